@@ -1,0 +1,64 @@
+package dev.odradek.platform;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The only way to the data folder, so that a test can fill it or drop unsynced writes. */
+public interface Disk {
+  /** Opens an existing file for reading and writing. */
+  DiskFile open(Path file) throws IOException;
+
+  /** Opens a file for reading and writing, creating it if it is absent. */
+  DiskFile openOrCreate(Path file) throws IOException;
+
+  boolean exists(Path path);
+
+  boolean isFolder(Path path);
+
+  long sizeBytes(Path file) throws IOException;
+
+  /** The folder's entries, sorted by name. */
+  List<Path> list(Path folder) throws IOException;
+
+  /** Creates the folder and any missing parents. */
+  void createFolder(Path folder) throws IOException;
+
+  /** Renames atomically, replacing a file at {@code to}. */
+  void rename(Path from, Path to) throws IOException;
+
+  /** Deletes a file or an empty folder, if it exists. */
+  void delete(Path path) throws IOException;
+
+  /** Makes the creations, renames and deletions in a folder survive a power cut. */
+  void syncFolder(Path folder) throws IOException;
+
+  /** Takes a lock on {@code file}, or returns null if any process, this one included, holds it. */
+  @Nullable Closeable tryLock(Path file) throws IOException;
+
+  /** Reads a small file whole. */
+  default byte[] readAll(Path file) throws IOException {
+    try (DiskFile opened = open(file)) {
+      var bytes = ByteBuffer.allocate(Math.toIntExact(opened.sizeBytes()));
+      opened.read(bytes, 0);
+      return bytes.array();
+    }
+  }
+
+  /** Replaces a small file so that a crash leaves either the old content or the new. */
+  default void replace(Path file, byte[] content) throws IOException {
+    Path temporary = file.resolveSibling(file.getFileName() + ".tmp");
+    try (DiskFile opened = openOrCreate(temporary)) {
+      opened.truncate(0);
+      opened.write(ByteBuffer.wrap(content), 0);
+      opened.sync();
+    }
+    rename(temporary, file);
+    syncFolder(requireNonNull(file.toAbsolutePath().getParent()));
+  }
+}

@@ -1,0 +1,169 @@
+package dev.odradek.platform;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
+
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.WritableByteChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The machine's file system. */
+public final class LocalDisk implements Disk {
+  /** Windows cannot open a folder, and orders its changes by itself. */
+  private static final boolean SYNCS_FOLDERS = !System.getProperty("os.name").startsWith("Windows");
+
+  @Override
+  public DiskFile open(Path file) throws IOException {
+    return new LocalFile(file, FileChannel.open(file, READ, WRITE));
+  }
+
+  @Override
+  public DiskFile openOrCreate(Path file) throws IOException {
+    return new LocalFile(file, FileChannel.open(file, READ, WRITE, CREATE));
+  }
+
+  @Override
+  public boolean exists(Path path) {
+    return Files.exists(path);
+  }
+
+  @Override
+  public boolean isFolder(Path path) {
+    return Files.isDirectory(path);
+  }
+
+  @Override
+  public long sizeBytes(Path file) throws IOException {
+    return Files.size(file);
+  }
+
+  @Override
+  public List<Path> list(Path folder) throws IOException {
+    try (Stream<Path> entries = Files.list(folder)) {
+      return entries.sorted().toList();
+    }
+  }
+
+  @Override
+  public void createFolder(Path folder) throws IOException {
+    if (!Files.isDirectory(folder)) { // Java 17's createDirectories fails on a link to a folder.
+      Files.createDirectories(folder);
+    }
+  }
+
+  @Override
+  public void rename(Path from, Path to) throws IOException {
+    Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  @Override
+  public void delete(Path path) throws IOException {
+    Files.deleteIfExists(path);
+  }
+
+  @Override
+  public void syncFolder(Path folder) throws IOException {
+    if (SYNCS_FOLDERS) {
+      try (FileChannel channel = FileChannel.open(folder, READ)) {
+        channel.force(true);
+      }
+    }
+  }
+
+  @Override
+  public @Nullable Closeable tryLock(Path file) throws IOException {
+    // Closing any handle on a file drops this process's lock on it, so a second broker in this JVM
+    // must be turned away before it opens one. System properties are shared by all class loaders.
+    Path realFolder = requireNonNull(file.toAbsolutePath().getParent()).toRealPath();
+    String claim = "dev.odradek.lock:" + realFolder.resolve(file.getFileName());
+    if (System.getProperties().putIfAbsent(claim, "held") != null) {
+      return null;
+    }
+    FileChannel locked = null;
+    try {
+      locked = openLocked(file);
+    } finally {
+      if (locked == null) {
+        System.clearProperty(claim);
+      }
+    }
+    FileChannel held = locked;
+    return held == null
+        ? null
+        : () -> {
+          held.close();
+          System.clearProperty(claim);
+        };
+  }
+
+  private static @Nullable FileChannel openLocked(Path file) throws IOException {
+    FileChannel channel = FileChannel.open(file, WRITE, CREATE);
+    if (channel.tryLock() != null) {
+      return channel;
+    }
+    channel.close();
+    return null;
+  }
+
+  private record LocalFile(Path path, FileChannel channel) implements DiskFile {
+    @Override
+    public void read(ByteBuffer target, long position) throws IOException {
+      while (target.hasRemaining()) {
+        int count = channel.read(target, position);
+        if (count < 0) {
+          throw new EOFException(path + " ends before byte " + (position + target.remaining()));
+        }
+        position += count;
+      }
+    }
+
+    @Override
+    public void write(ByteBuffer source, long position) throws IOException {
+      while (source.hasRemaining()) {
+        position += channel.write(source, position);
+      }
+    }
+
+    @Override
+    public long transferTo(long position, long countBytes, WritableByteChannel target)
+        throws IOException {
+      long sent = channel.transferTo(position, countBytes, target);
+      if (sent == 0 && countBytes > 0 && position >= channel.size()) {
+        // Zero also means a full socket; without this check the sender would wait for ever.
+        throw new EOFException(path + " ends before byte " + position);
+      }
+      return sent;
+    }
+
+    @Override
+    public long sizeBytes() throws IOException {
+      return channel.size();
+    }
+
+    @Override
+    public void truncate(long sizeBytes) throws IOException {
+      channel.truncate(sizeBytes);
+    }
+
+    @Override
+    public void sync() throws IOException {
+      channel.force(false);
+    }
+
+    @Override
+    public void close() throws IOException {
+      channel.close();
+    }
+  }
+}

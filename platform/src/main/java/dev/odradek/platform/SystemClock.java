@@ -1,0 +1,52 @@
+package dev.odradek.platform;
+
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The machine's clock, with one thread for its timers. */
+public final class SystemClock implements Clock, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(SystemClock.class);
+
+  private final ScheduledThreadPoolExecutor timers =
+      new ScheduledThreadPoolExecutor(
+          1, Threads.named("timer"), new ThreadPoolExecutor.DiscardPolicy());
+
+  public SystemClock() {
+    // Clients ask for timeouts of weeks; a cancelled timer must not stay queued that long.
+    timers.setRemoveOnCancelPolicy(true);
+    timers.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+  }
+
+  @Override
+  public long wallMs() {
+    return System.currentTimeMillis();
+  }
+
+  @Override
+  public long monotonicMs() {
+    return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+  }
+
+  @Override
+  public Timer schedule(long delayMs, Runnable task) {
+    ScheduledFuture<?> timer = timers.schedule(() -> run(task), delayMs, TimeUnit.MILLISECONDS);
+    return () -> timer.cancel(false);
+  }
+
+  private static void run(Runnable task) {
+    try {
+      task.run();
+    } catch (RuntimeException e) {
+      LOG.error("A timer failed", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    Threads.finish(timers);
+  }
+}

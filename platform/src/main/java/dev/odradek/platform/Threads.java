@@ -1,0 +1,54 @@
+package dev.odradek.platform;
+
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Starts and ends the broker's own threads. */
+public final class Threads {
+  private static final Logger LOG = LoggerFactory.getLogger(Threads.class);
+
+  private Threads() {}
+
+  /** Makes daemon threads called {@code odradek-<job>-<number>}. */
+  public static ThreadFactory named(String job) {
+    var count = new AtomicInteger();
+    return task -> {
+      var thread = new Thread(task, "odradek-" + job + "-" + count.incrementAndGet());
+      thread.setDaemon(true);
+      thread.setUncaughtExceptionHandler((t, e) -> LOG.error("{} failed", t.getName(), e));
+      return thread;
+    };
+  }
+
+  /** A pool whose threads start on first use. Tasks that arrive after its end are dropped. */
+  public static ExecutorService pool(String job, int threads) {
+    return new ThreadPoolExecutor(
+        threads,
+        threads,
+        0,
+        TimeUnit.SECONDS,
+        new LinkedBlockingQueue<>(),
+        named(job),
+        new ThreadPoolExecutor.DiscardPolicy());
+  }
+
+  /**
+   * Lets queued tasks finish. It never interrupts, as that would close the file a task is using.
+   */
+  public static void finish(ExecutorService executor) {
+    executor.shutdown();
+    try {
+      while (!executor.awaitTermination(10, TimeUnit.SECONDS)) {
+        LOG.warn("Still waiting for background work to finish");
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package dev.odradek.platform;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class LocalDiskTest {
+  private final Disk disk = new LocalDisk();
+  @TempDir Path folder;
+
+  @Test
+  void aLockHasOneHolderUntilItIsClosed() throws IOException {
+    Path file = folder.resolve(".lock");
+    try (Closeable first = disk.tryLock(file)) {
+      assertThat(first).isNotNull();
+      assertThat(new LocalDisk().tryLock(folder.resolve("./.lock"))).isNull();
+    }
+    try (Closeable second = disk.tryLock(file)) {
+      assertThat(second).isNotNull();
+    }
+  }
+
+  @Test
+  void replacingAFileLeavesOnlyTheNewContent() throws IOException {
+    Path file = folder.resolve("checkpoint");
+    Files.writeString(folder.resolve("checkpoint.tmp"), "left by a crash, and longer");
+
+    disk.replace(file, "new".getBytes(UTF_8));
+
+    assertThat(disk.readAll(file)).asString(UTF_8).isEqualTo("new");
+    assertThat(disk.list(folder)).containsExactly(file);
+  }
+
+  @Test
+  void readingPastTheEndFailsInsteadOfWaiting() throws IOException {
+    try (DiskFile file = disk.openOrCreate(folder.resolve("short"))) {
+      file.write(ByteBuffer.allocate(3), 0);
+      var sink = java.nio.channels.Channels.newChannel(OutputStream.nullOutputStream());
+
+      assertThatThrownBy(() -> file.read(ByteBuffer.allocate(4), 0))
+          .isInstanceOf(EOFException.class);
+      assertThatThrownBy(() -> file.transferTo(3, 1, sink)).isInstanceOf(EOFException.class);
+    }
+  }
+}
