@@ -1,0 +1,13 @@
+package dev.odradek.protocol.wire;
+
+import io.netty.buffer.Unpooled;
+
+/** Record batches on their way through a message: in memory, or still in a segment's file. */
+public sealed interface Records permits BufferedRecords, FileRecords {
+  Records EMPTY = new BufferedRecords(Unpooled.EMPTY_BUFFER);
+
+  int sizeBytes();
+
+  /** Gives up the bytes. Their owner calls it exactly once. */
+  void release();
+}
