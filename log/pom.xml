@@ -23,10 +23,6 @@
       <artifactId>odradek-protocol</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.github.ben-manes.caffeine</groupId>
-      <artifactId>caffeine</artifactId>
-    </dependency>
-    <dependency>
       <groupId>dev.odradek</groupId>
       <artifactId>odradek-platform</artifactId>
       <version>${project.version}</version>

@@ -10,6 +10,11 @@ public record BufferedRecords(ByteBuf buffer) implements Records {
   }
 
   @Override
+  public void copyTo(ByteBuf target) {
+    target.writeBytes(buffer, buffer.readerIndex(), buffer.readableBytes());
+  }
+
+  @Override
   public void release() {
     buffer.release();
   }

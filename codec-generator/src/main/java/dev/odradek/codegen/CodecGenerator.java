@@ -1,0 +1,65 @@
+package dev.odradek.codegen;
+
+import static java.util.Comparator.comparingInt;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Takes the folder that lists the messages, and the root of the generated sources. */
+public final class CodecGenerator {
+  private CodecGenerator() {}
+
+  public static void main(String[] arguments) throws IOException {
+    Locale.setDefault(Locale.Category.FORMAT, Locale.ROOT); // Java source needs ASCII digits.
+    Path input = Path.of(arguments[0]);
+    var loader = new SchemaLoader(input.resolve("dropped-fields.json"));
+    Map<String, Source> classes = new HashMap<>();
+    List<Schema> requests = new ArrayList<>();
+    for (String api : names(input.resolve("apis.txt"))) {
+      Schema request = loader.load(api + "Request");
+      requests.add(request);
+      classes.put(api + "Request", MessageClass.of(request));
+      classes.put(api + "Response", MessageClass.of(loader.load(api + "Response")));
+    }
+    for (String record : names(input.resolve("records.txt"))) {
+      classes.put(record, MessageClass.of(loader.load(record)));
+    }
+    requests.sort(comparingInt(request -> requireNonNull(request.apiKey())));
+    classes.put("ApiKey", ApiKeyEnum.of(requests));
+    save(classes, Path.of(arguments[1], "dev", "odradek", "protocol", "message"));
+  }
+
+  private static List<String> names(Path list) throws IOException {
+    return Files.readAllLines(list).stream()
+        .map(String::strip)
+        .filter(line -> !line.isEmpty() && !line.startsWith("#"))
+        .toList();
+  }
+
+  /** Leaves unchanged files alone, or every build would compile every module again. */
+  private static void save(Map<String, Source> classes, Path folder) throws IOException {
+    Files.createDirectories(folder);
+    try (Stream<Path> files = Files.list(folder)) {
+      for (Path file : files.toList()) {
+        Source source = classes.get(file.getFileName().toString().replace(".java", ""));
+        if (source == null || !source.toString().equals(Files.readString(file))) {
+          Files.delete(file);
+        }
+      }
+    }
+    for (Map.Entry<String, Source> each : classes.entrySet()) {
+      Path file = folder.resolve(each.getKey() + ".java");
+      if (!Files.exists(file)) {
+        Files.writeString(file, each.getValue().toString());
+      }
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package dev.odradek.codegen;
+
+import java.util.Locale;
+
+/** The schemas' types other than arrays and structs. Each has a method on the reader and writer. */
+enum Primitive {
+  BOOL("boolean", "Boolean", "false"),
+  INT8("byte", "Byte", "0"),
+  INT16("short", "Short", "0"),
+  INT32("int", "Integer", "0"),
+  INT64("long", "Long", "0"),
+  UUID("Uuid", "Uuid", "Uuid.ZERO"),
+  STRING("String", "String", "\"\""),
+  BYTES("byte[]", "byte[]", "WireReader.NO_BYTES"),
+  RECORDS("Records", "Records", "Records.EMPTY"),
+  /** An int16 that the schema calls an error code. */
+  ERROR("ErrorCode", "ErrorCode", "ErrorCode.NONE");
+
+  final String javaType;
+  final String boxedType;
+  final String zero;
+
+  Primitive(String javaType, String boxedType, String zero) {
+    this.javaType = javaType;
+    this.boxedType = boxedType;
+    this.zero = zero;
+  }
+
+  String method() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

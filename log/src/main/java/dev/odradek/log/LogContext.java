@@ -1,0 +1,17 @@
+package dev.odradek.log;
+
+import dev.odradek.log.file.OpenFiles;
+import dev.odradek.platform.Clock;
+import dev.odradek.platform.Disk;
+import java.util.concurrent.Executor;
+
+/**
+ * What all of a broker's logs share.
+ *
+ * @param background runs syncs and deletions
+ */
+public record LogContext(OpenFiles files, Clock clock, Executor background) {
+  public Disk disk() {
+    return files.disk();
+  }
+}

@@ -1,0 +1,92 @@
+package dev.odradek.log.file;
+
+import dev.odradek.platform.DiskFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A file that is open while it is pinned, and may be closed at any other time. */
+public final class SharedFile {
+  private static final Logger LOG = LoggerFactory.getLogger(SharedFile.class);
+
+  private final OpenFiles openFiles;
+  private final Path path;
+  private @Nullable DiskFile handle;
+  private int pins;
+  private boolean retired;
+
+  SharedFile(OpenFiles openFiles, Path path) {
+    this.openFiles = openFiles;
+    this.path = path;
+  }
+
+  /** Keeps the file open, even past its deletion, until it is closed. */
+  public record Pin(SharedFile owner, DiskFile file) implements AutoCloseable {
+    /** A second hold on the same open file. */
+    public Pin again() {
+      synchronized (owner) {
+        owner.pins++;
+      }
+      return this;
+    }
+
+    @Override
+    public void close() {
+      owner.unpin();
+    }
+  }
+
+  public Path path() {
+    return path;
+  }
+
+  public Pin pin() throws IOException {
+    DiskFile file;
+    boolean wasClosed;
+    synchronized (this) {
+      if (retired) {
+        throw new RetiredFileException(path);
+      }
+      wasClosed = handle == null;
+      if (handle == null) {
+        handle = openFiles.disk().openOrCreate(path);
+      }
+      file = handle;
+      pins++;
+    }
+    if (wasClosed) {
+      openFiles.opened(this); // Outside our lock, since it takes the locks of other files.
+    }
+    return new Pin(this, file);
+  }
+
+  private synchronized void unpin() {
+    pins--;
+    if (retired) {
+      closeIfIdle();
+    }
+  }
+
+  /** Refuses new pins, because the path may soon name another file, and closes after the last. */
+  public void retire() {
+    synchronized (this) {
+      retired = true;
+      closeIfIdle();
+    }
+    openFiles.forget(this);
+  }
+
+  synchronized boolean closeIfIdle() {
+    if (pins == 0 && handle != null) {
+      try {
+        handle.close();
+      } catch (IOException e) {
+        LOG.warn("Could not close {}: {}", path, e.toString());
+      }
+      handle = null;
+    }
+    return handle == null;
+  }
+}

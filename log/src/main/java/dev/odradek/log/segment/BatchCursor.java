@@ -1,0 +1,129 @@
+package dev.odradek.log.segment;
+
+import dev.odradek.log.file.SharedFile;
+import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.wire.Records;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+
+/** Walks the batches of a segment's file through a small window. It pins the file until closed. */
+public final class BatchCursor implements AutoCloseable {
+  /** Reaches from one entry of a default index to the next. */
+  static final int LOOKUP_WINDOW_BYTES = 4096 + 2 * BatchView.HEADER_BYTES;
+
+  static final int SCAN_WINDOW_BYTES = 64 * 1024;
+
+  private final SharedFile.Pin pin;
+  private final int end;
+  private final ByteBuf window;
+  private int windowStart;
+  private int position;
+  private int nextPosition;
+  private long nextOffset;
+
+  BatchCursor(SharedFile file, int start, int end, long lowestOffset, int windowBytes)
+      throws IOException {
+    this.end = end;
+    window = Unpooled.wrappedBuffer(new byte[Math.min(windowBytes, end)]).clear();
+    position = start;
+    nextPosition = start;
+    nextOffset = lowestOffset;
+    pin = file.pin();
+  }
+
+  /** Moves to the next batch, or returns false at the end. */
+  public boolean next() throws IOException {
+    position = nextPosition;
+    if (position >= end) {
+      return false;
+    }
+    if (end - position < BatchView.HEADER_BYTES) {
+      throw damaged();
+    }
+    BatchView header = header();
+    if (header.magic() != BatchView.MAGIC
+        || header.sizeBytes() < BatchView.HEADER_BYTES
+        || header.sizeBytes() > end - position
+        || header.baseOffset() < nextOffset
+        || header.lastOffsetDelta() < 0) {
+      throw damaged();
+    }
+    nextPosition = position + header.sizeBytes();
+    nextOffset = header.lastOffset() + 1;
+    return true;
+  }
+
+  /** Carries on from a later batch's position, if that skips anything. */
+  void skipTo(int batchPosition) {
+    nextPosition = Math.max(position, batchPosition);
+    nextOffset = Long.MIN_VALUE;
+  }
+
+  /** Where the current batch starts, or the end once there is none. */
+  public int position() {
+    return position;
+  }
+
+  /** The current batch's header, valid until the next call on this cursor. */
+  public BatchView header() throws IOException {
+    return new BatchView(window, bringIn(position, BatchView.HEADER_BYTES));
+  }
+
+  /** Whether the file ends before the current batch does, as it would if it had been cut. */
+  boolean isCutShort() throws IOException {
+    return end - position < BatchView.HEADER_BYTES || header().sizeBytes() > end - position;
+  }
+
+  /** Checks the current batch's CRC, without holding more of it than fits the window. */
+  public void verify() throws IOException {
+    int expected = header().storedChecksum();
+    var crc = new CRC32C();
+    for (int at = position + BatchView.CHECKSUMMED_FROM; at < nextPosition; ) {
+      int count = Math.min(window.capacity(), nextPosition - at);
+      crc.update(window.array(), bringIn(at, count), count);
+      at += count;
+    }
+    if ((int) crc.getValue() != expected) {
+      throw damaged();
+    }
+  }
+
+  /** A verified copy of the current batch, on the heap. */
+  public BatchView load() throws IOException {
+    verify(); // First, so that a damaged length allocates nothing.
+    ByteBuf batch = Unpooled.wrappedBuffer(new byte[nextPosition - position]).clear();
+    while (batch.isWritable()) {
+      int count = Math.min(window.capacity(), batch.writableBytes());
+      batch.writeBytes(window, bringIn(position + batch.writerIndex(), count), count);
+    }
+    return BatchView.first(batch);
+  }
+
+  /** Whole batches of this file, which outlive the cursor until they are released. */
+  Records slice(int start, int sizeBytes) {
+    return new SegmentSlice(pin.again(), start, sizeBytes);
+  }
+
+  /** Makes the window hold a stretch of the file, and returns where in the window it starts. */
+  private int bringIn(int start, int countBytes) throws IOException {
+    if (start < windowStart || start - windowStart > window.writerIndex() - countBytes) {
+      int count = Math.min(window.capacity(), end - start);
+      pin.file().read(ByteBuffer.wrap(window.array(), 0, count), start);
+      window.writerIndex(count);
+      windowStart = start;
+    }
+    return start - windowStart;
+  }
+
+  private DamagedSegmentException damaged() {
+    return new DamagedSegmentException(pin.owner().path(), position);
+  }
+
+  @Override
+  public void close() {
+    pin.close();
+  }
+}

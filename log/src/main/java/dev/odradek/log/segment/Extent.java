@@ -1,0 +1,31 @@
+package dev.odradek.log.segment;
+
+import dev.odradek.protocol.record.BatchView;
+
+/**
+ * How far a segment reaches.
+ *
+ * @param firstTimestamp the largest timestamp of its first batch, from which its age is counted
+ * @param offsetOfMaxTimestamp the last offset of the first batch that has the largest timestamp
+ */
+public record Extent(
+    int sizeBytes,
+    long nextOffset,
+    long firstTimestamp,
+    long maxTimestamp,
+    long offsetOfMaxTimestamp) {
+
+  static Extent empty(long baseOffset) {
+    return new Extent(0, baseOffset, BatchView.NO_TIMESTAMP, BatchView.NO_TIMESTAMP, baseOffset);
+  }
+
+  Extent plus(BatchView batch) {
+    boolean isLater = batch.maxTimestamp() > maxTimestamp;
+    return new Extent(
+        sizeBytes + batch.sizeBytes(),
+        batch.lastOffset() + 1,
+        sizeBytes == 0 ? batch.maxTimestamp() : firstTimestamp,
+        isLater ? batch.maxTimestamp() : maxTimestamp,
+        isLater ? batch.lastOffset() : offsetOfMaxTimestamp);
+  }
+}

@@ -1,0 +1,175 @@
+package dev.odradek.log.segment;
+
+import dev.odradek.log.file.SharedFile;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/**
+ * A file of (key, value) entries in which both rise. The newest entries are also in memory, which
+ * spares appends a write each, and readers at the end of the log a read. Its owner locks.
+ */
+final class IndexFile {
+  /** What the file must start with: a number of entries, and a checksum over them. */
+  record Seal(int entries, long checksum) {
+    static final Seal EMPTY = new Seal(0, 0);
+  }
+
+  private static final int RECENT_ENTRIES = 256;
+  private static final int ENTRIES_PER_READ = 4096;
+
+  private final SharedFile file;
+  private final int keyBytes;
+  private final int entryBytes;
+
+  /** The last entries, up to its position. */
+  private ByteBuffer recent = ByteBuffer.allocate(0);
+
+  private int entries;
+  private int writtenEntries;
+  private long checksum;
+  private Seal unverified = Seal.EMPTY;
+
+  IndexFile(SharedFile file, int keyBytes) {
+    this.file = file;
+    this.keyBytes = keyBytes;
+    this.entryBytes = keyBytes + Integer.BYTES;
+  }
+
+  SharedFile file() {
+    return file;
+  }
+
+  /** Takes the file as {@code seal} describes it, unread. Whatever follows will be overwritten. */
+  void restore(Seal seal) {
+    recent = ByteBuffer.allocate(0);
+    entries = seal.entries();
+    writtenEntries = entries;
+    checksum = seal.checksum();
+    unverified = seal;
+  }
+
+  long sizeBytes() {
+    return (long) entries * entryBytes;
+  }
+
+  boolean isFull(int maxBytes) {
+    return sizeBytes() + entryBytes > maxBytes;
+  }
+
+  /** Does the writing that the next {@link #add} needs, so that adding cannot fail. */
+  void makeRoom() throws IOException {
+    if (recent.capacity() == 0) {
+      recent = ByteBuffer.allocate(RECENT_ENTRIES * entryBytes);
+    } else if (!recent.hasRemaining()) {
+      writeRecent();
+      recent.position(RECENT_ENTRIES / 2 * entryBytes).compact();
+    }
+  }
+
+  void add(long key, int value) {
+    if (keyBytes == Long.BYTES) {
+      recent.putLong(key);
+    } else {
+      recent.putInt((int) key);
+    }
+    recent.putInt(value);
+    checksum = mix(checksum, key, value);
+    entries++;
+  }
+
+  /** Makes the file hold exactly the entries, without syncing it. */
+  Seal flush() throws IOException {
+    writeRecent();
+    try (SharedFile.Pin pin = file.pin()) {
+      pin.file().truncate(sizeBytes());
+    }
+    recent = ByteBuffer.allocate(0);
+    return new Seal(entries, checksum);
+  }
+
+  private void writeRecent() throws IOException {
+    int unwrittenBytes = (entries - writtenEntries) * entryBytes;
+    try (SharedFile.Pin pin = file.pin()) {
+      pin.file()
+          .write(
+              recent.slice(recent.position() - unwrittenBytes, unwrittenBytes),
+              (long) writtenEntries * entryBytes);
+    }
+    writtenEntries = entries;
+  }
+
+  /** Whether the entries that were restored are as they were sealed. Only the first call reads. */
+  boolean isIntact() throws IOException {
+    if (unverified.entries() == 0) {
+      return true;
+    }
+    long found = 0;
+    try (SharedFile.Pin pin = file.pin()) {
+      for (int first = 0; first < unverified.entries(); first += ENTRIES_PER_READ) {
+        int count = Math.min(ENTRIES_PER_READ, unverified.entries() - first);
+        ByteBuffer chunk = ByteBuffer.allocate(count * entryBytes);
+        pin.file().read(chunk, (long) first * entryBytes);
+        for (int at = 0; at < chunk.capacity(); at += entryBytes) {
+          found = mix(found, key(chunk, at), chunk.getInt(at + keyBytes));
+        }
+      }
+    } catch (EOFException e) {
+      return false;
+    }
+    if (found != unverified.checksum()) {
+      return false;
+    }
+    unverified = Seal.EMPTY;
+    return true;
+  }
+
+  /** The value of the last entry whose key is at most {@code target}, or 0. */
+  int valueAtKey(long target) throws IOException {
+    return floor(target, false);
+  }
+
+  /** The largest value that is at most {@code target}, or 0. */
+  int valueAtMost(long target) throws IOException {
+    return floor(target, true);
+  }
+
+  private int floor(long target, boolean byValue) throws IOException {
+    int firstRecent = entries - recent.position() / entryBytes;
+    int low = 0;
+    int high = entries - 1;
+    int found = 0;
+    while (low <= high) {
+      // Probing the oldest entry in memory first keeps a search for a recent one off the file.
+      int probe = low < firstRecent && firstRecent <= high ? firstRecent : (low + high) >>> 1;
+      ByteBuffer holder = probe >= firstRecent ? recent : readEntry(probe);
+      int at = Math.max(probe - firstRecent, 0) * entryBytes;
+      int value = holder.getInt(at + keyBytes);
+      if ((byValue ? value : key(holder, at)) <= target) {
+        found = value;
+        low = probe + 1;
+      } else {
+        high = probe - 1;
+      }
+    }
+    return found;
+  }
+
+  private ByteBuffer readEntry(int index) throws IOException {
+    var entry = ByteBuffer.allocate(entryBytes);
+    try (SharedFile.Pin pin = file.pin()) {
+      pin.file().read(entry, (long) index * entryBytes);
+    }
+    return entry;
+  }
+
+  private long key(ByteBuffer holder, int at) {
+    return keyBytes == Long.BYTES ? holder.getLong(at) : holder.getInt(at);
+  }
+
+  /** Unlike a CRC from the JDK, this can carry on from a stored value. */
+  private static long mix(long checksum, long key, int value) {
+    long odd = 0x9e3779b97f4a7c15L;
+    return Long.rotateLeft((Long.rotateLeft((checksum + key) * odd, 31) + value) * odd, 31);
+  }
+}

@@ -1,0 +1,228 @@
+package dev.odradek.log.segment;
+
+import dev.odradek.log.file.OpenFiles;
+import dev.odradek.log.file.SharedFile;
+import dev.odradek.platform.Disk;
+import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.wire.Records;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One file of batches with its indexes. Bytes below the extent never change, so a reader takes the
+ * extent once and then needs the lock only to ask the index.
+ */
+public final class Segment {
+  private static final Logger LOG = LoggerFactory.getLogger(Segment.class);
+  private static final int REBUILT_INDEX_INTERVAL_BYTES = 4096;
+
+  private final Disk disk;
+  private final Path folder;
+  private final long baseOffset;
+  private final SharedFile log;
+  private final SegmentIndex index;
+  private volatile Extent extent;
+  private volatile boolean summarized;
+
+  /** An empty segment. Its files appear when they are first written. */
+  public Segment(OpenFiles files, Path folder, long baseOffset) {
+    this.disk = files.disk();
+    this.folder = folder;
+    this.baseOffset = baseOffset;
+    log = files.share(FileKind.LOG.in(folder, baseOffset));
+    index = new SegmentIndex(files, folder, baseOffset);
+    extent = Extent.empty(baseOffset);
+  }
+
+  public long baseOffset() {
+    return baseOffset;
+  }
+
+  public Extent extent() {
+    return extent;
+  }
+
+  SharedFile log() {
+    return log;
+  }
+
+  /** Whether the summary on disk covers all of the segment. */
+  public boolean isSummarized() {
+    return summarized;
+  }
+
+  public synchronized boolean isIndexFull(int maxBytes) {
+    return index.offsets.isFull(maxBytes) || index.times.isFull(maxBytes);
+  }
+
+  /** Borrows the batch. After a failure the segment is as it was. */
+  public synchronized void append(BatchView batch, int indexIntervalBytes) throws IOException {
+    boolean needsEntry = index.prepare(extent.sizeBytes(), indexIntervalBytes);
+    try (SharedFile.Pin pin = log.pin()) {
+      try {
+        pin.file().write(batch.bytes(), extent.sizeBytes());
+      } catch (IOException e) {
+        pin.file().truncate(extent.sizeBytes());
+        throw e;
+      }
+    }
+    extent = include(extent, batch, needsEntry);
+  }
+
+  /** Takes in a batch that is already in the file, just past the extent. */
+  synchronized void adopt(BatchView header) throws IOException {
+    extent = reindex(extent, header);
+  }
+
+  private Extent reindex(Extent before, BatchView header) throws IOException {
+    return include(before, header, index.prepare(before.sizeBytes(), REBUILT_INDEX_INTERVAL_BYTES));
+  }
+
+  private Extent include(Extent before, BatchView header, boolean needsEntry) {
+    Extent after = before.plus(header);
+    if (needsEntry) {
+      index.add(before.sizeBytes(), after);
+    }
+    summarized = false;
+    return after;
+  }
+
+  /** Takes the summary's word for the log file. Indexes of the wrong size are rebuilt at once. */
+  synchronized void restore(Summary summary) throws IOException {
+    extent = summary.extent();
+    index.restore(summary);
+    summarized = true;
+    for (IndexFile each : index.both()) {
+      Path path = each.file().path();
+      if (!disk.exists(path) || disk.sizeBytes(path) < each.sizeBytes()) {
+        rebuildIndexes(each);
+        return;
+      }
+    }
+  }
+
+  private IndexFile verified(IndexFile file) throws IOException {
+    if (!file.isIntact()) {
+      rebuildIndexes(file);
+    }
+    return file;
+  }
+
+  private void rebuildIndexes(IndexFile damaged) throws IOException {
+    LOG.warn("Rebuilding {}, which is missing or damaged", damaged.file().path());
+    Extent rebuilt = Extent.empty(baseOffset);
+    index.restore(new Summary(rebuilt, IndexFile.Seal.EMPTY, IndexFile.Seal.EMPTY));
+    summarized = false;
+    try (BatchCursor cursor = cursor(0, extent, BatchCursor.SCAN_WINDOW_BYTES)) {
+      while (cursor.next()) {
+        rebuilt = reindex(rebuilt, cursor.header());
+      }
+    }
+  }
+
+  /** Writes the indexes out, and returns what to {@link #save} once they have been synced. */
+  public synchronized Summary summarize() throws IOException {
+    try (SharedFile.Pin pin = log.pin()) {
+      pin.file().truncate(extent.sizeBytes()); // What a failed write may have left.
+    }
+    return new Summary(extent, index.offsets.flush(), index.times.flush());
+  }
+
+  public void sync() throws IOException {
+    for (SharedFile file : files()) {
+      try (SharedFile.Pin pin = file.pin()) {
+        pin.file().sync();
+      }
+    }
+  }
+
+  public void save(Summary summary) throws IOException {
+    disk.replace(FileKind.SUMMARY.in(folder, baseOffset), summary.toBytes());
+    synchronized (this) {
+      summarized = extent.sizeBytes() == summary.extent().sizeBytes();
+    }
+  }
+
+  /**
+   * Whole batches, from the one that holds or follows {@code offset} to the last one before {@code
+   * untilOffset} that fits.
+   *
+   * @param atLeastOne whether the first batch is returned even if it does not fit
+   */
+  public Slice read(long offset, long untilOffset, int maxBytes, boolean atLeastOne)
+      throws IOException {
+    Extent reach = extent;
+    try (var cursor = cursor(positionBefore(offset), reach, BatchCursor.LOOKUP_WINDOW_BYTES)) {
+      if (!advance(cursor, offset) || cursor.header().lastOffset() >= untilOffset) {
+        return Slice.NOTHING;
+      }
+      int start = cursor.position();
+      int firstBytes = cursor.header().sizeBytes();
+      if (firstBytes > maxBytes) {
+        return new Slice(atLeastOne ? cursor.slice(start, firstBytes) : Records.EMPTY, true);
+      }
+      int limit = (int) Math.min((long) start + maxBytes, reach.sizeBytes());
+      if (limit == reach.sizeBytes() && untilOffset >= reach.nextOffset()) {
+        return new Slice(cursor.slice(start, limit - start), untilOffset > reach.nextOffset());
+      }
+      cursor.skipTo(Math.min(batchAtOrBefore(limit), positionBefore(untilOffset)));
+      boolean isPartial = false;
+      while (!isPartial && cursor.next() && cursor.header().lastOffset() < untilOffset) {
+        isPartial = cursor.header().sizeBytes() > limit - cursor.position();
+      }
+      return new Slice(cursor.slice(start, cursor.position() - start), isPartial);
+    }
+  }
+
+  private static boolean advance(BatchCursor cursor, long offset) throws IOException {
+    while (cursor.next()) {
+      if (cursor.header().lastOffset() >= offset) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** A cursor that starts a little before {@code offset}. */
+  public BatchCursor scanFrom(long offset) throws IOException {
+    return cursor(positionBefore(offset), extent, BatchCursor.SCAN_WINDOW_BYTES);
+  }
+
+  private BatchCursor cursor(int position, Extent reach, int windowBytes) throws IOException {
+    return new BatchCursor(log, position, reach.sizeBytes(), baseOffset, windowBytes);
+  }
+
+  /** An offset such that every record before it is older than {@code timestamp}. */
+  public synchronized long offsetBefore(long timestamp) throws IOException {
+    return baseOffset + verified(index.times).valueAtKey(timestamp - 1);
+  }
+
+  private synchronized int positionBefore(long offset) throws IOException {
+    return offset <= baseOffset ? 0 : verified(index.offsets).valueAtKey(offset - baseOffset);
+  }
+
+  private synchronized int batchAtOrBefore(int position) throws IOException {
+    return verified(index.offsets).valueAtMost(position);
+  }
+
+  /** Sends that are under way finish; nothing else can use the segment. */
+  public void close() {
+    files().forEach(SharedFile::retire);
+  }
+
+  /** The summary goes first, so that it never vouches for another segment of this name. */
+  public void delete() throws IOException {
+    close();
+    disk.delete(FileKind.SUMMARY.in(folder, baseOffset));
+    for (SharedFile file : files()) {
+      disk.delete(file.path());
+    }
+  }
+
+  private List<SharedFile> files() {
+    return List.of(index.offsets.file(), index.times.file(), log);
+  }
+}

@@ -1,0 +1,27 @@
+package dev.odradek.log.segment;
+
+import dev.odradek.log.file.SharedFile;
+import dev.odradek.protocol.wire.FileRecords;
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.nio.channels.WritableByteChannel;
+
+/** Whole batches in a segment's file, which it keeps open until it is released. */
+record SegmentSlice(SharedFile.Pin pin, int position, int sizeBytes) implements FileRecords {
+  @Override
+  public void copyTo(ByteBuf target) throws IOException {
+    target.ensureWritable(sizeBytes);
+    pin.file().read(target.nioBuffer(target.writerIndex(), sizeBytes), position);
+    target.writerIndex(target.writerIndex() + sizeBytes);
+  }
+
+  @Override
+  public long transferTo(WritableByteChannel target, long sentBytes) throws IOException {
+    return pin.file().transferTo(position + sentBytes, sizeBytes - sentBytes, target);
+  }
+
+  @Override
+  public void release() {
+    pin.close();
+  }
+}

@@ -1,0 +1,42 @@
+package dev.odradek.log.segment;
+
+import dev.odradek.log.file.Checksummed;
+import dev.odradek.platform.Disk;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A promise that a segment is on disk up to its extent. It is the segment's recovery point, and
+ * lets start-up skip the segment's files. Kafka's indexes have no checksum, so it holds theirs.
+ */
+public record Summary(Extent extent, IndexFile.Seal offsets, IndexFile.Seal times) {
+  private static final short VERSION = 1;
+  private static final int SIZE_BYTES = 60;
+
+  static @Nullable Summary read(Disk disk, Path file) throws IOException {
+    ByteBuffer in = Checksummed.read(disk, file, VERSION);
+    return in == null
+        ? null
+        : new Summary(
+            new Extent(in.getInt(), in.getLong(), in.getLong(), in.getLong(), in.getLong()),
+            new IndexFile.Seal(in.getInt(), in.getLong()),
+            new IndexFile.Seal(in.getInt(), in.getLong()));
+  }
+
+  byte[] toBytes() {
+    return Checksummed.wrap(
+        VERSION,
+        ByteBuffer.allocate(SIZE_BYTES)
+            .putInt(extent.sizeBytes())
+            .putLong(extent.nextOffset())
+            .putLong(extent.firstTimestamp())
+            .putLong(extent.maxTimestamp())
+            .putLong(extent.offsetOfMaxTimestamp())
+            .putInt(offsets.entries())
+            .putLong(offsets.checksum())
+            .putInt(times.entries())
+            .putLong(times.checksum()));
+  }
+}

@@ -1,0 +1,11 @@
+/**
+ * What a log remembers about its batches: who produced them, and under which leader.
+ *
+ * <p>Thread: touched only under the log's lock.
+ *
+ * <p>May import: platform, protocol, protocol.record, log.file.
+ */
+@NullMarked
+package dev.odradek.log.state;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,157 @@
+package dev.odradek.log.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.odradek.platform.Disk;
+import dev.odradek.platform.StartupException;
+import dev.odradek.protocol.Uuid;
+import java.io.ByteArrayInputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+
+/** A locked data folder, and its {@code meta.properties}: whose it is, and in which format. */
+public final class DataFolder implements Closeable {
+  private static final int FORMAT = 1;
+
+  private final Disk disk;
+  private final Path path;
+  private final int nodeId;
+  private final Closeable lock;
+  private Uuid directoryId = Uuid.random();
+  private @Nullable String clusterId;
+
+  private DataFolder(Disk disk, Path path, int nodeId, Closeable lock) {
+    this.disk = disk;
+    this.path = path;
+    this.nodeId = nodeId;
+    this.lock = lock;
+  }
+
+  /** Creates the folder if it is absent. */
+  public static DataFolder open(Disk disk, Path path, int nodeId) {
+    try {
+      disk.createFolder(path);
+      Closeable lock = disk.tryLock(path.resolve(".lock"));
+      if (lock == null) {
+        throw new StartupException(
+            "Another broker is using the data folder %s. Stop it, or choose another folder with --data-dir or log.dirs."
+                .formatted(path));
+      }
+      var folder = new DataFolder(disk, path, nodeId, lock);
+      try {
+        folder.readIdentity();
+      } catch (IOException | RuntimeException e) {
+        lock.close();
+        throw e;
+      }
+      return folder;
+    } catch (IOException e) {
+      throw unusable(path, e);
+    }
+  }
+
+  /** What to tell the operator when start-up fails on a file in the folder. */
+  public static StartupException unusable(Path path, IOException cause) {
+    String reason =
+        cause instanceof AccessDeniedException
+            ? "permission is denied for " + cause.getMessage()
+            : cause instanceof FileAlreadyExistsException
+                ? cause.getMessage() + " is not a folder"
+                : cause instanceof NoSuchFileException
+                    ? cause.getMessage() + " cannot be created"
+                    : cause.getMessage();
+    return new StartupException(
+        "Cannot use the data folder %s: %s. Make it a writable folder with free space, or choose another with --data-dir or log.dirs."
+            .formatted(path, reason),
+        cause);
+  }
+
+  private Path identityFile() {
+    return path.resolve("meta.properties");
+  }
+
+  private void readIdentity() throws IOException {
+    if (!disk.exists(identityFile())) {
+      return;
+    }
+    var stored = new Properties();
+    try {
+      stored.load(new ByteArrayInputStream(disk.readAll(identityFile())));
+      if (!stored.containsKey("odradek.format") && stored.containsKey("version")) {
+        throw refusal("was set up by Apache Kafka", "Choose an empty folder");
+      }
+      if (Integer.parseInt(required(stored, "odradek.format")) > FORMAT) {
+        throw refusal("was written by a later release of Odradek", "Start that release on it");
+      }
+      int owner = Integer.parseInt(required(stored, "node.id"));
+      if (owner != nodeId) {
+        throw refusal(
+            "belongs to broker " + owner + ", but node.id is " + nodeId,
+            "Set node.id=" + owner + ", or choose an empty folder");
+      }
+      directoryId = Uuid.parse(required(stored, "directory.id"));
+      clusterId = required(stored, "cluster.id");
+    } catch (IllegalArgumentException e) {
+      throw refusal(
+          "has a damaged meta.properties (" + e.getMessage() + ")", "Restore it from a copy");
+    }
+  }
+
+  private static String required(Properties stored, String key) {
+    String value = stored.getProperty(key);
+    if (value == null) {
+      throw new IllegalArgumentException(key + " is missing");
+    }
+    return value.strip();
+  }
+
+  private StartupException refusal(String cause, String cure) {
+    return new StartupException(
+        "The data folder " + path + " " + cause + ". Nothing was changed. " + cure + ".");
+  }
+
+  public Path path() {
+    return path;
+  }
+
+  public Uuid directoryId() {
+    return directoryId;
+  }
+
+  /** Null until the folder has joined a cluster. */
+  public @Nullable String clusterId() {
+    return clusterId;
+  }
+
+  public void joinCluster(String id) throws IOException {
+    if (clusterId == null) {
+      String text =
+          "version=1\nodradek.format="
+              + FORMAT
+              + "\ncluster.id="
+              + id
+              + "\nnode.id="
+              + nodeId
+              + "\ndirectory.id="
+              + directoryId
+              + "\n";
+      disk.replace(identityFile(), text.getBytes(UTF_8));
+      clusterId = id;
+    } else if (!clusterId.equals(id)) {
+      throw refusal(
+          "holds data of cluster " + clusterId + ", but the metadata is of cluster " + id,
+          "Restore the metadata that belongs to it, or choose an empty folder");
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    lock.close();
+  }
+}

@@ -1,0 +1,227 @@
+package dev.odradek.platform;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.WritableByteChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The local disk, with a switch that fills it and a plug to pull. */
+public final class FaultyDisk implements Disk {
+  private final Disk real = new LocalDisk();
+
+  /** What a power cut would leave of each file that was written through this disk. */
+  private final Map<Path, byte[]> syncedContent = new ConcurrentHashMap<>();
+
+  /** Files whose folder has not been synced since they got their name. */
+  private final Set<Path> unsyncedNames = ConcurrentHashMap.newKeySet();
+
+  private final List<Path> reads = new CopyOnWriteArrayList<>();
+  private final AtomicLong readBytes = new AtomicLong();
+  private final AtomicInteger openFiles = new AtomicInteger();
+  private final AtomicLong changesLeft = new AtomicLong(Long.MAX_VALUE);
+  private volatile boolean full;
+  private volatile Runnable onSync = () -> {};
+
+  /** While it is full, a write that would grow a file stores half of its bytes and fails. */
+  public void setFull(boolean full) {
+    this.full = full;
+  }
+
+  /** Lets this many changes through and fails all later ones, as if the process had died there. */
+  public void dieAfter(long changes) {
+    changesLeft.set(changes);
+  }
+
+  public boolean isDead() {
+    return changesLeft.get() < 0;
+  }
+
+  public void onSync(Runnable action) {
+    onSync = action;
+  }
+
+  /** Drops everything that was not synced. */
+  public void cutPower() throws IOException {
+    for (Map.Entry<Path, byte[]> file : syncedContent.entrySet()) {
+      if (unsyncedNames.contains(file.getKey())) {
+        Files.deleteIfExists(file.getKey());
+      } else if (Files.exists(file.getKey())) {
+        Files.write(file.getKey(), file.getValue());
+      }
+    }
+    syncedContent.clear();
+    unsyncedNames.clear();
+  }
+
+  /** The files that were read since the last call. */
+  public List<Path> takeReads() {
+    List<Path> taken = List.copyOf(reads);
+    reads.clear();
+    return taken;
+  }
+
+  public long takeReadBytes() {
+    return readBytes.getAndSet(0);
+  }
+
+  public int openFiles() {
+    return openFiles.get();
+  }
+
+  private void change() throws IOException {
+    if (changesLeft.decrementAndGet() < 0) {
+      throw new IOException("The process has died");
+    }
+  }
+
+  @Override
+  public DiskFile open(Path file) throws IOException {
+    return new FaultyFile(file, real.open(file));
+  }
+
+  @Override
+  public DiskFile openOrCreate(Path file) throws IOException {
+    if (!exists(file)) {
+      change();
+      unsyncedNames.add(file);
+      syncedContent.put(file, new byte[0]);
+    }
+    return new FaultyFile(file, real.openOrCreate(file));
+  }
+
+  @Override
+  public boolean exists(Path path) {
+    return real.exists(path);
+  }
+
+  @Override
+  public boolean isFolder(Path path) {
+    return real.isFolder(path);
+  }
+
+  @Override
+  public long sizeBytes(Path file) throws IOException {
+    return real.sizeBytes(file);
+  }
+
+  @Override
+  public List<Path> list(Path folder) throws IOException {
+    return real.list(folder);
+  }
+
+  @Override
+  public void createFolder(Path folder) throws IOException {
+    change();
+    real.createFolder(folder);
+  }
+
+  @Override
+  public void rename(Path from, Path to) throws IOException {
+    change();
+    if (!exists(to)) {
+      unsyncedNames.add(to);
+    }
+    real.rename(from, to);
+    unsyncedNames.remove(from);
+    byte[] content = syncedContent.remove(from);
+    syncedContent.compute(to, (path, replaced) -> content);
+  }
+
+  @Override
+  public void delete(Path path) throws IOException {
+    change();
+    real.delete(path);
+    syncedContent.remove(path);
+    unsyncedNames.remove(path);
+  }
+
+  @Override
+  public void syncFolder(Path folder) throws IOException {
+    change();
+    onSync.run();
+    unsyncedNames.removeIf(file -> file.getParent().equals(folder));
+  }
+
+  @Override
+  public Closeable tryLock(Path file) throws IOException {
+    return real.tryLock(file);
+  }
+
+  private final class FaultyFile implements DiskFile {
+    private final Path path;
+    private final DiskFile file;
+
+    FaultyFile(Path path, DiskFile file) {
+      this.path = path;
+      this.file = file;
+      openFiles.incrementAndGet();
+    }
+
+    private void beforeChange() throws IOException {
+      change();
+      if (!syncedContent.containsKey(path) && exists(path)) {
+        syncedContent.put(path, Files.readAllBytes(path));
+      }
+    }
+
+    @Override
+    public void read(ByteBuffer target, long position) throws IOException {
+      if (!reads.contains(path)) {
+        reads.add(path);
+      }
+      readBytes.addAndGet(target.remaining());
+      file.read(target, position);
+    }
+
+    @Override
+    public void write(ByteBuffer source, long position) throws IOException {
+      beforeChange();
+      if (full && position + source.remaining() > sizeBytes()) {
+        file.write(source.slice(source.position(), source.remaining() / 2), position);
+        throw new IOException("No space left on device");
+      }
+      file.write(source, position);
+    }
+
+    @Override
+    public long transferTo(long position, long countBytes, WritableByteChannel target)
+        throws IOException {
+      return file.transferTo(position, countBytes, target);
+    }
+
+    @Override
+    public long sizeBytes() throws IOException {
+      return file.sizeBytes();
+    }
+
+    @Override
+    public void truncate(long sizeBytes) throws IOException {
+      beforeChange();
+      file.truncate(sizeBytes);
+    }
+
+    @Override
+    public void sync() throws IOException {
+      change();
+      onSync.run();
+      if (exists(path)) {
+        syncedContent.put(path, Files.readAllBytes(path));
+      }
+    }
+
+    @Override
+    public void close() throws IOException {
+      openFiles.decrementAndGet();
+      file.close();
+    }
+  }
+}

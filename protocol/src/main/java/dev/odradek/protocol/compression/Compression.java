@@ -1,0 +1,94 @@
+package dev.odradek.protocol.compression;
+
+import com.github.luben.zstd.RecyclingBufferPool;
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import net.jpountz.lz4.LZ4FrameInputStream;
+import net.jpountz.lz4.LZ4FrameOutputStream;
+import org.jspecify.annotations.Nullable;
+import org.xerial.snappy.SnappyOutputStream;
+
+/** The codecs, in the order of their ids. Each is a class of its own, so its library loads late. */
+public enum Compression {
+  NONE {
+    @Override
+    public InputStream inflate(ByteBuf source) {
+      return new ByteBufInputStream(source);
+    }
+
+    @Override
+    public OutputStream deflate(OutputStream target) {
+      return target;
+    }
+  },
+  GZIP {
+    @Override
+    public InputStream inflate(ByteBuf source) throws IOException {
+      return new GZIPInputStream(new ByteBufInputStream(source), BUFFER_BYTES);
+    }
+
+    @Override
+    public OutputStream deflate(OutputStream target) throws IOException {
+      return new GZIPOutputStream(target, BUFFER_BYTES);
+    }
+  },
+  SNAPPY {
+    @Override
+    public InputStream inflate(ByteBuf source) {
+      return new SnappyBlocks(source);
+    }
+
+    @Override
+    public OutputStream deflate(OutputStream target) {
+      return new SnappyOutputStream(target);
+    }
+  },
+  LZ4 {
+    @Override
+    public InputStream inflate(ByteBuf source) throws IOException {
+      return new LZ4FrameInputStream(new ByteBufInputStream(source), true);
+    }
+
+    @Override
+    public OutputStream deflate(OutputStream target) throws IOException {
+      return new LZ4FrameOutputStream(target, LZ4FrameOutputStream.BLOCKSIZE.SIZE_64KB);
+    }
+  },
+  ZSTD {
+    @Override
+    public InputStream inflate(ByteBuf source) throws IOException {
+      return new ZstdInputStreamNoFinalizer(
+          new ByteBufInputStream(source), RecyclingBufferPool.INSTANCE);
+    }
+
+    @Override
+    public OutputStream deflate(OutputStream target) throws IOException {
+      return new ZstdOutputStreamNoFinalizer(target, RecyclingBufferPool.INSTANCE);
+    }
+  };
+
+  private static final int BUFFER_BYTES = 8192;
+  private static final List<Compression> BY_ID = List.of(values());
+
+  /** Borrows {@code source} and moves its reader index. The stream must be closed. */
+  public abstract InputStream inflate(ByteBuf source) throws IOException;
+
+  /** Closing the stream finishes the compressed data. */
+  public abstract OutputStream deflate(OutputStream target) throws IOException;
+
+  public int id() {
+    return BY_ID.indexOf(this);
+  }
+
+  public static @Nullable Compression of(int id) {
+    return id < BY_ID.size() ? BY_ID.get(id) : null;
+  }
+}

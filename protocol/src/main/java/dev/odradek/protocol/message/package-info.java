@@ -1,0 +1,12 @@
+/**
+ * One class for each request, response and stored record, generated from the lists in {@code
+ * src/main/codec}.
+ *
+ * <p>Thread: a message is mutable, and belongs to one thread at a time.
+ *
+ * <p>May import: protocol, protocol.wire.
+ */
+@NullMarked
+package dev.odradek.protocol.message;
+
+import org.jspecify.annotations.NullMarked;

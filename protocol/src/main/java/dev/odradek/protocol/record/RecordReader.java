@@ -1,0 +1,162 @@
+package dev.odradek.protocol.record;
+
+import dev.odradek.protocol.wire.MalformedException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cursor over the records of a batch, which it borrows. It holds no record in memory unless asked
+ * for its key or value, and throws {@link MalformedException} where the batch lies.
+ */
+public final class RecordReader implements AutoCloseable {
+  /** What the input is positioned at. Fields are read in this order, and never twice. */
+  private enum Next {
+    KEY,
+    VALUE,
+    HEADERS,
+    RECORD
+  }
+
+  private final RecordInput input;
+  private final long baseOffset;
+  private final long baseTimestamp;
+  private final long maxTimestamp;
+  private final boolean hasLogAppendTime;
+  private int recordsLeft;
+  private Next next = Next.RECORD;
+
+  private int sizeBytes;
+  private long recordEnd;
+  private long timestampDelta;
+  private int offsetDelta;
+  private int keyLength;
+  private int valueLength;
+
+  public RecordReader(BatchView batch) {
+    this(batch, Long.MAX_VALUE);
+  }
+
+  RecordReader(BatchView batch, long inflateBudgetBytes) {
+    input = new RecordInput(batch, inflateBudgetBytes);
+    baseOffset = batch.baseOffset();
+    baseTimestamp = batch.baseTimestamp();
+    maxTimestamp = batch.maxTimestamp();
+    hasLogAppendTime = batch.hasLogAppendTime();
+    recordsLeft = batch.recordCount();
+  }
+
+  /** Moves to the next record, checking what was left unread of this one. */
+  public boolean next() {
+    finishRecord();
+    if (recordsLeft <= 0) {
+      if (!input.atEnd()) {
+        throw new MalformedException("it holds more than its stated number of records");
+      }
+      return false;
+    }
+    recordsLeft--;
+    sizeBytes = input.varint();
+    recordEnd = input.position() + sizeBytes;
+    input.skip(1); // Attributes: none is defined.
+    timestampDelta = input.varlong();
+    offsetDelta = input.varint();
+    keyLength = length();
+    next = Next.KEY;
+    return true;
+  }
+
+  public long offset() {
+    return baseOffset + offsetDelta;
+  }
+
+  int offsetDelta() {
+    return offsetDelta;
+  }
+
+  /** The timestamp that a consumer sees. */
+  public long timestamp() {
+    return hasLogAppendTime ? maxTimestamp : createTime();
+  }
+
+  long createTime() {
+    return baseTimestamp + timestampDelta;
+  }
+
+  /** The record's size once inflated. */
+  int sizeBytes() {
+    return sizeBytes;
+  }
+
+  public boolean hasKey() {
+    return keyLength >= 0;
+  }
+
+  public byte @Nullable [] key() {
+    expect(Next.KEY);
+    byte[] key = keyLength < 0 ? null : input.bytes(keyLength);
+    beginValue();
+    return key;
+  }
+
+  public byte @Nullable [] value() {
+    skipKey();
+    expect(Next.VALUE);
+    next = Next.HEADERS;
+    return valueLength < 0 ? null : input.bytes(valueLength);
+  }
+
+  private void skipKey() {
+    if (next == Next.KEY) {
+      input.skip(keyLength);
+      beginValue();
+    }
+  }
+
+  private void beginValue() {
+    valueLength = length();
+    next = Next.VALUE;
+  }
+
+  private void finishRecord() {
+    if (next == Next.RECORD) {
+      return;
+    }
+    skipKey();
+    if (next == Next.VALUE) {
+      input.skip(valueLength);
+    }
+    for (int headers = present(length()); headers > 0; headers--) {
+      input.skip(present(length()));
+      input.skip(length());
+    }
+    if (input.position() != recordEnd) {
+      throw new MalformedException("a record's fields do not add up to its stated size");
+    }
+    next = Next.RECORD;
+  }
+
+  private int length() {
+    int length = input.varint();
+    if (Math.max(length, 0) > recordEnd - input.position()) {
+      throw new MalformedException("a field is longer than its record");
+    }
+    return length;
+  }
+
+  private static int present(int length) {
+    if (length < 0) {
+      throw new MalformedException("a record's header count or header name is null");
+    }
+    return length;
+  }
+
+  private void expect(Next field) {
+    if (next != field) {
+      throw new IllegalStateException("Asked for " + field + " while at " + next);
+    }
+  }
+
+  @Override
+  public void close() {
+    input.close();
+  }
+}

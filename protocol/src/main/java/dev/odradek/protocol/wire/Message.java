@@ -1,0 +1,10 @@
+package dev.odradek.protocol.wire;
+
+/** A request, a response or a stored record. */
+public interface Message {
+  /** Borrows any records that the message holds. */
+  void write(WireWriter out, int version);
+
+  /** Releases the records of a message that owns them, as a fetch's response does. */
+  default void releaseRecords() {}
+}
