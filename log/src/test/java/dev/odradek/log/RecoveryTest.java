@@ -146,7 +146,7 @@ class RecoveryTest extends LogTestBase {
     flipByte(first, 69 + 16); // The second batch's magic.
 
     it.open();
-    assertThatThrownBy(() -> it.valuesFrom(0))
+    assertThatThrownBy(() -> it.valuesFrom(1))
         .hasMessageContaining(first + " is damaged at byte 69");
     assertThat(it.valuesFrom(20)).isEqualTo(numbers(20, 50));
 
