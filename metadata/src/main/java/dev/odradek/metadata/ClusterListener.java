@@ -1,0 +1,9 @@
+package dev.odradek.metadata;
+
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+
+/** Reacts to changes of the cluster, on the metadata thread. */
+public interface ClusterListener {
+  /** If it throws {@link StoreException}, it is called again a little later. */
+  void onChange(ClusterSnapshot snapshot);
+}

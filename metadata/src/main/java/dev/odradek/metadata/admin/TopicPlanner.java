@@ -1,0 +1,162 @@
+package dev.odradek.metadata.admin;
+
+import static dev.odradek.metadata.admin.TopicSpec.DEFAULT;
+import static dev.odradek.protocol.ErrorCode.INVALID_CONFIG;
+import static dev.odradek.protocol.ErrorCode.INVALID_PARTITIONS;
+import static dev.odradek.protocol.ErrorCode.INVALID_REPLICATION_FACTOR;
+import static dev.odradek.protocol.ErrorCode.INVALID_REPLICA_ASSIGNMENT;
+import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
+import static dev.odradek.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
+import static dev.odradek.protocol.ErrorCode.POLICY_VIOLATION;
+import static dev.odradek.protocol.ErrorCode.TOPIC_ALREADY_EXISTS;
+import static java.util.Objects.requireNonNull;
+
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.Leadership;
+import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.settings.InvalidSettingException;
+import dev.odradek.metadata.store.Write;
+import dev.odradek.protocol.Uuid;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/**
+ * Checks the topics of one request against the cluster and each other, and places their replicas.
+ */
+final class TopicPlanner {
+  static final int MAX_PARTITIONS_PER_REQUEST = 10_000;
+  static final int MAX_PARTITIONS_PER_BROKER = 100_000;
+
+  private final ClusterSnapshot cluster;
+  private final TopicPolicy policy;
+  private final List<Integer> brokers;
+  private final Map<String, String> namesByCollisionForm = new HashMap<>();
+  private long existingPartitions;
+  private long plannedPartitions;
+
+  TopicPlanner(ClusterSnapshot cluster, TopicPolicy policy) {
+    this.cluster = cluster;
+    this.policy = policy;
+    brokers = List.copyOf(cluster.brokers().keySet());
+    for (Topic topic : cluster.topics().values()) {
+      namesByCollisionForm.put(TopicName.collisionForm(topic.name()), topic.name());
+      existingPartitions += topic.partitions().size();
+    }
+  }
+
+  Topic plan(TopicSpec spec) throws Refusal {
+    checkName(spec.name());
+    try {
+      policy.settings().overriddenBy(spec.settings());
+    } catch (InvalidSettingException e) {
+      throw new Refusal(INVALID_CONFIG, requireNonNull(e.getMessage()));
+    }
+    List<List<Integer>> replicas = spec.assignment().isEmpty() ? place(spec) : assigned(spec);
+    List<Placement> partitions = new ArrayList<>();
+    for (List<Integer> each : replicas) {
+      partitions.add(
+          new Placement(partitions.size(), each, Leadership.UNSTARTED, Write.ANY_VERSION));
+    }
+    plannedPartitions += partitions.size();
+    namesByCollisionForm.put(TopicName.collisionForm(spec.name()), spec.name());
+    return new Topic(spec.name(), Uuid.random(), partitions, spec.settings());
+  }
+
+  private void checkName(String name) throws Refusal {
+    TopicName.check(name);
+    String rival = namesByCollisionForm.get(TopicName.collisionForm(name));
+    if (name.equals(rival)) {
+      throw new Refusal(TOPIC_ALREADY_EXISTS, "Topic '" + name + "' already exists.");
+    }
+    if (cluster.deleting().contains(name)) {
+      throw new Refusal(TOPIC_ALREADY_EXISTS, "Topic '" + name + "' is still being deleted.");
+    }
+    if (rival != null) {
+      throw new Refusal(
+          INVALID_TOPIC_EXCEPTION,
+          "Topic '%s' collides with existing topic: %s. Names must differ in more than '.' and '_'."
+              .formatted(name, rival));
+    }
+  }
+
+  private List<List<Integer>> place(TopicSpec spec) throws Refusal {
+    int count = spec.partitions() == DEFAULT ? policy.partitions() : spec.partitions();
+    int copies =
+        spec.replicationFactor() == DEFAULT ? policy.replicationFactor() : spec.replicationFactor();
+    if (copies < 1 || copies > brokers.size()) {
+      throw new Refusal(
+          INVALID_REPLICATION_FACTOR,
+          "The replication factor is %d, but must be from 1 to the number of brokers, %d."
+              .formatted(copies, brokers.size()));
+    }
+    if (count < 1) {
+      throw new Refusal(
+          INVALID_PARTITIONS, "A topic needs at least 1 partition, not " + count + ".");
+    }
+    checkRoomFor(count);
+    long first = existingPartitions + plannedPartitions;
+    return LongStream.range(first, first + count)
+        .mapToObj(turn -> brokersFrom(turn, copies))
+        .toList();
+  }
+
+  private List<Integer> brokersFrom(long turn, int count) {
+    return IntStream.range(0, count)
+        .mapToObj(i -> brokers.get((int) ((turn + i) % brokers.size())))
+        .toList();
+  }
+
+  private List<List<Integer>> assigned(TopicSpec spec) throws Refusal {
+    if (spec.partitions() != DEFAULT || spec.replicationFactor() != DEFAULT) {
+      throw new Refusal(
+          INVALID_REQUEST,
+          "With an assignment, the partition count and the replication factor must be -1.");
+    }
+    checkRoomFor(spec.assignment().size());
+    List<List<Integer>> replicas = new ArrayList<>();
+    for (int index = 0; index < spec.assignment().size(); index++) {
+      List<Integer> each = spec.assignment().get(index);
+      if (each == null) {
+        throw new Refusal(
+            INVALID_REPLICA_ASSIGNMENT, "Partitions must count up from 0, with no gap.");
+      }
+      replicas.add(each);
+      checkReplicas(index, each, replicas.get(0).size());
+    }
+    return replicas;
+  }
+
+  private void checkReplicas(int index, List<Integer> replicas, int copies) throws Refusal {
+    if (replicas.isEmpty()
+        || replicas.size() != copies
+        || Set.copyOf(replicas).size() != copies
+        || !brokers.containsAll(replicas)) {
+      throw new Refusal(
+          INVALID_REPLICA_ASSIGNMENT,
+          "Partition %d needs as many replicas as the others, at least one, each on a different broker of %s."
+              .formatted(index, brokers));
+    }
+  }
+
+  private void checkRoomFor(int count) throws Refusal {
+    if (plannedPartitions + count > MAX_PARTITIONS_PER_REQUEST) {
+      throw new Refusal(
+          POLICY_VIOLATION,
+          "One request can add at most " + MAX_PARTITIONS_PER_REQUEST + " partitions.");
+    }
+    if (existingPartitions + plannedPartitions + count
+        > (long) MAX_PARTITIONS_PER_BROKER * brokers.size()) {
+      throw new Refusal(
+          POLICY_VIOLATION,
+          "A cluster holds at most "
+              + MAX_PARTITIONS_PER_BROKER
+              + " partitions for each broker. Delete some topics.");
+    }
+  }
+}

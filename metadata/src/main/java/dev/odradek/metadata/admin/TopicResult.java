@@ -1,0 +1,18 @@
+package dev.odradek.metadata.admin;
+
+import static dev.odradek.protocol.ErrorCode.NONE;
+
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.protocol.ErrorCode;
+import org.jspecify.annotations.Nullable;
+
+/** The topic that was created or deleted, or why it was not. */
+public record TopicResult(ErrorCode error, @Nullable String message, @Nullable Topic topic) {
+  static TopicResult done(Topic topic) {
+    return new TopicResult(NONE, null, topic);
+  }
+
+  public static TopicResult refused(Refusal refusal) {
+    return new TopicResult(refusal.error(), refusal.getMessage(), null);
+  }
+}

@@ -1,0 +1,27 @@
+package dev.odradek.metadata.cluster;
+
+import dev.odradek.protocol.Uuid;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A topic. One that is deleted and made again under the same name has a new id. */
+public record Topic(
+    String name, Uuid id, List<Placement> partitions, Map<String, String> settings) {
+  public static final String CONSUMER_OFFSETS = "__consumer_offsets";
+
+  /** Whether only brokers may write to the topic. */
+  public static boolean isInternal(String name) {
+    return name.equals(CONSUMER_OFFSETS)
+        || name.equals("__transaction_state")
+        || name.equals("__share_group_state");
+  }
+
+  public @Nullable Placement partition(int index) {
+    return index >= 0 && index < partitions.size() ? partitions.get(index) : null;
+  }
+
+  public boolean isStarted() {
+    return partitions.stream().allMatch(partition -> partition.leadership().isStarted());
+  }
+}

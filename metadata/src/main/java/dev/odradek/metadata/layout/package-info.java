@@ -1,0 +1,11 @@
+/**
+ * Where each fact is in the store, and in which JSON. The layout is that of Kafka in ZooKeeper.
+ *
+ * <p>Thread: the metadata thread.
+ *
+ * <p>May import: platform, protocol, metadata.cluster, metadata.store.
+ */
+@NullMarked
+package dev.odradek.metadata.layout;
+
+import org.jspecify.annotations.NullMarked;

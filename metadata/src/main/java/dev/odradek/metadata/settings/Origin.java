@@ -1,0 +1,40 @@
+package dev.odradek.metadata.settings;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A value that a setting was given, under which name, and where. */
+public record Origin(String name, @Nullable String text, Source source) {
+  /** The values that a broker setting has, highest precedence first. */
+  public static List<Origin> among(Map<String, String> brokerValues, Setting setting) {
+    List<Origin> origins = new ArrayList<>();
+    if (brokerValues.containsKey(setting.name())) {
+      origins.add(
+          new Origin(setting.name(), brokerValues.get(setting.name()), Source.STATIC_BROKER));
+    }
+    if (setting.defaultText() != null) {
+      origins.add(new Origin(setting.name(), setting.defaultText(), Source.DEFAULT));
+    }
+    return origins;
+  }
+
+  /** The places where a value can be set, highest precedence first. */
+  public enum Source {
+    TOPIC(1),
+    STATIC_BROKER(4),
+    DEFAULT(5);
+
+    private final byte id;
+
+    Source(int id) {
+      this.id = (byte) id;
+    }
+
+    /** Its number in DescribeConfigs. */
+    public byte id() {
+      return id;
+    }
+  }
+}

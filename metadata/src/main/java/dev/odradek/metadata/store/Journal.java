@@ -1,0 +1,156 @@
+package dev.odradek.metadata.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.odradek.platform.Disk;
+import dev.odradek.platform.DiskFile;
+import dev.odradek.platform.StartupException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The local store's file. Each line is one atomic write: a CRC-32C in hex, a space, and a JSON
+ * array of {@code [path, version, data]} for a node that is stored and {@code [path]} for one that
+ * is not.
+ */
+final class Journal implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
+  private static final int CHECKSUM_DIGITS = 8;
+  private static final int SLACK_BYTES = 1 << 20;
+
+  /** A node's new content, or null for its deletion. */
+  record Change(String path, @Nullable Node node) {}
+
+  private final Disk disk;
+  private final Path path;
+  private @Nullable DiskFile file;
+  private long sizeBytes;
+  private long liveBytes;
+
+  Journal(Disk disk, Path path) {
+    this.disk = disk;
+    this.path = path;
+  }
+
+  /** Only the last line can be torn, because each is synced before the next is written. */
+  void replay(Consumer<Change> target) throws IOException {
+    byte[] bytes = disk.exists(path) ? disk.readAll(path) : new byte[0];
+    int start = 0;
+    while (start < bytes.length) {
+      int end = start;
+      while (end < bytes.length && bytes[end] != '\n') {
+        end++;
+      }
+      String json =
+          end < bytes.length ? verified(new String(bytes, start, end - start, UTF_8)) : null;
+      if (json == null && end + 1 < bytes.length) {
+        throw new StartupException(
+            "The metadata in %s is damaged at byte %d. Nothing was changed. Restore the file from a copy."
+                .formatted(path, start));
+      }
+      if (json == null) {
+        LOG.warn("Dropping an unfinished write at the end of {}", path);
+        break;
+      }
+      Json.parse(json).elements().forEach(change -> target.accept(decode(change.elements())));
+      start = end + 1;
+    }
+    sizeBytes = start;
+  }
+
+  void append(List<Change> changes) throws IOException {
+    byte[] line = encode(changes).getBytes(UTF_8);
+    DiskFile opened = opened();
+    try {
+      opened.truncate(sizeBytes); // An earlier write may have left a part of itself.
+      opened.write(ByteBuffer.wrap(line), sizeBytes);
+      opened.sync();
+    } catch (IOException e) {
+      opened.truncate(sizeBytes);
+      throw e;
+    }
+    sizeBytes += line.length;
+  }
+
+  private DiskFile opened() throws IOException {
+    if (file == null) {
+      Path folder = requireNonNull(path.getParent());
+      disk.createFolder(folder);
+      disk.openOrCreate(path).close();
+      disk.syncFolder(folder);
+      disk.syncFolder(requireNonNull(folder.getParent()));
+      file = disk.open(path);
+    }
+    return file;
+  }
+
+  /** Replaces the history with the present, once most of the file is history. */
+  void shrinkIfWorthwhile(Supplier<List<Change>> present) {
+    if (sizeBytes <= 2 * liveBytes + SLACK_BYTES) {
+      return;
+    }
+    // The empty line after it keeps damage to the whole tree from passing for a torn write.
+    byte[] content = (encode(present.get()) + encode(List.of())).getBytes(UTF_8);
+    liveBytes = content.length;
+    try {
+      close();
+      try {
+        disk.replace(path, content);
+      } finally {
+        sizeBytes = disk.sizeBytes(path);
+      }
+    } catch (IOException e) {
+      LOG.warn("Could not shrink {}; a later write tries again: {}", path, e.toString());
+    }
+  }
+
+  private static String encode(List<Change> changes) {
+    List<List<Object>> entries = new ArrayList<>();
+    for (Change change : changes) {
+      Node node = change.node();
+      entries.add(
+          node == null
+              ? List.of(change.path())
+              : List.of(change.path(), node.version(), node.data()));
+    }
+    String json = Json.print(entries);
+    return checksum(json) + " " + json + "\n";
+  }
+
+  private static Change decode(List<Json> entry) {
+    Node node = entry.size() == 1 ? null : new Node(entry.get(2).text(), entry.get(1).int32());
+    return new Change(entry.get(0).text(), node);
+  }
+
+  private static @Nullable String verified(String line) {
+    String json = line.substring(Math.min(line.length(), CHECKSUM_DIGITS + 1));
+    return line.startsWith(checksum(json) + " ") && !json.isEmpty() ? json : null;
+  }
+
+  private static String checksum(String json) {
+    var crc = new CRC32C();
+    crc.update(json.getBytes(UTF_8));
+    return HexFormat.of().toHexDigits((int) crc.getValue());
+  }
+
+  @Override
+  public void close() throws IOException {
+    DiskFile opened = file;
+    file = null;
+    if (opened != null) {
+      opened.close();
+    }
+  }
+}

@@ -1,0 +1,201 @@
+package dev.odradek.metadata.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.odradek.metadata.store.Journal.Change;
+import dev.odradek.platform.Disk;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The metadata of a cluster that lives in one process: in memory, and in a journal. */
+public final class LocalTree implements Closeable {
+  /** A node, and the session that it ends with if it is ephemeral. */
+  private record Entry(Node node, @Nullable Session owner) {}
+
+  /** What one step of a write replaced, so that the write can be taken back. */
+  private record Step(String path, @Nullable Entry before, @Nullable Entry after) {
+    boolean isDurable() {
+      return requireNonNull(after == null ? before : after).owner() == null;
+    }
+  }
+
+  private final Path folder;
+  private final Journal journal;
+  private final NavigableMap<String, Entry> entries = new TreeMap<>();
+  private final List<Session> sessions = new ArrayList<>();
+
+  /** Creates nothing until the first write. */
+  public LocalTree(Disk disk, Path folder) throws IOException {
+    this.folder = folder;
+    journal = new Journal(disk, folder.toAbsolutePath().resolve("journal"));
+    journal.replay(
+        change ->
+            put(change.path(), change.node() == null ? null : new Entry(change.node(), null)));
+  }
+
+  public synchronized MetadataStore newSession() {
+    var session = new Session();
+    sessions.add(session);
+    return session;
+  }
+
+  private synchronized Map<String, Node> readNodes(List<String> paths) {
+    Map<String, Node> nodes = new HashMap<>();
+    for (String path : paths) {
+      Entry entry = entries.get(path);
+      if (entry != null) {
+        nodes.put(path, entry.node());
+      }
+    }
+    return nodes;
+  }
+
+  private synchronized List<String> childrenOf(String path) {
+    return descendants(path).stream()
+        .map(descendant -> descendant.substring(path.length() + 1))
+        .filter(name -> name.indexOf('/') < 0)
+        .toList();
+  }
+
+  private Set<String> descendants(String path) {
+    return entries.subMap(path + '/', path + (char) ('/' + 1)).keySet();
+  }
+
+  private synchronized boolean commit(Session session, List<Write> writes) {
+    List<Step> steps = new ArrayList<>();
+    for (Write write : writes) {
+      Entry before = entries.get(write.path());
+      if (!holds(write, before)) {
+        undo(steps);
+        return false;
+      }
+      if (!(write instanceof Write.Check)) {
+        var step = new Step(write.path(), before, after(write, before, session));
+        put(step.path(), step.after());
+        steps.add(step);
+      }
+    }
+    persist(steps);
+    for (Session each : sessions) {
+      steps.forEach(step -> each.listener.accept(step.path()));
+    }
+    return true;
+  }
+
+  private boolean holds(Write write, @Nullable Entry entry) {
+    if (write instanceof Write.Update update) {
+      return hasVersion(entry, update.version());
+    }
+    if (write instanceof Write.Delete delete) {
+      return hasVersion(entry, delete.version()) && descendants(write.path()).isEmpty();
+    }
+    if (write instanceof Write.Check check) {
+      return hasVersion(entry, check.version());
+    }
+    String parent = write.path().substring(0, write.path().lastIndexOf('/'));
+    return entry == null && (parent.isEmpty() || entries.containsKey(parent));
+  }
+
+  private static boolean hasVersion(@Nullable Entry entry, int version) {
+    return entry != null && (version == Write.ANY_VERSION || version == entry.node().version());
+  }
+
+  private static @Nullable Entry after(Write write, @Nullable Entry before, Session session) {
+    if (write instanceof Write.Create create) {
+      return new Entry(new Node(create.data(), 0), create.isEphemeral() ? session : null);
+    }
+    if (write instanceof Write.Update update && before != null) {
+      return new Entry(new Node(update.data(), before.node().version() + 1), before.owner());
+    }
+    return null;
+  }
+
+  private void persist(List<Step> steps) {
+    List<Change> changes =
+        steps.stream()
+            .filter(Step::isDurable)
+            .map(step -> new Change(step.path(), step.after() == null ? null : step.after().node()))
+            .toList();
+    if (changes.isEmpty()) {
+      return;
+    }
+    try {
+      journal.append(changes);
+    } catch (IOException e) {
+      undo(steps);
+      throw new StoreException("Cannot write the metadata in " + folder + ": " + e.getMessage(), e);
+    }
+    journal.shrinkIfWorthwhile(this::durableNodes);
+  }
+
+  private List<Change> durableNodes() {
+    return entries.entrySet().stream()
+        .filter(each -> each.getValue().owner() == null)
+        .map(each -> new Change(each.getKey(), each.getValue().node()))
+        .toList();
+  }
+
+  private void undo(List<Step> steps) {
+    for (int i = steps.size() - 1; i >= 0; i--) {
+      put(steps.get(i).path(), steps.get(i).before());
+    }
+  }
+
+  private void put(String path, @Nullable Entry entry) {
+    entries.compute(path, (key, replaced) -> entry);
+  }
+
+  private synchronized void end(Session session) {
+    sessions.remove(session);
+    commit(
+        session,
+        entries.entrySet().stream()
+            .filter(each -> session.equals(each.getValue().owner()))
+            .<Write>map(each -> new Write.Delete(each.getKey(), Write.ANY_VERSION))
+            .toList());
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    journal.close();
+  }
+
+  private final class Session implements MetadataStore {
+    private volatile Consumer<String> listener = path -> {};
+
+    @Override
+    public Map<String, Node> read(List<String> paths) {
+      return readNodes(paths);
+    }
+
+    @Override
+    public List<String> children(String path) {
+      return childrenOf(path);
+    }
+
+    @Override
+    public boolean write(List<Write> writes) {
+      return commit(this, writes);
+    }
+
+    @Override
+    public void watch(Consumer<String> listener) {
+      this.listener = listener;
+    }
+
+    @Override
+    public void close() {
+      end(this);
+    }
+  }
+}

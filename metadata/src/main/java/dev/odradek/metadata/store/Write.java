@@ -1,0 +1,29 @@
+package dev.odradek.metadata.store;
+
+import org.jspecify.annotations.Nullable;
+
+/** One step of an atomic write, with its condition. */
+public sealed interface Write {
+  int ANY_VERSION = -1;
+
+  String path();
+
+  /** The node must be absent, and its parent present. An ephemeral one ends with its session. */
+  record Create(String path, String data, boolean isEphemeral) implements Write {
+    public Create(String path, String data) {
+      this(path, data, false);
+    }
+  }
+
+  record Update(String path, String data, int version) implements Write {}
+
+  /** The node must have no children. */
+  record Delete(String path, int version) implements Write {}
+
+  record Check(String path, int version) implements Write {}
+
+  /** Stores {@code data}, provided that the node is still as it was read. */
+  static Write replacing(String path, @Nullable Node read, String data) {
+    return read == null ? new Create(path, data) : new Update(path, data, read.version());
+  }
+}
