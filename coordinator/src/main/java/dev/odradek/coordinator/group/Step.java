@@ -1,0 +1,69 @@
+package dev.odradek.coordinator.group;
+
+import static dev.odradek.protocol.ErrorCode.NONE;
+
+import dev.odradek.coordinator.record.GroupRecord;
+import dev.odradek.protocol.ErrorCode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** One event in a group's life: when it happens, and what is to be stored, answered and timed. */
+public final class Step {
+  public static final long NEVER = Long.MAX_VALUE;
+
+  private final long nowMs;
+  private final long wallMs;
+  private final List<GroupRecord> records = new ArrayList<>(0);
+  private final List<Consumer<ErrorCode>> answers = new ArrayList<>(1);
+  private long wakeMs = NEVER;
+
+  public Step(long nowMs, long wallMs) {
+    this.nowMs = nowMs;
+    this.wallMs = wallMs;
+  }
+
+  /** The time for deadlines. */
+  public long nowMs() {
+    return nowMs;
+  }
+
+  /** The time for records. */
+  public long wallMs() {
+    return wallMs;
+  }
+
+  public void store(GroupRecord record) {
+    records.add(record);
+  }
+
+  /** The answer is sent only if the step's records, and all earlier ones, are committed. */
+  public <R> void answer(Reply<R> reply, R response) {
+    answers.add(
+        error -> reply.future().complete(error == NONE ? response : reply.refusal().apply(error)));
+  }
+
+  public void refuse(Reply<?> reply, ErrorCode refusal) {
+    answers.add(error -> reply.refuse(refusal));
+  }
+
+  /**
+   * Asks for the group's deadlines to be checked no later than {@code deadlineMs}, and returns it.
+   */
+  long wakeAt(long deadlineMs) {
+    wakeMs = Math.min(wakeMs, deadlineMs);
+    return deadlineMs;
+  }
+
+  public long wakeMs() {
+    return wakeMs;
+  }
+
+  public List<GroupRecord> records() {
+    return records;
+  }
+
+  public void sendAnswers(ErrorCode writeOutcome) {
+    answers.forEach(answer -> answer.accept(writeOutcome));
+  }
+}

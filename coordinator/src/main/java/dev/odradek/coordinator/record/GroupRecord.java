@@ -1,0 +1,87 @@
+package dev.odradek.coordinator.record;
+
+import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.message.GroupMetadataKey;
+import dev.odradek.protocol.message.GroupMetadataValue;
+import dev.odradek.protocol.message.OffsetCommitKey;
+import dev.odradek.protocol.message.OffsetCommitValue;
+import dev.odradek.protocol.wire.MalformedException;
+import dev.odradek.protocol.wire.Message;
+import dev.odradek.protocol.wire.WireReader;
+import dev.odradek.protocol.wire.WireWriter;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import org.jspecify.annotations.Nullable;
+
+/** A fact about a group. A key starts with its type, and a value with its version. */
+public sealed interface GroupRecord extends StoredRecord {
+  String groupId();
+
+  /** A committed offset or, with no commit, its removal. */
+  record Offset(String groupId, TopicPartition partition, @Nullable OffsetCommitValue commit)
+      implements GroupRecord {
+    private static final int TYPE = 1;
+
+    @Override
+    public byte[] key() {
+      return encode(
+          TYPE,
+          new OffsetCommitKey()
+              .group(groupId)
+              .topic(partition.topic())
+              .partition(partition.partition()),
+          0);
+    }
+
+    @Override
+    public byte @Nullable [] value() {
+      return commit == null ? null : encode(4, commit, 4);
+    }
+  }
+
+  /** A generation's members and their assignments or, with no state, the group's removal. */
+  record Generation(String groupId, @Nullable GroupMetadataValue state) implements GroupRecord {
+    private static final int TYPE = 2;
+
+    @Override
+    public byte[] key() {
+      return encode(TYPE, new GroupMetadataKey().group(groupId), 0);
+    }
+
+    @Override
+    public byte @Nullable [] value() {
+      return state == null ? null : encode(3, state, 3);
+    }
+  }
+
+  /** Throws {@link MalformedException} for a record that this release does not know. */
+  static GroupRecord decode(byte[] key, byte @Nullable [] value) {
+    var keyIn = new WireReader(Unpooled.wrappedBuffer(key));
+    WireReader valueIn = value == null ? null : new WireReader(Unpooled.wrappedBuffer(value));
+    int type = keyIn.int16();
+    if (type == Offset.TYPE) {
+      OffsetCommitKey read = OffsetCommitKey.read(keyIn, 0);
+      return new Offset(
+          read.group(),
+          new TopicPartition(read.topic(), read.partition()),
+          valueIn == null ? null : OffsetCommitValue.read(valueIn, valueIn.int16()));
+    }
+    if (type == Generation.TYPE) {
+      return new Generation(
+          GroupMetadataKey.read(keyIn, 0).group(),
+          valueIn == null ? null : GroupMetadataValue.read(valueIn, valueIn.int16()));
+    }
+    throw new MalformedException("a record has the unknown type " + type);
+  }
+
+  private static byte[] encode(int prefix, Message message, int version) {
+    ByteBuf buffer = Unpooled.buffer();
+    try {
+      message.write(new WireWriter(buffer.writeShort(prefix)), version);
+      return ByteBufUtil.getBytes(buffer);
+    } finally {
+      buffer.release();
+    }
+  }
+}

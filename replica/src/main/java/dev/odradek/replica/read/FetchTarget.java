@@ -1,0 +1,19 @@
+package dev.odradek.replica.read;
+
+import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.Uuid;
+
+/**
+ * Where to read one partition.
+ *
+ * @param topicId zero if the client named the topic instead
+ * @param leaderEpoch the client's idea of the current one
+ * @param lastFetchedEpoch that of the record before {@code offset}, or -1
+ */
+public record FetchTarget(
+    TopicPartition name,
+    Uuid topicId,
+    long offset,
+    int maxBytes,
+    int leaderEpoch,
+    int lastFetchedEpoch) {}

@@ -1,0 +1,34 @@
+package dev.odradek.replica.read;
+
+import static dev.odradek.protocol.ErrorCode.NONE;
+
+import dev.odradek.log.segment.Slice;
+import dev.odradek.log.state.EpochHistory.EpochEnd;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.wire.Records;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one partition gave. Its receiver releases the records.
+ *
+ * @param divergence where the reader's log parts from this one, if it does
+ */
+public record Fetched(
+    ErrorCode error,
+    long highWatermark,
+    long startOffset,
+    Slice slice,
+    @Nullable EpochEnd divergence) {
+  public static Fetched failed(ErrorCode error) {
+    return new Fetched(error, -1, -1, Slice.NOTHING, null);
+  }
+
+  public Records records() {
+    return slice.records();
+  }
+
+  /** Whether the reader should hear of it now, however few bytes there are. */
+  public boolean isUrgent() {
+    return error != NONE || divergence != null;
+  }
+}
