@@ -40,6 +40,10 @@
             <goals>
               <goal>test-jar</goal>
             </goals>
+            <configuration>
+              <!-- They resolve it even when maven.test.skip leaves it empty. -->
+              <skip>false</skip>
+            </configuration>
           </execution>
         </executions>
       </plugin>

@@ -18,6 +18,7 @@ import dev.odradek.platform.Clock;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.ListGroupsResponse.ListedGroup;
+import dev.odradek.protocol.message.OffsetCommitValue;
 import dev.odradek.protocol.wire.MalformedException;
 import java.io.IOException;
 import java.util.HashMap;
@@ -163,23 +164,26 @@ final class Shard {
 
   /** Removes the offsets of every topic that no longer exists. */
   void forgetDeletedTopics(Supplier<ClusterSnapshot> latest) {
-    List<String> groupIds;
+    Map<String, List<TopicPartition>> committed = new HashMap<>();
     synchronized (this) {
-      groupIds = List.copyOf(groups.keySet());
+      groups.forEach((id, group) -> committed.put(id, List.copyOf(group.offsets().keySet())));
     }
-    for (String groupId : groupIds) {
-      run(
-          groupId,
-          (group, step) ->
-              group
-                  .offsets()
-                  .forEach(
-                      (partition, commit) -> {
-                        if (latest.get().topic(commit.topicId()) == null) {
-                          step.store(new GroupRecord.Offset(groupId, partition, null));
-                        }
-                      }));
-    }
+    // One at a time, because all of a group's tombstones might not fit in a batch.
+    committed.forEach(
+        (groupId, partitions) ->
+            partitions.forEach(partition -> forgetIfDeleted(groupId, partition, latest)));
+  }
+
+  private void forgetIfDeleted(
+      String groupId, TopicPartition partition, Supplier<ClusterSnapshot> latest) {
+    run(
+        groupId,
+        (group, step) -> {
+          OffsetCommitValue commit = group.offsets().get(partition);
+          if (commit != null && latest.get().topic(commit.topicId()) == null) {
+            step.store(new GroupRecord.Offset(groupId, partition, null));
+          }
+        });
   }
 
   void close() {

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 
 /** What a topic may be called. The rules also keep its folder's name safe. */
 public final class TopicName {
-  private static final int MAX_LENGTH = 249;
+  public static final int MAX_LENGTH = 249;
   private static final Pattern LEGAL = Pattern.compile("[A-Za-z0-9._-]{1," + MAX_LENGTH + "}");
 
   private TopicName() {}

@@ -1,6 +1,7 @@
 package dev.odradek.metadata.cluster;
 
 import java.util.List;
+import java.util.Set;
 
 /**
  * Where one partition lives.
@@ -8,4 +9,8 @@ import java.util.List;
  * @param replicas the preferred leader first
  * @param version that of the node which holds the leadership
  */
-public record Placement(int index, List<Integer> replicas, Leadership leadership, int version) {}
+public record Placement(int index, List<Integer> replicas, Leadership leadership, int version) {
+  public List<Integer> replicasOutside(Set<Integer> brokers) {
+    return replicas.stream().filter(replica -> !brokers.contains(replica)).toList();
+  }
+}

@@ -1,6 +1,7 @@
 package dev.odradek.metadata.settings;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,14 @@ public record Origin(String name, @Nullable String text, Source source) {
       origins.add(new Origin(setting.name(), setting.defaultText(), Source.DEFAULT));
     }
     return origins;
+  }
+
+  /** Where the value in force comes from, given all of a setting's origins. */
+  public static Source sourceOf(List<Origin> origins) {
+    return origins.stream()
+        .map(Origin::source)
+        .min(Comparator.naturalOrder())
+        .orElse(Source.DEFAULT);
   }
 
   /** The places where a value can be set, highest precedence first. */

@@ -80,7 +80,12 @@ public final class WireReader {
     if (length > Short.MAX_VALUE) {
       throw new MalformedException("a string has " + length + " bytes, and the limit is 32767");
     }
-    return length < 0 ? null : need(length).readCharSequence(length, UTF_8).toString();
+    String text = length < 0 ? null : need(length).readCharSequence(length, UTF_8).toString();
+    // A byte that is not UTF-8 becomes three, and what is taken in must be fit to send out again.
+    if (length > Short.MAX_VALUE / 3 && ByteBufUtil.utf8Bytes(text) > Short.MAX_VALUE) {
+      throw new MalformedException("a long string is not UTF-8");
+    }
+    return text;
   }
 
   public byte[] bytes() {

@@ -1,0 +1,101 @@
+# What the scripts in this folder share: finding Java, building when needed, and the JVM's flags.
+# shellcheck shell=sh
+
+home=$(dirname "$(dirname "$(readlink -f "$0")")")
+java=${JAVA_HOME:+$JAVA_HOME/bin/}java
+
+fail() {
+  printf '%s\n' "$1" >&2
+  exit 1
+}
+
+# is_built MODULE: its jar is there and, in a checkout, nothing that goes into it is newer.
+is_built() (
+  jar=$1/target/odradek-$1.jar
+  cd "$home" && [ -f "$jar" ] || exit 1
+  [ -f pom.xml ] || exit 0
+  case $1 in
+    server) set -- platform codec-generator protocol log metadata replica coordinator server ;;
+  esac
+  for module; do
+    set -- "$@" "$module/pom.xml" "$module/src/main"
+    shift
+  done
+  [ -z "$(find pom.xml "$@" -newer "$jar" | head -n 1)" ]
+)
+
+# build MODULE: one build at a time, as a broker and a tool are often first started together.
+build() (
+  command -v mvn >/dev/null ||
+    fail "Odradek has to be built, but mvn is not on the PATH. Install Maven 3.8 or later."
+  cd "$home" && mkdir -p target ||
+    fail "Odradek has to be built, but $home is not writable. Build it as its owner."
+  lock=target/build.lock
+  until ln -s $$ $lock 2>/dev/null; do
+    kill -0 "$(readlink $lock)" 2>/dev/null || rm -f $lock
+    [ -w target ] || fail "Odradek has to be built, but $home is not writable. Build it as its owner."
+    sleep 1
+  done
+  trap 'rm -f $lock' EXIT
+  is_built "$1" && exit
+  echo "Building Odradek's $1 with Maven. This happens on first use, and when sources change." >&2
+  mvn --batch-mode -Dquick -Dmaven.test.skip --projects "$1" --also-make package \
+    </dev/null >"target/build-$1.log" 2>&1 || {
+    grep -m 10 -F '[ERROR]' "target/build-$1.log" >&2
+    fail "The build failed. It needs a JDK 17 or later; see $home/target/build-$1.log."
+  }
+)
+
+# prepare MODULE
+prepare() {
+  command -v "$java" >/dev/null ||
+    fail "Cannot find $java. Install a JDK 17 or later, or point JAVA_HOME at one."
+  is_built "$1" || build "$1" || exit
+}
+
+# run_java MODULE FLAGS CLASS ARGUMENTS...: becomes the JVM, so that signals reach it.
+run_java() {
+  prepare "$1"
+  jar=$home/$1/target/odradek-$1.jar
+  flags=$2
+  shift 2
+  heap=${KAFKA_HEAP_OPTS:--Xms16m -Xmx512m}
+  case "$heap ${KAFKA_OPTS-} ${JAVA_TOOL_OPTIONS-} ${JDK_JAVA_OPTIONS-}" in
+    *-XX:+Use*GC*) ;;
+    *) flags="-XX:+UseSerialGC $flags" ;;
+  esac
+  set -f
+  # shellcheck disable=SC2086 # Each of these holds several words.
+  exec "$java" --enable-native-access=ALL-UNNAMED $flags $heap ${KAFKA_OPTS-} \
+    "-Dodradek.bin=$home/bin" -cp "$jar" "$@"
+}
+
+# run_broker CLASS ARGUMENTS...
+run_broker() {
+  class=dev.odradek.server.cli.$1
+  shift
+  # Netty would search the network interfaces for an id that only its own logs use.
+  run_java server "
+    -Dio.netty.machineId=02:00:00:00:00:01
+    -Dio.netty.processId=$$
+    -Dio.netty.leakDetection.level=disabled
+    -Dio.netty.jfr.enabled=false
+    -Dorg.slf4j.simpleLogger.showDateTime=true
+    -Dorg.slf4j.simpleLogger.dateTimeFormat=yyyy-MM-dd'T'HH:mm:ss.SSS
+    -Dorg.slf4j.simpleLogger.showThreadName=false
+    -Dorg.slf4j.simpleLogger.showLogName=false" "$class" "$@"
+}
+
+# run_tool CLASS ARGUMENTS...: one of Apache Kafka's tools, which no longer know --broker-list.
+run_tool() {
+  class=org.apache.kafka.tools.$1
+  shift
+  for word; do
+    case $word in
+      --broker-list | --broker-list=*) word=--bootstrap-server${word#--broker-list} ;;
+    esac
+    set -- "$@" "$word"
+    shift
+  done
+  run_java tools "" "$class" "$@"
+}

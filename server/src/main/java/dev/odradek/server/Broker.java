@@ -1,0 +1,242 @@
+package dev.odradek.server;
+
+import static dev.odradek.server.settings.BrokerSetting.BROKER_RACK;
+import static dev.odradek.server.settings.BrokerSetting.CONNECTIONS_MAX_IDLE_MS;
+import static dev.odradek.server.settings.BrokerSetting.GROUP_INITIAL_REBALANCE_DELAY_MS;
+import static dev.odradek.server.settings.BrokerSetting.GROUP_MAX_SESSION_TIMEOUT_MS;
+import static dev.odradek.server.settings.BrokerSetting.GROUP_MAX_SIZE;
+import static dev.odradek.server.settings.BrokerSetting.GROUP_MIN_SESSION_TIMEOUT_MS;
+import static dev.odradek.server.settings.BrokerSetting.NUM_NETWORK_THREADS;
+import static dev.odradek.server.settings.BrokerSetting.OFFSETS_COMMIT_TIMEOUT_MS;
+import static dev.odradek.server.settings.BrokerSetting.QUEUED_MAX_REQUEST_BYTES;
+import static dev.odradek.server.settings.BrokerSetting.SOCKET_LISTEN_BACKLOG_SIZE;
+import static dev.odradek.server.settings.BrokerSetting.SOCKET_RECEIVE_BUFFER_BYTES;
+import static dev.odradek.server.settings.BrokerSetting.SOCKET_REQUEST_MAX_BYTES;
+import static dev.odradek.server.settings.BrokerSetting.SOCKET_SEND_BUFFER_BYTES;
+import static java.util.Objects.requireNonNull;
+
+import dev.odradek.coordinator.GroupCoordinator;
+import dev.odradek.coordinator.group.GroupSettings;
+import dev.odradek.log.LogContext;
+import dev.odradek.log.file.OpenFiles;
+import dev.odradek.log.store.DataFolder;
+import dev.odradek.log.store.LogStore;
+import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.metadata.cluster.Registration;
+import dev.odradek.metadata.controller.Controller;
+import dev.odradek.metadata.controller.Membership;
+import dev.odradek.metadata.layout.TreeRoot;
+import dev.odradek.metadata.store.LocalTree;
+import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.metadata.store.StoreException;
+import dev.odradek.platform.Clock;
+import dev.odradek.platform.Disk;
+import dev.odradek.platform.LocalDisk;
+import dev.odradek.platform.StartupException;
+import dev.odradek.platform.SystemClock;
+import dev.odradek.platform.Threads;
+import dev.odradek.replica.ReplicaManager;
+import dev.odradek.server.network.NetworkSettings;
+import dev.odradek.server.network.SocketServer;
+import dev.odradek.server.settings.BrokerSettings;
+import dev.odradek.server.settings.Listener;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One running broker. Any number can live in a JVM, and each closes completely. */
+public final class Broker implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
+  private static final int MAX_OPEN_FILES = 2048;
+  private static final int CORES = Runtime.getRuntime().availableProcessors();
+
+  private final BrokerSettings settings;
+  private final Path dataFolder;
+  private final Disk disk;
+  private final Clock clock;
+
+  /** What has been started, the latest first: the order in which to stop. */
+  private final Deque<Closeable> started = new ArrayDeque<>();
+
+  private final List<Endpoint> bound = new ArrayList<>();
+  private final List<Endpoint> published = new ArrayList<>();
+  private OptionalLong epoch = OptionalLong.empty();
+
+  private Broker(BrokerSettings settings, Disk disk, Clock clock) {
+    this.settings = settings;
+    this.dataFolder = settings.dataFolder();
+    this.disk = disk;
+    this.clock = clock;
+  }
+
+  /** Returns once the broker serves, or throws {@link StartupException} with nothing left open. */
+  public static Broker start(Map<String, String> settings) {
+    var clock = new SystemClock();
+    var broker = new Broker(new BrokerSettings(settings), new LocalDisk(), clock);
+    broker.started.push(clock::close);
+    return broker.start();
+  }
+
+  public static Broker start(Map<String, String> settings, Disk disk, Clock clock) {
+    return new Broker(new BrokerSettings(settings), disk, clock).start();
+  }
+
+  private Broker start() {
+    settings.warnings().forEach(LOG::warn);
+    try {
+      assemble();
+      return this;
+    } catch (IOException | RuntimeException e) {
+      close();
+      Throwable cause = e instanceof CompletionException ? requireNonNull(e.getCause()) : e;
+      if (cause instanceof StoreException && cause.getCause() != null) {
+        cause = cause.getCause();
+      }
+      throw cause instanceof IOException io
+          ? DataFolder.unusable(dataFolder, io)
+          : cause instanceof RuntimeException unchecked
+              ? unchecked
+              : new IllegalStateException(cause);
+    }
+  }
+
+  private void assemble() throws IOException {
+    // First, so that a busy port is reported before a folder is made or recovered.
+    SocketServer network = listen();
+    DataFolder folder = keep(DataFolder.open(disk, dataFolder, settings.nodeId()));
+    MetadataStore store = keep(new LocalTree(disk, dataFolder.resolve("metadata"))).newSession();
+    started.push(store::close);
+    String clusterId = joinCluster(folder, store);
+
+    ExecutorService background = Threads.pool("background", Math.max(2, CORES / 2));
+    var logs =
+        new LogStore(
+            new LogContext(new OpenFiles(disk, MAX_OPEN_FILES), clock, background), dataFolder);
+    started.push(() -> logs.close(epoch));
+    started.push(() -> Threads.finish(background));
+    var replicas = new ReplicaManager(settings.nodeId(), logs, settings.topicDefaults(), clock);
+    started.push(replicas::resignAll);
+    var groups =
+        new GroupCoordinator(
+            settings.nodeId(),
+            ReplicatedLog.opener(replicas, settings.int32(OFFSETS_COMMIT_TIMEOUT_MS), clock),
+            groupSettings(),
+            clock,
+            background);
+    started.push(groups::close);
+
+    var registration =
+        new Registration(
+            settings.nodeId(),
+            List.copyOf(published),
+            settings.text(BROKER_RACK.setting()),
+            folder.directoryId());
+    epoch = OptionalLong.of(new Membership(store, clusterId, clock).join(registration, replicas));
+    var cluster = new Cluster(clusterId, store, pool("metadata", 1), clock);
+    cluster
+        .follow(
+            List.of(
+                replicas,
+                groups,
+                new Controller(settings.nodeId(), store, settings.topicDefaults(), clock)))
+        .join();
+
+    network.serve(
+        new Apis(settings, cluster, replicas, groups, clock, pool("worker", Math.max(2, CORES)))
+            .table(),
+        clock);
+    started.push(network::close); // Again, because requests must end before what serves them.
+  }
+
+  private SocketServer listen() {
+    long maxQueuedBytes = settings.int64(QUEUED_MAX_REQUEST_BYTES);
+    var network =
+        new SocketServer(
+            new NetworkSettings(
+                settings.isSet(NUM_NETWORK_THREADS)
+                    ? settings.int32(NUM_NETWORK_THREADS)
+                    : Math.min(CORES, 8),
+                settings.int32(SOCKET_REQUEST_MAX_BYTES),
+                maxQueuedBytes > 0 ? maxQueuedBytes : Long.MAX_VALUE,
+                settings.int64(CONNECTIONS_MAX_IDLE_MS),
+                settings.int32(SOCKET_SEND_BUFFER_BYTES),
+                settings.int32(SOCKET_RECEIVE_BUFFER_BYTES),
+                settings.int32(SOCKET_LISTEN_BACKLOG_SIZE)));
+    started.push(network::close);
+    for (Listener listener : settings.listeners()) {
+      Endpoint endpoint = network.bind(listener.bound());
+      bound.add(endpoint);
+      published.add(listener.published(endpoint.port()));
+    }
+    return network;
+  }
+
+  private String joinCluster(DataFolder folder, MetadataStore store) throws IOException {
+    String clusterId = TreeRoot.clusterId(store);
+    if (clusterId == null && folder.clusterId() != null) {
+      throw new StartupException(
+          "The data folder %s has lost its metadata/journal, which lists its topics. Nothing was changed. Restore that file, or choose an empty folder."
+              .formatted(dataFolder));
+    }
+    clusterId = clusterId == null ? TreeRoot.found(store) : clusterId;
+    folder.joinCluster(clusterId);
+    return clusterId;
+  }
+
+  private GroupSettings groupSettings() {
+    return new GroupSettings(
+        settings.int32(GROUP_MIN_SESSION_TIMEOUT_MS),
+        settings.int32(GROUP_MAX_SESSION_TIMEOUT_MS),
+        settings.int32(GROUP_INITIAL_REBALANCE_DELAY_MS),
+        settings.int32(GROUP_MAX_SIZE));
+  }
+
+  private <T extends Closeable> T keep(T part) {
+    started.push(part);
+    return part;
+  }
+
+  private Executor pool(String job, int threads) {
+    ExecutorService pool = Threads.pool(job, threads);
+    started.push(() -> Threads.finish(pool));
+    return pool;
+  }
+
+  /** Where the broker listens, with the ports that it got. */
+  public List<Endpoint> endpoints() {
+    return List.copyOf(bound);
+  }
+
+  public int port() {
+    return bound.get(0).port();
+  }
+
+  public Path dataFolder() {
+    return dataFolder;
+  }
+
+  /** Stops serving, syncs every log and frees the folder. One part's failure stops no other's. */
+  @Override
+  public synchronized void close() {
+    while (!started.isEmpty()) {
+      try {
+        started.pop().close();
+      } catch (IOException | RuntimeException e) {
+        LOG.error(
+            "The stop was not clean, so the next start will check the logs: {}", e.toString());
+      }
+    }
+  }
+}

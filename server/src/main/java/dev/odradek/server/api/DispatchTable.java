@@ -1,0 +1,53 @@
+package dev.odradek.server.api;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.protocol.message.ApiVersionsRequest;
+import dev.odradek.protocol.wire.MalformedException;
+import dev.odradek.protocol.wire.WireReader;
+import io.netty.buffer.ByteBuf;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** The APIs that a broker serves. ApiVersions is answered from it, so the two cannot disagree. */
+public final class DispatchTable {
+  private final Map<ApiKey, Route<?>> routes = new EnumMap<>(ApiKey.class);
+  private final ApiVersionsHandler versions;
+
+  public DispatchTable(String clusterId, int brokerId, List<Route<?>> served) {
+    served.forEach(route -> routes.put(route.key(), route));
+    versions = new ApiVersionsHandler(clusterId, brokerId, routes.values());
+    routes.put(ApiKey.API_VERSIONS, new Route<>(ApiKey.API_VERSIONS, versions));
+  }
+
+  /** Borrows a frame without its size. Throws {@link MalformedException} if it cannot be served. */
+  public Request decode(ByteBuf frame) {
+    var in = new WireReader(frame);
+    short keyId = in.int16();
+    short version = in.int16();
+    int correlationId = in.int32();
+    ApiKey key = ApiKey.of(keyId);
+    Route<?> route = key == null ? null : routes.get(key);
+    if (route == null) {
+      throw new MalformedException("API " + keyId + " is not served here");
+    }
+    if (!route.serves(version)) {
+      if (key != ApiKey.API_VERSIONS) {
+        throw new MalformedException(route.key().title() + " v" + version + " is not served here");
+      }
+      var refusal = new Route<>(key, (caller, request) -> completedFuture(versions.tooNew()));
+      return new Request(refusal, 0, correlationId, "", new ApiVersionsRequest());
+    }
+    String clientId = requireNonNullElse(in.stringOrNull(), "");
+    in.flexible(route.key().isFlexible(version));
+    for (int tags = in.tagCount(); tags > 0; tags--) {
+      in.unsignedVarint();
+      in.endTag(in.beginTag());
+    }
+    return new Request(
+        route, version, correlationId, clientId, route.key().readRequest(in, version));
+  }
+}

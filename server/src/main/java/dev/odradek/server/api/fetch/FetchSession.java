@@ -1,0 +1,74 @@
+package dev.odradek.server.api.fetch;
+
+import static dev.odradek.protocol.ErrorCode.FETCH_SESSION_TOPIC_ID_ERROR;
+import static dev.odradek.protocol.ErrorCode.INVALID_FETCH_SESSION_EPOCH;
+import static dev.odradek.protocol.ErrorCode.NONE;
+
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.message.FetchRequest;
+import dev.odradek.protocol.message.FetchRequest.ForgottenTopic;
+import dev.odradek.replica.read.Fetched;
+import dev.odradek.server.api.fetch.Wanted.WireName;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What one client is reading and what it was last told, so that neither is sent again (KIP-227).
+ */
+final class FetchSession {
+  private record Bounds(long highWatermark, long startOffset) {}
+
+  private final int id;
+  private final boolean usesTopicIds;
+  private final Map<WireName, Wanted> wanted = new LinkedHashMap<>();
+  private final Map<WireName, Bounds> told = new HashMap<>();
+  private int nextEpoch;
+
+  FetchSession(int id, boolean usesTopicIds) {
+    this.id = id;
+    this.usesTopicIds = usesTopicIds;
+  }
+
+  int id() {
+    return id;
+  }
+
+  /** Takes in what a request adds, moves and forgets, unless it is out of step. */
+  synchronized ErrorCode update(FetchRequest request, boolean hasTopicIds) {
+    if (request.sessionEpoch() != nextEpoch) {
+      return INVALID_FETCH_SESSION_EPOCH;
+    }
+    if (hasTopicIds != usesTopicIds) {
+      return FETCH_SESSION_TOPIC_ID_ERROR;
+    }
+    nextEpoch = nextEpoch == Integer.MAX_VALUE ? 1 : nextEpoch + 1;
+    wanted.putAll(Wanted.in(request));
+    for (ForgottenTopic topic : request.forgottenTopicsData()) {
+      for (int partition : topic.partitions()) {
+        var key = new WireName(topic.topic(), topic.topicId(), partition);
+        wanted.remove(key);
+        told.remove(key);
+      }
+    }
+    return NONE;
+  }
+
+  synchronized List<Wanted> wanted() {
+    return List.copyOf(wanted.values());
+  }
+
+  /** Notes a partition's result, and says whether the client has to hear of it. */
+  synchronized boolean isNews(WireName key, Fetched fetched) {
+    boolean hasRecords = fetched.records().sizeBytes() > 0;
+    if (!wanted.containsKey(key)) {
+      return hasRecords; // A later request, on another connection, has forgotten it.
+    }
+    if (hasRecords) {
+      wanted.put(key, wanted.remove(key)); // To the back, or it could fill every response.
+    }
+    var bounds = new Bounds(fetched.highWatermark(), fetched.startOffset());
+    return !bounds.equals(told.put(key, bounds)) || hasRecords || fetched.isUrgent();
+  }
+}

@@ -1,0 +1,85 @@
+package dev.odradek.server.api.group;
+
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_ID;
+import static java.util.Objects.requireNonNull;
+
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.Uuid;
+import dev.odradek.protocol.message.OffsetCommitValue;
+import dev.odradek.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
+import dev.odradek.protocol.message.OffsetFetchResponse.OffsetFetchResponsePartitions;
+import dev.odradek.protocol.message.OffsetFetchResponse.OffsetFetchResponseTopics;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A group's offsets as OffsetFetch shows them: none of a deleted topic, even if its name is back.
+ */
+record CommittedOffsets(Map<TopicPartition, OffsetCommitValue> commits, ClusterSnapshot cluster) {
+  List<OffsetFetchResponseTopics> all() {
+    Map<Uuid, List<OffsetFetchResponsePartitions>> byTopic = new HashMap<>();
+    commits.forEach(
+        (name, commit) ->
+            byTopic
+                .computeIfAbsent(commit.topicId(), id -> new ArrayList<>())
+                .add(describe(name.partition(), commit)));
+    return byTopic.keySet().stream()
+        .map(cluster::topic)
+        .filter(Objects::nonNull)
+        .map(
+            topic ->
+                new OffsetFetchResponseTopics()
+                    .name(topic.name())
+                    .topicId(topic.id())
+                    .partitions(requireNonNull(byTopic.get(topic.id()))))
+        .toList();
+  }
+
+  /**
+   * A commit is shown once however often it is asked for, or a small request could fill the heap.
+   */
+  List<OffsetFetchResponseTopics> of(List<OffsetFetchRequestTopics> topics, boolean hasTopicIds) {
+    Set<TopicPartition> shown = new HashSet<>();
+    List<OffsetFetchResponseTopics> answers = new ArrayList<>();
+    for (OffsetFetchRequestTopics asked : topics) {
+      Topic topic = hasTopicIds ? cluster.topic(asked.topicId()) : cluster.topic(asked.name());
+      List<OffsetFetchResponsePartitions> partitions = new ArrayList<>();
+      for (int index : asked.partitionIndexes()) {
+        if (topic == null) {
+          partitions.add(describe(index, null).errorCode(hasTopicIds ? UNKNOWN_TOPIC_ID : NONE));
+        } else if (shown.add(new TopicPartition(topic.name(), index))) {
+          OffsetCommitValue commit = commits.get(new TopicPartition(topic.name(), index));
+          partitions.add(
+              describe(
+                  index, commit != null && commit.topicId().equals(topic.id()) ? commit : null));
+        }
+      }
+      answers.add(
+          new OffsetFetchResponseTopics()
+              .name(asked.name())
+              .topicId(asked.topicId())
+              .partitions(partitions));
+    }
+    return answers;
+  }
+
+  private static OffsetFetchResponsePartitions describe(
+      int index, @Nullable OffsetCommitValue commit) {
+    var answer = new OffsetFetchResponsePartitions().partitionIndex(index);
+    return commit == null
+        ? answer.committedOffset(-1)
+        : answer
+            .committedOffset(commit.offset())
+            .committedLeaderEpoch(commit.leaderEpoch())
+            .metadata(commit.metadata());
+  }
+}

@@ -1,0 +1,91 @@
+package dev.odradek.server.api.group;
+
+import static dev.odradek.protocol.ErrorCode.COORDINATOR_NOT_AVAILABLE;
+import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.coordinator.GroupCoordinator;
+import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.metadata.cluster.Leadership;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.message.FindCoordinatorRequest;
+import dev.odradek.protocol.message.FindCoordinatorResponse;
+import dev.odradek.protocol.message.FindCoordinatorResponse.Coordinator;
+import dev.odradek.server.api.AddressBook;
+import dev.odradek.server.api.ApiHandler;
+import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.topic.AutoTopics;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/** FindCoordinator, v0-6. v1 adds the kind of key; v4 takes many keys. */
+public record FindCoordinatorHandler(Cluster cluster, AddressBook addresses, AutoTopics autoTopics)
+    implements ApiHandler<FindCoordinatorRequest> {
+  private static final byte GROUP = 0;
+  private static final String NO_LEADER =
+      "The group's partition of __consumer_offsets has no leader yet.";
+
+  @Override
+  public CompletableFuture<FindCoordinatorResponse> handle(
+      Caller caller, FindCoordinatorRequest request) {
+    if (request.keyType() != GROUP) {
+      return completedFuture(
+          answer(
+              caller,
+              request,
+              key ->
+                  refusal(
+                      INVALID_REQUEST,
+                      "This broker coordinates consumer groups, but not transactions or share groups.")));
+    }
+    if (cluster.snapshot().topic(Topic.CONSUMER_OFFSETS) != null) {
+      return completedFuture(answer(caller, request, key -> locate(key, caller, NO_LEADER)));
+    }
+    return autoTopics
+        .create(List.of(Topic.CONSUMER_OFFSETS))
+        .thenApply(results -> requireNonNullElse(results.get(0).message(), NO_LEADER))
+        .thenApply(excuse -> answer(caller, request, key -> locate(key, caller, excuse)));
+  }
+
+  private Coordinator locate(String groupId, Caller caller, String excuse) {
+    ClusterSnapshot snapshot = cluster.snapshot();
+    Topic topic = snapshot.topic(Topic.CONSUMER_OFFSETS);
+    int leader =
+        topic == null
+            ? Leadership.NO_LEADER
+            : GroupCoordinator.home(groupId, topic).leadership().leader();
+    Endpoint endpoint = addresses.locate(snapshot, leader, caller.peer());
+    return endpoint == null
+        ? refusal(COORDINATOR_NOT_AVAILABLE, excuse)
+        : new Coordinator()
+            .nodeId(leader)
+            .host(endpoint.host())
+            .port(endpoint.port())
+            .errorMessage(null);
+  }
+
+  private static Coordinator refusal(ErrorCode error, String message) {
+    return new Coordinator().errorCode(error).errorMessage(message).nodeId(-1).port(-1);
+  }
+
+  private static FindCoordinatorResponse answer(
+      Caller caller, FindCoordinatorRequest request, Function<String, Coordinator> finder) {
+    if (caller.version() >= 4) {
+      return new FindCoordinatorResponse()
+          .coordinators(
+              request.coordinatorKeys().stream().map(key -> finder.apply(key).key(key)).toList());
+    }
+    Coordinator only = finder.apply(request.key());
+    return new FindCoordinatorResponse()
+        .errorCode(only.errorCode())
+        .errorMessage(only.errorMessage())
+        .nodeId(only.nodeId())
+        .host(only.host())
+        .port(only.port());
+  }
+}

@@ -1,0 +1,32 @@
+package dev.odradek.server.api.group;
+
+import static dev.odradek.protocol.ErrorCode.INVALID_GROUP_ID;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.coordinator.GroupCoordinator;
+import dev.odradek.coordinator.group.Claim;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.message.HeartbeatRequest;
+import dev.odradek.protocol.message.HeartbeatResponse;
+import dev.odradek.server.api.ApiHandler;
+import dev.odradek.server.api.Caller;
+import java.util.concurrent.CompletableFuture;
+
+/** Heartbeat, v0-4. v3 adds static members. */
+public record HeartbeatHandler(GroupCoordinator groups) implements ApiHandler<HeartbeatRequest> {
+  @Override
+  public CompletableFuture<HeartbeatResponse> handle(Caller caller, HeartbeatRequest request) {
+    if (request.groupId().isEmpty()) {
+      return completedFuture(response(INVALID_GROUP_ID));
+    }
+    var claim = new Claim(request.memberId(), request.groupInstanceId(), request.generationId());
+    return groups.submit(
+        request.groupId(),
+        HeartbeatHandler::response,
+        (group, reply, step) -> step.answer(reply, response(group.heartbeat(claim, step))));
+  }
+
+  private static HeartbeatResponse response(ErrorCode error) {
+    return new HeartbeatResponse().errorCode(error);
+  }
+}

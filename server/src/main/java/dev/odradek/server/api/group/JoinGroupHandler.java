@@ -1,0 +1,43 @@
+package dev.odradek.server.api.group;
+
+import static dev.odradek.protocol.ErrorCode.INVALID_GROUP_ID;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.coordinator.GroupCoordinator;
+import dev.odradek.coordinator.group.Joiner;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.message.JoinGroupRequest;
+import dev.odradek.protocol.message.JoinGroupResponse;
+import dev.odradek.server.api.ApiHandler;
+import dev.odradek.server.api.Caller;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+
+/** JoinGroup, v0-9. v1 adds the rebalance timeout; v4 joins in two steps; v5 static members. */
+public record JoinGroupHandler(GroupCoordinator groups) implements ApiHandler<JoinGroupRequest> {
+  @Override
+  public CompletableFuture<JoinGroupResponse> handle(Caller caller, JoinGroupRequest request) {
+    Function<ErrorCode, JoinGroupResponse> refusal =
+        error ->
+            new JoinGroupResponse()
+                .errorCode(error)
+                .memberId(request.memberId())
+                .protocolName(caller.version() >= 7 ? null : "");
+    if (request.groupId().isEmpty()) {
+      return completedFuture(refusal.apply(INVALID_GROUP_ID));
+    }
+    var random = ThreadLocalRandom.current();
+    var joiner =
+        new Joiner(
+            caller.clientId(),
+            caller.peer().host(),
+            caller.version(),
+            new UUID(random.nextLong(), random.nextLong()).toString());
+    return groups.submit(
+        request.groupId(),
+        refusal,
+        (group, reply, step) -> group.join(request, joiner, reply, step));
+  }
+}

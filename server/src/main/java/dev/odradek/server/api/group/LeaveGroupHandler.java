@@ -1,0 +1,42 @@
+package dev.odradek.server.api.group;
+
+import static dev.odradek.protocol.ErrorCode.INVALID_GROUP_ID;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.coordinator.GroupCoordinator;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.message.LeaveGroupRequest;
+import dev.odradek.protocol.message.LeaveGroupRequest.MemberIdentity;
+import dev.odradek.protocol.message.LeaveGroupResponse;
+import dev.odradek.protocol.message.LeaveGroupResponse.MemberResponse;
+import dev.odradek.server.api.ApiHandler;
+import dev.odradek.server.api.Caller;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** LeaveGroup, v0-5. v3 takes many members, each with an error of its own. */
+public record LeaveGroupHandler(GroupCoordinator groups) implements ApiHandler<LeaveGroupRequest> {
+  @Override
+  public CompletableFuture<LeaveGroupResponse> handle(Caller caller, LeaveGroupRequest request) {
+    if (request.groupId().isEmpty()) {
+      return completedFuture(response(INVALID_GROUP_ID));
+    }
+    boolean takesMany = caller.version() >= 3;
+    List<MemberIdentity> leavers =
+        takesMany ? request.members() : List.of(new MemberIdentity().memberId(request.memberId()));
+    return groups.submit(
+        request.groupId(),
+        LeaveGroupHandler::response,
+        (group, reply, step) -> {
+          List<MemberResponse> members = group.leave(leavers, step);
+          step.answer(
+              reply,
+              takesMany ? response(NONE).members(members) : response(members.get(0).errorCode()));
+        });
+  }
+
+  private static LeaveGroupResponse response(ErrorCode error) {
+    return new LeaveGroupResponse().errorCode(error);
+  }
+}

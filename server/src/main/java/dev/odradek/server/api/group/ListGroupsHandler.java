@@ -1,0 +1,37 @@
+package dev.odradek.server.api.group;
+
+import dev.odradek.coordinator.GroupCoordinator;
+import dev.odradek.protocol.message.ListGroupsRequest;
+import dev.odradek.protocol.message.ListGroupsResponse;
+import dev.odradek.server.api.ApiHandler;
+import dev.odradek.server.api.Caller;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+
+/** ListGroups, v0-5. v4 filters by state; v5 by type. */
+public record ListGroupsHandler(GroupCoordinator groups) implements ApiHandler<ListGroupsRequest> {
+  @Override
+  public CompletableFuture<ListGroupsResponse> handle(Caller caller, ListGroupsRequest request) {
+    Predicate<String> states = filter(request.statesFilter());
+    Predicate<String> types = filter(request.typesFilter());
+    return groups
+        .list()
+        .thenApply(
+            response ->
+                response.groups(
+                    response.groups().stream()
+                        .filter(
+                            group ->
+                                states.test(group.groupState()) && types.test(group.groupType()))
+                        .toList()));
+  }
+
+  private static Predicate<String> filter(List<String> allowed) {
+    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    allowed.forEach(name -> names.add(name.strip()));
+    return name -> names.isEmpty() || names.contains(name);
+  }
+}

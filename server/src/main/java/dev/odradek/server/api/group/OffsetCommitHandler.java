@@ -1,0 +1,102 @@
+package dev.odradek.server.api.group;
+
+import static dev.odradek.protocol.ErrorCode.GROUP_ID_NOT_FOUND;
+import static dev.odradek.protocol.ErrorCode.ILLEGAL_GENERATION;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.OFFSET_METADATA_TOO_LARGE;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_ID;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.coordinator.GroupCoordinator;
+import dev.odradek.coordinator.group.Claim;
+import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.message.OffsetCommitRequest;
+import dev.odradek.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartition;
+import dev.odradek.protocol.message.OffsetCommitRequest.OffsetCommitRequestTopic;
+import dev.odradek.protocol.message.OffsetCommitResponse;
+import dev.odradek.protocol.message.OffsetCommitResponse.OffsetCommitResponsePartition;
+import dev.odradek.protocol.message.OffsetCommitResponse.OffsetCommitResponseTopic;
+import dev.odradek.protocol.message.OffsetCommitValue;
+import dev.odradek.server.api.ApiHandler;
+import dev.odradek.server.api.Caller;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** OffsetCommit, v0-10. v1 adds members; v6 leader epochs; v7 static members; v10 topic ids. */
+public record OffsetCommitHandler(Cluster cluster, GroupCoordinator groups, int maxMetadataLength)
+    implements ApiHandler<OffsetCommitRequest> {
+  @Override
+  public CompletableFuture<OffsetCommitResponse> handle(
+      Caller caller, OffsetCommitRequest request) {
+    Map<TopicPartition, OffsetCommitValue> commits = new LinkedHashMap<>();
+    List<OffsetCommitResponseTopic> topics =
+        request.topics().stream().map(asked -> sort(asked, caller.version(), commits)).toList();
+    var response = new OffsetCommitResponse().topics(topics);
+    if (commits.isEmpty()) {
+      return completedFuture(response);
+    }
+    var claim =
+        new Claim(
+            request.memberId(), request.groupInstanceId(), request.generationIdOrMemberEpoch());
+    return groups
+        .<ErrorCode>submit(
+            request.groupId(),
+            error -> error,
+            (group, reply, step) -> step.answer(reply, group.commit(claim, commits, step)))
+        .thenApply(
+            outcome -> {
+              ErrorCode error =
+                  outcome == GROUP_ID_NOT_FOUND && caller.version() < 9
+                      ? ILLEGAL_GENERATION
+                      : outcome;
+              topics.stream()
+                  .flatMap(topic -> topic.partitions().stream())
+                  .filter(partition -> partition.errorCode() == NONE)
+                  .forEach(partition -> partition.errorCode(error));
+              return response;
+            });
+  }
+
+  /** Adds the sound commits to {@code commits}, and gives each of the others its error. */
+  private OffsetCommitResponseTopic sort(
+      OffsetCommitRequestTopic asked, int version, Map<TopicPartition, OffsetCommitValue> commits) {
+    Topic topic =
+        version >= 10
+            ? cluster.snapshot().topic(asked.topicId())
+            : cluster.snapshot().topic(asked.name());
+    List<OffsetCommitResponsePartition> partitions = new ArrayList<>();
+    for (OffsetCommitRequestPartition each : asked.partitions()) {
+      String metadata = requireNonNullElse(each.committedMetadata(), "");
+      ErrorCode error = NONE;
+      if (topic == null || topic.partition(each.partitionIndex()) == null) {
+        error = topic == null && version >= 10 ? UNKNOWN_TOPIC_ID : UNKNOWN_TOPIC_OR_PARTITION;
+      } else if (metadata.length() > maxMetadataLength) {
+        error = OFFSET_METADATA_TOO_LARGE;
+      } else {
+        commits.put(
+            new TopicPartition(topic.name(), each.partitionIndex()),
+            new OffsetCommitValue()
+                .offset(each.committedOffset())
+                .leaderEpoch(each.committedLeaderEpoch())
+                .metadata(metadata)
+                .topicId(topic.id()));
+      }
+      partitions.add(
+          new OffsetCommitResponsePartition()
+              .partitionIndex(each.partitionIndex())
+              .errorCode(error));
+    }
+    return new OffsetCommitResponseTopic()
+        .name(asked.name())
+        .topicId(asked.topicId())
+        .partitions(partitions);
+  }
+}

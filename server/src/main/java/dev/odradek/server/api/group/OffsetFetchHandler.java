@@ -1,0 +1,109 @@
+package dev.odradek.server.api.group;
+
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.odradek.coordinator.GroupCoordinator;
+import dev.odradek.metadata.Cluster;
+import dev.odradek.platform.Futures;
+import dev.odradek.protocol.message.OffsetFetchRequest;
+import dev.odradek.protocol.message.OffsetFetchRequest.OffsetFetchRequestGroup;
+import dev.odradek.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopic;
+import dev.odradek.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
+import dev.odradek.protocol.message.OffsetFetchResponse;
+import dev.odradek.protocol.message.OffsetFetchResponse.OffsetFetchResponseGroup;
+import dev.odradek.protocol.message.OffsetFetchResponse.OffsetFetchResponsePartition;
+import dev.odradek.protocol.message.OffsetFetchResponse.OffsetFetchResponseTopic;
+import dev.odradek.protocol.message.OffsetFetchResponse.OffsetFetchResponseTopics;
+import dev.odradek.server.api.ApiHandler;
+import dev.odradek.server.api.Caller;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * OffsetFetch, v0-10. v2 can ask for all offsets and has an error for the whole group; v8 takes
+ * many groups; v10 names topics by id. Earlier versions are served as a v8 with one group.
+ */
+public record OffsetFetchHandler(Cluster cluster, GroupCoordinator groups)
+    implements ApiHandler<OffsetFetchRequest> {
+  @Override
+  public CompletableFuture<OffsetFetchResponse> handle(Caller caller, OffsetFetchRequest request) {
+    if (caller.version() < 8) {
+      OffsetFetchRequestGroup only = toGroup(request);
+      return fetch(only, false).thenApply(answer -> toResponse(only, answer, caller.version()));
+    }
+    Set<String> seen = new HashSet<>();
+    return Futures.all(
+            request.groups().stream()
+                .filter(asked -> seen.add(asked.groupId()))
+                .map(asked -> fetch(asked, caller.version() >= 10))
+                .toList())
+        .thenApply(answers -> new OffsetFetchResponse().groups(answers));
+  }
+
+  private CompletableFuture<OffsetFetchResponseGroup> fetch(
+      OffsetFetchRequestGroup asked, boolean hasTopicIds) {
+    return groups.submit(
+        asked.groupId(),
+        error -> new OffsetFetchResponseGroup().groupId(asked.groupId()).errorCode(error),
+        (group, reply, step) -> {
+          var offsets = new CommittedOffsets(group.offsets(), cluster.snapshot());
+          List<OffsetFetchRequestTopics> topics = asked.topics();
+          step.answer(
+              reply,
+              new OffsetFetchResponseGroup()
+                  .groupId(asked.groupId())
+                  .topics(topics == null ? offsets.all() : offsets.of(topics, hasTopicIds)));
+        });
+  }
+
+  private static OffsetFetchRequestGroup toGroup(OffsetFetchRequest request) {
+    List<OffsetFetchRequestTopic> topics = request.topics();
+    return new OffsetFetchRequestGroup()
+        .groupId(request.groupId())
+        .topics(
+            topics == null
+                ? null
+                : topics.stream()
+                    .map(
+                        topic ->
+                            new OffsetFetchRequestTopics()
+                                .name(topic.name())
+                                .partitionIndexes(topic.partitionIndexes()))
+                    .toList());
+  }
+
+  private OffsetFetchResponse toResponse(
+      OffsetFetchRequestGroup asked, OffsetFetchResponseGroup answer, int version) {
+    List<OffsetFetchResponseTopics> topics = answer.topics();
+    if (answer.errorCode() != NONE && version < 2) {
+      topics =
+          new CommittedOffsets(Map.of(), cluster.snapshot())
+              .of(requireNonNullElse(asked.topics(), List.of()), false);
+      topics.forEach(
+          topic -> topic.partitions().forEach(each -> each.errorCode(answer.errorCode())));
+    }
+    return new OffsetFetchResponse()
+        .errorCode(answer.errorCode())
+        .topics(topics.stream().map(OffsetFetchHandler::toEarlyForm).toList());
+  }
+
+  private static OffsetFetchResponseTopic toEarlyForm(OffsetFetchResponseTopics topic) {
+    return new OffsetFetchResponseTopic()
+        .name(topic.name())
+        .partitions(
+            topic.partitions().stream()
+                .map(
+                    each ->
+                        new OffsetFetchResponsePartition()
+                            .partitionIndex(each.partitionIndex())
+                            .committedOffset(each.committedOffset())
+                            .committedLeaderEpoch(each.committedLeaderEpoch())
+                            .metadata(each.metadata())
+                            .errorCode(each.errorCode()))
+                .toList());
+  }
+}

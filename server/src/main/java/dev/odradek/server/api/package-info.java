@@ -1,0 +1,12 @@
+/**
+ * What every API's handler is given, and the table that finds it.
+ *
+ * <p>Thread: a handler starts on its connection's event loop and never blocks it. Its answer may
+ * complete on any thread.
+ *
+ * <p>May import: platform, protocol, protocol.wire, protocol.message, metadata.cluster.
+ */
+@NullMarked
+package dev.odradek.server.api;
+
+import org.jspecify.annotations.NullMarked;

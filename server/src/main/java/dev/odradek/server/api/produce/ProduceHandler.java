@@ -1,0 +1,132 @@
+package dev.odradek.server.api.produce;
+
+import static dev.odradek.protocol.ErrorCode.INVALID_REQUIRED_ACKS;
+import static dev.odradek.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_ID;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
+import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_VERSION;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.platform.Clock;
+import dev.odradek.platform.Futures;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.message.ProduceRequest;
+import dev.odradek.protocol.message.ProduceRequest.PartitionProduceData;
+import dev.odradek.protocol.message.ProduceRequest.TopicProduceData;
+import dev.odradek.protocol.message.ProduceResponse;
+import dev.odradek.protocol.message.ProduceResponse.PartitionProduceResponse;
+import dev.odradek.protocol.message.ProduceResponse.TopicProduceResponse;
+import dev.odradek.replica.ReplicaManager;
+import dev.odradek.server.api.ApiHandler;
+import dev.odradek.server.api.Caller;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Produce, v3-13. v7 allows zstd; v8 names bad records; v13 names topics by id. v0-2 are refused,
+ * but have to be advertised, or older librdkafka stops compressing.
+ */
+public record ProduceHandler(
+    Cluster cluster, ReplicaManager replicas, Clock clock, Executor workers)
+    implements ApiHandler<ProduceRequest> {
+  private static final int ACKS_ALL = -1;
+
+  /** About a millisecond of inflating. A request that needs more carries on off the loop. */
+  private static final long LOOP_BUDGET_BYTES = 1 << 20;
+
+  @Override
+  public CompletableFuture<ProduceResponse> handle(Caller caller, ProduceRequest request) {
+    List<PartitionWrite> writes = new ArrayList<>(1);
+    List<TopicProduceResponse> topics = new ArrayList<>(request.topicData().size());
+    for (TopicProduceData data : request.topicData()) {
+      Topic topic =
+          caller.version() >= 13
+              ? cluster.snapshot().topic(data.topicId())
+              : cluster.snapshot().topic(data.name());
+      ErrorCode refusal = check(caller, request, topic);
+      List<PartitionProduceResponse> partitions = new ArrayList<>(data.partitionData().size());
+      for (PartitionProduceData each : data.partitionData()) {
+        var write = new PartitionWrite(each, request.acks() == ACKS_ALL);
+        if (refusal == NONE) {
+          write.aimAt(requireNonNull(topic), replicas);
+        } else {
+          write.fail(refusal);
+        }
+        writes.add(write);
+        partitions.add(write.response());
+      }
+      topics.add(
+          new TopicProduceResponse()
+              .name(data.name())
+              .topicId(data.topicId())
+              .partitionResponses(partitions));
+    }
+    var response = new ProduceResponse().responses(topics);
+    int appended = append(caller, writes, LOOP_BUDGET_BYTES);
+    if (appended == writes.size()) {
+      return acknowledge(caller, request, writes, response);
+    }
+    return CompletableFuture.runAsync(
+            () -> append(caller, writes.subList(appended, writes.size()), Long.MAX_VALUE), workers)
+        .thenCompose(done -> acknowledge(caller, request, writes, response));
+  }
+
+  private static ErrorCode check(Caller caller, ProduceRequest request, @Nullable Topic topic) {
+    if (caller.version() < 3) {
+      return UNSUPPORTED_VERSION;
+    }
+    if (topic == null) {
+      return caller.version() >= 13 ? UNKNOWN_TOPIC_ID : UNKNOWN_TOPIC_OR_PARTITION;
+    }
+    if (request.acks() < ACKS_ALL || request.acks() > 1) {
+      return INVALID_REQUIRED_ACKS;
+    }
+    return Topic.isInternal(topic.name()) ? INVALID_TOPIC_EXCEPTION : NONE;
+  }
+
+  /** Returns how many of the writes were dealt with before the budget ran out. */
+  private int append(Caller caller, List<PartitionWrite> writes, long budgetBytes) {
+    long nowMs = clock.wallMs();
+    for (int i = 0; i < writes.size(); i++) {
+      if (!writes.get(i).append(caller.version(), nowMs, budgetBytes)) {
+        return i;
+      }
+      budgetBytes -= writes.get(i).inflatedBytes();
+    }
+    return writes.size();
+  }
+
+  private static CompletableFuture<ProduceResponse> acknowledge(
+      Caller caller,
+      ProduceRequest request,
+      List<PartitionWrite> writes,
+      ProduceResponse response) {
+    caller.finishAppending();
+    if (request.acks() == 0) {
+      caller.sendNoResponse();
+      // Losing its connection is the only way that such a producer can learn of a failure.
+      writes.stream()
+          .map(write -> write.response().errorCode())
+          .filter(error -> error != NONE)
+          .findFirst()
+          .ifPresent(error -> caller.hangUp("a write with acks=0 failed with " + error));
+    }
+    List<CompletableFuture<ErrorCode>> pending = new ArrayList<>(0);
+    for (PartitionWrite write : writes) {
+      CompletableFuture<ErrorCode> outcome = write.whenSafe(request.timeoutMs());
+      if (!outcome.isDone()) {
+        pending.add(outcome);
+      }
+    }
+    return pending.isEmpty()
+        ? completedFuture(response)
+        : Futures.all(pending).thenApply(done -> response);
+  }
+}

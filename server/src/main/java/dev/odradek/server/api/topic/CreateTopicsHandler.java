@@ -1,0 +1,116 @@
+package dev.odradek.server.api.topic;
+
+import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.protocol.ErrorCode.INVALID_CONFIG;
+import static dev.odradek.protocol.ErrorCode.INVALID_REPLICA_ASSIGNMENT;
+import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import dev.odradek.metadata.admin.Refusal;
+import dev.odradek.metadata.admin.TopicAdmin;
+import dev.odradek.metadata.admin.TopicResult;
+import dev.odradek.metadata.admin.TopicSpec;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.settings.Origin;
+import dev.odradek.metadata.settings.TopicSetting;
+import dev.odradek.metadata.settings.TopicSettings;
+import dev.odradek.protocol.Uuid;
+import dev.odradek.protocol.message.CreateTopicsRequest;
+import dev.odradek.protocol.message.CreateTopicsRequest.CreatableReplicaAssignment;
+import dev.odradek.protocol.message.CreateTopicsRequest.CreatableTopic;
+import dev.odradek.protocol.message.CreateTopicsRequest.CreatableTopicConfig;
+import dev.odradek.protocol.message.CreateTopicsResponse;
+import dev.odradek.protocol.message.CreateTopicsResponse.CreatableTopicConfigs;
+import dev.odradek.protocol.message.CreateTopicsResponse.CreatableTopicResult;
+import dev.odradek.server.api.ApiHandler;
+import dev.odradek.server.api.Caller;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+/** CreateTopics, v0-7. v1 can validate only; v5 answers with the settings; v7 with the id. */
+public record CreateTopicsHandler(TopicAdmin admin) implements ApiHandler<CreateTopicsRequest> {
+  @Override
+  public CompletableFuture<CreateTopicsResponse> handle(
+      Caller caller, CreateTopicsRequest request) {
+    List<CreatableTopicResult> answers = new ArrayList<>();
+    List<TopicSpec> specs = new ArrayList<>();
+    request.topics().stream()
+        .collect(groupingBy(CreatableTopic::name, LinkedHashMap::new, toList()))
+        .forEach(
+            (name, mentions) -> {
+              try {
+                specs.add(toSpec(mentions));
+              } catch (Refusal refusal) {
+                answers.add(describe(name, TopicResult.refused(refusal), request.validateOnly()));
+              }
+            });
+    return admin
+        .create(specs, request.validateOnly(), request.timeoutMs())
+        .thenApply(
+            results -> {
+              for (int i = 0; i < specs.size(); i++) {
+                answers.add(describe(specs.get(i).name(), results.get(i), request.validateOnly()));
+              }
+              return new CreateTopicsResponse().topics(answers);
+            });
+  }
+
+  private static TopicSpec toSpec(List<CreatableTopic> mentions) throws Refusal {
+    if (mentions.size() > 1) {
+      throw new Refusal(INVALID_REQUEST, "The request names this topic more than once.");
+    }
+    CreatableTopic topic = mentions.get(0);
+    Map<Integer, List<Integer>> assignment = new HashMap<>();
+    for (CreatableReplicaAssignment each : topic.assignments()) {
+      if (assignment.put(each.partitionIndex(), each.brokerIds()) != null) {
+        throw new Refusal(
+            INVALID_REPLICA_ASSIGNMENT,
+            "Partition " + each.partitionIndex() + " is assigned more than once.");
+      }
+    }
+    Map<String, String> settings = new HashMap<>();
+    for (CreatableTopicConfig each : topic.configs()) {
+      String value = each.value();
+      if (value == null) {
+        throw new Refusal(
+            INVALID_CONFIG,
+            "The setting " + quote(each.name()) + " is null. Give it a value, or leave it out.");
+      }
+      settings.put(each.name(), value);
+    }
+    return new TopicSpec(
+        topic.name(), topic.numPartitions(), topic.replicationFactor(), assignment, settings);
+  }
+
+  private CreatableTopicResult describe(String name, TopicResult result, boolean validateOnly) {
+    var answer =
+        new CreatableTopicResult()
+            .name(name)
+            .errorCode(result.error())
+            .errorMessage(result.message());
+    Topic topic = result.topic();
+    if (topic == null) {
+      return answer;
+    }
+    TopicSettings settings = admin.policy().settings().overriddenBy(topic.settings());
+    return answer
+        .topicId(validateOnly ? Uuid.ZERO : topic.id())
+        .numPartitions(topic.partitions().size())
+        .replicationFactor((short) topic.partitions().get(0).replicas().size())
+        .configs(
+            Stream.of(TopicSetting.values())
+                .map(
+                    setting ->
+                        new CreatableTopicConfigs()
+                            .name(setting.key())
+                            .value(settings.text(setting))
+                            .configSource(Origin.sourceOf(settings.origins(setting)).id()))
+                .toList());
+  }
+}

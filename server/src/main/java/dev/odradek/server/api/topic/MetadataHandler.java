@@ -1,0 +1,167 @@
+package dev.odradek.server.api.topic;
+
+import static dev.odradek.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
+import static dev.odradek.protocol.ErrorCode.LEADER_NOT_AVAILABLE;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.TOPIC_ALREADY_EXISTS;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_ID;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.stream.Collectors.toSet;
+
+import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.admin.TopicName;
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.Leadership;
+import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.Uuid;
+import dev.odradek.protocol.message.MetadataRequest;
+import dev.odradek.protocol.message.MetadataRequest.MetadataRequestTopic;
+import dev.odradek.protocol.message.MetadataResponse;
+import dev.odradek.protocol.message.MetadataResponse.MetadataResponseBroker;
+import dev.odradek.protocol.message.MetadataResponse.MetadataResponsePartition;
+import dev.odradek.protocol.message.MetadataResponse.MetadataResponseTopic;
+import dev.odradek.server.api.AddressBook;
+import dev.odradek.server.api.ApiHandler;
+import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.Operation;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Metadata, v0-13. In v0 an empty list means all topics, and later a null one does; v4 lets the
+ * client forbid creation; v12 may name topics by id.
+ */
+public record MetadataHandler(
+    Cluster cluster, AddressBook addresses, AutoTopics autoTopics, boolean createsTopics)
+    implements ApiHandler<MetadataRequest> {
+  @Override
+  public CompletableFuture<MetadataResponse> handle(Caller caller, MetadataRequest request) {
+    List<String> missing =
+        createsTopics && request.allowAutoTopicCreation() ? missingIn(request) : List.of();
+    if (missing.isEmpty()) {
+      return completedFuture(answer(caller, request, Map.of()));
+    }
+    return autoTopics
+        .create(missing)
+        .thenApplyAsync(
+            results -> {
+              Map<String, ErrorCode> refusals = new HashMap<>();
+              for (int i = 0; i < missing.size(); i++) {
+                ErrorCode error = results.get(i).error();
+                // A topic that is still being deleted can be made again in a moment.
+                refusals.put(
+                    missing.get(i),
+                    error == NONE || error == TOPIC_ALREADY_EXISTS ? LEADER_NOT_AVAILABLE : error);
+              }
+              return answer(caller, request, refusals);
+            },
+            caller.loop());
+  }
+
+  private List<String> missingIn(MetadataRequest request) {
+    return requireNonNullElse(request.topics(), List.<MetadataRequestTopic>of()).stream()
+        .filter(asked -> asked.topicId().equals(Uuid.ZERO))
+        .map(MetadataHandler::nameOf)
+        .filter(name -> cluster.snapshot().topic(name) == null && AutoTopics.canCreate(name))
+        .distinct()
+        .toList();
+  }
+
+  private static String nameOf(MetadataRequestTopic asked) {
+    return requireNonNullElse(asked.name(), "");
+  }
+
+  private MetadataResponse answer(
+      Caller caller, MetadataRequest request, Map<String, ErrorCode> refusals) {
+    ClusterSnapshot snapshot = cluster.snapshot();
+    List<MetadataResponseBroker> brokers =
+        addresses.list(
+            snapshot,
+            caller.peer(),
+            (broker, endpoint) ->
+                new MetadataResponseBroker()
+                    .nodeId(broker.id())
+                    .host(endpoint.host())
+                    .port(endpoint.port())
+                    .rack(broker.rack()));
+    Set<Integer> reachable = brokers.stream().map(MetadataResponseBroker::nodeId).collect(toSet());
+    List<MetadataResponseTopic> topics = new ArrayList<>();
+    List<MetadataRequestTopic> asked = request.topics();
+    if (asked == null || (asked.isEmpty() && caller.version() == 0)) {
+      snapshot.topics().values().forEach(topic -> topics.add(describe(topic, reachable)));
+    } else {
+      Set<Object> seen = new HashSet<>();
+      for (MetadataRequestTopic each : asked) {
+        boolean isById = !each.topicId().equals(Uuid.ZERO);
+        if (seen.add(isById ? each.topicId() : nameOf(each))) {
+          Topic topic = isById ? snapshot.topic(each.topicId()) : snapshot.topic(nameOf(each));
+          topics.add(
+              topic != null
+                  ? describe(topic, reachable)
+                  : isById
+                      ? absent(each.topicId(), caller.version())
+                      : absent(nameOf(each), refusals));
+        }
+      }
+    }
+    int operations = Operation.onTopic(request.includeTopicAuthorizedOperations());
+    topics.forEach(topic -> topic.topicAuthorizedOperations(operations));
+    return new MetadataResponse()
+        .clusterId(snapshot.clusterId())
+        .controllerId(
+            reachable.contains(snapshot.controllerId())
+                ? snapshot.controllerId()
+                : addresses.brokerId())
+        .brokers(brokers)
+        .topics(topics)
+        .clusterAuthorizedOperations(
+            Operation.onCluster(request.includeClusterAuthorizedOperations()));
+  }
+
+  private static MetadataResponseTopic absent(Uuid id, int version) {
+    return new MetadataResponseTopic()
+        .errorCode(UNKNOWN_TOPIC_ID)
+        .topicId(id)
+        .name(version >= 12 ? null : "");
+  }
+
+  private static MetadataResponseTopic absent(String name, Map<String, ErrorCode> refusals) {
+    ErrorCode usual =
+        TopicName.isLegal(name) ? UNKNOWN_TOPIC_OR_PARTITION : INVALID_TOPIC_EXCEPTION;
+    return new MetadataResponseTopic()
+        .name(name)
+        .isInternal(Topic.isInternal(name))
+        .errorCode(refusals.getOrDefault(name, usual));
+  }
+
+  private static MetadataResponseTopic describe(Topic topic, Set<Integer> reachable) {
+    return new MetadataResponseTopic()
+        .name(topic.name())
+        .topicId(topic.id())
+        .isInternal(Topic.isInternal(topic.name()))
+        .partitions(
+            topic.partitions().stream().map(partition -> describe(partition, reachable)).toList());
+  }
+
+  private static MetadataResponsePartition describe(Placement partition, Set<Integer> reachable) {
+    Leadership leadership = partition.leadership();
+    boolean hasLeader = reachable.contains(leadership.leader());
+    return new MetadataResponsePartition()
+        .partitionIndex(partition.index())
+        .errorCode(hasLeader ? NONE : LEADER_NOT_AVAILABLE)
+        .leaderId(hasLeader ? leadership.leader() : Leadership.NO_LEADER)
+        .leaderEpoch(leadership.epoch())
+        .replicaNodes(partition.replicas())
+        .isrNodes(leadership.isr())
+        .offlineReplicas(partition.replicasOutside(reachable));
+  }
+}

@@ -1,0 +1,100 @@
+package dev.odradek.server.cli;
+
+import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.server.settings.BrokerSetting.ADVERTISED_LISTENERS;
+import static dev.odradek.server.settings.BrokerSetting.LISTENERS;
+import static dev.odradek.server.settings.BrokerSetting.LOG_DIRS;
+import static java.util.stream.Collectors.joining;
+
+import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.server.settings.BrokerSetting;
+import dev.odradek.server.settings.BrokerSettings;
+import dev.odradek.server.settings.SettingsFile;
+import java.io.File;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** {@code bin/odradek}. */
+public final class Main {
+  private static final String USAGE =
+      "Usage: odradek [--port N] [--data-dir DIR] [--config FILE] [--set key=value]...";
+  private static final String HELP =
+      """
+
+      Runs a Kafka-compatible broker until Ctrl-C or SIGTERM.
+
+        --port N          Listen on this port (default 9092; 0 takes any free one)
+        --data-dir DIR    Keep the data here (default ./odradek-data)
+        --config FILE     Read settings from a Kafka server.properties file
+        --set key=value   Set one setting, over the file; may be repeated
+        --version         Print the version
+        --help            Print this
+
+      Settings have Kafka's names, and are listed in docs/configuration.md.""";
+
+  private Main() {}
+
+  public static void main(String[] words) throws InterruptedException {
+    Launch.run(Main::read, words, USAGE);
+  }
+
+  static @Nullable Map<String, String> read(Arguments arguments) {
+    Map<String, String> settings = new HashMap<>();
+    Map<String, String> overrides = new HashMap<>();
+    String port = null;
+    while (arguments.hasNext()) {
+      switch (arguments.next()) {
+        case "--port" -> port = arguments.value().strip();
+        case "--data-dir" -> overrides.put(LOG_DIRS.key(), oneFolder(arguments.value()));
+        case "--config" -> settings.putAll(SettingsFile.read(new File(arguments.value())));
+        case "--set" -> arguments.putSetting(overrides);
+        case "--help", "-h" -> {
+          System.out.println(USAGE + "\n" + HELP);
+          return null;
+        }
+        case "--version" -> {
+          System.out.println("Odradek " + Launch.version());
+          return null;
+        }
+        default -> throw arguments.unknown();
+      }
+    }
+    settings.putAll(overrides);
+    if (port != null) {
+      moveFirstListener(settings, port);
+    }
+    return settings;
+  }
+
+  private static String oneFolder(String path) {
+    if (path.contains(",")) {
+      throw new UsageException(
+          "--data-dir cannot have a comma, which separates folders in log.dirs.");
+    }
+    return path;
+  }
+
+  /** Clients are sent to the new port too, unless they were being sent to some other. */
+  private static void moveFirstListener(Map<String, String> settings, String port) {
+    if (!port.matches("\\d{1,5}") || Integer.parseInt(port) > 0xffff) {
+      throw new UsageException("--port needs a number from 0 to 65535, not " + quote(port) + ".");
+    }
+    var parsed = new BrokerSettings(settings);
+    Endpoint first = parsed.listeners().get(0).bound();
+    for (BrokerSetting setting : List.of(LISTENERS, ADVERTISED_LISTENERS)) {
+      settings.put(
+          setting.key(),
+          parsed.list(setting).stream()
+              .map(Endpoint::parse)
+              .map(
+                  each ->
+                      each.listener().equals(first.listener()) && each.port() == first.port()
+                          ? new Endpoint(each.listener(), each.host(), Integer.parseInt(port))
+                          : each)
+              .map(Endpoint::toString)
+              .collect(joining(",")));
+    }
+  }
+}

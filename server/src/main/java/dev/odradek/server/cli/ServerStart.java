@@ -1,0 +1,42 @@
+package dev.odradek.server.cli;
+
+import static dev.odradek.platform.UserText.quote;
+
+import dev.odradek.server.settings.SettingsFile;
+import java.io.File;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** {@code bin/kafka-server-start.sh}, whose script has dealt with {@code -daemon}. */
+public final class ServerStart {
+  private static final String USAGE =
+      "Usage: kafka-server-start.sh [-daemon] FILE [--override key=value]...";
+
+  private ServerStart() {}
+
+  public static void main(String[] words) throws InterruptedException {
+    Launch.run(ServerStart::read, words, USAGE);
+  }
+
+  static @Nullable Map<String, String> read(Arguments arguments) {
+    if (!arguments.hasNext()) {
+      throw new UsageException("Name a settings file, such as config/server.properties.");
+    }
+    String file = arguments.next();
+    if (file.equals("--help") || file.equals("--version")) {
+      System.out.println(file.equals("--help") ? USAGE : "Odradek " + Launch.version());
+      return null;
+    }
+    if (file.startsWith("-")) {
+      throw new UsageException("The settings file must come before " + quote(file) + ".");
+    }
+    Map<String, String> settings = SettingsFile.read(new File(file));
+    while (arguments.hasNext()) {
+      if (!arguments.next().equals("--override")) {
+        throw arguments.unknown();
+      }
+      arguments.putSetting(settings);
+    }
+    return settings;
+  }
+}

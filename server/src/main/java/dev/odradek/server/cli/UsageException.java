@@ -1,0 +1,8 @@
+package dev.odradek.server.cli;
+
+/** A command line makes no sense. The message says which part. */
+final class UsageException extends RuntimeException {
+  UsageException(String message) {
+    super(message);
+  }
+}

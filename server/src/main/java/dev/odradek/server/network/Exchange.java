@@ -1,0 +1,149 @@
+package dev.odradek.server.network;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.protocol.message.FetchRequest;
+import dev.odradek.protocol.wire.Message;
+import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.Peer;
+import dev.odradek.server.api.Request;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** One request on its way to a response. Its handler may call it from any thread. */
+final class Exchange implements Caller {
+  private final Connection connection;
+  private final Request request;
+  private final AtomicReference<@Nullable Frame> frame;
+  private @Nullable CompletableFuture<? extends Message> response;
+  private @Nullable Runnable answerNow;
+  private volatile boolean isSilent;
+  private volatile @Nullable String reasonToHangUp;
+
+  /** Takes the frame. Only a Produce has further use for it. */
+  Exchange(Connection connection, Request request, Frame frame) {
+    this.connection = connection;
+    this.request = request;
+    this.frame = new AtomicReference<>(frame);
+    if (!isProduce()) {
+      releaseFrame();
+    }
+  }
+
+  Request request() {
+    return request;
+  }
+
+  boolean isProduce() {
+    return request.key() == ApiKey.PRODUCE;
+  }
+
+  boolean isAppendedProduce() {
+    return isProduce() && frame.get() == null;
+  }
+
+  /** A consumer sends a fetch that does not wait when it closes its session. */
+  boolean canWaitItsTurn() {
+    return request.body() instanceof FetchRequest fetch
+        && fetch.maxWaitMs() > 0
+        && !(fetch.sessionId() != 0 && fetch.sessionEpoch() < 0);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The connection reads the outcome from response().
+  void start() {
+    try {
+      response = request.route().handle(this, request.body());
+    } catch (RuntimeException e) {
+      response = CompletableFuture.failedFuture(e);
+    }
+    if (response.isDone()) {
+      releaseFrame();
+    } else {
+      response.whenComplete(
+          (message, failure) -> {
+            releaseFrame();
+            connection.advanceSoon();
+          });
+    }
+  }
+
+  CompletableFuture<? extends Message> response() {
+    return requireNonNull(response);
+  }
+
+  void hurry() {
+    if (answerNow != null) {
+      answerNow.run();
+    }
+  }
+
+  /** Frees all that the exchange holds or will come to hold, because its client has gone. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Nobody is left to hear of a failure.
+  void abandon() {
+    if (response == null) {
+      releaseFrame();
+    } else {
+      hurry();
+      response.thenAccept(Message::releaseRecords);
+    }
+  }
+
+  private void releaseFrame() {
+    Frame held = frame.getAndSet(null);
+    if (held != null) {
+      held.release();
+    }
+  }
+
+  boolean isSilent() {
+    return isSilent;
+  }
+
+  @Nullable String reasonToHangUp() {
+    return reasonToHangUp;
+  }
+
+  @Override
+  public int version() {
+    return request.version();
+  }
+
+  @Override
+  public String clientId() {
+    return request.clientId();
+  }
+
+  @Override
+  public Peer peer() {
+    return connection.peer();
+  }
+
+  @Override
+  public Executor loop() {
+    return connection;
+  }
+
+  @Override
+  public void finishAppending() {
+    releaseFrame();
+    connection.advanceSoon();
+  }
+
+  @Override
+  public void onImpatience(Runnable answerNow) {
+    this.answerNow = answerNow;
+  }
+
+  @Override
+  public void sendNoResponse() {
+    isSilent = true;
+  }
+
+  @Override
+  public void hangUp(String reason) {
+    reasonToHangUp = reason;
+  }
+}

@@ -1,0 +1,153 @@
+package dev.odradek.server.network;
+
+import dev.odradek.protocol.wire.MalformedException;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts a connection's bytes into frames. A frame that came in one read is not copied.
+ *
+ * <p>A size alone claims nothing. Only when a large frame's first part has really come is room
+ * reserved for all of it, so every frame that has room can be finished.
+ */
+final class FrameAssembler implements RequestMemory.Claimant {
+  static final int UNRESERVED_BYTES = 64 * 1024;
+  private static final int NO_FRAME = -1;
+
+  private final ByteBufAllocator allocator;
+  private final RequestMemory memory;
+  private final int maxFrameBytes;
+  private final Executor loop;
+  private final Runnable resume;
+  private final Queue<ByteBuf> input = new ArrayDeque<>(2);
+  private int prefix;
+  private int prefixBytes;
+  private int frameBytes = NO_FRAME;
+  private @Nullable ByteBuf partial;
+  private int reservedBytes;
+  private long framesFinished;
+  private boolean isWaitingForRoom;
+  private boolean isClosed;
+
+  FrameAssembler(
+      ByteBufAllocator allocator,
+      RequestMemory memory,
+      int maxFrameBytes,
+      Executor loop,
+      Runnable resume) {
+    this.allocator = allocator;
+    this.memory = memory;
+    this.maxFrameBytes = maxFrameBytes;
+    this.loop = loop;
+    this.resume = resume;
+  }
+
+  /** Takes bytes that were read. */
+  void add(ByteBuf bytes) {
+    input.add(bytes);
+  }
+
+  /** The next whole frame, if there is one. Throws {@link MalformedException} for a bad size. */
+  @Nullable Frame poll() {
+    Frame frame = null;
+    while (frame == null && !isWaitingForRoom && !input.isEmpty()) {
+      ByteBuf bytes = input.element();
+      if (frameBytes == NO_FRAME) {
+        readSize(bytes);
+      }
+      if (frameBytes != NO_FRAME && bytes.isReadable()) {
+        frame = readBody(bytes);
+      }
+      if (!bytes.isReadable()) {
+        input.remove().release();
+      }
+    }
+    return frame;
+  }
+
+  private void readSize(ByteBuf bytes) {
+    for (; prefixBytes < Integer.BYTES && bytes.isReadable(); prefixBytes++) {
+      prefix = (prefix << Byte.SIZE) | bytes.readUnsignedByte();
+    }
+    if (prefixBytes == Integer.BYTES) {
+      if (prefix <= 0 || prefix > maxFrameBytes) {
+        throw new MalformedException(
+            "it announces %d bytes, and socket.request.max.bytes is %d. Is the client using TLS or HTTP?"
+                .formatted(prefix, maxFrameBytes));
+      }
+      frameBytes = prefix;
+      prefixBytes = 0;
+    }
+  }
+
+  private @Nullable Frame readBody(ByteBuf bytes) {
+    if (partial == null) {
+      if (bytes.readableBytes() >= frameBytes) {
+        return finish(bytes.readRetainedSlice(frameBytes));
+      }
+      partial = allocate(Math.min(frameBytes, UNRESERVED_BYTES));
+    }
+    if (!partial.isWritable()) {
+      if (reservedBytes == 0 && !memory.reserve(frameBytes, this)) {
+        isWaitingForRoom = true;
+        return null;
+      }
+      reservedBytes = frameBytes;
+      ByteBuf whole = allocate(frameBytes).writeBytes(partial);
+      partial.release();
+      partial = whole;
+    }
+    partial.writeBytes(bytes, Math.min(bytes.readableBytes(), partial.writableBytes()));
+    return partial.readableBytes() == frameBytes ? finish(partial) : null;
+  }
+
+  private ByteBuf allocate(int sizeBytes) {
+    return allocator.directBuffer(sizeBytes, sizeBytes);
+  }
+
+  private Frame finish(ByteBuf bytes) {
+    var frame = new Frame(bytes, memory, reservedBytes);
+    partial = null;
+    reservedBytes = 0;
+    frameBytes = NO_FRAME;
+    framesFinished++;
+    return frame;
+  }
+
+  @Override
+  public void onGranted(int sizeBytes) {
+    loop.execute(
+        () -> {
+          if (isClosed) {
+            memory.release(sizeBytes);
+          } else {
+            reservedBytes = sizeBytes;
+            isWaitingForRoom = false;
+            resume.run();
+          }
+        });
+  }
+
+  boolean isWaitingForRoom() {
+    return isWaitingForRoom;
+  }
+
+  /** The number of the unfinished frame that holds reserved room, or -1 if none does. */
+  long frameHoldingRoom() {
+    return reservedBytes > 0 ? framesFinished : NO_FRAME;
+  }
+
+  void close() {
+    isClosed = true;
+    memory.withdraw(this);
+    input.forEach(ByteBuf::release);
+    input.clear();
+    if (partial != null) {
+      finish(partial).release();
+    }
+  }
+}

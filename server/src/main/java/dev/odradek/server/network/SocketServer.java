@@ -1,0 +1,129 @@
+package dev.odradek.server.network;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.platform.Clock;
+import dev.odradek.platform.StartupException;
+import dev.odradek.server.api.DispatchTable;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A broker's listening sockets and event loops. Clients wait in the backlog until it serves. */
+public final class SocketServer implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(SocketServer.class);
+
+  private final NetworkSettings settings;
+  private final EventLoopGroup loops;
+  private final List<Channel> sockets = new ArrayList<>();
+  private volatile Connection.@Nullable Shared shared;
+
+  public SocketServer(NetworkSettings settings) {
+    this.settings = settings;
+    loops =
+        new MultiThreadIoEventLoopGroup(
+            settings.threads(),
+            new DefaultThreadFactory("odradek-network", true),
+            NioIoHandler.newFactory());
+  }
+
+  /** Returns the endpoint with the port that it got. */
+  public Endpoint bind(Endpoint endpoint) {
+    List<InetAddress> addresses = resolve(endpoint);
+    int port;
+    try {
+      port = bind(endpoint.listener(), new InetSocketAddress(addresses.get(0), endpoint.port()));
+    } catch (IOException e) {
+      throw new StartupException(
+          "Cannot listen on %s: %s. Stop the program that has the port, or choose another address with --port or listeners."
+              .formatted(endpoint.address(), e.getMessage()),
+          e);
+    }
+    // Some clients try only one of a name's addresses, and for localhost that may be ::1.
+    for (InetAddress other : addresses.subList(1, addresses.size())) {
+      try {
+        bind(endpoint.listener(), new InetSocketAddress(other, port));
+      } catch (IOException e) {
+        LOG.debug("Not listening on {}: {}", other, e.toString());
+      }
+    }
+    return new Endpoint(endpoint.listener(), endpoint.host(), port);
+  }
+
+  private static List<InetAddress> resolve(Endpoint endpoint) {
+    try {
+      return List.of(
+          InetAddress.getAllByName(endpoint.host().isEmpty() ? "0.0.0.0" : endpoint.host()));
+    } catch (UnknownHostException e) {
+      throw new StartupException(
+          "Cannot listen on %s: the host is unknown. Give listeners a name or an address of this machine."
+              .formatted(endpoint.address()),
+          e);
+    }
+  }
+
+  private int bind(String listener, InetSocketAddress address) throws IOException {
+    var bootstrap =
+        new ServerBootstrap()
+            .group(loops)
+            .channel(NioServerSocketChannel.class)
+            .option(ChannelOption.AUTO_READ, false)
+            .option(ChannelOption.SO_BACKLOG, settings.backlog())
+            .childOption(ChannelOption.TCP_NODELAY, true)
+            .childOption(ChannelOption.SO_KEEPALIVE, true)
+            .childOption(ChannelOption.MESSAGE_SIZE_ESTIMATOR, RecordsRegion.SIZE_ESTIMATOR)
+            .childHandler(
+                new ChannelInitializer<SocketChannel>() {
+                  @Override
+                  protected void initChannel(SocketChannel channel) {
+                    channel
+                        .pipeline()
+                        .addLast(new Connection(channel, listener, requireNonNull(shared)));
+                  }
+                });
+    if (settings.sendBufferBytes() > 0) {
+      bootstrap.childOption(ChannelOption.SO_SNDBUF, settings.sendBufferBytes());
+    }
+    if (settings.receiveBufferBytes() > 0) {
+      // On the listening socket, because the window is agreed before a connection is accepted.
+      bootstrap.option(ChannelOption.SO_RCVBUF, settings.receiveBufferBytes());
+    }
+    ChannelFuture bound = bootstrap.bind(address).awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      throw new IOException(bound.cause().getMessage(), bound.cause());
+    }
+    sockets.add(bound.channel());
+    return ((InetSocketAddress) bound.channel().localAddress()).getPort();
+  }
+
+  public void serve(DispatchTable table, Clock clock) {
+    shared =
+        new Connection.Shared(table, settings, new RequestMemory(settings.maxQueuedBytes()), clock);
+    sockets.forEach(socket -> socket.config().setAutoRead(true));
+  }
+
+  /** Closes every socket and connection. When it returns, no request is running on a loop. */
+  @Override
+  public void close() {
+    loops.shutdownGracefully(0, 10, SECONDS).awaitUninterruptibly();
+  }
+}

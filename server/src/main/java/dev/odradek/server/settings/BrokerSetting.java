@@ -1,0 +1,100 @@
+package dev.odradek.server.settings;
+
+import static dev.odradek.metadata.settings.Domain.FLAG;
+import static dev.odradek.metadata.settings.Domain.LIST;
+import static dev.odradek.metadata.settings.Domain.TEXT;
+import static dev.odradek.metadata.settings.Domain.int16;
+import static dev.odradek.metadata.settings.Domain.int32;
+import static dev.odradek.metadata.settings.Domain.int64;
+
+import dev.odradek.metadata.settings.Domain;
+import dev.odradek.metadata.settings.Setting;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The broker settings that have an effect, besides those that give topics their defaults. A
+ * constant's name is the setting's; its arguments are the domain, the default, and what it does.
+ */
+@SuppressWarnings("ImmutableEnumChecker") // Settings are records of immutable parts.
+public enum BrokerSetting {
+  NODE_ID(int32(0), 1, "This broker's id."),
+  BROKER_ID(int32(0).orMinusOne(), -1, "The older name of node.id."),
+  BROKER_RACK(TEXT, null, "The rack that clients are told this broker is in."),
+  LOG_DIRS(LIST, null, "The data folder. Only one is used."),
+  LOG_DIR(LIST, "odradek-data", "The data folder, if log.dirs is not set."),
+  LISTENERS(
+      LIST,
+      "PLAINTEXT://localhost:9092",
+      "Where to listen, each as NAME://host:port. No host means every interface, and port 0 any free port."),
+  ADVERTISED_LISTENERS(
+      LIST,
+      null,
+      "Where clients are told to connect. By default it is the listener's host or, if it has none, the address that the client came to."),
+  LISTENER_SECURITY_PROTOCOL_MAP(
+      LIST,
+      "PLAINTEXT:PLAINTEXT",
+      "The protocol of each listener, as NAME:PLAINTEXT. No other protocol is served."),
+  CONTROLLER_LISTENER_NAMES(
+      LIST, null, "Listeners that are left closed, as the controller needs none."),
+  NUM_NETWORK_THREADS(
+      int32(1, 1024),
+      null,
+      "Threads that serve connections. By default, one for each core, up to 8."),
+  SOCKET_REQUEST_MAX_BYTES(
+      int32(1), 100 << 20, "The largest request. A larger one closes its connection."),
+  QUEUED_MAX_REQUEST_BYTES(
+      int64(-1),
+      256 << 20,
+      "Memory for all requests above 64 KiB together; others wait their turn. 0 or -1 means no limit."),
+  SOCKET_SEND_BUFFER_BYTES(
+      int32(1).orMinusOne(), -1, "A connection's send buffer. -1 leaves it to the system."),
+  SOCKET_RECEIVE_BUFFER_BYTES(
+      int32(1).orMinusOne(), -1, "A connection's receive buffer. -1 leaves it to the system."),
+  SOCKET_LISTEN_BACKLOG_SIZE(int32(1), 1024, "Connections that may wait to be accepted."),
+  CONNECTIONS_MAX_IDLE_MS(
+      int64(1).orMinusOne(), 600_000, "How long a silent connection is kept. -1 means for ever."),
+  AUTO_CREATE_TOPICS_ENABLE(FLAG, true, "Whether a topic is made when a client first asks for it."),
+  NUM_PARTITIONS(int32(1, 10_000), 1, "Partitions of a topic that is made without a count."),
+  DEFAULT_REPLICATION_FACTOR(
+      int32(1, Short.MAX_VALUE), 1, "Replicas of a topic that is made without a count."),
+  DELETE_TOPIC_ENABLE(FLAG, true, "Whether topics can be deleted."),
+  MAX_REQUEST_PARTITION_SIZE_LIMIT(
+      int32(1), 2000, "Partitions in one page of DescribeTopicPartitions."),
+  FETCH_MAX_BYTES(
+      int32(1024), 55 << 20, "The most that one fetch returns, unless its first batch is larger."),
+  MAX_INCREMENTAL_FETCH_SESSION_CACHE_SLOTS(
+      int32(0), 1000, "Fetch sessions that are kept. Further consumers are served without one."),
+  GROUP_INITIAL_REBALANCE_DELAY_MS(int32(0), 0, "How long a new group waits for more members."),
+  GROUP_MIN_SESSION_TIMEOUT_MS(
+      int32(0), 6000, "The shortest session timeout that a member may ask for."),
+  GROUP_MAX_SESSION_TIMEOUT_MS(
+      int32(0), 1_800_000, "The longest session timeout that a member may ask for."),
+  GROUP_MAX_SIZE(int32(1), Integer.MAX_VALUE, "The most members of one group."),
+  OFFSET_METADATA_MAX_BYTES(int32(0), 4096, "The longest text that a commit may carry."),
+  OFFSETS_COMMIT_TIMEOUT_MS(int32(1), 5000, "How long a commit waits to be replicated."),
+  OFFSETS_TOPIC_NUM_PARTITIONS(
+      int32(1, 10_000), 50, "Partitions of __consumer_offsets, when it is made."),
+  OFFSETS_TOPIC_REPLICATION_FACTOR(
+      int16(1),
+      null,
+      "Replicas of __consumer_offsets, when it is made. By default, one for each broker, up to 3."),
+  OFFSETS_TOPIC_SEGMENT_BYTES(
+      int32(1 << 20), 100 << 20, "The segment.bytes of __consumer_offsets, when it is made.");
+
+  private final Setting setting;
+
+  BrokerSetting(Domain domain, @Nullable Object defaultValue, String meaning) {
+    String key = name().toLowerCase(Locale.ROOT).replace('_', '.');
+    setting =
+        new Setting(key, domain, defaultValue == null ? null : defaultValue.toString(), meaning);
+  }
+
+  public String key() {
+    return setting.name();
+  }
+
+  public Setting setting() {
+    return setting;
+  }
+}

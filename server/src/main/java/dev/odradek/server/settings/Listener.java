@@ -1,0 +1,117 @@
+package dev.odradek.server.settings;
+
+import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.server.settings.BrokerSetting.ADVERTISED_LISTENERS;
+import static dev.odradek.server.settings.BrokerSetting.CONTROLLER_LISTENER_NAMES;
+import static dev.odradek.server.settings.BrokerSetting.LISTENERS;
+import static dev.odradek.server.settings.BrokerSetting.LISTENER_SECURITY_PROTOCOL_MAP;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.metadata.settings.InvalidSettingException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Where to listen for clients, and where to tell them to connect if that is elsewhere. */
+public record Listener(Endpoint bound, @Nullable Endpoint advertised) {
+  private static final String PLAINTEXT = "PLAINTEXT";
+  private static final Set<String> SECURED = Set.of("SSL", "SASL_PLAINTEXT", "SASL_SSL");
+
+  static List<Listener> allIn(BrokerSettings settings) {
+    Map<String, Endpoint> bound = endpoints(settings, LISTENERS);
+    Map<String, Endpoint> advertised = endpoints(settings, ADVERTISED_LISTENERS);
+    if (bound.isEmpty()) {
+      throw new InvalidSettingException(
+          "listeners has no listener for clients. Add one, such as PLAINTEXT://localhost:9092.");
+    }
+    for (Endpoint each : advertised.values()) {
+      if (!bound.containsKey(each.listener())) {
+        throw new InvalidSettingException(
+            "advertised.listeners names %s, but listeners has only %s. Use the same names in both."
+                .formatted(each.listener(), String.join(", ", bound.keySet())));
+      }
+      if (each.isWildcard() && !each.host().isEmpty()) {
+        throw new InvalidSettingException(
+            "advertised.listeners has %s, which no client can connect to. Name a host that clients can reach."
+                .formatted(each));
+      }
+    }
+    bound.keySet().forEach(name -> checkProtocol(name, settings));
+    return bound.values().stream()
+        .map(each -> new Listener(each, advertised.get(each.listener())))
+        .toList();
+  }
+
+  private static Map<String, Endpoint> endpoints(BrokerSettings settings, BrokerSetting setting) {
+    Map<String, Endpoint> byName = new LinkedHashMap<>();
+    for (String text : settings.list(setting)) {
+      Endpoint endpoint;
+      try {
+        endpoint = Endpoint.parse(text);
+      } catch (IllegalArgumentException e) {
+        throw new InvalidSettingException(
+            "Invalid value %s in %s: %s.".formatted(quote(text), setting.key(), e.getMessage()));
+      }
+      if (byName.put(endpoint.listener(), endpoint) != null) {
+        throw new InvalidSettingException(
+            "%s names %s twice. Give each listener its own name."
+                .formatted(setting.key(), endpoint.listener()));
+      }
+    }
+    settings
+        .list(CONTROLLER_LISTENER_NAMES)
+        .forEach(name -> byName.remove(name.toUpperCase(Locale.ROOT)));
+    return byName;
+  }
+
+  private static void checkProtocol(String name, BrokerSettings settings) {
+    String protocol = name;
+    for (String entry : settings.list(LISTENER_SECURITY_PROTOCOL_MAP)) {
+      String[] parts = entry.toUpperCase(Locale.ROOT).split("\\s*:\\s*", -1);
+      if (parts.length != 2) {
+        throw new InvalidSettingException(
+            "Invalid value %s in listener.security.protocol.map: it must be NAME:PROTOCOL."
+                .formatted(quote(entry)));
+      }
+      protocol = parts[0].equals(name) ? parts[1] : protocol;
+    }
+    if (SECURED.contains(protocol)) {
+      throw new InvalidSettingException(
+          "The listener %s asks for %s, but Odradek has no TLS or SASL. Remove it, or make it PLAINTEXT on a network that you trust."
+              .formatted(name, protocol));
+    }
+    if (!protocol.equals(PLAINTEXT)) {
+      throw new InvalidSettingException(
+          "The listener %s has no known protocol. Put %s:PLAINTEXT in listener.security.protocol.map."
+              .formatted(name, name));
+    }
+  }
+
+  /** Whether nothing says which of the machine's addresses clients should use. */
+  public boolean hasNoHost() {
+    return requireNonNullElse(advertised, bound).isWildcard();
+  }
+
+  /** What to register, once the listener has its port. */
+  public Endpoint published(int boundPort) {
+    Endpoint told = requireNonNullElse(advertised, bound);
+    return new Endpoint(
+        told.listener(),
+        hasNoHost() ? hostName() : told.host(),
+        told.port() == 0 ? boundPort : told.port());
+  }
+
+  private static String hostName() {
+    try {
+      return InetAddress.getLocalHost().getHostName();
+    } catch (UnknownHostException e) {
+      return "localhost"; // Clients are given the address that they came to, so they do not mind.
+    }
+  }
+}

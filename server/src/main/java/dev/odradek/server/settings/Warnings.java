@@ -1,0 +1,88 @@
+package dev.odradek.server.settings;
+
+import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.server.settings.BrokerSetting.DEFAULT_REPLICATION_FACTOR;
+import static dev.odradek.server.settings.BrokerSetting.LOG_DIR;
+import static dev.odradek.server.settings.BrokerSetting.LOG_DIRS;
+import static dev.odradek.server.settings.BrokerSetting.OFFSETS_TOPIC_REPLICATION_FACTOR;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.odradek.metadata.settings.Setting;
+import dev.odradek.metadata.settings.Spelling;
+import dev.odradek.metadata.settings.TopicSetting;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Finds the settings that will not do what their author meant. */
+final class Warnings {
+  private static final List<String> KAFKA_PREFIXES =
+      List.of("listener.name.", "zookeeper.", "rsm.config.", "rlmm.config.", "config.providers.");
+
+  private Warnings() {}
+
+  static List<String> about(Set<String> keys, BrokerSettings settings) {
+    List<String> warnings = new ArrayList<>();
+    List<String> idle = keys.stream().filter(key -> !hasEffect(key)).sorted().toList();
+    Set<String> known = idle.isEmpty() ? Set.of() : kafkaNames();
+    for (String key : idle) {
+      warnings.add(
+          known.contains(key) || KAFKA_PREFIXES.stream().anyMatch(key::startsWith)
+              ? "The setting %s has no effect in Odradek.".formatted(quote(key))
+              : "The setting %s is unknown, and is ignored. The nearest is %s."
+                  .formatted(quote(key), nearest(key, known)));
+    }
+    if (settings.list(settings.isSet(LOG_DIRS) ? LOG_DIRS : LOG_DIR).size() > 1) {
+      warnings.add("Several data folders are named, but only the first is used.");
+    }
+    for (BrokerSetting factor :
+        List.of(DEFAULT_REPLICATION_FACTOR, OFFSETS_TOPIC_REPLICATION_FACTOR)) {
+      if (settings.isSet(factor) && settings.int32(factor) > 1) {
+        warnings.add(
+            "%s is %d, but there is one broker, so %s will fail. Set it to 1."
+                .formatted(
+                    factor.key(),
+                    settings.int32(factor),
+                    factor == DEFAULT_REPLICATION_FACTOR
+                        ? "making a topic with the defaults"
+                        : "consumer groups"));
+      }
+    }
+    return warnings;
+  }
+
+  private static boolean hasEffect(String key) {
+    Setting setting = BrokerSettings.DECLARED.get(key);
+    return setting != null && !setting.meaning().isEmpty();
+  }
+
+  /** A topic's name for a setting is a common slip, and may look nothing like the broker's. */
+  private static String nearest(String key, Set<String> known) {
+    return Stream.of(TopicSetting.values())
+        .filter(setting -> setting.key().equals(key))
+        .flatMap(setting -> setting.brokerForms().stream())
+        .map(form -> form.setting().name())
+        .findFirst()
+        .orElseGet(() -> Spelling.nearest(key, known));
+  }
+
+  private static Set<String> kafkaNames() {
+    try (InputStream list =
+        requireNonNull(Warnings.class.getResourceAsStream("kafka-settings.txt"))) {
+      Set<String> names = new TreeSet<>(BrokerSettings.DECLARED.keySet());
+      new String(list.readAllBytes(), UTF_8)
+          .lines()
+          .filter(line -> !line.startsWith("#"))
+          .forEach(names::add);
+      return names;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
