@@ -21,7 +21,7 @@ is_built() (
     set -- "$@" "$module/pom.xml" "$module/src/main"
     shift
   done
-  [ -z "$(find pom.xml "$@" -newer "$jar" | head -n 1)" ]
+  [ -z "$(find pom.xml "$@" -newer "$jar" 2>/dev/null | head -n 1)" ]
 )
 
 # build MODULE: one build at a time, as a broker and a tool are often first started together.

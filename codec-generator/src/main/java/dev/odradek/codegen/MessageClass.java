@@ -49,7 +49,7 @@ record MessageClass(Source source, Schema schema) {
     source.line("private %s %s = %s;".formatted(type, name, field.defaultValue()));
     source.line("public %s %s() { return %s; }".formatted(type, name, name));
     source.line(
-        "public %s %s(%s value) { %s = value; return this; }"
+        "public %s %s(%s value) { this.%s = value; return this; }"
             .formatted(struct.name(), name, type, name));
   }
 

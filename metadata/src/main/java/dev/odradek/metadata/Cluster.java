@@ -14,6 +14,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,7 +36,7 @@ public final class Cluster {
   private final AtomicBoolean isCatchUpDue = new AtomicBoolean();
   private final Set<ClusterListener> waits = ConcurrentHashMap.newKeySet();
   private volatile ClusterSnapshot snapshot;
-  private boolean isRetryDue;
+  private volatile Clock.@Nullable Timer retryTimer;
 
   public Cluster(String clusterId, MetadataStore store, Executor thread, Clock clock) {
     this.store = store;
@@ -120,15 +121,22 @@ public final class Cluster {
   }
 
   private void retryLater(StoreException cause) {
-    if (!isRetryDue) {
-      isRetryDue = true;
+    if (retryTimer == null) {
       LOG.warn("{}. Trying again in a second.", cause.getMessage());
-      clock.schedule(RETRY_MS, () -> thread.execute(this::retry));
+      retryTimer = clock.schedule(RETRY_MS, () -> thread.execute(this::retry));
     }
   }
 
   private void retry() {
-    isRetryDue = false;
+    retryTimer = null;
     publish(snapshot);
+  }
+
+  /** Call it once the metadata thread has ended. */
+  public void close() {
+    Clock.Timer timer = retryTimer;
+    if (timer != null) {
+      timer.cancel();
+    }
   }
 }

@@ -51,7 +51,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -144,7 +143,10 @@ public final class Broker implements AutoCloseable {
             settings.text(BROKER_RACK.setting()),
             folder.directoryId());
     epoch = OptionalLong.of(new Membership(store, clusterId, clock).join(registration, replicas));
-    var cluster = new Cluster(clusterId, store, pool("metadata", 1), clock);
+    ExecutorService metadataThread = Threads.pool("metadata", 1);
+    var cluster = new Cluster(clusterId, store, metadataThread, clock);
+    started.push(cluster::close);
+    started.push(() -> Threads.finish(metadataThread));
     cluster
         .follow(
             List.of(
@@ -153,10 +155,9 @@ public final class Broker implements AutoCloseable {
                 new Controller(settings.nodeId(), store, settings.topicDefaults(), clock)))
         .join();
 
-    network.serve(
-        new Apis(settings, cluster, replicas, groups, clock, pool("worker", Math.max(2, CORES)))
-            .table(),
-        clock);
+    ExecutorService workers = Threads.pool("worker", Math.max(2, CORES));
+    started.push(() -> Threads.finish(workers));
+    network.serve(new Apis(settings, cluster, replicas, groups, clock, workers).table(), clock);
     started.push(network::close); // Again, because requests must end before what serves them.
   }
 
@@ -206,12 +207,6 @@ public final class Broker implements AutoCloseable {
   private <T extends Closeable> T keep(T part) {
     started.push(part);
     return part;
-  }
-
-  private Executor pool(String job, int threads) {
-    ExecutorService pool = Threads.pool(job, threads);
-    started.push(() -> Threads.finish(pool));
-    return pool;
   }
 
   /** Where the broker listens, with the ports that it got. */

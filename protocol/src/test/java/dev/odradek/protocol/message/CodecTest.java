@@ -29,6 +29,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.slf4j.Logger;
 
@@ -49,6 +50,23 @@ class CodecTest {
       var in = new WireReader(Unpooled.wrappedBuffer(input));
       return kind.equals("Request") ? api.readRequest(in, version) : api.readResponse(in, version);
     }
+  }
+
+  @Test
+  void aFieldCalledValueCanBeSet() {
+    assertThat(new DescribeConfigsResponse.DescribeConfigsSynonym().value("set").value())
+        .isEqualTo("set");
+  }
+
+  @Test
+  void aStringThatCouldNotBeWrittenBackIsRefused() {
+    var notUtf8 = new byte[20_000];
+    Arrays.fill(notUtf8, (byte) 0xff);
+
+    assertThatThrownBy(
+            new WireReader(Unpooled.buffer().writeShort(notUtf8.length).writeBytes(notUtf8))
+                ::string)
+        .isInstanceOf(MalformedException.class);
   }
 
   @TestFactory

@@ -218,7 +218,6 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     close();
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // channelInactive follows either way.
   void close() {
     isClosed = true;
     channel.flush().close();

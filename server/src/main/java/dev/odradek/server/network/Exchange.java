@@ -52,7 +52,6 @@ final class Exchange implements Caller {
         && !(fetch.sessionId() != 0 && fetch.sessionEpoch() < 0);
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The connection reads the outcome from response().
   void start() {
     try {
       response = request.route().handle(this, request.body());
@@ -81,7 +80,6 @@ final class Exchange implements Caller {
   }
 
   /** Frees all that the exchange holds or will come to hold, because its client has gone. */
-  @SuppressWarnings("FutureReturnValueIgnored") // Nobody is left to hear of a failure.
   void abandon() {
     if (response == null) {
       releaseFrame();

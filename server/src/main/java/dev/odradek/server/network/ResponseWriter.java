@@ -69,7 +69,6 @@ final class ResponseWriter {
     send(channel, fields.retain());
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // A void promise reports to exceptionCaught.
   private static void send(Channel channel, Object part) {
     channel.write(part, channel.voidPromise());
   }

@@ -1,0 +1,102 @@
+package dev.odradek.compat;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.protocol.compression.Compression;
+import dev.odradek.protocol.record.BatchBuilder;
+import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.record.RecordReader;
+import dev.odradek.protocol.wire.BufferedRecords;
+import dev.odradek.protocol.wire.Records;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+
+/** A record batch that a test may bend in any way. */
+public record Batch(ByteBuf bytes) {
+  public static final int LENGTH_AT = 8;
+  public static final int MAGIC_AT = 16;
+  public static final int ATTRIBUTES_AT = 21;
+  public static final int LAST_OFFSET_DELTA_AT = 23;
+  public static final int MAX_TIMESTAMP_AT = 35;
+  public static final int PRODUCER_ID_AT = 43;
+  public static final int RECORD_COUNT_AT = 57;
+
+  public static Batch of(String... values) {
+    return of(Compression.NONE, values);
+  }
+
+  public static Batch of(Compression compression, String... values) {
+    var builder = new BatchBuilder(compression);
+    Stream.of(values)
+        .forEach(value -> builder.add(System.currentTimeMillis(), null, value.getBytes(UTF_8)));
+    return of(builder);
+  }
+
+  public static Batch of(BatchBuilder builder) {
+    return new Batch(builder.build().buffer());
+  }
+
+  public static Batch at(Compression compression, long... timestamps) {
+    var builder = new BatchBuilder(compression);
+    LongStream.of(timestamps).forEach(timestamp -> builder.add(timestamp, null, new byte[1]));
+    return of(builder);
+  }
+
+  /** Changes the bytes, and makes the CRC right for them. */
+  public Batch with(java.util.function.Consumer<ByteBuf> change) {
+    change.accept(bytes);
+    var crc = new CRC32C();
+    crc.update(bytes.nioBuffer(ATTRIBUTES_AT, bytes.readableBytes() - ATTRIBUTES_AT));
+    bytes.setInt(MAGIC_AT + 1, (int) crc.getValue());
+    return this;
+  }
+
+  public Batch from(long producerId, int epoch, int sequence) {
+    return with(
+        each ->
+            each.setLong(PRODUCER_ID_AT, producerId)
+                .setShort(PRODUCER_ID_AT + 8, epoch)
+                .setInt(PRODUCER_ID_AT + 10, sequence));
+  }
+
+  /** The same header, over records that were compressed elsewhere. */
+  public Batch withPayload(Compression compression, byte[] payload) {
+    ByteBuf whole =
+        Unpooled.buffer().writeBytes(bytes, 0, BatchView.HEADER_BYTES).writeBytes(payload);
+    return new Batch(whole)
+        .with(
+            each ->
+                each.setInt(LENGTH_AT, each.readableBytes() - 12)
+                    .setShort(ATTRIBUTES_AT, compression.id()));
+  }
+
+  public byte[] payload() {
+    return ByteBufUtil.getBytes(
+        bytes, BatchView.HEADER_BYTES, bytes.readableBytes() - BatchView.HEADER_BYTES);
+  }
+
+  /** The whole batches among fetched records. */
+  public static List<BatchView> in(Records records) {
+    return BatchView.all(((BufferedRecords) records).buffer());
+  }
+
+  public static List<String> values(Records records) {
+    List<String> values = new ArrayList<>();
+    for (BatchView batch : in(records)) {
+      assertThat(batch.checksumHolds()).as("the CRC").isTrue();
+      try (var reader = new RecordReader(batch)) {
+        while (reader.next()) {
+          values.add(new String(reader.value(), UTF_8));
+        }
+      }
+    }
+    return values;
+  }
+}

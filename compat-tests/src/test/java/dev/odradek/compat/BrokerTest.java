@@ -1,0 +1,51 @@
+package dev.odradek.compat;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.UUID;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterEach;
+
+/** Gives a test names of its own, and connections that are closed after it. */
+public abstract class BrokerTest {
+  protected final String topic = "topic-" + UUID.randomUUID();
+  protected final String group = "group-" + UUID.randomUUID();
+  private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+
+  protected abstract String address();
+
+  protected final <T extends AutoCloseable> T closeLater(T resource) {
+    opened.push(resource);
+    return resource;
+  }
+
+  @AfterEach
+  final void closeAll() throws Exception {
+    while (!opened.isEmpty()) {
+      opened.pop().close();
+    }
+  }
+
+  protected final Wire connect() {
+    return closeLater(new Wire(address()));
+  }
+
+  /** Makes the test's topic, with settings as {@code key=value}, and waits until it is served. */
+  protected final TopicWire newTopic(int partitions, String... settings) {
+    return TopicWire.create(connect(), topic, partitions, settings);
+  }
+
+  protected final MemberWire newMember() {
+    return new MemberWire(connect(), group).findCoordinator();
+  }
+
+  public static ConditionFactory eventually() {
+    return Awaitility.await()
+        .pollInSameThread()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(5))
+        .atMost(Duration.ofSeconds(60));
+  }
+}

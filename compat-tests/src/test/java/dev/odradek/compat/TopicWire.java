@@ -1,0 +1,233 @@
+package dev.odradek.compat;
+
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.Uuid;
+import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.protocol.message.CreateTopicsRequest;
+import dev.odradek.protocol.message.CreateTopicsRequest.CreatableTopic;
+import dev.odradek.protocol.message.CreateTopicsRequest.CreatableTopicConfig;
+import dev.odradek.protocol.message.CreateTopicsResponse;
+import dev.odradek.protocol.message.CreateTopicsResponse.CreatableTopicResult;
+import dev.odradek.protocol.message.DeleteTopicsRequest;
+import dev.odradek.protocol.message.DeleteTopicsRequest.DeleteTopicState;
+import dev.odradek.protocol.message.DeleteTopicsResponse;
+import dev.odradek.protocol.message.FetchRequest;
+import dev.odradek.protocol.message.FetchRequest.FetchPartition;
+import dev.odradek.protocol.message.FetchRequest.FetchTopic;
+import dev.odradek.protocol.message.FetchResponse;
+import dev.odradek.protocol.message.FetchResponse.PartitionData;
+import dev.odradek.protocol.message.InitProducerIdRequest;
+import dev.odradek.protocol.message.InitProducerIdResponse;
+import dev.odradek.protocol.message.ListOffsetsRequest;
+import dev.odradek.protocol.message.ListOffsetsRequest.ListOffsetsPartition;
+import dev.odradek.protocol.message.ListOffsetsRequest.ListOffsetsTopic;
+import dev.odradek.protocol.message.ListOffsetsResponse;
+import dev.odradek.protocol.message.ListOffsetsResponse.ListOffsetsPartitionResponse;
+import dev.odradek.protocol.message.MetadataRequest;
+import dev.odradek.protocol.message.MetadataRequest.MetadataRequestTopic;
+import dev.odradek.protocol.message.OffsetForLeaderEpochRequest;
+import dev.odradek.protocol.message.OffsetForLeaderEpochRequest.OffsetForLeaderPartition;
+import dev.odradek.protocol.message.OffsetForLeaderEpochRequest.OffsetForLeaderTopic;
+import dev.odradek.protocol.message.OffsetForLeaderEpochResponse;
+import dev.odradek.protocol.message.OffsetForLeaderEpochResponse.EpochEndOffset;
+import dev.odradek.protocol.message.ProduceRequest;
+import dev.odradek.protocol.message.ProduceRequest.PartitionProduceData;
+import dev.odradek.protocol.message.ProduceRequest.TopicProduceData;
+import dev.odradek.protocol.message.ProduceResponse;
+import dev.odradek.protocol.message.ProduceResponse.PartitionProduceResponse;
+import dev.odradek.protocol.wire.BufferedRecords;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The requests about one topic. Unless a partition is named, they are about the first. */
+public record TopicWire(Wire wire, String name, Uuid id) {
+  /** Longer than any test may take, so a fetch that answers was not timed out. */
+  public static final int FOR_EVER_MS = Integer.MAX_VALUE;
+
+  public static CreateTopicsRequest creation(String name, int partitions, String... settings) {
+    List<CreatableTopicConfig> configs =
+        Stream.of(settings)
+            .map(pair -> pair.split("=", 2))
+            .map(pair -> new CreatableTopicConfig().name(pair[0]).value(pair[1]))
+            .toList();
+    return new CreateTopicsRequest()
+        .topics(
+            List.of(
+                new CreatableTopic()
+                    .name(name)
+                    .numPartitions(partitions)
+                    .replicationFactor((short) 1)
+                    .configs(configs)));
+  }
+
+  public static TopicWire create(Wire wire, String name, int partitions, String... settings) {
+    CreatableTopicResult result =
+        wire.send(creation(name, partitions, settings))
+            .receive(CreateTopicsResponse.class)
+            .topics()
+            .get(0);
+    assertThat(result.errorCode()).as(result.errorMessage()).isEqualTo(NONE);
+    var topic = new TopicWire(wire, name, result.topicId());
+    IntStream.range(0, partitions)
+        .forEach(
+            index ->
+                BrokerTest.eventually()
+                    .until(() -> topic.fetch(position(index, 0)).get(0).errorCode() == NONE));
+    return topic;
+  }
+
+  public TopicWire over(Wire other) {
+    return new TopicWire(other, name, id);
+  }
+
+  public ErrorCode delete() {
+    var request =
+        new DeleteTopicsRequest()
+            .timeoutMs(30_000)
+            .topics(List.of(new DeleteTopicState().name(name)));
+    return wire.send(request).receive(DeleteTopicsResponse.class).responses().get(0).errorCode();
+  }
+
+  public MetadataRequest metadataRequest() {
+    return new MetadataRequest().topics(List.of(new MetadataRequestTopic().name(name)));
+  }
+
+  /** With acks=all, and one batch for each partition from the first. */
+  public ProduceRequest produceRequest(Batch... batches) {
+    List<PartitionProduceData> partitions =
+        IntStream.range(0, batches.length)
+            .mapToObj(
+                index ->
+                    new PartitionProduceData()
+                        .index(index)
+                        .records(new BufferedRecords(batches[index].bytes())))
+            .toList();
+    return new ProduceRequest()
+        .acks((short) -1)
+        .timeoutMs(FOR_EVER_MS)
+        .topicData(
+            List.of(new TopicProduceData().name(name).topicId(id).partitionData(partitions)));
+  }
+
+  public List<PartitionProduceResponse> produced() {
+    return wire.receive(ProduceResponse.class).responses().get(0).partitionResponses().stream()
+        .sorted(Comparator.comparing(PartitionProduceResponse::index))
+        .toList();
+  }
+
+  public PartitionProduceResponse produce(ProduceRequest request, int version) {
+    wire.send(request, version);
+    return produced().get(0);
+  }
+
+  public PartitionProduceResponse produce(Batch... batches) {
+    return produce(produceRequest(batches), ApiKey.PRODUCE.highestVersion());
+  }
+
+  /** Stores each value as a batch of its own. */
+  public TopicWire append(String... values) {
+    Stream.of(values)
+        .forEach(value -> assertThat(produce(Batch.of(value)).errorCode()).isEqualTo(NONE));
+    return this;
+  }
+
+  public static FetchPartition position(int partition, long offset) {
+    return new FetchPartition()
+        .partition(partition)
+        .fetchOffset(offset)
+        .partitionMaxBytes(50 << 20);
+  }
+
+  public FetchRequest fetchRequest(FetchPartition... partitions) {
+    return new FetchRequest()
+        .minBytes(1)
+        .topics(
+            partitions.length == 0
+                ? List.of()
+                : List.of(
+                    new FetchTopic().topic(name).topicId(id).partitions(List.of(partitions))));
+  }
+
+  public static List<PartitionData> partitionsOf(FetchResponse response) {
+    return response.responses().stream().flatMap(topic -> topic.partitions().stream()).toList();
+  }
+
+  public List<PartitionData> fetched() {
+    return partitionsOf(wire.receive(FetchResponse.class));
+  }
+
+  public List<PartitionData> fetch(FetchPartition... partitions) {
+    wire.send(fetchRequest(partitions));
+    return fetched();
+  }
+
+  public List<String> values() {
+    List<String> values = new ArrayList<>();
+    for (long end = endOffset(); values.size() < end; ) {
+      List<String> more = Batch.values(fetch(position(0, values.size())).get(0).records());
+      assertThat(more).as("records from offset %d", values.size()).isNotEmpty();
+      values.addAll(more);
+    }
+    return values;
+  }
+
+  public ListOffsetsRequest offsetsRequest(ListOffsetsPartition... partitions) {
+    return new ListOffsetsRequest()
+        .replicaId(-1)
+        .timeoutMs(30_000)
+        .topics(List.of(new ListOffsetsTopic().name(name).partitions(List.of(partitions))));
+  }
+
+  public ListOffsetsPartitionResponse offset(ListOffsetsPartition asked, int version) {
+    return wire.send(offsetsRequest(asked), version)
+        .receive(ListOffsetsResponse.class)
+        .topics()
+        .get(0)
+        .partitions()
+        .get(0);
+  }
+
+  public ListOffsetsPartitionResponse offsetAt(long time) {
+    return offset(new ListOffsetsPartition().timestamp(time), ApiKey.LIST_OFFSETS.highestVersion());
+  }
+
+  public long endOffset() {
+    return offsetAt(-1).offset();
+  }
+
+  public EpochEndOffset endOfEpoch(int epoch, int currentEpoch) {
+    var request =
+        new OffsetForLeaderEpochRequest()
+            .replicaId(-1)
+            .topics(
+                List.of(
+                    new OffsetForLeaderTopic()
+                        .topic(name)
+                        .partitions(
+                            List.of(
+                                new OffsetForLeaderPartition()
+                                    .leaderEpoch(epoch)
+                                    .currentLeaderEpoch(currentEpoch)))));
+    return wire.send(request)
+        .receive(OffsetForLeaderEpochResponse.class)
+        .topics()
+        .get(0)
+        .partitions()
+        .get(0);
+  }
+
+  public long newProducerId() {
+    var request = new InitProducerIdRequest().transactionalId(null);
+    return BrokerTest.eventually()
+        .until(
+            () -> wire.send(request).receive(InitProducerIdResponse.class),
+            answer -> answer.errorCode() == NONE)
+        .producerId();
+  }
+}

@@ -1,0 +1,166 @@
+package dev.odradek.compat;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.protocol.message.MetadataRequest;
+import dev.odradek.protocol.message.MetadataResponse;
+import dev.odradek.protocol.wire.Message;
+import dev.odradek.protocol.wire.WireReader;
+import dev.odradek.protocol.wire.WireWriter;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.net.Socket;
+import java.net.SocketException;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.stream.Stream;
+
+/** A connection that sends exactly what a test says, and checks the order of what comes back. */
+public final class Wire implements AutoCloseable {
+  public static final String CLIENT_ID = "wire";
+
+  private record Sent(ApiKey key, int version, int correlationId) {}
+
+  private final Socket socket;
+  private final Queue<Sent> unanswered = new ArrayDeque<>();
+  private int correlationId;
+
+  public Wire(String address) {
+    Endpoint endpoint = Endpoint.parse("any://" + address.split(",", 2)[0]);
+    try {
+      socket = new Socket(endpoint.host(), endpoint.port());
+      socket.setTcpNoDelay(true);
+      socket.setSoTimeout(60_000);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static ApiKey keyOf(Message request) {
+    return Stream.of(ApiKey.values())
+        .filter(key -> request.getClass().getSimpleName().equals(key.title() + "Request"))
+        .findAny()
+        .orElseThrow();
+  }
+
+  public static byte[] body(Message message, int version) {
+    var out = new WireWriter(Unpooled.buffer());
+    message.write(out, version);
+    ByteBuf whole = Unpooled.buffer();
+    try {
+      out.copyTo(whole);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return ByteBufUtil.getBytes(whole);
+  }
+
+  /** Frames a body without sending it. Its response is expected next in turn. */
+  public byte[] frame(ApiKey key, int version, byte[] body) {
+    unanswered.add(new Sent(key, version, ++correlationId));
+    ByteBuf frame =
+        Unpooled.buffer()
+            .writeInt(0)
+            .writeShort(key.id())
+            .writeShort(version)
+            .writeInt(correlationId);
+    new WireWriter(frame).string(CLIENT_ID);
+    frame.writeZero(key.isFlexible(version) ? 1 : 0).writeBytes(body);
+    return ByteBufUtil.getBytes(frame.setInt(0, frame.readableBytes() - Integer.BYTES));
+  }
+
+  public byte[] frame(Message request, int version) {
+    return frame(keyOf(request), version, body(request, version));
+  }
+
+  public Wire sendBytes(byte[] bytes) {
+    try {
+      socket.getOutputStream().write(bytes);
+      return this;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public Wire send(Message request, int version) {
+    return sendBytes(frame(request, version));
+  }
+
+  /** Sends the highest version. */
+  public Wire send(Message request) {
+    return send(request, keyOf(request).highestVersion());
+  }
+
+  public Wire expectNoResponse() {
+    unanswered.remove();
+    return this;
+  }
+
+  public <R> R receive(Class<R> type) {
+    return receive(type, unanswered.element().version());
+  }
+
+  public <R> R receive(Class<R> type, int version) {
+    Sent sent = unanswered.remove();
+    try {
+      var stream = new DataInputStream(socket.getInputStream());
+      var bytes = new byte[stream.readInt()];
+      stream.readFully(bytes);
+      ByteBuf frame = Unpooled.wrappedBuffer(bytes);
+      assertThat(frame.readInt()).as("the correlation id").isEqualTo(sent.correlationId());
+      frame.skipBytes(sent.key().isFlexible(version) && sent.key() != ApiKey.API_VERSIONS ? 1 : 0);
+      Message response = sent.key().readResponse(new WireReader(frame), version);
+      assertThat(frame.readableBytes()).as("bytes after the response").isZero();
+      return type.cast(response);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public boolean hasResponse() {
+    try {
+      return socket.getInputStream().available() > 0;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Waits for the broker's next move, and says whether it was to close the connection. */
+  public boolean isClosedByBroker() {
+    try {
+      return socket.getInputStream().read() < 0;
+    } catch (SocketException reset) {
+      return true;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Ends the sending side, and reads until the broker has closed too. */
+  public void finish() throws IOException {
+    try {
+      socket.shutdownOutput();
+      socket.getInputStream().transferTo(OutputStream.nullOutputStream());
+    } catch (SocketException reset) {
+      // The broker closed first.
+    }
+    close();
+  }
+
+  public MetadataResponse metadata() {
+    return send(new MetadataRequest().topics(List.of())).receive(MetadataResponse.class);
+  }
+
+  @Override
+  public void close() throws IOException {
+    socket.close();
+  }
+}

@@ -1,0 +1,55 @@
+package dev.odradek.compat.broker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.compat.BrokerTest;
+import dev.odradek.platform.FaultyDisk;
+import dev.odradek.platform.ManualClock;
+import dev.odradek.server.Broker;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A test with an Odradek to itself, whose clock it moves and whose disk it may break. */
+@Tag("own-broker")
+abstract class OwnBrokerTest extends BrokerTest {
+  final ManualClock clock = new ManualClock();
+  final FaultyDisk disk = new FaultyDisk();
+  final Map<String, String> settings =
+      new HashMap<>(
+          Map.of("listeners", "PLAINTEXT://localhost:0", "offsets.topic.num.partitions", "3"));
+  @TempDir Path folder;
+  private Broker broker;
+
+  /** The broker starts on first use, so that a test can change its settings first. */
+  Broker broker() {
+    if (broker == null) {
+      settings.put("log.dirs", folder.toString());
+      broker = Broker.start(settings, disk, clock);
+    }
+    return broker;
+  }
+
+  @Override
+  protected String address() {
+    return "localhost:" + broker().port();
+  }
+
+  /** The next connection starts it again. */
+  void stop() {
+    if (broker != null) {
+      broker.close();
+      broker = null;
+    }
+  }
+
+  @AfterEach
+  void aStoppedBrokerHoldsNothing() {
+    stop();
+    assertThat(disk.openFiles()).as("open files").isZero();
+    assertThat(clock.pendingTimers()).as("timers").isZero();
+  }
+}

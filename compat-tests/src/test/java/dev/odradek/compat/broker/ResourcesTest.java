@@ -1,0 +1,210 @@
+package dev.odradek.compat.broker;
+
+import static dev.odradek.compat.TopicWire.FOR_EVER_MS;
+import static dev.odradek.compat.TopicWire.position;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.compat.Batch;
+import dev.odradek.compat.MemberWire;
+import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.Wire;
+import dev.odradek.protocol.compression.Compression;
+import dev.odradek.protocol.message.FetchResponse;
+import dev.odradek.protocol.message.ListGroupsRequest;
+import dev.odradek.protocol.message.ListGroupsResponse;
+import dev.odradek.protocol.message.ListOffsetsRequest;
+import dev.odradek.protocol.message.OffsetCommitRequest;
+import dev.odradek.protocol.message.ProduceRequest;
+import dev.odradek.protocol.wire.Message;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.IntSupplier;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** What a client can and cannot make the broker hold on to. */
+class ResourcesTest extends OwnBrokerTest {
+  @Test
+  void aFinishedWaitLeavesNoTimerBehind() throws IOException {
+    TopicWire orders = newTopic(1);
+    TopicWire reader = orders.over(connect());
+    reader.wire().metadata();
+    int timers = clock.pendingTimers();
+
+    for (int offset = 0; offset < 20; offset++) {
+      reader.wire().send(reader.fetchRequest(position(0, offset)).maxWaitMs(FOR_EVER_MS));
+      eventually().until(() -> clock.pendingTimers() == timers + 1);
+      orders.append("a");
+      assertThat(Batch.values(reader.fetched().get(0).records())).hasSize(1);
+      assertThat(clock.pendingTimers()).isEqualTo(timers);
+    }
+
+    reader.wire().send(reader.fetchRequest(position(0, 20)).maxWaitMs(FOR_EVER_MS)).finish();
+    eventually().untilAsserted(() -> assertThat(clock.pendingTimers()).isEqualTo(timers - 1));
+  }
+
+  @Test
+  void aWaitEndsOnTimeThoughTheWallClockStepsBack() {
+    TopicWire orders = newTopic(1);
+    int timers = clock.pendingTimers();
+    orders.wire().send(orders.fetchRequest(position(0, 0)).maxWaitMs(500));
+    eventually().until(() -> clock.pendingTimers() > timers);
+
+    clock.stepWallClock(Duration.ofDays(-1));
+    clock.advance(Duration.ofMillis(500));
+
+    assertThat(orders.fetched().get(0).errorCode()).isEqualTo(NONE);
+  }
+
+  @Test
+  void aClientThatDoesNotReadIsPausedAndThenCarriesOnWhereItWas() {
+    TopicWire orders = newTopic(2).append("x".repeat(1_000_000));
+    TopicWire hoarder = orders.over(connect());
+    var requests = new ByteArrayOutputStream();
+    for (int i = 0; i < 100; i++) {
+      requests.writeBytes(
+          hoarder.wire().frame(hoarder.fetchRequest(position(0, 0)).maxBytes(1), 12));
+    }
+    requests.writeBytes(hoarder.wire().frame(hoarder.produceRequest(Batch.of("last")), 9));
+
+    hoarder.wire().sendBytes(requests.toByteArray());
+    eventually().until(hoarder.wire()::hasResponse);
+
+    for (int i = 0; i < 100; i++) {
+      if (i < 50) {
+        assertThat(orders.endOffset()).as("the write behind the unread responses").isEqualTo(1);
+      }
+      assertThat(hoarder.fetched().get(0).records().sizeBytes()).isGreaterThan(1_000_000);
+    }
+    assertThat(hoarder.produced().get(0).baseOffset()).isEqualTo(1);
+  }
+
+  @Test
+  void aClientThatLeavesInTheMiddleOfAResponseFreesItsFiles() throws IOException {
+    TopicWire orders = newTopic(1).append("x".repeat(1_000_000));
+    Wire leaver = connect();
+    IntStream.range(0, 50).forEach(i -> leaver.send(orders.fetchRequest(position(0, 0))));
+    eventually().until(leaver::hasResponse);
+
+    leaver.close();
+
+    assertThat(orders.delete()).isEqualTo(NONE);
+    eventually()
+        .untilAsserted(() -> assertThat(disk.openFiles()).as("only the journal").isEqualTo(1));
+  }
+
+  @Test
+  void aFetchIsCappedByTheBrokersLimit() {
+    settings.put("fetch.max.bytes", "2500");
+    String value = "x".repeat(1000);
+
+    assertThat(
+            Batch.values(
+                newTopic(1).append(value, value, value).fetch(position(0, 0)).get(0).records()))
+        .hasSize(2);
+  }
+
+  @Test
+  void aSessionIsDeclinedUntilAnotherHasBeenAbandoned() {
+    settings.put("max.incremental.fetch.session.cache.slots", "1");
+    TopicWire orders = newTopic(1);
+    IntSupplier open =
+        () ->
+            orders
+                .wire()
+                .send(orders.fetchRequest(position(0, 0)).sessionEpoch(0))
+                .receive(FetchResponse.class)
+                .sessionId();
+
+    assertThat(open.getAsInt()).isNotZero();
+    assertThat(open.getAsInt()).isZero();
+    clock.advance(Duration.ofMinutes(2));
+    assertThat(open.getAsInt()).isNotZero();
+  }
+
+  @Test
+  void aSilentConnectionIsClosed() {
+    Wire silent = connect();
+    Wire busy = connect();
+    silent.metadata();
+    busy.metadata();
+
+    clock.advance(Duration.ofMinutes(9));
+    busy.metadata();
+    clock.advance(Duration.ofMinutes(1));
+
+    assertThat(silent.isClosedByBroker()).isTrue();
+    assertThat(busy.metadata().brokers()).hasSize(1);
+  }
+
+  @Test
+  void aStalledUploadGivesUpItsMemoryToOthers() {
+    settings.putAll(
+        Map.of(
+            "queued.max.request.bytes",
+            "150000",
+            "connections.max.idle.ms",
+            "-1",
+            "num.network.threads",
+            "1"));
+    TopicWire orders = newTopic(1);
+    ProduceRequest large = orders.produceRequest(Batch.of("x".repeat(100_000)));
+    Wire staller = connect();
+    staller.metadata();
+    staller.sendBytes(Arrays.copyOf(staller.frame(large, 9), 90_000));
+    orders.append("small requests need no reservation", "and by now the stalled one has its own");
+
+    orders.wire().send(large);
+    eventually()
+        .until(
+            () -> {
+              clock.advance(Duration.ofSeconds(10));
+              return orders.wire().hasResponse();
+            });
+
+    assertThat(orders.produced().get(0).baseOffset()).isEqualTo(2);
+    assertThat(staller.isClosedByBroker()).isTrue();
+  }
+
+  @Test
+  void damagedRequestsHarmNoOtherClient() throws IOException {
+    TopicWire orders = newTopic(1).append("a");
+    TopicWire target = TopicWire.create(connect(), "target", 1);
+    MemberWire member = newMember();
+    List<Message> requests =
+        List.of(
+            target.produceRequest(Batch.of(Compression.LZ4, "a", "b")),
+            target.produceRequest(Batch.of("a")),
+            target.fetchRequest(position(0, 0)),
+            target.metadataRequest(),
+            member.joinRequest(),
+            member.syncRequest(member),
+            member.commitRequest(target, new OffsetCommitRequest.OffsetCommitRequestPartition()),
+            target.offsetsRequest(new ListOffsetsRequest.ListOffsetsPartition()),
+            TopicWire.creation("made", 1, "segment.ms=5").validateOnly(true));
+    var random = new Random(2024);
+
+    for (int round = 0; round < 1500; round++) {
+      Message request = requests.get(round % requests.size());
+      var wire = new Wire(address());
+      byte[] frame = wire.frame(request, Wire.keyOf(request).highestVersion());
+      frame[6 + random.nextInt(frame.length - 6)] = (byte) random.nextInt();
+      wire.sendBytes(frame).finish();
+    }
+
+    assertThat(orders.append("b").values()).containsExactly("a", "b");
+    assertThat(
+            orders
+                .wire()
+                .send(new ListGroupsRequest())
+                .receive(ListGroupsResponse.class)
+                .errorCode())
+        .isEqualTo(NONE);
+  }
+}

@@ -1,0 +1,71 @@
+package dev.odradek.compat.client;
+
+import dev.odradek.compat.SharedBrokerTest;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+
+/** A test through kafka-clients. It runs on both 4.x and 3.x, so it keeps to what they share. */
+abstract class ClientTest extends SharedBrokerTest {
+  final TopicPartition first = new TopicPartition(topic, 0);
+
+  private Map<String, Object> settings(String... pairs) {
+    Map<String, Object> settings = new HashMap<>(Map.of("bootstrap.servers", address()));
+    Stream.of(pairs)
+        .map(pair -> pair.split("=", 2))
+        .forEach(pair -> settings.put(pair[0], pair[1]));
+    return settings;
+  }
+
+  Admin admin() {
+    return closeLater(Admin.create(settings()));
+  }
+
+  KafkaProducer<String, String> producer(String... pairs) {
+    return closeLater(
+        new KafkaProducer<>(settings(pairs), new StringSerializer(), new StringSerializer()));
+  }
+
+  /** It is in the test's group, and starts at the beginning. */
+  KafkaConsumer<String, String> consumer(String... pairs) {
+    Map<String, Object> settings = settings(pairs);
+    Map.of(
+            "group.id",
+            group,
+            "auto.offset.reset",
+            "earliest",
+            "heartbeat.interval.ms",
+            "100",
+            "fetch.max.wait.ms",
+            "100")
+        .forEach(settings::putIfAbsent);
+    return closeLater(
+        new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer()));
+  }
+
+  static List<ConsumerRecord<String, String>> poll(Consumer<String, String> consumer, int count) {
+    List<ConsumerRecord<String, String>> records = new ArrayList<>();
+    eventually()
+        .until(
+            () -> {
+              consumer.poll(Duration.ofMillis(50)).forEach(records::add);
+              return records.size() >= count;
+            });
+    return records;
+  }
+
+  static List<String> values(Consumer<String, String> consumer, int count) {
+    return poll(consumer, count).stream().map(ConsumerRecord::value).toList();
+  }
+}

@@ -1,0 +1,199 @@
+package dev.odradek.compat.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.odradek.compat.Script;
+import dev.odradek.compat.TopicWire;
+import java.io.File;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class CommandLineTest extends ProcessTest {
+  private String refusal(String line, Object... more) {
+    Script script = start(command(line, more));
+    assertThat(script.exitCode()).isNotZero();
+    assertThat(script.output()).doesNotContain("Exception", "\tat ");
+    return script.output();
+  }
+
+  @Test
+  void itSaysWhereItIsAndStopsCleanlyOnSigterm() throws IOException {
+    Script broker = serve();
+    TopicWire orders = newTopic(1).append("a");
+    assertThat(broker.output())
+        .hasLineCount(3)
+        .contains(
+            "listening on " + address(),
+            "Data: " + folder.toRealPath().resolve("odradek-data"),
+            "kafka-console-producer.sh");
+
+    broker.process().destroy();
+    broker.exitCode();
+
+    assertThat(broker.output()).hasLineCount(4).endsWith("Odradek has stopped.\n");
+    assertThat(serve().output()).hasLineCount(3);
+    assertThat(orders.over(connect()).values()).containsExactly("a");
+  }
+
+  @Test
+  void helpAndVersionStartNothing() {
+    assertThat(start(command("odradek --help")).succeed()).contains("--data-dir DIR");
+    assertThat(start(command("odradek --version")).succeed())
+        .matches("Odradek \\d+\\.\\d+\\.\\S+\n");
+    assertThat(folder).isEmptyDirectory();
+  }
+
+  @Test
+  void whatPreventsAStartGetsOneMessageWithItsCure() throws IOException {
+    serve();
+    Path file = Files.createFile(folder.resolve("file"));
+
+    assertThat(refusal("odradek --data-dir other --port", address().replace("localhost:", "")))
+        .hasLineCount(1)
+        .contains(address(), "--port");
+    assertThat(refusal("odradek --port 0"))
+        .hasLineCount(1)
+        .contains("Another broker is using", "--data-dir");
+    assertThat(refusal("odradek --port 0 --data-dir", file))
+        .hasLineCount(1)
+        .contains("is not a folder");
+    assertThat(refusal("odradek --set num.partitions=many"))
+        .hasLineCount(1)
+        .contains("'many' for num.partitions", "whole number");
+    assertThat(refusal("odradek --config absent.properties"))
+        .hasLineCount(1)
+        .contains("absent.properties");
+    assertThat(refusal("odradek --prot 1")).contains("Unknown argument '--prot'", "Usage:");
+    assertThat(refusal("odradek --port")).contains("--port needs a value");
+    assertThat(refusal("kafka-server-start.sh")).contains("Name a settings file");
+
+    assertThat(folder.resolve("other")).doesNotExist();
+  }
+
+  @Test
+  void aKraftFileStartsWithAWarningForEachIdleKeyAndFlagsWinOverIt() throws IOException {
+    Path file =
+        Files.writeString(
+            folder.resolve("kraft.properties"),
+            """
+        process.roles=broker,controller
+        node.id=5
+        controller.quorum.bootstrap.servers=localhost:9093
+        listeners=PLAINTEXT://:9092,CONTROLLER://:9093
+        advertised.listeners=PLAINTEXT://localhost:9092,CONTROLLER://localhost:9093
+        controller.listener.names=CONTROLLER
+        listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL
+        log.dirs=from-the-file
+        num.io.threads=8
+        num.partition=3
+        """);
+
+    Script broker =
+        serve(command("odradek --port=0 --data-dir flagged --set Node.Id=6 --config", file));
+
+    assertThat(broker.output())
+        .containsOnlyOnce("'num.io.threads' has no effect")
+        .contains("'num.partition' is unknown", "The nearest is num.partitions");
+    var self = connect().metadata().brokers().get(0);
+    assertThat(List.of(self.nodeId(), self.host() + ":" + self.port()))
+        .isEqualTo(List.of(6, address()));
+    assertThat(folder.resolve("flagged/meta.properties")).exists();
+  }
+
+  @Test
+  void theStartScriptBecomesJavaWithTheUsersOptions() {
+    ProcessBuilder command =
+        command(
+            "kafka-server-start.sh",
+            Script.ROOT.resolve("config/server.properties"),
+            "--override",
+            "listeners=PLAINTEXT://localhost:0");
+    command
+        .environment()
+        .putAll(Map.of("KAFKA_HEAP_OPTS", "-Xmx99m", "KAFKA_OPTS", "-XX:+UseG1GC -Dglob=*"));
+
+    Script broker = serve(command);
+
+    assertThat(broker.output()).hasLineCount(3);
+    assertThat(broker.process().info().commandLine().orElseThrow())
+        .startsWith(System.getProperty("java.home"))
+        .contains("-Xmx99m", "-Dglob=*");
+  }
+
+  /** A copy of its own, so that the stop script finds no broker but this test's. */
+  private Path installUnder(String name) throws IOException {
+    Path home = folder.resolve(name);
+    Files.createDirectories(home.resolve("server"));
+    Files.createSymbolicLink(home.resolve("server/target"), Script.ROOT.resolve("server/target"));
+    Files.createDirectories(home.resolve("bin"));
+    for (String script :
+        List.of("launcher.sh", "odradek", "kafka-server-start.sh", "kafka-server-stop.sh")) {
+      Files.copy(
+          Script.ROOT.resolve("bin").resolve(script),
+          home.resolve("bin").resolve(script),
+          StandardCopyOption.COPY_ATTRIBUTES);
+    }
+    return home;
+  }
+
+  @Test
+  void aDaemonStartsAndStopsThroughALinkAndUnderAPathWithSpaces() throws IOException {
+    Path home = installUnder("my [odd] apps");
+    Files.writeString(folder.resolve("my settings"), "listeners=PLAINTEXT://localhost:0");
+    Path link =
+        Files.createSymbolicLink(
+            folder.resolve("start"), home.resolve("bin/kafka-server-start.sh"));
+    var stop =
+        new ProcessBuilder("sh", "kafka-server-stop.sh").directory(home.resolve("bin").toFile());
+
+    try {
+      serve(
+              new ProcessBuilder(link.toString(), "-daemon", "my settings")
+                  .directory(folder.toFile()))
+          .succeed();
+      assertThat(connect().metadata().brokers()).hasSize(1);
+    } finally {
+      start(stop).succeed();
+    }
+
+    assertThatThrownBy(this::connect).hasCauseInstanceOf(ConnectException.class);
+    assertThat(start(stop).exitCode()).isNotZero();
+    assertThat(refusal(link + " -daemon absent.properties"))
+        .contains("Cannot read the settings: absent.properties");
+  }
+
+  @Test
+  void aCheckoutIsBuiltOnlyWhenItsSourcesAreNewerThanItsJar() throws IOException {
+    Path home = installUnder("checkout");
+    Path tools = Files.createDirectory(folder.resolve("tools"));
+    assertThat(
+            Files.writeString(
+                    tools.resolve("mvn"), "#!/bin/sh\necho '[ERROR] no such luck'; exit 1")
+                .toFile()
+                .setExecutable(true))
+        .isTrue();
+    var version = new ProcessBuilder(home.resolve("bin/odradek").toString(), "--version");
+    version
+        .environment()
+        .merge("PATH", tools.toString(), (usual, first) -> first + File.pathSeparator + usual);
+    Path pom =
+        Files.setLastModifiedTime(
+            Files.createFile(home.resolve("pom.xml")), FileTime.fromMillis(0));
+    assertThat(start(version).succeed()).doesNotContain("Building");
+
+    Files.setLastModifiedTime(pom, FileTime.from(Instant.now()));
+
+    Script stale = start(version);
+    assertThat(stale.exitCode()).isNotZero();
+    assertThat(stale.output()).contains("Building", "no such luck", "build-server.log");
+  }
+}

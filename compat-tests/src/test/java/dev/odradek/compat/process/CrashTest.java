@@ -1,0 +1,104 @@
+package dev.odradek.compat.process;
+
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.odradek.compat.Batch;
+import dev.odradek.compat.MemberWire;
+import dev.odradek.compat.Script;
+import dev.odradek.compat.TopicWire;
+import dev.odradek.protocol.compression.Compression;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class CrashTest extends ProcessTest {
+  @Test
+  void killingTheBrokerAtAnyMomentLosesNothingThatItAcknowledged() throws Exception {
+    var random = new Random(9);
+    Script broker = serve();
+    TopicWire orders = newTopic(1, "segment.bytes=1048576");
+    long producer = orders.newProducerId();
+    var stored = new AtomicInteger();
+    var committed = new AtomicInteger(-1);
+
+    for (int life = 0; life < 5; life++) {
+      TopicWire writer = orders.over(connect());
+      MemberWire member = newMember();
+      assertThat(member.committed(orders).committedOffset())
+          .isGreaterThanOrEqualTo(committed.get());
+      int killAt = stored.get() + 1 + random.nextInt(400);
+      // Each life starts by retrying the write whose answer the last one took with it.
+      var writing =
+          CompletableFuture.runAsync(
+              () -> {
+                for (int next = stored.get();
+                    next < killAt + 10_000;
+                    next = stored.incrementAndGet()) {
+                  assertThat(
+                          writer
+                              .produce(Batch.of(value(next)).from(producer, 0, next))
+                              .baseOffset())
+                      .isEqualTo(next);
+                  assertThat(member.commit(writer, next)).isEqualTo(NONE);
+                  committed.set(next);
+                }
+              });
+      eventually().until(() -> stored.get() >= killAt || writing.isDone());
+      broker.process().destroyForcibly().waitFor();
+      assertThatThrownBy(writing::join).hasCauseInstanceOf(UncheckedIOException.class);
+      broker = serve();
+    }
+
+    List<String> values = orders.over(connect()).values();
+    assertThat(values.size()).isBetween(stored.get(), stored.get() + 1);
+    assertThat(values)
+        .isEqualTo(IntStream.range(0, values.size()).mapToObj(CrashTest::value).toList());
+  }
+
+  private static String value(int index) {
+    return index + "x".repeat(10_000);
+  }
+
+  @Test
+  void apachesDumpToolReadsEveryKindOfFile() {
+    Script broker = serve(command("odradek --port 0 --set offsets.topic.num.partitions=1"));
+    TopicWire orders = newTopic(1).append("x".repeat(5000), "y".repeat(5000));
+    long producer = orders.newProducerId();
+    orders.produce(Batch.of(Compression.ZSTD, "héllo").from(producer, 0, 0));
+    newMember().settleAlone().commit(orders, 42);
+    broker.process().destroy();
+    broker.exitCode();
+    String segment = "odradek-data/" + topic + "-0/00000000000000000000";
+
+    assertThat(
+            start(
+                    command(
+                        "kafka-dump-log.sh --print-data-log --files",
+                        String.join(
+                            ",",
+                            segment + ".log",
+                            segment + ".index",
+                            segment + ".timeindex",
+                            segment.replaceAll("0$", "3.snapshot"))))
+                .succeed())
+        .contains(
+            "compresscodec: zstd",
+            "isvalid: true",
+            "offset: 1 position: 5070",
+            "timestamp: ",
+            "producerId: " + producer + " producerEpoch: 0")
+        .doesNotContain("Mismatch", "Exception", "isvalid: false");
+    assertThat(
+            start(
+                    command(
+                        "kafka-dump-log.sh --offsets-decoder --files odradek-data/__consumer_offsets-0/00000000000000000000.log"))
+                .succeed())
+        .contains(group, "\"offset\":42", "\"protocolType\":\"connect\"");
+  }
+}

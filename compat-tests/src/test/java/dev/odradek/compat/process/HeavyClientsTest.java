@@ -1,0 +1,59 @@
+package dev.odradek.compat.process;
+
+import static dev.odradek.compat.TopicWire.position;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.compat.Batch;
+import dev.odradek.compat.Script;
+import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.Wire;
+import dev.odradek.protocol.compression.Compression;
+import dev.odradek.protocol.record.BatchBuilder;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.OS;
+
+/** Clients that ask for far more memory than the broker has. */
+class HeavyClientsTest extends ProcessTest {
+  private static Batch inflatingTo900Megabytes() {
+    var batch = new BatchBuilder(Compression.GZIP);
+    var zeros = new byte[100_000_000];
+    IntStream.range(0, 9).forEach(i -> batch.add(1, null, zeros));
+    return Batch.of(batch);
+  }
+
+  @Test
+  void aBrokerWithHalfAGigabyteOfHeapGoesOnServing() throws IOException {
+    ProcessBuilder command = command("odradek --port 0");
+    command.environment().put("KAFKA_HEAP_OPTS", "-Xmx512m");
+    Script broker = serve(command);
+    TopicWire orders = newTopic(1);
+    TopicWire bombed = TopicWire.create(connect(), "bombed", 1);
+
+    bombed.wire().send(bombed.produceRequest(inflatingTo900Megabytes()));
+    byte[] announcement = ByteBuffer.allocate(4).putInt(100 << 20).array();
+    for (int i = 0; i < 200; i++) {
+      connect().sendBytes(announcement);
+      connect().sendBytes(Arrays.copyOf(announcement, 70_000));
+    }
+    IntStream.range(0, 50).forEach(i -> orders.append("x".repeat(1_000_000)));
+    Wire hoarder = connect();
+    IntStream.range(0, 200).forEach(i -> hoarder.send(orders.fetchRequest(position(0, 0))));
+
+    assertThat(bombed.produced().get(0).baseOffset()).isZero();
+    assertThat(bombed.offsetAt(1).offset()).isZero();
+    assertThat(orders.append("last").values()).hasSize(51);
+    assertThat(broker.output()).doesNotContain("OutOfMemory", "ERROR");
+    if (OS.LINUX.isCurrentOs()) {
+      String peak =
+          Files.readString(Path.of("/proc/" + broker.process().pid() + "/status"))
+              .replaceAll("(?s).*VmHWM:\\s*(\\d+).*", "$1");
+      assertThat(Long.parseLong(peak)).as("the most resident KiB").isLessThan(1_000_000);
+    }
+  }
+}

@@ -1,0 +1,105 @@
+package dev.odradek.compat.tool;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.compat.Script;
+import dev.odradek.compat.SharedBrokerTest;
+import dev.odradek.protocol.message.MetadataRequest;
+import dev.odradek.protocol.message.MetadataResponse;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Apache Kafka's own tools, through the scripts that users run. */
+class StockToolsTest extends SharedBrokerTest {
+  @TempDir Path folder;
+
+  private Script start(String line) {
+    return closeLater(
+        new Script(
+            Script.command(
+                folder,
+                line.replace("TOPIC", topic)
+                    .replace("GROUP", group)
+                    .replace("BROKER", address()))));
+  }
+
+  private String run(String line) {
+    return start(line + " --bootstrap-server BROKER").succeed();
+  }
+
+  @Test
+  void topicsAreCreatedListedDescribedAndDeletedInTheSpellingOfOldTutorials() {
+    assertThat(
+            run("kafka-topics.sh --create --topic TOPIC --partition 4 --config retention.ms=1000"))
+        .contains("Created topic " + topic);
+    assertThat(start("kafka-topics.sh --list --broker-list=BROKER").succeed()).contains(topic);
+    assertThat(run("kafka-topics.sh --describe --topic TOPIC"))
+        .contains("PartitionCount: 4", "retention.ms=1000", "Partition: 3");
+    assertThat(run("kafka-configs.sh --describe --topic TOPIC")).contains("retention.ms=1000");
+    run("kafka-topics.sh --delete --topic TOPIC");
+    assertThat(
+            connect()
+                .send(new MetadataRequest().topics(null))
+                .receive(MetadataResponse.class)
+                .topics())
+        .noneMatch(each -> each.name().equals(topic));
+  }
+
+  @Test
+  void theConsoleToolsExchangeTextAndTheGroupToolFollowsThem() throws IOException {
+    start("kafka-console-producer.sh --broker-list BROKER --topic TOPIC")
+        .type("héllo\n你好\n")
+        .succeed();
+
+    assertThat(
+            run(
+                "kafka-console-consumer.sh --topic TOPIC --group GROUP --from-beginning --max-messages 2"))
+        .contains("héllo\n你好\n");
+    assertThat(run("kafka-get-offsets.sh --topic TOPIC")).contains(topic + ":0:2");
+    assertThat(run("kafka-consumer-groups.sh --list")).contains(group);
+    assertThat(run("kafka-consumer-groups.sh --describe --group GROUP"))
+        .containsPattern(topic + " +0 +2 +2 +0 ");
+    run(
+        "kafka-consumer-groups.sh --reset-offsets --group GROUP --topic TOPIC --shift-by -1 --execute");
+    assertThat(run("kafka-console-consumer.sh --topic TOPIC --group GROUP --max-messages 1"))
+        .contains("你好")
+        .doesNotContain("héllo");
+    assertThat(run("kafka-groups.sh --list")).containsPattern(group + " +Classic +consumer");
+  }
+
+  @Test
+  void theBrokersVersionsAndClusterAreShown() {
+    assertThat(run("kafka-broker-api-versions.sh"))
+        .contains("Produce(0): 0 to 13 [usable: 13]", "Fetch(1): 4 to 18 [usable: 18]");
+    assertThat(run("kafka-cluster.sh cluster-id")).contains(connect().metadata().clusterId());
+  }
+
+  @Test
+  void thePerformanceToolsRun() {
+    newTopic(2);
+
+    assertThat(
+            run(
+                "kafka-producer-perf-test.sh --topic TOPIC --num-records 20000 --record-size 100 --throughput -1"))
+        .contains("20000 records sent");
+    assertThat(run("kafka-consumer-perf-test.sh --topic TOPIC --num-records 20000"))
+        .contains(", 20000, ");
+    assertThat(
+            run(
+                "kafka-e2e-latency.sh --topic TOPIC --num-records 20 --producer-acks all --record-size 10"))
+        .contains("Avg latency");
+  }
+
+  @Test
+  void theVerifiableToolsAgree() {
+    newTopic(1);
+
+    assertThat(run("kafka-verifiable-producer.sh --topic TOPIC --max-messages 100"))
+        .contains("\"acked\":100");
+    assertThat(
+            run("kafka-verifiable-consumer.sh --topic TOPIC --group-id GROUP --max-messages 100"))
+        .contains("\"maxOffset\":99");
+  }
+}

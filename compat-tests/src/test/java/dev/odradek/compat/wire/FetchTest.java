@@ -1,0 +1,199 @@
+package dev.odradek.compat.wire;
+
+import static dev.odradek.compat.TopicWire.FOR_EVER_MS;
+import static dev.odradek.compat.TopicWire.partitionsOf;
+import static dev.odradek.compat.TopicWire.position;
+import static dev.odradek.protocol.ErrorCode.FETCH_SESSION_ID_NOT_FOUND;
+import static dev.odradek.protocol.ErrorCode.INVALID_FETCH_SESSION_EPOCH;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
+import static dev.odradek.protocol.ErrorCode.OFFSET_OUT_OF_RANGE;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_ID;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.odradek.compat.Batch;
+import dev.odradek.compat.SharedBrokerTest;
+import dev.odradek.compat.TopicWire;
+import dev.odradek.protocol.message.FetchRequest;
+import dev.odradek.protocol.message.FetchRequest.ForgottenTopic;
+import dev.odradek.protocol.message.FetchResponse;
+import dev.odradek.protocol.message.FetchResponse.PartitionData;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class FetchTest extends SharedBrokerTest {
+  @Test
+  void onlyTheFirstPartitionWithRecordsMayExceedTheLimits() {
+    TopicWire orders = newTopic(3);
+    orders.produce(Batch.of("read"), Batch.of("x".repeat(5000)), Batch.of("y".repeat(5000)));
+
+    orders
+        .wire()
+        .send(
+            orders
+                .fetchRequest(
+                    position(0, 1),
+                    position(1, 0).partitionMaxBytes(10),
+                    position(2, 0).partitionMaxBytes(10))
+                .maxBytes(10));
+
+    assertThat(orders.fetched())
+        .extracting(each -> Batch.in(each.records()).size())
+        .containsExactly(0, 1, 0);
+  }
+
+  @Test
+  void anOffsetInsideABatchGetsTheWholeBatch() {
+    TopicWire orders = newTopic(1).append("a");
+    orders.produce(Batch.of("b", "c", "d"));
+
+    assertThat(Batch.values(orders.fetch(position(0, 2)).get(0).records()))
+        .containsExactly("b", "c", "d");
+  }
+
+  @Test
+  void readingCarriesOnAcrossSegments() {
+    String[] values =
+        IntStream.range(0, 9)
+            .mapToObj(i -> String.valueOf(i).repeat(400_000))
+            .toArray(String[]::new);
+
+    assertThat(newTopic(1, "segment.bytes=1048576").append(values).values())
+        .containsExactly(values);
+  }
+
+  @Test
+  void theEndIsInRangeAndRecordsAreEmptyRatherThanNull() {
+    TopicWire orders = newTopic(3).append("a");
+
+    orders
+        .wire()
+        .send(
+            orders.fetchRequest(position(0, 1), position(1, 1), position(2, -1), position(3, 0)),
+            11);
+
+    assertThat(orders.fetched())
+        .extracting(PartitionData::errorCode, each -> each.records().sizeBytes())
+        .containsExactly(
+            tuple(NONE, 0),
+            tuple(OFFSET_OUT_OF_RANGE, 0),
+            tuple(OFFSET_OUT_OF_RANGE, 0),
+            tuple(UNKNOWN_TOPIC_OR_PARTITION, 0));
+  }
+
+  @Test
+  void aFetchWaitsUntilItHasItsMinimum() {
+    TopicWire orders = newTopic(1);
+    TopicWire reader = orders.over(connect());
+    reader.wire().send(reader.fetchRequest(position(0, 0)).minBytes(1000).maxWaitMs(FOR_EVER_MS));
+
+    orders.append("small", "x".repeat(1000));
+
+    assertThat(Batch.values(reader.fetched().get(0).records())).hasSize(2);
+  }
+
+  @Test
+  void aWaitingFetchHearsThatItsTopicWasDeleted() {
+    TopicWire orders = newTopic(1);
+    TopicWire reader = orders.over(connect());
+    reader.wire().send(reader.fetchRequest(position(0, 0)).maxWaitMs(FOR_EVER_MS));
+
+    orders.delete();
+
+    assertThat(reader.fetched().get(0).errorCode())
+        .isIn(UNKNOWN_TOPIC_ID, UNKNOWN_TOPIC_OR_PARTITION, NOT_LEADER_OR_FOLLOWER);
+  }
+
+  @Test
+  void aCommittedReaderSeesTheHighWatermarkAsStable() {
+    TopicWire orders = newTopic(1).append("a", "b");
+
+    orders.wire().send(orders.fetchRequest(position(0, 0)).isolationLevel((byte) 1));
+
+    PartitionData data = orders.fetched().get(0);
+    assertThat(List.of(data.logStartOffset(), data.lastStableOffset(), data.highWatermark()))
+        .containsExactly(0L, 2L, 2L);
+    assertThat(data.abortedTransactions()).isEmpty();
+  }
+
+  private static FetchResponse inSession(TopicWire topic, FetchRequest request, int id, int epoch) {
+    return topic
+        .wire()
+        .send(request.sessionId(id).sessionEpoch(epoch))
+        .receive(FetchResponse.class);
+  }
+
+  @Test
+  void aSessionMustBeKnownAndInStep() {
+    TopicWire orders = newTopic(1);
+    int id = inSession(orders, orders.fetchRequest(position(0, 0)), 0, 0).sessionId();
+
+    assertThat(inSession(orders, orders.fetchRequest(), id ^ 1, 1).errorCode())
+        .isEqualTo(FETCH_SESSION_ID_NOT_FOUND);
+    assertThat(inSession(orders, orders.fetchRequest(), id, 2).errorCode())
+        .isEqualTo(INVALID_FETCH_SESSION_EPOCH);
+    assertThat(inSession(orders, orders.fetchRequest(), id, 1).sessionId()).isEqualTo(id);
+    assertThat(inSession(orders, orders.fetchRequest(), id, -1).sessionId()).isZero();
+    assertThat(inSession(orders, orders.fetchRequest(), id, 2).errorCode())
+        .isEqualTo(FETCH_SESSION_ID_NOT_FOUND);
+  }
+
+  @Test
+  void aSessionTellsOnlyOfWhatChangedAndNotOfWhatWasForgotten() {
+    TopicWire orders = newTopic(3);
+    FetchResponse full =
+        inSession(
+            orders, orders.fetchRequest(position(0, 0), position(1, 0), position(2, 0)), 0, 0);
+    assertThat(partitionsOf(full)).hasSize(3);
+    orders.produce(Batch.of("a"), Batch.of("b"));
+
+    var forget =
+        orders
+            .fetchRequest()
+            .forgottenTopicsData(
+                List.of(new ForgottenTopic().topicId(orders.id()).partitions(List.of(1))));
+
+    assertThat(partitionsOf(inSession(orders, forget, full.sessionId(), 1)))
+        .extracting(PartitionData::partitionIndex)
+        .containsExactly(0);
+    assertThat(
+            partitionsOf(
+                inSession(orders, orders.fetchRequest(position(0, 1)), full.sessionId(), 2)))
+        .isEmpty();
+  }
+
+  @Test
+  void anIncrementalFetchThatListsNothingStillWaits() {
+    TopicWire orders = newTopic(1);
+    TopicWire reader = orders.over(connect());
+    int id = inSession(reader, reader.fetchRequest(position(0, 0)), 0, 0).sessionId();
+    reader.wire().send(reader.fetchRequest().sessionId(id).sessionEpoch(1).maxWaitMs(FOR_EVER_MS));
+
+    orders.append("a");
+
+    assertThat(Batch.values(reader.fetched().get(0).records())).containsExactly("a");
+  }
+
+  @Test
+  void partitionsTakeTurnsWhenOnlyOneFitsAResponse() {
+    TopicWire orders = newTopic(3);
+    int id =
+        inSession(orders, orders.fetchRequest(position(0, 0), position(1, 0), position(2, 0)), 0, 0)
+            .sessionId();
+    orders.produce(Batch.of("a"), Batch.of("b"), Batch.of("c"));
+
+    List<String> served = new ArrayList<>();
+    for (int epoch = 1; epoch <= 3; epoch++) {
+      List<PartitionData> news =
+          partitionsOf(inSession(orders, orders.fetchRequest().maxBytes(1), id, epoch));
+      assertThat(news).as("a moved high watermark is news, once").hasSize(epoch == 1 ? 3 : 1);
+      news.forEach(each -> served.addAll(Batch.values(each.records())));
+    }
+
+    assertThat(served).containsExactly("a", "b", "c");
+  }
+}

@@ -1,0 +1,207 @@
+package dev.odradek.compat.wire;
+
+import static dev.odradek.protocol.ErrorCode.FENCED_INSTANCE_ID;
+import static dev.odradek.protocol.ErrorCode.GROUP_ID_NOT_FOUND;
+import static dev.odradek.protocol.ErrorCode.ILLEGAL_GENERATION;
+import static dev.odradek.protocol.ErrorCode.INCONSISTENT_GROUP_PROTOCOL;
+import static dev.odradek.protocol.ErrorCode.INVALID_GROUP_ID;
+import static dev.odradek.protocol.ErrorCode.INVALID_SESSION_TIMEOUT;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.OFFSET_METADATA_TOO_LARGE;
+import static dev.odradek.protocol.ErrorCode.REBALANCE_IN_PROGRESS;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.compat.MemberWire;
+import dev.odradek.compat.SharedBrokerTest;
+import dev.odradek.compat.TopicWire;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.Uuid;
+import dev.odradek.protocol.message.JoinGroupRequest;
+import dev.odradek.protocol.message.JoinGroupRequest.JoinGroupRequestProtocol;
+import dev.odradek.protocol.message.JoinGroupResponse;
+import dev.odradek.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartition;
+import dev.odradek.protocol.message.SyncGroupResponse;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class GroupProtocolTest extends SharedBrokerTest {
+  private ErrorCode refusalOf(JoinGroupRequest request) {
+    return connect().send(request, 3).receive(JoinGroupResponse.class).errorCode();
+  }
+
+  @Test
+  void aJoinNeedsAGroupASaneTimeoutAndASharedProtocol() {
+    newMember().settleAlone();
+    MemberWire other = newMember();
+
+    assertThat(refusalOf(other.joinRequest().groupId(""))).isEqualTo(INVALID_GROUP_ID);
+    assertThat(refusalOf(other.joinRequest().sessionTimeoutMs(5999)))
+        .isEqualTo(INVALID_SESSION_TIMEOUT);
+    assertThat(refusalOf(other.joinRequest().sessionTimeoutMs(1_800_001)))
+        .isEqualTo(INVALID_SESSION_TIMEOUT);
+    assertThat(refusalOf(other.joinRequest().protocolType("consumer")))
+        .isEqualTo(INCONSISTENT_GROUP_PROTOCOL);
+    assertThat(
+            refusalOf(
+                other
+                    .joinRequest()
+                    .protocols(List.of(new JoinGroupRequestProtocol().name("other")))))
+        .isEqualTo(INCONSISTENT_GROUP_PROTOCOL);
+    assertThat(refusalOf(other.joinRequest().memberId("stranger"))).isEqualTo(UNKNOWN_MEMBER_ID);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aFollowerGetsItsOwnAssignmentWheneverItSyncs(boolean beforeTheLeader) {
+    MemberWire leader = newMember().settleAlone();
+    MemberWire follower = newMember();
+
+    JoinGroupResponse round = leader.admit(follower);
+    assertThat(round.generationId()).isEqualTo(2);
+    assertThat(round.members())
+        .hasSize(2)
+        .allSatisfy(member -> assertThat(member.metadata()).containsExactly(-1, 7));
+    if (beforeTheLeader) {
+      follower.wire.send(follower.syncRequest());
+    }
+    assertThat(leader.sync(leader, follower).assignment()).asString(UTF_8).isEqualTo(leader.id);
+
+    SyncGroupResponse own =
+        beforeTheLeader ? follower.wire.receive(SyncGroupResponse.class) : follower.sync();
+    assertThat(own.assignment()).asString(UTF_8).isEqualTo(follower.id);
+  }
+
+  @Test
+  void aMemberThatIsAssignedNothingGetsEmptyBytes() {
+    MemberWire leader = newMember().settleAlone();
+    MemberWire follower = newMember();
+    leader.admit(follower);
+
+    leader.sync(leader);
+
+    assertThat(follower.sync().assignment()).isEmpty();
+  }
+
+  @Test
+  void commitsPassWhileJoinsAreCollectedButNotWhileTheLeaderAssigns() {
+    TopicWire orders = newTopic(1);
+    MemberWire first = newMember().settleAlone();
+    newMember().startJoin();
+    first.awaitRebalance();
+
+    assertThat(first.commit(orders, 1)).isEqualTo(NONE);
+    first.startJoin().joined();
+    assertThat(first.commit(orders, 2)).isEqualTo(REBALANCE_IN_PROGRESS);
+    assertThat(first.committed(orders).committedOffset()).isEqualTo(1);
+  }
+
+  @Test
+  void onlyACurrentMemberMayCommitForAGroupThatHasMembers() {
+    TopicWire orders = newTopic(1);
+    MemberWire member = newMember().settleAlone();
+    var commit = new OffsetCommitRequestPartition();
+
+    assertThat(member.commit(member.commitRequest(orders, commit).generationIdOrMemberEpoch(7), 8))
+        .isEqualTo(ILLEGAL_GENERATION);
+    assertThat(member.commit(member.commitRequest(orders, commit).memberId("stranger"), 8))
+        .isEqualTo(UNKNOWN_MEMBER_ID);
+    assertThat(newMember().commit(orders, 1)).isEqualTo(UNKNOWN_MEMBER_ID);
+    assertThat(member.leave()).isEqualTo(NONE);
+    assertThat(newMember().commit(orders, 1)).isEqualTo(NONE);
+  }
+
+  @Test
+  void aPartitionWithNoCommitHasNoOffsetAndEmptyMetadata() {
+    var none = newMember().committed(newTopic(1));
+
+    assertThat(
+            List.of(
+                none.errorCode(),
+                none.committedOffset(),
+                none.committedLeaderEpoch(),
+                none.metadata()))
+        .isEqualTo(List.of(NONE, -1L, -1, ""));
+  }
+
+  @Test
+  void aCommitNeedsARealPartitionAndShortMetadata() {
+    TopicWire orders = newTopic(1);
+    MemberWire member = newMember();
+
+    assertThat(member.commit(orders, new OffsetCommitRequestPartition().partitionIndex(1)))
+        .isEqualTo(UNKNOWN_TOPIC_OR_PARTITION);
+    assertThat(member.commit(new TopicWire(member.wire, "absent", Uuid.ZERO), 1))
+        .isEqualTo(UNKNOWN_TOPIC_OR_PARTITION);
+    assertThat(
+            member.commit(
+                orders, new OffsetCommitRequestPartition().committedMetadata("m".repeat(4097))))
+        .isEqualTo(OFFSET_METADATA_TOO_LARGE);
+    assertThat(
+            member.commit(
+                orders, new OffsetCommitRequestPartition().committedMetadata("m".repeat(4096))))
+        .isEqualTo(NONE);
+    assertThat(member.commit(orders, new OffsetCommitRequestPartition().committedMetadata(null)))
+        .isEqualTo(NONE);
+    assertThat(member.allCommitted().topics())
+        .singleElement()
+        .satisfies(only -> assertThat(only.partitions().get(0).metadata()).isEmpty());
+  }
+
+  @Test
+  void aStaticMemberReturnsWithoutARebalanceAndFencesItsOldSelf() {
+    MemberWire old = newMember().named("pod-0").settleAlone();
+    MemberWire reborn = newMember().named("pod-0");
+
+    assertThat(reborn.startJoin().joined().generationId()).isEqualTo(old.generation);
+    assertThat(reborn.id).startsWith("pod-0-").isNotEqualTo(old.id);
+    assertThat(reborn.sync().assignment()).asString(UTF_8).isEqualTo(old.id);
+    assertThat(old.heartbeat()).isEqualTo(FENCED_INSTANCE_ID);
+  }
+
+  @Test
+  void aStaticMemberThatReturnsWhileTheLeaderAssignsStartsAnotherRound() {
+    MemberWire leader = newMember().settleAlone();
+    leader.admit(newMember().named("pod-0"));
+
+    MemberWire reborn = newMember().named("pod-0").startJoin();
+    leader.awaitRebalance();
+    leader.startJoin();
+
+    assertThat(reborn.joined().generationId()).isEqualTo(3);
+  }
+
+  @Test
+  void anUnknownGroupIsDeadOrFromVersion6NotFound() {
+    MemberWire member = newMember();
+
+    assertThat(member.describe(5).groupState()).isEqualTo("Dead");
+    assertThat(member.describe(6).errorCode()).isEqualTo(GROUP_ID_NOT_FOUND);
+    assertThat(member.heartbeat()).isEqualTo(UNKNOWN_MEMBER_ID);
+  }
+
+  @Test
+  void aGroupWhoseNameHashesToTheLeastIntHasAHome() {
+    TopicWire orders = newTopic(1);
+
+    assertThat(new MemberWire(connect(), "polygenelubricants").findCoordinator().commit(orders, 3))
+        .isEqualTo(NONE);
+  }
+
+  @Test
+  void aTopicThatIsMadeAgainHasNoOffsets() {
+    TopicWire orders = newTopic(1);
+    MemberWire member = newMember();
+    member.commit(orders, 3);
+
+    orders.delete();
+    TopicWire again = newTopic(1);
+
+    eventually()
+        .untilAsserted(() -> assertThat(member.committed(again).committedOffset()).isEqualTo(-1));
+  }
+}

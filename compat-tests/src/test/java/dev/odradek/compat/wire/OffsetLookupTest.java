@@ -1,0 +1,88 @@
+package dev.odradek.compat.wire;
+
+import static dev.odradek.compat.TopicWire.position;
+import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_LEADER_EPOCH;
+import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_VERSION;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.compat.Batch;
+import dev.odradek.compat.SharedBrokerTest;
+import dev.odradek.compat.TopicWire;
+import dev.odradek.protocol.compression.Compression;
+import dev.odradek.protocol.message.ListOffsetsRequest.ListOffsetsPartition;
+import dev.odradek.protocol.message.ListOffsetsResponse;
+import dev.odradek.protocol.message.ListOffsetsResponse.ListOffsetsPartitionResponse;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class OffsetLookupTest extends SharedBrokerTest {
+  private static List<Long> found(ListOffsetsPartitionResponse answer) {
+    assertThat(answer.errorCode()).isEqualTo(NONE);
+    return List.of(answer.offset(), answer.timestamp());
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aTimeFindsTheFirstRecordAtOrAfterItEvenInsideABatch(Compression compression) {
+    TopicWire orders = newTopic(1, "retention.ms=-1");
+    orders.produce(Batch.at(compression, 100, 200));
+    orders.produce(Batch.at(compression, 150, 900, 300));
+
+    assertThat(found(orders.offsetAt(0))).containsExactly(0L, 100L);
+    assertThat(found(orders.offsetAt(150))).containsExactly(1L, 200L);
+    assertThat(found(orders.offsetAt(300))).containsExactly(3L, 900L);
+    assertThat(found(orders.offsetAt(901))).containsExactly(-1L, -1L);
+    assertThat(found(orders.offsetAt(-3))).containsExactly(3L, 900L);
+    assertThat(found(orders.offsetAt(-2))).containsExactly(0L, -1L);
+    assertThat(found(orders.offsetAt(-1))).containsExactly(5L, -1L);
+  }
+
+  @Test
+  void aPartitionListedTwiceIsRefused() {
+    TopicWire orders = newTopic(1);
+    var latest = new ListOffsetsPartition().timestamp(-1);
+
+    var response =
+        orders
+            .wire()
+            .send(orders.offsetsRequest(latest, latest))
+            .receive(ListOffsetsResponse.class);
+
+    assertThat(response.topics().get(0).partitions())
+        .extracting(ListOffsetsPartitionResponse::errorCode)
+        .containsOnly(INVALID_REQUEST);
+  }
+
+  @Test
+  void aNegativeTimeNeedsTheVersionThatGaveItAMeaning() {
+    TopicWire orders = newTopic(1);
+
+    assertThat(orders.offset(new ListOffsetsPartition().timestamp(-3), 6).errorCode())
+        .isEqualTo(UNSUPPORTED_VERSION);
+    assertThat(orders.offsetAt(Long.MIN_VALUE).errorCode()).isEqualTo(UNSUPPORTED_VERSION);
+  }
+
+  @Test
+  void aLeaderEpochFromTheFutureIsUnknown() {
+    TopicWire orders = newTopic(1).append("a");
+
+    assertThat(orders.fetch(position(0, 0).currentLeaderEpoch(1)).get(0).errorCode())
+        .isEqualTo(UNKNOWN_LEADER_EPOCH);
+    assertThat(orders.offset(new ListOffsetsPartition().currentLeaderEpoch(1), 7).errorCode())
+        .isEqualTo(UNKNOWN_LEADER_EPOCH);
+    assertThat(orders.endOfEpoch(0, 1).errorCode()).isEqualTo(UNKNOWN_LEADER_EPOCH);
+  }
+
+  @Test
+  void theCurrentEpochEndsAtTheLogsEndAndALaterOneNowhere() {
+    TopicWire orders = newTopic(1).append("a", "b");
+
+    assertThat(orders.endOfEpoch(0, 0).endOffset()).isEqualTo(2);
+    assertThat(orders.endOfEpoch(1, -1).endOffset()).isEqualTo(-1);
+    assertThat(orders.endOfEpoch(1, -1).leaderEpoch()).isEqualTo(-1);
+  }
+}
