@@ -31,6 +31,7 @@
       <groupId>dev.odradek</groupId>
       <artifactId>odradek-tools</artifactId>
       <version>${project.version}</version>
+      <type>pom</type>
       <scope>test</scope>
       <exclusions>
         <exclusion>

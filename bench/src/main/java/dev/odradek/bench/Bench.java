@@ -1,0 +1,75 @@
+package dev.odradek.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Runs the brokers in turn, so that the machine's moods fall on both, and prints a table. */
+public final class Bench {
+  private static final Path WORK = Path.of("bench/target/work").toAbsolutePath();
+
+  private Bench() {}
+
+  public static void main(String[] arguments) throws IOException, InterruptedException {
+    String rounds = arguments.length == 0 ? "5" : String.join(" ", arguments);
+    if (!rounds.matches("[1-9]\\d?")) {
+      System.err.println("Usage: bench/run [ROUNDS], with 1 to 99 rounds. The default is 5.");
+      System.exit(2);
+    }
+    List<Map<Measure, Double>> odradek = new ArrayList<>();
+    List<Map<Measure, Double>> kafka = new ArrayList<>();
+    for (int round = 0; round < Integer.parseInt(rounds); round++) {
+      odradek.add(measure(Contender.ODRADEK));
+      kafka.add(measure(Contender.APACHE_KAFKA));
+    }
+    System.out.println(
+        "| Median of " + rounds + " | Odradek | Apache Kafka | Ratio |\n|---|--:|--:|--:|");
+    for (Measure measure : Measure.values()) {
+      System.out.println(measure.row(median(odradek, measure), median(kafka, measure)));
+    }
+  }
+
+  private static Map<Measure, Double> measure(Contender contender)
+      throws IOException, InterruptedException {
+    clearWork();
+    Map<Measure, Double> results = Round.of(contender, Files.createDirectories(WORK));
+    clearWork();
+    System.err.println(contender + " " + results);
+    return results;
+  }
+
+  private static void clearWork() throws IOException, InterruptedException {
+    run(new ProcessBuilder("rm", "-rf", WORK.toString()));
+    run(new ProcessBuilder("sync")); // One broker's dirty pages must not slow the next.
+  }
+
+  private static double median(List<Map<Measure, Double>> rounds, Measure measure) {
+    double[] sorted =
+        rounds.stream().mapToDouble(round -> requireNonNull(round.get(measure))).sorted().toArray();
+    return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+  }
+
+  /** Runs a command to its end, and returns what it printed. */
+  static String run(ProcessBuilder command) throws IOException, InterruptedException {
+    Process process = command.redirectErrorStream(true).start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    if (process.waitFor() != 0) {
+      throw new IOException(command.command().get(0) + " failed:\n" + output);
+    }
+    return output;
+  }
+
+  static int freePort() throws IOException {
+    try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+}

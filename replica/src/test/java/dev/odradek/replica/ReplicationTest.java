@@ -1,0 +1,181 @@
+package dev.odradek.replica;
+
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.NOT_ENOUGH_REPLICAS;
+import static dev.odradek.protocol.ErrorCode.NOT_ENOUGH_REPLICAS_AFTER_APPEND;
+import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
+import static dev.odradek.protocol.ErrorCode.OFFSET_NOT_AVAILABLE;
+import static dev.odradek.protocol.ErrorCode.OFFSET_OUT_OF_RANGE;
+import static dev.odradek.protocol.ErrorCode.REQUEST_TIMED_OUT;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.log.Appended;
+import dev.odradek.log.LogContext;
+import dev.odradek.log.file.OpenFiles;
+import dev.odradek.log.store.LogStore;
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.Leadership;
+import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.settings.TopicSettings;
+import dev.odradek.platform.LocalDisk;
+import dev.odradek.platform.ManualClock;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.Uuid;
+import dev.odradek.protocol.compression.Compression;
+import dev.odradek.protocol.record.BatchBuilder;
+import dev.odradek.protocol.record.BatchView;
+import dev.odradek.replica.read.Fetch;
+import dev.odradek.replica.read.FetchTarget;
+import dev.odradek.replica.read.FetchTerms;
+import dev.odradek.replica.read.Fetched;
+import dev.odradek.replica.read.OffsetLookup;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Broker 1 leads a partition that broker 2 follows. The test plays the follower and the store. */
+class ReplicationTest {
+  private static final TopicPartition NAME = new TopicPartition("orders", 0);
+  private static final Uuid ID = new Uuid(1, 1);
+
+  private final ManualClock clock = new ManualClock();
+  private LogStore logs;
+  private ReplicaManager replicas;
+  private Partition partition;
+
+  @BeforeEach
+  void lead(@TempDir Path folder) throws IOException {
+    logs =
+        new LogStore(
+            new LogContext(new OpenFiles(new LocalDisk(), 16), clock, Runnable::run), folder);
+    replicas =
+        new ReplicaManager(1, logs, new TopicSettings(Map.of("min.insync.replicas", "2")), clock);
+    become(1, 0, 1, 2);
+    partition = replicas.find(NAME);
+  }
+
+  @AfterEach
+  void close() throws IOException {
+    logs.close(OptionalLong.empty());
+    assertThat(clock.pendingTimers()).isZero();
+  }
+
+  private void become(int leader, int epoch, Integer... isr) {
+    var placement =
+        new Placement(
+            0, List.of(1, 2), new Leadership(leader, epoch, List.of(isr), List.of(), Map.of()), 0);
+    var topic = new Topic(NAME.topic(), ID, List.of(placement), Map.of());
+    replicas.onChange(
+        new ClusterSnapshot(
+            "", 1, new TreeMap<>(), Map.of(NAME.topic(), topic), Map.of(ID, topic), Set.of()));
+  }
+
+  /** Always the first batch of producer 7, so every call after the first is a retry. */
+  private CompletableFuture<ErrorCode> produce() {
+    BatchView batch = new BatchBuilder(Compression.NONE).add(1, null, new byte[1]).build();
+    batch.buffer().setLong(43, 7).setShort(51, 0).setInt(53, 0);
+    Appended appended = partition.append(batch, partition.leaderEpoch(), true);
+    return appended.error() == NONE
+        ? partition.whenCommitted(appended.nextOffset(), partition.leaderEpoch(), 1000)
+        : completedFuture(appended.error());
+  }
+
+  private CompletableFuture<Fetched> fetch(int replicaId, long offset, int maxWaitMs) {
+    var target = new FetchTarget(NAME, ID, offset, 1000, Partition.ANY_EPOCH, -1);
+    return new Fetch(
+            replicas, List.of(target), new FetchTerms(replicaId, 1, 1000, maxWaitMs), Runnable::run)
+        .start(clock)
+        .thenApply(
+            all -> {
+              all.get(0).records().release();
+              return all.get(0);
+            });
+  }
+
+  private long endOffset() {
+    return partition.log().view().endOffset();
+  }
+
+  @Test
+  void aWriteAndItsRetryAreAcknowledgedAndReadableOnlyOnceTheFollowerHasIt() {
+    var consumer = fetch(-1, 0, 1000);
+    var writes = List.of(produce(), produce());
+    assertThat(fetch(2, 0, 0).join().records().sizeBytes()).isPositive();
+    assertThat(writes).noneMatch(CompletableFuture::isDone);
+    assertThat(consumer).isNotDone();
+
+    fetch(2, 1, 0);
+
+    assertThat(writes).allMatch(write -> write.getNow(null) == NONE);
+    assertThat(consumer.getNow(null).records().sizeBytes()).isPositive();
+    assertThat(endOffset()).isEqualTo(1);
+  }
+
+  @Test
+  void withTooFewReplicasNothingIsAppended() {
+    become(1, 0, 1);
+
+    assertThat(produce()).isCompletedWithValue(NOT_ENOUGH_REPLICAS);
+    assertThat(endOffset()).isZero();
+  }
+
+  @Test
+  void aWriteThatLosesItsReplicasOrItsTimeCanBeRetriedWithoutACopy() {
+    var first = produce();
+    become(1, 0, 1);
+    assertThat(first).isCompletedWithValue(NOT_ENOUGH_REPLICAS_AFTER_APPEND);
+
+    become(1, 0, 1, 2);
+    var second = produce();
+    clock.advance(Duration.ofSeconds(1));
+
+    assertThat(second).isCompletedWithValue(REQUEST_TIMED_OUT);
+    assertThat(endOffset()).isEqualTo(1);
+  }
+
+  @Test
+  void aConsumerBetweenTheHighWatermarkAndTheEndIsInRange() {
+    produce();
+
+    assertThat(fetch(-1, 1, 0).join().error()).isEqualTo(NONE);
+    assertThat(fetch(-1, 2, 0).join().error()).isEqualTo(OFFSET_OUT_OF_RANGE);
+    fetch(2, 1, 0);
+  }
+
+  @Test
+  void losingTheLeadershipEndsEveryWaitAndNeverSaysOutOfRange() {
+    var write = produce();
+    var consumer = fetch(-1, 0, 1000);
+
+    become(2, 1, 1, 2);
+
+    assertThat(write).isCompletedWithValue(NOT_LEADER_OR_FOLLOWER);
+    assertThat(consumer.getNow(null).error()).isEqualTo(NOT_LEADER_OR_FOLLOWER);
+    assertThat(fetch(-1, 99, 0).join().error()).isEqualTo(NOT_LEADER_OR_FOLLOWER);
+  }
+
+  @Test
+  void aNewLeaderShowsNoEndUntilItsHighWatermarkReachesItsEpoch() {
+    produce();
+    become(1, 1, 1, 2);
+    assertThat(OffsetLookup.find(partition, OffsetLookup.LATEST, 1, true).error())
+        .isEqualTo(OFFSET_NOT_AVAILABLE);
+
+    fetch(2, 1, 0);
+
+    assertThat(OffsetLookup.find(partition, OffsetLookup.LATEST, 1, true).offset()).isEqualTo(1);
+  }
+}

@@ -1,0 +1,122 @@
+package dev.odradek.server.settings;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.odradek.metadata.settings.TopicSetting;
+import dev.odradek.platform.StartupException;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class BrokerSettingsTest {
+  @TempDir Path folder;
+
+  private Map<String, String> read(byte[] content) throws IOException {
+    return SettingsFile.read(Files.write(folder.resolve("server.properties"), content).toFile());
+  }
+
+  private BrokerSettings settings(String lines) throws IOException {
+    return new BrokerSettings(read(lines.replace(';', '\n').getBytes(UTF_8)));
+  }
+
+  @Test
+  void aFileAsPeopleSaveItReadsLikeACleanOne() throws IOException {
+    BrokerSettings settings =
+        settings(
+            "\uFEFF# comment\r\n\r\n  Num.Partitions = 3 \t\r\nAUTO.CREATE.TOPICS.ENABLE: False\r\nbroker.rack=\r\nlisteners=plaintext://localhost:1 ,\r\nlog.message.timestamp.type=logappendtime");
+
+    assertThat(settings.warnings()).isEmpty();
+    assertThat(settings.int32(BrokerSetting.NUM_PARTITIONS)).isEqualTo(3);
+    assertThat(settings.flag(BrokerSetting.AUTO_CREATE_TOPICS_ENABLE)).isFalse();
+    assertThat(settings.isSet(BrokerSetting.BROKER_RACK)).isFalse();
+    assertThat(settings.listeners().get(0).bound()).hasToString("PLAINTEXT://localhost:1");
+    assertThat(settings.topicDefaults().hasLogAppendTime()).isTrue();
+  }
+
+  @Test
+  void aFileInUtf16IsRefusedRatherThanIgnored() {
+    assertThatThrownBy(() -> read("node.id=2".getBytes(StandardCharsets.UTF_16)))
+        .isInstanceOf(StartupException.class)
+        .hasMessageContaining("UTF-8");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "num.partitions=0 | from 1 to",
+        "num.partitions=3 # three | '''3 # three'''",
+        "node.id=1;NODE.ID=2 | two values",
+        "node.id=1;broker.id=2 | Remove one",
+        "log.dirs=C:\\users | backslash",
+        "log.dir= | is empty",
+        "log.retention.hours=week | log.retention.hours",
+        "listeners=localhost:9092 | NAME://host:port",
+        "listeners=SSL://:9093 | no TLS",
+        "listeners=INSIDE://:9093 | INSIDE:PLAINTEXT",
+        "listeners=PLAINTEXT://:1,PLAINTEXT://:2 | twice",
+        "advertised.listeners=OTHER://host:1 | same names",
+        "advertised.listeners=PLAINTEXT://0.0.0.0:9092 | no client can connect",
+        "group.min.session.timeout.ms=2000000 | group.max.session.timeout.ms",
+        "zookeeper.connect=localhost:2181 | single broker",
+        "controller.quorum.voters=1@a:9093,2@b:9093 | several nodes",
+        "process.roles=controller | controller alone",
+        "authorizer.class.name=x | no ACLs"
+      })
+  void aBadValueIsNamed(String lines, String clue) {
+    assertThatThrownBy(() -> settings(lines).dataFolder())
+        .isInstanceOf(StartupException.class)
+        .hasMessageContaining(clue);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "num.io.threads=8 | no effect",
+        "transaction.state.log.min.isr=1 | no effect",
+        "log.dris=x | nearest is log.dir",
+        "max.message.bytes=5 | nearest is message.max.bytes",
+        "bad\\nname=1 | bad\\u000aname",
+        "log.dirs=a,b | only the first",
+        "offsets.topic.replication.factor=3 | Set it to 1"
+      })
+  void aSettingThatWillNotDoWhatWasMeantGetsOneWarning(String lines, String clue)
+      throws IOException {
+    assertThat(settings(lines).warnings()).singleElement().asString().contains(clue);
+  }
+
+  @Test
+  void theSmallestUnitOfTimeWins() throws IOException {
+    assertThat(settings("log.roll.hours=2").topicDefaults().int64(TopicSetting.SEGMENT_MS))
+        .isEqualTo(7_200_000);
+    assertThat(
+            settings("log.roll.hours=2;log.roll.ms=5")
+                .topicDefaults()
+                .int64(TopicSetting.SEGMENT_MS))
+        .isEqualTo(5);
+  }
+
+  @Test
+  void theShippedFileShowsOnlyDefaults() throws IOException {
+    String file =
+        Files.readString(Path.of(System.getProperty("odradek.root"), "config/server.properties"));
+    var defaults = new BrokerSettings(Map.of());
+
+    BrokerSettings shipped = settings(file.replaceAll("\n#(?!advertised)(?=\\w)", "\n"));
+
+    assertThat(shipped.warnings()).isEmpty();
+    assertThat(shipped.dataFolder()).isEqualTo(defaults.dataFolder());
+    assertThat(BrokerSettings.DECLARED.values())
+        .filteredOn(setting -> !setting.name().equals("log.dirs"))
+        .allSatisfy(setting -> assertThat(shipped.text(setting)).isEqualTo(defaults.text(setting)));
+  }
+}
