@@ -33,7 +33,7 @@
           <exclusions>
             <exclusion>
               <groupId>org.apache.logging.log4j</groupId>
-              <artifactId>*</artifactId>
+              <artifactId>log4j-slf4j-impl</artifactId>
             </exclusion>
           </exclusions>
         </dependency>
