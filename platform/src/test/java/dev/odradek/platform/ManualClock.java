@@ -2,6 +2,7 @@ package dev.odradek.platform;
 
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.Timer;
 import java.util.TreeSet;
 
 /** A clock that moves only when told to, and runs due timers on the thread that moves it. */
@@ -11,7 +12,8 @@ public final class ManualClock implements Clock {
   private final TreeSet<Scheduled> timers =
       new TreeSet<>(Comparator.comparingLong(Scheduled::dueMs).thenComparingLong(Scheduled::order));
   private long monotonicMs;
-  private long wallAtZeroMs = 1_800_000_000_000L;
+  // Real clients stamp their records with the real time, and brokers compare the two.
+  private long wallAtZeroMs = System.currentTimeMillis();
   private long scheduledCount;
 
   @Override
