@@ -4,6 +4,11 @@
 home=$(dirname "$(dirname "$(readlink -f "$0")")")
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 
+# In the C locale Java cannot name a file that is not ASCII, and would use some other folder.
+case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in
+  C | POSIX) export LC_ALL=C.UTF-8 ;;
+esac
+
 fail() {
   printf '%s\n' "$1" >&2
   exit 1
@@ -39,6 +44,8 @@ build() (
   trap 'rm -f $lock' EXIT
   is_built "$1" && exit
   echo "Building Odradek's $1 with Maven. This happens on first use, and when sources change." >&2
+  # A broker that is running keeps reading the old jars, as long as they are not written over.
+  rm -rf "$1/target/odradek-$1.jar" "$1/target/lib"
   mvn --batch-mode -Dquick -Dmaven.test.skip --projects "$1" --also-make package \
     </dev/null >"target/build-$1.log" 2>&1 || {
     grep -m 10 -F '[ERROR]' "target/build-$1.log" >&2
@@ -79,11 +86,7 @@ run_broker() {
     -Dio.netty.machineId=02:00:00:00:00:01
     -Dio.netty.processId=$$
     -Dio.netty.leakDetection.level=disabled
-    -Dio.netty.jfr.enabled=false
-    -Dorg.slf4j.simpleLogger.showDateTime=true
-    -Dorg.slf4j.simpleLogger.dateTimeFormat=yyyy-MM-dd'T'HH:mm:ss.SSS
-    -Dorg.slf4j.simpleLogger.showThreadName=false
-    -Dorg.slf4j.simpleLogger.showLogName=false" "$class" "$@"
+    -Dio.netty.jfr.enabled=false" "$class" "$@"
 }
 
 # run_tool CLASS ARGUMENTS...: one of Apache Kafka's tools, which no longer know --broker-list.

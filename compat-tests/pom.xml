@@ -13,6 +13,10 @@
   <artifactId>odradek-compat-tests</artifactId>
   <description>Stock clients and tools, over sockets, against any broker</description>
 
+  <properties>
+    <excluded.tests>**/OtherLanguagesTest.java</excluded.tests>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.odradek</groupId>
@@ -61,10 +65,76 @@
         </configuration>
       </plugin>
       <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>java-clients</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/java-clients</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-clients</artifactId>
+                  <version>0.9.0.1</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-clients</artifactId>
+                  <version>0.10.2.2</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-clients</artifactId>
+                  <version>0.11.0.3</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-clients</artifactId>
+                  <version>1.1.1</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-clients</artifactId>
+                  <version>2.8.2</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-clients</artifactId>
+                  <version>${kafka3.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-clients</artifactId>
+                  <version>${kafka.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>net.jpountz.lz4</groupId>
+                  <artifactId>lz4</artifactId>
+                  <version>1.2.0</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>net.jpountz.lz4</groupId>
+                  <artifactId>lz4</artifactId>
+                  <version>1.3.0</version>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <excludes>
+            <exclude>${excluded.tests}</exclude>
+          </excludes>
           <systemPropertyVariables>
-            <org.slf4j.simpleLogger.log.org.apache.kafka>error</org.slf4j.simpleLogger.log.org.apache.kafka>
+            <java.util.logging.config.file>src/test/resources/logging.properties</java.util.logging.config.file>
+            <kafka3.version>${kafka3.version}</kafka3.version>
             <client.version>${kafka.version}</client.version>
           </systemPropertyVariables>
         </configuration>
@@ -104,6 +174,13 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Clients in other languages. Run clients/install first. -->
+      <id>clients</id>
+      <properties>
+        <excluded.tests>none</excluded.tests>
+      </properties>
+    </profile>
     <profile>
       <id>another-broker</id>
       <activation>

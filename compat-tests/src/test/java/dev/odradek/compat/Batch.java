@@ -1,6 +1,7 @@
 package dev.odradek.compat;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.protocol.compression.Compression;
@@ -14,6 +15,7 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
@@ -41,6 +43,31 @@ public record Batch(ByteBuf bytes) {
 
   public static Batch of(BatchBuilder builder) {
     return new Batch(builder.build().buffer());
+  }
+
+  /** Each record is {@code key=value}, or a key alone for its tombstone. */
+  public static Batch keyed(Compression compression, long timestamp, String... records) {
+    var builder = new BatchBuilder(compression);
+    for (String record : records) {
+      String[] parts = record.split("=", 2);
+      builder.add(
+          timestamp, parts[0].getBytes(UTF_8), parts.length == 1 ? null : parts[1].getBytes(UTF_8));
+    }
+    return of(builder);
+  }
+
+  static List<String> keyedRecords(BatchView batch) {
+    List<String> records = new ArrayList<>();
+    try (var reader = new RecordReader(batch)) {
+      while (reader.next()) {
+        records.add(
+            Stream.of(reader.key(), reader.value())
+                .filter(Objects::nonNull)
+                .map(part -> new String(part, UTF_8))
+                .collect(joining("=")));
+      }
+    }
+    return records;
   }
 
   public static Batch at(Compression compression, long... timestamps) {

@@ -7,6 +7,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.message.DeleteGroupsRequest;
+import dev.odradek.protocol.message.DeleteGroupsResponse;
 import dev.odradek.protocol.message.DescribeGroupsRequest;
 import dev.odradek.protocol.message.DescribeGroupsResponse;
 import dev.odradek.protocol.message.DescribeGroupsResponse.DescribedGroup;
@@ -219,6 +221,14 @@ public final class MemberWire {
   public OffsetFetchResponse allCommitted() {
     return wire.send(new OffsetFetchRequest().groupId(group).topics(null), 7)
         .receive(OffsetFetchResponse.class);
+  }
+
+  public ErrorCode delete(int version) {
+    return wire.send(new DeleteGroupsRequest().groupsNames(List.of(group)), version)
+        .receive(DeleteGroupsResponse.class)
+        .results()
+        .get(0)
+        .errorCode();
   }
 
   public DescribedGroup describe(int version) {

@@ -29,7 +29,7 @@ public final class SharedBroker implements BeforeAllCallback {
     @Override
     public void close() throws IOException {
       broker.close();
-      try (Stream<Path> paths = Files.walk(broker.dataFolder())) {
+      try (Stream<Path> paths = Files.walk(broker.dataFolders().get(0))) {
         for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
           Files.delete(path);
         }

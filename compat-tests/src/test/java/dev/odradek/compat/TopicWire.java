@@ -11,6 +11,8 @@ import dev.odradek.protocol.message.CreateTopicsRequest.CreatableTopic;
 import dev.odradek.protocol.message.CreateTopicsRequest.CreatableTopicConfig;
 import dev.odradek.protocol.message.CreateTopicsResponse;
 import dev.odradek.protocol.message.CreateTopicsResponse.CreatableTopicResult;
+import dev.odradek.protocol.message.DeleteRecordsRequest;
+import dev.odradek.protocol.message.DeleteRecordsResponse;
 import dev.odradek.protocol.message.DeleteTopicsRequest;
 import dev.odradek.protocol.message.DeleteTopicsRequest.DeleteTopicState;
 import dev.odradek.protocol.message.DeleteTopicsResponse;
@@ -38,6 +40,7 @@ import dev.odradek.protocol.message.ProduceRequest.PartitionProduceData;
 import dev.odradek.protocol.message.ProduceRequest.TopicProduceData;
 import dev.odradek.protocol.message.ProduceResponse;
 import dev.odradek.protocol.message.ProduceResponse.PartitionProduceResponse;
+import dev.odradek.protocol.record.BatchView;
 import dev.odradek.protocol.wire.BufferedRecords;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -220,6 +223,45 @@ public record TopicWire(Wire wire, String name, Uuid id) {
         .get(0)
         .partitions()
         .get(0);
+  }
+
+  public DeleteRecordsResponse.DeleteRecordsPartitionResult deleteRecordsBefore(
+      long offset, int version) {
+    var request =
+        new DeleteRecordsRequest()
+            .timeoutMs(30_000)
+            .topics(
+                List.of(
+                    new DeleteRecordsRequest.DeleteRecordsTopic()
+                        .name(name)
+                        .partitions(
+                            List.of(
+                                new DeleteRecordsRequest.DeleteRecordsPartition()
+                                    .offset(offset)))));
+    return wire.send(request, version)
+        .receive(DeleteRecordsResponse.class)
+        .topics()
+        .get(0)
+        .partitions()
+        .get(0);
+  }
+
+  /** The batches from the log's start to its end. */
+  public List<BatchView> batches() {
+    List<BatchView> batches = new ArrayList<>();
+    for (long offset = offsetAt(-2).offset(), end = endOffset();
+        offset < end;
+        offset = batches.get(batches.size() - 1).lastOffset() + 1) {
+      List<BatchView> more = Batch.in(fetch(position(0, offset)).get(0).records());
+      assertThat(more).as("batches from offset %d", offset).isNotEmpty();
+      batches.addAll(more);
+    }
+    return batches;
+  }
+
+  /** Each record in the form that {@link Batch#keyed} takes. */
+  public List<String> keyedRecords() {
+    return batches().stream().flatMap(batch -> Batch.keyedRecords(batch).stream()).toList();
   }
 
   public long newProducerId() {

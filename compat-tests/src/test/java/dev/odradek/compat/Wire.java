@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.protocol.message.ApiVersionsRequest;
+import dev.odradek.protocol.message.ApiVersionsResponse;
 import dev.odradek.protocol.message.MetadataRequest;
 import dev.odradek.protocol.message.MetadataResponse;
 import dev.odradek.protocol.wire.Message;
@@ -21,6 +23,7 @@ import java.net.SocketException;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A connection that sends exactly what a test says, and checks the order of what comes back. */
@@ -153,6 +156,19 @@ public final class Wire implements AutoCloseable {
       // The broker closed first.
     }
     close();
+  }
+
+  /** Those that both sides know. */
+  public List<Integer> versions(ApiKey key) {
+    var range =
+        send(new ApiVersionsRequest(), 0).receive(ApiVersionsResponse.class).apiKeys().stream()
+            .filter(each -> each.apiKey() == key.id())
+            .findAny()
+            .orElseThrow();
+    return IntStream.rangeClosed(
+            range.minVersion(), Math.min(range.maxVersion(), key.highestVersion()))
+        .boxed()
+        .toList();
   }
 
   public MetadataResponse metadata() {

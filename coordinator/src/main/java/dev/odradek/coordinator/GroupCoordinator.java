@@ -31,6 +31,9 @@ public final class GroupCoordinator implements ClusterListener {
   /** Waiting this long for a load is quicker for a client than an error and its back-off. */
   private static final long HOLD_MS = 500;
 
+  private static final int ORDINARY_METADATA_BYTES = 16 << 10;
+  private static final int MAX_METADATA_BYTES = 64 << 20;
+
   /** Something that a request does to its group. */
   public interface Event<R> {
     void happen(Group group, Reply<R> reply, Step step);
@@ -76,7 +79,7 @@ public final class GroupCoordinator implements ClusterListener {
       }
     }
     if (lostTopics) {
-      shards.values().forEach(shard -> shard.forgetDeletedTopics(() -> cluster));
+      shards.values().forEach(this::forgetDeletedTopics);
     }
     Topic topic = snapshot.topic(Topic.CONSUMER_OFFSETS);
     for (Placement partition : topic == null ? List.<Placement>of() : topic.partitions()) {
@@ -96,9 +99,28 @@ public final class GroupCoordinator implements ClusterListener {
       background.execute(
           () -> {
             shard.load(partition);
-            shard.forgetDeletedTopics(() -> cluster);
+            forgetDeletedTopics(shard);
           });
     }
+  }
+
+  private void forgetDeletedTopics(Shard shard) {
+    shard.runOnAll((group, step) -> group.offsets().forgetDeletedTopics(cluster, step));
+  }
+
+  public void expireOffsets() {
+    shards.values().stream()
+        .filter(shard -> shard.loaded().isDone())
+        .forEach(shard -> shard.runOnAll(Group::expireOffsets));
+  }
+
+  /**
+   * Ordinary members always fit. Large ones share an allowance, as they outlive their connections.
+   */
+  public boolean hasRoomForMember(long metadataBytes) {
+    return metadataBytes <= ORDINARY_METADATA_BYTES
+        || metadataBytes + shards.values().stream().mapToLong(Shard::metadataBytes).sum()
+            <= MAX_METADATA_BYTES;
   }
 
   /** Lets {@code event} happen to a group, which is blank if it does not exist. */

@@ -1,5 +1,6 @@
 package dev.odradek.coordinator;
 
+import static dev.odradek.platform.UserText.quote;
 import static dev.odradek.protocol.ErrorCode.COORDINATOR_NOT_AVAILABLE;
 import static dev.odradek.protocol.ErrorCode.INVALID_COMMIT_OFFSET_SIZE;
 import static dev.odradek.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
@@ -7,18 +8,17 @@ import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.NOT_COORDINATOR;
 import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
 import static dev.odradek.protocol.ErrorCode.RECORD_LIST_TOO_LARGE;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_SERVER_ERROR;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.group.Group;
 import dev.odradek.coordinator.group.GroupSettings;
 import dev.odradek.coordinator.group.Step;
 import dev.odradek.coordinator.record.GroupRecord;
-import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.ListGroupsResponse.ListedGroup;
-import dev.odradek.protocol.message.OffsetCommitValue;
 import dev.odradek.protocol.wire.MalformedException;
 import java.io.IOException;
 import java.util.HashMap;
@@ -26,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,6 +48,7 @@ final class Shard {
   private final Map<String, Group> groups = new HashMap<>();
   private final Map<String, Alarm> alarms = new HashMap<>();
   private final CompletableFuture<ErrorCode> loaded = new CompletableFuture<>();
+  private volatile long metadataBytes;
   private boolean isClosed;
 
   Shard(int leaderEpoch, CoordinatorLog log, GroupSettings settings, Clock clock) {
@@ -60,6 +60,11 @@ final class Shard {
 
   int leaderEpoch() {
     return leaderEpoch;
+  }
+
+  /** The size of what the members of all its groups sent with their joins. */
+  long metadataBytes() {
+    return metadataBytes;
   }
 
   /** Completes with NONE once the groups can be used. */
@@ -84,7 +89,7 @@ final class Shard {
     synchronized (this) {
       groups.putAll(found);
     }
-    found.keySet().forEach(groupId -> run(groupId, Group::resume));
+    runOnAll(Group::resume);
     loaded.complete(NONE);
   }
 
@@ -98,8 +103,10 @@ final class Shard {
       }
       Group group = groups.get(groupId);
       group = group == null ? new Group(groupId, settings) : group;
+      long bytesBefore = group.metadataBytes();
       event.accept(group, step);
-      ErrorCode error = store(group, step);
+      ErrorCode error = store(groupId, group, step);
+      metadataBytes = metadataBytes + group.metadataBytes() - bytesBefore;
       outcome = error == NONE ? log.whenCommitted() : completedFuture(error);
       if (group.exists()) {
         groups.put(groupId, group);
@@ -113,12 +120,33 @@ final class Shard {
     return true;
   }
 
-  private ErrorCode store(Group group, Step step) {
-    ErrorCode error = step.records().isEmpty() ? NONE : log.append(step.records());
-    if (error == NONE) {
-      step.records().forEach(group::apply);
-    } else if (step.records().stream().anyMatch(GroupRecord.Generation.class::isInstance)) {
+  private ErrorCode store(String groupId, Group group, Step step) {
+    List<GroupRecord> records = step.records();
+    if (records.stream().allMatch(GroupRecord::isRemoval)) {
+      // One at a time, because all of a group's might not fit in a batch.
+      ErrorCode error = NONE;
+      for (int i = 0; i < records.size() && error == NONE; i++) {
+        error = store(group, List.of(records.get(i)));
+      }
+      return error;
+    }
+    ErrorCode error = store(group, records);
+    if (error != NONE && records.stream().anyMatch(GroupRecord.Generation.class::isInstance)) {
+      if (error == RECORD_LIST_TOO_LARGE) {
+        LOG.warn(
+            "Group {} cannot settle: its members and assignments are above max.message.bytes of __consumer_offsets. Raise that.",
+            quote(groupId));
+        error = UNKNOWN_SERVER_ERROR;
+      }
       group.onGenerationNotStored(step);
+    }
+    return error;
+  }
+
+  private ErrorCode store(Group group, List<GroupRecord> records) {
+    ErrorCode error = log.append(records);
+    if (error == NONE) {
+      records.forEach(group::apply);
     }
     return error;
   }
@@ -126,7 +154,7 @@ final class Shard {
   /** Group clients give up on an error that they do not expect. */
   private static ErrorCode forClients(ErrorCode logError) {
     return switch (logError) {
-      case NONE -> NONE;
+      case NONE, UNKNOWN_SERVER_ERROR -> logError;
       case NOT_LEADER_OR_FOLLOWER, KAFKA_STORAGE_ERROR -> NOT_COORDINATOR;
       case RECORD_LIST_TOO_LARGE -> INVALID_COMMIT_OFFSET_SIZE;
       default -> COORDINATOR_NOT_AVAILABLE;
@@ -162,28 +190,13 @@ final class Shard {
     return groups.values().stream().map(Group::summarize).toList();
   }
 
-  /** Removes the offsets of every topic that no longer exists. */
-  void forgetDeletedTopics(Supplier<ClusterSnapshot> latest) {
-    Map<String, List<TopicPartition>> committed = new HashMap<>();
+  /** Lets the event happen to each group in turn, with the lock free in between. */
+  void runOnAll(BiConsumer<Group, Step> event) {
+    List<String> groupIds;
     synchronized (this) {
-      groups.forEach((id, group) -> committed.put(id, List.copyOf(group.offsets().keySet())));
+      groupIds = List.copyOf(groups.keySet());
     }
-    // One at a time, because all of a group's tombstones might not fit in a batch.
-    committed.forEach(
-        (groupId, partitions) ->
-            partitions.forEach(partition -> forgetIfDeleted(groupId, partition, latest)));
-  }
-
-  private void forgetIfDeleted(
-      String groupId, TopicPartition partition, Supplier<ClusterSnapshot> latest) {
-    run(
-        groupId,
-        (group, step) -> {
-          OffsetCommitValue commit = group.offsets().get(partition);
-          if (commit != null && latest.get().topic(commit.topicId()) == null) {
-            step.store(new GroupRecord.Offset(groupId, partition, null));
-          }
-        });
+    groupIds.forEach(groupId -> run(groupId, event));
   }
 
   void close() {

@@ -73,7 +73,7 @@ class GroupCoordinatorTest {
   private final Queue<Runnable> loads = new ArrayDeque<>();
   private final GroupCoordinator groups =
       new GroupCoordinator(
-          1, (name, epoch) -> log, new GroupSettings(0, 60_000, 0, 10), clock, loads::add);
+          1, (name, epoch) -> log, new GroupSettings(0, 60_000, 0, 10, 60_000), clock, loads::add);
 
   private void elect(int leader, int epoch) {
     var placement =
@@ -87,7 +87,8 @@ class GroupCoordinatorTest {
             new TreeMap<>(),
             Map.of(offsets.name(), offsets, ORDERS.name(), ORDERS),
             Map.of(offsets.id(), offsets, ORDERS.id(), ORDERS),
-            Set.of()));
+            Set.of(),
+            Map.of()));
   }
 
   @BeforeEach
@@ -110,7 +111,7 @@ class GroupCoordinatorTest {
     return groups.submit(
         "g",
         error -> error,
-        (group, reply, step) -> step.answer(reply, group.offsets().get(PARTITION).offset()));
+        (group, reply, step) -> step.answer(reply, group.offsets().all().get(PARTITION).offset()));
   }
 
   private CompletableFuture<JoinGroupResponse> join(String clientId) {

@@ -8,25 +8,36 @@ import dev.odradek.log.state.Producers;
 import dev.odradek.protocol.record.BatchView;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Opens a log: its segments first, then the epoch history and producer state that match them. */
 record LogRecovery(LogContext context, PartitionFolder folder) {
-  record Recovered(LogView view, EpochHistory epochs, Producers producers) {}
+  record Recovered(LogView view, Marks marks, EpochHistory epochs, Producers producers) {}
 
   /** State that is right for the log up to {@code offset}. */
   private record Stored<T>(T state, long offset) {}
 
   Recovered recover() throws IOException {
+    Marks marks = Marks.read(folder);
+    folder.workshop().recover();
     List<Path> entries = context.disk().list(folder.path());
-    var recovered = new SegmentRecovery(context.files(), folder.path()).recover(entries);
-    List<Segment> segments = List.copyOf(recovered.segments());
-    long start = segments.isEmpty() ? 0 : segments.get(0).baseOffset();
+    var recovered =
+        new SegmentRecovery(context.files(), folder.path(), marks.reachedOffset()).recover(entries);
+    List<Segment> segments = new ArrayList<>(recovered.segments());
     long end = segments.isEmpty() ? 0 : segments.get(segments.size() - 1).extent().nextOffset();
+    if (end
+        < marks.reachedOffset()) { // A power cut took the rest, but offsets must not come again.
+      end = marks.reachedOffset();
+      segments.add(new Segment(context.files(), folder.path(), end));
+    }
+    long start =
+        Math.max(marks.startOffset(), segments.isEmpty() ? 0 : segments.get(0).baseOffset());
     var view = new LogView(start, start, end, segments);
     try {
       return replay(
           view,
+          marks,
           storedEpochs(Math.min(recovered.recoveryPoint(), end)),
           storedProducers(entries, end));
     } catch (IOException e) {
@@ -36,18 +47,19 @@ record LogRecovery(LogContext context, PartitionFolder folder) {
   }
 
   private static Recovered replay(
-      LogView view, Stored<EpochHistory> epochs, Stored<Producers> producers) throws IOException {
+      LogView view, Marks marks, Stored<EpochHistory> epochs, Stored<Producers> producers)
+      throws IOException {
     view.scan(
         Math.min(epochs.offset(), producers.offset()),
         at -> {
           BatchView batch = at.header();
           epochs.state().begin(batch.leaderEpoch(), batch.baseOffset());
           if (batch.baseOffset() >= producers.offset()) {
-            producers.state().record(batch);
+            producers.state().record(batch, batch.maxTimestamp());
           }
           return true;
         });
-    return new Recovered(view, epochs.state(), producers.state());
+    return new Recovered(view, marks, epochs.state(), producers.state());
   }
 
   private Stored<EpochHistory> storedEpochs(long recoveryPoint) throws IOException {

@@ -27,6 +27,24 @@ public record LogView(
     boolean visit(BatchCursor at) throws IOException;
   }
 
+  /** The segment that is appended to. A log that never held a record has none. */
+  public @Nullable Segment active() {
+    return segments.isEmpty() ? null : segments.get(segments.size() - 1);
+  }
+
+  public List<Segment> closedSegments() {
+    return segments.subList(0, Math.max(0, segments.size() - 1));
+  }
+
+  /** The first offset that is beyond a segment's range. */
+  public long untilOffsetOf(int index) {
+    return index + 1 < segments.size() ? segments.get(index + 1).baseOffset() : endOffset;
+  }
+
+  public long sizeBytes() {
+    return segments.stream().mapToLong(segment -> segment.extent().sizeBytes()).sum();
+  }
+
   /** See {@link Segment#read}. A gap that compaction left is skipped. */
   public Slice read(long offset, long untilOffset, int maxBytes, boolean atLeastOne)
       throws IOException {
@@ -96,25 +114,42 @@ public record LogView(
     var largest = new LongAccumulator(Math::max, BatchView.NO_TIMESTAMP);
     for (Segment segment : segmentsFrom(startOffset)) {
       Extent extent = segment.extent();
-      long holder = extent.offsetOfMaxTimestamp();
-      if (holder >= startOffset && holder < untilOffset) {
+      if (segment.baseOffset() >= startOffset
+          && extent.offsetOfMaxTimestamp() < untilOffset
+          && holdsItsMaxTimestamp(segment)) {
         largest.accumulate(extent.maxTimestamp());
       } else {
-        scan(
-            segment,
-            startOffset,
-            untilOffset,
-            at -> {
-              largest.accumulate(at.header().maxTimestamp());
-              return true;
-            });
+        scan(segment, startOffset, untilOffset, at -> offerTimestamps(at, largest));
       }
     }
     return largest.get() < 0 ? null : firstAtOrAfter(largest.get(), untilOffset);
   }
 
+  /** A batch that compaction has emptied keeps a timestamp that no record has. */
+  private static boolean holdsItsMaxTimestamp(Segment segment) throws IOException {
+    return scan(
+        segment,
+        segment.extent().offsetOfMaxTimestamp(),
+        segment.extent().offsetOfMaxTimestamp() + 1,
+        at -> at.header().recordCount() > 0);
+  }
+
+  private boolean offerTimestamps(BatchCursor at, LongAccumulator largest) throws IOException {
+    if (at.header().baseOffset() < startOffset) {
+      try (var records = new RecordReader(at.load())) {
+        while (records.next()) {
+          largest.accumulate(
+              records.offset() < startOffset ? BatchView.NO_TIMESTAMP : records.timestamp());
+        }
+      }
+    } else if (at.header().recordCount() > 0) {
+      largest.accumulate(at.header().maxTimestamp());
+    }
+    return true;
+  }
+
   /** The segment whose range holds {@code offset}, and those after it. */
-  private List<Segment> segmentsFrom(long offset) {
+  List<Segment> segmentsFrom(long offset) {
     int low = 0;
     int high = segments.size() - 1;
     while (low < high) {

@@ -3,6 +3,8 @@ package dev.odradek.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.odradek.log.segment.FileKind;
+import dev.odradek.log.segment.Workshop;
 import dev.odradek.platform.Disk;
 import dev.odradek.platform.DiskFile;
 import dev.odradek.protocol.Uuid;
@@ -10,10 +12,14 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The files in a partition's folder that belong to no one segment. */
 public record PartitionFolder(Disk disk, Path path) {
+  private static final Logger LOG = LoggerFactory.getLogger(PartitionFolder.class);
   private static final String ID_PREFIX = "version: 0\ntopic_id: ";
 
   private Path idFile() {
@@ -28,15 +34,44 @@ public record PartitionFolder(Disk disk, Path path) {
     return path.resolve("leader-epoch-checkpoint");
   }
 
+  Path marksFile() {
+    return path.resolve("log-marks");
+  }
+
+  public Workshop workshop() {
+    return new Workshop(disk, path);
+  }
+
   /** Waits for no sync: the id is synced before any of the records are. */
   public void create(Uuid topicId) throws IOException {
-    if (disk.exists(path)) {
+    create(idFile(), (ID_PREFIX + topicId).getBytes(UTF_8));
+  }
+
+  /** Makes {@code target} with this folder's id, but marked for deletion. */
+  void startCopyIn(PartitionFolder target) throws IOException {
+    target.create(target.deletionMark(), disk.readAll(idFile()));
+  }
+
+  /** Copies all that belongs to the log, but for its batches and their indexes. */
+  void copyStateTo(PartitionFolder target) throws IOException {
+    for (Path file : disk.list(path)) {
+      if (file.equals(epochFile())
+          || file.equals(marksFile())
+          || FileKind.SUMMARY.isOf(file)
+          || FileKind.PRODUCER_SNAPSHOT.isOf(file)) {
+        disk.replace(target.path.resolve(file.getFileName()), disk.readAll(file));
+      }
+    }
+  }
+
+  private void create(Path firstFile, byte[] content) throws IOException {
+    if (disk.exists(path) && !(disk.isFolder(path) && disk.list(path).isEmpty())) {
       // Where the file system ignores case, this is another topic's folder.
       throw new FileAlreadyExistsException(path.toString());
     }
     disk.createFolder(path);
-    try (DiskFile file = disk.openOrCreate(idFile())) {
-      file.write(ByteBuffer.wrap((ID_PREFIX + topicId).getBytes(UTF_8)), 0);
+    try (DiskFile file = disk.openOrCreate(firstFile)) {
+      file.write(ByteBuffer.wrap(content), 0);
     } catch (IOException e) {
       deleteFiles();
       throw e;
@@ -53,10 +88,33 @@ public record PartitionFolder(Disk disk, Path path) {
     }
   }
 
+  public boolean hasLogFiles() throws IOException {
+    return disk.list(path).stream()
+        .anyMatch(
+            file ->
+                file.equals(idFile())
+                    || Stream.of(FileKind.values()).anyMatch(kind -> kind.isOf(file)));
+  }
+
   void syncIdentity() throws IOException {
-    try (DiskFile file = disk.open(idFile())) {
-      file.sync();
+    sync(idFile());
+    syncName();
+  }
+
+  void syncAll() throws IOException {
+    for (Path file : disk.list(path)) {
+      sync(file);
     }
+    syncName();
+  }
+
+  void sync(Path file) throws IOException {
+    try (DiskFile opened = disk.open(file)) {
+      opened.sync();
+    }
+  }
+
+  private void syncName() throws IOException {
     disk.syncFolder(path);
     disk.syncFolder(requireNonNull(path.getParent()));
   }
@@ -66,6 +124,18 @@ public record PartitionFolder(Disk disk, Path path) {
     disk.rename(idFile(), deletionMark());
   }
 
+  void unmarkForDeletion() throws IOException {
+    disk.rename(deletionMark(), idFile());
+  }
+
+  public void setAside(String reason) throws IOException {
+    Path shelf = path.resolveSibling("set-aside").resolve(Uuid.random().toString());
+    disk.createFolder(shelf);
+    disk.rename(path, shelf.resolve(path.getFileName()));
+    LOG.warn(
+        "The folder {} {}. It is now in {}, for you to delete.", path.getFileName(), reason, shelf);
+  }
+
   public boolean isMarkedForDeletion() {
     return disk.exists(deletionMark());
   }
@@ -73,7 +143,7 @@ public record PartitionFolder(Disk disk, Path path) {
   public void deleteFiles() throws IOException {
     for (Path file : disk.list(path)) {
       if (!file.equals(deletionMark())) {
-        disk.delete(file);
+        disk.deleteTree(file);
       }
     }
     disk.delete(deletionMark());

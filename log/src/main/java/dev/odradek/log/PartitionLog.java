@@ -3,7 +3,7 @@ package dev.odradek.log;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.RECORD_LIST_TOO_LARGE;
 
-import dev.odradek.log.segment.Extent;
+import dev.odradek.log.file.RetiredFileException;
 import dev.odradek.log.segment.Segment;
 import dev.odradek.log.state.EpochHistory;
 import dev.odradek.log.state.EpochHistory.EpochEnd;
@@ -15,7 +15,7 @@ import java.io.IOException;
 import java.nio.channels.ClosedChannelException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,22 +23,29 @@ import org.slf4j.LoggerFactory;
 /**
  * One partition's log.
  *
- * <p>Two locks: the log's own covers appends and is never held across a sync; {@code fileWork}
- * keeps slow work on the folder in single file, and is taken first.
+ * <p>Three locks, taken in this order. {@link Upkeep} is held, perhaps for minutes, by whoever
+ * removes or replaces segments. {@code fileWork} keeps syncs and changes to the folder in single
+ * file. The log's own covers appends, and is never held across a sync.
  */
 public final class PartitionLog {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionLog.class);
 
+  /** Reads from one view. It may be run again on another. */
+  public interface Reading<T> {
+    T from(LogView view) throws IOException;
+  }
+
+  final Object fileWork = new Object();
   private final LogContext context;
-  private final PartitionFolder folder;
   private final EpochHistory epochs;
   private final Producers producers;
-  private final Object fileWork = new Object();
+  private final Flusher flusher;
+  private final Upkeep upkeep;
+  private final RollPolicy rollPolicy;
+  private volatile PartitionFolder folder;
   private volatile LogView view;
-  private long activeSinceMs;
-  private double jitterShare = ThreadLocalRandom.current().nextDouble();
+  private volatile boolean closed;
   private @Nullable Checkpoint pendingCheckpoint;
-  private boolean closed;
 
   /** Opens the log in an existing folder, recovering it if need be. */
   public PartitionLog(LogContext context, PartitionFolder folder) throws IOException {
@@ -48,19 +55,46 @@ public final class PartitionLog {
     view = recovered.view();
     epochs = recovered.epochs();
     producers = recovered.producers();
-    activeSinceMs = context.clock().monotonicMs();
+    flusher = new Flusher(this, context);
+    upkeep = new Upkeep(this, context, recovered.marks());
+    rollPolicy = new RollPolicy(context.clock());
   }
 
   public LogView view() {
     return view;
   }
 
+  public PartitionFolder folder() {
+    return folder;
+  }
+
+  public Upkeep upkeep() {
+    return upkeep;
+  }
+
+  public boolean isClosed() {
+    return closed;
+  }
+
+  /** Starts again whenever a segment is deleted or replaced under the reader. */
+  @SuppressWarnings("ReferenceEquality") // Views share their list until a segment comes or goes.
+  public <T> T read(Reading<T> reading) throws IOException {
+    while (true) {
+      LogView taken = view;
+      try {
+        return reading.from(taken);
+      } catch (RetiredFileException e) {
+        if (taken.segments() == view.segments()) {
+          throw e;
+        }
+      }
+    }
+  }
+
   /** Borrows a validated batch, and writes its offset and epoch into it. */
   public synchronized Appended append(BatchView batch, int leaderEpoch, LogSettings settings)
       throws IOException {
-    if (closed) {
-      throw new ClosedChannelException();
-    }
+    checkOpen();
     if (batch.sizeBytes() > settings.segmentBytes()) {
       return Appended.refused(RECORD_LIST_TOO_LARGE);
     }
@@ -77,63 +111,48 @@ public final class PartitionLog {
       }
     }
     batch.assignPosition(offset, leaderEpoch);
-    segmentFor(batch, settings).append(batch, settings.indexIntervalBytes());
+    Segment active = view.active();
+    (active == null || rollPolicy.isDue(active, batch, settings) ? roll() : active)
+        .append(batch, settings.indexIntervalBytes());
     epochs.begin(leaderEpoch, offset);
-    producers.record(batch);
+    producers.record(batch, context.clock().wallMs());
     long nextOffset = batch.lastOffset() + 1;
     view = new LogView(view.startOffset(), view.highWatermark(), nextOffset, view.segments());
+    flusher.noteAppend(batch.recordCount(), settings);
     return new Appended(NONE, offset, nextOffset, batch.maxTimestamp());
   }
 
-  private Segment segmentFor(BatchView batch, LogSettings settings) {
-    List<Segment> segments = view.segments();
-    if (segments.isEmpty()) {
-      return roll();
-    }
-    Segment active = segments.get(segments.size() - 1);
-    return isFull(active, batch, settings) ? roll() : active;
+  /** Completes when the syncs that the settings demand are done, or fails with their reason. */
+  public CompletableFuture<Void> whenFlushed() {
+    return flusher.whenFlushed();
   }
 
-  private boolean isFull(Segment active, BatchView batch, LogSettings settings) {
-    Extent extent = active.extent();
-    long ageMs =
-        extent.firstTimestamp() < 0
-            ? context.clock().monotonicMs() - activeSinceMs
-            : batch.maxTimestamp() - extent.firstTimestamp();
-    long jitterMs =
-        (long) (jitterShare * Math.min(settings.segmentJitterMs(), settings.segmentMs()));
-    return extent.sizeBytes() > 0
-        && ((long) extent.sizeBytes() + batch.sizeBytes() > settings.segmentBytes()
-            || ageMs > settings.segmentMs() - jitterMs
-            || active.isIndexFull(settings.indexBytes())
-            // An index entry holds an offset as an int, counted from the segment's base.
-            || batch.lastOffset() - active.baseOffset() > Integer.MAX_VALUE);
-  }
-
-  private Segment roll() {
-    if (!view.segments().isEmpty()) {
-      // A later checkpoint covers an earlier one, so a slow disk queues no more than one.
-      boolean isScheduled = pendingCheckpoint != null;
-      pendingCheckpoint = checkpoint();
-      if (!isScheduled) {
-        context.background().execute(this::writePendingCheckpoint);
-      }
+  synchronized Segment roll() {
+    if (view.active() != null) {
+      scheduleCheckpoint();
     }
     var segment = new Segment(context.files(), folder.path(), view.endOffset());
     List<Segment> segments = new ArrayList<>(view.segments());
     segments.add(segment);
     view = new LogView(view.startOffset(), view.highWatermark(), view.endOffset(), segments);
-    activeSinceMs = context.clock().monotonicMs();
-    jitterShare = ThreadLocalRandom.current().nextDouble();
+    rollPolicy.noteRoll();
     return segment;
   }
 
-  private Checkpoint checkpoint() {
-    return new Checkpoint(
-        view.endOffset(), view.segments(), producers.toSnapshot(), epochs.toBytes());
+  /** A later checkpoint covers an earlier one, so a slow disk queues no more than one. */
+  synchronized void scheduleCheckpoint() {
+    boolean isScheduled = pendingCheckpoint != null;
+    pendingCheckpoint = checkpoint();
+    if (!isScheduled) {
+      context.background().execute(this::writePendingCheckpoint);
+    }
   }
 
-  private void writePendingCheckpoint() {
+  private synchronized Checkpoint checkpoint() {
+    return new Checkpoint(view.endOffset(), producers.toSnapshot(), epochs.toBytes());
+  }
+
+  void writePendingCheckpoint() {
     synchronized (fileWork) {
       Checkpoint checkpoint;
       synchronized (this) {
@@ -142,11 +161,30 @@ public final class PartitionLog {
       }
       try {
         if (checkpoint != null) {
-          checkpoint.write(folder);
+          checkpoint.write(folder, view.segments());
         }
       } catch (IOException e) {
         LOG.warn("Could not sync {}; the next roll tries again: {}", folder.path(), e.toString());
       }
+    }
+  }
+
+  /** Puts others in the place of some segments, which the caller then closes. */
+  synchronized void replace(List<Segment> gone, List<Segment> heirs, PartitionFolder home)
+      throws ClosedChannelException {
+    checkOpen();
+    List<Segment> segments = new ArrayList<>(view.segments());
+    int first = gone.isEmpty() ? 0 : segments.indexOf(gone.get(0));
+    segments.subList(first, first + gone.size()).clear();
+    segments.addAll(first, heirs);
+    view = new LogView(view.startOffset(), view.highWatermark(), view.endOffset(), segments);
+    folder = home;
+  }
+
+  synchronized void advanceStart(long offset) {
+    if (offset > view.startOffset()) {
+      view = new LogView(offset, view.highWatermark(), view.endOffset(), view.segments());
+      epochs.forgetBefore(offset);
     }
   }
 
@@ -158,6 +196,14 @@ public final class PartitionLog {
     }
     view = new LogView(view.startOffset(), highWatermark, view.endOffset(), view.segments());
     return true;
+  }
+
+  public synchronized List<Producer> producers() {
+    return producers.all();
+  }
+
+  public synchronized void forgetProducersIdleFor(long idleMs) {
+    producers.forgetUnusedSince(context.clock().wallMs() - idleMs);
   }
 
   /** A new leader calls this before it appends. */
@@ -177,18 +223,20 @@ public final class PartitionLog {
     return epochs.endOf(leaderEpoch, view.endOffset());
   }
 
+  public void checkOpen() throws ClosedChannelException {
+    if (closed) {
+      throw new ClosedChannelException();
+    }
+  }
+
   /** Syncs everything, so that the next start reads no segment. */
   public void close() throws IOException {
+    boolean wasOpen = stopAppends();
+    upkeep.awaitIdle();
     synchronized (fileWork) {
-      Checkpoint last;
-      synchronized (this) {
-        boolean isSaved = closed || view.segments().stream().allMatch(Segment::isSummarized);
-        last = isSaved ? null : checkpoint();
-        closed = true;
-      }
       try {
-        if (last != null) {
-          last.write(folder);
+        if (wasOpen && !view.segments().stream().allMatch(Segment::isSummarized)) {
+          checkpoint().write(folder, view.segments());
         }
       } finally {
         abandon();
@@ -196,13 +244,18 @@ public final class PartitionLog {
     }
   }
 
-  /** Closes without writing anything. */
+  /** Closes without writing anything. Upkeep that is under way stops at its next step. */
   public void abandon() {
+    stopAppends();
     synchronized (fileWork) {
-      synchronized (this) {
-        closed = true;
-      }
       view.segments().forEach(Segment::close);
     }
+  }
+
+  private synchronized boolean stopAppends() {
+    boolean wasOpen = !closed;
+    closed = true;
+    flusher.cancelTimer();
+    return wasOpen;
   }
 }

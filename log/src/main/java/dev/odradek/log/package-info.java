@@ -1,8 +1,8 @@
 /**
- * One partition's log: appending, reading, rolling, checkpoints and recovery.
+ * One partition's log: appending, reading, rolling, syncing, retention, moving and recovery.
  *
- * <p>Thread: any. Appends take the log's lock; reads work on an immutable view; syncs run in the
- * background.
+ * <p>Thread: any. Appends take the log's lock; reads work on an immutable view; all else runs in
+ * the background.
  *
  * <p>May import: platform, protocol, protocol.wire, protocol.record, log.file, log.segment,
  * log.state.

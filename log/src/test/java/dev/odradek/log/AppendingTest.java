@@ -34,7 +34,7 @@ class AppendingTest extends LogTestBase {
 
   @Test
   void aSegmentRollsByTheAgeOfItsRecordsEvenAcrossARestart() throws IOException {
-    it.settings = new LogSettings(1 << 20, 25, 0, 1 << 20, 100);
+    it.settings = LogFixture.settings(1 << 20, 25, 0, 1 << 20, 100);
     it.appendNumbered(2);
     it.restart();
     it.appendNumbered(5);
@@ -44,7 +44,7 @@ class AppendingTest extends LogTestBase {
 
   @Test
   void recordsWithoutTimestampsAgeByTheClock() throws IOException {
-    it.settings = new LogSettings(1 << 20, 1000, 0, 1 << 20, 100);
+    it.settings = LogFixture.settings(1 << 20, 1000, 0, 1 << 20, 100);
     it.append(batch(-1, "a"));
     it.append(batch(-1, "b"));
     it.clock.advance(Duration.ofSeconds(2));
@@ -55,7 +55,7 @@ class AppendingTest extends LogTestBase {
 
   @Test
   void aSegmentRollsWhenAnIndexIsFull() throws IOException {
-    it.settings = new LogSettings(1 << 20, Long.MAX_VALUE, 0, 24, 0);
+    it.settings = LogFixture.settings(1 << 20, Long.MAX_VALUE, 0, 24, 0);
     it.appendNumbered(7);
 
     assertThat(it.baseOffsets()).containsExactly(0L, 3L, 6L);

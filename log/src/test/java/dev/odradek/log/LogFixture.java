@@ -1,8 +1,10 @@
 package dev.odradek.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.odradek.log.compaction.Compaction;
 import dev.odradek.log.file.OpenFiles;
 import dev.odradek.log.segment.FileKind;
 import dev.odradek.log.segment.Segment;
@@ -21,7 +23,10 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
@@ -33,8 +38,8 @@ final class LogFixture implements AutoCloseable {
 
   final FaultyDisk disk = new FaultyDisk();
   final ManualClock clock = new ManualClock();
-  final Path path;
-  LogSettings settings = new LogSettings(1 << 20, Long.MAX_VALUE, 0, 1 << 20, 100);
+  Path path;
+  LogSettings settings = settings(1 << 20, Long.MAX_VALUE, 0, 1 << 20, 100);
   int epoch;
   PartitionLog log;
   private final Queue<Runnable> background = new ArrayDeque<>();
@@ -52,7 +57,98 @@ final class LogFixture implements AutoCloseable {
   }
 
   void rollAtBytes(int segmentBytes) {
-    settings = new LogSettings(segmentBytes, Long.MAX_VALUE, 0, 1 << 20, 100);
+    settings = settings(segmentBytes, Long.MAX_VALUE, 0, 1 << 20, 100);
+  }
+
+  /** With no forced syncs. */
+  static LogSettings settings(
+      int segmentBytes, long segmentMs, long jitterMs, int indexBytes, int indexIntervalBytes) {
+    return new LogSettings(
+        segmentBytes,
+        segmentMs,
+        jitterMs,
+        indexBytes,
+        indexIntervalBytes,
+        Long.MAX_VALUE,
+        Long.MAX_VALUE);
+  }
+
+  void roll() throws IOException {
+    if (log.view().active() != null && log.view().active().extent().sizeBytes() > 0) {
+      log.upkeep().roll(log.view().active());
+    }
+  }
+
+  void retain(long retentionMs, long retentionBytes) throws IOException {
+    new Retention(
+            log, new CleanupPolicy(retentionMs, retentionBytes, false, 0, 0, Long.MAX_VALUE, 0))
+        .enforce();
+  }
+
+  /** Whenever anything is dirty, and with tombstones kept for a second. */
+  void compact() throws IOException {
+    compact(new CleanupPolicy(-1, -1, true, 0, 0, Long.MAX_VALUE, 1000));
+  }
+
+  void compact(CleanupPolicy policy) throws IOException {
+    new Compaction(log, policy, settings).runIfDue();
+  }
+
+  /** Each record is {@code key=value}, or a key alone for its tombstone. */
+  BatchView keyed(Compression compression, String... records) {
+    var builder = new BatchBuilder(compression);
+    for (String record : records) {
+      String[] parts = record.split("=", 2);
+      builder.add(
+          clock.wallMs(),
+          parts[0].getBytes(UTF_8),
+          parts.length == 1 ? null : parts[1].getBytes(UTF_8));
+    }
+    return builder.build();
+  }
+
+  void put(String... records) throws IOException {
+    append(keyed(Compression.NONE, records));
+  }
+
+  /** All batches, read as a consumer does: a little at a time, from where the last read ended. */
+  List<BatchView> batchesFrom(long offset) throws IOException {
+    List<BatchView> all = new ArrayList<>();
+    LogView view = log.view();
+    while (offset < view.endOffset()) {
+      List<BatchView> batches = take(view.read(offset, view.endOffset(), 500, true));
+      assertThat(batches)
+          .as("batches at offset " + offset)
+          .isNotEmpty()
+          .allMatch(BatchView::checksumHolds);
+      all.addAll(batches);
+      offset = batches.get(batches.size() - 1).lastOffset() + 1;
+    }
+    return all;
+  }
+
+  /** Every record by its offset, in the form that {@link #keyed} takes. */
+  SortedMap<Long, String> records() throws IOException {
+    return recordsFrom(log.view().startOffset());
+  }
+
+  private SortedMap<Long, String> recordsFrom(long offset) throws IOException {
+    SortedMap<Long, String> all = new TreeMap<>();
+    for (BatchView batch : batchesFrom(offset)) {
+      try (var records = new RecordReader(batch)) {
+        while (records.next()) {
+          byte[] key = records.key();
+          byte[] value = records.value();
+          all.put(
+              records.offset(),
+              Stream.of(key, value)
+                  .filter(Objects::nonNull)
+                  .map(part -> new String(part, UTF_8))
+                  .collect(joining("=")));
+        }
+      }
+    }
+    return all.tailMap(offset);
   }
 
   void runBackground() {
@@ -116,25 +212,8 @@ final class LogFixture implements AutoCloseable {
     return BatchView.all(bytes);
   }
 
-  /** Reads as a consumer does: a little at a time, from where the last read ended. */
   List<String> valuesFrom(long offset) throws IOException {
-    List<String> values = new ArrayList<>();
-    LogView view = log.view();
-    while (offset < view.endOffset()) {
-      List<BatchView> batches = take(view.read(offset, view.endOffset(), 500, true));
-      assertThat(batches).as("batches at offset " + offset).isNotEmpty();
-      for (BatchView batch : batches) {
-        try (var records = new RecordReader(batch)) {
-          while (records.next()) {
-            if (records.offset() >= offset) {
-              values.add(new String(records.value(), UTF_8));
-            }
-          }
-        }
-        offset = batch.lastOffset() + 1;
-      }
-    }
-    return values;
+    return List.copyOf(recordsFrom(offset).values());
   }
 
   List<Path> files(FileKind kind) throws IOException {

@@ -21,7 +21,17 @@ public interface Disk {
 
   boolean isFolder(Path path);
 
+  boolean isWritable(Path path);
+
   long sizeBytes(Path file) throws IOException;
+
+  /** In milliseconds since 1970. */
+  long modifiedMs(Path file) throws IOException;
+
+  /** The size of a file system, and what is left of it. */
+  record Space(long totalBytes, long usableBytes) {}
+
+  Space space(Path folder) throws IOException;
 
   /** The folder's entries, sorted by name. */
   List<Path> list(Path folder) throws IOException;
@@ -40,6 +50,15 @@ public interface Disk {
 
   /** Takes a lock on {@code file}, or returns null if any process, this one included, holds it. */
   @Nullable Closeable tryLock(Path file) throws IOException;
+
+  default void deleteTree(Path path) throws IOException {
+    if (isFolder(path)) {
+      for (Path entry : list(path)) {
+        deleteTree(entry);
+      }
+    }
+    delete(path);
+  }
 
   /** Reads a small file whole. */
   default byte[] readAll(Path file) throws IOException {

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.WritableByteChannel;
+import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -41,6 +42,22 @@ public final class LocalDisk implements Disk {
   @Override
   public boolean isFolder(Path path) {
     return Files.isDirectory(path);
+  }
+
+  @Override
+  public boolean isWritable(Path path) {
+    return Files.isWritable(path);
+  }
+
+  @Override
+  public long modifiedMs(Path file) throws IOException {
+    return Files.getLastModifiedTime(file).toMillis();
+  }
+
+  @Override
+  public Space space(Path folder) throws IOException {
+    FileStore store = Files.getFileStore(folder);
+    return new Space(store.getTotalSpace(), store.getUsableSpace());
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.odradek.platform;
 
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -36,6 +37,11 @@ public final class Threads {
         new LinkedBlockingQueue<>(),
         named(job),
         new ThreadPoolExecutor.DiscardPolicy());
+  }
+
+  /** Gives each task a thread at once, and keeps none for long. After its end, it refuses tasks. */
+  public static ExecutorService elastic(String job) {
+    return Executors.newCachedThreadPool(named(job));
   }
 
   /**

@@ -30,6 +30,7 @@ public final class FaultyDisk implements Disk {
   private final AtomicLong changesLeft = new AtomicLong(Long.MAX_VALUE);
   private volatile boolean full;
   private volatile Runnable onSync = () -> {};
+  private volatile Runnable onWrite = () -> {};
 
   /** While it is full, a write that would grow a file stores half of its bytes and fails. */
   public void setFull(boolean full) {
@@ -43,6 +44,10 @@ public final class FaultyDisk implements Disk {
 
   public boolean isDead() {
     return changesLeft.get() < 0;
+  }
+
+  public void onWrite(Runnable action) {
+    onWrite = action;
   }
 
   public void onSync(Runnable action) {
@@ -106,6 +111,21 @@ public final class FaultyDisk implements Disk {
   @Override
   public boolean isFolder(Path path) {
     return real.isFolder(path);
+  }
+
+  @Override
+  public boolean isWritable(Path path) {
+    return real.isWritable(path);
+  }
+
+  @Override
+  public long modifiedMs(Path file) throws IOException {
+    return real.modifiedMs(file);
+  }
+
+  @Override
+  public Space space(Path folder) throws IOException {
+    return real.space(folder);
   }
 
   @Override
@@ -185,6 +205,7 @@ public final class FaultyDisk implements Disk {
     @Override
     public void write(ByteBuffer source, long position) throws IOException {
       beforeChange();
+      onWrite.run();
       if (full && position + source.remaining() > sizeBytes()) {
         file.write(source.slice(source.position(), source.remaining() / 2), position);
         throw new IOException("No space left on device");

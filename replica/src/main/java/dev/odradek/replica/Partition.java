@@ -6,6 +6,8 @@ import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.NOT_ENOUGH_REPLICAS;
 import static dev.odradek.protocol.ErrorCode.NOT_ENOUGH_REPLICAS_AFTER_APPEND;
 import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
+import static dev.odradek.protocol.ErrorCode.OFFSET_OUT_OF_RANGE;
+import static dev.odradek.protocol.ErrorCode.POLICY_VIOLATION;
 import static dev.odradek.protocol.ErrorCode.REQUEST_TIMED_OUT;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_LEADER_EPOCH;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -62,6 +64,10 @@ public final class Partition {
     this.log = log;
     this.settings = settings;
     this.clock = clock;
+  }
+
+  public TopicPartition name() {
+    return name;
   }
 
   public Uuid topicId() {
@@ -171,6 +177,40 @@ public final class Partition {
    * Completes once what was appended below {@code offset} in {@code epoch} is safe, or cannot be.
    */
   public CompletableFuture<ErrorCode> whenCommitted(long offset, int epoch, long timeoutMs) {
+    return whenFlushed()
+        .thenCompose(
+            error ->
+                error == NONE ? whenReplicated(offset, epoch, timeoutMs) : completedFuture(error));
+  }
+
+  /** Completes once the syncs that the topic's settings demand are done. */
+  public CompletableFuture<ErrorCode> whenFlushed() {
+    return log.whenFlushed()
+        .handle((done, cause) -> cause == null ? NONE : failure((IOException) cause));
+  }
+
+  /** Moves the log's start up to a committed offset. It waits for the disk. */
+  public ErrorCode deleteRecordsBefore(long offset) {
+    ErrorCode error = checkLeader(ANY_EPOCH);
+    if (error != NONE) {
+      return error;
+    }
+    if (settings.cleanup().compacts() && !settings.hasRetention()) {
+      return POLICY_VIOLATION;
+    }
+    if (offset < 0 || offset > log.view().highWatermark()) {
+      return OFFSET_OUT_OF_RANGE;
+    }
+    try {
+      log.upkeep().deleteRecordsBefore(offset);
+    } catch (IOException e) {
+      return failure(e);
+    }
+    tellWatchers();
+    return NONE;
+  }
+
+  private CompletableFuture<ErrorCode> whenReplicated(long offset, int epoch, long timeoutMs) {
     ErrorCode known = commitOutcome(offset, epoch);
     if (known != null) {
       return completedFuture(known);

@@ -4,8 +4,8 @@
  * <p>Thread: the metadata thread changes roles. Any thread may append or read; each partition has
  * one short lock.
  *
- * <p>May import: platform, protocol, protocol.record, log, log.segment, log.store, metadata,
- * metadata.cluster, metadata.controller, metadata.settings, metadata.store.
+ * <p>May import: platform, protocol, protocol.compression, protocol.record, log, log.segment,
+ * log.store, metadata, metadata.cluster, metadata.controller, metadata.settings, metadata.store.
  */
 @NullMarked
 package dev.odradek.replica;

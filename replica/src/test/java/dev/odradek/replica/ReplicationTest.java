@@ -13,11 +13,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.odradek.log.Appended;
 import dev.odradek.log.LogContext;
 import dev.odradek.log.file.OpenFiles;
+import dev.odradek.log.store.LogDir;
 import dev.odradek.log.store.LogStore;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Leadership;
 import dev.odradek.metadata.cluster.Placement;
 import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.settings.BrokerValues;
 import dev.odradek.metadata.settings.TopicSettings;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.ManualClock;
@@ -60,9 +62,10 @@ class ReplicationTest {
   void lead(@TempDir Path folder) throws IOException {
     logs =
         new LogStore(
-            new LogContext(new OpenFiles(new LocalDisk(), 16), clock, Runnable::run), folder);
-    replicas =
-        new ReplicaManager(1, logs, new TopicSettings(Map.of("min.insync.replicas", "2")), clock);
+            new LogContext(new OpenFiles(new LocalDisk(), 16), clock, Runnable::run),
+            List.of(new LogDir(new LocalDisk(), folder, false)));
+    var defaults = new TopicSettings(BrokerValues.fixed(Map.of("min.insync.replicas", "2")));
+    replicas = new ReplicaManager(1, logs, () -> defaults, clock);
     become(1, 0, 1, 2);
     partition = replicas.find(NAME);
   }
@@ -80,7 +83,13 @@ class ReplicationTest {
     var topic = new Topic(NAME.topic(), ID, List.of(placement), Map.of());
     replicas.onChange(
         new ClusterSnapshot(
-            "", 1, new TreeMap<>(), Map.of(NAME.topic(), topic), Map.of(ID, topic), Set.of()));
+            "",
+            1,
+            new TreeMap<>(),
+            Map.of(NAME.topic(), topic),
+            Map.of(ID, topic),
+            Set.of(),
+            Map.of()));
   }
 
   /** Always the first batch of producer 7, so every call after the first is a retry. */

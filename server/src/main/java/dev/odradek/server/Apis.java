@@ -21,14 +21,22 @@ import dev.odradek.metadata.admin.TopicPolicy;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.replica.ReplicaManager;
+import dev.odradek.replica.read.Converter;
+import dev.odradek.replica.upkeep.Mover;
 import dev.odradek.server.api.AddressBook;
 import dev.odradek.server.api.DispatchTable;
 import dev.odradek.server.api.Route;
+import dev.odradek.server.api.config.AlterConfigsHandler;
 import dev.odradek.server.api.config.DescribeConfigsHandler;
+import dev.odradek.server.api.config.IncrementalAlterConfigsHandler;
+import dev.odradek.server.api.config.ListConfigResourcesHandler;
+import dev.odradek.server.api.config.Resources;
 import dev.odradek.server.api.fetch.FetchHandler;
 import dev.odradek.server.api.fetch.FetchSessions;
 import dev.odradek.server.api.fetch.ListOffsetsHandler;
 import dev.odradek.server.api.fetch.OffsetForLeaderEpochHandler;
+import dev.odradek.server.api.fetch.OldClientFetches;
+import dev.odradek.server.api.group.DeleteGroupsHandler;
 import dev.odradek.server.api.group.DescribeGroupsHandler;
 import dev.odradek.server.api.group.FindCoordinatorHandler;
 import dev.odradek.server.api.group.HeartbeatHandler;
@@ -36,11 +44,17 @@ import dev.odradek.server.api.group.JoinGroupHandler;
 import dev.odradek.server.api.group.LeaveGroupHandler;
 import dev.odradek.server.api.group.ListGroupsHandler;
 import dev.odradek.server.api.group.OffsetCommitHandler;
+import dev.odradek.server.api.group.OffsetDeleteHandler;
 import dev.odradek.server.api.group.OffsetFetchHandler;
 import dev.odradek.server.api.group.SyncGroupHandler;
+import dev.odradek.server.api.produce.DescribeProducersHandler;
 import dev.odradek.server.api.produce.InitProducerIdHandler;
 import dev.odradek.server.api.produce.ProduceHandler;
+import dev.odradek.server.api.storage.AlterReplicaLogDirsHandler;
+import dev.odradek.server.api.storage.DeleteRecordsHandler;
+import dev.odradek.server.api.storage.DescribeLogDirsHandler;
 import dev.odradek.server.api.topic.AutoTopics;
+import dev.odradek.server.api.topic.CreatePartitionsHandler;
 import dev.odradek.server.api.topic.CreateTopicsHandler;
 import dev.odradek.server.api.topic.DeleteTopicsHandler;
 import dev.odradek.server.api.topic.DescribeClusterHandler;
@@ -49,18 +63,22 @@ import dev.odradek.server.api.topic.ListPartitionReassignmentsHandler;
 import dev.odradek.server.api.topic.MetadataHandler;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.Listener;
+import dev.odradek.server.settings.LiveSettings;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
 
 /** The dispatch table: one line for each API that a broker serves. */
 record Apis(
-    BrokerSettings settings,
+    LiveSettings live,
     Cluster cluster,
     ReplicaManager replicas,
+    Mover mover,
     GroupCoordinator groups,
     Clock clock,
     Executor workers) {
   DispatchTable table() {
+    BrokerSettings settings = live.current();
     var addresses =
         new AddressBook(
             settings.nodeId(),
@@ -74,58 +92,89 @@ record Apis(
             new TopicPolicy(
                 settings.int32(NUM_PARTITIONS),
                 settings.int32(DEFAULT_REPLICATION_FACTOR),
-                settings.topicDefaults()));
-    var autoTopics = new AutoTopics(admin, offsetsTopic());
-    var sessions =
-        new FetchSessions(settings.int32(MAX_INCREMENTAL_FETCH_SESSION_CACHE_SLOTS), clock);
-    return new DispatchTable(
-        cluster.snapshot().clusterId(),
-        settings.nodeId(),
-        List.of(
-            new Route<>(ApiKey.PRODUCE, new ProduceHandler(cluster, replicas, clock, workers)),
-            new Route<>(
-                ApiKey.INIT_PRODUCER_ID,
-                new InitProducerIdHandler(new ProducerIds(cluster, settings.nodeId()))),
-            new Route<>(
-                ApiKey.FETCH,
-                4,
-                new FetchHandler(
-                    cluster, replicas, sessions, settings.int32(FETCH_MAX_BYTES), clock)),
-            new Route<>(ApiKey.LIST_OFFSETS, new ListOffsetsHandler(replicas, workers)),
-            new Route<>(ApiKey.OFFSET_FOR_LEADER_EPOCH, new OffsetForLeaderEpochHandler(replicas)),
-            new Route<>(
-                ApiKey.METADATA,
-                new MetadataHandler(
-                    cluster, addresses, autoTopics, settings.flag(AUTO_CREATE_TOPICS_ENABLE))),
-            new Route<>(ApiKey.DESCRIBE_CLUSTER, new DescribeClusterHandler(cluster, addresses)),
-            new Route<>(
-                ApiKey.DESCRIBE_TOPIC_PARTITIONS,
-                new DescribeTopicPartitionsHandler(
-                    cluster, settings.int32(MAX_REQUEST_PARTITION_SIZE_LIMIT))),
-            new Route<>(ApiKey.CREATE_TOPICS, new CreateTopicsHandler(admin)),
-            new Route<>(
-                ApiKey.DELETE_TOPICS,
-                new DeleteTopicsHandler(admin, settings.flag(DELETE_TOPIC_ENABLE))),
-            new Route<>(
-                ApiKey.LIST_PARTITION_REASSIGNMENTS, new ListPartitionReassignmentsHandler()),
-            new Route<>(ApiKey.DESCRIBE_CONFIGS, new DescribeConfigsHandler(cluster, settings)),
-            new Route<>(
-                ApiKey.FIND_COORDINATOR,
-                new FindCoordinatorHandler(cluster, addresses, autoTopics)),
-            new Route<>(ApiKey.JOIN_GROUP, new JoinGroupHandler(groups)),
-            new Route<>(ApiKey.SYNC_GROUP, new SyncGroupHandler(groups)),
-            new Route<>(ApiKey.HEARTBEAT, new HeartbeatHandler(groups)),
-            new Route<>(ApiKey.LEAVE_GROUP, new LeaveGroupHandler(groups)),
-            new Route<>(
-                ApiKey.OFFSET_COMMIT,
-                new OffsetCommitHandler(
-                    cluster, groups, settings.int32(OFFSET_METADATA_MAX_BYTES))),
-            new Route<>(ApiKey.OFFSET_FETCH, new OffsetFetchHandler(cluster, groups)),
-            new Route<>(ApiKey.LIST_GROUPS, new ListGroupsHandler(groups)),
-            new Route<>(ApiKey.DESCRIBE_GROUPS, new DescribeGroupsHandler(groups))));
+                live::topicDefaults));
+    var autoTopics = new AutoTopics(admin, offsetsTopic(settings));
+    List<Route<?>> routes = new ArrayList<>(records(settings));
+    routes.addAll(topics(settings, addresses, autoTopics));
+    routes.addAll(groups(settings, addresses, autoTopics));
+    routes.addAll(operations());
+    return new DispatchTable(cluster.snapshot().clusterId(), settings.nodeId(), routes);
   }
 
-  private AutoTopics.OffsetsTopic offsetsTopic() {
+  private List<Route<?>> records(BrokerSettings settings) {
+    var sessions =
+        new FetchSessions(settings.int32(MAX_INCREMENTAL_FETCH_SESSION_CACHE_SLOTS), clock);
+    var oldClients = new OldClientFetches(new Converter(replicas), clock, workers);
+    return List.of(
+        new Route<>(ApiKey.PRODUCE, new ProduceHandler(cluster, replicas, clock, workers)),
+        new Route<>(
+            ApiKey.INIT_PRODUCER_ID,
+            new InitProducerIdHandler(new ProducerIds(cluster, settings.nodeId()))),
+        new Route<>(ApiKey.DESCRIBE_PRODUCERS, new DescribeProducersHandler(replicas)),
+        new Route<>(
+            ApiKey.FETCH,
+            new FetchHandler(
+                cluster, replicas, sessions, oldClients, settings.int32(FETCH_MAX_BYTES), clock)),
+        new Route<>(ApiKey.LIST_OFFSETS, new ListOffsetsHandler(replicas, workers)),
+        new Route<>(ApiKey.OFFSET_FOR_LEADER_EPOCH, new OffsetForLeaderEpochHandler(replicas)));
+  }
+
+  private List<Route<?>> topics(
+      BrokerSettings settings, AddressBook addresses, AutoTopics autoTopics) {
+    TopicAdmin admin = autoTopics.admin();
+    return List.of(
+        new Route<>(
+            ApiKey.METADATA,
+            new MetadataHandler(
+                cluster, addresses, autoTopics, settings.flag(AUTO_CREATE_TOPICS_ENABLE))),
+        new Route<>(ApiKey.DESCRIBE_CLUSTER, new DescribeClusterHandler(cluster, addresses)),
+        new Route<>(
+            ApiKey.DESCRIBE_TOPIC_PARTITIONS,
+            new DescribeTopicPartitionsHandler(
+                cluster, settings.int32(MAX_REQUEST_PARTITION_SIZE_LIMIT))),
+        new Route<>(ApiKey.CREATE_TOPICS, new CreateTopicsHandler(admin)),
+        new Route<>(ApiKey.CREATE_PARTITIONS, new CreatePartitionsHandler(admin)),
+        new Route<>(
+            ApiKey.DELETE_TOPICS,
+            new DeleteTopicsHandler(admin, settings.flag(DELETE_TOPIC_ENABLE))),
+        new Route<>(ApiKey.LIST_PARTITION_REASSIGNMENTS, new ListPartitionReassignmentsHandler()));
+  }
+
+  private List<Route<?>> groups(
+      BrokerSettings settings, AddressBook addresses, AutoTopics autoTopics) {
+    return List.of(
+        new Route<>(
+            ApiKey.FIND_COORDINATOR, new FindCoordinatorHandler(cluster, addresses, autoTopics)),
+        new Route<>(ApiKey.JOIN_GROUP, new JoinGroupHandler(groups)),
+        new Route<>(ApiKey.SYNC_GROUP, new SyncGroupHandler(groups)),
+        new Route<>(ApiKey.HEARTBEAT, new HeartbeatHandler(groups)),
+        new Route<>(ApiKey.LEAVE_GROUP, new LeaveGroupHandler(groups)),
+        new Route<>(
+            ApiKey.OFFSET_COMMIT,
+            new OffsetCommitHandler(
+                cluster, groups, settings.int32(OFFSET_METADATA_MAX_BYTES), clock)),
+        new Route<>(ApiKey.OFFSET_FETCH, new OffsetFetchHandler(cluster, groups)),
+        new Route<>(ApiKey.OFFSET_DELETE, new OffsetDeleteHandler(cluster, groups)),
+        new Route<>(ApiKey.LIST_GROUPS, new ListGroupsHandler(groups)),
+        new Route<>(ApiKey.DESCRIBE_GROUPS, new DescribeGroupsHandler(groups)),
+        new Route<>(ApiKey.DELETE_GROUPS, new DeleteGroupsHandler(groups)));
+  }
+
+  private List<Route<?>> operations() {
+    var resources = new Resources(cluster, live);
+    return List.of(
+        new Route<>(ApiKey.DESCRIBE_CONFIGS, new DescribeConfigsHandler(resources)),
+        new Route<>(ApiKey.ALTER_CONFIGS, new AlterConfigsHandler(resources)),
+        new Route<>(
+            ApiKey.INCREMENTAL_ALTER_CONFIGS, new IncrementalAlterConfigsHandler(resources)),
+        new Route<>(ApiKey.LIST_CONFIG_RESOURCES, new ListConfigResourcesHandler(cluster)),
+        new Route<>(ApiKey.DELETE_RECORDS, new DeleteRecordsHandler(replicas, workers)),
+        new Route<>(ApiKey.DESCRIBE_LOG_DIRS, new DescribeLogDirsHandler(replicas, mover, workers)),
+        new Route<>(
+            ApiKey.ALTER_REPLICA_LOG_DIRS, new AlterReplicaLogDirsHandler(replicas, mover)));
+  }
+
+  private static AutoTopics.OffsetsTopic offsetsTopic(BrokerSettings settings) {
     return new AutoTopics.OffsetsTopic(
         settings.int32(OFFSETS_TOPIC_NUM_PARTITIONS),
         settings.isSet(OFFSETS_TOPIC_REPLICATION_FACTOR)

@@ -20,6 +20,7 @@ import dev.odradek.coordinator.group.GroupSettings;
 import dev.odradek.log.LogContext;
 import dev.odradek.log.file.OpenFiles;
 import dev.odradek.log.store.DataFolder;
+import dev.odradek.log.store.DataFolders;
 import dev.odradek.log.store.LogStore;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.cluster.Endpoint;
@@ -37,10 +38,13 @@ import dev.odradek.platform.StartupException;
 import dev.odradek.platform.SystemClock;
 import dev.odradek.platform.Threads;
 import dev.odradek.replica.ReplicaManager;
+import dev.odradek.replica.upkeep.Mover;
 import dev.odradek.server.network.NetworkSettings;
 import dev.odradek.server.network.SocketServer;
+import dev.odradek.server.settings.BrokerSetting;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.Listener;
+import dev.odradek.server.settings.LiveSettings;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -52,6 +56,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -62,7 +67,7 @@ public final class Broker implements AutoCloseable {
   private static final int CORES = Runtime.getRuntime().availableProcessors();
 
   private final BrokerSettings settings;
-  private final Path dataFolder;
+  private final DataFolders folders;
   private final Disk disk;
   private final Clock clock;
 
@@ -75,7 +80,7 @@ public final class Broker implements AutoCloseable {
 
   private Broker(BrokerSettings settings, Disk disk, Clock clock) {
     this.settings = settings;
-    this.dataFolder = settings.dataFolder();
+    this.folders = new DataFolders(disk, settings.dataFolders());
     this.disk = disk;
     this.clock = clock;
   }
@@ -104,7 +109,7 @@ public final class Broker implements AutoCloseable {
         cause = cause.getCause();
       }
       throw cause instanceof IOException io
-          ? DataFolder.unusable(dataFolder, io)
+          ? DataFolder.unusable(dataFolders().get(0), io)
           : cause instanceof RuntimeException unchecked
               ? unchecked
               : new IllegalStateException(cause);
@@ -114,18 +119,23 @@ public final class Broker implements AutoCloseable {
   private void assemble() throws IOException {
     // First, so that a busy port is reported before a folder is made or recovered.
     SocketServer network = listen();
-    DataFolder folder = keep(DataFolder.open(disk, dataFolder, settings.nodeId()));
-    MetadataStore store = keep(new LocalTree(disk, dataFolder.resolve("metadata"))).newSession();
+    keep(folders).open(settings.nodeId());
+    MetadataStore store = keep(new LocalTree(disk, folders.metadataFolder())).newSession();
     started.push(store::close);
-    String clusterId = joinCluster(folder, store);
+    String clusterId = findOrFoundCluster(store);
+    var live = new LiveSettings(settings);
+    started.push(live::close);
 
+    ExecutorService upkeep = Threads.elastic("upkeep");
+    started.push(() -> Threads.finish(upkeep)); // After the logs, whose closing ends its work.
     ExecutorService background = Threads.pool("background", Math.max(2, CORES / 2));
     var logs =
         new LogStore(
-            new LogContext(new OpenFiles(disk, MAX_OPEN_FILES), clock, background), dataFolder);
+            new LogContext(new OpenFiles(disk, MAX_OPEN_FILES), clock, background),
+            folders.joinCluster(clusterId));
     started.push(() -> logs.close(epoch));
     started.push(() -> Threads.finish(background));
-    var replicas = new ReplicaManager(settings.nodeId(), logs, settings.topicDefaults(), clock);
+    var replicas = new ReplicaManager(settings.nodeId(), logs, live::topicDefaults, clock);
     started.push(replicas::resignAll);
     var groups =
         new GroupCoordinator(
@@ -135,13 +145,14 @@ public final class Broker implements AutoCloseable {
             clock,
             background);
     started.push(groups::close);
+    Chores chores = keep(new Chores(live, replicas, groups, clock, upkeep));
 
     var registration =
         new Registration(
             settings.nodeId(),
             List.copyOf(published),
             settings.text(BROKER_RACK.setting()),
-            folder.directoryId());
+            folders.first().directoryId());
     epoch = OptionalLong.of(new Membership(store, clusterId, clock).join(registration, replicas));
     ExecutorService metadataThread = Threads.pool("metadata", 1);
     var cluster = new Cluster(clusterId, store, metadataThread, clock);
@@ -150,14 +161,18 @@ public final class Broker implements AutoCloseable {
     cluster
         .follow(
             List.of(
+                live,
                 replicas,
                 groups,
-                new Controller(settings.nodeId(), store, settings.topicDefaults(), clock)))
+                chores,
+                new Controller(settings.nodeId(), store, live::topicDefaults, clock)))
         .join();
 
     ExecutorService workers = Threads.pool("worker", Math.max(2, CORES));
     started.push(() -> Threads.finish(workers));
-    network.serve(new Apis(settings, cluster, replicas, groups, clock, workers).table(), clock);
+    network.serve(
+        new Apis(live, cluster, replicas, new Mover(upkeep), groups, clock, workers).table(),
+        clock);
     started.push(network::close); // Again, because requests must end before what serves them.
   }
 
@@ -184,16 +199,13 @@ public final class Broker implements AutoCloseable {
     return network;
   }
 
-  private String joinCluster(DataFolder folder, MetadataStore store) throws IOException {
+  private String findOrFoundCluster(MetadataStore store) {
     String clusterId = TreeRoot.clusterId(store);
-    if (clusterId == null && folder.clusterId() != null) {
-      throw new StartupException(
-          "The data folder %s has lost its metadata/journal, which lists its topics. Nothing was changed. Restore that file, or choose an empty folder."
-              .formatted(dataFolder));
+    if (clusterId != null) {
+      return clusterId;
     }
-    clusterId = clusterId == null ? TreeRoot.found(store) : clusterId;
-    folder.joinCluster(clusterId);
-    return clusterId;
+    folders.requireUnused();
+    return TreeRoot.found(store);
   }
 
   private GroupSettings groupSettings() {
@@ -201,7 +213,8 @@ public final class Broker implements AutoCloseable {
         settings.int32(GROUP_MIN_SESSION_TIMEOUT_MS),
         settings.int32(GROUP_MAX_SESSION_TIMEOUT_MS),
         settings.int32(GROUP_INITIAL_REBALANCE_DELAY_MS),
-        settings.int32(GROUP_MAX_SIZE));
+        settings.int32(GROUP_MAX_SIZE),
+        TimeUnit.MINUTES.toMillis(settings.int64(BrokerSetting.OFFSETS_RETENTION_MINUTES)));
   }
 
   private <T extends Closeable> T keep(T part) {
@@ -218,8 +231,9 @@ public final class Broker implements AutoCloseable {
     return bound.get(0).port();
   }
 
-  public Path dataFolder() {
-    return dataFolder;
+  /** The one that holds the metadata comes first. */
+  public List<Path> dataFolders() {
+    return folders.paths();
   }
 
   /** Stops serving, syncs every log and frees the folder. One part's failure stops no other's. */

@@ -5,17 +5,18 @@ import static java.util.Objects.requireNonNull;
 
 import dev.odradek.coordinator.CoordinatorLog;
 import dev.odradek.coordinator.record.StoredRecord;
-import dev.odradek.log.LogView;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.record.BatchBuilder;
+import dev.odradek.protocol.record.BatchView;
 import dev.odradek.protocol.record.RecordReader;
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.ReplicaManager;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -33,19 +34,28 @@ record ReplicatedLog(Partition partition, int leaderEpoch, long commitTimeoutMs,
 
   @Override
   public void replay(BiConsumer<byte[], byte @Nullable []> target) throws IOException {
-    LogView view = partition.log().view();
-    view.scan(
-        view.startOffset(),
-        cursor -> {
-          if (!cursor.header().isControl()) {
-            try (var records = new RecordReader(cursor.load())) {
-              while (records.next()) {
-                target.accept(requireNonNull(records.key()), records.value());
-              }
-            }
-          }
-          return true;
-        });
+    var nextOffset = new AtomicLong(); // Where to go on, should compaction replace a segment.
+    partition
+        .log()
+        .read(
+            view -> {
+              view.scan(
+                  Math.max(nextOffset.get(), view.startOffset()),
+                  cursor -> {
+                    replay(cursor.load(), target);
+                    nextOffset.set(cursor.header().lastOffset() + 1);
+                    return true;
+                  });
+              return view;
+            });
+  }
+
+  private static void replay(BatchView batch, BiConsumer<byte[], byte @Nullable []> target) {
+    try (var records = new RecordReader(batch)) {
+      while (!batch.isControl() && records.next()) {
+        target.accept(requireNonNull(records.key()), records.value());
+      }
+    }
   }
 
   @Override

@@ -8,7 +8,7 @@
  * metadata.cluster, metadata.controller, metadata.layout, metadata.settings, metadata.store,
  * replica, coordinator, coordinator.group, coordinator.record, server.api, server.api.config,
  * server.api.fetch, server.api.group, server.api.produce, server.api.topic, server.network,
- * server.settings.
+ * server.settings, server.api.storage, replica.read, replica.upkeep.
  */
 @NullMarked
 package dev.odradek.server;

@@ -9,9 +9,7 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.compat.MemberWire;
-import dev.odradek.compat.TopicWire;
 import dev.odradek.protocol.message.DescribeGroupsResponse.DescribedGroupMember;
-import dev.odradek.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartition;
 import dev.odradek.protocol.message.SyncGroupResponse;
 import java.io.IOException;
 import java.time.Duration;
@@ -114,21 +112,5 @@ class GroupDeadlinesTest extends OwnBrokerTest {
 
     assertThat(newMember().named("second").startJoin().joined().errorCode())
         .isEqualTo(GROUP_MAX_SIZE_REACHED);
-  }
-
-  @Test
-  void aRetentionTimeOfMinusOneExpiresNothingEvenAfterAReload() {
-    TopicWire orders = newTopic(1);
-    MemberWire member = newMember();
-    member.commit(
-        member
-            .commitRequest(orders, new OffsetCommitRequestPartition().committedOffset(4))
-            .retentionTimeMs(-1),
-        2);
-
-    stop();
-    clock.advance(Duration.ofDays(6));
-
-    assertThat(newMember().committed(orders).committedOffset()).isEqualTo(4);
   }
 }

@@ -9,6 +9,7 @@ import dev.odradek.server.Broker;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,7 +28,7 @@ abstract class OwnBrokerTest extends BrokerTest {
   /** The broker starts on first use, so that a test can change its settings first. */
   Broker broker() {
     if (broker == null) {
-      settings.put("log.dirs", folder.toString());
+      settings.putIfAbsent("log.dirs", folder.toString());
       broker = Broker.start(settings, disk, clock);
     }
     return broker;
@@ -44,6 +45,10 @@ abstract class OwnBrokerTest extends BrokerTest {
       broker.close();
       broker = null;
     }
+  }
+
+  Admin admin() {
+    return closeLater(Admin.create(Map.of("bootstrap.servers", address())));
   }
 
   @AfterEach

@@ -2,7 +2,10 @@ package dev.odradek.compat.broker;
 
 import static dev.odradek.compat.TopicWire.FOR_EVER_MS;
 import static dev.odradek.compat.TopicWire.position;
+import static dev.odradek.protocol.ErrorCode.GROUP_MAX_SIZE_REACHED;
+import static dev.odradek.protocol.ErrorCode.INVALID_RECORD;
 import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_SERVER_ERROR;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.compat.Batch;
@@ -11,6 +14,8 @@ import dev.odradek.compat.TopicWire;
 import dev.odradek.compat.Wire;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.message.FetchResponse;
+import dev.odradek.protocol.message.JoinGroupRequest;
+import dev.odradek.protocol.message.JoinGroupResponse;
 import dev.odradek.protocol.message.ListGroupsRequest;
 import dev.odradek.protocol.message.ListGroupsResponse;
 import dev.odradek.protocol.message.ListOffsetsRequest;
@@ -24,6 +29,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -170,6 +176,70 @@ class ResourcesTest extends OwnBrokerTest {
 
     assertThat(orders.produced().get(0).baseOffset()).isEqualTo(2);
     assertThat(staller.isClosedByBroker()).isTrue();
+  }
+
+  @Test
+  void aWriteBehindAResponseThatIsNotReadGivesUpItsMemoryToOthers() {
+    settings.putAll(
+        Map.of(
+            "queued.max.request.bytes",
+            "150000",
+            "connections.max.idle.ms",
+            "-1",
+            "num.network.threads",
+            "1"));
+    TopicWire orders = newTopic(1);
+    IntStream.range(0, 30).forEach(i -> orders.append("x".repeat(1_000_000)));
+    Wire hoarder = connect().send(orders.fetchRequest(position(0, 0)));
+    eventually().until(hoarder::hasResponse);
+    hoarder.send(orders.produceRequest(Batch.of("x".repeat(100_000))));
+    orders.append("by the time that", "these are answered", "it has been read");
+
+    orders.wire().send(orders.produceRequest(Batch.of("y".repeat(100_000))));
+    eventually()
+        .until(
+            () -> {
+              clock.advance(Duration.ofSeconds(10));
+              return orders.wire().hasResponse();
+            });
+
+    assertThat(orders.produced().get(0).baseOffset()).isEqualTo(33);
+  }
+
+  @Test
+  void batchesThatLieOnlyAtTheirEndAreNotAllInflatedOnTheLoop() {
+    settings.put("num.network.threads", "1");
+    TopicWire orders = newTopic(3);
+    var loopsThatAppended = new CopyOnWriteArrayList<String>();
+    disk.onWrite(() -> loopsThatAppended.add(Thread.currentThread().getName()));
+    Batch liar =
+        Batch.of(Compression.GZIP, "x".repeat(900_000), "")
+            .with(
+                bytes ->
+                    bytes.setInt(Batch.RECORD_COUNT_AT, 1).setInt(Batch.LAST_OFFSET_DELTA_AT, 0));
+
+    orders.wire().send(orders.produceRequest(liar, liar, Batch.of("honest")));
+
+    assertThat(orders.produced())
+        .extracting(each -> each.errorCode())
+        .containsExactly(INVALID_RECORD, INVALID_RECORD, NONE);
+    assertThat(loopsThatAppended).singleElement().asString().contains("worker");
+  }
+
+  @Test
+  void membersWithHugeMetadataShareAnAllowanceAndOrdinaryOnesStillJoin() {
+    MemberWire first = newMember().named("first");
+    JoinGroupRequest huge = first.joinRequest();
+    huge.protocols().get(0).metadata(new byte[33 << 20]);
+
+    first.wire.send(huge);
+    assertThat(first.joined().errorCode()).isEqualTo(NONE);
+    assertThat(connect().send(huge.groupId("other")).receive(JoinGroupResponse.class).errorCode())
+        .isEqualTo(GROUP_MAX_SIZE_REACHED);
+    assertThat(new MemberWire(connect(), "ordinary").settleAlone().heartbeat()).isEqualTo(NONE);
+    assertThat(first.sync(first).errorCode())
+        .as("a generation that is too large to store")
+        .isEqualTo(UNKNOWN_SERVER_ERROR);
   }
 
   @Test

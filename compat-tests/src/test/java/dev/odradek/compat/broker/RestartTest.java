@@ -16,6 +16,7 @@ import dev.odradek.compat.Batch;
 import dev.odradek.compat.MemberWire;
 import dev.odradek.compat.TopicWire;
 import dev.odradek.platform.StartupException;
+import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.CreateTopicsResponse;
 import dev.odradek.protocol.message.ListOffsetsRequest.ListOffsetsPartition;
 import dev.odradek.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartition;
@@ -23,6 +24,8 @@ import dev.odradek.protocol.message.SyncGroupRequest;
 import dev.odradek.protocol.message.SyncGroupResponse;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -195,6 +198,38 @@ class RestartTest extends OwnBrokerTest {
       assertThat(catchThrowable(this::broker))
           .matches(failure -> failure == null || failure instanceof StartupException);
     }
+  }
+
+  @Test
+  void aPartitionWhoseTopicIdIsDamagedIsSetAsideAndNotDeleted() throws IOException {
+    newTopic(1).append("a");
+    stop();
+    Files.writeString(
+        folder.resolve(topic + "-0/partition.metadata"), "version: 0\ntopic_id: " + Uuid.random());
+
+    broker();
+
+    assertThat(folder.resolve("set-aside"))
+        .isDirectoryRecursivelyContaining("glob:**/00000000000000000000.log");
+  }
+
+  @Test
+  void aPartitionWhoseFolderCannotBeMadeHasAStorageErrorUntilItCan() throws IOException {
+    Path obstacle = Files.createFile(folder.resolve(topic + "-0"));
+    Uuid id =
+        connect()
+            .send(TopicWire.creation(topic, 1))
+            .receive(CreateTopicsResponse.class)
+            .topics()
+            .get(0)
+            .topicId();
+    var orders = new TopicWire(connect(), topic, id);
+    assertThat(orders.produce(Batch.of("a")).errorCode()).isEqualTo(KAFKA_STORAGE_ERROR);
+
+    Files.delete(obstacle);
+    clock.advance(Duration.ofSeconds(1));
+
+    eventually().until(() -> orders.produce(Batch.of("a")).errorCode() == NONE);
   }
 
   @Test

@@ -2,7 +2,6 @@ package dev.odradek.compat.client;
 
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.odradek.compat.TopicWire;
@@ -23,7 +22,6 @@ import org.apache.kafka.clients.admin.DescribeConfigsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicCollection;
 import org.apache.kafka.common.acl.AclOperation;
@@ -31,9 +29,6 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.Test;
 
 class AdminTest extends ClientTest {
-  private static String failureOf(KafkaFuture<?> future) {
-    return catchThrowable(future::get).getCause().getClass().getSimpleName();
-  }
 
   private static NewTopic plain(String name) {
     return new NewTopic(name, 1, (short) 1);

@@ -1,5 +1,7 @@
 package dev.odradek.compat.client;
 
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import dev.odradek.compat.SharedBrokerTest;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,6 +14,7 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -26,6 +29,10 @@ abstract class ClientTest extends SharedBrokerTest {
         .map(pair -> pair.split("=", 2))
         .forEach(pair -> settings.put(pair[0], pair[1]));
     return settings;
+  }
+
+  static String failureOf(KafkaFuture<?> future) {
+    return catchThrowable(future::get).getCause().getClass().getSimpleName();
   }
 
   Admin admin() {

@@ -45,6 +45,19 @@ class CommandLineTest extends ProcessTest {
   }
 
   @Test
+  void requestsAreLoggedOnceTheirLoggerIsTurnedUp() {
+    Script broker = serve();
+    String loggers = "kafka-configs.sh --broker-logger 1 --bootstrap-server " + address();
+
+    start(command(loggers + " --alter --add-config kafka.request.logger=DEBUG")).succeed();
+    connect().metadata();
+
+    assertThat(broker.output()).containsOnlyOnce(" DEBUG Metadata v13 from 'wire' at ");
+    assertThat(start(command(loggers + " --describe")).succeed())
+        .contains("kafka.request.logger=DEBUG", "root=INFO");
+  }
+
+  @Test
   void helpAndVersionStartNothing() {
     assertThat(start(command("odradek --help")).succeed()).contains("--data-dir DIR");
     assertThat(start(command("odradek --version")).succeed())
@@ -132,8 +145,9 @@ class CommandLineTest extends ProcessTest {
   /** A copy of its own, so that the stop script finds no broker but this test's. */
   private Path installUnder(String name) throws IOException {
     Path home = folder.resolve(name);
-    Files.createDirectories(home.resolve("server"));
-    Files.createSymbolicLink(home.resolve("server/target"), Script.ROOT.resolve("server/target"));
+    String jar = "server/target/odradek-server.jar";
+    Files.createDirectories(home.resolve(jar).getParent());
+    Files.createSymbolicLink(home.resolve(jar), Script.ROOT.resolve(jar));
     Files.createDirectories(home.resolve("bin"));
     for (String script :
         List.of("launcher.sh", "odradek", "kafka-server-start.sh", "kafka-server-stop.sh")) {
@@ -195,5 +209,24 @@ class CommandLineTest extends ProcessTest {
     Script stale = start(version);
     assertThat(stale.exitCode()).isNotZero();
     assertThat(stale.output()).contains("Building", "no such luck", "build-server.log");
+    assertThat(home.resolve("server/target"))
+        .as("what a running broker reads is not written over")
+        .isEmptyDirectory();
+  }
+
+  @Test
+  void inTheCLocaleDataStillGoesToAFolderThatIsNotAscii() {
+    String script = "dir=$(printf 'jos\\303\\251'); mkdir $dir; cd $dir; exec \"$0\" --port 0";
+    var command =
+        new ProcessBuilder("sh", "-c", script, Script.ROOT.resolve("bin/odradek").toString())
+            .directory(folder.toFile());
+    command.environment().put("LC_ALL", "C");
+
+    Script broker = serve(command);
+
+    assertThat(broker.output()).contains("josé/odradek-data");
+    broker.process().destroy();
+    broker.exitCode();
+    start(new ProcessBuilder("sh", "-c", "rm -r jos*").directory(folder.toFile())).succeed();
   }
 }

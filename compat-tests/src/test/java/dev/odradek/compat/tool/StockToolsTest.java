@@ -2,11 +2,14 @@ package dev.odradek.compat.tool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.odradek.compat.MemberWire;
 import dev.odradek.compat.Script;
 import dev.odradek.compat.SharedBrokerTest;
+import dev.odradek.compat.TopicWire;
 import dev.odradek.protocol.message.MetadataRequest;
 import dev.odradek.protocol.message.MetadataResponse;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -72,8 +75,72 @@ class StockToolsTest extends SharedBrokerTest {
   @Test
   void theBrokersVersionsAndClusterAreShown() {
     assertThat(run("kafka-broker-api-versions.sh"))
-        .contains("Produce(0): 0 to 13 [usable: 13]", "Fetch(1): 4 to 18 [usable: 18]");
+        .contains("Produce(0): 0 to 13 [usable: 13]", " to 18 [usable: 18]");
     assertThat(run("kafka-cluster.sh cluster-id")).contains(connect().metadata().clusterId());
+    assertThat(start("kafka-features.sh --bootstrap-server BROKER describe").succeed())
+        .containsPattern("metadata.version .* FinalizedVersionLevel: 4.4-IV2")
+        .contains("transaction.version");
+  }
+
+  @Test
+  void settingsOfTopicsAndBrokersAreChangedAndShown() {
+    int broker = newTopic(1).wire().metadata().brokers().get(0).nodeId();
+    String ofBroker = "kafka-configs.sh --broker " + broker;
+
+    run(
+        "kafka-configs.sh --alter --topic TOPIC --add-config retention.ms=77000,cleanup.policy=[compact,delete]");
+    run(ofBroker + " --alter --add-config log.cleaner.threads=2");
+
+    assertThat(run("kafka-configs.sh --describe --topic TOPIC"))
+        .contains("retention.ms=77000", "cleanup.policy=compact,delete");
+    assertThat(run(ofBroker + " --describe")).contains("log.cleaner.threads=2");
+
+    run(ofBroker + " --alter --delete-config log.cleaner.threads");
+  }
+
+  @Test
+  void aTopicIsGrownMeasuredAndTrimmed() throws IOException {
+    TopicWire orders = newTopic(1).append("a", "b", "c");
+    Files.writeString(
+        folder.resolve("offsets.json"),
+        "{\"partitions\": [{\"topic\": \"%s\", \"partition\": 0, \"offset\": 2}], \"version\": 1}"
+            .formatted(topic));
+
+    run("kafka-topics.sh --alter --topic TOPIC --partitions 3");
+
+    assertThat(run("kafka-log-dirs.sh --describe --topic-list TOPIC"))
+        .contains(topic + "-2")
+        .containsPattern(topic + "-0\",\"size\":[1-9]");
+    assertThat(run("kafka-delete-records.sh --offset-json-file offsets.json"))
+        .contains("low_watermark: 2");
+    assertThat(orders.offsetAt(-2).offset()).isEqualTo(2);
+  }
+
+  @Test
+  void theGroupToolShowsMembersAndDeletesOffsetsAndGroups() {
+    TopicWire orders = newTopic(1).append("a");
+    Script consumer =
+        start(
+            "kafka-console-consumer.sh --bootstrap-server BROKER --topic TOPIC --group GROUP --from-beginning");
+    MemberWire observer = newMember();
+    eventually().until(() -> consumer.output().lines().anyMatch("a"::equals));
+
+    assertThat(run("kafka-consumer-groups.sh --describe --group GROUP --members --verbose"))
+        .contains("console-consumer", topic + ":0");
+    assertThat(run("kafka-consumer-groups.sh --describe --group GROUP --state"))
+        .containsPattern("range +Stable +1");
+    assertThat(run("kafka-consumer-groups.sh --list --state stable --type classic"))
+        .contains(group);
+    consumer.process().destroy();
+    consumer.exitCode();
+    assertThat(observer.committed(orders).committedOffset()).isEqualTo(1);
+
+    assertThat(run("kafka-consumer-groups.sh --delete-offsets --group GROUP --topic TOPIC"))
+        .contains("Successful");
+    assertThat(observer.allCommitted().topics()).isEmpty();
+    observer.commit(orders, 1);
+    assertThat(run("kafka-consumer-groups.sh --delete --group GROUP")).contains("successful");
+    assertThat(observer.describe(5).groupState()).isEqualTo("Dead");
   }
 
   @Test

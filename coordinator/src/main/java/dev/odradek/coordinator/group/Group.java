@@ -4,6 +4,7 @@ import static dev.odradek.protocol.ErrorCode.GROUP_ID_NOT_FOUND;
 import static dev.odradek.protocol.ErrorCode.ILLEGAL_GENERATION;
 import static dev.odradek.protocol.ErrorCode.INCONSISTENT_GROUP_PROTOCOL;
 import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.NON_EMPTY_GROUP;
 import static dev.odradek.protocol.ErrorCode.NOT_COORDINATOR;
 import static dev.odradek.protocol.ErrorCode.REBALANCE_IN_PROGRESS;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
@@ -23,11 +24,12 @@ import dev.odradek.protocol.message.ListGroupsResponse.ListedGroup;
 import dev.odradek.protocol.message.OffsetCommitValue;
 import dev.odradek.protocol.message.SyncGroupRequest;
 import dev.odradek.protocol.message.SyncGroupResponse;
+import dev.odradek.protocol.wire.WireReader;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One group: the requests of its members, and its committed offsets. */
@@ -36,11 +38,14 @@ public final class Group {
   private final Roster roster = new Roster();
   private final Rebalancer rebalancer;
   private final Admission admission;
-  private final Map<TopicPartition, OffsetCommitValue> offsets = new HashMap<>();
+  private final Offsets offsets;
+  private final long offsetRetentionMs;
   private @Nullable GroupMetadataValue stored;
 
   public Group(String id, GroupSettings settings) {
     this.id = id;
+    offsets = new Offsets(id);
+    offsetRetentionMs = settings.offsetRetentionMs();
     rebalancer = new Rebalancer(id, roster, settings.initialRebalanceDelayMs());
     admission = new Admission(roster, rebalancer, settings);
   }
@@ -48,7 +53,7 @@ public final class Group {
   /** What is durable changes only here, whether the record is new or is being loaded. */
   public void apply(GroupRecord record) {
     if (record instanceof GroupRecord.Offset offset) {
-      offsets.compute(offset.partition(), (partition, earlier) -> offset.commit());
+      offsets.apply(offset);
     } else if (record instanceof GroupRecord.Generation generation) {
       stored = generation.state();
     }
@@ -63,11 +68,19 @@ public final class Group {
 
   /** Whether there is anything to tell this group from one that was never used. */
   public boolean exists() {
-    return stored != null || !offsets.isEmpty() || !roster.isEmpty() || roster.hasInvitations();
+    return stored != null
+        || !offsets.all().isEmpty()
+        || !roster.isEmpty()
+        || roster.hasInvitations();
   }
 
-  public Map<TopicPartition, OffsetCommitValue> offsets() {
-    return Collections.unmodifiableMap(offsets);
+  public Offsets offsets() {
+    return offsets;
+  }
+
+  /** The size of what members sent with their joins. */
+  public long metadataBytes() {
+    return roster.metadataBytes();
   }
 
   public void join(
@@ -139,9 +152,7 @@ public final class Group {
     ErrorCode error = checkCommitter(claim, step);
     if (error == NONE) {
       commits.forEach(
-          (partition, commit) ->
-              step.store(
-                  new GroupRecord.Offset(id, partition, commit.commitTimestamp(step.wallMs()))));
+          (partition, commit) -> step.store(new GroupRecord.Offset(id, partition, commit)));
     }
     return error;
   }
@@ -173,6 +184,56 @@ public final class Group {
     return requireNonNull(roster.find(memberId));
   }
 
+  public ErrorCode delete(Step step) {
+    if (!exists()) {
+      return GROUP_ID_NOT_FOUND;
+    }
+    if (!roster.isEmpty()) {
+      return NON_EMPTY_GROUP;
+    }
+    offsets.remove((partition, commit) -> true, step);
+    step.store(new GroupRecord.Generation(id, null));
+    roster.withdrawInvitations();
+    return NONE;
+  }
+
+  /**
+   * Removes the offsets, but for those whose topics are consumed, which it adds to {@code kept}.
+   */
+  public ErrorCode deleteOffsets(
+      Set<TopicPartition> partitions, Set<TopicPartition> kept, Step step) {
+    if (!exists()) {
+      return GROUP_ID_NOT_FOUND;
+    }
+    if (!roster.isEmpty() && !Subscriptions.areReadable(rebalancer.protocolType())) {
+      return NON_EMPTY_GROUP;
+    }
+    Predicate<String> isConsumed = Subscriptions.of(roster, rebalancer.protocolType());
+    partitions.stream().filter(partition -> isConsumed.test(partition.topic())).forEach(kept::add);
+    offsets.remove(
+        (partition, commit) -> partitions.contains(partition) && !kept.contains(partition), step);
+    return NONE;
+  }
+
+  /**
+   * Removes the offsets that have been kept long enough, and the group if nothing is left of it.
+   */
+  public void expireOffsets(Step step) {
+    if (rebalancer.phase() != Phase.EMPTY && rebalancer.phase() != Phase.STABLE) {
+      return; // Members may be about to name other topics.
+    }
+    long emptySinceMs = roster.isEmpty() && stored != null ? stored.currentStateTimestamp() : 0;
+    boolean isAnyLeft =
+        offsets.expire(
+            Subscriptions.of(roster, rebalancer.protocolType()),
+            emptySinceMs,
+            offsetRetentionMs,
+            step);
+    if (!isAnyLeft && stored != null && roster.isEmpty() && !roster.hasInvitations()) {
+      step.store(new GroupRecord.Generation(id, null));
+    }
+  }
+
   public void expire(Step step) {
     rebalancer.expire(step);
   }
@@ -180,6 +241,7 @@ public final class Group {
   /** Members must not work with assignments that a later coordinator would not know. */
   public void onGenerationNotStored(Step step) {
     if (!roster.isEmpty()) {
+      roster.members().forEach(member -> member.assignment = WireReader.NO_BYTES);
       rebalancer.rebalance(step);
     }
   }

@@ -2,4 +2,8 @@ package dev.odradek.coordinator.group;
 
 /** The broker's settings for groups. */
 public record GroupSettings(
-    int minSessionTimeoutMs, int maxSessionTimeoutMs, int initialRebalanceDelayMs, int maxSize) {}
+    int minSessionTimeoutMs,
+    int maxSessionTimeoutMs,
+    int initialRebalanceDelayMs,
+    int maxSize,
+    long offsetRetentionMs) {}

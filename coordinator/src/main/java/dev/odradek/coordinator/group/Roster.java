@@ -24,6 +24,12 @@ final class Roster {
   /** Ids that were handed out and not yet used, each with its deadline. */
   private final Map<String, Long> invitations = new HashMap<>();
 
+  private long metadataBytes;
+
+  long metadataBytes() {
+    return metadataBytes;
+  }
+
   Collection<Member> members() {
     return members.values();
   }
@@ -80,6 +86,8 @@ final class Roster {
   }
 
   private void countSupport(Member member, int change) {
+    member.protocols.forEach(
+        (name, metadata) -> metadataBytes += (long) change * (name.length() + metadata.length));
     for (String protocol : member.protocols.keySet()) {
       supporters.merge(protocol, change, (count, by) -> count + by == 0 ? null : count + by);
     }
@@ -120,6 +128,10 @@ final class Roster {
   /** Returns whether there was such an invitation. */
   boolean takeInvitation(String memberId) {
     return invitations.remove(memberId) != null;
+  }
+
+  void withdrawInvitations() {
+    invitations.clear();
   }
 
   boolean hasInvitations() {

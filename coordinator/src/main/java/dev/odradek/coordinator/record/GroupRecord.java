@@ -18,6 +18,12 @@ import org.jspecify.annotations.Nullable;
 public sealed interface GroupRecord extends StoredRecord {
   String groupId();
 
+  default boolean isRemoval() {
+    return this instanceof Offset offset
+        ? offset.commit() == null
+        : ((Generation) this).state() == null;
+  }
+
   /** A committed offset or, with no commit, its removal. */
   record Offset(String groupId, TopicPartition partition, @Nullable OffsetCommitValue commit)
       implements GroupRecord {
@@ -36,7 +42,11 @@ public sealed interface GroupRecord extends StoredRecord {
 
     @Override
     public byte @Nullable [] value() {
-      return commit == null ? null : encode(4, commit, 4);
+      if (commit == null) {
+        return null;
+      }
+      int version = commit.expireTimestamp() >= 0 ? 1 : 4; // Only v1 has room for an expiry.
+      return encode(version, commit, version);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.odradek.log.file;
 
 import dev.odradek.platform.DiskFile;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -11,8 +12,10 @@ import org.slf4j.LoggerFactory;
 public final class SharedFile {
   private static final Logger LOG = LoggerFactory.getLogger(SharedFile.class);
 
+  private static final int COPY_CHUNK_BYTES = 256 * 1024;
+
   private final OpenFiles openFiles;
-  private final Path path;
+  private volatile Path path;
   private @Nullable DiskFile handle;
   private int pins;
   private boolean retired;
@@ -40,6 +43,34 @@ public final class SharedFile {
 
   public Path path() {
     return path;
+  }
+
+  /** Renames the file. Its readers notice nothing. */
+  public synchronized void moveTo(Path folder) throws IOException {
+    Path target = folder.resolve(path.getFileName());
+    openFiles.disk().rename(path, target);
+    path = target;
+  }
+
+  /**
+   * Appends to a namesake in {@code folder} what it lacks of the first bytes, and says how many.
+   */
+  public long copyGrowthTo(Path folder, long untilBytes) throws IOException {
+    try (Pin source = pin();
+        DiskFile copy = openFiles.disk().openOrCreate(folder.resolve(path.getFileName()))) {
+      long start = copy.sizeBytes();
+      long countBytes = Math.max(0, Math.min(untilBytes, source.file().sizeBytes()) - start);
+      var chunk = ByteBuffer.allocate((int) Math.min(countBytes, COPY_CHUNK_BYTES));
+      for (long done = 0; done < countBytes; done += chunk.limit()) {
+        source
+            .file()
+            .read(
+                chunk.clear().limit((int) Math.min(chunk.capacity(), countBytes - done)),
+                start + done);
+        copy.write(chunk.flip(), start + done);
+      }
+      return countBytes;
+    }
   }
 
   public Pin pin() throws IOException {

@@ -22,7 +22,7 @@ public record Extent(
   Extent plus(BatchView batch) {
     boolean isLater = batch.maxTimestamp() > maxTimestamp;
     return new Extent(
-        sizeBytes + batch.sizeBytes(),
+        Math.addExact(sizeBytes, batch.sizeBytes()),
         batch.lastOffset() + 1,
         sizeBytes == 0 ? batch.maxTimestamp() : firstTimestamp,
         isLater ? batch.maxTimestamp() : maxTimestamp,

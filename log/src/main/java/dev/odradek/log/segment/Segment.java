@@ -19,8 +19,9 @@ public final class Segment {
   private static final Logger LOG = LoggerFactory.getLogger(Segment.class);
   private static final int REBUILT_INDEX_INTERVAL_BYTES = 4096;
 
+  private final OpenFiles openFiles;
   private final Disk disk;
-  private final Path folder;
+  private volatile Path folder;
   private final long baseOffset;
   private final SharedFile log;
   private final SegmentIndex index;
@@ -29,6 +30,7 @@ public final class Segment {
 
   /** An empty segment. Its files appear when they are first written. */
   public Segment(OpenFiles files, Path folder, long baseOffset) {
+    this.openFiles = files;
     this.disk = files.disk();
     this.folder = folder;
     this.baseOffset = baseOffset;
@@ -54,8 +56,24 @@ public final class Segment {
     return summarized;
   }
 
-  public synchronized boolean isIndexFull(int maxBytes) {
-    return index.offsets.isFull(maxBytes) || index.times.isFull(maxBytes);
+  /** When its newest record was made or, if none says, written. */
+  public long latestTimeMs() throws IOException {
+    long timestamp = extent.maxTimestamp();
+    return timestamp >= 0 ? timestamp : disk.modifiedMs(log.path());
+  }
+
+  public long firstTimeMs() throws IOException {
+    long timestamp = extent.firstTimestamp();
+    return timestamp >= 0 ? timestamp : latestTimeMs();
+  }
+
+  public synchronized boolean hasRoomFor(
+      int moreBytes, long lastOffset, int maxBytes, int maxIndexBytes) {
+    return (long) extent.sizeBytes() + moreBytes <= maxBytes
+        && !index.offsets.isFull(maxIndexBytes)
+        && !index.times.isFull(maxIndexBytes)
+        // An index entry holds an offset as an int, counted from the segment's base.
+        && lastOffset - baseOffset <= Integer.MAX_VALUE;
   }
 
   /** Borrows the batch. After a failure the segment is as it was. */
@@ -139,6 +157,38 @@ public final class Segment {
     }
   }
 
+  public void syncRecords() throws IOException {
+    try (SharedFile.Pin pin = log.pin()) {
+      pin.file().sync();
+    }
+  }
+
+  /** Renames all but the summary. */
+  public void moveTo(Path nextFolder) throws IOException {
+    for (SharedFile file : files()) {
+      file.moveTo(nextFolder);
+    }
+    folder = nextFolder;
+  }
+
+  /** Returns how many bytes of batches the copy in {@code otherFolder} lacked. */
+  public long copyGrowthTo(Path otherFolder) throws IOException {
+    return log.copyGrowthTo(otherFolder, extent.sizeBytes());
+  }
+
+  /** Completes a copy, and gives the segment that it makes. Nothing may be appended meanwhile. */
+  public Segment twinIn(Path otherFolder) throws IOException {
+    Summary summary = summarize();
+    copyGrowthTo(otherFolder);
+    for (IndexFile each : index.both()) {
+      each.file().copyGrowthTo(otherFolder, Long.MAX_VALUE);
+    }
+    var twin = new Segment(openFiles, otherFolder, baseOffset);
+    twin.restore(summary);
+    twin.summarized = summarized;
+    return twin;
+  }
+
   public void save(Summary summary) throws IOException {
     disk.replace(FileKind.SUMMARY.in(folder, baseOffset), summary.toBytes());
     synchronized (this) {
@@ -213,13 +263,9 @@ public final class Segment {
     files().forEach(SharedFile::retire);
   }
 
-  /** The summary goes first, so that it never vouches for another segment of this name. */
   public void delete() throws IOException {
     close();
-    disk.delete(FileKind.SUMMARY.in(folder, baseOffset));
-    for (SharedFile file : files()) {
-      disk.delete(file.path());
-    }
+    FileKind.deleteSegment(disk, folder, baseOffset);
   }
 
   private List<SharedFile> files() {

@@ -14,8 +14,10 @@ import org.slf4j.LoggerFactory;
  * Opens a folder's segments. What a summary covers was synced, and is taken unread. What lies past
  * the last summary may have been torn by a crash: it is checked batch by batch, and cut at the
  * first flaw. A flaw anywhere before that is damage, and is never cut.
+ *
+ * @param gapsUntil a segment that starts at or below this offset need not join the one before it
  */
-public record SegmentRecovery(OpenFiles files, Path folder) {
+public record SegmentRecovery(OpenFiles files, Path folder, long gapsUntil) {
   private static final Logger LOG = LoggerFactory.getLogger(SegmentRecovery.class);
 
   /** The segments in order, and the first offset that no summary vouched for. */
@@ -111,7 +113,8 @@ public record SegmentRecovery(OpenFiles files, Path folder) {
   /** A power cut can keep a later file's writes and lose an earlier one's. */
   private void dropAfterGap(List<Segment> segments, int index) throws IOException {
     long nextOffset = segments.get(index).extent().nextOffset();
-    if (index + 1 < segments.size() && segments.get(index + 1).baseOffset() != nextOffset) {
+    long follower = index + 1 < segments.size() ? segments.get(index + 1).baseOffset() : nextOffset;
+    if (follower != nextOffset && follower > gapsUntil) {
       while (segments.size() > index + 1) {
         Segment later = segments.remove(segments.size() - 1);
         LOG.warn("Deleting {}, which follows a torn write", later.log().path());

@@ -1,13 +1,13 @@
 package dev.odradek.log.segment;
 
 import dev.odradek.log.file.SharedFile;
-import dev.odradek.protocol.wire.FileRecords;
+import dev.odradek.protocol.wire.StreamedRecords;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.nio.channels.WritableByteChannel;
 
 /** Whole batches in a segment's file, which it keeps open until it is released. */
-record SegmentSlice(SharedFile.Pin pin, int position, int sizeBytes) implements FileRecords {
+record SegmentSlice(SharedFile.Pin pin, int position, int sizeBytes) implements StreamedRecords {
   @Override
   public void copyTo(ByteBuf target) throws IOException {
     target.ensureWritable(sizeBytes);

@@ -62,6 +62,14 @@ public final class EpochHistory {
     latestEpoch = startOffsets.isEmpty() ? NO_EPOCH : startOffsets.lastKey();
   }
 
+  /** Forgets the epochs that ended before {@code offset}. */
+  public void forgetBefore(long offset) {
+    Map<Long, Integer> earlier =
+        byStartOffset.headMap(requireNonNullElse(byStartOffset.floorKey(offset), 0L));
+    earlier.values().forEach(startOffsets::remove);
+    earlier.clear();
+  }
+
   public int latestEpoch() {
     return latestEpoch;
   }

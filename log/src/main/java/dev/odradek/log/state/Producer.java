@@ -8,8 +8,9 @@ import java.util.List;
  * What one partition knows of one idempotent producer.
  *
  * @param batches its latest batches, oldest first: as many as a client may have in flight
+ * @param usedMs when it last wrote. After a restart, its last timestamp stands in for that
  */
-public record Producer(long id, short epoch, List<Batch> batches) {
+public record Producer(long id, short epoch, List<Batch> batches, long usedMs) {
   private static final int REMEMBERED_BATCHES = 5;
 
   /** A batch that is in the log. */
@@ -28,13 +29,13 @@ public record Producer(long id, short epoch, List<Batch> batches) {
     return batches.get(batches.size() - 1);
   }
 
-  Producer plus(short batchEpoch, Batch batch) {
+  Producer plus(short batchEpoch, Batch batch, long nowMs) {
     List<Batch> kept = new ArrayList<>(REMEMBERED_BATCHES);
     if (batchEpoch == epoch) {
       int size = batches.size();
       kept.addAll(batches.subList(Math.max(0, size - REMEMBERED_BATCHES + 1), size));
     }
     kept.add(batch);
-    return new Producer(id, batchEpoch, kept);
+    return new Producer(id, batchEpoch, kept, nowMs);
   }
 }

@@ -55,16 +55,27 @@ public final class Producers {
   }
 
   /** Notes a batch that is now in the log. */
-  public void record(BatchView batch) {
+  public void record(BatchView batch, long nowMs) {
     if (batch.hasProducerId()) {
-      add(batch.producerId(), batch.producerEpoch(), Producer.Batch.of(batch));
+      add(batch.producerId(), batch.producerEpoch(), Producer.Batch.of(batch), nowMs);
     }
   }
 
-  private void add(long id, short epoch, Producer.Batch batch) {
+  private void add(long id, short epoch, Producer.Batch batch, long nowMs) {
     Producer known = byId.get(id);
     byId.put(
-        id, known == null ? new Producer(id, epoch, List.of(batch)) : known.plus(epoch, batch));
+        id,
+        known == null
+            ? new Producer(id, epoch, List.of(batch), nowMs)
+            : known.plus(epoch, batch, nowMs));
+  }
+
+  public List<Producer> all() {
+    return List.copyOf(byId.values());
+  }
+
+  public void forgetUnusedSince(long timeMs) {
+    byId.values().removeIf(producer -> producer.usedMs() <= timeMs);
   }
 
   /**
@@ -94,10 +105,10 @@ public final class Producers {
     }
     var producers = new Producers();
     for (int entries = in.getInt(); entries > 0; entries--) {
-      producers.add(
-          in.getLong(),
-          in.getShort(),
-          new Producer.Batch(in.getInt(), in.getLong(), in.getInt(), in.getLong()));
+      long id = in.getLong();
+      short epoch = in.getShort();
+      var batch = new Producer.Batch(in.getInt(), in.getLong(), in.getInt(), in.getLong());
+      producers.add(id, epoch, batch, batch.timestamp());
       in.position(in.position() + Integer.BYTES + Long.BYTES);
     }
     return producers;

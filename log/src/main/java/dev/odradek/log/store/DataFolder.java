@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A locked data folder, and its {@code meta.properties}: whose it is, and in which format. */
 public final class DataFolder implements Closeable {
+  static final String IDENTITY_FILE = "meta.properties";
   private static final int FORMAT = 1;
 
   private final Disk disk;
@@ -34,26 +35,22 @@ public final class DataFolder implements Closeable {
   }
 
   /** Creates the folder if it is absent. */
-  public static DataFolder open(Disk disk, Path path, int nodeId) {
-    try {
-      disk.createFolder(path);
-      Closeable lock = disk.tryLock(path.resolve(".lock"));
-      if (lock == null) {
-        throw new StartupException(
-            "Another broker is using the data folder %s. Stop it, or choose another folder with --data-dir or log.dirs."
-                .formatted(path));
-      }
-      var folder = new DataFolder(disk, path, nodeId, lock);
-      try {
-        folder.readIdentity();
-      } catch (IOException | RuntimeException e) {
-        lock.close();
-        throw e;
-      }
-      return folder;
-    } catch (IOException e) {
-      throw unusable(path, e);
+  public static DataFolder open(Disk disk, Path path, int nodeId) throws IOException {
+    disk.createFolder(path);
+    Closeable lock = disk.tryLock(path.resolve(".lock"));
+    if (lock == null) {
+      throw new StartupException(
+          "Another broker is using the data folder %s. Stop it, or choose another folder with --data-dir or log.dirs."
+              .formatted(path));
     }
+    var folder = new DataFolder(disk, path, nodeId, lock);
+    try {
+      folder.readIdentity();
+    } catch (IOException | RuntimeException e) {
+      lock.close();
+      throw e;
+    }
+    return folder;
   }
 
   /** What to tell the operator when start-up fails on a file in the folder. */
@@ -73,7 +70,7 @@ public final class DataFolder implements Closeable {
   }
 
   private Path identityFile() {
-    return path.resolve("meta.properties");
+    return path.resolve(IDENTITY_FILE);
   }
 
   private void readIdentity() throws IOException {

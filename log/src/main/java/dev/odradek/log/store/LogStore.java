@@ -1,118 +1,145 @@
 package dev.odradek.log.store;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.odradek.log.LogContext;
 import dev.odradek.log.PartitionFolder;
 import dev.odradek.log.PartitionLog;
 import dev.odradek.protocol.TopicPartition;
-import dev.odradek.protocol.Uuid;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The logs in a data folder. One that cannot be opened fails alone. */
+/** The logs in a broker's data folders. A log or a folder that fails, fails alone. */
 public final class LogStore {
   private static final Logger LOG = LoggerFactory.getLogger(LogStore.class);
-  private static final Pattern FOLDER_NAME = Pattern.compile("([\\w.-]+)-(0|[1-9]\\d{0,8})");
 
   private final LogContext context;
-  private final Path root;
+  private final List<LogDir> dirs;
   private final CleanStopMark cleanStopMark;
   private final OptionalLong cleanStopEpoch;
-  private final Map<TopicPartition, Uuid> topicIds = new HashMap<>();
-  private final Map<TopicPartition, PartitionLog> logs = new HashMap<>();
+  private final Map<LogName, PartitionLog> logs;
+  private final Map<LogName, PartitionFolder> unopened;
   private final Map<TopicPartition, CompletableFuture<?>> deletions = new ConcurrentHashMap<>();
 
-  /** Opens every log, and recovers those that need it. */
-  public LogStore(LogContext context, Path root) throws IOException {
+  /** Opens every log, and recovers those that need it. The first folder has to work. */
+  public LogStore(LogContext context, List<LogDir> dirs) throws IOException {
     this.context = context;
-    this.root = root;
-    for (Path path : context.disk().list(root)) {
-      Matcher name = FOLDER_NAME.matcher(String.valueOf(path.getFileName()));
-      if (name.matches() && context.disk().isFolder(path)) {
-        load(new TopicPartition(name.group(1), Integer.parseInt(name.group(2))));
+    this.dirs = dirs;
+    var loader = new LogLoader(context);
+    logs = loader.opened;
+    unopened = loader.broken;
+    loader.load(dirs.get(0));
+    for (LogDir dir : dirs.subList(1, dirs.size())) {
+      try {
+        if (!dir.hasFailed()) {
+          loader.load(dir);
+        }
+      } catch (IOException e) {
+        fail(dir, e.toString());
       }
     }
-    cleanStopMark = new CleanStopMark(context.disk(), root);
+    // The copy that opened may be the shorter one.
+    unopened.keySet().stream()
+        .map(logs::remove)
+        .filter(Objects::nonNull)
+        .forEach(PartitionLog::abandon);
+    cleanStopMark = new CleanStopMark(context.disk(), dirs.get(0).path());
     cleanStopEpoch = cleanStopMark.take(logs);
   }
 
-  private void load(TopicPartition partition) throws IOException {
-    PartitionFolder folder = folderOf(partition);
-    Uuid topicId = folder.topicId();
-    if (folder.isMarkedForDeletion() || context.disk().list(folder.path()).isEmpty()) {
-      folder.deleteFiles();
-    } else if (topicId == null) {
-      setAside(partition, "has no topic id");
-    } else {
-      topicIds.put(partition, topicId);
-      try {
-        logs.put(partition, new PartitionLog(context, folder));
-      } catch (IOException e) {
-        LOG.error("{} stays offline: {}", partition, e.getMessage());
-      }
-    }
+  public List<LogDir> dirs() {
+    return dirs;
   }
 
-  private PartitionFolder folderOf(TopicPartition partition) {
-    return new PartitionFolder(context.disk(), root.resolve(partition.toString()));
-  }
-
-  /** The broker epoch that last used the folder, if it stopped cleanly and nothing has changed. */
+  /** The broker epoch that last used the folders, if it stopped cleanly and nothing has changed. */
   public OptionalLong cleanStopEpoch() {
     return cleanStopEpoch;
   }
 
-  /** The partitions that have a folder, each with the id of its topic. */
-  public Map<TopicPartition, Uuid> stored() {
-    return Map.copyOf(topicIds);
+  /** The logs that have a folder, whether or not they could be opened. */
+  public synchronized List<LogName> stored() {
+    return Stream.concat(logs.keySet().stream(), unopened.keySet().stream()).toList();
   }
 
-  /** The log of a partition, unless it is absent, offline or of an earlier topic of that name. */
-  public @Nullable PartitionLog find(TopicPartition partition, Uuid topicId) {
-    return topicId.equals(topicIds.get(partition)) ? logs.get(partition) : null;
+  public synchronized @Nullable PartitionLog find(LogName name) {
+    return logs.get(name);
   }
 
-  /** The partition's log, which is created if it has no folder. */
-  public PartitionLog open(TopicPartition partition, Uuid topicId) throws IOException {
-    PartitionLog log = find(partition, topicId);
+  /** Deals out folders for new logs, always the working one that has the fewest. */
+  public synchronized Supplier<LogDir> dealer() {
+    Map<LogDir, Long> counts = new LinkedHashMap<>();
+    for (LogDir dir : dirs) {
+      if (!dir.hasFailed()) {
+        counts.put(
+            dir,
+            dirs.size() == 1
+                ? 0
+                : logs.values().stream().filter(log -> dir.holds(log.folder())).count());
+      }
+    }
+    return () -> {
+      LogDir emptiest =
+          counts.entrySet().stream()
+              .min(Map.Entry.comparingByValue())
+              .map(Map.Entry::getKey)
+              .orElse(dirs.get(0));
+      counts.merge(emptiest, 1L, Long::sum);
+      return emptiest;
+    };
+  }
+
+  /** The log, which is created in the next of the dealer's folders if it has none. */
+  public synchronized PartitionLog open(LogName name, Supplier<LogDir> dealer) throws IOException {
+    PartitionLog log = logs.get(name);
     if (log != null) {
       return log;
     }
-    CompletableFuture<?> deletion = deletions.get(partition);
-    if (deletion != null) {
-      deletion.join();
-    }
-    PartitionFolder folder = folderOf(partition);
-    if (!topicId.equals(topicIds.get(partition))) {
-      folder.create(topicId);
-      topicIds.put(partition, topicId);
+    deletions.getOrDefault(name.partition(), completedFuture(null)).join();
+    PartitionFolder folder = unopened.get(name);
+    if (folder == null) {
+      LogDir dir = dealer.get();
+      if (dir.hasFailed()) {
+        throw new IOException("every data folder has failed");
+      }
+      folder = dir.folderOf(name.partition());
+      folder.create(name.topicId());
+      unopened.put(name, folder);
     }
     log = new PartitionLog(context, folder);
-    logs.put(partition, log);
+    unopened.remove(name);
+    logs.put(name, log);
     return log;
   }
 
   /** Closes the log now, and removes its files in the background. */
-  public void delete(TopicPartition partition) throws IOException {
-    if (forget(partition)) {
-      PartitionFolder folder = folderOf(partition);
+  public synchronized void delete(LogName name) throws IOException {
+    PartitionLog log = logs.get(name);
+    PartitionFolder folder = forget(name);
+    if (folder != null) {
       folder.markForDeletion();
-      var deletion = CompletableFuture.runAsync(() -> deleteFiles(folder), context.background());
-      deletions.put(partition, deletion);
-      deletion.thenRun(() -> deletions.remove(partition, deletion));
+      var deletion =
+          CompletableFuture.runAsync(() -> deleteFiles(log, folder), context.background());
+      deletions.put(name.partition(), deletion);
+      deletion.thenRun(() -> deletions.remove(name.partition(), deletion));
     }
   }
 
-  private static void deleteFiles(PartitionFolder folder) {
+  private static void deleteFiles(@Nullable PartitionLog log, PartitionFolder folder) {
+    if (log != null) {
+      log.upkeep().awaitIdle();
+    }
     try {
       folder.deleteFiles();
     } catch (IOException e) {
@@ -121,30 +148,51 @@ public final class LogStore {
   }
 
   /** Moves a folder that must not be served, but that nothing told us to delete. */
-  public void setAside(TopicPartition partition, String reason) throws IOException {
-    forget(partition);
-    Path shelf = root.resolve("set-aside").resolve(Uuid.random().toString());
-    context.disk().createFolder(shelf);
-    context.disk().rename(folderOf(partition).path(), shelf.resolve(partition.toString()));
-    LOG.warn("The folder {} {}. It is now in {}, for you to delete.", partition, reason, shelf);
+  public synchronized void setAside(LogName name, String reason) throws IOException {
+    requireNonNull(forget(name)).setAside(reason);
   }
 
-  private boolean forget(TopicPartition partition) {
-    PartitionLog log = logs.remove(partition);
-    if (log != null) {
-      log.abandon();
+  private @Nullable PartitionFolder forget(LogName name) {
+    PartitionLog log = logs.remove(name);
+    if (log == null) {
+      return unopened.remove(name);
     }
-    return topicIds.remove(partition) != null;
+    log.abandon();
+    return log.folder();
+  }
+
+  /** Closes the logs of every folder that has gone, since open files would still take writes. */
+  public List<LogName> dropFailedDirs() {
+    return dirs.stream()
+        .filter(dir -> !dir.hasFailed() && !dir.isStillThere())
+        .flatMap(dir -> fail(dir, "it is gone, or can no longer be written").stream())
+        .toList();
+  }
+
+  private synchronized List<LogName> fail(LogDir dir, String reason) {
+    LOG.error(
+        "The data folder {} has failed: {}. Its partitions are offline until it is mended and the broker restarts.",
+        dir.path(),
+        reason);
+    dir.fail();
+    List<LogName> lost =
+        logs.entrySet().stream()
+            .filter(each -> dir.holds(each.getValue().folder()))
+            .map(Map.Entry::getKey)
+            .toList();
+    lost.forEach(name -> unopened.put(name, requireNonNull(forget(name))));
+    return lost;
   }
 
   /** Syncs and closes every log. If all goes well, the next start knows that nothing was lost. */
-  public void close(OptionalLong brokerEpoch) throws IOException {
-    boolean allSynced = true;
-    for (Map.Entry<TopicPartition, PartitionLog> each : logs.entrySet()) {
+  public synchronized void close(OptionalLong brokerEpoch) throws IOException {
+    boolean allSynced = dirs.stream().noneMatch(LogDir::hasFailed);
+    for (PartitionLog log : logs.values()) {
       try {
-        each.getValue().close();
+        log.close();
       } catch (IOException e) {
-        LOG.error("Could not sync {}; the next start checks it: {}", each.getKey(), e.toString());
+        LOG.error(
+            "Could not sync {}; the next start checks it: {}", log.folder().path(), e.toString());
         allSynced = false;
       }
     }

@@ -1,8 +1,8 @@
 /**
- * The data folder, and the logs that are in it.
+ * The data folders, and the logs that are in them.
  *
- * <p>Thread: opened and closed by the thread that starts the broker; in between, used by the
- * metadata thread.
+ * <p>Thread: opened and closed by the thread that starts the broker; in between, any that may
+ * block.
  *
  * <p>May import: platform, protocol, log, log.file.
  */

@@ -16,6 +16,7 @@ import dev.odradek.protocol.record.BatchView;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,18 +27,24 @@ class LogStoreTest {
   private static final TopicPartition ORDERS = new TopicPartition("orders", 0);
   private static final Uuid ID = new Uuid(1, 1);
 
+  private static final LogName NAME = new LogName(ORDERS, ID);
+
   private final FaultyDisk disk = new FaultyDisk();
   @TempDir Path root;
 
   private LogStore open() throws IOException {
     return new LogStore(
-        new LogContext(new OpenFiles(disk, 10), new ManualClock(), Runnable::run), root);
+        new LogContext(new OpenFiles(disk, 10), new ManualClock(), Runnable::run),
+        List.of(new LogDir(disk, root, false)));
   }
 
   private LogStore openWithOneRecord() throws IOException {
     LogStore store = open();
     BatchView batch = new BatchBuilder(Compression.NONE).add(0, null, new byte[1]).build();
-    store.open(ORDERS, ID).append(batch, 0, new LogSettings(1000, 1000, 0, 1000, 1000));
+    store
+        .open(NAME, store.dealer())
+        .append(
+            batch, 0, new LogSettings(1000, 1000, 0, 1000, 1000, Long.MAX_VALUE, Long.MAX_VALUE));
     return store;
   }
 
@@ -54,7 +61,7 @@ class LogStoreTest {
 
   @Test
   void aFolderWhoseIdNeverReachedTheDiskIsSetAsideAndNotServed() throws IOException {
-    openWithOneRecord().find(ORDERS, ID).abandon();
+    openWithOneRecord().find(NAME).abandon();
     Files.write(root.resolve("orders-0/partition.metadata"), new byte[0]);
 
     assertThat(open().stored()).isEmpty();
@@ -62,10 +69,20 @@ class LogStoreTest {
   }
 
   @Test
+  void foldersThatOnlyLookLikePartitionsAreLeftAlone() throws IOException {
+    Files.createFile(Files.createDirectory(root.resolve("photos-2023")).resolve("a.jpg"));
+    Files.createDirectory(root.resolve("empty-1"));
+
+    assertThat(open().stored()).isEmpty();
+    assertThat(root.resolve("photos-2023/a.jpg")).exists();
+    assertThat(root.resolve("empty-1")).exists();
+  }
+
+  @Test
   void aDeletionThatWasCutShortIsFinishedAtTheNextStart() throws IOException {
     LogStore store = openWithOneRecord();
     disk.dieAfter(1);
-    store.delete(ORDERS);
+    store.delete(NAME);
     disk.dieAfter(Long.MAX_VALUE);
 
     assertThat(open().stored()).isEmpty();
@@ -76,8 +93,9 @@ class LogStoreTest {
   void aFolderOfAnotherTopicIdIsNeverServedOrOverwritten() throws IOException {
     LogStore store = openWithOneRecord();
 
-    assertThatThrownBy(() -> store.open(ORDERS, new Uuid(2, 2))).isInstanceOf(IOException.class);
-    assertThat(store.open(ORDERS, ID).view().endOffset()).isEqualTo(1);
+    assertThatThrownBy(() -> store.open(new LogName(ORDERS, new Uuid(2, 2)), store.dealer()))
+        .isInstanceOf(IOException.class);
+    assertThat(store.open(NAME, store.dealer()).view().endOffset()).isEqualTo(1);
     store.close(OptionalLong.empty());
   }
 

@@ -53,19 +53,54 @@ final class TopicPlanner {
   Topic plan(TopicSpec spec) throws Refusal {
     checkName(spec.name());
     try {
-      policy.settings().overriddenBy(spec.settings());
+      policy.settings().overriddenBy(spec.settings()).checkConsistent();
     } catch (InvalidSettingException e) {
       throw new Refusal(INVALID_CONFIG, requireNonNull(e.getMessage()));
     }
     List<List<Integer>> replicas = spec.assignment().isEmpty() ? place(spec) : assigned(spec);
-    List<Placement> partitions = new ArrayList<>();
+    namesByCollisionForm.put(TopicName.collisionForm(spec.name()), spec.name());
+    return plus(new Topic(spec.name(), Uuid.random(), List.of(), spec.settings()), replicas);
+  }
+
+  Topic grow(Topic topic, Growth growth) throws Refusal {
+    int present = topic.partitions().size();
+    if (Topic.isInternal(topic.name())) {
+      throw new Refusal(
+          INVALID_REQUEST,
+          "With more partitions, " + topic.name() + " would look for each group in the wrong one.");
+    }
+    if (growth.count() <= present) {
+      throw new Refusal(
+          INVALID_PARTITIONS,
+          "Topic '%s' has %d partitions. Their number can only be raised, and %d is not more."
+              .formatted(topic.name(), present, growth.count()));
+    }
+    int more = growth.count() - present;
+    int copies = topic.partitions().get(0).replicas().size();
+    List<List<Integer>> assignment = growth.assignment();
+    if (assignment == null) {
+      return plus(topic, place(more, copies));
+    }
+    if (assignment.size() != more) {
+      throw new Refusal(
+          INVALID_REPLICA_ASSIGNMENT,
+          "%d partitions are added, but %d are assigned.".formatted(more, assignment.size()));
+    }
+    checkRoomFor(more);
+    for (int i = 0; i < more; i++) {
+      checkReplicas(present + i, assignment.get(i), copies);
+    }
+    return plus(topic, assignment);
+  }
+
+  private Topic plus(Topic topic, List<List<Integer>> replicas) {
+    List<Placement> partitions = new ArrayList<>(topic.partitions());
     for (List<Integer> each : replicas) {
       partitions.add(
           new Placement(partitions.size(), each, Leadership.UNSTARTED, Write.ANY_VERSION));
     }
-    plannedPartitions += partitions.size();
-    namesByCollisionForm.put(TopicName.collisionForm(spec.name()), spec.name());
-    return new Topic(spec.name(), Uuid.random(), partitions, spec.settings());
+    plannedPartitions += replicas.size();
+    return new Topic(topic.name(), topic.id(), partitions, topic.settings());
   }
 
   private void checkName(String name) throws Refusal {
@@ -89,6 +124,10 @@ final class TopicPlanner {
     int count = spec.partitions() == DEFAULT ? policy.partitions() : spec.partitions();
     int copies =
         spec.replicationFactor() == DEFAULT ? policy.replicationFactor() : spec.replicationFactor();
+    return place(count, copies);
+  }
+
+  private List<List<Integer>> place(int count, int copies) throws Refusal {
     if (copies < 1 || copies > brokers.size()) {
       throw new Refusal(
           INVALID_REPLICATION_FACTOR,

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * snapshot.
  *
  * @param deleting topics that are gone, but whose nodes the controller has yet to remove
+ * @param brokerSettings what was set for brokers and their loggers while the cluster ran
  */
 public record ClusterSnapshot(
     String clusterId,
@@ -20,12 +21,23 @@ public record ClusterSnapshot(
     SortedMap<Integer, Registration> brokers,
     Map<String, Topic> topics,
     Map<Uuid, Topic> topicsById,
-    Set<String> deleting) {
+    Set<String> deleting,
+    Map<SettingsOwner, Map<String, String>> brokerSettings) {
   public static final int NO_CONTROLLER = -1;
 
   public static ClusterSnapshot empty(String clusterId) {
     return new ClusterSnapshot(
-        clusterId, NO_CONTROLLER, Collections.emptySortedMap(), Map.of(), Map.of(), Set.of());
+        clusterId,
+        NO_CONTROLLER,
+        Collections.emptySortedMap(),
+        Map.of(),
+        Map.of(),
+        Set.of(),
+        Map.of());
+  }
+
+  public Map<String, String> settingsOf(SettingsOwner broker) {
+    return brokerSettings.getOrDefault(broker, Map.of());
   }
 
   public @Nullable Topic topic(String name) {

@@ -19,6 +19,7 @@ import dev.odradek.metadata.store.WriteBatcher;
 import dev.odradek.platform.Clock;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,14 +31,15 @@ public final class Controller implements ClusterListener {
 
   private final int brokerId;
   private final MetadataStore store;
-  private final TopicSettings defaults;
+  private final Supplier<TopicSettings> defaults;
   private final Clock clock;
   private @Nullable Office office;
 
   /** The last snapshot whose every consequence has been written. */
   private ClusterSnapshot settled = ClusterSnapshot.empty("");
 
-  public Controller(int brokerId, MetadataStore store, TopicSettings defaults, Clock clock) {
+  public Controller(
+      int brokerId, MetadataStore store, Supplier<TopicSettings> defaults, Clock clock) {
     this.brokerId = brokerId;
     this.store = store;
     this.defaults = defaults;
@@ -77,7 +79,8 @@ public final class Controller implements ClusterListener {
     boolean sameBrokers = live.equals(settled.brokers().keySet());
     for (Topic topic :
         sameBrokers ? snapshot.topicsChangedSince(settled) : snapshot.topics().values()) {
-      int minIsr = defaults.overriddenBy(topic.settings()).int32(TopicSetting.MIN_INSYNC_REPLICAS);
+      int minIsr =
+          defaults.get().overriddenBy(topic.settings()).int32(TopicSetting.MIN_INSYNC_REPLICAS);
       for (Placement partition : topic.partitions()) {
         Leadership next = Succession.among(live, partition, minIsr);
         if (next.differsFrom(partition.leadership())) {

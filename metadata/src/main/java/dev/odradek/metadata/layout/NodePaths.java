@@ -1,5 +1,6 @@
 package dev.odradek.metadata.layout;
 
+import dev.odradek.metadata.cluster.SettingsOwner;
 import dev.odradek.protocol.Uuid;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,8 @@ public final class NodePaths {
   public static final String TOPICS = "/brokers/topics";
   public static final String TOPIC_SETTINGS = "/config/topics";
   public static final String DELETIONS = "/admin/delete_topics";
+  static final String BROKER_SETTINGS = "/config/brokers";
+  static final String LOGGER_SETTINGS = "/config/broker-loggers";
   private static final String BROKER_EPOCHS = "/brokers/epochs";
   private static final String TOPIC_IDS = "/topic_ids";
 
@@ -29,6 +32,8 @@ public final class NodePaths {
           TOPIC_IDS,
           "/config",
           TOPIC_SETTINGS,
+          BROKER_SETTINGS,
+          LOGGER_SETTINGS,
           "/admin",
           DELETIONS);
 
@@ -56,6 +61,18 @@ public final class NodePaths {
 
   public static String topicSettings(String name) {
     return TOPIC_SETTINGS + "/" + name;
+  }
+
+  static String settings(SettingsOwner.Kind kind) {
+    return switch (kind) {
+      case TOPIC -> TOPIC_SETTINGS;
+      case BROKER -> BROKER_SETTINGS;
+      case LOGGERS -> LOGGER_SETTINGS;
+    };
+  }
+
+  public static String settings(SettingsOwner owner) {
+    return settings(owner.kind()) + "/" + owner.name();
   }
 
   public static String deletion(String name) {

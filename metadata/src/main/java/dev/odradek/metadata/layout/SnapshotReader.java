@@ -6,6 +6,7 @@ import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.store.Node;
 import dev.odradek.protocol.Uuid;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -19,7 +20,8 @@ import java.util.TreeMap;
 /** Builds the next snapshot from the last, reading only what may have changed. */
 public record SnapshotReader(MetadataStore store) {
   public ClusterSnapshot readAll(String clusterId) {
-    List<String> paths = store.children(NodePaths.TOPICS).stream().map(NodePaths::topic).toList();
+    List<String> paths = new ArrayList<>(List.of(NodePaths.BROKER_SETTINGS));
+    store.children(NodePaths.TOPICS).forEach(name -> paths.add(NodePaths.topic(name)));
     return reread(ClusterSnapshot.empty(clusterId), paths);
   }
 
@@ -48,7 +50,14 @@ public record SnapshotReader(MetadataStore store) {
         readBrokers(),
         Collections.unmodifiableMap(topics),
         Collections.unmodifiableMap(topicsById),
-        deleting);
+        deleting,
+        changedPaths.stream()
+                .anyMatch(
+                    path ->
+                        path.startsWith(NodePaths.BROKER_SETTINGS)
+                            || path.startsWith(NodePaths.LOGGER_SETTINGS))
+            ? SettingsNodes.readOfBrokers(store)
+            : last.brokerSettings());
   }
 
   private SortedMap<Integer, Registration> readBrokers() {

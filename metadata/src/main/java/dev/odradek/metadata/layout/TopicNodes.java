@@ -13,7 +13,6 @@ import dev.odradek.metadata.store.Node;
 import dev.odradek.metadata.store.Write;
 import dev.odradek.protocol.Uuid;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +43,7 @@ public final class TopicNodes {
             name,
             id,
             placements(name, replicas, nodes),
-            settings(nodes.get(NodePaths.topicSettings(name))));
+            SettingsNodes.parse(nodes.get(NodePaths.topicSettings(name))));
       }
     }
     return null;
@@ -80,21 +79,10 @@ public final class TopicNodes {
         Map.copyOf(lastKnown));
   }
 
-  private static Map<String, String> settings(@Nullable Node node) {
-    Map<String, String> settings = new HashMap<>();
-    if (node != null) {
-      Json.parse(node.data())
-          .get("config")
-          .fields()
-          .forEach((key, value) -> settings.put(key, value.text()));
-    }
-    return Map.copyOf(settings);
-  }
-
-  public static List<Write> create(Topic topic) {
+  private static String print(Topic topic) {
     Map<String, Object> replicas = new LinkedHashMap<>();
     topic.partitions().forEach(each -> replicas.put(String.valueOf(each.index()), each.replicas()));
-    Map<String, Object> node =
+    return Json.print(
         Map.of(
             "version",
             3,
@@ -105,14 +93,23 @@ public final class TopicNodes {
             "adding_replicas",
             Map.of(),
             "removing_replicas",
-            Map.of());
+            Map.of()));
+  }
+
+  public static List<Write> create(Topic topic) {
     return List.of(
         new Write.Create(
-            NodePaths.topicSettings(topic.name()),
-            Json.print(Map.of("version", 1, "config", topic.settings()))),
+            NodePaths.topicSettings(topic.name()), SettingsNodes.print(topic.settings())),
         new Write.Create(NodePaths.topicId(topic.id()), topic.name()),
-        new Write.Create(NodePaths.topic(topic.name()), Json.print(node)),
+        new Write.Create(NodePaths.topic(topic.name()), print(topic)),
         new Write.Create(NodePaths.partitions(topic.name()), ""));
+  }
+
+  /** Stores a topic's new partitions, provided that its node still has {@code version}. */
+  public static List<Write> grow(Topic grown, int version) {
+    return List.of(
+        new Write.Check(NodePaths.topicId(grown.id()), ANY_VERSION),
+        new Write.Update(NodePaths.topic(grown.name()), print(grown), version));
   }
 
   /** Gives a partition its next leadership, provided that nobody has changed it meanwhile. */

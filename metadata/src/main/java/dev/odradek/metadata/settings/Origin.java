@@ -1,25 +1,11 @@
 package dev.odradek.metadata.settings;
 
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A value that a setting was given, under which name, and where. */
 public record Origin(String name, @Nullable String text, Source source) {
-  /** The values that a broker setting has, highest precedence first. */
-  public static List<Origin> among(Map<String, String> brokerValues, Setting setting) {
-    List<Origin> origins = new ArrayList<>();
-    if (brokerValues.containsKey(setting.name())) {
-      origins.add(
-          new Origin(setting.name(), brokerValues.get(setting.name()), Source.STATIC_BROKER));
-    }
-    if (setting.defaultText() != null) {
-      origins.add(new Origin(setting.name(), setting.defaultText(), Source.DEFAULT));
-    }
-    return origins;
-  }
 
   /** Where the value in force comes from, given all of a setting's origins. */
   public static Source sourceOf(List<Origin> origins) {
@@ -32,6 +18,9 @@ public record Origin(String name, @Nullable String text, Source source) {
   /** The places where a value can be set, highest precedence first. */
   public enum Source {
     TOPIC(1),
+    LOGGER(6),
+    DYNAMIC_BROKER(2),
+    DYNAMIC_DEFAULT(3),
     STATIC_BROKER(4),
     DEFAULT(5);
 

@@ -25,26 +25,59 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ImmutableEnumChecker") // Settings are records of immutable parts.
 public enum TopicSetting {
-  CLEANUP_POLICY(someOf("compact", "delete"), "delete", "log.cleanup.policy"),
-  COMPRESSION_GZIP_LEVEL(int32(1, 9).orMinusOne(), -1, "compression.gzip.level"),
-  COMPRESSION_LZ4_LEVEL(int32(1, 17), 9, "compression.lz4.level"),
+  CLEANUP_POLICY(
+      someOf("compact", "delete"),
+      "delete",
+      "log.cleanup.policy",
+      "Whether old records are deleted, compacted, both or neither."),
+  COMPRESSION_GZIP_LEVEL(
+      int32(1, 9).orMinusOne(),
+      -1,
+      "compression.gzip.level",
+      "The level when compression.type makes the broker use gzip."),
+  COMPRESSION_LZ4_LEVEL(
+      int32(1, 17),
+      9,
+      "compression.lz4.level",
+      "The level when compression.type makes the broker use lz4."),
   COMPRESSION_TYPE(
       oneOf("uncompressed", "zstd", "lz4", "snappy", "gzip", "producer"),
       "producer",
-      "compression.type"),
-  COMPRESSION_ZSTD_LEVEL(int32(-131072, 22), 3, "compression.zstd.level"),
-  DELETE_RETENTION_MS(int64(0), 86_400_000, "log.cleaner.delete.retention.ms"),
+      "compression.type",
+      "The codec that batches are stored in. With producer, they stay as they were sent."),
+  COMPRESSION_ZSTD_LEVEL(
+      int32(-131072, 22),
+      3,
+      "compression.zstd.level",
+      "The level when compression.type makes the broker use zstd."),
+  DELETE_RETENTION_MS(
+      int64(0),
+      86_400_000,
+      "log.cleaner.delete.retention.ms",
+      "How long a tombstone stays after compaction first meets it."),
   ERRORS_DEADLETTERQUEUE_GROUP_ENABLE(FLAG, false, null),
   FILE_DELETE_DELAY_MS(int64(0), 60_000, "log.segment.delete.delay.ms"),
-  FLUSH_MESSAGES(int64(1), Long.MAX_VALUE, "log.flush.interval.messages"),
-  FLUSH_MS(int64(0), Long.MAX_VALUE, "log.flush.interval.ms"),
+  FLUSH_MESSAGES(
+      int64(1),
+      Long.MAX_VALUE,
+      "log.flush.interval.messages",
+      "After this many records the log is synced, before the last is acknowledged."),
+  FLUSH_MS(
+      int64(0),
+      Long.MAX_VALUE,
+      "log.flush.interval.ms",
+      "How soon after a write the log is synced. With 0, that is before the acknowledgement."),
   FOLLOWER_REPLICATION_THROTTLED_REPLICAS(LIST, "", null),
   INDEX_INTERVAL_BYTES(
       int32(0), 4096, "log.index.interval.bytes", "Bytes of records between two index entries."),
   LEADER_REPLICATION_THROTTLED_REPLICAS(LIST, "", null),
   LOCAL_RETENTION_BYTES(int64(-2), -2, "log.local.retention.bytes"),
   LOCAL_RETENTION_MS(int64(-2), -2, "log.local.retention.ms"),
-  MAX_COMPACTION_LAG_MS(int64(1), Long.MAX_VALUE, "log.cleaner.max.compaction.lag.ms"),
+  MAX_COMPACTION_LAG_MS(
+      int64(1),
+      Long.MAX_VALUE,
+      "log.cleaner.max.compaction.lag.ms",
+      "The age at which a record is compacted, whatever the dirty ratio."),
   MAX_DECOMPRESSED_MESSAGE_BYTES(
       int32(1),
       2_147_483_639,
@@ -66,8 +99,16 @@ public enum TopicSetting {
       "CreateTime",
       "log.message.timestamp.type",
       "Whether records carry the producer's time or the broker's."),
-  MIN_CLEANABLE_DIRTY_RATIO(RATIO, 0.5, "log.cleaner.min.cleanable.ratio"),
-  MIN_COMPACTION_LAG_MS(int64(0), 0, "log.cleaner.min.compaction.lag.ms"),
+  MIN_CLEANABLE_DIRTY_RATIO(
+      RATIO,
+      0.5,
+      "log.cleaner.min.cleanable.ratio",
+      "The share of the closed segments that must be new since the last compaction."),
+  MIN_COMPACTION_LAG_MS(
+      int64(0),
+      0,
+      "log.cleaner.min.compaction.lag.ms",
+      "The age below which a record is never compacted."),
   MIN_INSYNC_REPLICAS(
       int32(1),
       1,
@@ -79,8 +120,16 @@ public enum TopicSetting {
   REMOTE_LOG_COPY_DISABLE(FLAG, false, null),
   REMOTE_LOG_DELETE_ON_DISABLE(FLAG, false, null),
   REMOTE_STORAGE_ENABLE(FLAG, false, null),
-  RETENTION_BYTES(int64(Long.MIN_VALUE), -1, "log.retention.bytes"),
-  RETENTION_MS(int64(-1), 604_800_000, "log.retention.ms"),
+  RETENTION_BYTES(
+      int64(Long.MIN_VALUE),
+      -1,
+      "log.retention.bytes",
+      "A partition's oldest segment is deleted while the rest is this large. Negative means no limit."),
+  RETENTION_MS(
+      int64(-1),
+      604_800_000,
+      "log.retention.ms",
+      "A segment is deleted when its newest record is this old. -1 means never."),
   SEGMENT_BYTES(
       int32(1 << 20), 1 << 30, "log.segment.bytes", "The size at which a new segment starts."),
   SEGMENT_INDEX_BYTES(

@@ -11,12 +11,12 @@ import java.util.Map;
 
 /** The settings in force for one topic: its own, over the broker's, over the defaults. */
 public final class TopicSettings {
-  private final Map<String, String> brokerValues;
+  private final BrokerValues brokerValues;
   private final Map<String, String> overrides;
   private final Map<TopicSetting, Object> values;
 
   /** The settings of a topic that has none of its own. */
-  public TopicSettings(Map<String, String> brokerValues) {
+  public TopicSettings(BrokerValues brokerValues) {
     this.brokerValues = brokerValues;
     overrides = Map.of();
     values = new EnumMap<>(TopicSetting.class);
@@ -49,8 +49,40 @@ public final class TopicSettings {
     return Math.toIntExact(int64(setting));
   }
 
+  public double ratio(TopicSetting setting) {
+    return (Double) value(setting);
+  }
+
   public boolean isCompacted() {
-    return ((List<?>) value(TopicSetting.CLEANUP_POLICY)).contains("compact");
+    return hasCleanupPolicy("compact");
+  }
+
+  public boolean hasRetention() {
+    return hasCleanupPolicy("delete");
+  }
+
+  private boolean hasCleanupPolicy(String policy) {
+    return ((List<?>) value(TopicSetting.CLEANUP_POLICY)).contains(policy);
+  }
+
+  /** Throws {@link InvalidSettingException} for values that are each allowed, but cannot be met. */
+  public void checkConsistent() {
+    if (int64(TopicSetting.MIN_COMPACTION_LAG_MS) > int64(TopicSetting.MAX_COMPACTION_LAG_MS)) {
+      throw new InvalidSettingException(
+          "min.compaction.lag.ms would be above max.compaction.lag.ms. Lower the one or raise the other.");
+    }
+    if (value(TopicSetting.REMOTE_STORAGE_ENABLE).equals(true)) {
+      throw new InvalidSettingException(
+          "remote.storage.enable must be false, as Odradek has no tiered storage.");
+    }
+  }
+
+  /** The names of the topic's own settings that do nothing. */
+  public List<String> idleOverrides() {
+    return overrides.keySet().stream()
+        .filter(key -> !TopicSetting.named(key).hasEffect())
+        .sorted()
+        .toList();
   }
 
   public boolean hasLogAppendTime() {
@@ -65,7 +97,7 @@ public final class TopicSettings {
   public String text(TopicSetting setting) {
     String text = overrides.get(setting.key());
     for (BrokerForm form : setting.brokerForms()) {
-      String brokerText = brokerValues.get(form.setting().name());
+      String brokerText = brokerValues.given(form.setting().name());
       if (text == null && brokerText != null) {
         text = form.toTopicText(brokerText);
       }
@@ -80,7 +112,7 @@ public final class TopicSettings {
       origins.add(new Origin(setting.key(), overrides.get(setting.key()), Source.TOPIC));
     }
     for (BrokerForm form : setting.brokerForms()) {
-      origins.addAll(Origin.among(brokerValues, form.setting()));
+      origins.addAll(brokerValues.origins(form.setting()));
     }
     return origins;
   }

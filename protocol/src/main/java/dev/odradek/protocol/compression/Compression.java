@@ -11,8 +11,10 @@ import java.io.OutputStream;
 import java.util.List;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
+import net.jpountz.lz4.LZ4Factory;
 import net.jpountz.lz4.LZ4FrameInputStream;
 import net.jpountz.lz4.LZ4FrameOutputStream;
+import net.jpountz.xxhash.XXHashFactory;
 import org.jspecify.annotations.Nullable;
 import org.xerial.snappy.SnappyOutputStream;
 
@@ -25,7 +27,7 @@ public enum Compression {
     }
 
     @Override
-    public OutputStream deflate(OutputStream target) {
+    OutputStream deflate(OutputStream target, int level) {
       return target;
     }
   },
@@ -36,8 +38,12 @@ public enum Compression {
     }
 
     @Override
-    public OutputStream deflate(OutputStream target) throws IOException {
-      return new GZIPOutputStream(target, BUFFER_BYTES);
+    OutputStream deflate(OutputStream target, int level) throws IOException {
+      return new GZIPOutputStream(target, BUFFER_BYTES) {
+        {
+          def.setLevel(level);
+        }
+      };
     }
   },
   SNAPPY {
@@ -47,7 +53,7 @@ public enum Compression {
     }
 
     @Override
-    public OutputStream deflate(OutputStream target) {
+    OutputStream deflate(OutputStream target, int level) {
       return new SnappyOutputStream(target);
     }
   },
@@ -58,8 +64,15 @@ public enum Compression {
     }
 
     @Override
-    public OutputStream deflate(OutputStream target) throws IOException {
-      return new LZ4FrameOutputStream(target, LZ4FrameOutputStream.BLOCKSIZE.SIZE_64KB);
+    OutputStream deflate(OutputStream target, int level) throws IOException {
+      LZ4Factory lz4 = LZ4Factory.fastestInstance();
+      return new LZ4FrameOutputStream(
+          target,
+          LZ4FrameOutputStream.BLOCKSIZE.SIZE_64KB,
+          -1,
+          level == FAST_LZ4_LEVEL ? lz4.fastCompressor() : lz4.highCompressor(level),
+          XXHashFactory.fastestInstance().hash32(),
+          LZ4FrameOutputStream.FLG.Bits.BLOCK_INDEPENDENCE);
     }
   },
   ZSTD {
@@ -70,10 +83,13 @@ public enum Compression {
     }
 
     @Override
-    public OutputStream deflate(OutputStream target) throws IOException {
-      return new ZstdOutputStreamNoFinalizer(target, RecyclingBufferPool.INSTANCE);
+    OutputStream deflate(OutputStream target, int level) throws IOException {
+      return new ZstdOutputStreamNoFinalizer(target, RecyclingBufferPool.INSTANCE, level);
     }
   };
+
+  /** To Kafka, this level means the fast compressor and not the thorough one. */
+  static final int FAST_LZ4_LEVEL = 9;
 
   private static final int BUFFER_BYTES = 8192;
   private static final List<Compression> BY_ID = List.of(values());
@@ -81,8 +97,7 @@ public enum Compression {
   /** Borrows {@code source} and moves its reader index. The stream must be closed. */
   public abstract InputStream inflate(ByteBuf source) throws IOException;
 
-  /** Closing the stream finishes the compressed data. */
-  public abstract OutputStream deflate(OutputStream target) throws IOException;
+  abstract OutputStream deflate(OutputStream target, int level) throws IOException;
 
   public int id() {
     return BY_ID.indexOf(this);

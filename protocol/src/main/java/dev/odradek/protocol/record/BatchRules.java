@@ -1,10 +1,14 @@
 package dev.odradek.protocol.record;
 
+import dev.odradek.protocol.compression.Codec;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a topic demands of the batches produced to it.
  *
  * @param maxRecordBytes the limit on one record of a compressed batch, once inflated
  * @param needsKeys whether the topic is compacted
+ * @param codec what batches are stored in, or null to keep the producer's
  */
 public record BatchRules(
     int maxBatchBytes,
@@ -12,7 +16,8 @@ public record BatchRules(
     boolean needsKeys,
     boolean logAppendTime,
     long maxTimestampBeforeMs,
-    long maxTimestampAfterMs) {
+    long maxTimestampAfterMs,
+    @Nullable Codec codec) {
 
   boolean allowsTimestamp(long timestamp, long nowMs) {
     if (logAppendTime || timestamp == BatchView.NO_TIMESTAMP) {

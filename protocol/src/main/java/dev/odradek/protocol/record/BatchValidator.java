@@ -35,10 +35,14 @@ public record BatchValidator(BatchRules rules, int produceVersion, long nowMs) {
       }
       return rejected == null ? checkRecords(batch, inflateBudgetBytes) : rejected;
     } catch (MalformedException e) {
-      return new Rejected(INVALID_RECORD, "The batch is invalid: " + e.getMessage() + ".");
+      return invalid(e);
     } catch (RecordInput.OverBudgetException e) {
       return new OverBudget();
     }
+  }
+
+  public static Rejected invalid(MalformedException cause) {
+    return new Rejected(INVALID_RECORD, "The batch is invalid: " + cause.getMessage() + ".");
   }
 
   private @Nullable Rejected checkFraming(ByteBuf records) {

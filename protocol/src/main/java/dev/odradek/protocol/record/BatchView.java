@@ -6,6 +6,7 @@ import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.zip.CRC32C;
 
 /**
@@ -108,6 +109,13 @@ public record BatchView(ByteBuf buffer, int start) {
     return (attributes() & CONTROL_BIT) != 0;
   }
 
+  /** When the batch's tombstones may be removed, once compaction has decided that. */
+  public OptionalLong deleteHorizonMs() {
+    return (attributes() & DELETE_HORIZON_BIT) == 0
+        ? OptionalLong.empty()
+        : OptionalLong.of(baseTimestamp());
+  }
+
   public long baseTimestamp() {
     return buffer.getLong(start + BASE_TIMESTAMP_AT);
   }
@@ -178,6 +186,18 @@ public record BatchView(ByteBuf buffer, int start) {
       buffer.setLong(start + MAX_TIMESTAMP_AT, timestamp);
       renewChecksum();
     }
+  }
+
+  /** Completes the header of a batch that fills its buffer. */
+  BatchView seal(int attributes, long baseTimestamp, long maxTimestamp, int recordCount) {
+    buffer
+        .setInt(start + LENGTH_AT, buffer.readableBytes() - PREFIX_BYTES)
+        .setShort(start + ATTRIBUTES_AT, attributes)
+        .setLong(start + BASE_TIMESTAMP_AT, baseTimestamp)
+        .setLong(start + MAX_TIMESTAMP_AT, maxTimestamp)
+        .setInt(start + RECORD_COUNT_AT, recordCount);
+    renewChecksum();
+    return this;
   }
 
   void renewChecksum() {

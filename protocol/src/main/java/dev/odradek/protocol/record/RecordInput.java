@@ -5,6 +5,7 @@ import dev.odradek.protocol.wire.MalformedException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The records of one batch as a stream of bytes, inflated a window at a time. */
@@ -75,6 +76,17 @@ final class RecordInput implements AutoCloseable {
     while (countBytes > 0) {
       requireMore();
       int step = Math.min(countBytes, window.remaining());
+      window.position(window.position() + step);
+      countBytes -= step;
+    }
+  }
+
+  /** Shows the target the next bytes, a window at a time. */
+  void feed(long countBytes, Consumer<ByteBuffer> target) {
+    while (countBytes > 0) {
+      requireMore();
+      int step = (int) Math.min(countBytes, window.remaining());
+      target.accept(window.slice(window.position(), step));
       window.position(window.position() + step);
       countBytes -= step;
     }

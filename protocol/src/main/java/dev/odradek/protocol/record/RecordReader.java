@@ -1,6 +1,8 @@
 package dev.odradek.protocol.record;
 
 import dev.odradek.protocol.wire.MalformedException;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,7 +84,7 @@ public final class RecordReader implements AutoCloseable {
   }
 
   /** The record's size once inflated. */
-  int sizeBytes() {
+  public int sizeBytes() {
     return sizeBytes;
   }
 
@@ -95,6 +97,28 @@ public final class RecordReader implements AutoCloseable {
     byte[] key = keyLength < 0 ? null : input.bytes(keyLength);
     beginValue();
     return key;
+  }
+
+  /** Shows the target a key of any size, in parts. */
+  public void feedKey(Consumer<ByteBuffer> target) {
+    expect(Next.KEY);
+    input.feed(keyLength, target);
+    beginValue();
+  }
+
+  public boolean isTombstone() {
+    skipKey();
+    expect(Next.VALUE);
+    return valueLength < 0;
+  }
+
+  /** Copies a record that has not been read, and whose fields were checked when it was produced. */
+  void copyTo(RecordOutput target, long targetBaseTimestamp) {
+    expect(Next.KEY);
+    long restBytes = recordEnd - input.position();
+    target.begin(createTime() - targetBaseTimestamp, offsetDelta, keyLength, restBytes);
+    input.feed(restBytes, target::write);
+    next = Next.RECORD;
   }
 
   public byte @Nullable [] value() {

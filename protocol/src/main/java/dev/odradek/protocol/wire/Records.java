@@ -5,7 +5,7 @@ import io.netty.buffer.Unpooled;
 import java.io.IOException;
 
 /** Record batches on their way through a message: in memory, or still in a segment's file. */
-public sealed interface Records permits BufferedRecords, FileRecords {
+public sealed interface Records permits BufferedRecords, StreamedRecords {
   Records EMPTY = new BufferedRecords(Unpooled.EMPTY_BUFFER);
 
   int sizeBytes();

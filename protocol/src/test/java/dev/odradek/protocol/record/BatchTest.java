@@ -28,7 +28,7 @@ class BatchTest {
   private static final long NOW_MS = 1_800_000_000_000L;
   private static final BatchValidator VALIDATOR =
       new BatchValidator(
-          new BatchRules(1 << 20, Integer.MAX_VALUE, false, false, Long.MAX_VALUE, 3_600_000),
+          new BatchRules(1 << 20, Integer.MAX_VALUE, false, false, Long.MAX_VALUE, 3_600_000, null),
           13,
           NOW_MS);
 

@@ -121,14 +121,21 @@ public final class Fetch {
     if (error != NONE) {
       return Fetched.failed(error);
     }
-    LogView view = partition.log().view();
-    long untilOffset = terms.isFromFollower() ? view.endOffset() : view.highWatermark();
     try {
-      Slice slice = view.read(target.offset(), untilOffset, roomBytes, atLeastOne);
-      return new Fetched(NONE, view.highWatermark(), view.startOffset(), slice, null);
+      return partition.log().read(view -> read(view, target.offset(), roomBytes, atLeastOne));
     } catch (IOException e) {
       return Fetched.failed(partition.failure(e));
     }
+  }
+
+  private Fetched read(LogView view, long offset, int roomBytes, boolean atLeastOne)
+      throws IOException {
+    if (offset < view.startOffset()) { // Retention has just overtaken the reader.
+      return Fetched.failed(OFFSET_OUT_OF_RANGE);
+    }
+    long untilOffset = terms.isFromFollower() ? view.endOffset() : view.highWatermark();
+    Slice slice = view.read(offset, untilOffset, roomBytes, atLeastOne);
+    return new Fetched(NONE, view.highWatermark(), view.startOffset(), slice, null);
   }
 
   /** The answer for a reader whose position is not in this log, or null if it is. */

@@ -23,6 +23,10 @@ public record Fetched(
     return new Fetched(error, -1, -1, Slice.NOTHING, null);
   }
 
+  Fetched with(Records others) {
+    return new Fetched(error, highWatermark, startOffset, new Slice(others, true), divergence);
+  }
+
   public Records records() {
     return slice.records();
   }

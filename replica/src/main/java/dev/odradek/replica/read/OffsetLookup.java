@@ -9,6 +9,7 @@ import dev.odradek.log.PartitionLog;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.replica.Partition;
 import java.io.IOException;
+import java.util.Optional;
 
 /** The answer to "which offset has this time?", where a few negative times have other meanings. */
 public record OffsetLookup(ErrorCode error, long offset, long timestamp, int leaderEpoch) {
@@ -50,9 +51,13 @@ public record OffsetLookup(ErrorCode error, long offset, long timestamp, int lea
     }
     try {
       TimedOffset found =
-          time == LARGEST_TIMESTAMP
-              ? view.withLargestTimestamp(endOffset)
-              : view.firstAtOrAfter(time, endOffset);
+          log.<Optional<TimedOffset>>read(
+                  latest ->
+                      Optional.ofNullable(
+                          time == LARGEST_TIMESTAMP
+                              ? latest.withLargestTimestamp(endOffset)
+                              : latest.firstAtOrAfter(time, endOffset)))
+              .orElse(null);
       return found == null
           ? nothing(isEndKnown ? NONE : OFFSET_NOT_AVAILABLE)
           : new OffsetLookup(NONE, found.offset(), found.timestamp(), log.epochAt(found.offset()));

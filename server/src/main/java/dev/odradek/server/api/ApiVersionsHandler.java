@@ -16,20 +16,21 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * ApiVersions, v0-5. v3 names the client's software; v5 names the broker that it means to reach.
+ * ApiVersions, v0-5. v3 names the client's software and lists features; v5 names the broker that it
+ * means to reach.
  */
 record ApiVersionsHandler(String clusterId, int brokerId, Collection<Route<?>> routes)
     implements ApiHandler<ApiVersionsRequest> {
   @Override
   public CompletableFuture<ApiVersionsResponse> handle(Caller caller, ApiVersionsRequest request) {
     ErrorCode error = check(request);
+    var response = new ApiVersionsResponse().errorCode(error);
     return completedFuture(
-        new ApiVersionsResponse()
-            .errorCode(error)
-            .apiKeys(
-                error == NONE
-                    ? routes.stream().map(ApiVersionsHandler::range).toList()
-                    : List.of()));
+        error != NONE
+            ? response
+            : Feature.addAll(
+                response.apiKeys(routes.stream().map(ApiVersionsHandler::range).toList()),
+                caller.version()));
   }
 
   private ErrorCode check(ApiVersionsRequest request) {
@@ -50,9 +51,6 @@ record ApiVersionsHandler(String clusterId, int brokerId, Collection<Route<?>> r
   }
 
   private static ApiVersion range(Route<?> route) {
-    return new ApiVersion()
-        .apiKey(route.key().id())
-        .minVersion((short) route.lowestVersion())
-        .maxVersion(route.key().highestVersion());
+    return new ApiVersion().apiKey(route.key().id()).maxVersion(route.key().highestVersion());
   }
 }

@@ -4,14 +4,10 @@ import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.wire.Message;
 import java.util.concurrent.CompletableFuture;
 
-/** One API that is served, from {@code lowestVersion} to the highest that the codec knows. */
-public record Route<Q extends Message>(ApiKey key, int lowestVersion, ApiHandler<Q> handler) {
-  public Route(ApiKey key, ApiHandler<Q> handler) {
-    this(key, 0, handler);
-  }
-
+/** One API that is served, in every version that the codec knows. */
+public record Route<Q extends Message>(ApiKey key, ApiHandler<Q> handler) {
   boolean serves(int version) {
-    return version >= lowestVersion && version <= key.highestVersion();
+    return version >= 0 && version <= key.highestVersion();
   }
 
   @SuppressWarnings("unchecked") // The request was decoded by this route's key.

@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.joining;
 import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.platform.StartupException;
 import dev.odradek.server.Broker;
+import dev.odradek.server.logging.ConsoleLog;
+import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,7 @@ final class Launch {
 
   @SuppressWarnings("SystemExitOutsideMain") // This is the body of both mains.
   static void run(Command command, String[] words, String usage) throws InterruptedException {
+    ConsoleLog.install();
     try {
       Map<String, String> settings = command.read(new Arguments(words));
       if (settings != null) {
@@ -57,7 +60,7 @@ final class Launch {
                 + version()
                 + " is listening on "
                 + broker.endpoints().stream().map(Launch::describe).collect(joining(", ")),
-            "Data: " + broker.dataFolder(),
+            "Data: " + broker.dataFolders().stream().map(Path::toString).collect(joining(", ")),
             "Try:  "
                 + shellWord(script)
                 + " --bootstrap-server "

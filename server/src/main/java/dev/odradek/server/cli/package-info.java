@@ -3,7 +3,7 @@
  *
  * <p>Thread: the main thread, and the JVM's shutdown hook.
  *
- * <p>May import: platform, metadata.cluster, server, server.settings.
+ * <p>May import: platform, metadata.cluster, server, server.settings, server.logging.
  */
 @NullMarked
 package dev.odradek.server.cli;

@@ -1,10 +1,14 @@
 package dev.odradek.server.network;
 
+import static dev.odradek.platform.UserText.quote;
+
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.wire.MalformedException;
 import dev.odradek.protocol.wire.Message;
 import dev.odradek.server.api.DispatchTable;
 import dev.odradek.server.api.Peer;
+import dev.odradek.server.api.Request;
+import dev.odradek.server.logging.Loggers;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -28,6 +32,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Connection extends ChannelInboundHandlerAdapter implements Executor {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+  private static final Logger REQUESTS = LoggerFactory.getLogger(Loggers.REQUESTS);
   private static final int MAX_IN_FLIGHT = 64;
 
   /** What all of a broker's connections have in common. */
@@ -54,7 +59,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
             shared.settings().maxRequestBytes(),
             this,
             this::advanceAndFlush);
-    watchdog = new Watchdog(shared, frames, this);
+    watchdog = new Watchdog(shared, this);
   }
 
   Peer peer() {
@@ -185,6 +190,15 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
       return isFirstAnswered();
     }
     next = null;
+    if (REQUESTS.isDebugEnabled()) {
+      Request request = exchange.request();
+      REQUESTS.debug(
+          "{} v{} from {} at {}",
+          request.key().title(),
+          request.version(),
+          quote(request.clientId()),
+          peer.remote());
+    }
     inFlight.add(exchange);
     exchange.start();
     return true;
@@ -201,6 +215,13 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
       frame.release();
       throw e;
     }
+  }
+
+  /** The number of the request that holds reserved memory and has not started, or -1. */
+  long requestHoldingRoom() {
+    return next != null && next.holdsRoom()
+        ? frames.framesFinished() - 1
+        : frames.frameHoldingRoom();
   }
 
   private boolean mayStart(Exchange exchange) {

@@ -41,6 +41,11 @@ final class Exchange implements Caller {
     return request.key() == ApiKey.PRODUCE;
   }
 
+  boolean holdsRoom() {
+    Frame held = frame.get();
+    return held != null && held.reservedBytes() > 0;
+  }
+
   boolean isAppendedProduce() {
     return isProduce() && frame.get() == null;
   }

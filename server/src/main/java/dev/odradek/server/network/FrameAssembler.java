@@ -89,24 +89,21 @@ final class FrameAssembler implements RequestMemory.Claimant {
       if (bytes.readableBytes() >= frameBytes) {
         return finish(bytes.readRetainedSlice(frameBytes));
       }
-      partial = allocate(Math.min(frameBytes, UNRESERVED_BYTES));
+      int limitBytes = Math.min(frameBytes, UNRESERVED_BYTES);
+      partial = allocator.directBuffer(Math.min(bytes.readableBytes(), limitBytes), limitBytes);
     }
-    if (!partial.isWritable()) {
+    if (partial.maxWritableBytes() == 0) {
       if (reservedBytes == 0 && !memory.reserve(frameBytes, this)) {
         isWaitingForRoom = true;
         return null;
       }
       reservedBytes = frameBytes;
-      ByteBuf whole = allocate(frameBytes).writeBytes(partial);
+      ByteBuf whole = allocator.directBuffer(frameBytes, frameBytes).writeBytes(partial);
       partial.release();
       partial = whole;
     }
-    partial.writeBytes(bytes, Math.min(bytes.readableBytes(), partial.writableBytes()));
+    partial.writeBytes(bytes, Math.min(bytes.readableBytes(), partial.maxWritableBytes()));
     return partial.readableBytes() == frameBytes ? finish(partial) : null;
-  }
-
-  private ByteBuf allocate(int sizeBytes) {
-    return allocator.directBuffer(sizeBytes, sizeBytes);
   }
 
   private Frame finish(ByteBuf bytes) {
@@ -130,6 +127,10 @@ final class FrameAssembler implements RequestMemory.Claimant {
             resume.run();
           }
         });
+  }
+
+  long framesFinished() {
+    return framesFinished;
   }
 
   boolean isWaitingForRoom() {

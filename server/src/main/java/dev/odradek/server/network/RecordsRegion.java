@@ -1,6 +1,6 @@
 package dev.odradek.server.network;
 
-import dev.odradek.protocol.wire.FileRecords;
+import dev.odradek.protocol.wire.StreamedRecords;
 import io.netty.channel.DefaultMessageSizeEstimator;
 import io.netty.channel.FileRegion;
 import io.netty.channel.MessageSizeEstimator;
@@ -18,11 +18,11 @@ final class RecordsRegion extends AbstractReferenceCounted implements FileRegion
             part instanceof RecordsRegion region ? region.records.sizeBytes() : usual.size(part);
       };
 
-  private final FileRecords records;
+  private final StreamedRecords records;
   private long sentBytes;
 
   /** Takes the records. */
-  RecordsRegion(FileRecords records) {
+  RecordsRegion(StreamedRecords records) {
     this.records = records;
   }
 

@@ -1,8 +1,8 @@
 package dev.odradek.server.network;
 
 import dev.odradek.protocol.wire.BufferedRecords;
-import dev.odradek.protocol.wire.FileRecords;
 import dev.odradek.protocol.wire.Message;
+import dev.odradek.protocol.wire.StreamedRecords;
 import dev.odradek.protocol.wire.WireWriter;
 import dev.odradek.protocol.wire.WireWriter.Splice;
 import dev.odradek.server.api.Request;
@@ -62,7 +62,7 @@ final class ResponseWriter {
       send(channel, fields.readRetainedSlice(splice.index() - fields.readerIndex()));
       send(
           channel,
-          splice.records() instanceof FileRecords file
+          splice.records() instanceof StreamedRecords file
               ? new RecordsRegion(file)
               : ((BufferedRecords) splice.records()).buffer());
     }

@@ -9,7 +9,7 @@ final class Watchdog {
 
   private final Clock clock;
   private final long maxIdleMs;
-  private final FrameAssembler frames;
+
   private final RequestMemory memory;
   private final Connection connection;
   private Clock.@Nullable Timer timer;
@@ -17,18 +17,18 @@ final class Watchdog {
   private long watchedFrame = -1;
   private boolean isStopped;
 
-  Watchdog(Connection.Shared shared, FrameAssembler frames, Connection connection) {
+  Watchdog(Connection.Shared shared, Connection connection) {
     this.clock = shared.clock();
     this.maxIdleMs =
         shared.settings().maxIdleMs() < 0 ? Long.MAX_VALUE : shared.settings().maxIdleMs();
-    this.frames = frames;
+
     this.memory = shared.memory();
     this.connection = connection;
   }
 
   void noteActivity() {
     lastActiveMs = clock.monotonicMs();
-    if (timer == null || (watchedFrame < 0 && frames.frameHoldingRoom() >= 0)) {
+    if (timer == null || (watchedFrame < 0 && connection.requestHoldingRoom() >= 0)) {
       watch();
     }
   }
@@ -38,7 +38,7 @@ final class Watchdog {
       timer.cancel();
     }
     if (!isStopped) {
-      watchedFrame = frames.frameHoldingRoom();
+      watchedFrame = connection.requestHoldingRoom();
       long untilIdleMs = maxIdleMs - (clock.monotonicMs() - lastActiveMs);
       long delayMs = Math.min(untilIdleMs, watchedFrame < 0 ? Integer.MAX_VALUE : PATIENCE_MS);
       timer = clock.schedule(delayMs, () -> connection.execute(this::check));
@@ -49,10 +49,10 @@ final class Watchdog {
     if (clock.monotonicMs() - lastActiveMs >= maxIdleMs) {
       connection.close();
     } else if (watchedFrame >= 0
-        && watchedFrame == frames.frameHoldingRoom()
+        && watchedFrame == connection.requestHoldingRoom()
         && memory.isContended()) {
       connection.hangUp(
-          "its request is slow to arrive, and others are waiting for queued.max.request.bytes");
+          "its request is slow to arrive or its responses are not read, and others are waiting for queued.max.request.bytes");
     } else {
       watch();
     }

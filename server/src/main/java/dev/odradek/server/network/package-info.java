@@ -4,7 +4,8 @@
  * <p>Thread: all that belongs to a connection is touched only by its event loop, unless a class
  * says otherwise.
  *
- * <p>May import: platform, protocol.wire, protocol.message, metadata.cluster, server.api.
+ * <p>May import: platform, protocol.wire, protocol.message, metadata.cluster, server.api,
+ * server.logging.
  */
 @NullMarked
 package dev.odradek.server.network;

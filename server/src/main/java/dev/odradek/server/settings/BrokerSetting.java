@@ -15,13 +15,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * The broker settings that have an effect, besides those that give topics their defaults. A
  * constant's name is the setting's; its arguments are the domain, the default, and what it does.
+ * The few with no meaning are Kafka's tuning knobs, which tools expect to be able to turn.
  */
 @SuppressWarnings("ImmutableEnumChecker") // Settings are records of immutable parts.
 public enum BrokerSetting {
   NODE_ID(int32(0), 1, "This broker's id."),
   BROKER_ID(int32(0).orMinusOne(), -1, "The older name of node.id."),
   BROKER_RACK(TEXT, null, "The rack that clients are told this broker is in."),
-  LOG_DIRS(LIST, null, "The data folder. Only one is used."),
+  LOG_DIRS(LIST, null, "The data folders. A new partition goes to the one that has the fewest."),
   LOG_DIR(LIST, "odradek-data", "The data folder, if log.dirs is not set."),
   LISTENERS(
       LIST,
@@ -37,6 +38,15 @@ public enum BrokerSetting {
       "The protocol of each listener, as NAME:PLAINTEXT. No other protocol is served."),
   CONTROLLER_LISTENER_NAMES(
       LIST, null, "Listeners that are left closed, as the controller needs none."),
+  LOG_RETENTION_CHECK_INTERVAL_MS(
+      int64(1), 300_000, "How often retention looks for segments to delete."),
+  LOG_CLEANER_ENABLE(FLAG, true, "Whether anything is compacted."),
+  LOG_CLEANER_BACKOFF_MS(int64(0), 15_000, "How often compaction looks for work."),
+  LOG_CLEANER_THREADS(int32(0, 64), 1, "Partitions that are compacted at once."),
+  PRODUCER_ID_EXPIRATION_MS(
+      int32(1), 86_400_000, "How long a partition remembers a producer that has stopped writing."),
+  PRODUCER_ID_EXPIRATION_CHECK_INTERVAL_MS(
+      int32(1), 600_000, "How often such producers are looked for."),
   NUM_NETWORK_THREADS(
       int32(1, 1024),
       null,
@@ -73,6 +83,10 @@ public enum BrokerSetting {
   GROUP_MAX_SIZE(int32(1), Integer.MAX_VALUE, "The most members of one group."),
   OFFSET_METADATA_MAX_BYTES(int32(0), 4096, "The longest text that a commit may carry."),
   OFFSETS_COMMIT_TIMEOUT_MS(int32(1), 5000, "How long a commit waits to be replicated."),
+  OFFSETS_RETENTION_MINUTES(
+      int32(1), 10_080, "How long offsets are kept once no member consumes their topic."),
+  OFFSETS_RETENTION_CHECK_INTERVAL_MS(
+      int64(1), 600_000, "How often such offsets, and groups that have none, are removed."),
   OFFSETS_TOPIC_NUM_PARTITIONS(
       int32(1, 10_000), 50, "Partitions of __consumer_offsets, when it is made."),
   OFFSETS_TOPIC_REPLICATION_FACTOR(
@@ -80,7 +94,13 @@ public enum BrokerSetting {
       null,
       "Replicas of __consumer_offsets, when it is made. By default, one for each broker, up to 3."),
   OFFSETS_TOPIC_SEGMENT_BYTES(
-      int32(1 << 20), 100 << 20, "The segment.bytes of __consumer_offsets, when it is made.");
+      int32(1 << 20), 8 << 20, "The segment.bytes of __consumer_offsets, when it is made."),
+  BACKGROUND_THREADS(int32(1), 10, ""),
+  LOG_CLEANER_DEDUPE_BUFFER_SIZE(int64(1), 128 << 20, ""),
+  LOG_CLEANER_IO_BUFFER_SIZE(int32(0), 512 << 10, ""),
+  NUM_IO_THREADS(int32(1), 8, ""),
+  NUM_RECOVERY_THREADS_PER_DATA_DIR(int32(1), 2, ""),
+  NUM_REPLICA_FETCHERS(int32(1), 1, "");
 
   private final Setting setting;
 
@@ -92,6 +112,14 @@ public enum BrokerSetting {
 
   public String key() {
     return setting.name();
+  }
+
+  /** Whether it can be changed while the broker runs. */
+  boolean isDynamic() {
+    return switch (this) {
+      case LOG_CLEANER_BACKOFF_MS, LOG_CLEANER_THREADS, PRODUCER_ID_EXPIRATION_MS -> true;
+      default -> setting.meaning().isEmpty();
+    };
   }
 
   public Setting setting() {

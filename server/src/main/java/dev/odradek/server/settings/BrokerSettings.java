@@ -8,10 +8,12 @@ import static dev.odradek.server.settings.BrokerSetting.LOG_DIR;
 import static dev.odradek.server.settings.BrokerSetting.LOG_DIRS;
 import static dev.odradek.server.settings.BrokerSetting.NODE_ID;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toUnmodifiableSet;
 
+import dev.odradek.metadata.settings.BrokerValues;
 import dev.odradek.metadata.settings.InvalidSettingException;
-import dev.odradek.metadata.settings.Origin;
 import dev.odradek.metadata.settings.Setting;
+import dev.odradek.metadata.settings.Spelling;
 import dev.odradek.metadata.settings.TopicSetting;
 import dev.odradek.metadata.settings.TopicSettings;
 import dev.odradek.platform.StartupException;
@@ -22,6 +24,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A broker's settings, each of which has been checked. */
@@ -29,8 +33,19 @@ public final class BrokerSettings {
   /** Every setting that is checked and shown, by name. One with no meaning has no effect. */
   public static final Map<String, Setting> DECLARED = declare();
 
+  /** The names of those that can be changed while the broker runs. */
+  public static final Set<String> DYNAMIC =
+      Stream.concat(
+              Stream.of(BrokerSetting.values())
+                  .filter(BrokerSetting::isDynamic)
+                  .map(BrokerSetting::key),
+              Stream.of(TopicSetting.values())
+                  .flatMap(each -> each.brokerForms().stream().limit(1))
+                  .map(form -> form.setting().name()))
+          .collect(toUnmodifiableSet());
+
   private final Map<String, String> given;
-  private final Map<String, String> values = new HashMap<>();
+  private final BrokerValues values;
   private final TopicSettings topicDefaults;
   private final List<Listener> listeners;
 
@@ -38,10 +53,12 @@ public final class BrokerSettings {
   public BrokerSettings(Map<String, String> given) {
     this.given = Map.copyOf(given);
     Unsupported.refuse(given);
+    values = BrokerValues.fixed(new HashMap<>());
     try {
       given.forEach(this::take);
       settleNodeId();
       topicDefaults = new TopicSettings(values);
+      topicDefaults.checkConsistent();
       listeners = Listener.allIn(this);
     } catch (InvalidSettingException e) {
       throw new StartupException(requireNonNull(e.getMessage()), e);
@@ -50,6 +67,34 @@ public final class BrokerSettings {
       throw new StartupException(
           "group.min.session.timeout.ms is above group.max.session.timeout.ms, so no consumer could join a group. Lower the one or raise the other.");
     }
+  }
+
+  private BrokerSettings(BrokerSettings base, BrokerValues values) {
+    given = base.given;
+    listeners = base.listeners;
+    this.values = values;
+    topicDefaults = new TopicSettings(values);
+  }
+
+  /** With other values set while the cluster runs. If they are the same, so is the object. */
+  public BrokerSettings overriddenBy(Map<String, String> own, Map<String, String> clusterWide) {
+    return own.equals(values.own()) && clusterWide.equals(values.clusterWide())
+        ? this
+        : new BrokerSettings(this, new BrokerValues(own, clusterWide, values.fixed()));
+  }
+
+  /**
+   * Throws {@link InvalidSettingException} unless the setting can be changed while the broker runs.
+   */
+  public static Setting dynamic(String name) {
+    if (!DYNAMIC.contains(name)) {
+      throw new InvalidSettingException(
+          DECLARED.containsKey(name)
+              ? "Cannot update " + name + " dynamically. Set it in the broker's file, and restart."
+              : "Cannot update %s dynamically: it is unknown, or has no effect here. The nearest that can be is %s."
+                  .formatted(quote(name), Spelling.nearest(name, DYNAMIC)));
+    }
+    return requireNonNull(DECLARED.get(name));
   }
 
   private static Map<String, Setting> declare() {
@@ -67,20 +112,20 @@ public final class BrokerSettings {
     Setting setting = DECLARED.get(key);
     // "broker.rack=" is how a template says that there is none.
     if (setting != null && !(text.isBlank() && setting.defaultText() == null)) {
-      values.put(key, setting.normalize(text));
+      values.fixed().put(key, setting.normalize(text));
     }
   }
 
   private void settleNodeId() {
     if (int32(BROKER_ID) >= 0) {
-      values.putIfAbsent(NODE_ID.key(), String.valueOf(int32(BROKER_ID)));
+      values.fixed().putIfAbsent(NODE_ID.key(), String.valueOf(int32(BROKER_ID)));
       if (int32(NODE_ID) != int32(BROKER_ID)) {
         throw new InvalidSettingException(
             "node.id is %d, but broker.id, its older name, is %d. Remove one of them."
                 .formatted(int32(NODE_ID), int32(BROKER_ID)));
       }
     }
-    values.put(BROKER_ID.key(), String.valueOf(int32(NODE_ID)));
+    values.fixed().put(BROKER_ID.key(), String.valueOf(int32(NODE_ID)));
   }
 
   /** One line for each setting that will not do what its author meant. */
@@ -92,19 +137,18 @@ public final class BrokerSettings {
     return int32(NODE_ID);
   }
 
-  public Path dataFolder() {
+  /** There is at least one. */
+  public List<Path> dataFolders() {
     BrokerSetting source = isSet(LOG_DIRS) ? LOG_DIRS : LOG_DIR;
+    if (list(source).isEmpty()) {
+      throw new StartupException(
+          source.key() + " is empty. Name a folder, or leave the setting out.");
+    }
     try {
-      return Path.of(
-              list(source).stream()
-                  .findFirst()
-                  .orElseThrow(
-                      () ->
-                          new StartupException(
-                              source.key()
-                                  + " is empty. Name a folder, or leave the setting out.")))
-          .toAbsolutePath()
-          .normalize();
+      return list(source).stream()
+          .map(folder -> Path.of(folder).toAbsolutePath().normalize())
+          .distinct()
+          .toList();
     } catch (InvalidPathException e) {
       throw new StartupException(
           "Invalid value %s for %s: %s. Name another folder."
@@ -123,7 +167,7 @@ public final class BrokerSettings {
   }
 
   public boolean isSet(BrokerSetting setting) {
-    return values.containsKey(setting.key());
+    return values.given(setting.key()) != null;
   }
 
   public long int64(BrokerSetting setting) {
@@ -150,10 +194,11 @@ public final class BrokerSettings {
 
   /** The value in force, as DescribeConfigs shows it. */
   public @Nullable String text(Setting setting) {
-    return values.containsKey(setting.name()) ? values.get(setting.name()) : setting.defaultText();
+    String text = values.given(setting.name());
+    return text == null ? setting.defaultText() : text;
   }
 
-  public List<Origin> origins(Setting setting) {
-    return Origin.among(values, setting);
+  public BrokerValues values() {
+    return values;
   }
 }

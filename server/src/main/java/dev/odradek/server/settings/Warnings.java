@@ -2,8 +2,6 @@ package dev.odradek.server.settings;
 
 import static dev.odradek.platform.UserText.quote;
 import static dev.odradek.server.settings.BrokerSetting.DEFAULT_REPLICATION_FACTOR;
-import static dev.odradek.server.settings.BrokerSetting.LOG_DIR;
-import static dev.odradek.server.settings.BrokerSetting.LOG_DIRS;
 import static dev.odradek.server.settings.BrokerSetting.OFFSETS_TOPIC_REPLICATION_FACTOR;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -38,9 +36,7 @@ final class Warnings {
               : "The setting %s is unknown, and is ignored. The nearest is %s."
                   .formatted(quote(key), nearest(key, known)));
     }
-    if (settings.list(settings.isSet(LOG_DIRS) ? LOG_DIRS : LOG_DIR).size() > 1) {
-      warnings.add("Several data folders are named, but only the first is used.");
-    }
+
     for (BrokerSetting factor :
         List.of(DEFAULT_REPLICATION_FACTOR, OFFSETS_TOPIC_REPLICATION_FACTOR)) {
       if (settings.isSet(factor) && settings.int32(factor) > 1) {

@@ -1,9 +1,9 @@
 /**
- * Reads and checks a broker's settings.
+ * Reads and checks a broker's settings, and follows those that change while it runs.
  *
- * <p>Thread: any. Settings do not change once they are read.
+ * <p>Thread: any. Only the metadata thread replaces the settings in force.
  *
- * <p>May import: platform, metadata.cluster, metadata.settings.
+ * <p>May import: platform, metadata, metadata.cluster, metadata.settings, server.logging.
  */
 @NullMarked
 package dev.odradek.server.settings;

@@ -72,7 +72,7 @@ class BrokerSettingsTest {
         "authorizer.class.name=x | no ACLs"
       })
   void aBadValueIsNamed(String lines, String clue) {
-    assertThatThrownBy(() -> settings(lines).dataFolder())
+    assertThatThrownBy(() -> settings(lines).dataFolders())
         .isInstanceOf(StartupException.class)
         .hasMessageContaining(clue);
   }
@@ -86,7 +86,6 @@ class BrokerSettingsTest {
         "log.dris=x | nearest is log.dir",
         "max.message.bytes=5 | nearest is message.max.bytes",
         "bad\\nname=1 | bad\\u000aname",
-        "log.dirs=a,b | only the first",
         "offsets.topic.replication.factor=3 | Set it to 1"
       })
   void aSettingThatWillNotDoWhatWasMeantGetsOneWarning(String lines, String clue)
@@ -114,7 +113,7 @@ class BrokerSettingsTest {
     BrokerSettings shipped = settings(file.replaceAll("\n#(?!advertised)(?=\\w)", "\n"));
 
     assertThat(shipped.warnings()).isEmpty();
-    assertThat(shipped.dataFolder()).isEqualTo(defaults.dataFolder());
+    assertThat(shipped.dataFolders()).isEqualTo(defaults.dataFolders());
     assertThat(BrokerSettings.DECLARED.values())
         .filteredOn(setting -> !setting.name().equals("log.dirs"))
         .allSatisfy(setting -> assertThat(shipped.text(setting)).isEqualTo(defaults.text(setting)));

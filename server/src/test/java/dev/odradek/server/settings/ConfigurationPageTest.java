@@ -1,15 +1,12 @@
 package dev.odradek.server.settings;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.metadata.settings.Setting;
 import dev.odradek.metadata.settings.TopicSetting;
+import dev.odradek.server.GeneratedPage;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -17,19 +14,9 @@ import org.junit.jupiter.api.Test;
  * Keeps the tables in docs/configuration.md as the code declares them. -Dupdate.docs rewrites them.
  */
 class ConfigurationPageTest {
-  private static final Path PAGE =
-      Path.of(System.getProperty("odradek.root"), "docs/configuration.md");
-  private static final String MARK = "<!-- The rest is generated: mvn verify -Dupdate.docs -->\n";
-
   @Test
   void thePageListsEverySetting() throws IOException {
-    String page = Files.readString(PAGE);
-    String expected = page.substring(0, page.indexOf(MARK)) + MARK + tables();
-    if (Boolean.getBoolean("update.docs")) {
-      Files.writeString(PAGE, expected);
-    }
-
-    assertThat(PAGE).content(UTF_8).isEqualTo(expected);
+    GeneratedPage.assertEndsWith("configuration.md", tables());
   }
 
   private static String tables() {
@@ -37,13 +24,15 @@ class ConfigurationPageTest {
 
         ## Broker settings
 
+        Those marked † can be changed while the broker runs.
+
         | Name | Default | Values | Meaning |
         |---|---|---|---|
         %s
         ## Topic settings
 
-        Give these when you create a topic. The broker setting beside each changes the default for all
-        topics; where there are several, the first that is set wins.
+        The broker setting beside each changes the default for all topics. Where there are several, the
+        first that is set wins, and only the first can be changed while the broker runs.
 
         | Name | Default | Values | Meaning | Broker setting |
         |---|---|---|---|---|
@@ -55,7 +44,13 @@ class ConfigurationPageTest {
         %s"""
         .formatted(
             Stream.of(BrokerSetting.values())
-                .map(each -> row(each.setting(), each.setting().meaning()))
+                .map(
+                    each ->
+                        row(
+                            each.setting(),
+                            each.setting().meaning().isEmpty()
+                                ? "Stored and shown, with no effect."
+                                : each.setting().meaning()))
                 .collect(joining()),
             Stream.of(TopicSetting.values())
                 .filter(TopicSetting::hasEffect)
@@ -75,6 +70,10 @@ class ConfigurationPageTest {
         .collect(joining(", "));
   }
 
+  private static boolean isOfTopics(Setting setting) {
+    return Stream.of(TopicSetting.values()).anyMatch(each -> each.setting().equals(setting));
+  }
+
   private static String row(Setting setting, String rest) {
     String defaultText = requireNonNullElse(setting.defaultText(), "");
     String values =
@@ -83,9 +82,10 @@ class ConfigurationPageTest {
             .description()
             .replaceAll("a whole number (from |of )", "")
             .replaceAll("(\\d+) to 2147483647", "at least $1");
-    return "| `%s` | %s | %s | %s |\n"
+    return "| `%s`%s | %s | %s | %s |\n"
         .formatted(
             setting.name(),
+            BrokerSettings.DYNAMIC.contains(setting.name()) && !isOfTopics(setting) ? " †" : "",
             defaultText.isEmpty() ? "" : "`" + defaultText + "`",
             values,
             rest.replace("__consumer_offsets", "`__consumer_offsets`"));

@@ -1,5 +1,7 @@
 package dev.odradek.server.api.fetch;
 
+import static dev.odradek.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
+import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_ID;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -8,12 +10,14 @@ import dev.odradek.log.state.EpochHistory.EpochEnd;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.platform.Clock;
+import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.FetchRequest;
 import dev.odradek.protocol.message.FetchResponse;
 import dev.odradek.protocol.message.FetchResponse.EpochEndOffset;
 import dev.odradek.protocol.message.FetchResponse.FetchableTopicResponse;
 import dev.odradek.protocol.message.FetchResponse.PartitionData;
 import dev.odradek.replica.ReplicaManager;
+import dev.odradek.replica.read.Converter;
 import dev.odradek.replica.read.Fetch;
 import dev.odradek.replica.read.FetchTarget;
 import dev.odradek.replica.read.FetchTerms;
@@ -26,37 +30,53 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Fetch, v4-18. v7 adds sessions; v9 leader epochs; v12 divergence; v13 names topics by id. */
+/**
+ * Fetch, v0-18. v2 returns message format v1, and v4 batches; v7 adds sessions; v9 leader epochs;
+ * v10 zstd; v12 divergence; v13 names topics by id.
+ */
 public record FetchHandler(
-    Cluster cluster, ReplicaManager replicas, FetchSessions sessions, int maxBytes, Clock clock)
+    Cluster cluster,
+    ReplicaManager replicas,
+    FetchSessions sessions,
+    OldClientFetches oldClients,
+    int maxBytes,
+    Clock clock)
     implements ApiHandler<FetchRequest> {
   @Override
   public CompletableFuture<FetchResponse> handle(Caller caller, FetchRequest request) {
     boolean hasTopicIds = caller.version() >= 13;
     Plan plan = sessions.plan(request, hasTopicIds);
     if (plan.wanted().isEmpty()) {
-      return completedFuture(respond(plan, List.of(), hasTopicIds));
+      return completedFuture(respond(plan, List.of(), List.of(), caller.version()));
     }
+    List<Wanted> wanted = OldClientFetches.inFairOrder(plan.wanted(), caller.version());
     ClusterSnapshot snapshot = cluster.snapshot();
-    List<FetchTarget> targets =
-        plan.wanted().stream().map(wanted -> wanted.resolve(snapshot)).toList();
+    List<FetchTarget> targets = wanted.stream().map(each -> each.resolve(snapshot)).toList();
     int replicaId =
         caller.version() >= 15 ? request.replicaState().replicaId() : request.replicaId();
     int limitBytes = Math.min(request.maxBytes(), maxBytes);
     var terms = new FetchTerms(replicaId, request.minBytes(), limitBytes, request.maxWaitMs());
     var fetch = new Fetch(replicas, targets, terms, caller.loop());
     caller.onImpatience(fetch::finishNow);
-    return fetch.start(clock).thenApply(results -> respond(plan, results, hasTopicIds));
+    CompletableFuture<List<Fetched>> found = fetch.start(clock);
+    if (Converter.mayBeNeeded(caller.version())) {
+      found = found.thenCompose(results -> oldClients.convert(caller, targets, terms, results));
+    }
+    return found.thenApply(results -> respond(plan, wanted, results, caller.version()));
   }
 
-  private FetchResponse respond(Plan plan, List<Fetched> results, boolean hasTopicIds) {
+  /** The results are for {@code served}, and go out in the order in which they were asked for. */
+  private FetchResponse respond(
+      Plan plan, List<Wanted> served, List<Fetched> results, int version) {
+    int shift = served.isEmpty() ? 0 : served.indexOf(plan.wanted().get(0));
     FetchSession session = plan.session();
     List<FetchableTopicResponse> topics = new ArrayList<>();
     List<PartitionData> partitions = new ArrayList<>(0);
     WireName last = null;
     for (int i = 0; i < results.size(); i++) {
       WireName key = plan.wanted().get(i).key();
-      if (session != null && !session.isNews(key, results.get(i))) {
+      Fetched fetched = results.get((i + shift) % results.size());
+      if (session != null && !session.isNews(key, fetched)) {
         continue;
       }
       if (last == null || !key.hasTopicOf(last)) {
@@ -67,7 +87,7 @@ public record FetchHandler(
                 .topicId(key.topicId())
                 .partitions(partitions));
       }
-      partitions.add(describe(key, results.get(i), hasTopicIds));
+      partitions.add(describe(key, fetched, version));
       last = key;
     }
     return new FetchResponse()
@@ -76,15 +96,19 @@ public record FetchHandler(
         .responses(topics);
   }
 
-  private PartitionData describe(WireName key, Fetched fetched, boolean hasTopicIds) {
-    boolean isUnknownId =
-        fetched.error() == UNKNOWN_TOPIC_OR_PARTITION
-            && hasTopicIds
-            && cluster.snapshot().topic(key.topicId()) == null;
+  private PartitionData describe(WireName key, Fetched fetched, int version) {
+    ErrorCode error = fetched.error();
+    if (error == UNKNOWN_TOPIC_OR_PARTITION
+        && version >= 13
+        && cluster.snapshot().topic(key.topicId()) == null) {
+      error = UNKNOWN_TOPIC_ID;
+    } else if (error == KAFKA_STORAGE_ERROR && version < 6) {
+      error = NOT_LEADER_OR_FOLLOWER; // The nearest that such a client knows, and retries.
+    }
     var data =
         new PartitionData()
             .partitionIndex(key.partition())
-            .errorCode(isUnknownId ? UNKNOWN_TOPIC_ID : fetched.error())
+            .errorCode(error)
             .highWatermark(fetched.highWatermark())
             .lastStableOffset(fetched.highWatermark())
             .logStartOffset(fetched.startOffset())

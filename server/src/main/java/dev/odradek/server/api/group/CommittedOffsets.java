@@ -4,10 +4,10 @@ import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_ID;
 import static java.util.Objects.requireNonNull;
 
+import dev.odradek.coordinator.group.Offsets;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.TopicPartition;
-import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.OffsetCommitValue;
 import dev.odradek.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
 import dev.odradek.protocol.message.OffsetFetchResponse.OffsetFetchResponsePartitions;
@@ -17,7 +17,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -26,21 +25,22 @@ import org.jspecify.annotations.Nullable;
  */
 record CommittedOffsets(Map<TopicPartition, OffsetCommitValue> commits, ClusterSnapshot cluster) {
   List<OffsetFetchResponseTopics> all() {
-    Map<Uuid, List<OffsetFetchResponsePartitions>> byTopic = new HashMap<>();
+    Map<String, List<OffsetFetchResponsePartitions>> byTopic = new HashMap<>();
     commits.forEach(
-        (name, commit) ->
+        (name, commit) -> {
+          if (Offsets.isOf(commit, cluster.topic(name.topic()))) {
             byTopic
-                .computeIfAbsent(commit.topicId(), id -> new ArrayList<>())
-                .add(describe(name.partition(), commit)));
-    return byTopic.keySet().stream()
-        .map(cluster::topic)
-        .filter(Objects::nonNull)
+                .computeIfAbsent(name.topic(), topic -> new ArrayList<>())
+                .add(describe(name.partition(), commit));
+          }
+        });
+    return byTopic.entrySet().stream()
         .map(
-            topic ->
+            each ->
                 new OffsetFetchResponseTopics()
-                    .name(topic.name())
-                    .topicId(topic.id())
-                    .partitions(requireNonNull(byTopic.get(topic.id()))))
+                    .name(each.getKey())
+                    .topicId(requireNonNull(cluster.topic(each.getKey())).id())
+                    .partitions(each.getValue()))
         .toList();
   }
 
@@ -59,8 +59,7 @@ record CommittedOffsets(Map<TopicPartition, OffsetCommitValue> commits, ClusterS
         } else if (shown.add(new TopicPartition(topic.name(), index))) {
           OffsetCommitValue commit = commits.get(new TopicPartition(topic.name(), index));
           partitions.add(
-              describe(
-                  index, commit != null && commit.topicId().equals(topic.id()) ? commit : null));
+              describe(index, commit != null && Offsets.isOf(commit, topic) ? commit : null));
         }
       }
       answers.add(

@@ -1,5 +1,6 @@
 package dev.odradek.server.api.group;
 
+import static dev.odradek.protocol.ErrorCode.GROUP_MAX_SIZE_REACHED;
 import static dev.odradek.protocol.ErrorCode.INVALID_GROUP_ID;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -27,6 +28,13 @@ public record JoinGroupHandler(GroupCoordinator groups) implements ApiHandler<Jo
                 .protocolName(caller.version() >= 7 ? null : "");
     if (request.groupId().isEmpty()) {
       return completedFuture(refusal.apply(INVALID_GROUP_ID));
+    }
+    long metadataBytes =
+        request.protocols().stream()
+            .mapToLong(each -> (long) each.name().length() + each.metadata().length)
+            .sum();
+    if (!groups.hasRoomForMember(metadataBytes)) {
+      return completedFuture(refusal.apply(GROUP_MAX_SIZE_REACHED));
     }
     var random = ThreadLocalRandom.current();
     var joiner =

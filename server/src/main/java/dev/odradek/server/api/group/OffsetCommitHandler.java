@@ -13,6 +13,7 @@ import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.coordinator.group.Claim;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.platform.Clock;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.OffsetCommitRequest;
@@ -30,8 +31,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** OffsetCommit, v0-10. v1 adds members; v6 leader epochs; v7 static members; v10 topic ids. */
-public record OffsetCommitHandler(Cluster cluster, GroupCoordinator groups, int maxMetadataLength)
+/**
+ * OffsetCommit, v0-10. v1 adds members and a timestamp; v2-4 have a retention time instead; v6
+ * leader epochs; v7 static members; v10 topic ids.
+ */
+public record OffsetCommitHandler(
+    Cluster cluster, GroupCoordinator groups, int maxMetadataLength, Clock clock)
     implements ApiHandler<OffsetCommitRequest> {
   @Override
   public CompletableFuture<OffsetCommitResponse> handle(
@@ -42,6 +47,11 @@ public record OffsetCommitHandler(Cluster cluster, GroupCoordinator groups, int 
     var response = new OffsetCommitResponse().topics(topics);
     if (commits.isEmpty()) {
       return completedFuture(response);
+    }
+    if (request.retentionTimeMs() >= 0) {
+      long nowMs = clock.wallMs();
+      long expiryMs = nowMs + Math.min(request.retentionTimeMs(), Long.MAX_VALUE - nowMs);
+      commits.values().forEach(commit -> commit.expireTimestamp(expiryMs));
     }
     var claim =
         new Claim(
@@ -87,6 +97,8 @@ public record OffsetCommitHandler(Cluster cluster, GroupCoordinator groups, int 
                 .offset(each.committedOffset())
                 .leaderEpoch(each.committedLeaderEpoch())
                 .metadata(metadata)
+                .commitTimestamp(
+                    each.commitTimestamp() > 0 ? each.commitTimestamp() : clock.wallMs())
                 .topicId(topic.id()));
       }
       partitions.add(

@@ -50,7 +50,7 @@ public record OffsetFetchHandler(Cluster cluster, GroupCoordinator groups)
         asked.groupId(),
         error -> new OffsetFetchResponseGroup().groupId(asked.groupId()).errorCode(error),
         (group, reply, step) -> {
-          var offsets = new CommittedOffsets(group.offsets(), cluster.snapshot());
+          var offsets = new CommittedOffsets(group.offsets().all(), cluster.snapshot());
           List<OffsetFetchRequestTopics> topics = asked.topics();
           step.answer(
               reply,

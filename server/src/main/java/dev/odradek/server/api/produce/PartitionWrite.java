@@ -1,6 +1,7 @@
 package dev.odradek.server.api.produce;
 
 import static dev.odradek.protocol.ErrorCode.INVALID_TXN_STATE;
+import static dev.odradek.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -9,10 +10,10 @@ import dev.odradek.log.Appended;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.intake.Intake;
 import dev.odradek.protocol.message.ProduceRequest.PartitionProduceData;
 import dev.odradek.protocol.message.ProduceResponse.BatchIndexAndErrorMessage;
 import dev.odradek.protocol.message.ProduceResponse.PartitionProduceResponse;
-import dev.odradek.protocol.record.BatchValidator;
 import dev.odradek.protocol.record.BatchView;
 import dev.odradek.protocol.record.Verdict;
 import dev.odradek.protocol.record.Verdict.Accepted;
@@ -27,7 +28,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One partition's share of a Produce, from its check to its acknowledgement. */
 final class PartitionWrite {
+  /** What starting on a batch costs, counted as bytes that could have been inflated meanwhile. */
+  private static final int BATCH_COST_BYTES = 2048;
+
   private final PartitionProduceData data;
+  private final int version;
   private final boolean needsReplicas;
   private final PartitionProduceResponse response;
 
@@ -36,9 +41,10 @@ final class PartitionWrite {
 
   private int leaderEpoch;
   private long nextOffset;
-  private long inflatedBytes;
+  private long costBytes;
 
-  PartitionWrite(PartitionProduceData data, boolean needsReplicas) {
+  PartitionWrite(PartitionProduceData data, int version, boolean needsReplicas) {
+    this.version = version;
     this.data = data;
     this.needsReplicas = needsReplicas;
     response = new PartitionProduceResponse().index(data.index());
@@ -48,8 +54,9 @@ final class PartitionWrite {
     return response;
   }
 
-  long inflatedBytes() {
-    return inflatedBytes;
+  /** How much of its budget the append used. */
+  long costBytes() {
+    return costBytes;
   }
 
   void aimAt(Topic topic, ReplicaManager replicas) {
@@ -66,11 +73,14 @@ final class PartitionWrite {
 
   void fail(ErrorCode error) {
     partition = null;
-    response.errorCode(error).baseOffset(-1);
+    // Before v4, clients know no storage error, and would give up on it.
+    response
+        .errorCode(error == KAFKA_STORAGE_ERROR && version < 4 ? NOT_LEADER_OR_FOLLOWER : error)
+        .baseOffset(-1);
   }
 
   /** Returns false, and changes nothing, if the batch inflates past the budget. */
-  boolean append(int version, long nowMs, long budgetBytes) {
+  boolean append(long nowMs, long budgetBytes) {
     if (partition == null) {
       return true;
     }
@@ -79,12 +89,12 @@ final class PartitionWrite {
             ? records.buffer()
             : Unpooled.EMPTY_BUFFER;
     Verdict verdict =
-        new BatchValidator(partition.settings().batchRules(), version, nowMs)
-            .validate(bytes, budgetBytes);
+        new Intake(partition.settings().batchRules(), version, nowMs).admit(bytes, budgetBytes);
     if (verdict instanceof Accepted accepted) {
-      inflatedBytes = accepted.inflatedBytes();
+      costBytes = BATCH_COST_BYTES + accepted.inflatedBytes();
       append(partition, accepted.batch());
     } else if (verdict instanceof Rejected rejected) {
+      costBytes = budgetBytes; // Its flaw may have shown only at the very end.
       reject(rejected);
     }
     return !(verdict instanceof Verdict.OverBudget);
@@ -123,11 +133,12 @@ final class PartitionWrite {
 
   /** Completes when the response is final. */
   CompletableFuture<ErrorCode> whenSafe(long timeoutMs) {
-    if (partition == null || !needsReplicas) {
+    if (partition == null) {
       return completedFuture(response.errorCode());
     }
-    return partition
-        .whenCommitted(nextOffset, leaderEpoch, timeoutMs)
+    return (needsReplicas
+            ? partition.whenCommitted(nextOffset, leaderEpoch, timeoutMs)
+            : partition.whenFlushed())
         .thenApply(
             error -> {
               if (error != NONE) {

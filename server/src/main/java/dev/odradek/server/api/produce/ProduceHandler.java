@@ -5,7 +5,6 @@ import static dev.odradek.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_ID;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
-import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_VERSION;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -30,8 +29,8 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Produce, v3-13. v7 allows zstd; v8 names bad records; v13 names topics by id. v0-2 are refused,
- * but have to be advertised, or older librdkafka stops compressing.
+ * Produce, v0-13. v2 takes message format v1, and v3 only batches; v7 allows zstd; v8 names bad
+ * records; v13 names topics by id.
  */
 public record ProduceHandler(
     Cluster cluster, ReplicaManager replicas, Clock clock, Executor workers)
@@ -53,7 +52,7 @@ public record ProduceHandler(
       ErrorCode refusal = check(caller, request, topic);
       List<PartitionProduceResponse> partitions = new ArrayList<>(data.partitionData().size());
       for (PartitionProduceData each : data.partitionData()) {
-        var write = new PartitionWrite(each, request.acks() == ACKS_ALL);
+        var write = new PartitionWrite(each, caller.version(), request.acks() == ACKS_ALL);
         if (refusal == NONE) {
           write.aimAt(requireNonNull(topic), replicas);
         } else {
@@ -69,19 +68,21 @@ public record ProduceHandler(
               .partitionResponses(partitions));
     }
     var response = new ProduceResponse().responses(topics);
-    int appended = append(caller, writes, LOOP_BUDGET_BYTES);
+    int appended = appendWithinBudget(writes);
     if (appended == writes.size()) {
       return acknowledge(caller, request, writes, response);
     }
     return CompletableFuture.runAsync(
-            () -> append(caller, writes.subList(appended, writes.size()), Long.MAX_VALUE), workers)
+            () ->
+                writes
+                    .subList(appended, writes.size())
+                    .forEach(write -> write.append(clock.wallMs(), Long.MAX_VALUE)),
+            workers)
         .thenCompose(done -> acknowledge(caller, request, writes, response));
   }
 
   private static ErrorCode check(Caller caller, ProduceRequest request, @Nullable Topic topic) {
-    if (caller.version() < 3) {
-      return UNSUPPORTED_VERSION;
-    }
+
     if (topic == null) {
       return caller.version() >= 13 ? UNKNOWN_TOPIC_ID : UNKNOWN_TOPIC_OR_PARTITION;
     }
@@ -92,13 +93,14 @@ public record ProduceHandler(
   }
 
   /** Returns how many of the writes were dealt with before the budget ran out. */
-  private int append(Caller caller, List<PartitionWrite> writes, long budgetBytes) {
+  private int appendWithinBudget(List<PartitionWrite> writes) {
+    long budgetBytes = LOOP_BUDGET_BYTES;
     long nowMs = clock.wallMs();
     for (int i = 0; i < writes.size(); i++) {
-      if (!writes.get(i).append(caller.version(), nowMs, budgetBytes)) {
+      if (budgetBytes <= 0 || !writes.get(i).append(nowMs, budgetBytes)) {
         return i;
       }
-      budgetBytes -= writes.get(i).inflatedBytes();
+      budgetBytes -= writes.get(i).costBytes();
     }
     return writes.size();
   }

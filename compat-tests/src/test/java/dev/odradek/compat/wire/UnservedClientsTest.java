@@ -1,0 +1,73 @@
+package dev.odradek.compat.wire;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.odradek.compat.Difference;
+import dev.odradek.compat.SharedBrokerTest;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.KafkaShareConsumer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.junit.jupiter.api.Test;
+
+/** Clients of what Odradek does not have must hear so at once, and not wait for a timeout. */
+@Difference
+class UnservedClientsTest extends SharedBrokerTest {
+  private static void assertRefused(Runnable poll, String reason) {
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThatThrownBy(poll::run)
+                    .isInstanceOf(KafkaException.class)
+                    .hasStackTraceContaining(reason));
+  }
+
+  @Test
+  void aShareConsumerFails() {
+    newTopic(1);
+    var consumer =
+        closeLater(
+            new KafkaShareConsumer<>(
+                Map.<String, Object>of("bootstrap.servers", address(), "group.id", group),
+                new StringDeserializer(),
+                new StringDeserializer()));
+    consumer.subscribe(List.of(topic));
+
+    assertRefused(
+        () -> consumer.poll(Duration.ofMillis(100)), "does not support the share group protocol");
+  }
+
+  @Test
+  void aConsumerOfTheNewProtocolFailsAndIsToldWhatToSet() {
+    newTopic(1);
+    var consumer =
+        closeLater(
+            new KafkaConsumer<>(
+                Map.<String, Object>of(
+                    "bootstrap.servers",
+                    address(),
+                    "group.id",
+                    group,
+                    "group.protocol",
+                    "consumer"),
+                new StringDeserializer(),
+                new StringDeserializer()));
+    consumer.subscribe(List.of(topic));
+
+    assertRefused(() -> consumer.poll(Duration.ofMillis(100)), "group.protocol=classic");
+  }
+
+  @Test
+  void askingAboutStreamsGroupsFails() {
+    Admin admin = closeLater(Admin.create(Map.of("bootstrap.servers", address())));
+
+    assertThatThrownBy(admin.describeStreamsGroups(List.of(group)).all()::get)
+        .hasCauseInstanceOf(UnsupportedVersionException.class)
+        .hasMessageContaining("STREAMS_GROUP_DESCRIBE");
+  }
+}

@@ -1,0 +1,16 @@
+package dev.odradek.log;
+
+/**
+ * The topic settings that say which records may go.
+ *
+ * @param retentionMs negative for no limit, as it is for a topic that is only compacted
+ * @param retentionBytes likewise
+ */
+public record CleanupPolicy(
+    long retentionMs,
+    long retentionBytes,
+    boolean compacts,
+    double minDirtyRatio,
+    long minLagMs,
+    long maxLagMs,
+    long tombstoneRetentionMs) {}

@@ -1,0 +1,104 @@
+package dev.odradek.log;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.log.segment.Segment;
+import dev.odradek.platform.Clock;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Forces a log to disk as {@code flush.messages} and {@code flush.ms} ask. Waiters share a sync.
+ */
+final class Flusher {
+  private final PartitionLog log;
+  private final LogContext context;
+
+  /** The latest sync that an acknowledgement has to wait for. */
+  private volatile CompletableFuture<Void> demanded = completedFuture(null);
+
+  private @Nullable CompletableFuture<Void> queued;
+  private Clock.@Nullable Timer timer;
+  private long unflushedRecords;
+
+  // These two are touched only under the log's lock on file work.
+  private long syncedOffset;
+  private @Nullable Segment lastWithSyncedName;
+
+  Flusher(PartitionLog log, LogContext context) {
+    this.log = log;
+    this.context = context;
+  }
+
+  void noteAppend(int records, LogSettings settings) {
+    if (settings.flushMessages() == Long.MAX_VALUE && settings.flushMs() == Long.MAX_VALUE) {
+      return;
+    }
+    synchronized (this) {
+      unflushedRecords += records;
+      if (unflushedRecords >= settings.flushMessages() || settings.flushMs() == 0) {
+        demanded = queue();
+      } else if (timer == null && settings.flushMs() < Long.MAX_VALUE) {
+        timer = context.clock().schedule(settings.flushMs(), this::queue);
+      }
+    }
+  }
+
+  /** Fails with an {@link IOException} if the sync does. Asking again then tries again. */
+  CompletableFuture<Void> whenFlushed() {
+    if (demanded.isCompletedExceptionally()) {
+      synchronized (this) {
+        demanded = queue();
+      }
+    }
+    return demanded;
+  }
+
+  private synchronized CompletableFuture<Void> queue() {
+    cancelTimer();
+    unflushedRecords = 0;
+    CompletableFuture<Void> outcome = queued;
+    if (outcome == null) {
+      var next = new CompletableFuture<Void>();
+      queued = outcome = next;
+      context.background().execute(() -> flush(next));
+    }
+    return outcome;
+  }
+
+  private void flush(CompletableFuture<Void> outcome) {
+    try {
+      synchronized (log.fileWork) {
+        synchronized (this) {
+          queued = null;
+        }
+        sync(log.view());
+      }
+      outcome.complete(null);
+    } catch (IOException e) {
+      outcome.completeExceptionally(e);
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // A segment that has moved is another object.
+  private void sync(LogView view) throws IOException {
+    for (Segment segment : view.segmentsFrom(syncedOffset)) {
+      if (!segment.isSummarized()) {
+        segment.syncRecords();
+      }
+    }
+    if (view.active() != lastWithSyncedName) {
+      log.folder().syncIdentity();
+      lastWithSyncedName = view.active();
+    }
+    syncedOffset = view.endOffset();
+  }
+
+  synchronized void cancelTimer() {
+    if (timer != null) {
+      timer.cancel();
+      timer = null;
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package dev.odradek.log;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+
+class FlushTest extends LogTestBase {
+  private void flushEvery(long records, long intervalMs) {
+    it.settings = new LogSettings(1 << 20, Long.MAX_VALUE, 0, 1 << 20, 100, records, intervalMs);
+  }
+
+  private long endAfterAPowerCut() throws IOException {
+    it.kill();
+    it.disk.cutPower();
+    it.open();
+    return it.log.view().endOffset();
+  }
+
+  @Test
+  void theRecordThatFillsTheCountWaitsForTheSync() throws IOException {
+    flushEvery(3, Long.MAX_VALUE);
+
+    it.appendNumbered(2);
+    assertThat(it.log.whenFlushed()).isCompleted();
+    it.appendNumbered(1);
+    assertThat(it.log.whenFlushed()).isNotDone();
+    it.runBackground();
+    assertThat(it.log.whenFlushed()).isCompleted();
+
+    it.appendNumbered(1);
+    assertThat(endAfterAPowerCut()).isEqualTo(3);
+  }
+
+  @Test
+  void aWriteIsSyncedWithinTheIntervalAndNothingWaitsForThat() throws IOException {
+    flushEvery(Long.MAX_VALUE, 1000);
+    it.appendNumbered(1);
+    it.clock.advance(Duration.ofSeconds(1));
+    assertThat(it.log.whenFlushed()).isCompleted();
+    it.runBackground();
+
+    it.appendNumbered(1);
+    it.clock.advance(Duration.ofMillis(999));
+    it.runBackground();
+
+    assertThat(endAfterAPowerCut()).isEqualTo(1);
+    assertThat(it.clock.pendingTimers()).isZero();
+  }
+
+  @Test
+  void aSyncThatFailedIsTriedAgainForTheNextWhoAsks() throws IOException {
+    flushEvery(Long.MAX_VALUE, 0);
+    it.appendNumbered(1);
+    var first = it.log.whenFlushed();
+    it.disk.dieAfter(0);
+    it.runBackground();
+    it.disk.dieAfter(Long.MAX_VALUE);
+
+    var second = it.log.whenFlushed();
+    it.runBackground();
+
+    assertThat(first).isCompletedExceptionally();
+    assertThat(second).isCompleted();
+    assertThat(endAfterAPowerCut()).isEqualTo(1);
+  }
+}

@@ -1,0 +1,62 @@
+package dev.odradek.metadata.admin;
+
+import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.SettingsOwner;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.layout.NodePaths;
+import dev.odradek.metadata.layout.SettingsNodes;
+import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.metadata.store.Node;
+import dev.odradek.metadata.store.Write;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** Changes the stored settings of a topic, a broker or its loggers. */
+public record SettingsAdmin(Cluster cluster) {
+  /** Gives the settings that are to replace the stored ones. It may be asked again. */
+  public interface Revision {
+    Map<String, String> of(Map<String, String> stored) throws Refusal;
+  }
+
+  /** Completes once the change is in force on this broker, or with the reason why there is none. */
+  public CompletableFuture<Optional<Refusal>> revise(
+      SettingsOwner owner, Revision revision, boolean validateOnly) {
+    return cluster.change(
+        (store, snapshot) -> {
+          try {
+            while (!attempt(store, snapshot, owner, revision, validateOnly)) {}
+            return Optional.empty();
+          } catch (Refusal refusal) {
+            return Optional.of(refusal);
+          }
+        });
+  }
+
+  private static boolean attempt(
+      MetadataStore store,
+      ClusterSnapshot snapshot,
+      SettingsOwner owner,
+      Revision revision,
+      boolean validateOnly)
+      throws Refusal {
+    List<Write> writes = new ArrayList<>();
+    if (owner.kind() == SettingsOwner.Kind.TOPIC) {
+      Topic topic = snapshot.topic(owner.name());
+      if (topic == null || store.read(NodePaths.topicId(topic.id())) == null) {
+        throw Refusal.noSuchTopic(owner.name());
+      }
+      writes.add(new Write.Check(NodePaths.topicId(topic.id()), Write.ANY_VERSION));
+    }
+    Node node = store.read(NodePaths.settings(owner));
+    writes.add(
+        Write.replacing(
+            NodePaths.settings(owner),
+            node,
+            SettingsNodes.print(revision.of(SettingsNodes.parse(node)))));
+    return validateOnly || Refusal.unlessStored(store, writes);
+  }
+}

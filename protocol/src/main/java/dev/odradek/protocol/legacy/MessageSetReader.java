@@ -1,0 +1,173 @@
+package dev.odradek.protocol.legacy;
+
+import dev.odradek.protocol.compression.Codec;
+import dev.odradek.protocol.compression.Compression;
+import dev.odradek.protocol.record.BatchBuilder;
+import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.record.TooLargeException;
+import dev.odradek.protocol.wire.MalformedException;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufInputStream;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
+
+/**
+ * Turns a set of old messages into one batch, a window at a time. A message is: offset (int64),
+ * size (int32), CRC-32 (int32), magic, attributes, from v1 a timestamp (int64), then the key and
+ * the value, each after its length (int32). A compressed message's value is a further set.
+ */
+public final class MessageSetReader {
+  static final int CRC_AT = 12;
+  static final int MAGIC_AT = 16;
+  private static final int COMPRESSION_BITS = 0x07;
+
+  /** A message does not match its CRC. */
+  public static final class CorruptException extends RuntimeException {
+    CorruptException() {
+      super("A message does not match its CRC.", null, false, false);
+    }
+  }
+
+  private record Head(
+      int crc, int magic, Compression compression, long timestamp, int keyLength, int valueBytes) {}
+
+  private final BatchBuilder batch;
+  private final CRC32 crc = new CRC32();
+  private final byte[] window = new byte[8192];
+
+  private MessageSetReader(BatchBuilder batch) {
+    this.batch = batch;
+  }
+
+  public static boolean isMessageSet(ByteBuf records) {
+    return records.isReadable(MAGIC_AT + 2)
+        && Byte.toUnsignedInt(records.getByte(records.readerIndex() + MAGIC_AT)) < BatchView.MAGIC;
+  }
+
+  /** That of the first message. */
+  public static Compression compressionOf(ByteBuf messages) {
+    return compression(messages.getByte(messages.readerIndex() + MAGIC_AT + 1));
+  }
+
+  private static Compression compression(int attributes) {
+    Compression compression = Compression.of(attributes & COMPRESSION_BITS);
+    if (compression == null || compression == Compression.ZSTD) {
+      throw new MalformedException("its compression codec is unknown to formats v0 and v1");
+    }
+    return compression;
+  }
+
+  /** Borrows the messages. It throws {@link MalformedException} where they lie. */
+  public static BatchView toBatch(ByteBuf messages, Codec codec, int maxBatchBytes) {
+    try (var batch = new BatchBuilder(codec, maxBatchBytes)) {
+      var reader = new MessageSetReader(batch);
+      for (ByteBuf rest = messages.duplicate(); rest.isReadable(); ) {
+        reader.readOuter(rest);
+      }
+      return batch.build();
+    } catch (EOFException e) {
+      throw new MalformedException("a message is cut short");
+    } catch (IOException e) {
+      throw new MalformedException("it cannot be decompressed: " + e.getMessage());
+    }
+  }
+
+  private void readOuter(ByteBuf messages) throws IOException {
+    DataInputStream in = checked(new ByteBufInputStream(messages));
+    Head head = readHead(in);
+    if (head.compression() == Compression.NONE) {
+      copy(head, in);
+      return;
+    }
+    transfer(in, head.keyLength(), OutputStream.nullOutputStream());
+    readValueLength(head, in);
+    int valueAt = messages.readerIndex();
+    transfer(in, head.valueBytes(), OutputStream.nullOutputStream());
+    verify(head);
+    readInner(head, messages.slice(valueAt, head.valueBytes()));
+  }
+
+  private void readInner(Head wrapper, ByteBuf compressed) throws IOException {
+    if (wrapper.magic() == 0 && wrapper.compression() == Compression.LZ4) {
+      Lz4Header.mend(compressed);
+    }
+    try (var inflated = new BufferedInputStream(wrapper.compression().inflate(compressed))) {
+      DataInputStream in = checked(inflated);
+      while (hasMore(inflated)) {
+        Head head = readHead(in);
+        if (head.compression() != Compression.NONE) {
+          throw new MalformedException("a compressed message holds another");
+        }
+        copy(head, in);
+      }
+    } catch (MalformedException | CorruptException | TooLargeException e) {
+      throw e;
+    } catch (RuntimeException e) { // The codecs throw both kinds on bad input.
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+
+  private static boolean hasMore(BufferedInputStream in) throws IOException {
+    in.mark(1);
+    boolean hasMore = in.read() >= 0;
+    in.reset();
+    return hasMore;
+  }
+
+  private DataInputStream checked(InputStream source) {
+    return new DataInputStream(new CheckedInputStream(source, crc));
+  }
+
+  private Head readHead(DataInputStream in) throws IOException {
+    in.readLong(); // The offset, which the broker assigns.
+    long sizeBytes = in.readInt();
+    int storedCrc = in.readInt();
+    crc.reset();
+    int magic = in.readUnsignedByte();
+    Compression compression = compression(in.readByte());
+    long timestamp = magic == 0 ? BatchView.NO_TIMESTAMP : in.readLong();
+    int keyLength = in.readInt();
+    long valueBytes = sizeBytes - (magic == 0 ? 14 : 22) - Math.max(keyLength, 0);
+    if (magic > 1 || keyLength < -1 || valueBytes < 0) {
+      throw new MalformedException("a message's magic or sizes are impossible");
+    }
+    return new Head(storedCrc, magic, compression, timestamp, keyLength, (int) valueBytes);
+  }
+
+  private static int readValueLength(Head head, DataInputStream in) throws IOException {
+    int valueLength = in.readInt();
+    if (valueLength < -1 || Math.max(valueLength, 0) != head.valueBytes()) {
+      throw new MalformedException("a message's fields do not add up to its stated size");
+    }
+    return valueLength;
+  }
+
+  private void copy(Head head, DataInputStream in) throws IOException {
+    transfer(
+        in, head.keyLength(), batch.begin(head.timestamp(), head.keyLength(), head.valueBytes()));
+    transfer(in, head.valueBytes(), batch.beginValue(readValueLength(head, in)));
+    batch.endRecord();
+    verify(head);
+  }
+
+  private void transfer(DataInputStream in, int countBytes, OutputStream target)
+      throws IOException {
+    for (int left = countBytes; left > 0; left -= window.length) {
+      int step = Math.min(left, window.length);
+      in.readFully(window, 0, step);
+      target.write(window, 0, step);
+    }
+  }
+
+  private void verify(Head head) {
+    if ((int) crc.getValue() != head.crc()) {
+      throw new CorruptException();
+    }
+  }
+}

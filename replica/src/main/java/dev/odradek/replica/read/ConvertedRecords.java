@@ -1,0 +1,60 @@
+package dev.odradek.replica.read;
+
+import dev.odradek.protocol.wire.StreamedRecords;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.nio.channels.WritableByteChannel;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Messages or batches on the heap, which count against an allowance until they are released. */
+final class ConvertedRecords implements StreamedRecords {
+  /** The JDK copies what it is given to native memory, however little the socket then takes. */
+  private static final int MAX_WRITE_BYTES = 128 * 1024;
+
+  private final ByteBuf bytes = Unpooled.buffer(0);
+  private final int limitBytes;
+  private final long firstLimitBytes;
+  private final AtomicLong heldBytes;
+
+  /** The first entry has a limit of its own, so that a large one does not stop its reader. */
+  ConvertedRecords(int limitBytes, long firstLimitBytes, AtomicLong heldBytes) {
+    this.limitBytes = limitBytes;
+    this.firstLimitBytes = firstLimitBytes;
+    this.heldBytes = heldBytes;
+  }
+
+  /** Copies one message or batch, if it fits. */
+  boolean add(ByteBuf entry) {
+    boolean fits =
+        (long) sizeBytes() + entry.readableBytes()
+            <= (bytes.isReadable() ? limitBytes : firstLimitBytes);
+    if (fits) {
+      heldBytes.addAndGet(entry.readableBytes());
+      bytes.writeBytes(entry, entry.readerIndex(), entry.readableBytes());
+    }
+    return fits;
+  }
+
+  @Override
+  public int sizeBytes() {
+    return bytes.readableBytes();
+  }
+
+  @Override
+  public void copyTo(ByteBuf target) {
+    target.writeBytes(bytes, 0, sizeBytes());
+  }
+
+  @Override
+  public long transferTo(WritableByteChannel target, long sentBytes) throws IOException {
+    return target.write(
+        bytes.nioBuffer((int) sentBytes, (int) Math.min(sizeBytes() - sentBytes, MAX_WRITE_BYTES)));
+  }
+
+  @Override
+  public void release() {
+    heldBytes.addAndGet(-sizeBytes());
+    bytes.release();
+  }
+}

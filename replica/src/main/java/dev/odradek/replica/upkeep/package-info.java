@@ -1,0 +1,12 @@
+/**
+ * The chores that keep a broker's logs in shape: retention, compaction, idle producers, failed
+ * folders and moves.
+ *
+ * <p>Thread: each chore has a thread of its own while it runs. None touches an event loop.
+ *
+ * <p>May import: platform, protocol, log, log.compaction, log.store, replica.
+ */
+@NullMarked
+package dev.odradek.replica.upkeep;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,79 @@
+package dev.odradek.server.api.config;
+
+import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
+import static java.util.Objects.requireNonNull;
+
+import dev.odradek.metadata.admin.Refusal;
+import dev.odradek.metadata.cluster.SettingsOwner;
+import dev.odradek.metadata.settings.BrokerValues;
+import dev.odradek.metadata.settings.InvalidSettingException;
+import dev.odradek.metadata.settings.Origin;
+import dev.odradek.metadata.settings.Setting;
+import dev.odradek.server.settings.BrokerSettings;
+import dev.odradek.server.settings.LiveSettings;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** This broker's settings, or those that were set for all brokers. */
+record BrokerResource(SettingsOwner owner, LiveSettings live) implements Resource {
+  private boolean isForAll() {
+    return owner.equals(SettingsOwner.ALL_BROKERS);
+  }
+
+  @Override
+  public Stream<Shown> show() {
+    BrokerSettings settings = live.current();
+    if (isForAll()) {
+      return settings.values().clusterWide().entrySet().stream()
+          .map(
+              each ->
+                  new Shown(
+                      requireNonNull(BrokerSettings.DECLARED.get(each.getKey())),
+                      each.getValue(),
+                      List.of(
+                          new Origin(
+                              each.getKey(), each.getValue(), Origin.Source.DYNAMIC_DEFAULT)),
+                      false));
+    }
+    return BrokerSettings.DECLARED.values().stream()
+        .map(
+            setting ->
+                new Shown(
+                    setting,
+                    settings.text(setting),
+                    settings.values().origins(setting),
+                    !BrokerSettings.DYNAMIC.contains(setting.name())));
+  }
+
+  @Override
+  public Map<String, String> revise(Map<String, String> stored, List<Edit> edits) throws Refusal {
+    Map<String, String> next = new HashMap<>(stored);
+    BrokerSettings settings = live.current();
+    try {
+      for (Edit edit : edits) {
+        if (!edit.deletes() || BrokerSettings.DECLARED.containsKey(edit.name())) {
+          Setting setting = BrokerSettings.dynamic(edit.name());
+          edit.applyTo(next, setting, settings.text(setting));
+        }
+      }
+      BrokerValues values = settings.values();
+      settings
+          .overriddenBy(isForAll() ? values.own() : next, isForAll() ? next : values.clusterWide())
+          .topicDefaults()
+          .checkConsistent();
+    } catch (InvalidSettingException e) {
+      throw new Refusal(INVALID_REQUEST, requireNonNull(e.getMessage()));
+    }
+    return next;
+  }
+
+  @Override
+  public List<String> idleAmong(List<Edit> edits) {
+    return edits.stream()
+        .filter(edit -> !edit.deletes() && BrokerSettings.dynamic(edit.name()).meaning().isEmpty())
+        .map(Edit::name)
+        .toList();
+  }
+}

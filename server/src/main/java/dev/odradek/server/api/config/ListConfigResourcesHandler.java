@@ -1,0 +1,56 @@
+package dev.odradek.server.api.config;
+
+import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_VERSION;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.metadata.Cluster;
+import dev.odradek.protocol.message.ListConfigResourcesRequest;
+import dev.odradek.protocol.message.ListConfigResourcesResponse;
+import dev.odradek.protocol.message.ListConfigResourcesResponse.ConfigResource;
+import dev.odradek.server.api.ApiHandler;
+import dev.odradek.server.api.Caller;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+/** ListConfigResources, v0-1. v0 asks only for subscriptions to client metrics; there are none. */
+public record ListConfigResourcesHandler(Cluster cluster)
+    implements ApiHandler<ListConfigResourcesRequest> {
+  private static final byte CLIENT_METRICS = 16;
+  private static final byte GROUP = 32;
+  private static final List<Byte> TYPES =
+      List.of(Resources.TOPIC, Resources.BROKER, Resources.LOGGERS, CLIENT_METRICS, GROUP);
+
+  @Override
+  public CompletableFuture<ListConfigResourcesResponse> handle(
+      Caller caller, ListConfigResourcesRequest request) {
+    List<Byte> types =
+        caller.version() == 0
+            ? List.of(CLIENT_METRICS)
+            : request.resourceTypes().isEmpty() ? TYPES : request.resourceTypes();
+    if (!TYPES.containsAll(types)) {
+      return completedFuture(new ListConfigResourcesResponse().errorCode(UNSUPPORTED_VERSION));
+    }
+    return completedFuture(
+        new ListConfigResourcesResponse()
+            .configResources(
+                types.stream()
+                    .distinct()
+                    .flatMap(
+                        type ->
+                            namesOf(type)
+                                .map(
+                                    name ->
+                                        new ConfigResource().resourceType(type).resourceName(name)))
+                    .toList()));
+  }
+
+  private Stream<String> namesOf(byte type) {
+    return switch (type) {
+      case Resources.TOPIC -> cluster.snapshot().topics().keySet().stream();
+      case Resources.BROKER, Resources.LOGGERS ->
+          cluster.snapshot().brokers().keySet().stream().map(String::valueOf);
+      default -> Stream.empty();
+    };
+  }
+}

@@ -1,0 +1,29 @@
+package dev.odradek.server.api.group;
+
+import dev.odradek.coordinator.GroupCoordinator;
+import dev.odradek.platform.Futures;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.message.DeleteGroupsRequest;
+import dev.odradek.protocol.message.DeleteGroupsResponse;
+import dev.odradek.protocol.message.DeleteGroupsResponse.DeletableGroupResult;
+import dev.odradek.server.api.ApiHandler;
+import dev.odradek.server.api.Caller;
+import java.util.concurrent.CompletableFuture;
+
+/** DeleteGroups, v0-3. */
+public record DeleteGroupsHandler(GroupCoordinator groups)
+    implements ApiHandler<DeleteGroupsRequest> {
+  @Override
+  public CompletableFuture<DeleteGroupsResponse> handle(
+      Caller caller, DeleteGroupsRequest request) {
+    return Futures.all(request.groupsNames().stream().distinct().map(this::delete).toList())
+        .thenApply(results -> new DeleteGroupsResponse().results(results));
+  }
+
+  private CompletableFuture<DeletableGroupResult> delete(String groupId) {
+    return groups
+        .<ErrorCode>submit(
+            groupId, error -> error, (group, reply, step) -> step.answer(reply, group.delete(step)))
+        .thenApply(error -> new DeletableGroupResult().groupId(groupId).errorCode(error));
+  }
+}

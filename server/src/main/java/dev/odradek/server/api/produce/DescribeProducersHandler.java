@@ -1,0 +1,67 @@
+package dev.odradek.server.api.produce;
+
+import static dev.odradek.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.log.state.Producer;
+import dev.odradek.metadata.admin.TopicName;
+import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.message.DescribeProducersRequest;
+import dev.odradek.protocol.message.DescribeProducersRequest.TopicRequest;
+import dev.odradek.protocol.message.DescribeProducersResponse;
+import dev.odradek.protocol.message.DescribeProducersResponse.PartitionResponse;
+import dev.odradek.protocol.message.DescribeProducersResponse.ProducerState;
+import dev.odradek.protocol.message.DescribeProducersResponse.TopicResponse;
+import dev.odradek.replica.Partition;
+import dev.odradek.replica.ReplicaManager;
+import dev.odradek.server.api.ApiHandler;
+import dev.odradek.server.api.Caller;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/** DescribeProducers, v0. */
+public record DescribeProducersHandler(ReplicaManager replicas)
+    implements ApiHandler<DescribeProducersRequest> {
+  @Override
+  public CompletableFuture<DescribeProducersResponse> handle(
+      Caller caller, DescribeProducersRequest request) {
+    // Each is described once however often it is asked for, or a small request could fill the heap.
+    Set<TopicPartition> seen = new HashSet<>();
+    List<TopicResponse> topics = new ArrayList<>();
+    for (TopicRequest topic : request.topics()) {
+      topics.add(
+          new TopicResponse()
+              .name(topic.name())
+              .partitions(
+                  topic.partitionIndexes().stream()
+                      .map(index -> new TopicPartition(topic.name(), index))
+                      .filter(seen::add)
+                      .map(this::describe)
+                      .toList()));
+    }
+    return completedFuture(new DescribeProducersResponse().topics(topics));
+  }
+
+  private PartitionResponse describe(TopicPartition name) {
+    var response = new PartitionResponse().partitionIndex(name.partition());
+    Partition partition = replicas.find(name);
+    if (partition == null) {
+      return response.errorCode(
+          TopicName.isLegal(name.topic()) ? replicas.whyAbsent(name) : INVALID_TOPIC_EXCEPTION);
+    }
+    return response.activeProducers(
+        partition.log().producers().stream().map(DescribeProducersHandler::describe).toList());
+  }
+
+  private static ProducerState describe(Producer producer) {
+    return new ProducerState()
+        .producerId(producer.id())
+        .producerEpoch(producer.epoch())
+        .lastSequence(producer.latest().lastSequence())
+        .lastTimestamp(producer.latest().timestamp())
+        .coordinatorEpoch(-1);
+  }
+}

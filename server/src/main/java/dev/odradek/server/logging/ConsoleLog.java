@@ -1,0 +1,49 @@
+package dev.odradek.server.logging;
+
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.util.Locale;
+import java.util.logging.Handler;
+import java.util.logging.LogManager;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+
+/** Sends the log to standard error, a line at a time. */
+public final class ConsoleLog extends Handler {
+  /** The JDK's own manager would read its file, and fall silent as soon as a signal comes. */
+  public static final class Manager extends LogManager {
+    @Override
+    public void readConfiguration() {}
+
+    @Override
+    public void reset() {}
+  }
+
+  private ConsoleLog() {}
+
+  /** Has to come before anything logs. */
+  public static void install() {
+    System.setProperty("java.util.logging.manager", Manager.class.getName());
+    Logger.getLogger("").addHandler(new ConsoleLog());
+  }
+
+  @Override
+  public void publish(LogRecord record) {
+    var time = LocalDateTime.ofInstant(record.getInstant(), ZoneId.systemDefault());
+    System.err.printf(
+        Locale.ROOT,
+        "%tFT%<tT.%<tL %s %s%n",
+        time,
+        LogLevel.of(record.getLevel()),
+        record.getMessage());
+    if (record.getThrown() != null) {
+      record.getThrown().printStackTrace(System.err);
+    }
+  }
+
+  @Override
+  public void flush() {}
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,62 @@
+package dev.odradek.server.logging;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The loggers whose levels can be changed. All brokers in a JVM share them. */
+public final class Loggers {
+  public static final String ROOT = "root";
+
+  /** At DEBUG, it gives a line for each request. */
+  public static final String REQUESTS = "kafka.request.logger";
+
+  public static final List<String> NAMES =
+      List.of(
+          ROOT,
+          REQUESTS,
+          "dev.odradek.coordinator",
+          "dev.odradek.log",
+          "dev.odradek.metadata",
+          "dev.odradek.replica",
+          "dev.odradek.server",
+          "io.netty");
+
+  /** Holding a logger keeps it, and its level, from being collected. */
+  private final Map<Logger, Optional<Level>> originals = new HashMap<>();
+
+  private static Logger logger(String name) {
+    return Logger.getLogger(name.equals(ROOT) ? "" : name);
+  }
+
+  /** False inside an application that has bound SLF4J to its own library. */
+  public static boolean areInUse() {
+    return LoggerFactory.getILoggerFactory().getClass().getPackageName().equals("org.slf4j.jul");
+  }
+
+  public static LogLevel levelOf(String name) {
+    Logger logger = logger(name);
+    while (logger.getLevel() == null) {
+      logger = logger.getParent();
+    }
+    return LogLevel.of(logger.getLevel());
+  }
+
+  /** The loggers that are not named go back to the levels that they had at first. */
+  public synchronized void setLevels(Map<String, String> levels) {
+    Map<Logger, LogLevel> wanted = new HashMap<>();
+    levels.forEach((name, level) -> wanted.put(logger(name), LogLevel.valueOf(level)));
+    wanted
+        .keySet()
+        .forEach(logger -> originals.putIfAbsent(logger, Optional.ofNullable(logger.getLevel())));
+    originals.forEach(
+        (logger, original) -> {
+          LogLevel level = wanted.get(logger);
+          logger.setLevel(level == null ? original.orElse(null) : level.level);
+        });
+  }
+}

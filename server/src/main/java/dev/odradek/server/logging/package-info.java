@@ -1,0 +1,11 @@
+/**
+ * Where the broker's log goes, and how much of it.
+ *
+ * <p>Thread: any.
+ *
+ * <p>May import: nothing else of Odradek.
+ */
+@NullMarked
+package dev.odradek.server.logging;
+
+import org.jspecify.annotations.NullMarked;
