@@ -1,0 +1,31 @@
+"""Drives kafka-python for OtherLanguagesTest: VERB ADDRESS TOPIC [CODEC | GROUP COUNT]"""
+import itertools
+import sys
+
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
+from kafka.admin import NewTopic
+
+
+def create(address, topic):
+    KafkaAdminClient(bootstrap_servers=address).create_topics([NewTopic(topic, 1, 1)])
+
+
+def produce(address, topic, codec):
+    producer = KafkaProducer(bootstrap_servers=address, compression_type=None if codec == "none" else codec)
+    for line in sys.stdin.buffer.read().splitlines():
+        key, value = line.split(b"=", 1)
+        producer.send(topic, value, key).get(30)
+    producer.close()
+
+
+def consume(address, topic, group, count):
+    consumer = KafkaConsumer(
+        topic, bootstrap_servers=address, group_id=group, auto_offset_reset="earliest", enable_auto_commit=False
+    )
+    for record in itertools.islice(consumer, int(count)):
+        print(b"=".join(part for part in (record.key, record.value) if part is not None).decode())
+    consumer.commit()
+    consumer.close()
+
+
+{"create": create, "produce": produce, "consume": consume}[sys.argv[1]](*sys.argv[2:])

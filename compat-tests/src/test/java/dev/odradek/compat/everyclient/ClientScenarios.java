@@ -1,0 +1,113 @@
+package dev.odradek.compat.everyclient;
+
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.compat.Batch;
+import dev.odradek.compat.Settings;
+import dev.odradek.compat.SharedBrokerTest;
+import dev.odradek.compat.TopicWire;
+import dev.odradek.protocol.Uuid;
+import dev.odradek.protocol.compression.Compression;
+import dev.odradek.protocol.message.MetadataResponse;
+import dev.odradek.protocol.record.BatchView;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** What every client has to be able to do. A subclass names the clients. */
+abstract class ClientScenarios extends SharedBrokerTest {
+  static final List<String> ALL_CODECS = List.of("none", "gzip", "snappy", "lz4", "zstd");
+
+  /** A client, the codecs that it writes, and those in which it must be able to be sent records. */
+  record Subject(String name, Client client, List<String> writes, List<String> reads) {
+    @Override
+    public String toString() {
+      return name;
+    }
+  }
+
+  private static Compression compression(String codec) {
+    return Compression.valueOf(codec.toUpperCase(Locale.ROOT));
+  }
+
+  /** Long and alike, or a client might decide not to compress them. */
+  private static List<String> recordsIn(String codec) {
+    return IntStream.range(0, 3).mapToObj(i -> codec + i + "=" + "héllo你好".repeat(50)).toList();
+  }
+
+  private static void append(TopicWire topic, Batch batch) {
+    assertThat(topic.produce(batch).errorCode()).isEqualTo(NONE);
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("subjects")
+  void itMakesATopicAndProducesWithEveryCodec(Subject subject) throws Exception {
+    subject.client().create(address(), topic);
+    var lookup =
+        new TopicWire(null, topic, Uuid.ZERO).metadataRequest().allowAutoTopicCreation(false);
+    var made =
+        eventually()
+            .until(
+                () -> connect().send(lookup).receive(MetadataResponse.class).topics().get(0),
+                found -> found.errorCode() == NONE);
+    var orders = new TopicWire(connect(), topic, made.topicId());
+
+    for (String codec : subject.writes()) {
+      subject.client().produce(address(), topic, codec, recordsIn(codec));
+    }
+
+    assertThat(orders.keyedRecords())
+        .isEqualTo(subject.writes().stream().flatMap(codec -> recordsIn(codec).stream()).toList());
+    assertThat(orders.batches().stream().map(BatchView::compression).distinct())
+        .containsExactlyElementsOf(
+            subject.writes().stream().map(ClientScenarios::compression).toList());
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("subjects")
+  void itConsumesEveryCodecInAGroupCommitsAndResumes(Subject subject) throws Exception {
+    TopicWire orders = newTopic(1);
+    for (String codec : subject.reads()) {
+      append(
+          orders,
+          Batch.keyed(
+              compression(codec),
+              System.currentTimeMillis(),
+              recordsIn(codec).toArray(String[]::new)));
+    }
+    List<String> stored = orders.keyedRecords();
+
+    assertThat(subject.client().consume(address(), topic, group, stored.size())).isEqualTo(stored);
+    assertThat(newMember().committed(orders).committedOffset()).isEqualTo(stored.size());
+
+    append(orders, Batch.keyed(Compression.NONE, System.currentTimeMillis(), "later=1"));
+    assertThat(subject.client().consume(address(), topic, group, 1)).containsExactly("later=1");
+  }
+
+  /** It has gaps in and between batches, empty batches in a row, and a tombstone with a horizon. */
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("subjects")
+  void itReadsACompactedTopic(Subject subject) throws Exception {
+    try (Admin admin = Admin.create(Map.of("bootstrap.servers", address()))) {
+      Settings.ofBroker(admin, "").set("log.cleaner.backoff.ms=100");
+    }
+    TopicWire orders =
+        newTopic(1, "cleanup.policy=compact", "segment.ms=1000", "min.cleanable.dirty.ratio=0");
+    long nowMs = System.currentTimeMillis();
+    append(orders, Batch.keyed(Compression.NONE, nowMs, "a=0").from(orders.newProducerId(), 0, 0));
+    append(orders, Batch.keyed(Compression.GZIP, nowMs, "a=1").from(orders.newProducerId(), 0, 0));
+    append(orders, Batch.keyed(Compression.GZIP, nowMs, "a=2", "b=1", "c=1", "d=1", "e=1"));
+    append(orders, Batch.keyed(Compression.NONE, nowMs, "e=2"));
+    append(orders, Batch.keyed(Compression.NONE, nowMs, "a=3", "c", "e=3"));
+    append(orders, Batch.keyed(Compression.NONE, nowMs + 2000, "f=1"));
+    List<String> left = List.of("b=1", "d=1", "a=3", "c", "e=3", "f=1");
+    eventually().until(() -> orders.keyedRecords().equals(left));
+
+    assertThat(subject.client().consume(address(), topic, group, left.size())).isEqualTo(left);
+  }
+}

@@ -1,0 +1,85 @@
+package dev.odradek.compat.everyclient;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.compat.Difference;
+import dev.odradek.compat.Script;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The programs in {@code compat-tests/clients}, which {@code install} there makes ready. */
+@Difference
+class OtherLanguagesTest extends ClientScenarios {
+  private static final Path SOURCES = Script.ROOT.resolve("compat-tests/clients");
+  private static final Path INSTALLED = Script.ROOT.resolve("compat-tests/target/clients");
+
+  /** It takes a verb and its arguments, and records on standard input or output, one on a line. */
+  private record Program(List<Object> command) implements Client {
+    private String run(String input, Object... arguments) throws IOException {
+      var builder =
+          new ProcessBuilder(
+              Stream.concat(command.stream(), Stream.of(arguments)).map(String::valueOf).toList());
+      builder
+          .environment()
+          .putAll(
+              Map.of(
+                  "NODE_PATH",
+                  INSTALLED.resolve("node_modules").toString(),
+                  "PYTHONUTF8",
+                  "1",
+                  "KAFKAJS_NO_PARTITIONER_WARNING",
+                  "1"));
+      try (var script = new Script(builder)) {
+        return script.type(input).succeed();
+      }
+    }
+
+    @Override
+    public void create(String address, String topic) throws IOException {
+      run("", "create", address, topic);
+    }
+
+    @Override
+    public void produce(String address, String topic, String codec, List<String> records)
+        throws IOException {
+      run(String.join("\n", records) + "\n", "produce", address, topic, codec);
+    }
+
+    @Override
+    public List<String> consume(String address, String topic, String group, int count)
+        throws IOException {
+      return run("", "consume", address, topic, group, count).lines().toList();
+    }
+  }
+
+  private static Subject subject(String name, List<String> codecs, Object... command) {
+    return new Subject(name, new Program(List.of(command)), codecs, codecs);
+  }
+
+  static List<Subject> subjects() {
+    assertThat(INSTALLED).as("run compat-tests/clients/install first").isDirectory();
+    return List.of(
+        subject("kcat", ALL_CODECS, "sh", SOURCES.resolve("kcat.sh")),
+        subject(
+            "kafka-python",
+            ALL_CODECS,
+            "/usr/bin/python3",
+            SOURCES.resolve("with_kafka_python.py")),
+        subject(
+            "confluent-kafka",
+            ALL_CODECS,
+            INSTALLED.resolve("conda/bin/python"),
+            SOURCES.resolve("with_confluent_kafka.py")),
+        // It sends zstd in a version of Produce that has none, which Apache Kafka refuses too.
+        subject("sarama", ALL_CODECS.subList(0, 4), INSTALLED.resolve("sarama"), "2.6.0"),
+        subject(
+            "sarama as Kafka 0.10",
+            ALL_CODECS.subList(0, 4),
+            INSTALLED.resolve("sarama"),
+            "0.10.2.0"),
+        subject("kafkajs", ALL_CODECS.subList(0, 2), "node", SOURCES.resolve("with-kafkajs.js")));
+  }
+}
