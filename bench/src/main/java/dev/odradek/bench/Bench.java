@@ -11,36 +11,49 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.DoubleStream;
 
 /** Runs the brokers in turn, so that the machine's moods fall on both, and prints a table. */
 public final class Bench {
   private static final Path WORK = Path.of("bench/target/work").toAbsolutePath();
 
+  /** One broker's round, in an empty folder. */
+  private interface Workload {
+    Map<Measure, Double> run(Contender contender, Path folder)
+        throws IOException, InterruptedException;
+  }
+
   private Bench() {}
 
   public static void main(String[] arguments) throws IOException, InterruptedException {
-    String rounds = arguments.length == 0 ? "5" : String.join(" ", arguments);
+    boolean isBig = arguments.length > 0 && arguments[0].equals("big-logs");
+    Workload workload = isBig ? BigLogs::of : Round::of;
+    List<String> rest = List.of(arguments).subList(isBig ? 1 : 0, arguments.length);
+    String rounds = rest.isEmpty() ? "5" : String.join(" ", rest);
     if (!rounds.matches("[1-9]\\d?")) {
-      System.err.println("Usage: bench/run [ROUNDS], with 1 to 99 rounds. The default is 5.");
+      System.err.println(
+          "Usage: bench/run [big-logs] [ROUNDS], with 1 to 99 rounds. The default is 5.");
       System.exit(2);
     }
     List<Map<Measure, Double>> odradek = new ArrayList<>();
     List<Map<Measure, Double>> kafka = new ArrayList<>();
     for (int round = 0; round < Integer.parseInt(rounds); round++) {
-      odradek.add(measure(Contender.ODRADEK));
-      kafka.add(measure(Contender.APACHE_KAFKA));
+      odradek.add(measure(workload, Contender.ODRADEK));
+      kafka.add(measure(workload, Contender.APACHE_KAFKA));
     }
     System.out.println(
         "| Median of " + rounds + " | Odradek | Apache Kafka | Ratio |\n|---|--:|--:|--:|");
-    for (Measure measure : Measure.values()) {
+    for (Measure measure : odradek.get(0).keySet()) {
       System.out.println(measure.row(median(odradek, measure), median(kafka, measure)));
     }
   }
 
-  private static Map<Measure, Double> measure(Contender contender)
+  private static Map<Measure, Double> measure(Workload workload, Contender contender)
       throws IOException, InterruptedException {
     clearWork();
-    Map<Measure, Double> results = Round.of(contender, Files.createDirectories(WORK));
+    Map<Measure, Double> results = workload.run(contender, Files.createDirectories(WORK));
     clearWork();
     System.err.println(contender + " " + results);
     return results;
@@ -48,12 +61,28 @@ public final class Bench {
 
   private static void clearWork() throws IOException, InterruptedException {
     run(new ProcessBuilder("rm", "-rf", WORK.toString()));
-    run(new ProcessBuilder("sync")); // One broker's dirty pages must not slow the next.
+    sync();
+  }
+
+  /** What one step left in the page cache must not slow the next. */
+  static void sync() throws IOException, InterruptedException {
+    run(new ProcessBuilder("sync"));
+  }
+
+  static double number(String pattern, String text) throws IOException {
+    Matcher found = Pattern.compile(pattern).matcher(text);
+    if (!found.find()) {
+      throw new IOException("No figure like " + pattern + " in:\n" + text);
+    }
+    return Double.parseDouble(found.group(1));
   }
 
   private static double median(List<Map<Measure, Double>> rounds, Measure measure) {
-    double[] sorted =
-        rounds.stream().mapToDouble(round -> requireNonNull(round.get(measure))).sorted().toArray();
+    return median(rounds.stream().mapToDouble(round -> requireNonNull(round.get(measure))));
+  }
+
+  static double median(DoubleStream values) {
+    double[] sorted = values.sorted().toArray();
     return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
   }
 

@@ -9,7 +9,16 @@ enum Measure {
   CPU_PER_REQUEST("Broker CPU per one-record request, microseconds", "%,.1f"),
   FULL_BATCHES("Full batches, records a second", "%,.0f"),
   STOCK_PRODUCER("Stock producer, records a second", "%,.0f"),
-  STOCK_CONSUMER("Stock consumer, records a second", "%,.0f");
+  STOCK_CONSUMER("Stock consumer, records a second", "%,.0f"),
+  COMPACT_SMALL("Compacting 1 million keys, s", "%,.2f"),
+  COMPACT_LARGE("Compacting 10 million keys, s", "%,.2f"),
+  WRITE_SMALL("Writing 1 GB to a partition, s", "%,.2f"),
+  WRITE_LARGE("Writing 10 GB to a partition, s", "%,.2f"),
+  READ_SMALL("Reading 1 GB, s", "%,.2f"),
+  READ_LARGE("Reading 10 GB, s", "%,.2f"),
+  PEAK_MEMORY("Peak memory through all that, MiB resident", "%,.0f"),
+  RESTART_EMPTY("Restart on an empty partition, ms", "%,.0f"),
+  RESTART_LARGE("Restart on all that, ms", "%,.0f");
 
   private final String title;
   private final String format;

@@ -14,17 +14,7 @@ import dev.odradek.protocol.message.ProduceRequest.TopicProduceData;
 import dev.odradek.protocol.message.ProduceResponse;
 import dev.odradek.protocol.record.BatchBuilder;
 import dev.odradek.protocol.wire.BufferedRecords;
-import dev.odradek.protocol.wire.Message;
-import dev.odradek.protocol.wire.WireReader;
-import dev.odradek.protocol.wire.WireWriter;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
-import java.io.BufferedInputStream;
-import java.io.DataInputStream;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.Socket;
 import java.util.List;
 
 /** A connection that sends one pre-encoded Produce again and again, with acks=all. */
@@ -32,52 +22,39 @@ final class RawProducer implements AutoCloseable {
   static final int RECORD_BYTES = 100;
   private static final int VERSION = 8;
 
-  private final Socket socket;
-  private final DataInputStream in;
+  private final Link link;
   private final String topic;
-  private final byte[] produce;
+  private byte[] produce;
 
   RawProducer(int port, String topic, int recordsPerBatch) throws IOException {
-    socket = new Socket(InetAddress.getLoopbackAddress(), port);
-    socket.setTcpNoDelay(true);
-    socket.setSoTimeout(60_000);
-    in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
+    link = new Link(port);
     this.topic = topic;
     var batch = new BatchBuilder(Compression.NONE);
     for (int i = 0; i < recordsPerBatch; i++) {
       batch.add(System.currentTimeMillis(), null, new byte[RECORD_BYTES]);
     }
-    var data = new PartitionProduceData().records(new BufferedRecords(batch.build().buffer()));
-    produce =
-        frame(
-            ApiKey.PRODUCE,
-            new ProduceRequest()
-                .acks((short) -1)
-                .timeoutMs(30_000)
-                .topicData(
-                    List.of(new TopicProduceData().name(topic).partitionData(List.of(data)))));
+    produce = encode(batch);
   }
 
-  private static byte[] frame(ApiKey key, Message request) throws IOException {
-    var out =
-        new WireWriter(
-            Unpooled.buffer().writeInt(0).writeShort(key.id()).writeShort(VERSION).writeInt(0));
-    out.string("bench");
-    request.write(out, VERSION);
-    ByteBuf frame = Unpooled.buffer();
-    out.copyTo(frame);
-    return ByteBufUtil.getBytes(frame.setInt(0, frame.readableBytes() - Integer.BYTES));
+  private byte[] encode(BatchBuilder batch) throws IOException {
+    var data = new PartitionProduceData().records(new BufferedRecords(batch.build().buffer()));
+    return Link.frame(
+        ApiKey.PRODUCE,
+        VERSION,
+        new ProduceRequest()
+            .acks((short) -1)
+            .timeoutMs(30_000)
+            .topicData(List.of(new TopicProduceData().name(topic).partitionData(List.of(data)))));
   }
 
   /** Asks for the topic, which makes it, and says whether a write to it then succeeds. */
   boolean tryFirstWrite() throws IOException {
-    socket
-        .getOutputStream()
-        .write(
-            frame(
-                ApiKey.METADATA,
-                new MetadataRequest().topics(List.of(new MetadataRequestTopic().name(topic)))));
-    if (MetadataResponse.read(response(), VERSION).topics().get(0).errorCode() != NONE) {
+    var request = new MetadataRequest().topics(List.of(new MetadataRequestTopic().name(topic)));
+    if (((MetadataResponse) link.call(ApiKey.METADATA, VERSION, request))
+            .topics()
+            .get(0)
+            .errorCode()
+        != NONE) {
       return false;
     }
     send();
@@ -85,18 +62,22 @@ final class RawProducer implements AutoCloseable {
   }
 
   void send() throws IOException {
-    socket.getOutputStream().write(produce);
+    link.send(produce);
+  }
+
+  /** Writes another batch, which from now on is the one that is sent. */
+  void write(BatchBuilder batch) throws IOException {
+    produce = encode(batch);
+    send();
+    awaitAcknowledgement();
   }
 
   void awaitAcknowledgement() throws IOException {
-    ErrorCode error = outcome();
-    if (error != NONE) {
-      throw new IOException("A write failed with " + error);
-    }
+    Link.check(outcome(), "A write");
   }
 
   private ErrorCode outcome() throws IOException {
-    return ProduceResponse.read(response(), VERSION)
+    return ProduceResponse.read(link.response(), VERSION)
         .responses()
         .get(0)
         .partitionResponses()
@@ -104,14 +85,8 @@ final class RawProducer implements AutoCloseable {
         .errorCode();
   }
 
-  private WireReader response() throws IOException {
-    var bytes = new byte[in.readInt()];
-    in.readFully(bytes);
-    return new WireReader(Unpooled.wrappedBuffer(bytes).skipBytes(Integer.BYTES));
-  }
-
   @Override
   public void close() throws IOException {
-    socket.close();
+    link.close();
   }
 }

@@ -1,19 +1,15 @@
 package dev.odradek.bench;
 
 import java.io.IOException;
-import java.net.ConnectException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** One life of one broker, on an empty folder, through all of the work. */
-record Round(Process broker, int port) {
+record Round(Running broker) {
   private static final int CONNECTIONS = 16;
   private static final int REQUESTS = 320_000;
 
@@ -27,59 +23,35 @@ record Round(Process broker, int port) {
   static Map<Measure, Double> of(Contender contender, Path folder)
       throws IOException, InterruptedException {
     int port = Bench.freePort();
-    ProcessBuilder command =
-        contender
-            .prepare(folder, port)
-            .redirectErrorStream(true)
-            .redirectOutput(folder.resolve("broker.log").toFile());
+    ProcessBuilder command = contender.prepare(folder, port);
     long launchedNs = System.nanoTime();
-    var round = new Round(command.start(), port);
-    try {
+    try (Running broker = Running.launch(command, folder, port)) {
+      var round = new Round(broker);
       Map<Measure, Double> results = new EnumMap<>(Measure.class);
-      round.awaitTopic("first");
+      broker.awaitTopic("first");
       results.put(Measure.START, (System.nanoTime() - launchedNs) / 1e6);
       Thread.sleep(SETTLE_MS);
-      results.put(Measure.IDLE_MEMORY, round.residentMebibytes());
+      results.put(Measure.IDLE_MEMORY, broker.mebibytes("VmRSS"));
       results.put(Measure.CPU_PER_REQUEST, round.cpuMicrosPerRequest());
       results.put(Measure.FULL_BATCHES, round.recordsPerSecondInFullBatches());
       results.put(Measure.STOCK_PRODUCER, round.stockProducer());
       results.put(Measure.STOCK_CONSUMER, round.stockConsumer());
       return results;
-    } finally {
-      round.broker.destroyForcibly().waitFor();
     }
-  }
-
-  private void awaitTopic(String topic) throws IOException, InterruptedException {
-    for (int attempt = 0; attempt < 20_000 && broker.isAlive(); attempt++) {
-      try (var producer = new RawProducer(port, topic, 1)) {
-        if (producer.tryFirstWrite()) {
-          return;
-        }
-      } catch (ConnectException notYetListening) {
-        // The next attempt will tell.
-      }
-      Thread.sleep(5);
-    }
-    throw new IOException(
-        "The broker never served " + topic + ". See broker.log under bench/target/work.");
-  }
-
-  private double residentMebibytes() throws IOException {
-    String status = Files.readString(Path.of("/proc/" + broker.pid() + "/status"));
-    return number("VmRSS:\\s*(\\d+)", status) / 1024;
   }
 
   private double cpuMicrosPerRequest() throws IOException, InterruptedException {
-    awaitTopic("single");
+    broker.awaitTopic("single");
     produce("single", 1, REQUESTS);
-    Duration before = broker.info().totalCpuDuration().orElseThrow();
+    Duration before = broker.process().info().totalCpuDuration().orElseThrow();
     produce("single", 1, REQUESTS);
-    return broker.info().totalCpuDuration().orElseThrow().minus(before).toNanos() / 1e3 / REQUESTS;
+    return broker.process().info().totalCpuDuration().orElseThrow().minus(before).toNanos()
+        / 1e3
+        / REQUESTS;
   }
 
   private double recordsPerSecondInFullBatches() throws IOException, InterruptedException {
-    awaitTopic("full");
+    broker.awaitTopic("full");
     produce("full", RECORDS_PER_FULL_BATCH, FULL_BATCHES / 3);
     long startNs = System.nanoTime();
     produce("full", RECORDS_PER_FULL_BATCH, FULL_BATCHES);
@@ -91,7 +63,7 @@ record Round(Process broker, int port) {
     List<RawProducer> producers = new ArrayList<>();
     for (int i = 0; i < requests + CONNECTIONS; i++) {
       if (i < CONNECTIONS) {
-        producers.add(new RawProducer(port, topic, recordsPerBatch));
+        producers.add(new RawProducer(broker.port(), topic, recordsPerBatch));
       } else {
         producers.get(i % CONNECTIONS).awaitAcknowledgement();
       }
@@ -104,17 +76,17 @@ record Round(Process broker, int port) {
   }
 
   private double stockProducer() throws IOException, InterruptedException {
-    awaitTopic("stock");
+    broker.awaitTopic("stock");
     String report =
         tool(
             "bin/kafka-producer-perf-test.sh --throughput -1 --record-size "
                 + RawProducer.RECORD_BYTES);
-    return number("(?m)^" + STOCK_RECORDS + " records sent, ([\\d.]+) records/sec", report);
+    return Bench.number("(?m)^" + STOCK_RECORDS + " records sent, ([\\d.]+) records/sec", report);
   }
 
   private double stockConsumer() throws IOException, InterruptedException {
     // The tenth column is the rate once the group has been joined.
-    return number(
+    return Bench.number(
         "(?m)^\\d[^,]*(?:,[^,]*){8}, ([\\d.]+)$", tool("bin/kafka-consumer-perf-test.sh"));
   }
 
@@ -124,15 +96,7 @@ record Round(Process broker, int port) {
             + " --topic stock --num-records "
             + STOCK_RECORDS
             + " --bootstrap-server localhost:"
-            + port;
+            + broker.port();
     return Bench.run(new ProcessBuilder(line.split(" ")));
-  }
-
-  private static double number(String pattern, String text) throws IOException {
-    Matcher found = Pattern.compile(pattern).matcher(text);
-    if (!found.find()) {
-      throw new IOException("No figure like " + pattern + " in:\n" + text);
-    }
-    return Double.parseDouble(found.group(1));
   }
 }

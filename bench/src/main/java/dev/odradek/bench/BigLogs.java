@@ -1,0 +1,221 @@
+package dev.odradek.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.odradek.protocol.compression.Compression;
+import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.protocol.message.FetchRequest;
+import dev.odradek.protocol.message.FetchRequest.FetchPartition;
+import dev.odradek.protocol.message.FetchRequest.FetchTopic;
+import dev.odradek.protocol.message.FetchResponse;
+import dev.odradek.protocol.message.IncrementalAlterConfigsRequest;
+import dev.odradek.protocol.message.IncrementalAlterConfigsRequest.AlterConfigsResource;
+import dev.odradek.protocol.message.IncrementalAlterConfigsRequest.AlterableConfig;
+import dev.odradek.protocol.message.IncrementalAlterConfigsResponse;
+import dev.odradek.protocol.record.BatchBuilder;
+import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.wire.BufferedRecords;
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.DoubleStream;
+
+/** One broker through compaction, a large partition and restarts, each at two sizes. */
+final class BigLogs {
+  private static final int RESTARTS = 5;
+  private static final int RECORDS_PER_BATCH = 1000;
+  private static final int BATCHES_PER_GIGABYTE = 9100;
+  private static final int TOPIC = 2;
+  private static final int BROKER = 4;
+
+  private final Map<Measure, Double> results = new EnumMap<>(Measure.class);
+  private final ProcessBuilder command;
+  private final Path folder;
+  private Running broker;
+
+  private BigLogs(Contender contender, Path folder) throws IOException, InterruptedException {
+    int port = Bench.freePort();
+    this.folder = folder;
+    command = contender.prepare(folder, port);
+    command
+        .environment()
+        .put("KAFKA_HEAP_OPTS", "-Xms16m -Xmx256m"); // Only Odradek is started by a script.
+    broker = Running.launch(command, folder, port);
+  }
+
+  static Map<Measure, Double> of(Contender contender, Path folder)
+      throws IOException, InterruptedException {
+    var work = new BigLogs(contender, folder);
+    try {
+      work.run();
+      return work.results;
+    } finally {
+      work.broker.close();
+    }
+  }
+
+  private void run() throws IOException, InterruptedException {
+    broker.awaitTopic("large");
+    results.put(Measure.RESTART_EMPTY, restartMs());
+    set(BROKER, "", "log.cleaner.backoff.ms", "10");
+    compact("warm-up", 1_000_000);
+    results.put(Measure.COMPACT_SMALL, compact("million", 1_000_000));
+    results.put(Measure.COMPACT_LARGE, compact("ten-million", 10_000_000));
+    writeAndRead("small", 1, Measure.WRITE_SMALL, Measure.READ_SMALL);
+    writeAndRead("large", 10, Measure.WRITE_LARGE, Measure.READ_LARGE);
+    results.put(Measure.PEAK_MEMORY, broker.mebibytes("VmHWM"));
+    results.put(Measure.RESTART_LARGE, restartMs());
+  }
+
+  private double restartMs() throws IOException, InterruptedException {
+    var times = new double[RESTARTS];
+    for (int i = 0; i < RESTARTS; i++) {
+      broker.stopCleanly();
+      Bench.sync();
+      long startNs = System.nanoTime();
+      broker = Running.launch(command, folder, broker.port());
+      broker.awaitTopic("large");
+      times[i] = 1000 * secondsSince(startNs);
+    }
+    return Bench.median(DoubleStream.of(times));
+  }
+
+  /** Each key is written twice in a row, so every batch has to be made again. */
+  private double compact(String topic, int keys) throws IOException, InterruptedException {
+    broker.awaitTopic(topic);
+    set(TOPIC, topic, "segment.ms", "1800000");
+    long hourAgoMs = System.currentTimeMillis() - 3_600_000;
+    try (var producer = new RawProducer(broker.port(), topic, 1);
+        var link = new Link(broker.port())) {
+      var batch = new BatchBuilder(Compression.NONE);
+      for (int i = 1; i <= 2 * keys; i++) {
+        batch.add(hourAgoMs, ("key-" + (i - 1) / 2).getBytes(UTF_8), new byte[20]);
+        if (i % RECORDS_PER_BATCH == 0) {
+          producer.write(batch);
+          batch = new BatchBuilder(Compression.NONE);
+        }
+      }
+      // It is late enough to start a segment, which closes the one that is to be compacted.
+      producer.write(batch.add(System.currentTimeMillis() + 1_900_000, new byte[1], new byte[1]));
+      Bench.sync();
+      long startNs = System.nanoTime();
+      set(TOPIC, topic, "cleanup.policy", "compact");
+      while (fetch(link, topic, 2L * keys, 1).get(0).recordCount() == RECORDS_PER_BATCH) {
+        if (secondsSince(startNs) > 600) {
+          throw new IOException(
+              topic + " was not compacted. See broker.log under bench/target/work.");
+        }
+        Thread.sleep(20);
+      }
+      double seconds = secondsSince(startNs);
+      expect(keys + 1L, count(link, topic, 1, 2L * keys + 2));
+      return seconds;
+    }
+  }
+
+  private void writeAndRead(String topic, int gigabytes, Measure write, Measure read)
+      throws IOException, InterruptedException {
+    broker.awaitTopic(topic);
+    long records = (long) gigabytes * BATCHES_PER_GIGABYTE * RECORDS_PER_BATCH;
+    try (var producer = new RawProducer(broker.port(), topic, RECORDS_PER_BATCH);
+        var link = new Link(broker.port())) {
+      long firstOffset = fetched(link, topic, 0, 1).highWatermark();
+      Bench.sync();
+      long startNs = System.nanoTime();
+      for (int i = 0; i < gigabytes * BATCHES_PER_GIGABYTE; i++) {
+        producer.send();
+        producer.awaitAcknowledgement();
+      }
+      Bench.sync(); // Or the smaller size would be timed without the disk, and the larger with it.
+      results.put(write, secondsSince(startNs));
+      startNs = System.nanoTime();
+      expect(records, count(link, topic, firstOffset, firstOffset + records));
+      results.put(read, secondsSince(startNs));
+    }
+  }
+
+  private static long count(Link link, String topic, long offset, long untilOffset)
+      throws IOException {
+    long records = 0;
+    while (offset < untilOffset) {
+      for (BatchView batch : fetch(link, topic, offset, 1 << 20)) {
+        records += batch.recordCount();
+        offset = batch.lastOffset() + 1;
+      }
+    }
+    return records;
+  }
+
+  /** The whole batches. Apache Kafka ends a response in the middle of one. */
+  private static List<BatchView> fetch(Link link, String topic, long offset, int maxBytes)
+      throws IOException {
+    ByteBuf bytes =
+        ((BufferedRecords) requireNonNull(fetched(link, topic, offset, maxBytes).records()))
+            .buffer();
+    List<BatchView> batches = new ArrayList<>();
+    while (bytes.isReadable(BatchView.HEADER_BYTES)
+        && bytes.isReadable(BatchView.first(bytes).sizeBytes())) {
+      batches.add(BatchView.first(bytes));
+      bytes.skipBytes(BatchView.first(bytes).sizeBytes());
+    }
+    return batches;
+  }
+
+  private static FetchResponse.PartitionData fetched(
+      Link link, String topic, long offset, int maxBytes) throws IOException {
+    var request =
+        new FetchRequest()
+            .topics(
+                List.of(
+                    new FetchTopic()
+                        .topic(topic)
+                        .partitions(
+                            List.of(
+                                new FetchPartition()
+                                    .fetchOffset(offset)
+                                    .partitionMaxBytes(maxBytes)))));
+    var found =
+        ((FetchResponse) link.call(ApiKey.FETCH, 11, request))
+            .responses()
+            .get(0)
+            .partitions()
+            .get(0);
+    Link.check(found.errorCode(), "A fetch");
+    return found;
+  }
+
+  private void set(int type, String name, String key, String value) throws IOException {
+    var request =
+        new IncrementalAlterConfigsRequest()
+            .resources(
+                List.of(
+                    new AlterConfigsResource()
+                        .resourceType((byte) type)
+                        .resourceName(name)
+                        .configs(List.of(new AlterableConfig().name(key).value(value)))));
+    try (var link = new Link(broker.port())) {
+      Link.check(
+          ((IncrementalAlterConfigsResponse)
+                  link.call(ApiKey.INCREMENTAL_ALTER_CONFIGS, 0, request))
+              .responses()
+              .get(0)
+              .errorCode(),
+          "Setting " + key);
+    }
+  }
+
+  private static void expect(long expected, long found) throws IOException {
+    if (found != expected) {
+      throw new IOException("Read " + found + " records, and not " + expected);
+    }
+  }
+
+  private static double secondsSince(long startNs) {
+    return (System.nanoTime() - startNs) / 1e9;
+  }
+}
