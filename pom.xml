@@ -45,7 +45,7 @@
 
     <!-- Netty returns a future from every write and close, and reports failures in its pipeline. -->
     <errorprone.options>-Xep:FutureReturnValueIgnored:OFF -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
-    <test.jvm.options>-Xmx768m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8 -Dio.netty.leakDetection.level=paranoid -Dorg.slf4j.simpleLogger.defaultLogLevel=warn ${native.jvm.options}</test.jvm.options>
+    <test.jvm.options>-Xmx768m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8 -Dio.netty.leakDetection.level=paranoid -Dorg.slf4j.simpleLogger.defaultLogLevel=warn -Dorg.slf4j.simpleLogger.log.org.apache.zookeeper=off ${native.jvm.options}</test.jvm.options>
     <native.jvm.options/>
   </properties>
 
@@ -149,6 +149,31 @@
         <groupId>com.fasterxml.jackson.jr</groupId>
         <artifactId>jackson-jr-objects</artifactId>
         <version>2.23.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.zookeeper</groupId>
+        <artifactId>zookeeper</artifactId>
+        <version>3.9.6</version>
+        <exclusions>
+          <exclusion>
+            <groupId>ch.qos.logback</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>io.netty</groupId>
+            <artifactId>netty-tcnative-boringssl-static</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>io.netty</groupId>
+            <artifactId>netty-transport-native-epoll</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <!-- ZooKeeper's server needs it, and its client does not. -->
+        <groupId>io.dropwizard.metrics</groupId>
+        <artifactId>metrics-core</artifactId>
+        <version>4.2.37</version>
       </dependency>
       <dependency>
         <groupId>org.awaitility</groupId>

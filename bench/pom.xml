@@ -18,6 +18,10 @@
       <groupId>dev.odradek</groupId>
       <artifactId>odradek-protocol</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+    </dependency>
   </dependencies>
 
   <profiles>

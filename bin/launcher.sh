@@ -89,16 +89,68 @@ run_broker() {
     -Dio.netty.jfr.enabled=false" "$class" "$@"
 }
 
-# run_tool CLASS ARGUMENTS...: one of Apache Kafka's tools, which no longer know --broker-list.
+# run_tool CLASS ARGUMENTS...: one of Apache Kafka's tools, with two flags that they no longer know.
 run_tool() {
   class=org.apache.kafka.tools.$1
   shift
+  flag=
   for word; do
-    case $word in
-      --broker-list | --broker-list=*) word=--bootstrap-server${word#--broker-list} ;;
-    esac
-    set -- "$@" "$word"
     shift
+    case $flag:$word in
+      --zookeeper:* | *:--zookeeper=*)
+        brokers=$(run_broker FindBrokers "${word#--zookeeper=}") || exit
+        set -- "$@" --bootstrap-server "$brokers"
+        ;;
+      *:--zookeeper) ;;
+      *:--broker-list | *:--broker-list=*) set -- "$@" "--bootstrap-server${word#--broker-list}" ;;
+      *) set -- "$@" "$word" ;;
+    esac
+    flag=$word
   done
+  [ "$flag" != --zookeeper ] || fail "--zookeeper needs a value, such as localhost:2181."
   run_java tools "" "$class" "$@"
+}
+
+# run_daemon NAME READY SCRIPT ARGUMENTS...: returns once a line of its log matches READY, so that a
+# script can go straight on, or see why it cannot.
+run_daemon() {
+  log_dir=${LOG_DIR:-$home/logs}
+  log=$log_dir/$1-$(date +%Y%m%d-%H%M%S)-$$.log
+  ready=$2
+  script=$home/bin/$3
+  shift 3
+  { mkdir -p "$log_dir" && touch "$log"; } 2>/dev/null ||
+    fail "Cannot write a log in $log_dir. Point LOG_DIR at a writable folder."
+  nohup sh "$script" "$@" </dev/null >"$log" 2>&1 &
+  daemon=$!
+  until grep -q "$ready" "$log"; do
+    if ! kill -0 $daemon 2>/dev/null; then
+      tail -n 50 "$log" >&2
+      wait $daemon
+      exit
+    fi
+    sleep 0.1
+  done
+}
+
+# processes MODULE CLASS: the ids of those that run from this folder, with a class that starts so.
+processes() {
+  ps -A -ww -o pid= -o args= | while read -r pid command; do
+    case $command in
+      *" -cp $home/$1/target/odradek-$1.jar $2"*) echo "$pid" ;;
+    esac
+  done
+}
+
+# stop_all WHAT MODULE CLASS
+stop_all() {
+  pids=$(processes "$2" "$3")
+  [ -n "$pids" ] || fail "No $1 that was started from $home/bin is running."
+  # shellcheck disable=SC2086 # There may be several.
+  kill -s "${SIGNAL:-TERM}" $pids || exit
+  tenths=0
+  while [ -n "$(processes "$2" "$3")" ]; do
+    [ $((tenths += 1)) -le 1200 ] || fail "A $1 is still stopping after two minutes. See its log."
+    sleep 0.1
+  done
 }

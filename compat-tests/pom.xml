@@ -14,7 +14,11 @@
   <description>Stock clients and tools, over sockets, against any broker</description>
 
   <properties>
-    <excluded.tests>**/OtherLanguagesTest.java</excluded.tests>
+    <only.once>${maven.test.skip}</only.once>
+    <!-- Each of these is emptied by a profile. -->
+    <without.clients>**/OtherLanguagesTest.java</without.clients>
+    <without.old.tools>**/OldToolsTest.java</without.old.tools>
+    <without.faults>**/faults/*Test.java</without.faults>
   </properties>
 
   <dependencies>
@@ -43,6 +47,18 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.odradek</groupId>
+      <artifactId>odradek-metadata</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.dropwizard.metrics</groupId>
+      <artifactId>metrics-core</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
@@ -130,7 +146,9 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <excludes>
-            <exclude>${excluded.tests}</exclude>
+            <exclude>${without.clients}</exclude>
+            <exclude>${without.old.tools}</exclude>
+            <exclude>${without.faults}</exclude>
           </excludes>
           <systemPropertyVariables>
             <java.util.logging.config.file>src/test/resources/logging.properties</java.util.logging.config.file>
@@ -139,6 +157,23 @@
           </systemPropertyVariables>
         </configuration>
         <executions>
+          <execution>
+            <id>three-brokers</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/client/*Test.java</include>
+                <include>**/wire/*Test.java</include>
+              </includes>
+              <reportNameSuffix>three-brokers</reportNameSuffix>
+              <skip>${only.once}</skip>
+              <systemPropertyVariables>
+                <brokers>3</brokers>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
           <execution>
             <id>kafka-clients-3</id>
             <goals>
@@ -149,6 +184,7 @@
                 <include>**/client/*Test.java</include>
               </includes>
               <reportNameSuffix>kafka-clients-3</reportNameSuffix>
+              <skip>${only.once}</skip>
               <systemPropertyVariables>
                 <client.version>${kafka3.version}</client.version>
               </systemPropertyVariables>
@@ -178,7 +214,32 @@
       <!-- Clients in other languages. Run clients/install first. -->
       <id>clients</id>
       <properties>
-        <excluded.tests>none</excluded.tests>
+        <without.clients>none</without.clients>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Kafka 2.8's and 0.10's own tools, which the tests have Maven fetch. -->
+      <id>old-tools</id>
+      <properties>
+        <without.old.tools>none</without.old.tools>
+      </properties>
+    </profile>
+    <profile>
+      <id>faults</id>
+      <properties>
+        <without.faults>none</without.faults>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Every execution would run the named tests. -->
+      <id>named-tests</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <only.once>true</only.once>
       </properties>
     </profile>
     <profile>

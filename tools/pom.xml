@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>odradek-tools</artifactId>
-  <description>Apache Kafka's own client tools, for the scripts in bin/</description>
+  <description>Apache's own client tools and ZooKeeper, for the scripts in bin/</description>
 
   <dependencies>
     <dependency>
@@ -29,6 +29,23 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.zookeeper</groupId>
+      <artifactId>zookeeper</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.dropwizard.metrics</groupId>
+      <artifactId>metrics-core</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <!-- For ZooKeeper's shell. -->
+      <groupId>commons-cli</groupId>
+      <artifactId>commons-cli</artifactId>
+      <version>1.9.0</version>
       <scope>runtime</scope>
     </dependency>
   </dependencies>

@@ -89,6 +89,8 @@ final class BigLogs {
   private double compact(String topic, int keys) throws IOException, InterruptedException {
     broker.awaitTopic(topic);
     set(TOPIC, topic, "segment.ms", "1800000");
+    // Apache Kafka's key map fills halfway through, and it would leave the other half for good.
+    set(TOPIC, topic, "min.cleanable.dirty.ratio", "0.01");
     long hourAgoMs = System.currentTimeMillis() - 3_600_000;
     try (var producer = new RawProducer(broker.port(), topic, 1);
         var link = new Link(broker.port())) {
@@ -133,10 +135,26 @@ final class BigLogs {
       }
       Bench.sync(); // Or the smaller size would be timed without the disk, and the larger with it.
       results.put(write, secondsSince(startNs));
+      evictFromPageCache(); // Or only the smaller size would be read from memory.
       startNs = System.nanoTime();
       expect(records, count(link, topic, firstOffset, firstOffset + records));
       results.put(read, secondsSince(startNs));
     }
+  }
+
+  private void evictFromPageCache() throws IOException, InterruptedException {
+    Bench.run(
+        new ProcessBuilder(
+            "find",
+            folder.toString(),
+            "-name",
+            "0*.log",
+            "-exec",
+            "dd",
+            "if={}",
+            "iflag=nocache",
+            "count=0",
+            ";"));
   }
 
   private static long count(Link link, String topic, long offset, long untilOffset)

@@ -18,7 +18,11 @@ enum Measure {
   READ_LARGE("Reading 10 GB, s", "%,.2f"),
   PEAK_MEMORY("Peak memory through all that, MiB resident", "%,.0f"),
   RESTART_EMPTY("Restart on an empty partition, ms", "%,.0f"),
-  RESTART_LARGE("Restart on all that, ms", "%,.0f");
+  RESTART_LARGE("Restart on all that, ms", "%,.0f"),
+  KILL_LEADER("Longest wait after a leader's `kill -9`, ms", "%,.0f"),
+  KILL_CONTROLLER("The same, when it is also the controller", "%,.0f"),
+  KILL_MANY("The same, with 3,000 partitions", "%,.0f"),
+  STOP_LEADER("Longest wait after a leader's SIGTERM, ms", "%,.0f");
 
   private final String title;
   private final String format;

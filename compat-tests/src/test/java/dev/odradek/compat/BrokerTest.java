@@ -11,7 +11,7 @@ import org.junit.jupiter.api.AfterEach;
 /** Gives a test names of its own, and connections that are closed after it. */
 public abstract class BrokerTest {
   protected final String topic = "topic-" + UUID.randomUUID();
-  protected final String group = "group-" + UUID.randomUUID();
+  protected String group = "group-" + UUID.randomUUID();
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
 
   protected abstract String address();
@@ -22,7 +22,7 @@ public abstract class BrokerTest {
   }
 
   @AfterEach
-  final void closeAll() throws Exception {
+  protected final void closeAll() throws Exception {
     while (!opened.isEmpty()) {
       opened.pop().close();
     }

@@ -52,13 +52,18 @@ public final class MemberWire {
     this.group = group;
   }
 
-  public MemberWire findCoordinator() {
+  public FindCoordinatorResponse coordinator() {
     var request = new FindCoordinatorRequest().key(group);
-    BrokerTest.eventually()
+    return BrokerTest.eventually()
         .until(
-            () ->
-                wire.send(request, 0).receive(FindCoordinatorResponse.class).errorCode() == NONE
-                    && describe(5).errorCode() == NONE);
+            () -> wire.send(request, 0).receive(FindCoordinatorResponse.class),
+            found -> found.errorCode() == NONE);
+  }
+
+  /** Waits until the broker at the end of the wire is ready for the group. */
+  public MemberWire findCoordinator() {
+    coordinator();
+    BrokerTest.eventually().until(() -> describe(5).errorCode() == NONE);
     return this;
   }
 

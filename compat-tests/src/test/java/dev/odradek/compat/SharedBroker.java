@@ -1,26 +1,37 @@
 package dev.odradek.compat;
 
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import dev.odradek.platform.LocalDisk;
 import dev.odradek.server.Broker;
+import dev.odradek.server.LocalCluster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
-import org.junit.jupiter.api.extension.ExtensionContext.Namespace;
 
-/** The broker that {@code -Dbootstrap.servers} names, or else one Odradek for the whole run. */
+/**
+ * The broker that {@code -Dbootstrap.servers} names, or else one Odradek for the whole run. With
+ * {@code -Dbrokers=3} it is the last of a cluster, and so not its controller.
+ */
 public final class SharedBroker implements BeforeAllCallback {
-  private record Started(Broker broker) implements AutoCloseable {
+  private static final int BROKERS = Integer.getInteger("brokers", 1);
+
+  private record Started(AutoCloseable running, int port, Path folder) implements AutoCloseable {
     static Started inTarget() {
       try {
         Path folder = Files.createTempDirectory(Path.of("target"), "shared-broker");
-        return new Started(
-            Broker.start(
-                Map.of("listeners", "PLAINTEXT://localhost:0", "log.dirs", folder.toString())));
+        var settings =
+            Map.of("listeners", "PLAINTEXT://localhost:0", "log.dirs", folder.toString());
+        if (BROKERS == 1) {
+          Broker broker = Broker.start(settings);
+          return new Started(broker, broker.port(), folder);
+        }
+        LocalCluster cluster = LocalCluster.start(settings, BROKERS);
+        return new Started(cluster, cluster.brokers().get(BROKERS - 1).port(), folder);
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -28,12 +39,8 @@ public final class SharedBroker implements BeforeAllCallback {
 
     @Override
     public void close() throws IOException {
-      broker.close();
-      try (Stream<Path> paths = Files.walk(broker.dataFolders().get(0))) {
-        for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-          Files.delete(path);
-        }
-      }
+      assertThatCode(running::close).doesNotThrowAnyException();
+      new LocalDisk().deleteTree(folder);
     }
   }
 
@@ -45,9 +52,9 @@ public final class SharedBroker implements BeforeAllCallback {
       Started started =
           context
               .getRoot()
-              .getStore(Namespace.GLOBAL)
+              .getStore(ExtensionContext.Namespace.GLOBAL)
               .getOrComputeIfAbsent(Started.class, type -> Started.inTarget(), Started.class);
-      address = "localhost:" + started.broker().port();
+      address = "localhost:" + started.port();
     }
   }
 

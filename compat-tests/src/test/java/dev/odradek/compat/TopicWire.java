@@ -43,6 +43,7 @@ import dev.odradek.protocol.message.ProduceResponse.PartitionProduceResponse;
 import dev.odradek.protocol.record.BatchView;
 import dev.odradek.protocol.wire.BufferedRecords;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -69,15 +70,42 @@ public record TopicWire(Wire wire, String name, Uuid id) {
                     .configs(configs)));
   }
 
+  /** With the replicas of each partition. */
+  public static CreateTopicsRequest creation(
+      String name, List<List<Integer>> replicas, String... settings) {
+    CreateTopicsRequest request = creation(name, -1, settings);
+    request
+        .topics()
+        .get(0)
+        .replicationFactor((short) -1)
+        .assignments(
+            IntStream.range(0, replicas.size())
+                .mapToObj(
+                    index ->
+                        new CreateTopicsRequest.CreatableReplicaAssignment()
+                            .partitionIndex(index)
+                            .brokerIds(replicas.get(index)))
+                .toList());
+    return request;
+  }
+
+  /** The broker at the end of the wire leads every partition, and all the others follow. */
   public static TopicWire create(Wire wire, String name, int partitions, String... settings) {
+    List<Integer> brokers =
+        Stream.concat(
+                Stream.of(wire.brokerId()),
+                wire.metadata().brokers().stream().map(broker -> broker.nodeId()))
+            .distinct()
+            .toList();
+    return create(wire, creation(name, Collections.nCopies(partitions, brokers), settings));
+  }
+
+  public static TopicWire create(Wire wire, CreateTopicsRequest request) {
     CreatableTopicResult result =
-        wire.send(creation(name, partitions, settings))
-            .receive(CreateTopicsResponse.class)
-            .topics()
-            .get(0);
+        wire.send(request).receive(CreateTopicsResponse.class).topics().get(0);
     assertThat(result.errorCode()).as(result.errorMessage()).isEqualTo(NONE);
-    var topic = new TopicWire(wire, name, result.topicId());
-    IntStream.range(0, partitions)
+    var topic = new TopicWire(wire, result.name(), result.topicId());
+    IntStream.range(0, result.numPartitions())
         .forEach(
             index ->
                 BrokerTest.eventually()

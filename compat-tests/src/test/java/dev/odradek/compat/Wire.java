@@ -175,6 +175,16 @@ public final class Wire implements AutoCloseable {
     return send(new MetadataRequest().topics(List.of())).receive(MetadataResponse.class);
   }
 
+  /** That of the broker at the other end. */
+  public int brokerId() {
+    var brokers = metadata().brokers();
+    return brokers.stream()
+        .filter(broker -> broker.port() == socket.getPort())
+        .findAny()
+        .orElse(brokers.get(0))
+        .nodeId();
+  }
+
   @Override
   public void close() throws IOException {
     socket.close();

@@ -25,6 +25,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Brings each group's requests to the shard that holds it, as leaderships come and go. */
 public final class GroupCoordinator implements ClusterListener {
@@ -123,12 +124,20 @@ public final class GroupCoordinator implements ClusterListener {
             <= MAX_METADATA_BYTES;
   }
 
+  public boolean coordinates(String groupId) {
+    return shardOf(groupId) != null;
+  }
+
+  private @Nullable Shard shardOf(String groupId) {
+    Topic topic = cluster.topic(Topic.CONSUMER_OFFSETS);
+    return topic == null ? null : shards.get(home(groupId, topic).index());
+  }
+
   /** Lets {@code event} happen to a group, which is blank if it does not exist. */
   public <R> CompletableFuture<R> submit(
       String groupId, Function<ErrorCode, R> refusal, Event<R> event) {
     var reply = new Reply<>(refusal);
-    Topic topic = cluster.topic(Topic.CONSUMER_OFFSETS);
-    Shard shard = topic == null ? null : shards.get(home(groupId, topic).index());
+    Shard shard = shardOf(groupId);
     if (shard == null) {
       reply.refuse(NOT_COORDINATOR);
       return reply.future();

@@ -32,7 +32,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
@@ -43,7 +42,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What groups answer while their log loads, lags, fails or moves to another broker. */
 class GroupCoordinatorTest {
-  private static final Topic ORDERS = new Topic("orders", new Uuid(1, 1), List.of(), Map.of());
+  private static final Topic ORDERS = new Topic("orders", new Uuid(1, 1), List.of(), Map.of(), 0);
   private static final TopicPartition PARTITION = new TopicPartition("orders", 0);
 
   private static final class MemoryLog implements CoordinatorLog {
@@ -79,7 +78,8 @@ class GroupCoordinatorTest {
     var placement =
         new Placement(
             0, List.of(1, 2), new Leadership(leader, epoch, List.of(1, 2), List.of(), Map.of()), 0);
-    var offsets = new Topic(Topic.CONSUMER_OFFSETS, new Uuid(2, 2), List.of(placement), Map.of());
+    var offsets =
+        new Topic(Topic.CONSUMER_OFFSETS, new Uuid(2, 2), List.of(placement), Map.of(), 0);
     groups.onChange(
         new ClusterSnapshot(
             "",
@@ -87,7 +87,8 @@ class GroupCoordinatorTest {
             new TreeMap<>(),
             Map.of(offsets.name(), offsets, ORDERS.name(), ORDERS),
             Map.of(offsets.id(), offsets, ORDERS.id(), ORDERS),
-            Set.of(),
+            Map.of(),
+            Map.of(),
             Map.of()));
   }
 

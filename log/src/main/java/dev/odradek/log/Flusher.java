@@ -20,6 +20,7 @@ final class Flusher {
 
   private @Nullable CompletableFuture<Void> queued;
   private Clock.@Nullable Timer timer;
+  private long timerMs;
   private long unflushedRecords;
 
   // These two are touched only under the log's lock on file work.
@@ -39,7 +40,9 @@ final class Flusher {
       unflushedRecords += records;
       if (unflushedRecords >= settings.flushMessages() || settings.flushMs() == 0) {
         demanded = queue();
-      } else if (timer == null && settings.flushMs() < Long.MAX_VALUE) {
+      } else if (settings.flushMs() < (timer == null ? Long.MAX_VALUE : timerMs)) {
+        cancelTimer();
+        timerMs = settings.flushMs();
         timer = context.clock().schedule(settings.flushMs(), this::queue);
       }
     }
@@ -93,6 +96,11 @@ final class Flusher {
       lastWithSyncedName = view.active();
     }
     syncedOffset = view.endOffset();
+  }
+
+  /** The log has been cut, so offsets that were synced will be written again. */
+  void forgetProgress() {
+    syncedOffset = 0;
   }
 
   synchronized void cancelTimer() {

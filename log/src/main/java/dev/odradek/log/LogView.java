@@ -149,7 +149,7 @@ public record LogView(
   }
 
   /** The segment whose range holds {@code offset}, and those after it. */
-  List<Segment> segmentsFrom(long offset) {
+  public List<Segment> segmentsFrom(long offset) {
     int low = 0;
     int high = segments.size() - 1;
     while (low < high) {

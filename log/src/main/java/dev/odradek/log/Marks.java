@@ -45,6 +45,12 @@ public record Marks(long startOffset, long gapsUntil, long cleanUntil, long tomb
     return new Marks(Math.max(startOffset, offset), gapsUntil, cleanUntil, tombstonesDueMs);
   }
 
+  /** For a log that is about to lose what it has from {@code offset} on. */
+  Marks knownUntil(long offset) {
+    return new Marks(
+        startOffset, Math.min(gapsUntil, offset), Math.min(cleanUntil, offset), tombstonesDueMs);
+  }
+
   public Marks withGapsUntil(long offset) {
     return new Marks(startOffset, Math.max(gapsUntil, offset), cleanUntil, tombstonesDueMs);
   }

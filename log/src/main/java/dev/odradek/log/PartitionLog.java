@@ -37,8 +37,8 @@ public final class PartitionLog {
 
   final Object fileWork = new Object();
   private final LogContext context;
-  private final EpochHistory epochs;
-  private final Producers producers;
+  private EpochHistory epochs;
+  private Producers producers;
   private final Flusher flusher;
   private final Upkeep upkeep;
   private final RollPolicy rollPolicy;
@@ -111,15 +111,36 @@ public final class PartitionLog {
       }
     }
     batch.assignPosition(offset, leaderEpoch);
+    appendCopy(batch, settings);
+    return new Appended(NONE, offset, view.endOffset(), batch.maxTimestamp());
+  }
+
+  /**
+   * Borrows a batch that has its offset and epoch. Compaction may have left a gap before it. In a
+   * log with no segment it may also begin below the end, as a log's start can fall inside a batch.
+   */
+  public synchronized void appendCopy(BatchView batch, LogSettings settings) throws IOException {
+    checkOpen();
     Segment active = view.active();
-    (active == null || rollPolicy.isDue(active, batch, settings) ? roll() : active)
-        .append(batch, settings.indexIntervalBytes());
-    epochs.begin(leaderEpoch, offset);
+    if (isOutOfReach(batch) || (active == null && batch.baseOffset() < view.endOffset())) {
+      active = roll(batch.baseOffset());
+    } else if (active == null || rollPolicy.isDue(active, batch, settings)) {
+      active = roll(view.endOffset());
+    }
+    active.append(batch, settings.indexIntervalBytes());
+    epochs.begin(batch.leaderEpoch(), batch.baseOffset());
     producers.record(batch, context.clock().wallMs());
-    long nextOffset = batch.lastOffset() + 1;
-    view = new LogView(view.startOffset(), view.highWatermark(), nextOffset, view.segments());
+    view =
+        new LogView(
+            view.startOffset(), view.highWatermark(), batch.lastOffset() + 1, view.segments());
     flusher.noteAppend(batch.recordCount(), settings);
-    return new Appended(NONE, offset, nextOffset, batch.maxTimestamp());
+  }
+
+  /**
+   * Whether no segment that joins the last could index the batch. See {@link Upkeep#allowGapUntil}.
+   */
+  public boolean isOutOfReach(BatchView batch) {
+    return batch.lastOffset() - view.endOffset() > Integer.MAX_VALUE;
   }
 
   /** Completes when the syncs that the settings demand are done, or fails with their reason. */
@@ -127,11 +148,11 @@ public final class PartitionLog {
     return flusher.whenFlushed();
   }
 
-  synchronized Segment roll() {
+  synchronized Segment roll(long baseOffset) {
     if (view.active() != null) {
       scheduleCheckpoint();
     }
-    var segment = new Segment(context.files(), folder.path(), view.endOffset());
+    var segment = new Segment(context.files(), folder.path(), baseOffset);
     List<Segment> segments = new ArrayList<>(view.segments());
     segments.add(segment);
     view = new LogView(view.startOffset(), view.highWatermark(), view.endOffset(), segments);
@@ -179,6 +200,15 @@ public final class PartitionLog {
     segments.addAll(first, heirs);
     view = new LogView(view.startOffset(), view.highWatermark(), view.endOffset(), segments);
     folder = home;
+  }
+
+  /** Goes on from what a truncation has left. The caller holds {@code fileWork}. */
+  synchronized void restart(LogView left, EpochHistory leftEpochs, Producers leftProducers) {
+    view = left;
+    epochs = leftEpochs;
+    producers = leftProducers;
+    pendingCheckpoint = null;
+    flusher.forgetProgress();
   }
 
   synchronized void advanceStart(long offset) {

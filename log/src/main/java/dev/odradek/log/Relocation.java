@@ -48,6 +48,7 @@ public final class Relocation {
     if (source.path().equals(target.path())) {
       return;
     }
+    copiedBytes = 0;
     source.startCopyIn(target);
     try {
       for (int round = 0; round < MAX_ROUNDS && copyRound() > SMALL_REST_BYTES; round++) {}
@@ -67,7 +68,7 @@ public final class Relocation {
   private long copyRound() throws IOException {
     long beforeBytes = copiedBytes;
     for (Segment segment : log.view().segments()) {
-      log.checkOpen();
+      log.upkeep().checkTurn();
       long nextOffset = segment.extent().nextOffset();
       long grownBytes = segment.copyGrowthTo(target.path());
       if (grownBytes > 0) {

@@ -14,9 +14,12 @@ public final class Upkeep {
     void run() throws IOException;
   }
 
+  private static final class GaveWayException extends IOException {}
+
   private final PartitionLog log;
   private final LogContext context;
-  private final ReentrantLock turn = new ReentrantLock();
+  private final ReentrantLock turn = new ReentrantLock(true);
+  private volatile boolean isTurnWanted;
   private volatile Marks marks;
   private boolean hasUnfinishedSwap;
 
@@ -36,6 +39,28 @@ public final class Upkeep {
 
   /** Waits for its turn. It fails if the log is closed, before or meanwhile. */
   public void run(Task task) throws IOException {
+    while (!attempt(task)) {}
+  }
+
+  /** Has a long task give way. That one starts again later. */
+  void runAtOnce(Task task) throws IOException {
+    isTurnWanted = true;
+    try {
+      run(task);
+    } finally {
+      isTurnWanted = false;
+    }
+  }
+
+  /** A long task calls this now and then, at points where it can be given up. */
+  public void checkTurn() throws IOException {
+    log.checkOpen();
+    if (isTurnWanted) {
+      throw new GaveWayException();
+    }
+  }
+
+  private boolean attempt(Task task) throws IOException {
     turn.lock();
     try {
       log.checkOpen();
@@ -44,6 +69,9 @@ public final class Upkeep {
             "a compacted segment could not be put in place; a restart finishes that");
       }
       task.run();
+      return true;
+    } catch (GaveWayException e) {
+      return false;
     } finally {
       turn.unlock();
     }
@@ -53,7 +81,7 @@ public final class Upkeep {
   public void runUnlessBusy(Task task) throws IOException {
     if (turn.tryLock()) {
       try {
-        run(task);
+        attempt(task);
       } finally {
         turn.unlock();
       }
@@ -91,7 +119,7 @@ public final class Upkeep {
       synchronized (log) {
         log.checkOpen();
         if (active.equals(log.view().active())) {
-          log.roll();
+          log.roll(log.view().endOffset());
         }
       }
     }
@@ -107,6 +135,19 @@ public final class Upkeep {
       log.scheduleCheckpoint();
       log.writePendingCheckpoint();
     }
+  }
+
+  /** Lets the next segment start at {@code offset}, without a restart taking the gap for a loss. */
+  public void allowGapUntil(long offset) throws IOException {
+    runAtOnce(
+        () -> {
+          Segment active = log.view().active();
+          if (active != null) {
+            active.syncRecords();
+          }
+          settle();
+          mark(now -> now.withGapsUntil(offset));
+        });
   }
 
   /** Deletes that many closed segments. */

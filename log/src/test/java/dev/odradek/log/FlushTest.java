@@ -50,6 +50,19 @@ class FlushTest extends LogTestBase {
   }
 
   @Test
+  void aShorterIntervalHoldsFromTheNextWrite() throws IOException {
+    flushEvery(Long.MAX_VALUE, 3_600_000);
+    it.appendNumbered(1);
+    flushEvery(Long.MAX_VALUE, 100);
+    it.appendNumbered(1);
+
+    it.clock.advance(Duration.ofMillis(100));
+    it.runBackground();
+
+    assertThat(endAfterAPowerCut()).isEqualTo(2);
+  }
+
+  @Test
   void aSyncThatFailedIsTriedAgainForTheNextWhoAsks() throws IOException {
     flushEvery(Long.MAX_VALUE, 0);
     it.appendNumbered(1);

@@ -91,7 +91,7 @@ final class LogFixture implements AutoCloseable {
   }
 
   void compact(CleanupPolicy policy) throws IOException {
-    new Compaction(log, policy, settings).runIfDue();
+    new Compaction(log, policy, settings, Long.MAX_VALUE).runIfDue();
   }
 
   /** Each record is {@code key=value}, or a key alone for its tombstone. */

@@ -1,17 +1,23 @@
 package dev.odradek.metadata;
 
+import static dev.odradek.platform.UserText.quote;
+
 import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.layout.NodePaths;
 import dev.odradek.metadata.layout.SnapshotReader;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.store.StoreException;
 import dev.odradek.platform.Clock;
+import dev.odradek.platform.Watchers;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -22,21 +28,35 @@ import org.slf4j.LoggerFactory;
  * A broker's view of the cluster, and its way to change it.
  *
  * <p>Listeners see a snapshot before anyone else can. So by the time a client is told that this
- * broker leads a partition, the replica is ready.
+ * broker leads a partition, the replica is ready. While the store is away, the last snapshot
+ * stands.
  */
 public final class Cluster {
   private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
   private static final long RETRY_MS = 1000;
+  private static final long CATCH_UP_MS = 200;
+
+  /** Has the last word on whether this broker may act on a snapshot. */
+  public interface Gate {
+    /**
+     * Returns false if it has had to change the store first, so that the snapshot is out of date.
+     */
+    boolean admits(ClusterSnapshot snapshot);
+  }
 
   private final MetadataStore store;
   private final Executor thread;
   private final Clock clock;
-  private final List<ClusterListener> listeners = new ArrayList<>();
   private final Set<String> changedPaths = ConcurrentHashMap.newKeySet();
-  private final AtomicBoolean isCatchUpDue = new AtomicBoolean();
-  private final Set<ClusterListener> waits = ConcurrentHashMap.newKeySet();
+  private final AtomicBoolean isRefreshDue = new AtomicBoolean();
+  private final AtomicReference<@Nullable CompletableFuture<Void>> queuedCatchUp =
+      new AtomicReference<>();
+  private final Watchers waits = new Watchers();
+  private Gate gate = any -> true;
+  private List<ClusterListener> listeners = List.of();
   private volatile ClusterSnapshot snapshot;
   private volatile Clock.@Nullable Timer retryTimer;
+  private @Nullable String reportedTrouble;
 
   public Cluster(String clusterId, MetadataStore store, Executor thread, Clock clock) {
     this.store = store;
@@ -46,13 +66,15 @@ public final class Cluster {
   }
 
   /** Loads the cluster and keeps up with it. Listeners are called in the order given. */
-  public CompletableFuture<Void> follow(List<ClusterListener> ordered) {
+  public CompletableFuture<Void> follow(Gate guard, List<ClusterListener> ordered) {
     return CompletableFuture.runAsync(
         () -> {
-          listeners.addAll(ordered);
+          gate = guard;
+          listeners = ordered;
           store.watch(this::notice);
-          publish(new SnapshotReader(store).readAll(snapshot.clusterId()));
-          catchUp();
+          changedPaths.add(MetadataStore.EVERYTHING);
+          isRefreshDue.set(true);
+          readChanges();
         },
         thread);
   }
@@ -65,50 +87,128 @@ public final class Cluster {
   public <T> CompletableFuture<T> change(BiFunction<MetadataStore, ClusterSnapshot, T> change) {
     return CompletableFuture.supplyAsync(
         () -> {
-          catchUp();
+          syncAndRefresh();
           T result = change.apply(store, snapshot);
-          catchUp();
+          refresh();
           return result;
         },
         thread);
   }
 
+  /** Completes once the snapshot shows all that other brokers have done, or after 200 ms. */
+  public CompletableFuture<Void> catchUp() {
+    var own = new CompletableFuture<Void>();
+    CompletableFuture<Void> queued = queuedCatchUp.compareAndExchange(null, own);
+    if (queued != null) {
+      return queued;
+    }
+    Clock.Timer timer = clock.schedule(CATCH_UP_MS, () -> own.complete(null));
+    own.thenRun(timer::cancel);
+    thread.execute(
+        () -> {
+          queuedCatchUp.set(null);
+          syncAndRefresh();
+          own.complete(null);
+        });
+    return own;
+  }
+
   /** The first snapshot that meets the condition, or the latest when time is up. */
   public CompletableFuture<ClusterSnapshot> await(
       Predicate<ClusterSnapshot> condition, long timeoutMs) {
-    var wait = new CompletableFuture<ClusterSnapshot>();
-    ClusterListener check =
-        next -> {
-          if (condition.test(next)) {
-            wait.complete(next);
-          }
-        };
-    waits.add(check);
-    Clock.Timer timer = clock.schedule(timeoutMs, () -> wait.complete(snapshot));
-    check.onChange(snapshot);
-    return wait.whenComplete(
-        (met, failure) -> {
-          timer.cancel();
-          waits.remove(check);
-        });
+    return waits.await(
+        () -> {
+          ClusterSnapshot now = snapshot;
+          return condition.test(now) ? now : null;
+        },
+        clock,
+        timeoutMs,
+        this::snapshot);
   }
 
   private void notice(String path) {
-    changedPaths.add(path);
-    if (isCatchUpDue.compareAndSet(false, true)) {
-      thread.execute(this::catchUp);
+    if (path.equals(MetadataStore.EVERYTHING) || NodePaths.isInSnapshot(path)) {
+      changedPaths.add(path);
+      if (isRefreshDue.compareAndSet(false, true)) {
+        thread.execute(this::refresh);
+      }
     }
   }
 
-  private void catchUp() {
-    while (isCatchUpDue.getAndSet(false)) {
+  private void syncAndRefresh() {
+    try {
+      store.sync();
+      readChanges();
+    } catch (StoreException e) {
+      retryLater(e);
+    }
+  }
+
+  private void refresh() {
+    try {
+      readChanges();
+    } catch (StoreException e) {
+      retryLater(e);
+    }
+  }
+
+  private void readChanges() {
+    while (isRefreshDue.getAndSet(false)) {
+      List<String> paths = new ArrayList<>();
+      ClusterSnapshot admitted = null;
+      try {
+        ClusterSnapshot next = read(paths);
+        admitted = gate.admits(next) ? next : null;
+      } finally {
+        if (admitted == null) {
+          changedPaths.addAll(paths);
+        }
+      }
+      if (admitted == null) {
+        isRefreshDue.set(true);
+      } else {
+        publish(admitted);
+      }
+    }
+  }
+
+  /**
+   * A snapshot that shows a broker's epoch also shows all that the broker wrote before it
+   * registered, so it reads again after each new one. The notices that it takes are added to {@code
+   * taken}.
+   */
+  private ClusterSnapshot read(List<String> taken) {
+    ClusterSnapshot next = snapshot;
+    while (true) {
       List<String> paths = List.copyOf(changedPaths);
       paths.forEach(changedPaths::remove);
-      publish(new SnapshotReader(store).reread(snapshot, paths));
+      taken.addAll(paths);
+      ClusterSnapshot last = next;
+      if (paths.contains(MetadataStore.EVERYTHING)) {
+        store.sync();
+        next = new SnapshotReader(store).readAll(last);
+      } else {
+        next = new SnapshotReader(store).reread(last, paths);
+      }
+      if (next.brokers().values().stream()
+          .allMatch(broker -> broker.epoch() == last.epochOf(broker.id()))) {
+        return next;
+      }
+      store.sync();
     }
   }
 
   private void publish(ClusterSnapshot next) {
+    next.flaws()
+        .forEach(
+            (name, flaw) -> {
+              if (!flaw.needsId() && !flaw.equals(snapshot.flaws().get(name))) {
+                LOG.error(
+                    "Topic {} is offline, because {}. Mend the node, or delete the topic.",
+                    quote(name),
+                    flaw.reason());
+              }
+            });
     for (ClusterListener listener : listeners) {
       try {
         listener.onChange(next);
@@ -117,23 +217,35 @@ public final class Cluster {
       }
     }
     snapshot = next;
-    waits.forEach(check -> check.onChange(next));
+    waits.tell();
+    if (retryTimer == null && reportedTrouble != null) {
+      LOG.info("The metadata is up to date again");
+      reportedTrouble = null;
+    }
   }
 
   private void retryLater(StoreException cause) {
+    if (!Objects.equals(cause.getMessage(), reportedTrouble)) {
+      reportedTrouble = cause.getMessage();
+      LOG.warn("{}. Trying again every second.", reportedTrouble);
+    }
     if (retryTimer == null) {
-      LOG.warn("{}. Trying again in a second.", cause.getMessage());
       retryTimer = clock.schedule(RETRY_MS, () -> thread.execute(this::retry));
     }
   }
 
   private void retry() {
     retryTimer = null;
-    publish(snapshot);
+    isRefreshDue.set(true);
+    syncAndRefresh();
   }
 
   /** Call it once the metadata thread has ended. */
   public void close() {
+    CompletableFuture<Void> queued = queuedCatchUp.get();
+    if (queued != null) {
+      queued.complete(null);
+    }
     Clock.Timer timer = retryTimer;
     if (timer != null) {
       timer.cancel();

@@ -28,6 +28,8 @@ public interface Disk {
   /** In milliseconds since 1970. */
   long modifiedMs(Path file) throws IOException;
 
+  void setModifiedMs(Path file, long timeMs) throws IOException;
+
   /** The size of a file system, and what is left of it. */
   record Space(long totalBytes, long usableBytes) {}
 

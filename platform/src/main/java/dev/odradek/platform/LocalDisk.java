@@ -15,6 +15,7 @@ import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +53,11 @@ public final class LocalDisk implements Disk {
   @Override
   public long modifiedMs(Path file) throws IOException {
     return Files.getLastModifiedTime(file).toMillis();
+  }
+
+  @Override
+  public void setModifiedMs(Path file, long timeMs) throws IOException {
+    Files.setLastModifiedTime(file, FileTime.fromMillis(timeMs));
   }
 
   @Override

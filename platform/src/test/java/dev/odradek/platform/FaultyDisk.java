@@ -124,6 +124,12 @@ public final class FaultyDisk implements Disk {
   }
 
   @Override
+  public void setModifiedMs(Path file, long timeMs) throws IOException {
+    change();
+    real.setModifiedMs(file, timeMs);
+  }
+
+  @Override
   public Space space(Path folder) throws IOException {
     return real.space(folder);
   }

@@ -14,18 +14,24 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.log.Appended;
 import dev.odradek.log.PartitionLog;
+import dev.odradek.log.Upkeep;
+import dev.odradek.log.store.LogName;
 import dev.odradek.metadata.cluster.Leadership;
 import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.Registration;
 import dev.odradek.platform.Clock;
+import dev.odradek.platform.Watchers;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.record.BatchView;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,39 +49,57 @@ public final class Partition {
   private static final Logger LOG = LoggerFactory.getLogger(Partition.class);
   private static final long QUIET_AFTER_FAILURE_MS = 10_000;
 
-  private final TopicPartition name;
-  private final Uuid topicId;
+  /**
+   * What all of a broker's partitions have in common.
+   *
+   * @param brokerEpochs those of a snapshot that every partition has been given
+   */
+  record Shared(
+      ReplicaSettings settings, Clock clock, IntUnaryOperator brokerEpochs, Runnable onStateDue) {}
+
+  private final LogName name;
   private final PartitionLog log;
-  private final Clock clock;
-  private final Set<Runnable> watchers = ConcurrentHashMap.newKeySet();
+  private final Shared shared;
+  private final Watchers watchers = new Watchers();
   private final AtomicLong quietUntilMs = new AtomicLong(Long.MIN_VALUE);
   private volatile PartitionSettings settings;
+  private volatile Placement placement;
   private volatile @Nullable LeaderTerm term;
-  private volatile int knownEpoch = ANY_EPOCH;
+  private volatile long reportedHeldByAllOffset;
+  private CompletableFuture<Void> repair = completedFuture(null);
+  private boolean hasResigned;
 
   Partition(
-      TopicPartition name,
-      Uuid topicId,
+      LogName name,
       PartitionLog log,
+      Placement placement,
       PartitionSettings settings,
-      Clock clock) {
+      Shared shared) {
     this.name = name;
-    this.topicId = topicId;
     this.log = log;
+    this.placement = placement;
     this.settings = settings;
-    this.clock = clock;
+    this.shared = shared;
   }
 
   public TopicPartition name() {
-    return name;
+    return name.partition();
   }
 
   public Uuid topicId() {
-    return topicId;
+    return name.topicId();
   }
 
   public PartitionSettings settings() {
     return settings;
+  }
+
+  public Leadership leadership() {
+    return placement.leadership();
+  }
+
+  public int leaderEpoch() {
+    return leadership().epoch();
   }
 
   /** For reading. Appends go through the partition. */
@@ -83,42 +107,58 @@ public final class Partition {
     return log;
   }
 
-  void assume(int self, Placement placement, PartitionSettings nextSettings) {
-    Leadership leadership = placement.leadership();
-    synchronized (this) {
-      settings = nextSettings;
-      LeaderTerm next = term;
-      if (leadership.leader() != self) {
-        next = null;
-      } else if (next != null && next.epoch() == leadership.epoch()) {
-        next.update(placement, nextSettings.minIsr());
-      } else {
-        log.beginEpoch(leadership.epoch());
-        next = new LeaderTerm(self, placement, nextSettings.minIsr(), log.view().endOffset());
-      }
-      if (next != null) {
-        commit(next);
-      }
-      knownEpoch = leadership.epoch();
-      term = next;
-    }
-    tellWatchers();
+  /** They run on whichever thread moves the log's bounds or changes the role. */
+  public Watchers watchers() {
+    return watchers;
   }
 
+  void assume(Placement nextPlacement, PartitionSettings nextSettings) {
+    synchronized (this) {
+      placement = nextPlacement;
+      settings = nextSettings;
+      takeRole();
+    }
+    watchers.tell();
+  }
+
+  private void takeRole() {
+    LeaderTerm next = term;
+    if (leadership().leader() != shared.settings().brokerId() || hasResigned || !repair.isDone()) {
+      term = null;
+      return;
+    }
+    if (next == null || next.epoch() != leaderEpoch()) {
+      log.beginEpoch(leaderEpoch());
+      next =
+          new LeaderTerm(
+              shared.settings(), placement, log.view().endOffset(), shared.clock().monotonicMs());
+    }
+    next.update(placement, settings.minIsr());
+    commit(next);
+    term = next;
+  }
+
+  /** For good: it neither leads nor follows again. */
   void resign() {
     synchronized (this) {
+      hasResigned = true;
       term = null;
     }
-    tellWatchers();
+    watchers.tell();
   }
 
   /** NONE if this broker leads the partition, in the epoch that the client has in mind. */
   public ErrorCode checkLeader(int clientEpoch) {
-    int epoch = knownEpoch;
+    int epoch = leaderEpoch();
     if (clientEpoch != ANY_EPOCH && clientEpoch != epoch) {
       return clientEpoch < epoch ? FENCED_LEADER_EPOCH : UNKNOWN_LEADER_EPOCH;
     }
-    return term == null ? NOT_LEADER_OR_FOLLOWER : NONE;
+    return termOf(epoch) == null ? NOT_LEADER_OR_FOLLOWER : NONE;
+  }
+
+  private @Nullable LeaderTerm termOf(int epoch) {
+    LeaderTerm leading = term;
+    return leading != null && leading.epoch() == epoch ? leading : null;
   }
 
   /** Whether the high watermark is sure to be at least what any earlier leader told clients. */
@@ -127,8 +167,12 @@ public final class Partition {
     return leading != null && log.view().highWatermark() >= leading.startOffset();
   }
 
-  public int leaderEpoch() {
-    return knownEpoch;
+  /** Every replica holds what lies below. While one is out of sync, nothing is known. */
+  public long heldByAllOffset() {
+    long highWatermark = log.view().highWatermark();
+    Placement now = placement;
+    boolean areAllInSync = now.leadership().isr().size() == now.replicas().size();
+    return !areAllInSync ? 0 : term != null ? highWatermark : reportedHeldByAllOffset;
   }
 
   /** Borrows a validated batch, and appends it if this broker still leads in {@code epoch}. */
@@ -136,8 +180,8 @@ public final class Partition {
     Appended appended;
     try {
       synchronized (this) {
-        LeaderTerm leading = term;
-        if (leading == null || leading.epoch() != epoch) {
+        LeaderTerm leading = termOf(epoch);
+        if (leading == null) {
           return Appended.refused(NOT_LEADER_OR_FOLLOWER);
         }
         if (needsMinIsr && !leading.hasEnoughReplicas()) {
@@ -149,28 +193,51 @@ public final class Partition {
     } catch (IOException e) {
       return Appended.refused(failure(e));
     }
-    tellWatchers();
+    watchers.tell();
     return appended;
   }
 
-  /** Notes that a follower holds everything below {@code endOffset}. */
-  public ErrorCode recordFollowerEnd(int broker, long endOffset) {
-    boolean moved;
+  /** Notes what a follower holds, once its position has been found in the log of {@code epoch}. */
+  public ErrorCode recordFetch(int epoch, FollowerPosition follower) {
+    boolean isNews;
+    boolean mayJoin;
     synchronized (this) {
-      LeaderTerm leading = term;
-      if (leading == null || !leading.recordFollowerEnd(broker, endOffset)) {
+      LeaderTerm leading = termOf(epoch);
+      if (leading == null) {
         return NOT_LEADER_OR_FOLLOWER;
       }
-      moved = commit(leading);
+      long nowMs = shared.clock().monotonicMs();
+      boolean isStartAwaited = !leading.allStartAt(log.view().startOffset());
+      ErrorCode error =
+          leading.recordFetch(
+              follower,
+              shared.brokerEpochs().applyAsInt(follower.broker()),
+              log.view().endOffset(),
+              nowMs);
+      if (error != NONE) {
+        return error;
+      }
+      isNews = commit(leading) || isStartAwaited;
+      mayJoin = leading.mayJoin(follower.broker(), log.view(), nowMs);
     }
-    if (moved) {
-      tellWatchers();
+    if (isNews) {
+      watchers.tell();
+    }
+    if (mayJoin) {
+      shared.onStateDue().run();
     }
     return NONE;
   }
 
   private boolean commit(LeaderTerm leading) {
     return log.advanceHighWatermark(leading.committableOffset(log.view().endOffset()));
+  }
+
+  synchronized @Nullable IsrChange proposeIsr(Map<Integer, Registration> brokers) {
+    LeaderTerm leading = term;
+    return leading == null
+        ? null
+        : leading.propose(brokers, log.view(), shared.clock().monotonicMs());
   }
 
   /**
@@ -180,7 +247,17 @@ public final class Partition {
     return whenFlushed()
         .thenCompose(
             error ->
-                error == NONE ? whenReplicated(offset, epoch, timeoutMs) : completedFuture(error));
+                error != NONE
+                    ? completedFuture(error)
+                    : await(
+                        epoch,
+                        timeoutMs,
+                        leading ->
+                            log.view().highWatermark() >= offset
+                                ? NONE
+                                : leading.hasEnoughReplicas()
+                                    ? null
+                                    : NOT_ENOUGH_REPLICAS_AFTER_APPEND));
   }
 
   /** Completes once the syncs that the topic's settings demand are done. */
@@ -189,72 +266,90 @@ public final class Partition {
         .handle((done, cause) -> cause == null ? NONE : failure((IOException) cause));
   }
 
-  /** Moves the log's start up to a committed offset. It waits for the disk. */
-  public ErrorCode deleteRecordsBefore(long offset) {
+  /**
+   * Moves the log's start up to a committed offset. It waits for the disk, and its result for the
+   * ISR.
+   */
+  public CompletableFuture<ErrorCode> deleteRecordsBefore(long offset, long timeoutMs) {
+    int epoch = leaderEpoch();
     ErrorCode error = checkLeader(ANY_EPOCH);
+    if (error == NONE && settings.cleanup().compacts() && !settings.hasRetention()) {
+      error = POLICY_VIOLATION;
+    } else if (error == NONE && (offset < 0 || offset > log.view().highWatermark())) {
+      error = OFFSET_OUT_OF_RANGE;
+    }
     if (error != NONE) {
-      return error;
-    }
-    if (settings.cleanup().compacts() && !settings.hasRetention()) {
-      return POLICY_VIOLATION;
-    }
-    if (offset < 0 || offset > log.view().highWatermark()) {
-      return OFFSET_OUT_OF_RANGE;
+      return completedFuture(error);
     }
     try {
       log.upkeep().deleteRecordsBefore(offset);
     } catch (IOException e) {
-      return failure(e);
+      return completedFuture(failure(e));
     }
-    tellWatchers();
-    return NONE;
+    watchers.tell();
+    return await(epoch, timeoutMs, leading -> leading.allStartAt(offset) ? NONE : null);
   }
 
-  private CompletableFuture<ErrorCode> whenReplicated(long offset, int epoch, long timeoutMs) {
-    ErrorCode known = commitOutcome(offset, epoch);
-    if (known != null) {
-      return completedFuture(known);
-    }
-    var outcome = new CompletableFuture<ErrorCode>();
-    Runnable watcher =
+  /** A wait ends with its term, even if the same offsets are later reached under another leader. */
+  private CompletableFuture<ErrorCode> await(
+      int epoch, long timeoutMs, Function<LeaderTerm, @Nullable ErrorCode> outcome) {
+    return watchers.await(
         () -> {
-          ErrorCode now = commitOutcome(offset, epoch);
-          if (now != null) {
-            outcome.complete(now);
+          synchronized (this) {
+            LeaderTerm leading = termOf(epoch);
+            return leading == null ? NOT_LEADER_OR_FOLLOWER : outcome.apply(leading);
           }
-        };
-    Clock.Timer timer = clock.schedule(timeoutMs, () -> outcome.complete(REQUEST_TIMED_OUT));
-    watch(watcher);
-    watcher.run();
-    return outcome.whenComplete(
-        (error, failure) -> {
-          timer.cancel();
-          unwatch(watcher);
+        },
+        shared.clock(),
+        timeoutMs,
+        () -> REQUEST_TIMED_OUT);
+  }
+
+  /** Changes the log under the lock, and returns false if it no longer follows in {@code epoch}. */
+  public synchronized boolean whileFollowing(int epoch, Upkeep.Task change) throws IOException {
+    boolean isFollowing = !hasResigned && leaderEpoch() == epoch && repair.isDone();
+    if (isFollowing) {
+      change.run();
+    }
+    return isFollowing;
+  }
+
+  /**
+   * Call it within {@link #whileFollowing}. Until the work is done, it neither follows nor leads.
+   */
+  public synchronized void pauseFor(CompletableFuture<Void> work) {
+    repair = work;
+    work.whenComplete(
+        (done, failure) -> {
+          synchronized (this) {
+            takeRole();
+          }
+          watchers.tell();
+          shared.onStateDue().run();
         });
   }
 
-  private synchronized @Nullable ErrorCode commitOutcome(long offset, int epoch) {
-    LeaderTerm leading = term;
-    if (leading == null || leading.epoch() != epoch) {
-      return NOT_LEADER_OR_FOLLOWER;
-    }
-    if (log.view().highWatermark() >= offset) {
-      return NONE;
-    }
-    return leading.hasEnoughReplicas() ? null : NOT_ENOUGH_REPLICAS_AFTER_APPEND;
+  public synchronized CompletableFuture<Void> whenUnpaused() {
+    return repair;
   }
 
-  /** The watcher runs on whichever thread moves the log's bounds or changes the role. */
-  public void watch(Runnable watcher) {
-    watchers.add(watcher);
+  public void noteHeldByAll(long offset) {
+    reportedHeldByAllOffset = offset;
   }
 
-  public void unwatch(Runnable watcher) {
-    watchers.remove(watcher);
+  /** Only a replica that is catching up is throttled, or acknowledgements would be. */
+  public boolean throttlesSendingTo(int follower) {
+    return !leadership().isr().contains(follower) && isAmong(settings.throttledLeaders());
   }
 
-  private void tellWatchers() {
-    watchers.forEach(Runnable::run);
+  public boolean throttlesReceiving() {
+    return !leadership().isr().contains(shared.settings().brokerId())
+        && isAmong(settings.throttledFollowers());
+  }
+
+  private boolean isAmong(Set<String> replicas) {
+    return replicas.contains("*")
+        || replicas.contains(name().partition() + ":" + shared.settings().brokerId());
   }
 
   /** Reports a failed read or write, though not each of a flood, and gives the client's error. */
@@ -262,10 +357,10 @@ public final class Partition {
     if (term == null) {
       return NOT_LEADER_OR_FOLLOWER; // The files went with the role.
     }
-    long nowMs = clock.monotonicMs();
+    long nowMs = shared.clock().monotonicMs();
     long quietMs = quietUntilMs.get();
     if (nowMs >= quietMs && quietUntilMs.compareAndSet(quietMs, nowMs + QUIET_AFTER_FAILURE_MS)) {
-      LOG.error("Storage failed for {}: {}", name, cause.toString());
+      LOG.error("Storage failed for {}: {}", name(), cause.toString());
     }
     return KAFKA_STORAGE_ERROR;
   }

@@ -25,10 +25,12 @@ import static dev.odradek.metadata.settings.TopicSetting.SEGMENT_MS;
 
 import dev.odradek.log.CleanupPolicy;
 import dev.odradek.log.LogSettings;
+import dev.odradek.metadata.settings.TopicSetting;
 import dev.odradek.metadata.settings.TopicSettings;
 import dev.odradek.protocol.compression.Codec;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.record.BatchRules;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A topic's settings, in the forms that a partition needs. */
@@ -37,7 +39,9 @@ public record PartitionSettings(
     LogSettings log,
     CleanupPolicy cleanup,
     boolean hasRetention,
-    int minIsr) {
+    int minIsr,
+    Set<String> throttledLeaders,
+    Set<String> throttledFollowers) {
   private static final long NO_LIMIT = -1;
 
   static PartitionSettings of(TopicSettings topic) {
@@ -67,7 +71,9 @@ public record PartitionSettings(
             topic.int64(MAX_COMPACTION_LAG_MS),
             topic.int64(DELETE_RETENTION_MS)),
         topic.hasRetention(),
-        topic.int32(MIN_INSYNC_REPLICAS));
+        topic.int32(MIN_INSYNC_REPLICAS),
+        topic.items(TopicSetting.LEADER_REPLICATION_THROTTLED_REPLICAS),
+        topic.items(TopicSetting.FOLLOWER_REPLICATION_THROTTLED_REPLICAS));
   }
 
   private static @Nullable Codec codec(TopicSettings topic) {

@@ -1,8 +1,10 @@
 package dev.odradek.replica;
 
 import static dev.odradek.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
+import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
+import static java.util.stream.Collectors.toSet;
 
 import dev.odradek.log.PartitionLog;
 import dev.odradek.log.store.LogDir;
@@ -22,6 +24,7 @@ import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.Uuid;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -29,7 +32,6 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,49 +40,77 @@ import org.slf4j.LoggerFactory;
 public final class ReplicaManager implements ClusterListener, Membership.Replicas {
   private static final Logger LOG = LoggerFactory.getLogger(ReplicaManager.class);
 
-  private final int brokerId;
+  private final ReplicaSettings settings;
   private final LogStore logs;
-  private final Supplier<TopicSettings> defaults;
-  private final Clock clock;
+  private final Partition.Shared shared;
+  private final Throttle sendThrottle;
   private final Map<TopicPartition, Partition> hosted = new ConcurrentHashMap<>();
 
   /** Partitions whose records cannot be reached. Starting them afresh would reuse their offsets. */
   private final Set<TopicPartition> offline = ConcurrentHashMap.newKeySet();
 
   /** Topics with a partition whose folder could not be made, and is to be tried again. */
-  private final Set<Uuid> unfinished = ConcurrentHashMap.newKeySet();
+  private final Set<String> unfinished = ConcurrentHashMap.newKeySet();
+
+  /** Topics whose folders from before the start have yet to be held against the metadata. */
+  private final Set<String> unsorted = new HashSet<>();
 
   private volatile ClusterSnapshot applied = ClusterSnapshot.empty("");
+  private volatile ClusterSnapshot fullyApplied = applied;
+  private volatile Runnable onStateDue = () -> {};
   private @Nullable TopicSettings appliedDefaults;
 
-  /** The supplier gives the same object for as long as the defaults stay the same. */
-  public ReplicaManager(
-      int brokerId, LogStore logs, Supplier<TopicSettings> defaults, Clock clock) {
-    this.brokerId = brokerId;
+  public ReplicaManager(ReplicaSettings settings, LogStore logs, Clock clock) {
+    this.settings = settings;
     this.logs = logs;
-    this.defaults = defaults;
-    this.clock = clock;
+    shared =
+        new Partition.Shared(
+            settings, clock, id -> fullyApplied.epochOf(id), () -> onStateDue.run());
+    sendThrottle = new Throttle(settings.sendRate(), clock);
+  }
+
+  void whenStateIsDue(Runnable action) {
+    onStateDue = action;
+  }
+
+  /** The snapshot that the partitions follow. It may be one ahead of the cluster's. */
+  public ClusterSnapshot snapshot() {
+    return applied;
   }
 
   public @Nullable Partition find(TopicPartition name) {
     return hosted.get(name);
   }
 
+  public boolean leads(TopicPartition name) {
+    Partition partition = hosted.get(name);
+    return partition != null && partition.checkLeader(Partition.ANY_EPOCH) == NONE;
+  }
+
   public List<Partition> all() {
     return List.copyOf(hosted.values());
+  }
+
+  List<TopicPartition> offline() {
+    return List.copyOf(offline);
   }
 
   public List<LogDir> dirs() {
     return logs.dirs();
   }
 
+  public Throttle sendThrottle() {
+    return sendThrottle;
+  }
+
   /** Why {@link #find} found nothing. */
   public ErrorCode whyAbsent(TopicPartition name) {
-    Topic topic = applied.topic(name.topic());
-    if (topic == null || topic.partition(name.partition()) == null) {
+    ClusterSnapshot snapshot = applied;
+    if (snapshot.partition(name.topic(), name.partition()) == null
+        && !snapshot.flaws().containsKey(name.topic())) {
       return UNKNOWN_TOPIC_OR_PARTITION;
     }
-    return offline.contains(name) || unfinished.contains(topic.id())
+    return offline.contains(name) || unfinished.contains(name.topic())
         ? KAFKA_STORAGE_ERROR
         : NOT_LEADER_OR_FOLLOWER;
   }
@@ -92,69 +122,115 @@ public final class ReplicaManager implements ClusterListener, Membership.Replica
 
   @Override
   public LogEnd endOf(TopicPartition partition, Uuid topicId) {
-    PartitionLog log = logs.find(new LogName(partition, topicId));
-    return log == null ? LogEnd.EMPTY : new LogEnd(log.latestEpoch(), log.view().endOffset());
+    var name = new LogName(partition, topicId);
+    PartitionLog log = logs.find(name);
+    if (log == null) {
+      return logs.isUnreachable(name) ? LogEnd.OFFLINE : LogEnd.MISSING;
+    }
+    long endOffset = log.view().endOffset();
+    return new LogEnd(log.epochAt(endOffset - 1), endOffset);
+  }
+
+  @Override
+  public synchronized void discard(Set<Uuid> topicIds) {
+    if (!topicIds.isEmpty()) {
+      logs.stored().stream()
+          .filter(name -> topicIds.contains(name.topicId()))
+          .forEach(this::remove);
+    }
   }
 
   @Override
   public synchronized void onChange(ClusterSnapshot snapshot) {
-    if (appliedDefaults == null) {
-      sortFolders(snapshot);
-    }
     ClusterSnapshot before = applied;
     applied = snapshot;
-    for (Topic topic : snapshot.topicsDeletedSince(before)) {
-      logsOf(topic).forEach(this::remove);
+    discard(snapshot.topicsDeletedSince(before));
+    offline.removeIf(
+        name ->
+            appliedDefaults != null
+                && !snapshot.idOf(name.topic()).equals(before.idOf(name.topic())));
+    sortFolders(snapshot);
+    if (!snapshot.flaws().isEmpty()) {
+      hosted.keySet().stream()
+          .filter(name -> snapshot.flaws().containsKey(name.topic()))
+          .toList()
+          .forEach(this::stopHosting);
     }
-    TopicSettings settings = defaults.get();
+
+    TopicSettings defaults = settings.topicDefaults().get();
     List<Topic> due =
         new ArrayList<>(
-            settings.equals(appliedDefaults)
+            defaults.equals(appliedDefaults)
                 ? snapshot.topicsChangedSince(before)
                 : snapshot.topics().values());
-    appliedDefaults = settings;
-    unfinished.removeIf(id -> snapshot.topic(id) == null);
+    appliedDefaults = defaults;
+    unfinished.removeIf(name -> snapshot.topic(name) == null);
     unfinished.stream().map(snapshot::topic).filter(Objects::nonNull).forEach(due::add);
     Supplier<LogDir> dealer = logs.dealer();
     IOException failure = null;
     for (Topic topic : due) {
-      try {
-        host(topic, PartitionSettings.of(settings.overriddenBy(topic.settings())), dealer);
-        unfinished.remove(topic.id());
-      } catch (IOException e) {
-        unfinished.add(topic.id());
-        failure = e;
+      PartitionSettings topicSettings =
+          PartitionSettings.of(defaults.overriddenBy(topic.settings()));
+      boolean isFinished = true;
+      for (Placement placement : topic.partitions()) {
+        try {
+          host(topic, placement, topicSettings, dealer);
+        } catch (IOException e) {
+          isFinished = false;
+          failure = e;
+        }
+      }
+      if (isFinished) {
+        unfinished.remove(topic.name());
+      } else {
+        unfinished.add(topic.name());
       }
     }
+    fullyApplied = snapshot;
     if (failure != null) {
       throw new StoreException("Cannot make a partition's folder: " + failure, failure);
     }
   }
 
-  private static Stream<LogName> logsOf(Topic topic) {
-    return topic.partitions().stream()
-        .map(each -> new LogName(new TopicPartition(topic.name(), each.index()), topic.id()));
-  }
-
+  /** Each topic's turn comes in the first snapshot that says for certain what it is. */
   private void sortFolders(ClusterSnapshot snapshot) {
-    logs.stored().forEach(name -> sortFolder(name, snapshot));
-    if (logs.dirs().stream().anyMatch(LogDir::hasFailed)) {
-      // Whatever has no folder may have one in the data folder that failed.
-      snapshot.topics().values().stream()
-          .flatMap(ReplicaManager::logsOf)
-          .filter(name -> logs.find(name) == null)
-          .forEach(name -> offline.add(name.partition()));
+    if (appliedDefaults == null) {
+      unsorted.addAll(snapshot.topics().keySet());
+      unsorted.addAll(snapshot.flaws().keySet());
+      logs.stored().forEach(name -> unsorted.add(name.partition().topic()));
+    }
+    Set<String> due =
+        unsorted.stream().filter(name -> !snapshot.flaws().containsKey(name)).collect(toSet());
+    if (due.isEmpty()) {
+      return;
+    }
+    unsorted.removeAll(due);
+    logs.stored().stream()
+        .filter(name -> due.contains(name.partition().topic()))
+        .forEach(name -> sortFolder(name, snapshot));
+    for (Topic topic : due.stream().map(snapshot::topic).filter(Objects::nonNull).toList()) {
+      for (Placement placement : topic.partitions()) {
+        var name = new LogName(new TopicPartition(topic.name(), placement.index()), topic.id());
+        if (placement.replicas().contains(settings.brokerId()) && logs.isUnreachable(name)) {
+          offline.add(name.partition());
+        }
+      }
     }
   }
 
-  /** Only the metadata's word that a topic is being deleted is reason to delete its records. */
+  /**
+   * Only the metadata's word that a replica is no longer wanted is reason to delete its records.
+   */
   private void sortFolder(LogName name, ClusterSnapshot snapshot) {
-    Topic topic = snapshot.topic(name.partition().topic());
-    if (snapshot.deleting().contains(name.partition().topic())) {
+    Topic topic = snapshot.topic(name.topicId());
+    Placement placement =
+        topic == null || !topic.name().equals(name.partition().topic())
+            ? null
+            : topic.partition(name.partition().partition());
+    if (snapshot.isDeleting(name.partition().topic())
+        || (placement != null && !placement.replicas().contains(settings.brokerId()))) {
       remove(name);
-    } else if (topic == null
-        || !topic.id().equals(name.topicId())
-        || topic.partition(name.partition().partition()) == null) {
+    } else if (placement == null) {
       try {
         logs.setAside(name, "has a topic id or a number that is of no partition in the cluster");
       } catch (IOException e) {
@@ -163,35 +239,31 @@ public final class ReplicaManager implements ClusterListener, Membership.Replica
             name.partition(),
             e.toString());
       }
-    } else if (logs.find(name) == null) {
-      offline.add(name.partition());
     }
   }
 
-  private void host(Topic topic, PartitionSettings settings, Supplier<LogDir> dealer)
+  private void host(
+      Topic topic, Placement placement, PartitionSettings topicSettings, Supplier<LogDir> dealer)
       throws IOException {
-    for (Placement placement : topic.partitions()) {
-      var name = new TopicPartition(topic.name(), placement.index());
-      if (placement.replicas().contains(brokerId) && !offline.contains(name)) {
-        Partition partition = hosted.get(name);
-        if (partition == null) {
-          partition =
-              new Partition(
-                  name,
-                  topic.id(),
-                  logs.open(new LogName(name, topic.id()), dealer),
-                  settings,
-                  clock);
-        }
-        partition.assume(brokerId, placement, settings);
-        hosted.put(name, partition);
+    var name = new LogName(new TopicPartition(topic.name(), placement.index()), topic.id());
+    Partition partition = hosted.get(name.partition());
+    if (!placement.replicas().contains(settings.brokerId())) {
+      remove(name);
+    } else if (!offline.contains(name.partition())) {
+      if (partition == null) {
+        partition = new Partition(name, logs.open(name, dealer), placement, topicSettings, shared);
       }
+      partition.assume(placement, topicSettings);
+      hosted.put(name.partition(), partition);
     }
   }
 
   private void remove(LogName name) {
-    offline.remove(name.partition());
-    stopHosting(name.partition());
+    Partition partition = hosted.get(name.partition());
+    if (partition == null || partition.topicId().equals(name.topicId())) {
+      offline.remove(name.partition());
+      stopHosting(name.partition());
+    }
     try {
       logs.delete(name);
     } catch (IOException e) {
@@ -208,10 +280,24 @@ public final class ReplicaManager implements ClusterListener, Membership.Replica
 
   /** Takes offline the partitions of every data folder that has gone. */
   public synchronized void dropFailedDirs() {
-    for (LogName lost : logs.dropFailedDirs()) {
-      offline.add(lost.partition());
-      stopHosting(lost.partition());
+    logs.dropFailedDirs().forEach(lost -> takeOffline(lost.partition()));
+  }
+
+  /** Takes a replica out until the broker restarts, unless it has been removed meanwhile. */
+  public synchronized void giveUpOn(Partition partition, Exception cause) {
+    if (partition.equals(hosted.get(partition.name())) && !partition.log().isClosed()) {
+      LOG.error(
+          "The replica of {} is offline until the broker restarts: {}",
+          partition.name(),
+          cause.toString());
+      takeOffline(partition.name());
     }
+  }
+
+  private void takeOffline(TopicPartition name) {
+    offline.add(name);
+    stopHosting(name);
+    onStateDue.run();
   }
 
   /** Ends every leadership, and with it every wait. */

@@ -5,7 +5,8 @@
  * one short lock.
  *
  * <p>May import: platform, protocol, protocol.compression, protocol.record, log, log.segment,
- * log.store, metadata, metadata.cluster, metadata.controller, metadata.settings, metadata.store.
+ * log.store, metadata, metadata.cluster, metadata.controller, metadata.settings, metadata.store,
+ * metadata.layout.
  */
 @NullMarked
 package dev.odradek.replica;

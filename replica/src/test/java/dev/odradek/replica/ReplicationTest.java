@@ -18,6 +18,7 @@ import dev.odradek.log.store.LogStore;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Leadership;
 import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.Registration;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.settings.BrokerValues;
 import dev.odradek.metadata.settings.TopicSettings;
@@ -40,7 +41,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
@@ -57,6 +57,7 @@ class ReplicationTest {
   private LogStore logs;
   private ReplicaManager replicas;
   private Partition partition;
+  private String minIsr = "2";
 
   @BeforeEach
   void lead(@TempDir Path folder) throws IOException {
@@ -64,8 +65,10 @@ class ReplicationTest {
         new LogStore(
             new LogContext(new OpenFiles(new LocalDisk(), 16), clock, Runnable::run),
             List.of(new LogDir(new LocalDisk(), folder, false)));
-    var defaults = new TopicSettings(BrokerValues.fixed(Map.of("min.insync.replicas", "2")));
-    replicas = new ReplicaManager(1, logs, () -> defaults, clock);
+    var defaults = new TopicSettings(BrokerValues.fixed(Map.of()));
+    replicas =
+        new ReplicaManager(
+            new ReplicaSettings(1, 10_000, () -> defaults, () -> Long.MAX_VALUE), logs, clock);
     become(1, 0, 1, 2);
     partition = replicas.find(NAME);
   }
@@ -80,15 +83,17 @@ class ReplicationTest {
     var placement =
         new Placement(
             0, List.of(1, 2), new Leadership(leader, epoch, List.of(isr), List.of(), Map.of()), 0);
-    var topic = new Topic(NAME.topic(), ID, List.of(placement), Map.of());
+    var topic =
+        new Topic(NAME.topic(), ID, List.of(placement), Map.of("min.insync.replicas", minIsr), 0);
     replicas.onChange(
         new ClusterSnapshot(
             "",
             1,
-            new TreeMap<>(),
+            new TreeMap<>(Map.of(2, new Registration(2, List.of(), null, ID, 0, false))),
             Map.of(NAME.topic(), topic),
             Map.of(ID, topic),
-            Set.of(),
+            Map.of(),
+            Map.of(),
             Map.of()));
   }
 
@@ -103,9 +108,12 @@ class ReplicationTest {
   }
 
   private CompletableFuture<Fetched> fetch(int replicaId, long offset, int maxWaitMs) {
-    var target = new FetchTarget(NAME, ID, offset, 1000, Partition.ANY_EPOCH, -1);
+    var target = new FetchTarget(NAME, ID, offset, 1000, Partition.ANY_EPOCH, -1, -1);
     return new Fetch(
-            replicas, List.of(target), new FetchTerms(replicaId, 1, 1000, maxWaitMs), Runnable::run)
+            replicas,
+            List.of(target),
+            new FetchTerms(replicaId, 0, 1, 1000, maxWaitMs),
+            Runnable::run)
         .start(clock)
         .thenApply(
             all -> {
@@ -131,6 +139,32 @@ class ReplicationTest {
     assertThat(writes).allMatch(write -> write.getNow(null) == NONE);
     assertThat(consumer.getNow(null).records().sizeBytes()).isPositive();
     assertThat(endOffset()).isEqualTo(1);
+  }
+
+  @Test
+  void aFetchThatDivergesIsNoProgress() {
+    become(1, 2, 1, 2);
+    var write = produce();
+
+    var diverged = new FetchTarget(NAME, ID, 1, 1000, 2, 1, 0);
+    var answer =
+        new Fetch(replicas, List.of(diverged), new FetchTerms(2, 0, 1, 1000, 0), Runnable::run)
+            .start(clock);
+
+    assertThat(answer.join().get(0).divergence().endOffset()).isZero();
+    assertThat(write).isNotDone();
+    fetch(2, 1, 0);
+  }
+
+  @Test
+  void aConfirmedShrinkCommitsWithoutWaitingForAFetch() {
+    minIsr = "1";
+    become(1, 0, 1, 2);
+    var write = produce();
+
+    become(1, 0, 1);
+
+    assertThat(write).isCompletedWithValue(NONE);
   }
 
   @Test

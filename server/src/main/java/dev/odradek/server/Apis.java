@@ -15,17 +15,24 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.admin.PartitionAdmin;
 import dev.odradek.metadata.admin.ProducerIds;
 import dev.odradek.metadata.admin.TopicAdmin;
 import dev.odradek.metadata.admin.TopicPolicy;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.protocol.wire.Message;
 import dev.odradek.replica.ReplicaManager;
 import dev.odradek.replica.read.Converter;
 import dev.odradek.replica.upkeep.Mover;
 import dev.odradek.server.api.AddressBook;
+import dev.odradek.server.api.ApiHandler;
+import dev.odradek.server.api.CatchUp;
 import dev.odradek.server.api.DispatchTable;
 import dev.odradek.server.api.Route;
+import dev.odradek.server.api.cluster.AlterPartitionReassignmentsHandler;
+import dev.odradek.server.api.cluster.ElectLeadersHandler;
+import dev.odradek.server.api.cluster.ListPartitionReassignmentsHandler;
 import dev.odradek.server.api.config.AlterConfigsHandler;
 import dev.odradek.server.api.config.DescribeConfigsHandler;
 import dev.odradek.server.api.config.IncrementalAlterConfigsHandler;
@@ -59,7 +66,6 @@ import dev.odradek.server.api.topic.CreateTopicsHandler;
 import dev.odradek.server.api.topic.DeleteTopicsHandler;
 import dev.odradek.server.api.topic.DescribeClusterHandler;
 import dev.odradek.server.api.topic.DescribeTopicPartitionsHandler;
-import dev.odradek.server.api.topic.ListPartitionReassignmentsHandler;
 import dev.odradek.server.api.topic.MetadataHandler;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.Listener;
@@ -72,6 +78,7 @@ import java.util.concurrent.Executor;
 record Apis(
     LiveSettings live,
     Cluster cluster,
+    boolean isAlone,
     ReplicaManager replicas,
     Mover mover,
     GroupCoordinator groups,
@@ -94,84 +101,115 @@ record Apis(
                 settings.int32(DEFAULT_REPLICATION_FACTOR),
                 live::topicDefaults));
     var autoTopics = new AutoTopics(admin, offsetsTopic(settings));
-    List<Route<?>> routes = new ArrayList<>(records(settings));
+    List<Route<?>> routes = new ArrayList<>(records(settings, addresses));
     routes.addAll(topics(settings, addresses, autoTopics));
     routes.addAll(groups(settings, addresses, autoTopics));
     routes.addAll(operations());
+    routes.addAll(partitions());
     return new DispatchTable(cluster.snapshot().clusterId(), settings.nodeId(), routes);
   }
 
-  private List<Route<?>> records(BrokerSettings settings) {
+  private CatchUp catchUp() {
+    return new CatchUp(cluster, !isAlone, workers);
+  }
+
+  /** A route that first catches up with the other brokers. */
+  private <Q extends Message> Route<Q> fresh(ApiKey key, ApiHandler<Q> handler) {
+    return new Route<>(key, catchUp().always(handler));
+  }
+
+  private List<Route<?>> records(BrokerSettings settings, AddressBook addresses) {
     var sessions =
         new FetchSessions(settings.int32(MAX_INCREMENTAL_FETCH_SESSION_CACHE_SLOTS), clock);
     var oldClients = new OldClientFetches(new Converter(replicas), clock, workers);
+    var produce = new ProduceHandler(cluster, replicas, addresses, clock, workers);
+    var fetch =
+        new FetchHandler(
+            cluster,
+            replicas,
+            addresses,
+            sessions,
+            oldClients,
+            settings.int32(FETCH_MAX_BYTES),
+            clock);
+    var listOffsets = new ListOffsetsHandler(replicas, workers);
+    var producerIds = new ProducerIds(cluster, settings.nodeId());
+    if (!isAlone) {
+      producerIds.reserve();
+    }
     return List.of(
-        new Route<>(ApiKey.PRODUCE, new ProduceHandler(cluster, replicas, clock, workers)),
+        new Route<>(ApiKey.PRODUCE, catchUp().when(produce::seemsMisdirected, produce)),
+        new Route<>(ApiKey.INIT_PRODUCER_ID, new InitProducerIdHandler(producerIds)),
+        fresh(ApiKey.DESCRIBE_PRODUCERS, new DescribeProducersHandler(replicas)),
+        new Route<>(ApiKey.FETCH, catchUp().when(fetch::seemsMisdirected, fetch)),
         new Route<>(
-            ApiKey.INIT_PRODUCER_ID,
-            new InitProducerIdHandler(new ProducerIds(cluster, settings.nodeId()))),
-        new Route<>(ApiKey.DESCRIBE_PRODUCERS, new DescribeProducersHandler(replicas)),
-        new Route<>(
-            ApiKey.FETCH,
-            new FetchHandler(
-                cluster, replicas, sessions, oldClients, settings.int32(FETCH_MAX_BYTES), clock)),
-        new Route<>(ApiKey.LIST_OFFSETS, new ListOffsetsHandler(replicas, workers)),
-        new Route<>(ApiKey.OFFSET_FOR_LEADER_EPOCH, new OffsetForLeaderEpochHandler(replicas)));
+            ApiKey.LIST_OFFSETS, catchUp().when(listOffsets::seemsMisdirected, listOffsets)),
+        fresh(ApiKey.OFFSET_FOR_LEADER_EPOCH, new OffsetForLeaderEpochHandler(replicas)));
   }
 
   private List<Route<?>> topics(
       BrokerSettings settings, AddressBook addresses, AutoTopics autoTopics) {
     TopicAdmin admin = autoTopics.admin();
     return List.of(
-        new Route<>(
+        fresh(
             ApiKey.METADATA,
             new MetadataHandler(
                 cluster, addresses, autoTopics, settings.flag(AUTO_CREATE_TOPICS_ENABLE))),
-        new Route<>(ApiKey.DESCRIBE_CLUSTER, new DescribeClusterHandler(cluster, addresses)),
-        new Route<>(
+        fresh(ApiKey.DESCRIBE_CLUSTER, new DescribeClusterHandler(cluster, addresses)),
+        fresh(
             ApiKey.DESCRIBE_TOPIC_PARTITIONS,
             new DescribeTopicPartitionsHandler(
                 cluster, settings.int32(MAX_REQUEST_PARTITION_SIZE_LIMIT))),
         new Route<>(ApiKey.CREATE_TOPICS, new CreateTopicsHandler(admin)),
         new Route<>(ApiKey.CREATE_PARTITIONS, new CreatePartitionsHandler(admin)),
-        new Route<>(
+        fresh(
             ApiKey.DELETE_TOPICS,
-            new DeleteTopicsHandler(admin, settings.flag(DELETE_TOPIC_ENABLE))),
-        new Route<>(ApiKey.LIST_PARTITION_REASSIGNMENTS, new ListPartitionReassignmentsHandler()));
+            new DeleteTopicsHandler(admin, settings.flag(DELETE_TOPIC_ENABLE))));
+  }
+
+  private List<Route<?>> partitions() {
+    var admin = new PartitionAdmin(cluster);
+    return List.of(
+        fresh(ApiKey.ELECT_LEADERS, new ElectLeadersHandler(admin)),
+        new Route<>(
+            ApiKey.ALTER_PARTITION_REASSIGNMENTS, new AlterPartitionReassignmentsHandler(admin)),
+        fresh(ApiKey.LIST_PARTITION_REASSIGNMENTS, new ListPartitionReassignmentsHandler(cluster)));
   }
 
   private List<Route<?>> groups(
       BrokerSettings settings, AddressBook addresses, AutoTopics autoTopics) {
+    var commit =
+        new OffsetCommitHandler(cluster, groups, settings.int32(OFFSET_METADATA_MAX_BYTES), clock);
     return List.of(
+        fresh(ApiKey.FIND_COORDINATOR, new FindCoordinatorHandler(cluster, addresses, autoTopics)),
         new Route<>(
-            ApiKey.FIND_COORDINATOR, new FindCoordinatorHandler(cluster, addresses, autoTopics)),
-        new Route<>(ApiKey.JOIN_GROUP, new JoinGroupHandler(groups)),
+            ApiKey.JOIN_GROUP,
+            catchUp()
+                .when(
+                    request -> !groups.coordinates(request.groupId()),
+                    new JoinGroupHandler(groups))),
         new Route<>(ApiKey.SYNC_GROUP, new SyncGroupHandler(groups)),
         new Route<>(ApiKey.HEARTBEAT, new HeartbeatHandler(groups)),
         new Route<>(ApiKey.LEAVE_GROUP, new LeaveGroupHandler(groups)),
-        new Route<>(
-            ApiKey.OFFSET_COMMIT,
-            new OffsetCommitHandler(
-                cluster, groups, settings.int32(OFFSET_METADATA_MAX_BYTES), clock)),
-        new Route<>(ApiKey.OFFSET_FETCH, new OffsetFetchHandler(cluster, groups)),
-        new Route<>(ApiKey.OFFSET_DELETE, new OffsetDeleteHandler(cluster, groups)),
-        new Route<>(ApiKey.LIST_GROUPS, new ListGroupsHandler(groups)),
-        new Route<>(ApiKey.DESCRIBE_GROUPS, new DescribeGroupsHandler(groups)),
-        new Route<>(ApiKey.DELETE_GROUPS, new DeleteGroupsHandler(groups)));
+        new Route<>(ApiKey.OFFSET_COMMIT, catchUp().when(commit::seemsMisdirected, commit)),
+        fresh(ApiKey.OFFSET_FETCH, new OffsetFetchHandler(cluster, groups)),
+        fresh(ApiKey.OFFSET_DELETE, new OffsetDeleteHandler(cluster, groups)),
+        fresh(ApiKey.LIST_GROUPS, new ListGroupsHandler(groups)),
+        fresh(ApiKey.DESCRIBE_GROUPS, new DescribeGroupsHandler(groups)),
+        fresh(ApiKey.DELETE_GROUPS, new DeleteGroupsHandler(groups)));
   }
 
   private List<Route<?>> operations() {
     var resources = new Resources(cluster, live);
     return List.of(
-        new Route<>(ApiKey.DESCRIBE_CONFIGS, new DescribeConfigsHandler(resources)),
+        fresh(ApiKey.DESCRIBE_CONFIGS, new DescribeConfigsHandler(resources)),
         new Route<>(ApiKey.ALTER_CONFIGS, new AlterConfigsHandler(resources)),
         new Route<>(
             ApiKey.INCREMENTAL_ALTER_CONFIGS, new IncrementalAlterConfigsHandler(resources)),
-        new Route<>(ApiKey.LIST_CONFIG_RESOURCES, new ListConfigResourcesHandler(cluster)),
-        new Route<>(ApiKey.DELETE_RECORDS, new DeleteRecordsHandler(replicas, workers)),
-        new Route<>(ApiKey.DESCRIBE_LOG_DIRS, new DescribeLogDirsHandler(replicas, mover, workers)),
-        new Route<>(
-            ApiKey.ALTER_REPLICA_LOG_DIRS, new AlterReplicaLogDirsHandler(replicas, mover)));
+        fresh(ApiKey.LIST_CONFIG_RESOURCES, new ListConfigResourcesHandler(cluster)),
+        fresh(ApiKey.DELETE_RECORDS, new DeleteRecordsHandler(replicas, workers)),
+        fresh(ApiKey.DESCRIBE_LOG_DIRS, new DescribeLogDirsHandler(replicas, mover, workers)),
+        fresh(ApiKey.ALTER_REPLICA_LOG_DIRS, new AlterReplicaLogDirsHandler(replicas, mover)));
   }
 
   private static AutoTopics.OffsetsTopic offsetsTopic(BrokerSettings settings) {

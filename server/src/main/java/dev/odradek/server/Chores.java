@@ -1,5 +1,7 @@
 package dev.odradek.server;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.metadata.ClusterListener;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
@@ -18,16 +20,19 @@ final class Chores implements ClusterListener, Closeable {
   private final LiveSettings live;
   private final Housekeeper housekeeper;
   private final Periodic offsetExpiry;
+  private final Periodic leaderRebalance;
 
   Chores(
       LiveSettings live,
       ReplicaManager replicas,
       GroupCoordinator groups,
+      Runnable restorePreferredLeaders,
       Clock clock,
       Executor threads) {
     this.live = live;
     housekeeper = new Housekeeper(replicas, this::schedule, clock, threads);
     offsetExpiry = new Periodic(clock, threads, groups::expireOffsets);
+    leaderRebalance = new Periodic(clock, threads, restorePreferredLeaders);
   }
 
   private Housekeeper.Schedule schedule() {
@@ -46,11 +51,18 @@ final class Chores implements ClusterListener, Closeable {
   public void onChange(ClusterSnapshot snapshot) {
     housekeeper.reschedule();
     offsetExpiry.every(live.current().int64(BrokerSetting.OFFSETS_RETENTION_CHECK_INTERVAL_MS));
+    if (snapshot.brokers().size() > 1
+        && live.current().flag(BrokerSetting.AUTO_LEADER_REBALANCE_ENABLE)) {
+      leaderRebalance.every(
+          SECONDS.toMillis(
+              live.current().int64(BrokerSetting.LEADER_IMBALANCE_CHECK_INTERVAL_SECONDS)));
+    }
   }
 
   @Override
   public void close() {
     housekeeper.close();
     offsetExpiry.close();
+    leaderRebalance.close();
   }
 }

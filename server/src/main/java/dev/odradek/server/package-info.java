@@ -8,7 +8,8 @@
  * metadata.cluster, metadata.controller, metadata.layout, metadata.settings, metadata.store,
  * replica, coordinator, coordinator.group, coordinator.record, server.api, server.api.config,
  * server.api.fetch, server.api.group, server.api.produce, server.api.topic, server.network,
- * server.settings, server.api.storage, replica.read, replica.upkeep.
+ * server.settings, server.api.storage, replica.read, replica.upkeep, metadata.zookeeper,
+ * protocol.peer, replica.follow, server.api.cluster.
  */
 @NullMarked
 package dev.odradek.server;

@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.odradek.compat.Batch;
 import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.Wire;
 import dev.odradek.platform.StartupException;
 import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.message.CreateTopicsResponse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -108,6 +110,35 @@ class DataFoldersTest extends OwnBrokerTest {
     assertThat(
             Batch.values(orders.over(connect()).fetch(TopicWire.position(1, 0)).get(0).records()))
         .containsExactly("b");
+  }
+
+  @Test
+  void aFolderThatIsNotMountedIsNotTakenForANewOneUntilItIsGivenUp() throws IOException {
+    TopicWire orders = newTopic(2);
+    writeToBoth(orders);
+    stop();
+    Files.move(second, folder.resolve("away"));
+
+    assertThat(writeToBoth(orders.over(connect()))).containsExactly(NONE, KAFKA_STORAGE_ERROR);
+    stop();
+    Files.delete(first.resolve("data-folders"));
+
+    assertThat(writeToBoth(orders.over(connect()))).containsOnly(NONE);
+  }
+
+  @Test
+  void onceTheMetadatasFolderHasVanishedNoChangeIsAcknowledged() throws IOException {
+    Wire wire = newTopic(1).wire();
+
+    Files.move(first, folder.resolve("unmounted"));
+
+    assertThat(
+            wire.send(TopicWire.creation("later", 1))
+                .receive(CreateTopicsResponse.class)
+                .topics()
+                .get(0)
+                .errorCode())
+        .isEqualTo(KAFKA_STORAGE_ERROR);
   }
 
   @Test

@@ -7,6 +7,7 @@ import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
 import static dev.odradek.protocol.ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.odradek.compat.Batch;
 import dev.odradek.compat.MemberWire;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.AlterConfigOp.OpType;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.junit.jupiter.api.Test;
@@ -112,6 +114,18 @@ class UpkeepTest extends OwnBrokerTest {
     assertThat(orders.fetched().get(0).errorCode())
         .as("for a client that knows no storage error")
         .isEqualTo(NOT_LEADER_OR_FOLLOWER);
+  }
+
+  @Test
+  void theOffsetsTopicKeepsItsOwnPolicyWhateverTheDefaultIs() {
+    settings.put("log.cleanup.policy", "compact");
+    newMember();
+    Settings offsets = Settings.ofTopic(admin(), "__consumer_offsets");
+
+    assertThatThrownBy(offsets.alter(AlterConfigOp.OpType.DELETE, "cleanup.policy")::get)
+        .hasMessageContaining("cleanup.policy=compact");
+    assertThatThrownBy(offsets.alter(AlterConfigOp.OpType.SET, "cleanup.policy=")::get)
+        .hasMessageContaining("cleanup.policy=compact");
   }
 
   @Test

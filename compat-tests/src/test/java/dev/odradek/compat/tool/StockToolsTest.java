@@ -129,6 +129,8 @@ class StockToolsTest extends SharedBrokerTest {
         .contains("console-consumer", topic + ":0");
     assertThat(run("kafka-consumer-groups.sh --describe --group GROUP --state"))
         .containsPattern("range +Stable +1");
+    assertThat(run("kafka-configs.sh --describe --entity-type groups --entity-name GROUP"))
+        .contains(group);
     assertThat(run("kafka-consumer-groups.sh --list --state stable --type classic"))
         .contains(group);
     consumer.process().destroy();

@@ -89,7 +89,7 @@ class VersionsTest extends SharedBrokerTest {
         new ApiVersionsRequest()
             .clientSoftwareName("test")
             .clientSoftwareVersion("1")
-            .nodeId(cluster.brokers().get(0).nodeId());
+            .nodeId(wire.brokerId());
 
     assertThat(
             wire.send(request.clusterId(cluster.clusterId()))
@@ -298,8 +298,8 @@ class VersionsTest extends SharedBrokerTest {
               ? new FindCoordinatorRequest().key(group)
               : new FindCoordinatorRequest().coordinatorKeys(List.of(group));
       var found = member.wire.send(request, version).receive(FindCoordinatorResponse.class);
-      assertThat(version < 4 ? found.port() : found.coordinators().get(0).port())
-          .isEqualTo(member.wire.metadata().brokers().get(0).port());
+      assertThat(version < 4 ? found.nodeId() : found.coordinators().get(0).nodeId())
+          .isEqualTo(member.wire.brokerId());
     }
     for (int version : versions(ApiKey.OFFSET_COMMIT)) {
       assertThat(

@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** A group's committed offsets, and the rules by which they are removed. */
 public final class Offsets {
@@ -25,9 +24,11 @@ public final class Offsets {
   /**
    * Whether a commit is of this life of its topic. One with its own expiry has no room for the id.
    */
-  public static boolean isOf(OffsetCommitValue commit, @Nullable Topic topic) {
-    return topic != null
-        && (commit.topicId().equals(topic.id()) || commit.topicId().equals(Uuid.ZERO));
+  public static boolean isOf(OffsetCommitValue commit, ClusterSnapshot cluster, String topicName) {
+    Topic topic = cluster.topic(topicName);
+    return topic == null
+        ? cluster.flaws().containsKey(topicName)
+        : commit.topicId().equals(topic.id()) || commit.topicId().equals(Uuid.ZERO);
   }
 
   void apply(GroupRecord.Offset record) {
@@ -52,7 +53,7 @@ public final class Offsets {
   }
 
   public void forgetDeletedTopics(ClusterSnapshot cluster, Step step) {
-    remove((partition, commit) -> !isOf(commit, cluster.topic(partition.topic())), step);
+    remove((partition, commit) -> !isOf(commit, cluster, partition.topic()), step);
   }
 
   /**

@@ -11,8 +11,14 @@ import dev.odradek.log.segment.Workshop;
 import java.io.IOException;
 import java.util.List;
 
-/** Decides whether a log is worth compacting and how far, and then does it. */
-public record Compaction(PartitionLog log, CleanupPolicy policy, LogSettings settings) {
+/**
+ * Decides whether a log is worth compacting and how far, and then does it.
+ *
+ * @param heldByAllOffset tombstones from here on stay, as a replica that missed one would keep its
+ *     key
+ */
+public record Compaction(
+    PartitionLog log, CleanupPolicy policy, LogSettings settings, long heldByAllOffset) {
   /** A log that is busy with other upkeep is left for next time. */
   public void runIfDue() throws IOException {
     log.upkeep().runUnlessBusy(this::run);
@@ -38,7 +44,7 @@ public record Compaction(PartitionLog log, CleanupPolicy policy, LogSettings set
     Workshop workshop = log.folder().workshop();
     try {
       workshop.open();
-      Survey survey = Survey.of(log, segments, nowMs);
+      Survey survey = Survey.of(log, segments, nowMs, heldByAllOffset);
       long untilOffset = view.untilOffsetOf(survey.parts().size() - 1);
       upkeep.mark(marks -> marks.withGapsUntil(untilOffset));
       long horizonMs = nowMs + Math.min(policy.tombstoneRetentionMs(), Marks.NEVER - nowMs);
@@ -77,8 +83,13 @@ public record Compaction(PartitionLog log, CleanupPolicy policy, LogSettings set
       totalBytes += segment.extent().sizeBytes();
       dirtyBytes += isDirty(segment) ? segment.extent().sizeBytes() : 0;
     }
-    return (dirtyBytes > 0 && dirtyBytes >= policy.minDirtyRatio() * (double) totalBytes)
-        || (!segments.isEmpty() && nowMs >= log.upkeep().marks().tombstonesDueMs());
+    Marks marks = log.upkeep().marks();
+    boolean wasCutShort = marks.gapsUntil() > marks.cleanUntil();
+    return (dirtyBytes > 0
+            && (wasCutShort || dirtyBytes >= policy.minDirtyRatio() * (double) totalBytes))
+        || (!segments.isEmpty()
+            && nowMs >= marks.tombstonesDueMs()
+            && heldByAllOffset >= marks.cleanUntil());
   }
 
   private boolean isDirty(Segment segment) {

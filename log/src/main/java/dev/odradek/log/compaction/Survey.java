@@ -31,16 +31,19 @@ final class Survey {
   private final BitSet newTombstones = new BitSet();
 
   private final long nowMs;
+  private final long heldByAllOffset;
   private long earliestHorizonMs = Marks.NEVER;
   private int records;
 
-  private Survey(long nowMs) {
+  private Survey(long nowMs, long heldByAllOffset) {
+    this.heldByAllOffset = heldByAllOffset;
     this.nowMs = nowMs;
   }
 
   /** It may cover fewer than all of the segments, but at least one that is dirty. */
-  static Survey of(PartitionLog log, List<Segment> segments, long nowMs) throws IOException {
-    var survey = new Survey(nowMs);
+  static Survey of(PartitionLog log, List<Segment> segments, long nowMs, long heldByAllOffset)
+      throws IOException {
+    var survey = new Survey(nowMs, heldByAllOffset);
     Workshop workshop = log.folder().workshop();
     try (var keys = new KeySightings(workshop.disk(), workshop.path().resolve("keys"))) {
       for (Segment segment : segments) {
@@ -50,7 +53,7 @@ final class Survey {
           break;
         }
       }
-      keys.markSuperseded(survey.doomed, log::checkOpen);
+      keys.markSuperseded(survey.doomed, log.upkeep()::checkTurn);
     }
     survey.newTombstones.andNot(survey.doomed);
     return survey;
@@ -61,7 +64,7 @@ final class Survey {
     boolean hasEmptyBatch = false;
     try (BatchCursor cursor = segment.scanFrom(segment.baseOffset())) {
       while (cursor.next()) {
-        log.checkOpen();
+        log.upkeep().checkTurn();
         BatchView batch = cursor.load();
         hasEmptyBatch |= batch.recordCount() == 0;
         read(batch, keys);
@@ -81,16 +84,16 @@ final class Survey {
         }
         keys.add(reader, records);
         if (reader.isTombstone()) {
-          noteTombstone(horizonMs);
+          noteTombstone(horizonMs, reader.offset());
         }
       }
     }
   }
 
-  private void noteTombstone(OptionalLong horizonMs) {
+  private void noteTombstone(OptionalLong horizonMs, long offset) {
     if (horizonMs.isEmpty()) {
       newTombstones.set(records);
-    } else if (horizonMs.getAsLong() <= nowMs) {
+    } else if (horizonMs.getAsLong() <= nowMs && offset < heldByAllOffset) {
       doomed.set(records);
     } else {
       earliestHorizonMs = Math.min(earliestHorizonMs, horizonMs.getAsLong());

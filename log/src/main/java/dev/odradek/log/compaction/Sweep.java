@@ -77,7 +77,8 @@ final class Sweep {
     int until = first;
     try {
       do {
-        copy(survey.parts().get(until++), merged);
+        copy(survey.parts().get(until), merged);
+        merged.inheritAge(view.segments().get(until++));
       } while (canTake(merged, until));
     } catch (IOException | RuntimeException e) {
       merged.close();
@@ -97,7 +98,7 @@ final class Sweep {
     boolean outlivesRetention =
         policy.retentionMs() >= 0
             && merged.extent().sizeBytes() > 0
-            && next.latestTimeMs() - merged.firstTimeMs() > policy.retentionMs() / 2;
+            && next.latestTimeMs() - firstTimeMs(merged) > policy.retentionMs() / 2;
     return !outlivesRetention
         && merged.hasRoomFor(
             next.extent().sizeBytes(),
@@ -106,11 +107,18 @@ final class Sweep {
             settings.indexBytes());
   }
 
+  /** Without timestamps, a merged segment's own time is that of its last part. */
+  private long firstTimeMs(Segment merged) throws IOException {
+    return merged.extent().firstTimestamp() >= 0
+        ? merged.firstTimeMs()
+        : view.segmentsFrom(merged.baseOffset()).get(0).firstTimeMs();
+  }
+
   private void copy(Survey.Part part, Segment merged) throws IOException {
     int firstRecord = part.firstRecord();
     try (BatchCursor cursor = part.segment().scanFrom(part.segment().baseOffset())) {
       while (cursor.next()) {
-        log.checkOpen();
+        log.upkeep().checkTurn();
         int count = cursor.header().recordCount();
         BatchView survivor = survivorOf(cursor, firstRecord, count);
         if (survivor != null) {

@@ -3,6 +3,7 @@ package dev.odradek.log.segment;
 import dev.odradek.log.file.OpenFiles;
 import dev.odradek.log.file.SharedFile;
 import dev.odradek.platform.Disk;
+import dev.odradek.platform.DiskFile;
 import dev.odradek.protocol.record.BatchView;
 import dev.odradek.protocol.wire.Records;
 import java.io.IOException;
@@ -60,6 +61,13 @@ public final class Segment {
   public long latestTimeMs() throws IOException {
     long timestamp = extent.maxTimestamp();
     return timestamp >= 0 ? timestamp : disk.modifiedMs(log.path());
+  }
+
+  /** A copy of records that have no timestamps must not be younger than they are. */
+  public void inheritAge(Segment original) throws IOException {
+    if (extent.maxTimestamp() < 0 && extent.sizeBytes() > 0) {
+      disk.setModifiedMs(log.path(), original.latestTimeMs());
+    }
   }
 
   public long firstTimeMs() throws IOException {
@@ -185,6 +193,7 @@ public final class Segment {
     }
     var twin = new Segment(openFiles, otherFolder, baseOffset);
     twin.restore(summary);
+    twin.inheritAge(this);
     twin.summarized = summarized;
     return twin;
   }
@@ -256,6 +265,29 @@ public final class Segment {
 
   private synchronized int batchAtOrBefore(int position) throws IOException {
     return verified(index.offsets).valueAtMost(position);
+  }
+
+  /**
+   * Closes the segment, and takes off its file the batch that holds or follows {@code offset}, and
+   * all after it. What is left has to be recovered.
+   */
+  public void cutFrom(long offset) throws IOException {
+    int position;
+    try (BatchCursor cursor = scanFrom(offset)) {
+      advance(cursor, offset);
+      position = cursor.position();
+    }
+    close();
+    disk.delete(FileKind.SUMMARY.in(folder, baseOffset));
+    disk.syncFolder(folder);
+    if (position == 0) { // It will be written again, which a send that is under way must not see.
+      disk.replace(log.path(), new byte[0]);
+      return;
+    }
+    try (DiskFile file = disk.open(log.path())) {
+      file.truncate(position);
+      file.sync();
+    }
   }
 
   /** Sends that are under way finish; nothing else can use the segment. */

@@ -3,15 +3,16 @@ package dev.odradek.log.store;
 import static dev.odradek.platform.UserText.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import dev.odradek.log.PartitionLog;
 import dev.odradek.platform.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,15 +23,28 @@ import org.slf4j.LoggerFactory;
 record CleanStopMark(Disk disk, Path dataFolder) {
   private static final Logger LOG = LoggerFactory.getLogger(CleanStopMark.class);
 
+  private static final Pattern LINE = Pattern.compile("(\\S+ \\d+) (\\d{1,18})\n");
+
   private Path file() {
     return dataFolder.resolve("clean-stop");
   }
 
   void write(long brokerEpoch, Map<LogName, PartitionLog> logs) throws IOException {
-    disk.replace(file(), (brokerEpoch + "\n" + describe(logs)).getBytes(UTF_8));
+    disk.replace(
+        file(),
+        (brokerEpoch
+                + "\n"
+                + written(logs)
+                    .map(each -> endOf(each) + " " + each.getValue().view().highWatermark() + "\n")
+                    .sorted()
+                    .collect(joining()))
+            .getBytes(UTF_8));
   }
 
-  /** Removes the mark for good, and returns its broker epoch if the logs are as it says. */
+  /**
+   * Removes the mark for good. If the logs are as it says, it gives them their high watermarks, and
+   * returns its broker epoch.
+   */
   OptionalLong take(Map<LogName, PartitionLog> logs) throws IOException {
     if (!disk.exists(file())) {
       return OptionalLong.empty();
@@ -41,27 +55,32 @@ record CleanStopMark(Disk disk, Path dataFolder) {
     if (parts.length < 2 || !parts[0].matches("\\d{1,18}")) {
       return OptionalLong.empty();
     }
-    String found = describe(logs);
-    Set<String> ends = found.lines().collect(toSet());
-    parts[1]
-        .lines()
-        .filter(end -> !ends.contains(end))
-        .forEach(
-            end ->
-                LOG.error(
-                    "A log is missing, or does not end where it did at the last stop: {}. If it is shorter, its offsets will be used again.",
-                    quote(end)));
-    return parts[1].equals(found)
-        ? OptionalLong.of(Long.parseLong(parts[0]))
-        : OptionalLong.empty();
+    Map<String, Long> highWatermarks = new HashMap<>();
+    LINE.matcher(parts[1])
+        .results()
+        .forEach(line -> highWatermarks.put(line.group(1), Long.valueOf(line.group(2))));
+    Map<String, PartitionLog> found = new HashMap<>();
+    written(logs).forEach(each -> found.put(endOf(each), each.getValue()));
+    for (String end : highWatermarks.keySet()) {
+      if (!found.containsKey(end)) {
+        LOG.error(
+            "A log is missing, or does not end where it did at the last stop: {}. If it is shorter and has no other replica, its offsets will be used again.",
+            quote(end));
+      }
+    }
+    if (!found.keySet().equals(highWatermarks.keySet())) {
+      return OptionalLong.empty();
+    }
+    found.forEach((end, log) -> log.advanceHighWatermark(highWatermarks.getOrDefault(end, 0L)));
+    return OptionalLong.of(Long.parseLong(parts[0]));
   }
 
   /** Empty logs are left out, as their folders were never synced. */
-  private static String describe(Map<LogName, PartitionLog> logs) {
-    return logs.entrySet().stream()
-        .filter(each -> each.getValue().view().endOffset() > 0)
-        .map(each -> each.getKey().partition() + " " + each.getValue().view().endOffset() + "\n")
-        .sorted()
-        .collect(joining());
+  private static Stream<Map.Entry<LogName, PartitionLog>> written(Map<LogName, PartitionLog> logs) {
+    return logs.entrySet().stream().filter(each -> each.getValue().view().endOffset() > 0);
+  }
+
+  private static String endOf(Map.Entry<LogName, PartitionLog> log) {
+    return log.getKey().partition() + " " + log.getValue().view().endOffset();
   }
 }

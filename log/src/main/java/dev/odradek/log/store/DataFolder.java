@@ -35,7 +35,7 @@ public final class DataFolder implements Closeable {
   }
 
   /** Creates the folder if it is absent. */
-  public static DataFolder open(Disk disk, Path path, int nodeId) throws IOException {
+  public static Closeable lock(Disk disk, Path path) throws IOException {
     disk.createFolder(path);
     Closeable lock = disk.tryLock(path.resolve(".lock"));
     if (lock == null) {
@@ -43,6 +43,12 @@ public final class DataFolder implements Closeable {
           "Another broker is using the data folder %s. Stop it, or choose another folder with --data-dir or log.dirs."
               .formatted(path));
     }
+    return lock;
+  }
+
+  /** Creates the folder if it is absent. */
+  public static DataFolder open(Disk disk, Path path, int nodeId) throws IOException {
+    Closeable lock = lock(disk, path);
     var folder = new DataFolder(disk, path, nodeId, lock);
     try {
       folder.readIdentity();
@@ -140,10 +146,14 @@ public final class DataFolder implements Closeable {
               + "\n";
       disk.replace(identityFile(), text.getBytes(UTF_8));
       clusterId = id;
-    } else if (!clusterId.equals(id)) {
+    }
+  }
+
+  void requireCluster(String id) {
+    if (clusterId != null && !clusterId.equals(id)) {
       throw refusal(
           "holds data of cluster " + clusterId + ", but the metadata is of cluster " + id,
-          "Restore the metadata that belongs to it, or choose an empty folder");
+          "Check zookeeper.connect and its chroot, or restore the metadata that belongs to it. To join as a new broker, choose an empty folder");
     }
   }
 

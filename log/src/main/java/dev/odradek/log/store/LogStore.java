@@ -73,6 +73,15 @@ public final class LogStore {
     return Stream.concat(logs.keySet().stream(), unopened.keySet().stream()).toList();
   }
 
+  /**
+   * Whether the log may have records that cannot be reached: it did not open, or a data folder has
+   * failed.
+   */
+  public synchronized boolean isUnreachable(LogName name) {
+    return !logs.containsKey(name)
+        && (unopened.containsKey(name) || dirs.stream().anyMatch(LogDir::hasFailed));
+  }
+
   public synchronized @Nullable PartitionLog find(LogName name) {
     return logs.get(name);
   }

@@ -1,5 +1,7 @@
 package dev.odradek.metadata.admin;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.layout.NodePaths;
 import dev.odradek.metadata.store.Json;
@@ -26,11 +28,25 @@ public final class ProducerIds {
 
   /** An id that no producer has had. Fails with {@link StoreException} if none can be reserved. */
   public CompletableFuture<Long> next() {
-    return cluster.change((store, snapshot) -> take(store));
+    synchronized (this) {
+      if (nextId <= blockEnd) {
+        return completedFuture(nextId++);
+      }
+    }
+    return reserve().thenCompose(reserved -> next());
   }
 
-  private long take(MetadataStore store) {
-    while (nextId > blockEnd) {
+  /** Takes a block, unless some of one is left. Until it is used up, the store may be away. */
+  public CompletableFuture<Boolean> reserve() {
+    return cluster.change((store, snapshot) -> takeBlock(store));
+  }
+
+  private synchronized boolean isUsedUp() {
+    return nextId > blockEnd;
+  }
+
+  private boolean takeBlock(MetadataStore store) {
+    while (isUsedUp()) {
       Node last = store.read(NodePaths.PRODUCER_ID_BLOCK);
       long start =
           last == null ? 0 : Long.parseLong(Json.parse(last.data()).get("block_end").text()) + 1;
@@ -47,10 +63,12 @@ public final class ProducerIds {
                   "block_end",
                   String.valueOf(end)));
       if (store.write(List.of(Write.replacing(NodePaths.PRODUCER_ID_BLOCK, last, block)))) {
-        nextId = start;
-        blockEnd = end;
+        synchronized (this) {
+          nextId = start;
+          blockEnd = end;
+        }
       }
     }
-    return nextId++;
+    return true;
   }
 }

@@ -1,14 +1,13 @@
 package dev.odradek.metadata.admin;
 
 import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
 import static dev.odradek.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 
-import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.metadata.cluster.TopicName;
 import dev.odradek.metadata.store.StoreException;
-import dev.odradek.metadata.store.Write;
 import dev.odradek.protocol.ErrorCode;
-import java.util.List;
 
 /** One item of an admin request cannot be done. The other items go ahead. */
 public final class Refusal extends Exception {
@@ -23,13 +22,17 @@ public final class Refusal extends Exception {
     return new Refusal(UNKNOWN_TOPIC_OR_PARTITION, "Topic " + quote(name) + " does not exist.");
   }
 
-  /** Makes the writes, and returns whether their conditions held. */
-  static boolean unlessStored(MetadataStore store, List<Write> writes) throws Refusal {
-    try {
-      return store.write(writes);
-    } catch (StoreException e) {
-      throw new Refusal(KAFKA_STORAGE_ERROR, e.getMessage() + ".");
+  public static void unlessLegal(String topicName) throws Refusal {
+    if (!TopicName.isLegal(topicName)) {
+      throw new Refusal(
+          INVALID_TOPIC_EXCEPTION,
+          "Topic name %s is invalid: it must be 1 to %d ASCII letters, digits, '.', '_' or '-', and not '.' or '..'."
+              .formatted(quote(topicName), TopicName.MAX_LENGTH));
     }
+  }
+
+  static Refusal of(StoreException failure) {
+    return new Refusal(KAFKA_STORAGE_ERROR, failure.getMessage() + ".");
   }
 
   public ErrorCode error() {

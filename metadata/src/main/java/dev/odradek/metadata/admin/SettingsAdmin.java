@@ -6,10 +6,13 @@ import dev.odradek.metadata.cluster.SettingsOwner;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.layout.NodePaths;
 import dev.odradek.metadata.layout.SettingsNodes;
+import dev.odradek.metadata.settings.TopicSetting;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.store.Node;
+import dev.odradek.metadata.store.StoreException;
 import dev.odradek.metadata.store.Write;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,6 +35,8 @@ public record SettingsAdmin(Cluster cluster) {
             return Optional.empty();
           } catch (Refusal refusal) {
             return Optional.of(refusal);
+          } catch (StoreException e) {
+            return Optional.of(Refusal.of(e));
           }
         });
   }
@@ -52,11 +57,13 @@ public record SettingsAdmin(Cluster cluster) {
       writes.add(new Write.Check(NodePaths.topicId(topic.id()), Write.ANY_VERSION));
     }
     Node node = store.read(NodePaths.settings(owner));
+    // A topic's usable settings leave out those that only old tools know.
+    Map<String, String> stored = new HashMap<>(SettingsNodes.parseLeniently(node));
+    stored
+        .keySet()
+        .removeIf(key -> owner.kind() == SettingsOwner.Kind.TOPIC && !TopicSetting.isKnown(key));
     writes.add(
-        Write.replacing(
-            NodePaths.settings(owner),
-            node,
-            SettingsNodes.print(revision.of(SettingsNodes.parse(node)))));
-    return validateOnly || Refusal.unlessStored(store, writes);
+        Write.replacing(NodePaths.settings(owner), node, SettingsNodes.print(revision.of(stored))));
+    return validateOnly || store.write(writes);
   }
 }

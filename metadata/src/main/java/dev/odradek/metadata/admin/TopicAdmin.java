@@ -7,9 +7,10 @@ import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.layout.NodePaths;
+import dev.odradek.metadata.layout.SnapshotReader;
 import dev.odradek.metadata.layout.TopicNodes;
 import dev.odradek.metadata.store.MetadataStore;
-import dev.odradek.metadata.store.Node;
+import dev.odradek.metadata.store.StoreException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -19,6 +20,7 @@ import org.slf4j.LoggerFactory;
 /** Creates, grows and deletes topics. Results are in the order of what was asked. */
 public record TopicAdmin(Cluster cluster, TopicPolicy policy) {
   private static final Logger LOG = LoggerFactory.getLogger(TopicAdmin.class);
+  private static final long REMOVAL_HOLD_MS = 500;
 
   /** Answers once the new topics have leaders, or when time is up. */
   public CompletableFuture<List<TopicResult>> create(
@@ -29,7 +31,7 @@ public record TopicAdmin(Cluster cluster, TopicPolicy policy) {
         (store, planner, spec) -> {
           Topic topic = planner.plan(spec);
           if (!validateOnly) {
-            if (!Refusal.unlessStored(store, TopicNodes.create(topic))) {
+            if (!store.write(TopicNodes.create(store, topic))) {
               throw new Refusal(
                   TOPIC_ALREADY_EXISTS, "Topic '" + topic.name() + "' already exists.");
             }
@@ -48,18 +50,17 @@ public record TopicAdmin(Cluster cluster, TopicPolicy policy) {
         growths,
         timeoutMs,
         (store, planner, growth) -> {
-          TopicName.check(growth.topic());
+          Refusal.unlessLegal(growth.topic());
           while (true) {
-            Node node = store.read(NodePaths.topic(growth.topic()));
-            Topic topic = TopicNodes.read(store, growth.topic());
-            if (node == null
-                || topic == null
-                || store.read(NodePaths.deletion(growth.topic())) != null) {
+            Topic topic =
+                new SnapshotReader(store)
+                    .reread(cluster.snapshot(), List.of(NodePaths.topic(growth.topic())))
+                    .topic(growth.topic());
+            if (topic == null) {
               throw Refusal.noSuchTopic(growth.topic());
             }
             Topic grown = planner.grow(topic, growth);
-            if (validateOnly
-                || Refusal.unlessStored(store, TopicNodes.grow(grown, node.version()))) {
+            if (validateOnly || store.write(TopicNodes.assign(grown))) {
               return grown;
             }
           }
@@ -82,6 +83,8 @@ public record TopicAdmin(Cluster cluster, TopicPolicy policy) {
                   results.add(TopicResult.done(job.carryOut(store, planner, item)));
                 } catch (Refusal refusal) {
                   results.add(TopicResult.refused(refusal));
+                } catch (StoreException e) {
+                  results.add(TopicResult.refused(Refusal.of(e)));
                 }
               }
               return results;
@@ -108,19 +111,26 @@ public record TopicAdmin(Cluster cluster, TopicPolicy policy) {
 
   /** Each topic is named by its id, so that one which has since been made again is left alone. */
   public CompletableFuture<List<TopicResult>> delete(List<Topic> topics) {
-    return cluster.change(
-        (store, snapshot) -> topics.stream().map(topic -> delete(store, topic)).toList());
+    return cluster
+        .change((store, snapshot) -> topics.stream().map(topic -> delete(store, topic)).toList())
+        .thenCompose( // So that the name can be used again at once.
+            results ->
+                cluster
+                    .await(
+                        now -> topics.stream().noneMatch(topic -> now.isDeleting(topic.name())),
+                        REMOVAL_HOLD_MS)
+                    .thenApply(now -> results));
   }
 
   private static TopicResult delete(MetadataStore store, Topic topic) {
     try {
-      if (!Refusal.unlessStored(store, TopicNodes.markForDeletion(topic))) {
-        throw new Refusal(
-            UNKNOWN_TOPIC_OR_PARTITION, "Topic '" + topic.name() + "' is already deleted.");
-      }
-      return TopicResult.done(topic);
-    } catch (Refusal refusal) {
-      return TopicResult.refused(refusal);
+      return store.write(TopicNodes.markForDeletion(store, topic))
+          ? TopicResult.done(topic)
+          : TopicResult.refused(
+              new Refusal(
+                  UNKNOWN_TOPIC_OR_PARTITION, "Topic '" + topic.name() + "' is already deleted."));
+    } catch (StoreException e) {
+      return TopicResult.refused(Refusal.of(e));
     }
   }
 }

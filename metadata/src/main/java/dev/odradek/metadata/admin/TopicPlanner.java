@@ -14,7 +14,9 @@ import static java.util.Objects.requireNonNull;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Leadership;
 import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.Placer;
 import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.cluster.TopicName;
 import dev.odradek.metadata.settings.InvalidSettingException;
 import dev.odradek.metadata.store.Write;
 import dev.odradek.protocol.Uuid;
@@ -23,8 +25,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 
 /**
  * Checks the topics of one request against the cluster and each other, and places their replicas.
@@ -35,6 +35,7 @@ final class TopicPlanner {
 
   private final ClusterSnapshot cluster;
   private final TopicPolicy policy;
+  private final Placer placer;
   private final List<Integer> brokers;
   private final Map<String, String> namesByCollisionForm = new HashMap<>();
   private long existingPartitions;
@@ -43,7 +44,8 @@ final class TopicPlanner {
   TopicPlanner(ClusterSnapshot cluster, TopicPolicy policy) {
     this.cluster = cluster;
     this.policy = policy;
-    brokers = List.copyOf(cluster.brokers().keySet());
+    placer = new Placer(cluster);
+    brokers = placer.brokers();
     for (Topic topic : cluster.topics().values()) {
       namesByCollisionForm.put(TopicName.collisionForm(topic.name()), topic.name());
       existingPartitions += topic.partitions().size();
@@ -53,13 +55,13 @@ final class TopicPlanner {
   Topic plan(TopicSpec spec) throws Refusal {
     checkName(spec.name());
     try {
-      policy.settings().overriddenBy(spec.settings()).checkConsistent();
+      policy.settings().overriddenBy(spec.settings()).checkFor(spec.name());
     } catch (InvalidSettingException e) {
       throw new Refusal(INVALID_CONFIG, requireNonNull(e.getMessage()));
     }
     List<List<Integer>> replicas = spec.assignment().isEmpty() ? place(spec) : assigned(spec);
     namesByCollisionForm.put(TopicName.collisionForm(spec.name()), spec.name());
-    return plus(new Topic(spec.name(), Uuid.random(), List.of(), spec.settings()), replicas);
+    return plus(new Topic(spec.name(), Uuid.random(), List.of(), spec.settings(), 0), replicas);
   }
 
   Topic grow(Topic topic, Growth growth) throws Refusal {
@@ -76,10 +78,10 @@ final class TopicPlanner {
               .formatted(topic.name(), present, growth.count()));
     }
     int more = growth.count() - present;
-    int copies = topic.partitions().get(0).replicas().size();
+    int copies = topic.partitions().get(0).target().size();
     List<List<Integer>> assignment = growth.assignment();
     if (assignment == null) {
-      return plus(topic, place(more, copies));
+      return plus(topic, place(topic.partitions(), more, copies));
     }
     if (assignment.size() != more) {
       throw new Refusal(
@@ -100,16 +102,16 @@ final class TopicPlanner {
           new Placement(partitions.size(), each, Leadership.UNSTARTED, Write.ANY_VERSION));
     }
     plannedPartitions += replicas.size();
-    return new Topic(topic.name(), topic.id(), partitions, topic.settings());
+    return topic.with(partitions);
   }
 
   private void checkName(String name) throws Refusal {
-    TopicName.check(name);
+    Refusal.unlessLegal(name);
     String rival = namesByCollisionForm.get(TopicName.collisionForm(name));
-    if (name.equals(rival)) {
+    if (name.equals(rival) || cluster.flaws().containsKey(name)) {
       throw new Refusal(TOPIC_ALREADY_EXISTS, "Topic '" + name + "' already exists.");
     }
-    if (cluster.deleting().contains(name)) {
+    if (cluster.isDeleting(name)) {
       throw new Refusal(TOPIC_ALREADY_EXISTS, "Topic '" + name + "' is still being deleted.");
     }
     if (rival != null) {
@@ -124,10 +126,10 @@ final class TopicPlanner {
     int count = spec.partitions() == DEFAULT ? policy.partitions() : spec.partitions();
     int copies =
         spec.replicationFactor() == DEFAULT ? policy.replicationFactor() : spec.replicationFactor();
-    return place(count, copies);
+    return place(List.of(), count, copies);
   }
 
-  private List<List<Integer>> place(int count, int copies) throws Refusal {
+  private List<List<Integer>> place(List<Placement> present, int count, int copies) throws Refusal {
     if (copies < 1 || copies > brokers.size()) {
       throw new Refusal(
           INVALID_REPLICATION_FACTOR,
@@ -139,16 +141,7 @@ final class TopicPlanner {
           INVALID_PARTITIONS, "A topic needs at least 1 partition, not " + count + ".");
     }
     checkRoomFor(count);
-    long first = existingPartitions + plannedPartitions;
-    return LongStream.range(first, first + count)
-        .mapToObj(turn -> brokersFrom(turn, copies))
-        .toList();
-  }
-
-  private List<Integer> brokersFrom(long turn, int count) {
-    return IntStream.range(0, count)
-        .mapToObj(i -> brokers.get((int) ((turn + i) % brokers.size())))
-        .toList();
+    return placer.place(present, count, copies);
   }
 
   private List<List<Integer>> assigned(TopicSpec spec) throws Refusal {

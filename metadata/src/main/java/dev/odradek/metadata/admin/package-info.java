@@ -4,7 +4,7 @@
  * <p>Thread: called from any thread; the work runs on the metadata thread.
  *
  * <p>May import: platform, protocol, metadata, metadata.cluster, metadata.layout,
- * metadata.settings, metadata.store.
+ * metadata.settings, metadata.store, metadata.controller.
  */
 @NullMarked
 package dev.odradek.metadata.admin;

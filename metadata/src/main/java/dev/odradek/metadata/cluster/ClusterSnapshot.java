@@ -1,18 +1,24 @@
 package dev.odradek.metadata.cluster;
 
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
+
 import dev.odradek.protocol.Uuid;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The cluster at one moment. A topic that did not change is the same object as in the last
  * snapshot.
  *
- * @param deleting topics that are gone, but whose nodes the controller has yet to remove
+ * @param flaws the topics that exist, but cannot be used
+ * @param deletions the topics that are marked for deletion
  * @param brokerSettings what was set for brokers and their loggers while the cluster ran
  */
 public record ClusterSnapshot(
@@ -21,9 +27,18 @@ public record ClusterSnapshot(
     SortedMap<Integer, Registration> brokers,
     Map<String, Topic> topics,
     Map<Uuid, Topic> topicsById,
-    Set<String> deleting,
+    Map<String, Flaw> flaws,
+    Map<String, Deletion> deletions,
     Map<SettingsOwner, Map<String, String>> brokerSettings) {
   public static final int NO_CONTROLLER = -1;
+
+  /** How far a topic's deletion has come. */
+  public enum Deletion {
+    /** An old tool has asked for it, and the controller has yet to agree. */
+    REQUESTED,
+    /** The topic is gone, but the controller has yet to remove its nodes. */
+    DECIDED
+  }
 
   public static ClusterSnapshot empty(String clusterId) {
     return new ClusterSnapshot(
@@ -32,12 +47,27 @@ public record ClusterSnapshot(
         Collections.emptySortedMap(),
         Map.of(),
         Map.of(),
-        Set.of(),
+        Map.of(),
+        Map.of(),
         Map.of());
   }
 
   public Map<String, String> settingsOf(SettingsOwner broker) {
     return brokerSettings.getOrDefault(broker, Map.of());
+  }
+
+  /** -1 if the broker is not registered. */
+  public int epochOf(int brokerId) {
+    Registration broker = brokers.get(brokerId);
+    return broker == null ? -1 : broker.epoch();
+  }
+
+  /** The brokers that may lead, and be in sync: those that are registered and not stopping. */
+  public Set<Integer> activeBrokers() {
+    return brokers.values().stream()
+        .filter(broker -> !broker.isStopping())
+        .map(Registration::id)
+        .collect(toCollection(TreeSet::new));
   }
 
   public @Nullable Topic topic(String name) {
@@ -53,13 +83,28 @@ public record ClusterSnapshot(
     return topic == null ? null : topic.partition(index);
   }
 
+  public boolean isDeleting(String topicName) {
+    return deletions.get(topicName) == Deletion.DECIDED;
+  }
+
+  /** The id of a topic, usable or not; zero if there is none. */
+  public Uuid idOf(String topicName) {
+    Topic topic = topics.get(topicName);
+    Flaw flaw = flaws.get(topicName);
+    return topic != null ? topic.id() : flaw != null ? flaw.topicId() : Uuid.ZERO;
+  }
+
   /** The topics that are new or different since {@code earlier}. */
   @SuppressWarnings("ReferenceEquality") // Snapshots share what did not change.
   public List<Topic> topicsChangedSince(ClusterSnapshot earlier) {
     return topics.values().stream().filter(topic -> topic != earlier.topic(topic.name())).toList();
   }
 
-  public List<Topic> topicsDeletedSince(ClusterSnapshot earlier) {
-    return earlier.topics.values().stream().filter(topic -> topic(topic.id()) == null).toList();
+  public Set<Uuid> topicsDeletedSince(ClusterSnapshot earlier) {
+    return Stream.concat(earlier.topics.keySet().stream(), earlier.flaws.keySet().stream())
+        .filter(name -> !earlier.idOf(name).equals(idOf(name)))
+        .map(earlier::idOf)
+        .filter(id -> !id.equals(Uuid.ZERO))
+        .collect(toSet());
   }
 }

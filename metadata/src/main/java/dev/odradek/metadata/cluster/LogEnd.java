@@ -4,6 +4,16 @@ package dev.odradek.metadata.cluster;
 public record LogEnd(int epoch, long offset) implements Comparable<LogEnd> {
   public static final LogEnd EMPTY = new LogEnd(-1, 0);
 
+  /** The replica's folder is gone, so it does not even know that it was empty. */
+  public static final LogEnd MISSING = new LogEnd(-2, 0);
+
+  /** The replica's files cannot be reached. */
+  public static final LogEnd OFFLINE = new LogEnd(-3, 0);
+
+  public boolean exists() {
+    return epoch >= EMPTY.epoch;
+  }
+
   @Override
   public int compareTo(LogEnd other) {
     return epoch != other.epoch

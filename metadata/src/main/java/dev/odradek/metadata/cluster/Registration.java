@@ -4,13 +4,26 @@ import dev.odradek.protocol.Uuid;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** How a live broker is reached, and which data folder it has. */
+/**
+ * How a live broker is reached, and which data folder it has.
+ *
+ * @param epoch it rises whenever the broker registers, is fenced or starts to stop
+ */
 public record Registration(
-    int id, List<Endpoint> endpoints, @Nullable String rack, Uuid directoryId) {
+    int id,
+    List<Endpoint> endpoints,
+    @Nullable String rack,
+    Uuid directoryId,
+    int epoch,
+    boolean isStopping) {
   public @Nullable Endpoint endpoint(String listener) {
     return endpoints.stream()
         .filter(each -> each.listener().equals(listener))
         .findAny()
         .orElse(null);
+  }
+
+  public Registration stopping() {
+    return new Registration(id, endpoints, rack, directoryId, epoch, true);
   }
 }

@@ -5,9 +5,13 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A topic. One that is deleted and made again under the same name has a new id. */
+/**
+ * A topic. One that is deleted and made again under the same name has a new id.
+ *
+ * @param version that of the node which lists its replicas
+ */
 public record Topic(
-    String name, Uuid id, List<Placement> partitions, Map<String, String> settings) {
+    String name, Uuid id, List<Placement> partitions, Map<String, String> settings, int version) {
   public static final String CONSUMER_OFFSETS = "__consumer_offsets";
 
   /** Whether only brokers may write to the topic. */
@@ -19,6 +23,10 @@ public record Topic(
 
   public @Nullable Placement partition(int index) {
     return index >= 0 && index < partitions.size() ? partitions.get(index) : null;
+  }
+
+  public Topic with(List<Placement> otherPartitions) {
+    return new Topic(name, id, otherPartitions, settings, version);
   }
 
   public boolean isStarted() {

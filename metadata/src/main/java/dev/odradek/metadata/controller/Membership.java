@@ -1,99 +1,242 @@
 package dev.odradek.metadata.controller;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Leadership;
 import dev.odradek.metadata.cluster.LogEnd;
 import dev.odradek.metadata.cluster.Placement;
 import dev.odradek.metadata.cluster.Registration;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.layout.BrokerNodes;
+import dev.odradek.metadata.layout.LeadershipNodes;
 import dev.odradek.metadata.layout.NodePaths;
 import dev.odradek.metadata.layout.SnapshotReader;
-import dev.odradek.metadata.layout.TopicNodes;
+import dev.odradek.metadata.layout.Standing;
 import dev.odradek.metadata.store.MetadataStore;
-import dev.odradek.metadata.store.Node;
+import dev.odradek.metadata.store.StoreException;
 import dev.odradek.metadata.store.Write;
 import dev.odradek.metadata.store.WriteBatcher;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.StartupException;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.Uuid;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Takes a starting broker into the cluster. */
-public record Membership(MetadataStore store, String clusterId, Clock clock) {
+/**
+ * Takes a broker into the cluster, keeps it registered while it lives, and announces its stop.
+ *
+ * <p>The version of its epoch node is its epoch, and the node's data names the process that holds
+ * the id. A process that was fenced has lost nothing and simply registers again, unless another has
+ * held its id since: what the cluster believes of that id is then no longer true of this one's
+ * logs.
+ */
+public final class Membership implements Cluster.Gate {
+  private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
+
   /** What a broker found in its data folder. */
   public interface Replicas {
     /** The broker epoch that last used the folder, if it stopped cleanly. */
     OptionalLong cleanStopEpoch();
 
     LogEnd endOf(TopicPartition partition, Uuid topicId);
+
+    /** Deletes what it has of topics that were deleted while it was away. */
+    void discard(Set<Uuid> topicIds);
   }
 
-  /** Ends the broker's earlier life and registers it. Returns its new epoch. */
-  public int join(Registration broker, Replicas replicas) {
-    String epochPath = NodePaths.brokerEpoch(broker.id());
-    Node earlier = store.read(epochPath);
-    boolean wasClean =
-        earlier != null && replicas.cleanStopEpoch().equals(OptionalLong.of(earlier.version()));
-    List<Write> fence = new ArrayList<>(List.of(Write.replacing(epochPath, earlier, "")));
-    Node leftover = store.read(NodePaths.broker(broker.id()));
-    if (leftover != null) {
-      if (!BrokerNodes.registration(broker.id(), leftover)
-          .directoryId()
-          .equals(broker.directoryId())) {
-        throw duplicate(broker);
-      }
-      fence.add(new Write.Delete(NodePaths.broker(broker.id()), Write.ANY_VERSION));
-    }
-    if (!store.write(fence)) {
-      throw duplicate(broker);
-    }
-    var ownEpoch = new Write.Check(epochPath, earlier == null ? 0 : earlier.version() + 1);
-    while (!stepDown(broker.id(), ownEpoch, wasClean, replicas)) {
-      if (!store.write(List.of(ownEpoch))) {
-        throw duplicate(broker);
-      }
-    }
-    var register =
-        new Write.Create(
-            NodePaths.broker(broker.id()), BrokerNodes.print(broker, clock.wallMs()), true);
-    if (!store.write(List.of(new Write.Update(epochPath, "", ownEpoch.version()), register))) {
-      throw duplicate(broker);
-    }
-    return ownEpoch.version() + 1;
+  private final MetadataStore store;
+  private final Registration self;
+  private final Replicas replicas;
+  private final Clock clock;
+  private final Consumer<String> onSupplanted;
+  private final String process = Uuid.random().toString();
+
+  /**
+   * Topics that could not be read when it had to step down from them, and whether it lost nothing.
+   */
+  private final Map<String, Boolean> owed = new TreeMap<>();
+
+  private volatile int epoch = -1;
+  private long sessionId;
+  private boolean isStopping;
+
+  /** The last argument is given the reason, if the broker ever has to stop for good. */
+  public Membership(
+      MetadataStore store,
+      Registration self,
+      Replicas replicas,
+      Clock clock,
+      Consumer<String> onSupplanted) {
+    this.store = store;
+    this.self = self;
+    this.replicas = replicas;
+    this.clock = clock;
+    this.onSupplanted = onSupplanted;
   }
 
-  private boolean stepDown(
-      int brokerId, Write.Check ownEpoch, boolean wasClean, Replicas replicas) {
-    int controllerEpoch =
-        Integer.parseInt(requireNonNull(store.read(NodePaths.CONTROLLER_EPOCH)).data());
-    var writes = new WriteBatcher(store, ownEpoch);
-    for (Topic topic : new SnapshotReader(store).readAll(clusterId).topics().values()) {
+  /** A registration with this broker's own data folder is a leftover; any other is a rival's. */
+  public static Standing requireFreeId(MetadataStore store, int id, Uuid directoryId) {
+    Standing standing = Standing.read(store, id);
+    Registration holder = standing.registration();
+    if (standing.isRegistered() && (holder == null || !holder.directoryId().equals(directoryId))) {
+      throw new StartupException(
+          "Another broker of this cluster has the id %d%s. Nothing was changed. Give this one another broker.id, or stop that one. If it has just died, try again when its session has expired."
+              .formatted(id, holder == null ? "" : ", at " + holder.endpoints().get(0).address()));
+    }
+    return standing;
+  }
+
+  public int epoch() {
+    return epoch;
+  }
+
+  /** For the mark of a clean stop. There is none while a crash has yet to be owned up to. */
+  public OptionalLong epochToVouchFor() {
+    return epoch < 0 || owed.containsValue(false) ? OptionalLong.empty() : OptionalLong.of(epoch);
+  }
+
+  /** Ends the broker's earlier life, and registers it. */
+  public void join(String clusterId) {
+    Standing earlier;
+    do {
+      earlier = requireFreeId(store, self.id(), self.directoryId());
+    } while (!store.write(earlier.fence(process)));
+    boolean wasClean = replicas.cleanStopEpoch().equals(OptionalLong.of(earlier.epoch()));
+    ClusterSnapshot snapshot;
+    do {
+      requireOwnId(Standing.read(store, self.id()));
+      snapshot = new SnapshotReader(store).readAll(ClusterSnapshot.empty(clusterId));
+    } while (!stepDown(snapshot.topics().values(), earlier.epoch() + 1, topic -> wasClean));
+    snapshot.flaws().keySet().forEach(name -> owed.put(name, wasClean));
+    register();
+  }
+
+  private boolean stepDown(Collection<Topic> topics, int ownEpoch, Predicate<Topic> lostNothing) {
+    int controllerEpoch = LeadershipNodes.controllerEpoch(store);
+    var writes =
+        new WriteBatcher(store, new Write.Check(NodePaths.brokerEpoch(self.id()), ownEpoch));
+    for (Topic topic : topics) {
       for (Placement partition : topic.partitions()) {
-        Leadership now = partition.leadership();
-        Leadership next =
-            wasClean
-                ? Succession.afterCleanStop(brokerId, now)
-                : Succession.afterCrash(
-                    brokerId,
-                    now,
-                    replicas.endOf(
-                        new TopicPartition(topic.name(), partition.index()), topic.id()));
-        if (next.differsFrom(now)) {
-          writes.add(TopicNodes.change(topic, partition, next, controllerEpoch));
+        if (partition.replicas().contains(self.id())) {
+          LogEnd end =
+              replicas.endOf(new TopicPartition(topic.name(), partition.index()), topic.id());
+          Leadership next =
+              Succession.afterRestart(
+                  self.id(), partition.leadership(), lostNothing.test(topic), end);
+          if (next.differsFrom(partition.leadership())) {
+            writes.add(LeadershipNodes.change(topic, partition, next, controllerEpoch));
+          }
         }
       }
     }
     return writes.flush();
   }
 
-  private static StartupException duplicate(Registration broker) {
-    return new StartupException(
-        "Another broker of this cluster has the id %d. Stop it, or give this one another node.id."
-            .formatted(broker.id()));
+  private void register() {
+    while (true) {
+      Standing standing = requireOwnId(Standing.read(store, self.id()));
+      List<Write> writes = standing.fence(process);
+      writes.add(
+          new Write.Create(
+              NodePaths.broker(self.id()), BrokerNodes.print(self, clock.wallMs()), true));
+      if (store.write(writes)) {
+        epoch = standing.epoch() + 1;
+        sessionId = store.sessionId();
+        break;
+      }
+    }
+    List<Uuid> deleted = NodePaths.leftoversOf(self.id(), store.children(NodePaths.LEFTOVERS));
+    replicas.discard(Set.copyOf(deleted));
+    var writes = new WriteBatcher(store, new Write.Check(NodePaths.brokerEpoch(self.id()), epoch));
+    deleted.forEach(
+        id ->
+            writes.add(
+                List.of(new Write.Delete(NodePaths.leftover(self.id(), id), Write.ANY_VERSION))));
+    writes.flush();
+  }
+
+  private Standing requireOwnId(Standing standing) {
+    if (!standing.holder().equals(process)) {
+      String reason =
+          "Another broker has taken the id %d. Give each broker its own broker.id and its own data folder"
+              .formatted(self.id());
+      if (epoch < 0) {
+        throw new StartupException(reason + ".");
+      }
+      onSupplanted.accept(reason + ".");
+      throw new StoreException(reason, null);
+    }
+    return standing;
+  }
+
+  @Override
+  public boolean admits(ClusterSnapshot snapshot) {
+    Registration seen = snapshot.brokers().get(self.id());
+    if (seen == null || seen.epoch() != epoch || store.sessionId() != sessionId) {
+      if (!isStopping) {
+        register();
+        LOG.warn("This broker was taken for dead, and has registered again");
+        return false;
+      }
+      requireOwnId(Standing.read(store, self.id()));
+    }
+    // A leader that stopped serving a topic has forgotten its followers, and needs a new epoch.
+    snapshot
+        .flaws()
+        .forEach(
+            (name, flaw) -> {
+              if (!flaw.topicId().equals(Uuid.ZERO)) {
+                owed.putIfAbsent(name, true);
+              }
+            });
+    List<Topic> mended =
+        owed.keySet().stream().map(snapshot::topic).filter(Objects::nonNull).toList();
+    if (!mended.isEmpty()
+        && !stepDown(mended, epoch, topic -> owed.getOrDefault(topic.name(), false))) {
+      throw new StoreException("A topic that has been mended keeps changing", null);
+    }
+    owed.keySet().retainAll(snapshot.flaws().keySet());
+    return mended.isEmpty();
+  }
+
+  /**
+   * Asks the controller to give its work to others. Its new epoch keeps it from rejoining an ISR.
+   */
+  public boolean announceStop() {
+    isStopping = true;
+    boolean isAnnounced =
+        store.write(
+            List.of(
+                new Write.Update(NodePaths.brokerEpoch(self.id()), process, epoch),
+                new Write.Update(
+                    NodePaths.broker(self.id()),
+                    BrokerNodes.print(self.stopping(), clock.wallMs()),
+                    Write.ANY_VERSION)));
+    epoch = isAnnounced ? epoch + 1 : epoch;
+    return isAnnounced;
+  }
+
+  /** Ends one epoch of another broker, if that is still the one that is registered. */
+  public static boolean fence(MetadataStore store, int id, int epoch) {
+    while (true) {
+      Standing standing = Standing.read(store, id);
+      if (standing.epoch() != epoch || !standing.isRegistered()) {
+        return false;
+      }
+      if (store.write(standing.fence(standing.holder()))) {
+        return true;
+      }
+      store.sync();
+    }
   }
 }

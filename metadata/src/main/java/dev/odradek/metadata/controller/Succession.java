@@ -1,89 +1,173 @@
 package dev.odradek.metadata.controller;
 
 import static dev.odradek.metadata.cluster.Leadership.NO_LEADER;
-import static java.util.Objects.requireNonNull;
 
 import dev.odradek.metadata.cluster.Leadership;
 import dev.odradek.metadata.cluster.LogEnd;
 import dev.odradek.metadata.cluster.Placement;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The rules by which a partition's leadership changes hands without losing a committed record. */
-final class Succession {
+/**
+ * The rules by which a partition's leadership changes hands without losing a committed record. Each
+ * gives the next leadership, which is an equal one if nothing needs to change.
+ */
+public final class Succession {
   private Succession() {}
 
-  /** The leadership that suits the live brokers; an equal one if nothing needs to change. */
-  static Leadership among(Set<Integer> live, Placement partition, int minIsr) {
+  /** The leadership that suits the live brokers. */
+  public static Leadership among(Set<Integer> live, Placement partition, int configuredMinIsr) {
     Leadership now = partition.leadership();
     List<Integer> candidates = keep(partition.replicas(), live::contains);
     if (!now.isStarted()) {
+      // Nothing has been committed, so every replica holds all of it.
       return candidates.isEmpty()
           ? now
-          : new Leadership(candidates.get(0), 0, candidates, List.of(), Map.of());
+          : withIsr(
+              new Leadership(candidates.get(0), 0, partition.replicas(), List.of(), Map.of()),
+              candidates,
+              partition.minIsr(configuredMinIsr));
     }
-    List<Integer> isr = keep(now.isr(), live::contains);
-    List<Integer> elr = now.elr();
-    if (isr.size() < Math.min(minIsr, partition.replicas().size())) {
-      // Nothing is committed while the ISR is this small, so those who leave it now miss nothing.
-      elr =
-          Stream.concat(elr.stream(), keep(now.isr(), id -> !live.contains(id)).stream()).toList();
+    Leadership left =
+        withIsr(now, keep(now.isr(), live::contains), partition.minIsr(configuredMinIsr));
+    if (left.isr().contains(now.leader())) {
+      return left;
     }
-    if (isr.contains(now.leader())) {
-      return new Leadership(now.leader(), now.epoch(), isr, elr, now.lastKnown());
-    }
-    List<Integer> safe = !isr.isEmpty() ? isr : !elr.isEmpty() ? elr : furthest(now.lastKnown());
+    List<Integer> safe =
+        !left.isr().isEmpty()
+            ? left.isr()
+            : !left.elr().isEmpty() ? left.elr() : furthest(partition);
     List<Integer> heirs = keep(candidates, safe::contains);
-    if (heirs.isEmpty()) {
-      return new Leadership(
-          NO_LEADER, now.epoch() + (now.hasLeader() ? 1 : 0), isr, elr, now.lastKnown());
-    }
-    int heir = heirs.get(0);
-    return new Leadership(
-        heir,
-        now.epoch() + 1,
-        isr.isEmpty() ? List.of(heir) : isr,
-        keep(elr, id -> id != heir),
-        Map.of());
+    return heirs.isEmpty() ? without(now.leader(), left) : ledBy(heirs.get(0), left);
   }
 
-  /** A restarted broker leads nothing, so it never writes an offset twice in one leader epoch. */
-  static Leadership afterCleanStop(int broker, Leadership now) {
-    return now.leader() == broker
+  /** Nothing is committed while the ISR is too small, so those who leave it then miss nothing. */
+  public static Leadership withIsr(Leadership now, List<Integer> isr, int minIsr) {
+    Stream<Integer> leavers = isr.size() < minIsr ? now.isr().stream() : Stream.empty();
+    return new Leadership(
+        now.leader(),
+        now.epoch(),
+        isr,
+        Stream.concat(now.elr().stream(), leavers).filter(id -> !isr.contains(id)).toList(),
+        keep(now.lastKnown(), id -> !isr.contains(id)));
+  }
+
+  private static Leadership ledBy(int heir, Leadership now) {
+    Leadership joined = now.isr().contains(heir) ? now : withIsr(now, List.of(heir), 0);
+    return new Leadership(heir, now.epoch() + 1, joined.isr(), joined.elr(), joined.lastKnown());
+  }
+
+  private static Leadership without(int leader, Leadership now) {
+    return now.hasLeader() && now.leader() == leader
         ? new Leadership(NO_LEADER, now.epoch() + 1, now.isr(), now.elr(), now.lastKnown())
         : now;
   }
 
-  /** A crash may have cost the broker its last records, so it no longer vouches for any. */
-  static Leadership afterCrash(int broker, Leadership before, LogEnd end) {
-    Leadership now = afterCleanStop(broker, before);
-    if (!now.isr().contains(broker)
-        && !now.elr().contains(broker)
-        && !now.lastKnown().containsKey(broker)) {
+  /** A replica that has nothing left leads only once it is known that no other has more. */
+  private static List<Integer> furthest(Placement partition) {
+    Map<Integer, LogEnd> ends = partition.leadership().lastKnown();
+    LogEnd best = ends.values().stream().max(Comparator.naturalOrder()).orElse(LogEnd.OFFLINE);
+    boolean isAllThereIs =
+        ends.keySet().containsAll(partition.replicas()) && !ends.containsValue(LogEnd.OFFLINE);
+    return best.exists() || isAllThereIs
+        ? keep(ends.keySet(), id -> best.equals(ends.get(id)))
+        : List.of();
+  }
+
+  /** Hands over to the first replica, if that is live and in sync. */
+  public static Leadership preferred(Set<Integer> live, Placement partition) {
+    Leadership now = partition.leadership();
+    int first = partition.replicas().get(0);
+    return now.leader() != first && live.contains(first) && now.isr().contains(first)
+        ? ledBy(first, now)
+        : now;
+  }
+
+  /** Gives a partition that has no leader a live one, at the price of what only others hold. */
+  public static Leadership unclean(Set<Integer> live, Placement partition, Leadership now) {
+    ToIntFunction<Integer> rank =
+        id ->
+            LogEnd.MISSING.equals(now.lastKnown().get(id))
+                ? 2
+                : partition.adding().contains(id) ? 1 : 0;
+    return now.hasLeader() || !now.isStarted()
+        ? now
+        : partition.replicas().stream()
+            .filter(id -> live.contains(id) && !LogEnd.OFFLINE.equals(now.lastKnown().get(id)))
+            .min(Comparator.comparingInt(rank))
+            .map(heir -> new Leadership(heir, now.epoch() + 1, List.of(heir), List.of(), Map.of()))
+            .orElse(now);
+  }
+
+  /** The leadership once a move has ended, or null if ending it now would leave too few in sync. */
+  static @Nullable Leadership afterMove(
+      Set<Integer> live, Placement partition, int configuredMinIsr) {
+    Leadership now = partition.leadership();
+    List<Integer> target = partition.target();
+    List<Integer> isr = keep(target, now.isr()::contains);
+    List<Integer> heirs = keep(isr, live::contains);
+    boolean hasArrived = isr.containsAll(keep(partition.adding(), target::contains));
+    boolean isEnough =
+        isr.size() >= Math.min(configuredMinIsr, target.size())
+            || partition.removing().stream().noneMatch(now::names);
+    if (!now.hasLeader() || heirs.isEmpty() || !hasArrived || !isEnough) {
+      return null;
+    }
+    return new Leadership(
+        heirs.contains(now.leader()) ? now.leader() : heirs.get(0),
+        now.epoch() + 1,
+        isr,
+        keep(now.elr(), target::contains),
+        keep(now.lastKnown(), target::contains));
+  }
+
+  /**
+   * A restarted broker leads nothing, so it never writes an offset twice in one leader epoch. A
+   * crash may also have cost it its last records, so it then no longer vouches for any.
+   */
+  static Leadership afterRestart(int broker, Leadership before, boolean wasClean, LogEnd end) {
+    Leadership now = without(broker, before);
+    LogEnd known = now.lastKnown().get(broker);
+    boolean isNews =
+        now.vouchesFor(broker)
+            ? !wasClean || end.equals(LogEnd.OFFLINE)
+            : known != null || (end.equals(LogEnd.MISSING) && now.isStarted() && !now.hasLeader());
+    if (!isNews) {
       return now;
     }
-    Map<Integer, LogEnd> lastKnown = new HashMap<>(now.lastKnown());
-    lastKnown.put(broker, end);
+    Map<Integer, LogEnd> lastKnown = new TreeMap<>(now.lastKnown());
+    // An empty folder that was made in the place of a lost one knows no more than it did.
+    lastKnown.put(
+        broker, LogEnd.MISSING.equals(known) && end.equals(LogEnd.EMPTY) ? LogEnd.MISSING : end);
     return new Leadership(
         now.leader(),
         now.epoch(),
         keep(now.isr(), id -> id != broker),
         keep(now.elr(), id -> id != broker),
-        Map.copyOf(lastKnown));
+        lastKnown);
   }
 
-  private static List<Integer> furthest(Map<Integer, LogEnd> ends) {
-    LogEnd best = ends.values().stream().max(Comparator.naturalOrder()).orElse(LogEnd.EMPTY);
-    return keep(ends.keySet(), id -> best.compareTo(requireNonNull(ends.get(id))) == 0);
+  /** A replica whose files cannot be reached is out until its broker restarts. */
+  public static Leadership afterFailure(int broker, Leadership now) {
+    return afterRestart(broker, now, false, LogEnd.OFFLINE);
   }
 
   private static List<Integer> keep(Collection<Integer> brokers, Predicate<Integer> condition) {
     return brokers.stream().filter(condition).toList();
+  }
+
+  private static Map<Integer, LogEnd> keep(
+      Map<Integer, LogEnd> ends, Predicate<Integer> condition) {
+    Map<Integer, LogEnd> kept = new TreeMap<>(ends);
+    kept.keySet().removeIf(condition.negate());
+    return kept;
   }
 }

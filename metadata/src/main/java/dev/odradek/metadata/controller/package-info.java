@@ -4,7 +4,7 @@
  * <p>Thread: the metadata thread. The rules themselves have no I/O and no clock.
  *
  * <p>May import: platform, protocol, metadata, metadata.cluster, metadata.layout,
- * metadata.settings, metadata.store.
+ * metadata.settings, metadata.store, protocol.message, protocol.peer.
  */
 @NullMarked
 package dev.odradek.metadata.controller;

@@ -6,13 +6,19 @@ import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.metadata.cluster.Registration;
 import dev.odradek.metadata.store.Json;
+import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.store.Node;
 import dev.odradek.protocol.Uuid;
+import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The JSON of a broker's registration, and of the controller's. */
+/** The nodes of the brokers' registrations and epochs, and the controller's. */
 public final class BrokerNodes {
   private BrokerNodes() {}
 
@@ -33,16 +39,54 @@ public final class BrokerNodes {
     if (broker.rack() != null) {
       node.put("rack", broker.rack());
     }
+    if (broker.isStopping()) {
+      node.put("stopping", true);
+    }
     return Json.print(node);
   }
 
-  public static Registration registration(int id, Node node) {
-    Json json = Json.parse(node.data());
-    return new Registration(
-        id,
-        json.get("endpoints").elements().stream().map(each -> Endpoint.parse(each.text())).toList(),
-        json.get("rack").isPresent() ? json.get("rack").text() : null,
-        Uuid.parse(json.get("directory_id").text()));
+  /** The registered brokers. A node that no broker of ours wrote is left out. */
+  public static SortedMap<Integer, Registration> readAll(MetadataStore store) {
+    List<Integer> ids =
+        store.children(NodePaths.BROKERS).stream()
+            .filter(name -> name.length() < 11 && name.chars().allMatch(Character::isDigit))
+            .map(name -> (int) Long.parseLong(name))
+            .toList();
+    Map<String, Node> nodes =
+        store.read(
+            ids.stream()
+                .flatMap(id -> Stream.of(NodePaths.broker(id), NodePaths.brokerEpoch(id)))
+                .toList());
+    SortedMap<Integer, Registration> brokers = new TreeMap<>();
+    for (int id : ids) {
+      Registration broker = registration(id, nodes);
+      if (broker != null) {
+        brokers.put(id, broker);
+      }
+    }
+    return Collections.unmodifiableSortedMap(brokers);
+  }
+
+  static @Nullable Registration registration(int id, Map<String, Node> nodes) {
+    Node node = nodes.get(NodePaths.broker(id));
+    Node epoch = nodes.get(NodePaths.brokerEpoch(id));
+    if (node == null || epoch == null) {
+      return null;
+    }
+    try {
+      Json json = Json.parse(node.data());
+      return new Registration(
+          id,
+          json.get("endpoints").elements().stream()
+              .map(each -> Endpoint.parse(each.text()))
+              .toList(),
+          json.get("rack").isPresent() ? json.get("rack").text() : null,
+          Uuid.parse(json.get("directory_id").text()),
+          epoch.version(),
+          json.get("stopping").isPresent());
+    } catch (IllegalArgumentException e) {
+      return null;
+    }
   }
 
   public static String printController(int brokerId, long nowMs) {
@@ -51,8 +95,12 @@ public final class BrokerNodes {
   }
 
   public static int controllerId(@Nullable Node node) {
-    return node == null
-        ? ClusterSnapshot.NO_CONTROLLER
-        : Json.parse(node.data()).get("brokerid").int32();
+    try {
+      return node == null
+          ? ClusterSnapshot.NO_CONTROLLER
+          : Json.parse(node.data()).get("brokerid").int32();
+    } catch (IllegalArgumentException e) {
+      return ClusterSnapshot.NO_CONTROLLER; // The next election replaces it.
+    }
   }
 }

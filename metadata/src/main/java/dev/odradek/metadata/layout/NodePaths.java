@@ -3,11 +3,13 @@ package dev.odradek.metadata.layout;
 import dev.odradek.metadata.cluster.SettingsOwner;
 import dev.odradek.protocol.Uuid;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The paths of the tree. */
 public final class NodePaths {
   public static final String FORMAT = "/odradek_format";
+  static final String IMPORT = "/odradek_import";
   public static final String CLUSTER_ID = "/cluster/id";
   public static final String CONTROLLER = "/controller";
   public static final String CONTROLLER_EPOCH = "/controller_epoch";
@@ -19,11 +21,13 @@ public final class NodePaths {
   static final String BROKER_SETTINGS = "/config/brokers";
   static final String LOGGER_SETTINGS = "/config/broker-loggers";
   private static final String BROKER_EPOCHS = "/brokers/epochs";
-  private static final String TOPIC_IDS = "/topic_ids";
+  static final String TOPIC_IDS = "/topic_ids";
+  public static final String LEFTOVERS = "/brokers/leftovers";
 
-  /** The nodes that only hold others, parents first. */
+  /** The nodes that a new cluster starts with, parents first. Old tools write to the last two. */
   static final List<String> FOLDERS =
       List.of(
+          CONTROLLER_EPOCH,
           "/cluster",
           "/brokers",
           BROKERS,
@@ -35,7 +39,10 @@ public final class NodePaths {
           BROKER_SETTINGS,
           LOGGER_SETTINGS,
           "/admin",
-          DELETIONS);
+          DELETIONS,
+          LEFTOVERS,
+          "/config/changes",
+          "/consumers");
 
   private NodePaths() {}
 
@@ -89,6 +96,35 @@ public final class NodePaths {
 
   public static String leadership(String topic, int index) {
     return partition(topic, index) + "/state";
+  }
+
+  /** Tells a broker that was away that a topic which it has records of was deleted. */
+  public static String leftover(int broker, Uuid topicId) {
+    return LEFTOVERS + "/" + broker + ":" + topicId;
+  }
+
+  public static List<Uuid> leftoversOf(int broker, List<String> names) {
+    String prefix = broker + ":";
+    return idsAmong(
+        names.stream()
+            .filter(name -> name.startsWith(prefix))
+            .map(name -> name.substring(prefix.length()))
+            .toList());
+  }
+
+  static List<Uuid> idsAmong(List<String> names) {
+    return names.stream()
+        .filter(name -> name.matches("[\\w-]{21}[AQgw]"))
+        .map(Uuid::parse)
+        .toList();
+  }
+
+  /** Whether a change at the path can change a snapshot. */
+  public static boolean isInSnapshot(String path) {
+    return topicOf(path) != null
+        || path.equals(CONTROLLER)
+        || Stream.of(BROKERS, BROKER_EPOCHS, BROKER_SETTINGS, LOGGER_SETTINGS, CLUSTER_ID)
+            .anyMatch(path::startsWith);
   }
 
   /** The topic that a path is about, if any. */

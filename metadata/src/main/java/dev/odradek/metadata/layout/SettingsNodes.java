@@ -13,7 +13,16 @@ import org.jspecify.annotations.Nullable;
 public final class SettingsNodes {
   private SettingsNodes() {}
 
-  public static Map<String, String> parse(@Nullable Node node) {
+  /** A malformed node sets nothing. */
+  public static Map<String, String> parseLeniently(@Nullable Node node) {
+    try {
+      return parse(node);
+    } catch (IllegalArgumentException e) {
+      return Map.of();
+    }
+  }
+
+  static Map<String, String> parse(@Nullable Node node) {
     Map<String, String> settings = new HashMap<>();
     if (node != null) {
       Json.parse(node.data())
@@ -34,7 +43,7 @@ public final class SettingsNodes {
     for (SettingsOwner.Kind kind : List.of(SettingsOwner.Kind.BROKER, SettingsOwner.Kind.LOGGERS)) {
       for (String name : store.children(NodePaths.settings(kind))) {
         var owner = new SettingsOwner(kind, name);
-        all.put(owner, parse(store.read(NodePaths.settings(owner))));
+        all.put(owner, parseLeniently(store.read(NodePaths.settings(owner))));
       }
     }
     return Map.copyOf(all);

@@ -1,74 +1,90 @@
 package dev.odradek.metadata.layout;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toCollection;
+
 import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.Flaw;
 import dev.odradek.metadata.cluster.Registration;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.store.Node;
+import dev.odradek.metadata.store.StoreException;
 import dev.odradek.protocol.Uuid;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** Builds the next snapshot from the last, reading only what may have changed. */
 public record SnapshotReader(MetadataStore store) {
-  public ClusterSnapshot readAll(String clusterId) {
+  public ClusterSnapshot readAll(ClusterSnapshot last) {
     List<String> paths = new ArrayList<>(List.of(NodePaths.BROKER_SETTINGS));
-    store.children(NodePaths.TOPICS).forEach(name -> paths.add(NodePaths.topic(name)));
-    return reread(ClusterSnapshot.empty(clusterId), paths);
+    Stream.of(
+            store.children(NodePaths.TOPICS),
+            store.children(NodePaths.DELETIONS),
+            last.topics().keySet(),
+            last.flaws().keySet(),
+            last.deletions().keySet())
+        .flatMap(Collection::stream)
+        .forEach(name -> paths.add(NodePaths.topic(name)));
+    return reread(last, paths);
   }
 
   public ClusterSnapshot reread(ClusterSnapshot last, Collection<String> changedPaths) {
     Map<String, Topic> topics = new HashMap<>(last.topics());
     Map<Uuid, Topic> topicsById = new HashMap<>(last.topicsById());
-    Set<String> deleting = Set.copyOf(store.children(NodePaths.DELETIONS));
-    Set<String> names = new HashSet<>();
-    for (String path : changedPaths) {
-      String name = NodePaths.topicOf(path);
-      if (name != null && names.add(name)) {
-        Topic before = topics.remove(name);
-        if (before != null) {
-          topicsById.remove(before.id());
-        }
-        Topic topic = deleting.contains(name) ? null : TopicNodes.read(store, name);
-        if (topic != null) {
-          topics.put(name, topic);
-          topicsById.put(topic.id(), topic);
-        }
-      }
+    Map<String, Flaw> flaws = new HashMap<>(last.flaws());
+    Map<String, ClusterSnapshot.Deletion> deletions = new HashMap<>(last.deletions());
+    Set<String> names =
+        changedPaths.stream()
+            .map(NodePaths::topicOf)
+            .filter(Objects::nonNull)
+            .collect(toCollection(TreeSet::new));
+    for (TopicTree tree : new TopicReader(store, last).read(names)) {
+      topics.remove(tree.name());
+      topicsById.remove(tree.formerId());
+      flaws.remove(tree.name());
+      deletions.compute(tree.name(), (name, earlier) -> tree.deletion());
+      tree.sort(
+          read -> {
+            Topic topic = read.equals(tree.before()) ? requireNonNull(tree.before()) : read;
+            topics.put(topic.name(), topic);
+            topicsById.put(topic.id(), topic);
+          },
+          flaw -> flaws.put(tree.name(), flaw));
+    }
+    boolean hasNewSettings =
+        changedPaths.stream()
+            .anyMatch(
+                path ->
+                    path.startsWith(NodePaths.BROKER_SETTINGS)
+                        || path.startsWith(NodePaths.LOGGER_SETTINGS));
+    var settings = hasNewSettings ? SettingsNodes.readOfBrokers(store) : last.brokerSettings();
+    // After the topics, so that a broker which they name is not taken for one that has gone.
+    SortedMap<Integer, Registration> brokers = BrokerNodes.readAll(store);
+    Map<String, Node> root = store.read(List.of(NodePaths.CONTROLLER, NodePaths.CLUSTER_ID));
+    if (!last.clusterId().equals(TreeRoot.clusterIdIn(root))) {
+      throw new StoreException(
+          "The metadata is no longer that of cluster %s, and is ignored. Restore ZooKeeper's data"
+              .formatted(last.clusterId()),
+          null);
     }
     return new ClusterSnapshot(
         last.clusterId(),
-        BrokerNodes.controllerId(store.read(NodePaths.CONTROLLER)),
-        readBrokers(),
+        BrokerNodes.controllerId(root.get(NodePaths.CONTROLLER)),
+        brokers,
         Collections.unmodifiableMap(topics),
         Collections.unmodifiableMap(topicsById),
-        deleting,
-        changedPaths.stream()
-                .anyMatch(
-                    path ->
-                        path.startsWith(NodePaths.BROKER_SETTINGS)
-                            || path.startsWith(NodePaths.LOGGER_SETTINGS))
-            ? SettingsNodes.readOfBrokers(store)
-            : last.brokerSettings());
-  }
-
-  private SortedMap<Integer, Registration> readBrokers() {
-    SortedMap<Integer, Registration> brokers = new TreeMap<>();
-    for (String child : store.children(NodePaths.BROKERS)) {
-      int id = Integer.parseInt(child);
-      Node node = store.read(NodePaths.broker(id));
-      if (node != null) {
-        brokers.put(id, BrokerNodes.registration(id, node));
-      }
-    }
-    return Collections.unmodifiableSortedMap(brokers);
+        Collections.unmodifiableMap(flaws),
+        Collections.unmodifiableMap(deletions),
+        settings);
   }
 }

@@ -3,7 +3,7 @@
  *
  * <p>Thread: the metadata thread.
  *
- * <p>May import: platform, protocol, metadata.cluster, metadata.store.
+ * <p>May import: platform, protocol, metadata.cluster, metadata.store, metadata.settings.
  */
 @NullMarked
 package dev.odradek.metadata.layout;

@@ -31,6 +31,14 @@ public record Domain(Type type, String description, Parser parser) {
 
   public static final Domain TEXT = new Domain(Type.STRING, "text", text -> text);
   public static final Domain LIST = new Domain(Type.LIST, "a list, with commas", Domain::split);
+  public static final Domain REPLICAS =
+      new Domain(
+          Type.LIST,
+          "a list of partition:broker, or *",
+          text ->
+              text.equals("*") || split(text).stream().allMatch(each -> each.matches("\\d+:\\d+"))
+                  ? split(text)
+                  : null);
   public static final Domain FLAG =
       new Domain(
           Type.BOOLEAN,

@@ -1,7 +1,6 @@
 package dev.odradek.metadata.settings;
 
 import static dev.odradek.metadata.settings.Domain.FLAG;
-import static dev.odradek.metadata.settings.Domain.LIST;
 import static dev.odradek.metadata.settings.Domain.RATIO;
 import static dev.odradek.metadata.settings.Domain.int32;
 import static dev.odradek.metadata.settings.Domain.int64;
@@ -67,10 +66,18 @@ public enum TopicSetting {
       Long.MAX_VALUE,
       "log.flush.interval.ms",
       "How soon after a write the log is synced. With 0, that is before the acknowledgement."),
-  FOLLOWER_REPLICATION_THROTTLED_REPLICAS(LIST, "", null),
+  FOLLOWER_REPLICATION_THROTTLED_REPLICAS(
+      Domain.REPLICAS,
+      "",
+      null,
+      "The replicas that catch up no faster than follower.replication.throttled.rate."),
   INDEX_INTERVAL_BYTES(
       int32(0), 4096, "log.index.interval.bytes", "Bytes of records between two index entries."),
-  LEADER_REPLICATION_THROTTLED_REPLICAS(LIST, "", null),
+  LEADER_REPLICATION_THROTTLED_REPLICAS(
+      Domain.REPLICAS,
+      "",
+      null,
+      "The replicas that serve those who catch up no faster than leader.replication.throttled.rate."),
   LOCAL_RETENTION_BYTES(int64(-2), -2, "log.local.retention.bytes"),
   LOCAL_RETENTION_MS(int64(-2), -2, "log.local.retention.ms"),
   MAX_COMPACTION_LAG_MS(
@@ -143,7 +150,11 @@ public enum TopicSetting {
       "log.roll.jitter.ms",
       "The most that is taken at random off a segment's age limit."),
   SEGMENT_MS(int64(1), 604_800_000, "log.roll.ms", "The age at which a new segment starts."),
-  UNCLEAN_LEADER_ELECTION_ENABLE(FLAG, false, "unclean.leader.election.enable");
+  UNCLEAN_LEADER_ELECTION_ENABLE(
+      FLAG,
+      false,
+      "unclean.leader.election.enable",
+      "Whether a replica that lacks committed records may lead, when no other is up.");
 
   private static final Map<String, TopicSetting> BY_KEY =
       Stream.of(values()).collect(toMap(TopicSetting::key, setting -> setting));
@@ -173,6 +184,10 @@ public enum TopicSetting {
               + ".");
     }
     return setting;
+  }
+
+  public static boolean isKnown(String key) {
+    return BY_KEY.containsKey(key);
   }
 
   public String key() {

@@ -2,12 +2,15 @@ package dev.odradek.metadata.settings;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toUnmodifiableSet;
 
+import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.settings.Origin.Source;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The settings in force for one topic: its own, over the broker's, over the defaults. */
 public final class TopicSettings {
@@ -77,12 +80,37 @@ public final class TopicSettings {
     }
   }
 
+  /**
+   * Also refuses what would cost an internal topic its records, now or after a change of the
+   * defaults.
+   */
+  public void checkFor(String topicName) {
+    checkConsistent();
+    boolean isOnlyCompacted =
+        overrides.containsKey(TopicSetting.CLEANUP_POLICY.key())
+            && isCompacted()
+            && !hasRetention();
+    if (Topic.isInternal(topicName) && !isOnlyCompacted) {
+      throw new InvalidSettingException(
+          topicName
+              + " would lose what is still in use, or grow for ever. Give it cleanup.policy=compact.");
+    }
+  }
+
   /** The names of the topic's own settings that do nothing. */
   public List<String> idleOverrides() {
     return overrides.keySet().stream()
         .filter(key -> !TopicSetting.named(key).hasEffect())
         .sorted()
         .toList();
+  }
+
+  public boolean allowsUncleanElection() {
+    return value(TopicSetting.UNCLEAN_LEADER_ELECTION_ENABLE).equals(true);
+  }
+
+  public Set<String> items(TopicSetting setting) {
+    return ((List<?>) value(setting)).stream().map(String::valueOf).collect(toUnmodifiableSet());
   }
 
   public boolean hasLogAppendTime() {

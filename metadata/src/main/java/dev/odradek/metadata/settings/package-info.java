@@ -3,7 +3,7 @@
  *
  * <p>Thread: everything here is immutable.
  *
- * <p>May import: platform.
+ * <p>May import: platform, metadata.cluster.
  */
 @NullMarked
 package dev.odradek.metadata.settings;

@@ -73,6 +73,9 @@ final class Journal implements Closeable {
   void append(List<Change> changes) throws IOException {
     byte[] line = encode(changes).getBytes(UTF_8);
     DiskFile opened = opened();
+    if (!disk.exists(path)) { // An open file takes writes even after its folder has gone.
+      throw new IOException("its journal has been removed");
+    }
     try {
       opened.truncate(sizeBytes); // An earlier write may have left a part of itself.
       opened.write(ByteBuffer.wrap(line), sizeBytes);

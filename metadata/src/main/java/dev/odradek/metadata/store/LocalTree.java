@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,13 @@ public final class LocalTree implements Closeable {
     var session = new Session();
     sessions.add(session);
     return session;
+  }
+
+  /** Every node that outlives its session, parents first. */
+  public synchronized SortedMap<String, Node> export() {
+    SortedMap<String, Node> nodes = new TreeMap<>();
+    durableNodes().forEach(each -> nodes.put(each.path(), requireNonNull(each.node())));
+    return nodes;
   }
 
   private synchronized Map<String, Node> readNodes(List<String> paths) {
@@ -191,6 +199,15 @@ public final class LocalTree implements Closeable {
     @Override
     public void watch(Consumer<String> listener) {
       this.listener = listener;
+    }
+
+    /** Every write is seen, and noticed, as it is made. */
+    @Override
+    public void sync() {}
+
+    @Override
+    public long sessionId() {
+      return 0;
     }
 
     @Override

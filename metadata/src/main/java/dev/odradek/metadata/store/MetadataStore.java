@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One broker's session with the cluster's metadata. Any call may throw {@link StoreException}. */
 public interface MetadataStore extends AutoCloseable {
+  /** As a notice: some may have been missed. Call {@link #sync}, and read everything again. */
+  String EVERYTHING = "/";
+
   /** Reads the nodes at one moment. Absent ones are left out. */
   Map<String, Node> read(List<String> paths);
 
@@ -24,6 +27,12 @@ public interface MetadataStore extends AutoCloseable {
    * Tells {@code listener}, on any thread, of each path that may have changed. It must not block.
    */
   void watch(Consumer<String> listener);
+
+  /** When it returns, every write that anyone had finished can be read, and has been noticed. */
+  void sync();
+
+  /** It changes when the session has been lost and replaced, which dooms its ephemeral nodes. */
+  long sessionId();
 
   /** Ends the session, and with it its ephemeral nodes. */
   @Override

@@ -1,8 +1,10 @@
 package dev.odradek.metadata.store;
 
+import org.jspecify.annotations.Nullable;
+
 /** The store did not answer. A write may or may not have happened: read to find out. */
 public final class StoreException extends RuntimeException {
-  public StoreException(String message, Throwable cause) {
+  public StoreException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }
 }

@@ -1,5 +1,6 @@
 package dev.odradek.metadata.store;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One step of an atomic write, with its condition. */
@@ -21,6 +22,19 @@ public sealed interface Write {
   record Delete(String path, int version) implements Write {}
 
   record Check(String path, int version) implements Write {}
+
+  /** At least what they come to on the wire, for ASCII. */
+  static int sizeBytes(List<Write> writes) {
+    int sizeBytes = 0;
+    for (Write write : writes) {
+      String data =
+          write instanceof Create create
+              ? create.data()
+              : write instanceof Update update ? update.data() : "";
+      sizeBytes += 100 + write.path().length() + data.length();
+    }
+    return sizeBytes;
+  }
 
   /** Stores {@code data}, provided that the node is still as it was read. */
   static Write replacing(String path, @Nullable Node read, String data) {

@@ -1,15 +1,20 @@
 package dev.odradek.metadata.store;
 
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Packs groups of writes into few atomic writes of bounded size, each under the same condition. */
 public final class WriteBatcher {
-  private static final int MAX_WRITES = 3000;
+  /** ZooKeeper drops the connection that sends twice as much. */
+  static final int MAX_BYTES = 512 << 10;
 
   private final MetadataStore store;
   private final Write.Check condition;
-  private final List<Write> batch = new ArrayList<>();
+  private final Set<Write> checks = new LinkedHashSet<>();
+  private final List<Write> changes = new ArrayList<>();
+  private int sizeBytes;
   private boolean allHeld = true;
 
   public WriteBatcher(MetadataStore store, Write.Check condition) {
@@ -17,21 +22,27 @@ public final class WriteBatcher {
     this.condition = condition;
   }
 
-  /** The group's writes happen together or not at all. */
+  /** The group's writes happen together or not at all. Its checks are made before any change. */
   public void add(List<Write> group) {
-    if (batch.size() + group.size() > MAX_WRITES) {
+    int groupBytes = Write.sizeBytes(group);
+    if (sizeBytes + groupBytes > MAX_BYTES) {
       flush();
     }
-    batch.addAll(group);
+    group.forEach(write -> (write instanceof Write.Check ? checks : changes).add(write));
+    sizeBytes += groupBytes;
   }
 
   /** Writes what is left, and returns whether everything that was added has been written. */
   public boolean flush() {
-    if (!batch.isEmpty()) {
-      batch.add(0, condition);
-      allHeld &= store.write(List.copyOf(batch));
-      batch.clear();
+    if (!changes.isEmpty()) {
+      List<Write> batch = new ArrayList<>(List.of(condition));
+      batch.addAll(checks);
+      batch.addAll(changes);
+      allHeld &= store.write(batch);
     }
+    checks.clear();
+    changes.clear();
+    sizeBytes = 0;
     return allHeld;
   }
 }

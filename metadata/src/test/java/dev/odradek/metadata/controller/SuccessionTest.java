@@ -40,7 +40,7 @@ class SuccessionTest {
   void aReplicaThatLeftWhenNothingCouldBeCommittedBeatsALeaderThatCrashed() {
     Leadership alone = among(among(healthy, 1, 2), 1);
 
-    Leadership crashed = Succession.afterCrash(1, alone, new LogEnd(0, 99));
+    Leadership crashed = Succession.afterRestart(1, alone, false, new LogEnd(0, 99));
 
     assertThat(among(crashed, 1).hasLeader()).isFalse();
     assertThat(among(crashed, 1, 2).leader()).isEqualTo(2);
@@ -48,16 +48,46 @@ class SuccessionTest {
 
   @Test
   void whenAllHaveCrashedTheLatestEpochAndThenTheLongestLogWins() {
-    Leadership now = Succession.afterCrash(1, healthy, new LogEnd(0, 99));
-    now = Succession.afterCrash(2, now, new LogEnd(1, 5));
-    now = Succession.afterCrash(3, now, new LogEnd(1, 6));
+    Leadership now = Succession.afterRestart(1, healthy, false, new LogEnd(0, 99));
+    now = Succession.afterRestart(2, now, false, new LogEnd(1, 5));
+    now = Succession.afterRestart(3, now, false, new LogEnd(1, 6));
 
     assertThat(among(now, 1, 2, 3).leader()).isEqualTo(3);
   }
 
   @Test
+  void aReplicaThatLostItsDiskLeadsOnlyOnceAllTheOthersHaveToo() {
+    Leadership now =
+        among(Succession.among(Set.of(1), new Placement(0, List.of(1, 2, 3), healthy, 0), 1), 1);
+    now = Succession.afterRestart(1, now, false, LogEnd.MISSING);
+    now = Succession.afterRestart(1, now, false, LogEnd.EMPTY);
+    assertThat(among(now, 1, 2, 3).hasLeader()).isFalse();
+    assertThat(now.whyLeaderless()).contains("lost their files");
+    assertThat(
+            Succession.unclean(Set.of(1, 2, 3), new Placement(0, List.of(1, 2, 3), now, 0), now)
+                .leader())
+        .isEqualTo(2);
+
+    now = Succession.afterRestart(2, now, false, LogEnd.MISSING);
+    now = Succession.afterRestart(3, now, false, LogEnd.MISSING);
+    assertThat(among(now, 1, 2, 3).leader()).isEqualTo(1);
+  }
+
+  @Test
+  void aMoveEndsOnlyWhenTheNewReplicasAreInSync() {
+    Placement moving = new Placement(0, List.of(1, 2, 3), healthy, 0).movingTo(List.of(4, 2, 3));
+    assertThat(Succession.afterMove(Set.of(1, 2, 3, 4), moving, MIN_ISR)).isNull();
+
+    Leadership joined = Succession.withIsr(healthy, List.of(1, 2, 3, 4), MIN_ISR);
+    var arrived =
+        new Placement(0, moving.replicas(), moving.adding(), moving.removing(), joined, 1);
+    assertThat(Succession.afterMove(Set.of(1, 2, 3, 4), arrived, MIN_ISR))
+        .isEqualTo(new Leadership(4, 1, List.of(4, 2, 3), List.of(), Map.of()));
+  }
+
+  @Test
   void aLeaderThatStoppedCleanlyReturnsInALaterEpoch() {
-    Leadership returned = among(Succession.afterCleanStop(1, healthy), 1, 2, 3);
+    Leadership returned = among(Succession.afterRestart(1, healthy, true, LogEnd.EMPTY), 1, 2, 3);
 
     assertThat(returned.leader()).isEqualTo(1);
     assertThat(returned.epoch()).isGreaterThan(healthy.epoch());

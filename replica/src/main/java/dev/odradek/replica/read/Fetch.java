@@ -2,6 +2,7 @@ package dev.odradek.replica.read;
 
 import static dev.odradek.protocol.ErrorCode.INCONSISTENT_TOPIC_ID;
 import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
 import static dev.odradek.protocol.ErrorCode.OFFSET_OUT_OF_RANGE;
 
 import dev.odradek.log.LogView;
@@ -11,8 +12,10 @@ import dev.odradek.log.state.EpochHistory.EpochEnd;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.Uuid;
+import dev.odradek.replica.FollowerPosition;
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.ReplicaManager;
+import dev.odradek.replica.Throttle;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,6 +36,9 @@ public final class Fetch {
   private final Runnable watcher = this::wake;
   private Clock.@Nullable Timer timer;
 
+  /** A follower's position counts when it arrives. By a later attempt, it may be out of date. */
+  private boolean isFirstAttempt = true;
+
   public Fetch(
       ReplicaManager replicas, List<FetchTarget> targets, FetchTerms terms, Executor loop) {
     this.replicas = replicas;
@@ -48,7 +54,7 @@ public final class Fetch {
       for (FetchTarget target : targets) {
         Partition partition = replicas.find(target.name());
         if (partition != null) {
-          partition.watch(watcher);
+          partition.watchers().add(watcher);
           watched.add(partition);
         }
       }
@@ -85,10 +91,16 @@ public final class Fetch {
       Fetched fetched = read(target, roomBytes, totalBytes == 0);
       all.add(fetched);
       totalBytes += fetched.records().sizeBytes();
-      isWorthSending |= fetched.isUrgent() || fetched.slice().isPartial();
+      isWorthSending |=
+          fetched.isUrgent()
+              || fetched.slice().isPartial()
+              || (terms.isFromFollower()
+                  && target.startOffset() >= 0
+                  && target.startOffset() < fetched.startOffset());
     }
+    isFirstAttempt = false;
     if (isWorthSending || totalBytes >= terms.minBytes()) {
-      watched.forEach(partition -> partition.unwatch(watcher));
+      watched.forEach(partition -> partition.watchers().remove(watcher));
       if (timer != null) {
         timer.cancel();
       }
@@ -106,43 +118,87 @@ public final class Fetch {
     if (!target.topicId().equals(Uuid.ZERO) && !target.topicId().equals(partition.topicId())) {
       return Fetched.failed(INCONSISTENT_TOPIC_ID);
     }
+    int epoch = partition.leaderEpoch();
     ErrorCode error = partition.checkLeader(target.leaderEpoch());
     if (error != NONE) {
       return Fetched.failed(error);
     }
-    Fetched misplaced = checkPosition(partition.log(), target);
-    if (misplaced != null) {
-      return misplaced;
+    Fetched fetched = checkPosition(partition.log(), target);
+    if (fetched == null) {
+      error =
+          terms.isFromFollower() && isFirstAttempt
+              ? partition.recordFetch(
+                  epoch,
+                  new FollowerPosition(
+                      terms.replicaId(),
+                      terms.brokerEpoch(),
+                      target.startOffset(),
+                      target.offset()))
+              : NONE;
+      fetched =
+          error == NONE
+              ? read(partition, target.offset(), roomBytes, atLeastOne)
+              : Fetched.failed(error);
     }
-    error =
-        terms.isFromFollower()
-            ? partition.recordFollowerEnd(terms.replicaId(), target.offset())
-            : NONE;
-    if (error != NONE) {
-      return Fetched.failed(error);
+    if (partition.checkLeader(epoch) == NONE) {
+      return fetched;
     }
+    fetched.records().release(); // It was deposed meanwhile, and its log may have been cut.
+    return Fetched.failed(NOT_LEADER_OR_FOLLOWER);
+  }
+
+  private Fetched read(Partition partition, long offset, int roomBytes, boolean atLeastOne) {
+    Throttle throttle =
+        terms.isFromFollower() && partition.throttlesSendingTo(terms.replicaId())
+            ? replicas.sendThrottle()
+            : null;
+    boolean isHeldBack = throttle != null && throttle.waitMs() > 0;
     try {
-      return partition.log().read(view -> read(view, target.offset(), roomBytes, atLeastOne));
+      Fetched fetched =
+          partition
+              .log()
+              .read(
+                  view -> {
+                    if (offset < view.startOffset()) { // Retention has just overtaken the reader.
+                      return outOfRange(view);
+                    }
+                    long untilOffset =
+                        terms.isFromFollower() ? view.endOffset() : view.highWatermark();
+                    return new Fetched(
+                        NONE,
+                        view.highWatermark(),
+                        terms.isFromFollower() ? partition.heldByAllOffset() : view.highWatermark(),
+                        view.startOffset(),
+                        isHeldBack
+                            ? Slice.NOTHING
+                            : view.read(offset, untilOffset, roomBytes, atLeastOne),
+                        null);
+                  });
+      if (throttle != null) {
+        throttle.spend(fetched.records().sizeBytes());
+      }
+      return fetched;
     } catch (IOException e) {
       return Fetched.failed(partition.failure(e));
     }
   }
 
-  private Fetched read(LogView view, long offset, int roomBytes, boolean atLeastOne)
-      throws IOException {
-    if (offset < view.startOffset()) { // Retention has just overtaken the reader.
-      return Fetched.failed(OFFSET_OUT_OF_RANGE);
-    }
-    long untilOffset = terms.isFromFollower() ? view.endOffset() : view.highWatermark();
-    Slice slice = view.read(offset, untilOffset, roomBytes, atLeastOne);
-    return new Fetched(NONE, view.highWatermark(), view.startOffset(), slice, null);
+  /** A follower is told where the log starts, as that is where it has to go on. */
+  private Fetched outOfRange(LogView view) {
+    return new Fetched(
+        OFFSET_OUT_OF_RANGE,
+        -1,
+        -1,
+        terms.isFromFollower() ? view.startOffset() : -1,
+        Slice.NOTHING,
+        null);
   }
 
   /** The answer for a reader whose position is not in this log, or null if it is. */
-  private static @Nullable Fetched checkPosition(PartitionLog log, FetchTarget target) {
+  private @Nullable Fetched checkPosition(PartitionLog log, FetchTarget target) {
     LogView view = log.view();
     if (target.offset() < view.startOffset()) {
-      return Fetched.failed(OFFSET_OUT_OF_RANGE);
+      return outOfRange(view);
     }
     if (target.lastFetchedEpoch() >= 0) {
       EpochEnd end = log.endOfEpoch(target.lastFetchedEpoch());
@@ -150,9 +206,15 @@ public final class Fetch {
         return Fetched.failed(OFFSET_OUT_OF_RANGE);
       }
       if (end.epoch() < target.lastFetchedEpoch() || end.endOffset() < target.offset()) {
-        return new Fetched(NONE, view.highWatermark(), view.startOffset(), Slice.NOTHING, end);
+        return new Fetched(
+            NONE,
+            view.highWatermark(),
+            view.highWatermark(),
+            view.startOffset(),
+            Slice.NOTHING,
+            end);
       }
     }
-    return target.offset() > view.endOffset() ? Fetched.failed(OFFSET_OUT_OF_RANGE) : null;
+    return target.offset() > view.endOffset() ? outOfRange(view) : null;
   }
 }

@@ -9,6 +9,7 @@ import dev.odradek.protocol.Uuid;
  * @param topicId zero if the client named the topic instead
  * @param leaderEpoch the client's idea of the current one
  * @param lastFetchedEpoch that of the record before {@code offset}, or -1
+ * @param startOffset where a follower's own log starts, or -1
  */
 public record FetchTarget(
     TopicPartition name,
@@ -16,4 +17,5 @@ public record FetchTarget(
     long offset,
     int maxBytes,
     int leaderEpoch,
-    int lastFetchedEpoch) {}
+    int lastFetchedEpoch,
+    long startOffset) {}

@@ -11,20 +11,24 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one partition gave. Its receiver releases the records.
  *
+ * @param stableOffset for a consumer, where transactions are open from; for a follower, what every
+ *     replica holds
  * @param divergence where the reader's log parts from this one, if it does
  */
 public record Fetched(
     ErrorCode error,
     long highWatermark,
+    long stableOffset,
     long startOffset,
     Slice slice,
     @Nullable EpochEnd divergence) {
   public static Fetched failed(ErrorCode error) {
-    return new Fetched(error, -1, -1, Slice.NOTHING, null);
+    return new Fetched(error, -1, -1, -1, Slice.NOTHING, null);
   }
 
   Fetched with(Records others) {
-    return new Fetched(error, highWatermark, startOffset, new Slice(others, true), divergence);
+    return new Fetched(
+        error, highWatermark, stableOffset, startOffset, new Slice(others, true), divergence);
   }
 
   public Records records() {

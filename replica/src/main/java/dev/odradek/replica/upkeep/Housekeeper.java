@@ -113,7 +113,9 @@ public final class Housekeeper implements AutoCloseable {
     if (!attempt(
         "Compaction",
         partition,
-        new Compaction(partition.log(), settings.cleanup(), settings.log())::runIfDue)) {
+        new Compaction(
+                partition.log(), settings.cleanup(), settings.log(), partition.heldByAllOffset())
+            ::runIfDue)) {
       restingUntilMs.put(partition, clock.monotonicMs() + REST_AFTER_FAILURE_MS);
     }
   }

@@ -4,7 +4,7 @@
  * <p>Thread: a handler starts on its connection's event loop and never blocks it. Its answer may
  * complete on any thread.
  *
- * <p>May import: platform, protocol, protocol.wire, protocol.message, metadata.cluster.
+ * <p>May import: platform, protocol, protocol.wire, protocol.message, metadata.cluster, metadata.
  */
 @NullMarked
 package dev.odradek.server.api;

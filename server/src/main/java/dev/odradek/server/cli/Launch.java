@@ -6,9 +6,12 @@ import static java.util.stream.Collectors.joining;
 import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.platform.StartupException;
 import dev.odradek.server.Broker;
+import dev.odradek.server.LocalCluster;
 import dev.odradek.server.logging.ConsoleLog;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a broker until the JVM is told to end, and turns a failure to start into one message. */
@@ -18,18 +21,21 @@ final class Launch {
 
   private Launch() {}
 
-  /** What a command line asks for: a broker's settings, or null if it has been answered already. */
+  /** The brokers that a command line asks for. */
+  record Order(Map<String, String> settings, int brokers) {}
+
+  /** Gives null if the command line has been answered already. */
   interface Command {
-    @Nullable Map<String, String> read(Arguments arguments);
+    @Nullable Order read(Arguments arguments);
   }
 
   @SuppressWarnings("SystemExitOutsideMain") // This is the body of both mains.
-  static void run(Command command, String[] words, String usage) throws InterruptedException {
+  static void run(Command command, String[] words, String usage) {
     ConsoleLog.install();
     try {
-      Map<String, String> settings = command.read(new Arguments(words));
-      if (settings != null) {
-        serve(settings);
+      Order order = command.read(new Arguments(words));
+      if (order != null) {
+        throw new StartupException(serve(order).join());
       }
     } catch (UsageException e) {
       System.err.println(e.getMessage() + "\n" + usage);
@@ -40,13 +46,19 @@ final class Launch {
     }
   }
 
-  private static void serve(Map<String, String> settings) throws InterruptedException {
-    Broker broker = Broker.start(settings);
+  /** Its result is the reason, should the first broker be unable to go on. */
+  private static CompletableFuture<String> serve(Order order) {
+    LocalCluster cluster =
+        order.brokers() > 1 ? LocalCluster.start(order.settings(), order.brokers()) : null;
+    List<Broker> brokers =
+        cluster == null ? List.of(Broker.start(order.settings())) : cluster.brokers();
+    Broker broker = brokers.get(0);
+    Runnable stop = cluster == null ? broker::close : cluster::close;
     Runtime.getRuntime()
         .addShutdownHook(
             new Thread(
                 () -> {
-                  broker.close();
+                  stop.run();
                   System.out.println("Odradek has stopped.");
                 },
                 "odradek-stop"));
@@ -59,14 +71,21 @@ final class Launch {
             "Odradek "
                 + version()
                 + " is listening on "
-                + broker.endpoints().stream().map(Launch::describe).collect(joining(", ")),
-            "Data: " + broker.dataFolders().stream().map(Path::toString).collect(joining(", ")),
+                + brokers.stream()
+                    .flatMap(each -> each.endpoints().stream())
+                    .map(Launch::describe)
+                    .collect(joining(", ")),
+            "Data: "
+                + brokers.stream()
+                    .flatMap(each -> each.dataFolders().stream())
+                    .map(Path::toString)
+                    .collect(joining(", ")),
             "Try:  "
                 + shellWord(script)
                 + " --bootstrap-server "
                 + shellWord(address)
                 + " --topic greetings"));
-    Thread.currentThread().join();
+    return broker.whenOusted();
   }
 
   private static String describe(Endpoint endpoint) {

@@ -7,6 +7,8 @@ import static dev.odradek.server.settings.BrokerSetting.LOG_DIRS;
 import static java.util.stream.Collectors.joining;
 
 import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.server.LocalCluster;
+import dev.odradek.server.MetadataMove;
 import dev.odradek.server.settings.BrokerSetting;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.SettingsFile;
@@ -19,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** {@code bin/odradek}. */
 public final class Main {
   private static final String USAGE =
-      "Usage: odradek [--port N] [--data-dir DIR] [--config FILE] [--set key=value]...";
+      "Usage: odradek [--port N] [--data-dir DIR] [--brokers N] [--config FILE] [--set key=value]...";
   private static final String HELP =
       """
 
@@ -27,8 +29,10 @@ public final class Main {
 
         --port N          Listen on this port (default 9092; 0 takes any free one)
         --data-dir DIR    Keep the data here (default ./odradek-data)
+        --brokers N       Run a cluster of N brokers, on that port and the next ones
         --config FILE     Read settings from a Kafka server.properties file
         --set key=value   Set one setting, over the file; may be repeated
+        --move-metadata   Move the metadata into the ZooKeeper of zookeeper.connect, and end
         --version         Print the version
         --help            Print this
 
@@ -36,19 +40,23 @@ public final class Main {
 
   private Main() {}
 
-  public static void main(String[] words) throws InterruptedException {
+  public static void main(String[] words) {
     Launch.run(Main::read, words, USAGE);
   }
 
-  static @Nullable Map<String, String> read(Arguments arguments) {
+  static Launch.@Nullable Order read(Arguments arguments) {
     Map<String, String> settings = new HashMap<>();
     Map<String, String> overrides = new HashMap<>();
     String port = null;
+    int brokers = 1;
+    boolean movesMetadata = false;
     while (arguments.hasNext()) {
       switch (arguments.next()) {
         case "--port" -> port = arguments.value().strip();
         case "--data-dir" -> overrides.put(LOG_DIRS.key(), oneFolder(arguments.value()));
         case "--config" -> settings.putAll(SettingsFile.read(new File(arguments.value())));
+        case "--brokers" -> brokers = brokerCount(arguments.value().strip());
+        case "--move-metadata" -> movesMetadata = true;
         case "--set" -> arguments.putSetting(overrides);
         case "--help", "-h" -> {
           System.out.println(USAGE + "\n" + HELP);
@@ -65,7 +73,20 @@ public final class Main {
     if (port != null) {
       moveFirstListener(settings, port);
     }
-    return settings;
+    if (movesMetadata) {
+      System.out.println(MetadataMove.run(settings));
+      return null;
+    }
+    return new Launch.Order(settings, brokers);
+  }
+
+  private static int brokerCount(String text) {
+    if (!text.matches("[1-9]\\d?") || Integer.parseInt(text) > LocalCluster.MAX_BROKERS) {
+      throw new UsageException(
+          "--brokers needs a number from 1 to %d, not %s."
+              .formatted(LocalCluster.MAX_BROKERS, quote(text)));
+    }
+    return Integer.parseInt(text);
   }
 
   private static String oneFolder(String path) {

@@ -14,11 +14,11 @@ public final class ServerStart {
 
   private ServerStart() {}
 
-  public static void main(String[] words) throws InterruptedException {
+  public static void main(String[] words) {
     Launch.run(ServerStart::read, words, USAGE);
   }
 
-  static @Nullable Map<String, String> read(Arguments arguments) {
+  static Launch.@Nullable Order read(Arguments arguments) {
     if (!arguments.hasNext()) {
       throw new UsageException("Name a settings file, such as config/server.properties.");
     }
@@ -37,6 +37,6 @@ public final class ServerStart {
       }
       arguments.putSetting(settings);
     }
-    return settings;
+    return new Launch.Order(settings, 1);
   }
 }

@@ -3,7 +3,8 @@
  *
  * <p>Thread: the main thread, and the JVM's shutdown hook.
  *
- * <p>May import: platform, metadata.cluster, server, server.settings, server.logging.
+ * <p>May import: platform, metadata.cluster, server, server.settings, server.logging,
+ * metadata.layout, metadata.store, metadata.zookeeper.
  */
 @NullMarked
 package dev.odradek.server.cli;

@@ -4,6 +4,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.Locale;
 import java.util.logging.Handler;
+import java.util.logging.Level;
 import java.util.logging.LogManager;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
@@ -19,7 +20,12 @@ public final class ConsoleLog extends Handler {
     public void reset() {}
   }
 
-  private ConsoleLog() {}
+  /** Its client logs a stack trace for each try to connect, and the store says what matters. */
+  private final Logger zookeeper = Logger.getLogger("org.apache.zookeeper");
+
+  private ConsoleLog() {
+    zookeeper.setLevel(Level.OFF);
+  }
 
   /** Has to come before anything logs. */
   public static void install() {

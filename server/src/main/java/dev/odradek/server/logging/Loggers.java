@@ -49,7 +49,11 @@ public final class Loggers {
   /** The loggers that are not named go back to the levels that they had at first. */
   public synchronized void setLevels(Map<String, String> levels) {
     Map<Logger, LogLevel> wanted = new HashMap<>();
-    levels.forEach((name, level) -> wanted.put(logger(name), LogLevel.valueOf(level)));
+    for (LogLevel level : LogLevel.values()) { // People may have written anything to ZooKeeper.
+      NAMES.stream()
+          .filter(name -> level.name().equals(levels.get(name)))
+          .forEach(name -> wanted.put(logger(name), level));
+    }
     wanted
         .keySet()
         .forEach(logger -> originals.putIfAbsent(logger, Optional.ofNullable(logger.getLevel())));

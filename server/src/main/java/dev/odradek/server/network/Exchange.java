@@ -20,6 +20,7 @@ final class Exchange implements Caller {
   private final AtomicReference<@Nullable Frame> frame;
   private @Nullable CompletableFuture<? extends Message> response;
   private @Nullable Runnable answerNow;
+  private boolean isHurried;
   private volatile boolean isSilent;
   private volatile @Nullable String reasonToHangUp;
 
@@ -79,6 +80,7 @@ final class Exchange implements Caller {
   }
 
   void hurry() {
+    isHurried = true;
     if (answerNow != null) {
       answerNow.run();
     }
@@ -138,6 +140,9 @@ final class Exchange implements Caller {
   @Override
   public void onImpatience(Runnable answerNow) {
     this.answerNow = answerNow;
+    if (isHurried) { // Its handler started late.
+      connection.execute(answerNow);
+    }
   }
 
   @Override

@@ -5,7 +5,7 @@
  * says otherwise.
  *
  * <p>May import: platform, protocol.wire, protocol.message, metadata.cluster, server.api,
- * server.logging.
+ * server.logging, protocol.peer.
  */
 @NullMarked
 package dev.odradek.server.network;

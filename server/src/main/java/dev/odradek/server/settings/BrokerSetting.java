@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public enum BrokerSetting {
   NODE_ID(int32(0), 1, "This broker's id."),
   BROKER_ID(int32(0).orMinusOne(), -1, "The older name of node.id."),
-  BROKER_RACK(TEXT, null, "The rack that clients are told this broker is in."),
+  BROKER_RACK(TEXT, null, "This broker's rack. A partition's replicas go to different racks."),
   LOG_DIRS(LIST, null, "The data folders. A new partition goes to the one that has the fewest."),
   LOG_DIR(LIST, "odradek-data", "The data folder, if log.dirs is not set."),
   LISTENERS(
@@ -32,12 +32,48 @@ public enum BrokerSetting {
       LIST,
       null,
       "Where clients are told to connect. By default it is the listener's host or, if it has none, the address that the client came to."),
+  PORT(int32(0, 0xffff), 9092, "The port, if listeners is not set."),
+  HOST_NAME(TEXT, "localhost", "The host to listen on, if listeners is not set."),
+  ADVERTISED_HOST_NAME(
+      TEXT, null, "The host that clients are told, if advertised.listeners is not set."),
+  INTER_BROKER_LISTENER_NAME(
+      TEXT, null, "The listener through which other brokers are reached. By default, the first."),
   LISTENER_SECURITY_PROTOCOL_MAP(
       LIST,
       "PLAINTEXT:PLAINTEXT",
       "The protocol of each listener, as NAME:PLAINTEXT. No other protocol is served."),
   CONTROLLER_LISTENER_NAMES(
       LIST, null, "Listeners that are left closed, as the controller needs none."),
+  ZOOKEEPER_CONNECT(
+      TEXT,
+      null,
+      "The cluster's ZooKeeper, as host:port with commas, and perhaps a /chroot. Without it, the broker runs alone."),
+  ZOOKEEPER_SESSION_TIMEOUT_MS(
+      int32(1), 6000, "How long a broker may be silent before it is taken for dead."),
+  ZOOKEEPER_CONNECTION_TIMEOUT_MS(int32(1), 18_000, "How long a start waits for ZooKeeper."),
+  CONTROLLED_SHUTDOWN_ENABLE(
+      FLAG, true, "Whether a broker hands its partitions over before it stops."),
+  AUTO_LEADER_REBALANCE_ENABLE(
+      FLAG, true, "Whether partitions go back to their first replica by themselves."),
+  LEADER_IMBALANCE_CHECK_INTERVAL_SECONDS(int64(1), 300, "How often they do."),
+  REPLICA_LAG_TIME_MAX_MS(
+      int64(1), 10_000, "How long a follower may be behind before it leaves the ISR."),
+  REPLICA_FETCH_WAIT_MAX_MS(int32(1), 500, "How long a follower's fetch waits for records."),
+  REPLICA_FETCH_MIN_BYTES(int32(1), 1, "How much it waits for."),
+  REPLICA_FETCH_MAX_BYTES(
+      int32(0),
+      1 << 20,
+      "The most that it takes of one partition, unless the first batch is larger."),
+  REPLICA_FETCH_RESPONSE_MAX_BYTES(
+      int32(0), 10 << 20, "The most that it takes in all, unless the first batch is larger."),
+  REPLICA_SOCKET_TIMEOUT_MS(
+      int32(1), 30_000, "How late its answer may be before the follower connects again."),
+  LEADER_REPLICATION_THROTTLED_RATE(
+      int64(1),
+      Long.MAX_VALUE,
+      "Bytes a second that throttled replicas send to those who catch up."),
+  FOLLOWER_REPLICATION_THROTTLED_RATE(
+      int64(1), Long.MAX_VALUE, "Bytes a second that throttled replicas take while they catch up."),
   LOG_RETENTION_CHECK_INTERVAL_MS(
       int64(1), 300_000, "How often retention looks for segments to delete."),
   LOG_CLEANER_ENABLE(FLAG, true, "Whether anything is compacted."),
@@ -92,7 +128,7 @@ public enum BrokerSetting {
   OFFSETS_TOPIC_REPLICATION_FACTOR(
       int16(1),
       null,
-      "Replicas of __consumer_offsets, when it is made. By default, one for each broker, up to 3."),
+      "Replicas of __consumer_offsets, when it is made. By default, it gains one with each broker, up to 3."),
   OFFSETS_TOPIC_SEGMENT_BYTES(
       int32(1 << 20), 8 << 20, "The segment.bytes of __consumer_offsets, when it is made."),
   BACKGROUND_THREADS(int32(1), 10, ""),
@@ -117,7 +153,12 @@ public enum BrokerSetting {
   /** Whether it can be changed while the broker runs. */
   boolean isDynamic() {
     return switch (this) {
-      case LOG_CLEANER_BACKOFF_MS, LOG_CLEANER_THREADS, PRODUCER_ID_EXPIRATION_MS -> true;
+      case LOG_CLEANER_BACKOFF_MS,
+          LOG_CLEANER_THREADS,
+          PRODUCER_ID_EXPIRATION_MS,
+          LEADER_REPLICATION_THROTTLED_RATE,
+          FOLLOWER_REPLICATION_THROTTLED_RATE ->
+          true;
       default -> setting.meaning().isEmpty();
     };
   }

@@ -8,6 +8,7 @@ import static dev.odradek.server.settings.BrokerSetting.LOG_DIR;
 import static dev.odradek.server.settings.BrokerSetting.LOG_DIRS;
 import static dev.odradek.server.settings.BrokerSetting.NODE_ID;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
 import dev.odradek.metadata.settings.BrokerValues;
@@ -16,6 +17,7 @@ import dev.odradek.metadata.settings.Setting;
 import dev.odradek.metadata.settings.Spelling;
 import dev.odradek.metadata.settings.TopicSetting;
 import dev.odradek.metadata.settings.TopicSettings;
+import dev.odradek.metadata.zookeeper.Ensemble;
 import dev.odradek.platform.StartupException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -23,6 +25,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -57,11 +60,24 @@ public final class BrokerSettings {
     try {
       given.forEach(this::take);
       settleNodeId();
+      Listener.fromOlderSettings(this).forEach(values.fixed()::putIfAbsent);
       topicDefaults = new TopicSettings(values);
       topicDefaults.checkConsistent();
       listeners = Listener.allIn(this);
     } catch (InvalidSettingException e) {
       throw new StartupException(requireNonNull(e.getMessage()), e);
+    }
+    ensemble();
+    if (int64(BrokerSetting.REPLICA_FETCH_WAIT_MAX_MS)
+        > int64(BrokerSetting.REPLICA_LAG_TIME_MAX_MS)) {
+      throw new StartupException(
+          "replica.fetch.wait.max.ms is above replica.lag.time.max.ms, so idle followers would seem to lag. Lower the one or raise the other.");
+    }
+    if (listeners.stream()
+        .noneMatch(each -> each.bound().listener().equals(interBrokerListener()))) {
+      throw new StartupException(
+          "inter.broker.listener.name is %s, but listeners has no such listener. Name one that it has."
+              .formatted(quote(interBrokerListener())));
     }
     if (int32(GROUP_MIN_SESSION_TIMEOUT_MS) > int32(GROUP_MAX_SESSION_TIMEOUT_MS)) {
       throw new StartupException(
@@ -129,8 +145,26 @@ public final class BrokerSettings {
   }
 
   /** One line for each setting that will not do what its author meant. */
-  public List<String> warnings() {
-    return Warnings.about(given.keySet(), this);
+  public List<String> warnings(boolean isAlone) {
+    return Warnings.about(given.keySet(), this, isAlone);
+  }
+
+  /** Null if the broker has no ZooKeeper. */
+  public @Nullable Ensemble ensemble() {
+    String connect = text(BrokerSetting.ZOOKEEPER_CONNECT.setting());
+    return connect == null
+        ? null
+        : Ensemble.parse(
+            connect,
+            int32(BrokerSetting.ZOOKEEPER_SESSION_TIMEOUT_MS),
+            int32(BrokerSetting.ZOOKEEPER_CONNECTION_TIMEOUT_MS));
+  }
+
+  public String interBrokerListener() {
+    return requireNonNullElse(
+            text(BrokerSetting.INTER_BROKER_LISTENER_NAME.setting()),
+            listeners.get(0).bound().listener())
+        .toUpperCase(Locale.ROOT);
   }
 
   public int nodeId() {

@@ -5,6 +5,7 @@ import static dev.odradek.server.settings.BrokerSetting.ADVERTISED_LISTENERS;
 import static dev.odradek.server.settings.BrokerSetting.CONTROLLER_LISTENER_NAMES;
 import static dev.odradek.server.settings.BrokerSetting.LISTENERS;
 import static dev.odradek.server.settings.BrokerSetting.LISTENER_SECURITY_PROTOCOL_MAP;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.metadata.cluster.Endpoint;
@@ -22,6 +23,31 @@ import org.jspecify.annotations.Nullable;
 public record Listener(Endpoint bound, @Nullable Endpoint advertised) {
   private static final String PLAINTEXT = "PLAINTEXT";
   private static final Set<String> SECURED = Set.of("SSL", "SASL_PLAINTEXT", "SASL_SSL");
+
+  /**
+   * What port, host.name and advertised.host.name come to, as Kafka's files had them before
+   * listeners.
+   */
+  static Map<String, String> fromOlderSettings(BrokerSettings settings) {
+    String advertised = settings.text(BrokerSetting.ADVERTISED_HOST_NAME.setting());
+    if (settings.isSet(LISTENERS)
+        || !(advertised != null
+            || settings.isSet(BrokerSetting.PORT)
+            || settings.isSet(BrokerSetting.HOST_NAME))) {
+      return Map.of();
+    }
+    int port = settings.int32(BrokerSetting.PORT);
+    // Whoever advertises a host means to be reached from elsewhere.
+    String host =
+        advertised != null && !settings.isSet(BrokerSetting.HOST_NAME)
+            ? ""
+            : requireNonNull(settings.text(BrokerSetting.HOST_NAME.setting()));
+    return Map.of(
+        LISTENERS.key(),
+        new Endpoint(PLAINTEXT, host, port).toString(),
+        ADVERTISED_LISTENERS.key(),
+        advertised == null ? "" : new Endpoint(PLAINTEXT, advertised, port).toString());
+  }
 
   static List<Listener> allIn(BrokerSettings settings) {
     Map<String, Endpoint> bound = endpoints(settings, LISTENERS);

@@ -10,9 +10,12 @@ final class Unsupported {
   private Unsupported() {}
 
   static void refuse(Map<String, String> given) {
-    if (!given.getOrDefault("zookeeper.connect", "").isBlank()) {
-      throw new StartupException(
-          "zookeeper.connect is set, but Odradek runs only as a single broker, which keeps its metadata in its data folder. Remove the setting.");
+    for (String key : List.of("zookeeper.set.acl", "zookeeper.ssl.client.enable")) {
+      if (Boolean.parseBoolean(given.getOrDefault(key, "").strip())) {
+        throw new StartupException(
+            key
+                + " is true, but Odradek reaches ZooKeeper without TLS or ACLs. Remove the setting if only brokers and operators can reach ZooKeeper.");
+      }
     }
     if (!given.getOrDefault("authorizer.class.name", "").isBlank()) {
       throw new StartupException(
@@ -27,7 +30,7 @@ final class Unsupported {
           > 1) {
         throw new StartupException(
             key
-                + " names several nodes, but Odradek runs only as a single broker and would not join them. Remove the setting to run it alone.");
+                + " names several nodes, but Odradek's clusters form through ZooKeeper. Set zookeeper.connect instead, or remove the setting to run alone.");
       }
     }
   }

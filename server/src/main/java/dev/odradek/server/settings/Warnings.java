@@ -25,7 +25,7 @@ final class Warnings {
 
   private Warnings() {}
 
-  static List<String> about(Set<String> keys, BrokerSettings settings) {
+  static List<String> about(Set<String> keys, BrokerSettings settings, boolean isAlone) {
     List<String> warnings = new ArrayList<>();
     List<String> idle = keys.stream().filter(key -> !hasEffect(key)).sorted().toList();
     Set<String> known = idle.isEmpty() ? Set.of() : kafkaNames();
@@ -39,7 +39,7 @@ final class Warnings {
 
     for (BrokerSetting factor :
         List.of(DEFAULT_REPLICATION_FACTOR, OFFSETS_TOPIC_REPLICATION_FACTOR)) {
-      if (settings.isSet(factor) && settings.int32(factor) > 1) {
+      if (isAlone && settings.isSet(factor) && settings.int32(factor) > 1) {
         warnings.add(
             "%s is %d, but there is one broker, so %s will fail. Set it to 1."
                 .formatted(

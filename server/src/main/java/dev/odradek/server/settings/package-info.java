@@ -3,7 +3,8 @@
  *
  * <p>Thread: any. Only the metadata thread replaces the settings in force.
  *
- * <p>May import: platform, metadata, metadata.cluster, metadata.settings, server.logging.
+ * <p>May import: platform, metadata, metadata.cluster, metadata.settings, server.logging,
+ * metadata.zookeeper.
  */
 @NullMarked
 package dev.odradek.server.settings;

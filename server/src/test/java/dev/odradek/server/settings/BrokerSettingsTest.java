@@ -33,7 +33,7 @@ class BrokerSettingsTest {
         settings(
             "\uFEFF# comment\r\n\r\n  Num.Partitions = 3 \t\r\nAUTO.CREATE.TOPICS.ENABLE: False\r\nbroker.rack=\r\nlisteners=plaintext://localhost:1 ,\r\nlog.message.timestamp.type=logappendtime");
 
-    assertThat(settings.warnings()).isEmpty();
+    assertThat(settings.warnings(true)).isEmpty();
     assertThat(settings.int32(BrokerSetting.NUM_PARTITIONS)).isEqualTo(3);
     assertThat(settings.flag(BrokerSetting.AUTO_CREATE_TOPICS_ENABLE)).isFalse();
     assertThat(settings.isSet(BrokerSetting.BROKER_RACK)).isFalse();
@@ -66,7 +66,9 @@ class BrokerSettingsTest {
         "advertised.listeners=OTHER://host:1 | same names",
         "advertised.listeners=PLAINTEXT://0.0.0.0:9092 | no client can connect",
         "group.min.session.timeout.ms=2000000 | group.max.session.timeout.ms",
-        "zookeeper.connect=localhost:2181 | single broker",
+        "zookeeper.connect=a:2181/kafka,b:2181/kafka | at most one chroot",
+        "zookeeper.set.acl=true | without TLS or ACLs",
+        "inter.broker.listener.name=OTHER | no such listener",
         "controller.quorum.voters=1@a:9093,2@b:9093 | several nodes",
         "process.roles=controller | controller alone",
         "authorizer.class.name=x | no ACLs"
@@ -90,7 +92,7 @@ class BrokerSettingsTest {
       })
   void aSettingThatWillNotDoWhatWasMeantGetsOneWarning(String lines, String clue)
       throws IOException {
-    assertThat(settings(lines).warnings()).singleElement().asString().contains(clue);
+    assertThat(settings(lines).warnings(true)).singleElement().asString().contains(clue);
   }
 
   @Test
@@ -112,7 +114,7 @@ class BrokerSettingsTest {
 
     BrokerSettings shipped = settings(file.replaceAll("\n#(?!advertised)(?=\\w)", "\n"));
 
-    assertThat(shipped.warnings()).isEmpty();
+    assertThat(shipped.warnings(true)).isEmpty();
     assertThat(shipped.dataFolders()).isEqualTo(defaults.dataFolders());
     assertThat(BrokerSettings.DECLARED.values())
         .filteredOn(setting -> !setting.name().equals("log.dirs"))

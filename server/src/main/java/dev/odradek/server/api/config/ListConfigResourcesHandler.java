@@ -17,9 +17,10 @@ import java.util.stream.Stream;
 public record ListConfigResourcesHandler(Cluster cluster)
     implements ApiHandler<ListConfigResourcesRequest> {
   private static final byte CLIENT_METRICS = 16;
-  private static final byte GROUP = 32;
+
   private static final List<Byte> TYPES =
-      List.of(Resources.TOPIC, Resources.BROKER, Resources.LOGGERS, CLIENT_METRICS, GROUP);
+      List.of(
+          Resources.TOPIC, Resources.BROKER, Resources.LOGGERS, CLIENT_METRICS, Resources.GROUP);
 
   @Override
   public CompletableFuture<ListConfigResourcesResponse> handle(

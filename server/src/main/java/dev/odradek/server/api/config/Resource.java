@@ -14,7 +14,7 @@ interface Resource {
   /** A setting, its value in force, and everywhere that it has one. */
   record Shown(Setting setting, @Nullable String text, List<Origin> origins, boolean isReadOnly) {}
 
-  SettingsOwner owner();
+  SettingsOwner owner() throws Refusal;
 
   Stream<Shown> show() throws Refusal;
 

@@ -27,6 +27,7 @@ public record Resources(Cluster cluster, LiveSettings settings) {
   static final byte TOPIC = 2;
   static final byte BROKER = 4;
   static final byte LOGGERS = 8;
+  static final byte GROUP = 32;
 
   /** Reads the edits out of a request. */
   interface Edits {
@@ -51,6 +52,7 @@ public record Resources(Cluster cluster, LiveSettings settings) {
               name.isEmpty() ? SettingsOwner.ALL_BROKERS : SettingsOwner.broker(ownId(name)),
               settings);
       case LOGGERS -> new LoggersResource(SettingsOwner.loggersOf(ownId(name)));
+      case GROUP -> new GroupResource();
       default ->
           throw new Refusal(
               INVALID_REQUEST, "Only topics, brokers and loggers have settings here.");

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.admin.Refusal;
-import dev.odradek.metadata.admin.TopicName;
 import dev.odradek.metadata.cluster.SettingsOwner;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.settings.InvalidSettingException;
@@ -19,13 +18,14 @@ import java.util.stream.Stream;
 /** A topic's settings. */
 record TopicResource(String name, Cluster cluster, TopicSettings defaults) implements Resource {
   @Override
-  public SettingsOwner owner() {
+  public SettingsOwner owner() throws Refusal {
+    Refusal.unlessLegal(name);
     return new SettingsOwner(SettingsOwner.Kind.TOPIC, name);
   }
 
   @Override
   public Stream<Shown> show() throws Refusal {
-    TopicName.check(name);
+    Refusal.unlessLegal(name);
     Topic topic = cluster.snapshot().topic(name);
     if (topic == null) {
       throw Refusal.noSuchTopic(name);
@@ -45,14 +45,7 @@ record TopicResource(String name, Cluster cluster, TopicSettings defaults) imple
           edit.applyTo(next, setting.setting(), defaults.text(setting));
         }
       }
-      TopicSettings settings = defaults.overriddenBy(next);
-      settings.checkConsistent();
-      if (Topic.isInternal(name) && settings.hasRetention()) {
-        throw new InvalidSettingException(
-            "Retention would delete from "
-                + name
-                + " what is still in use. Keep cleanup.policy=compact.");
-      }
+      defaults.overriddenBy(next).checkFor(name);
     } catch (InvalidSettingException e) {
       throw new Refusal(INVALID_CONFIG, requireNonNull(e.getMessage()));
     }

@@ -9,6 +9,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.odradek.log.state.EpochHistory.EpochEnd;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.Leadership;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.FetchRequest;
@@ -22,8 +23,10 @@ import dev.odradek.replica.read.Fetch;
 import dev.odradek.replica.read.FetchTarget;
 import dev.odradek.replica.read.FetchTerms;
 import dev.odradek.replica.read.Fetched;
+import dev.odradek.server.api.AddressBook;
 import dev.odradek.server.api.ApiHandler;
 import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.LeaderHints;
 import dev.odradek.server.api.fetch.FetchSessions.Plan;
 import dev.odradek.server.api.fetch.Wanted.WireName;
 import java.util.ArrayList;
@@ -37,17 +40,25 @@ import java.util.concurrent.CompletableFuture;
 public record FetchHandler(
     Cluster cluster,
     ReplicaManager replicas,
+    AddressBook addresses,
     FetchSessions sessions,
     OldClientFetches oldClients,
     int maxBytes,
     Clock clock)
     implements ApiHandler<FetchRequest> {
+  /** A follower just asks again, as holding its fetch would hold up its other partitions. */
+  public boolean seemsMisdirected(FetchRequest request) {
+    return request.replicaState().replicaId() < 0
+        && Wanted.in(request).values().stream()
+            .anyMatch(each -> !replicas.leads(each.resolve(cluster.snapshot()).name()));
+  }
+
   @Override
   public CompletableFuture<FetchResponse> handle(Caller caller, FetchRequest request) {
     boolean hasTopicIds = caller.version() >= 13;
     Plan plan = sessions.plan(request, hasTopicIds);
     if (plan.wanted().isEmpty()) {
-      return completedFuture(respond(plan, List.of(), List.of(), caller.version()));
+      return completedFuture(respond(plan, List.of(), List.of(), caller));
     }
     List<Wanted> wanted = OldClientFetches.inFairOrder(plan.wanted(), caller.version());
     ClusterSnapshot snapshot = cluster.snapshot();
@@ -55,19 +66,26 @@ public record FetchHandler(
     int replicaId =
         caller.version() >= 15 ? request.replicaState().replicaId() : request.replicaId();
     int limitBytes = Math.min(request.maxBytes(), maxBytes);
-    var terms = new FetchTerms(replicaId, request.minBytes(), limitBytes, request.maxWaitMs());
+    var terms =
+        new FetchTerms(
+            replicaId,
+            request.replicaState().replicaEpoch(),
+            request.minBytes(),
+            limitBytes,
+            request.maxWaitMs());
     var fetch = new Fetch(replicas, targets, terms, caller.loop());
     caller.onImpatience(fetch::finishNow);
     CompletableFuture<List<Fetched>> found = fetch.start(clock);
     if (Converter.mayBeNeeded(caller.version())) {
       found = found.thenCompose(results -> oldClients.convert(caller, targets, terms, results));
     }
-    return found.thenApply(results -> respond(plan, wanted, results, caller.version()));
+    return found.thenApply(results -> respond(plan, wanted, results, caller));
   }
 
   /** The results are for {@code served}, and go out in the order in which they were asked for. */
   private FetchResponse respond(
-      Plan plan, List<Wanted> served, List<Fetched> results, int version) {
+      Plan plan, List<Wanted> served, List<Fetched> results, Caller caller) {
+    var hints = new LeaderHints(addresses, replicas.snapshot(), caller.peer());
     int shift = served.isEmpty() ? 0 : served.indexOf(plan.wanted().get(0));
     FetchSession session = plan.session();
     List<FetchableTopicResponse> topics = new ArrayList<>();
@@ -87,13 +105,29 @@ public record FetchHandler(
                 .topicId(key.topicId())
                 .partitions(partitions));
       }
-      partitions.add(describe(key, fetched, version));
+      PartitionData data = describe(key, fetched, caller.version());
+      Leadership leader = hints.find(fetched.error(), key.topic(), key.topicId(), key.partition());
+      partitions.add(
+          leader == null
+              ? data
+              : data.currentLeader(
+                  new FetchResponse.LeaderIdAndEpoch()
+                      .leaderId(leader.leader())
+                      .leaderEpoch(leader.epoch())));
       last = key;
     }
     return new FetchResponse()
         .errorCode(plan.error())
         .sessionId(session == null ? 0 : session.id())
-        .responses(topics);
+        .responses(topics)
+        .nodeEndpoints(
+            hints.brokers(
+                (id, at, rack) ->
+                    new FetchResponse.NodeEndpoint()
+                        .nodeId(id)
+                        .host(at.host())
+                        .port(at.port())
+                        .rack(rack)));
   }
 
   private PartitionData describe(WireName key, Fetched fetched, int version) {
@@ -110,7 +144,7 @@ public record FetchHandler(
             .partitionIndex(key.partition())
             .errorCode(error)
             .highWatermark(fetched.highWatermark())
-            .lastStableOffset(fetched.highWatermark())
+            .lastStableOffset(fetched.stableOffset())
             .logStartOffset(fetched.startOffset())
             .records(fetched.records());
     EpochEnd divergence = fetched.divergence();

@@ -3,7 +3,7 @@ package dev.odradek.server.api.fetch;
 import static dev.odradek.protocol.ErrorCode.FETCH_SESSION_ID_NOT_FOUND;
 import static dev.odradek.protocol.ErrorCode.NONE;
 
-import dev.odradek.metadata.admin.TopicName;
+import dev.odradek.metadata.cluster.TopicName;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.FetchRequest;

@@ -38,6 +38,17 @@ public record ListOffsetsHandler(ReplicaManager replicas, Executor workers)
   /** The first version that knows the time -1, the time -2, and so on. */
   private static final List<Integer> FIRST_VERSIONS = List.of(0, 0, 7, 8, 9, 11);
 
+  public boolean seemsMisdirected(ListOffsetsRequest request) {
+    return request.topics().stream()
+        .anyMatch(
+            topic ->
+                topic.partitions().stream()
+                    .anyMatch(
+                        asked ->
+                            !replicas.leads(
+                                new TopicPartition(topic.name(), asked.partitionIndex()))));
+  }
+
   @Override
   public CompletableFuture<ListOffsetsResponse> handle(Caller caller, ListOffsetsRequest request) {
     boolean readsRecords =

@@ -40,6 +40,7 @@ record Wanted(WireName key, FetchPartition position) {
         position.fetchOffset(),
         position.partitionMaxBytes(),
         position.currentLeaderEpoch(),
-        position.lastFetchedEpoch());
+        position.lastFetchedEpoch(),
+        position.logStartOffset());
   }
 }

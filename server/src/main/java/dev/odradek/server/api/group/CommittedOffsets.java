@@ -2,7 +2,6 @@ package dev.odradek.server.api.group;
 
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_ID;
-import static java.util.Objects.requireNonNull;
 
 import dev.odradek.coordinator.group.Offsets;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
@@ -28,7 +27,7 @@ record CommittedOffsets(Map<TopicPartition, OffsetCommitValue> commits, ClusterS
     Map<String, List<OffsetFetchResponsePartitions>> byTopic = new HashMap<>();
     commits.forEach(
         (name, commit) -> {
-          if (Offsets.isOf(commit, cluster.topic(name.topic()))) {
+          if (Offsets.isOf(commit, cluster, name.topic())) {
             byTopic
                 .computeIfAbsent(name.topic(), topic -> new ArrayList<>())
                 .add(describe(name.partition(), commit));
@@ -39,7 +38,7 @@ record CommittedOffsets(Map<TopicPartition, OffsetCommitValue> commits, ClusterS
             each ->
                 new OffsetFetchResponseTopics()
                     .name(each.getKey())
-                    .topicId(requireNonNull(cluster.topic(each.getKey())).id())
+                    .topicId(cluster.idOf(each.getKey()))
                     .partitions(each.getValue()))
         .toList();
   }
@@ -52,14 +51,16 @@ record CommittedOffsets(Map<TopicPartition, OffsetCommitValue> commits, ClusterS
     List<OffsetFetchResponseTopics> answers = new ArrayList<>();
     for (OffsetFetchRequestTopics asked : topics) {
       Topic topic = hasTopicIds ? cluster.topic(asked.topicId()) : cluster.topic(asked.name());
+      String name = topic == null ? asked.name() : topic.name();
       List<OffsetFetchResponsePartitions> partitions = new ArrayList<>();
       for (int index : asked.partitionIndexes()) {
-        if (topic == null) {
+        if (topic == null && !cluster.flaws().containsKey(name)) {
           partitions.add(describe(index, null).errorCode(hasTopicIds ? UNKNOWN_TOPIC_ID : NONE));
-        } else if (shown.add(new TopicPartition(topic.name(), index))) {
-          OffsetCommitValue commit = commits.get(new TopicPartition(topic.name(), index));
+        } else if (shown.add(new TopicPartition(name, index))) {
+          OffsetCommitValue commit = commits.get(new TopicPartition(name, index));
           partitions.add(
-              describe(index, commit != null && Offsets.isOf(commit, topic) ? commit : null));
+              describe(
+                  index, commit != null && Offsets.isOf(commit, cluster, name) ? commit : null));
         }
       }
       answers.add(

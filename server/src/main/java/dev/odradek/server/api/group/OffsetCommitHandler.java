@@ -12,6 +12,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.coordinator.group.Claim;
 import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.ErrorCode;
@@ -38,6 +39,15 @@ import java.util.concurrent.CompletableFuture;
 public record OffsetCommitHandler(
     Cluster cluster, GroupCoordinator groups, int maxMetadataLength, Clock clock)
     implements ApiHandler<OffsetCommitRequest> {
+  public boolean seemsMisdirected(OffsetCommitRequest request) {
+    ClusterSnapshot snapshot = cluster.snapshot();
+    return !groups.coordinates(request.groupId())
+        || request.topics().stream()
+            .anyMatch(
+                each ->
+                    snapshot.topic(each.name()) == null && snapshot.topic(each.topicId()) == null);
+  }
+
   @Override
   public CompletableFuture<OffsetCommitResponse> handle(
       Caller caller, OffsetCommitRequest request) {

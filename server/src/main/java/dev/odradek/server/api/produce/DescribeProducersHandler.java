@@ -4,7 +4,7 @@ import static dev.odradek.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.log.state.Producer;
-import dev.odradek.metadata.admin.TopicName;
+import dev.odradek.metadata.cluster.TopicName;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.DescribeProducersRequest;
 import dev.odradek.protocol.message.DescribeProducersRequest.TopicRequest;

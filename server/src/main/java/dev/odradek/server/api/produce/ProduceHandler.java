@@ -9,10 +9,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.cluster.Leadership;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Futures;
 import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.ProduceRequest;
 import dev.odradek.protocol.message.ProduceRequest.PartitionProduceData;
 import dev.odradek.protocol.message.ProduceRequest.TopicProduceData;
@@ -20,8 +22,10 @@ import dev.odradek.protocol.message.ProduceResponse;
 import dev.odradek.protocol.message.ProduceResponse.PartitionProduceResponse;
 import dev.odradek.protocol.message.ProduceResponse.TopicProduceResponse;
 import dev.odradek.replica.ReplicaManager;
+import dev.odradek.server.api.AddressBook;
 import dev.odradek.server.api.ApiHandler;
 import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.LeaderHints;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -33,12 +37,25 @@ import org.jspecify.annotations.Nullable;
  * records; v13 names topics by id.
  */
 public record ProduceHandler(
-    Cluster cluster, ReplicaManager replicas, Clock clock, Executor workers)
+    Cluster cluster, ReplicaManager replicas, AddressBook addresses, Clock clock, Executor workers)
     implements ApiHandler<ProduceRequest> {
   private static final int ACKS_ALL = -1;
 
   /** About a millisecond of inflating. A request that needs more carries on off the loop. */
   private static final long LOOP_BUDGET_BYTES = 1 << 20;
+
+  public boolean seemsMisdirected(ProduceRequest request) {
+    for (TopicProduceData data : request.topicData()) {
+      Topic byId = cluster.snapshot().topic(data.topicId());
+      for (PartitionProduceData each : data.partitionData()) {
+        if (!replicas.leads(
+            new TopicPartition(byId == null ? data.name() : byId.name(), each.index()))) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
 
   @Override
   public CompletableFuture<ProduceResponse> handle(Caller caller, ProduceRequest request) {
@@ -105,7 +122,7 @@ public record ProduceHandler(
     return writes.size();
   }
 
-  private static CompletableFuture<ProduceResponse> acknowledge(
+  private CompletableFuture<ProduceResponse> acknowledge(
       Caller caller,
       ProduceRequest request,
       List<PartitionWrite> writes,
@@ -128,7 +145,31 @@ public record ProduceHandler(
       }
     }
     return pending.isEmpty()
-        ? completedFuture(response)
-        : Futures.all(pending).thenApply(done -> response);
+        ? completedFuture(withLeaders(response, caller))
+        : Futures.all(pending).thenApply(done -> withLeaders(response, caller));
+  }
+
+  private ProduceResponse withLeaders(ProduceResponse response, Caller caller) {
+    var hints = new LeaderHints(addresses, replicas.snapshot(), caller.peer());
+    for (TopicProduceResponse topic : response.responses()) {
+      for (PartitionProduceResponse each : topic.partitionResponses()) {
+        Leadership leader =
+            hints.find(each.errorCode(), topic.name(), topic.topicId(), each.index());
+        if (leader != null) {
+          each.currentLeader(
+              new ProduceResponse.LeaderIdAndEpoch()
+                  .leaderId(leader.leader())
+                  .leaderEpoch(leader.epoch()));
+        }
+      }
+    }
+    return response.nodeEndpoints(
+        hints.brokers(
+            (id, at, rack) ->
+                new ProduceResponse.NodeEndpoint()
+                    .nodeId(id)
+                    .host(at.host())
+                    .port(at.port())
+                    .rack(rack)));
   }
 }

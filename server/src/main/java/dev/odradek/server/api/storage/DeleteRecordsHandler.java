@@ -2,9 +2,10 @@ package dev.odradek.server.api.storage;
 
 import static dev.odradek.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
 import static dev.odradek.protocol.ErrorCode.NONE;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.metadata.cluster.Topic;
-import dev.odradek.protocol.ErrorCode;
+import dev.odradek.platform.Futures;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.DeleteRecordsRequest;
 import dev.odradek.protocol.message.DeleteRecordsRequest.DeleteRecordsPartition;
@@ -19,7 +20,7 @@ import dev.odradek.server.api.Caller;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
-/** DeleteRecords, v0-2. It answers once the new start is on disk. */
+/** DeleteRecords, v0-2. It answers once the new start is on the disk of every in-sync replica. */
 public record DeleteRecordsHandler(ReplicaManager replicas, Executor workers)
     implements ApiHandler<DeleteRecordsRequest> {
   private static final long HIGH_WATERMARK = -1;
@@ -27,37 +28,45 @@ public record DeleteRecordsHandler(ReplicaManager replicas, Executor workers)
   @Override
   public CompletableFuture<DeleteRecordsResponse> handle(
       Caller caller, DeleteRecordsRequest request) {
-    return CompletableFuture.supplyAsync(
-        () ->
-            new DeleteRecordsResponse()
-                .topics(request.topics().stream().map(this::delete).toList()),
-        workers);
+    return completedFuture(request.topics())
+        .thenComposeAsync(
+            topics ->
+                Futures.all(
+                    topics.stream().map(topic -> delete(topic, request.timeoutMs())).toList()),
+            workers)
+        .thenApply(results -> new DeleteRecordsResponse().topics(results));
   }
 
-  private DeleteRecordsTopicResult delete(DeleteRecordsTopic topic) {
-    return new DeleteRecordsTopicResult()
-        .name(topic.name())
-        .partitions(topic.partitions().stream().map(asked -> delete(topic.name(), asked)).toList());
+  private CompletableFuture<DeleteRecordsTopicResult> delete(
+      DeleteRecordsTopic topic, int timeoutMs) {
+    return Futures.all(
+            topic.partitions().stream()
+                .map(asked -> delete(topic.name(), asked, timeoutMs))
+                .toList())
+        .thenApply(
+            results -> new DeleteRecordsTopicResult().name(topic.name()).partitions(results));
   }
 
-  private DeleteRecordsPartitionResult delete(String topic, DeleteRecordsPartition asked) {
+  private CompletableFuture<DeleteRecordsPartitionResult> delete(
+      String topic, DeleteRecordsPartition asked, int timeoutMs) {
     var result =
         new DeleteRecordsPartitionResult().partitionIndex(asked.partitionIndex()).lowWatermark(-1);
     var name = new TopicPartition(topic, asked.partitionIndex());
     Partition partition = replicas.find(name);
-    if (partition == null) {
-      return result.errorCode(replicas.whyAbsent(name));
+    if (partition == null || Topic.isInternal(topic)) {
+      return completedFuture(
+          result.errorCode(partition == null ? replicas.whyAbsent(name) : INVALID_TOPIC_EXCEPTION));
     }
-    if (Topic.isInternal(topic)) {
-      return result.errorCode(INVALID_TOPIC_EXCEPTION);
-    }
-    ErrorCode error =
-        partition.deleteRecordsBefore(
+    return partition
+        .deleteRecordsBefore(
             asked.offset() == HIGH_WATERMARK
                 ? partition.log().view().highWatermark()
-                : asked.offset());
-    return error == NONE
-        ? result.lowWatermark(partition.log().view().startOffset())
-        : result.errorCode(error);
+                : asked.offset(),
+            timeoutMs)
+        .thenApply(
+            error ->
+                error == NONE
+                    ? result.lowWatermark(partition.log().view().startOffset())
+                    : result.errorCode(error));
   }
 }

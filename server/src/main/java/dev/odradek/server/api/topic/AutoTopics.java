@@ -3,10 +3,11 @@ package dev.odradek.server.api.topic;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.metadata.admin.TopicAdmin;
-import dev.odradek.metadata.admin.TopicName;
 import dev.odradek.metadata.admin.TopicResult;
 import dev.odradek.metadata.admin.TopicSpec;
+import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.cluster.TopicName;
 import dev.odradek.metadata.settings.TopicSetting;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,7 @@ public record AutoTopics(TopicAdmin admin, OffsetsTopic offsetsTopic) {
   /** The shape of {@code __consumer_offsets}. With no replication factor, it fits the cluster. */
   public record OffsetsTopic(
       int partitions, @Nullable Integer replicationFactor, int segmentBytes) {
-    private static final int USUAL_REPLICAS = 3;
+    public static final int USUAL_REPLICAS = 3;
 
     TopicSpec spec(int brokers) {
       return new TopicSpec(
@@ -46,7 +47,7 @@ public record AutoTopics(TopicAdmin admin, OffsetsTopic offsetsTopic) {
   }
 
   public CompletableFuture<List<TopicResult>> create(List<String> names) {
-    int brokers = admin.cluster().snapshot().brokers().size();
+    int brokers = admin.cluster().snapshot().activeBrokers().size();
     List<TopicSpec> specs =
         names.stream()
             .map(
@@ -55,6 +56,18 @@ public record AutoTopics(TopicAdmin admin, OffsetsTopic offsetsTopic) {
                         ? offsetsTopic.spec(brokers)
                         : TopicSpec.withDefaults(name))
             .toList();
-    return admin.create(specs, false, HOLD_MS);
+    return admin
+        .create(specs, false, HOLD_MS)
+        .thenCompose( // Another broker may have been asked for the same topics a moment earlier.
+            results ->
+                admin
+                    .cluster()
+                    .await(now -> names.stream().allMatch(name -> isSettled(name, now)), HOLD_MS)
+                    .thenApply(now -> results));
+  }
+
+  private static boolean isSettled(String name, ClusterSnapshot snapshot) {
+    Topic topic = snapshot.topic(name);
+    return topic == null || topic.isStarted();
   }
 }

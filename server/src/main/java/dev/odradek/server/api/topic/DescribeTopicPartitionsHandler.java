@@ -7,11 +7,11 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.metadata.Cluster;
-import dev.odradek.metadata.admin.TopicName;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Leadership;
 import dev.odradek.metadata.cluster.Placement;
 import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.cluster.TopicName;
 import dev.odradek.protocol.message.DescribeTopicPartitionsRequest;
 import dev.odradek.protocol.message.DescribeTopicPartitionsRequest.TopicRequest;
 import dev.odradek.protocol.message.DescribeTopicPartitionsResponse;
@@ -104,6 +104,6 @@ public record DescribeTopicPartitionsHandler(Cluster cluster, int maxPartitions)
         .isrNodes(leadership.isr())
         .eligibleLeaderReplicas(leadership.elr())
         .lastKnownElr(leadership.lastKnown().keySet().stream().sorted().toList())
-        .offlineReplicas(partition.replicasOutside(snapshot.brokers().keySet()));
+        .offlineReplicas(partition.offlineReplicas(snapshot.brokers().keySet()));
   }
 }

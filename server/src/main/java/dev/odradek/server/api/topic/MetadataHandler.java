@@ -11,11 +11,11 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.toSet;
 
 import dev.odradek.metadata.Cluster;
-import dev.odradek.metadata.admin.TopicName;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Leadership;
 import dev.odradek.metadata.cluster.Placement;
 import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.cluster.TopicName;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.MetadataRequest;
@@ -72,6 +72,7 @@ public record MetadataHandler(
         .filter(asked -> asked.topicId().equals(Uuid.ZERO))
         .map(MetadataHandler::nameOf)
         .filter(name -> cluster.snapshot().topic(name) == null && AutoTopics.canCreate(name))
+        .filter(name -> !cluster.snapshot().flaws().containsKey(name))
         .distinct()
         .toList();
   }
@@ -98,6 +99,7 @@ public record MetadataHandler(
     List<MetadataRequestTopic> asked = request.topics();
     if (asked == null || (asked.isEmpty() && caller.version() == 0)) {
       snapshot.topics().values().forEach(topic -> topics.add(describe(topic, reachable)));
+      snapshot.flaws().keySet().forEach(name -> topics.add(absent(name, snapshot, refusals)));
     } else {
       Set<Object> seen = new HashSet<>();
       for (MetadataRequestTopic each : asked) {
@@ -109,7 +111,7 @@ public record MetadataHandler(
                   ? describe(topic, reachable)
                   : isById
                       ? absent(each.topicId(), caller.version())
-                      : absent(nameOf(each), refusals));
+                      : absent(nameOf(each), snapshot, refusals));
         }
       }
     }
@@ -134,9 +136,12 @@ public record MetadataHandler(
         .name(version >= 12 ? null : "");
   }
 
-  private static MetadataResponseTopic absent(String name, Map<String, ErrorCode> refusals) {
+  private static MetadataResponseTopic absent(
+      String name, ClusterSnapshot snapshot, Map<String, ErrorCode> refusals) {
     ErrorCode usual =
-        TopicName.isLegal(name) ? UNKNOWN_TOPIC_OR_PARTITION : INVALID_TOPIC_EXCEPTION;
+        snapshot.flaws().containsKey(name)
+            ? LEADER_NOT_AVAILABLE
+            : TopicName.isLegal(name) ? UNKNOWN_TOPIC_OR_PARTITION : INVALID_TOPIC_EXCEPTION;
     return new MetadataResponseTopic()
         .name(name)
         .isInternal(Topic.isInternal(name))
@@ -162,6 +167,6 @@ public record MetadataHandler(
         .leaderEpoch(leadership.epoch())
         .replicaNodes(partition.replicas())
         .isrNodes(leadership.isr())
-        .offlineReplicas(partition.replicasOutside(reachable));
+        .offlineReplicas(partition.offlineReplicas(reachable));
   }
 }

@@ -1,7 +1,4 @@
-package dev.odradek.metadata.admin;
-
-import static dev.odradek.platform.UserText.quote;
-import static dev.odradek.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
+package dev.odradek.metadata.cluster;
 
 import java.util.regex.Pattern;
 
@@ -16,17 +13,8 @@ public final class TopicName {
     return LEGAL.matcher(name).matches() && !name.equals(".") && !name.equals("..");
   }
 
-  public static void check(String name) throws Refusal {
-    if (!isLegal(name)) {
-      throw new Refusal(
-          INVALID_TOPIC_EXCEPTION,
-          "Topic name %s is invalid: it must be 1 to %d ASCII letters, digits, '.', '_' or '-', and not '.' or '..'."
-              .formatted(quote(name), MAX_LENGTH));
-    }
-  }
-
   /** Metrics do not tell a dot from an underscore, so no two topics may share this form. */
-  static String collisionForm(String name) {
+  public static String collisionForm(String name) {
     return name.replace('.', '_');
   }
 }

@@ -1,0 +1,109 @@
+package dev.odradek.compat.cluster;
+
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.compat.Batch;
+import dev.odradek.compat.TopicWire;
+import dev.odradek.platform.Proxy;
+import dev.odradek.protocol.message.CreateTopicsResponse;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ZooKeeperOutageTest extends ZooKeeperTest {
+  @Test
+  void withZooKeeperDownLeadersGoOnAndChangesAreRefused() throws Exception {
+    startBrokers(2);
+    TopicWire orders = newTopicOn(List.of(1, 2)).append("a");
+
+    zookeeper.close();
+
+    long producer = orders.newProducerId();
+    assertThat(orders.produce(Batch.of("b").from(producer, 0, 0)).errorCode()).isEqualTo(NONE);
+    assertThat(orders.values()).containsExactly("a", "b");
+    assertThat(partition().leaderId()).isEqualTo(1);
+    assertThat(
+            connect()
+                .send(TopicWire.creation("later", 1))
+                .receive(CreateTopicsResponse.class)
+                .topics()
+                .get(0)
+                .errorMessage())
+        .contains("cannot be reached");
+    zookeeper.start();
+    eventually().ignoreExceptions().untilAsserted(() -> TopicWire.create(connect(), "later", 1));
+  }
+
+  @Test
+  void afterTheirSessionsExpireAllRegisterAgainAndHearOfChanges() {
+    startBrokers(3);
+    TopicWire orders = newTopicOn(List.of(1, 2, 3)).append("a");
+    int epoch = tree().read("/brokers/epochs/3").version();
+
+    zookeeper.expireAllSessions();
+
+    eventually()
+        .ignoreExceptions()
+        .until(
+            () ->
+                tree().read("/brokers/epochs/3").version() > epoch
+                    && tree().children("/brokers/ids").size() == 3
+                    && tree().read("/controller") != null);
+    awaitIsr(1, 2, 3);
+    assertThat(atLeader(partition().leaderId(), orders).append("b").values())
+        .containsExactly("a", "b");
+  }
+
+  @Test
+  void aLeaderThatIsCutOffAcknowledgesNothingAndFailsItsWaitsWhenItLearnsWhy() throws IOException {
+    start(2);
+    start(3);
+    settings.put("zookeeper.session.timeout.ms", "3000");
+    start(1);
+    TopicWire orders = newTopicOn(List.of(1, 2, 3)).append("a");
+
+    links.get(1).cut();
+    TopicWire heir = atLeader(2, orders).append("b");
+    eventually().until(() -> described(3, topic).partitions().get(0).leaderId() == 2);
+    orders.wire().send(orders.produceRequest(Batch.of("doomed")));
+    eventually()
+        .until(
+            () ->
+                Files.readString(partitionFolder(1).resolve("00000000000000000000.log"), ISO_8859_1)
+                    .contains("doomed"));
+    heir.append("c");
+    assertThat(orders.wire().hasResponse()).isFalse();
+    links.get(1).mend();
+
+    var answer = orders.produced().get(0);
+    assertThat(List.of(answer.errorCode(), answer.currentLeader().leaderId()))
+        .containsExactly(NOT_LEADER_OR_FOLLOWER, 2);
+    awaitIsr(1, 2, 3);
+    stop(2);
+    assertThat(atLeader(1, orders).values()).containsExactly("a", "b", "c");
+  }
+
+  @Test
+  void writesOfTopicsProducerIdsAndTheIsrSurviveTheLossOfTheirReplies() {
+    start(1);
+    Proxy link = links.get(1);
+    start(2);
+
+    link.loseReplyTo("adding_replicas");
+    TopicWire orders = newTopicOn(List.of(1, 2)).append("a");
+    link.loseReplyTo("block_end");
+    assertThat(Stream.generate(orders::newProducerId).limit(1001)).doesNotHaveDuplicates();
+    stop(2);
+    link.loseReplyTo("\"isr\":[1,2]");
+    start(2);
+
+    awaitIsr(1, 2);
+    assertThat(orders.append("b").values()).containsExactly("a", "b");
+    assertThat(link.lostReplies()).isEqualTo(3);
+  }
+}

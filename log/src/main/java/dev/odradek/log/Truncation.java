@@ -1,0 +1,95 @@
+package dev.odradek.log;
+
+import dev.odradek.log.segment.FileKind;
+import dev.odradek.log.segment.Segment;
+import dev.odradek.log.state.EpochHistory;
+import dev.odradek.log.state.Producers;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * Takes off a follower's log what its leader does not have. Nothing may be appended meanwhile.
+ *
+ * <p>It goes from the newest file to the oldest, so a crash leaves a log that the replica once had.
+ * The cut is synced, or a power cut could bring back records that make it look ahead of the others.
+ * After a failure the log cannot be used.
+ */
+public record Truncation(PartitionLog log) {
+  /** Removes the batch that holds or follows {@code offset}, and all after it. */
+  public void cutFrom(long offset) throws IOException {
+    change(
+        view -> {
+          if (offset <= view.startOffset()) {
+            clear(view, offset);
+          } else if (offset < view.endOffset()) {
+            cut(view, offset);
+          }
+        });
+  }
+
+  /** Removes everything, and goes on at {@code offset}. */
+  public void restartAt(long offset) throws IOException {
+    change(view -> clear(view, offset));
+  }
+
+  private interface Change {
+    void make(LogView view) throws IOException;
+  }
+
+  private void change(Change change) throws IOException {
+    log.upkeep()
+        .runAtOnce(
+            () -> {
+              synchronized (log.fileWork) {
+                log.checkOpen();
+                change.make(log.view());
+              }
+            });
+  }
+
+  private void cut(LogView view, long offset) throws IOException {
+    List<Segment> affected = view.segmentsFrom(offset);
+    Segment last = affected.get(0);
+    log.upkeep().mark(marks -> marks.knownUntil(last.baseOffset()));
+    delete(affected.subList(1, affected.size()));
+    last.cutFrom(offset);
+    view.segments().forEach(Segment::close);
+
+    LogRecovery.Recovered left = new LogRecovery(log.upkeep().context(), log.folder()).recover();
+    long startOffset = left.view().startOffset();
+    long endOffset = left.view().endOffset();
+    long highWatermark = Math.max(startOffset, Math.min(view.highWatermark(), endOffset));
+    log.restart(
+        new LogView(startOffset, highWatermark, endOffset, left.view().segments()),
+        left.epochs(),
+        left.producers());
+    // A send that is under way reads its file late, and must find no other records in their place.
+    Segment active = log.view().active();
+    if (active != null && active.extent().sizeBytes() > 0) {
+      log.roll(endOffset);
+    }
+  }
+
+  private void clear(LogView view, long offset) throws IOException {
+    PartitionFolder folder = log.folder();
+    log.upkeep().mark(marks -> marks.knownUntil(0));
+    delete(view.segments());
+    for (Path file : folder.disk().list(folder.path())) {
+      if (FileKind.PRODUCER_SNAPSHOT.isOf(file) || file.equals(folder.epochFile())) {
+        folder.disk().delete(file);
+      }
+    }
+    folder.disk().syncFolder(folder.path());
+    log.upkeep().mark(marks -> new Marks(offset, 0, 0, Marks.NEVER));
+    log.restart(
+        new LogView(offset, offset, offset, List.of()), new EpochHistory(), new Producers());
+  }
+
+  private void delete(List<Segment> segments) throws IOException {
+    for (int i = segments.size() - 1; i >= 0; i--) {
+      segments.get(i).delete();
+      log.folder().disk().syncFolder(log.folder().path());
+    }
+  }
+}

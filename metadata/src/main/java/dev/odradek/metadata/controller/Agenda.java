@@ -1,0 +1,161 @@
+package dev.odradek.metadata.controller;
+
+import static dev.odradek.platform.UserText.quote;
+
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.Leadership;
+import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.Placer;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.layout.LeadershipNodes;
+import dev.odradek.metadata.layout.NodePaths;
+import dev.odradek.metadata.layout.TopicNodes;
+import dev.odradek.metadata.settings.TopicSetting;
+import dev.odradek.metadata.settings.TopicSettings;
+import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.metadata.store.Write;
+import dev.odradek.metadata.store.WriteBatcher;
+import dev.odradek.protocol.TopicPartition;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One round of a controller's work: leaders for partitions, the ends of moves, ids and deletions.
+ */
+final class Agenda {
+  private static final Logger LOG = LoggerFactory.getLogger(Agenda.class);
+
+  /** They go in one write with their topic's node. The rest wait for the next round. */
+  private static final int MAX_MOVES_ENDED = 500;
+
+  private final MetadataStore store;
+  private final ClusterSnapshot cluster;
+  private final ControllerPolicy policy;
+  private final int epoch;
+  private final Set<Integer> active;
+  private final WriteBatcher writes;
+  private final List<Topic> tended = new ArrayList<>();
+  private final List<TopicPartition> electedUncleanly = new ArrayList<>();
+
+  Agenda(MetadataStore store, ClusterSnapshot cluster, ControllerPolicy policy, int epoch) {
+    this.store = store;
+    this.cluster = cluster;
+    this.policy = policy;
+    this.epoch = epoch;
+    active = cluster.activeBrokers();
+    writes = new WriteBatcher(store, new Write.Check(NodePaths.CONTROLLER_EPOCH, epoch));
+  }
+
+  void tend(Topic topic) {
+    TopicSettings settings = policy.topicDefaults().get().overriddenBy(topic.settings());
+    int minIsr = settings.int32(TopicSetting.MIN_INSYNC_REPLICAS);
+    List<Placement> partitions = new ArrayList<>();
+    List<Write> endedMoves = new ArrayList<>();
+    for (Placement partition : topic.partitions()) {
+      Leadership next = elect(topic, partition, settings);
+      Leadership moved =
+          partition.isMoving() && endedMoves.size() < 2 * MAX_MOVES_ENDED
+              ? Succession.afterMove(active, partition, minIsr)
+              : null;
+      if (next.differsFrom(partition.leadership())) {
+        writes.add(LeadershipNodes.change(topic, partition, next, epoch));
+        partitions.add(partition);
+      } else if (moved != null) {
+        endedMoves.addAll(LeadershipNodes.change(topic, partition, moved, epoch));
+        partitions.add(
+            new Placement(partition.index(), partition.target(), moved, partition.version()));
+      } else {
+        partitions.add(Topic.isInternal(topic.name()) ? grown(partition) : partition);
+      }
+    }
+    if (!partitions.equals(topic.partitions())) {
+      endedMoves.addAll(TopicNodes.assign(topic.with(partitions)));
+      writes.add(endedMoves);
+    }
+    tended.add(topic);
+  }
+
+  private Leadership elect(Topic topic, Placement partition, TopicSettings settings) {
+    Leadership safe =
+        Succession.among(active, partition, settings.int32(TopicSetting.MIN_INSYNC_REPLICAS));
+    Leadership next =
+        settings.allowsUncleanElection() ? Succession.unclean(active, partition, safe) : safe;
+    if (next.differsFrom(safe)) {
+      electedUncleanly.add(new TopicPartition(topic.name(), partition.index()));
+    }
+    return next;
+  }
+
+  /** A cluster that began as one broker is not left with one copy of its offsets. */
+  private Placement grown(Placement partition) {
+    int copies = Math.min(policy.internalReplicas(), active.size());
+    return partition.isMoving()
+            || partition.replicas().size() >= copies
+            || !partition.leadership().hasLeader()
+        ? partition
+        : partition.movingTo(new Placer(cluster).widen(partition, copies));
+  }
+
+  /** Returns whether everything was written. What has changed since {@code earlier} is reported. */
+  boolean finish(ClusterSnapshot earlier) {
+    boolean isWritten = writes.flush();
+    if (isWritten) {
+      report(earlier);
+    }
+    // Each in a write of its own, so that a node which people have mangled holds up no other topic.
+    cluster
+        .flaws()
+        .forEach(
+            (name, flaw) -> {
+              if (flaw.needsId()) {
+                writes.add(TopicNodes.identify(store, name));
+                writes.flush();
+              }
+            });
+    cluster.deletions().keySet().forEach(this::delete);
+    return isWritten;
+  }
+
+  private void delete(String name) {
+    if (cluster.isDeleting(name)) {
+      TopicNodes.remove(store, name, active).forEach(writes::add);
+    } else if (policy.deletesTopics()) {
+      writes.add(List.of(TopicNodes.decideDeletion(name)));
+    } else {
+      LOG.warn("Not deleting topic {}, because delete.topic.enable is false", quote(name));
+      writes.add(List.of(TopicNodes.refuseDeletion(name)));
+    }
+    writes.flush();
+  }
+
+  private void report(ClusterSnapshot earlier) {
+    if (!electedUncleanly.isEmpty()) {
+      LOG.warn(
+          "{} partitions, such as {}, are now led by a replica that was not in sync, as unclean.leader.election.enable allows. Records may be lost.",
+          electedUncleanly.size(),
+          electedUncleanly.get(0));
+    }
+    for (Topic topic : tended) {
+      List<Placement> offline =
+          topic.partitions().stream()
+              .filter(each -> !each.equals(earlier.partition(topic.name(), each.index())))
+              .filter(
+                  each ->
+                      !Succession.among(active, each, 1).hasLeader()
+                          && !each.leadership().hasLeader())
+              .toList();
+      if (!offline.isEmpty() && !active.isEmpty()) {
+        Placement first = offline.get(0);
+        LOG.warn(
+            "Topic {} has {} offline partitions. Partition {} is offline because {}",
+            topic.name(),
+            offline.size(),
+            first.index(),
+            first.leadership().whyLeaderless());
+      }
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package dev.odradek.metadata.store;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Packs groups of paths into few atomic reads of bounded size. */
+public final class ReadBatcher {
+  private static final int OVERHEAD_BYTES = 64;
+
+  private ReadBatcher() {}
+
+  /** For each group, nodes that were read at one moment, among which are the group's own. */
+  public static List<Map<String, Node>> readGroups(MetadataStore store, List<List<String>> groups) {
+    List<Map<String, Node>> results = new ArrayList<>();
+    while (results.size() < groups.size()) {
+      List<String> batch = new ArrayList<>();
+      int until = results.size();
+      for (int sizeBytes = 0;
+          until < groups.size() && sizeBytes < WriteBatcher.MAX_BYTES / 2;
+          until++) {
+        batch.addAll(groups.get(until));
+        sizeBytes +=
+            groups.get(until).stream().mapToInt(path -> path.length() + OVERHEAD_BYTES).sum();
+      }
+      results.addAll(Collections.nCopies(until - results.size(), store.read(batch)));
+    }
+    return results;
+  }
+
+  /** Reads any number of nodes, though not all at one moment. Absent ones are left out. */
+  public static Map<String, Node> readEach(MetadataStore store, List<String> paths) {
+    List<Map<String, Node>> results = readGroups(store, paths.stream().map(List::of).toList());
+    Map<String, Node> nodes = new LinkedHashMap<>();
+    for (int i = 0; i < paths.size(); i++) {
+      Node node = results.get(i).get(paths.get(i));
+      if (node != null) {
+        nodes.put(paths.get(i), node);
+      }
+    }
+    return nodes;
+  }
+}

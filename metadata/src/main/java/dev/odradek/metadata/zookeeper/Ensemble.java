@@ -1,0 +1,52 @@
+package dev.odradek.metadata.zookeeper;
+
+import static dev.odradek.platform.UserText.quote;
+
+import dev.odradek.platform.StartupException;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Where ZooKeeper is.
+ *
+ * @param servers each as host:port, with commas
+ * @param chroot the node that everything is below; empty for the root
+ */
+public record Ensemble(String servers, String chroot, int sessionTimeoutMs, int connectTimeoutMs) {
+  private static final Pattern SERVER =
+      Pattern.compile("(?:\\[[\\w:.%-]+]|[\\w.-]+)(?::(\\d{1,5}))?");
+  private static final Pattern CHROOT =
+      Pattern.compile("(/(?!\\.{1,2}(/|$))[\\w.@=+-]{1,100}){0,10}");
+
+  /** Reads the form of {@code zookeeper.connect}. */
+  public static Ensemble parse(String text, int sessionTimeoutMs, int connectTimeoutMs) {
+    int slash = text.contains("/") ? text.indexOf('/') : text.length();
+    List<String> servers =
+        Stream.of(text.substring(0, slash).split(","))
+            .map(String::strip)
+            .filter(each -> !each.isEmpty())
+            .toList();
+    String chroot = text.substring(slash).strip().replaceAll("/$", "");
+    if (servers.isEmpty()
+        || !servers.stream().allMatch(Ensemble::isServer)
+        || !CHROOT.matcher(chroot).matches()) {
+      throw new StartupException(
+          "Invalid value %s for zookeeper.connect: it must be host:port, or several with commas, and then at most one chroot, as in one:2181,two:2181/kafka."
+              .formatted(quote(text)));
+    }
+    return new Ensemble(String.join(",", servers), chroot, sessionTimeoutMs, connectTimeoutMs);
+  }
+
+  private static boolean isServer(String text) {
+    Matcher server = SERVER.matcher(text);
+    return server.matches()
+        && (server.group(1) == null || Integer.parseInt(server.group(1)) <= 0xffff);
+  }
+
+  @Override
+  public String toString() {
+    return "ZooKeeper at " + servers + chroot;
+  }
+}

@@ -1,0 +1,116 @@
+package dev.odradek.metadata.zookeeper;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.odradek.metadata.store.Write;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.Op;
+import org.apache.zookeeper.OpResult;
+import org.apache.zookeeper.ZooDefs;
+
+/**
+ * Makes a session's writes at most once, and knows whether they were made.
+ *
+ * <p>A write whose reply is lost may have landed, and a plain retry would then fail against itself.
+ * So each also steps the version of a node of the session's own. If a retry fails on that node, the
+ * first attempt has landed.
+ */
+final class ReceiptWriter {
+  private static final String RECEIPTS = "/receipts";
+  private static final int UNKNOWN = -1;
+  private static final int MAX_ATTEMPTS = 4;
+  private static final byte[] NO_DATA = {};
+
+  private final ZooKeeperSession session;
+  private final Ensemble ensemble;
+  private int version = UNKNOWN;
+
+  ReceiptWriter(ZooKeeperSession session, Ensemble ensemble) {
+    this.session = session;
+    this.ensemble = ensemble;
+  }
+
+  /** Returns false if a condition fails. */
+  boolean write(List<Write> writes) throws KeeperException, InterruptedException {
+    String receipt =
+        ensemble.chroot() + RECEIPTS + "/" + Long.toHexString(session.client.getSessionId());
+    int before = version == UNKNOWN ? renew(receipt) : version;
+    version = UNKNOWN;
+    List<Op> steps = new ArrayList<>(List.of(Op.setData(receipt, NO_DATA, before)));
+    writes.forEach(write -> steps.add(stepOf(write)));
+    for (int attempt = 1; ; attempt++) {
+      try {
+        boolean hasLanded = attempt(steps, attempt > 1);
+        version = hasLanded ? (before + 1) & Integer.MAX_VALUE : before;
+        return hasLanded;
+      } catch (KeeperException.ConnectionLossException e) {
+        if (attempt == MAX_ATTEMPTS || !session.awaitConnection(ensemble.sessionTimeoutMs())) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private boolean attempt(List<Op> steps, boolean isRetry)
+      throws KeeperException, InterruptedException {
+    try {
+      session.client.multi(steps);
+      return true;
+    } catch (KeeperException.BadVersionException
+        | KeeperException.NoNodeException
+        | KeeperException.NodeExistsException
+        | KeeperException.NotEmptyException e) {
+      if (((OpResult.ErrorResult) e.getResults().get(0)).getErr()
+          == KeeperException.Code.OK.intValue()) {
+        return false;
+      }
+      if (isRetry && e.code() == KeeperException.Code.BADVERSION) {
+        return true;
+      }
+      throw e;
+    }
+  }
+
+  /** Steps the receipt, so that no write that was given up on can land later. */
+  private int renew(String receipt) throws KeeperException, InterruptedException {
+    if (session.client.exists(receipt, false) == null) {
+      for (int slash = receipt.indexOf('/', 1);
+          slash > 0;
+          slash = receipt.indexOf('/', slash + 1)) {
+        create(receipt.substring(0, slash), CreateMode.PERSISTENT);
+      }
+      create(receipt, CreateMode.EPHEMERAL);
+    }
+    return session.client.setData(receipt, NO_DATA, Write.ANY_VERSION).getVersion();
+  }
+
+  private void create(String path, CreateMode mode) throws KeeperException, InterruptedException {
+    try {
+      if (session.client.exists(path, false) == null) {
+        session.client.create(path, NO_DATA, ZooDefs.Ids.OPEN_ACL_UNSAFE, mode);
+      }
+    } catch (KeeperException.NodeExistsException e) {
+      // Another broker has just made it.
+    }
+  }
+
+  private Op stepOf(Write write) {
+    String path = ensemble.chroot() + write.path();
+    if (write instanceof Write.Create create) {
+      return Op.create(
+          path,
+          create.data().getBytes(UTF_8),
+          ZooDefs.Ids.OPEN_ACL_UNSAFE,
+          create.isEphemeral() ? CreateMode.EPHEMERAL : CreateMode.PERSISTENT);
+    }
+    if (write instanceof Write.Update update) {
+      return Op.setData(path, update.data().getBytes(UTF_8), update.version());
+    }
+    return write instanceof Write.Delete delete
+        ? Op.delete(path, delete.version())
+        : Op.check(path, ((Write.Check) write).version());
+  }
+}

@@ -1,0 +1,83 @@
+package dev.odradek.metadata.zookeeper;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.metadata.store.StoreException;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.apache.zookeeper.AddWatchMode;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.WatchedEvent;
+import org.apache.zookeeper.Watcher;
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.client.ZKClientConfig;
+
+/** One session with ZooKeeper, through all of its connections, and its watch on the tree. */
+final class ZooKeeperSession implements Watcher {
+  /** A multi-read's answer is larger than any one node may be. */
+  private static final int MAX_RESPONSE_BYTES = 64 << 20;
+
+  final ZooKeeper client;
+  private final String chroot;
+  private final Consumer<String> listener;
+  private volatile CompletableFuture<Boolean> isConnected = new CompletableFuture<>();
+  private boolean isWatching;
+
+  ZooKeeperSession(Ensemble ensemble, Consumer<String> listener) {
+    this.chroot = ensemble.chroot();
+    this.listener = listener;
+    var settings = new ZKClientConfig();
+    settings.setProperty(ZKClientConfig.JUTE_MAXBUFFER, String.valueOf(MAX_RESPONSE_BYTES));
+    try {
+      client = new ZooKeeper(ensemble.servers(), ensemble.sessionTimeoutMs(), this, settings);
+    } catch (IOException e) {
+      throw new StoreException("Cannot open a socket for " + ensemble, e);
+    }
+  }
+
+  @Override
+  public void process(WatchedEvent event) {
+    if (event.getType() != Event.EventType.None) {
+      listener.accept(event.getPath().substring(chroot.length()));
+    } else if (event.getState() == Event.KeeperState.Disconnected) {
+      isConnected = isConnected.isDone() ? new CompletableFuture<>() : isConnected;
+    } else {
+      isConnected.complete(event.getState() == Event.KeeperState.SyncConnected);
+      listener.accept(MetadataStore.EVERYTHING); // Nothing is replayed after a reconnect.
+    }
+  }
+
+  boolean hasEnded() {
+    return !client.getState().isAlive();
+  }
+
+  /** Returns false if there is no connection in time. */
+  boolean awaitConnection(long timeoutMs) throws InterruptedException {
+    try {
+      return isConnected.get(timeoutMs, MILLISECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      return false;
+    }
+  }
+
+  /**
+   * The answer comes on the thread that gives notices, and so after all that were sent before it.
+   */
+  void sync() throws KeeperException, InterruptedException {
+    String root = chroot.isEmpty() ? "/" : chroot;
+    if (!isWatching) {
+      client.addWatch(root, AddWatchMode.PERSISTENT_RECURSIVE);
+      isWatching = true;
+    }
+    var answer = new CompletableFuture<KeeperException.Code>();
+    client.sync(
+        root, (code, path, context) -> answer.complete(KeeperException.Code.get(code)), null);
+    if (answer.join() != KeeperException.Code.OK) {
+      throw KeeperException.create(answer.join());
+    }
+  }
+}

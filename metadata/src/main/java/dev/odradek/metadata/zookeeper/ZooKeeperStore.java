@@ -1,0 +1,183 @@
+package dev.odradek.metadata.zookeeper;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.metadata.store.Node;
+import dev.odradek.metadata.store.StoreException;
+import dev.odradek.metadata.store.Write;
+import dev.odradek.platform.Clock;
+import dev.odradek.platform.StartupException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.Op;
+import org.apache.zookeeper.OpResult;
+
+/**
+ * A store in ZooKeeper. While there is no connection its calls fail at once, and when a session is
+ * lost the next call opens another.
+ */
+public final class ZooKeeperStore implements MetadataStore {
+  /** Above {@code jute.maxbuffer}, a server drops the connection and does not say why. */
+  private static final int MAX_WRITE_BYTES = 1_000_000;
+
+  private interface Call<T> {
+    T make() throws KeeperException, InterruptedException;
+  }
+
+  private final Ensemble ensemble;
+  private volatile Consumer<String> listener = path -> {};
+  private ZooKeeperSession session;
+  private ReceiptWriter writer;
+  private boolean isClosed;
+
+  private ZooKeeperStore(Ensemble ensemble) {
+    this.ensemble = ensemble;
+    openSession();
+  }
+
+  private void openSession() {
+    session = new ZooKeeperSession(ensemble, path -> listener.accept(path));
+    writer = new ReceiptWriter(session, ensemble);
+  }
+
+  /** Returns once there is a session, or throws {@link StartupException}. It writes nothing. */
+  public static MetadataStore connect(Ensemble ensemble, Clock clock) {
+    var store = new ZooKeeperStore(ensemble);
+    long deadlineMs = clock.monotonicMs() + ensemble.connectTimeoutMs();
+    while (true) {
+      try {
+        store.call(Math.max(0, deadlineMs - clock.monotonicMs()), store::syncSession);
+        return store;
+      } catch (StoreException e) {
+        boolean isTooOld = e.getCause() instanceof KeeperException.UnimplementedException;
+        if (isTooOld
+            || clock.monotonicMs() >= deadlineMs
+            || Thread.currentThread().isInterrupted()) {
+          store.close();
+          throw new StartupException(
+              isTooOld
+                  ? ensemble
+                      + " is older than 3.6. Nothing was changed. Upgrade it, or run bin/zookeeper-server-start.sh."
+                  : "%s did not answer within %d ms. Nothing was changed. Start it, or check zookeeper.connect and zookeeper.connection.timeout.ms."
+                      .formatted(ensemble, ensemble.connectTimeoutMs()),
+              e);
+        }
+      }
+    }
+  }
+
+  private <T> T call(long patienceMs, Call<T> call) {
+    if (session.hasEnded() && !isClosed) {
+      openSession();
+    }
+    try {
+      if (!session.awaitConnection(patienceMs)) {
+        throw new KeeperException.ConnectionLossException();
+      }
+      return call.make();
+    } catch (KeeperException.ConnectionLossException | KeeperException.SessionExpiredException e) {
+      throw new StoreException(ensemble + " cannot be reached", e);
+    } catch (KeeperException e) {
+      throw new StoreException(ensemble + " refused a request: " + e.getMessage(), e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new StoreException("Interrupted while waiting for " + ensemble, e);
+    }
+  }
+
+  @Override
+  public Map<String, Node> read(List<String> paths) {
+    return call(
+        0,
+        () -> {
+          List<OpResult> results =
+              session.client.multi(
+                  paths.stream().map(path -> Op.getData(ensemble.chroot() + path)).toList());
+          Map<String, Node> nodes = new HashMap<>();
+          for (int i = 0; i < paths.size(); i++) {
+            if (results.get(i) instanceof OpResult.GetDataResult found) {
+              byte[] data = requireNonNullElse(found.getData(), new byte[0]);
+              nodes.put(
+                  paths.get(i), new Node(new String(data, UTF_8), found.getStat().getVersion()));
+            } else {
+              requireAbsence((OpResult.ErrorResult) results.get(i), paths.get(i));
+            }
+          }
+          return nodes;
+        });
+  }
+
+  /** A node that may not be read must not pass for one that has been deleted. */
+  private static void requireAbsence(OpResult.ErrorResult result, String path)
+      throws KeeperException {
+    var code = KeeperException.Code.get(result.getErr());
+    if (code != KeeperException.Code.NONODE) {
+      throw KeeperException.create(code, path);
+    }
+  }
+
+  @Override
+  public List<String> children(String path) {
+    return call(
+        0,
+        () -> {
+          try {
+            return session.client.getChildren(ensemble.chroot() + path, false);
+          } catch (KeeperException.NoNodeException e) {
+            return List.of();
+          }
+        });
+  }
+
+  @Override
+  public boolean write(List<Write> writes) {
+    if (Write.sizeBytes(writes) > MAX_WRITE_BYTES) {
+      throw new StoreException(
+          "The change is above the 1 MB that ZooKeeper takes. Use fewer partitions in one topic",
+          null);
+    }
+    boolean hasLanded = call(0, () -> writer.write(writes));
+    if (hasLanded) { // ZooKeeper's own notices come later, and a writer expects to see its write.
+      writes.stream()
+          .filter(write -> !(write instanceof Write.Check))
+          .map(Write::path)
+          .forEach(listener);
+    }
+    return hasLanded;
+  }
+
+  @Override
+  public void watch(Consumer<String> listener) {
+    this.listener = listener;
+  }
+
+  @Override
+  public void sync() {
+    call(0, this::syncSession);
+  }
+
+  private boolean syncSession() throws KeeperException, InterruptedException {
+    session.sync();
+    return true;
+  }
+
+  @Override
+  public long sessionId() {
+    return session.client.getSessionId();
+  }
+
+  @Override
+  public void close() {
+    isClosed = true;
+    try {
+      session.client.close(ensemble.sessionTimeoutMs());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package dev.odradek.metadata.admin;
+
+import static dev.odradek.protocol.ErrorCode.POLICY_VIOLATION;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.Leadership;
+import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.Registration;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.settings.BrokerValues;
+import dev.odradek.metadata.settings.TopicSettings;
+import dev.odradek.protocol.Uuid;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+
+class TopicPlannerTest {
+  @Test
+  void aFullBrokerTakesNoMorePartitions() throws Refusal {
+    var partition = new Placement(0, List.of(1), Leadership.UNSTARTED, 0);
+    var large =
+        new Topic(
+            "large",
+            Uuid.random(),
+            Collections.nCopies(TopicPlanner.MAX_PARTITIONS_PER_BROKER - 1, partition),
+            Map.of(),
+            0);
+    var brokers =
+        new TreeMap<>(Map.of(1, new Registration(1, List.of(), null, Uuid.ZERO, 0, false)));
+    var planner =
+        new TopicPlanner(
+            new ClusterSnapshot(
+                "", 1, brokers, Map.of("large", large), Map.of(), Map.of(), Map.of(), Map.of()),
+            new TopicPolicy(1, 1, () -> new TopicSettings(BrokerValues.fixed(Map.of()))));
+
+    planner.plan(TopicSpec.withDefaults("last"));
+
+    assertThatThrownBy(() -> planner.plan(TopicSpec.withDefaults("more")))
+        .isInstanceOfSatisfying(
+            Refusal.class, refusal -> assertThat(refusal.error()).isEqualTo(POLICY_VIOLATION));
+  }
+}

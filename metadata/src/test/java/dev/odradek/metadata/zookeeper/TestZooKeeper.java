@@ -1,0 +1,54 @@
+package dev.odradek.metadata.zookeeper;
+
+import dev.odradek.platform.Proxy;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.zookeeper.server.ServerCnxnFactory;
+import org.apache.zookeeper.server.ZooKeeperServer;
+
+/** Apache's own ZooKeeper server, in this process. */
+public final class TestZooKeeper implements AutoCloseable {
+  private static final int TICK_MS = 200;
+
+  private final Path folder;
+  private final int port = Proxy.freePort();
+  private ZooKeeperServer server;
+  private ServerCnxnFactory connections;
+
+  public TestZooKeeper(Path folder) throws IOException, InterruptedException {
+    this.folder = Files.createDirectories(folder);
+    start();
+  }
+
+  public void start() throws IOException, InterruptedException {
+    server = new ZooKeeperServer(folder.toFile(), folder.toFile(), TICK_MS);
+    server.setMaxSessionTimeout(60_000);
+    connections =
+        ServerCnxnFactory.createFactory(
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
+    connections.startup(server);
+  }
+
+  public int port() {
+    return port;
+  }
+
+  public String address() {
+    return "127.0.0.1:" + port;
+  }
+
+  public void expireAllSessions() {
+    List.copyOf(server.getZKDatabase().getSessionWithTimeOuts().keySet())
+        .forEach(server::closeSession);
+  }
+
+  @Override
+  public void close() throws IOException {
+    connections.shutdown();
+    server.getTxnLogFactory().close();
+  }
+}

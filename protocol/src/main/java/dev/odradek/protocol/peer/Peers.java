@@ -1,0 +1,29 @@
+package dev.odradek.protocol.peer;
+
+import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.protocol.wire.Message;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/** Opens connections to other brokers. */
+public interface Peers {
+  /** Returns at once. Requests wait for the connection, and fail with it. */
+  Link connect(String host, int port);
+
+  /** One connection. Answers come in the order of their requests. */
+  interface Link {
+    /** Sends the API's highest version. The reader borrows the response's records. */
+    <R> CompletableFuture<R> call(ApiKey key, Message request, Function<Message, R> reader);
+
+    CompletableFuture<Ending> whenEnded();
+
+    void close();
+  }
+
+  /** How a link came to its end. */
+  enum Ending {
+    /** The host answered that nothing listens on the port. */
+    REFUSED,
+    OTHERWISE
+  }
+}

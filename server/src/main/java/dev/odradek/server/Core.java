@@ -1,0 +1,198 @@
+package dev.odradek.server;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.coordinator.GroupCoordinator;
+import dev.odradek.log.LogContext;
+import dev.odradek.log.file.OpenFiles;
+import dev.odradek.log.store.LogStore;
+import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.ClusterListener;
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.metadata.cluster.Registration;
+import dev.odradek.metadata.controller.Controller;
+import dev.odradek.metadata.controller.Lookout;
+import dev.odradek.metadata.controller.Membership;
+import dev.odradek.platform.Clock;
+import dev.odradek.platform.Threads;
+import dev.odradek.replica.IsrKeeper;
+import dev.odradek.replica.ReplicaManager;
+import dev.odradek.replica.ReplicaSettings;
+import dev.odradek.replica.follow.Fetchers;
+import dev.odradek.replica.upkeep.Mover;
+import dev.odradek.server.api.DispatchTable;
+import dev.odradek.server.settings.BrokerSetting;
+import dev.odradek.server.settings.BrokerSettings;
+import dev.odradek.server.settings.LiveSettings;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.function.Supplier;
+
+/**
+ * A broker without its listening sockets: logs, replicas, groups and its share of the controller.
+ */
+final class Core {
+  private static final int MAX_OPEN_FILES = 2048;
+  private static final int CORES = Runtime.getRuntime().availableProcessors();
+  private static final long HAND_OVER_MS = 10_000;
+
+  private final BrokerSettings settings;
+
+  private final Seat seat;
+  private final LiveSettings live;
+  private final ReplicaManager replicas;
+  private final Membership membership;
+  private final Cluster cluster;
+  private final ExecutorService metadataThread;
+  private final List<ClusterListener> listeners = new ArrayList<>();
+  private final Apis apis;
+  private final CompletableFuture<String> ousted = new CompletableFuture<>();
+
+  /** What acts by itself, and not on a request. */
+  private final Teardown reactions = new Teardown();
+
+  private Supplier<OptionalLong> cleanEpoch = OptionalLong::empty;
+
+  /** Opens the logs. Whatever it starts, even if it then fails, is stopped by {@code teardown}. */
+  Core(
+      BrokerSettings settings,
+      Machine machine,
+      Seat seat,
+      List<Endpoint> published,
+      Teardown teardown)
+      throws IOException {
+    this.settings = settings;
+
+    this.seat = seat;
+    Clock clock = machine.clock();
+    live = new LiveSettings(settings);
+    teardown.add(live::close);
+    ExecutorService upkeep = machine.pools().open("upkeep", Machine.ELASTIC);
+    teardown.add(() -> Threads.finish(upkeep)); // After the logs, whose closing ends its work.
+    ExecutorService background = machine.pools().open("background", Math.max(2, CORES / 2));
+    var logs =
+        new LogStore(
+            new LogContext(new OpenFiles(machine.disk(), MAX_OPEN_FILES), clock, background),
+            seat.folders().joinCluster(seat.clusterId()));
+    teardown.add(() -> logs.close(cleanEpoch.get()));
+    teardown.add(() -> Threads.finish(background));
+    ReplicaSettings replication = PartSettings.ofReplicas(live);
+    replicas = new ReplicaManager(replication, logs, clock);
+    teardown.add(replicas::resignAll);
+    var groups =
+        new GroupCoordinator(
+            settings.nodeId(),
+            ReplicatedLog.opener(
+                replicas, settings.int32(BrokerSetting.OFFSETS_COMMIT_TIMEOUT_MS), clock),
+            PartSettings.ofGroups(settings),
+            clock,
+            background);
+    teardown.add(groups::close);
+    ExecutorService workers = machine.pools().open("worker", Math.max(2, CORES));
+    teardown.add(() -> Threads.finish(workers));
+    metadataThread = machine.pools().open("metadata", 1);
+    cluster = new Cluster(seat.clusterId(), seat.store(), metadataThread, clock);
+    teardown.add(cluster::close);
+    teardown.add(this::freeze);
+
+    var self =
+        new Registration(
+            settings.nodeId(),
+            published,
+            settings.text(BrokerSetting.BROKER_RACK.setting()),
+            seat.folders().first().directoryId(),
+            -1,
+            false);
+    membership = new Membership(seat.store(), self, replicas, clock, ousted::complete);
+    ousted.thenRun(replicas::resignAll);
+    var controller =
+        new Controller(settings.nodeId(), seat.store(), PartSettings.ofController(live), clock);
+    listeners.addAll(List.of(live, replicas));
+    if (!seat.isAlone()) {
+      listeners.add(
+          reactions.keep(
+              new Fetchers(
+                  PartSettings.ofFetchers(live), replicas, machine.peers(), clock, upkeep)));
+      listeners.add(
+          reactions.keep(
+              new Lookout(
+                  settings.nodeId(),
+                  settings.interBrokerListener(),
+                  cluster,
+                  machine.peers(),
+                  clock)));
+    }
+    listeners.add(groups);
+    listeners.add(
+        reactions.keep(new IsrKeeper(replication, cluster, replicas, clock, metadataThread)));
+    listeners.add(
+        reactions.keep(
+            new Chores(
+                live,
+                replicas,
+                groups,
+                () -> cluster.change((store, now) -> controller.restorePreferredLeaders(now)),
+                clock,
+                upkeep)));
+    listeners.add(controller);
+    apis =
+        new Apis(
+            live, cluster, seat.isAlone(), replicas, new Mover(upkeep), groups, clock, workers);
+  }
+
+  /** Registers the broker. It waits for the store. */
+  void join() {
+    membership.join(seat.clusterId());
+    cleanEpoch = membership::epochToVouchFor;
+  }
+
+  /** Takes up the roles that the cluster gives it, and is then ready for requests. */
+  CompletableFuture<DispatchTable> follow() {
+    return cluster.follow(membership, listeners).thenApply(done -> apis.table());
+  }
+
+  /**
+   * Completes with the reason, if another process takes this broker's id. It then serves nothing.
+   */
+  CompletableFuture<String> whenOusted() {
+    return ousted;
+  }
+
+  /** Completes once other brokers have taken over what they can, or that has been given up on. */
+  CompletableFuture<Boolean> handOver() {
+    if (cluster.snapshot().brokers().size() < 2
+        || metadataThread.isShutdown()
+        || !settings.flag(BrokerSetting.CONTROLLED_SHUTDOWN_ENABLE)) {
+      return completedFuture(false);
+    }
+    return cluster
+        .change((store, snapshot) -> membership.announceStop())
+        .thenCompose(
+            isAnnounced ->
+                isAnnounced
+                    ? cluster.await(this::isRelieved, HAND_OVER_MS).thenApply(this::isRelieved)
+                    : completedFuture(false))
+        .exceptionally(storeIsAway -> false);
+  }
+
+  private boolean isRelieved(ClusterSnapshot snapshot) {
+    return snapshot.topics().values().stream()
+        .flatMap(topic -> topic.partitions().stream())
+        .noneMatch(partition -> partition.leadership().isr().contains(settings.nodeId()));
+  }
+
+  /** Stops reacting to the cluster. Requests are still served. */
+  void freeze() {
+    Threads.finish(metadataThread);
+    reactions.run();
+  }
+
+  ReplicaManager replicas() {
+    return replicas;
+  }
+}

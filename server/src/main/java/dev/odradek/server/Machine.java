@@ -1,0 +1,27 @@
+package dev.odradek.server;
+
+import dev.odradek.platform.Clock;
+import dev.odradek.platform.Disk;
+import dev.odradek.platform.Threads;
+import dev.odradek.protocol.peer.Peers;
+import java.util.concurrent.ExecutorService;
+
+/**
+ * All that a broker's core has of the world around it, so that a simulation can stand in for it.
+ */
+record Machine(Disk disk, Clock clock, Peers peers, Pools pools) {
+  /** As a number of threads: one for each task. */
+  static final int ELASTIC = 0;
+
+  interface Pools {
+    ExecutorService open(String job, int threads);
+  }
+
+  static Machine withThreads(Disk disk, Clock clock, Peers peers) {
+    return new Machine(
+        disk,
+        clock,
+        peers,
+        (job, threads) -> threads == ELASTIC ? Threads.elastic(job) : Threads.pool(job, threads));
+  }
+}

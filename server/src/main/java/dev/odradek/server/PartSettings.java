@@ -1,0 +1,92 @@
+package dev.odradek.server;
+
+import static dev.odradek.server.settings.BrokerSetting.CONNECTIONS_MAX_IDLE_MS;
+import static dev.odradek.server.settings.BrokerSetting.DELETE_TOPIC_ENABLE;
+import static dev.odradek.server.settings.BrokerSetting.FOLLOWER_REPLICATION_THROTTLED_RATE;
+import static dev.odradek.server.settings.BrokerSetting.GROUP_INITIAL_REBALANCE_DELAY_MS;
+import static dev.odradek.server.settings.BrokerSetting.GROUP_MAX_SESSION_TIMEOUT_MS;
+import static dev.odradek.server.settings.BrokerSetting.GROUP_MAX_SIZE;
+import static dev.odradek.server.settings.BrokerSetting.GROUP_MIN_SESSION_TIMEOUT_MS;
+import static dev.odradek.server.settings.BrokerSetting.LEADER_REPLICATION_THROTTLED_RATE;
+import static dev.odradek.server.settings.BrokerSetting.NUM_NETWORK_THREADS;
+import static dev.odradek.server.settings.BrokerSetting.OFFSETS_RETENTION_MINUTES;
+import static dev.odradek.server.settings.BrokerSetting.OFFSETS_TOPIC_REPLICATION_FACTOR;
+import static dev.odradek.server.settings.BrokerSetting.QUEUED_MAX_REQUEST_BYTES;
+import static dev.odradek.server.settings.BrokerSetting.REPLICA_FETCH_MAX_BYTES;
+import static dev.odradek.server.settings.BrokerSetting.REPLICA_FETCH_MIN_BYTES;
+import static dev.odradek.server.settings.BrokerSetting.REPLICA_FETCH_RESPONSE_MAX_BYTES;
+import static dev.odradek.server.settings.BrokerSetting.REPLICA_FETCH_WAIT_MAX_MS;
+import static dev.odradek.server.settings.BrokerSetting.REPLICA_LAG_TIME_MAX_MS;
+import static dev.odradek.server.settings.BrokerSetting.REPLICA_SOCKET_TIMEOUT_MS;
+import static dev.odradek.server.settings.BrokerSetting.SOCKET_LISTEN_BACKLOG_SIZE;
+import static dev.odradek.server.settings.BrokerSetting.SOCKET_RECEIVE_BUFFER_BYTES;
+import static dev.odradek.server.settings.BrokerSetting.SOCKET_REQUEST_MAX_BYTES;
+import static dev.odradek.server.settings.BrokerSetting.SOCKET_SEND_BUFFER_BYTES;
+import static java.util.concurrent.TimeUnit.MINUTES;
+
+import dev.odradek.coordinator.group.GroupSettings;
+import dev.odradek.metadata.controller.ControllerPolicy;
+import dev.odradek.replica.ReplicaSettings;
+import dev.odradek.replica.follow.FetchSettings;
+import dev.odradek.server.api.topic.AutoTopics;
+import dev.odradek.server.network.NetworkSettings;
+import dev.odradek.server.settings.BrokerSettings;
+import dev.odradek.server.settings.LiveSettings;
+
+/** A broker's settings, in the forms that its parts take. */
+final class PartSettings {
+  private PartSettings() {}
+
+  static NetworkSettings ofNetwork(BrokerSettings settings) {
+    long maxQueuedBytes = settings.int64(QUEUED_MAX_REQUEST_BYTES);
+    return new NetworkSettings(
+        settings.isSet(NUM_NETWORK_THREADS)
+            ? settings.int32(NUM_NETWORK_THREADS)
+            : Math.min(Runtime.getRuntime().availableProcessors(), 8),
+        settings.int32(SOCKET_REQUEST_MAX_BYTES),
+        maxQueuedBytes > 0 ? maxQueuedBytes : Long.MAX_VALUE,
+        settings.int64(CONNECTIONS_MAX_IDLE_MS),
+        settings.int32(SOCKET_SEND_BUFFER_BYTES),
+        settings.int32(SOCKET_RECEIVE_BUFFER_BYTES),
+        settings.int32(SOCKET_LISTEN_BACKLOG_SIZE));
+  }
+
+  static GroupSettings ofGroups(BrokerSettings settings) {
+    return new GroupSettings(
+        settings.int32(GROUP_MIN_SESSION_TIMEOUT_MS),
+        settings.int32(GROUP_MAX_SESSION_TIMEOUT_MS),
+        settings.int32(GROUP_INITIAL_REBALANCE_DELAY_MS),
+        settings.int32(GROUP_MAX_SIZE),
+        MINUTES.toMillis(settings.int64(OFFSETS_RETENTION_MINUTES)));
+  }
+
+  static ReplicaSettings ofReplicas(LiveSettings live) {
+    return new ReplicaSettings(
+        live.current().nodeId(),
+        live.current().int64(REPLICA_LAG_TIME_MAX_MS),
+        live::topicDefaults,
+        () -> live.current().int64(LEADER_REPLICATION_THROTTLED_RATE));
+  }
+
+  static FetchSettings ofFetchers(LiveSettings live) {
+    BrokerSettings settings = live.current();
+    return new FetchSettings(
+        settings.nodeId(),
+        settings.interBrokerListener(),
+        settings.int32(REPLICA_FETCH_WAIT_MAX_MS),
+        settings.int32(REPLICA_FETCH_MIN_BYTES),
+        settings.int32(REPLICA_FETCH_MAX_BYTES),
+        settings.int32(REPLICA_FETCH_RESPONSE_MAX_BYTES),
+        settings.int64(REPLICA_SOCKET_TIMEOUT_MS),
+        () -> live.current().int64(FOLLOWER_REPLICATION_THROTTLED_RATE));
+  }
+
+  static ControllerPolicy ofController(LiveSettings live) {
+    return new ControllerPolicy(
+        live::topicDefaults,
+        live.current().flag(DELETE_TOPIC_ENABLE),
+        live.current().isSet(OFFSETS_TOPIC_REPLICATION_FACTOR)
+            ? 0
+            : AutoTopics.OffsetsTopic.USUAL_REPLICAS);
+  }
+}

@@ -1,0 +1,77 @@
+package dev.odradek.server;
+
+import dev.odradek.log.store.DataFolder;
+import dev.odradek.log.store.DataFolders;
+import dev.odradek.metadata.controller.Membership;
+import dev.odradek.metadata.layout.TreeRoot;
+import dev.odradek.metadata.store.LocalTree;
+import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.metadata.zookeeper.Ensemble;
+import dev.odradek.metadata.zookeeper.ZooKeeperStore;
+import dev.odradek.platform.StartupException;
+import dev.odradek.server.settings.BrokerSettings;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A broker's place in a cluster: its session with the store, and the data folders that go with it.
+ *
+ * @param isAlone whether no other broker can ever use the store
+ */
+record Seat(DataFolders folders, MetadataStore store, String clusterId, boolean isAlone) {
+  private static final String ZOOKEEPER = "zookeeper.connect";
+
+  /**
+   * Founds a cluster if the store and the folders are all new. It changes nothing if they do not
+   * fit.
+   */
+  static Seat take(
+      BrokerSettings settings,
+      Machine machine,
+      @Nullable Supplier<MetadataStore> shared,
+      Teardown teardown)
+      throws IOException {
+    Path home = settings.dataFolders().get(0);
+    if (LocalCluster.isHome(machine.disk(), home)) {
+      throw new StartupException(
+          "The data folder %s is that of several brokers. Nothing was changed. Add --brokers, or choose another folder with --data-dir."
+              .formatted(home));
+    }
+    DataFolders folders = teardown.keep(new DataFolders(machine.disk(), settings.dataFolders()));
+    folders.open(settings.nodeId());
+    Ensemble ensemble = settings.ensemble();
+    if (ensemble != null && folders.hasMetadata()) {
+      throw new StartupException(
+          "The data folder %s holds the metadata of a broker that ran alone. Nothing was changed. Add --move-metadata to a bin/odradek command with these settings, once, or remove %s."
+              .formatted(folders.first().path(), ZOOKEEPER));
+    }
+    MetadataStore store =
+        teardown.keep(
+            shared != null
+                ? shared.get()
+                : ensemble != null
+                    ? ZooKeeperStore.connect(ensemble, machine.clock())
+                    : teardown
+                        .keep(new LocalTree(machine.disk(), folders.metadataFolder()))
+                        .newSession());
+    String clusterId = TreeRoot.clusterId(store);
+    if (clusterId == null) {
+      folders.anyUsed().ifPresent(used -> refuseEmptyStore(used, ensemble));
+      clusterId = TreeRoot.found(store);
+    }
+    folders.requireCluster(clusterId);
+    Membership.requireFreeId(store, settings.nodeId(), folders.first().directoryId());
+    return new Seat(folders, store, clusterId, shared == null && ensemble == null);
+  }
+
+  private static void refuseEmptyStore(DataFolder used, @Nullable Ensemble ensemble) {
+    throw new StartupException(
+        ensemble == null
+            ? "The data folder %s has lost its metadata/journal, which lists its topics. Nothing was changed. Restore that file, add the folder that has it to log.dirs, or choose an empty folder. If it is a cluster's, set %s."
+                .formatted(used.path(), ZOOKEEPER)
+            : "%s is empty, but the data folder %s holds data of cluster %s. Nothing was changed. Check %s and its chroot, or restore ZooKeeper's data. To start a new cluster, choose an empty folder."
+                .formatted(ensemble, used.path(), used.clusterId(), ZOOKEEPER));
+  }
+}

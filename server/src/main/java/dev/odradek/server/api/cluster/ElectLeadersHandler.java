@@ -1,0 +1,82 @@
+package dev.odradek.server.api.cluster;
+
+import static dev.odradek.protocol.ErrorCode.ELECTION_NOT_NEEDED;
+import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.metadata.admin.PartitionAdmin;
+import dev.odradek.metadata.admin.Refusal;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.message.ElectLeadersRequest;
+import dev.odradek.protocol.message.ElectLeadersResponse;
+import dev.odradek.protocol.message.ElectLeadersResponse.PartitionResult;
+import dev.odradek.protocol.message.ElectLeadersResponse.ReplicaElectionResult;
+import dev.odradek.server.api.ApiHandler;
+import dev.odradek.server.api.Caller;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+/** ElectLeaders, v0-2. v1 adds unclean elections. */
+public record ElectLeadersHandler(PartitionAdmin admin) implements ApiHandler<ElectLeadersRequest> {
+  private static final byte PREFERRED = 0;
+  private static final byte UNCLEAN = 1;
+
+  @Override
+  public CompletableFuture<ElectLeadersResponse> handle(
+      Caller caller, ElectLeadersRequest request) {
+    if (request.electionType() != PREFERRED && request.electionType() != UNCLEAN) {
+      return completedFuture(new ElectLeadersResponse().errorCode(INVALID_REQUEST));
+    }
+    var named = request.topicPartitions();
+    Stream<TopicPartition> partitions =
+        named == null
+            ? admin.cluster().snapshot().topics().values().stream()
+                .flatMap(
+                    topic ->
+                        topic.partitions().stream()
+                            .map(each -> new TopicPartition(topic.name(), each.index())))
+            : named.stream()
+                .flatMap(
+                    topic ->
+                        topic.partitions().stream()
+                            .map(index -> new TopicPartition(topic.topic(), index)));
+    return admin
+        .elect(partitions.distinct().toList(), request.electionType() == UNCLEAN)
+        .thenApply(refusals -> describe(refusals, named == null));
+  }
+
+  /** Whoever asks for all partitions hears only of those that needed an election. */
+  private static ElectLeadersResponse describe(
+      Map<TopicPartition, Optional<Refusal>> refusals, boolean isForAll) {
+    Map<String, List<PartitionResult>> byTopic = new LinkedHashMap<>();
+    refusals.forEach(
+        (name, refusal) -> {
+          ErrorCode error = refusal.map(Refusal::error).orElse(NONE);
+          if (!isForAll || error != ELECTION_NOT_NEEDED) {
+            byTopic
+                .computeIfAbsent(name.topic(), topic -> new ArrayList<>())
+                .add(
+                    new PartitionResult()
+                        .partitionId(name.partition())
+                        .errorCode(error)
+                        .errorMessage(refusal.map(Refusal::getMessage).orElse(null)));
+          }
+        });
+    return new ElectLeadersResponse()
+        .replicaElectionResults(
+            byTopic.entrySet().stream()
+                .map(
+                    each ->
+                        new ReplicaElectionResult()
+                            .topic(each.getKey())
+                            .partitionResult(each.getValue()))
+                .toList());
+  }
+}

@@ -1,0 +1,12 @@
+/**
+ * The APIs with which operators choose leaders and move replicas between brokers.
+ *
+ * <p>Thread: the connection's event loop; a change is checked and made on the metadata thread.
+ *
+ * <p>May import: platform, protocol, protocol.wire, protocol.message, metadata, metadata.admin,
+ * metadata.cluster, server.api.
+ */
+@NullMarked
+package dev.odradek.server.api.cluster;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,47 @@
+package dev.odradek.server.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.metadata.layout.BrokerNodes;
+import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.metadata.store.StoreException;
+import dev.odradek.metadata.zookeeper.Ensemble;
+import dev.odradek.metadata.zookeeper.ZooKeeperStore;
+import dev.odradek.platform.StartupException;
+import dev.odradek.platform.SystemClock;
+import dev.odradek.server.logging.ConsoleLog;
+
+/** For {@code --zookeeper} in the scripts: prints the addresses of a cluster's live brokers. */
+public final class FindBrokers {
+  private static final int PATIENCE_MS = 10_000;
+
+  private FindBrokers() {}
+
+  public static void main(String[] words) {
+    ConsoleLog.install();
+    try {
+      System.out.println(addresses(Ensemble.parse(words[0], PATIENCE_MS, PATIENCE_MS)));
+    } catch (StartupException | StoreException e) {
+      System.err.println(e.getMessage());
+      System.exit(1);
+    }
+  }
+
+  private static String addresses(Ensemble ensemble) {
+    try (var clock = new SystemClock();
+        MetadataStore store = ZooKeeperStore.connect(ensemble, clock)) {
+      String addresses =
+          BrokerNodes.readAll(store).values().stream()
+              .flatMap(broker -> broker.endpoints().stream().limit(1))
+              .map(Endpoint::address)
+              .collect(joining(","));
+      if (addresses.isEmpty()) {
+        throw new StartupException(
+            "No broker is registered in %s. Start one with that zookeeper.connect, or use --bootstrap-server."
+                .formatted(ensemble));
+      }
+      return addresses;
+    }
+  }
+}

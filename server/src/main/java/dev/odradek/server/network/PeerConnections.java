@@ -1,0 +1,79 @@
+package dev.odradek.server.network;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.odradek.protocol.peer.Peers;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A broker's connections to the others. They have event loops of their own, from the first use on.
+ */
+public final class PeerConnections implements Peers, AutoCloseable {
+  private static final int CONNECT_TIMEOUT_MS = 5000;
+
+  private final int threads;
+  private @Nullable EventLoopGroup loops;
+
+  public PeerConnections(int threads) {
+    this.threads = threads;
+  }
+
+  @Override
+  public synchronized Link connect(String host, int port) {
+    if (loops == null) {
+      loops =
+          new MultiThreadIoEventLoopGroup(
+              threads, new DefaultThreadFactory("odradek-peers", true), NioIoHandler.newFactory());
+    }
+    EventLoop loop = loops.next();
+    var link = new PeerLink(loop);
+    link.await(
+        new Bootstrap()
+            .group(loop)
+            .channel(NioSocketChannel.class)
+            .option(ChannelOption.TCP_NODELAY, true)
+            .option(ChannelOption.SO_KEEPALIVE, true)
+            .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MS)
+            .option(
+                ChannelOption.RECVBUF_ALLOCATOR,
+                new AdaptiveRecvByteBufAllocator(256, 16 << 10, 1 << 20))
+            .handler(
+                new ChannelInitializer<SocketChannel>() {
+                  @Override
+                  protected void initChannel(SocketChannel channel) {
+                    channel
+                        .pipeline()
+                        .addLast(
+                            new LengthFieldBasedFrameDecoder(
+                                Integer.MAX_VALUE, 0, Integer.BYTES, 0, Integer.BYTES),
+                            link);
+                  }
+                })
+            .connect(host, port));
+    return link;
+  }
+
+  /** When it returns, no response is being stored. */
+  @Override
+  public void close() {
+    EventLoopGroup started;
+    synchronized (this) {
+      started = loops;
+    }
+    if (started != null) {
+      started.shutdownGracefully(0, 10, SECONDS).awaitUninterruptibly();
+    }
+  }
+}

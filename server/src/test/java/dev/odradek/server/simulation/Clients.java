@@ -1,0 +1,182 @@
+package dev.odradek.server.simulation;
+
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.odradek.protocol.Uuid;
+import dev.odradek.protocol.compression.Compression;
+import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.protocol.message.DeleteRecordsRequest;
+import dev.odradek.protocol.message.DeleteRecordsResponse;
+import dev.odradek.protocol.message.FetchRequest;
+import dev.odradek.protocol.message.FetchResponse;
+import dev.odradek.protocol.message.ProduceRequest;
+import dev.odradek.protocol.message.ProduceResponse;
+import dev.odradek.protocol.record.BatchBuilder;
+import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.record.RecordReader;
+import dev.odradek.protocol.wire.BufferedRecords;
+import dev.odradek.replica.Partition;
+import java.util.List;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
+import java.util.zip.CRC32C;
+
+/** One partition's users: an idempotent producer, one that asks only the leader, and a consumer. */
+final class Clients {
+  private final Site site;
+  private final Timeline timeline;
+  private final Ledger ledger;
+  private final Uuid topicId;
+  private int sequence;
+  private long acknowledgedOffset;
+  private int hastyWrites;
+  boolean areWriting = true;
+
+  Clients(Site site, Ledger ledger) {
+    this.site = site;
+    this.ledger = ledger;
+    timeline = site.timeline;
+    topicId = site.truth().idOf(Site.TOPIC);
+    writeSafely(1);
+    writeHastily();
+    consume();
+  }
+
+  int acknowledged() {
+    return sequence;
+  }
+
+  /** Any broker that takes itself for the leader, rightly or not. */
+  private int anyLeader() {
+    List<Host> claimants =
+        site.hosts.stream()
+            .filter(
+                host ->
+                    host.replicaOf(ledger.name) != null
+                        && host.replicaOf(ledger.name).checkLeader(Partition.ANY_EPOCH) == NONE)
+            .toList();
+    return timeline.anyOf(claimants.isEmpty() ? site.hosts : claimants).id;
+  }
+
+  private void later(int maxMs, Runnable task) {
+    timeline.world.schedule(timeline.random.nextInt(maxMs), task);
+  }
+
+  private void writeSafely(int count) {
+    List<String> values =
+        IntStream.range(sequence, sequence + count).mapToObj(i -> "idempotent-" + i).toList();
+    BatchView batch = batchOf(values);
+    batch.buffer().setLong(43, 7).setShort(51, 0).setInt(53, sequence);
+    var crc = new CRC32C();
+    crc.update(batch.bytes().position(BatchView.CHECKSUMMED_FROM));
+    batch.buffer().setInt(17, (int) crc.getValue());
+    produce(
+        batch,
+        -1,
+        offset -> {
+          if (offset < 0) {
+            later(60, () -> writeSafely(count));
+            return;
+          }
+          IntStream.range(0, count)
+              .forEach(i -> ledger.checkSeen("A producer", offset + i, values.get(i)));
+          sequence += count;
+          acknowledgedOffset = offset;
+          later(60, () -> writeSafely(1 + timeline.random.nextInt(3)));
+        });
+  }
+
+  private void writeHastily() {
+    produce(
+        batchOf(List.of("hasty-" + hastyWrites++)), 1, offset -> later(120, this::writeHastily));
+  }
+
+  private BatchView batchOf(List<String> values) {
+    var builder = new BatchBuilder(Compression.NONE);
+    values.forEach(value -> builder.add(timeline.world.wallMs(), null, value.getBytes(UTF_8)));
+    return builder.build();
+  }
+
+  /** The outcome is the batch's offset, or -1. */
+  private void produce(BatchView batch, int acks, LongConsumer outcome) {
+    if (!areWriting) {
+      return;
+    }
+    var data =
+        new ProduceRequest.PartitionProduceData()
+            .index(ledger.name.partition())
+            .records(new BufferedRecords(batch.buffer()));
+    var request =
+        new ProduceRequest()
+            .acks((short) acks)
+            .timeoutMs(500)
+            .topicData(
+                List.of(
+                    new ProduceRequest.TopicProduceData()
+                        .topicId(topicId)
+                        .partitionData(List.of(data))));
+    site.call(
+        anyLeader(),
+        ApiKey.PRODUCE,
+        request,
+        ProduceResponse.class,
+        response ->
+            outcome.accept(
+                response == null
+                    ? -1
+                    : response.responses().get(0).partitionResponses().get(0).baseOffset()));
+  }
+
+  private void consume() {
+    var position =
+        new FetchRequest.FetchPartition()
+            .partition(ledger.name.partition())
+            .fetchOffset(Math.max(0, ledger.size() - timeline.random.nextInt(5)))
+            .partitionMaxBytes(1000);
+    var request =
+        new FetchRequest()
+            .topics(
+                List.of(
+                    new FetchRequest.FetchTopic().topicId(topicId).partitions(List.of(position))));
+    site.call(
+        anyLeader(),
+        ApiKey.FETCH,
+        request,
+        FetchResponse.class,
+        response -> {
+          if (response != null
+              && response.responses().get(0).partitions().get(0).records()
+                  instanceof BufferedRecords records) {
+            BatchView.all(records.buffer()).forEach(this::checkConsumed);
+          }
+          later(200, this::consume);
+        });
+  }
+
+  private void checkConsumed(BatchView batch) {
+    try (var records = new RecordReader(batch)) {
+      while (records.next()) {
+        ledger.checkSeen("A consumer", records.offset(), new String(records.value(), UTF_8));
+      }
+    }
+  }
+
+  /** It spares the latest batch, whose retry a replica could otherwise no longer recognize. */
+  void deleteOldRecords() {
+    var asked =
+        new DeleteRecordsRequest.DeleteRecordsPartition()
+            .partitionIndex(ledger.name.partition())
+            .offset(Math.max(0, acknowledgedOffset - timeline.random.nextInt(10)));
+    var request =
+        new DeleteRecordsRequest()
+            .timeoutMs(500)
+            .topics(
+                List.of(
+                    new DeleteRecordsRequest.DeleteRecordsTopic()
+                        .name(Site.TOPIC)
+                        .partitions(List.of(asked))));
+    site.call(
+        anyLeader(), ApiKey.DELETE_RECORDS, request, DeleteRecordsResponse.class, response -> {});
+  }
+}

@@ -1,0 +1,144 @@
+package dev.odradek.server.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.protocol.message.CreateTopicsRequest;
+import dev.odradek.protocol.wire.Message;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.logging.Handler;
+import java.util.logging.Level;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Runs whole clusters of real broker cores over a simulated store, network and disk, and audits
+ * them after every step. {@code -Dseeds=N} runs more, and {@code -Dseed=N} starts elsewhere.
+ */
+class SimulationTest {
+  private static final long FIRST_SEED = Long.getLong("seed", 1);
+  private static final int SEEDS = Integer.getInteger("seeds", 300);
+  private static final int FAULTS_MS = 8000;
+  private static final int RECOVERY_MS = 30_000;
+
+  private final Logger log = Logger.getLogger("dev.odradek");
+  private final Handler errors = new ErrorCatcher();
+  private Timeline timeline;
+
+  /** A broker that is alive has no error to report, but for records that a crash has cost it. */
+  private final class ErrorCatcher extends Handler {
+    @Override
+    public void publish(LogRecord record) {
+      if (record.getLevel().equals(Level.SEVERE)
+          && !timeline.running().isOver
+          && !record.getMessage().startsWith("A log is missing")) {
+        timeline.fail(new AssertionError("A broker logged: " + record.getMessage()));
+      }
+    }
+
+    @Override
+    public void flush() {}
+
+    @Override
+    public void close() {}
+  }
+
+  @BeforeEach
+  void catchErrors() {
+    log.setUseParentHandlers(false);
+    log.addHandler(errors);
+  }
+
+  @AfterEach
+  void letErrorsThrough() {
+    log.removeHandler(errors);
+    log.setUseParentHandlers(true);
+  }
+
+  static LongStream seeds() {
+    return LongStream.range(FIRST_SEED, FIRST_SEED + SEEDS);
+  }
+
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("seeds")
+  void noCommittedRecordIsLostAndEveryPartitionRecovers(long seed) throws IOException {
+    try {
+      run(seed);
+    } catch (AssertionError e) {
+      throw new AssertionError(
+          "With -Dseed=%d -Dseeds=1: %s%n%s".formatted(seed, e.getMessage(), timeline.history()),
+          e);
+    }
+  }
+
+  @Test
+  void aSeedAlwaysGivesTheSameRun() throws IOException {
+    assertThat(run(FIRST_SEED)).isEqualTo(run(FIRST_SEED)).isNotEqualTo(run(FIRST_SEED + 1));
+  }
+
+  /** Returns how many steps it took, and where it ended. */
+  private String run(long seed) throws IOException {
+    timeline = new Timeline(seed);
+    var site = new Site(timeline);
+    site.hosts.forEach(Host::start);
+    await("the start", site, () -> site.hosts.stream().allMatch(Host::isServing));
+    var topic =
+        new CreateTopicsRequest.CreatableTopic()
+            .name(Site.TOPIC)
+            .numPartitions(Site.PARTITIONS)
+            .replicationFactor((short) Site.REPLICAS);
+    site.call(
+        1,
+        ApiKey.CREATE_TOPICS,
+        new CreateTopicsRequest().topics(List.of(topic)),
+        Message.class,
+        response -> {});
+    await(
+        "the topic",
+        site,
+        () -> !site.partitions().isEmpty() && site.truth().topic(Site.TOPIC).isStarted());
+    List<Ledger> ledgers =
+        IntStream.range(0, Site.PARTITIONS).mapToObj(index -> new Ledger(site, index)).toList();
+    List<Clients> clients = ledgers.stream().map(ledger -> new Clients(site, ledger)).toList();
+    timeline.afterEachStep(() -> ledgers.forEach(Ledger::audit));
+
+    site.areFaultsOn = true;
+    new Nemesis(site, clients).strike();
+    timeline.runFor(FAULTS_MS);
+    site.areFaultsOn = false;
+
+    for (Clients each : clients) {
+      int before = each.acknowledged();
+      await("another write", site, () -> each.acknowledged() > before + 3);
+    }
+    clients.forEach(each -> each.areWriting = false);
+    await("equal replicas", site, () -> ledgers.stream().allMatch(Ledger::isSettled));
+    ledgers.forEach(Ledger::auditAfresh);
+    return timeline.steps() + " " + site.partitions();
+  }
+
+  private void await(String what, Site site, BooleanSupplier condition) {
+    for (long untilMs = timeline.nowMs() + RECOVERY_MS;
+        !condition.getAsBoolean();
+        timeline.runFor(50)) {
+      if (timeline.nowMs() > untilMs) {
+        throw new AssertionError(
+            "No end to the wait for %s, with controller %d of %s and %s"
+                .formatted(
+                    what,
+                    site.truth().controllerId(),
+                    site.truth().brokers().keySet(),
+                    site.partitions()));
+      }
+    }
+  }
+}

@@ -1,0 +1,114 @@
+package dev.odradek.server.simulation;
+
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.layout.SnapshotReader;
+import dev.odradek.metadata.layout.TreeRoot;
+import dev.odradek.metadata.store.LocalTree;
+import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.platform.Clock;
+import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.protocol.wire.Message;
+import dev.odradek.server.simulation.Timeline.Life;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** The simulated cluster: its hosts, the store, and the network between them. */
+final class Site {
+  static final String TOPIC = "orders";
+  static final int PARTITIONS = 2;
+  static final int REPLICAS = 3;
+
+  final Timeline timeline;
+  final LocalTree tree;
+  final List<Host> hosts = new ArrayList<>();
+  final int minIsr;
+  boolean areFaultsOn;
+
+  /** Each is a pair of broker ids, and may be in it more than once. */
+  final List<Set<Integer>> cutLinks = new ArrayList<>();
+
+  private final MetadataStore observer;
+  private final Set<String> changedPaths = new LinkedHashSet<>();
+  private ClusterSnapshot truth;
+
+  Site(Timeline timeline) throws IOException {
+    this.timeline = timeline;
+    tree = new LocalTree(new MemoryDisk(), Path.of("/metadata"));
+    observer = tree.newSession();
+    truth = ClusterSnapshot.empty(TreeRoot.found(observer));
+    observer.watch(changedPaths::add);
+    minIsr = timeline.oneIn(4) ? 1 : 2;
+    for (int id = 1, count = 3 + timeline.random.nextInt(2); id <= count; id++) {
+      hosts.add(new Host(id, this));
+    }
+  }
+
+  /**
+   * Times are a tenth of the defaults, so that more happens in a run. A broker's port is its id.
+   */
+  Map<String, String> settingsOf(int id) {
+    return Map.ofEntries(
+        Map.entry("node.id", String.valueOf(id)),
+        Map.entry("listeners", "PLAINTEXT://host:" + id),
+        Map.entry("log.dirs", "/data"),
+        Map.entry("min.insync.replicas", String.valueOf(minIsr)),
+        Map.entry("replica.lag.time.max.ms", "400"),
+        Map.entry("replica.fetch.wait.max.ms", "100"),
+        Map.entry("replica.fetch.max.bytes", "400"),
+        Map.entry("replica.socket.timeout.ms", "1000"),
+        Map.entry("leader.imbalance.check.interval.seconds", "3"),
+        Map.entry("log.roll.ms", "1500"),
+        Map.entry("log.index.interval.bytes", "200"),
+        Map.entry("log.retention.check.interval.ms", "1000"));
+  }
+
+  Host host(int id) {
+    return hosts.get(id - 1);
+  }
+
+  Connection connect(Life client, int brokerId) {
+    return new Connection(
+        timeline,
+        client,
+        host(brokerId),
+        () -> !cutLinks.isEmpty() && cutLinks.contains(Set.of(client.brokerId, brokerId)));
+  }
+
+  /** One request from outside the cluster. Its answer is null if none comes. */
+  <R> void call(int brokerId, ApiKey key, Message request, Class<R> type, Consumer<R> recipient) {
+    Connection link = connect(timeline.world, brokerId);
+    Clock.Timer patience = timeline.world.schedule(1000, link::close);
+    link.call(key, request, type::cast)
+        .whenComplete(
+            (response, failure) -> {
+              patience.cancel();
+              timeline.world.schedule(0, () -> recipient.accept(response));
+            });
+  }
+
+  /** What the store holds at this moment. */
+  ClusterSnapshot truth() {
+    if (!changedPaths.isEmpty()) {
+      ClusterSnapshot before = truth;
+      truth = new SnapshotReader(observer).reread(truth, changedPaths);
+      changedPaths.clear();
+      partitions().stream()
+          .filter(each -> !each.equals(before.partition(TOPIC, each.index())))
+          .forEach(each -> timeline.note("by " + timeline.running().brokerId + ": " + each));
+    }
+    return truth;
+  }
+
+  List<Placement> partitions() {
+    Topic topic = truth().topic(TOPIC);
+    return topic == null ? List.of() : topic.partitions();
+  }
+}
