@@ -67,6 +67,7 @@ record Failover(Contender contender, Trio cluster, Admin admin) {
       }
     }
     cluster.restart(victim);
+    await(() -> isAsPlaced(topic));
     return (double) longestNs / 1e6;
   }
 

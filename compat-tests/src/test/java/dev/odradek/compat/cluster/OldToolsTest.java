@@ -60,8 +60,7 @@ class OldToolsTest extends ZooKeeperTest {
             java(classPath, "kafka.admin.TopicCommand --zookeeper ZOOKEEPER " + flags).succeed();
     startBrokers(3);
 
-    topics.apply(
-        "--create --topic TOPIC --replication-factor 3 --partitions 2 --config retention.ms=100000");
+    assertThat(topics.apply("--create --topic TOPIC --replication-factor 3 --partitions 2 --config retention.ms=100000")).contains("Created topic");
     eventually()
         .until(() -> described(1, topic).partitions().size() == 2 && partition().leaderId() > 0);
     TopicWire orders =
@@ -74,7 +73,7 @@ class OldToolsTest extends ZooKeeperTest {
             "Partition: 0\tLeader: " + partition().leaderId());
     assertThat(topics.apply("--list")).contains(topic);
 
-    topics.apply("--alter --topic TOPIC --partitions 3 --config retention.ms=200000");
+    assertThat(topics.apply("--alter --topic TOPIC --partitions 3 --config retention.ms=200000")).contains("Adding partitions succeeded");
     eventually()
         .until(
             () ->
@@ -85,7 +84,7 @@ class OldToolsTest extends ZooKeeperTest {
     Settings.ofTopic(admin(), topic).awaitValue("retention.ms", "200000");
     assertThat(orders.values()).containsExactly("a");
 
-    topics.apply("--delete --topic TOPIC");
+    assertThat(topics.apply("--delete --topic TOPIC")).contains("marked for deletion");
     eventually()
         .until(
             () ->
@@ -101,17 +100,17 @@ class OldToolsTest extends ZooKeeperTest {
     Path consumerSettings =
         Files.writeString(
             folder.resolve("consumer.properties"),
-            "group.id=old\nauto.offset.reset=smallest\nauto.commit.interval.ms=100\n");
+            "group.id=old\nauto.commit.interval.ms=100\n");
     String consume =
         "kafka.tools.ConsoleConsumer --zookeeper ZOOKEEPER --topic TOPIC --consumer.config "
             + consumerSettings;
 
-    Script consumer = java(classPath, consume);
+    Script consumer = java(classPath, consume + " --from-beginning");
     eventually()
         .until(
             () -> tree().read("/consumers/old/offsets/" + topic + "/0"),
             node -> node != null && node.data().equals("1"));
-    assertThat(consumer.output()).contains("first");
+    eventually().until(() -> consumer.output().contains("first"));
     assertThat(tree().children("/consumers/old/ids")).hasSize(1);
     assertThat(tree().children("/consumers/old/owners/" + topic)).containsExactly("0");
     consumer.process().destroy();
