@@ -66,8 +66,12 @@ final class BigLogs {
     compact("warm-up", 1_000_000);
     results.put(Measure.COMPACT_SMALL, compact("million", 1_000_000));
     results.put(Measure.COMPACT_LARGE, compact("ten-million", 10_000_000));
+    double beforeSeconds = broker.cpuSeconds();
     writeAndRead("small", 1, Measure.WRITE_SMALL, Measure.READ_SMALL);
+    double betweenSeconds = broker.cpuSeconds();
     writeAndRead("large", 10, Measure.WRITE_LARGE, Measure.READ_LARGE);
+    results.put(Measure.CPU_SMALL, betweenSeconds - beforeSeconds);
+    results.put(Measure.CPU_LARGE, broker.cpuSeconds() - betweenSeconds);
     results.put(Measure.PEAK_MEMORY, broker.mebibytes("VmHWM"));
     results.put(Measure.RESTART_LARGE, restartMs());
   }

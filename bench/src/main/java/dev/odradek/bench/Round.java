@@ -43,11 +43,9 @@ record Round(Running broker) {
   private double cpuMicrosPerRequest() throws IOException, InterruptedException {
     broker.awaitTopic("single");
     produce("single", 1, REQUESTS);
-    Duration before = broker.process().info().totalCpuDuration().orElseThrow();
+    double beforeSeconds = broker.cpuSeconds();
     produce("single", 1, REQUESTS);
-    return broker.process().info().totalCpuDuration().orElseThrow().minus(before).toNanos()
-        / 1e3
-        / REQUESTS;
+    return 1e6 * (broker.cpuSeconds() - beforeSeconds) / REQUESTS;
   }
 
   private double recordsPerSecondInFullBatches() throws IOException, InterruptedException {

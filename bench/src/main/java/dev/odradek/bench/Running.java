@@ -39,6 +39,10 @@ record Running(Process process, int port) implements AutoCloseable {
         / 1024;
   }
 
+  double cpuSeconds() {
+    return (double) process.info().totalCpuDuration().orElseThrow().toNanos() / 1e9;
+  }
+
   void stopCleanly() throws InterruptedException {
     process.destroy();
     process.waitFor();

@@ -32,6 +32,16 @@ public abstract class BrokerTest {
     return closeLater(new Wire(address()));
   }
 
+  /** To another broker of the same cluster. */
+  protected Wire connect(int brokerId) {
+    var broker =
+        connect().metadata().brokers().stream()
+            .filter(each -> each.nodeId() == brokerId)
+            .findAny()
+            .orElseThrow();
+    return closeLater(new Wire(broker.host() + ":" + broker.port()));
+  }
+
   /** Makes the test's topic, with settings as {@code key=value}, and waits until it is served. */
   protected final TopicWire newTopic(int partitions, String... settings) {
     return TopicWire.create(connect(), topic, partitions, settings);

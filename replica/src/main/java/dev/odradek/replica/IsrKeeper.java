@@ -57,6 +57,7 @@ public final class IsrKeeper implements ClusterListener, AutoCloseable {
 
   @Override
   public void onChange(ClusterSnapshot snapshot) {
+    isStoreAway = false;
     if (snapshot.brokers().size() > 1) {
       rounds.every(Math.max(1, Math.min(settings.lagMaxMs() / 2, LONGEST_INTERVAL_MS)));
     }

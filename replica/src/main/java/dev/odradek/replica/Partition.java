@@ -66,7 +66,7 @@ public final class Partition {
   private volatile Placement placement;
   private volatile @Nullable LeaderTerm term;
   private volatile long reportedHeldByAllOffset;
-  private CompletableFuture<Void> repair = completedFuture(null);
+  private volatile CompletableFuture<Void> repair = completedFuture(null);
   private boolean hasResigned;
 
   Partition(
@@ -329,7 +329,8 @@ public final class Partition {
         });
   }
 
-  public synchronized CompletableFuture<Void> whenUnpaused() {
+  /** It takes no lock, as fetchers call it under theirs. */
+  public CompletableFuture<Void> whenUnpaused() {
     return repair;
   }
 

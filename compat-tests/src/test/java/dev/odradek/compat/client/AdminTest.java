@@ -81,7 +81,8 @@ class AdminTest extends ClientTest {
                         .configs(Map.of("cleanup.policy", "compact,delete"))));
 
     assertThat(result.numPartitions(topic).get()).isEqualTo(1);
-    assertThat(result.replicationFactor(topic).get()).isEqualTo(1);
+    assertThat(result.replicationFactor(topic).get())
+        .isEqualTo(connect().metadata().brokers().size());
     assertThat(result.config(topic).get().get("cleanup.policy").value())
         .isEqualTo("compact,delete");
     assertThat(result.config(topic).get().get("retention.ms").value()).isEqualTo("604800000");
@@ -182,7 +183,8 @@ class AdminTest extends ClientTest {
         .containsExactly(0, 1, 2, 3, 4);
     assertThat(described.get(topic + "b").partitions())
         .hasSize(3)
-        .allSatisfy(each -> assertThat(each.isr()).containsExactly(each.leader()));
+        .allSatisfy(
+            each -> assertThat(each.isr()).isEqualTo(each.replicas()).startsWith(each.leader()));
   }
 
   @Test

@@ -119,7 +119,13 @@ class OperationsTest extends ClientTest {
     newTopic(1);
     Admin admin = admin();
     Settings all = Settings.ofBroker(admin, "").set("log.index.interval.bytes=4001");
-    Settings own = Settings.ofBroker(admin, brokerId()).set("log.index.interval.bytes=4002");
+    List<Settings> own = // Any broker may be the one that describes the topic.
+        connect().metadata().brokers().stream()
+            .map(
+                broker ->
+                    Settings.ofBroker(admin, String.valueOf(broker.nodeId()))
+                        .set("log.index.interval.bytes=4002"))
+            .toList();
     Settings ofTopic = Settings.ofTopic(admin, topic).awaitValue("index.interval.bytes", "4002");
 
     assertThat(ofTopic.get("index.interval.bytes").synonyms())
@@ -129,9 +135,9 @@ class OperationsTest extends ClientTest {
             tuple("4001", ConfigSource.DYNAMIC_DEFAULT_BROKER_CONFIG),
             tuple("4096", ConfigSource.DEFAULT_CONFIG));
     assertThat(all.get("log.index.interval.bytes").value()).isEqualTo("4001");
-    assertThat(own.get("log.index.interval.bytes").isReadOnly()).isFalse();
+    assertThat(own.get(0).get("log.index.interval.bytes").isReadOnly()).isFalse();
 
-    own.change(OpType.DELETE, "log.index.interval.bytes");
+    own.forEach(broker -> broker.change(OpType.DELETE, "log.index.interval.bytes"));
     ofTopic.awaitValue("index.interval.bytes", "4001");
     all.change(OpType.DELETE, "log.index.interval.bytes");
     ofTopic.awaitValue("index.interval.bytes", "4096");

@@ -47,7 +47,8 @@ abstract class ClusterTest extends BrokerTest {
     return "localhost:" + brokers.get(id).port();
   }
 
-  Wire connect(int id) {
+  @Override
+  protected Wire connect(int id) {
     return closeLater(new Wire(address(id)));
   }
 

@@ -60,7 +60,10 @@ class OldToolsTest extends ZooKeeperTest {
             java(classPath, "kafka.admin.TopicCommand --zookeeper ZOOKEEPER " + flags).succeed();
     startBrokers(3);
 
-    assertThat(topics.apply("--create --topic TOPIC --replication-factor 3 --partitions 2 --config retention.ms=100000")).contains("Created topic");
+    assertThat(
+            topics.apply(
+                "--create --topic TOPIC --replication-factor 3 --partitions 2 --config retention.ms=100000"))
+        .contains("Created topic");
     eventually()
         .until(() -> described(1, topic).partitions().size() == 2 && partition().leaderId() > 0);
     TopicWire orders =
@@ -73,7 +76,8 @@ class OldToolsTest extends ZooKeeperTest {
             "Partition: 0\tLeader: " + partition().leaderId());
     assertThat(topics.apply("--list")).contains(topic);
 
-    assertThat(topics.apply("--alter --topic TOPIC --partitions 3 --config retention.ms=200000")).contains("Adding partitions succeeded");
+    assertThat(topics.apply("--alter --topic TOPIC --partitions 3 --config retention.ms=200000"))
+        .contains("Adding partitions succeeded");
     eventually()
         .until(
             () ->
@@ -99,8 +103,7 @@ class OldToolsTest extends ZooKeeperTest {
     TopicWire orders = newTopicOn(List.of(2, 1)).append("first");
     Path consumerSettings =
         Files.writeString(
-            folder.resolve("consumer.properties"),
-            "group.id=old\nauto.commit.interval.ms=100\n");
+            folder.resolve("consumer.properties"), "group.id=old\nauto.commit.interval.ms=100\n");
     String consume =
         "kafka.tools.ConsoleConsumer --zookeeper ZOOKEEPER --topic TOPIC --consumer.config "
             + consumerSettings;

@@ -55,14 +55,17 @@ abstract class ClientScenarios extends SharedBrokerTest {
             .until(
                 () -> connect().send(lookup).receive(MetadataResponse.class).topics().get(0),
                 found -> found.errorCode() == NONE);
-    var orders = new TopicWire(connect(), topic, made.topicId());
+    var orders = new TopicWire(connect(made.partitions().get(0).leaderId()), topic, made.topicId());
 
     for (String codec : subject.writes()) {
       subject.client().produce(address(), topic, codec, recordsIn(codec));
     }
 
-    assertThat(orders.keyedRecords())
-        .isEqualTo(subject.writes().stream().flatMap(codec -> recordsIn(codec).stream()).toList());
+    List<String> sent =
+        subject.writes().stream().flatMap(codec -> recordsIn(codec).stream()).toList();
+    eventually()
+        .until(() -> orders.endOffset() >= sent.size()); // Some ask only for the leader's word.
+    assertThat(orders.keyedRecords()).isEqualTo(sent);
     assertThat(orders.batches().stream().map(BatchView::compression).distinct())
         .containsExactlyElementsOf(
             subject.writes().stream().map(ClientScenarios::compression).toList());

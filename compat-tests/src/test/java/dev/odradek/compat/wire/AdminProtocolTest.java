@@ -237,7 +237,8 @@ class AdminProtocolTest extends SharedBrokerTest {
     assertThat(list.apply(List.of(), 1).configResources())
         .extracting(ConfigResource::resourceName, each -> (int) each.resourceType())
         .contains(tuple(topic, 2), tuple("1", 4), tuple("1", 8));
-    assertThat(list.apply(List.of((byte) 4), 1).configResources()).hasSize(1);
+    assertThat(list.apply(List.of((byte) 4), 1).configResources())
+        .hasSameSizeAs(wire.metadata().brokers());
     assertThat(list.apply(List.of((byte) 99), 1).errorCode()).isEqualTo(UNSUPPORTED_VERSION);
     assertThat(list.apply(List.of(), 0).configResources()).isEmpty();
   }

@@ -188,8 +188,10 @@ class GroupProtocolTest extends SharedBrokerTest {
   void aGroupWhoseNameHashesToTheLeastIntHasAHome() {
     TopicWire orders = newTopic(1);
 
-    assertThat(new MemberWire(connect(), "polygenelubricants").findCoordinator().commit(orders, 3))
-        .isEqualTo(NONE);
+    var member = new MemberWire(connect(), "polygenelubricants");
+    member.wire = connect(member.coordinator().nodeId());
+
+    assertThat(member.findCoordinator().commit(orders, 3)).isEqualTo(NONE);
   }
 
   @Test

@@ -77,7 +77,8 @@ public enum BrokerSetting {
   LOG_RETENTION_CHECK_INTERVAL_MS(
       int64(1), 300_000, "How often retention looks for segments to delete."),
   LOG_CLEANER_ENABLE(FLAG, true, "Whether anything is compacted."),
-  LOG_CLEANER_BACKOFF_MS(int64(0), 15_000, "How often compaction looks for work. With 0 it never rests."),
+  LOG_CLEANER_BACKOFF_MS(
+      int64(0), 15_000, "How often compaction looks for work. With 0 it never rests."),
   LOG_CLEANER_THREADS(int32(0, 64), 1, "Partitions that are compacted at once."),
   PRODUCER_ID_EXPIRATION_MS(
       int32(1), 86_400_000, "How long a partition remembers a producer that has stopped writing."),
