@@ -1,13 +1,14 @@
 package dev.odradek.bench;
 
-import java.util.ArrayList;
-import java.util.stream.IntStream;
 import static java.util.stream.Collectors.joining;
+
 import dev.odradek.protocol.Uuid;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** A broker, run as its makers' scripts would run it. */
 enum Contender {
@@ -23,17 +24,26 @@ enum Contender {
     }
 
     @Override
-    List<ProcessBuilder> prepareThree(Path folder, List<Integer> ports, List<Integer> sparePorts) throws IOException {
+    List<ProcessBuilder> prepareThree(Path folder, List<Integer> ports, List<Integer> sparePorts)
+        throws IOException {
       List<ProcessBuilder> commands = new ArrayList<>();
       for (int id = 1; id <= 3; id++) {
         ProcessBuilder broker = prepare(folder.resolve("broker-" + id), ports.get(id - 1));
-        broker.command().addAll(List.of("--set", "node.id=" + id, "--set", "zookeeper.connect=127.0.0.1:" + sparePorts.get(0)));
+        broker
+            .command()
+            .addAll(
+                List.of(
+                    "--set",
+                    "node.id=" + id,
+                    "--set",
+                    "zookeeper.connect=127.0.0.1:" + sparePorts.get(0)));
         commands.add(broker);
       }
       Path settings =
           Files.writeString(
               folder.resolve("zookeeper.properties"),
-              "dataDir=%s\nclientPortAddress=127.0.0.1\nclientPort=%d\n".formatted(folder.resolve("zookeeper"), sparePorts.get(0)));
+              "dataDir=%s\nclientPortAddress=127.0.0.1\nclientPort=%d\n"
+                  .formatted(folder.resolve("zookeeper"), sparePorts.get(0)));
       commands.add(new ProcessBuilder("bin/zookeeper-server-start.sh", settings.toString()));
       return commands;
     }
@@ -46,17 +56,29 @@ enum Contender {
     }
 
     @Override
-    List<ProcessBuilder> prepareThree(Path folder, List<Integer> ports, List<Integer> sparePorts) throws IOException, InterruptedException {
+    List<ProcessBuilder> prepareThree(Path folder, List<Integer> ports, List<Integer> sparePorts)
+        throws IOException, InterruptedException {
       Uuid clusterId = Uuid.random();
       List<ProcessBuilder> commands = new ArrayList<>();
       for (int id = 1; id <= 3; id++) {
-        commands.add(node(Files.createDirectories(folder.resolve("broker-" + id)), id, ports.get(id - 1), sparePorts, clusterId));
+        commands.add(
+            node(
+                Files.createDirectories(folder.resolve("broker-" + id)),
+                id,
+                ports.get(id - 1),
+                sparePorts,
+                clusterId));
       }
       return commands;
     }
 
-    private ProcessBuilder node(Path folder, int id, int port, List<Integer> voterPorts, Uuid clusterId) throws IOException, InterruptedException {
-      String voters = IntStream.range(0, voterPorts.size()).mapToObj(i -> (i + 1) + "@localhost:" + voterPorts.get(i)).collect(joining(","));
+    private ProcessBuilder node(
+        Path folder, int id, int port, List<Integer> voterPorts, Uuid clusterId)
+        throws IOException, InterruptedException {
+      String voters =
+          IntStream.range(0, voterPorts.size())
+              .mapToObj(i -> (i + 1) + "@localhost:" + voterPorts.get(i))
+              .collect(joining(","));
       String settings =
           Files.writeString(
                   folder.resolve("server.properties"),
@@ -72,8 +94,16 @@ enum Contender {
                   """
                       .formatted(id, voters, port, voterPorts.get(id - 1), folder.resolve("data")))
               .toString();
-      Bench.run(java("kafka.tools.StorageTool", "format", "-t", clusterId.toString(), "-c", settings));
-      return java("-Xms1G", "-Xmx1G", "-XX:+UseG1GC", "-XX:MaxGCPauseMillis=20", "-XX:InitiatingHeapOccupancyPercent=35", "kafka.Kafka", settings);
+      Bench.run(
+          java("kafka.tools.StorageTool", "format", "-t", clusterId.toString(), "-c", settings));
+      return java(
+          "-Xms1G",
+          "-Xmx1G",
+          "-XX:+UseG1GC",
+          "-XX:MaxGCPauseMillis=20",
+          "-XX:InitiatingHeapOccupancyPercent=35",
+          "kafka.Kafka",
+          settings);
     }
   };
 
@@ -81,7 +111,9 @@ enum Contender {
   abstract ProcessBuilder prepare(Path folder, int port) throws IOException, InterruptedException;
 
   /** The same for brokers 1 to 3. Any further command is for what they need beside them. */
-  abstract List<ProcessBuilder> prepareThree(Path folder, List<Integer> ports, List<Integer> sparePorts) throws IOException, InterruptedException;
+  abstract List<ProcessBuilder> prepareThree(
+      Path folder, List<Integer> ports, List<Integer> sparePorts)
+      throws IOException, InterruptedException;
 
   private static ProcessBuilder java(String... arguments) {
     var builder =

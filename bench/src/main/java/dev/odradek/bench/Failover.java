@@ -1,5 +1,9 @@
 package dev.odradek.bench;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,11 +18,8 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.common.serialization.StringSerializer;
-import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import org.apache.kafka.common.ElectionType;
+import org.apache.kafka.common.serialization.StringSerializer;
 
 /** How long a stock producer's writes wait when one of three brokers goes. */
 record Failover(Contender contender, Trio cluster, Admin admin) {
@@ -26,7 +27,8 @@ record Failover(Contender contender, Trio cluster, Admin admin) {
   private static final long AFTERMATH_MS = 1000;
   private static final int PATIENCE_SECONDS = 300;
 
-  static Map<Measure, Double> of(Contender contender, Path folder) throws IOException, InterruptedException {
+  static Map<Measure, Double> of(Contender contender, Path folder)
+      throws IOException, InterruptedException {
     try (var cluster = new Trio(contender, folder);
         Admin admin = Admin.create(Map.of("bootstrap.servers", cluster.addresses()))) {
       return new Failover(contender, cluster, admin).run();
@@ -47,14 +49,24 @@ record Failover(Contender contender, Trio cluster, Admin admin) {
     return results;
   }
 
-  /** Each round writes a record to every partition and waits for all, and the next follows at once. */
-  private double longestWaitMs(String topic, int partitions, boolean isController, Consumer<Process> signal)
+  /**
+   * Each round writes a record to every partition and waits for all, and the next follows at once.
+   */
+  private double longestWaitMs(
+      String topic, int partitions, boolean isController, Consumer<Process> signal)
       throws IOException, InterruptedException, ExecutionException {
     await(() -> isAsPlaced(topic));
-    int controller = contender == Contender.ODRADEK ? admin.describeCluster().controller().get().id() : admin.describeMetadataQuorum().quorumInfo().get().leaderId();
+    int controller =
+        contender == Contender.ODRADEK
+            ? admin.describeCluster().controller().get().id()
+            : admin.describeMetadataQuorum().quorumInfo().get().leaderId();
     int victim = isController ? controller : controller % 3 + 1;
     long longestNs = 0;
-    try (var producer = new KafkaProducer<>(Map.of("bootstrap.servers", cluster.addresses()), new StringSerializer(), new StringSerializer())) {
+    try (var producer =
+        new KafkaProducer<>(
+            Map.of("bootstrap.servers", cluster.addresses()),
+            new StringSerializer(),
+            new StringSerializer())) {
       for (long warmNs = 0; warmNs < MILLISECONDS.toNanos(WARM_UP_MS); ) {
         warmNs += Math.min(roundNs(producer, topic, partitions), SECONDS.toNanos(1));
       }
@@ -71,11 +83,14 @@ record Failover(Contender contender, Trio cluster, Admin admin) {
     return (double) longestNs / 1e6;
   }
 
-  private static long roundNs(KafkaProducer<String, String> producer, String topic, int partitions) throws InterruptedException, ExecutionException {
+  private static long roundNs(KafkaProducer<String, String> producer, String topic, int partitions)
+      throws InterruptedException, ExecutionException {
     long startNs = System.nanoTime();
     List<Future<RecordMetadata>> writes = new ArrayList<>();
     for (int partition = 0; partition < partitions; partition++) {
-      writes.add(producer.send(new ProducerRecord<>(topic, partition, null, "x".repeat(RawProducer.RECORD_BYTES))));
+      writes.add(
+          producer.send(
+              new ProducerRecord<>(topic, partition, null, "x".repeat(RawProducer.RECORD_BYTES))));
     }
     for (Future<RecordMetadata> write : writes) {
       write.get();
@@ -85,7 +100,9 @@ record Failover(Contender contender, Trio cluster, Admin admin) {
 
   private boolean isAsPlaced(String topic) throws InterruptedException, ExecutionException {
     admin.electLeaders(ElectionType.PREFERRED, null).partitions().get();
-    return requireNonNull(admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic)).partitions().stream()
+    return requireNonNull(admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic))
+        .partitions()
+        .stream()
         .allMatch(each -> each.isr().size() == 3 && each.replicas().get(0).equals(each.leader()));
   }
 
@@ -105,6 +122,7 @@ record Failover(Contender contender, Trio cluster, Admin admin) {
       }
       Thread.sleep(1000);
     }
-    throw new IOException("The cluster never settled. See broker.log under bench/target/work.", failure);
+    throw new IOException(
+        "The cluster never settled. See broker.log under bench/target/work.", failure);
   }
 }

@@ -1,11 +1,16 @@
 package dev.odradek.bench;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import static java.util.stream.Collectors.joining;
-/** Three brokers of one make, on their defaults. Odradek's have a ZooKeeper server, and Kafka's are its controllers too. */
+
+/**
+ * Three brokers of one make, on their defaults. Odradek's have a ZooKeeper server, and Kafka's are
+ * its controllers too.
+ */
 final class Trio implements AutoCloseable {
   private final Path folder;
   private final List<ProcessBuilder> commands = new ArrayList<>();
@@ -24,7 +29,10 @@ final class Trio implements AutoCloseable {
   }
 
   String addresses() {
-    return processes.stream().limit(3).map(each -> "localhost:" + each.port()).collect(joining(","));
+    return processes.stream()
+        .limit(3)
+        .map(each -> "localhost:" + each.port())
+        .collect(joining(","));
   }
 
   Process broker(int id) {
@@ -32,7 +40,8 @@ final class Trio implements AutoCloseable {
   }
 
   void restart(int id) throws IOException {
-    processes.set(id - 1, Running.launch(commands.get(id - 1), folder, processes.get(id - 1).port()));
+    processes.set(
+        id - 1, Running.launch(commands.get(id - 1), folder, processes.get(id - 1).port()));
   }
 
   @Override

@@ -10,6 +10,7 @@ import java.net.Socket;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -26,6 +27,7 @@ public final class Proxy implements Closeable {
   private final AtomicReference<String> doomedRequest = new AtomicReference<>();
   private final AtomicInteger lostReplies = new AtomicInteger();
   private volatile ServerSocket listener;
+  private volatile CompletableFuture<Void> accepting;
   private volatile boolean isCut;
 
   public Proxy(int port, int targetPort) throws IOException {
@@ -63,14 +65,15 @@ public final class Proxy implements Closeable {
   private int listen(int wantedPort) throws IOException {
     var socket = new ServerSocket(wantedPort, 50, LOOPBACK);
     listener = socket;
-    run(
-        () -> {
-          while (true) {
-            Socket client = socket.accept();
-            run(() -> join(client), client);
-          }
-        },
-        socket);
+    accepting =
+        run(
+            () -> {
+              while (true) {
+                Socket client = socket.accept();
+                run(() -> join(client), client);
+              }
+            },
+            socket);
     return socket.getLocalPort();
   }
 
@@ -123,7 +126,8 @@ public final class Proxy implements Closeable {
     void run() throws IOException;
   }
 
-  private static void run(Work work, Closeable afterwards) {
+  private static CompletableFuture<Void> run(Work work, Closeable afterwards) {
+    var done = new CompletableFuture<Void>();
     Threads.named("proxy")
         .newThread(
             () -> {
@@ -132,8 +136,10 @@ public final class Proxy implements Closeable {
               } catch (IOException e) {
                 // One side has gone, which ends the other.
               }
+              done.complete(null);
             })
         .start();
+    return done;
   }
 
   /**
@@ -167,6 +173,7 @@ public final class Proxy implements Closeable {
   @Override
   public void close() throws IOException {
     listener.close();
+    accepting.join(); // The port is taken for as long as a thread waits on it.
     hangUp();
   }
 }

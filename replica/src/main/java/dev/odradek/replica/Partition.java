@@ -20,6 +20,7 @@ import dev.odradek.metadata.cluster.Leadership;
 import dev.odradek.metadata.cluster.Placement;
 import dev.odradek.metadata.cluster.Registration;
 import dev.odradek.platform.Clock;
+import dev.odradek.platform.Seldom;
 import dev.odradek.platform.Watchers;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
@@ -29,7 +30,6 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +47,6 @@ public final class Partition {
   public static final int ANY_EPOCH = -1;
 
   private static final Logger LOG = LoggerFactory.getLogger(Partition.class);
-  private static final long QUIET_AFTER_FAILURE_MS = 10_000;
 
   /**
    * What all of a broker's partitions have in common.
@@ -61,7 +60,7 @@ public final class Partition {
   private final PartitionLog log;
   private final Shared shared;
   private final Watchers watchers = new Watchers();
-  private final AtomicLong quietUntilMs = new AtomicLong(Long.MIN_VALUE);
+  private final Seldom complaints;
   private volatile PartitionSettings settings;
   private volatile Placement placement;
   private volatile @Nullable LeaderTerm term;
@@ -80,6 +79,7 @@ public final class Partition {
     this.placement = placement;
     this.settings = settings;
     this.shared = shared;
+    complaints = new Seldom(shared.clock());
   }
 
   public TopicPartition name() {
@@ -358,9 +358,7 @@ public final class Partition {
     if (term == null) {
       return NOT_LEADER_OR_FOLLOWER; // The files went with the role.
     }
-    long nowMs = shared.clock().monotonicMs();
-    long quietMs = quietUntilMs.get();
-    if (nowMs >= quietMs && quietUntilMs.compareAndSet(quietMs, nowMs + QUIET_AFTER_FAILURE_MS)) {
+    if (complaints.isDue()) {
       LOG.error("Storage failed for {}: {}", name(), cause.toString());
     }
     return KAFKA_STORAGE_ERROR;

@@ -9,6 +9,7 @@ import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.metadata.cluster.Registration;
 import dev.odradek.platform.Clock;
+import dev.odradek.platform.Seldom;
 import dev.odradek.protocol.peer.Peers;
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.ReplicaManager;
@@ -29,6 +30,7 @@ public final class Fetchers implements ClusterListener, AutoCloseable {
       ReplicaManager replicas,
       Peers peers,
       Throttle throttle,
+      Seldom complaints,
       Clock clock,
       Executor repairs) {}
 
@@ -39,7 +41,13 @@ public final class Fetchers implements ClusterListener, AutoCloseable {
       FetchSettings settings, ReplicaManager replicas, Peers peers, Clock clock, Executor repairs) {
     shared =
         new Shared(
-            settings, replicas, peers, new Throttle(settings.receiveRate(), clock), clock, repairs);
+            settings,
+            replicas,
+            peers,
+            new Throttle(settings.receiveRate(), clock),
+            new Seldom(clock),
+            clock,
+            repairs);
   }
 
   @Override

@@ -101,7 +101,7 @@ final class Follower {
         rest("its role has changed");
       }
     } catch (IOException e) {
-      rest(e.toString());
+      rest(String.valueOf(e.getMessage()));
     }
     if (partition.throttlesReceiving()) {
       shared.throttle().spend(records.readableBytes());
@@ -217,8 +217,9 @@ final class Follower {
    */
   void rest(String reason) {
     long restMs = Math.min(Math.max(FIRST_REST_MS, restedMs), LONGEST_REST_MS);
-    if (restedMs < QUIET_MS && restedMs + restMs >= QUIET_MS) {
-      LOG.warn("Cannot copy {}, and will keep trying: {}", partition.name(), reason);
+    if (restedMs < QUIET_MS && restedMs + restMs >= QUIET_MS && shared.complaints().isDue()) {
+      LOG.warn(
+          "Cannot copy {}, and perhaps others, and will keep trying: {}", partition.name(), reason);
     }
     restedMs += restMs;
     restUntilMs = shared.clock().monotonicMs() + restMs;
