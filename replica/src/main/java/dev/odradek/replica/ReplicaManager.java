@@ -4,7 +4,6 @@ import static dev.odradek.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
-import static java.util.stream.Collectors.toSet;
 
 import dev.odradek.log.PartitionLog;
 import dev.odradek.log.store.LogDir;
@@ -24,7 +23,6 @@ import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.Uuid;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -52,8 +50,7 @@ public final class ReplicaManager implements ClusterListener, Membership.Replica
   /** Topics with a partition whose folder could not be made, and is to be tried again. */
   private final Set<String> unfinished = ConcurrentHashMap.newKeySet();
 
-  /** Topics whose folders from before the start have yet to be held against the metadata. */
-  private final Set<String> unsorted = new HashSet<>();
+  private final FolderSorter sorter;
 
   private volatile ClusterSnapshot applied = ClusterSnapshot.empty("");
   private volatile ClusterSnapshot fullyApplied = applied;
@@ -66,6 +63,7 @@ public final class ReplicaManager implements ClusterListener, Membership.Replica
     shared =
         new Partition.Shared(
             settings, clock, id -> fullyApplied.epochOf(id), () -> onStateDue.run());
+    sorter = new FolderSorter(settings.brokerId(), logs, this::remove);
     sendThrottle = new Throttle(settings.sendRate(), clock);
   }
 
@@ -149,7 +147,7 @@ public final class ReplicaManager implements ClusterListener, Membership.Replica
         name ->
             appliedDefaults != null
                 && !snapshot.idOf(name.topic()).equals(before.idOf(name.topic())));
-    sortFolders(snapshot);
+    offline.addAll(sorter.sort(snapshot));
     if (!snapshot.flaws().isEmpty()) {
       hosted.keySet().stream()
           .filter(name -> snapshot.flaws().containsKey(name.topic()))
@@ -189,56 +187,6 @@ public final class ReplicaManager implements ClusterListener, Membership.Replica
     fullyApplied = snapshot;
     if (failure != null) {
       throw new StoreException("Cannot make a partition's folder: " + failure, failure);
-    }
-  }
-
-  /** Each topic's turn comes in the first snapshot that says for certain what it is. */
-  private void sortFolders(ClusterSnapshot snapshot) {
-    if (appliedDefaults == null) {
-      unsorted.addAll(snapshot.topics().keySet());
-      unsorted.addAll(snapshot.flaws().keySet());
-      logs.stored().forEach(name -> unsorted.add(name.partition().topic()));
-    }
-    Set<String> due =
-        unsorted.stream().filter(name -> !snapshot.flaws().containsKey(name)).collect(toSet());
-    if (due.isEmpty()) {
-      return;
-    }
-    unsorted.removeAll(due);
-    logs.stored().stream()
-        .filter(name -> due.contains(name.partition().topic()))
-        .forEach(name -> sortFolder(name, snapshot));
-    for (Topic topic : due.stream().map(snapshot::topic).filter(Objects::nonNull).toList()) {
-      for (Placement placement : topic.partitions()) {
-        var name = new LogName(new TopicPartition(topic.name(), placement.index()), topic.id());
-        if (placement.replicas().contains(settings.brokerId()) && logs.isUnreachable(name)) {
-          offline.add(name.partition());
-        }
-      }
-    }
-  }
-
-  /**
-   * Only the metadata's word that a replica is no longer wanted is reason to delete its records.
-   */
-  private void sortFolder(LogName name, ClusterSnapshot snapshot) {
-    Topic topic = snapshot.topic(name.topicId());
-    Placement placement =
-        topic == null || !topic.name().equals(name.partition().topic())
-            ? null
-            : topic.partition(name.partition().partition());
-    if (snapshot.isDeleting(name.partition().topic())
-        || (placement != null && !placement.replicas().contains(settings.brokerId()))) {
-      remove(name);
-    } else if (placement == null) {
-      try {
-        logs.setAside(name, "has a topic id or a number that is of no partition in the cluster");
-      } catch (IOException e) {
-        LOG.error(
-            "Could not move the stray folder {} out of the way: {}",
-            name.partition(),
-            e.toString());
-      }
     }
   }
 

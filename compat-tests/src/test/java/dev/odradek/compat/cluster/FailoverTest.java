@@ -12,79 +12,20 @@ import dev.odradek.compat.Settings;
 import dev.odradek.compat.TopicWire;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.message.FetchResponse;
+import dev.odradek.protocol.message.OffsetCommitRequest;
 import dev.odradek.protocol.message.ProduceResponse;
 import dev.odradek.server.Broker;
-import dev.odradek.server.LocalCluster;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.stream.IntStream;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.NewPartitionReassignment;
-import org.apache.kafka.clients.admin.PartitionReassignment;
 import org.apache.kafka.common.ElectionType;
-import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.errors.ElectionNotNeededException;
-import org.apache.kafka.common.errors.InvalidReplicaAssignmentException;
-import org.apache.kafka.common.errors.NoReassignmentInProgressException;
 import org.apache.kafka.common.errors.PreferredLeaderNotAvailableException;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Three brokers that share a local store. */
-class OperationsInAClusterTest extends ClusterTest {
-  private LocalCluster cluster;
-
-  private void startCluster(int size) {
-    settings.put("log.dirs", folder.toString());
-    cluster = LocalCluster.start(settings, size);
-    cluster.brokers().forEach(broker -> brokers.put(broker.id(), broker));
-  }
-
-  @AfterEach
-  void stopCluster() throws Exception {
-    closeAll();
-    cluster.close();
-  }
-
-  @Override
-  void start(int id) {
-    brokers.put(id, cluster.start(id));
-  }
-
-  @Override
-  void stop(int id) {
-    cluster.stop(id);
-    brokers.remove(id);
-  }
-
-  @Override
-  Path folderOf(int id) {
-    return folder.resolve("broker-" + id);
-  }
-
-  private Optional<Throwable> elect(ElectionType type) throws Exception {
-    return admin().electLeaders(type, Set.of(first)).partitions().get().get(first);
-  }
-
-  private KafkaFuture<Void> move(Admin admin, Integer... target) {
-    return admin
-        .alterPartitionReassignments(
-            Map.of(
-                first,
-                target.length == 0
-                    ? Optional.empty()
-                    : Optional.of(new NewPartitionReassignment(List.of(target)))))
-        .all();
-  }
-
+class FailoverTest extends LocalClusterTest {
   @Test
   void aStoppingLeaderHandsOverAndIsElectedBackWhenItIsInSync() throws Exception {
     startCluster(3);
@@ -181,71 +122,6 @@ class OperationsInAClusterTest extends ClusterTest {
     assertThat(atLeader(1, orders).values()).containsExactly("a", "b");
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"leader", "follower"})
-  void aThrottledMoveIsListedCanBeCancelledAndEndsOnceItIsLetGo(String side) throws Exception {
-    startCluster(3);
-    TopicWire orders = newTopicOn(List.of(1, 2), side + ".replication.throttled.replicas=0:1,0:3");
-    IntStream.range(0, 4).forEach(i -> orders.append("x".repeat(900_000)));
-    Admin admin = admin();
-    Settings throttle =
-        Settings.ofBroker(admin, side.equals("leader") ? "1" : "3")
-            .set(side + ".replication.throttled.rate=1");
-
-    move(admin, 3, 2).get();
-    eventually().until(() -> Files.exists(partitionFolder(3).resolve("00000000000000000000.log")));
-    orders.append("those in sync are not held back");
-    PartitionReassignment listed =
-        admin.listPartitionReassignments().reassignments().get().get(first);
-    assertThat(List.of(listed.addingReplicas(), listed.removingReplicas()))
-        .containsExactly(List.of(3), List.of(1));
-    move(admin).get();
-    eventually().until(() -> !Files.exists(partitionFolder(3)));
-    assertThat(partition().replicaNodes()).containsExactlyInAnyOrder(1, 2);
-
-    move(admin, 3, 2).get();
-    throttle.change(AlterConfigOp.OpType.DELETE, side + ".replication.throttled.rate");
-    assertThat(atLeader(3, orders).values()).hasSize(5);
-    eventually().until(() -> !Files.exists(partitionFolder(1)));
-    for (int id : brokers.keySet()) {
-      assertThat(described(id, topic).partitions().get(0).leaderEpoch())
-          .as("on broker %d", id)
-          .isEqualTo(2);
-    }
-  }
-
-  @Test
-  void aMoveThatCannotBeGetsKafkasError() {
-    startCluster(2);
-    newTopicOn(List.of(1));
-    Admin admin = admin();
-
-    assertThatThrownBy(move(admin, 1, 9)::get)
-        .hasCauseInstanceOf(InvalidReplicaAssignmentException.class);
-    assertThatThrownBy(move(admin, 2, 2)::get)
-        .hasCauseInstanceOf(InvalidReplicaAssignmentException.class);
-    assertThatThrownBy(move(admin)::get)
-        .hasCauseInstanceOf(NoReassignmentInProgressException.class);
-  }
-
-  @Test
-  void aStartInsideABatchSurvivesAFailoverAndANewReplicaCopiesFromIt() throws Exception {
-    startCluster(3);
-    TopicWire orders = newTopicOn(List.of(1, 2));
-    orders.produce(Batch.of("a", "b", "c"));
-
-    assertThat(orders.deleteRecordsBefore(2, 2).errorCode()).isEqualTo(NONE);
-    stop(1);
-    assertThat(atLeader(2, orders).offsetAt(-2).offset()).isEqualTo(2);
-    move(admin(), 3).get();
-
-    TopicWire moved = atLeader(3, orders);
-    assertThat(List.of(moved.offsetAt(-2).offset(), moved.endOffset())).containsExactly(2L, 3L);
-    assertThat(Batch.values(moved.fetch(TopicWire.position(0, 2)).get(0).records())).endsWith("c");
-    start(1);
-    eventually().until(() -> !Files.exists(partitionFolder(1)));
-  }
-
   @Test
   void aTombstoneStaysUntilTheReplicaThatMissedItIsBack() {
     settings.put("log.cleaner.backoff.ms", "10");
@@ -281,34 +157,6 @@ class OperationsInAClusterTest extends ClusterTest {
   }
 
   @Test
-  void theOffsetsTopicGainsReplicasAsBrokersJoinAndItsGroupsFailOver() throws Exception {
-    startCluster(1);
-    TopicWire orders = newTopic(1);
-    MemberWire member = newMember().settleAlone();
-    member.commit(orders, 42);
-
-    start(2);
-    start(3);
-    eventually()
-        .until(
-            () ->
-                described(1, "__consumer_offsets").partitions().stream()
-                    .allMatch(each -> each.isrNodes().size() == 3));
-    stop(1);
-
-    assertThat(
-            admin()
-                .listConsumerGroupOffsets(group)
-                .partitionsToOffsetAndMetadata()
-                .get()
-                .get(first)
-                .offset())
-        .isEqualTo(42);
-    member.wire = connect(new MemberWire(connect(), group).coordinator().nodeId());
-    assertThat(member.heartbeat()).isEqualTo(NONE);
-  }
-
-  @Test
   void aReplicaWhoseFolderFailsLeavesTheLeadershipToAnother() throws IOException {
     startCluster(2);
     TopicWire orders = newTopicOn(List.of(1, 2)).append("a");
@@ -330,5 +178,33 @@ class OperationsInAClusterTest extends ClusterTest {
 
     assertThat(partition().isrNodes()).hasSize(3);
     assertThat(atLeader(2, orders).values()).containsExactly("a");
+  }
+
+  @Test
+  void aNewLeaderKnowsARetryAndAGroupsWholeCommit() {
+    startCluster(3);
+    MemberWire member = new MemberWire(connect(), group);
+    int leader = member.coordinator().nodeId();
+    int heir = leader % 3 + 1;
+    TopicWire orders = newTopicOn(List.of(leader, heir));
+    long producer = orders.newProducerId();
+    orders.produce(Batch.of("a").from(producer, 0, 0));
+    member.wire = connect(leader);
+    member.commit(
+        orders,
+        new OffsetCommitRequest.OffsetCommitRequestPartition()
+            .committedOffset(1)
+            .committedLeaderEpoch(0)
+            .committedMetadata("note"));
+
+    stop(leader);
+
+    TopicWire moved = atLeader(heir, orders);
+    assertThat(moved.produce(Batch.of("a").from(producer, 0, 0)).baseOffset()).isZero();
+    assertThat(moved.values()).containsExactly("a");
+    member.wire = connect(new MemberWire(connect(), group).coordinator().nodeId());
+    var commit = member.findCoordinator().committed(orders);
+    assertThat(List.of(commit.committedOffset(), commit.committedLeaderEpoch(), commit.metadata()))
+        .containsExactly(1L, 0, "note");
   }
 }
