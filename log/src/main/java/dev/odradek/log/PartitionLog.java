@@ -128,6 +128,9 @@ public final class PartitionLog {
       active = roll(view.endOffset());
     }
     active.append(batch, settings.indexIntervalBytes());
+    if (batch.leaderEpoch() < epochs.latestEpoch()) {
+      epochs.forgetFrom(view.endOffset()); // It has led meanwhile, and written nothing.
+    }
     epochs.begin(batch.leaderEpoch(), batch.baseOffset());
     producers.record(batch, context.clock().wallMs());
     view =

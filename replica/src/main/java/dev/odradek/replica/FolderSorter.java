@@ -8,6 +8,7 @@ import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Placement;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.Uuid;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -19,28 +20,38 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Holds the folders that a start has found against the metadata. Each topic's turn comes in the
- * first snapshot that says for certain what it is.
+ * Holds a broker's folders against the metadata when it has been away, in which time the store may
+ * even have been restored from a copy. Each topic's turn comes in the first snapshot that says what
+ * it is.
  */
 final class FolderSorter {
   private static final Logger LOG = LoggerFactory.getLogger(FolderSorter.class);
 
   private final int brokerId;
   private final LogStore logs;
+  private final Consumer<LogName> stopServing;
   private final Consumer<LogName> remover;
   private final Set<String> unsorted = new HashSet<>();
-  private boolean hasBegun;
+  private final Set<Uuid> released = new HashSet<>();
+  private boolean hasReturned;
 
-  FolderSorter(int brokerId, LogStore logs, Consumer<LogName> remover) {
+  FolderSorter(
+      int brokerId, LogStore logs, Consumer<LogName> stopServing, Consumer<LogName> remover) {
     this.brokerId = brokerId;
     this.logs = logs;
+    this.stopServing = stopServing;
     this.remover = remover;
+  }
+
+  void noteReturn(Set<Uuid> releasedTopics) {
+    hasReturned = true;
+    released.addAll(releasedTopics);
   }
 
   /** Returns the replicas that it finds out of reach. */
   List<TopicPartition> sort(ClusterSnapshot snapshot) {
-    if (!hasBegun) {
-      hasBegun = true;
+    if (hasReturned) {
+      hasReturned = false;
       unsorted.addAll(snapshot.topics().keySet());
       unsorted.addAll(snapshot.flaws().keySet());
       logs.stored().forEach(name -> unsorted.add(name.partition().topic()));
@@ -78,12 +89,15 @@ final class FolderSorter {
         snapshot.idOf(topic).equals(name.topicId())
             ? snapshot.partition(topic, name.partition().partition())
             : null;
-    if (snapshot.isDeleting(topic)
-        || (placement != null && !placement.replicas().contains(brokerId))) {
+    if (placement != null && placement.replicas().contains(brokerId)) {
+      return;
+    }
+    if (snapshot.isDeleting(topic) || released.contains(name.topicId())) {
       remover.accept(name);
-    } else if (placement == null) {
+    } else {
+      stopServing.accept(name);
       try {
-        logs.setAside(name, "has a topic id or a number that is of no partition in the cluster");
+        logs.setAside(name, "is of no partition that the cluster has on this broker");
       } catch (IOException e) {
         LOG.error(
             "Could not move the stray folder {} out of the way: {}",

@@ -120,7 +120,8 @@ public final class IsrKeeper implements ClusterListener, AutoCloseable {
                 broker ->
                     group.add(new Write.Check(NodePaths.brokerEpoch(broker.id()), broker.epoch())));
         groups.add(group);
-        if (!change.to().isr().containsAll(change.from().leadership().isr())) {
+        if (change.to().hasLeader()
+            && !change.to().isr().containsAll(change.from().leadership().isr())) {
           dropped.add(partition.name() + ", which is now " + change.to().isr());
         }
       }

@@ -41,6 +41,7 @@ final class LeaderTerm {
 
   private Placement placement;
   private int minIsr;
+  private boolean cannotWrite;
 
   LeaderTerm(ReplicaSettings settings, Placement placement, long startOffset, long nowMs) {
     self = settings.brokerId();
@@ -149,8 +150,18 @@ final class LeaderTerm {
         && nowMs - progress.caughtUpMs() > lagMaxMs;
   }
 
+  /** Returns whether another replica could do better. */
+  boolean noteFailedWrite() {
+    cannotWrite = isr().size() > 1;
+    return cannotWrite;
+  }
+
   /** The write that the partition's state needs, if any. Its newcomers count from now on. */
   @Nullable IsrChange propose(Map<Integer, Registration> brokers, LogView log, long nowMs) {
+    if (cannotWrite && isr().size() > 1) {
+      return new IsrChange(
+          placement, Succession.afterAbdication(placement.leadership(), minIsr), List.of());
+    }
     List<Registration> joiners = new ArrayList<>(0);
     List<Integer> isr = new ArrayList<>();
     for (int replica : placement.replicas()) {

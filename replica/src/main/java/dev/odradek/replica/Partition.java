@@ -191,10 +191,19 @@ public final class Partition {
         commit(leading);
       }
     } catch (IOException e) {
-      return Appended.refused(failure(e));
+      ErrorCode error = failure(e);
+      if (shouldAbdicate(epoch)) {
+        shared.onStateDue().run();
+      }
+      return Appended.refused(error);
     }
     watchers.tell();
     return appended;
+  }
+
+  private synchronized boolean shouldAbdicate(int epoch) {
+    LeaderTerm leading = termOf(epoch);
+    return leading != null && leading.noteFailedWrite();
   }
 
   /** Notes what a follower holds, once its position has been found in the log of {@code epoch}. */

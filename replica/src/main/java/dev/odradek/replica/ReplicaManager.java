@@ -63,7 +63,7 @@ public final class ReplicaManager implements ClusterListener, Membership.Replica
     shared =
         new Partition.Shared(
             settings, clock, id -> fullyApplied.epochOf(id), () -> onStateDue.run());
-    sorter = new FolderSorter(settings.brokerId(), logs, this::remove);
+    sorter = new FolderSorter(settings.brokerId(), logs, this::release, this::remove);
     sendThrottle = new Throttle(settings.sendRate(), clock);
   }
 
@@ -130,7 +130,11 @@ public final class ReplicaManager implements ClusterListener, Membership.Replica
   }
 
   @Override
-  public synchronized void discard(Set<Uuid> topicIds) {
+  public synchronized void noteReturn(Set<Uuid> releasedTopics) {
+    sorter.noteReturn(releasedTopics);
+  }
+
+  private void discard(Set<Uuid> topicIds) {
     if (!topicIds.isEmpty()) {
       logs.stored().stream()
           .filter(name -> topicIds.contains(name.topicId()))
@@ -142,12 +146,9 @@ public final class ReplicaManager implements ClusterListener, Membership.Replica
   public synchronized void onChange(ClusterSnapshot snapshot) {
     ClusterSnapshot before = applied;
     applied = snapshot;
-    discard(snapshot.topicsDeletedSince(before));
-    offline.removeIf(
-        name ->
-            appliedDefaults != null
-                && !snapshot.idOf(name.topic()).equals(before.idOf(name.topic())));
+    offline.removeIf(name -> !snapshot.idOf(name.topic()).equals(before.idOf(name.topic())));
     offline.addAll(sorter.sort(snapshot));
+    discard(snapshot.topicsDeletedSince(before));
     if (!snapshot.flaws().isEmpty()) {
       hosted.keySet().stream()
           .filter(name -> snapshot.flaws().containsKey(name.topic()))
@@ -206,12 +207,16 @@ public final class ReplicaManager implements ClusterListener, Membership.Replica
     }
   }
 
-  private void remove(LogName name) {
+  private void release(LogName name) {
     Partition partition = hosted.get(name.partition());
     if (partition == null || partition.topicId().equals(name.topicId())) {
       offline.remove(name.partition());
       stopHosting(name.partition());
     }
+  }
+
+  private void remove(LogName name) {
+    release(name);
     try {
       logs.delete(name);
     } catch (IOException e) {

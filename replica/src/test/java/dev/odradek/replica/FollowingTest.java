@@ -201,6 +201,18 @@ class FollowingTest {
   }
 
   @Test
+  void anEpochInWhichItLedAndWroteNothingLeavesNoTraceOnWhatItThenCopies() {
+    become(1, 6);
+    fetches.clear();
+    become(2, 7);
+
+    answer(records(5, 7));
+
+    assertThat(partition().log().epochAt(0)).isEqualTo(5);
+    assertThat(partition().log().endOfEpoch(5).endOffset()).isEqualTo(1);
+  }
+
+  @Test
   void behindTheLeadersStartItStartsAgainThere() {
     answer(records(1));
 

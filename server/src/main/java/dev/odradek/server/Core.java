@@ -147,7 +147,7 @@ final class Core {
 
   /** Registers the broker. It waits for the store. */
   void join() {
-    membership.join(seat.clusterId());
+    membership.join(seat.clusterId(), seat.folders().isAnyNew());
     cleanEpoch = membership::epochToVouchFor;
   }
 

@@ -7,9 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.compat.Batch;
 import dev.odradek.compat.TopicWire;
+import dev.odradek.metadata.store.Node;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -36,7 +40,7 @@ class ZnodesTest extends ZooKeeperTest {
     startBrokers(2);
     put(
         "/config/topics/" + topic,
-        "{\"version\":1,\"config\":{\"message.format.version\":\"2.8\",\"max.message.bytes\":\"200\"}}");
+        "{\"version\":1,\"config\":{\"message.format.version\":\"2.8\",\"segment.bytes\":\"100000\",\"max.message.bytes\":\"200\"}}");
     put(node(), "{\"version\":1,\"partitions\":{\"0\":[1,2]}}");
     TopicWire orders = atLeader(1, awaitTopic(1)).append("a");
     assertThat(orders.produce(Batch.of("x".repeat(200))).errorCode()).isEqualTo(MESSAGE_TOO_LARGE);
@@ -96,6 +100,39 @@ class ZnodesTest extends ZooKeeperTest {
     put(path, sound);
 
     assertThat(atLeader(1, orders).append("c").values()).containsExactly("a", "c");
+  }
+
+  @Test
+  void aMalformedTopicWithNodesOfSomebodysOwnCanBeDeletedAndMadeAgain() {
+    start(1);
+    TopicWire orders = newTopic(1).append("a");
+    put(node() + "/partitions/0/state/note", "");
+    put(node(), "?");
+
+    assertThat(orders.delete()).isEqualTo(NONE);
+
+    eventually().until(() -> tree().read(node()) == null && !Files.exists(partitionFolder(1)));
+    assertThat(newTopic(1).values()).isEmpty();
+  }
+
+  @Test
+  void aTreeThatHasGoneBackInTimeMakesNobodyDeleteRecords() throws Exception {
+    startBrokers(2);
+    TopicWire orders = newTopicOn(List.of(1)).append("a");
+    Map<String, Node> copy = tree().read(List.of(node(), node() + "/partitions/0/state"));
+    admin()
+        .alterPartitionReassignments(
+            Map.of(first, Optional.of(new NewPartitionReassignment(List.of(2)))))
+        .all()
+        .get();
+    atLeader(2, orders);
+    stop(1);
+    stop(2);
+
+    copy.forEach((path, old) -> put(path, old.data()));
+    startBrokers(2);
+
+    assertThat(folderOf(2).resolve("set-aside")).isDirectoryRecursivelyContaining("glob:**.log");
   }
 
   @Test

@@ -98,6 +98,10 @@ public final class DataFolders implements Closeable {
     return hasMetadata;
   }
 
+  public boolean isAnyNew() {
+    return !used.containsAll(working.keySet());
+  }
+
   /** One that has been part of a cluster, if any has. */
   public Optional<DataFolder> anyUsed() {
     return used.stream().map(working::get).filter(Objects::nonNull).findFirst();

@@ -6,13 +6,12 @@ import dev.odradek.metadata.cluster.SettingsOwner;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.layout.NodePaths;
 import dev.odradek.metadata.layout.SettingsNodes;
-import dev.odradek.metadata.settings.TopicSetting;
+import dev.odradek.metadata.settings.TopicSettings;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.store.Node;
 import dev.odradek.metadata.store.StoreException;
 import dev.odradek.metadata.store.Write;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,11 +56,9 @@ public record SettingsAdmin(Cluster cluster) {
       writes.add(new Write.Check(NodePaths.topicId(topic.id()), Write.ANY_VERSION));
     }
     Node node = store.read(NodePaths.settings(owner));
-    // A topic's usable settings leave out those that only old tools know.
-    Map<String, String> stored = new HashMap<>(SettingsNodes.parseLeniently(node));
-    stored
-        .keySet()
-        .removeIf(key -> owner.kind() == SettingsOwner.Kind.TOPIC && !TopicSetting.isKnown(key));
+    Map<String, String> all = SettingsNodes.parseLeniently(node);
+    Map<String, String> stored =
+        owner.kind() == SettingsOwner.Kind.TOPIC ? TopicSettings.usableAmong(all) : all;
     writes.add(
         Write.replacing(NodePaths.settings(owner), node, SettingsNodes.print(revision.of(stored))));
     return validateOnly || store.write(writes);

@@ -58,11 +58,11 @@ public record Leadership(
     return !isStarted()
         ? "none of its brokers is up. Start one."
         : (awaited.isEmpty()
-                ? "the last replicas that were in sync have lost their files, or cannot reach them. Mend them"
+                ? "the last replicas that were in sync have lost their files, or cannot reach them. Check their log.dirs"
                 : "only the brokers "
                     + awaited
                     + " are sure to hold all of its committed records. Start them")
-            + ", or accept a loss with kafka-leader-election.sh --election-type unclean.";
+            + ". Only if they are lost for good, accept a loss with kafka-leader-election.sh --election-type unclean.";
   }
 
   public boolean isStarted() {

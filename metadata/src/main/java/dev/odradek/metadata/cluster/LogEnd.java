@@ -10,6 +10,9 @@ public record LogEnd(int epoch, long offset) implements Comparable<LogEnd> {
   /** The replica's files cannot be reached. */
   public static final LogEnd OFFLINE = new LogEnd(-3, 0);
 
+  /** Its broker came back with a new data folder. The old one may only be misplaced. */
+  public static final LogEnd WIPED = new LogEnd(-4, 0);
+
   public boolean exists() {
     return epoch >= EMPTY.epoch;
   }

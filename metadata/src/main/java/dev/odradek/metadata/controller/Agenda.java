@@ -19,6 +19,7 @@ import dev.odradek.protocol.TopicPartition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -54,6 +55,7 @@ final class Agenda {
     int minIsr = settings.int32(TopicSetting.MIN_INSYNC_REPLICAS);
     List<Placement> partitions = new ArrayList<>();
     List<Write> endedMoves = new ArrayList<>();
+    Set<Integer> absentees = new TreeSet<>();
     for (Placement partition : topic.partitions()) {
       Leadership next = elect(topic, partition, settings);
       Leadership moved =
@@ -67,12 +69,14 @@ final class Agenda {
         endedMoves.addAll(LeadershipNodes.change(topic, partition, moved, epoch));
         partitions.add(
             new Placement(partition.index(), partition.target(), moved, partition.version()));
+        partition.removing().stream().filter(id -> !active.contains(id)).forEach(absentees::add);
       } else {
         partitions.add(Topic.isInternal(topic.name()) ? grown(partition) : partition);
       }
     }
     if (!partitions.equals(topic.partitions())) {
       endedMoves.addAll(TopicNodes.assign(topic.with(partitions)));
+      absentees.forEach(broker -> endedMoves.add(TopicNodes.leaveWord(store, broker, topic.id())));
       writes.add(endedMoves);
     }
     tended.add(topic);
@@ -111,8 +115,7 @@ final class Agenda {
         .forEach(
             (name, flaw) -> {
               if (flaw.needsId()) {
-                writes.add(TopicNodes.identify(store, name));
-                writes.flush();
+                write(List.of(TopicNodes.identify(store, name)));
               }
             });
     cluster.deletions().keySet().forEach(this::delete);
@@ -121,14 +124,23 @@ final class Agenda {
 
   private void delete(String name) {
     if (cluster.isDeleting(name)) {
-      TopicNodes.remove(store, name, active).forEach(writes::add);
+      if (!write(
+          TopicNodes.remove(store, name, active))) { // People may have added nodes of their own.
+        write(TopicNodes.removeAllBelow(store, NodePaths.topic(name)));
+        write(TopicNodes.remove(store, name, active));
+      }
     } else if (policy.deletesTopics()) {
-      writes.add(List.of(TopicNodes.decideDeletion(name)));
+      write(List.of(List.of(TopicNodes.decideDeletion(name))));
     } else {
       LOG.warn("Not deleting topic {}, because delete.topic.enable is false", quote(name));
-      writes.add(List.of(TopicNodes.refuseDeletion(name)));
+      write(List.of(List.of(TopicNodes.refuseDeletion(name))));
     }
-    writes.flush();
+  }
+
+  private boolean write(List<List<Write>> groups) {
+    var batcher = new WriteBatcher(store, new Write.Check(NodePaths.CONTROLLER_EPOCH, epoch));
+    groups.forEach(batcher::add);
+    return batcher.flush();
   }
 
   private void report(ClusterSnapshot earlier) {

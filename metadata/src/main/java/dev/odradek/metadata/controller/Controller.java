@@ -100,6 +100,9 @@ public final class Controller implements ClusterListener {
     if (agenda.finish(settled)) {
       settled = snapshot;
       settledDefaults = defaults;
+    } else if (LeadershipNodes.controllerEpoch(store) != epoch) {
+      epoch = NOT_IN_OFFICE;
+      onChange(snapshot);
     }
   }
 

@@ -50,8 +50,8 @@ public final class Membership implements Cluster.Gate {
 
     LogEnd endOf(TopicPartition partition, Uuid topicId);
 
-    /** Deletes what it has of topics that were deleted while it was away. */
-    void discard(Set<Uuid> topicIds);
+    /** It has been away. Of these topics, what it has and is no longer meant to can be deleted. */
+    void noteReturn(Set<Uuid> releasedTopics);
   }
 
   private final MetadataStore store;
@@ -68,6 +68,7 @@ public final class Membership implements Cluster.Gate {
 
   private volatile int epoch = -1;
   private long sessionId;
+  private boolean hasNewFolder;
   private boolean isStopping;
 
   /** The last argument is given the reason, if the broker ever has to stop for good. */
@@ -106,11 +107,17 @@ public final class Membership implements Cluster.Gate {
   }
 
   /** Ends the broker's earlier life, and registers it. */
-  public void join(String clusterId) {
+  public void join(String clusterId, boolean isAnyFolderNew) {
+    hasNewFolder = isAnyFolderNew;
     Standing earlier;
     do {
       earlier = requireFreeId(store, self.id(), self.directoryId());
     } while (!store.write(earlier.fence(process)));
+    if (isAnyFolderNew && earlier.epoch() >= 0) {
+      LOG.warn(
+          "Broker {} has run before, but has a new data folder. What it lacks is copied from other replicas, and a partition that has none starts again empty. If that is a mistake, stop it and check log.dirs.",
+          self.id());
+    }
     boolean wasClean = replicas.cleanStopEpoch().equals(OptionalLong.of(earlier.epoch()));
     ClusterSnapshot snapshot;
     do {
@@ -130,6 +137,7 @@ public final class Membership implements Cluster.Gate {
         if (partition.replicas().contains(self.id())) {
           LogEnd end =
               replicas.endOf(new TopicPartition(topic.name(), partition.index()), topic.id());
+          end = hasNewFolder && end.equals(LogEnd.MISSING) ? LogEnd.WIPED : end;
           Leadership next =
               Succession.afterRestart(
                   self.id(), partition.leadership(), lostNothing.test(topic), end);
@@ -156,7 +164,7 @@ public final class Membership implements Cluster.Gate {
       }
     }
     List<Uuid> deleted = NodePaths.leftoversOf(self.id(), store.children(NodePaths.LEFTOVERS));
-    replicas.discard(Set.copyOf(deleted));
+    replicas.noteReturn(Set.copyOf(deleted));
     var writes = new WriteBatcher(store, new Write.Check(NodePaths.brokerEpoch(self.id()), epoch));
     deleted.forEach(
         id ->

@@ -1,6 +1,7 @@
 package dev.odradek.metadata.controller;
 
 import static dev.odradek.metadata.cluster.Leadership.NO_LEADER;
+import static java.util.Objects.requireNonNull;
 
 import dev.odradek.metadata.cluster.Leadership;
 import dev.odradek.metadata.cluster.LogEnd;
@@ -12,7 +13,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -71,12 +71,19 @@ public final class Succession {
         : now;
   }
 
-  /** A replica that has nothing left leads only once it is known that no other has more. */
+  /**
+   * A replica that has nothing left leads only if it is the only one, or none ever had a folder.
+   */
   private static List<Integer> furthest(Placement partition) {
     Map<Integer, LogEnd> ends = partition.leadership().lastKnown();
     LogEnd best = ends.values().stream().max(Comparator.naturalOrder()).orElse(LogEnd.OFFLINE);
     boolean isAllThereIs =
-        ends.keySet().containsAll(partition.replicas()) && !ends.containsValue(LogEnd.OFFLINE);
+        partition.replicas().stream()
+            .map(ends::get)
+            .allMatch(
+                end ->
+                    LogEnd.MISSING.equals(end)
+                        || (LogEnd.WIPED.equals(end) && partition.replicas().size() == 1));
     return best.exists() || isAllThereIs
         ? keep(ends.keySet(), id -> best.equals(ends.get(id)))
         : List.of();
@@ -93,16 +100,15 @@ public final class Succession {
 
   /** Gives a partition that has no leader a live one, at the price of what only others hold. */
   public static Leadership unclean(Set<Integer> live, Placement partition, Leadership now) {
-    ToIntFunction<Integer> rank =
-        id ->
-            LogEnd.MISSING.equals(now.lastKnown().get(id))
-                ? 2
-                : partition.adding().contains(id) ? 1 : 0;
+    // Of one that is not on record it is only known that it fell behind, or never caught up.
+    Comparator<Integer> byPromise =
+        Comparator.<Integer, LogEnd>comparing(id -> now.lastKnown().getOrDefault(id, LogEnd.EMPTY))
+            .thenComparing(id -> !partition.adding().contains(id));
     return now.hasLeader() || !now.isStarted()
         ? now
         : partition.replicas().stream()
             .filter(id -> live.contains(id) && !LogEnd.OFFLINE.equals(now.lastKnown().get(id)))
-            .min(Comparator.comparingInt(rank))
+            .max(byPromise)
             .map(heir -> new Leadership(heir, now.epoch() + 1, List.of(heir), List.of(), Map.of()))
             .orElse(now);
   }
@@ -135,6 +141,9 @@ public final class Succession {
    */
   static Leadership afterRestart(int broker, Leadership before, boolean wasClean, LogEnd end) {
     Leadership now = without(broker, before);
+    if (end.epoch() > before.epoch()) { // The store has been restored from a copy.
+      now = new Leadership(now.leader(), end.epoch() + 1, now.isr(), now.elr(), now.lastKnown());
+    }
     LogEnd known = now.lastKnown().get(broker);
     boolean isNews =
         now.vouchesFor(broker)
@@ -146,13 +155,25 @@ public final class Succession {
     Map<Integer, LogEnd> lastKnown = new TreeMap<>(now.lastKnown());
     // An empty folder that was made in the place of a lost one knows no more than it did.
     lastKnown.put(
-        broker, LogEnd.MISSING.equals(known) && end.equals(LogEnd.EMPTY) ? LogEnd.MISSING : end);
+        broker,
+        isLost(known) && (end.equals(LogEnd.EMPTY) || end.equals(LogEnd.MISSING))
+            ? requireNonNull(known)
+            : end);
     return new Leadership(
         now.leader(),
         now.epoch(),
         keep(now.isr(), id -> id != broker),
         keep(now.elr(), id -> id != broker),
         lastKnown);
+  }
+
+  private static boolean isLost(@Nullable LogEnd end) {
+    return LogEnd.MISSING.equals(end) || LogEnd.WIPED.equals(end);
+  }
+
+  /** A leader that cannot write leaves the ISR, for the controller to elect another. */
+  public static Leadership afterAbdication(Leadership now, int minIsr) {
+    return without(now.leader(), withIsr(now, keep(now.isr(), id -> id != now.leader()), minIsr));
   }
 
   /** A replica whose files cannot be reached is out until its broker restarts. */

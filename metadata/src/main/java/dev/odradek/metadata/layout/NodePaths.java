@@ -98,7 +98,7 @@ public final class NodePaths {
     return partition(topic, index) + "/state";
   }
 
-  /** Tells a broker that was away that a topic which it has records of was deleted. */
+  /** Tells a broker that was away that replicas which it has of a topic were deleted or moved. */
   public static String leftover(int broker, Uuid topicId) {
     return LEFTOVERS + "/" + broker + ":" + topicId;
   }
@@ -122,7 +122,7 @@ public final class NodePaths {
   /** Whether a change at the path can change a snapshot. */
   public static boolean isInSnapshot(String path) {
     return topicOf(path) != null
-        || path.equals(CONTROLLER)
+        || path.startsWith(CONTROLLER)
         || Stream.of(BROKERS, BROKER_EPOCHS, BROKER_SETTINGS, LOGGER_SETTINGS, CLUSTER_ID)
             .anyMatch(path::startsWith);
   }

@@ -1,5 +1,6 @@
 package dev.odradek.metadata.layout;
 
+import static dev.odradek.platform.UserText.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,9 +24,13 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Builds the next snapshot from the last, reading only what may have changed. */
 public record SnapshotReader(MetadataStore store) {
+  private static final Logger LOG = LoggerFactory.getLogger(SnapshotReader.class);
+
   public ClusterSnapshot readAll(ClusterSnapshot last) {
     List<String> paths = new ArrayList<>(List.of(NodePaths.BROKER_SETTINGS));
     Stream.of(
@@ -38,11 +44,22 @@ public record SnapshotReader(MetadataStore store) {
     return reread(last, paths);
   }
 
+  private static void warnOfIgnored(Topic topic, TopicTree tree) {
+    List<String> ignored = tree.ignoredSettings(topic);
+    if (!ignored.isEmpty()) {
+      LOG.warn(
+          "Topic {} ignores stored settings that are unknown or out of range: {}",
+          topic.name(),
+          quote(String.join(", ", ignored)));
+    }
+  }
+
   public ClusterSnapshot reread(ClusterSnapshot last, Collection<String> changedPaths) {
     Map<String, Topic> topics = new HashMap<>(last.topics());
     Map<Uuid, Topic> topicsById = new HashMap<>(last.topicsById());
     Map<String, Flaw> flaws = new HashMap<>(last.flaws());
     Map<String, ClusterSnapshot.Deletion> deletions = new HashMap<>(last.deletions());
+    Set<String> changed = new HashSet<>(changedPaths);
     Set<String> names =
         changedPaths.stream()
             .map(NodePaths::topicOf)
@@ -56,6 +73,9 @@ public record SnapshotReader(MetadataStore store) {
       tree.sort(
           read -> {
             Topic topic = read.equals(tree.before()) ? requireNonNull(tree.before()) : read;
+            if (tree.before() == null || changed.contains(NodePaths.topicSettings(topic.name()))) {
+              warnOfIgnored(topic, tree);
+            }
             topics.put(topic.name(), topic);
             topicsById.put(topic.id(), topic);
           },

@@ -107,7 +107,12 @@ public final class TopicNodes {
   public static List<Write> markForDeletion(MetadataStore store, Topic topic) {
     Node mark = store.read(NodePaths.deletion(topic.name()));
     return List.of(
-        new Write.Check(NodePaths.topicId(topic.id()), ANY_VERSION),
+        // A malformed topic may have no id.
+        new Write.Check(
+            topic.id().equals(Uuid.ZERO)
+                ? NodePaths.topic(topic.name())
+                : NodePaths.topicId(topic.id()),
+            ANY_VERSION),
         mark == null || mark.data().equals(TopicTree.DECIDED)
             ? new Write.Create(NodePaths.deletion(topic.name()), TopicTree.DECIDED)
             : decideDeletion(topic.name()));
@@ -151,11 +156,27 @@ public final class TopicNodes {
     ReadBatcher.readEach(store, paths).keySet().forEach(path -> last.add(delete(path)));
     for (int broker : TopicTree.brokersIn(node)) {
       if (!present.contains(broker)) {
-        ids.forEach(id -> last.add(new Write.Create(NodePaths.leftover(broker, id), name)));
+        ids.forEach(id -> last.add(leaveWord(store, broker, id)));
       }
     }
     groups.add(last);
     return groups;
+  }
+
+  /** One node at a time, the deepest first. */
+  public static List<List<Write>> removeAllBelow(MetadataStore store, String path) {
+    List<List<Write>> groups = new ArrayList<>();
+    for (String child : store.children(path)) {
+      groups.addAll(removeAllBelow(store, path + "/" + child));
+      groups.add(List.of(delete(path + "/" + child)));
+    }
+    return groups;
+  }
+
+  /** Lets a broker that is away delete the replicas of a topic that are no longer its own. */
+  public static Write leaveWord(MetadataStore store, int broker, Uuid topicId) {
+    String path = NodePaths.leftover(broker, topicId);
+    return Write.replacing(path, store.read(path), "");
   }
 
   private static Write delete(String path) {

@@ -11,14 +11,12 @@ import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.cluster.TopicName;
 import dev.odradek.metadata.settings.BrokerValues;
 import dev.odradek.metadata.settings.InvalidSettingException;
-import dev.odradek.metadata.settings.TopicSetting;
 import dev.odradek.metadata.settings.TopicSettings;
 import dev.odradek.metadata.store.Json;
 import dev.odradek.metadata.store.Node;
 import dev.odradek.metadata.store.Write;
 import dev.odradek.protocol.Uuid;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -115,12 +113,18 @@ record TopicTree(String name, Map<String, Node> nodes, @Nullable Topic before, U
     }
   }
 
-  /** Old tools know settings that Kafka has since dropped. */
   private static Map<String, String> settings(Node node) {
-    Map<String, String> settings = new HashMap<>(SettingsNodes.parse(node));
-    settings.keySet().removeIf(key -> !TopicSetting.isKnown(key));
+    Map<String, String> settings = TopicSettings.usableAmong(SettingsNodes.parse(node));
     DEFAULTS.overriddenBy(settings);
-    return Map.copyOf(settings);
+    return settings;
+  }
+
+  /** The stored settings that the topic does without. */
+  List<String> ignoredSettings(Topic topic) {
+    return SettingsNodes.parseLeniently(nodes.get(NodePaths.topicSettings(name))).keySet().stream()
+        .filter(key -> !topic.settings().containsKey(key))
+        .sorted()
+        .toList();
   }
 
   private List<Placement> placements(Node node) {

@@ -186,8 +186,22 @@ public enum TopicSetting {
     return setting;
   }
 
-  public static boolean isKnown(String key) {
-    return BY_KEY.containsKey(key);
+  /**
+   * False for a name or a value that only an older Kafka took, unless records depend on the
+   * setting.
+   */
+  static boolean mustBeHeeded(String key, String text) {
+    TopicSetting known = BY_KEY.get(key);
+    if (known == null) {
+      return false;
+    }
+    try {
+      known.setting.parse(text);
+      return true;
+    } catch (InvalidSettingException e) {
+      return Stream.of("retention", "cleanup", "compaction", "insync", "flush")
+          .anyMatch(key::contains);
+    }
   }
 
   public String key() {

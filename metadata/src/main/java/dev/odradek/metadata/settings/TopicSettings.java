@@ -8,6 +8,7 @@ import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.settings.Origin.Source;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,6 +38,13 @@ public final class TopicSettings {
           TopicSetting setting = TopicSetting.named(key);
           values.put(setting, setting.setting().parse(text));
         });
+  }
+
+  /** Old tools write to ZooKeeper without asking a broker. */
+  public static Map<String, String> usableAmong(Map<String, String> stored) {
+    Map<String, String> usable = new HashMap<>(stored);
+    usable.entrySet().removeIf(each -> !TopicSetting.mustBeHeeded(each.getKey(), each.getValue()));
+    return Map.copyOf(usable);
   }
 
   /** Throws {@link InvalidSettingException} for an unknown name or a bad value. */

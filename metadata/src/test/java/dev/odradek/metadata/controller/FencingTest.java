@@ -10,6 +10,7 @@ import dev.odradek.metadata.cluster.LogEnd;
 import dev.odradek.metadata.cluster.Placement;
 import dev.odradek.metadata.cluster.Registration;
 import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.layout.NodePaths;
 import dev.odradek.metadata.layout.SnapshotReader;
 import dev.odradek.metadata.layout.TopicNodes;
 import dev.odradek.metadata.layout.TreeRoot;
@@ -18,6 +19,7 @@ import dev.odradek.metadata.settings.TopicSettings;
 import dev.odradek.metadata.store.LocalTree;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.store.StoreException;
+import dev.odradek.metadata.store.Write;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.ManualClock;
 import dev.odradek.protocol.TopicPartition;
@@ -57,7 +59,7 @@ class FencingTest {
     }
 
     @Override
-    public void discard(Set<Uuid> topicIds) {}
+    public void noteReturn(Set<Uuid> topicIds) {}
   }
 
   @BeforeEach
@@ -91,7 +93,7 @@ class FencingTest {
             -1,
             false);
     var membership = new Membership(tree.newSession(), self, new NoLogs(), clock, ousted::add);
-    membership.join(clusterId);
+    membership.join(clusterId, false);
     return membership;
   }
 
@@ -141,6 +143,18 @@ class FencingTest {
     assertThat(leadership().isStarted()).isFalse();
     paused.onChange(now());
     assertThat(paused.restorePreferredLeaders(now())).isFalse();
+  }
+
+  @Test
+  void aControllerWhoseEpochWasChangedByHandStandsAgain() {
+    join(1, 1);
+    Controller controller = elect(1);
+    store.write(List.of(new Write.Update(NodePaths.CONTROLLER_EPOCH, "9", Write.ANY_VERSION)));
+
+    controller.onChange(now());
+    controller.onChange(now());
+
+    assertThat(leadership().leader()).isEqualTo(1);
   }
 
   @Test

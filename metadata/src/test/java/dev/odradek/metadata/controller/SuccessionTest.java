@@ -56,7 +56,7 @@ class SuccessionTest {
   }
 
   @Test
-  void aReplicaThatLostItsDiskLeadsOnlyOnceAllTheOthersHaveToo() {
+  void aReplicaWithNoFolderLeadsOnlyIfNoOtherHasOne() {
     Leadership now =
         among(Succession.among(Set.of(1), new Placement(0, List.of(1, 2, 3), healthy, 0), 1), 1);
     now = Succession.afterRestart(1, now, false, LogEnd.MISSING);
@@ -71,6 +71,36 @@ class SuccessionTest {
     now = Succession.afterRestart(2, now, false, LogEnd.MISSING);
     now = Succession.afterRestart(3, now, false, LogEnd.MISSING);
     assertThat(among(now, 1, 2, 3).leader()).isEqualTo(1);
+  }
+
+  @Test
+  void brokersThatAllStartOnNewFoldersLeadNothingAndTheRealOnesStillCount() {
+    Leadership now = healthy;
+    for (int id = 1; id <= 3; id++) {
+      now = Succession.afterRestart(id, now, false, LogEnd.WIPED);
+      now = Succession.afterRestart(id, now, false, LogEnd.EMPTY);
+    }
+    assertThat(among(now, 1, 2, 3).hasLeader()).isFalse();
+
+    assertThat(among(Succession.afterRestart(2, now, false, new LogEnd(0, 9)), 1, 2, 3).leader())
+        .isEqualTo(2);
+  }
+
+  @Test
+  void anUncleanElectionTakesTheReplicaThatIsKnownToReachFurthest() {
+    Leadership now =
+        among(Succession.afterRestart(2, among(healthy, 2, 3), false, new LogEnd(1, 6)), 1, 2);
+
+    assertThat(now.hasLeader()).isFalse();
+    assertThat(
+            Succession.unclean(Set.of(1, 2), new Placement(0, List.of(1, 2, 3), now, 0), now)
+                .leader())
+        .isEqualTo(2);
+  }
+
+  @Test
+  void aLogThatIsAheadOfARestoredStoreRaisesItsEpoch() {
+    assertThat(Succession.afterRestart(2, healthy, false, new LogEnd(7, 9)).epoch()).isEqualTo(8);
   }
 
   @Test

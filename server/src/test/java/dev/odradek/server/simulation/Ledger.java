@@ -102,6 +102,11 @@ final class Ledger {
           Math.max(from, view.startOffset()),
           view.highWatermark(),
           (offset, entry) -> {
+            check(
+                replica.log().epochAt(offset) == entry.epoch(),
+                "broker %d has the wrong epoch on record for %s",
+                host.id,
+                entry);
             if (offset == committed.size()) {
               check(
                   !entry.value().startsWith("idempotent") || idempotentValues.add(entry.value()),

@@ -1,5 +1,7 @@
 package dev.odradek.server.simulation;
 
+import dev.odradek.metadata.cluster.Leadership;
+import dev.odradek.metadata.cluster.Placement;
 import dev.odradek.protocol.message.AlterPartitionReassignmentsRequest;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.wire.Message;
@@ -27,6 +29,7 @@ final class Nemesis {
     STORE_AWAY,
     EXPIRY,
     MOVE,
+    QUICK_HAND_OVERS,
     DELETE_RECORDS
   }
 
@@ -72,6 +75,8 @@ final class Nemesis {
               .forEach(each -> each.store().disconnectFor(forMs));
       case EXPIRY -> host.store().close();
       case MOVE -> move(host);
+      case QUICK_HAND_OVERS ->
+          handOver(timeline.random.nextInt(Site.PARTITIONS), 1 + timeline.random.nextInt(4));
       case DELETE_RECORDS -> timeline.anyOf(clients).deleteOldRecords();
     }
     timeline.world.schedule(timeline.random.nextInt(2 * paceMs), this::strike);
@@ -112,6 +117,23 @@ final class Nemesis {
       Set<Integer> link = Set.of(one.id, other.id);
       site.cutLinks.add(link);
       timeline.world.schedule(forMs, () -> site.cutLinks.remove(link));
+    }
+  }
+
+  /** As elections by an operator would, faster than the replicas can follow. */
+  private void handOver(int partition, int times) {
+    Placement now = site.partitions().get(partition);
+    Leadership from = now.leadership();
+    if (times > 0 && from.hasLeader()) {
+      site.change(
+          now,
+          new Leadership(
+              timeline.anyOf(from.isr()),
+              from.epoch() + 1,
+              from.isr(),
+              from.elr(),
+              from.lastKnown()));
+      timeline.world.schedule(timeline.random.nextInt(15), () -> handOver(partition, times - 1));
     }
   }
 

@@ -1,8 +1,10 @@
 package dev.odradek.server.simulation;
 
 import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.Leadership;
 import dev.odradek.metadata.cluster.Placement;
 import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.layout.LeadershipNodes;
 import dev.odradek.metadata.layout.SnapshotReader;
 import dev.odradek.metadata.layout.TreeRoot;
 import dev.odradek.metadata.store.LocalTree;
@@ -105,6 +107,10 @@ final class Site {
           .forEach(each -> timeline.note("by " + timeline.running().brokerId + ": " + each));
     }
     return truth;
+  }
+
+  void change(Placement partition, Leadership next) {
+    observer.write(LeadershipNodes.change(truth().topic(TOPIC), partition, next, 0));
   }
 
   List<Placement> partitions() {

@@ -75,6 +75,9 @@ public record DeleteTopicsHandler(TopicAdmin admin, boolean isEnabled)
     }
     ClusterSnapshot snapshot = admin.cluster().snapshot();
     Topic topic = name == null ? snapshot.topic(target.id()) : snapshot.topic(name);
+    if (topic == null && name != null && snapshot.flaws().containsKey(name)) {
+      return new Topic(name, snapshot.idOf(name), List.of(), Map.of(), 0);
+    }
     if (topic == null) {
       throw new Refusal(
           name == null ? UNKNOWN_TOPIC_ID : UNKNOWN_TOPIC_OR_PARTITION,
