@@ -216,7 +216,9 @@ public final class PartitionLog {
 
   synchronized void advanceStart(long offset) {
     if (offset > view.startOffset()) {
-      view = new LogView(offset, view.highWatermark(), view.endOffset(), view.segments());
+      view =
+          new LogView(
+              offset, Math.max(offset, view.highWatermark()), view.endOffset(), view.segments());
       epochs.forgetBefore(offset);
     }
   }

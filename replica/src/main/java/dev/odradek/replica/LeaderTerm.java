@@ -133,13 +133,16 @@ final class LeaderTerm {
     return isr().stream().allMatch(id -> id == self || progressOf(id).at().startOffset() >= offset);
   }
 
-  /** It has to hold what is committed, and also what an earlier leader may have committed. */
+  /**
+   * It has to hold what is committed, what an earlier leader may have committed, and nothing older.
+   */
   boolean mayJoin(int broker, LogView log, long nowMs) {
     if (isr().contains(broker)) {
       return false;
     }
     Progress progress = progressOf(broker);
     return progress.at().endOffset() >= Math.max(log.highWatermark(), startOffset)
+        && progress.at().startOffset() >= log.startOffset()
         && nowMs - progress.caughtUpMs() <= lagMaxMs;
   }
 

@@ -237,6 +237,34 @@ class FollowingTest {
   }
 
   @Test
+  void whatLiesBelowTheLeadersStartIsHiddenBeforeAnythingCountsAsCommitted() {
+    answer(records(1, 1));
+
+    answer(records().logStartOffset(2).highWatermark(2));
+    assertThat(log().highWatermark()).isZero();
+    repairs.remove().run();
+
+    assertThat(List.of(log().startOffset(), log().highWatermark())).containsOnly(2L);
+  }
+
+  @Test
+  void aLateAnswerOnAConnectionThatWasGivenUpCutsNothing() {
+    answer(records(1, 1));
+    Call late = fetches.remove();
+    fetchers.close();
+    become(2, 5);
+    answer(diverging(1, 0));
+    repairs.remove().run();
+    answer(records(5));
+
+    fetches.addFirst(late);
+    answer(diverging(1, 0));
+
+    assertThat(repairs).isEmpty();
+    assertThat(log().endOffset()).isEqualTo(1);
+  }
+
+  @Test
   void anAnswerThatComesAfterItsEpochIsDropped() {
     become(2, 6);
 

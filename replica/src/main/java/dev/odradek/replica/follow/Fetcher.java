@@ -1,5 +1,6 @@
 package dev.odradek.replica.follow;
 
+import java.util.Timer;
 import static dev.odradek.protocol.ErrorCode.NONE;
 
 import dev.odradek.metadata.cluster.Endpoint;
@@ -129,7 +130,7 @@ final class Fetcher {
             topics.add(
                 new FetchTopic()
                     .topicId(id)
-                    .partitions(each.values().stream().map(Follower::position).toList())));
+                    .partitions(each.values().stream().map(Follower::ask).toList())));
     var request =
         new FetchRequest()
             .replicaState(

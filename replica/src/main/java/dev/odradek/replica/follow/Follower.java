@@ -40,6 +40,7 @@ final class Follower {
   private final Runnable onReady;
   private volatile CompletableFuture<?> pause = completedFuture(null);
   private volatile long restUntilMs = Long.MIN_VALUE;
+  private volatile FetchPartition asked = new FetchPartition();
   private long restedMs;
 
   Follower(Partition partition, Fetchers.Shared shared, Runnable onReady) {
@@ -72,7 +73,20 @@ final class Follower {
     return Math.max(restUntilMs, nowMs + throttledMs);
   }
 
-  FetchPartition position() {
+  /** Gives the partition's part of a fetch, and notes it for when the answer comes. */
+  FetchPartition ask() {
+    asked = position();
+    return asked;
+  }
+
+  /** The answer to a fetch on a connection that has been given up can come after a later one's. */
+  private boolean isWhereItAsked() {
+    FetchPartition now = position();
+    return now.fetchOffset() == asked.fetchOffset()
+        && now.lastFetchedEpoch() == asked.lastFetchedEpoch();
+  }
+
+  private FetchPartition position() {
     LogView view = log.view();
     return new FetchPartition()
         .partition(partition.name().partition())
@@ -110,6 +124,9 @@ final class Follower {
   }
 
   private void apply(PartitionData data, ByteBuf records) throws IOException {
+    if (!isWhereItAsked()) {
+      return;
+    }
     var diverging = data.divergingEpoch();
     if (data.errorCode() == OFFSET_OUT_OF_RANGE && data.logStartOffset() >= 0) {
       repair(() -> new Truncation(log).restartAt(data.logStartOffset()));
@@ -120,12 +137,13 @@ final class Follower {
       cutFrom(Math.min(diverging.endOffset(), log.endOfEpoch(diverging.epoch()).endOffset()));
     } else if (append(records)) {
       restedMs = 0;
-      log.advanceHighWatermark(data.highWatermark());
-      partition.noteHeldByAll(data.lastStableOffset());
-      long startOffset = Math.min(data.logStartOffset(), log.view().highWatermark());
+      long startOffset = Math.min(data.logStartOffset(), log.view().endOffset());
       if (startOffset > log.view().startOffset()) {
-        moveStartTo(startOffset);
+        moveStartTo(
+            startOffset); // First, as the leader cannot tell whether what lies below diverges.
       } else {
+        log.advanceHighWatermark(data.highWatermark());
+        partition.noteHeldByAll(data.lastStableOffset());
         pauseUntil(log.whenFlushed()); // The next fetch is the acknowledgement.
       }
     }
@@ -178,7 +196,7 @@ final class Follower {
     runAside(task, e -> shared.replicas().giveUpOn(partition, e), done);
   }
 
-  /** It touches only what is committed, so the role may change meanwhile. */
+  /** It hides only what the leader has deleted, so the role may change meanwhile. */
   private void moveStartTo(long offset) {
     runAside(
         () -> {

@@ -105,7 +105,7 @@ class SimulationTest {
     await(
         "the topic",
         site,
-        () -> !site.partitions().isEmpty() && site.truth().topic(Site.TOPIC).isStarted());
+        site::areAllFoldersMade);
     List<Ledger> ledgers =
         IntStream.range(0, Site.PARTITIONS).mapToObj(index -> new Ledger(site, index)).toList();
     List<Clients> clients = ledgers.stream().map(ledger -> new Clients(site, ledger)).toList();

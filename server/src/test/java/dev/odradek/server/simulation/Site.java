@@ -1,5 +1,6 @@
 package dev.odradek.server.simulation;
 
+import dev.odradek.protocol.TopicPartition;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Leadership;
 import dev.odradek.metadata.cluster.Placement;
@@ -111,6 +112,13 @@ final class Site {
 
   void change(Placement partition, Leadership next) {
     observer.write(LeadershipNodes.change(truth().topic(TOPIC), partition, next, 0));
+  }
+
+  /** Until then, a crash of the last in-sync replica looks like the loss of its folder. */
+  boolean areAllFoldersMade() {
+    return !partitions().isEmpty()
+        && partitions().stream()
+            .allMatch(each -> each.replicas().stream().allMatch(id -> host(id).replicaOf(new TopicPartition(TOPIC, each.index())) != null));
   }
 
   List<Placement> partitions() {
