@@ -1,6 +1,5 @@
 package dev.odradek.replica.follow;
 
-import java.util.Timer;
 import static dev.odradek.protocol.ErrorCode.NONE;
 
 import dev.odradek.metadata.cluster.Endpoint;

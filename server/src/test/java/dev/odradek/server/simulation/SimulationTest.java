@@ -102,10 +102,7 @@ class SimulationTest {
         new CreateTopicsRequest().topics(List.of(topic)),
         Message.class,
         response -> {});
-    await(
-        "the topic",
-        site,
-        site::areAllFoldersMade);
+    await("the topic", site, site::areAllFoldersMade);
     List<Ledger> ledgers =
         IntStream.range(0, Site.PARTITIONS).mapToObj(index -> new Ledger(site, index)).toList();
     List<Clients> clients = ledgers.stream().map(ledger -> new Clients(site, ledger)).toList();

@@ -1,6 +1,5 @@
 package dev.odradek.server.simulation;
 
-import dev.odradek.protocol.TopicPartition;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Leadership;
 import dev.odradek.metadata.cluster.Placement;
@@ -11,6 +10,7 @@ import dev.odradek.metadata.layout.TreeRoot;
 import dev.odradek.metadata.store.LocalTree;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.platform.Clock;
+import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.wire.Message;
 import dev.odradek.server.simulation.Timeline.Life;
@@ -118,7 +118,13 @@ final class Site {
   boolean areAllFoldersMade() {
     return !partitions().isEmpty()
         && partitions().stream()
-            .allMatch(each -> each.replicas().stream().allMatch(id -> host(id).replicaOf(new TopicPartition(TOPIC, each.index())) != null));
+            .allMatch(
+                each ->
+                    each.replicas().stream()
+                        .allMatch(
+                            id ->
+                                host(id).replicaOf(new TopicPartition(TOPIC, each.index()))
+                                    != null));
   }
 
   List<Placement> partitions() {
