@@ -4,6 +4,7 @@ import static dev.odradek.protocol.ErrorCode.BROKER_ID_NOT_REGISTERED;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
 import static dev.odradek.protocol.ErrorCode.STALE_BROKER_EPOCH;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.log.LogView;
 import dev.odradek.metadata.cluster.Leadership;
@@ -40,6 +41,10 @@ final class LeaderTerm {
   private final Set<Integer> proposed = new HashSet<>();
 
   private Placement placement;
+
+  /** For each follower, the last roll call that had been made when it fetched. */
+  private final Map<Integer, Integer> answeredCalls = new HashMap<>();
+
   private int minIsr;
   private boolean cannotWrite;
 
@@ -105,6 +110,16 @@ final class LeaderTerm {
                 : last.caughtUpMs();
     followers.put(at.broker(), new Progress(at, nowMs, ownEndOffset, caughtUpMs));
     return NONE;
+  }
+
+  /** Returns whether that is news. */
+  boolean noteAnswer(int broker, int rollCall) {
+    return requireNonNullElse(answeredCalls.put(broker, rollCall), 0) != rollCall;
+  }
+
+  boolean haveAllAnswered(int rollCall) {
+    return isr().stream()
+        .allMatch(id -> id == self || answeredCalls.getOrDefault(id, 0) >= rollCall);
   }
 
   private Progress progressOf(int broker) {

@@ -30,6 +30,7 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +61,7 @@ public final class Partition {
   private final PartitionLog log;
   private final Shared shared;
   private final Watchers watchers = new Watchers();
+  private final AtomicInteger rollCalls = new AtomicInteger();
   private final Seldom complaints;
   private volatile PartitionSettings settings;
   private volatile Placement placement;
@@ -226,7 +228,8 @@ public final class Partition {
       if (error != NONE) {
         return error;
       }
-      isNews = commit(leading) || isStartAwaited;
+      boolean isAnswer = leading.noteAnswer(follower.broker(), rollCalls.get());
+      isNews = commit(leading) || isStartAwaited || isAnswer;
       mayJoin = leading.mayJoin(follower.broker(), log.view(), nowMs);
     }
     if (isNews) {
@@ -267,6 +270,26 @@ public final class Partition {
                                 : leading.hasEnoughReplicas()
                                     ? null
                                     : NOT_ENOUGH_REPLICAS_AFTER_APPEND));
+  }
+
+  /**
+   * Completes with NONE once it is sure that this broker still leads, because all in sync still
+   * follow it. It asks twice, as the first fetch to arrive may have been sent long ago.
+   */
+  public CompletableFuture<ErrorCode> whenStillLeading(int epoch, long timeoutMs) {
+    return callRoll(epoch, timeoutMs)
+        .thenCompose(error -> error == NONE ? callRoll(epoch, timeoutMs) : completedFuture(error));
+  }
+
+  private CompletableFuture<ErrorCode> callRoll(int epoch, long timeoutMs) {
+    int call = rollCalls.incrementAndGet();
+    watchers.tell();
+    return await(epoch, timeoutMs, leading -> leading.haveAllAnswered(call) ? NONE : null);
+  }
+
+  /** When it rises, followers' fetches stop waiting, so that their next ones come. */
+  public int rollCalls() {
+    return rollCalls.get();
   }
 
   /** Completes once the syncs that the topic's settings demand are done. */

@@ -2,6 +2,7 @@ package dev.odradek.compat.cluster;
 
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
+import static dev.odradek.protocol.ErrorCode.REQUEST_TIMED_OUT;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -65,10 +66,21 @@ class ZooKeeperOutageTest extends ZooKeeperTest {
     start(3);
     settings.put("zookeeper.session.timeout.ms", "3000");
     start(1);
-    TopicWire orders = newTopicOn(List.of(1, 2, 3)).append("a");
+    TopicWire orders = newTopicOn(List.of(1, 2, 3));
+    long producer = orders.newProducerId();
+    orders.produce(Batch.of("a").from(producer, 0, 0));
 
     links.get(1).cut();
-    TopicWire heir = atLeader(2, orders).append("b");
+    TopicWire heir = atLeader(2, orders);
+    heir.produce(Batch.of("b").from(producer, 0, 1));
+    TopicWire misled = orders.over(connect(1));
+    assertThat(
+            misled
+                .produce(
+                    misled.produceRequest(Batch.of("next").from(producer, 0, 2)).timeoutMs(100), 9)
+                .errorCode())
+        .as("an error on which a producer keeps its sequence")
+        .isEqualTo(REQUEST_TIMED_OUT);
     eventually().until(() -> described(3, topic).partitions().get(0).leaderId() == 2);
     orders.wire().send(orders.produceRequest(Batch.of("doomed")));
     eventually()

@@ -39,6 +39,9 @@ public final class Fetch {
   /** A follower's position counts when it arrives. By a later attempt, it may be out of date. */
   private boolean isFirstAttempt = true;
 
+  private long rollCalls;
+  private long rollCallsAtArrival;
+
   public Fetch(
       ReplicaManager replicas, List<FetchTarget> targets, FetchTerms terms, Executor loop) {
     this.replicas = replicas;
@@ -86,6 +89,7 @@ public final class Fetch {
     List<Fetched> all = new ArrayList<>(targets.size());
     boolean isWorthSending = isLast;
     long totalBytes = 0;
+    rollCalls = 0;
     for (FetchTarget target : targets) {
       int roomBytes = (int) Math.max(0, Math.min(target.maxBytes(), terms.maxBytes() - totalBytes));
       Fetched fetched = read(target, roomBytes, totalBytes == 0);
@@ -98,6 +102,8 @@ public final class Fetch {
                   && target.startOffset() >= 0
                   && target.startOffset() < fetched.startOffset());
     }
+    rollCallsAtArrival = isFirstAttempt ? rollCalls : rollCallsAtArrival;
+    isWorthSending |= terms.isFromFollower() && rollCalls != rollCallsAtArrival;
     isFirstAttempt = false;
     if (isWorthSending || totalBytes >= terms.minBytes()) {
       watched.forEach(partition -> partition.watchers().remove(watcher));
@@ -118,6 +124,7 @@ public final class Fetch {
     if (!target.topicId().equals(Uuid.ZERO) && !target.topicId().equals(partition.topicId())) {
       return Fetched.failed(INCONSISTENT_TOPIC_ID);
     }
+    rollCalls += partition.rollCalls();
     int epoch = partition.leaderEpoch();
     ErrorCode error = partition.checkLeader(target.leaderEpoch());
     if (error != NONE) {

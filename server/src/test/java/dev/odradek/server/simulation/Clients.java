@@ -1,6 +1,7 @@
 package dev.odradek.server.simulation;
 
 import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.odradek.protocol.Uuid;
@@ -121,11 +122,15 @@ final class Clients {
         ApiKey.PRODUCE,
         request,
         ProduceResponse.class,
-        response ->
-            outcome.accept(
-                response == null
-                    ? -1
-                    : response.responses().get(0).partitionResponses().get(0).baseOffset()));
+        response -> {
+          var answer =
+              response == null ? null : response.responses().get(0).partitionResponses().get(0);
+          if (answer != null && answer.errorCode() == OUT_OF_ORDER_SEQUENCE_NUMBER) {
+            throw new AssertionError(
+                ledger.name + ": a stock producer would now send a copy of its batch");
+          }
+          outcome.accept(answer == null ? -1 : answer.baseOffset());
+        });
   }
 
   private void consume() {

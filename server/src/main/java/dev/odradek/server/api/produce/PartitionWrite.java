@@ -4,6 +4,7 @@ import static dev.odradek.protocol.ErrorCode.INVALID_TXN_STATE;
 import static dev.odradek.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
+import static dev.odradek.protocol.ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.log.Appended;
@@ -38,6 +39,9 @@ final class PartitionWrite {
 
   /** Null once the write has failed. */
   private @Nullable Partition partition;
+
+  /** The partition that found the batch out of order, if one has. */
+  private @Nullable Partition objector;
 
   private int leaderEpoch;
   private long nextOffset;
@@ -108,6 +112,7 @@ final class PartitionWrite {
     Appended appended = target.append(batch, leaderEpoch, needsReplicas);
     response.logStartOffset(target.log().view().startOffset());
     if (appended.error() != NONE) {
+      objector = appended.error() == OUT_OF_ORDER_SEQUENCE_NUMBER ? target : null;
       fail(appended.error());
       return;
     }
@@ -133,18 +138,25 @@ final class PartitionWrite {
 
   /** Completes when the response is final. */
   CompletableFuture<ErrorCode> whenSafe(long timeoutMs) {
+    // On this error a producer sends all that is in doubt again, as new records. So it must not
+    // come
+    // from a deposed leader, which has merely missed what its successor stored.
+    if (objector != null) {
+      return objector.whenStillLeading(leaderEpoch, timeoutMs).thenApply(this::failIfNeeded);
+    }
     if (partition == null) {
       return completedFuture(response.errorCode());
     }
     return (needsReplicas
             ? partition.whenCommitted(nextOffset, leaderEpoch, timeoutMs)
             : partition.whenFlushed())
-        .thenApply(
-            error -> {
-              if (error != NONE) {
-                fail(error);
-              }
-              return error;
-            });
+        .thenApply(this::failIfNeeded);
+  }
+
+  private ErrorCode failIfNeeded(ErrorCode error) {
+    if (error != NONE) {
+      fail(error);
+    }
+    return error;
   }
 }
