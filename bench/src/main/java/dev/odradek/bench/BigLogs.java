@@ -18,6 +18,7 @@ import dev.odradek.protocol.record.BatchView;
 import dev.odradek.protocol.wire.BufferedRecords;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -28,18 +29,21 @@ import java.util.stream.DoubleStream;
 /** One broker through compaction, a large partition and restarts, each at two sizes. */
 final class BigLogs {
   private static final int RESTARTS = 5;
+  private static final int SMALL_RUNS = 10;
   private static final int RECORDS_PER_BATCH = 1000;
   private static final int BATCHES_PER_GIGABYTE = 9100;
   private static final int TOPIC = 2;
   private static final int BROKER = 4;
 
   private final Map<Measure, Double> results = new EnumMap<>(Measure.class);
+  private final Contender contender;
   private final ProcessBuilder command;
   private final Path folder;
   private Running broker;
 
   private BigLogs(Contender contender, Path folder) throws IOException, InterruptedException {
     int port = Bench.freePort();
+    this.contender = contender;
     this.folder = folder;
     command = contender.prepare(folder, port);
     command
@@ -59,34 +63,58 @@ final class BigLogs {
     }
   }
 
+  /**
+   * Each small size is the mean of ten, half before the large one and half after, as a machine's
+   * pace drifts.
+   */
   private void run() throws IOException, InterruptedException {
-    broker.awaitTopic("large");
-    results.put(Measure.RESTART_EMPTY, restartMs());
+    broker.awaitTopic("warm-up");
     set(BROKER, "", "log.cleaner.backoff.ms", "10");
-    compact("warm-up", 1_000_000);
-    results.put(Measure.COMPACT_SMALL, compact("million", 1_000_000));
-    results.put(Measure.COMPACT_LARGE, compact("ten-million", 10_000_000));
-    double beforeSeconds = broker.cpuSeconds();
-    writeAndRead("small", 1, Measure.WRITE_SMALL, Measure.READ_SMALL);
-    double betweenSeconds = broker.cpuSeconds();
-    writeAndRead("large", 10, Measure.WRITE_LARGE, Measure.READ_LARGE);
-    results.put(Measure.CPU_SMALL, betweenSeconds - beforeSeconds);
-    results.put(Measure.CPU_LARGE, broker.cpuSeconds() - betweenSeconds);
+    compact("first", 1_000_000);
+    for (int i = 0; i < SMALL_RUNS; i++) {
+      if (i == SMALL_RUNS / 2) {
+        results.put(Measure.COMPACT_LARGE, compact("ten-million", 10_000_000));
+      }
+      results.merge(
+          Measure.COMPACT_SMALL, compact("million-" + i, 1_000_000) / SMALL_RUNS, Double::sum);
+    }
+    for (int i = 0; i < SMALL_RUNS; i++) {
+      if (i == SMALL_RUNS / 2) {
+        writeAndRead("large", 10, 1, Measure.WRITE_LARGE, Measure.READ_LARGE);
+      }
+      writeAndRead("small-" + i, 1, SMALL_RUNS, Measure.WRITE_SMALL, Measure.READ_SMALL);
+    }
     results.put(Measure.PEAK_MEMORY, broker.mebibytes("VmHWM"));
-    results.put(Measure.RESTART_LARGE, restartMs());
+    broker.stopCleanly();
+    compareRestarts();
   }
 
-  private double restartMs() throws IOException, InterruptedException {
-    var times = new double[RESTARTS];
+  /** In turn with a broker that holds next to nothing, so that both meet the same machine. */
+  private void compareRestarts() throws IOException, InterruptedException {
+    int emptyPort = Bench.freePort();
+    ProcessBuilder empty =
+        contender.prepare(Files.createDirectories(folder.resolve("empty")), emptyPort);
+    empty.environment().putAll(command.environment());
+    startMs(empty, emptyPort);
+    var emptyMs = new double[RESTARTS];
+    var largeMs = new double[RESTARTS];
     for (int i = 0; i < RESTARTS; i++) {
-      broker.stopCleanly();
-      Bench.sync();
-      long startNs = System.nanoTime();
-      broker = Running.launch(command, folder, broker.port());
-      broker.awaitTopic("large");
-      times[i] = 1000 * secondsSince(startNs);
+      emptyMs[i] = startMs(empty, emptyPort);
+      largeMs[i] = startMs(command, broker.port());
     }
-    return Bench.median(DoubleStream.of(times));
+    results.put(Measure.RESTART_EMPTY, Bench.median(DoubleStream.of(emptyMs)));
+    results.put(Measure.RESTART_LARGE, Bench.median(DoubleStream.of(largeMs)));
+  }
+
+  private double startMs(ProcessBuilder which, int port) throws IOException, InterruptedException {
+    Bench.sync();
+    long startNs = System.nanoTime();
+    try (Running started = Running.launch(which, folder, port)) {
+      started.awaitTopic("large");
+      double tookMs = 1000 * secondsSince(startNs);
+      started.stopCleanly();
+      return tookMs;
+    }
   }
 
   /** Each key is written twice in a row, so every batch has to be made again. */
@@ -124,7 +152,7 @@ final class BigLogs {
     }
   }
 
-  private void writeAndRead(String topic, int gigabytes, Measure write, Measure read)
+  private void writeAndRead(String topic, int gigabytes, int runs, Measure write, Measure read)
       throws IOException, InterruptedException {
     broker.awaitTopic(topic);
     long records = (long) gigabytes * BATCHES_PER_GIGABYTE * RECORDS_PER_BATCH;
@@ -138,11 +166,11 @@ final class BigLogs {
         producer.awaitAcknowledgement();
       }
       Bench.sync(); // Or the smaller size would be timed without the disk, and the larger with it.
-      results.put(write, secondsSince(startNs));
+      results.merge(write, secondsSince(startNs) / runs, Double::sum);
       evictFromPageCache(); // Or only the smaller size would be read from memory.
       startNs = System.nanoTime();
       expect(records, count(link, topic, firstOffset, firstOffset + records));
-      results.put(read, secondsSince(startNs));
+      results.merge(read, secondsSince(startNs) / runs, Double::sum);
     }
   }
 
