@@ -47,6 +47,8 @@
     <errorprone.options>-Xep:FutureReturnValueIgnored:OFF -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
     <test.jvm.options>-Xmx768m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8 -Dio.netty.leakDetection.level=paranoid -Dorg.slf4j.simpleLogger.defaultLogLevel=warn -Dorg.slf4j.simpleLogger.log.org.apache.zookeeper=off ${native.jvm.options}</test.jvm.options>
     <native.jvm.options/>
+    <!-- The last release that runs on Java 17. -->
+    <formatter.version>1.28.0</formatter.version>
   </properties>
 
   <dependencyManagement>
@@ -270,7 +272,7 @@
           <configuration>
             <java>
               <googleJavaFormat>
-                <version>1.28.0</version>
+                <version>${formatter.version}</version>
               </googleJavaFormat>
             </java>
           </configuration>
@@ -357,6 +359,7 @@
       <properties>
         <!-- The compression libraries are native code. -->
         <native.jvm.options>--enable-native-access=ALL-UNNAMED</native.jvm.options>
+        <formatter.version>1.30.0</formatter.version>
       </properties>
     </profile>
   </profiles>
