@@ -54,10 +54,14 @@ class GroupDeadlinesTest extends OwnBrokerTest {
 
   @Test
   void aLeaderThatNeverSyncsIsRemoved() {
+    settings.put("num.network.threads", "1");
     MemberWire leader = newMember().settleAlone();
     MemberWire follower = newMember();
     leader.admit(follower);
     follower.wire.send(follower.syncRequest());
+    // After two more turns of the one loop, the sync has arrived, and time may pass.
+    leader.describe(5);
+    leader.describe(5);
 
     passWhileHeartbeating(REBALANCE_MS, leader);
 
