@@ -12,9 +12,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -27,9 +25,6 @@ final class KeySightings implements Closeable {
   private static final int BUCKETS = 1024;
   private static final int SIGHTING_BYTES = 2 * Long.BYTES + Integer.BYTES;
   private static final int BLOCK_BYTES = 512 * SIGHTING_BYTES;
-
-  /** Half of a SHA-256. Two keys that shared one would cost a record, so nothing weaker will do. */
-  private record Digest(long high, long low) {}
 
   private static final class Bucket {
     final List<Long> blockPositions = new ArrayList<>(0);
@@ -57,6 +52,7 @@ final class KeySightings implements Closeable {
   /** Reads the key of the reader's record. Numbers must rise. */
   void add(RecordReader reader, int recordNumber) throws IOException {
     reader.feedKey(sha256::update);
+    // Two keys that shared a digest would cost a record, so nothing weaker than 128 bits will do.
     var digest = ByteBuffer.wrap(sha256.digest());
     Bucket bucket = buckets.get(digest.getChar() % BUCKETS);
     if (bucket.latest.position() == BLOCK_BYTES) {
@@ -73,7 +69,7 @@ final class KeySightings implements Closeable {
   /** Sets the bit of every record but each key's last. The check is run now and then. */
   void markSuperseded(BitSet superseded, Upkeep.Task check) throws IOException {
     var block = ByteBuffer.allocate(BLOCK_BYTES);
-    Map<Digest, Integer> latest = new HashMap<>();
+    var latest = new LatestByDigest();
     for (Bucket bucket : buckets) {
       check.run();
       for (long position : bucket.blockPositions) {
@@ -85,11 +81,10 @@ final class KeySightings implements Closeable {
     }
   }
 
-  private static void mark(ByteBuffer sightings, Map<Digest, Integer> latest, BitSet superseded) {
+  private static void mark(ByteBuffer sightings, LatestByDigest latest, BitSet superseded) {
     while (sightings.hasRemaining()) {
-      Integer earlier =
-          latest.put(new Digest(sightings.getLong(), sightings.getLong()), sightings.getInt());
-      if (earlier != null) {
+      int earlier = latest.put(sightings.getLong(), sightings.getLong(), sightings.getInt());
+      if (earlier != LatestByDigest.NONE) {
         superseded.set(earlier);
       }
     }
