@@ -2,6 +2,7 @@ package dev.odradek.server.network;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.odradek.platform.Threads;
 import dev.odradek.protocol.peer.Peers;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
@@ -15,6 +16,9 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import java.net.InetSocketAddress;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +28,10 @@ public final class PeerConnections implements Peers, AutoCloseable {
   private static final int CONNECT_TIMEOUT_MS = 5000;
 
   private final int threads;
+
+  /** A name server that is slow must not hold up the connections that are open. */
+  private final ExecutorService lookups = Threads.elastic("lookup");
+
   private @Nullable EventLoopGroup loops;
 
   public PeerConnections(int threads) {
@@ -39,8 +47,9 @@ public final class PeerConnections implements Peers, AutoCloseable {
     }
     EventLoop loop = loops.next();
     var link = new PeerLink(loop);
-    link.await(
+    Bootstrap bootstrap =
         new Bootstrap()
+            .disableResolver()
             .group(loop)
             .channel(NioSocketChannel.class)
             .option(ChannelOption.TCP_NODELAY, true)
@@ -60,14 +69,16 @@ public final class PeerConnections implements Peers, AutoCloseable {
                                 Integer.MAX_VALUE, 0, Integer.BYTES, 0, Integer.BYTES),
                             link);
                   }
-                })
-            .connect(host, port));
+                });
+    CompletableFuture.supplyAsync(() -> new InetSocketAddress(host, port), lookups)
+        .thenAccept(address -> link.await(bootstrap.connect(address)));
     return link;
   }
 
   /** When it returns, no response is being stored. */
   @Override
   public void close() {
+    Threads.finish(lookups);
     EventLoopGroup started;
     synchronized (this) {
       started = loops;

@@ -57,7 +57,9 @@ final class PeerLink extends SimpleChannelInboundHandler<ByteBuf> implements Pee
   }
 
   private void onConnect(ChannelFuture connecting) {
-    if (connecting.isSuccess()) {
+    if (ended.isDone()) {
+      connecting.channel().close();
+    } else if (connecting.isSuccess()) {
       isConnected = true;
       List.copyOf(unanswered).forEach(this::send);
     } else {
