@@ -80,9 +80,13 @@ final class BigLogs {
     }
     for (int i = 0; i < SMALL_RUNS; i++) {
       if (i == SMALL_RUNS / 2) {
-        writeAndRead("large", 10, 1, Measure.WRITE_LARGE, Measure.READ_LARGE);
+        results.put(
+            Measure.CPU_LARGE,
+            writeAndRead("large", 10, 1, Measure.WRITE_LARGE, Measure.READ_LARGE));
       }
-      writeAndRead("small-" + i, 1, SMALL_RUNS, Measure.WRITE_SMALL, Measure.READ_SMALL);
+      double cpuSeconds =
+          writeAndRead("small-" + i, 1, SMALL_RUNS, Measure.WRITE_SMALL, Measure.READ_SMALL);
+      results.merge(Measure.CPU_SMALL, cpuSeconds / SMALL_RUNS, Double::sum);
     }
     results.put(Measure.PEAK_MEMORY, broker.mebibytes("VmHWM"));
     broker.stopCleanly();
@@ -152,9 +156,11 @@ final class BigLogs {
     }
   }
 
-  private void writeAndRead(String topic, int gigabytes, int runs, Measure write, Measure read)
+  /** Returns the broker's CPU time, which the disk's pace does not blur. */
+  private double writeAndRead(String topic, int gigabytes, int runs, Measure write, Measure read)
       throws IOException, InterruptedException {
     broker.awaitTopic(topic);
+    double cpuBefore = broker.cpuSeconds();
     long records = (long) gigabytes * BATCHES_PER_GIGABYTE * RECORDS_PER_BATCH;
     try (var producer = new RawProducer(broker.port(), topic, RECORDS_PER_BATCH);
         var link = new Link(broker.port())) {
@@ -172,6 +178,7 @@ final class BigLogs {
       expect(records, count(link, topic, firstOffset, firstOffset + records));
       results.merge(read, secondsSince(startNs) / runs, Double::sum);
     }
+    return broker.cpuSeconds() - cpuBefore;
   }
 
   private void evictFromPageCache() throws IOException, InterruptedException {

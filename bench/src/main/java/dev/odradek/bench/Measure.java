@@ -16,6 +16,8 @@ enum Measure {
   WRITE_LARGE("Writing 10 GB to a partition, s", "%,.2f"),
   READ_SMALL("Reading 1 GB, s", "%,.2f"),
   READ_LARGE("Reading 10 GB, s", "%,.2f"),
+  CPU_SMALL("Broker CPU for writing and reading 1 GB, s", "%,.2f"),
+  CPU_LARGE("Broker CPU for writing and reading 10 GB, s", "%,.2f"),
   PEAK_MEMORY("Peak memory through all that, MiB resident", "%,.0f"),
   RESTART_EMPTY("Restart on an empty broker, ms", "%,.0f"),
   RESTART_LARGE("Restart on all that, ms", "%,.0f"),
