@@ -156,11 +156,11 @@ final class BigLogs {
     }
   }
 
-  /** Returns the broker's CPU time, which the disk's pace does not blur. */
+  /** Returns the broker's own CPU time, which neither the disk nor the page cache blurs. */
   private double writeAndRead(String topic, int gigabytes, int runs, Measure write, Measure read)
       throws IOException, InterruptedException {
     broker.awaitTopic(topic);
-    double cpuBefore = broker.cpuSeconds();
+    double cpuBefore = broker.ownCpuSeconds();
     long records = (long) gigabytes * BATCHES_PER_GIGABYTE * RECORDS_PER_BATCH;
     try (var producer = new RawProducer(broker.port(), topic, RECORDS_PER_BATCH);
         var link = new Link(broker.port())) {
@@ -178,7 +178,7 @@ final class BigLogs {
       expect(records, count(link, topic, firstOffset, firstOffset + records));
       results.merge(read, secondsSince(startNs) / runs, Double::sum);
     }
-    return broker.cpuSeconds() - cpuBefore;
+    return broker.ownCpuSeconds() - cpuBefore;
   }
 
   private void evictFromPageCache() throws IOException, InterruptedException {

@@ -43,6 +43,14 @@ record Running(Process process, int port) implements AutoCloseable {
     return (double) process.info().totalCpuDuration().orElseThrow().toNanos() / 1e9;
   }
 
+  /** The part that is spent outside the kernel, which counts it in hundredths. */
+  double ownCpuSeconds() throws IOException {
+    return Bench.number(
+            "\\) (?:\\S+ ){11}(\\d+)",
+            Files.readString(Path.of("/proc/" + process.pid() + "/stat")))
+        / 100;
+  }
+
   void stopCleanly() throws InterruptedException {
     process.destroy();
     process.waitFor();
