@@ -25,6 +25,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 
 /** One broker through compaction, a large partition and restarts, each at two sizes. */
 final class BigLogs {
@@ -64,8 +65,8 @@ final class BigLogs {
   }
 
   /**
-   * Each small size is the mean of ten, half before the large one and half after, as a machine's
-   * pace drifts.
+   * Each small size is the mean of ten. In compaction, half come before the large one and half
+   * after, as a machine's pace drifts.
    */
   private void run() throws IOException, InterruptedException {
     broker.awaitTopic("warm-up");
@@ -78,16 +79,15 @@ final class BigLogs {
       results.merge(
           Measure.COMPACT_SMALL, compact("million-" + i, 1_000_000) / SMALL_RUNS, Double::sum);
     }
-    for (int i = 0; i < SMALL_RUNS; i++) {
-      if (i == SMALL_RUNS / 2) {
-        results.put(
-            Measure.CPU_LARGE,
-            writeAndRead("large", 10, 1, Measure.WRITE_LARGE, Measure.READ_LARGE));
-      }
-      double cpuSeconds =
-          writeAndRead("small-" + i, 1, SMALL_RUNS, Measure.WRITE_SMALL, Measure.READ_SMALL);
-      results.merge(Measure.CPU_SMALL, cpuSeconds / SMALL_RUNS, Double::sum);
-    }
+    // A disk is quicker in short bursts, so the small partitions come in one run as long as the
+    // large.
+    writeAndRead(List.of("large"), 10, Measure.WRITE_LARGE, Measure.READ_LARGE, Measure.CPU_LARGE);
+    writeAndRead(
+        IntStream.range(0, SMALL_RUNS).mapToObj(i -> "small-" + i).toList(),
+        1,
+        Measure.WRITE_SMALL,
+        Measure.READ_SMALL,
+        Measure.CPU_SMALL);
     results.put(Measure.PEAK_MEMORY, broker.mebibytes("VmHWM"));
     broker.stopCleanly();
     compareRestarts();
@@ -156,32 +156,42 @@ final class BigLogs {
     }
   }
 
-  /** Returns the broker's own CPU time, which neither the disk nor the page cache blurs. */
-  private double writeAndRead(String topic, int gigabytes, int runs, Measure write, Measure read)
+  /** Each figure is for one of the topics. */
+  private void writeAndRead(
+      List<String> topics, int gigabytes, Measure write, Measure read, Measure cpu)
       throws IOException, InterruptedException {
-    broker.awaitTopic(topic);
-    double cpuBefore = broker.ownCpuSeconds();
-    long records = (long) gigabytes * BATCHES_PER_GIGABYTE * RECORDS_PER_BATCH;
-    try (var producer = new RawProducer(broker.port(), topic, RECORDS_PER_BATCH);
-        var link = new Link(broker.port())) {
-      long firstOffset = fetched(link, topic, 0, 1).highWatermark();
-      Bench.sync();
-      long startNs = System.nanoTime();
-      for (int i = 0; i < gigabytes * BATCHES_PER_GIGABYTE; i++) {
-        producer.send();
-        producer.awaitAcknowledgement();
-      }
-      Bench.sync(); // Or the smaller size would be timed without the disk, and the larger with it.
-      results.merge(write, secondsSince(startNs) / runs, Double::sum);
-      evictFromPageCache(); // Or only the smaller size would be read from memory.
-      startNs = System.nanoTime();
-      expect(records, count(link, topic, firstOffset, firstOffset + records));
-      results.merge(read, secondsSince(startNs) / runs, Double::sum);
+    for (String topic : topics) {
+      broker.awaitTopic(topic);
     }
-    return broker.ownCpuSeconds() - cpuBefore;
+    evictFromPageCache();
+    double cpuBefore = broker.ownCpuSeconds();
+    long startNs = System.nanoTime();
+    for (String topic : topics) {
+      try (var producer = new RawProducer(broker.port(), topic, RECORDS_PER_BATCH)) {
+        for (int i = 0; i < gigabytes * BATCHES_PER_GIGABYTE; i++) {
+          producer.send();
+          producer.awaitAcknowledgement();
+        }
+      }
+    }
+    Bench.sync();
+    results.put(write, secondsSince(startNs) / topics.size());
+
+    evictFromPageCache();
+    long records = (long) gigabytes * BATCHES_PER_GIGABYTE * RECORDS_PER_BATCH;
+    startNs = System.nanoTime();
+    try (var link = new Link(broker.port())) {
+      for (String topic : topics) {
+        long endOffset = fetched(link, topic, 0, 1).highWatermark();
+        expect(records, count(link, topic, endOffset - records, endOffset));
+      }
+    }
+    results.put(read, secondsSince(startNs) / topics.size());
+    results.put(cpu, (broker.ownCpuSeconds() - cpuBefore) / topics.size());
   }
 
   private void evictFromPageCache() throws IOException, InterruptedException {
+    Bench.sync();
     Bench.run(
         new ProcessBuilder(
             "find",
