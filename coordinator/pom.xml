@@ -19,6 +19,11 @@
       <artifactId>odradek-metadata</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.google.re2j</groupId>
+      <artifactId>re2j</artifactId>
+      <version>1.8</version>
+    </dependency>
+    <dependency>
       <groupId>dev.odradek</groupId>
       <artifactId>odradek-platform</artifactId>
       <version>${project.version}</version>

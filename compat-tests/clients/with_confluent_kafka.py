@@ -1,4 +1,4 @@
-"""Drives confluent-kafka for OtherLanguagesTest: VERB ADDRESS TOPIC [CODEC | GROUP COUNT]"""
+"""Drives confluent-kafka for OtherLanguagesTest: PROTOCOL VERB ADDRESS TOPIC [CODEC | GROUP COUNT [TARGET]]"""
 import sys
 
 from confluent_kafka import Consumer, KafkaException, Producer
@@ -23,11 +23,37 @@ def produce(address, topic, codec):
     producer.flush()
 
 
-def consume(address, topic, group, count):
+def subscribe(address, topic, group):
     consumer = Consumer(
-        {"bootstrap.servers": address, "group.id": group, "auto.offset.reset": "earliest", "enable.auto.commit": False}
+        {
+            "bootstrap.servers": address,
+            "group.id": group,
+            "group.protocol": sys.argv[1],
+            "auto.offset.reset": "earliest",
+            "enable.auto.commit": False,
+        }
     )
     consumer.subscribe([topic])
+    return consumer
+
+
+def relay(address, topic, group, count, target):
+    consumer = subscribe(address, topic, group)
+    records = consumer.consume(int(count), 60)
+    producer = Producer({"bootstrap.servers": address, "transactional.id": group, "log_level": 3})
+    producer.init_transactions(60)
+    for end in (producer.abort_transaction, producer.commit_transaction):
+        producer.begin_transaction()
+        for record in records:
+            producer.produce(target, record.value(), record.key(), on_delivery=check)
+        producer.send_offsets_to_transaction(consumer.position(consumer.assignment()), consumer.consumer_group_metadata())
+        producer.flush()
+        end(60)
+    consumer.close()
+
+
+def consume(address, topic, group, count):
+    consumer = subscribe(address, topic, group)
     for record in consumer.consume(int(count), 60):
         check(record.error())
         print(b"=".join(part for part in (record.key(), record.value()) if part is not None).decode())
@@ -35,4 +61,4 @@ def consume(address, topic, group, count):
     consumer.close()
 
 
-{"create": create, "produce": produce, "consume": consume}[sys.argv[1]](*sys.argv[2:])
+{"create": create, "produce": produce, "consume": consume, "relay": relay}[sys.argv[2]](*sys.argv[3:])

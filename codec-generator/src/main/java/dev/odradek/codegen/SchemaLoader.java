@@ -65,7 +65,7 @@ final class SchemaLoader {
         text(json, "type").startsWith("[]"),
         primitive,
         struct,
-        Versions.parse(json.get("versions")),
+        Versions.parse(json.get(json.containsKey("versions") ? "versions" : "taggedVersions")),
         Versions.parse(json.get("nullableVersions")),
         json.containsKey("tag") ? Integer.valueOf(text(json, "tag")) : null,
         json.containsKey("default") ? text(json, "default") : null);

@@ -93,6 +93,10 @@ public record Batch(ByteBuf bytes) {
                 .setInt(PRODUCER_ID_AT + 10, sequence));
   }
 
+  public Batch inTransaction() {
+    return with(each -> each.setShort(ATTRIBUTES_AT, each.getShort(ATTRIBUTES_AT) | 0x10));
+  }
+
   /** The same header, over records that were compressed elsewhere. */
   public Batch withPayload(Compression compression, byte[] payload) {
     ByteBuf whole =

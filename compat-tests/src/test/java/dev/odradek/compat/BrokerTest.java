@@ -1,8 +1,14 @@
 package dev.odradek.compat;
 
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.TRANSACTIONAL_ID_NOT_FOUND;
+
+import dev.odradek.protocol.message.FindCoordinatorRequest;
+import dev.odradek.protocol.message.FindCoordinatorResponse;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Set;
 import java.util.UUID;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
@@ -49,6 +55,31 @@ public abstract class BrokerTest {
 
   protected final MemberWire newMember() {
     return new MemberWire(connect(), group).findCoordinator();
+  }
+
+  /**
+   * It has started, under a transactional id of its own, and is connected to that id's coordinator.
+   */
+  protected final ProducerWire newProducer(boolean hasEpochPerTransaction) {
+    var producer = new ProducerWire("producer-" + UUID.randomUUID(), hasEpochPerTransaction);
+    return reconnect(producer).start();
+  }
+
+  protected final ProducerWire reconnect(ProducerWire producer) {
+    var request = new FindCoordinatorRequest().key(producer.transactionalId).keyType((byte) 1);
+    Wire any = connect();
+    producer.wire =
+        connect(
+            eventually()
+                .until(
+                    () -> any.send(request, 3).receive(FindCoordinatorResponse.class),
+                    found -> found.errorCode() == NONE)
+                .nodeId());
+    eventually()
+        .until(
+            () ->
+                Set.of(NONE, TRANSACTIONAL_ID_NOT_FOUND).contains(producer.describe().errorCode()));
+    return producer;
   }
 
   public static ConditionFactory eventually() {

@@ -45,7 +45,7 @@ public final class MemberWire {
   public String id = "";
   public String instanceId;
   public int generation = -1;
-  private final String group;
+  public final String group;
 
   public MemberWire(Wire wire, String group) {
     this.wire = wire;
@@ -204,10 +204,20 @@ public final class MemberWire {
     return commit(topic, new OffsetCommitRequestPartition().committedOffset(offset));
   }
 
+  public OffsetFetchResponsePartition stableOffset(TopicWire topic) {
+    return committed(topic, 7, true);
+  }
+
   public OffsetFetchResponsePartition committed(TopicWire topic, int version) {
+    return committed(topic, version, false);
+  }
+
+  private OffsetFetchResponsePartition committed(
+      TopicWire topic, int version, boolean needsStable) {
     var request =
         new OffsetFetchRequest()
             .groupId(group)
+            .requireStable(needsStable)
             .topics(
                 List.of(
                     new OffsetFetchRequestTopic().name(topic.name()).partitionIndexes(List.of(0))));

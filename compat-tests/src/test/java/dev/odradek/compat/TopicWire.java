@@ -208,6 +208,22 @@ public record TopicWire(Wire wire, String name, Uuid id) {
     return values;
   }
 
+  public long stableOffset() {
+    return wire.send(
+            offsetsRequest(new ListOffsetsPartition().timestamp(-1)).isolationLevel((byte) 1))
+        .receive(ListOffsetsResponse.class)
+        .topics()
+        .get(0)
+        .partitions()
+        .get(0)
+        .offset();
+  }
+
+  public PartitionData fetchCommitted(FetchPartition position) {
+    wire.send(fetchRequest(position).isolationLevel((byte) 1));
+    return fetched().get(0);
+  }
+
   public ListOffsetsRequest offsetsRequest(ListOffsetsPartition... partitions) {
     return new ListOffsetsRequest()
         .replicaId(-1)

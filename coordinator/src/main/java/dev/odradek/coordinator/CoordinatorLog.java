@@ -1,12 +1,14 @@
 package dev.odradek.coordinator;
 
+import dev.odradek.coordinator.group.Sponsor;
 import dev.odradek.coordinator.record.StoredRecord;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.record.Marker;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One partition of an internal topic, for as long as this broker leads it in one epoch. */
@@ -16,12 +18,22 @@ public interface CoordinatorLog {
     @Nullable CoordinatorLog open(TopicPartition partition, int leaderEpoch);
   }
 
-  /** Passes the key and value of every record, oldest first. A null value is a tombstone. */
-  void replay(BiConsumer<byte[], byte @Nullable []> target) throws IOException;
+  /** Takes a record. A null value is a tombstone, and a producer id is -1 outside a transaction. */
+  interface Reader {
+    void read(byte[] key, byte @Nullable [] value, long producerId);
+  }
 
-  /** Appends all of the records, or none and says why. */
-  ErrorCode append(List<? extends StoredRecord> records);
+  /** Passes every record and marker, oldest first. */
+  void replay(Reader records, Consumer<Marker> markers) throws IOException;
+
+  /** Appends all of the records, in a transaction or not, or else none and says why. */
+  ErrorCode append(List<? extends StoredRecord> records, @Nullable Sponsor sponsor);
+
+  ErrorCode append(Marker marker);
 
   /** Completes when all that has been appended is replicated, or with the reason why it is not. */
   CompletableFuture<ErrorCode> whenCommitted();
+
+  /** The same, once it is also sure that no other broker has come to lead. */
+  CompletableFuture<ErrorCode> whenCurrent();
 }

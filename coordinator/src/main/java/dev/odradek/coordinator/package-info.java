@@ -1,12 +1,12 @@
 /**
- * Runs the groups whose partitions of {@code __consumer_offsets} this broker leads: loads them,
- * stores what they decide, and keeps their timers.
+ * Runs the groups and transactions whose partitions of the internal topics this broker leads: loads
+ * them, stores what they decide, and keeps their timers.
  *
- * <p>Thread: any. Each partition's groups share one lock, and replies are sent after it is
+ * <p>Thread: any. All that one partition holds shares one lock, and replies are sent after it is
  * released.
  *
- * <p>May import: platform, protocol, protocol.message, protocol.wire, metadata, metadata.cluster,
- * coordinator.group, coordinator.record.
+ * <p>May import: platform, protocol, protocol.message, protocol.wire, protocol.record, metadata,
+ * metadata.cluster, coordinator.group, coordinator.record, coordinator.transaction.
  */
 @NullMarked
 package dev.odradek.coordinator;

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.odradek.coordinator.group.Claim;
 import dev.odradek.coordinator.group.GroupSettings;
 import dev.odradek.coordinator.group.Joiner;
+import dev.odradek.coordinator.group.Sponsor;
 import dev.odradek.coordinator.record.StoredRecord;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Leadership;
@@ -26,6 +27,8 @@ import dev.odradek.protocol.message.JoinGroupResponse;
 import dev.odradek.protocol.message.OffsetCommitValue;
 import dev.odradek.protocol.message.SyncGroupRequest;
 import dev.odradek.protocol.message.SyncGroupResponse;
+import dev.odradek.protocol.record.Marker;
+import java.io.Reader;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -34,7 +37,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,12 +54,22 @@ class GroupCoordinatorTest {
     CompletableFuture<ErrorCode> replication = completedFuture(NONE);
 
     @Override
-    public void replay(BiConsumer<byte[], byte[]> target) {
-      stored.forEach(record -> target.accept(record.key(), record.value()));
+    public void replay(Reader records, Consumer<Marker> markers) {
+      stored.forEach(record -> records.read(record.key(), record.value(), -1));
     }
 
     @Override
-    public ErrorCode append(List<? extends StoredRecord> records) {
+    public ErrorCode append(Marker marker) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public CompletableFuture<ErrorCode> whenCurrent() {
+      return replication;
+    }
+
+    @Override
+    public ErrorCode append(List<? extends StoredRecord> records, Sponsor sponsor) {
       stored.addAll(appendOutcome == NONE ? records : List.of());
       return appendOutcome;
     }
@@ -72,7 +85,8 @@ class GroupCoordinatorTest {
   private final Queue<Runnable> loads = new ArrayDeque<>();
   private final GroupCoordinator groups =
       new GroupCoordinator(
-          1, (name, epoch) -> log, new GroupSettings(0, 60_000, 0, 10, 60_000), clock, loads::add);
+          new Premises(1, (name, epoch) -> log, clock, loads::add),
+          new GroupSettings(0, 60_000, 0, 10, 60_000));
 
   private void elect(int leader, int epoch) {
     var placement =

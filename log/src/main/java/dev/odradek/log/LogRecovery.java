@@ -1,9 +1,11 @@
 package dev.odradek.log;
 
+import dev.odradek.log.segment.Abort;
 import dev.odradek.log.segment.FileKind;
 import dev.odradek.log.segment.Segment;
 import dev.odradek.log.segment.SegmentRecovery;
 import dev.odradek.log.state.EpochHistory;
+import dev.odradek.log.state.ProducerSnapshot;
 import dev.odradek.log.state.Producers;
 import dev.odradek.protocol.record.BatchView;
 import java.io.IOException;
@@ -13,6 +15,7 @@ import java.util.List;
 
 /** Opens a log: its segments first, then the epoch history and producer state that match them. */
 record LogRecovery(LogContext context, PartitionFolder folder) {
+
   record Recovered(LogView view, Marks marks, EpochHistory epochs, Producers producers) {}
 
   /** State that is right for the log up to {@code offset}. */
@@ -35,31 +38,40 @@ record LogRecovery(LogContext context, PartitionFolder folder) {
         Math.max(marks.startOffset(), segments.isEmpty() ? 0 : segments.get(0).baseOffset());
     var view = new LogView(start, start, end, segments);
     try {
-      return replay(
-          view,
-          marks,
-          storedEpochs(Math.min(recovered.recoveryPoint(), end)),
-          storedProducers(entries, end));
+      Stored<EpochHistory> epochs = storedEpochs(Math.min(recovered.recoveryPoint(), end));
+      Stored<Producers> producers = storedProducers(entries, end, end);
+      long abortsKnownUntil =
+          segments.stream().mapToLong(Segment::abortsKnownUntil).min().orElse(end);
+      if (abortsKnownUntil < producers.offset()) {
+        replay(view, epochs, storedProducers(entries, abortsKnownUntil, end));
+      }
+      replay(view, epochs, producers);
+      return new Recovered(view, marks, epochs.state(), producers.state());
     } catch (IOException e) {
       segments.forEach(Segment::close);
       throw e;
     }
   }
 
-  private static Recovered replay(
-      LogView view, Marks marks, Stored<EpochHistory> epochs, Stored<Producers> producers)
+  private static void replay(LogView view, Stored<EpochHistory> epochs, Stored<Producers> producers)
       throws IOException {
     view.scan(
         Math.min(epochs.offset(), producers.offset()),
         at -> {
-          BatchView batch = at.header();
+          BatchView batch = at.header().isControl() ? at.load() : at.header();
           epochs.state().begin(batch.leaderEpoch(), batch.baseOffset());
           if (batch.baseOffset() >= producers.offset()) {
+            Abort abort = producers.state().abortedBy(batch);
+            if (abort != null) {
+              view.segmentsFrom(abort.markerOffset()).get(0).recover(abort);
+            }
             producers.state().record(batch, batch.maxTimestamp());
+            producers
+                .state()
+                .settleBelow(batch.baseOffset()); // As a snapshot, it keeps only what is open.
           }
           return true;
         });
-    return new Recovered(view, marks, epochs.state(), producers.state());
   }
 
   private Stored<EpochHistory> storedEpochs(long recoveryPoint) throws IOException {
@@ -73,12 +85,17 @@ record LogRecovery(LogContext context, PartitionFolder folder) {
     return new Stored<>(stored, recoveryPoint);
   }
 
-  private Stored<Producers> storedProducers(List<Path> entries, long endOffset) throws IOException {
+  /** From the last snapshot that is not past {@code latestOffset}. */
+  private Stored<Producers> storedProducers(List<Path> entries, long latestOffset, long endOffset)
+      throws IOException {
     List<Long> offsets = FileKind.PRODUCER_SNAPSHOT.offsetsAmong(entries);
     for (int i = offsets.size() - 1; i >= 0; i--) {
       long offset = offsets.get(i);
+      if (offset > latestOffset && offset <= endOffset) {
+        continue;
+      }
       Path file = FileKind.PRODUCER_SNAPSHOT.in(folder.path(), offset);
-      Producers stored = offset > endOffset ? null : Producers.fromSnapshot(context.disk(), file);
+      Producers stored = offset > endOffset ? null : ProducerSnapshot.read(context.disk(), file);
       if (stored != null) {
         return new Stored<>(stored, offset);
       }

@@ -1,5 +1,6 @@
 package dev.odradek.log;
 
+import dev.odradek.log.segment.Abort;
 import dev.odradek.log.segment.BatchCursor;
 import dev.odradek.log.segment.Extent;
 import dev.odradek.log.segment.Segment;
@@ -15,9 +16,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * A log's bounds and segments at one moment. Whoever takes several facts from one view gets facts
  * that belong together.
+ *
+ * @param unsettledOffset where the first transaction begins whose marker is not committed, if any
+ *     does
  */
 public record LogView(
-    long startOffset, long highWatermark, long endOffset, List<Segment> segments) {
+    long startOffset,
+    long highWatermark,
+    long endOffset,
+    long unsettledOffset,
+    List<Segment> segments) {
+  /** Of a log with no unsettled transaction. */
+  public LogView(long startOffset, long highWatermark, long endOffset, List<Segment> segments) {
+    this(startOffset, highWatermark, endOffset, Long.MAX_VALUE, segments);
+  }
 
   /** A record's place in the log and in time. */
   public record TimedOffset(long offset, long timestamp) {}
@@ -25,6 +37,24 @@ public record LogView(
   /** Takes each batch of a scan, and says whether to go on. */
   public interface Visitor {
     boolean visit(BatchCursor at) throws IOException;
+  }
+
+  /**
+   * The last stable offset: below it, every record is committed and every transaction has ended.
+   */
+  public long stableOffset() {
+    return Math.max(startOffset, Math.min(highWatermark, unsettledOffset));
+  }
+
+  /** The aborted transactions that overlap the offsets, in the order of their markers. */
+  public List<Abort> abortsBetween(long fromOffset, long untilOffset) throws IOException {
+    List<Abort> found = new ArrayList<>(0);
+    for (Segment segment : segmentsFrom(fromOffset)) {
+      if (fromOffset >= untilOffset || !segment.collectAborts(fromOffset, untilOffset, found)) {
+        break;
+      }
+    }
+    return found;
   }
 
   /** The segment that is appended to. A log that never held a record has none. */

@@ -8,9 +8,12 @@ import dev.odradek.log.segment.Segment;
 import dev.odradek.log.state.EpochHistory;
 import dev.odradek.log.state.EpochHistory.EpochEnd;
 import dev.odradek.log.state.Producer;
+import dev.odradek.log.state.ProducerSnapshot;
 import dev.odradek.log.state.Producers;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.record.Clearance;
+import dev.odradek.protocol.record.Marker;
 import java.io.IOException;
 import java.nio.channels.ClosedChannelException;
 import java.util.ArrayList;
@@ -52,12 +55,23 @@ public final class PartitionLog {
     this.context = context;
     this.folder = folder;
     LogRecovery.Recovered recovered = new LogRecovery(context, folder).recover();
-    view = recovered.view();
     epochs = recovered.epochs();
     producers = recovered.producers();
+    view = settled(recovered.view());
     flusher = new Flusher(this, context);
     upkeep = new Upkeep(this, context, recovered.marks());
     rollPolicy = new RollPolicy(context.clock());
+  }
+
+  private LogView settled(LogView bounds) {
+    return viewOf(
+        bounds.startOffset(), bounds.highWatermark(), bounds.endOffset(), bounds.segments());
+  }
+
+  private LogView viewOf(
+      long startOffset, long highWatermark, long endOffset, List<Segment> segments) {
+    return new LogView(
+        startOffset, highWatermark, endOffset, producers.settleBelow(highWatermark), segments);
   }
 
   public LogView view() {
@@ -92,24 +106,42 @@ public final class PartitionLog {
   }
 
   /** Borrows a validated batch, and writes its offset and epoch into it. */
-  public synchronized Appended append(BatchView batch, int leaderEpoch, LogSettings settings)
+  public synchronized Appended append(
+      BatchView batch, Clearance clearance, int leaderEpoch, LogSettings settings)
       throws IOException {
     checkOpen();
     if (batch.sizeBytes() > settings.segmentBytes()) {
       return Appended.refused(RECORD_LIST_TOO_LARGE);
     }
-    long offset = view.endOffset();
     if (batch.hasProducerId()) {
       Producer.Batch original = producers.originalOf(batch);
       if (original != null) {
         return new Appended(
             NONE, original.baseOffset(), original.lastOffset() + 1, original.timestamp());
       }
-      ErrorCode error = producers.check(batch, offset);
+      ErrorCode error =
+          producers.check(
+              batch,
+              view.endOffset(),
+              clearance.leaderEpoch() == leaderEpoch ? clearance : Clearance.NOT_ASKED);
       if (error != NONE) {
         return Appended.refused(error);
       }
     }
+    return appendAtEnd(batch, leaderEpoch, settings);
+  }
+
+  public synchronized Appended append(Marker marker, int leaderEpoch, LogSettings settings)
+      throws IOException {
+    ErrorCode error = producers.check(marker);
+    return error == NONE
+        ? appendAtEnd(marker.toBatch(context.clock().wallMs()), leaderEpoch, settings)
+        : Appended.refused(error);
+  }
+
+  private Appended appendAtEnd(BatchView batch, int leaderEpoch, LogSettings settings)
+      throws IOException {
+    long offset = view.endOffset();
     batch.assignPosition(offset, leaderEpoch);
     appendCopy(batch, settings);
     return new Appended(NONE, offset, view.endOffset(), batch.maxTimestamp());
@@ -127,15 +159,14 @@ public final class PartitionLog {
     } else if (active == null || rollPolicy.isDue(active, batch, settings)) {
       active = roll(view.endOffset());
     }
-    active.append(batch, settings.indexIntervalBytes());
+    active.append(batch, producers.abortedBy(batch), settings.indexIntervalBytes());
     if (batch.leaderEpoch() < epochs.latestEpoch()) {
       epochs.forgetFrom(view.endOffset()); // It has led meanwhile, and written nothing.
     }
     epochs.begin(batch.leaderEpoch(), batch.baseOffset());
     producers.record(batch, context.clock().wallMs());
     view =
-        new LogView(
-            view.startOffset(), view.highWatermark(), batch.lastOffset() + 1, view.segments());
+        viewOf(view.startOffset(), view.highWatermark(), batch.lastOffset() + 1, view.segments());
     flusher.noteAppend(batch.recordCount(), settings);
   }
 
@@ -158,7 +189,7 @@ public final class PartitionLog {
     var segment = new Segment(context.files(), folder.path(), baseOffset);
     List<Segment> segments = new ArrayList<>(view.segments());
     segments.add(segment);
-    view = new LogView(view.startOffset(), view.highWatermark(), view.endOffset(), segments);
+    view = viewOf(view.startOffset(), view.highWatermark(), view.endOffset(), segments);
     rollPolicy.noteRoll();
     return segment;
   }
@@ -173,7 +204,7 @@ public final class PartitionLog {
   }
 
   private synchronized Checkpoint checkpoint() {
-    return new Checkpoint(view.endOffset(), producers.toSnapshot(), epochs.toBytes());
+    return new Checkpoint(view.endOffset(), ProducerSnapshot.of(producers), epochs.toBytes());
   }
 
   void writePendingCheckpoint() {
@@ -201,15 +232,15 @@ public final class PartitionLog {
     int first = gone.isEmpty() ? 0 : segments.indexOf(gone.get(0));
     segments.subList(first, first + gone.size()).clear();
     segments.addAll(first, heirs);
-    view = new LogView(view.startOffset(), view.highWatermark(), view.endOffset(), segments);
+    view = viewOf(view.startOffset(), view.highWatermark(), view.endOffset(), segments);
     folder = home;
   }
 
   /** Goes on from what a truncation has left. The caller holds {@code fileWork}. */
   synchronized void restart(LogView left, EpochHistory leftEpochs, Producers leftProducers) {
-    view = left;
     epochs = leftEpochs;
     producers = leftProducers;
+    view = settled(left);
     pendingCheckpoint = null;
     flusher.forgetProgress();
   }
@@ -217,8 +248,7 @@ public final class PartitionLog {
   synchronized void advanceStart(long offset) {
     if (offset > view.startOffset()) {
       view =
-          new LogView(
-              offset, Math.max(offset, view.highWatermark()), view.endOffset(), view.segments());
+          viewOf(offset, Math.max(offset, view.highWatermark()), view.endOffset(), view.segments());
       epochs.forgetBefore(offset);
     }
   }
@@ -229,12 +259,17 @@ public final class PartitionLog {
     if (highWatermark <= view.highWatermark()) {
       return false;
     }
-    view = new LogView(view.startOffset(), highWatermark, view.endOffset(), view.segments());
+    view = viewOf(view.startOffset(), highWatermark, view.endOffset(), view.segments());
     return true;
   }
 
   public synchronized List<Producer> producers() {
     return producers.all();
+  }
+
+  public synchronized boolean hasOpenTransaction(long producerId, short producerEpoch) {
+    Producer producer = producers.find(producerId);
+    return producer.isInTransaction() && producer.epoch() == producerEpoch;
   }
 
   public synchronized void forgetProducersIdleFor(long idleMs) {

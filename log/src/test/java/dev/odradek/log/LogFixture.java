@@ -15,6 +15,7 @@ import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.record.BatchBuilder;
 import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.record.Clearance;
 import dev.odradek.protocol.record.RecordReader;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -186,7 +187,8 @@ final class LogFixture implements AutoCloseable {
   }
 
   Appended append(BatchView batch) throws IOException {
-    Appended appended = log.append(batch, epoch, settings);
+    Appended appended =
+        log.append(batch, new Clearance(epoch, log.view().endOffset(), false), epoch, settings);
     log.advanceHighWatermark(Long.MAX_VALUE);
     return appended;
   }

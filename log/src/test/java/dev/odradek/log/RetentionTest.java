@@ -10,6 +10,7 @@ import dev.odradek.log.segment.FileKind;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.record.BatchBuilder;
 import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.record.Clearance;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -76,7 +77,7 @@ class RetentionTest extends LogTestBase {
   @Test
   void nothingAtOrAboveTheHighWatermarkIsDeletedOrCompacted() throws IOException {
     it.put("a=1");
-    it.log.append(it.keyed(Compression.NONE, "a=2"), 0, it.settings);
+    it.log.append(it.keyed(Compression.NONE, "a=2"), Clearance.NOT_ASKED, 0, it.settings);
     it.roll();
     it.clock.advance(Duration.ofDays(1));
 

@@ -95,6 +95,20 @@ public final class Cluster {
         thread);
   }
 
+  /**
+   * A snapshot that shows all that has been done before the call. It fails while the store is away.
+   */
+  public CompletableFuture<ClusterSnapshot> latest() {
+    return CompletableFuture.supplyAsync(
+        () -> {
+          store.sync();
+          isRefreshDue.set(true);
+          readChanges();
+          return snapshot;
+        },
+        thread);
+  }
+
   /** Completes once the snapshot shows all that other brokers have done, or after 200 ms. */
   public CompletableFuture<Void> catchUp() {
     var own = new CompletableFuture<Void>();

@@ -4,7 +4,6 @@ import static dev.odradek.protocol.ErrorCode.FENCED_LEADER_EPOCH;
 import static dev.odradek.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.NOT_ENOUGH_REPLICAS;
-import static dev.odradek.protocol.ErrorCode.NOT_ENOUGH_REPLICAS_AFTER_APPEND;
 import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
 import static dev.odradek.protocol.ErrorCode.OFFSET_OUT_OF_RANGE;
 import static dev.odradek.protocol.ErrorCode.POLICY_VIOLATION;
@@ -26,6 +25,8 @@ import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.record.Clearance;
+import dev.odradek.protocol.record.Marker;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;
@@ -178,7 +179,19 @@ public final class Partition {
   }
 
   /** Borrows a validated batch, and appends it if this broker still leads in {@code epoch}. */
-  public Appended append(BatchView batch, int epoch, boolean needsMinIsr) {
+  public Appended append(BatchView batch, Clearance clearance, int epoch, boolean needsMinIsr) {
+    return append(() -> log.append(batch, clearance, epoch, settings.log()), epoch, needsMinIsr);
+  }
+
+  public Appended append(Marker marker, int epoch) {
+    return append(() -> log.append(marker, epoch, settings.log()), epoch, true);
+  }
+
+  private interface Write {
+    Appended run() throws IOException;
+  }
+
+  private Appended append(Write write, int epoch, boolean needsMinIsr) {
     Appended appended;
     try {
       synchronized (this) {
@@ -189,7 +202,7 @@ public final class Partition {
         if (needsMinIsr && !leading.hasEnoughReplicas()) {
           return Appended.refused(NOT_ENOUGH_REPLICAS);
         }
-        appended = log.append(batch, epoch, settings.log());
+        appended = write.run();
         commit(leading);
       }
     } catch (IOException e) {
@@ -252,39 +265,9 @@ public final class Partition {
         : leading.propose(brokers, log.view(), shared.clock().monotonicMs());
   }
 
-  /**
-   * Completes once what was appended below {@code offset} in {@code epoch} is safe, or cannot be.
-   */
-  public CompletableFuture<ErrorCode> whenCommitted(long offset, int epoch, long timeoutMs) {
-    return whenFlushed()
-        .thenCompose(
-            error ->
-                error != NONE
-                    ? completedFuture(error)
-                    : await(
-                        epoch,
-                        timeoutMs,
-                        leading ->
-                            log.view().highWatermark() >= offset
-                                ? NONE
-                                : leading.hasEnoughReplicas()
-                                    ? null
-                                    : NOT_ENOUGH_REPLICAS_AFTER_APPEND));
-  }
-
-  /**
-   * Completes with NONE once it is sure that this broker still leads, because all in sync still
-   * follow it. It asks twice, as the first fetch to arrive may have been sent long ago.
-   */
-  public CompletableFuture<ErrorCode> whenStillLeading(int epoch, long timeoutMs) {
-    return callRoll(epoch, timeoutMs)
-        .thenCompose(error -> error == NONE ? callRoll(epoch, timeoutMs) : completedFuture(error));
-  }
-
-  private CompletableFuture<ErrorCode> callRoll(int epoch, long timeoutMs) {
-    int call = rollCalls.incrementAndGet();
-    watchers.tell();
-    return await(epoch, timeoutMs, leading -> leading.haveAllAnswered(call) ? NONE : null);
+  /** For waiting on what was done in {@code epoch}. */
+  public Assurance assurance(int epoch, long timeoutMs) {
+    return new Assurance(this, epoch, timeoutMs);
   }
 
   /** When it rises, followers' fetches stop waiting, so that their next ones come. */
@@ -292,10 +275,10 @@ public final class Partition {
     return rollCalls.get();
   }
 
-  /** Completes once the syncs that the topic's settings demand are done. */
-  public CompletableFuture<ErrorCode> whenFlushed() {
-    return log.whenFlushed()
-        .handle((done, cause) -> cause == null ? NONE : failure((IOException) cause));
+  int callRoll() {
+    int call = rollCalls.incrementAndGet();
+    watchers.tell();
+    return call;
   }
 
   /**
@@ -323,7 +306,7 @@ public final class Partition {
   }
 
   /** A wait ends with its term, even if the same offsets are later reached under another leader. */
-  private CompletableFuture<ErrorCode> await(
+  CompletableFuture<ErrorCode> await(
       int epoch, long timeoutMs, Function<LeaderTerm, @Nullable ErrorCode> outcome) {
     return watchers.await(
         () -> {

@@ -30,10 +30,12 @@ import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.record.BatchBuilder;
 import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.record.Clearance;
 import dev.odradek.replica.read.Fetch;
 import dev.odradek.replica.read.FetchTarget;
 import dev.odradek.replica.read.FetchTerms;
 import dev.odradek.replica.read.Fetched;
+import dev.odradek.replica.read.Isolation;
 import dev.odradek.replica.read.OffsetLookup;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -101,9 +103,9 @@ class ReplicationTest {
   private CompletableFuture<ErrorCode> produce() {
     BatchView batch = new BatchBuilder(Compression.NONE).add(1, null, new byte[1]).build();
     batch.buffer().setLong(43, 7).setShort(51, 0).setInt(53, 0);
-    Appended appended = partition.append(batch, partition.leaderEpoch(), true);
+    Appended appended = partition.append(batch, Clearance.NOT_ASKED, partition.leaderEpoch(), true);
     return appended.error() == NONE
-        ? partition.whenCommitted(appended.nextOffset(), partition.leaderEpoch(), 1000)
+        ? partition.assurance(partition.leaderEpoch(), 1000).whenCommitted(appended.nextOffset())
         : completedFuture(appended.error());
   }
 
@@ -112,7 +114,7 @@ class ReplicationTest {
     return new Fetch(
             replicas,
             List.of(target),
-            new FetchTerms(replicaId, 0, 1, 1000, maxWaitMs),
+            new FetchTerms(replicaId, 0, Isolation.of(replicaId < 0, (byte) 0), 1, 1000, maxWaitMs),
             Runnable::run)
         .start(clock)
         .thenApply(
@@ -148,7 +150,11 @@ class ReplicationTest {
 
     var diverged = new FetchTarget(NAME, ID, 1, 1000, 2, 1, 0);
     var answer =
-        new Fetch(replicas, List.of(diverged), new FetchTerms(2, 0, 1, 1000, 0), Runnable::run)
+        new Fetch(
+                replicas,
+                List.of(diverged),
+                new FetchTerms(2, 0, Isolation.APPENDED, 1, 1000, 0),
+                Runnable::run)
             .start(clock);
 
     assertThat(answer.join().get(0).divergence().endOffset()).isZero();
@@ -214,11 +220,12 @@ class ReplicationTest {
   void aNewLeaderShowsNoEndUntilItsHighWatermarkReachesItsEpoch() {
     produce();
     become(1, 1, 1, 2);
-    assertThat(OffsetLookup.find(partition, OffsetLookup.LATEST, 1, true).error())
+    assertThat(OffsetLookup.find(partition, OffsetLookup.LATEST, 1, Isolation.REPLICATED).error())
         .isEqualTo(OFFSET_NOT_AVAILABLE);
 
     fetch(2, 1, 0);
 
-    assertThat(OffsetLookup.find(partition, OffsetLookup.LATEST, 1, true).offset()).isEqualTo(1);
+    assertThat(OffsetLookup.find(partition, OffsetLookup.LATEST, 1, Isolation.REPLICATED).offset())
+        .isEqualTo(1);
   }
 }

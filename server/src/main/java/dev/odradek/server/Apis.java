@@ -7,16 +7,14 @@ import static dev.odradek.server.settings.BrokerSetting.FETCH_MAX_BYTES;
 import static dev.odradek.server.settings.BrokerSetting.MAX_INCREMENTAL_FETCH_SESSION_CACHE_SLOTS;
 import static dev.odradek.server.settings.BrokerSetting.MAX_REQUEST_PARTITION_SIZE_LIMIT;
 import static dev.odradek.server.settings.BrokerSetting.NUM_PARTITIONS;
-import static dev.odradek.server.settings.BrokerSetting.OFFSETS_TOPIC_NUM_PARTITIONS;
-import static dev.odradek.server.settings.BrokerSetting.OFFSETS_TOPIC_REPLICATION_FACTOR;
-import static dev.odradek.server.settings.BrokerSetting.OFFSETS_TOPIC_SEGMENT_BYTES;
 import static dev.odradek.server.settings.BrokerSetting.OFFSET_METADATA_MAX_BYTES;
+import static dev.odradek.server.settings.BrokerSetting.TRANSACTION_MAX_TIMEOUT_MS;
 import static java.util.stream.Collectors.toSet;
 
 import dev.odradek.coordinator.GroupCoordinator;
+import dev.odradek.coordinator.TransactionCoordinator;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.admin.PartitionAdmin;
-import dev.odradek.metadata.admin.ProducerIds;
 import dev.odradek.metadata.admin.TopicAdmin;
 import dev.odradek.metadata.admin.TopicPolicy;
 import dev.odradek.platform.Clock;
@@ -54,9 +52,11 @@ import dev.odradek.server.api.group.OffsetCommitHandler;
 import dev.odradek.server.api.group.OffsetDeleteHandler;
 import dev.odradek.server.api.group.OffsetFetchHandler;
 import dev.odradek.server.api.group.SyncGroupHandler;
+import dev.odradek.server.api.group.TxnOffsetCommitHandler;
 import dev.odradek.server.api.produce.DescribeProducersHandler;
 import dev.odradek.server.api.produce.InitProducerIdHandler;
 import dev.odradek.server.api.produce.ProduceHandler;
+import dev.odradek.server.api.produce.TransactionalWrites;
 import dev.odradek.server.api.storage.AlterReplicaLogDirsHandler;
 import dev.odradek.server.api.storage.DeleteRecordsHandler;
 import dev.odradek.server.api.storage.DescribeLogDirsHandler;
@@ -67,6 +67,11 @@ import dev.odradek.server.api.topic.DeleteTopicsHandler;
 import dev.odradek.server.api.topic.DescribeClusterHandler;
 import dev.odradek.server.api.topic.DescribeTopicPartitionsHandler;
 import dev.odradek.server.api.topic.MetadataHandler;
+import dev.odradek.server.api.transaction.AddOffsetsToTxnHandler;
+import dev.odradek.server.api.transaction.AddPartitionsToTxnHandler;
+import dev.odradek.server.api.transaction.DescribeTransactionsHandler;
+import dev.odradek.server.api.transaction.EndTxnHandler;
+import dev.odradek.server.api.transaction.ListTransactionsHandler;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.Listener;
 import dev.odradek.server.settings.LiveSettings;
@@ -81,7 +86,7 @@ record Apis(
     boolean isAlone,
     ReplicaManager replicas,
     Mover mover,
-    GroupCoordinator groups,
+    Coordinators coordinators,
     Clock clock,
     Executor workers) {
   DispatchTable table() {
@@ -100,10 +105,11 @@ record Apis(
                 settings.int32(NUM_PARTITIONS),
                 settings.int32(DEFAULT_REPLICATION_FACTOR),
                 live::topicDefaults));
-    var autoTopics = new AutoTopics(admin, offsetsTopic(settings));
+    var autoTopics = new AutoTopics(admin, PartSettings.ofInternalTopics(settings));
     List<Route<?>> routes = new ArrayList<>(records(settings, addresses));
     routes.addAll(topics(settings, addresses, autoTopics));
     routes.addAll(groups(settings, addresses, autoTopics));
+    routes.addAll(transactions(settings, autoTopics));
     routes.addAll(operations());
     routes.addAll(partitions());
     return new DispatchTable(cluster.snapshot().clusterId(), settings.nodeId(), routes);
@@ -122,7 +128,14 @@ record Apis(
     var sessions =
         new FetchSessions(settings.int32(MAX_INCREMENTAL_FETCH_SESSION_CACHE_SLOTS), clock);
     var oldClients = new OldClientFetches(new Converter(replicas), clock, workers);
-    var produce = new ProduceHandler(cluster, replicas, addresses, clock, workers);
+    var produce =
+        new ProduceHandler(
+            cluster,
+            replicas,
+            addresses,
+            new TransactionalWrites(coordinators.enlistment),
+            clock,
+            workers);
     var fetch =
         new FetchHandler(
             cluster,
@@ -133,13 +146,9 @@ record Apis(
             settings.int32(FETCH_MAX_BYTES),
             clock);
     var listOffsets = new ListOffsetsHandler(replicas, workers);
-    var producerIds = new ProducerIds(cluster, settings.nodeId());
-    if (!isAlone) {
-      producerIds.reserve();
-    }
+
     return List.of(
         new Route<>(ApiKey.PRODUCE, catchUp().when(produce::seemsMisdirected, produce)),
-        new Route<>(ApiKey.INIT_PRODUCER_ID, new InitProducerIdHandler(producerIds)),
         fresh(ApiKey.DESCRIBE_PRODUCERS, new DescribeProducersHandler(replicas)),
         new Route<>(ApiKey.FETCH, catchUp().when(fetch::seemsMisdirected, fetch)),
         new Route<>(
@@ -178,6 +187,7 @@ record Apis(
 
   private List<Route<?>> groups(
       BrokerSettings settings, AddressBook addresses, AutoTopics autoTopics) {
+    GroupCoordinator groups = coordinators.groups;
     var commit =
         new OffsetCommitHandler(cluster, groups, settings.int32(OFFSET_METADATA_MAX_BYTES), clock);
     return List.of(
@@ -199,6 +209,34 @@ record Apis(
         fresh(ApiKey.DELETE_GROUPS, new DeleteGroupsHandler(groups)));
   }
 
+  private List<Route<?>> transactions(BrokerSettings settings, AutoTopics autoTopics) {
+    TransactionCoordinator transactions = coordinators.transactions;
+    if (!isAlone) {
+      coordinators.producerIds.reserve();
+    }
+    var init =
+        new InitProducerIdHandler(
+            coordinators.producerIds, transactions, settings.int32(TRANSACTION_MAX_TIMEOUT_MS));
+    AddPartitionsToTxnHandler add = coordinators.enlistment.local();
+    var commit =
+        new TxnOffsetCommitHandler(
+            replicas,
+            coordinators.groups,
+            coordinators.enlistment,
+            settings.int32(OFFSET_METADATA_MAX_BYTES),
+            clock);
+    return List.of(
+        new Route<>(ApiKey.INIT_PRODUCER_ID, catchUp().when(init::seemsMisdirected, init)),
+        new Route<>(ApiKey.ADD_PARTITIONS_TO_TXN, catchUp().when(add::seemsMisdirected, add)),
+        new Route<>(
+            ApiKey.ADD_OFFSETS_TO_TXN, new AddOffsetsToTxnHandler(transactions, autoTopics)),
+        new Route<>(ApiKey.TXN_OFFSET_COMMIT, catchUp().when(commit::seemsMisdirected, commit)),
+        new Route<>(ApiKey.END_TXN, new EndTxnHandler(transactions)),
+        new Route<>(ApiKey.WRITE_TXN_MARKERS, coordinators.markers),
+        fresh(ApiKey.DESCRIBE_TRANSACTIONS, new DescribeTransactionsHandler(transactions)),
+        fresh(ApiKey.LIST_TRANSACTIONS, new ListTransactionsHandler(transactions, clock, workers)));
+  }
+
   private List<Route<?>> operations() {
     var resources = new Resources(cluster, live);
     return List.of(
@@ -210,14 +248,5 @@ record Apis(
         fresh(ApiKey.DELETE_RECORDS, new DeleteRecordsHandler(replicas, workers)),
         fresh(ApiKey.DESCRIBE_LOG_DIRS, new DescribeLogDirsHandler(replicas, mover, workers)),
         fresh(ApiKey.ALTER_REPLICA_LOG_DIRS, new AlterReplicaLogDirsHandler(replicas, mover)));
-  }
-
-  private static AutoTopics.OffsetsTopic offsetsTopic(BrokerSettings settings) {
-    return new AutoTopics.OffsetsTopic(
-        settings.int32(OFFSETS_TOPIC_NUM_PARTITIONS),
-        settings.isSet(OFFSETS_TOPIC_REPLICATION_FACTOR)
-            ? settings.int32(OFFSETS_TOPIC_REPLICATION_FACTOR)
-            : null,
-        settings.int32(OFFSETS_TOPIC_SEGMENT_BYTES));
   }
 }

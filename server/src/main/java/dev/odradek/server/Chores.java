@@ -2,7 +2,6 @@ package dev.odradek.server;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.metadata.ClusterListener;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.platform.Clock;
@@ -20,18 +19,22 @@ final class Chores implements ClusterListener, Closeable {
   private final LiveSettings live;
   private final Housekeeper housekeeper;
   private final Periodic offsetExpiry;
+  private final Periodic transactionalIdExpiry;
   private final Periodic leaderRebalance;
 
   Chores(
       LiveSettings live,
       ReplicaManager replicas,
-      GroupCoordinator groups,
+      Coordinators coordinators,
       Runnable restorePreferredLeaders,
       Clock clock,
       Executor threads) {
     this.live = live;
     housekeeper = new Housekeeper(replicas, this::schedule, clock, threads);
-    offsetExpiry = new Periodic(clock, threads, groups::expireOffsets);
+    offsetExpiry = new Periodic(clock, threads, coordinators.groups::expireOffsets);
+    long idleMs = live.current().int64(BrokerSetting.TRANSACTIONAL_ID_EXPIRATION_MS);
+    transactionalIdExpiry =
+        new Periodic(clock, threads, () -> coordinators.transactions.forgetIdsIdleFor(idleMs));
     leaderRebalance = new Periodic(clock, threads, restorePreferredLeaders);
   }
 
@@ -51,6 +54,9 @@ final class Chores implements ClusterListener, Closeable {
   public void onChange(ClusterSnapshot snapshot) {
     housekeeper.reschedule();
     offsetExpiry.every(live.current().int64(BrokerSetting.OFFSETS_RETENTION_CHECK_INTERVAL_MS));
+    transactionalIdExpiry.every(
+        live.current()
+            .int64(BrokerSetting.TRANSACTION_REMOVE_EXPIRED_TRANSACTION_CLEANUP_INTERVAL_MS));
     if (snapshot.brokers().size() > 1
         && live.current().flag(BrokerSetting.AUTO_LEADER_REBALANCE_ENABLE)) {
       leaderRebalance.every(
@@ -63,6 +69,7 @@ final class Chores implements ClusterListener, Closeable {
   public void close() {
     housekeeper.close();
     offsetExpiry.close();
+    transactionalIdExpiry.close();
     leaderRebalance.close();
   }
 }

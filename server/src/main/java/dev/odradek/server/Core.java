@@ -2,7 +2,6 @@ package dev.odradek.server;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.log.LogContext;
 import dev.odradek.log.file.OpenFiles;
 import dev.odradek.log.store.LogStore;
@@ -34,7 +33,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.function.Supplier;
 
 /**
- * A broker without its listening sockets: logs, replicas, groups and its share of the controller.
+ * A broker without its listening sockets: logs, replicas, coordinators and its share of the
+ * controller.
  */
 final class Core {
   private static final int MAX_OPEN_FILES = 2048;
@@ -83,20 +83,13 @@ final class Core {
     teardown.add(() -> Threads.finish(background));
     ReplicaSettings replication = PartSettings.ofReplicas(live);
     replicas = new ReplicaManager(replication, logs, clock);
-    teardown.add(replicas::resignAll);
-    var groups =
-        new GroupCoordinator(
-            settings.nodeId(),
-            ReplicatedLog.opener(
-                replicas, settings.int32(BrokerSetting.OFFSETS_COMMIT_TIMEOUT_MS), clock),
-            PartSettings.ofGroups(settings),
-            clock,
-            background);
-    teardown.add(groups::close);
-    ExecutorService workers = machine.pools().open("worker", Math.max(2, CORES));
-    teardown.add(() -> Threads.finish(workers));
     metadataThread = machine.pools().open("metadata", 1);
     cluster = new Cluster(seat.clusterId(), seat.store(), metadataThread, clock);
+    Coordinators coordinators =
+        teardown.keep(new Coordinators(settings, machine, cluster, replicas, background));
+    teardown.add(replicas::resignAll);
+    ExecutorService workers = machine.pools().open("worker", Math.max(2, CORES));
+    teardown.add(() -> Threads.finish(workers));
     teardown.add(cluster::close);
     teardown.add(this::freeze);
 
@@ -127,7 +120,7 @@ final class Core {
                   machine.peers(),
                   clock)));
     }
-    listeners.add(groups);
+    listeners.add(coordinators);
     listeners.add(
         reactions.keep(new IsrKeeper(replication, cluster, replicas, clock, metadataThread)));
     listeners.add(
@@ -135,14 +128,21 @@ final class Core {
             new Chores(
                 live,
                 replicas,
-                groups,
+                coordinators,
                 () -> cluster.change((store, now) -> controller.restorePreferredLeaders(now)),
                 clock,
                 upkeep)));
     listeners.add(controller);
     apis =
         new Apis(
-            live, cluster, seat.isAlone(), replicas, new Mover(upkeep), groups, clock, workers);
+            live,
+            cluster,
+            seat.isAlone(),
+            replicas,
+            new Mover(upkeep),
+            coordinators,
+            clock,
+            workers);
   }
 
   /** Registers the broker. It waits for the store. */

@@ -10,7 +10,9 @@ import static dev.odradek.server.settings.BrokerSetting.GROUP_MIN_SESSION_TIMEOU
 import static dev.odradek.server.settings.BrokerSetting.LEADER_REPLICATION_THROTTLED_RATE;
 import static dev.odradek.server.settings.BrokerSetting.NUM_NETWORK_THREADS;
 import static dev.odradek.server.settings.BrokerSetting.OFFSETS_RETENTION_MINUTES;
+import static dev.odradek.server.settings.BrokerSetting.OFFSETS_TOPIC_NUM_PARTITIONS;
 import static dev.odradek.server.settings.BrokerSetting.OFFSETS_TOPIC_REPLICATION_FACTOR;
+import static dev.odradek.server.settings.BrokerSetting.OFFSETS_TOPIC_SEGMENT_BYTES;
 import static dev.odradek.server.settings.BrokerSetting.QUEUED_MAX_REQUEST_BYTES;
 import static dev.odradek.server.settings.BrokerSetting.REPLICA_FETCH_MAX_BYTES;
 import static dev.odradek.server.settings.BrokerSetting.REPLICA_FETCH_MIN_BYTES;
@@ -22,16 +24,24 @@ import static dev.odradek.server.settings.BrokerSetting.SOCKET_LISTEN_BACKLOG_SI
 import static dev.odradek.server.settings.BrokerSetting.SOCKET_RECEIVE_BUFFER_BYTES;
 import static dev.odradek.server.settings.BrokerSetting.SOCKET_REQUEST_MAX_BYTES;
 import static dev.odradek.server.settings.BrokerSetting.SOCKET_SEND_BUFFER_BYTES;
+import static dev.odradek.server.settings.BrokerSetting.TRANSACTION_STATE_LOG_MIN_ISR;
+import static dev.odradek.server.settings.BrokerSetting.TRANSACTION_STATE_LOG_NUM_PARTITIONS;
+import static dev.odradek.server.settings.BrokerSetting.TRANSACTION_STATE_LOG_REPLICATION_FACTOR;
+import static dev.odradek.server.settings.BrokerSetting.TRANSACTION_STATE_LOG_SEGMENT_BYTES;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
 import dev.odradek.coordinator.group.GroupSettings;
+import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.controller.ControllerPolicy;
 import dev.odradek.replica.ReplicaSettings;
 import dev.odradek.replica.follow.FetchSettings;
-import dev.odradek.server.api.topic.AutoTopics;
+import dev.odradek.server.api.topic.InternalTopic;
 import dev.odradek.server.network.NetworkSettings;
+import dev.odradek.server.settings.BrokerSetting;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.LiveSettings;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A broker's settings, in the forms that its parts take. */
 final class PartSettings {
@@ -82,11 +92,32 @@ final class PartSettings {
   }
 
   static ControllerPolicy ofController(LiveSettings live) {
+    Map<String, InternalTopic> internal = ofInternalTopics(live.current());
     return new ControllerPolicy(
         live::topicDefaults,
         live.current().flag(DELETE_TOPIC_ENABLE),
-        live.current().isSet(OFFSETS_TOPIC_REPLICATION_FACTOR)
-            ? 0
-            : AutoTopics.OffsetsTopic.USUAL_REPLICAS);
+        name -> internal.containsKey(name) ? internal.get(name).replicasToGrowTo() : 0);
+  }
+
+  static Map<String, InternalTopic> ofInternalTopics(BrokerSettings settings) {
+    return Map.of(
+        Topic.CONSUMER_OFFSETS,
+        new InternalTopic(
+            Topic.CONSUMER_OFFSETS,
+            settings.int32(OFFSETS_TOPIC_NUM_PARTITIONS),
+            ifSet(settings, OFFSETS_TOPIC_REPLICATION_FACTOR),
+            settings.int32(OFFSETS_TOPIC_SEGMENT_BYTES),
+            null),
+        Topic.TRANSACTION_STATE,
+        new InternalTopic(
+            Topic.TRANSACTION_STATE,
+            settings.int32(TRANSACTION_STATE_LOG_NUM_PARTITIONS),
+            ifSet(settings, TRANSACTION_STATE_LOG_REPLICATION_FACTOR),
+            settings.int32(TRANSACTION_STATE_LOG_SEGMENT_BYTES),
+            ifSet(settings, TRANSACTION_STATE_LOG_MIN_ISR)));
+  }
+
+  private static @Nullable Integer ifSet(BrokerSettings settings, BrokerSetting setting) {
+    return settings.isSet(setting) ? settings.int32(setting) : null;
   }
 }

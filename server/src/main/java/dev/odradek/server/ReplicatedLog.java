@@ -1,23 +1,30 @@
 package dev.odradek.server;
 
+import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.RECORD_LIST_TOO_LARGE;
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.CoordinatorLog;
+import dev.odradek.coordinator.group.Sponsor;
 import dev.odradek.coordinator.record.StoredRecord;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.record.BatchBuilder;
 import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.record.Clearance;
+import dev.odradek.protocol.record.Marker;
 import dev.odradek.protocol.record.RecordReader;
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.ReplicaManager;
 import java.io.IOException;
+import java.io.Reader;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A coordinator's log, kept in a partition that this broker leads. */
@@ -33,7 +40,7 @@ record ReplicatedLog(Partition partition, int leaderEpoch, long commitTimeoutMs,
   }
 
   @Override
-  public void replay(BiConsumer<byte[], byte @Nullable []> target) throws IOException {
+  public void replay(Reader records, Consumer<Marker> markers) throws IOException {
     var nextOffset = new AtomicLong(); // Where to go on, should compaction replace a segment.
     partition
         .log()
@@ -42,7 +49,7 @@ record ReplicatedLog(Partition partition, int leaderEpoch, long commitTimeoutMs,
               view.scan(
                   Math.max(nextOffset.get(), view.startOffset()),
                   cursor -> {
-                    replay(cursor.load(), target);
+                    replay(cursor.load(), records, markers);
                     nextOffset.set(cursor.header().lastOffset() + 1);
                     return true;
                   });
@@ -50,16 +57,20 @@ record ReplicatedLog(Partition partition, int leaderEpoch, long commitTimeoutMs,
             });
   }
 
-  private static void replay(BatchView batch, BiConsumer<byte[], byte @Nullable []> target) {
+  private static void replay(BatchView batch, Reader target, Consumer<Marker> markers) {
+    if (batch.isControl()) {
+      Optional.ofNullable(Marker.in(batch)).ifPresent(markers);
+      return;
+    }
     try (var records = new RecordReader(batch)) {
-      while (!batch.isControl() && records.next()) {
-        target.accept(requireNonNull(records.key()), records.value());
+      while (records.next()) {
+        target.read(requireNonNull(records.key()), records.value(), batch.producerId());
       }
     }
   }
 
   @Override
-  public ErrorCode append(List<? extends StoredRecord> records) {
+  public ErrorCode append(List<? extends StoredRecord> records, @Nullable Sponsor sponsor) {
     var batch = new BatchBuilder(Compression.NONE);
     long roomBytes = partition.settings().batchRules().maxBatchBytes();
     long nowMs = clock.wallMs();
@@ -72,12 +83,36 @@ record ReplicatedLog(Partition partition, int leaderEpoch, long commitTimeoutMs,
       }
       batch.add(nowMs, key, value);
     }
-    return partition.append(batch.build(), leaderEpoch, true).error();
+    return sponsor == null
+        ? partition.append(batch.build(), Clearance.NOT_ASKED, leaderEpoch, true).error()
+        : partition
+            .append(
+                batch.buildInTransaction(sponsor.producerId(), sponsor.producerEpoch()),
+                sponsor.clearance(),
+                leaderEpoch,
+                true)
+            .error();
+  }
+
+  @Override
+  public ErrorCode append(Marker marker) {
+    return partition.append(marker, leaderEpoch).error();
   }
 
   @Override
   public CompletableFuture<ErrorCode> whenCommitted() {
-    return partition.whenCommitted(
-        partition.log().view().endOffset(), leaderEpoch, commitTimeoutMs);
+    return partition
+        .assurance(leaderEpoch, commitTimeoutMs)
+        .whenCommitted(partition.log().view().endOffset());
+  }
+
+  @Override
+  public CompletableFuture<ErrorCode> whenCurrent() {
+    return whenCommitted()
+        .thenCompose(
+            error ->
+                error == NONE
+                    ? partition.assurance(leaderEpoch, commitTimeoutMs).whenStillLeading()
+                    : completedFuture(error));
   }
 }

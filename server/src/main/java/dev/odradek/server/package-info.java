@@ -9,7 +9,7 @@
  * replica, coordinator, coordinator.group, coordinator.record, server.api, server.api.config,
  * server.api.fetch, server.api.group, server.api.produce, server.api.topic, server.network,
  * server.settings, server.api.storage, replica.read, replica.upkeep, metadata.zookeeper,
- * protocol.peer, replica.follow, server.api.cluster.
+ * protocol.peer, replica.follow, server.api.cluster, server.api.transaction.
  */
 @NullMarked
 package dev.odradek.server;

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.odradek.compat.Difference;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -126,12 +125,5 @@ class RecordsTest extends ClientTest {
         .hasCauseInstanceOf(org.apache.kafka.common.errors.RecordTooLargeException.class);
     assertThatThrownBy(() -> producer.send(new ProducerRecord<>("../etc", "x")).get())
         .hasCauseInstanceOf(org.apache.kafka.common.errors.InvalidTopicException.class);
-  }
-
-  @Test
-  @Difference
-  void aTransactionalProducerFailsAtOnceAndSaysWhy() {
-    assertThatThrownBy(producer("transactional.id=" + group)::initTransactions)
-        .hasStackTraceContaining("not transactions");
   }
 }

@@ -11,4 +11,13 @@ public interface Client {
 
   /** Joins the group, reads that many records from where it stands, commits and leaves. */
   List<String> consume(String address, String topic, String group, int count) throws Exception;
+
+  /**
+   * Copies that many records to the target, with their offsets in the transaction: first in one
+   * that it aborts, then for good.
+   */
+  default void relay(String address, String source, String group, int count, String target)
+      throws Exception {
+    throw new UnsupportedOperationException("It has no transactions");
+  }
 }

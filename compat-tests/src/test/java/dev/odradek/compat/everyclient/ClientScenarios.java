@@ -92,6 +92,22 @@ abstract class ClientScenarios extends SharedBrokerTest {
     assertThat(subject.client().consume(address(), topic, group, 1)).containsExactly("later=1");
   }
 
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("transactionalSubjects")
+  void itRelaysRecordsExactlyOnceAndSkipsWhatWasAborted(Subject subject) throws Exception {
+    TopicWire source = newTopic(1);
+    TopicWire target = TopicWire.create(connect(), topic + "-copy", 1);
+    append(source, Batch.keyed(Compression.NONE, System.currentTimeMillis(), "a=1", "b=1"));
+
+    subject.client().relay(address(), topic, group, 2, target.name());
+    append(target, Batch.keyed(Compression.NONE, System.currentTimeMillis(), "c=1"));
+
+    assertThat(target.endOffset()).as("two tries, their markers, and one more").isEqualTo(7);
+    assertThat(newMember().committed(source).committedOffset()).isEqualTo(2);
+    assertThat(subject.client().consume(address(), target.name(), group + "-copy", 3))
+        .containsExactly("a=1", "b=1", "c=1");
+  }
+
   /** It has gaps in and between batches, empty batches in a row, and a tombstone with a horizon. */
   @ParameterizedTest(name = "{0}")
   @MethodSource("subjects")

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
@@ -12,6 +13,7 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -74,6 +76,8 @@ public final class IsolatedJavaClient implements Client {
             group,
             "auto.offset.reset",
             "earliest",
+            "isolation.level",
+            "read_committed",
             "enable.auto.commit",
             "false");
     List<String> records = new ArrayList<>();
@@ -92,6 +96,57 @@ public final class IsolatedJavaClient implements Client {
       consumer.commitSync();
     }
     return records;
+  }
+
+  @Override
+  public void relay(String address, String source, String group, int count, String target) {
+    Relay.run(
+        settings(
+            address,
+            "group.id",
+            group,
+            "auto.offset.reset",
+            "earliest",
+            "enable.auto.commit",
+            "false"),
+        settings(address, "transactional.id", group),
+        source,
+        count,
+        target);
+  }
+
+  /** Apart, because older versions could not even load it. */
+  private static final class Relay {
+    static void run(
+        Properties reading, Properties writing, String source, int count, String target) {
+      try (var consumer =
+              new KafkaConsumer<>(reading, new StringDeserializer(), new StringDeserializer());
+          var producer =
+              new KafkaProducer<>(writing, new StringSerializer(), new StringSerializer())) {
+        producer.initTransactions();
+        consumer.subscribe(List.of(source));
+        List<ConsumerRecord<String, String>> records = new ArrayList<>();
+        for (int polls = 0; records.size() < count && polls < 600; polls++) {
+          consumer.poll(Duration.ofMillis(100)).forEach(records::add);
+        }
+        for (boolean commits : List.of(false, true)) {
+          producer.beginTransaction();
+          records.forEach(
+              record -> producer.send(new ProducerRecord<>(target, record.key(), record.value())));
+          producer.sendOffsetsToTransaction(
+              Map.of(
+                  new org.apache.kafka.common.TopicPartition(source, 0),
+                  new OffsetAndMetadata(count)),
+              consumer.groupMetadata());
+          producer.flush();
+          if (commits) {
+            producer.commitTransaction();
+          } else {
+            producer.abortTransaction();
+          }
+        }
+      }
+    }
   }
 
   private static boolean has(String method, Class<?> parameter) {

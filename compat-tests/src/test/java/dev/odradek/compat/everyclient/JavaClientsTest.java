@@ -47,6 +47,10 @@ class JavaClientsTest extends ClientScenarios {
         subject(System.getProperty("client.version"), "lz4-java", ALL_CODECS));
   }
 
+  static List<Subject> transactionalSubjects() throws Exception {
+    return subjects().stream().filter(subject -> subject.name().compareTo("2.8") > 0).toList();
+  }
+
   private static Subject subject(String version, String lz4, List<String> codecs) throws Exception {
     URL[] path = {
       JARS.resolve("kafka-clients-" + version + ".jar").toUri().toURL(),

@@ -53,10 +53,22 @@ class OtherLanguagesTest extends ClientScenarios {
         throws IOException {
       return run("", "consume", address, topic, group, count).lines().toList();
     }
+
+    @Override
+    public void relay(String address, String source, String group, int count, String target)
+        throws IOException {
+      run("", "relay", address, source, group, count, target);
+    }
   }
 
   private static Subject subject(String name, List<String> codecs, Object... command) {
     return new Subject(name, new Program(List.of(command)), codecs, codecs);
+  }
+
+  static List<Subject> transactionalSubjects() {
+    return subjects().stream()
+        .filter(subject -> subject.name().startsWith("confluent-kafka"))
+        .toList();
   }
 
   static List<Subject> subjects() {
@@ -72,7 +84,14 @@ class OtherLanguagesTest extends ClientScenarios {
             "confluent-kafka",
             ALL_CODECS,
             INSTALLED.resolve("conda/bin/python"),
-            SOURCES.resolve("with_confluent_kafka.py")),
+            SOURCES.resolve("with_confluent_kafka.py"),
+            "classic"),
+        subject(
+            "confluent-kafka with group.protocol=consumer",
+            ALL_CODECS,
+            INSTALLED.resolve("conda/bin/python"),
+            SOURCES.resolve("with_confluent_kafka.py"),
+            "consumer"),
         // It sends zstd in a version of Produce that has none, which Apache Kafka refuses too.
         subject("sarama", ALL_CODECS.subList(0, 4), INSTALLED.resolve("sarama"), "2.6.0"),
         subject(

@@ -1,8 +1,10 @@
 package dev.odradek.compat.tool;
 
+import static dev.odradek.protocol.ErrorCode.PRODUCER_FENCED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.compat.MemberWire;
+import dev.odradek.compat.ProducerWire;
 import dev.odradek.compat.Script;
 import dev.odradek.compat.SharedBrokerTest;
 import dev.odradek.compat.TopicWire;
@@ -143,6 +145,31 @@ class StockToolsTest extends SharedBrokerTest {
     observer.commit(orders, 1);
     assertThat(run("kafka-consumer-groups.sh --delete --group GROUP")).contains("successful");
     assertThat(observer.describe(5).groupState()).isEqualTo("Dead");
+  }
+
+  @Test
+  void theTransactionToolShowsTransactionsAndAbortsOneInAPartition() {
+    TopicWire orders = newTopic(1);
+    ProducerWire producer = newProducer(false);
+    producer.write(orders, "stuck");
+    String tool = "kafka-transactions.sh --bootstrap-server BROKER ";
+
+    assertThat(start(tool + "list").succeed())
+        .containsPattern(producer.transactionalId + ".*Ongoing");
+    assertThat(start(tool + "describe --transactional-id " + producer.transactionalId).succeed())
+        .contains("Ongoing", topic + "-0");
+    assertThat(start(tool + "describe-producers --topic TOPIC --partition 0").succeed())
+        .containsPattern("(?m)^" + producer.id + "\\s.*\\s0\\s*$");
+    assertThat(
+            start(tool + "find-hanging --topic TOPIC --partition 0 --max-transaction-timeout 0")
+                .succeed())
+        .doesNotContain(topic);
+    start(tool + "abort --topic TOPIC --partition 0 --start-offset 0").succeed();
+
+    assertThat(orders.stableOffset()).isEqualTo(2);
+    start(tool + "forceTerminateTransaction --transactionalId " + producer.transactionalId)
+        .succeed();
+    assertThat(producer.end(true)).isEqualTo(PRODUCER_FENCED);
   }
 
   @Test

@@ -68,10 +68,7 @@ public final class Group {
 
   /** Whether there is anything to tell this group from one that was never used. */
   public boolean exists() {
-    return stored != null
-        || !offsets.all().isEmpty()
-        || !roster.isEmpty()
-        || roster.hasInvitations();
+    return stored != null || !offsets.isEmpty() || !roster.isEmpty() || roster.hasInvitations();
   }
 
   public Offsets offsets() {
@@ -158,14 +155,17 @@ public final class Group {
   }
 
   private ErrorCode checkCommitter(Claim claim, Step step) {
-    if (claim.generation() < 0 && rebalancer.phase() == Phase.EMPTY) {
+    boolean isTransactional = step.sponsor() != null;
+    // A producer from before KIP-447 cannot say which member it works for.
+    if (claim.generation() < 0
+        && (rebalancer.phase() == Phase.EMPTY || (isTransactional && claim.isAnonymous()))) {
       return NONE;
     }
     if (!exists()) {
       return GROUP_ID_NOT_FOUND;
     }
     ErrorCode error = claim.isAnonymous() ? UNKNOWN_MEMBER_ID : check(claim);
-    if (error != NONE) {
+    if (error != NONE || isTransactional) {
       return error;
     }
     member(claim.memberId()).renewSession(step);

@@ -7,6 +7,7 @@ import dev.odradek.protocol.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One event in a group's life: when it happens, and what is to be stored, answered and timed. */
 public final class Step {
@@ -17,6 +18,8 @@ public final class Step {
   private final List<GroupRecord> records = new ArrayList<>(0);
   private final List<Consumer<ErrorCode>> answers = new ArrayList<>(1);
   private long wakeMs = NEVER;
+  private @Nullable Sponsor sponsor;
+  private boolean needsLatestState;
 
   public Step(long nowMs, long wallMs) {
     this.nowMs = nowMs;
@@ -35,6 +38,24 @@ public final class Step {
 
   public void store(GroupRecord record) {
     records.add(record);
+  }
+
+  /** Makes the step's records part of a transaction. */
+  public void storeIn(Sponsor transaction) {
+    sponsor = transaction;
+  }
+
+  public @Nullable Sponsor sponsor() {
+    return sponsor;
+  }
+
+  /** Has the answers wait until it is sure that no other broker has taken the group over. */
+  public void insistOnLatestState() {
+    needsLatestState = true;
+  }
+
+  public boolean needsLatestState() {
+    return needsLatestState;
   }
 
   /** The answer is sent only if the step's records, and all earlier ones, are committed. */

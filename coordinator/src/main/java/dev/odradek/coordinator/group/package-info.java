@@ -4,7 +4,8 @@
  *
  * <p>Thread: whichever holds the lock of the group's offsets partition. Never block it.
  *
- * <p>May import: protocol, protocol.message, protocol.wire, metadata.cluster, coordinator.record.
+ * <p>May import: protocol, protocol.message, protocol.wire, metadata.cluster, coordinator.record,
+ * protocol.record.
  */
 @NullMarked
 package dev.odradek.coordinator.group;

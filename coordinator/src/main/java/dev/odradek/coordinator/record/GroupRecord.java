@@ -6,11 +6,7 @@ import dev.odradek.protocol.message.GroupMetadataValue;
 import dev.odradek.protocol.message.OffsetCommitKey;
 import dev.odradek.protocol.message.OffsetCommitValue;
 import dev.odradek.protocol.wire.MalformedException;
-import dev.odradek.protocol.wire.Message;
 import dev.odradek.protocol.wire.WireReader;
-import dev.odradek.protocol.wire.WireWriter;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +27,7 @@ public sealed interface GroupRecord extends StoredRecord {
 
     @Override
     public byte[] key() {
-      return encode(
+      return StoredRecord.encode(
           TYPE,
           new OffsetCommitKey()
               .group(groupId)
@@ -46,7 +42,7 @@ public sealed interface GroupRecord extends StoredRecord {
         return null;
       }
       int version = commit.expireTimestamp() >= 0 ? 1 : 4; // Only v1 has room for an expiry.
-      return encode(version, commit, version);
+      return StoredRecord.encode(version, commit, version);
     }
   }
 
@@ -56,12 +52,12 @@ public sealed interface GroupRecord extends StoredRecord {
 
     @Override
     public byte[] key() {
-      return encode(TYPE, new GroupMetadataKey().group(groupId), 0);
+      return StoredRecord.encode(TYPE, new GroupMetadataKey().group(groupId), 0);
     }
 
     @Override
     public byte @Nullable [] value() {
-      return state == null ? null : encode(3, state, 3);
+      return state == null ? null : StoredRecord.encode(3, state, 3);
     }
   }
 
@@ -83,15 +79,5 @@ public sealed interface GroupRecord extends StoredRecord {
           valueIn == null ? null : GroupMetadataValue.read(valueIn, valueIn.int16()));
     }
     throw new MalformedException("a record has the unknown type " + type);
-  }
-
-  private static byte[] encode(int prefix, Message message, int version) {
-    ByteBuf buffer = Unpooled.buffer();
-    try {
-      message.write(new WireWriter(buffer.writeShort(prefix)), version);
-      return ByteBufUtil.getBytes(buffer);
-    } finally {
-      buffer.release();
-    }
   }
 }

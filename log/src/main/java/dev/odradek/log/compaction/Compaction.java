@@ -44,13 +44,13 @@ public record Compaction(
     Workshop workshop = log.folder().workshop();
     try {
       workshop.open();
-      Survey survey = Survey.of(log, segments, nowMs, heldByAllOffset);
+      Survey survey = Survey.of(log, view, segments, nowMs, heldByAllOffset);
       long untilOffset = view.untilOffsetOf(survey.parts().size() - 1);
       upkeep.mark(marks -> marks.withGapsUntil(untilOffset));
       long horizonMs = nowMs + Math.min(policy.tombstoneRetentionMs(), Marks.NEVER - nowMs);
       new Sweep(this, view, survey, horizonMs).run();
       long dueMs =
-          Math.min(survey.earliestHorizonMs(), survey.hasNewTombstones() ? horizonMs : Marks.NEVER);
+          Math.min(survey.earliestHorizonMs(), survey.needsAnotherPass() ? horizonMs : Marks.NEVER);
       upkeep.mark(marks -> marks.cleanedUntil(untilOffset, dueMs));
     } finally {
       workshop.discard();
@@ -66,7 +66,7 @@ public record Compaction(
           policy.minLagMs() > 0
               && isDirty(segment)
               && nowMs - segment.latestTimeMs() < policy.minLagMs();
-      if (isTooYoung || view.untilOffsetOf(i) > view.highWatermark()) {
+      if (isTooYoung || view.untilOffsetOf(i) > view.stableOffset()) {
         return closed.subList(0, i);
       }
     }

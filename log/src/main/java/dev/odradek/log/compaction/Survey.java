@@ -1,5 +1,6 @@
 package dev.odradek.log.compaction;
 
+import dev.odradek.log.LogView;
 import dev.odradek.log.Marks;
 import dev.odradek.log.PartitionLog;
 import dev.odradek.log.segment.BatchCursor;
@@ -27,23 +28,27 @@ final class Survey {
   private final List<Part> parts = new ArrayList<>();
   private final BitSet doomed = new BitSet();
 
-  /** Tombstones that have yet to be given a time to go. */
+  /** Tombstones and spent markers that have yet to be given a time to go. */
   private final BitSet newTombstones = new BitSet();
 
+  private final BitSet transactional = new BitSet();
+  private final TransactionTrail trail;
   private final long nowMs;
   private final long heldByAllOffset;
   private long earliestHorizonMs = Marks.NEVER;
   private int records;
 
-  private Survey(long nowMs, long heldByAllOffset) {
+  private Survey(LogView view, long nowMs, long heldByAllOffset) {
+    trail = new TransactionTrail(view);
     this.heldByAllOffset = heldByAllOffset;
     this.nowMs = nowMs;
   }
 
   /** It may cover fewer than all of the segments, but at least one that is dirty. */
-  static Survey of(PartitionLog log, List<Segment> segments, long nowMs, long heldByAllOffset)
+  static Survey of(
+      PartitionLog log, LogView view, List<Segment> segments, long nowMs, long heldByAllOffset)
       throws IOException {
-    var survey = new Survey(nowMs, heldByAllOffset);
+    var survey = new Survey(view, nowMs, heldByAllOffset);
     Workshop workshop = log.folder().workshop();
     try (var keys = new KeySightings(workshop.disk(), workshop.path().resolve("keys"))) {
       for (Segment segment : segments) {
@@ -62,12 +67,26 @@ final class Survey {
   private void read(PartitionLog log, Segment segment, KeySightings keys) throws IOException {
     int firstRecord = records;
     boolean hasEmptyBatch = false;
+    trail.enter(segment);
     try (BatchCursor cursor = segment.scanFrom(segment.baseOffset())) {
       while (cursor.next()) {
         log.upkeep().checkTurn();
         BatchView batch = cursor.load();
         hasEmptyBatch |= batch.recordCount() == 0;
-        read(batch, keys);
+        int untilRecord = Math.addExact(records, batch.recordCount());
+        if (batch.isControl()) {
+          if (trail.passMarker(batch) && batch.recordCount() > 0) {
+            noteTombstone(batch.deleteHorizonMs(), batch.lastOffset());
+          }
+        } else {
+          transactional.set(records, untilRecord, batch.isTransactional());
+          if (trail.passBatch(batch)) {
+            doomed.set(records, untilRecord);
+          } else {
+            read(batch, keys);
+          }
+        }
+        records = untilRecord;
       }
     }
     parts.add(new Part(segment, firstRecord, records, hasEmptyBatch));
@@ -76,7 +95,7 @@ final class Survey {
   private void read(BatchView batch, KeySightings keys) throws IOException {
     OptionalLong horizonMs = batch.deleteHorizonMs();
     try (var reader = new RecordReader(batch)) {
-      for (; reader.next(); records = Math.incrementExact(records)) {
+      for (; reader.next(); records++) {
         if (!reader.hasKey()) {
           doomed.set(
               records); // It is from before the topic was compacted, and would stay for ever.
@@ -113,8 +132,9 @@ final class Survey {
     return !newTombstones.get(firstRecord, untilRecord).isEmpty();
   }
 
-  boolean hasNewTombstones() {
-    return !newTombstones.isEmpty();
+  /** A later pass removes the new tombstones, and finds the markers that this one leaves spent. */
+  boolean needsAnotherPass() {
+    return !newTombstones.isEmpty() || transactional.intersects(doomed);
   }
 
   long earliestHorizonMs() {

@@ -1,17 +1,23 @@
 package dev.odradek.log.compaction;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.odradek.log.CleanupPolicy;
 import dev.odradek.log.LogSettings;
 import dev.odradek.log.LogView;
 import dev.odradek.log.PartitionLog;
+import dev.odradek.log.segment.Abort;
 import dev.odradek.log.segment.BatchCursor;
 import dev.odradek.log.segment.Segment;
 import dev.odradek.protocol.compression.Codec;
 import dev.odradek.protocol.record.BatchRewrite;
 import dev.odradek.protocol.record.BatchView;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -116,17 +122,26 @@ final class Sweep {
 
   private void copy(Survey.Part part, Segment merged) throws IOException {
     int firstRecord = part.firstRecord();
+    Map<Long, Abort> byMarkerOffset = abortsIn(part.segment());
     try (BatchCursor cursor = part.segment().scanFrom(part.segment().baseOffset())) {
       while (cursor.next()) {
         log.upkeep().checkTurn();
         int count = cursor.header().recordCount();
         BatchView survivor = survivorOf(cursor, firstRecord, count);
         if (survivor != null) {
-          merged.append(survivor, settings.indexIntervalBytes());
+          Abort abort =
+              survivor.recordCount() == 0 ? null : byMarkerOffset.get(survivor.lastOffset());
+          merged.append(survivor, abort, settings.indexIntervalBytes());
         }
         firstRecord += count;
       }
     }
+  }
+
+  private static Map<Long, Abort> abortsIn(Segment segment) throws IOException {
+    List<Abort> aborts = new ArrayList<>();
+    segment.collectAborts(0, Long.MAX_VALUE, aborts);
+    return aborts.stream().collect(toMap(Abort::markerOffset, abort -> abort));
   }
 
   private @Nullable BatchView survivorOf(BatchCursor at, int firstRecord, int count)

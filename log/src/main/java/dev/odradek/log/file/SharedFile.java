@@ -45,10 +45,16 @@ public final class SharedFile {
     return path;
   }
 
-  /** Renames the file. Its readers notice nothing. */
+  public boolean exists() {
+    return openFiles.disk().exists(path);
+  }
+
+  /** Renames the file, if it exists. Its readers notice nothing. */
   public synchronized void moveTo(Path folder) throws IOException {
     Path target = folder.resolve(path.getFileName());
-    openFiles.disk().rename(path, target);
+    if (exists()) {
+      openFiles.disk().rename(path, target);
+    }
     path = target;
   }
 

@@ -56,6 +56,16 @@ public final class BatchCursor implements AutoCloseable {
     return true;
   }
 
+  /** Moves to the batch that holds or follows {@code offset}, or returns false at the end. */
+  boolean advanceTo(long offset) throws IOException {
+    while (next()) {
+      if (header().lastOffset() >= offset) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Carries on from a later batch's position, if that skips anything. */
   void skipTo(int batchPosition) {
     nextPosition = Math.max(position, batchPosition);

@@ -10,6 +10,7 @@ public enum FileKind {
   LOG(".log"),
   OFFSET_INDEX(".index"),
   TIME_INDEX(".timeindex"),
+  ABORT_INDEX(".txnindex"),
   SUMMARY(".summary"),
   PRODUCER_SNAPSHOT(".snapshot"),
   SWAP(".swap");
@@ -44,7 +45,8 @@ public enum FileKind {
 
   /** The summary goes first, so that it never vouches for another segment of this name. */
   static void deleteSegment(Disk disk, Path folder, long baseOffset) throws IOException {
-    for (FileKind kind : List.of(SUMMARY, PRODUCER_SNAPSHOT, OFFSET_INDEX, TIME_INDEX, LOG)) {
+    for (FileKind kind :
+        List.of(SUMMARY, PRODUCER_SNAPSHOT, OFFSET_INDEX, TIME_INDEX, ABORT_INDEX, LOG)) {
       disk.delete(kind.in(folder, baseOffset));
     }
   }

@@ -168,7 +168,7 @@ final class IndexFile {
   }
 
   /** Unlike a CRC from the JDK, this can carry on from a stored value. */
-  private static long mix(long checksum, long key, int value) {
+  static long mix(long checksum, long key, int value) {
     long odd = 0x9e3779b97f4a7c15L;
     return Long.rotateLeft((Long.rotateLeft((checksum + key) * odd, 31) + value) * odd, 31);
   }

@@ -5,10 +5,10 @@ import dev.odradek.log.file.SharedFile;
 import dev.odradek.platform.Disk;
 import dev.odradek.platform.DiskFile;
 import dev.odradek.protocol.record.BatchView;
-import dev.odradek.protocol.wire.Records;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,7 +26,9 @@ public final class Segment {
   private final long baseOffset;
   private final SharedFile log;
   private final SegmentIndex index;
+  private final AbortIndex aborts;
   private volatile Extent extent;
+  private long abortsKnownUntil = Long.MAX_VALUE;
   private volatile boolean summarized;
 
   /** An empty segment. Its files appear when they are first written. */
@@ -37,6 +39,7 @@ public final class Segment {
     this.baseOffset = baseOffset;
     log = files.share(FileKind.LOG.in(folder, baseOffset));
     index = new SegmentIndex(files, folder, baseOffset);
+    aborts = new AbortIndex(files.share(FileKind.ABORT_INDEX.in(folder, baseOffset)));
     extent = Extent.empty(baseOffset);
   }
 
@@ -84,8 +87,15 @@ public final class Segment {
         && lastOffset - baseOffset <= Integer.MAX_VALUE;
   }
 
-  /** Borrows the batch. After a failure the segment is as it was. */
-  public synchronized void append(BatchView batch, int indexIntervalBytes) throws IOException {
+  /**
+   * Borrows the batch, which may be the marker of {@code abort}. After a failure the segment is as
+   * it was.
+   */
+  public synchronized void append(BatchView batch, @Nullable Abort abort, int indexIntervalBytes)
+      throws IOException {
+    if (abort != null) {
+      aborts.prepare(abort);
+    }
     boolean needsEntry = index.prepare(extent.sizeBytes(), indexIntervalBytes);
     try (SharedFile.Pin pin = log.pin()) {
       try {
@@ -95,12 +105,40 @@ public final class Segment {
         throw e;
       }
     }
+    if (abort != null) {
+      aborts.add(abort);
+    }
     extent = include(extent, batch, needsEntry);
   }
 
   /** Takes in a batch that is already in the file, just past the extent. */
   synchronized void adopt(BatchView header) throws IOException {
     extent = reindex(extent, header);
+    if (header.isControl()) {
+      abortsKnownUntil = Math.min(abortsKnownUntil, header.baseOffset());
+    }
+  }
+
+  /** Once it has been opened, the aborts from this offset on have to be found again. */
+  public synchronized long abortsKnownUntil() {
+    return abortsKnownUntil;
+  }
+
+  /** Takes an abort that was found again, unless it has it. They have to come in order. */
+  public synchronized void recover(Abort abort) throws IOException {
+    if (abort.markerOffset() >= abortsKnownUntil) {
+      aborts.prepare(abort);
+      aborts.add(abort);
+      abortsKnownUntil = abort.markerOffset() + 1;
+    }
+  }
+
+  /**
+   * Adds the aborts that overlap the offsets, and returns whether a later segment could have more.
+   */
+  public boolean collectAborts(long fromOffset, long untilOffset, List<Abort> found)
+      throws IOException {
+    return aborts.collect(fromOffset, untilOffset, found);
   }
 
   private Extent reindex(Extent before, BatchView header) throws IOException {
@@ -120,7 +158,11 @@ public final class Segment {
   synchronized void restore(Summary summary) throws IOException {
     extent = summary.extent();
     index.restore(summary);
-    summarized = true;
+    summarized = aborts.restore(summary.aborts());
+    if (!summarized) {
+      LOG.warn("Rebuilding {}, which is missing or damaged", aborts.file().path());
+      abortsKnownUntil = baseOffset;
+    }
     for (IndexFile each : index.both()) {
       Path path = each.file().path();
       if (!disk.exists(path) || disk.sizeBytes(path) < each.sizeBytes()) {
@@ -140,7 +182,8 @@ public final class Segment {
   private void rebuildIndexes(IndexFile damaged) throws IOException {
     LOG.warn("Rebuilding {}, which is missing or damaged", damaged.file().path());
     Extent rebuilt = Extent.empty(baseOffset);
-    index.restore(new Summary(rebuilt, IndexFile.Seal.EMPTY, IndexFile.Seal.EMPTY));
+    index.restore(
+        new Summary(rebuilt, IndexFile.Seal.EMPTY, IndexFile.Seal.EMPTY, IndexFile.Seal.EMPTY));
     summarized = false;
     try (BatchCursor cursor = cursor(0, extent, BatchCursor.SCAN_WINDOW_BYTES)) {
       while (cursor.next()) {
@@ -154,13 +197,15 @@ public final class Segment {
     try (SharedFile.Pin pin = log.pin()) {
       pin.file().truncate(extent.sizeBytes()); // What a failed write may have left.
     }
-    return new Summary(extent, index.offsets.flush(), index.times.flush());
+    return new Summary(extent, index.offsets.flush(), index.times.flush(), aborts.flush());
   }
 
   public void sync() throws IOException {
     for (SharedFile file : files()) {
-      try (SharedFile.Pin pin = file.pin()) {
-        pin.file().sync();
+      if (file.exists()) {
+        try (SharedFile.Pin pin = file.pin()) {
+          pin.file().sync();
+        }
       }
     }
   }
@@ -191,6 +236,9 @@ public final class Segment {
     for (IndexFile each : index.both()) {
       each.file().copyGrowthTo(otherFolder, Long.MAX_VALUE);
     }
+    if (summary.aborts().entries() > 0) {
+      aborts.file().copyGrowthTo(otherFolder, Long.MAX_VALUE);
+    }
     var twin = new Segment(openFiles, otherFolder, baseOffset);
     twin.restore(summary);
     twin.inheritAge(this);
@@ -213,36 +261,7 @@ public final class Segment {
    */
   public Slice read(long offset, long untilOffset, int maxBytes, boolean atLeastOne)
       throws IOException {
-    Extent reach = extent;
-    try (var cursor = cursor(positionBefore(offset), reach, BatchCursor.LOOKUP_WINDOW_BYTES)) {
-      if (!advance(cursor, offset) || cursor.header().lastOffset() >= untilOffset) {
-        return Slice.NOTHING;
-      }
-      int start = cursor.position();
-      int firstBytes = cursor.header().sizeBytes();
-      if (firstBytes > maxBytes) {
-        return new Slice(atLeastOne ? cursor.slice(start, firstBytes) : Records.EMPTY, true);
-      }
-      int limit = (int) Math.min((long) start + maxBytes, reach.sizeBytes());
-      if (limit == reach.sizeBytes() && untilOffset >= reach.nextOffset()) {
-        return new Slice(cursor.slice(start, limit - start), untilOffset > reach.nextOffset());
-      }
-      cursor.skipTo(Math.min(batchAtOrBefore(limit), positionBefore(untilOffset)));
-      boolean isPartial = false;
-      while (!isPartial && cursor.next() && cursor.header().lastOffset() < untilOffset) {
-        isPartial = cursor.header().sizeBytes() > limit - cursor.position();
-      }
-      return new Slice(cursor.slice(start, cursor.position() - start), isPartial);
-    }
-  }
-
-  private static boolean advance(BatchCursor cursor, long offset) throws IOException {
-    while (cursor.next()) {
-      if (cursor.header().lastOffset() >= offset) {
-        return true;
-      }
-    }
-    return false;
+    return new SegmentReader(this, extent).read(offset, untilOffset, maxBytes, atLeastOne);
   }
 
   /** A cursor that starts a little before {@code offset}. */
@@ -250,7 +269,7 @@ public final class Segment {
     return cursor(positionBefore(offset), extent, BatchCursor.SCAN_WINDOW_BYTES);
   }
 
-  private BatchCursor cursor(int position, Extent reach, int windowBytes) throws IOException {
+  BatchCursor cursor(int position, Extent reach, int windowBytes) throws IOException {
     return new BatchCursor(log, position, reach.sizeBytes(), baseOffset, windowBytes);
   }
 
@@ -259,11 +278,11 @@ public final class Segment {
     return baseOffset + verified(index.times).valueAtKey(timestamp - 1);
   }
 
-  private synchronized int positionBefore(long offset) throws IOException {
+  synchronized int positionBefore(long offset) throws IOException {
     return offset <= baseOffset ? 0 : verified(index.offsets).valueAtKey(offset - baseOffset);
   }
 
-  private synchronized int batchAtOrBefore(int position) throws IOException {
+  synchronized int batchAtOrBefore(int position) throws IOException {
     return verified(index.offsets).valueAtMost(position);
   }
 
@@ -274,7 +293,7 @@ public final class Segment {
   public void cutFrom(long offset) throws IOException {
     int position;
     try (BatchCursor cursor = scanFrom(offset)) {
-      advance(cursor, offset);
+      cursor.advanceTo(offset);
       position = cursor.position();
     }
     close();
@@ -301,6 +320,6 @@ public final class Segment {
   }
 
   private List<SharedFile> files() {
-    return List.of(index.offsets.file(), index.times.file(), log);
+    return List.of(index.offsets.file(), index.times.file(), aborts.file(), log);
   }
 }

@@ -5,9 +5,10 @@ import dev.odradek.protocol.wire.Records;
 /**
  * What a read found. Its receiver releases the records.
  *
+ * @param untilOffset they are all the batches that begin below it
  * @param isPartial whether more could have been read already, but for a size limit or a segment's
  *     end; waiting would then add nothing
  */
-public record Slice(Records records, boolean isPartial) {
-  public static final Slice NOTHING = new Slice(Records.EMPTY, false);
+public record Slice(Records records, long untilOffset, boolean isPartial) {
+  public static final Slice NOTHING = new Slice(Records.EMPTY, -1, false);
 }

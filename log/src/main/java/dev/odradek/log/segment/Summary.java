@@ -11,9 +11,10 @@ import org.jspecify.annotations.Nullable;
  * A promise that a segment is on disk up to its extent. It is the segment's recovery point, and
  * lets start-up skip the segment's files. Kafka's indexes have no checksum, so it holds theirs.
  */
-public record Summary(Extent extent, IndexFile.Seal offsets, IndexFile.Seal times) {
+public record Summary(
+    Extent extent, IndexFile.Seal offsets, IndexFile.Seal times, IndexFile.Seal aborts) {
   private static final short VERSION = 1;
-  private static final int SIZE_BYTES = 60;
+  private static final int MAX_BYTES = 72;
 
   static @Nullable Summary read(Disk disk, Path file) throws IOException {
     ByteBuffer in = Checksummed.read(disk, file, VERSION);
@@ -22,13 +23,15 @@ public record Summary(Extent extent, IndexFile.Seal offsets, IndexFile.Seal time
         : new Summary(
             new Extent(in.getInt(), in.getLong(), in.getLong(), in.getLong(), in.getLong()),
             new IndexFile.Seal(in.getInt(), in.getLong()),
-            new IndexFile.Seal(in.getInt(), in.getLong()));
+            new IndexFile.Seal(in.getInt(), in.getLong()),
+            in.hasRemaining()
+                ? new IndexFile.Seal(in.getInt(), in.getLong())
+                : IndexFile.Seal.EMPTY);
   }
 
   byte[] toBytes() {
-    return Checksummed.wrap(
-        VERSION,
-        ByteBuffer.allocate(SIZE_BYTES)
+    ByteBuffer out =
+        ByteBuffer.allocate(MAX_BYTES)
             .putInt(extent.sizeBytes())
             .putLong(extent.nextOffset())
             .putLong(extent.firstTimestamp())
@@ -37,6 +40,10 @@ public record Summary(Extent extent, IndexFile.Seal offsets, IndexFile.Seal time
             .putInt(offsets.entries())
             .putLong(offsets.checksum())
             .putInt(times.entries())
-            .putLong(times.checksum()));
+            .putLong(times.checksum());
+    if (aborts.entries() > 0) {
+      out.putInt(aborts.entries()).putLong(aborts.checksum());
+    }
+    return Checksummed.wrap(VERSION, out);
   }
 }

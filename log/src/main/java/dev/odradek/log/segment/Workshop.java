@@ -22,6 +22,10 @@ public record Workshop(Disk disk, Path home) {
   }
 
   public void prepare(Segment segment) throws IOException {
+    if (disk.exists(FileKind.ABORT_INDEX.in(home, segment.baseOffset()))) {
+      disk.openOrCreate(FileKind.ABORT_INDEX.in(path(), segment.baseOffset()))
+          .close(); // To replace it.
+    }
     Summary summary = segment.summarize();
     segment.sync();
     segment.save(summary);
@@ -45,7 +49,8 @@ public record Workshop(Disk disk, Path home) {
         FileKind.deleteSegment(disk, home, replaced);
       }
     }
-    for (FileKind kind : List.of(FileKind.OFFSET_INDEX, FileKind.TIME_INDEX, FileKind.LOG)) {
+    for (FileKind kind :
+        List.of(FileKind.OFFSET_INDEX, FileKind.TIME_INDEX, FileKind.ABORT_INDEX, FileKind.LOG)) {
       if (disk.exists(kind.in(path(), baseOffset))) {
         disk.rename(kind.in(path(), baseOffset), kind.in(home, baseOffset));
       }

@@ -7,10 +7,18 @@ import java.util.List;
 /**
  * What one partition knows of one idempotent producer.
  *
- * @param batches its latest batches, oldest first: as many as a client may have in flight
- * @param usedMs when it last wrote. After a restart, its last timestamp stands in for that
+ * @param batches its latest batches in this epoch, oldest first: as many as a client may have in
+ *     flight
+ * @param timestamp that of the last batch or marker
+ * @param usedMs when it last wrote. After a restart, the timestamp stands in for that
  */
-public record Producer(long id, short epoch, List<Batch> batches, long usedMs) {
+public record Producer(
+    long id,
+    short epoch,
+    List<Batch> batches,
+    Transactions transactions,
+    long timestamp,
+    long usedMs) {
   private static final int REMEMBERED_BATCHES = 5;
 
   /** A batch that is in the log. */
@@ -25,17 +33,34 @@ public record Producer(long id, short epoch, List<Batch> batches, long usedMs) {
     }
   }
 
-  public Batch latest() {
-    return batches.get(batches.size() - 1);
+  /**
+   * Where its open transaction begins, and where and by whom the last was ended. Each may be -1.
+   */
+  public record Transactions(long openFromOffset, long markerOffset, int coordinatorEpoch) {}
+
+  static Producer unknown(long id) {
+    return new Producer(
+        id, (short) -1, List.of(), new Transactions(-1, -1, -1), BatchView.NO_TIMESTAMP, 0);
   }
 
-  Producer plus(short batchEpoch, Batch batch, long nowMs) {
-    List<Batch> kept = new ArrayList<>(REMEMBERED_BATCHES);
-    if (batchEpoch == epoch) {
-      int size = batches.size();
-      kept.addAll(batches.subList(Math.max(0, size - REMEMBERED_BATCHES + 1), size));
+  public boolean isInTransaction() {
+    return transactions.openFromOffset() >= 0;
+  }
+
+  /** Before the epoch's first batch, its sequence and offset are -1. */
+  public Batch latest() {
+    return batches.isEmpty() ? new Batch(-1, -1, 0, timestamp) : batches.get(batches.size() - 1);
+  }
+
+  /** A batch of a broker's own has no sequence, and is never retried. */
+  Producer plus(short batchEpoch, Batch batch, boolean hasSequence, Transactions next, long nowMs) {
+    List<Batch> kept = new ArrayList<>(batchEpoch == epoch ? batches : List.of());
+    if (hasSequence) {
+      if (kept.size() == REMEMBERED_BATCHES) {
+        kept.remove(0);
+      }
+      kept.add(batch);
     }
-    kept.add(batch);
-    return new Producer(id, batchEpoch, kept, nowMs);
+    return new Producer(id, batchEpoch, kept, next, batch.timestamp(), nowMs);
   }
 }

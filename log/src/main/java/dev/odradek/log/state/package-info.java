@@ -3,7 +3,7 @@
  *
  * <p>Thread: touched only under the log's lock.
  *
- * <p>May import: platform, protocol, protocol.record, log.file.
+ * <p>May import: platform, protocol, protocol.record, log.file, log.segment.
  */
 @NullMarked
 package dev.odradek.log.state;

@@ -13,6 +13,7 @@ import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.record.BatchBuilder;
 import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.record.Clearance;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,7 +45,10 @@ class LogStoreTest {
     store
         .open(NAME, store.dealer())
         .append(
-            batch, 0, new LogSettings(1000, 1000, 0, 1000, 1000, Long.MAX_VALUE, Long.MAX_VALUE));
+            batch,
+            Clearance.NOT_ASKED,
+            0,
+            new LogSettings(1000, 1000, 0, 1000, 1000, Long.MAX_VALUE, Long.MAX_VALUE));
     return store;
   }
 

@@ -15,6 +15,7 @@ import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.record.BatchBuilder;
+import dev.odradek.protocol.record.Clearance;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,6 +54,7 @@ class MovingTest {
             () ->
                 log.append(
                     new BatchBuilder(Compression.NONE).add(0, null, new byte[20]).build(),
+                    Clearance.NOT_ASKED,
                     0,
                     SETTINGS))
         .doesNotThrowAnyException();

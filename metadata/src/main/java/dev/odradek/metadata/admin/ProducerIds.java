@@ -7,6 +7,7 @@ import dev.odradek.metadata.layout.NodePaths;
 import dev.odradek.metadata.store.Json;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.store.Node;
+import dev.odradek.metadata.store.StoreException;
 import dev.odradek.metadata.store.Write;
 import java.util.List;
 import java.util.Map;
@@ -28,12 +29,26 @@ public final class ProducerIds {
 
   /** An id that no producer has had. Fails with {@link StoreException} if none can be reserved. */
   public CompletableFuture<Long> next() {
-    synchronized (this) {
-      if (nextId <= blockEnd) {
-        return completedFuture(nextId++);
-      }
+    long id = take();
+    return id >= 0 ? completedFuture(id) : reserve().thenCompose(reserved -> next());
+  }
+
+  /** The same for a caller that cannot wait. It gives -1 if there is none, and sends for more. */
+  public long poll() {
+    long id = take();
+    if (id < 0) {
+      reserve();
     }
-    return reserve().thenCompose(reserved -> next());
+    return id;
+  }
+
+  private synchronized long take() {
+    return isUsedUp() ? -1 : nextId++;
+  }
+
+  /** Completes when there is an id to be had, or the store has failed to give any. */
+  public CompletableFuture<Boolean> whenStocked() {
+    return isUsedUp() ? reserve().exceptionally(storeIsAway -> false) : completedFuture(true);
   }
 
   /** Takes a block, unless some of one is left. Until it is used up, the store may be away. */

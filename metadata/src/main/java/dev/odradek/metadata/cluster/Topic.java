@@ -13,16 +13,26 @@ import org.jspecify.annotations.Nullable;
 public record Topic(
     String name, Uuid id, List<Placement> partitions, Map<String, String> settings, int version) {
   public static final String CONSUMER_OFFSETS = "__consumer_offsets";
+  public static final String TRANSACTION_STATE = "__transaction_state";
 
   /** Whether only brokers may write to the topic. */
   public static boolean isInternal(String name) {
     return name.equals(CONSUMER_OFFSETS)
-        || name.equals("__transaction_state")
+        || name.equals(TRANSACTION_STATE)
         || name.equals("__share_group_state");
   }
 
   public @Nullable Placement partition(int index) {
     return index >= 0 && index < partitions.size() ? partitions.get(index) : null;
+  }
+
+  /**
+   * The partition that holds a group or a transactional id, by Kafka's rule and the topic's real
+   * size.
+   */
+  public Placement homeOf(String key) {
+    int hash = key.hashCode();
+    return partitions.get((hash == Integer.MIN_VALUE ? 0 : Math.abs(hash)) % partitions.size());
   }
 
   public Topic with(List<Placement> otherPartitions) {

@@ -71,7 +71,7 @@ final class Agenda {
             new Placement(partition.index(), partition.target(), moved, partition.version()));
         partition.removing().stream().filter(id -> !active.contains(id)).forEach(absentees::add);
       } else {
-        partitions.add(Topic.isInternal(topic.name()) ? grown(partition) : partition);
+        partitions.add(Topic.isInternal(topic.name()) ? grown(topic, partition) : partition);
       }
     }
     if (!partitions.equals(topic.partitions())) {
@@ -94,8 +94,8 @@ final class Agenda {
   }
 
   /** A cluster that began as one broker is not left with one copy of its offsets. */
-  private Placement grown(Placement partition) {
-    int copies = Math.min(policy.internalReplicas(), active.size());
+  private Placement grown(Topic topic, Placement partition) {
+    int copies = Math.min(policy.internalReplicas().applyAsInt(topic.name()), active.size());
     return partition.isMoving()
             || partition.replicas().size() >= copies
             || !partition.leadership().hasLeader()

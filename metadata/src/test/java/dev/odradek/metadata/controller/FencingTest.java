@@ -108,7 +108,8 @@ class FencingTest {
   private Controller elect(int id) {
     var defaults = new TopicSettings(BrokerValues.fixed(Map.of()));
     var controller =
-        new Controller(id, tree.newSession(), new ControllerPolicy(() -> defaults, true, 0), clock);
+        new Controller(
+            id, tree.newSession(), new ControllerPolicy(() -> defaults, true, topic -> 0), clock);
     controller.onChange(now());
     assertThat(now().controllerId()).isEqualTo(id);
     return controller;

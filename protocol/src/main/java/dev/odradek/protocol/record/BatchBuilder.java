@@ -6,7 +6,7 @@ import io.netty.buffer.ByteBuf;
 import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Builds one batch on the heap, with offsets from 0 and no producer. */
+/** Builds one batch on the heap, with offsets from 0 and no sequence. */
 public final class BatchBuilder implements AutoCloseable {
   private static final int UNSET = -1;
 
@@ -64,15 +64,25 @@ public final class BatchBuilder implements AutoCloseable {
 
   /** The batch lives on the heap, and needs no release. */
   public BatchView build() {
+    return build(0, BatchView.NO_PRODUCER_ID, (short) UNSET);
+  }
+
+  /** For what a broker writes as part of a producer's transaction. */
+  public BatchView buildInTransaction(long producerId, short producerEpoch) {
+    return build(BatchView.TRANSACTIONAL_BIT, producerId, producerEpoch);
+  }
+
+  BatchView build(int flags, long producerId, short producerEpoch) {
     ByteBuf buffer = records.finish();
     buffer
         .setInt(BatchView.LEADER_EPOCH_AT, UNSET)
         .setByte(BatchView.MAGIC_AT, BatchView.MAGIC)
         .setInt(BatchView.LAST_OFFSET_DELTA_AT, count - 1)
-        .setLong(BatchView.PRODUCER_ID_AT, BatchView.NO_PRODUCER_ID)
-        .setShort(BatchView.PRODUCER_EPOCH_AT, UNSET)
+        .setLong(BatchView.PRODUCER_ID_AT, producerId)
+        .setShort(BatchView.PRODUCER_EPOCH_AT, producerEpoch)
         .setInt(BatchView.BASE_SEQUENCE_AT, UNSET);
-    return BatchView.first(buffer).seal(compression.id(), baseTimestamp, maxTimestamp, count);
+    return BatchView.first(buffer)
+        .seal(compression.id() | flags, baseTimestamp, maxTimestamp, count);
   }
 
   /** Only a builder that compresses, and is given up before it builds, has anything to free. */

@@ -84,6 +84,9 @@ public record BatchValidator(BatchRules rules, int produceVersion, long nowMs) {
     if (batch.isControl() || (batch.attributes() & BatchView.DELETE_HORIZON_BIT) != 0) {
       throw new MalformedException("only a broker may write control batches or delete horizons");
     }
+    if (batch.isTransactional() && !batch.hasProducerId()) {
+      throw new MalformedException("it is part of a transaction, but has no producer id");
+    }
     if (batch.hasProducerId() && (batch.baseSequence() < 0 || batch.producerEpoch() < 0)) {
       throw new MalformedException("it has a producer id, but a negative sequence or epoch");
     }

@@ -140,6 +140,10 @@ public record BatchView(ByteBuf buffer, int start) {
     return buffer.getInt(start + BASE_SEQUENCE_AT);
   }
 
+  public boolean hasSequence() {
+    return baseSequence() >= 0;
+  }
+
   /** Sequences wrap from the largest int to 0. */
   public int lastSequence() {
     return (baseSequence() + lastOffsetDelta()) & Integer.MAX_VALUE;

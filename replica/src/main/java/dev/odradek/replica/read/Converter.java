@@ -5,6 +5,7 @@ import static dev.odradek.protocol.ErrorCode.OFFSET_OUT_OF_RANGE;
 
 import dev.odradek.log.LogView;
 import dev.odradek.log.file.RetiredFileException;
+import dev.odradek.log.segment.Abort;
 import dev.odradek.protocol.compression.Codec;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.legacy.MessageSetWriter;
@@ -93,12 +94,13 @@ public final class Converter {
     if (target.offset() < whole.startOffset()) {
       return Fetched.failed(OFFSET_OUT_OF_RANGE);
     }
-    var view =
-        new LogView(
-            whole.startOffset(),
-            fetched.highWatermark(),
-            fetched.highWatermark(),
-            whole.segments());
+    // Markers have no old form, and a slice may hold nothing else.
+    long untilOffset =
+        version < FIRST_VERSION_WITH_BATCHES
+            ? fetched.highWatermark()
+            : fetched.slice().untilOffset();
+    var view = new LogView(whole.startOffset(), untilOffset, untilOffset, whole.segments());
+    List<Abort> aborts = fetched.aborts();
     try {
       if (version < FIRST_VERSION_WITH_BATCHES) {
         int magic = version < 2 ? 0 : 1;
@@ -107,7 +109,9 @@ public final class Converter {
             at ->
                 at.header().isControl()
                     || MessageSetWriter.write(at.load(), target.offset(), magic, out::add));
-      } else if (holdsZstd(view, target.offset(), fetched.records().sizeBytes())) {
+      } else if (holdsZstd(view, target.offset())) {
+        // They have to be of the same segments as the markers are.
+        aborts = aborts.isEmpty() ? aborts : view.abortsBetween(target.offset(), untilOffset);
         view.scan(target.offset(), at -> out.add(withoutZstd(at.load()).buffer()));
       } else {
         return fetched;
@@ -115,21 +119,20 @@ public final class Converter {
     } catch (RetiredFileException e) {
       // What has been converted is right, and the next fetch finds the segment that took over.
     } catch (IOException e) {
-      return out.sizeBytes() > 0 ? fetched.with(out) : Fetched.failed(partition.failure(e));
+      return out.sizeBytes() > 0 ? fetched.with(out, aborts) : Fetched.failed(partition.failure(e));
     } catch (TooLargeException e) {
-      return out.sizeBytes() > 0 ? fetched.with(out) : Fetched.failed(MESSAGE_TOO_LARGE);
+      return out.sizeBytes() > 0 ? fetched.with(out, aborts) : Fetched.failed(MESSAGE_TOO_LARGE);
     }
-    return fetched.with(out);
+    return fetched.with(out, aborts);
   }
 
-  private static boolean holdsZstd(LogView view, long offset, int withinBytes) throws IOException {
-    var leftBytes = new AtomicLong(withinBytes);
+  private static boolean holdsZstd(LogView view, long offset) throws IOException {
     var found = new AtomicBoolean();
     view.scan(
         offset,
         at -> {
           found.set(at.header().compression() == Compression.ZSTD);
-          return !found.get() && leftBytes.addAndGet(-at.header().sizeBytes()) > 0;
+          return !found.get();
         });
     return found.get();
   }

@@ -7,6 +7,7 @@ import static dev.odradek.protocol.ErrorCode.OFFSET_OUT_OF_RANGE;
 
 import dev.odradek.log.LogView;
 import dev.odradek.log.PartitionLog;
+import dev.odradek.log.segment.Abort;
 import dev.odradek.log.segment.Slice;
 import dev.odradek.log.state.EpochHistory.EpochEnd;
 import dev.odradek.platform.Clock;
@@ -169,17 +170,9 @@ public final class Fetch {
                     if (offset < view.startOffset()) { // Retention has just overtaken the reader.
                       return outOfRange(view);
                     }
-                    long untilOffset =
-                        terms.isFromFollower() ? view.endOffset() : view.highWatermark();
-                    return new Fetched(
-                        NONE,
-                        view.highWatermark(),
-                        terms.isFromFollower() ? partition.heldByAllOffset() : view.highWatermark(),
-                        view.startOffset(),
-                        isHeldBack
-                            ? Slice.NOTHING
-                            : view.read(offset, untilOffset, roomBytes, atLeastOne),
-                        null);
+                    return isHeldBack
+                        ? found(partition, view, Slice.NOTHING, List.of())
+                        : read(partition, view, offset, roomBytes, atLeastOne);
                   });
       if (throttle != null) {
         throttle.spend(fetched.records().sizeBytes());
@@ -190,6 +183,30 @@ public final class Fetch {
     }
   }
 
+  private Fetched read(
+      Partition partition, LogView view, long offset, int roomBytes, boolean atLeastOne)
+      throws IOException {
+    Slice slice = view.read(offset, terms.isolation().endOf(view), roomBytes, atLeastOne);
+    try {
+      return found(
+          partition,
+          view,
+          slice,
+          terms.isolation() == Isolation.STABLE
+              ? view.abortsBetween(offset, slice.untilOffset())
+              : List.of());
+    } catch (IOException e) {
+      slice.records().release();
+      throw e;
+    }
+  }
+
+  private Fetched found(Partition partition, LogView view, Slice slice, List<Abort> aborts) {
+    long stableOffset = terms.isFromFollower() ? partition.heldByAllOffset() : view.stableOffset();
+    return new Fetched(
+        NONE, view.highWatermark(), stableOffset, view.startOffset(), slice, aborts, null);
+  }
+
   /** A follower is told where the log starts, as that is where it has to go on. */
   private Fetched outOfRange(LogView view) {
     return new Fetched(
@@ -198,6 +215,7 @@ public final class Fetch {
         -1,
         terms.isFromFollower() ? view.startOffset() : -1,
         Slice.NOTHING,
+        List.of(),
         null);
   }
 
@@ -216,9 +234,10 @@ public final class Fetch {
         return new Fetched(
             NONE,
             view.highWatermark(),
-            view.highWatermark(),
+            view.stableOffset(),
             view.startOffset(),
             Slice.NOTHING,
+            List.of(),
             end);
       }
     }

@@ -7,7 +7,12 @@ package dev.odradek.replica.read;
  * @param brokerEpoch that of the follower, or -1
  */
 public record FetchTerms(
-    int replicaId, long brokerEpoch, int minBytes, int maxBytes, int maxWaitMs) {
+    int replicaId,
+    long brokerEpoch,
+    Isolation isolation,
+    int minBytes,
+    int maxBytes,
+    int maxWaitMs) {
   public boolean isFromFollower() {
     return replicaId >= 0;
   }

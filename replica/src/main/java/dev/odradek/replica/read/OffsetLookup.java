@@ -28,16 +28,16 @@ public record OffsetLookup(ErrorCode error, long offset, long timestamp, int lea
   }
 
   public static OffsetLookup find(
-      Partition partition, long time, int clientEpoch, boolean committedOnly) {
+      Partition partition, long time, int clientEpoch, Isolation isolation) {
     ErrorCode error = partition.checkLeader(clientEpoch);
     if (error != NONE) {
       return nothing(error);
     }
     // An earlier leader may have shown a later end, and the end that clients see never goes back.
-    boolean isEndKnown = !committedOnly || partition.hasSettledHighWatermark();
+    boolean isEndKnown = isolation == Isolation.APPENDED || partition.hasSettledHighWatermark();
     PartitionLog log = partition.log();
     LogView view = log.view();
-    long endOffset = committedOnly ? view.highWatermark() : view.endOffset();
+    long endOffset = isolation.endOf(view);
     if (time == EARLIEST || time == EARLIEST_LOCAL) {
       return new OffsetLookup(NONE, view.startOffset(), -1, log.epochAt(view.startOffset()));
     }

@@ -98,11 +98,15 @@ public final class Housekeeper implements AutoCloseable {
     Runnable cleaner =
         () -> Stream.generate(waiting::poll).takeWhile(Objects::nonNull).forEach(this::compact);
     try {
-      Futures.all(
-              Stream.generate(() -> CompletableFuture.runAsync(cleaner, threads))
-                  .limit(cleaners)
-                  .toList())
-          .join();
+      if (cleaners > 0) { // This thread is the first of them.
+        var others =
+            Futures.all(
+                Stream.generate(() -> CompletableFuture.runAsync(cleaner, threads))
+                    .limit(cleaners - 1L)
+                    .toList());
+        cleaner.run();
+        others.join();
+      }
     } catch (RejectedExecutionException e) {
       LOG.debug("Not compacting, as the broker is stopping");
     }

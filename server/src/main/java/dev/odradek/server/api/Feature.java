@@ -16,7 +16,7 @@ enum Feature {
   METADATA(33),
   SHARE(0),
   STREAMS(0),
-  TRANSACTION(0);
+  TRANSACTION(2);
 
   private final short level;
 

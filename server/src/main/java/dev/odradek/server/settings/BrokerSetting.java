@@ -119,7 +119,8 @@ public enum BrokerSetting {
       int32(0), 1_800_000, "The longest session timeout that a member may ask for."),
   GROUP_MAX_SIZE(int32(1), Integer.MAX_VALUE, "The most members of one group."),
   OFFSET_METADATA_MAX_BYTES(int32(0), 4096, "The longest text that a commit may carry."),
-  OFFSETS_COMMIT_TIMEOUT_MS(int32(1), 5000, "How long a commit waits to be replicated."),
+  OFFSETS_COMMIT_TIMEOUT_MS(
+      int32(1), 5000, "How long a coordinator's write waits to be replicated."),
   OFFSETS_RETENTION_MINUTES(
       int32(1), 10_080, "How long offsets are kept once no member consumes their topic."),
   OFFSETS_RETENTION_CHECK_INTERVAL_MS(
@@ -132,6 +133,25 @@ public enum BrokerSetting {
       "Replicas of __consumer_offsets, when it is made. By default, it gains one with each broker, up to 3."),
   OFFSETS_TOPIC_SEGMENT_BYTES(
       int32(1 << 20), 8 << 20, "The segment.bytes of __consumer_offsets, when it is made."),
+  TRANSACTION_MAX_TIMEOUT_MS(
+      int32(1), 900_000, "The longest transaction.timeout.ms that a producer may ask for."),
+  TRANSACTIONAL_ID_EXPIRATION_MS(
+      int32(1), 604_800_000, "How long a transactional id is kept after its last transaction."),
+  TRANSACTION_REMOVE_EXPIRED_TRANSACTION_CLEANUP_INTERVAL_MS(
+      int32(1), 3_600_000, "How often such ids are removed."),
+  TRANSACTION_STATE_LOG_NUM_PARTITIONS(
+      int32(1, 10_000), 50, "Partitions of __transaction_state, when it is made."),
+  TRANSACTION_STATE_LOG_REPLICATION_FACTOR(
+      int16(1),
+      null,
+      "Replicas of __transaction_state, when it is made. By default, it gains one with each broker, up to 3."),
+  TRANSACTION_STATE_LOG_MIN_ISR(
+      int32(1),
+      null,
+      "The min.insync.replicas of __transaction_state, when it is made. By default, the broker's."),
+  TRANSACTION_STATE_LOG_SEGMENT_BYTES(
+      int32(1 << 20), 8 << 20, "The segment.bytes of __transaction_state, when it is made."),
+
   BACKGROUND_THREADS(int32(1), 10, ""),
   LOG_CLEANER_DEDUPE_BUFFER_SIZE(int64(1), 128 << 20, ""),
   LOG_CLEANER_IO_BUFFER_SIZE(int32(0), 512 << 10, ""),

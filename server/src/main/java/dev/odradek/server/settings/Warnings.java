@@ -38,16 +38,21 @@ final class Warnings {
     }
 
     for (BrokerSetting factor :
-        List.of(DEFAULT_REPLICATION_FACTOR, OFFSETS_TOPIC_REPLICATION_FACTOR)) {
+        List.of(
+            DEFAULT_REPLICATION_FACTOR,
+            OFFSETS_TOPIC_REPLICATION_FACTOR,
+            BrokerSetting.TRANSACTION_STATE_LOG_REPLICATION_FACTOR)) {
       if (isAlone && settings.isSet(factor) && settings.int32(factor) > 1) {
         warnings.add(
             "%s is %d, but there is one broker, so %s will fail. Set it to 1."
                 .formatted(
                     factor.key(),
                     settings.int32(factor),
-                    factor == DEFAULT_REPLICATION_FACTOR
-                        ? "making a topic with the defaults"
-                        : "consumer groups"));
+                    switch (factor) {
+                      case DEFAULT_REPLICATION_FACTOR -> "making a topic with the defaults";
+                      case OFFSETS_TOPIC_REPLICATION_FACTOR -> "consumer groups";
+                      default -> "transactions";
+                    }));
       }
     }
     return warnings;

@@ -84,7 +84,7 @@ class BrokerSettingsTest {
       delimiter = '|',
       value = {
         "num.io.threads=8 | no effect",
-        "transaction.state.log.min.isr=1 | no effect",
+        "transaction.state.log.load.buffer.size=1 | no effect",
         "log.dris=x | nearest is log.dir",
         "max.message.bytes=5 | nearest is message.max.bytes",
         "bad\\nname=1 | bad\\u000aname",

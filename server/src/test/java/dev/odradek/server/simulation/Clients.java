@@ -1,6 +1,5 @@
 package dev.odradek.server.simulation;
 
-import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -17,7 +16,6 @@ import dev.odradek.protocol.record.BatchBuilder;
 import dev.odradek.protocol.record.BatchView;
 import dev.odradek.protocol.record.RecordReader;
 import dev.odradek.protocol.wire.BufferedRecords;
-import dev.odradek.replica.Partition;
 import java.util.List;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
@@ -48,49 +46,70 @@ final class Clients {
     return sequence;
   }
 
-  /** Any broker that takes itself for the leader, rightly or not. */
   private int anyLeader() {
-    List<Host> claimants =
-        site.hosts.stream()
-            .filter(
-                host ->
-                    host.replicaOf(ledger.name) != null
-                        && host.replicaOf(ledger.name).checkLeader(Partition.ANY_EPOCH) == NONE)
-            .toList();
-    return timeline.anyOf(claimants.isEmpty() ? site.hosts : claimants).id;
+    return site.anyLeaderOf(ledger.name);
   }
 
-  private void later(int maxMs, Runnable task) {
-    timeline.world.schedule(timeline.random.nextInt(maxMs), task);
+  static BatchView withSequence(BatchView batch, int sequence) {
+    batch.buffer().setInt(53, sequence);
+    var crc = new CRC32C();
+    crc.update(batch.bytes().position(BatchView.CHECKSUMMED_FROM));
+    batch.buffer().setInt(17, (int) crc.getValue());
+    return batch;
+  }
+
+  static ProduceRequest produceRequest(Uuid topicId, int partition, BatchView batch, int acks) {
+    var data =
+        new ProduceRequest.PartitionProduceData()
+            .index(partition)
+            .records(new BufferedRecords(batch.buffer()));
+    return new ProduceRequest()
+        .acks((short) acks)
+        .timeoutMs(500)
+        .topicData(
+            List.of(
+                new ProduceRequest.TopicProduceData()
+                    .topicId(topicId)
+                    .partitionData(List.of(data))));
+  }
+
+  static FetchRequest fetchRequest(Uuid topicId, int partition, long offset) {
+    var position =
+        new FetchRequest.FetchPartition()
+            .partition(partition)
+            .fetchOffset(offset)
+            .partitionMaxBytes(1000);
+    return new FetchRequest()
+        .topics(
+            List.of(new FetchRequest.FetchTopic().topicId(topicId).partitions(List.of(position))));
   }
 
   private void writeSafely(int count) {
     List<String> values =
         IntStream.range(sequence, sequence + count).mapToObj(i -> "idempotent-" + i).toList();
     BatchView batch = batchOf(values);
-    batch.buffer().setLong(43, 7).setShort(51, 0).setInt(53, sequence);
-    var crc = new CRC32C();
-    crc.update(batch.bytes().position(BatchView.CHECKSUMMED_FROM));
-    batch.buffer().setInt(17, (int) crc.getValue());
+    batch.buffer().setLong(43, 7).setShort(51, 0);
     produce(
-        batch,
+        withSequence(batch, sequence),
         -1,
         offset -> {
           if (offset < 0) {
-            later(60, () -> writeSafely(count));
+            site.later(60, () -> writeSafely(count));
             return;
           }
           IntStream.range(0, count)
               .forEach(i -> ledger.checkSeen("A producer", offset + i, values.get(i)));
           sequence += count;
           acknowledgedOffset = offset;
-          later(60, () -> writeSafely(1 + timeline.random.nextInt(3)));
+          site.later(60, () -> writeSafely(1 + timeline.random.nextInt(3)));
         });
   }
 
   private void writeHastily() {
     produce(
-        batchOf(List.of("hasty-" + hastyWrites++)), 1, offset -> later(120, this::writeHastily));
+        batchOf(List.of("hasty-" + hastyWrites++)),
+        1,
+        offset -> site.later(120, this::writeHastily));
   }
 
   private BatchView batchOf(List<String> values) {
@@ -104,23 +123,10 @@ final class Clients {
     if (!areWriting) {
       return;
     }
-    var data =
-        new ProduceRequest.PartitionProduceData()
-            .index(ledger.name.partition())
-            .records(new BufferedRecords(batch.buffer()));
-    var request =
-        new ProduceRequest()
-            .acks((short) acks)
-            .timeoutMs(500)
-            .topicData(
-                List.of(
-                    new ProduceRequest.TopicProduceData()
-                        .topicId(topicId)
-                        .partitionData(List.of(data))));
     site.call(
         anyLeader(),
         ApiKey.PRODUCE,
-        request,
+        produceRequest(topicId, ledger.name.partition(), batch, acks),
         ProduceResponse.class,
         response -> {
           var answer =
@@ -134,20 +140,13 @@ final class Clients {
   }
 
   private void consume() {
-    var position =
-        new FetchRequest.FetchPartition()
-            .partition(ledger.name.partition())
-            .fetchOffset(Math.max(0, ledger.size() - timeline.random.nextInt(5)))
-            .partitionMaxBytes(1000);
-    var request =
-        new FetchRequest()
-            .topics(
-                List.of(
-                    new FetchRequest.FetchTopic().topicId(topicId).partitions(List.of(position))));
     site.call(
         anyLeader(),
         ApiKey.FETCH,
-        request,
+        fetchRequest(
+            topicId,
+            ledger.name.partition(),
+            Math.max(0, ledger.size() - timeline.random.nextInt(5))),
         FetchResponse.class,
         response -> {
           if (response != null
@@ -155,7 +154,7 @@ final class Clients {
                   instanceof BufferedRecords records) {
             BatchView.all(records.buffer()).forEach(this::checkConsumed);
           }
-          later(200, this::consume);
+          site.later(200, this::consume);
         });
   }
 

@@ -95,7 +95,8 @@ final class Nemesis {
 
   private boolean hasRecovered(Host host) {
     return host.isServing()
-        && site.partitions().stream()
+        && site.truth().topics().values().stream()
+            .flatMap(topic -> topic.partitions().stream())
             .allMatch(
                 each ->
                     !each.replicas().contains(host.id)

@@ -2,8 +2,10 @@ package dev.odradek.server.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.CreateTopicsRequest;
+import dev.odradek.protocol.message.MetadataRequest;
 import dev.odradek.protocol.wire.Message;
 import java.io.IOException;
 import java.util.List;
@@ -71,8 +73,22 @@ class SimulationTest {
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("seeds")
   void noCommittedRecordIsLostAndEveryPartitionRecovers(long seed) throws IOException {
+    runAndReport(seed, false);
+  }
+
+  static LongStream fewerSeeds() {
+    return seeds().limit(Math.max(1, SEEDS / 3));
+  }
+
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("fewerSeeds")
+  void transactionsStayWholeAndNoPartitionHasTwoOwners(long seed) throws IOException {
+    runAndReport(seed, true);
+  }
+
+  private void runAndReport(long seed, boolean withCoordinators) throws IOException {
     try {
-      run(seed);
+      run(seed, withCoordinators);
     } catch (AssertionError e) {
       throw new AssertionError(
           "With -Dseed=%d -Dseeds=1: %s%n%s".formatted(seed, e.getMessage(), timeline.history()),
@@ -82,27 +98,20 @@ class SimulationTest {
 
   @Test
   void aSeedAlwaysGivesTheSameRun() throws IOException {
-    assertThat(run(FIRST_SEED)).isEqualTo(run(FIRST_SEED)).isNotEqualTo(run(FIRST_SEED + 1));
+    assertThat(run(FIRST_SEED, false))
+        .isEqualTo(run(FIRST_SEED, false))
+        .isNotEqualTo(run(FIRST_SEED + 1, false));
+    assertThat(run(FIRST_SEED, true)).isEqualTo(run(FIRST_SEED, true));
   }
 
   /** Returns how many steps it took, and where it ended. */
-  private String run(long seed) throws IOException {
+  private String run(long seed, boolean withCoordinators) throws IOException {
     timeline = new Timeline(seed);
     var site = new Site(timeline);
     site.hosts.forEach(Host::start);
     await("the start", site, () -> site.hosts.stream().allMatch(Host::isServing));
-    var topic =
-        new CreateTopicsRequest.CreatableTopic()
-            .name(Site.TOPIC)
-            .numPartitions(Site.PARTITIONS)
-            .replicationFactor((short) Site.REPLICAS);
-    site.call(
-        1,
-        ApiKey.CREATE_TOPICS,
-        new CreateTopicsRequest().topics(List.of(topic)),
-        Message.class,
-        response -> {});
-    await("the topic", site, site::areAllFoldersMade);
+    create(Site.TOPIC, site);
+    List<Workload> workloads = withCoordinators ? startCoordinators(site) : List.of();
     List<Ledger> ledgers =
         IntStream.range(0, Site.PARTITIONS).mapToObj(index -> new Ledger(site, index)).toList();
     List<Clients> clients = ledgers.stream().map(ledger -> new Clients(site, ledger)).toList();
@@ -117,13 +126,46 @@ class SimulationTest {
       int before = each.acknowledged();
       await("another write", site, () -> each.acknowledged() > before + 3);
     }
+    for (Workload each : workloads) {
+      int before = each.progress();
+      await(each, site, () -> each.progress() > before + 1);
+      each.windDown();
+      await(each, site, each::isSettled);
+    }
     clients.forEach(each -> each.areWriting = false);
     await("equal replicas", site, () -> ledgers.stream().allMatch(Ledger::isSettled));
     ledgers.forEach(Ledger::auditAfresh);
     return timeline.steps() + " " + site.partitions();
   }
 
-  private void await(String what, Site site, BooleanSupplier condition) {
+  private void create(String name, Site site) {
+    var topic =
+        new CreateTopicsRequest.CreatableTopic()
+            .name(name)
+            .numPartitions(Site.PARTITIONS)
+            .replicationFactor((short) Site.REPLICAS);
+    site.call(
+        1,
+        ApiKey.CREATE_TOPICS,
+        new CreateTopicsRequest().topics(List.of(topic)),
+        Message.class,
+        response -> {});
+    await(name, site, () -> site.areAllFoldersMade(name));
+  }
+
+  private List<Workload> startCoordinators(Site site) {
+    create(Tellers.TOPIC, site);
+    for (String name : List.of(Topic.CONSUMER_OFFSETS, Topic.TRANSACTION_STATE)) {
+      var request =
+          new MetadataRequest()
+              .topics(List.of(new MetadataRequest.MetadataRequestTopic().name(name)));
+      site.call(1, ApiKey.METADATA, request, Message.class, response -> {});
+      await(name, site, () -> site.areAllFoldersMade(name));
+    }
+    return List.of(new Tellers(site));
+  }
+
+  private void await(Object what, Site site, BooleanSupplier condition) {
     for (long untilMs = timeline.nowMs() + RECOVERY_MS;
         !condition.getAsBoolean();
         timeline.runFor(50)) {

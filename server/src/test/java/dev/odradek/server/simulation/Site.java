@@ -1,5 +1,7 @@
 package dev.odradek.server.simulation;
 
+import static dev.odradek.protocol.ErrorCode.NONE;
+
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Leadership;
 import dev.odradek.metadata.cluster.Placement;
@@ -13,6 +15,7 @@ import dev.odradek.platform.Clock;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.wire.Message;
+import dev.odradek.replica.Partition;
 import dev.odradek.server.simulation.Timeline.Life;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,8 +23,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The simulated cluster: its hosts, the store, and the network between them. */
 final class Site {
@@ -68,6 +73,11 @@ final class Site {
         Map.entry("replica.fetch.max.bytes", "400"),
         Map.entry("replica.socket.timeout.ms", "1000"),
         Map.entry("leader.imbalance.check.interval.seconds", "3"),
+        Map.entry("offsets.topic.num.partitions", "1"),
+        Map.entry("offsets.commit.timeout.ms", "500"),
+        Map.entry("transaction.state.log.num.partitions", "1"),
+        Map.entry("group.consumer.session.timeout.ms", "1000000"),
+        Map.entry("log.cleaner.backoff.ms", "1500"),
         Map.entry("log.roll.ms", "1500"),
         Map.entry("log.index.interval.bytes", "200"),
         Map.entry("log.retention.check.interval.ms", "1000"));
@@ -97,6 +107,26 @@ final class Site {
             });
   }
 
+  void later(int maxMs, Runnable task) {
+    timeline.world.schedule(timeline.random.nextInt(maxMs), task);
+  }
+
+  /** Any broker that takes itself for the leader, rightly or not. */
+  int anyLeaderOf(TopicPartition name) {
+    List<Host> claimants =
+        hosts.stream()
+            .filter(
+                host ->
+                    host.replicaOf(name) != null
+                        && host.replicaOf(name).checkLeader(Partition.ANY_EPOCH) == NONE)
+            .toList();
+    return timeline.anyOf(claimants.isEmpty() ? hosts : claimants).id;
+  }
+
+  Stream<Partition> replicasOf(TopicPartition name) {
+    return hosts.stream().map(host -> host.replicaOf(name)).filter(Objects::nonNull);
+  }
+
   /** What the store holds at this moment. */
   ClusterSnapshot truth() {
     if (!changedPaths.isEmpty()) {
@@ -115,16 +145,14 @@ final class Site {
   }
 
   /** Until then, a crash of the last in-sync replica looks like the loss of its folder. */
-  boolean areAllFoldersMade() {
-    return !partitions().isEmpty()
-        && partitions().stream()
+  boolean areAllFoldersMade(String topicName) {
+    Topic topic = truth().topic(topicName);
+    return topic != null
+        && topic.partitions().stream()
             .allMatch(
                 each ->
-                    each.replicas().stream()
-                        .allMatch(
-                            id ->
-                                host(id).replicaOf(new TopicPartition(TOPIC, each.index()))
-                                    != null));
+                    replicasOf(new TopicPartition(topicName, each.index())).count()
+                        == each.replicas().size());
   }
 
   List<Placement> partitions() {

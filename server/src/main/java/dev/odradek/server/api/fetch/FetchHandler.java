@@ -23,6 +23,7 @@ import dev.odradek.replica.read.Fetch;
 import dev.odradek.replica.read.FetchTarget;
 import dev.odradek.replica.read.FetchTerms;
 import dev.odradek.replica.read.Fetched;
+import dev.odradek.replica.read.Isolation;
 import dev.odradek.server.api.AddressBook;
 import dev.odradek.server.api.ApiHandler;
 import dev.odradek.server.api.Caller;
@@ -70,6 +71,7 @@ public record FetchHandler(
         new FetchTerms(
             replicaId,
             request.replicaState().replicaEpoch(),
+            Isolation.of(replicaId < 0, request.isolationLevel()),
             request.minBytes(),
             limitBytes,
             request.maxWaitMs());
@@ -146,6 +148,14 @@ public record FetchHandler(
             .highWatermark(fetched.highWatermark())
             .lastStableOffset(fetched.stableOffset())
             .logStartOffset(fetched.startOffset())
+            .abortedTransactions(
+                fetched.aborts().stream()
+                    .map(
+                        abort ->
+                            new FetchResponse.AbortedTransaction()
+                                .producerId(abort.producerId())
+                                .firstOffset(abort.firstOffset()))
+                    .toList())
             .records(fetched.records());
     EpochEnd divergence = fetched.divergence();
     return divergence == null

@@ -18,7 +18,7 @@ import java.util.Map;
  * What one client is reading and what it was last told, so that neither is sent again (KIP-227).
  */
 final class FetchSession {
-  private record Bounds(long highWatermark, long startOffset) {}
+  private record Bounds(long highWatermark, long stableOffset, long startOffset) {}
 
   private final int id;
   private final boolean usesTopicIds;
@@ -68,7 +68,7 @@ final class FetchSession {
     if (hasRecords) {
       wanted.put(key, wanted.remove(key)); // To the back, or it could fill every response.
     }
-    var bounds = new Bounds(fetched.highWatermark(), fetched.startOffset());
+    var bounds = new Bounds(fetched.highWatermark(), fetched.stableOffset(), fetched.startOffset());
     return !bounds.equals(told.put(key, bounds)) || hasRecords || fetched.isUrgent();
   }
 }

@@ -17,6 +17,7 @@ import dev.odradek.protocol.message.ListOffsetsResponse.ListOffsetsPartitionResp
 import dev.odradek.protocol.message.ListOffsetsResponse.ListOffsetsTopicResponse;
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.ReplicaManager;
+import dev.odradek.replica.read.Isolation;
 import dev.odradek.replica.read.OffsetLookup;
 import dev.odradek.server.api.ApiHandler;
 import dev.odradek.server.api.Caller;
@@ -70,7 +71,11 @@ public record ListOffsetsHandler(ReplicaManager replicas, Executor workers)
         OffsetLookup found =
             repeated.contains(name)
                 ? OffsetLookup.nothing(INVALID_REQUEST)
-                : lookUp(name, asked, version, request.replicaId() == CONSUMER);
+                : lookUp(
+                    name,
+                    asked,
+                    version,
+                    Isolation.of(request.replicaId() == CONSUMER, request.isolationLevel()));
         partitions.add(describe(asked, found, version));
       }
       topics.add(new ListOffsetsTopicResponse().name(topic.name()).partitions(partitions));
@@ -90,7 +95,7 @@ public record ListOffsetsHandler(ReplicaManager replicas, Executor workers)
   }
 
   private OffsetLookup lookUp(
-      TopicPartition name, ListOffsetsPartition asked, int version, boolean committedOnly) {
+      TopicPartition name, ListOffsetsPartition asked, int version, Isolation isolation) {
     long time = asked.timestamp();
     if (time < 0
         && (time < -FIRST_VERSIONS.size() || version < FIRST_VERSIONS.get((int) -time - 1))) {
@@ -100,11 +105,10 @@ public record ListOffsetsHandler(ReplicaManager replicas, Executor workers)
     if (partition == null) {
       return OffsetLookup.nothing(replicas.whyAbsent(name));
     }
-    OffsetLookup found =
-        OffsetLookup.find(partition, time, asked.currentLeaderEpoch(), committedOnly);
+    OffsetLookup found = OffsetLookup.find(partition, time, asked.currentLeaderEpoch(), isolation);
     // v0 asks where to start reading, and has no way to say that no record is so late.
     return version == 0 && found.error() == NONE && found.offset() < 0
-        ? OffsetLookup.find(partition, OffsetLookup.LATEST, Partition.ANY_EPOCH, committedOnly)
+        ? OffsetLookup.find(partition, OffsetLookup.LATEST, Partition.ANY_EPOCH, isolation)
         : found;
   }
 

@@ -2,6 +2,7 @@ package dev.odradek.server.api.group;
 
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_ID;
+import static dev.odradek.protocol.ErrorCode.UNSTABLE_OFFSET_COMMIT;
 
 import dev.odradek.coordinator.group.Offsets;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
@@ -22,7 +23,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A group's offsets as OffsetFetch shows them: none of a deleted topic, even if its name is back.
  */
-record CommittedOffsets(Map<TopicPartition, OffsetCommitValue> commits, ClusterSnapshot cluster) {
+record CommittedOffsets(
+    Map<TopicPartition, OffsetCommitValue> commits,
+    Set<TopicPartition> unstable,
+    ClusterSnapshot cluster) {
   List<OffsetFetchResponseTopics> all() {
     Map<String, List<OffsetFetchResponsePartitions>> byTopic = new HashMap<>();
     commits.forEach(
@@ -30,7 +34,7 @@ record CommittedOffsets(Map<TopicPartition, OffsetCommitValue> commits, ClusterS
           if (Offsets.isOf(commit, cluster, name.topic())) {
             byTopic
                 .computeIfAbsent(name.topic(), topic -> new ArrayList<>())
-                .add(describe(name.partition(), commit));
+                .add(describe(name, commit));
           }
         });
     return byTopic.entrySet().stream()
@@ -60,7 +64,8 @@ record CommittedOffsets(Map<TopicPartition, OffsetCommitValue> commits, ClusterS
           OffsetCommitValue commit = commits.get(new TopicPartition(name, index));
           partitions.add(
               describe(
-                  index, commit != null && Offsets.isOf(commit, cluster, name) ? commit : null));
+                  new TopicPartition(name, index),
+                  commit != null && Offsets.isOf(commit, cluster, name) ? commit : null));
         }
       }
       answers.add(
@@ -70,6 +75,13 @@ record CommittedOffsets(Map<TopicPartition, OffsetCommitValue> commits, ClusterS
               .partitions(partitions));
     }
     return answers;
+  }
+
+  private OffsetFetchResponsePartitions describe(
+      TopicPartition name, @Nullable OffsetCommitValue commit) {
+    return unstable.contains(name)
+        ? describe(name.partition(), null).errorCode(UNSTABLE_OFFSET_COMMIT)
+        : describe(name.partition(), commit);
   }
 
   private static OffsetFetchResponsePartitions describe(

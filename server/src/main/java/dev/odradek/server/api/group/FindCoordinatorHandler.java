@@ -2,10 +2,8 @@ package dev.odradek.server.api.group;
 
 import static dev.odradek.protocol.ErrorCode.COORDINATOR_NOT_AVAILABLE;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Endpoint;
@@ -26,14 +24,14 @@ import java.util.function.Function;
 /** FindCoordinator, v0-6. v1 adds the kind of key; v4 takes many keys. */
 public record FindCoordinatorHandler(Cluster cluster, AddressBook addresses, AutoTopics autoTopics)
     implements ApiHandler<FindCoordinatorRequest> {
-  private static final byte GROUP = 0;
-  private static final String NO_LEADER =
-      "The group's partition of __consumer_offsets has no leader yet.";
+  /** By the number of the key's kind. */
+  private static final List<String> TOPICS =
+      List.of(Topic.CONSUMER_OFFSETS, Topic.TRANSACTION_STATE);
 
   @Override
   public CompletableFuture<FindCoordinatorResponse> handle(
       Caller caller, FindCoordinatorRequest request) {
-    if (request.keyType() != GROUP) {
+    if (request.keyType() < 0 || request.keyType() >= TOPICS.size()) {
       return completedFuture(
           answer(
               caller,
@@ -41,24 +39,19 @@ public record FindCoordinatorHandler(Cluster cluster, AddressBook addresses, Aut
               key ->
                   refusal(
                       INVALID_REQUEST,
-                      "This broker coordinates consumer groups, but not transactions or share groups.")));
+                      "This broker coordinates consumer groups and transactions, but not share groups.")));
     }
-    if (cluster.snapshot().topic(Topic.CONSUMER_OFFSETS) != null) {
-      return completedFuture(answer(caller, request, key -> locate(key, caller, NO_LEADER)));
-    }
+    String topic = TOPICS.get(request.keyType());
     return autoTopics
-        .create(List.of(Topic.CONSUMER_OFFSETS))
-        .thenApply(results -> requireNonNullElse(results.get(0).message(), NO_LEADER))
-        .thenApply(excuse -> answer(caller, request, key -> locate(key, caller, excuse)));
+        .whenMade(topic)
+        .thenApply(reason -> reason.orElse("Its partition of " + topic + " has no leader yet."))
+        .thenApply(excuse -> answer(caller, request, key -> locate(topic, key, caller, excuse)));
   }
 
-  private Coordinator locate(String groupId, Caller caller, String excuse) {
+  private Coordinator locate(String topicName, String key, Caller caller, String excuse) {
     ClusterSnapshot snapshot = cluster.snapshot();
-    Topic topic = snapshot.topic(Topic.CONSUMER_OFFSETS);
-    int leader =
-        topic == null
-            ? Leadership.NO_LEADER
-            : GroupCoordinator.home(groupId, topic).leadership().leader();
+    Topic topic = snapshot.topic(topicName);
+    int leader = topic == null ? Leadership.NO_LEADER : topic.homeOf(key).leadership().leader();
     Endpoint endpoint = addresses.locate(snapshot, leader, caller.peer());
     return endpoint == null
         ? refusal(COORDINATOR_NOT_AVAILABLE, excuse)

@@ -3,9 +3,6 @@ package dev.odradek.server.api.group;
 import static dev.odradek.protocol.ErrorCode.GROUP_ID_NOT_FOUND;
 import static dev.odradek.protocol.ErrorCode.ILLEGAL_GENERATION;
 import static dev.odradek.protocol.ErrorCode.NONE;
-import static dev.odradek.protocol.ErrorCode.OFFSET_METADATA_TOO_LARGE;
-import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_ID;
-import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -13,7 +10,6 @@ import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.coordinator.group.Claim;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
-import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
@@ -27,7 +23,6 @@ import dev.odradek.protocol.message.OffsetCommitValue;
 import dev.odradek.server.api.ApiHandler;
 import dev.odradek.server.api.Caller;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -51,9 +46,10 @@ public record OffsetCommitHandler(
   @Override
   public CompletableFuture<OffsetCommitResponse> handle(
       Caller caller, OffsetCommitRequest request) {
-    Map<TopicPartition, OffsetCommitValue> commits = new LinkedHashMap<>();
+    var sorted = new Commits(cluster.snapshot(), caller.version() >= 10, maxMetadataLength);
     List<OffsetCommitResponseTopic> topics =
-        request.topics().stream().map(asked -> sort(asked, caller.version(), commits)).toList();
+        request.topics().stream().map(asked -> sort(asked, sorted)).toList();
+    Map<TopicPartition, OffsetCommitValue> commits = sorted.sound();
     var response = new OffsetCommitResponse().topics(topics);
     if (commits.isEmpty()) {
       return completedFuture(response);
@@ -86,35 +82,21 @@ public record OffsetCommitHandler(
   }
 
   /** Adds the sound commits to {@code commits}, and gives each of the others its error. */
-  private OffsetCommitResponseTopic sort(
-      OffsetCommitRequestTopic asked, int version, Map<TopicPartition, OffsetCommitValue> commits) {
-    Topic topic =
-        version >= 10
-            ? cluster.snapshot().topic(asked.topicId())
-            : cluster.snapshot().topic(asked.name());
+  private OffsetCommitResponseTopic sort(OffsetCommitRequestTopic asked, Commits commits) {
     List<OffsetCommitResponsePartition> partitions = new ArrayList<>();
     for (OffsetCommitRequestPartition each : asked.partitions()) {
-      String metadata = requireNonNullElse(each.committedMetadata(), "");
-      ErrorCode error = NONE;
-      if (topic == null || topic.partition(each.partitionIndex()) == null) {
-        error = topic == null && version >= 10 ? UNKNOWN_TOPIC_ID : UNKNOWN_TOPIC_OR_PARTITION;
-      } else if (metadata.length() > maxMetadataLength) {
-        error = OFFSET_METADATA_TOO_LARGE;
-      } else {
-        commits.put(
-            new TopicPartition(topic.name(), each.partitionIndex()),
-            new OffsetCommitValue()
-                .offset(each.committedOffset())
-                .leaderEpoch(each.committedLeaderEpoch())
-                .metadata(metadata)
-                .commitTimestamp(
-                    each.commitTimestamp() > 0 ? each.commitTimestamp() : clock.wallMs())
-                .topicId(topic.id()));
-      }
+      var commit =
+          new OffsetCommitValue()
+              .offset(each.committedOffset())
+              .leaderEpoch(each.committedLeaderEpoch())
+              .metadata(requireNonNullElse(each.committedMetadata(), ""))
+              .commitTimestamp(
+                  each.commitTimestamp() > 0 ? each.commitTimestamp() : clock.wallMs());
       partitions.add(
           new OffsetCommitResponsePartition()
               .partitionIndex(each.partitionIndex())
-              .errorCode(error));
+              .errorCode(
+                  commits.add(asked.name(), asked.topicId(), each.partitionIndex(), commit)));
     }
     return new OffsetCommitResponseTopic()
         .name(asked.name())

@@ -24,8 +24,9 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * OffsetFetch, v0-10. v2 can ask for all offsets and has an error for the whole group; v8 takes
- * many groups; v10 names topics by id. Earlier versions are served as a v8 with one group.
+ * OffsetFetch, v0-10. v2 can ask for all offsets and has an error for the whole group; v7 can
+ * refuse offsets that a transaction may change; v8 takes many groups; v10 names topics by id.
+ * Earlier versions are served as a v8 with one group.
  */
 public record OffsetFetchHandler(Cluster cluster, GroupCoordinator groups)
     implements ApiHandler<OffsetFetchRequest> {
@@ -33,24 +34,32 @@ public record OffsetFetchHandler(Cluster cluster, GroupCoordinator groups)
   public CompletableFuture<OffsetFetchResponse> handle(Caller caller, OffsetFetchRequest request) {
     if (caller.version() < 8) {
       OffsetFetchRequestGroup only = toGroup(request);
-      return fetch(only, false).thenApply(answer -> toResponse(only, answer, caller.version()));
+      return fetch(only, false, request.requireStable())
+          .thenApply(answer -> toResponse(only, answer, caller.version()));
     }
     Set<String> seen = new HashSet<>();
     return Futures.all(
             request.groups().stream()
                 .filter(asked -> seen.add(asked.groupId()))
-                .map(asked -> fetch(asked, caller.version() >= 10))
+                .map(asked -> fetch(asked, caller.version() >= 10, request.requireStable()))
                 .toList())
         .thenApply(answers -> new OffsetFetchResponse().groups(answers));
   }
 
   private CompletableFuture<OffsetFetchResponseGroup> fetch(
-      OffsetFetchRequestGroup asked, boolean hasTopicIds) {
+      OffsetFetchRequestGroup asked, boolean hasTopicIds, boolean needsStable) {
     return groups.submit(
         asked.groupId(),
         error -> new OffsetFetchResponseGroup().groupId(asked.groupId()).errorCode(error),
         (group, reply, step) -> {
-          var offsets = new CommittedOffsets(group.offsets().all(), cluster.snapshot());
+          if (needsStable) {
+            step.insistOnLatestState(); // An old offset would have records processed twice.
+          }
+          var offsets =
+              new CommittedOffsets(
+                  group.offsets().all(),
+                  needsStable ? group.offsets().unstable() : Set.of(),
+                  cluster.snapshot());
           List<OffsetFetchRequestTopics> topics = asked.topics();
           step.answer(
               reply,
@@ -81,7 +90,7 @@ public record OffsetFetchHandler(Cluster cluster, GroupCoordinator groups)
     List<OffsetFetchResponseTopics> topics = answer.topics();
     if (answer.errorCode() != NONE && version < 2) {
       topics =
-          new CommittedOffsets(Map.of(), cluster.snapshot())
+          new CommittedOffsets(Map.of(), Set.of(), cluster.snapshot())
               .of(requireNonNullElse(asked.topics(), List.of()), false);
       topics.forEach(
           topic -> topic.partitions().forEach(each -> each.errorCode(answer.errorCode())));

@@ -5,7 +5,8 @@
  * the group's shard.
  *
  * <p>May import: platform, protocol, protocol.wire, protocol.message, metadata, metadata.admin,
- * metadata.cluster, coordinator, coordinator.group, server.api, server.api.topic.
+ * metadata.cluster, coordinator, coordinator.group, server.api, server.api.topic,
+ * coordinator.transaction, protocol.record, replica, server.api.transaction.
  */
 @NullMarked
 package dev.odradek.server.api.group;

@@ -61,7 +61,8 @@ public record DescribeProducersHandler(ReplicaManager replicas)
         .producerId(producer.id())
         .producerEpoch(producer.epoch())
         .lastSequence(producer.latest().lastSequence())
-        .lastTimestamp(producer.latest().timestamp())
-        .coordinatorEpoch(-1);
+        .lastTimestamp(producer.timestamp())
+        .coordinatorEpoch(producer.transactions().coordinatorEpoch())
+        .currentTxnStartOffset(producer.transactions().openFromOffset());
   }
 }

@@ -1,12 +1,13 @@
 package dev.odradek.server.api.produce;
 
-import static dev.odradek.protocol.ErrorCode.INVALID_TXN_STATE;
 import static dev.odradek.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
 import static dev.odradek.protocol.ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER;
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.odradek.coordinator.transaction.Identity;
 import dev.odradek.log.Appended;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.ErrorCode;
@@ -16,12 +17,15 @@ import dev.odradek.protocol.message.ProduceRequest.PartitionProduceData;
 import dev.odradek.protocol.message.ProduceResponse.BatchIndexAndErrorMessage;
 import dev.odradek.protocol.message.ProduceResponse.PartitionProduceResponse;
 import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.record.Clearance;
 import dev.odradek.protocol.record.Verdict;
 import dev.odradek.protocol.record.Verdict.Accepted;
 import dev.odradek.protocol.record.Verdict.Rejected;
 import dev.odradek.protocol.wire.BufferedRecords;
+import dev.odradek.replica.Assurance;
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.ReplicaManager;
+import dev.odradek.server.api.transaction.Enlistment;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.concurrent.CompletableFuture;
@@ -43,6 +47,7 @@ final class PartitionWrite {
   /** The partition that found the batch out of order, if one has. */
   private @Nullable Partition objector;
 
+  private Clearance clearance = Clearance.NOT_ASKED;
   private int leaderEpoch;
   private long nextOffset;
   private long costBytes;
@@ -75,6 +80,42 @@ final class PartitionWrite {
     }
   }
 
+  TopicPartition name() {
+    return requireNonNull(partition).name();
+  }
+
+  private ByteBuf bytes() {
+    return data.records() instanceof BufferedRecords records
+        ? records.buffer()
+        : Unpooled.EMPTY_BUFFER;
+  }
+
+  /** Whose transaction the batch says that it belongs to, if it is still to be appended. */
+  @Nullable Identity transactionalProducer() {
+    BatchView batch = BatchView.first(bytes());
+    boolean isTransactional =
+        partition != null
+            && bytes().isReadable(BatchView.HEADER_BYTES)
+            && batch.magic() == BatchView.MAGIC
+            && batch.isTransactional()
+            && !batch.isControl();
+    return isTransactional ? new Identity(batch.producerId(), batch.producerEpoch()) : null;
+  }
+
+  /** Returns whether the coordinator has to be asked. */
+  boolean seekClearance(Enlistment.Applicant applicant) {
+    Partition target = requireNonNull(partition);
+    if (target.checkLeader(leaderEpoch) != NONE) {
+      fail(NOT_LEADER_OR_FOLLOWER);
+      return false;
+    }
+    if (applicant.isAtWorkIn(target)) {
+      return false;
+    }
+    clearance = applicant.clearanceFor(target, leaderEpoch);
+    return true;
+  }
+
   void fail(ErrorCode error) {
     partition = null;
     // Before v4, clients know no storage error, and would give up on it.
@@ -88,12 +129,8 @@ final class PartitionWrite {
     if (partition == null) {
       return true;
     }
-    ByteBuf bytes =
-        data.records() instanceof BufferedRecords records
-            ? records.buffer()
-            : Unpooled.EMPTY_BUFFER;
     Verdict verdict =
-        new Intake(partition.settings().batchRules(), version, nowMs).admit(bytes, budgetBytes);
+        new Intake(partition.settings().batchRules(), version, nowMs).admit(bytes(), budgetBytes);
     if (verdict instanceof Accepted accepted) {
       costBytes = BATCH_COST_BYTES + accepted.inflatedBytes();
       append(partition, accepted.batch());
@@ -105,11 +142,8 @@ final class PartitionWrite {
   }
 
   private void append(Partition target, BatchView batch) {
-    if (batch.isTransactional()) {
-      reject(new Rejected(INVALID_TXN_STATE, "This broker does not support transactions."));
-      return;
-    }
-    Appended appended = target.append(batch, leaderEpoch, needsReplicas);
+
+    Appended appended = target.append(batch, clearance, leaderEpoch, needsReplicas);
     response.logStartOffset(target.log().view().startOffset());
     if (appended.error() != NONE) {
       objector = appended.error() == OUT_OF_ORDER_SEQUENCE_NUMBER ? target : null;
@@ -122,7 +156,7 @@ final class PartitionWrite {
         .logAppendTimeMs(batch.hasLogAppendTime() ? appended.timestamp() : BatchView.NO_TIMESTAMP);
   }
 
-  private void reject(Rejected rejected) {
+  void reject(Rejected rejected) {
     fail(rejected.error());
     response
         .errorMessage(rejected.message())
@@ -139,17 +173,18 @@ final class PartitionWrite {
   /** Completes when the response is final. */
   CompletableFuture<ErrorCode> whenSafe(long timeoutMs) {
     // On this error a producer sends all that is in doubt again, as new records. So it must not
-    // come
-    // from a deposed leader, which has merely missed what its successor stored.
+    // come from a deposed leader, which has merely missed what its successor stored.
     if (objector != null) {
-      return objector.whenStillLeading(leaderEpoch, timeoutMs).thenApply(this::failIfNeeded);
+      return objector
+          .assurance(leaderEpoch, timeoutMs)
+          .whenStillLeading()
+          .thenApply(this::failIfNeeded);
     }
     if (partition == null) {
       return completedFuture(response.errorCode());
     }
-    return (needsReplicas
-            ? partition.whenCommitted(nextOffset, leaderEpoch, timeoutMs)
-            : partition.whenFlushed())
+    Assurance assurance = partition.assurance(leaderEpoch, timeoutMs);
+    return (needsReplicas ? assurance.whenCommitted(nextOffset) : assurance.whenFlushed())
         .thenApply(this::failIfNeeded);
   }
 

@@ -34,10 +34,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Produce, v0-13. v2 takes message format v1, and v3 only batches; v7 allows zstd; v8 names bad
- * records; v13 names topics by id.
+ * records; v12 adds partitions to transactions by itself; v13 names topics by id.
  */
 public record ProduceHandler(
-    Cluster cluster, ReplicaManager replicas, AddressBook addresses, Clock clock, Executor workers)
+    Cluster cluster,
+    ReplicaManager replicas,
+    AddressBook addresses,
+    TransactionalWrites transactional,
+    Clock clock,
+    Executor workers)
     implements ApiHandler<ProduceRequest> {
   private static final int ACKS_ALL = -1;
 
@@ -85,6 +90,16 @@ public record ProduceHandler(
               .partitionResponses(partitions));
     }
     var response = new ProduceResponse().responses(topics);
+    CompletableFuture<?> cleared =
+        transactional.clear(writes, request.transactionalId(), caller.version());
+    return cleared.thenCompose(done -> append(caller, request, writes, response));
+  }
+
+  private CompletableFuture<ProduceResponse> append(
+      Caller caller,
+      ProduceRequest request,
+      List<PartitionWrite> writes,
+      ProduceResponse response) {
     int appended = appendWithinBudget(writes);
     if (appended == writes.size()) {
       return acknowledge(caller, request, writes, response);

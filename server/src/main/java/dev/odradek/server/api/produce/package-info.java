@@ -6,7 +6,7 @@
  *
  * <p>May import: platform, protocol, protocol.wire, protocol.message, protocol.record,
  * protocol.intake, log, log.state, metadata, metadata.admin, metadata.cluster, metadata.store,
- * replica, server.api.
+ * replica, server.api, coordinator, coordinator.transaction, server.api.transaction.
  */
 @NullMarked
 package dev.odradek.server.api.produce;

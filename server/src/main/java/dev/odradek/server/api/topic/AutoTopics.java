@@ -1,6 +1,6 @@
 package dev.odradek.server.api.topic;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.metadata.admin.TopicAdmin;
 import dev.odradek.metadata.admin.TopicResult;
@@ -8,42 +8,26 @@ import dev.odradek.metadata.admin.TopicSpec;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.cluster.TopicName;
-import dev.odradek.metadata.settings.TopicSetting;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /** Makes topics on first use. */
-public record AutoTopics(TopicAdmin admin, OffsetsTopic offsetsTopic) {
+public record AutoTopics(TopicAdmin admin, Map<String, InternalTopic> internal) {
   /** Waiting this long for a leader is quicker for a client than an error and its back-off. */
   private static final long HOLD_MS = 500;
 
-  /** The shape of {@code __consumer_offsets}. With no replication factor, it fits the cluster. */
-  public record OffsetsTopic(
-      int partitions, @Nullable Integer replicationFactor, int segmentBytes) {
-    public static final int USUAL_REPLICAS = 3;
-
-    TopicSpec spec(int brokers) {
-      return new TopicSpec(
-          Topic.CONSUMER_OFFSETS,
-          partitions,
-          requireNonNullElse(replicationFactor, Math.min(brokers, USUAL_REPLICAS)),
-          Map.of(),
-          Map.of(
-              TopicSetting.CLEANUP_POLICY.key(),
-              "compact",
-              TopicSetting.COMPRESSION_TYPE.key(),
-              "producer",
-              TopicSetting.SEGMENT_BYTES.key(),
-              String.valueOf(segmentBytes)));
-    }
+  /** An internal topic that no coordinator here uses is never made. */
+  boolean canCreate(String name) {
+    return TopicName.isLegal(name) && (internal.containsKey(name) || !Topic.isInternal(name));
   }
 
-  /** The other internal topics are left for the coordinators that know what shape they need. */
-  static boolean canCreate(String name) {
-    return TopicName.isLegal(name)
-        && (name.equals(Topic.CONSUMER_OFFSETS) || !Topic.isInternal(name));
+  /** Makes the topic unless it exists. It gives the reason, if that fails for one. */
+  public CompletableFuture<Optional<String>> whenMade(String name) {
+    return admin.cluster().snapshot().topic(name) != null
+        ? completedFuture(Optional.empty())
+        : create(List.of(name)).thenApply(results -> Optional.ofNullable(results.get(0).message()));
   }
 
   public CompletableFuture<List<TopicResult>> create(List<String> names) {
@@ -52,8 +36,8 @@ public record AutoTopics(TopicAdmin admin, OffsetsTopic offsetsTopic) {
         names.stream()
             .map(
                 name ->
-                    name.equals(Topic.CONSUMER_OFFSETS)
-                        ? offsetsTopic.spec(brokers)
+                    internal.containsKey(name)
+                        ? internal.get(name).spec(brokers)
                         : TopicSpec.withDefaults(name))
             .toList();
     return admin

@@ -71,7 +71,7 @@ public record MetadataHandler(
     return requireNonNullElse(request.topics(), List.<MetadataRequestTopic>of()).stream()
         .filter(asked -> asked.topicId().equals(Uuid.ZERO))
         .map(MetadataHandler::nameOf)
-        .filter(name -> cluster.snapshot().topic(name) == null && AutoTopics.canCreate(name))
+        .filter(name -> cluster.snapshot().topic(name) == null && autoTopics.canCreate(name))
         .filter(name -> !cluster.snapshot().flaws().containsKey(name))
         .distinct()
         .toList();

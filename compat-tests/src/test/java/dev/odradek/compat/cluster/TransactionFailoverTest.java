@@ -1,0 +1,84 @@
+package dev.odradek.compat.cluster;
+
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.NOT_ENOUGH_REPLICAS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.compat.Batch;
+import dev.odradek.compat.ProducerWire;
+import dev.odradek.compat.Settings;
+import dev.odradek.compat.TopicWire;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TransactionFailoverTest extends LocalClusterTest {
+  @BeforeEach
+  void startThree() {
+    settings.put("transaction.state.log.num.partitions", "1");
+    startCluster(3);
+  }
+
+  private int coordinator() {
+    return described(brokers.firstKey(), "__transaction_state").partitions().get(0).leaderId();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theNextCoordinatorCommitsAllThatTheLastWasToldOf(boolean isNew) {
+    ProducerWire producer = newProducer(isNew);
+    int first = coordinator();
+    int other = first % 3 + 1;
+    TopicWire near = newTopicOn(List.of(first, other));
+    TopicWire far =
+        TopicWire.create(
+            connect(other), TopicWire.creation(topic + "-far", List.of(List.of(other))));
+    producer.write(near, "a").write(far, "b");
+
+    stop(first);
+    reconnect(producer).finish(true);
+
+    assertThat(List.of(atLeader(other, near).stableOffset(), far.stableOffset())).containsOnly(2L);
+  }
+
+  @Test
+  void aMarkerWaitsForItsPartitionToComeBack() {
+    ProducerWire producer = newProducer(true);
+    int away = coordinator() % 3 + 1;
+    TopicWire orders = newTopicOn(List.of(away));
+    producer.write(orders, "a");
+    stop(away);
+
+    assertThat(producer.end(true)).isEqualTo(NONE);
+    assertThat(producer.describe().transactionState()).isEqualTo("PrepareCommit");
+    start(away);
+
+    producer.awaitState("CompleteCommit");
+    assertThat(atLeader(away, orders).stableOffset()).isEqualTo(2);
+  }
+
+  @Test
+  void aWriteThatTheCoordinatorCannotConfirmGetsAnErrorThatProducersRetry() {
+    stop(2);
+    stop(3);
+    ProducerWire producer = newProducer(true);
+    Settings.ofTopic(admin(), "__transaction_state").set("min.insync.replicas=2");
+    start(2);
+    eventually()
+        .until(
+            () -> described(1, "__transaction_state").partitions().get(0).isrNodes().size() == 2);
+    eventually().until(() -> admin().listPartitionReassignments().reassignments().get().isEmpty());
+    stop(2);
+    TopicWire orders = newTopicOn(List.of(1));
+
+    var request =
+        orders
+            .produceRequest(Batch.of("a").from(producer.id, producer.epoch, 0).inTransaction())
+            .transactionalId(producer.transactionalId);
+
+    assertThat(orders.produce(request, 13).errorCode()).isEqualTo(NOT_ENOUGH_REPLICAS);
+    assertThat(orders.endOffset()).isZero();
+  }
+}

@@ -1,0 +1,175 @@
+package dev.odradek.coordinator;
+
+import static dev.odradek.protocol.ErrorCode.COORDINATOR_NOT_AVAILABLE;
+import static dev.odradek.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.NOT_COORDINATOR;
+import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
+import static dev.odradek.protocol.ErrorCode.RECORD_LIST_TOO_LARGE;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_SERVER_ERROR;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.coordinator.transaction.Decision;
+import dev.odradek.coordinator.transaction.Rules;
+import dev.odradek.coordinator.transaction.Status;
+import dev.odradek.coordinator.transaction.Transaction;
+import dev.odradek.coordinator.transaction.TransactionRecord;
+import dev.odradek.platform.Clock;
+import dev.odradek.platform.Futures;
+import dev.odradek.protocol.ErrorCode;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/**
+ * The transactional ids of one partition of {@code __transaction_state}.
+ *
+ * <p>A new state counts as soon as it is appended, but neither an answer nor a marker leaves until
+ * the log is committed up to there.
+ */
+final class TransactionShard implements Shard {
+  private static final long RETRY_MS = 1000;
+
+  /** What came of an event, and the end of the transaction if that is under way. */
+  record Outcome(Decision decision, CompletableFuture<Boolean> ended) {}
+
+  private final CoordinatorLog log;
+  private final int coordinatorEpoch;
+  private final TransactionTools tools;
+  private final Clock clock;
+  private final Alarms alarms;
+  private final Map<String, Transaction> transactions = new HashMap<>();
+  private final Map<String, Ending> endings = new HashMap<>();
+
+  /** Of the ongoing transactions, by the clock that never steps. */
+  private final Map<String, Long> deadlinesMs = new HashMap<>();
+
+  private boolean isClosed;
+
+  TransactionShard(CoordinatorLog log, int coordinatorEpoch, TransactionTools tools, Clock clock) {
+    this.log = log;
+    this.coordinatorEpoch = coordinatorEpoch;
+    this.tools = tools;
+    this.clock = clock;
+    alarms = new Alarms(clock, this::checkDeadline);
+  }
+
+  @Override
+  public void load() throws IOException {
+    Map<String, Transaction> found = new HashMap<>();
+    log.replay(
+        (key, value, producerId) -> {
+          TransactionRecord record = TransactionRecord.decode(key, value);
+          found.compute(
+              record.transactionalId(),
+              (id, earlier) -> value == null ? null : record.transaction());
+        },
+        marker -> {});
+    List<Runnable> resumptions = new ArrayList<>();
+    synchronized (this) {
+      if (!isClosed) {
+        found.forEach((id, transaction) -> resumptions.add(enter(id, transaction)));
+      }
+    }
+    resumptions.forEach(Runnable::run);
+  }
+
+  /** Its decision may not be told to anyone before {@link #whenSafe}. */
+  Outcome run(String id, Function<Rules, Decision> event) {
+    Runnable sequel = () -> {};
+    Outcome outcome;
+    synchronized (this) {
+      Transaction now = transactions.getOrDefault(id, Transaction.ABSENT);
+      Decision decision =
+          isClosed
+              ? Decision.refused(NOT_COORDINATOR)
+              : event.apply(new Rules(now, clock.wallMs(), tools.freshIds()));
+      if (!isClosed && !decision.transaction().equals(now)) {
+        ErrorCode error =
+            log.append(List.of(new TransactionRecord(id, decision.transaction())), null);
+        if (error == NONE) {
+          sequel = enter(id, decision.transaction());
+        } else {
+          decision = Decision.refused(forClients(error));
+        }
+      }
+      Ending ending = endings.get(id);
+      outcome = new Outcome(decision, ending == null ? completedFuture(true) : ending.whenOver());
+    }
+    sequel.run();
+    return outcome;
+  }
+
+  /** Returns what is to be done once the lock is free. */
+  private Runnable enter(String id, Transaction next) {
+    transactions.compute(id, (key, earlier) -> next.status() == Status.DEAD ? null : next);
+    endings.remove(id);
+    if (next.status() == Status.ONGOING) {
+      long ageMs = Math.max(0, clock.wallMs() - next.startedMs());
+      alarms.ringBy(
+          id,
+          deadlinesMs.computeIfAbsent(id, key -> clock.monotonicMs() + next.timeoutMs() - ageMs));
+    } else {
+      deadlinesMs.remove(id);
+    }
+    if (!next.status().isEnding()) {
+      return () -> {};
+    }
+    var ending =
+        new Ending(
+            next.marker(coordinatorEpoch),
+            log,
+            tools,
+            clock,
+            () -> run(id, Rules::complete).decision().error() == NONE);
+    endings.put(id, ending);
+    return () -> ending.attempt(next.partitions());
+  }
+
+  private void checkDeadline(String id) {
+    run(
+        id,
+        rules -> {
+          long nowMs = clock.monotonicMs();
+          long deadlineMs = deadlinesMs.getOrDefault(id, Long.MAX_VALUE);
+          alarms.ringBy(
+              id, nowMs < deadlineMs ? deadlineMs : nowMs + RETRY_MS); // The abort may fail.
+          return nowMs < deadlineMs ? rules.unchanged(NONE) : rules.timeOut();
+        });
+  }
+
+  /** Gives the decision once the log holds it safely, or else the reason why it does not. */
+  CompletableFuture<Decision> whenSafe(Decision decision, boolean needsLatestState) {
+    return Futures.resumedOn(
+            tools.threads(), needsLatestState ? log.whenCurrent() : log.whenCommitted())
+        .thenApply(error -> error == NONE ? decision : Decision.refused(forClients(error)));
+  }
+
+  /** Producers give up on an error that they do not expect. */
+  private static ErrorCode forClients(ErrorCode logError) {
+    return switch (logError) {
+      case NOT_LEADER_OR_FOLLOWER, KAFKA_STORAGE_ERROR -> NOT_COORDINATOR;
+      case RECORD_LIST_TOO_LARGE -> UNKNOWN_SERVER_ERROR;
+      default -> COORDINATOR_NOT_AVAILABLE;
+    };
+  }
+
+  synchronized Map<String, Transaction> all() {
+    return new HashMap<>(transactions);
+  }
+
+  @Override
+  public void close() {
+    List<Ending> unfinished;
+    synchronized (this) {
+      isClosed = true;
+      alarms.cancelAll();
+      unfinished = List.copyOf(endings.values());
+    }
+    unfinished.forEach(Ending::abandon);
+  }
+}

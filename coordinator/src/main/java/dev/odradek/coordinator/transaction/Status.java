@@ -1,0 +1,58 @@
+package dev.odradek.coordinator.transaction;
+
+import dev.odradek.protocol.wire.MalformedException;
+import java.util.stream.Stream;
+
+/**
+ * Where a transactional id is in its cycle.
+ *
+ * <pre>
+ * any at rest  to EMPTY           a producer starts, under a new epoch
+ * any at rest  to ONGOING         a partition is added
+ * ONGOING      to PREPARE_COMMIT  the producer commits
+ * ONGOING      to PREPARE_ABORT   the producer aborts, is replaced, or runs out of time
+ * any at rest  to PREPARE_ABORT   a producer with an epoch per transaction aborts, to void its late writes
+ * PREPARE_*    to COMPLETE_*      every partition has its marker
+ * any at rest  to DEAD            it has been idle for long
+ * </pre>
+ */
+public enum Status {
+  EMPTY(0, "Empty"),
+  ONGOING(1, "Ongoing"),
+  PREPARE_COMMIT(2, "PrepareCommit"),
+  PREPARE_ABORT(3, "PrepareAbort"),
+  COMPLETE_COMMIT(4, "CompleteCommit"),
+  COMPLETE_ABORT(5, "CompleteAbort"),
+  DEAD(6, "Dead");
+
+  final byte storedId;
+  private final String title;
+
+  Status(int storedId, String title) {
+    this.storedId = (byte) storedId;
+    this.title = title;
+  }
+
+  static Status stored(byte id) {
+    return Stream.of(values())
+        .filter(each -> each.storedId == id)
+        .findAny()
+        .orElseThrow(() -> new MalformedException("a transaction has the unknown status " + id));
+  }
+
+  /** Its name on the wire. */
+  public String title() {
+    return title;
+  }
+
+  /** Whether the outcome is decided, and markers are owed. */
+  public boolean isEnding() {
+    return this == PREPARE_COMMIT || this == PREPARE_ABORT;
+  }
+
+  boolean hasOutcome(boolean commits) {
+    return commits
+        ? this == PREPARE_COMMIT || this == COMPLETE_COMMIT
+        : this == PREPARE_ABORT || this == COMPLETE_ABORT;
+  }
+}

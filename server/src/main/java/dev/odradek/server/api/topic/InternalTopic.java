@@ -1,0 +1,50 @@
+package dev.odradek.server.api.topic;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.odradek.metadata.admin.TopicSpec;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.settings.TopicSetting;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The shape of a coordinator's topic.
+ *
+ * @param replicationFactor with none, it fits the cluster
+ * @param minIsr with none, it is the broker's
+ */
+public record InternalTopic(
+    String name,
+    int partitions,
+    @Nullable Integer replicationFactor,
+    int segmentBytes,
+    @Nullable Integer minIsr) {
+  private static final int USUAL_REPLICAS = 3;
+
+  /** How many replicas it grows to as brokers join, or 0. */
+  public int replicasToGrowTo() {
+    return replicationFactor == null ? USUAL_REPLICAS : 0;
+  }
+
+  TopicSpec spec(int brokers) {
+    Map<String, String> settings = new HashMap<>();
+    settings.put(TopicSetting.CLEANUP_POLICY.key(), "compact");
+    settings.put(TopicSetting.COMPRESSION_TYPE.key(), "producer");
+    settings.put(TopicSetting.SEGMENT_BYTES.key(), String.valueOf(segmentBytes));
+    if (minIsr != null) {
+      settings.put(TopicSetting.MIN_INSYNC_REPLICAS.key(), String.valueOf(minIsr));
+    }
+    if (name.equals(
+        Topic.TRANSACTION_STATE)) { // A decision that was lost could be made again, the other way.
+      settings.put(TopicSetting.UNCLEAN_LEADER_ELECTION_ENABLE.key(), "false");
+    }
+    return new TopicSpec(
+        name,
+        partitions,
+        requireNonNullElse(replicationFactor, Math.min(brokers, USUAL_REPLICAS)),
+        Map.of(),
+        Map.copyOf(settings));
+  }
+}

@@ -1,0 +1,14 @@
+/**
+ * The APIs of transactions, and what brokers ask of each other for them.
+ *
+ * <p>Thread: the connection's event loop at first. After a wait, a thread of the transaction
+ * coordinator, or the loop of a connection to a peer.
+ *
+ * <p>May import: metadata.admin, platform, protocol, protocol.wire, protocol.message,
+ * protocol.peer, protocol.record, log, metadata, metadata.cluster, replica, coordinator,
+ * coordinator.pattern, coordinator.transaction, server.api, server.api.topic.
+ */
+@NullMarked
+package dev.odradek.server.api.transaction;
+
+import org.jspecify.annotations.NullMarked;
