@@ -19,6 +19,7 @@
     <without.clients>**/OtherLanguagesTest.java</without.clients>
     <without.old.tools>**/OldToolsTest.java</without.old.tools>
     <without.faults>**/faults/*Test.java</without.faults>
+    <without.connect>**/application/connect/*Test.java</without.connect>
   </properties>
 
   <dependencies>
@@ -63,6 +64,18 @@
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+      <version>${kafka.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.kafka</groupId>
+      <artifactId>spring-kafka</artifactId>
+      <version>4.2.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -149,6 +162,7 @@
             <exclude>${without.clients}</exclude>
             <exclude>${without.old.tools}</exclude>
             <exclude>${without.faults}</exclude>
+            <exclude>${without.connect}</exclude>
           </excludes>
           <systemPropertyVariables>
             <java.util.logging.config.file>src/test/resources/logging.properties</java.util.logging.config.file>
@@ -222,6 +236,13 @@
       <id>old-tools</id>
       <properties>
         <without.old.tools>none</without.old.tools>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Kafka Connect and MirrorMaker 2, which the tests have Maven fetch. -->
+      <id>connect</id>
+      <properties>
+        <without.connect>none</without.connect>
       </properties>
     </profile>
     <profile>

@@ -89,6 +89,8 @@ enum Contender {
                   listeners=PLAINTEXT://localhost:%d,CONTROLLER://localhost:%d
                   controller.listener.names=CONTROLLER
                   offsets.topic.replication.factor=1
+                    transaction.state.log.replication.factor=1
+                    transaction.state.log.min.isr=1
                   group.initial.rebalance.delay.ms=0
                   log.dirs=%s
                   """

@@ -16,7 +16,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 
-/** A connection to a broker. It takes only versions of an API that are not flexible. */
+/** A connection to a broker. */
 final class Link implements AutoCloseable {
   private final Socket socket;
   private final DataInputStream in;
@@ -33,6 +33,9 @@ final class Link implements AutoCloseable {
         new WireWriter(
             Unpooled.buffer().writeInt(0).writeShort(key.id()).writeShort(version).writeInt(0));
     out.string("bench");
+    if (key.isFlexible(version)) {
+      out.unsignedVarint(0);
+    }
     request.write(out, version);
     ByteBuf frame = Unpooled.buffer();
     out.copyTo(frame);
@@ -51,7 +54,15 @@ final class Link implements AutoCloseable {
 
   Message call(ApiKey key, int version, Message request) throws IOException {
     send(frame(key, version, request));
-    return key.readResponse(response(), version);
+    return receive(key, version);
+  }
+
+  Message receive(ApiKey key, int version) throws IOException {
+    WireReader response = response();
+    if (key.isFlexible(version)) {
+      response.unsignedVarint();
+    }
+    return key.readResponse(response, version);
   }
 
   static void check(ErrorCode error, String what) throws IOException {

@@ -21,6 +21,8 @@ enum Measure {
   PEAK_MEMORY("Peak memory through all that, MiB resident", "%,.0f"),
   RESTART_EMPTY("Restart on an empty broker, ms", "%,.0f"),
   RESTART_LARGE("Restart on all that, ms", "%,.0f"),
+  TRANSACTIONS("Back-to-back transactions of one producer, a second", "%,.0f"),
+  GROUP_SETTLES("500 members settle on 5,000 partitions, ms", "%,.0f"),
   KILL_LEADER("Longest wait after a leader's `kill -9`, ms", "%,.0f"),
   KILL_CONTROLLER("The same, when it is also the controller", "%,.0f"),
   KILL_MANY("The same, with 3,000 partitions", "%,.0f"),

@@ -41,6 +41,18 @@ public final class Script implements AutoCloseable {
     return new ProcessBuilder(words).directory(folder.toFile());
   }
 
+  public static Script java(String classPath, String... arguments) {
+    var java =
+        new ProcessBuilder(
+            System.getProperty("java.home") + "/bin/java",
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-cp",
+            classPath);
+    java.command().addAll(List.of(arguments));
+    return new Script(java);
+  }
+
   public Process process() {
     return process;
   }

@@ -1,6 +1,6 @@
 package dev.odradek.coordinator;
 
-import dev.odradek.coordinator.group.Sponsor;
+import dev.odradek.coordinator.membership.Sponsor;
 import dev.odradek.coordinator.record.StoredRecord;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;

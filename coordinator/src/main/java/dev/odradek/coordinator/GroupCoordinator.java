@@ -5,9 +5,10 @@ import static dev.odradek.protocol.ErrorCode.NOT_COORDINATOR;
 import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
 
 import dev.odradek.coordinator.group.Group;
-import dev.odradek.coordinator.group.GroupSettings;
-import dev.odradek.coordinator.group.Reply;
-import dev.odradek.coordinator.group.Step;
+import dev.odradek.coordinator.membership.GroupSettings;
+import dev.odradek.coordinator.membership.Reply;
+import dev.odradek.coordinator.membership.Step;
+import dev.odradek.coordinator.membership.Surroundings;
 import dev.odradek.metadata.ClusterListener;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;
@@ -16,6 +17,7 @@ import dev.odradek.protocol.message.ListGroupsResponse;
 import dev.odradek.protocol.record.Marker;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 
 /** Brings each group's requests to the shard that holds it. */
@@ -31,12 +33,13 @@ public final class GroupCoordinator implements ClusterListener {
   private final Shards<GroupShard> shards;
   private volatile ClusterSnapshot cluster = ClusterSnapshot.empty("");
 
-  public GroupCoordinator(Premises premises, GroupSettings settings) {
+  public GroupCoordinator(Premises premises, GroupSettings settings, Executor workers) {
+    var surroundings = new Surroundings(settings, () -> cluster, workers);
     shards =
         new Shards<>(
             Topic.CONSUMER_OFFSETS,
             premises,
-            (log, epoch) -> new GroupShard(log, settings, () -> cluster, premises.clock()));
+            (log, epoch) -> new GroupShard(log, surroundings, premises.clock()));
   }
 
   @Override

@@ -14,11 +14,10 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_SERVER_ERROR;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.group.Group;
-import dev.odradek.coordinator.group.GroupSettings;
-import dev.odradek.coordinator.group.Sponsor;
-import dev.odradek.coordinator.group.Step;
+import dev.odradek.coordinator.membership.Sponsor;
+import dev.odradek.coordinator.membership.Step;
+import dev.odradek.coordinator.membership.Surroundings;
 import dev.odradek.coordinator.record.GroupRecord;
-import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.ListGroupsResponse.ListedGroup;
@@ -27,7 +26,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,22 +40,20 @@ final class GroupShard implements Shard {
   private static final Logger LOG = LoggerFactory.getLogger(GroupShard.class);
 
   private final CoordinatorLog log;
-  private final GroupSettings settings;
-  private final Supplier<ClusterSnapshot> cluster;
+  private final Surroundings surroundings;
   private final Clock clock;
   private final Alarms alarms;
   private GroupTable groups;
   private volatile long metadataBytes;
   private boolean isClosed;
 
-  GroupShard(
-      CoordinatorLog log, GroupSettings settings, Supplier<ClusterSnapshot> cluster, Clock clock) {
+  GroupShard(CoordinatorLog log, Surroundings surroundings, Clock clock) {
     this.log = log;
-    this.settings = settings;
-    this.cluster = cluster;
+    this.surroundings = surroundings;
     this.clock = clock;
-    groups = new GroupTable(settings);
-    alarms = new Alarms(clock, groupId -> run(groupId, Group::expire));
+    groups = new GroupTable(surroundings);
+    alarms =
+        new Alarms(clock, groupId -> run(groupId, (group, step) -> group.protocols().expire(step)));
   }
 
   /** The size of what the members of all its groups sent with their joins. */
@@ -67,7 +63,7 @@ final class GroupShard implements Shard {
 
   @Override
   public void load() throws IOException {
-    var found = new GroupTable(settings);
+    var found = new GroupTable(surroundings);
     log.replay(
         (key, value, producerId) -> found.apply(GroupRecord.decode(key, value), producerId),
         found::apply);
@@ -78,14 +74,15 @@ final class GroupShard implements Shard {
       groups = found;
       // All at once, or a chore could take a group that has yet to resume for an empty one.
       for (String groupId : found.ids()) {
-        take(groupId, Group::resume, newStep());
+        take(groupId, (group, step) -> group.members().resume(step), newStep());
       }
     }
     forgetDeletedTopics();
   }
 
   void forgetDeletedTopics() {
-    runOnAll((group, step) -> group.offsets().forgetDeletedTopics(cluster.get(), step));
+    runOnAll(
+        (group, step) -> group.offsets().forgetDeletedTopics(surroundings.cluster().get(), step));
   }
 
   private Step newStep() {
@@ -112,10 +109,13 @@ final class GroupShard implements Shard {
 
   private ErrorCode take(String groupId, BiConsumer<Group, Step> event, Step step) {
     Group group = groups.get(groupId);
-    long bytesBefore = group.metadataBytes();
+    long bytesBefore = group.members().metadataBytes();
     event.accept(group, step);
-    ErrorCode error = store(groupId, group, step);
-    metadataBytes = metadataBytes + group.metadataBytes() - bytesBefore;
+    ErrorCode error;
+    do {
+      error = store(groupId, group, step);
+    } while (error == NONE && step.runSequel());
+    metadataBytes = metadataBytes + group.members().metadataBytes() - bytesBefore;
     if (groups.dropIfBlank(groupId)) {
       alarms.cancel(groupId);
     } else {
@@ -125,32 +125,32 @@ final class GroupShard implements Shard {
   }
 
   private ErrorCode store(String groupId, Group group, Step step) {
-    List<GroupRecord> records = step.records();
-    if (records.stream().allMatch(GroupRecord::isRemoval)) {
-      // One at a time, because all of a group's might not fit in a batch.
-      ErrorCode error = NONE;
-      for (int i = 0; i < records.size() && error == NONE; i++) {
-        error = store(List.of(records.get(i)), null);
-      }
-      return error;
-    }
+    List<GroupRecord> records = step.takeRecords();
     ErrorCode error = store(records, step.sponsor());
-    if (error != NONE && records.stream().anyMatch(GroupRecord.Generation.class::isInstance)) {
-      if (error == RECORD_LIST_TOO_LARGE) {
-        LOG.warn(
-            "Group {} cannot settle: its members and assignments are above max.message.bytes of __consumer_offsets. Raise that.",
-            quote(groupId));
-        error = UNKNOWN_SERVER_ERROR;
-      }
-      group.onGenerationNotStored(step);
+    if (error != NONE
+        && records.get(0) instanceof GroupRecord.Generation generation
+        && generation.state() != null) {
+      group.protocols().onGenerationNotStored(step);
+    }
+    if (error == RECORD_LIST_TOO_LARGE && !(records.get(0) instanceof GroupRecord.Offset)) {
+      LOG.warn(
+          "Group {} cannot settle: its members and assignments are above max.message.bytes of __consumer_offsets. Raise that.",
+          quote(groupId));
+      return UNKNOWN_SERVER_ERROR;
     }
     return error;
   }
 
   private ErrorCode store(List<GroupRecord> records, @Nullable Sponsor sponsor) {
-    ErrorCode error = log.append(records, sponsor);
+    ErrorCode error = records.isEmpty() ? NONE : log.append(records, sponsor);
     if (error == NONE) {
       records.forEach(record -> groups.apply(record, sponsor == null ? -1 : sponsor.producerId()));
+    } else if (error == RECORD_LIST_TOO_LARGE
+        && records.size() > 1
+        && records.stream().allMatch(GroupRecord::mayStandAlone)) {
+      int half = records.size() / 2;
+      error = store(records.subList(0, half), sponsor);
+      return error == NONE ? store(records.subList(half, records.size()), sponsor) : error;
     }
     return error;
   }
@@ -177,7 +177,7 @@ final class GroupShard implements Shard {
   }
 
   synchronized List<ListedGroup> list() {
-    return groups.all().stream().map(Group::summarize).toList();
+    return groups.all().stream().map(group -> group.members().summarize()).toList();
   }
 
   /** Lets the event happen to each group in turn, with the lock free in between. */
@@ -194,7 +194,7 @@ final class GroupShard implements Shard {
     Step step = newStep();
     synchronized (this) {
       isClosed = true;
-      groups.all().forEach(group -> group.abandon(step));
+      groups.all().forEach(group -> group.protocols().abandon(step));
       alarms.cancelAll();
     }
     step.sendAnswers(NOT_COORDINATOR);

@@ -3,7 +3,7 @@ package dev.odradek.coordinator;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.coordinator.group.Group;
-import dev.odradek.coordinator.group.GroupSettings;
+import dev.odradek.coordinator.membership.Surroundings;
 import dev.odradek.coordinator.record.GroupRecord;
 import dev.odradek.protocol.record.Marker;
 import java.util.Collection;
@@ -15,19 +15,19 @@ import java.util.Set;
 
 /** The groups of one shard, as its records and markers make them. */
 final class GroupTable {
-  private final GroupSettings settings;
+  private final Surroundings surroundings;
   private final Map<String, Group> groups = new HashMap<>();
 
   /** The groups for which each open transaction has sent offsets, by producer id. */
   private final Map<Long, Set<String>> awaitingMarker = new HashMap<>();
 
-  GroupTable(GroupSettings settings) {
-    this.settings = settings;
+  GroupTable(Surroundings surroundings) {
+    this.surroundings = surroundings;
   }
 
   /** A blank one is made if need be, and is kept until {@link #dropIfBlank}. */
   Group get(String groupId) {
-    return groups.computeIfAbsent(groupId, id -> new Group(id, settings));
+    return groups.computeIfAbsent(groupId, id -> new Group(id, surroundings));
   }
 
   /** Returns whether it was. */

@@ -5,8 +5,9 @@
  * <p>Thread: any. All that one partition holds shares one lock, and replies are sent after it is
  * released.
  *
- * <p>May import: platform, protocol, protocol.message, protocol.wire, protocol.record, metadata,
- * metadata.cluster, coordinator.group, coordinator.record, coordinator.transaction.
+ * <p>May import: coordinator.group, coordinator.membership, coordinator.record,
+ * coordinator.transaction, metadata, metadata.cluster, platform, protocol, protocol.message,
+ * protocol.record, protocol.wire.
  */
 @NullMarked
 package dev.odradek.coordinator;

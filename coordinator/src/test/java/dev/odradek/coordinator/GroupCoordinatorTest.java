@@ -8,10 +8,11 @@ import static dev.odradek.protocol.ErrorCode.REQUEST_TIMED_OUT;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.coordinator.group.Claim;
-import dev.odradek.coordinator.group.GroupSettings;
-import dev.odradek.coordinator.group.Joiner;
-import dev.odradek.coordinator.group.Sponsor;
+import dev.odradek.coordinator.membership.Claim;
+import dev.odradek.coordinator.membership.ConsumerSettings;
+import dev.odradek.coordinator.membership.GroupSettings;
+import dev.odradek.coordinator.membership.Joiner;
+import dev.odradek.coordinator.membership.Sponsor;
 import dev.odradek.coordinator.record.StoredRecord;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Leadership;
@@ -86,7 +87,14 @@ class GroupCoordinatorTest {
   private final GroupCoordinator groups =
       new GroupCoordinator(
           new Premises(1, (name, epoch) -> log, clock, loads::add),
-          new GroupSettings(0, 60_000, 0, 10, 60_000));
+          new GroupSettings(
+              0,
+              60_000,
+              0,
+              10,
+              60_000,
+              new ConsumerSettings(45_000, 5000, 10, List.of("uniform"), true, true)),
+          Runnable::run);
 
   private void elect(int leader, int epoch) {
     var placement =
@@ -140,7 +148,7 @@ class GroupCoordinatorTest {
         "g",
         error -> new JoinGroupResponse().errorCode(error),
         (group, reply, step) ->
-            group.join(request, new Joiner(clientId, "/h", 3, "id"), reply, step));
+            group.protocols().join(request, new Joiner(clientId, "/h", 3, "id"), reply, step));
   }
 
   private CompletableFuture<SyncGroupResponse> sync(JoinGroupResponse joined) {
@@ -149,7 +157,7 @@ class GroupCoordinatorTest {
     return groups.submit(
         "g",
         error -> new SyncGroupResponse().errorCode(error),
-        (group, reply, step) -> group.sync(request, reply, step));
+        (group, reply, step) -> group.members().sync(request, reply, step));
   }
 
   @Test

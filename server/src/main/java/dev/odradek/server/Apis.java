@@ -41,6 +41,8 @@ import dev.odradek.server.api.fetch.FetchSessions;
 import dev.odradek.server.api.fetch.ListOffsetsHandler;
 import dev.odradek.server.api.fetch.OffsetForLeaderEpochHandler;
 import dev.odradek.server.api.fetch.OldClientFetches;
+import dev.odradek.server.api.group.ConsumerGroupDescribeHandler;
+import dev.odradek.server.api.group.ConsumerGroupHeartbeatHandler;
 import dev.odradek.server.api.group.DeleteGroupsHandler;
 import dev.odradek.server.api.group.DescribeGroupsHandler;
 import dev.odradek.server.api.group.FindCoordinatorHandler;
@@ -190,6 +192,9 @@ record Apis(
     GroupCoordinator groups = coordinators.groups;
     var commit =
         new OffsetCommitHandler(cluster, groups, settings.int32(OFFSET_METADATA_MAX_BYTES), clock);
+    var heartbeat =
+        new ConsumerGroupHeartbeatHandler(
+            cluster, groups, PartSettings.ofGroups(settings).consumer().assignors(), workers);
     return List.of(
         fresh(ApiKey.FIND_COORDINATOR, new FindCoordinatorHandler(cluster, addresses, autoTopics)),
         new Route<>(
@@ -201,6 +206,10 @@ record Apis(
         new Route<>(ApiKey.SYNC_GROUP, new SyncGroupHandler(groups)),
         new Route<>(ApiKey.HEARTBEAT, new HeartbeatHandler(groups)),
         new Route<>(ApiKey.LEAVE_GROUP, new LeaveGroupHandler(groups)),
+        new Route<>(
+            ApiKey.CONSUMER_GROUP_HEARTBEAT,
+            catchUp().when(heartbeat::seemsMisdirected, heartbeat)),
+        fresh(ApiKey.CONSUMER_GROUP_DESCRIBE, new ConsumerGroupDescribeHandler(groups)),
         new Route<>(ApiKey.OFFSET_COMMIT, catchUp().when(commit::seemsMisdirected, commit)),
         fresh(ApiKey.OFFSET_FETCH, new OffsetFetchHandler(cluster, groups)),
         fresh(ApiKey.OFFSET_DELETE, new OffsetDeleteHandler(cluster, groups)),

@@ -43,7 +43,8 @@ final class Coordinators implements ClusterListener, AutoCloseable {
       Machine machine,
       Cluster cluster,
       ReplicaManager replicas,
-      Executor background) {
+      Executor background,
+      Executor workers) {
     Clock clock = machine.clock();
     var premises =
         new Premises(
@@ -68,7 +69,7 @@ final class Coordinators implements ClusterListener, AutoCloseable {
             clock);
     threads = machine.pools().open("transactions", 2);
     producerIds = new ProducerIds(cluster, settings.nodeId());
-    groups = new GroupCoordinator(premises, PartSettings.ofGroups(settings));
+    groups = new GroupCoordinator(premises, PartSettings.ofGroups(settings), workers);
     markers = new WriteTxnMarkersHandler(replicas, groups);
     transactions =
         new TransactionCoordinator(

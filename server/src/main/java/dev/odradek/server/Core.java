@@ -85,10 +85,10 @@ final class Core {
     replicas = new ReplicaManager(replication, logs, clock);
     metadataThread = machine.pools().open("metadata", 1);
     cluster = new Cluster(seat.clusterId(), seat.store(), metadataThread, clock);
-    Coordinators coordinators =
-        teardown.keep(new Coordinators(settings, machine, cluster, replicas, background));
-    teardown.add(replicas::resignAll);
     ExecutorService workers = machine.pools().open("worker", Math.max(2, CORES));
+    Coordinators coordinators =
+        teardown.keep(new Coordinators(settings, machine, cluster, replicas, background, workers));
+    teardown.add(replicas::resignAll);
     teardown.add(() -> Threads.finish(workers));
     teardown.add(cluster::close);
     teardown.add(this::freeze);

@@ -3,6 +3,11 @@ package dev.odradek.server;
 import static dev.odradek.server.settings.BrokerSetting.CONNECTIONS_MAX_IDLE_MS;
 import static dev.odradek.server.settings.BrokerSetting.DELETE_TOPIC_ENABLE;
 import static dev.odradek.server.settings.BrokerSetting.FOLLOWER_REPLICATION_THROTTLED_RATE;
+import static dev.odradek.server.settings.BrokerSetting.GROUP_CONSUMER_ASSIGNORS;
+import static dev.odradek.server.settings.BrokerSetting.GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS;
+import static dev.odradek.server.settings.BrokerSetting.GROUP_CONSUMER_MAX_SIZE;
+import static dev.odradek.server.settings.BrokerSetting.GROUP_CONSUMER_MIGRATION_POLICY;
+import static dev.odradek.server.settings.BrokerSetting.GROUP_CONSUMER_SESSION_TIMEOUT_MS;
 import static dev.odradek.server.settings.BrokerSetting.GROUP_INITIAL_REBALANCE_DELAY_MS;
 import static dev.odradek.server.settings.BrokerSetting.GROUP_MAX_SESSION_TIMEOUT_MS;
 import static dev.odradek.server.settings.BrokerSetting.GROUP_MAX_SIZE;
@@ -30,7 +35,8 @@ import static dev.odradek.server.settings.BrokerSetting.TRANSACTION_STATE_LOG_RE
 import static dev.odradek.server.settings.BrokerSetting.TRANSACTION_STATE_LOG_SEGMENT_BYTES;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
-import dev.odradek.coordinator.group.GroupSettings;
+import dev.odradek.coordinator.membership.ConsumerSettings;
+import dev.odradek.coordinator.membership.GroupSettings;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.controller.ControllerPolicy;
 import dev.odradek.replica.ReplicaSettings;
@@ -67,7 +73,19 @@ final class PartSettings {
         settings.int32(GROUP_MAX_SESSION_TIMEOUT_MS),
         settings.int32(GROUP_INITIAL_REBALANCE_DELAY_MS),
         settings.int32(GROUP_MAX_SIZE),
-        MINUTES.toMillis(settings.int64(OFFSETS_RETENTION_MINUTES)));
+        MINUTES.toMillis(settings.int64(OFFSETS_RETENTION_MINUTES)),
+        ofConsumers(settings));
+  }
+
+  private static ConsumerSettings ofConsumers(BrokerSettings settings) {
+    String policy = settings.choice(GROUP_CONSUMER_MIGRATION_POLICY);
+    return new ConsumerSettings(
+        settings.int32(GROUP_CONSUMER_SESSION_TIMEOUT_MS),
+        settings.int32(GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS),
+        settings.int32(GROUP_CONSUMER_MAX_SIZE),
+        settings.list(GROUP_CONSUMER_ASSIGNORS),
+        policy.equals("bidirectional") || policy.equals("upgrade"),
+        policy.equals("bidirectional") || policy.equals("downgrade"));
   }
 
   static ReplicaSettings ofReplicas(LiveSettings live) {

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.CoordinatorLog;
-import dev.odradek.coordinator.group.Sponsor;
+import dev.odradek.coordinator.membership.Sponsor;
 import dev.odradek.coordinator.record.StoredRecord;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.ErrorCode;

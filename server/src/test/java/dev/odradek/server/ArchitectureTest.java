@@ -108,7 +108,7 @@ class ArchitectureTest {
   void groupsAreToldTheTimeAndKafkasOwnCodeIsNeverUsed() {
     noClasses()
         .that()
-        .resideInAPackage(PREFIX + "coordinator.group")
+        .resideInAPackage(PREFIX + "coordinator.*")
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(Clock.class, Disk.class)

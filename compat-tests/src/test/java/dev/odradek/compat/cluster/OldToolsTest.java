@@ -4,6 +4,7 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.odradek.compat.Apache;
 import dev.odradek.compat.Script;
 import dev.odradek.compat.Settings;
 import dev.odradek.compat.TopicWire;
@@ -12,7 +13,6 @@ import dev.odradek.server.Broker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -20,44 +20,23 @@ import org.junit.jupiter.api.Test;
 
 /** Apache Kafka's own tools from the time when they spoke to ZooKeeper. */
 class OldToolsTest extends ZooKeeperTest {
-  private String classPathOf(String scala, String kafka) throws IOException {
-    Path file = folder.resolve(kafka + ".classpath");
-    String pom = Script.ROOT.resolve("compat-tests/old-tools/pom.xml").toString();
-    launch(
-            List.of(
-                "mvn",
-                "-B",
-                "-f",
-                pom,
-                "-Dscala=" + scala,
-                "-Dkafka=" + kafka,
-                "dependency:build-classpath",
-                "-Dmdep.outputFile=" + file))
-        .succeed();
-    return Files.readString(file);
+  private static Apache release(String scala, String kafka) throws IOException {
+    return Apache.fetch("-Pzookeeper-era", "-Dscala=" + scala, "-Dkafka=" + kafka);
   }
 
-  private Script launch(List<String> words) {
-    return closeLater(new Script(new ProcessBuilder(words)));
-  }
-
-  private Script java(String classPath, String line) {
-    List<String> words =
-        new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java", "-cp", classPath));
-    words.addAll(
-        List.of(
+  private Script java(Apache release, String line) {
+    return closeLater(
+        release.java(
             line.replace("TOPIC", topic)
                 .replace("ZOOKEEPER", zookeeper.address() + "/kafka")
                 .split(" ")));
-    return launch(words);
   }
 
   @Test
   void theTopicCommandOf28CreatesDescribesListsAltersAndDeletes() throws IOException {
-    String classPath = classPathOf("2.13", "2.8.2");
+    Apache release = release("2.13", "2.8.2");
     UnaryOperator<String> topics =
-        flags ->
-            java(classPath, "kafka.admin.TopicCommand --zookeeper ZOOKEEPER " + flags).succeed();
+        flags -> java(release, "kafka.admin.TopicCommand --zookeeper ZOOKEEPER " + flags).succeed();
     startBrokers(3);
 
     assertThat(
@@ -98,7 +77,7 @@ class OldToolsTest extends ZooKeeperTest {
 
   @Test
   void theOldConsumerOf010KeepsItsGroupInZooKeeper() throws IOException {
-    String classPath = classPathOf("2.11", "0.10.2.2");
+    Apache release = release("2.11", "0.10.2.2");
     startBrokers(2);
     TopicWire orders = newTopicOn(List.of(2, 1)).append("first");
     Path consumerSettings =
@@ -108,7 +87,7 @@ class OldToolsTest extends ZooKeeperTest {
         "kafka.tools.ConsoleConsumer --zookeeper ZOOKEEPER --topic TOPIC --consumer.config "
             + consumerSettings;
 
-    Script consumer = java(classPath, consume + " --from-beginning");
+    Script consumer = java(release, consume + " --from-beginning");
     eventually()
         .until(
             () -> tree().read("/consumers/old/offsets/" + topic + "/0"),
@@ -120,7 +99,7 @@ class OldToolsTest extends ZooKeeperTest {
     consumer.exitCode();
     orders.append("second");
 
-    assertThat(java(classPath, consume + " --max-messages 1").succeed())
+    assertThat(java(release, consume + " --max-messages 1").succeed())
         .contains("second")
         .doesNotContain("first");
   }
@@ -134,7 +113,7 @@ class OldToolsTest extends ZooKeeperTest {
             "dataDir=%s\nclientPortAddress=127.0.0.1\nclientPort=%d\nadmin.enableServer=false\n"
                 .formatted(folder.resolve("old"), port));
     java(
-        classPathOf("2.13", "2.8.2"),
+        release("2.13", "2.8.2"),
         "-Dzookeeper.jmx.log4j.disable=true org.apache.zookeeper.server.ZooKeeperServerMain "
             + file);
     Map<String, String> own = settingsOf(1);

@@ -126,8 +126,9 @@ final class Audit implements AutoCloseable {
 
   /**
    * Waits until all that was sent is acknowledged and consumed, and then reads it all once more.
+   * Returns the records in each partition.
    */
-  void finish() {
+  long finish() {
     assertThat(writing.cancel(false)).as("the producer was still at work").isTrue();
     long count;
     synchronized (this) {
@@ -152,6 +153,7 @@ final class Audit implements AutoCloseable {
     }
     assertSound();
     assertThat(acknowledged()).isEqualTo(count * PARTITIONS);
+    return count;
   }
 
   @Override

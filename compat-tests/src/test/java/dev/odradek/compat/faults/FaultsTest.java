@@ -71,15 +71,21 @@ class FaultsTest {
                   "default.api.timeout.ms",
                   "2000"))) {
         admin
-            .createTopics(List.of(new NewTopic(Audit.TOPIC, Audit.PARTITIONS, (short) 3)))
+            .createTopics(
+                List.of(
+                    new NewTopic(Audit.TOPIC, Audit.PARTITIONS, (short) 3),
+                    new NewTopic(Teller.LEDGER, Audit.PARTITIONS, (short) 3)))
             .all()
             .get();
         torment(admin);
-        awaitFullIsrs(admin);
+        Processes.awaitFullIsrs(admin);
       }
       for (int partition = 0; partition < Audit.PARTITIONS; partition++) {
-        assertThat(List.of(digest(2, partition), digest(3, partition)))
-            .containsOnly(digest(1, partition));
+        for (String folderName :
+            List.of(Audit.TOPIC + "-" + partition, Teller.LEDGER + "-" + partition)) {
+          assertThat(List.of(digest(2, folderName), digest(3, folderName)))
+              .containsOnly(digest(1, folderName));
+        }
       }
     }
   }
@@ -87,7 +93,8 @@ class FaultsTest {
   private void torment(Admin admin) throws Exception {
     Map<Fault, Integer> counts = new EnumMap<>(Fault.class);
     List<Fault> deck = new ArrayList<>();
-    try (var audit = new Audit(cluster.addresses())) {
+    try (var audit = new Audit(cluster.addresses());
+        var bank = new Bank(cluster.addresses(), random, cluster.folder())) {
       for (Instant end = Instant.now().plus(LENGTH); Instant.now().isBefore(end); ) {
         if (deck.isEmpty()) {
           deck.addAll(List.of(Fault.values()));
@@ -101,15 +108,18 @@ class FaultsTest {
         // Other faults may strike a cluster that is still recovering. The promise covers one lost
         // disk.
         if (fault == Fault.WIPED_DISK) {
-          awaitFullIsrs(admin);
+          Processes.awaitFullIsrs(admin);
         }
+        bank.harassTeller();
         strike(fault, victims);
+        bank.restoreTellers();
+        bank.assertSound();
         counts.merge(fault, 1, Integer::sum);
         long before = audit.acknowledged();
         BrokerTest.eventually().until(() -> audit.acknowledged() > before + random.nextInt(3000));
         audit.assertSound();
       }
-      audit.finish();
+      bank.finish(audit.finish());
       System.out.printf(
           "%,d records were acknowledged and audited, through %s%n", audit.acknowledged(), counts);
     }
@@ -187,26 +197,10 @@ class FaultsTest {
     Thread.sleep(random.nextInt(14_000));
   }
 
-  private static void awaitFullIsrs(Admin admin) {
-    BrokerTest.eventually()
-        .ignoreExceptions()
-        .until(
-            () ->
-                admin
-                    .describeTopics(List.of(Audit.TOPIC, "__consumer_offsets"))
-                    .allTopicNames()
-                    .get()
-                    .values()
-                    .stream()
-                    .flatMap(topic -> topic.partitions().stream())
-                    .allMatch(partition -> partition.isr().size() == 3));
-  }
-
   /** Of all its batches. Where one file ends and the next begins is each replica's own affair. */
-  private String digest(int broker, int partition) throws Exception {
+  private String digest(int broker, String partition) throws Exception {
     var sha256 = MessageDigest.getInstance("SHA-256");
-    for (Path file :
-        new LocalDisk().list(cluster.dataOf(broker).resolve(Audit.TOPIC + "-" + partition))) {
+    for (Path file : new LocalDisk().list(cluster.dataOf(broker).resolve(partition))) {
       if (file.toString().endsWith(".log")) {
         sha256.update(Files.readAllBytes(file));
       }

@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
 
 /**
  * Three brokers and a ZooKeeper server as processes. Brokers reach it, and each other, through
@@ -54,6 +56,10 @@ final class Processes implements AutoCloseable {
         .collect(joining(","));
   }
 
+  Path folder() {
+    return folder;
+  }
+
   Path dataOf(int id) {
     return folder.resolve("data-" + id);
   }
@@ -81,6 +87,8 @@ final class Processes implements AutoCloseable {
             "listener.security.protocol.map=CLIENT:PLAINTEXT,PEER:PLAINTEXT",
             "inter.broker.listener.name=PEER",
             "min.insync.replicas=2",
+            "group.consumer.session.timeout.ms=6000",
+            "group.consumer.heartbeat.interval.ms=1000",
             "log.segment.bytes=2000000",
             "leader.imbalance.check.interval.seconds=20")
         .forEach(setting -> words.addAll(List.of("--set", setting)));
@@ -109,7 +117,7 @@ final class Processes implements AutoCloseable {
     signal(zookeeper, signal);
   }
 
-  private static void signal(Script target, String signal) throws IOException {
+  static void signal(Script target, String signal) throws IOException {
     try (var kill =
         new Script(
             new ProcessBuilder("sh", "-c", "kill -s " + signal + " " + target.process().pid()))) {
@@ -127,6 +135,22 @@ final class Processes implements AutoCloseable {
             StandardOpenOption.APPEND);
       }
     }
+  }
+
+  static void awaitFullIsrs(Admin admin) {
+    BrokerTest.eventually()
+        .ignoreExceptions()
+        .until(
+            () ->
+                admin
+                    .describeTopics(
+                        admin.listTopics(new ListTopicsOptions().listInternal(true)).names().get())
+                    .allTopicNames()
+                    .get()
+                    .values()
+                    .stream()
+                    .flatMap(topic -> topic.partitions().stream())
+                    .allMatch(partition -> partition.isr().size() == partition.replicas().size()));
   }
 
   /** The links to its followers and to ZooKeeper. */

@@ -8,7 +8,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.KafkaShareConsumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
@@ -40,26 +39,6 @@ class UnservedClientsTest extends SharedBrokerTest {
 
     assertRefused(
         () -> consumer.poll(Duration.ofMillis(100)), "does not support the share group protocol");
-  }
-
-  @Test
-  void aConsumerOfTheNewProtocolFailsAndIsToldWhatToSet() {
-    newTopic(1);
-    var consumer =
-        closeLater(
-            new KafkaConsumer<>(
-                Map.<String, Object>of(
-                    "bootstrap.servers",
-                    address(),
-                    "group.id",
-                    group,
-                    "group.protocol",
-                    "consumer"),
-                new StringDeserializer(),
-                new StringDeserializer()));
-    consumer.subscribe(List.of(topic));
-
-    assertRefused(() -> consumer.poll(Duration.ofMillis(100)), "group.protocol=classic");
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.odradek.coordinator.group;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.odradek.coordinator.membership.Step;
 import dev.odradek.coordinator.record.GroupRecord;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;

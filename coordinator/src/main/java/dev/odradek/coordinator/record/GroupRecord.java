@@ -6,24 +6,36 @@ import dev.odradek.protocol.message.GroupMetadataValue;
 import dev.odradek.protocol.message.OffsetCommitKey;
 import dev.odradek.protocol.message.OffsetCommitValue;
 import dev.odradek.protocol.wire.MalformedException;
+import dev.odradek.protocol.wire.Message;
 import dev.odradek.protocol.wire.WireReader;
 import io.netty.buffer.Unpooled;
 import org.jspecify.annotations.Nullable;
 
 /** A fact about a group. A key starts with its type, and a value with its version. */
-public sealed interface GroupRecord extends StoredRecord {
+public sealed interface GroupRecord extends StoredRecord
+    permits GroupRecord.Offset, GroupRecord.Generation, ConsumerRecord {
   String groupId();
 
-  default boolean isRemoval() {
-    return this instanceof Offset offset
-        ? offset.commit() == null
-        : ((Generation) this).state() == null;
+  /** Null for a removal. */
+  @Nullable Message state();
+
+  /** Whether it is safe for it to be stored without the records that come after it in its step. */
+  default boolean mayStandAlone() {
+    return state() == null
+        || this instanceof ConsumerRecord.Target
+        || this instanceof ConsumerRecord.TargetEpoch
+        || this instanceof ConsumerRecord.Epoch;
   }
 
   /** A committed offset or, with no commit, its removal. */
   record Offset(String groupId, TopicPartition partition, @Nullable OffsetCommitValue commit)
       implements GroupRecord {
     private static final int TYPE = 1;
+
+    @Override
+    public @Nullable Message state() {
+      return commit;
+    }
 
     @Override
     public byte[] key() {
@@ -78,6 +90,6 @@ public sealed interface GroupRecord extends StoredRecord {
           GroupMetadataKey.read(keyIn, 0).group(),
           valueIn == null ? null : GroupMetadataValue.read(valueIn, valueIn.int16()));
     }
-    throw new MalformedException("a record has the unknown type " + type);
+    return ConsumerRecord.decode(type, keyIn, valueIn);
   }
 }

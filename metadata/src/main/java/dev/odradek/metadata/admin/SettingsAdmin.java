@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/** Changes the stored settings of a topic, a broker or its loggers. */
+/** Changes the stored settings of a topic, a group, a broker or its loggers. */
 public record SettingsAdmin(Cluster cluster) {
   /** Gives the settings that are to replace the stored ones. It may be asked again. */
   public interface Revision {
@@ -59,8 +59,17 @@ public record SettingsAdmin(Cluster cluster) {
     Map<String, String> all = SettingsNodes.parseLeniently(node);
     Map<String, String> stored =
         owner.kind() == SettingsOwner.Kind.TOPIC ? TopicSettings.usableAmong(all) : all;
-    writes.add(
-        Write.replacing(NodePaths.settings(owner), node, SettingsNodes.print(revision.of(stored))));
+    Map<String, String> revised = revision.of(stored);
+    boolean isOfGroup = owner.kind() == SettingsOwner.Kind.GROUP;
+    if (isOfGroup && revised.isEmpty()) {
+      return validateOnly
+          || node == null
+          || store.write(List.of(new Write.Delete(NodePaths.settings(owner), node.version())));
+    }
+    if (isOfGroup && store.read(NodePaths.GROUP_SETTINGS) == null) {
+      writes.add(new Write.Create(NodePaths.GROUP_SETTINGS, ""));
+    }
+    writes.add(Write.replacing(NodePaths.settings(owner), node, SettingsNodes.print(revised)));
     return validateOnly || store.write(writes);
   }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param flaws the topics that exist, but cannot be used
  * @param deletions the topics that are marked for deletion
- * @param brokerSettings what was set for brokers and their loggers while the cluster ran
+ * @param settings what was set for groups, brokers and their loggers while the cluster ran
  */
 public record ClusterSnapshot(
     String clusterId,
@@ -29,7 +29,7 @@ public record ClusterSnapshot(
     Map<Uuid, Topic> topicsById,
     Map<String, Flaw> flaws,
     Map<String, Deletion> deletions,
-    Map<SettingsOwner, Map<String, String>> brokerSettings) {
+    Map<SettingsOwner, Map<String, String>> settings) {
   public static final int NO_CONTROLLER = -1;
 
   /** How far a topic's deletion has come. */
@@ -52,8 +52,14 @@ public record ClusterSnapshot(
         Map.of());
   }
 
-  public Map<String, String> settingsOf(SettingsOwner broker) {
-    return brokerSettings.getOrDefault(broker, Map.of());
+  public Map<String, String> settingsOf(SettingsOwner owner) {
+    return settings.getOrDefault(owner, Map.of());
+  }
+
+  public Stream<String> groupsWithSettings() {
+    return settings.keySet().stream()
+        .filter(owner -> owner.kind() == SettingsOwner.Kind.GROUP)
+        .map(SettingsOwner::name);
   }
 
   /** -1 if the broker is not registered. */

@@ -10,8 +10,13 @@ public record SettingsOwner(Kind kind, String name) {
   /** What sort of thing it is. */
   public enum Kind {
     TOPIC,
+    GROUP,
     BROKER,
     LOGGERS
+  }
+
+  public static SettingsOwner group(String id) {
+    return new SettingsOwner(Kind.GROUP, id);
   }
 
   public static SettingsOwner broker(int id) {

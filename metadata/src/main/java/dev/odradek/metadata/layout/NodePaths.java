@@ -1,8 +1,13 @@
 package dev.odradek.metadata.layout;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.odradek.metadata.cluster.SettingsOwner;
 import dev.odradek.protocol.Uuid;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +25,7 @@ public final class NodePaths {
   public static final String DELETIONS = "/admin/delete_topics";
   static final String BROKER_SETTINGS = "/config/brokers";
   static final String LOGGER_SETTINGS = "/config/broker-loggers";
+  public static final String GROUP_SETTINGS = "/config/groups";
   private static final String BROKER_EPOCHS = "/brokers/epochs";
   static final String TOPIC_IDS = "/topic_ids";
   public static final String LEFTOVERS = "/brokers/leftovers";
@@ -43,6 +49,8 @@ public final class NodePaths {
           LEFTOVERS,
           "/config/changes",
           "/consumers");
+
+  private static final Pattern BROKEN_ESCAPE = Pattern.compile("%(?!\\p{XDigit}{2})");
 
   private NodePaths() {}
 
@@ -73,13 +81,30 @@ public final class NodePaths {
   static String settings(SettingsOwner.Kind kind) {
     return switch (kind) {
       case TOPIC -> TOPIC_SETTINGS;
+      case GROUP -> GROUP_SETTINGS;
       case BROKER -> BROKER_SETTINGS;
       case LOGGERS -> LOGGER_SETTINGS;
     };
   }
 
   public static String settings(SettingsOwner owner) {
-    return settings(owner.kind()) + "/" + owner.name();
+    // A group's id can be any text, ".." too.
+    return settings(owner.kind())
+        + "/"
+        + (owner.kind() == SettingsOwner.Kind.GROUP
+            ? URLEncoder.encode(owner.name(), UTF_8).replace(".", "%2E")
+            : owner.name());
+  }
+
+  /** The owners of the nodes in a folder of settings, but for those that are wrongly named. */
+  static Stream<SettingsOwner> ownersAmong(SettingsOwner.Kind kind, List<String> names) {
+    return names.stream()
+        .filter(name -> !BROKEN_ESCAPE.matcher(name).find())
+        .map(name -> new SettingsOwner(kind, URLDecoder.decode(name, UTF_8)));
+  }
+
+  static boolean isOfSettingsBesidesTopics(String path) {
+    return Stream.of(BROKER_SETTINGS, LOGGER_SETTINGS, GROUP_SETTINGS).anyMatch(path::startsWith);
   }
 
   public static String deletion(String name) {
@@ -123,8 +148,8 @@ public final class NodePaths {
   public static boolean isInSnapshot(String path) {
     return topicOf(path) != null
         || path.startsWith(CONTROLLER)
-        || Stream.of(BROKERS, BROKER_EPOCHS, BROKER_SETTINGS, LOGGER_SETTINGS, CLUSTER_ID)
-            .anyMatch(path::startsWith);
+        || isOfSettingsBesidesTopics(path)
+        || Stream.of(BROKERS, BROKER_EPOCHS, CLUSTER_ID).anyMatch(path::startsWith);
   }
 
   /** The topic that a path is about, if any. */

@@ -4,9 +4,11 @@ import dev.odradek.metadata.cluster.SettingsOwner;
 import dev.odradek.metadata.store.Json;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.store.Node;
+import dev.odradek.metadata.store.ReadBatcher;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON of a set of settings. */
@@ -37,15 +39,15 @@ public final class SettingsNodes {
     return Json.print(Map.of("version", 1, "config", settings));
   }
 
-  /** Those of every broker and its loggers. */
-  static Map<SettingsOwner, Map<String, String>> readOfBrokers(MetadataStore store) {
+  static Map<SettingsOwner, Map<String, String>> readBesidesTopics(MetadataStore store) {
+    List<SettingsOwner> owners =
+        Stream.of(SettingsOwner.Kind.BROKER, SettingsOwner.Kind.LOGGERS, SettingsOwner.Kind.GROUP)
+            .flatMap(kind -> NodePaths.ownersAmong(kind, store.children(NodePaths.settings(kind))))
+            .toList();
+    Map<String, Node> nodes =
+        ReadBatcher.readEach(store, owners.stream().map(NodePaths::settings).toList());
     Map<SettingsOwner, Map<String, String>> all = new HashMap<>();
-    for (SettingsOwner.Kind kind : List.of(SettingsOwner.Kind.BROKER, SettingsOwner.Kind.LOGGERS)) {
-      for (String name : store.children(NodePaths.settings(kind))) {
-        var owner = new SettingsOwner(kind, name);
-        all.put(owner, parseLeniently(store.read(NodePaths.settings(owner))));
-      }
-    }
+    owners.forEach(owner -> all.put(owner, parseLeniently(nodes.get(NodePaths.settings(owner)))));
     return Map.copyOf(all);
   }
 }

@@ -81,13 +81,10 @@ public record SnapshotReader(MetadataStore store) {
           },
           flaw -> flaws.put(tree.name(), flaw));
     }
-    boolean hasNewSettings =
-        changedPaths.stream()
-            .anyMatch(
-                path ->
-                    path.startsWith(NodePaths.BROKER_SETTINGS)
-                        || path.startsWith(NodePaths.LOGGER_SETTINGS));
-    var settings = hasNewSettings ? SettingsNodes.readOfBrokers(store) : last.brokerSettings();
+    var settings =
+        changedPaths.stream().anyMatch(NodePaths::isOfSettingsBesidesTopics)
+            ? SettingsNodes.readBesidesTopics(store)
+            : last.settings();
     // After the topics, so that a broker which they name is not taken for one that has gone.
     SortedMap<Integer, Registration> brokers = BrokerNodes.readAll(store);
     Map<String, Node> root = store.read(List.of(NodePaths.CONTROLLER, NodePaths.CLUSTER_ID));

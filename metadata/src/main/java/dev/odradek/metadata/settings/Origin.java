@@ -18,6 +18,7 @@ public record Origin(String name, @Nullable String text, Source source) {
   /** The places where a value can be set, highest precedence first. */
   public enum Source {
     TOPIC(1),
+    GROUP(8),
     LOGGER(6),
     DYNAMIC_BROKER(2),
     DYNAMIC_DEFAULT(3),

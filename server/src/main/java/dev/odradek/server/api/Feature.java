@@ -10,7 +10,7 @@ import java.util.Locale;
  */
 enum Feature {
   ELIGIBLE_LEADER_REPLICAS(1),
-  GROUP(0),
+  GROUP(1),
   KRAFT(0),
   /** Tools take it for the release. This is that of Kafka 4.4, whose protocol is served. */
   METADATA(33),

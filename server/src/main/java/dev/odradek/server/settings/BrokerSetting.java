@@ -117,7 +117,27 @@ public enum BrokerSetting {
       int32(0), 6000, "The shortest session timeout that a member may ask for."),
   GROUP_MAX_SESSION_TIMEOUT_MS(
       int32(0), 1_800_000, "The longest session timeout that a member may ask for."),
-  GROUP_MAX_SIZE(int32(1), Integer.MAX_VALUE, "The most members of one group."),
+  GROUP_MAX_SIZE(int32(1), Integer.MAX_VALUE, "The most members of one classic group."),
+  GROUP_CONSUMER_SESSION_TIMEOUT_MS(
+      int32(1), 45_000, "How long a member with group.protocol=consumer may be silent."),
+  GROUP_CONSUMER_MIN_SESSION_TIMEOUT_MS(
+      int32(1), 45_000, "The least that a group may set instead."),
+  GROUP_CONSUMER_MAX_SESSION_TIMEOUT_MS(int32(1), 60_000, "The most that a group may set instead."),
+  GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS(
+      int32(1), 5000, "How often such a member reports while its group is settled."),
+  GROUP_CONSUMER_MIN_HEARTBEAT_INTERVAL_MS(
+      int32(1), 5000, "The least that a group may set instead."),
+  GROUP_CONSUMER_MAX_HEARTBEAT_INTERVAL_MS(
+      int32(1), 15_000, "The most that a group may set instead."),
+  GROUP_CONSUMER_MAX_SIZE(int32(1), Integer.MAX_VALUE, "The most members of one such group."),
+  GROUP_CONSUMER_ASSIGNORS(
+      Domain.someOf("uniform", "range", "roundrobin"),
+      "uniform,range,roundrobin",
+      "The assignors that members may ask for. The first is the default."),
+  GROUP_CONSUMER_MIGRATION_POLICY(
+      Domain.oneOf("bidirectional", "upgrade", "downgrade", "disabled"),
+      "bidirectional",
+      "Which ways a group with members may change its protocol."),
   OFFSET_METADATA_MAX_BYTES(int32(0), 4096, "The longest text that a commit may carry."),
   OFFSETS_COMMIT_TIMEOUT_MS(
       int32(1), 5000, "How long a coordinator's write waits to be replicated."),

@@ -2,6 +2,9 @@ package dev.odradek.server.settings;
 
 import static dev.odradek.platform.UserText.quote;
 import static dev.odradek.server.settings.BrokerSetting.BROKER_ID;
+import static dev.odradek.server.settings.BrokerSetting.GROUP_CONSUMER_ASSIGNORS;
+import static dev.odradek.server.settings.BrokerSetting.GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS;
+import static dev.odradek.server.settings.BrokerSetting.GROUP_CONSUMER_SESSION_TIMEOUT_MS;
 import static dev.odradek.server.settings.BrokerSetting.GROUP_MAX_SESSION_TIMEOUT_MS;
 import static dev.odradek.server.settings.BrokerSetting.GROUP_MIN_SESSION_TIMEOUT_MS;
 import static dev.odradek.server.settings.BrokerSetting.LOG_DIR;
@@ -78,6 +81,17 @@ public final class BrokerSettings {
       throw new StartupException(
           "inter.broker.listener.name is %s, but listeners has no such listener. Name one that it has."
               .formatted(quote(interBrokerListener())));
+    }
+    checkGroups();
+  }
+
+  private void checkGroups() {
+    if (int32(GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS) >= int32(GROUP_CONSUMER_SESSION_TIMEOUT_MS)) {
+      throw new StartupException(
+          "group.consumer.heartbeat.interval.ms is not below group.consumer.session.timeout.ms, so members would time out. Lower the one or raise the other.");
+    }
+    if (list(GROUP_CONSUMER_ASSIGNORS).isEmpty()) {
+      throw new StartupException("group.consumer.assignors is empty. Name one, such as uniform.");
     }
     if (int32(GROUP_MIN_SESSION_TIMEOUT_MS) > int32(GROUP_MAX_SESSION_TIMEOUT_MS)) {
       throw new StartupException(
@@ -214,6 +228,10 @@ public final class BrokerSettings {
 
   public boolean flag(BrokerSetting setting) {
     return (Boolean) value(setting);
+  }
+
+  public String choice(BrokerSetting setting) {
+    return (String) value(setting);
   }
 
   public List<String> list(BrokerSetting setting) {

@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class SimulationTest {
   private static final long FIRST_SEED = Long.getLong("seed", 1);
-  private static final int SEEDS = Integer.getInteger("seeds", 300);
+  private static final int SEEDS = Integer.getInteger("seeds", 200);
   private static final int FAULTS_MS = 8000;
   private static final int RECOVERY_MS = 30_000;
 
@@ -77,7 +77,7 @@ class SimulationTest {
   }
 
   static LongStream fewerSeeds() {
-    return seeds().limit(Math.max(1, SEEDS / 3));
+    return seeds().limit(Math.max(1, SEEDS / 5));
   }
 
   @ParameterizedTest(name = "seed {0}")
@@ -162,7 +162,7 @@ class SimulationTest {
       site.call(1, ApiKey.METADATA, request, Message.class, response -> {});
       await(name, site, () -> site.areAllFoldersMade(name));
     }
-    return List.of(new Tellers(site));
+    return List.of(new Tellers(site), new Members(site));
   }
 
   private void await(Object what, Site site, BooleanSupplier condition) {

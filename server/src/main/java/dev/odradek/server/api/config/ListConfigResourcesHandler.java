@@ -51,6 +51,7 @@ public record ListConfigResourcesHandler(Cluster cluster)
       case Resources.TOPIC -> cluster.snapshot().topics().keySet().stream();
       case Resources.BROKER, Resources.LOGGERS ->
           cluster.snapshot().brokers().keySet().stream().map(String::valueOf);
+      case Resources.GROUP -> cluster.snapshot().groupsWithSettings();
       default -> Stream.empty();
     };
   }

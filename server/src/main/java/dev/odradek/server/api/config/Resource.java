@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Something that has settings: a topic, a broker, or a broker's loggers. */
+/** Something that has settings: a topic, a group, a broker, or a broker's loggers. */
 interface Resource {
   /** A setting, its value in force, and everywhere that it has one. */
   record Shown(Setting setting, @Nullable String text, List<Origin> origins, boolean isReadOnly) {}

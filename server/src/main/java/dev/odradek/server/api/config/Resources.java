@@ -52,10 +52,10 @@ public record Resources(Cluster cluster, LiveSettings settings) {
               name.isEmpty() ? SettingsOwner.ALL_BROKERS : SettingsOwner.broker(ownId(name)),
               settings);
       case LOGGERS -> new LoggersResource(SettingsOwner.loggersOf(ownId(name)));
-      case GROUP -> new GroupResource();
+      case GROUP -> new GroupResource(name, cluster, settings.current());
       default ->
           throw new Refusal(
-              INVALID_REQUEST, "Only topics, brokers and loggers have settings here.");
+              INVALID_REQUEST, "Only topics, groups, brokers and loggers have settings here.");
     };
   }
 

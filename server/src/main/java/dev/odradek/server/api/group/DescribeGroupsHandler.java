@@ -32,11 +32,12 @@ public record DescribeGroupsHandler(GroupCoordinator groups)
     return groups.submit(
         groupId,
         error -> new DescribedGroup().groupId(groupId).errorCode(error),
-        (group, reply, step) ->
-            step.answer(
-                reply,
-                (group.exists() ? group.describe() : absent(groupId, version))
-                    .authorizedOperations(operations)));
+        (group, reply, step) -> {
+          DescribedGroup found = group.exists() ? group.protocols().describeClassic() : null;
+          step.answer(
+              reply,
+              (found != null ? found : absent(groupId, version)).authorizedOperations(operations));
+        });
   }
 
   private static DescribedGroup absent(String groupId, int version) {
@@ -44,6 +45,6 @@ public record DescribeGroupsHandler(GroupCoordinator groups)
     return version < 6
         ? dead
         : dead.errorCode(GROUP_ID_NOT_FOUND)
-            .errorMessage("Group " + quote(groupId) + " does not exist.");
+            .errorMessage("There is no classic group " + quote(groupId) + ".");
   }
 }

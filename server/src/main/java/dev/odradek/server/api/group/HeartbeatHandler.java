@@ -4,7 +4,7 @@ import static dev.odradek.protocol.ErrorCode.INVALID_GROUP_ID;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.GroupCoordinator;
-import dev.odradek.coordinator.group.Claim;
+import dev.odradek.coordinator.membership.Claim;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.HeartbeatRequest;
 import dev.odradek.protocol.message.HeartbeatResponse;
@@ -23,7 +23,8 @@ public record HeartbeatHandler(GroupCoordinator groups) implements ApiHandler<He
     return groups.submit(
         request.groupId(),
         HeartbeatHandler::response,
-        (group, reply, step) -> step.answer(reply, response(group.heartbeat(claim, step))));
+        (group, reply, step) ->
+            step.answer(reply, response(group.members().heartbeat(claim, step))));
   }
 
   private static HeartbeatResponse response(ErrorCode error) {

@@ -5,7 +5,7 @@ import static dev.odradek.protocol.ErrorCode.INVALID_GROUP_ID;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.GroupCoordinator;
-import dev.odradek.coordinator.group.Joiner;
+import dev.odradek.coordinator.membership.Joiner;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.JoinGroupRequest;
 import dev.odradek.protocol.message.JoinGroupResponse;
@@ -46,6 +46,6 @@ public record JoinGroupHandler(GroupCoordinator groups) implements ApiHandler<Jo
     return groups.submit(
         request.groupId(),
         refusal,
-        (group, reply, step) -> group.join(request, joiner, reply, step));
+        (group, reply, step) -> group.protocols().join(request, joiner, reply, step));
   }
 }

@@ -12,6 +12,7 @@ import dev.odradek.protocol.message.LeaveGroupResponse;
 import dev.odradek.protocol.message.LeaveGroupResponse.MemberResponse;
 import dev.odradek.server.api.ApiHandler;
 import dev.odradek.server.api.Caller;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -29,7 +30,16 @@ public record LeaveGroupHandler(GroupCoordinator groups) implements ApiHandler<L
         request.groupId(),
         LeaveGroupHandler::response,
         (group, reply, step) -> {
-          List<MemberResponse> members = group.leave(leavers, step);
+          Iterator<ErrorCode> outcomes = group.protocols().leave(leavers, step).iterator();
+          List<MemberResponse> members =
+              leavers.stream()
+                  .map(
+                      leaver ->
+                          new MemberResponse()
+                              .memberId(leaver.memberId())
+                              .groupInstanceId(leaver.groupInstanceId())
+                              .errorCode(outcomes.next()))
+                  .toList();
           step.answer(
               reply,
               takesMany ? response(NONE).members(members) : response(members.get(0).errorCode()));

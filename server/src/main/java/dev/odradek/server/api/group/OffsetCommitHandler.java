@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.GroupCoordinator;
-import dev.odradek.coordinator.group.Claim;
+import dev.odradek.coordinator.membership.Claim;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.platform.Clock;
@@ -61,7 +61,10 @@ public record OffsetCommitHandler(
     }
     var claim =
         new Claim(
-            request.memberId(), request.groupInstanceId(), request.generationIdOrMemberEpoch());
+            request.memberId(),
+            request.groupInstanceId(),
+            request.generationIdOrMemberEpoch(),
+            caller.version() < 9);
     return groups
         .<ErrorCode>submit(
             request.groupId(),

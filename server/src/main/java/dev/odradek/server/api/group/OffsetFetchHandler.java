@@ -4,8 +4,10 @@ import static dev.odradek.protocol.ErrorCode.NONE;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.coordinator.GroupCoordinator;
+import dev.odradek.coordinator.membership.Claim;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.platform.Futures;
+import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.OffsetFetchRequest;
 import dev.odradek.protocol.message.OffsetFetchRequest.OffsetFetchRequestGroup;
 import dev.odradek.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopic;
@@ -52,6 +54,16 @@ public record OffsetFetchHandler(Cluster cluster, GroupCoordinator groups)
         asked.groupId(),
         error -> new OffsetFetchResponseGroup().groupId(asked.groupId()).errorCode(error),
         (group, reply, step) -> {
+          ErrorCode error =
+              group
+                  .members()
+                  .checkOffsetReader(
+                      new Claim(
+                          requireNonNullElse(asked.memberId(), ""), null, asked.memberEpoch()));
+          if (error != NONE) {
+            step.refuse(reply, error);
+            return;
+          }
           if (needsStable) {
             step.insistOnLatestState(); // An old offset would have records processed twice.
           }

@@ -21,7 +21,7 @@ public record SyncGroupHandler(GroupCoordinator groups) implements ApiHandler<Sy
     return groups.submit(
         request.groupId(),
         SyncGroupHandler::refusal,
-        (group, reply, step) -> group.sync(request, reply, step));
+        (group, reply, step) -> group.members().sync(request, reply, step));
   }
 
   private static SyncGroupResponse refusal(ErrorCode error) {

@@ -11,8 +11,8 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.GroupCoordinator;
-import dev.odradek.coordinator.group.Claim;
-import dev.odradek.coordinator.group.Sponsor;
+import dev.odradek.coordinator.membership.Claim;
+import dev.odradek.coordinator.membership.Sponsor;
 import dev.odradek.coordinator.transaction.Identity;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;

@@ -4,9 +4,10 @@
  * <p>Thread: the connection's event loop. What is passed to the coordinator runs under the lock of
  * the group's shard.
  *
- * <p>May import: platform, protocol, protocol.wire, protocol.message, metadata, metadata.admin,
- * metadata.cluster, coordinator, coordinator.group, server.api, server.api.topic,
- * coordinator.transaction, protocol.record, replica, server.api.transaction.
+ * <p>May import: coordinator, coordinator.consumer, coordinator.group, coordinator.membership,
+ * coordinator.pattern, coordinator.transaction, metadata, metadata.admin, metadata.cluster,
+ * platform, protocol, protocol.message, protocol.record, protocol.wire, replica, server.api,
+ * server.api.topic, server.api.transaction.
  */
 @NullMarked
 package dev.odradek.server.api.group;

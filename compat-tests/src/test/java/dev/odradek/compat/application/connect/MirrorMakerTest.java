@@ -1,0 +1,128 @@
+package dev.odradek.compat.application.connect;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.compat.Apache;
+import dev.odradek.compat.Script;
+import dev.odradek.compat.Settings;
+import dev.odradek.compat.SharedBrokerTest;
+import dev.odradek.platform.Proxy;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The documented way to move in, with the settings that are shipped for it. */
+class MirrorMakerTest extends SharedBrokerTest {
+  @TempDir Path folder;
+
+  private String startApacheKafka() throws IOException {
+    Apache kafka = Apache.fetch("-Pbroker", "-Dkafka=" + System.getProperty("client.version"));
+    String address = "127.0.0.1:" + Proxy.freePort();
+    String settings =
+        Files.writeString(
+                folder.resolve("server.properties"),
+                """
+        process.roles=broker,controller
+        node.id=1
+        controller.quorum.voters=1@127.0.0.1:%2$d
+        listeners=PLAINTEXT://%1$s,CONTROLLER://127.0.0.1:%2$d
+        controller.listener.names=CONTROLLER
+        offsets.topic.replication.factor=1
+        offsets.topic.num.partitions=1
+        log.dirs=%3$s
+        """
+                    .formatted(address, Proxy.freePort(), folder.resolve("data")))
+            .toString();
+    closeLater(
+            kafka.java(
+                "kafka.tools.StorageTool",
+                "format",
+                "-t",
+                Uuid.randomUuid().toString(),
+                "-c",
+                settings))
+        .succeed();
+    closeLater(kafka.java("kafka.Kafka", settings));
+    return address;
+  }
+
+  private KafkaConsumer<String, String> consumer(String address) {
+    return new KafkaConsumer<>(
+        Map.of("bootstrap.servers", address, "group.id", group),
+        new StringDeserializer(),
+        new StringDeserializer());
+  }
+
+  @Test
+  void aGroupGoesOnInOdradekFromWhereItStoppedInApacheKafka() throws Exception {
+    String source = startApacheKafka();
+    var partition = new TopicPartition(topic, 0);
+    try (Admin admin = Admin.create(Map.of("bootstrap.servers", source));
+        var producer =
+            new KafkaProducer<>(
+                Map.<String, Object>of("bootstrap.servers", source),
+                new StringSerializer(),
+                new StringSerializer());
+        var consumer = consumer(source)) {
+      admin
+          .createTopics(
+              List.of(
+                  new NewTopic(topic, 1, (short) 1).configs(Map.of("retention.ms", "123456789"))))
+          .all()
+          .get();
+      for (String value : List.of("deleted", "read", "read too", "unread")) {
+        producer.send(new ProducerRecord<>(topic, value)).get();
+      }
+      admin.deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(1))).all().get();
+      consumer.commitSync(Map.of(partition, new OffsetAndMetadata(3)));
+    }
+    Path settings =
+        Files.writeString(
+            folder.resolve("mirror-maker.properties"),
+            Files.readString(Script.ROOT.resolve("config/mirror-maker.properties"))
+                .replace("localhost:9092", source)
+                .replace("localhost:9192", address()));
+
+    closeLater(
+        Apache.fetch("-Pconnect", "-Dconnectors=mirror", "-Dkafka=3.9.1")
+            .java("org.apache.kafka.connect.mirror.MirrorMaker", settings.toString()));
+
+    var moved = closeLater(consumer(address()));
+    eventually()
+        .atMost(Duration.ofMinutes(3))
+        .pollInterval(Duration.ofMillis(200))
+        .until(
+            () -> moved.committed(Set.of(partition)).get(partition),
+            commit -> commit != null && commit.offset() == 2);
+    moved.subscribe(List.of(topic));
+    assertThat(
+            eventually()
+                .until(() -> moved.poll(Duration.ofMillis(100)), records -> !records.isEmpty()))
+        .extracting(ConsumerRecord::value)
+        .containsExactly("unread");
+    assertThat(
+            Settings.ofTopic(
+                    closeLater(Admin.create(Map.of("bootstrap.servers", address()))), topic)
+                .get("retention.ms")
+                .value())
+        .isEqualTo("123456789");
+  }
+}

@@ -1,0 +1,45 @@
+package dev.odradek.compat.faults;
+
+import dev.odradek.compat.application.WordCounter;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.admin.Admin;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+@Tag("own-broker")
+class StreamsFailoverTest {
+  @Test
+  @Timeout(value = 10, unit = TimeUnit.MINUTES)
+  void eachWordIsCountedOnceThroughTheDeathOfEveryBrokerInTurn(@TempDir Path folder)
+      throws Exception {
+    try (var cluster = new Processes(folder)) {
+      cluster.startZooKeeper();
+      for (int id : Processes.BROKERS) {
+        cluster.start(id);
+      }
+      try (var counter = new WordCounter(cluster.addresses(), "lines", 3);
+          Admin admin = Admin.create(Map.of("bootstrap.servers", cluster.addresses()))) {
+        counter.start(folder.resolve("state"));
+        counter.write(0, "word");
+        int written = 1;
+        counter.awaitCount("word@0", written);
+        for (int id : Processes.BROKERS) {
+          Processes.awaitFullIsrs(admin);
+          for (int line = 0; line < 200; line++) {
+            if (line == 100) {
+              cluster.signal(id, "KILL");
+            }
+            counter.write(0, "word " + line);
+          }
+          written += 200;
+          counter.awaitCount("word@0", written);
+          cluster.start(id);
+        }
+      }
+    }
+  }
+}

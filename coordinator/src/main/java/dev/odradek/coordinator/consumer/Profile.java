@@ -1,0 +1,77 @@
+package dev.odradek.coordinator.consumer;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.odradek.protocol.message.ConsumerGroupMemberMetadataValue;
+import dev.odradek.protocol.message.ConsumerGroupMemberMetadataValue.ClassicMemberMetadata;
+import dev.odradek.protocol.message.ConsumerGroupMemberMetadataValue.ClassicProtocol;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a member has said of itself.
+ *
+ * @param pattern empty if it has none
+ * @param classic what it joined with, if it speaks the classic protocol
+ */
+record Profile(
+    @Nullable String instanceId,
+    @Nullable String rackId,
+    String clientId,
+    String host,
+    Set<String> topics,
+    String pattern,
+    int rebalanceTimeoutMs,
+    @Nullable String assignor,
+    @Nullable ClassicMemberMetadata classic) {
+  static final Profile BLANK = new Profile(null, null, "", "", Set.of(), "", 0, null, null);
+
+  static Profile of(ConsumerGroupMemberMetadataValue stored) {
+    return new Profile(
+        stored.instanceId(),
+        stored.rackId(),
+        stored.clientId(),
+        stored.clientHost(),
+        Set.copyOf(stored.subscribedTopicNames()),
+        requireNonNullElse(stored.subscribedTopicRegex(), ""),
+        stored.rebalanceTimeoutMs(),
+        stored.serverAssignor(),
+        stored.classicMemberMetadata());
+  }
+
+  ConsumerGroupMemberMetadataValue toStored() {
+    return new ConsumerGroupMemberMetadataValue()
+        .instanceId(instanceId)
+        .rackId(rackId)
+        .clientId(clientId)
+        .clientHost(host)
+        .subscribedTopicNames(topics.stream().sorted().toList())
+        .subscribedTopicRegex(pattern)
+        .rebalanceTimeoutMs(rebalanceTimeoutMs)
+        .serverAssignor(assignor)
+        .classicMemberMetadata(classic);
+  }
+
+  boolean asksTheSameAs(Profile other) {
+    return topics.equals(other.topics)
+        && pattern.equals(other.pattern)
+        && Objects.equals(assignor, other.assignor);
+  }
+
+  /** Empty unless it is classic. */
+  List<ClassicProtocol> protocols() {
+    return classic == null ? List.of() : classic.supportedProtocols();
+  }
+
+  @Nullable ClassicProtocol protocol(String name) {
+    return protocols().stream().filter(each -> each.name().equals(name)).findFirst().orElse(null);
+  }
+
+  long sizeBytes() {
+    return pattern.length()
+        + topics.stream().mapToLong(String::length).sum()
+        + protocols().stream().mapToLong(each -> each.metadata().length).sum();
+  }
+}

@@ -1,0 +1,47 @@
+package dev.odradek.coordinator.consumer;
+
+import dev.odradek.coordinator.assign.PartitionId;
+import dev.odradek.coordinator.membership.Step;
+import dev.odradek.protocol.message.ConsumerGroupMemberMetadataValue.ClassicMemberMetadata;
+import java.util.Set;
+
+/** One member. Only the {@link Register} changes what is stored of it. */
+final class Subscriber {
+  final String id;
+  Profile profile = Profile.BLANK;
+  Holding holding = Holding.NOTHING;
+  Set<PartitionId> target = Set.of();
+
+  private long sessionEndMs = Step.NEVER;
+
+  /** By when it has to give up partitions or, if it is classic, to join or to sync. */
+  private long dutyEndMs = Step.NEVER;
+
+  Subscriber(String id) {
+    this.id = id;
+  }
+
+  boolean isClassic() {
+    return profile.classic() != null;
+  }
+
+  /** A classic member has a timeout of its own. */
+  void renewSession(int groupTimeoutMs, Step step) {
+    ClassicMemberMetadata classic = profile.classic();
+    sessionEndMs =
+        step.wakeAt(step.nowMs() + (classic == null ? groupTimeoutMs : classic.sessionTimeoutMs()));
+  }
+
+  /** It keeps the deadline of a duty that it already has. */
+  void startDuty(Step step) {
+    dutyEndMs = step.wakeAt(Math.min(dutyEndMs, step.nowMs() + profile.rebalanceTimeoutMs()));
+  }
+
+  void endDuty() {
+    dutyEndMs = Step.NEVER;
+  }
+
+  long deadlineMs() {
+    return Math.min(sessionEndMs, dutyEndMs);
+  }
+}

@@ -1,0 +1,13 @@
+/**
+ * What the two group protocols share: the step in which an event happens, who sent it, and the
+ * settings.
+ *
+ * <p>Thread: whichever holds the lock of the group's offsets partition. Never block it.
+ *
+ * <p>May import: protocol, protocol.message, protocol.record, metadata.cluster, metadata.settings,
+ * coordinator.record.
+ */
+@NullMarked
+package dev.odradek.coordinator.membership;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,63 @@
+package dev.odradek.coordinator.pattern;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The topics that a pattern matches. Matching can be slow, so readers get what was last found. */
+public final class TopicPattern {
+  /** The matches among a set of topics. */
+  private record Finding(Set<String> topics, Set<String> matches) {}
+
+  private final String text;
+  private final AtomicBoolean isBusy = new AtomicBoolean();
+  private volatile @Nullable Finding finding;
+
+  public TopicPattern(String text) {
+    this.text = text;
+  }
+
+  /** Null until it has first been matched. */
+  public @Nullable Set<String> matches() {
+    Finding last = finding;
+    return last == null ? null : last.matches();
+  }
+
+  /** Returns whether it has been matched against these topics. If not, a worker is set to it. */
+  public boolean keepUpWith(Set<String> topics, Executor workers) {
+    Finding last = finding;
+    if (last != null && last.topics().equals(topics)) {
+      return true;
+    }
+    if (isBusy.compareAndSet(false, true)) {
+      workers.execute(
+          () -> {
+            match(topics);
+            isBusy.set(false);
+          });
+    }
+    return false;
+  }
+
+  /** Throws {@link IllegalArgumentException} if the pattern is invalid. */
+  public TopicPattern match(Set<String> topics) {
+    Predicate<String> test = ClientPattern.compile(text);
+    Finding last = requireNonNullElse(finding, new Finding(Set.of(), Set.of()));
+    finding =
+        new Finding(
+            Set.copyOf(topics),
+            topics.stream()
+                .filter(
+                    name ->
+                        last.topics().contains(name)
+                            ? last.matches().contains(name)
+                            : test.test(name))
+                .collect(toSet()));
+    return this;
+  }
+}

@@ -1,0 +1,127 @@
+package dev.odradek.server.api.group;
+
+import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.protocol.ErrorCode.GROUP_MAX_SIZE_REACHED;
+import static dev.odradek.protocol.ErrorCode.INVALID_REGULAR_EXPRESSION;
+import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
+import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_ASSIGNOR;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.coordinator.GroupCoordinator;
+import dev.odradek.coordinator.consumer.Heartbeat;
+import dev.odradek.coordinator.pattern.TopicPattern;
+import dev.odradek.metadata.Cluster;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.Uuid;
+import dev.odradek.protocol.message.ConsumerGroupHeartbeatRequest;
+import dev.odradek.protocol.message.ConsumerGroupHeartbeatResponse;
+import dev.odradek.server.api.ApiHandler;
+import dev.odradek.server.api.Caller;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * ConsumerGroupHeartbeat, v0-1. In v1 a member makes up its own id, and can subscribe to a pattern,
+ * which a worker matches.
+ */
+public record ConsumerGroupHeartbeatHandler(
+    Cluster cluster, GroupCoordinator groups, List<String> assignors, Executor workers)
+    implements ApiHandler<ConsumerGroupHeartbeatRequest> {
+  public boolean seemsMisdirected(ConsumerGroupHeartbeatRequest request) {
+    return !groups.coordinates(request.groupId())
+        || !patternIn(request).isEmpty()
+        || topicsIn(request).stream().anyMatch(name -> cluster.snapshot().topic(name) == null);
+  }
+
+  private static List<String> topicsIn(ConsumerGroupHeartbeatRequest request) {
+    return requireNonNullElse(request.subscribedTopicNames(), List.of());
+  }
+
+  private static String patternIn(ConsumerGroupHeartbeatRequest request) {
+    return requireNonNullElse(request.subscribedTopicRegex(), "");
+  }
+
+  @Override
+  public CompletableFuture<ConsumerGroupHeartbeatResponse> handle(
+      Caller caller, ConsumerGroupHeartbeatRequest request) {
+    if (caller.version() == 0
+        && request.memberEpoch() == Heartbeat.JOIN
+        && request.memberId().isEmpty()) {
+      request.memberId(Uuid.random().toString());
+    }
+    String flaw = flawIn(request);
+    if (flaw != null) {
+      return refuse(INVALID_REQUEST, flaw);
+    }
+    String assignor = request.serverAssignor();
+    if (assignor != null && !assignors.contains(assignor)) {
+      return refuse(
+          UNSUPPORTED_ASSIGNOR,
+          "There is no assignor %s. Set group.remote.assignor to one of %s."
+              .formatted(quote(assignor), String.join(", ", assignors)));
+    }
+    if (request.memberEpoch() >= 0
+        && !groups.hasRoomForMember(
+            topicsIn(request).stream().mapToLong(String::length).sum()
+                + patternIn(request).length())) {
+      return refuse(
+          GROUP_MAX_SIZE_REACHED,
+          "The broker has no room for another subscription of this size. Name fewer topics.");
+    }
+    return patternIn(request).isEmpty()
+        ? submit(caller, request, null)
+        : CompletableFuture.supplyAsync(() -> matchAndSubmit(caller, request), workers)
+            .thenCompose(answer -> answer);
+  }
+
+  private static @Nullable String flawIn(ConsumerGroupHeartbeatRequest request) {
+    if (Stream.of(request.groupId(), request.memberId(), request.instanceId(), request.rackId())
+        .anyMatch(id -> id != null && id.isBlank())) {
+      return "The ids of the group, the member, its instance and its rack may not be blank.";
+    }
+    if (request.memberEpoch()
+        < (request.instanceId() == null ? Heartbeat.LEAVE : Heartbeat.STEP_OUT)) {
+      return "A member's epoch is at least -1, or -2 if it is static.";
+    }
+    boolean isWholeJoin =
+        request.rebalanceTimeoutMs() >= 0
+            && List.of().equals(request.topicPartitions())
+            && (request.subscribedTopicNames() != null || request.subscribedTopicRegex() != null);
+    return request.memberEpoch() == Heartbeat.JOIN && !isWholeJoin
+        ? "A join needs a rebalance timeout, a subscription, and an empty list of partitions."
+        : null;
+  }
+
+  private CompletableFuture<ConsumerGroupHeartbeatResponse> matchAndSubmit(
+      Caller caller, ConsumerGroupHeartbeatRequest request) {
+    TopicPattern pattern;
+    try {
+      pattern = new TopicPattern(patternIn(request)).match(cluster.snapshot().topics().keySet());
+    } catch (IllegalArgumentException e) {
+      return refuse(
+          INVALID_REGULAR_EXPRESSION,
+          "The pattern %s is not valid in RE2: %s."
+              .formatted(quote(patternIn(request)), e.getMessage()));
+    }
+    return submit(caller, request, pattern);
+  }
+
+  private CompletableFuture<ConsumerGroupHeartbeatResponse> submit(
+      Caller caller, ConsumerGroupHeartbeatRequest request, @Nullable TopicPattern pattern) {
+    var heartbeat = new Heartbeat(request, caller.clientId(), caller.peer().host(), pattern);
+    return groups.submit(
+        request.groupId(),
+        error -> new ConsumerGroupHeartbeatResponse().errorCode(error),
+        (group, reply, step) -> group.protocols().heartbeat(heartbeat, reply, step));
+  }
+
+  private static CompletableFuture<ConsumerGroupHeartbeatResponse> refuse(
+      ErrorCode error, String message) {
+    return completedFuture(
+        new ConsumerGroupHeartbeatResponse().errorCode(error).errorMessage(message));
+  }
+}
