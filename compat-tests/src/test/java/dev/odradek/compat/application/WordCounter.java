@@ -35,6 +35,7 @@ import org.apache.kafka.streams.processor.StateRestoreListener;
 public final class WordCounter implements AutoCloseable {
   private final String addresses;
   private final String input;
+  private final int replicas;
   private final long firstMinuteMs = System.currentTimeMillis() / 60_000 * 60_000;
   private final KafkaProducer<String, String> writer;
   private final KafkaConsumer<String, String> reader;
@@ -46,6 +47,7 @@ public final class WordCounter implements AutoCloseable {
   public WordCounter(String addresses, String input, int replicas) throws Exception {
     this.addresses = addresses;
     this.input = input;
+    this.replicas = replicas;
     Map<String, Object> settings =
         Map.of(
             "bootstrap.servers",
@@ -93,6 +95,8 @@ public final class WordCounter implements AutoCloseable {
                     addresses,
                     "application.id",
                     input + "-app",
+                    "replication.factor",
+                    replicas,
                     "processing.guarantee",
                     "exactly_once_v2",
                     "state.dir",
@@ -125,7 +129,7 @@ public final class WordCounter implements AutoCloseable {
 
   public void stop() {
     if (streams != null) {
-      streams.close();
+      assertThat(streams.close(Duration.ofMinutes(1))).as("Streams has closed").isTrue();
     }
   }
 

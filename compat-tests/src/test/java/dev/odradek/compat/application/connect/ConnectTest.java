@@ -70,9 +70,7 @@ class ConnectTest extends SharedBrokerTest {
 
   @Test
   void aDistributedWorkerCopiesAFileThroughATopicAndResumesAfterARestart() throws IOException {
-    Apache connect =
-        Apache.fetch(
-            "-Pconnect", "-Dconnectors=file", "-Dkafka=" + System.getProperty("client.version"));
+    Apache connect = Apache.fetch("-Pconnect", "-Dconnectors=file", "-Dkafka=4.3.1");
     Path in = Files.writeString(folder.resolve("in.txt"), "one\ntwo\n");
     Path out = Files.createFile(folder.resolve("out.txt"));
     newTopic(1);
