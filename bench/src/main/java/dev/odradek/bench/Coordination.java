@@ -76,6 +76,10 @@ final class Coordination {
             Map.of("bootstrap.servers", "localhost:" + port, "default.api.timeout.ms", "300000"))) {
       admin.listConsumerGroupOffsets(Crowd.GROUP).all().get();
       admin.createTopics(List.of(new NewTopic("wide", PARTITIONS, (short) 1))).all().get();
+      // Kafka answers before its broker has heard of the topic.
+      while (!admin.listTopics().names().get().contains("wide")) {
+        Thread.sleep(100);
+      }
       admin
           .listOffsets(
               IntStream.range(0, PARTITIONS)
