@@ -79,6 +79,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <!-- kafka-clients needs it for OAuth, but does not bring it. -->
+      <groupId>org.bitbucket.b_c</groupId>
+      <artifactId>jose4j</artifactId>
+      <version>0.9.6</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
@@ -185,6 +192,7 @@
               <skip>${only.once}</skip>
               <systemPropertyVariables>
                 <brokers>3</brokers>
+                <secured>true</secured>
               </systemPropertyVariables>
             </configuration>
           </execution>
@@ -261,6 +269,18 @@
       </activation>
       <properties>
         <only.once>true</only.once>
+      </properties>
+    </profile>
+    <profile>
+      <!-- The shared broker has SASL_SSL and ACLs. -->
+      <id>secured</id>
+      <activation>
+        <property>
+          <name>secured</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups>own-broker</excludedGroups>
       </properties>
     </profile>
     <profile>

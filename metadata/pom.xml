@@ -48,6 +48,12 @@
       <artifactId>zookeeper</artifactId>
     </dependency>
     <dependency>
+      <!-- Over TLS, ZooKeeper asks these classes whether there is a native transport. -->
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-classes-epoll</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>io.dropwizard.metrics</groupId>
       <artifactId>metrics-core</artifactId>
       <scope>test</scope>

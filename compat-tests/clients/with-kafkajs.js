@@ -3,7 +3,12 @@ const fs = require('node:fs');
 const { CompressionTypes, Kafka, logLevel } = require('kafkajs');
 
 const [verb, address, topic, ...rest] = process.argv.slice(2);
-const kafka = new Kafka({ brokers: [address], logLevel: logLevel.ERROR });
+const { CA_FILE, LOGIN_USER: username, LOGIN_PASSWORD: password } = process.env;
+const login = CA_FILE && {
+  ssl: { ca: [fs.readFileSync(CA_FILE)] },
+  sasl: { mechanism: 'scram-sha-512', username, password },
+};
+const kafka = new Kafka({ brokers: [address], logLevel: logLevel.ERROR, ...login });
 
 async function create() {
   const admin = kafka.admin();

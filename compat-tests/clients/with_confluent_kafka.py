@@ -1,4 +1,5 @@
 """Drives confluent-kafka for OtherLanguagesTest: PROTOCOL VERB ADDRESS TOPIC [CODEC | GROUP COUNT [TARGET]]"""
+import os
 import sys
 
 from confluent_kafka import Consumer, KafkaException, Producer
@@ -10,13 +11,26 @@ def check(error, _record=None):
         raise KafkaException(error)
 
 
+def reach(address):
+    if "CA_FILE" not in os.environ:
+        return {"bootstrap.servers": address}
+    return {
+        "bootstrap.servers": address,
+        "security.protocol": "SASL_SSL",
+        "ssl.ca.location": os.environ["CA_FILE"],
+        "sasl.mechanism": "SCRAM-SHA-512",
+        "sasl.username": os.environ["LOGIN_USER"],
+        "sasl.password": os.environ["LOGIN_PASSWORD"],
+    }
+
+
 def create(address, topic):
-    admin = AdminClient({"bootstrap.servers": address})
+    admin = AdminClient(reach(address))
     admin.create_topics([NewTopic(topic, 1, 1)])[topic].result()
 
 
 def produce(address, topic, codec):
-    producer = Producer({"bootstrap.servers": address, "compression.type": codec, "enable.idempotence": True})
+    producer = Producer({**reach(address), "compression.type": codec, "enable.idempotence": True})
     for line in sys.stdin.buffer.read().splitlines():
         key, value = line.split(b"=", 1)
         producer.produce(topic, value, key, on_delivery=check)
@@ -26,7 +40,7 @@ def produce(address, topic, codec):
 def subscribe(address, topic, group):
     consumer = Consumer(
         {
-            "bootstrap.servers": address,
+            **reach(address),
             "group.id": group,
             "group.protocol": sys.argv[1],
             "auto.offset.reset": "earliest",
@@ -40,7 +54,7 @@ def subscribe(address, topic, group):
 def relay(address, topic, group, count, target):
     consumer = subscribe(address, topic, group)
     records = consumer.consume(int(count), 60)
-    producer = Producer({"bootstrap.servers": address, "transactional.id": group, "log_level": 3})
+    producer = Producer({**reach(address), "transactional.id": group, "log_level": 3})
     producer.init_transactions(60)
     for end in (producer.abort_transaction, producer.commit_transaction):
         producer.begin_transaction()

@@ -4,6 +4,8 @@ package main
 import (
 	"bufio"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"fmt"
 	"log"
 	"os"
@@ -64,6 +66,14 @@ func produce(brokers []string, config *sarama.Config, topic, codec string) {
 func main() {
 	config := sarama.NewConfig()
 	config.Version = must(sarama.ParseKafkaVersion(os.Args[1]))
+	if authority := os.Getenv("CA_FILE"); authority != "" {
+		config.Net.TLS.Enable = true
+		config.Net.TLS.Config = &tls.Config{RootCAs: x509.NewCertPool()}
+		config.Net.TLS.Config.RootCAs.AppendCertsFromPEM(must(os.ReadFile(authority)))
+		config.Net.SASL.Enable = true
+		config.Net.SASL.User = os.Getenv("LOGIN_USER")
+		config.Net.SASL.Password = os.Getenv("LOGIN_PASSWORD")
+	}
 	verb, brokers, topic := os.Args[2], os.Args[3:4], os.Args[4]
 	switch verb {
 	case "create":

@@ -29,14 +29,22 @@ public final class Bench {
 
   public static void main(String[] arguments) throws IOException, InterruptedException {
     Map<String, Workload> named =
-        Map.of("big-logs", BigLogs::of, "coordinators", Coordination::of, "failover", Failover::of);
+        Map.of(
+            "big-logs",
+            BigLogs::of,
+            "coordinators",
+            Coordination::of,
+            "failover",
+            Failover::of,
+            "tls",
+            OverTls::of);
     boolean isNamed = arguments.length > 0 && named.containsKey(arguments[0]);
     Workload workload = named.getOrDefault(isNamed ? arguments[0] : "", Round::of);
     List<String> rest = List.of(arguments).subList(isNamed ? 1 : 0, arguments.length);
     String rounds = rest.isEmpty() ? "5" : String.join(" ", rest);
     if (!rounds.matches("[1-9]\\d?")) {
       System.err.println(
-          "Usage: bench/run [big-logs|coordinators|failover] [ROUNDS], with 1 to 99 rounds. The default is 5.");
+          "Usage: bench/run [big-logs|coordinators|failover|tls] [ROUNDS], with 1 to 99 rounds. The default is 5.");
       System.exit(2);
     }
     List<Map<Measure, Double>> odradek = new ArrayList<>();

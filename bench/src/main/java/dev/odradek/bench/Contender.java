@@ -24,6 +24,16 @@ enum Contender {
     }
 
     @Override
+    void set(ProcessBuilder command, String setting) {
+      command.command().addAll(List.of("--set", setting));
+    }
+
+    @Override
+    void addListener(ProcessBuilder command, Path folder, int port, String listener) {
+      set(command, "listeners=PLAINTEXT://localhost:" + port + "," + listener);
+    }
+
+    @Override
     List<ProcessBuilder> prepareThree(Path folder, List<Integer> ports, List<Integer> sparePorts)
         throws IOException {
       List<ProcessBuilder> commands = new ArrayList<>();
@@ -72,6 +82,20 @@ enum Contender {
       return commands;
     }
 
+    @Override
+    void set(ProcessBuilder command, String setting) {
+      command.command().addAll(List.of("--override", setting));
+    }
+
+    @Override
+    void addListener(ProcessBuilder command, Path folder, int port, String listener)
+        throws IOException {
+      Path file = folder.resolve("server.properties");
+      Files.writeString(
+          file,
+          Files.readString(file).replace(",CONTROLLER://", "," + listener + ",CONTROLLER://"));
+    }
+
     private ProcessBuilder node(
         Path folder, int id, int port, List<Integer> voterPorts, Uuid clusterId)
         throws IOException, InterruptedException {
@@ -111,6 +135,12 @@ enum Contender {
 
   /** Does what has to come before a first start, which is not timed, and gives the command. */
   abstract ProcessBuilder prepare(Path folder, int port) throws IOException, InterruptedException;
+
+  /** These two change a broker that has been prepared. A setting is {@code key=value}. */
+  abstract void set(ProcessBuilder command, String setting);
+
+  abstract void addListener(ProcessBuilder command, Path folder, int port, String listener)
+      throws IOException;
 
   /** The same for brokers 1 to 3. Any further command is for what they need beside them. */
   abstract List<ProcessBuilder> prepareThree(

@@ -27,7 +27,11 @@ final class RawProducer implements AutoCloseable {
   private byte[] produce;
 
   RawProducer(int port, String topic, int recordsPerBatch) throws IOException {
-    link = new Link(port);
+    this(new Link(port), topic, recordsPerBatch);
+  }
+
+  RawProducer(Link link, String topic, int recordsPerBatch) throws IOException {
+    this.link = link;
     this.topic = topic;
     var batch = new BatchBuilder(Compression.NONE);
     for (int i = 0; i < recordsPerBatch; i++) {

@@ -6,9 +6,10 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import javax.net.SocketFactory;
 
 /** One life of one broker, on an empty folder, through all of the work. */
-record Round(Running broker) {
+record Round(Running broker, int port, SocketFactory sockets, List<String> toolFlags) {
   private static final int CONNECTIONS = 16;
   private static final int REQUESTS = 320_000;
 
@@ -25,18 +26,24 @@ record Round(Running broker) {
     ProcessBuilder command = contender.prepare(folder, port);
     long launchedNs = System.nanoTime();
     try (Running broker = Running.launch(command, folder, port)) {
-      var round = new Round(broker);
+      var round = new Round(broker, port, SocketFactory.getDefault(), List.of());
       Map<Measure, Double> results = new EnumMap<>(Measure.class);
       broker.awaitTopic("first");
       results.put(Measure.START, (System.nanoTime() - launchedNs) / 1e6);
       Thread.sleep(SETTLE_MS);
       results.put(Measure.IDLE_MEMORY, broker.mebibytes("VmRSS"));
       results.put(Measure.CPU_PER_REQUEST, round.cpuMicrosPerRequest());
-      results.put(Measure.FULL_BATCHES, round.recordsPerSecondInFullBatches());
-      results.put(Measure.STOCK_PRODUCER, round.stockProducer());
-      results.put(Measure.STOCK_CONSUMER, round.stockConsumer());
+      results.putAll(round.throughput());
       return results;
     }
+  }
+
+  Map<Measure, Double> throughput() throws IOException, InterruptedException {
+    Map<Measure, Double> results = new EnumMap<>(Measure.class);
+    results.put(Measure.FULL_BATCHES, recordsPerSecondInFullBatches());
+    results.put(Measure.STOCK_PRODUCER, stockProducer());
+    results.put(Measure.STOCK_CONSUMER, stockConsumer());
+    return results;
   }
 
   private double cpuMicrosPerRequest() throws IOException, InterruptedException {
@@ -60,7 +67,7 @@ record Round(Running broker) {
     List<RawProducer> producers = new ArrayList<>();
     for (int i = 0; i < requests + CONNECTIONS; i++) {
       if (i < CONNECTIONS) {
-        producers.add(new RawProducer(broker.port(), topic, recordsPerBatch));
+        producers.add(new RawProducer(new Link(port, sockets), topic, recordsPerBatch));
       } else {
         producers.get(i % CONNECTIONS).awaitAcknowledgement();
       }
@@ -93,7 +100,9 @@ record Round(Running broker) {
             + " --topic stock --num-records "
             + STOCK_RECORDS
             + " --bootstrap-server localhost:"
-            + broker.port();
-    return Bench.run(new ProcessBuilder(line.split(" ")));
+            + port;
+    var tool = new ProcessBuilder(line.split(" "));
+    tool.command().addAll(toolFlags);
+    return Bench.run(tool);
   }
 }

@@ -19,6 +19,9 @@ record MessageClass(Source source, Schema schema) {
           source.line(
               "public static final short HIGHEST_VERSION = " + schema.versions().highest() + ";");
           writeMembers(body);
+          if (body.fields().stream().anyMatch(field -> field.name().equals("throttleTimeMs"))) {
+            source.line("@Override public void tellDelay(int ms) { throttleTimeMs = ms; }");
+          }
           body.nested()
               .forEach(
                   struct ->

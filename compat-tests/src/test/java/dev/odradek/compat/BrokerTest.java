@@ -34,8 +34,8 @@ public abstract class BrokerTest {
     }
   }
 
-  protected final Wire connect() {
-    return closeLater(new Wire(address()));
+  protected Wire connect() {
+    return closeLater(Wire.to(address()));
   }
 
   /** To another broker of the same cluster. */
@@ -45,7 +45,7 @@ public abstract class BrokerTest {
             .filter(each -> each.nodeId() == brokerId)
             .findAny()
             .orElseThrow();
-    return closeLater(new Wire(broker.host() + ":" + broker.port()));
+    return closeLater(Wire.to(broker.host() + ":" + broker.port()));
   }
 
   /** Makes the test's topic, with settings as {@code key=value}, and waits until it is served. */

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -24,8 +25,12 @@ public final class SharedBroker implements BeforeAllCallback {
     static Started inTarget() {
       try {
         Path folder = Files.createTempDirectory(Path.of("target"), "shared-broker");
-        var settings =
-            Map.of("listeners", "PLAINTEXT://localhost:0", "log.dirs", folder.toString());
+        Map<String, String> settings =
+            new HashMap<>(
+                Secured.IS_ON
+                    ? Secured.brokerSettings()
+                    : Map.of("listeners", "PLAINTEXT://localhost:0"));
+        settings.put("log.dirs", folder.toString());
         if (BROKERS == 1) {
           Broker broker = Broker.start(settings);
           return new Started(broker, broker.port(), folder);
@@ -47,7 +52,7 @@ public final class SharedBroker implements BeforeAllCallback {
   private String address = System.getProperty("bootstrap.servers");
 
   @Override
-  public void beforeAll(ExtensionContext context) {
+  public void beforeAll(ExtensionContext context) throws IOException {
     if (address == null) {
       Started started =
           context
@@ -55,6 +60,9 @@ public final class SharedBroker implements BeforeAllCallback {
               .getStore(ExtensionContext.Namespace.GLOBAL)
               .getOrComputeIfAbsent(Started.class, type -> Started.inTarget(), Started.class);
       address = "localhost:" + started.port();
+      if (Secured.IS_ON) {
+        Secured.entitleUser(address);
+      }
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.odradek.compat;
 
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.metadata.cluster.Endpoint;
@@ -8,6 +10,10 @@ import dev.odradek.protocol.message.ApiVersionsRequest;
 import dev.odradek.protocol.message.ApiVersionsResponse;
 import dev.odradek.protocol.message.MetadataRequest;
 import dev.odradek.protocol.message.MetadataResponse;
+import dev.odradek.protocol.message.SaslAuthenticateRequest;
+import dev.odradek.protocol.message.SaslAuthenticateResponse;
+import dev.odradek.protocol.message.SaslHandshakeRequest;
+import dev.odradek.protocol.message.SaslHandshakeResponse;
 import dev.odradek.protocol.wire.Message;
 import dev.odradek.protocol.wire.WireReader;
 import dev.odradek.protocol.wire.WireWriter;
@@ -15,6 +21,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.io.DataInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -25,6 +32,8 @@ import java.util.List;
 import java.util.Queue;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLException;
 
 /** A connection that sends exactly what a test says, and checks the order of what comes back. */
 public final class Wire implements AutoCloseable {
@@ -32,19 +41,43 @@ public final class Wire implements AutoCloseable {
 
   private record Sent(ApiKey key, int version, int correlationId) {}
 
+  private final Socket plain;
   private final Socket socket;
   private final Queue<Sent> unanswered = new ArrayDeque<>();
   private int correlationId;
 
-  public Wire(String address) {
+  /** It logs in, if the run is {@link Secured}. */
+  public static Wire to(String address) {
+    return Secured.connect(address);
+  }
+
+  /** With no context, it speaks no TLS. */
+  public Wire(String address, SSLContext tls) {
     Endpoint endpoint = Endpoint.parse("any://" + address.split(",", 2)[0]);
     try {
-      socket = new Socket(endpoint.host(), endpoint.port());
-      socket.setTcpNoDelay(true);
-      socket.setSoTimeout(60_000);
+      plain = new Socket(endpoint.host(), endpoint.port());
+      plain.setTcpNoDelay(true);
+      plain.setSoTimeout(60_000);
+      socket =
+          tls == null
+              ? plain
+              : tls.getSocketFactory().createSocket(plain, endpoint.host(), endpoint.port(), true);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** With PLAIN. */
+  public Wire logIn(String user, String password) {
+    assertThat(
+            send(new SaslHandshakeRequest().mechanism("PLAIN"))
+                .receive(SaslHandshakeResponse.class)
+                .errorCode())
+        .isEqualTo(NONE);
+    var proof =
+        new SaslAuthenticateRequest().authBytes(("\0" + user + "\0" + password).getBytes(UTF_8));
+    assertThat(send(proof).receive(SaslAuthenticateResponse.class).errorCode()).isEqualTo(NONE);
+    return this;
   }
 
   public static ApiKey keyOf(Message request) {
@@ -113,16 +146,23 @@ public final class Wire implements AutoCloseable {
 
   public <R> R receive(Class<R> type, int version) {
     Sent sent = unanswered.remove();
+    ByteBuf frame = Unpooled.wrappedBuffer(receiveFrame());
+    assertThat(frame.readInt()).as("the correlation id").isEqualTo(sent.correlationId());
+    frame.skipBytes(sent.key().isFlexible(version) && sent.key() != ApiKey.API_VERSIONS ? 1 : 0);
+    Message response = sent.key().readResponse(new WireReader(frame), version);
+    assertThat(frame.readableBytes()).as("bytes after the response").isZero();
+    return type.cast(response);
+  }
+
+  public byte[] receiveFrame() {
     try {
       var stream = new DataInputStream(socket.getInputStream());
-      var bytes = new byte[stream.readInt()];
-      stream.readFully(bytes);
-      ByteBuf frame = Unpooled.wrappedBuffer(bytes);
-      assertThat(frame.readInt()).as("the correlation id").isEqualTo(sent.correlationId());
-      frame.skipBytes(sent.key().isFlexible(version) && sent.key() != ApiKey.API_VERSIONS ? 1 : 0);
-      Message response = sent.key().readResponse(new WireReader(frame), version);
-      assertThat(frame.readableBytes()).as("bytes after the response").isZero();
-      return type.cast(response);
+      int sizeBytes = stream.readInt();
+      byte[] bytes = stream.readNBytes(sizeBytes);
+      if (bytes.length < sizeBytes) {
+        throw new EOFException();
+      }
+      return bytes;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -130,7 +170,7 @@ public final class Wire implements AutoCloseable {
 
   public boolean hasResponse() {
     try {
-      return socket.getInputStream().available() > 0;
+      return socket.getInputStream().available() > 0 || plain.getInputStream().available() > 0;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -140,7 +180,7 @@ public final class Wire implements AutoCloseable {
   public boolean isClosedByBroker() {
     try {
       return socket.getInputStream().read() < 0;
-    } catch (SocketException reset) {
+    } catch (SocketException | SSLException reset) {
       return true;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -152,7 +192,7 @@ public final class Wire implements AutoCloseable {
     try {
       socket.shutdownOutput();
       socket.getInputStream().transferTo(OutputStream.nullOutputStream());
-    } catch (SocketException reset) {
+    } catch (SocketException | SSLException reset) {
       // The broker closed first.
     }
     close();
@@ -187,6 +227,6 @@ public final class Wire implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    socket.close();
+    plain.close();
   }
 }

@@ -14,6 +14,7 @@ import dev.odradek.coordinator.membership.GroupSettings;
 import dev.odradek.coordinator.membership.Joiner;
 import dev.odradek.coordinator.membership.Sponsor;
 import dev.odradek.coordinator.record.StoredRecord;
+import dev.odradek.metadata.access.Access;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Leadership;
 import dev.odradek.metadata.cluster.Placement;
@@ -111,7 +112,8 @@ class GroupCoordinatorTest {
             Map.of(offsets.id(), offsets, ORDERS.id(), ORDERS),
             Map.of(),
             Map.of(),
-            Map.of()));
+            Map.of(),
+            Access.EMPTY));
   }
 
   @BeforeEach

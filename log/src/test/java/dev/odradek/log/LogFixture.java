@@ -209,7 +209,7 @@ final class LogFixture implements AutoCloseable {
 
   static List<BatchView> take(Slice slice) throws IOException {
     ByteBuf bytes = Unpooled.wrappedBuffer(new byte[slice.records().sizeBytes()]).clear();
-    slice.records().copyTo(bytes);
+    slice.records().copyTo(bytes, 0, slice.records().sizeBytes());
     slice.records().release();
     return BatchView.all(bytes);
   }

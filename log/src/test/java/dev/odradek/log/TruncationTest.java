@@ -58,7 +58,7 @@ class TruncationTest extends LogTestBase {
     it.append(batch(1, "new"));
 
     ByteBuf sent = Unpooled.wrappedBuffer(new byte[sending.sizeBytes()]).clear();
-    Throwable failure = catchThrowable(() -> sending.copyTo(sent));
+    Throwable failure = catchThrowable(() -> sending.copyTo(sent, 0, sending.sizeBytes()));
     sending.release();
     assertThat(failure == null ? sent.toString(UTF_8) : failure.toString())
         .containsAnyOf("old", "EOFException");

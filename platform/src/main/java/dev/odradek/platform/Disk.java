@@ -50,6 +50,9 @@ public interface Disk {
   /** Makes the creations, renames and deletions in a folder survive a power cut. */
   void syncFolder(Path folder) throws IOException;
 
+  /** Closes a file or a folder to all but its owner. */
+  void makePrivate(Path path) throws IOException;
+
   /** Takes a lock on {@code file}, or returns null if any process, this one included, holds it. */
   @Nullable Closeable tryLock(Path file) throws IOException;
 
@@ -71,9 +74,20 @@ public interface Disk {
     }
   }
 
+  /** Like {@link #replace}, but nobody else can read the content at any moment. */
+  default void replaceSecret(Path file, byte[] content) throws IOException {
+    openOrCreate(draftOf(file)).close();
+    makePrivate(draftOf(file));
+    replace(file, content);
+  }
+
+  private static Path draftOf(Path file) {
+    return file.resolveSibling(file.getFileName() + ".tmp");
+  }
+
   /** Replaces a small file so that a crash leaves either the old content or the new. */
   default void replace(Path file, byte[] content) throws IOException {
-    Path temporary = file.resolveSibling(file.getFileName() + ".tmp");
+    Path temporary = draftOf(file);
     try (DiskFile opened = openOrCreate(temporary)) {
       opened.truncate(0);
       opened.write(ByteBuffer.wrap(content), 0);

@@ -16,6 +16,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -101,6 +103,16 @@ public final class LocalDisk implements Disk {
       try (FileChannel channel = FileChannel.open(folder, READ)) {
         channel.force(true);
       }
+    }
+  }
+
+  @Override
+  public void makePrivate(Path path) throws IOException {
+    // Windows has no such view. There, a file gets the access list of its folder.
+    PosixFileAttributeView view = Files.getFileAttributeView(path, PosixFileAttributeView.class);
+    if (view != null) {
+      view.setPermissions(
+          PosixFilePermissions.fromString(isFolder(path) ? "rwx------" : "rw-------"));
     }
   }
 

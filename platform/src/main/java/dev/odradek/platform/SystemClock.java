@@ -1,5 +1,6 @@
 package dev.odradek.platform;
 
+import java.util.Timer;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -24,6 +25,11 @@ public final class SystemClock implements Clock, AutoCloseable {
   @Override
   public long wallMs() {
     return System.currentTimeMillis();
+  }
+
+  @Override
+  public long monotonicNanos() {
+    return System.nanoTime();
   }
 
   @Override

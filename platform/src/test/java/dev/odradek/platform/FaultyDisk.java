@@ -145,6 +145,11 @@ public final class FaultyDisk implements Disk {
   }
 
   @Override
+  public void makePrivate(Path path) throws IOException {
+    real.makePrivate(path);
+  }
+
+  @Override
   public void createFolder(Path folder) throws IOException {
     change();
     real.createFolder(folder);

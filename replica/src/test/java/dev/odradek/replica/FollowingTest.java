@@ -10,6 +10,7 @@ import dev.odradek.log.LogView;
 import dev.odradek.log.file.OpenFiles;
 import dev.odradek.log.store.LogDir;
 import dev.odradek.log.store.LogStore;
+import dev.odradek.metadata.access.Access;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.metadata.cluster.Leadership;
@@ -129,7 +130,7 @@ class FollowingTest {
                 brokers.put(
                     id,
                     new Registration(
-                        id, List.of(new Endpoint("A", "host", id)), null, ID, 0, false)));
+                        id, List.of(new Endpoint("A", "host", id)), Map.of(), null, ID, 0, false)));
     var snapshot =
         new ClusterSnapshot(
             "",
@@ -139,7 +140,8 @@ class FollowingTest {
             Map.of(ID, topic),
             Map.of(),
             Map.of(),
-            Map.of());
+            Map.of(),
+            Access.EMPTY);
     replicas.onChange(snapshot);
     fetchers.onChange(snapshot);
   }

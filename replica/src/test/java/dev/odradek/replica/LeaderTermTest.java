@@ -26,7 +26,10 @@ class LeaderTermTest {
 
   private void lead(List<Integer> elr, Integer... isr) {
     IntStream.rangeClosed(1, 3)
-        .forEach(id -> brokers.put(id, new Registration(id, List.of(), null, Uuid.ZERO, 7, false)));
+        .forEach(
+            id ->
+                brokers.put(
+                    id, new Registration(id, List.of(), Map.of(), null, Uuid.ZERO, 7, false)));
     var placement =
         new Placement(0, List.of(1, 2, 3), new Leadership(1, 5, List.of(isr), elr, Map.of()), 0);
     term = new LeaderTerm(new ReplicaSettings(1, LAG_MS, null, null), placement, 100, nowMs);

@@ -15,6 +15,7 @@ import dev.odradek.log.LogContext;
 import dev.odradek.log.file.OpenFiles;
 import dev.odradek.log.store.LogDir;
 import dev.odradek.log.store.LogStore;
+import dev.odradek.metadata.access.Access;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Leadership;
 import dev.odradek.metadata.cluster.Placement;
@@ -43,6 +44,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
@@ -91,12 +93,13 @@ class ReplicationTest {
         new ClusterSnapshot(
             "",
             1,
-            new TreeMap<>(Map.of(2, new Registration(2, List.of(), null, ID, 0, false))),
+            new TreeMap<>(Map.of(2, new Registration(2, List.of(), Map.of(), null, ID, 0, false))),
             Map.of(NAME.topic(), topic),
             Map.of(ID, topic),
             Map.of(),
             Map.of(),
-            Map.of()));
+            Map.of(),
+            Access.EMPTY));
   }
 
   /** Always the first batch of producer 7, so every call after the first is a retry. */
@@ -114,7 +117,8 @@ class ReplicationTest {
     return new Fetch(
             replicas,
             List.of(target),
-            new FetchTerms(replicaId, 0, Isolation.of(replicaId < 0, (byte) 0), 1, 1000, maxWaitMs),
+            new FetchTerms(
+                replicaId, 0, Isolation.of(replicaId < 0, (byte) 0), 1, 1000, maxWaitMs, Set.of()),
             Runnable::run)
         .start(clock)
         .thenApply(
@@ -153,7 +157,7 @@ class ReplicationTest {
         new Fetch(
                 replicas,
                 List.of(diverged),
-                new FetchTerms(2, 0, Isolation.APPENDED, 1, 1000, 0),
+                new FetchTerms(2, 0, Isolation.APPENDED, 1, 1000, 0, Set.of()),
                 Runnable::run)
             .start(clock);
 

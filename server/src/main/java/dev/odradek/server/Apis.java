@@ -14,6 +14,8 @@ import static java.util.stream.Collectors.toSet;
 import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.coordinator.TransactionCoordinator;
 import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.admin.AclAdmin;
+import dev.odradek.metadata.admin.ClientAdmin;
 import dev.odradek.metadata.admin.PartitionAdmin;
 import dev.odradek.metadata.admin.TopicAdmin;
 import dev.odradek.metadata.admin.TopicPolicy;
@@ -23,6 +25,8 @@ import dev.odradek.protocol.wire.Message;
 import dev.odradek.replica.ReplicaManager;
 import dev.odradek.replica.read.Converter;
 import dev.odradek.replica.upkeep.Mover;
+import dev.odradek.server.access.Authorizer;
+import dev.odradek.server.access.Quotas;
 import dev.odradek.server.api.AddressBook;
 import dev.odradek.server.api.ApiHandler;
 import dev.odradek.server.api.CatchUp;
@@ -59,6 +63,15 @@ import dev.odradek.server.api.produce.DescribeProducersHandler;
 import dev.odradek.server.api.produce.InitProducerIdHandler;
 import dev.odradek.server.api.produce.ProduceHandler;
 import dev.odradek.server.api.produce.TransactionalWrites;
+import dev.odradek.server.api.security.AlterClientQuotasHandler;
+import dev.odradek.server.api.security.AlterUserScramCredentialsHandler;
+import dev.odradek.server.api.security.CreateAclsHandler;
+import dev.odradek.server.api.security.DeleteAclsHandler;
+import dev.odradek.server.api.security.DescribeAclsHandler;
+import dev.odradek.server.api.security.DescribeClientQuotasHandler;
+import dev.odradek.server.api.security.DescribeUserScramCredentialsHandler;
+import dev.odradek.server.api.security.SaslAuthenticateHandler;
+import dev.odradek.server.api.security.SaslHandshakeHandler;
 import dev.odradek.server.api.storage.AlterReplicaLogDirsHandler;
 import dev.odradek.server.api.storage.DeleteRecordsHandler;
 import dev.odradek.server.api.storage.DescribeLogDirsHandler;
@@ -74,9 +87,12 @@ import dev.odradek.server.api.transaction.AddPartitionsToTxnHandler;
 import dev.odradek.server.api.transaction.DescribeTransactionsHandler;
 import dev.odradek.server.api.transaction.EndTxnHandler;
 import dev.odradek.server.api.transaction.ListTransactionsHandler;
+import dev.odradek.server.network.Service;
+import dev.odradek.server.security.Doors;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.Listener;
 import dev.odradek.server.settings.LiveSettings;
+import dev.odradek.server.settings.SecurityValues;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -89,9 +105,20 @@ record Apis(
     ReplicaManager replicas,
     Mover mover,
     Coordinators coordinators,
+    Doors doors,
     Clock clock,
     Executor workers) {
-  DispatchTable table() {
+
+  Service service() {
+    SecurityValues settings = live.current().security();
+    var authorizer = new Authorizer(settings, () -> cluster.snapshot().access().acls());
+    return new Service(
+        table(authorizer),
+        authorizer,
+        new Quotas(settings, () -> cluster.snapshot().access(), clock));
+  }
+
+  private DispatchTable table(Authorizer authorizer) {
     BrokerSettings settings = live.current();
     var addresses =
         new AddressBook(
@@ -114,6 +141,7 @@ record Apis(
     routes.addAll(transactions(settings, autoTopics));
     routes.addAll(operations());
     routes.addAll(partitions());
+    routes.addAll(security(authorizer));
     return new DispatchTable(cluster.snapshot().clusterId(), settings.nodeId(), routes);
   }
 
@@ -246,8 +274,25 @@ record Apis(
         fresh(ApiKey.LIST_TRANSACTIONS, new ListTransactionsHandler(transactions, clock, workers)));
   }
 
+  private List<Route<?>> security(Authorizer authorizer) {
+    var acls = new AclAdmin(cluster);
+    var clients = new ClientAdmin(cluster);
+    return List.of(
+        new Route<>(ApiKey.SASL_HANDSHAKE, new SaslHandshakeHandler()),
+        new Route<>(ApiKey.SASL_AUTHENTICATE, new SaslAuthenticateHandler()),
+        fresh(ApiKey.DESCRIBE_ACLS, new DescribeAclsHandler(cluster, authorizer)),
+        fresh(ApiKey.CREATE_ACLS, new CreateAclsHandler(acls, authorizer)),
+        fresh(ApiKey.DELETE_ACLS, new DeleteAclsHandler(acls, authorizer, workers)),
+        fresh(
+            ApiKey.DESCRIBE_USER_SCRAM_CREDENTIALS,
+            new DescribeUserScramCredentialsHandler(cluster)),
+        fresh(ApiKey.ALTER_USER_SCRAM_CREDENTIALS, new AlterUserScramCredentialsHandler(clients)),
+        fresh(ApiKey.DESCRIBE_CLIENT_QUOTAS, new DescribeClientQuotasHandler(cluster)),
+        fresh(ApiKey.ALTER_CLIENT_QUOTAS, new AlterClientQuotasHandler(clients)));
+  }
+
   private List<Route<?>> operations() {
-    var resources = new Resources(cluster, live);
+    var resources = new Resources(cluster, live, doors::check);
     return List.of(
         fresh(ApiKey.DESCRIBE_CONFIGS, new DescribeConfigsHandler(resources)),
         new Route<>(ApiKey.ALTER_CONFIGS, new AlterConfigsHandler(resources)),

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.odradek.log.store.DataFolder;
 import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.metadata.settings.InvalidSettingException;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.store.StoreException;
 import dev.odradek.platform.Clock;
@@ -11,9 +12,12 @@ import dev.odradek.platform.Disk;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.StartupException;
 import dev.odradek.platform.SystemClock;
+import dev.odradek.server.network.Census;
 import dev.odradek.server.network.NetworkSettings;
 import dev.odradek.server.network.PeerConnections;
 import dev.odradek.server.network.SocketServer;
+import dev.odradek.server.security.Doors;
+import dev.odradek.server.security.Passport;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.Listener;
 import java.io.IOException;
@@ -37,6 +41,7 @@ public final class Broker implements AutoCloseable {
   private final Teardown teardown;
   private final List<Endpoint> bound = new ArrayList<>();
   private final SocketServer network;
+  private final Census census;
   private final Seat seat;
   private final Core core;
 
@@ -50,19 +55,31 @@ public final class Broker implements AutoCloseable {
     this.settings = settings;
     this.clock = clock;
     this.teardown = teardown;
-    // First, so that a busy port is reported before a folder is made or recovered.
+    boolean isAlone = shared == null && settings.ensemble() == null;
+    // Before the warnings, which would show the lines of a key that a file has lost the backslashes
+    // of.
+    Doors doors = teardown.keep(new Doors(settings, clock));
+    Passport passport = isAlone ? null : doors.passport();
+    settings.warnings(isAlone).forEach(LOG::warn);
+    census = new Census(settings, clock);
+    // Now, so that a busy port is reported before a folder is made or recovered.
     NetworkSettings networkSettings = PartSettings.ofNetwork(settings);
-    network = teardown.keep(new SocketServer(networkSettings));
+    network = teardown.keep(new SocketServer(networkSettings, doors));
     List<Endpoint> published = new ArrayList<>();
     for (Listener listener : settings.listeners()) {
       Endpoint endpoint = network.bind(listener.bound());
       bound.add(endpoint);
       published.add(listener.published(endpoint.port()));
     }
-    var peers = teardown.keep(new PeerConnections(networkSettings.threads()));
+    var peers =
+        teardown.keep(
+            new PeerConnections(networkSettings.threads(), () -> requireNonNull(passport), clock));
     Machine machine = Machine.withThreads(disk, clock, peers);
     seat = Seat.take(settings, machine, shared, teardown);
-    core = new Core(settings, machine, seat, List.copyOf(published), teardown);
+    doors.enrolUsers(seat.store());
+    core =
+        new Core(
+            settings, machine, seat, new Frontage(List.copyOf(published), doors, census), teardown);
     // Again, because requests and responses must end before what serves them.
     teardown.add(peers);
     teardown.add(network);
@@ -89,7 +106,7 @@ public final class Broker implements AutoCloseable {
       Clock clock,
       @Nullable Supplier<MetadataStore> shared,
       Teardown teardown) {
-    settings.warnings(shared == null && settings.ensemble() == null).forEach(LOG::warn);
+
     try {
       return new Broker(settings, disk, clock, shared, teardown);
     } catch (IOException | RuntimeException e) {
@@ -100,7 +117,7 @@ public final class Broker implements AutoCloseable {
 
   Broker serve() {
     try {
-      network.serve(core.follow().join(), clock);
+      network.serve(core.follow().join(), census, clock);
       return this;
     } catch (RuntimeException e) {
       teardown.run();
@@ -111,6 +128,9 @@ public final class Broker implements AutoCloseable {
   static RuntimeException explained(Exception failure, BrokerSettings settings) {
     Throwable cause =
         failure instanceof CompletionException ? requireNonNull(failure.getCause()) : failure;
+    if (cause instanceof InvalidSettingException) {
+      return new StartupException(requireNonNull(cause.getMessage()), cause);
+    }
     if (cause instanceof StoreException) {
       cause =
           cause.getCause() instanceof IOException io

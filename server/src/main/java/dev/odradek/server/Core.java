@@ -1,6 +1,7 @@
 package dev.odradek.server;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.stream.Collectors.toMap;
 
 import dev.odradek.log.LogContext;
 import dev.odradek.log.file.OpenFiles;
@@ -8,7 +9,6 @@ import dev.odradek.log.store.LogStore;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.ClusterListener;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
-import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.metadata.cluster.Registration;
 import dev.odradek.metadata.controller.Controller;
 import dev.odradek.metadata.controller.Lookout;
@@ -20,7 +20,7 @@ import dev.odradek.replica.ReplicaManager;
 import dev.odradek.replica.ReplicaSettings;
 import dev.odradek.replica.follow.Fetchers;
 import dev.odradek.replica.upkeep.Mover;
-import dev.odradek.server.api.DispatchTable;
+import dev.odradek.server.network.Service;
 import dev.odradek.server.settings.BrokerSetting;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.LiveSettings;
@@ -59,12 +59,7 @@ final class Core {
   private Supplier<OptionalLong> cleanEpoch = OptionalLong::empty;
 
   /** Opens the logs. Whatever it starts, even if it then fails, is stopped by {@code teardown}. */
-  Core(
-      BrokerSettings settings,
-      Machine machine,
-      Seat seat,
-      List<Endpoint> published,
-      Teardown teardown)
+  Core(BrokerSettings settings, Machine machine, Seat seat, Frontage frontage, Teardown teardown)
       throws IOException {
     this.settings = settings;
 
@@ -96,7 +91,9 @@ final class Core {
     var self =
         new Registration(
             settings.nodeId(),
-            published,
+            frontage.published(),
+            settings.listeners().stream()
+                .collect(toMap(each -> each.bound().listener(), each -> each.protocol().name())),
             settings.text(BrokerSetting.BROKER_RACK.setting()),
             seat.folders().first().directoryId(),
             -1,
@@ -105,7 +102,8 @@ final class Core {
     ousted.thenRun(replicas::resignAll);
     var controller =
         new Controller(settings.nodeId(), seat.store(), PartSettings.ofController(live), clock);
-    listeners.addAll(List.of(live, replicas));
+    listeners.addAll(
+        List.of(live, snapshot -> frontage.follow(live.current(), snapshot), replicas));
     if (!seat.isAlone()) {
       listeners.add(
           reactions.keep(
@@ -141,6 +139,7 @@ final class Core {
             replicas,
             new Mover(upkeep),
             coordinators,
+            frontage.doors(),
             clock,
             workers);
   }
@@ -152,8 +151,8 @@ final class Core {
   }
 
   /** Takes up the roles that the cluster gives it, and is then ready for requests. */
-  CompletableFuture<DispatchTable> follow() {
-    return cluster.follow(membership, listeners).thenApply(done -> apis.table());
+  CompletableFuture<Service> follow() {
+    return cluster.follow(membership, listeners).thenApply(done -> apis.service());
   }
 
   /**

@@ -5,11 +5,11 @@ import dev.odradek.metadata.layout.TreeRoot;
 import dev.odradek.metadata.store.LocalTree;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.zookeeper.Ensemble;
-import dev.odradek.metadata.zookeeper.ZooKeeperStore;
 import dev.odradek.platform.Disk;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.StartupException;
 import dev.odradek.platform.SystemClock;
+import dev.odradek.server.security.ZooKeeperLogin;
 import dev.odradek.server.settings.BrokerSettings;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -45,7 +45,7 @@ public final class MetadataMove {
       }
       folders.open(settings.nodeId());
       try (var tree = new LocalTree(disk, folders.metadataFolder());
-          MetadataStore target = ZooKeeperStore.connect(ensemble, clock)) {
+          MetadataStore target = ZooKeeperLogin.connect(ensemble, settings.security(), clock)) {
         TreeRoot.copy(String.valueOf(TreeRoot.clusterId(tree.newSession())), tree.export(), target);
       }
       Path kept = folders.metadataFolder().resolveSibling("metadata-before-zookeeper");

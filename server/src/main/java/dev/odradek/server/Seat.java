@@ -7,8 +7,8 @@ import dev.odradek.metadata.layout.TreeRoot;
 import dev.odradek.metadata.store.LocalTree;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.zookeeper.Ensemble;
-import dev.odradek.metadata.zookeeper.ZooKeeperStore;
 import dev.odradek.platform.StartupException;
+import dev.odradek.server.security.ZooKeeperLogin;
 import dev.odradek.server.settings.BrokerSettings;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -52,7 +52,7 @@ record Seat(DataFolders folders, MetadataStore store, String clusterId, boolean 
             shared != null
                 ? shared.get()
                 : ensemble != null
-                    ? ZooKeeperStore.connect(ensemble, machine.clock())
+                    ? ZooKeeperLogin.connect(ensemble, settings.security(), machine.clock())
                     : teardown
                         .keep(new LocalTree(machine.disk(), folders.metadataFolder()))
                         .newSession());

@@ -6,6 +6,9 @@ import dev.odradek.platform.Disk;
 import dev.odradek.protocol.peer.Peers;
 import dev.odradek.replica.ReplicaManager;
 import dev.odradek.server.api.DispatchTable;
+import dev.odradek.server.network.Census;
+import dev.odradek.server.network.Service;
+import dev.odradek.server.security.Doors;
 import dev.odradek.server.settings.BrokerSettings;
 import java.io.IOException;
 import java.util.List;
@@ -31,13 +34,17 @@ public final class BareBroker {
     var settings = new BrokerSettings(given);
     var machine = new Machine(disk, clock, peers, (job, threads) -> pools.apply(job));
     Seat seat = Seat.take(settings, machine, () -> store, teardown);
-    core =
-        new Core(settings, machine, seat, List.of(settings.listeners().get(0).bound()), teardown);
+    var frontage =
+        new Frontage(
+            List.of(settings.listeners().get(0).bound()),
+            teardown.keep(new Doors(settings, clock)),
+            new Census(settings, clock));
+    core = new Core(settings, machine, seat, frontage, teardown);
     core.join();
   }
 
   public CompletableFuture<DispatchTable> follow() {
-    return core.follow();
+    return core.follow().thenApply(Service::table);
   }
 
   public ReplicaManager replicas() {

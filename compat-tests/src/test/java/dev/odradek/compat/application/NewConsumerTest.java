@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.odradek.compat.Difference;
+import dev.odradek.compat.Secured;
 import dev.odradek.compat.Settings;
 import dev.odradek.compat.SharedBrokerTest;
 import dev.odradek.compat.TopicWire;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,7 +43,7 @@ class NewConsumerTest extends SharedBrokerTest {
 
   private KafkaConsumer<String, String> consumer(String... pairs) {
     Map<String, Object> settings =
-        new HashMap<>(
+        Secured.with(
             Map.of(
                 "bootstrap.servers",
                 address(),
@@ -75,7 +75,7 @@ class NewConsumerTest extends SharedBrokerTest {
   }
 
   private Admin admin() {
-    return closeLater(Admin.create(Map.of("bootstrap.servers", address())));
+    return closeLater(Admin.create(Secured.with(Map.of("bootstrap.servers", address()))));
   }
 
   private ConsumerGroupDescription describe() throws Exception {

@@ -3,6 +3,7 @@ package dev.odradek.compat.application;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.odradek.compat.Secured;
 import dev.odradek.compat.SharedBrokerTest;
 import java.util.List;
 import java.util.Map;
@@ -42,13 +43,14 @@ class SpringTest extends SharedBrokerTest {
     Shop(Environment environment) {
       this.environment = environment;
       settings =
-          Map.of(
-              "bootstrap.servers",
-              environment.getProperty("address"),
-              "group.protocol",
-              environment.getProperty("protocol"),
-              "auto.offset.reset",
-              "earliest");
+          Secured.with(
+              Map.of(
+                  "bootstrap.servers",
+                  environment.getProperty("address"),
+                  "group.protocol",
+                  environment.getProperty("protocol"),
+                  "auto.offset.reset",
+                  "earliest"));
       producers =
           new DefaultKafkaProducerFactory<>(
               settings, new StringSerializer(), new StringSerializer());

@@ -3,6 +3,7 @@ package dev.odradek.compat.application;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.compat.BrokerTest;
+import dev.odradek.compat.Secured;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -49,13 +50,14 @@ public final class WordCounter implements AutoCloseable {
     this.input = input;
     this.replicas = replicas;
     Map<String, Object> settings =
-        Map.of(
-            "bootstrap.servers",
-            addresses,
-            "isolation.level",
-            "read_committed",
-            "auto.offset.reset",
-            "earliest");
+        Secured.with(
+            Map.of(
+                "bootstrap.servers",
+                addresses,
+                "isolation.level",
+                "read_committed",
+                "auto.offset.reset",
+                "earliest"));
     try (Admin admin = Admin.create(settings)) {
       admin
           .createTopics(
@@ -90,25 +92,26 @@ public final class WordCounter implements AutoCloseable {
         new KafkaStreams(
             topology.build(),
             new StreamsConfig(
-                Map.of(
-                    "bootstrap.servers",
-                    addresses,
-                    "application.id",
-                    input + "-app",
-                    "replication.factor",
-                    replicas,
-                    "processing.guarantee",
-                    "exactly_once_v2",
-                    "state.dir",
-                    stateFolder.toString(),
-                    "default.key.serde",
-                    Serdes.StringSerde.class,
-                    "default.value.serde",
-                    Serdes.StringSerde.class,
-                    "statestore.cache.max.bytes",
-                    0, // So that every count comes out.
-                    "consumer.group.instance.id",
-                    "only")));
+                Secured.with(
+                    Map.of(
+                        "bootstrap.servers",
+                        addresses,
+                        "application.id",
+                        input + "-app",
+                        "replication.factor",
+                        replicas,
+                        "processing.guarantee",
+                        "exactly_once_v2",
+                        "state.dir",
+                        stateFolder.toString(),
+                        "default.key.serde",
+                        Serdes.StringSerde.class,
+                        "default.value.serde",
+                        Serdes.StringSerde.class,
+                        "statestore.cache.max.bytes",
+                        0, // So that every count comes out.
+                        "consumer.group.instance.id",
+                        "only"))));
     streams.setGlobalStateRestoreListener(
         new StateRestoreListener() {
           @Override

@@ -16,17 +16,17 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A test with an Odradek to itself, whose clock it moves and whose disk it may break. */
 @Tag("own-broker")
-abstract class OwnBrokerTest extends BrokerTest {
-  final ManualClock clock = new ManualClock();
-  final FaultyDisk disk = new FaultyDisk();
-  final Map<String, String> settings =
+public abstract class OwnBrokerTest extends BrokerTest {
+  protected final ManualClock clock = new ManualClock();
+  protected final FaultyDisk disk = new FaultyDisk();
+  protected final Map<String, String> settings =
       new HashMap<>(
           Map.of("listeners", "PLAINTEXT://localhost:0", "offsets.topic.num.partitions", "3"));
-  @TempDir Path folder;
+  @TempDir protected Path folder;
   private Broker broker;
 
   /** The broker starts on first use, so that a test can change its settings first. */
-  Broker broker() {
+  protected Broker broker() {
     if (broker == null) {
       settings.putIfAbsent("log.dirs", folder.toString());
       broker = Broker.start(settings, disk, clock);
@@ -40,19 +40,19 @@ abstract class OwnBrokerTest extends BrokerTest {
   }
 
   /** The next connection starts it again. */
-  void stop() {
+  protected void stop() {
     if (broker != null) {
       broker.close();
       broker = null;
     }
   }
 
-  Admin admin() {
+  protected Admin admin() {
     return closeLater(Admin.create(Map.of("bootstrap.servers", address())));
   }
 
   @AfterEach
-  void aStoppedBrokerHoldsNothing() {
+  protected void aStoppedBrokerHoldsNothing() {
     stop();
     assertThat(disk.openFiles()).as("open files").isZero();
     assertThat(clock.pendingTimers()).as("timers").isZero();

@@ -262,7 +262,7 @@ class ResourcesTest extends OwnBrokerTest {
 
     for (int round = 0; round < 1500; round++) {
       Message request = requests.get(round % requests.size());
-      var wire = new Wire(address());
+      var wire = Wire.to(address());
       byte[] frame = wire.frame(request, Wire.keyOf(request).highestVersion());
       frame[6 + random.nextInt(frame.length - 6)] = (byte) random.nextInt();
       wire.sendBytes(frame).finish();

@@ -74,7 +74,7 @@ class SettingsInEffectTest extends OwnBrokerTest {
             "OUTSIDE://broker.example.com:19092",
             "listener.security.protocol.map",
             "INSIDE:PLAINTEXT,outside:plaintext"));
-    Wire outside = closeLater(new Wire(broker().endpoints().get(1).address()));
+    Wire outside = closeLater(Wire.to(broker().endpoints().get(1).address()));
     newMember();
 
     assertThat(connect().metadata().brokers())
@@ -98,7 +98,7 @@ class SettingsInEffectTest extends OwnBrokerTest {
     settings.put("listeners", "PLAINTEXT://:0");
 
     assertThat(
-            closeLater(new Wire("127.0.0.1:" + broker().port())).metadata().brokers().get(0).host())
+            closeLater(Wire.to("127.0.0.1:" + broker().port())).metadata().brokers().get(0).host())
         .isEqualTo("127.0.0.1");
   }
 

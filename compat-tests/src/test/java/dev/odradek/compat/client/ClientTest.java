@@ -2,10 +2,10 @@ package dev.odradek.compat.client;
 
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.odradek.compat.Secured;
 import dev.odradek.compat.SharedBrokerTest;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -24,7 +24,7 @@ abstract class ClientTest extends SharedBrokerTest {
   final TopicPartition first = new TopicPartition(topic, 0);
 
   private Map<String, Object> settings(String... pairs) {
-    Map<String, Object> settings = new HashMap<>(Map.of("bootstrap.servers", address()));
+    Map<String, Object> settings = Secured.with(Map.of("bootstrap.servers", address()));
     Stream.of(pairs)
         .map(pair -> pair.split("=", 2))
         .forEach(pair -> settings.put(pair[0], pair[1]));

@@ -49,7 +49,7 @@ abstract class ClusterTest extends BrokerTest {
 
   @Override
   protected Wire connect(int id) {
-    return closeLater(new Wire(address(id)));
+    return closeLater(Wire.to(address(id)));
   }
 
   /** It knows only the brokers that run now. */
@@ -64,7 +64,7 @@ abstract class ClusterTest extends BrokerTest {
   }
 
   MetadataResponse.MetadataResponseTopic described(int brokerId, String name) {
-    try (var wire = new Wire(address(brokerId))) {
+    try (var wire = Wire.to(address(brokerId))) {
       var request =
           new MetadataRequest()
               .allowAutoTopicCreation(false)

@@ -4,6 +4,7 @@ import static dev.odradek.protocol.ErrorCode.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.compat.Batch;
+import dev.odradek.compat.Secured;
 import dev.odradek.compat.Settings;
 import dev.odradek.compat.SharedBrokerTest;
 import dev.odradek.compat.TopicWire;
@@ -112,7 +113,7 @@ abstract class ClientScenarios extends SharedBrokerTest {
   @ParameterizedTest(name = "{0}")
   @MethodSource("subjects")
   void itReadsACompactedTopic(Subject subject) throws Exception {
-    try (Admin admin = Admin.create(Map.of("bootstrap.servers", address()))) {
+    try (Admin admin = Admin.create(Secured.with(Map.of("bootstrap.servers", address())))) {
       Settings.ofBroker(admin, "").set("log.cleaner.backoff.ms=100");
     }
     TopicWire orders =

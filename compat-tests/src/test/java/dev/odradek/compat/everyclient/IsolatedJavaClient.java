@@ -1,5 +1,6 @@
 package dev.odradek.compat.everyclient;
 
+import dev.odradek.compat.Secured;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -24,7 +25,7 @@ import org.apache.kafka.common.serialization.StringSerializer;
 public final class IsolatedJavaClient implements Client {
   private static Properties settings(String address, String... pairs) {
     var settings = new Properties();
-    settings.put("bootstrap.servers", address);
+    settings.putAll(Secured.with(Map.of("bootstrap.servers", address)));
     for (int i = 0; i < pairs.length; i += 2) {
       settings.put(pairs[i], pairs[i + 1]);
     }

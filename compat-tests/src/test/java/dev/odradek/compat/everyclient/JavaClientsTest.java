@@ -3,10 +3,13 @@ package dev.odradek.compat.everyclient;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.compat.Difference;
+import dev.odradek.compat.Secured;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
+import javax.security.auth.Subject;
 
 /** Each version of kafka-clients, in a class loader of its own. The build fetches the jars. */
 @Difference
@@ -37,14 +40,17 @@ class JavaClientsTest extends ClientScenarios {
 
   static List<Subject> subjects() throws Exception {
     List<String> beforeZstd = ALL_CODECS.subList(0, 4);
-    return List.of(
-        subject("0.9.0.1", "lz4-1.2.0", beforeZstd),
-        subject("0.10.2.2", "lz4-1.3.0", beforeZstd),
-        subject("0.11.0.3", "lz4-1.3.0", beforeZstd),
-        subject("1.1.1", "lz4-java", beforeZstd),
-        subject("2.8.2", "lz4-java", ALL_CODECS),
-        subject(System.getProperty("kafka3.version"), "lz4-java", ALL_CODECS),
-        subject(System.getProperty("client.version"), "lz4-java", ALL_CODECS));
+    // 0.9 has no login but Kerberos.
+    return Stream.of(
+            subject("0.9.0.1", "lz4-1.2.0", beforeZstd),
+            subject("0.10.2.2", "lz4-1.3.0", beforeZstd),
+            subject("0.11.0.3", "lz4-1.3.0", beforeZstd),
+            subject("1.1.1", "lz4-java", beforeZstd),
+            subject("2.8.2", "lz4-java", ALL_CODECS),
+            subject(System.getProperty("kafka3.version"), "lz4-java", ALL_CODECS),
+            subject(System.getProperty("client.version"), "lz4-java", ALL_CODECS))
+        .skip(Secured.IS_ON ? 1 : 0)
+        .toList();
   }
 
   static List<Subject> transactionalSubjects() throws Exception {

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.compat.Difference;
 import dev.odradek.compat.Script;
+import dev.odradek.compat.Secured;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import javax.security.auth.Subject;
 
 /** The programs in {@code compat-tests/clients}, which {@code install} there makes ready. */
 @Difference
@@ -32,6 +34,7 @@ class OtherLanguagesTest extends ClientScenarios {
                   "1",
                   "KAFKAJS_NO_PARTITIONER_WARNING",
                   "1"));
+      builder.environment().putAll(Secured.environment());
       try (var script = new Script(builder)) {
         return script.type(input).succeed();
       }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.odradek.compat.MemberWire;
 import dev.odradek.compat.ProducerWire;
 import dev.odradek.compat.Script;
+import dev.odradek.compat.Secured;
 import dev.odradek.compat.SharedBrokerTest;
 import dev.odradek.compat.TopicWire;
 import dev.odradek.protocol.message.MetadataRequest;
@@ -13,6 +14,7 @@ import dev.odradek.protocol.message.MetadataResponse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -20,7 +22,15 @@ import org.junit.jupiter.api.io.TempDir;
 class StockToolsTest extends SharedBrokerTest {
   @TempDir Path folder;
 
+  @BeforeEach
+  void writeLogin() throws IOException {
+    Files.writeString(folder.resolve("login.properties"), Secured.lines(""));
+  }
+
   private Script start(String line) {
+    if (Secured.IS_ON && line.contains("BROKER")) {
+      line = line.replaceFirst("(--b\\S+.BROKER)", "--command-config login.properties $1");
+    }
     return closeLater(
         new Script(
             Script.command(

@@ -20,6 +20,7 @@ import dev.odradek.compat.ConsumerWire;
 import dev.odradek.compat.Difference;
 import dev.odradek.compat.MemberWire;
 import dev.odradek.compat.ProducerWire;
+import dev.odradek.compat.Secured;
 import dev.odradek.compat.SharedBrokerTest;
 import dev.odradek.compat.TopicWire;
 import dev.odradek.protocol.ErrorCode;
@@ -97,7 +98,7 @@ class ConsumerProtocolTest extends SharedBrokerTest {
   void newPartitionsAreHandedOutAndADeletedTopicsAreTakenBack() {
     ConsumerWire consumer = soleOwner(1);
 
-    closeLater(Admin.create(Map.of("bootstrap.servers", address())))
+    closeLater(Admin.create(Secured.with(Map.of("bootstrap.servers", address()))))
         .createPartitions(Map.of(topic, NewPartitions.increaseTo(3)));
     assertThat(consumer.awaitTold(3).partitions()).containsExactly(0, 1, 2);
 

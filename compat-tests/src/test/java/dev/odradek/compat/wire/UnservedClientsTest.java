@@ -3,6 +3,7 @@ package dev.odradek.compat.wire;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.odradek.compat.Difference;
+import dev.odradek.compat.Secured;
 import dev.odradek.compat.SharedBrokerTest;
 import java.time.Duration;
 import java.util.List;
@@ -32,7 +33,7 @@ class UnservedClientsTest extends SharedBrokerTest {
     var consumer =
         closeLater(
             new KafkaShareConsumer<>(
-                Map.<String, Object>of("bootstrap.servers", address(), "group.id", group),
+                Secured.with(Map.of("bootstrap.servers", address(), "group.id", group)),
                 new StringDeserializer(),
                 new StringDeserializer()));
     consumer.subscribe(List.of(topic));
@@ -43,7 +44,7 @@ class UnservedClientsTest extends SharedBrokerTest {
 
   @Test
   void askingAboutStreamsGroupsFails() {
-    Admin admin = closeLater(Admin.create(Map.of("bootstrap.servers", address())));
+    Admin admin = closeLater(Admin.create(Secured.with(Map.of("bootstrap.servers", address()))));
 
     assertThatThrownBy(admin.describeStreamsGroups(List.of(group)).all()::get)
         .hasCauseInstanceOf(UnsupportedVersionException.class)

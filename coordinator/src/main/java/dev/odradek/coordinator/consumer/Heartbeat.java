@@ -8,6 +8,7 @@ import dev.odradek.protocol.message.ConsumerGroupHeartbeatRequest;
 import dev.odradek.protocol.message.ConsumerGroupHeartbeatRequest.TopicPartitions;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,12 +16,14 @@ import org.jspecify.annotations.Nullable;
  * changed.
  *
  * @param pattern that of the request, already matched against the topics
+ * @param sees the topics that the sender may know of, which are all that its pattern can match
  */
 public record Heartbeat(
     ConsumerGroupHeartbeatRequest request,
     String clientId,
     String host,
-    @Nullable TopicPattern pattern) {
+    @Nullable TopicPattern pattern,
+    Predicate<String> sees) {
   public static final int JOIN = 0;
   public static final int LEAVE = -1;
 

@@ -40,6 +40,7 @@ record Heartbeats(Register register, Planner planner, Surroundings surroundings)
     } else {
       enrol(heartbeat, step);
       step.then(() -> renewSession(register.member(request.memberId()), step));
+      step.then(() -> planner.limit(register.member(request.memberId()), heartbeat.sees()));
       step.then(() -> planner.plan(step));
       step.then(reply, () -> advance(heartbeat, owned, reply, step));
     }

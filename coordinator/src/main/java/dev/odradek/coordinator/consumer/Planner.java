@@ -52,6 +52,14 @@ final class Planner {
     patterns.putIfAbsent(text, matched);
   }
 
+  /** A member is told its partitions only after this, so a plan made in ignorance does no harm. */
+  void limit(Subscriber member, Predicate<String> sees) {
+    if (member.sees == null && !member.profile.pattern().isEmpty()) {
+      plannedFor = null;
+    }
+    member.sees = sees;
+  }
+
   /** An empty group may stay for days, and should hold on to nothing. */
   void forgetIfEmpty() {
     if (register.members().isEmpty()) {
@@ -114,7 +122,7 @@ final class Planner {
     Map<String, List<Integer>> subscribers = new HashMap<>();
     for (int i = 0; i < members.size(); i++) {
       Integer seat = i;
-      topicsOf(members.get(i).profile)
+      topicsOf(members.get(i))
           .forEach(name -> subscribers.computeIfAbsent(name, key -> new ArrayList<>()).add(seat));
     }
     List<Offer> offers = new ArrayList<>();
@@ -129,12 +137,16 @@ final class Planner {
     return offers;
   }
 
-  private Stream<String> topicsOf(Profile profile) {
+  private Stream<String> topicsOf(Subscriber member) {
+    Profile profile = member.profile;
     TopicPattern pattern = patterns.get(profile.pattern());
     Set<String> matches = pattern == null ? null : pattern.matches();
     return matches == null
         ? profile.topics().stream()
-        : Stream.concat(profile.topics().stream(), matches.stream()).distinct();
+        : Stream.concat(
+                profile.topics().stream(),
+                matches.stream().filter(requireNonNullElse(member.sees, topic -> true)))
+            .distinct();
   }
 
   /** While a pattern has yet to be matched, every topic counts. */
@@ -143,7 +155,7 @@ final class Planner {
         && plannedFor == null) {
       return topic -> true;
     }
-    return register.members().stream().flatMap(member -> topicsOf(member.profile)).collect(toSet())
+    return register.members().stream().flatMap(member -> topicsOf(member)).collect(toSet())
         ::contains;
   }
 

@@ -4,6 +4,8 @@ import dev.odradek.coordinator.assign.PartitionId;
 import dev.odradek.coordinator.membership.Step;
 import dev.odradek.protocol.message.ConsumerGroupMemberMetadataValue.ClassicMemberMetadata;
 import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** One member. Only the {@link Register} changes what is stored of it. */
 final class Subscriber {
@@ -11,6 +13,9 @@ final class Subscriber {
   Profile profile = Profile.BLANK;
   Holding holding = Holding.NOTHING;
   Set<PartitionId> target = Set.of();
+
+  /** The topics that its pattern may match. Null until this coordinator has heard from it. */
+  @Nullable Predicate<String> sees;
 
   private long sessionEndMs = Step.NEVER;
 

@@ -9,10 +9,11 @@ import java.nio.channels.WritableByteChannel;
 /** Whole batches in a segment's file, which it keeps open until it is released. */
 record SegmentSlice(SharedFile.Pin pin, int position, int sizeBytes) implements StreamedRecords {
   @Override
-  public void copyTo(ByteBuf target) throws IOException {
-    target.ensureWritable(sizeBytes);
-    pin.file().read(target.nioBuffer(target.writerIndex(), sizeBytes), position);
-    target.writerIndex(target.writerIndex() + sizeBytes);
+  public void copyTo(ByteBuf target, int skippedBytes, int countBytes) throws IOException {
+    target.ensureWritable(countBytes);
+    pin.file()
+        .read(target.nioBuffer(target.writerIndex(), countBytes), (long) position + skippedBytes);
+    target.writerIndex(target.writerIndex() + countBytes);
   }
 
   @Override

@@ -3,8 +3,8 @@
  *
  * <p>Thread: called from any thread; the work runs on the metadata thread.
  *
- * <p>May import: platform, protocol, metadata, metadata.cluster, metadata.layout,
- * metadata.settings, metadata.store, metadata.controller.
+ * <p>May import: metadata, metadata.access, metadata.cluster, metadata.controller, metadata.layout,
+ * metadata.settings, metadata.store, platform, protocol.
  */
 @NullMarked
 package dev.odradek.metadata.admin;

@@ -3,6 +3,7 @@ package dev.odradek.metadata.cluster;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
+import dev.odradek.metadata.access.Access;
 import dev.odradek.protocol.Uuid;
 import java.util.Collections;
 import java.util.List;
@@ -29,7 +30,8 @@ public record ClusterSnapshot(
     Map<Uuid, Topic> topicsById,
     Map<String, Flaw> flaws,
     Map<String, Deletion> deletions,
-    Map<SettingsOwner, Map<String, String>> settings) {
+    Map<SettingsOwner, Map<String, String>> settings,
+    Access access) {
   public static final int NO_CONTROLLER = -1;
 
   /** How far a topic's deletion has come. */
@@ -49,7 +51,8 @@ public record ClusterSnapshot(
         Map.of(),
         Map.of(),
         Map.of(),
-        Map.of());
+        Map.of(),
+        Access.EMPTY);
   }
 
   public Map<String, String> settingsOf(SettingsOwner owner) {

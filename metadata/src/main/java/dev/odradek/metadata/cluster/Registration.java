@@ -2,16 +2,19 @@ package dev.odradek.metadata.cluster;
 
 import dev.odradek.protocol.Uuid;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How a live broker is reached, and which data folder it has.
  *
+ * @param protocols each listener's security protocol, by its name
  * @param epoch it rises whenever the broker registers, is fenced or starts to stop
  */
 public record Registration(
     int id,
     List<Endpoint> endpoints,
+    Map<String, String> protocols,
     @Nullable String rack,
     Uuid directoryId,
     int epoch,
@@ -24,6 +27,6 @@ public record Registration(
   }
 
   public Registration stopping() {
-    return new Registration(id, endpoints, rack, directoryId, epoch, true);
+    return new Registration(id, endpoints, protocols, rack, directoryId, epoch, true);
   }
 }

@@ -3,7 +3,7 @@
  *
  * <p>Thread: everything here is immutable.
  *
- * <p>May import: protocol.
+ * <p>May import: metadata.access, protocol.
  */
 @NullMarked
 package dev.odradek.metadata.cluster;

@@ -29,9 +29,7 @@ public final class BrokerNodes {
     node.put("host", first.host());
     node.put("port", first.port());
     node.put("endpoints", broker.endpoints().stream().map(Endpoint::toString).toList());
-    node.put(
-        "listener_security_protocol_map",
-        broker.endpoints().stream().collect(toMap(Endpoint::listener, endpoint -> "PLAINTEXT")));
+    node.put("listener_security_protocol_map", broker.protocols());
     node.put("features", Map.of());
     node.put("jmx_port", -1);
     node.put("timestamp", String.valueOf(nowMs));
@@ -80,6 +78,8 @@ public final class BrokerNodes {
           json.get("endpoints").elements().stream()
               .map(each -> Endpoint.parse(each.text()))
               .toList(),
+          json.get("listener_security_protocol_map").fields().entrySet().stream()
+              .collect(toMap(Map.Entry::getKey, each -> each.getValue().text())),
           json.get("rack").isPresent() ? json.get("rack").text() : null,
           Uuid.parse(json.get("directory_id").text()),
           epoch.version(),

@@ -1,5 +1,7 @@
 package dev.odradek.metadata.layout;
 
+import static dev.odradek.metadata.access.ResourceType.GROUP;
+import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.odradek.metadata.cluster.SettingsOwner;
@@ -29,6 +31,8 @@ public final class NodePaths {
   private static final String BROKER_EPOCHS = "/brokers/epochs";
   static final String TOPIC_IDS = "/topic_ids";
   public static final String LEFTOVERS = "/brokers/leftovers";
+
+  public static final String RECEIPTS = "/receipts";
 
   /** The nodes that a new cluster starts with, parents first. Old tools write to the last two. */
   static final List<String> FOLDERS =
@@ -149,7 +153,35 @@ public final class NodePaths {
     return topicOf(path) != null
         || path.startsWith(CONTROLLER)
         || isOfSettingsBesidesTopics(path)
+        || AccessReader.concerns(path)
         || Stream.of(BROKERS, BROKER_EPOCHS, CLUSTER_ID).anyMatch(path::startsWith);
+  }
+
+  /**
+   * Whether it is in one of the cluster's trees. With no chroot, others may have theirs beside
+   * them.
+   */
+  public static boolean isOurs(String path) {
+    return isInAny(path, FOLDERS)
+        || isInAny(
+            path,
+            List.of(
+                FORMAT,
+                IMPORT,
+                CONTROLLER,
+                PRODUCER_ID_BLOCK,
+                RECEIPTS,
+                AclNodes.LITERAL,
+                AclNodes.EXTENDED,
+                ClientNodes.GIVEN_USERS));
+  }
+
+  public static boolean holdsSecrets(String path) {
+    return isInAny(path, List.of(ClientNodes.USERS, ClientNodes.GIVEN_USERS, BROKER_SETTINGS));
+  }
+
+  private static boolean isInAny(String path, List<String> trees) {
+    return trees.stream().anyMatch(tree -> path.equals(tree) || path.startsWith(tree + "/"));
   }
 
   /** The topic that a path is about, if any. */

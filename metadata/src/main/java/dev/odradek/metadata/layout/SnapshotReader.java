@@ -4,6 +4,7 @@ import static dev.odradek.platform.UserText.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 
+import dev.odradek.metadata.access.Access;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Flaw;
 import dev.odradek.metadata.cluster.Registration;
@@ -41,7 +42,7 @@ public record SnapshotReader(MetadataStore store) {
             last.deletions().keySet())
         .flatMap(Collection::stream)
         .forEach(name -> paths.add(NodePaths.topic(name)));
-    return reread(last, paths);
+    return reread(last, paths, new AccessReader(store).readAll());
   }
 
   private static void warnOfIgnored(Topic topic, TopicTree tree) {
@@ -55,6 +56,11 @@ public record SnapshotReader(MetadataStore store) {
   }
 
   public ClusterSnapshot reread(ClusterSnapshot last, Collection<String> changedPaths) {
+    return reread(last, changedPaths, new AccessReader(store).reread(last.access(), changedPaths));
+  }
+
+  private ClusterSnapshot reread(
+      ClusterSnapshot last, Collection<String> changedPaths, Access access) {
     Map<String, Topic> topics = new HashMap<>(last.topics());
     Map<Uuid, Topic> topicsById = new HashMap<>(last.topicsById());
     Map<String, Flaw> flaws = new HashMap<>(last.flaws());
@@ -102,6 +108,7 @@ public record SnapshotReader(MetadataStore store) {
         Collections.unmodifiableMap(topicsById),
         Collections.unmodifiableMap(flaws),
         Collections.unmodifiableMap(deletions),
-        settings);
+        settings,
+        access);
   }
 }

@@ -3,7 +3,8 @@
  *
  * <p>Thread: the metadata thread.
  *
- * <p>May import: platform, protocol, metadata.cluster, metadata.store, metadata.settings.
+ * <p>May import: metadata.access, metadata.cluster, metadata.settings, metadata.store, platform,
+ * protocol.
  */
 @NullMarked
 package dev.odradek.metadata.layout;

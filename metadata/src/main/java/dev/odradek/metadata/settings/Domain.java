@@ -21,7 +21,9 @@ public record Domain(Type type, String description, Parser parser) {
     SHORT,
     LONG,
     DOUBLE,
-    LIST
+    LIST,
+    CLASS,
+    PASSWORD
   }
 
   /** May also refuse by throwing {@link NumberFormatException}. */
@@ -30,6 +32,10 @@ public record Domain(Type type, String description, Parser parser) {
   }
 
   public static final Domain TEXT = new Domain(Type.STRING, "text", text -> text);
+
+  /** It is never shown. Any text is one, so no error quotes it either. */
+  public static final Domain SECRET = new Domain(Type.PASSWORD, "secret text", text -> text);
+
   public static final Domain LIST = new Domain(Type.LIST, "a list, with commas", Domain::split);
   public static final Domain REPLICAS =
       new Domain(

@@ -29,6 +29,14 @@ public record Setting(String name, Domain domain, @Nullable String defaultText, 
     return value;
   }
 
+  public boolean isSecret() {
+    return domain.type() == Domain.Type.PASSWORD;
+  }
+
+  public Setting renamed(String otherName) {
+    return new Setting(otherName, domain, defaultText, meaning);
+  }
+
   /** The one spelling of a value that DescribeConfigs shows. */
   public String normalize(String text) {
     Object value = parse(text);

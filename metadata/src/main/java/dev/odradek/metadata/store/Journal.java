@@ -92,11 +92,23 @@ final class Journal implements Closeable {
       Path folder = requireNonNull(path.getParent());
       disk.createFolder(folder);
       disk.openOrCreate(path).close();
+      hide(folder, path);
       disk.syncFolder(folder);
       disk.syncFolder(requireNonNull(folder.getParent()));
       file = disk.open(path);
     }
     return file;
+  }
+
+  /** The tree holds credentials. Some mounts have no permissions to set, and must work too. */
+  private void hide(Path... paths) {
+    try {
+      for (Path each : paths) {
+        disk.makePrivate(each);
+      }
+    } catch (IOException e) {
+      LOG.warn("Could not close {} to other users of this machine: {}", path, e.toString());
+    }
   }
 
   /** Replaces the history with the present, once most of the file is history. */
@@ -111,6 +123,7 @@ final class Journal implements Closeable {
       close();
       try {
         disk.replace(path, content);
+        hide(path);
       } finally {
         sizeBytes = disk.sizeBytes(path);
       }

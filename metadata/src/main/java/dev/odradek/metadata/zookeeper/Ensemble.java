@@ -14,7 +14,12 @@ import java.util.stream.Stream;
  * @param servers each as host:port, with commas
  * @param chroot the node that everything is below; empty for the root
  */
-public record Ensemble(String servers, String chroot, int sessionTimeoutMs, int connectTimeoutMs) {
+public record Ensemble(
+    String servers,
+    String chroot,
+    int sessionTimeoutMs,
+    int connectTimeoutMs,
+    Protection protection) {
   private static final Pattern SERVER =
       Pattern.compile("(?:\\[[\\w:.%-]+]|[\\w.-]+)(?::(\\d{1,5}))?");
   private static final Pattern CHROOT =
@@ -36,7 +41,12 @@ public record Ensemble(String servers, String chroot, int sessionTimeoutMs, int 
           "Invalid value %s for zookeeper.connect: it must be host:port, or several with commas, and then at most one chroot, as in one:2181,two:2181/kafka."
               .formatted(quote(text)));
     }
-    return new Ensemble(String.join(",", servers), chroot, sessionTimeoutMs, connectTimeoutMs);
+    return new Ensemble(
+        String.join(",", servers), chroot, sessionTimeoutMs, connectTimeoutMs, Protection.OPEN);
+  }
+
+  public Ensemble with(Protection other) {
+    return new Ensemble(servers, chroot, sessionTimeoutMs, connectTimeoutMs, other);
   }
 
   private static boolean isServer(String text) {

@@ -2,6 +2,7 @@ package dev.odradek.metadata.zookeeper;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.odradek.metadata.layout.NodePaths;
 import dev.odradek.metadata.store.Write;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +20,7 @@ import org.apache.zookeeper.ZooDefs;
  * first attempt has landed.
  */
 final class ReceiptWriter {
-  private static final String RECEIPTS = "/receipts";
+
   private static final int UNKNOWN = -1;
   private static final int MAX_ATTEMPTS = 4;
   private static final byte[] NO_DATA = {};
@@ -36,7 +37,10 @@ final class ReceiptWriter {
   /** Returns false if a condition fails. */
   boolean write(List<Write> writes) throws KeeperException, InterruptedException {
     String receipt =
-        ensemble.chroot() + RECEIPTS + "/" + Long.toHexString(session.client.getSessionId());
+        ensemble.chroot()
+            + NodePaths.RECEIPTS
+            + "/"
+            + Long.toHexString(session.client.getSessionId());
     int before = version == UNKNOWN ? renew(receipt) : version;
     version = UNKNOWN;
     List<Op> steps = new ArrayList<>(List.of(Op.setData(receipt, NO_DATA, before)));
@@ -90,7 +94,15 @@ final class ReceiptWriter {
   private void create(String path, CreateMode mode) throws KeeperException, InterruptedException {
     try {
       if (session.client.exists(path, false) == null) {
-        session.client.create(path, NO_DATA, ZooDefs.Ids.OPEN_ACL_UNSAFE, mode);
+        // What lies above the chroot may be shared with others.
+        boolean isOurs = path.startsWith(ensemble.chroot());
+        session.client.create(
+            path,
+            NO_DATA,
+            isOurs
+                ? ensemble.protection().aclsFor(NodePaths.RECEIPTS)
+                : ZooDefs.Ids.OPEN_ACL_UNSAFE,
+            mode);
       }
     } catch (KeeperException.NodeExistsException e) {
       // Another broker has just made it.
@@ -103,7 +115,7 @@ final class ReceiptWriter {
       return Op.create(
           path,
           create.data().getBytes(UTF_8),
-          ZooDefs.Ids.OPEN_ACL_UNSAFE,
+          ensemble.protection().aclsFor(write.path()),
           create.isEphemeral() ? CreateMode.EPHEMERAL : CreateMode.PERSISTENT);
     }
     if (write instanceof Write.Update update) {

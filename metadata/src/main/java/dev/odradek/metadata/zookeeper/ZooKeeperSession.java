@@ -31,6 +31,7 @@ final class ZooKeeperSession implements Watcher {
     this.chroot = ensemble.chroot();
     this.listener = listener;
     var settings = new ZKClientConfig();
+    ensemble.protection().clientSettings().forEach(settings::setProperty);
     settings.setProperty(ZKClientConfig.JUTE_MAXBUFFER, String.valueOf(MAX_RESPONSE_BYTES));
     try {
       client = new ZooKeeper(ensemble.servers(), ensemble.sessionTimeoutMs(), this, settings);

@@ -16,6 +16,8 @@ import java.util.function.Consumer;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult;
+import org.apache.zookeeper.ZooKeeper;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A store in ZooKeeper. While there is no connection its calls fail at once, and when a session is
@@ -45,8 +47,8 @@ public final class ZooKeeperStore implements MetadataStore {
     writer = new ReceiptWriter(session, ensemble);
   }
 
-  /** Returns once there is a session, or throws {@link StartupException}. It writes nothing. */
-  public static MetadataStore connect(Ensemble ensemble, Clock clock) {
+  /** Returns once there is a session, or throws {@link StartupException}. It writes no data. */
+  public static ZooKeeperStore connect(Ensemble ensemble, Clock clock) {
     var store = new ZooKeeperStore(ensemble);
     long deadlineMs = clock.monotonicMs() + ensemble.connectTimeoutMs();
     while (true) {
@@ -54,21 +56,34 @@ public final class ZooKeeperStore implements MetadataStore {
         store.call(Math.max(0, deadlineMs - clock.monotonicMs()), store::syncSession);
         return store;
       } catch (StoreException e) {
-        boolean isTooOld = e.getCause() instanceof KeeperException.UnimplementedException;
-        if (isTooOld
+        String verdict = verdictOn(e.getCause());
+        if (verdict != null
             || clock.monotonicMs() >= deadlineMs
             || Thread.currentThread().isInterrupted()) {
           store.close();
           throw new StartupException(
-              isTooOld
-                  ? ensemble
-                      + " is older than 3.6. Nothing was changed. Upgrade it, or run bin/zookeeper-server-start.sh."
-                  : "%s did not answer within %d ms. Nothing was changed. Start it, or check zookeeper.connect and zookeeper.connection.timeout.ms."
+              verdict != null
+                  ? ensemble + verdict
+                  : "%s did not answer within %d ms. Nothing was changed. Start it, or check zookeeper.connect, zookeeper.connection.timeout.ms and, if it speaks TLS, zookeeper.ssl.*."
                       .formatted(ensemble, ensemble.connectTimeoutMs()),
               e);
         }
       }
     }
+  }
+
+  /** Null if another try may go better. */
+  private static @Nullable String verdictOn(@Nullable Throwable failure) {
+    if (!(failure instanceof KeeperException refusal)) {
+      return null;
+    }
+    return switch (refusal.code()) {
+      case UNIMPLEMENTED ->
+          " is older than 3.6. Nothing was changed. Upgrade it, or run bin/zookeeper-server-start.sh.";
+      case AUTHFAILED, NOAUTH, SESSIONCLOSEDREQUIRESASLAUTH ->
+          " does not let this broker in. Nothing was changed. Give all brokers the same login, in the JAAS file's Client section or zookeeper.ssl.keystore.location.";
+      default -> null;
+    };
   }
 
   private <T> T call(long patienceMs, Call<T> call) {
@@ -77,7 +92,9 @@ public final class ZooKeeperStore implements MetadataStore {
     }
     try {
       if (!session.awaitConnection(patienceMs)) {
-        throw new KeeperException.ConnectionLossException();
+        throw session.client.getState() == ZooKeeper.States.AUTH_FAILED
+            ? new KeeperException.AuthFailedException()
+            : new KeeperException.ConnectionLossException();
       }
       return call.make();
     } catch (KeeperException.ConnectionLossException | KeeperException.SessionExpiredException e) {
@@ -87,6 +104,23 @@ public final class ZooKeeperStore implements MetadataStore {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new StoreException("Interrupted while waiting for " + ensemble, e);
+    }
+  }
+
+  /** Throws {@link StartupException} unless the tree is then closed to strangers. */
+  public void lockNodes() {
+    try {
+      call(
+          0,
+          () -> {
+            new Locksmith(session.client, ensemble).lockAll();
+            return true;
+          });
+    } catch (StoreException e) {
+      throw new StartupException(
+          "zookeeper.set.acl is true, but %s. Give all brokers the same login, in the JAAS file's Client section or zookeeper.ssl.keystore.location."
+              .formatted(e.getMessage()),
+          e);
     }
   }
 

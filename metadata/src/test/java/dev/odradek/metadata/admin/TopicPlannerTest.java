@@ -4,6 +4,7 @@ import static dev.odradek.protocol.ErrorCode.POLICY_VIOLATION;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.odradek.metadata.access.Access;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Leadership;
 import dev.odradek.metadata.cluster.Placement;
@@ -30,11 +31,20 @@ class TopicPlannerTest {
             Map.of(),
             0);
     var brokers =
-        new TreeMap<>(Map.of(1, new Registration(1, List.of(), null, Uuid.ZERO, 0, false)));
+        new TreeMap<>(
+            Map.of(1, new Registration(1, List.of(), Map.of(), null, Uuid.ZERO, 0, false)));
     var planner =
         new TopicPlanner(
             new ClusterSnapshot(
-                "", 1, brokers, Map.of("large", large), Map.of(), Map.of(), Map.of(), Map.of()),
+                "",
+                1,
+                brokers,
+                Map.of("large", large),
+                Map.of(),
+                Map.of(),
+                Map.of(),
+                Map.of(),
+                Access.EMPTY),
             new TopicPolicy(1, 1, () -> new TopicSettings(BrokerValues.fixed(Map.of()))));
 
     planner.plan(TopicSpec.withDefaults("last"));

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.odradek.metadata.access.Access;
 import dev.odradek.protocol.Uuid;
 import java.util.Collection;
 import java.util.List;
@@ -20,10 +21,11 @@ class PlacerTest {
     for (String rack : racks) {
       brokers.put(
           brokers.size() + 1,
-          new Registration(brokers.size() + 1, List.of(), rack, Uuid.ZERO, 0, false));
+          new Registration(brokers.size() + 1, List.of(), Map.of(), rack, Uuid.ZERO, 0, false));
     }
     return new Placer(
-        new ClusterSnapshot("", 1, brokers, Map.of(), Map.of(), Map.of(), Map.of(), Map.of()));
+        new ClusterSnapshot(
+            "", 1, brokers, Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), Access.EMPTY));
   }
 
   private static Collection<Long> counts(Stream<Integer> brokers) {

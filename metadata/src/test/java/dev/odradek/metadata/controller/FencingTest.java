@@ -88,6 +88,7 @@ class FencingTest {
         new Registration(
             id,
             List.of(new Endpoint("PLAINTEXT", "host", id)),
+            Map.of(),
             null,
             new Uuid(1, directory),
             -1,

@@ -3,7 +3,7 @@
  *
  * <p>Thread: a stream belongs to one thread at a time.
  *
- * <p>May import: nothing else of Odradek.
+ * <p>May import: Odradek, else, nothing, of, protocol.
  */
 @NullMarked
 package dev.odradek.protocol.compression;

@@ -10,8 +10,8 @@ public record BufferedRecords(ByteBuf buffer) implements Records {
   }
 
   @Override
-  public void copyTo(ByteBuf target) {
-    target.writeBytes(buffer, buffer.readerIndex(), buffer.readableBytes());
+  public void copyTo(ByteBuf target, int skippedBytes, int countBytes) {
+    target.writeBytes(buffer, buffer.readerIndex() + skippedBytes, countBytes);
   }
 
   @Override

@@ -7,4 +7,7 @@ public interface Message {
 
   /** Releases the records of a message that owns them, as a fetch's response does. */
   default void releaseRecords() {}
+
+  /** Sets a response's throttle time, if it has one. */
+  default void tellDelay(int delayMs) {}
 }

@@ -10,8 +10,8 @@ public sealed interface Records permits BufferedRecords, StreamedRecords {
 
   int sizeBytes();
 
-  /** Appends all of the bytes to {@code target}. */
-  void copyTo(ByteBuf target) throws IOException;
+  /** Appends some of the bytes to {@code target}. */
+  void copyTo(ByteBuf target, int skippedBytes, int countBytes) throws IOException;
 
   /** Gives up the bytes. Their owner calls it exactly once. */
   void release();

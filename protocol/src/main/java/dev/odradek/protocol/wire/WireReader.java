@@ -51,6 +51,10 @@ public final class WireReader {
     return need(8).readLong();
   }
 
+  public double float64() {
+    return Double.longBitsToDouble(int64());
+  }
+
   public Uuid uuid() {
     return new Uuid(int64(), int64());
   }

@@ -54,6 +54,10 @@ public final class WireWriter {
     buffer.writeLong(value);
   }
 
+  public void float64(double value) {
+    buffer.writeDouble(value);
+  }
+
   public void uuid(Uuid value) {
     buffer.writeLong(value.highBits()).writeLong(value.lowBits());
   }
@@ -95,6 +99,11 @@ public final class WireWriter {
     buffer.writeBytes(value);
   }
 
+  /** With no length in front. */
+  public void raw(byte[] value) {
+    buffer.writeBytes(value);
+  }
+
   /** Borrows the records until the splices have been sent. */
   public void records(Records value) {
     count(value.sizeBytes());
@@ -131,7 +140,7 @@ public final class WireWriter {
     int from = buffer.readerIndex();
     for (Splice splice : splices) {
       target.writeBytes(buffer, from, splice.index() - from);
-      splice.records().copyTo(target);
+      splice.records().copyTo(target, 0, splice.records().sizeBytes());
       from = splice.index();
     }
     target.writeBytes(buffer, from, buffer.writerIndex() - from);

@@ -42,8 +42,8 @@ final class ConvertedRecords implements StreamedRecords {
   }
 
   @Override
-  public void copyTo(ByteBuf target) {
-    target.writeBytes(bytes, 0, sizeBytes());
+  public void copyTo(ByteBuf target, int skippedBytes, int countBytes) {
+    target.writeBytes(bytes, skippedBytes, countBytes);
   }
 
   @Override

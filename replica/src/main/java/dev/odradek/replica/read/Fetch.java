@@ -4,6 +4,7 @@ import static dev.odradek.protocol.ErrorCode.INCONSISTENT_TOPIC_ID;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
 import static dev.odradek.protocol.ErrorCode.OFFSET_OUT_OF_RANGE;
+import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 
 import dev.odradek.log.LogView;
 import dev.odradek.log.PartitionLog;
@@ -118,6 +119,9 @@ public final class Fetch {
   }
 
   private Fetched read(FetchTarget target, int roomBytes, boolean atLeastOne) {
+    if (terms.barredTopics().contains(target.name().topic())) {
+      return Fetched.failed(TOPIC_AUTHORIZATION_FAILED);
+    }
     Partition partition = replicas.find(target.name());
     if (partition == null) {
       return Fetched.failed(replicas.whyAbsent(target.name()));

@@ -1,10 +1,13 @@
 package dev.odradek.replica.read;
 
+import java.util.Set;
+
 /**
  * What holds for a whole fetch.
  *
  * @param replicaId the follower that asks; negative for a consumer
  * @param brokerEpoch that of the follower, or -1
+ * @param barredTopics those that the sender may not read
  */
 public record FetchTerms(
     int replicaId,
@@ -12,7 +15,8 @@ public record FetchTerms(
     Isolation isolation,
     int minBytes,
     int maxBytes,
-    int maxWaitMs) {
+    int maxWaitMs,
+    Set<String> barredTopics) {
   public boolean isFromFollower() {
     return replicaId >= 0;
   }

@@ -1,13 +1,16 @@
 package dev.odradek.server.api;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.ApiVersionsRequest;
+import dev.odradek.protocol.message.SaslAuthenticateRequest;
 import dev.odradek.protocol.wire.MalformedException;
 import dev.odradek.protocol.wire.WireReader;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +24,16 @@ public final class DispatchTable {
     served.forEach(route -> routes.put(route.key(), route));
     versions = new ApiVersionsHandler(clusterId, brokerId, routes.values());
     routes.put(ApiKey.API_VERSIONS, new Route<>(ApiKey.API_VERSIONS, versions));
+  }
+
+  /** Borrows a frame that holds nothing but a SASL message. */
+  public Request decodeBare(ByteBuf frame) {
+    return new Request(
+        requireNonNull(routes.get(ApiKey.SASL_AUTHENTICATE)),
+        Request.BARE,
+        0,
+        "",
+        new SaslAuthenticateRequest().authBytes(ByteBufUtil.getBytes(frame)));
   }
 
   /** Borrows a frame without its size. Throws {@link MalformedException} if it cannot be served. */

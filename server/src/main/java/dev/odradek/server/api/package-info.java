@@ -4,7 +4,8 @@
  * <p>Thread: a handler starts on its connection's event loop and never blocks it. Its answer may
  * complete on any thread.
  *
- * <p>May import: platform, protocol, protocol.wire, protocol.message, metadata.cluster, metadata.
+ * <p>May import: metadata, metadata.access, metadata.admin, metadata.cluster, platform, protocol,
+ * protocol.message, protocol.wire, server.access, server.security.
  */
 @NullMarked
 package dev.odradek.server.api;

@@ -31,6 +31,14 @@ final class Arguments {
     return flag;
   }
 
+  /** For a flag that takes no value. {@code --tls=false} must not turn TLS on, nor be ignored. */
+  boolean isOn() {
+    if (attachedValue != null) {
+      throw new UsageException(flag + " takes no value.");
+    }
+    return true;
+  }
+
   /** The value of the flag that was just read. */
   String value() {
     String value =

@@ -7,6 +7,7 @@ import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.platform.StartupException;
 import dev.odradek.server.Broker;
 import dev.odradek.server.LocalCluster;
+import dev.odradek.server.LocalSecurity;
 import dev.odradek.server.logging.ConsoleLog;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,7 +23,7 @@ final class Launch {
   private Launch() {}
 
   /** The brokers that a command line asks for. */
-  record Order(Map<String, String> settings, int brokers) {}
+  record Order(Map<String, String> settings, int brokers, LocalSecurity security) {}
 
   /** Gives null if the command line has been answered already. */
   interface Command {
@@ -48,10 +49,10 @@ final class Launch {
 
   /** Its result is the reason, should the first broker be unable to go on. */
   private static CompletableFuture<String> serve(Order order) {
+    Map<String, String> settings = order.security().applyTo(order.settings(), order.brokers());
     LocalCluster cluster =
-        order.brokers() > 1 ? LocalCluster.start(order.settings(), order.brokers()) : null;
-    List<Broker> brokers =
-        cluster == null ? List.of(Broker.start(order.settings())) : cluster.brokers();
+        order.brokers() > 1 ? LocalCluster.start(settings, order.brokers()) : null;
+    List<Broker> brokers = cluster == null ? List.of(Broker.start(settings)) : cluster.brokers();
     Broker broker = brokers.get(0);
     Runnable stop = cluster == null ? broker::close : cluster::close;
     Runtime.getRuntime()
@@ -62,6 +63,11 @@ final class Launch {
                   System.out.println("Odradek has stopped.");
                 },
                 "odradek-stop"));
+    String login =
+        order.security().isAsked()
+            ? " --command-config "
+                + shellWord(order.security().writeClientSettings(settings).toString())
+            : "";
     Endpoint first = broker.endpoints().get(0);
     String address = first.isWildcard() ? "localhost:" + first.port() : first.address();
     String script = System.getProperty("odradek.bin", "bin") + "/kafka-console-producer.sh";
@@ -84,6 +90,7 @@ final class Launch {
                 + shellWord(script)
                 + " --bootstrap-server "
                 + shellWord(address)
+                + login
                 + " --topic greetings"));
     return broker.whenOusted();
   }

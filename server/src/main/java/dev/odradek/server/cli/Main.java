@@ -8,11 +8,13 @@ import static java.util.stream.Collectors.joining;
 
 import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.server.LocalCluster;
+import dev.odradek.server.LocalSecurity;
 import dev.odradek.server.MetadataMove;
 import dev.odradek.server.settings.BrokerSetting;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.SettingsFile;
 import java.io.File;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** {@code bin/odradek}. */
 public final class Main {
   private static final String USAGE =
-      "Usage: odradek [--port N] [--data-dir DIR] [--brokers N] [--config FILE] [--set key=value]...";
+      "Usage: odradek [--port N] [--data-dir DIR] [--brokers N] [--tls] [--user name:password]... [--config FILE] [--set key=value]...";
   private static final String HELP =
       """
 
@@ -30,6 +32,8 @@ public final class Main {
         --port N          Listen on this port (default 9092; 0 takes any free one)
         --data-dir DIR    Keep the data here (default ./odradek-data)
         --brokers N       Run a cluster of N brokers, on that port and the next ones
+        --tls             Speak TLS, with certificates that are made in the data folder
+        --user name:pw    Ask for a login, and let this user in; may be repeated
         --config FILE     Read settings from a Kafka server.properties file
         --set key=value   Set one setting, over the file; may be repeated
         --move-metadata   Move the metadata into the ZooKeeper of zookeeper.connect, and end
@@ -50,12 +54,16 @@ public final class Main {
     String port = null;
     int brokers = 1;
     boolean movesMetadata = false;
+    boolean hasTls = false;
+    List<String> users = new ArrayList<>();
     while (arguments.hasNext()) {
       switch (arguments.next()) {
         case "--port" -> port = arguments.value().strip();
         case "--data-dir" -> overrides.put(LOG_DIRS.key(), oneFolder(arguments.value()));
         case "--config" -> settings.putAll(SettingsFile.read(new File(arguments.value())));
         case "--brokers" -> brokers = brokerCount(arguments.value().strip());
+        case "--tls" -> hasTls = arguments.isOn();
+        case "--user" -> users.add(user(arguments.value()));
         case "--move-metadata" -> movesMetadata = true;
         case "--set" -> arguments.putSetting(overrides);
         case "--help", "-h" -> {
@@ -77,7 +85,15 @@ public final class Main {
       System.out.println(MetadataMove.run(settings));
       return null;
     }
-    return new Launch.Order(settings, brokers);
+    return new Launch.Order(settings, brokers, new LocalSecurity(hasTls, users));
+  }
+
+  private static String user(String text) {
+    if (!text.matches("[^\\s:,][^:,]*(?<!\\s):[^,]*[^\\s,]")) {
+      throw new UsageException(
+          "--user needs name:password, with no comma in either and no space around the name or at the end.");
+    }
+    return text;
   }
 
   private static int brokerCount(String text) {

@@ -15,10 +15,14 @@ public final class Loggers {
   /** At DEBUG, it gives a line for each request. */
   public static final String REQUESTS = "kafka.request.logger";
 
+  /** At INFO, it gives a line for each denial. */
+  public static final String DENIALS = "kafka.authorizer.logger";
+
   public static final List<String> NAMES =
       List.of(
           ROOT,
           REQUESTS,
+          DENIALS,
           "dev.odradek.coordinator",
           "dev.odradek.log",
           "dev.odradek.metadata",

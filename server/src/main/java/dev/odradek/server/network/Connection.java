@@ -3,12 +3,16 @@ package dev.odradek.server.network;
 import static dev.odradek.platform.UserText.quote;
 
 import dev.odradek.platform.Clock;
+import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.wire.MalformedException;
 import dev.odradek.protocol.wire.Message;
 import dev.odradek.server.api.DispatchTable;
 import dev.odradek.server.api.Peer;
 import dev.odradek.server.api.Request;
 import dev.odradek.server.logging.Loggers;
+import dev.odradek.server.security.Door;
+import dev.odradek.server.security.Login;
+import dev.odradek.server.security.tls.Tls;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -19,6 +23,7 @@ import java.util.Deque;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,42 +33,89 @@ import org.slf4j.LoggerFactory;
  *
  * <p>A request starts when all before it have been answered; a Produce, as soon as those before it
  * have appended. One request is read ahead, to see whether a waiting fetch is in its way. Beyond
- * that, and while the client is not reading its responses, nothing more is read.
+ * that, and while the client is not reading its responses, nothing more is read. Nor is anything
+ * read past a step of a login, which decides what the next frame is, or while a quota is being made
+ * up.
  */
 final class Connection extends ChannelInboundHandlerAdapter implements Executor {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
   private static final Logger REQUESTS = LoggerFactory.getLogger(Loggers.REQUESTS);
   private static final int MAX_IN_FLIGHT = 64;
 
-  /** What all of a broker's connections have in common. */
-  record Shared(DispatchTable table, NetworkSettings settings, RequestMemory memory, Clock clock) {}
+  /**
+   * What all of a broker's connections have in common. Those that are not in have a memory apart.
+   */
+  record Shared(
+      Service service,
+      NetworkSettings settings,
+      RequestMemory memory,
+      RequestMemory loginMemory,
+      Census census,
+      Clock clock) {}
 
   private final SocketChannel channel;
   private final Peer peer;
-  private final DispatchTable table;
+  private final Shared shared;
+  private final Login login;
   private final FrameAssembler frames;
+  private final ResponseWriter responses;
   private final Watchdog watchdog;
+  private final Throttle throttle;
   private final Deque<Exchange> inFlight = new ArrayDeque<>(2);
+  private @Nullable Vestibule vestibule;
   private @Nullable Exchange next;
   private boolean isAdvancing;
   private boolean isClosed;
 
-  Connection(SocketChannel channel, String listener, Shared shared) {
+  private Connection(SocketChannel channel, Peer peer, Door door, Shared shared) {
     this.channel = channel;
-    peer = new Peer(listener, channel.localAddress(), channel.remoteAddress());
-    table = shared.table();
+    this.peer = peer;
+    this.shared = shared;
+    login = new Login(door);
     frames =
         new FrameAssembler(
             channel.alloc(),
-            shared.memory(),
-            shared.settings().maxRequestBytes(),
+            shared.loginMemory(),
+            door.maxLoginFrameBytes(),
             this,
             this::advanceAndFlush);
+    responses = new ResponseWriter(channel, door.tls() != null);
     watchdog = new Watchdog(shared, this);
+    throttle = new Throttle(shared, this);
+  }
+
+  /** Serves a channel that has just been accepted, or closes it if there are too many. */
+  static void open(SocketChannel channel, Door door, Shared shared) {
+    var peer = new Peer(door.listener(), channel.localAddress(), channel.remoteAddress());
+    if (!shared.census().admit(peer)) {
+      channel.close();
+      return;
+    }
+    channel.closeFuture().addListener(closed -> shared.census().release(peer));
+    var connection = new Connection(channel, peer, door, shared);
+    Tls tls = door.tls();
+    if (tls != null) {
+      channel.pipeline().addLast(tls.accept(channel.alloc(), door.threads()));
+    }
+    if (connection.login.isIn()) {
+      connection.allowFullRequests();
+    } else {
+      connection.vestibule = new Vestibule(connection, door, shared);
+      channel.pipeline().addLast(connection.vestibule);
+    }
+    channel.pipeline().addLast(connection);
+  }
+
+  private void allowFullRequests() {
+    frames.widen(shared.memory(), shared.settings().maxRequestBytes());
   }
 
   Peer peer() {
     return peer;
+  }
+
+  Login login() {
+    return login;
   }
 
   @Override
@@ -93,6 +145,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
   public void channelInactive(ChannelHandlerContext context) {
     isClosed = true;
     watchdog.stop();
+    throttle.stop();
+    login.abandon();
+    responses.close();
     frames.close();
     inFlight.forEach(Exchange::abandon);
     inFlight.clear();
@@ -109,7 +164,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
       return;
     }
     // A client that drops its connection is no news.
-    if (!(cause instanceof IOException)) {
+    if (!isClosed
+        && !(cause instanceof IOException)
+        && !(cause.getCause() instanceof SSLException)) {
       LOG.error("Closing the connection from {} after a fault in the broker", peer.remote(), cause);
     }
     close();
@@ -145,8 +202,15 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
   private void advance() {
     isAdvancing = true;
     try {
-      while (!isClosed && (answerFirst() || startNext())) {}
-      channel.config().setAutoRead(!isClosed && next == null && !frames.isWaitingForRoom());
+      while (!isClosed && responses.finish() && (answerFirst() || startNext())) {}
+      channel
+          .config()
+          .setAutoRead(
+              !isClosed
+                  && next == null
+                  && !frames.isWaitingForRoom()
+                  && !isHoldingOff()
+                  && !frames.hasInput());
     } catch (CompletionException e) {
       channel.pipeline().fireExceptionCaught(e.getCause());
     } catch (IOException e) {
@@ -164,11 +228,15 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     }
     Exchange first = inFlight.remove();
     Message response = first.response().join();
+    throttle.charge(first, response);
+    if (!first.isSilent()) {
+      long startNanos = throttle.startWatch();
+      responses.write(first.request(), response);
+      throttle.stopWatch(startNanos);
+    }
     String reason = first.reasonToHangUp();
     if (reason != null) {
       hangUp(reason);
-    } else if (!first.isSilent()) {
-      ResponseWriter.write(channel, first.request(), response);
     }
     return true;
   }
@@ -200,21 +268,53 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
           peer.remote());
     }
     inFlight.add(exchange);
+    long startNanos = throttle.startWatch();
     exchange.start();
+    throttle.stopWatch(startNanos);
     return true;
   }
 
+  private boolean isHoldingOff() {
+    return throttle.isPaused() || (!inFlight.isEmpty() && inFlight.getLast().isOfLogin());
+  }
+
   private @Nullable Exchange decodeNext() {
+    if (isHoldingOff()) {
+      return null;
+    }
+    if (vestibule != null && login.isIn()) {
+      channel.pipeline().remove(vestibule);
+      vestibule = null;
+      allowFullRequests();
+    }
     Frame frame = frames.poll();
     if (frame == null) {
       return null;
     }
     try {
-      return new Exchange(this, table.decode(frame.bytes()), frame);
+      long startNanos = throttle.startWatch();
+      var exchange = new Exchange(this, shared.service(), decode(frame.bytes()), frame);
+      throttle.stopWatch(startNanos);
+      return exchange;
     } catch (RuntimeException | OutOfMemoryError e) {
       frame.release();
       throw e;
     }
+  }
+
+  /** Nothing but the API's key is read of a request that its sender may not make. */
+  private Request decode(ByteBuf frame) {
+    DispatchTable table = shared.service().table();
+    if (login.expectsBareMessage()) {
+      return table.decodeBare(frame);
+    }
+    String objection =
+        login.objectionTo(
+            frame.isReadable(Short.BYTES) ? ApiKey.of(frame.getShort(frame.readerIndex())) : null);
+    if (objection != null) {
+      throw new MalformedException(objection);
+    }
+    return table.decode(frame);
   }
 
   /** The number of the request that holds reserved memory and has not started, or -1. */
@@ -226,6 +326,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
 
   private boolean mayStart(Exchange exchange) {
     return channel.isWritable()
+        && !throttle.isPaused()
         && (inFlight.isEmpty()
             || (exchange.isProduce()
                 && inFlight.getLast().isAppendedProduce()

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.FetchRequest;
 import dev.odradek.protocol.wire.Message;
+import dev.odradek.server.access.Rights;
 import dev.odradek.server.api.Caller;
 import dev.odradek.server.api.Peer;
 import dev.odradek.server.api.Request;
+import dev.odradek.server.security.Login;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
@@ -17,21 +19,43 @@ import org.jspecify.annotations.Nullable;
 final class Exchange implements Caller {
   private final Connection connection;
   private final Request request;
+  private final Service service;
+  private final String user;
+  private final Rights rights;
+  private final int sizeBytes;
   private final AtomicReference<@Nullable Frame> frame;
   private @Nullable CompletableFuture<? extends Message> response;
   private @Nullable Runnable answerNow;
   private boolean isHurried;
+  private volatile boolean areQuotasWaived;
   private volatile boolean isSilent;
   private volatile @Nullable String reasonToHangUp;
 
-  /** Takes the frame. Only a Produce has further use for it. */
-  Exchange(Connection connection, Request request, Frame frame) {
+  /** Takes the frame. A Produce has further use for it, and a login keeps it so that it counts. */
+  Exchange(Connection connection, Service service, Request request, Frame frame) {
     this.connection = connection;
+    this.service = service;
     this.request = request;
     this.frame = new AtomicReference<>(frame);
-    if (!isProduce()) {
+    sizeBytes = frame.bytes().writerIndex();
+    user = connection.login().user();
+    rights =
+        service.authorizer().rightsOf(user, connection.peer().remote().getAddress(), request.key());
+    if (!isProduce() && !isOfLogin()) {
       releaseFrame();
     }
+  }
+
+  int sizeBytes() {
+    return sizeBytes;
+  }
+
+  boolean isOfLogin() {
+    return request.key() == ApiKey.SASL_HANDSHAKE || request.key() == ApiKey.SASL_AUTHENTICATE;
+  }
+
+  boolean isFreeOfQuotas() {
+    return areQuotasWaived || !connection.login().isIn();
   }
 
   Request request() {
@@ -88,7 +112,7 @@ final class Exchange implements Caller {
 
   /** Frees all that the exchange holds or will come to hold, because its client has gone. */
   void abandon() {
-    if (response == null) {
+    if (response == null || isOfLogin()) {
       releaseFrame();
     } else {
       hurry();
@@ -124,6 +148,26 @@ final class Exchange implements Caller {
   @Override
   public Peer peer() {
     return connection.peer();
+  }
+
+  @Override
+  public Login login() {
+    return connection.login();
+  }
+
+  @Override
+  public Rights rights() {
+    return rights;
+  }
+
+  @Override
+  public int fetchAllowanceBytes() {
+    return service.quotas().fetchAllowanceBytes(user, clientId());
+  }
+
+  @Override
+  public void waiveQuotas() {
+    areQuotasWaived = true;
   }
 
   @Override

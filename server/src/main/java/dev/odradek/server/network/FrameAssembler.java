@@ -19,11 +19,12 @@ final class FrameAssembler implements RequestMemory.Claimant {
   private static final int NO_FRAME = -1;
 
   private final ByteBufAllocator allocator;
-  private final RequestMemory memory;
-  private final int maxFrameBytes;
+
   private final Executor loop;
   private final Runnable resume;
   private final Queue<ByteBuf> input = new ArrayDeque<>(2);
+  private RequestMemory memory;
+  private int maxFrameBytes;
   private int prefix;
   private int prefixBytes;
   private int frameBytes = NO_FRAME;
@@ -44,6 +45,12 @@ final class FrameAssembler implements RequestMemory.Claimant {
     this.maxFrameBytes = maxFrameBytes;
     this.loop = loop;
     this.resume = resume;
+  }
+
+  /** Call it between two frames. */
+  void widen(RequestMemory otherMemory, int otherMaxFrameBytes) {
+    memory = otherMemory;
+    maxFrameBytes = otherMaxFrameBytes;
   }
 
   /** Takes bytes that were read. */
@@ -76,7 +83,7 @@ final class FrameAssembler implements RequestMemory.Claimant {
     if (prefixBytes == Integer.BYTES) {
       if (prefix <= 0 || prefix > maxFrameBytes) {
         throw new MalformedException(
-            "it announces %d bytes, and socket.request.max.bytes is %d. Is the client using TLS or HTTP?"
+            "it announces %d bytes, above the %d of socket.request.max.bytes or, before a login, sasl.server.max.receive.size. Is the client using TLS or HTTP?"
                 .formatted(prefix, maxFrameBytes));
       }
       frameBytes = prefix;
@@ -127,6 +134,11 @@ final class FrameAssembler implements RequestMemory.Claimant {
             resume.run();
           }
         });
+  }
+
+  /** Whether bytes were read that have yet to be looked at. */
+  boolean hasInput() {
+    return !input.isEmpty();
   }
 
   long framesFinished() {

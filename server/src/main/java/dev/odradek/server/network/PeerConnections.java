@@ -2,8 +2,13 @@ package dev.odradek.server.network;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.odradek.platform.Clock;
+import dev.odradek.platform.Seldom;
 import dev.odradek.platform.Threads;
 import dev.odradek.protocol.peer.Peers;
+import dev.odradek.protocol.peer.Peers.Link;
+import dev.odradek.server.security.Passport;
+import dev.odradek.server.security.tls.Tls;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.ChannelInitializer;
@@ -19,23 +24,33 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A broker's connections to the others. They have event loops of their own, from the first use on.
  */
 public final class PeerConnections implements Peers, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(PeerConnections.class);
   private static final int CONNECT_TIMEOUT_MS = 5000;
 
   private final int threads;
+  private final Supplier<Passport> passport;
+  private final Clock clock;
+  private final Seldom complaints;
 
-  /** A name server that is slow must not hold up the connections that are open. */
+  /** A name server or a login that is slow must not hold up the connections that are open. */
   private final ExecutorService lookups = Threads.elastic("lookup");
 
   private @Nullable EventLoopGroup loops;
 
-  public PeerConnections(int threads) {
+  public PeerConnections(int threads, Supplier<Passport> passport, Clock clock) {
     this.threads = threads;
+    this.passport = passport;
+    this.clock = clock;
+    complaints = new Seldom(clock);
   }
 
   @Override
@@ -46,7 +61,19 @@ public final class PeerConnections implements Peers, AutoCloseable {
               threads, new DefaultThreadFactory("odradek-peers", true), NioIoHandler.newFactory());
     }
     EventLoop loop = loops.next();
-    var link = new PeerLink(loop);
+    Tls tls = passport.get().tls();
+    var link = new PeerLink(loop, passport.get(), lookups, clock);
+    link.whenEnded()
+        .thenRun(
+            () -> {
+              if (link.refusal() != null && complaints.isDue()) {
+                LOG.error(
+                    "Cannot get in at the broker on {}:{}, as {}. Check the settings of the listener between brokers.",
+                    host,
+                    port,
+                    link.refusal());
+              }
+            });
     Bootstrap bootstrap =
         new Bootstrap()
             .disableResolver()
@@ -62,6 +89,9 @@ public final class PeerConnections implements Peers, AutoCloseable {
                 new ChannelInitializer<SocketChannel>() {
                   @Override
                   protected void initChannel(SocketChannel channel) {
+                    if (tls != null) {
+                      channel.pipeline().addLast(tls.connect(channel.alloc(), host, port));
+                    }
                     channel
                         .pipeline()
                         .addLast(

@@ -2,11 +2,14 @@ package dev.odradek.server.network;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.odradek.platform.Clock;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.peer.Peers;
 import dev.odradek.protocol.wire.Message;
 import dev.odradek.protocol.wire.WireReader;
 import dev.odradek.protocol.wire.WireWriter;
+import dev.odradek.server.security.Passport;
+import dev.odradek.server.security.sasl.LoginRefused;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -14,13 +17,18 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ConnectTimeoutException;
 import io.netty.channel.EventLoop;
 import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.codec.DecoderException;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,14 +46,24 @@ final class PeerLink extends SimpleChannelInboundHandler<ByteBuf> implements Pee
   }
 
   private final EventLoop loop;
+  private final PeerLogin login;
+  private final Clock clock;
+  private final Queue<Call<?>> unsent = new ArrayDeque<>();
   private final Queue<Call<?>> unanswered = new ArrayDeque<>();
   private final CompletableFuture<Peers.Ending> ended = new CompletableFuture<>();
   private @Nullable Channel channel;
-  private boolean isConnected;
+  private boolean isReady;
+  private long loginDueMs = Long.MAX_VALUE;
   private Throwable failure = new IOException("the connection was closed");
 
-  PeerLink(EventLoop loop) {
+  PeerLink(EventLoop loop, Passport passport, Executor workers, Clock clock) {
     this.loop = loop;
+    this.clock = clock;
+    login =
+        new PeerLogin(
+            passport,
+            (key, request) -> submit(key, request, answer -> answer, this::send),
+            workers);
   }
 
   void await(ChannelFuture connecting) {
@@ -59,36 +77,75 @@ final class PeerLink extends SimpleChannelInboundHandler<ByteBuf> implements Pee
   private void onConnect(ChannelFuture connecting) {
     if (ended.isDone()) {
       connecting.channel().close();
-    } else if (connecting.isSuccess()) {
-      isConnected = true;
-      List.copyOf(unanswered).forEach(this::send);
-    } else {
+    } else if (!connecting.isSuccess()) {
       failure = connecting.cause();
       end(
           failure instanceof ConnectException && !(failure instanceof ConnectTimeoutException)
               ? Peers.Ending.REFUSED
               : Peers.Ending.OTHERWISE);
+    } else if (login.passport().mechanism().isEmpty()) {
+      becomeReady();
+    } else {
+      logIn();
+    }
+  }
+
+  private void logIn() {
+    isReady = false;
+    login
+        .run()
+        .whenCompleteAsync(
+            (lifetimeMs, refusal) -> {
+              if (refusal != null) {
+                fail(refusal);
+              } else {
+                loginDueMs =
+                    lifetimeMs == 0 ? Long.MAX_VALUE : clock.monotonicMs() + lifetimeMs / 2;
+                becomeReady();
+              }
+            },
+            loop);
+  }
+
+  private void becomeReady() {
+    isReady = true;
+    while (!unsent.isEmpty()) {
+      send(unsent.remove());
     }
   }
 
   @Override
   public <R> CompletableFuture<R> call(ApiKey key, Message request, Function<Message, R> reader) {
+    return submit(key, request, reader, this::sendOnceIn);
+  }
+
+  private <R> CompletableFuture<R> submit(
+      ApiKey key, Message request, Function<Message, R> reader, Consumer<Call<?>> sender) {
     var call = new Call<>(key, request, reader, new CompletableFuture<>());
     loop.execute(
         () -> {
           if (ended.isDone()) {
             call.result().completeExceptionally(failure);
-            return;
-          }
-          unanswered.add(call);
-          if (isConnected) {
-            send(call);
+          } else {
+            sender.accept(call);
           }
         });
     return call.result();
   }
 
+  private void sendOnceIn(Call<?> call) {
+    if (isReady && clock.monotonicMs() >= loginDueMs) {
+      logIn();
+    }
+    if (isReady) {
+      send(call);
+    } else {
+      unsent.add(call);
+    }
+  }
+
   private void send(Call<?> call) {
+    unanswered.add(call);
     Channel open = requireNonNull(channel);
     ApiKey key = call.key();
     ByteBuf frame = open.alloc().directBuffer();
@@ -116,8 +173,14 @@ final class PeerLink extends SimpleChannelInboundHandler<ByteBuf> implements Pee
 
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-    failure = cause;
-    end(Peers.Ending.OTHERWISE); // At once, so that no later response is taken for this one.
+    fail(cause); // At once, so that no later response is taken for this one.
+  }
+
+  private void fail(Throwable cause) {
+    if (!ended.isDone()) {
+      failure = cause;
+    }
+    end(Peers.Ending.OTHERWISE);
   }
 
   @Override
@@ -129,9 +192,22 @@ final class PeerLink extends SimpleChannelInboundHandler<ByteBuf> implements Pee
     if (ended.complete(ending) && channel != null) {
       channel.close();
     }
-    while (!unanswered.isEmpty()) {
-      unanswered.remove().result().completeExceptionally(failure);
+    for (Queue<Call<?>> calls : List.of(unanswered, unsent)) {
+      while (!calls.isEmpty()) {
+        calls.remove().result().completeExceptionally(failure);
+      }
     }
+  }
+
+  /** Call it on the loop, once the link has ended. Null unless it was kept out. */
+  @Nullable String refusal() {
+    Throwable cause =
+        failure instanceof CompletionException || failure instanceof DecoderException
+            ? failure.getCause()
+            : failure;
+    return cause instanceof LoginRefused || cause instanceof SSLHandshakeException
+        ? cause.getMessage()
+        : null;
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.odradek.server.network;
 
 import dev.odradek.protocol.wire.BufferedRecords;
 import dev.odradek.protocol.wire.Message;
+import dev.odradek.protocol.wire.Records;
 import dev.odradek.protocol.wire.StreamedRecords;
 import dev.odradek.protocol.wire.WireWriter;
 import dev.odradek.protocol.wire.WireWriter.Splice;
@@ -9,17 +10,35 @@ import dev.odradek.server.api.Request;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Queue;
 
-/** Puts a response on a channel, with its records going from their files by {@code sendfile}. */
+/**
+ * Puts a connection's responses on its channel. Records go from their files by {@code sendfile} or,
+ * under TLS, are copied a piece at a time, as fast as the client takes them.
+ */
 final class ResponseWriter {
   /** Up to this, reading the records in costs less than the system calls to send them apart. */
   private static final int MAX_COPIED_BYTES = 64 * 1024;
 
-  private ResponseWriter() {}
+  private static final int PIECE_BYTES = 128 * 1024;
 
-  /** Takes the response's records. It does not flush. */
-  static void write(Channel channel, Request request, Message response) throws IOException {
+  private final Channel channel;
+  private final boolean hasTls;
+
+  /** What is still to be copied of one response. */
+  private final Queue<Records> parts = new ArrayDeque<>(0);
+
+  private int copiedOfFirstBytes;
+
+  ResponseWriter(Channel channel, boolean hasTls) {
+    this.channel = channel;
+    this.hasTls = hasTls;
+  }
+
+  /** Takes the response's records. It does not flush. Call it only once {@link #finish} says so. */
+  void write(Request request, Message response) throws IOException {
     ByteBuf fields = channel.alloc().directBuffer();
     boolean areRecordsHandedOn = false;
     try {
@@ -32,12 +51,12 @@ final class ResponseWriter {
       int sizeBytes = Math.toIntExact(fields.readableBytes() + recordBytes);
       fields.setInt(0, sizeBytes - Integer.BYTES);
       if (recordBytes == 0) {
-        send(channel, fields.retain());
+        send(fields.retain());
       } else if (recordBytes <= MAX_COPIED_BYTES) {
-        sendCopy(channel, out, sizeBytes);
+        sendCopy(out, sizeBytes);
       } else {
         areRecordsHandedOn = true;
-        sendSpliced(channel, fields, out.splices());
+        sendSpliced(fields, out.splices());
       }
     } finally {
       fields.release();
@@ -47,29 +66,70 @@ final class ResponseWriter {
     }
   }
 
-  private static void sendCopy(Channel channel, WireWriter out, int sizeBytes) throws IOException {
+  private void sendCopy(WireWriter out, int sizeBytes) throws IOException {
     ByteBuf whole = channel.alloc().directBuffer(sizeBytes);
     try {
       out.copyTo(whole);
-      send(channel, whole.retain());
+      send(whole.retain());
     } finally {
       whole.release();
     }
   }
 
-  private static void sendSpliced(Channel channel, ByteBuf fields, List<Splice> splices) {
+  private void sendSpliced(ByteBuf fields, List<Splice> splices) {
     for (Splice splice : splices) {
-      send(channel, fields.readRetainedSlice(splice.index() - fields.readerIndex()));
-      send(
-          channel,
-          splice.records() instanceof StreamedRecords file
-              ? new RecordsRegion(file)
-              : ((BufferedRecords) splice.records()).buffer());
+      sendPart(
+          new BufferedRecords(fields.readRetainedSlice(splice.index() - fields.readerIndex())));
+      sendPart(splice.records());
     }
-    send(channel, fields.retain());
+    sendPart(new BufferedRecords(fields.retain()));
   }
 
-  private static void send(Channel channel, Object part) {
+  private void sendPart(Records part) {
+    if (hasTls) {
+      parts.add(part);
+    } else {
+      send(
+          part instanceof StreamedRecords file
+              ? new RecordsRegion(file)
+              : ((BufferedRecords) part).buffer());
+    }
+  }
+
+  /** Goes on with the last response, and returns whether all of it is on the channel. */
+  boolean finish() throws IOException {
+    while (!parts.isEmpty() && channel.isWritable()) {
+      ByteBuf piece = channel.alloc().directBuffer(PIECE_BYTES, PIECE_BYTES);
+      try {
+        fill(piece);
+        send(piece.retain());
+      } finally {
+        piece.release();
+      }
+      channel.flush();
+    }
+    return parts.isEmpty();
+  }
+
+  private void fill(ByteBuf piece) throws IOException {
+    while (piece.isWritable() && !parts.isEmpty()) {
+      Records part = parts.element();
+      int countBytes = Math.min(piece.writableBytes(), part.sizeBytes() - copiedOfFirstBytes);
+      part.copyTo(piece, copiedOfFirstBytes, countBytes);
+      copiedOfFirstBytes += countBytes;
+      if (copiedOfFirstBytes == part.sizeBytes()) {
+        parts.remove().release();
+        copiedOfFirstBytes = 0;
+      }
+    }
+  }
+
+  private void send(Object part) {
     channel.write(part, channel.voidPromise());
+  }
+
+  void close() {
+    parts.forEach(Records::release);
+    parts.clear();
   }
 }

@@ -6,7 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.StartupException;
-import dev.odradek.server.api.DispatchTable;
+import dev.odradek.server.security.Doors;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -32,13 +32,17 @@ import org.slf4j.LoggerFactory;
 public final class SocketServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SocketServer.class);
 
+  private static final int LOGIN_MEMORY_BYTES = 16 << 20;
+
   private final NetworkSettings settings;
+  private final Doors doors;
   private final EventLoopGroup loops;
   private final List<Channel> sockets = new ArrayList<>();
   private volatile Connection.@Nullable Shared shared;
 
-  public SocketServer(NetworkSettings settings) {
+  public SocketServer(NetworkSettings settings, Doors doors) {
     this.settings = settings;
+    this.doors = doors;
     loops =
         new MultiThreadIoEventLoopGroup(
             settings.threads(),
@@ -95,9 +99,7 @@ public final class SocketServer implements AutoCloseable {
                 new ChannelInitializer<SocketChannel>() {
                   @Override
                   protected void initChannel(SocketChannel channel) {
-                    channel
-                        .pipeline()
-                        .addLast(new Connection(channel, listener, requireNonNull(shared)));
+                    Connection.open(channel, doors.of(listener), requireNonNull(shared));
                   }
                 });
     if (settings.sendBufferBytes() > 0) {
@@ -115,9 +117,15 @@ public final class SocketServer implements AutoCloseable {
     return ((InetSocketAddress) bound.channel().localAddress()).getPort();
   }
 
-  public void serve(DispatchTable table, Clock clock) {
+  public void serve(Service service, Census census, Clock clock) {
     shared =
-        new Connection.Shared(table, settings, new RequestMemory(settings.maxQueuedBytes()), clock);
+        new Connection.Shared(
+            service,
+            settings,
+            new RequestMemory(settings.maxQueuedBytes()),
+            new RequestMemory(LOGIN_MEMORY_BYTES),
+            census,
+            clock);
     sockets.forEach(socket -> socket.config().setAutoRead(true));
   }
 

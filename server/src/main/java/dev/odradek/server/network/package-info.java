@@ -4,8 +4,9 @@
  * <p>Thread: all that belongs to a connection is touched only by its event loop, unless a class
  * says otherwise.
  *
- * <p>May import: platform, protocol.wire, protocol.message, metadata.cluster, server.api,
- * server.logging, protocol.peer.
+ * <p>May import: metadata.access, metadata.cluster, platform, protocol, protocol.message,
+ * protocol.peer, protocol.wire, server.access, server.api, server.logging, server.security,
+ * server.security.sasl, server.security.tls, server.settings.
  */
 @NullMarked
 package dev.odradek.server.network;

@@ -37,11 +37,13 @@ public enum BrokerSetting {
   ADVERTISED_HOST_NAME(
       TEXT, null, "The host that clients are told, if advertised.listeners is not set."),
   INTER_BROKER_LISTENER_NAME(
-      TEXT, null, "The listener through which other brokers are reached. By default, the first."),
+      TEXT,
+      null,
+      "The listener through which other brokers are reached. By default, the first in plain text, or else the first."),
   LISTENER_SECURITY_PROTOCOL_MAP(
       LIST,
-      "PLAINTEXT:PLAINTEXT",
-      "The protocol of each listener, as NAME:PLAINTEXT. No other protocol is served."),
+      "PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT,SASL_SSL:SASL_SSL",
+      "The protocol of each listener, as NAME:PROTOCOL."),
   CONTROLLER_LISTENER_NAMES(
       LIST, null, "Listeners that are left closed, as the controller needs none."),
   ZOOKEEPER_CONNECT(

@@ -2,14 +2,20 @@ package dev.odradek.server.settings;
 
 import static dev.odradek.platform.UserText.quote;
 import static dev.odradek.server.settings.BrokerSetting.BROKER_ID;
+import static dev.odradek.server.settings.BrokerSetting.CONTROLLER_LISTENER_NAMES;
 import static dev.odradek.server.settings.BrokerSetting.GROUP_CONSUMER_ASSIGNORS;
 import static dev.odradek.server.settings.BrokerSetting.GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS;
 import static dev.odradek.server.settings.BrokerSetting.GROUP_CONSUMER_SESSION_TIMEOUT_MS;
 import static dev.odradek.server.settings.BrokerSetting.GROUP_MAX_SESSION_TIMEOUT_MS;
 import static dev.odradek.server.settings.BrokerSetting.GROUP_MIN_SESSION_TIMEOUT_MS;
+import static dev.odradek.server.settings.BrokerSetting.INTER_BROKER_LISTENER_NAME;
 import static dev.odradek.server.settings.BrokerSetting.LOG_DIR;
 import static dev.odradek.server.settings.BrokerSetting.LOG_DIRS;
 import static dev.odradek.server.settings.BrokerSetting.NODE_ID;
+import static dev.odradek.server.settings.SecuritySetting.AUTHORIZER_CLASS_NAME;
+import static dev.odradek.server.settings.SecuritySetting.SECURITY_INTER_BROKER_PROTOCOL;
+import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SET_ACL;
+import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_CLIENT_ENABLE;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toUnmodifiableSet;
@@ -31,6 +37,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,15 +46,19 @@ public final class BrokerSettings {
   /** Every setting that is checked and shown, by name. One with no meaning has no effect. */
   public static final Map<String, Setting> DECLARED = declare();
 
-  /** The names of those that can be changed while the broker runs. */
+  /** The names of those that can be changed while the broker runs, without a listener's prefix. */
   public static final Set<String> DYNAMIC =
-      Stream.concat(
+      Stream.of(
               Stream.of(BrokerSetting.values())
                   .filter(BrokerSetting::isDynamic)
                   .map(BrokerSetting::key),
+              Stream.of(SecuritySetting.values())
+                  .filter(each -> each.isDynamic(each.key()))
+                  .map(SecuritySetting::key),
               Stream.of(TopicSetting.values())
                   .flatMap(each -> each.brokerForms().stream().limit(1))
                   .map(form -> form.setting().name()))
+          .flatMap(names -> names)
           .collect(toUnmodifiableSet());
 
   private final Map<String, String> given;
@@ -56,8 +67,9 @@ public final class BrokerSettings {
   private final List<Listener> listeners;
 
   /** Throws {@link StartupException} for a bad value, or one that asks for what cannot be done. */
-  public BrokerSettings(Map<String, String> given) {
-    this.given = Map.copyOf(given);
+  public BrokerSettings(Map<String, String> asWritten) {
+    given = new HashMap<>();
+    asWritten.forEach((name, text) -> given.put(SettingsFile.key(name), text));
     Unsupported.refuse(given);
     values = BrokerValues.fixed(new HashMap<>());
     try {
@@ -76,13 +88,41 @@ public final class BrokerSettings {
       throw new StartupException(
           "replica.fetch.wait.max.ms is above replica.lag.time.max.ms, so idle followers would seem to lag. Lower the one or raise the other.");
     }
+    checkSecurity();
+    checkGroups();
+  }
+
+  private void checkSecurity() {
     if (listeners.stream()
         .noneMatch(each -> each.bound().listener().equals(interBrokerListener()))) {
       throw new StartupException(
-          "inter.broker.listener.name is %s, but listeners has no such listener. Name one that it has."
-              .formatted(quote(interBrokerListener())));
+          "%s is %s, but listeners has no such listener. Name one that it has."
+              .formatted(
+                  isSet(INTER_BROKER_LISTENER_NAME)
+                      ? INTER_BROKER_LISTENER_NAME.key()
+                      : SECURITY_INTER_BROKER_PROTOCOL.key(),
+                  quote(interBrokerListener())));
     }
-    checkGroups();
+    String protocol = security().find(SECURITY_INTER_BROKER_PROTOCOL);
+    if (protocol != null
+        && listeners.stream()
+            .anyMatch(
+                each ->
+                    each.bound().listener().equals(interBrokerListener())
+                        && !each.protocol().name().equals(protocol))) {
+      throw new StartupException(
+          "security.inter.broker.protocol is %s, but the listener %s speaks another. Remove the setting."
+              .formatted(protocol, interBrokerListener()));
+    }
+    if (listeners.stream().anyMatch(each -> each.protocol() != SecurityProtocol.PLAINTEXT)
+        || security().find(AUTHORIZER_CLASS_NAME) != null
+        || security().flag(ZOOKEEPER_SSL_CLIENT_ENABLE)
+        || security().flag(ZOOKEEPER_SET_ACL)) {
+      Set<String> names = new TreeSet<>(Listener.protocolsIn(this).keySet());
+      listeners.forEach(each -> names.add(each.bound().listener()));
+      list(CONTROLLER_LISTENER_NAMES).forEach(name -> names.add(name.toUpperCase(Locale.ROOT)));
+      Unsupported.refuseIdleGuards(given, names);
+    }
   }
 
   private void checkGroups() {
@@ -117,19 +157,35 @@ public final class BrokerSettings {
    * Throws {@link InvalidSettingException} unless the setting can be changed while the broker runs.
    */
   public static Setting dynamic(String name) {
-    if (!DYNAMIC.contains(name)) {
+    if (!isDynamic(name)) {
       throw new InvalidSettingException(
-          DECLARED.containsKey(name)
+          declared(name) != null
               ? "Cannot update " + name + " dynamically. Set it in the broker's file, and restart."
               : "Cannot update %s dynamically: it is unknown, or has no effect here. The nearest that can be is %s."
                   .formatted(quote(name), Spelling.nearest(name, DYNAMIC)));
     }
-    return requireNonNull(DECLARED.get(name));
+    return requireNonNull(declared(name));
+  }
+
+  public static boolean isDynamic(String name) {
+    return DYNAMIC.contains(name)
+        || (name.startsWith(SecuritySetting.LISTENER_PREFIX)
+            && SecuritySetting.setBy(name).filter(each -> each.isDynamic(name)).isPresent());
+  }
+
+  /** It also knows the forms with a listener's prefix. */
+  public static @Nullable Setting declared(String name) {
+    return name.startsWith(SecuritySetting.LISTENER_PREFIX)
+        ? SecuritySetting.setBy(name).map(each -> each.setting().renamed(name)).orElse(null)
+        : DECLARED.get(name);
   }
 
   private static Map<String, Setting> declare() {
     Map<String, Setting> all = new LinkedHashMap<>();
     for (BrokerSetting each : BrokerSetting.values()) {
+      all.put(each.key(), each.setting());
+    }
+    for (SecuritySetting each : SecuritySetting.values()) {
       all.put(each.key(), each.setting());
     }
     for (TopicSetting each : TopicSetting.values()) {
@@ -139,7 +195,7 @@ public final class BrokerSettings {
   }
 
   private void take(String key, String text) {
-    Setting setting = DECLARED.get(key);
+    Setting setting = declared(key);
     // "broker.rack=" is how a template says that there is none.
     if (setting != null && !(text.isBlank() && setting.defaultText() == null)) {
       values.fixed().put(key, setting.normalize(text));
@@ -175,10 +231,20 @@ public final class BrokerSettings {
   }
 
   public String interBrokerListener() {
-    return requireNonNullElse(
-            text(BrokerSetting.INTER_BROKER_LISTENER_NAME.setting()),
-            listeners.get(0).bound().listener())
-        .toUpperCase(Locale.ROOT);
+    String named = text(INTER_BROKER_LISTENER_NAME.setting());
+    if (named != null) {
+      return named.toUpperCase(Locale.ROOT);
+    }
+    String protocol = security().find(SECURITY_INTER_BROKER_PROTOCOL);
+    return listeners.stream()
+        .filter(each -> each.protocol().name().equals(requireNonNullElse(protocol, "PLAINTEXT")))
+        .map(each -> each.bound().listener())
+        .findFirst()
+        .orElse(requireNonNullElse(protocol, listeners.get(0).bound().listener()));
+  }
+
+  public SecurityValues security() {
+    return new SecurityValues(values, List.of(""));
   }
 
   public int nodeId() {

@@ -12,17 +12,16 @@ import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.metadata.settings.InvalidSettingException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Where to listen for clients, and where to tell them to connect if that is elsewhere. */
-public record Listener(Endpoint bound, @Nullable Endpoint advertised) {
+public record Listener(Endpoint bound, @Nullable Endpoint advertised, SecurityProtocol protocol) {
   private static final String PLAINTEXT = "PLAINTEXT";
-  private static final Set<String> SECURED = Set.of("SSL", "SASL_PLAINTEXT", "SASL_SSL");
 
   /**
    * What port, host.name and advertised.host.name come to, as Kafka's files had them before
@@ -68,9 +67,12 @@ public record Listener(Endpoint bound, @Nullable Endpoint advertised) {
                 .formatted(each));
       }
     }
-    bound.keySet().forEach(name -> checkProtocol(name, settings));
+
     return bound.values().stream()
-        .map(each -> new Listener(each, advertised.get(each.listener())))
+        .map(
+            each ->
+                new Listener(
+                    each, advertised.get(each.listener()), protocolOf(each.listener(), settings)))
         .toList();
   }
 
@@ -96,8 +98,9 @@ public record Listener(Endpoint bound, @Nullable Endpoint advertised) {
     return byName;
   }
 
-  private static void checkProtocol(String name, BrokerSettings settings) {
-    String protocol = name;
+  /** What listener.security.protocol.map says, by listener. */
+  static Map<String, String> protocolsIn(BrokerSettings settings) {
+    Map<String, String> protocols = new HashMap<>();
     for (String entry : settings.list(LISTENER_SECURITY_PROTOCOL_MAP)) {
       String[] parts = entry.toUpperCase(Locale.ROOT).split("\\s*:\\s*", -1);
       if (parts.length != 2) {
@@ -105,17 +108,18 @@ public record Listener(Endpoint bound, @Nullable Endpoint advertised) {
             "Invalid value %s in listener.security.protocol.map: it must be NAME:PROTOCOL."
                 .formatted(quote(entry)));
       }
-      protocol = parts[0].equals(name) ? parts[1] : protocol;
+      protocols.put(parts[0], parts[1]);
     }
-    if (SECURED.contains(protocol)) {
+    return protocols;
+  }
+
+  private static SecurityProtocol protocolOf(String name, BrokerSettings settings) {
+    try {
+      return SecurityProtocol.valueOf(protocolsIn(settings).getOrDefault(name, name));
+    } catch (IllegalArgumentException e) {
       throw new InvalidSettingException(
-          "The listener %s asks for %s, but Odradek has no TLS or SASL. Remove it, or make it PLAINTEXT on a network that you trust."
-              .formatted(name, protocol));
-    }
-    if (!protocol.equals(PLAINTEXT)) {
-      throw new InvalidSettingException(
-          "The listener %s has no known protocol. Put %s:PLAINTEXT in listener.security.protocol.map."
-              .formatted(name, name));
+          "The listener %1$s has no known protocol. Put %1$s:PLAINTEXT, or SSL, SASL_PLAINTEXT or SASL_SSL, in listener.security.protocol.map."
+              .formatted(name));
     }
   }
 
@@ -133,7 +137,7 @@ public record Listener(Endpoint bound, @Nullable Endpoint advertised) {
         told.port() == 0 ? boundPort : told.port());
   }
 
-  private static String hostName() {
+  public static String hostName() {
     try {
       return InetAddress.getLocalHost().getHostName();
     } catch (UnknownHostException e) {

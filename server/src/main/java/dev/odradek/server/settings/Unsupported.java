@@ -1,25 +1,102 @@
 package dev.odradek.server.settings;
 
+import static dev.odradek.platform.UserText.quote;
+
+import dev.odradek.metadata.settings.Spelling;
 import dev.odradek.platform.StartupException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.stream.Stream;
 
-/** Settings that it would be dangerous to ignore: their author counts on a cluster, or on ACLs. */
+/**
+ * Settings that it would be dangerous to ignore: their author counts on a cluster, or on a guard.
+ */
 final class Unsupported {
+  private static final String COMMON = "org.apache.kafka.common.security.";
+  private static final String OAUTH = COMMON + "oauthbearer.";
+
+  /**
+   * The settings that plug code in, each with those of Kafka's own classes whose work is done here.
+   */
+  private static final Map<String, Set<String>> PLUG_INS =
+      Map.ofEntries(
+          Map.entry(
+              "sasl.server.callback.handler.class",
+              Set.of(
+                  COMMON + "plain.internals.PlainServerCallbackHandler",
+                  COMMON + "scram.internals.ScramServerCallbackHandler",
+                  OAUTH + "OAuthBearerValidatorCallbackHandler",
+                  OAUTH + "secured.OAuthBearerValidatorCallbackHandler")),
+          Map.entry(
+              "sasl.login.callback.handler.class",
+              Set.of(
+                  OAUTH + "OAuthBearerLoginCallbackHandler",
+                  OAUTH + "secured.OAuthBearerLoginCallbackHandler")),
+          Map.entry(
+              "sasl.oauthbearer.jwt.validator.class",
+              Set.of(OAUTH + "DefaultJwtValidator", OAUTH + "BrokerJwtValidator")),
+          Map.entry(
+              "sasl.oauthbearer.jwt.retriever.class",
+              Set.of(
+                  OAUTH + "DefaultJwtRetriever",
+                  OAUTH + "ClientCredentialsJwtRetriever",
+                  OAUTH + "FileJwtRetriever")),
+          Map.entry(
+              "principal.builder.class",
+              Set.of(COMMON + "authenticator.DefaultKafkaPrincipalBuilder")),
+          Map.entry("ssl.engine.factory.class", Set.of(COMMON + "ssl.DefaultSslEngineFactory")),
+          Map.entry("ssl.provider", Set.of("SunJSSE")),
+          Map.entry(
+              "zookeeper.clientcnxnsocket",
+              Set.of(
+                  "org.apache.zookeeper.ClientCnxnSocketNetty",
+                  "org.apache.zookeeper.ClientCnxnSocketNIO")),
+          Map.entry("sasl.client.callback.handler.class", Set.of()),
+          Map.entry("sasl.login.class", Set.of()),
+          Map.entry("security.providers", Set.of()),
+          Map.entry("client.quota.callback.class", Set.of()));
+
+  /** On a secured broker, any other setting of these families is a guard that would be missing. */
+  private static final List<String> GUARDS =
+      List.of(
+          "ssl.",
+          "sasl.",
+          "security.",
+          "super.",
+          "authorizer.",
+          "allow.everyone.",
+          "zookeeper.ssl.",
+          "zookeeper.set.",
+          "config.providers",
+          "create.topic.policy.",
+          "alter.config.policy.",
+          "gssapi.");
+
+  /** Those of the families that guard nothing. */
+  private static final List<String> HARMLESS =
+      List.of(
+          "ssl.protocol",
+          "ssl.allow.",
+          "sasl.login.",
+          "sasl.kerberos.",
+          "sasl.mechanism.controller.",
+          "sasl.oauthbearer.jwks.endpoint.retry.",
+          "sasl.oauthbearer.scope.claim.",
+          "sasl.oauthbearer.allow.unverified.");
+
   private Unsupported() {}
 
   static void refuse(Map<String, String> given) {
-    for (String key : List.of("zookeeper.set.acl", "zookeeper.ssl.client.enable")) {
-      if (Boolean.parseBoolean(given.getOrDefault(key, "").strip())) {
+    given.forEach(Unsupported::refusePlugIn);
+    for (String key : List.of("delegation.token.secret.key", "delegation.token.master.key")) {
+      if (!given.getOrDefault(key, "").isBlank()) {
         throw new StartupException(
             key
-                + " is true, but Odradek reaches ZooKeeper without TLS or ACLs. Remove the setting if only brokers and operators can reach ZooKeeper.");
+                + " asks for delegation tokens, which Odradek does not offer. Remove it, and give each client a SCRAM user.");
       }
-    }
-    if (!given.getOrDefault("authorizer.class.name", "").isBlank()) {
-      throw new StartupException(
-          "authorizer.class.name is set, but Odradek has no ACLs and would let every client do everything. Remove the setting if that is acceptable.");
     }
     if (given.getOrDefault("process.roles", "").strip().equalsIgnoreCase("controller")) {
       throw new StartupException(
@@ -33,5 +110,49 @@ final class Unsupported {
                 + " names several nodes, but Odradek's clusters form through ZooKeeper. Set zookeeper.connect instead, or remove the setting to run alone.");
       }
     }
+  }
+
+  private static String withoutPrefix(String key) {
+    Matcher prefixed = SecuritySetting.PREFIXED.matcher(key);
+    return prefixed.matches() ? prefixed.group(3) : key;
+  }
+
+  static boolean isPlugIn(String key) {
+    return PLUG_INS.containsKey(withoutPrefix(key));
+  }
+
+  private static void refusePlugIn(String key, String value) {
+    Set<String> served = PLUG_INS.get(withoutPrefix(key));
+    if (served != null && !value.isBlank() && !served.contains(value.strip())) {
+      throw new StartupException(
+          "%s is %s, but Odradek loads no plug-ins, and would not do what that one does. Remove the setting if docs/security.md has what you need."
+              .formatted(key, quote(value.strip())));
+    }
+  }
+
+  /** For a broker with TLS, SASL or ACLs. The listeners are all that the settings name anywhere. */
+  static void refuseIdleGuards(Map<String, String> given, Set<String> listeners) {
+    given.forEach(
+        (key, value) -> {
+          String name = withoutPrefix(key);
+          if (value.isBlank()
+              || GUARDS.stream().noneMatch(name::startsWith)
+              || HARMLESS.stream().anyMatch(name::startsWith)) {
+            return;
+          }
+          if (SecuritySetting.setBy(key).isEmpty() && !isPlugIn(key)) {
+            throw new StartupException(
+                "The setting %s cannot be honoured, and it is not safe to ignore. Remove it, or mend its name: the nearest is %s."
+                    .formatted(
+                        quote(key), Spelling.nearest(name, BrokerSettings.DECLARED.keySet())));
+          }
+          Matcher prefixed = SecuritySetting.PREFIXED.matcher(key);
+          if (prefixed.matches()
+              && !listeners.contains(prefixed.group(1).toUpperCase(Locale.ROOT))) {
+            throw new StartupException(
+                "The setting %s is for a listener that does not exist. Use one of %s."
+                    .formatted(quote(key), String.join(", ", listeners)));
+          }
+        });
   }
 }

@@ -3,8 +3,14 @@ package dev.odradek.server.settings;
 import static dev.odradek.platform.UserText.quote;
 import static dev.odradek.server.settings.BrokerSetting.DEFAULT_REPLICATION_FACTOR;
 import static dev.odradek.server.settings.BrokerSetting.OFFSETS_TOPIC_REPLICATION_FACTOR;
+import static dev.odradek.server.settings.SecuritySetting.ALLOW_EVERYONE_IF_NO_ACL_FOUND;
+import static dev.odradek.server.settings.SecuritySetting.AUTHORIZER_CLASS_NAME;
+import static dev.odradek.server.settings.SecuritySetting.SSL_CLIENT_AUTH;
+import static dev.odradek.server.settings.SecuritySetting.SUPER_USERS;
+import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_CLIENT_ENABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.odradek.metadata.settings.Setting;
 import dev.odradek.metadata.settings.Spelling;
@@ -14,6 +20,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -37,6 +44,16 @@ final class Warnings {
                   .formatted(quote(key), nearest(key, known)));
     }
 
+    keys.stream()
+        .sorted()
+        .forEach(
+            key ->
+                whyUnused(key, settings)
+                    .ifPresent(
+                        reason ->
+                            warnings.add(
+                                "The setting %s has no effect, as %s."
+                                    .formatted(quote(key), reason))));
     for (BrokerSetting factor :
         List.of(
             DEFAULT_REPLICATION_FACTOR,
@@ -58,9 +75,38 @@ final class Warnings {
     return warnings;
   }
 
+  private static Optional<String> whyUnused(String key, BrokerSettings settings) {
+    Set<SecurityProtocol> protocols =
+        settings.listeners().stream().map(Listener::protocol).collect(toSet());
+    if (!hasEffect(key)) {
+      return Optional.empty();
+    }
+    if (key.startsWith("ssl.") && protocols.stream().noneMatch(SecurityProtocol::hasTls)) {
+      return Optional.of("no listener has TLS");
+    }
+    if (key.startsWith("sasl.") && protocols.stream().noneMatch(SecurityProtocol::hasSasl)) {
+      return Optional.of("no listener has SASL");
+    }
+    if (key.equals(SSL_CLIENT_AUTH.key())
+        && !protocols.contains(SecurityProtocol.SSL)
+        && !settings.security().text(SSL_CLIENT_AUTH).equals("none")) {
+      return Optional.of("a SASL_SSL listener takes it only with listener.name.<name>. in front");
+    }
+    if (key.startsWith("zookeeper.ssl.")
+        && !key.equals(ZOOKEEPER_SSL_CLIENT_ENABLE.key())
+        && !settings.security().flag(ZOOKEEPER_SSL_CLIENT_ENABLE)) {
+      return Optional.of("zookeeper.ssl.client.enable is not true");
+    }
+    boolean isOfAcls =
+        key.equals(SUPER_USERS.key()) || key.equals(ALLOW_EVERYONE_IF_NO_ACL_FOUND.key());
+    return isOfAcls && settings.security().find(AUTHORIZER_CLASS_NAME) == null
+        ? Optional.of("authorizer.class.name is not set")
+        : Optional.empty();
+  }
+
   private static boolean hasEffect(String key) {
-    Setting setting = BrokerSettings.DECLARED.get(key);
-    return setting != null && !setting.meaning().isEmpty();
+    Setting setting = BrokerSettings.declared(key);
+    return setting == null ? Unsupported.isPlugIn(key) : !setting.meaning().isEmpty();
   }
 
   /** A topic's name for a setting is a common slip, and may look nothing like the broker's. */

@@ -60,18 +60,16 @@ class BrokerSettingsTest {
         "log.dir= | is empty",
         "log.retention.hours=week | log.retention.hours",
         "listeners=localhost:9092 | NAME://host:port",
-        "listeners=SSL://:9093 | no TLS",
         "listeners=INSIDE://:9093 | INSIDE:PLAINTEXT",
         "listeners=PLAINTEXT://:1,PLAINTEXT://:2 | twice",
         "advertised.listeners=OTHER://host:1 | same names",
         "advertised.listeners=PLAINTEXT://0.0.0.0:9092 | no client can connect",
         "group.min.session.timeout.ms=2000000 | group.max.session.timeout.ms",
         "zookeeper.connect=a:2181/kafka,b:2181/kafka | at most one chroot",
-        "zookeeper.set.acl=true | without TLS or ACLs",
         "inter.broker.listener.name=OTHER | no such listener",
         "controller.quorum.voters=1@a:9093,2@b:9093 | several nodes",
         "process.roles=controller | controller alone",
-        "authorizer.class.name=x | no ACLs"
+        "authorizer.class.name=x | StandardAuthorizer"
       })
   void aBadValueIsNamed(String lines, String clue) {
     assertThatThrownBy(() -> settings(lines).dataFolders())

@@ -29,6 +29,14 @@ class ConfigurationPageTest {
         | Name | Default | Values | Meaning |
         |---|---|---|---|
         %s
+        ## Security settings
+
+        [Security](security.md) explains them. Those from `ssl.`, `sasl.` and `connection`, and
+        `max.connections`, may have a listener's prefix: `listener.name.<name>.`.
+
+        | Name | Default | Values | Meaning |
+        |---|---|---|---|
+        %s
         ## Topic settings
 
         The broker setting beside each changes the default for all topics. Where there are several, the
@@ -51,6 +59,9 @@ class ConfigurationPageTest {
                             each.setting().meaning().isEmpty()
                                 ? "Stored and shown, with no effect."
                                 : each.setting().meaning()))
+                .collect(joining()),
+            Stream.of(SecuritySetting.values())
+                .map(each -> row(each.setting(), each.setting().meaning()))
                 .collect(joining()),
             Stream.of(TopicSetting.values())
                 .filter(TopicSetting::hasEffect)

@@ -5,9 +5,11 @@ import dev.odradek.protocol.peer.Peers;
 import dev.odradek.protocol.wire.Message;
 import dev.odradek.protocol.wire.WireReader;
 import dev.odradek.protocol.wire.WireWriter;
+import dev.odradek.server.access.Rights;
 import dev.odradek.server.api.Caller;
 import dev.odradek.server.api.Peer;
 import dev.odradek.server.api.Request;
+import dev.odradek.server.security.Login;
 import dev.odradek.server.simulation.Timeline.Lane;
 import dev.odradek.server.simulation.Timeline.Life;
 import io.netty.buffer.ByteBuf;
@@ -208,6 +210,24 @@ final class Connection implements Peers.Link {
     public Peer peer() {
       return PEER;
     }
+
+    @Override
+    public Login login() {
+      throw new UnsupportedOperationException("Nobody logs in");
+    }
+
+    @Override
+    public Rights rights() {
+      return Rights.ALL;
+    }
+
+    @Override
+    public int fetchAllowanceBytes() {
+      return Integer.MAX_VALUE;
+    }
+
+    @Override
+    public void waiveQuotas() {}
 
     @Override
     public Executor loop() {

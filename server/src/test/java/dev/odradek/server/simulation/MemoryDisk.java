@@ -144,6 +144,9 @@ final class MemoryDisk implements Disk {
   }
 
   @Override
+  public void makePrivate(Path path) {}
+
+  @Override
   public void createFolder(Path path) throws IOException {
     if (!isFolder(path)) {
       createFolder(path.getParent());

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.compat.Apache;
 import dev.odradek.compat.Script;
+import dev.odradek.compat.Secured;
 import dev.odradek.compat.SharedBrokerTest;
 import dev.odradek.platform.Proxy;
 import java.io.IOException;
@@ -43,7 +44,8 @@ class ConnectTest extends SharedBrokerTest {
         consumer.isolation.level=read_committed
         plugin.discovery=service_load
         """
-                .formatted(address(), port, group));
+                    .formatted(address(), port, group)
+                + Secured.lines("", "producer.", "consumer.", "admin."));
     return closeLater(
         connect.java("org.apache.kafka.connect.cli.ConnectDistributed", settings.toString()));
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.compat.Apache;
 import dev.odradek.compat.Script;
+import dev.odradek.compat.Secured;
 import dev.odradek.compat.Settings;
 import dev.odradek.compat.SharedBrokerTest;
 import dev.odradek.platform.Proxy;
@@ -64,11 +65,8 @@ class MirrorMakerTest extends SharedBrokerTest {
     return address;
   }
 
-  private KafkaConsumer<String, String> consumer(String address) {
-    return new KafkaConsumer<>(
-        Map.of("bootstrap.servers", address, "group.id", group),
-        new StringDeserializer(),
-        new StringDeserializer());
+  private KafkaConsumer<String, String> consumer(Map<String, Object> settings) {
+    return new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer());
   }
 
   @Test
@@ -81,7 +79,7 @@ class MirrorMakerTest extends SharedBrokerTest {
                 Map.<String, Object>of("bootstrap.servers", source),
                 new StringSerializer(),
                 new StringSerializer());
-        var consumer = consumer(source)) {
+        var consumer = consumer(Map.of("bootstrap.servers", source, "group.id", group))) {
       admin
           .createTopics(
               List.of(
@@ -98,14 +96,17 @@ class MirrorMakerTest extends SharedBrokerTest {
         Files.writeString(
             folder.resolve("mirror-maker.properties"),
             Files.readString(Script.ROOT.resolve("config/mirror-maker.properties"))
-                .replace("localhost:9092", source)
-                .replace("localhost:9192", address()));
+                    .replace("localhost:9092", source)
+                    .replace("localhost:9192", address())
+                + Secured.lines("odradek."));
 
     closeLater(
         Apache.fetch("-Pconnect", "-Dconnectors=mirror", "-Dkafka=3.9.1")
             .java("org.apache.kafka.connect.mirror.MirrorMaker", settings.toString()));
 
-    var moved = closeLater(consumer(address()));
+    var moved =
+        closeLater(
+            consumer(Secured.with(Map.of("bootstrap.servers", address(), "group.id", group))));
     eventually()
         .atMost(Duration.ofMinutes(3))
         .pollInterval(Duration.ofMillis(200))
@@ -120,7 +121,8 @@ class MirrorMakerTest extends SharedBrokerTest {
         .containsExactly("unread");
     assertThat(
             Settings.ofTopic(
-                    closeLater(Admin.create(Map.of("bootstrap.servers", address()))), topic)
+                    closeLater(Admin.create(Secured.with(Map.of("bootstrap.servers", address())))),
+                    topic)
                 .get("retention.ms")
                 .value())
         .isEqualTo("123456789");

@@ -1,6 +1,9 @@
 package dev.odradek.server.api.cluster;
 
+import static dev.odradek.metadata.access.Operation.ALTER;
+import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.NONE;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.metadata.admin.PartitionAdmin;
 import dev.odradek.metadata.admin.Refusal;
@@ -24,6 +27,12 @@ public record AlterPartitionReassignmentsHandler(PartitionAdmin admin)
   @Override
   public CompletableFuture<AlterPartitionReassignmentsResponse> handle(
       Caller caller, AlterPartitionReassignmentsRequest request) {
+    if (!caller.mayOnCluster(ALTER)) {
+      return completedFuture(
+          new AlterPartitionReassignmentsResponse()
+              .errorCode(CLUSTER_AUTHORIZATION_FAILED)
+              .errorMessage(null));
+    }
     Map<TopicPartition, Optional<List<Integer>>> targets = new LinkedHashMap<>();
     for (var topic : request.topics()) {
       topic

@@ -1,5 +1,8 @@
 package dev.odradek.server.api.cluster;
 
+import static dev.odradek.metadata.access.Operation.ALTER;
+import static dev.odradek.metadata.access.ResourceType.CLUSTER;
+import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.ELECTION_NOT_NEEDED;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static dev.odradek.protocol.ErrorCode.NONE;
@@ -35,9 +38,11 @@ public record ElectLeadersHandler(PartitionAdmin admin) implements ApiHandler<El
       return completedFuture(new ElectLeadersResponse().errorCode(INVALID_REQUEST));
     }
     var named = request.topicPartitions();
+    boolean mayAlter = caller.mayOnCluster(ALTER);
     Stream<TopicPartition> partitions =
         named == null
             ? admin.cluster().snapshot().topics().values().stream()
+                .filter(topic -> mayAlter)
                 .flatMap(
                     topic ->
                         topic.partitions().stream()
@@ -47,6 +52,11 @@ public record ElectLeadersHandler(PartitionAdmin admin) implements ApiHandler<El
                     topic ->
                         topic.partitions().stream()
                             .map(index -> new TopicPartition(topic.topic(), index)));
+    if (!mayAlter) { // v0 has no error for the whole request.
+      Map<TopicPartition, Optional<Refusal>> refusals = new LinkedHashMap<>();
+      partitions.forEach(name -> refusals.put(name, Optional.of(Refusal.denied(CLUSTER))));
+      return completedFuture(describe(refusals, false).errorCode(CLUSTER_AUTHORIZATION_FAILED));
+    }
     return admin
         .elect(partitions.distinct().toList(), request.electionType() == UNCLEAN)
         .thenApply(refusals -> describe(refusals, named == null));

@@ -1,5 +1,7 @@
 package dev.odradek.server.api.cluster;
 
+import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.metadata.Cluster;
@@ -24,6 +26,12 @@ public record ListPartitionReassignmentsHandler(Cluster cluster)
   @Override
   public CompletableFuture<ListPartitionReassignmentsResponse> handle(
       Caller caller, ListPartitionReassignmentsRequest request) {
+    if (!caller.mayOnCluster(DESCRIBE)) {
+      return completedFuture(
+          new ListPartitionReassignmentsResponse()
+              .errorCode(CLUSTER_AUTHORIZATION_FAILED)
+              .errorMessage(null));
+    }
     var named = request.topics();
     Set<TopicPartition> asked = new HashSet<>();
     if (named != null) {

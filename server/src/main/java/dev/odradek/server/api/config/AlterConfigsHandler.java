@@ -24,7 +24,7 @@ public record AlterConfigsHandler(Resources resources) implements ApiHandler<Alt
                         each.resourceType(), each.resourceName(), () -> editsIn(each)))
             .toList();
     return resources
-        .alter(changes, true, request.validateOnly())
+        .alter(caller, changes, true, request.validateOnly())
         .thenApply(
             outcomes ->
                 new AlterConfigsResponse()

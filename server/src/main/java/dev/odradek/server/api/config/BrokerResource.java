@@ -14,10 +14,12 @@ import dev.odradek.server.settings.LiveSettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** This broker's settings, or those that were set for all brokers. */
-record BrokerResource(SettingsOwner owner, LiveSettings live) implements Resource {
+record BrokerResource(SettingsOwner owner, LiveSettings live, Consumer<BrokerSettings> trial)
+    implements Resource {
   private boolean isForAll() {
     return owner.equals(SettingsOwner.ALL_BROKERS);
   }
@@ -30,21 +32,25 @@ record BrokerResource(SettingsOwner owner, LiveSettings live) implements Resourc
           .map(
               each ->
                   new Shown(
-                      requireNonNull(BrokerSettings.DECLARED.get(each.getKey())),
+                      requireNonNull(BrokerSettings.declared(each.getKey())),
                       each.getValue(),
                       List.of(
                           new Origin(
                               each.getKey(), each.getValue(), Origin.Source.DYNAMIC_DEFAULT)),
                       false));
     }
-    return BrokerSettings.DECLARED.values().stream()
+    BrokerValues values = settings.values();
+    return Stream.of(BrokerSettings.DECLARED, values.fixed(), values.clusterWide(), values.own())
+        .flatMap(each -> each.keySet().stream())
+        .distinct()
+        .map(name -> requireNonNull(BrokerSettings.declared(name)))
         .map(
             setting ->
                 new Shown(
                     setting,
                     settings.text(setting),
-                    settings.values().origins(setting),
-                    !BrokerSettings.DYNAMIC.contains(setting.name())));
+                    values.origins(setting),
+                    !BrokerSettings.isDynamic(setting.name())));
   }
 
   @Override
@@ -53,16 +59,23 @@ record BrokerResource(SettingsOwner owner, LiveSettings live) implements Resourc
     BrokerSettings settings = live.current();
     try {
       for (Edit edit : edits) {
-        if (!edit.deletes() || BrokerSettings.DECLARED.containsKey(edit.name())) {
+        if (!edit.deletes() || BrokerSettings.declared(edit.name()) != null) {
           Setting setting = BrokerSettings.dynamic(edit.name());
+          if (isForAll() && edit.name().contains(".ssl.")) {
+            throw new InvalidSettingException(
+                "Each broker has keys of its own. Name the broker that is to have "
+                    + edit.name()
+                    + ".");
+          }
           edit.applyTo(next, setting, settings.text(setting));
         }
       }
       BrokerValues values = settings.values();
-      settings
-          .overriddenBy(isForAll() ? values.own() : next, isForAll() ? next : values.clusterWide())
-          .topicDefaults()
-          .checkConsistent();
+      BrokerSettings proposed =
+          settings.overriddenBy(
+              isForAll() ? values.own() : next, isForAll() ? next : values.clusterWide());
+      proposed.topicDefaults().checkConsistent();
+      trial.accept(proposed);
     } catch (InvalidSettingException e) {
       throw new Refusal(INVALID_REQUEST, requireNonNull(e.getMessage()));
     }

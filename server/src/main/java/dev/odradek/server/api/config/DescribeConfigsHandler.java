@@ -1,5 +1,6 @@
 package dev.odradek.server.api.config;
 
+import static dev.odradek.metadata.access.Operation.DESCRIBE_CONFIGS;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -35,18 +36,20 @@ public record DescribeConfigsHandler(Resources resources)
                     .filter(
                         resource ->
                             seen.add(resource.resourceType() + " " + resource.resourceName()))
-                    .map(resource -> describe(resource, request))
+                    .map(resource -> describe(caller, resource, request))
                     .toList()));
   }
 
   private DescribeConfigsResult describe(
-      DescribeConfigsResource resource, DescribeConfigsRequest request) {
+      Caller caller, DescribeConfigsResource resource, DescribeConfigsRequest request) {
     var result =
         new DescribeConfigsResult()
             .resourceType(resource.resourceType())
             .resourceName(resource.resourceName());
     Set<String> keys = Set.copyOf(requireNonNullElse(resource.configurationKeys(), List.of()));
     try {
+      Resources.authorize(
+          caller, DESCRIBE_CONFIGS, resource.resourceType(), resource.resourceName());
       Stream<Resource.Shown> all =
           resources.find(resource.resourceType(), resource.resourceName()).show();
       return result
@@ -70,7 +73,8 @@ public record DescribeConfigsHandler(Resources resources)
         setting.meaning().isEmpty() ? "Stored and shown, but has no effect." : setting.meaning();
     return new DescribeConfigsResourceResult()
         .name(setting.name())
-        .value(shown.text())
+        .value(setting.isSecret() ? null : shown.text())
+        .isSensitive(setting.isSecret())
         .readOnly(shown.isReadOnly())
         .isDefault(source == Origin.Source.DEFAULT)
         .configSource(source.id())
@@ -82,7 +86,7 @@ public record DescribeConfigsHandler(Resources resources)
                     origin ->
                         new DescribeConfigsSynonym()
                             .name(origin.name())
-                            .value(origin.text())
+                            .value(setting.isSecret() ? null : origin.text())
                             .source(origin.source().id()))
                 .toList());
   }

@@ -25,7 +25,7 @@ public record IncrementalAlterConfigsHandler(Resources resources)
                         each.resourceType(), each.resourceName(), () -> editsIn(each)))
             .toList();
     return resources
-        .alter(changes, false, request.validateOnly())
+        .alter(caller, changes, false, request.validateOnly())
         .thenApply(
             outcomes ->
                 new IncrementalAlterConfigsResponse()

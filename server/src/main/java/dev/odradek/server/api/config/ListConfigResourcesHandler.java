@@ -1,5 +1,7 @@
 package dev.odradek.server.api.config;
 
+import static dev.odradek.metadata.access.Operation.DESCRIBE_CONFIGS;
+import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_VERSION;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -25,6 +27,10 @@ public record ListConfigResourcesHandler(Cluster cluster)
   @Override
   public CompletableFuture<ListConfigResourcesResponse> handle(
       Caller caller, ListConfigResourcesRequest request) {
+    if (!caller.mayOnCluster(DESCRIBE_CONFIGS)) {
+      return completedFuture(
+          new ListConfigResourcesResponse().errorCode(CLUSTER_AUTHORIZATION_FAILED));
+    }
     List<Byte> types =
         caller.version() == 0
             ? List.of(CLIENT_METRICS)

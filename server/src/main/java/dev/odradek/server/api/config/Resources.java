@@ -1,5 +1,6 @@
 package dev.odradek.server.api.config;
 
+import static dev.odradek.metadata.access.Operation.ALTER_CONFIGS;
 import static dev.odradek.platform.UserText.quote;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static dev.odradek.protocol.ErrorCode.NONE;
@@ -8,22 +9,32 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.access.Operation;
+import dev.odradek.metadata.access.ResourceType;
 import dev.odradek.metadata.admin.Refusal;
 import dev.odradek.metadata.admin.SettingsAdmin;
 import dev.odradek.metadata.admin.TopicAdmin;
 import dev.odradek.metadata.cluster.SettingsOwner;
+import dev.odradek.metadata.settings.InvalidSettingException;
 import dev.odradek.platform.Futures;
 import dev.odradek.protocol.ErrorCode;
+import dev.odradek.server.api.Caller;
+import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.LiveSettings;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Finds what a request names, and changes its settings. */
-public record Resources(Cluster cluster, LiveSettings settings) {
+/**
+ * Finds what a request names, and changes its settings.
+ *
+ * @param trial throws {@link InvalidSettingException} for broker settings that would not work
+ */
+public record Resources(Cluster cluster, LiveSettings settings, Consumer<BrokerSettings> trial) {
   static final byte TOPIC = 2;
   static final byte BROKER = 4;
   static final byte LOGGERS = 8;
@@ -44,13 +55,22 @@ public record Resources(Cluster cluster, LiveSettings settings) {
   /** What came of a change. */
   record Outcome(byte type, String name, ErrorCode error, @Nullable String message) {}
 
+  static void authorize(Caller caller, Operation operation, byte type, String name) throws Refusal {
+    switch (type) {
+      case TOPIC -> caller.require(operation, ResourceType.TOPIC, name);
+      case GROUP -> caller.require(operation, ResourceType.GROUP, name);
+      default -> caller.require(operation, ResourceType.CLUSTER, ResourceType.CLUSTER_NAME);
+    }
+  }
+
   Resource find(byte type, String name) throws Refusal {
     return switch (type) {
       case TOPIC -> new TopicResource(name, cluster, settings.topicDefaults());
       case BROKER ->
           new BrokerResource(
               name.isEmpty() ? SettingsOwner.ALL_BROKERS : SettingsOwner.broker(ownId(name)),
-              settings);
+              settings,
+              trial);
       case LOGGERS -> new LoggersResource(SettingsOwner.loggersOf(ownId(name)));
       case GROUP -> new GroupResource(name, cluster, settings.current());
       default ->
@@ -74,7 +94,7 @@ public record Resources(Cluster cluster, LiveSettings settings) {
    * @param replacesAll whether the settings that are not named are removed
    */
   CompletableFuture<List<Outcome>> alter(
-      List<Change> changes, boolean replacesAll, boolean validateOnly) {
+      Caller caller, List<Change> changes, boolean replacesAll, boolean validateOnly) {
     return Futures.all(
         changes.stream()
             .collect(groupingBy(Change::target, LinkedHashMap::new, toList()))
@@ -82,7 +102,7 @@ public record Resources(Cluster cluster, LiveSettings settings) {
             .stream()
             .map(
                 mentions ->
-                    alterOne(mentions, replacesAll, validateOnly)
+                    alterOne(caller, mentions, replacesAll, validateOnly)
                         .thenApply(refusal -> outcome(mentions.get(0), refusal)))
             .toList());
   }
@@ -96,9 +116,10 @@ public record Resources(Cluster cluster, LiveSettings settings) {
   }
 
   private CompletableFuture<Optional<Refusal>> alterOne(
-      List<Change> mentions, boolean replacesAll, boolean validateOnly) {
+      Caller caller, List<Change> mentions, boolean replacesAll, boolean validateOnly) {
     Change change = mentions.get(0);
     try {
+      authorize(caller, ALTER_CONFIGS, change.type(), change.name());
       List<Edit> edits = change.edits().read();
       if (mentions.size() > 1 || edits.stream().map(Edit::name).distinct().count() < edits.size()) {
         throw new Refusal(

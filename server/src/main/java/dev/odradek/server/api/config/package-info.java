@@ -3,8 +3,8 @@
  *
  * <p>Thread: the connection's event loop; a change is checked and made on the metadata thread.
  *
- * <p>May import: platform, protocol, protocol.wire, protocol.message, metadata, metadata.admin,
- * metadata.cluster, metadata.settings, server.api, server.logging, server.settings.
+ * <p>May import: metadata, metadata.access, metadata.admin, metadata.cluster, metadata.settings,
+ * platform, protocol, protocol.message, protocol.wire, server.api, server.logging, server.settings.
  */
 @NullMarked
 package dev.odradek.server.api.config;

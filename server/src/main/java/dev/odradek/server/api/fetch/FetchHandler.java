@@ -1,5 +1,8 @@
 package dev.odradek.server.api.fetch;
 
+import static dev.odradek.metadata.access.Operation.CLUSTER_ACTION;
+import static dev.odradek.metadata.access.Operation.READ;
+import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
 import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_ID;
@@ -31,7 +34,9 @@ import dev.odradek.server.api.LeaderHints;
 import dev.odradek.server.api.fetch.FetchSessions.Plan;
 import dev.odradek.server.api.fetch.Wanted.WireName;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -66,7 +71,14 @@ public record FetchHandler(
     List<FetchTarget> targets = wanted.stream().map(each -> each.resolve(snapshot)).toList();
     int replicaId =
         caller.version() >= 15 ? request.replicaState().replicaId() : request.replicaId();
-    int limitBytes = Math.min(request.maxBytes(), maxBytes);
+    boolean isBroker = replicaId >= 0 && caller.mayOnCluster(CLUSTER_ACTION);
+    if (isBroker) {
+      caller.waiveQuotas();
+    }
+    int limitBytes =
+        Math.min(
+            request.maxBytes(),
+            isBroker ? maxBytes : Math.min(maxBytes, caller.fetchAllowanceBytes()));
     var terms =
         new FetchTerms(
             replicaId,
@@ -74,7 +86,8 @@ public record FetchHandler(
             Isolation.of(replicaId < 0, request.isolationLevel()),
             request.minBytes(),
             limitBytes,
-            request.maxWaitMs());
+            request.maxWaitMs(),
+            isBroker ? Set.of() : barredAmong(targets, caller, replicaId >= 0));
     var fetch = new Fetch(replicas, targets, terms, caller.loop());
     caller.onImpatience(fetch::finishNow);
     CompletableFuture<List<Fetched>> found = fetch.start(clock);
@@ -82,6 +95,15 @@ public record FetchHandler(
       found = found.thenCompose(results -> oldClients.convert(caller, targets, terms, results));
     }
     return found.thenApply(results -> respond(plan, wanted, results, caller));
+  }
+
+  /** A topic that was named by an unknown id has no name, and is refused as unknown. */
+  private static Set<String> barredAmong(
+      List<FetchTarget> targets, Caller caller, boolean isImpostor) {
+    Set<String> topics = new HashSet<>();
+    targets.forEach(target -> topics.add(target.name().topic()));
+    topics.removeIf(topic -> !isImpostor && (topic.isEmpty() || caller.may(READ, TOPIC, topic)));
+    return topics;
   }
 
   /** The results are for {@code served}, and go out in the order in which they were asked for. */

@@ -1,9 +1,12 @@
 package dev.odradek.server.api.fetch;
 
+import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static dev.odradek.protocol.ErrorCode.LEADER_NOT_AVAILABLE;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.OFFSET_NOT_AVAILABLE;
+import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_VERSION;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.toSet;
@@ -57,20 +60,22 @@ public record ListOffsetsHandler(ReplicaManager replicas, Executor workers)
             .flatMap(topic -> topic.partitions().stream())
             .anyMatch(asked -> OffsetLookup.readsRecords(asked.timestamp()));
     return readsRecords
-        ? CompletableFuture.supplyAsync(() -> answer(request, caller.version()), workers)
-        : completedFuture(answer(request, caller.version()));
+        ? CompletableFuture.supplyAsync(() -> answer(request, caller), workers)
+        : completedFuture(answer(request, caller));
   }
 
-  private ListOffsetsResponse answer(ListOffsetsRequest request, int version) {
+  private ListOffsetsResponse answer(ListOffsetsRequest request, Caller caller) {
+    int version = caller.version();
     Set<TopicPartition> repeated = repeatedIn(request);
     List<ListOffsetsTopicResponse> topics = new ArrayList<>();
     for (ListOffsetsTopic topic : request.topics()) {
+      boolean mayDescribe = caller.may(DESCRIBE, TOPIC, topic.name());
       List<ListOffsetsPartitionResponse> partitions = new ArrayList<>();
       for (ListOffsetsPartition asked : topic.partitions()) {
         var name = new TopicPartition(topic.name(), asked.partitionIndex());
         OffsetLookup found =
-            repeated.contains(name)
-                ? OffsetLookup.nothing(INVALID_REQUEST)
+            !mayDescribe || repeated.contains(name)
+                ? OffsetLookup.nothing(mayDescribe ? INVALID_REQUEST : TOPIC_AUTHORIZATION_FAILED)
                 : lookUp(
                     name,
                     asked,

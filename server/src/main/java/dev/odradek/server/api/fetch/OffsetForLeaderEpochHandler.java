@@ -1,6 +1,10 @@
 package dev.odradek.server.api.fetch;
 
+import static dev.odradek.metadata.access.Operation.CLUSTER_ACTION;
+import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.log.state.EpochHistory.EpochEnd;
@@ -26,18 +30,25 @@ public record OffsetForLeaderEpochHandler(ReplicaManager replicas)
       Caller caller, OffsetForLeaderEpochRequest request) {
     return completedFuture(
         new OffsetForLeaderEpochResponse()
-            .topics(request.topics().stream().map(this::answer).toList()));
+            .topics(request.topics().stream().map(topic -> answer(caller, topic)).toList()));
   }
 
-  private OffsetForLeaderTopicResult answer(OffsetForLeaderTopic topic) {
+  private OffsetForLeaderTopicResult answer(Caller caller, OffsetForLeaderTopic topic) {
+    boolean mayAsk =
+        caller.hasOnCluster(CLUSTER_ACTION) || caller.may(DESCRIBE, TOPIC, topic.topic());
     return new OffsetForLeaderTopicResult()
         .topic(topic.topic())
         .partitions(
-            topic.partitions().stream().map(asked -> answer(topic.topic(), asked)).toList());
+            topic.partitions().stream()
+                .map(asked -> answer(topic.topic(), asked, mayAsk))
+                .toList());
   }
 
-  private EpochEndOffset answer(String topic, OffsetForLeaderPartition asked) {
+  private EpochEndOffset answer(String topic, OffsetForLeaderPartition asked, boolean mayAsk) {
     var answer = new EpochEndOffset().partition(asked.partition());
+    if (!mayAsk) {
+      return answer.errorCode(TOPIC_AUTHORIZATION_FAILED);
+    }
     var name = new TopicPartition(topic, asked.partition());
     Partition partition = replicas.find(name);
     if (partition == null) {

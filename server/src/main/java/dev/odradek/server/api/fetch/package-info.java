@@ -4,8 +4,9 @@
  * <p>Thread: the connection's event loop, or a worker for lookups that read records. Sessions are
  * shared, and locked.
  *
- * <p>May import: log.segment, platform, protocol, protocol.wire, protocol.message, log, log.state,
- * metadata, metadata.admin, metadata.cluster, replica, replica.read, server.api.
+ * <p>May import: log, log.segment, log.state, metadata, metadata.access, metadata.admin,
+ * metadata.cluster, platform, protocol, protocol.message, protocol.wire, replica, replica.read,
+ * server.api.
  */
 @NullMarked
 package dev.odradek.server.api.fetch;

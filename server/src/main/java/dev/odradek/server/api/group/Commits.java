@@ -1,7 +1,15 @@
 package dev.odradek.server.api.group;
 
+import static dev.odradek.metadata.access.Operation.READ;
+import static dev.odradek.metadata.access.Operation.WRITE;
+import static dev.odradek.metadata.access.ResourceType.GROUP;
+import static dev.odradek.metadata.access.ResourceType.TOPIC;
+import static dev.odradek.metadata.access.ResourceType.TRANSACTIONAL_ID;
+import static dev.odradek.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.OFFSET_METADATA_TOO_LARGE;
+import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+import static dev.odradek.protocol.ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_ID;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 
@@ -11,17 +19,33 @@ import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.OffsetCommitValue;
+import dev.odradek.server.api.Caller;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The offsets of one request that are fit to be committed. */
 final class Commits {
+  private final Caller caller;
+  private final ErrorCode refusalOfAll;
   private final ClusterSnapshot cluster;
   private final boolean hasTopicIds;
   private final int maxMetadataLength;
   private final Map<TopicPartition, OffsetCommitValue> sound = new LinkedHashMap<>();
 
-  Commits(ClusterSnapshot cluster, boolean hasTopicIds, int maxMetadataLength) {
+  /** The transactional id is null outside a transaction. */
+  Commits(
+      Caller caller,
+      String groupId,
+      @Nullable String transactionalId,
+      ClusterSnapshot cluster,
+      boolean hasTopicIds,
+      int maxMetadataLength) {
+    this.caller = caller;
+    refusalOfAll =
+        transactionalId != null && !caller.may(WRITE, TRANSACTIONAL_ID, transactionalId)
+            ? TRANSACTIONAL_ID_AUTHORIZATION_FAILED
+            : caller.may(READ, GROUP, groupId) ? NONE : GROUP_AUTHORIZATION_FAILED;
     this.cluster = cluster;
     this.hasTopicIds = hasTopicIds;
     this.maxMetadataLength = maxMetadataLength;
@@ -29,9 +53,18 @@ final class Commits {
 
   /** Keeps the commit, or says what is wrong with it. */
   ErrorCode add(String topicName, Uuid topicId, int partition, OffsetCommitValue commit) {
+    if (refusalOfAll != NONE) {
+      return refusalOfAll;
+    }
     Topic topic = hasTopicIds ? cluster.topic(topicId) : cluster.topic(topicName);
+    if (topic == null && hasTopicIds) {
+      return UNKNOWN_TOPIC_ID;
+    }
+    if (!caller.may(READ, TOPIC, topic == null ? topicName : topic.name())) {
+      return TOPIC_AUTHORIZATION_FAILED;
+    }
     if (topic == null || topic.partition(partition) == null) {
-      return topic == null && hasTopicIds ? UNKNOWN_TOPIC_ID : UNKNOWN_TOPIC_OR_PARTITION;
+      return UNKNOWN_TOPIC_OR_PARTITION;
     }
     if (commit.metadata().length() > maxMetadataLength) {
       return OFFSET_METADATA_TOO_LARGE;

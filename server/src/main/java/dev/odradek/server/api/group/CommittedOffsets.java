@@ -1,6 +1,9 @@
 package dev.odradek.server.api.group;
 
+import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_ID;
 import static dev.odradek.protocol.ErrorCode.UNSTABLE_OFFSET_COMMIT;
 
@@ -12,6 +15,7 @@ import dev.odradek.protocol.message.OffsetCommitValue;
 import dev.odradek.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
 import dev.odradek.protocol.message.OffsetFetchResponse.OffsetFetchResponsePartitions;
 import dev.odradek.protocol.message.OffsetFetchResponse.OffsetFetchResponseTopics;
+import dev.odradek.server.api.Caller;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -26,12 +30,13 @@ import org.jspecify.annotations.Nullable;
 record CommittedOffsets(
     Map<TopicPartition, OffsetCommitValue> commits,
     Set<TopicPartition> unstable,
-    ClusterSnapshot cluster) {
+    ClusterSnapshot cluster,
+    Caller caller) {
   List<OffsetFetchResponseTopics> all() {
     Map<String, List<OffsetFetchResponsePartitions>> byTopic = new HashMap<>();
     commits.forEach(
         (name, commit) -> {
-          if (Offsets.isOf(commit, cluster, name.topic())) {
+          if (Offsets.isOf(commit, cluster, name.topic()) && caller.sees(TOPIC, name.topic())) {
             byTopic
                 .computeIfAbsent(name.topic(), topic -> new ArrayList<>())
                 .add(describe(name, commit));
@@ -57,8 +62,11 @@ record CommittedOffsets(
       Topic topic = hasTopicIds ? cluster.topic(asked.topicId()) : cluster.topic(asked.name());
       String name = topic == null ? asked.name() : topic.name();
       List<OffsetFetchResponsePartitions> partitions = new ArrayList<>();
+      boolean isBarred = (topic != null || !hasTopicIds) && !caller.may(DESCRIBE, TOPIC, name);
       for (int index : asked.partitionIndexes()) {
-        if (topic == null && !cluster.flaws().containsKey(name)) {
+        if (isBarred) {
+          partitions.add(describe(index, null).errorCode(TOPIC_AUTHORIZATION_FAILED));
+        } else if (topic == null && !cluster.flaws().containsKey(name)) {
           partitions.add(describe(index, null).errorCode(hasTopicIds ? UNKNOWN_TOPIC_ID : NONE));
         } else if (shown.add(new TopicPartition(name, index))) {
           OffsetCommitValue commit = commits.get(new TopicPartition(name, index));

@@ -1,9 +1,15 @@
 package dev.odradek.server.api.group;
 
+import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.Operation.READ;
+import static dev.odradek.metadata.access.ResourceType.GROUP;
+import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.GROUP_MAX_SIZE_REACHED;
 import static dev.odradek.protocol.ErrorCode.INVALID_REGULAR_EXPRESSION;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
+import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_ASSIGNOR;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -16,6 +22,7 @@ import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.ConsumerGroupHeartbeatRequest;
 import dev.odradek.protocol.message.ConsumerGroupHeartbeatResponse;
+import dev.odradek.server.access.Rights;
 import dev.odradek.server.api.ApiHandler;
 import dev.odradek.server.api.Caller;
 import java.util.List;
@@ -48,6 +55,12 @@ public record ConsumerGroupHeartbeatHandler(
   @Override
   public CompletableFuture<ConsumerGroupHeartbeatResponse> handle(
       Caller caller, ConsumerGroupHeartbeatRequest request) {
+    if (!caller.may(READ, GROUP, request.groupId())) {
+      return refuse(GROUP_AUTHORIZATION_FAILED, "No ACL allows reading in this group.");
+    }
+    if (!topicsIn(request).stream().allMatch(topic -> caller.may(DESCRIBE, TOPIC, topic))) {
+      return refuse(TOPIC_AUTHORIZATION_FAILED, "No ACL allows describing one of the topics.");
+    }
     if (caller.version() == 0
         && request.memberEpoch() == Heartbeat.JOIN
         && request.memberId().isEmpty()) {
@@ -112,7 +125,14 @@ public record ConsumerGroupHeartbeatHandler(
 
   private CompletableFuture<ConsumerGroupHeartbeatResponse> submit(
       Caller caller, ConsumerGroupHeartbeatRequest request, @Nullable TopicPattern pattern) {
-    var heartbeat = new Heartbeat(request, caller.clientId(), caller.peer().host(), pattern);
+    Rights rights = caller.rights();
+    var heartbeat =
+        new Heartbeat(
+            request,
+            caller.clientId(),
+            caller.peer().host(),
+            pattern,
+            topic -> rights.include(DESCRIBE, TOPIC, topic));
     return groups.submit(
         request.groupId(),
         error -> new ConsumerGroupHeartbeatResponse().errorCode(error),

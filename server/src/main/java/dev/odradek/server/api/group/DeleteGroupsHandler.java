@@ -1,5 +1,10 @@
 package dev.odradek.server.api.group;
 
+import static dev.odradek.metadata.access.Operation.DELETE;
+import static dev.odradek.metadata.access.ResourceType.GROUP;
+import static dev.odradek.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.platform.Futures;
 import dev.odradek.protocol.ErrorCode;
@@ -16,14 +21,19 @@ public record DeleteGroupsHandler(GroupCoordinator groups)
   @Override
   public CompletableFuture<DeleteGroupsResponse> handle(
       Caller caller, DeleteGroupsRequest request) {
-    return Futures.all(request.groupsNames().stream().distinct().map(this::delete).toList())
+    return Futures.all(
+            request.groupsNames().stream().distinct().map(id -> delete(caller, id)).toList())
         .thenApply(results -> new DeleteGroupsResponse().results(results));
   }
 
-  private CompletableFuture<DeletableGroupResult> delete(String groupId) {
+  private CompletableFuture<DeletableGroupResult> delete(Caller caller, String groupId) {
+    var result = new DeletableGroupResult().groupId(groupId);
+    if (!caller.may(DELETE, GROUP, groupId)) {
+      return completedFuture(result.errorCode(GROUP_AUTHORIZATION_FAILED));
+    }
     return groups
         .<ErrorCode>submit(
             groupId, error -> error, (group, reply, step) -> step.answer(reply, group.delete(step)))
-        .thenApply(error -> new DeletableGroupResult().groupId(groupId).errorCode(error));
+        .thenApply(result::errorCode);
   }
 }

@@ -1,17 +1,22 @@
 package dev.odradek.server.api.group;
 
+import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.ResourceType.GROUP;
 import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.GROUP_ID_NOT_FOUND;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.platform.Futures;
+import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.DescribeGroupsRequest;
 import dev.odradek.protocol.message.DescribeGroupsResponse;
 import dev.odradek.protocol.message.DescribeGroupsResponse.DescribedGroup;
 import dev.odradek.server.api.ApiHandler;
 import dev.odradek.server.api.Caller;
-import dev.odradek.server.api.Operation;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
 /** DescribeGroups, v0-6. Up to v5 a group that does not exist is merely dead; in v6, an error. */
 public record DescribeGroupsHandler(GroupCoordinator groups)
@@ -19,24 +24,32 @@ public record DescribeGroupsHandler(GroupCoordinator groups)
   @Override
   public CompletableFuture<DescribeGroupsResponse> handle(
       Caller caller, DescribeGroupsRequest request) {
-    int operations = Operation.onGroup(request.includeAuthorizedOperations());
+
     return Futures.all(
             request.groups().stream()
                 .distinct()
-                .map(id -> describe(id, caller.version(), operations))
+                .map(id -> describe(caller, id, request.includeAuthorizedOperations()))
                 .toList())
         .thenApply(described -> new DescribeGroupsResponse().groups(described));
   }
 
-  private CompletableFuture<DescribedGroup> describe(String groupId, int version, int operations) {
+  private CompletableFuture<DescribedGroup> describe(
+      Caller caller, String groupId, boolean showsRights) {
+    Function<ErrorCode, DescribedGroup> refusal =
+        error -> new DescribedGroup().groupId(groupId).errorCode(error);
+    if (!caller.may(DESCRIBE, GROUP, groupId)) {
+      return completedFuture(refusal.apply(GROUP_AUTHORIZATION_FAILED));
+    }
+    int operations = caller.rights().bitsOn(GROUP, groupId, showsRights);
     return groups.submit(
         groupId,
-        error -> new DescribedGroup().groupId(groupId).errorCode(error),
+        refusal,
         (group, reply, step) -> {
           DescribedGroup found = group.exists() ? group.protocols().describeClassic() : null;
           step.answer(
               reply,
-              (found != null ? found : absent(groupId, version)).authorizedOperations(operations));
+              (found != null ? found : absent(groupId, caller.version()))
+                  .authorizedOperations(operations));
         });
   }
 

@@ -1,10 +1,16 @@
 package dev.odradek.server.api.group;
 
+import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.ResourceType.GROUP;
+import static dev.odradek.metadata.access.ResourceType.TRANSACTIONAL_ID;
 import static dev.odradek.protocol.ErrorCode.COORDINATOR_NOT_AVAILABLE;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.stream.Collectors.toSet;
 
 import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.access.ResourceType;
+import dev.odradek.metadata.admin.Refusal;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.metadata.cluster.Leadership;
@@ -18,8 +24,11 @@ import dev.odradek.server.api.ApiHandler;
 import dev.odradek.server.api.Caller;
 import dev.odradek.server.api.topic.AutoTopics;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** FindCoordinator, v0-6. v1 adds the kind of key; v4 takes many keys. */
 public record FindCoordinatorHandler(Cluster cluster, AddressBook addresses, AutoTopics autoTopics)
@@ -42,10 +51,24 @@ public record FindCoordinatorHandler(Cluster cluster, AddressBook addresses, Aut
                       "This broker coordinates consumer groups and transactions, but not share groups.")));
     }
     String topic = TOPICS.get(request.keyType());
-    return autoTopics
-        .whenMade(topic)
+    ResourceType type = request.keyType() == 0 ? GROUP : TRANSACTIONAL_ID;
+    Set<String> allowed =
+        (caller.version() >= 4 ? request.coordinatorKeys() : List.of(request.key()))
+            .stream().filter(key -> caller.may(DESCRIBE, type, key)).collect(toSet());
+    Refusal denial = Refusal.denied(type);
+    return (allowed.isEmpty()
+            ? completedFuture(Optional.<String>empty())
+            : autoTopics.whenMade(topic))
         .thenApply(reason -> reason.orElse("Its partition of " + topic + " has no leader yet."))
-        .thenApply(excuse -> answer(caller, request, key -> locate(topic, key, caller, excuse)));
+        .thenApply(
+            excuse ->
+                answer(
+                    caller,
+                    request,
+                    key ->
+                        allowed.contains(key)
+                            ? locate(topic, key, caller, excuse)
+                            : refusal(denial.error(), denial.getMessage())));
   }
 
   private Coordinator locate(String topicName, String key, Caller caller, String excuse) {
@@ -62,7 +85,7 @@ public record FindCoordinatorHandler(Cluster cluster, AddressBook addresses, Aut
             .errorMessage(null);
   }
 
-  private static Coordinator refusal(ErrorCode error, String message) {
+  private static Coordinator refusal(ErrorCode error, @Nullable String message) {
     return new Coordinator().errorCode(error).errorMessage(message).nodeId(-1).port(-1);
   }
 

@@ -1,5 +1,8 @@
 package dev.odradek.server.api.group;
 
+import static dev.odradek.metadata.access.Operation.READ;
+import static dev.odradek.metadata.access.ResourceType.GROUP;
+import static dev.odradek.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.INVALID_GROUP_ID;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -16,6 +19,9 @@ import java.util.concurrent.CompletableFuture;
 public record HeartbeatHandler(GroupCoordinator groups) implements ApiHandler<HeartbeatRequest> {
   @Override
   public CompletableFuture<HeartbeatResponse> handle(Caller caller, HeartbeatRequest request) {
+    if (!caller.may(READ, GROUP, request.groupId())) {
+      return completedFuture(response(GROUP_AUTHORIZATION_FAILED));
+    }
     if (request.groupId().isEmpty()) {
       return completedFuture(response(INVALID_GROUP_ID));
     }

@@ -1,5 +1,8 @@
 package dev.odradek.server.api.group;
 
+import static dev.odradek.metadata.access.Operation.READ;
+import static dev.odradek.metadata.access.ResourceType.GROUP;
+import static dev.odradek.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.GROUP_MAX_SIZE_REACHED;
 import static dev.odradek.protocol.ErrorCode.INVALID_GROUP_ID;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -26,6 +29,9 @@ public record JoinGroupHandler(GroupCoordinator groups) implements ApiHandler<Jo
                 .errorCode(error)
                 .memberId(request.memberId())
                 .protocolName(caller.version() >= 7 ? null : "");
+    if (!caller.may(READ, GROUP, request.groupId())) {
+      return completedFuture(refusal.apply(GROUP_AUTHORIZATION_FAILED));
+    }
     if (request.groupId().isEmpty()) {
       return completedFuture(refusal.apply(INVALID_GROUP_ID));
     }

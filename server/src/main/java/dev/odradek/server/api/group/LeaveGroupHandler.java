@@ -1,5 +1,8 @@
 package dev.odradek.server.api.group;
 
+import static dev.odradek.metadata.access.Operation.READ;
+import static dev.odradek.metadata.access.ResourceType.GROUP;
+import static dev.odradek.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.INVALID_GROUP_ID;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -20,6 +23,9 @@ import java.util.concurrent.CompletableFuture;
 public record LeaveGroupHandler(GroupCoordinator groups) implements ApiHandler<LeaveGroupRequest> {
   @Override
   public CompletableFuture<LeaveGroupResponse> handle(Caller caller, LeaveGroupRequest request) {
+    if (!caller.may(READ, GROUP, request.groupId())) {
+      return completedFuture(response(GROUP_AUTHORIZATION_FAILED));
+    }
     if (request.groupId().isEmpty()) {
       return completedFuture(response(INVALID_GROUP_ID));
     }

@@ -1,5 +1,8 @@
 package dev.odradek.server.api.group;
 
+import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.ResourceType.GROUP;
+
 import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.protocol.message.ListGroupsRequest;
 import dev.odradek.protocol.message.ListGroupsResponse;
@@ -17,6 +20,7 @@ public record ListGroupsHandler(GroupCoordinator groups) implements ApiHandler<L
   public CompletableFuture<ListGroupsResponse> handle(Caller caller, ListGroupsRequest request) {
     Predicate<String> states = filter(request.statesFilter());
     Predicate<String> types = filter(request.typesFilter());
+    boolean seesAll = caller.hasOnCluster(DESCRIBE);
     return groups
         .list()
         .thenApply(
@@ -26,6 +30,7 @@ public record ListGroupsHandler(GroupCoordinator groups) implements ApiHandler<L
                         .filter(
                             group ->
                                 states.test(group.groupState()) && types.test(group.groupType()))
+                        .filter(group -> seesAll || caller.sees(GROUP, group.groupId()))
                         .toList()));
   }
 

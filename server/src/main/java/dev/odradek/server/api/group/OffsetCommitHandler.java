@@ -46,7 +46,14 @@ public record OffsetCommitHandler(
   @Override
   public CompletableFuture<OffsetCommitResponse> handle(
       Caller caller, OffsetCommitRequest request) {
-    var sorted = new Commits(cluster.snapshot(), caller.version() >= 10, maxMetadataLength);
+    var sorted =
+        new Commits(
+            caller,
+            request.groupId(),
+            null,
+            cluster.snapshot(),
+            caller.version() >= 10,
+            maxMetadataLength);
     List<OffsetCommitResponseTopic> topics =
         request.topics().stream().map(asked -> sort(asked, sorted)).toList();
     Map<TopicPartition, OffsetCommitValue> commits = sorted.sound();

@@ -1,8 +1,14 @@
 package dev.odradek.server.api.group;
 
+import static dev.odradek.metadata.access.Operation.DELETE;
+import static dev.odradek.metadata.access.Operation.READ;
+import static dev.odradek.metadata.access.ResourceType.GROUP;
+import static dev.odradek.metadata.access.ResourceType.TOPIC;
+import static dev.odradek.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.GROUP_SUBSCRIBED_TO_TOPIC;
 import static dev.odradek.protocol.ErrorCode.INVALID_GROUP_ID;
 import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.toSet;
@@ -19,8 +25,10 @@ import dev.odradek.protocol.message.OffsetDeleteResponse.OffsetDeleteResponseTop
 import dev.odradek.server.api.ApiHandler;
 import dev.odradek.server.api.Caller;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -32,11 +40,20 @@ public record OffsetDeleteHandler(Cluster cluster, GroupCoordinator groups)
   @Override
   public CompletableFuture<OffsetDeleteResponse> handle(
       Caller caller, OffsetDeleteRequest request) {
+    if (!caller.may(DELETE, GROUP, request.groupId())) {
+      return completedFuture(refusal(GROUP_AUTHORIZATION_FAILED));
+    }
     if (request.groupId().isEmpty()) {
       return completedFuture(refusal(INVALID_GROUP_ID));
     }
+    Set<String> barred =
+        request.topics().stream()
+            .map(OffsetDeleteRequestTopic::name)
+            .filter(name -> !caller.may(READ, TOPIC, name))
+            .collect(toSet());
     Set<TopicPartition> known =
         request.topics().stream()
+            .filter(topic -> !barred.contains(topic.name()))
             .flatMap(OffsetDeleteHandler::partitionsOf)
             .filter(name -> cluster.snapshot().partition(name.topic(), name.partition()) != null)
             .collect(toSet());
@@ -46,6 +63,9 @@ public record OffsetDeleteHandler(Cluster cluster, GroupCoordinator groups)
         (group, reply, step) -> {
           Set<TopicPartition> kept = new HashSet<>();
           ErrorCode error = group.deleteOffsets(known, kept, step);
+          Map<TopicPartition, ErrorCode> outcomes = new HashMap<>();
+          known.forEach(name -> outcomes.put(name, NONE));
+          kept.forEach(name -> outcomes.put(name, GROUP_SUBSCRIBED_TO_TOPIC));
           step.answer(
               reply,
               error != NONE
@@ -53,9 +73,11 @@ public record OffsetDeleteHandler(Cluster cluster, GroupCoordinator groups)
                   : answer(
                       request,
                       name ->
-                          !known.contains(name)
-                              ? UNKNOWN_TOPIC_OR_PARTITION
-                              : kept.contains(name) ? GROUP_SUBSCRIBED_TO_TOPIC : NONE));
+                          outcomes.getOrDefault(
+                              name,
+                              barred.contains(name.topic())
+                                  ? TOPIC_AUTHORIZATION_FAILED
+                                  : UNKNOWN_TOPIC_OR_PARTITION)));
         });
   }
 

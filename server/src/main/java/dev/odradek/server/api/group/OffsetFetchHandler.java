@@ -1,7 +1,11 @@
 package dev.odradek.server.api.group;
 
+import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.ResourceType.GROUP;
+import static dev.odradek.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.coordinator.membership.Claim;
@@ -24,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
 /**
  * OffsetFetch, v0-10. v2 can ask for all offsets and has an error for the whole group; v7 can
@@ -36,23 +41,28 @@ public record OffsetFetchHandler(Cluster cluster, GroupCoordinator groups)
   public CompletableFuture<OffsetFetchResponse> handle(Caller caller, OffsetFetchRequest request) {
     if (caller.version() < 8) {
       OffsetFetchRequestGroup only = toGroup(request);
-      return fetch(only, false, request.requireStable())
-          .thenApply(answer -> toResponse(only, answer, caller.version()));
+      return fetch(caller, only, request.requireStable())
+          .thenApply(answer -> toResponse(only, answer, caller));
     }
     Set<String> seen = new HashSet<>();
     return Futures.all(
             request.groups().stream()
                 .filter(asked -> seen.add(asked.groupId()))
-                .map(asked -> fetch(asked, caller.version() >= 10, request.requireStable()))
+                .map(asked -> fetch(caller, asked, request.requireStable()))
                 .toList())
         .thenApply(answers -> new OffsetFetchResponse().groups(answers));
   }
 
   private CompletableFuture<OffsetFetchResponseGroup> fetch(
-      OffsetFetchRequestGroup asked, boolean hasTopicIds, boolean needsStable) {
+      Caller caller, OffsetFetchRequestGroup asked, boolean needsStable) {
+    Function<ErrorCode, OffsetFetchResponseGroup> refusal =
+        error -> new OffsetFetchResponseGroup().groupId(asked.groupId()).errorCode(error);
+    if (!caller.may(DESCRIBE, GROUP, asked.groupId())) {
+      return completedFuture(refusal.apply(GROUP_AUTHORIZATION_FAILED));
+    }
     return groups.submit(
         asked.groupId(),
-        error -> new OffsetFetchResponseGroup().groupId(asked.groupId()).errorCode(error),
+        refusal,
         (group, reply, step) -> {
           ErrorCode error =
               group
@@ -71,13 +81,15 @@ public record OffsetFetchHandler(Cluster cluster, GroupCoordinator groups)
               new CommittedOffsets(
                   group.offsets().all(),
                   needsStable ? group.offsets().unstable() : Set.of(),
-                  cluster.snapshot());
+                  cluster.snapshot(),
+                  caller);
           List<OffsetFetchRequestTopics> topics = asked.topics();
           step.answer(
               reply,
               new OffsetFetchResponseGroup()
                   .groupId(asked.groupId())
-                  .topics(topics == null ? offsets.all() : offsets.of(topics, hasTopicIds)));
+                  .topics(
+                      topics == null ? offsets.all() : offsets.of(topics, caller.version() >= 10)));
         });
   }
 
@@ -98,11 +110,11 @@ public record OffsetFetchHandler(Cluster cluster, GroupCoordinator groups)
   }
 
   private OffsetFetchResponse toResponse(
-      OffsetFetchRequestGroup asked, OffsetFetchResponseGroup answer, int version) {
+      OffsetFetchRequestGroup asked, OffsetFetchResponseGroup answer, Caller caller) {
     List<OffsetFetchResponseTopics> topics = answer.topics();
-    if (answer.errorCode() != NONE && version < 2) {
+    if (answer.errorCode() != NONE && caller.version() < 2) {
       topics =
-          new CommittedOffsets(Map.of(), Set.of(), cluster.snapshot())
+          new CommittedOffsets(Map.of(), Set.of(), cluster.snapshot(), caller)
               .of(requireNonNullElse(asked.topics(), List.of()), false);
       topics.forEach(
           topic -> topic.partitions().forEach(each -> each.errorCode(answer.errorCode())));

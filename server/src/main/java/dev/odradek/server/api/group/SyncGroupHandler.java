@@ -1,5 +1,8 @@
 package dev.odradek.server.api.group;
 
+import static dev.odradek.metadata.access.Operation.READ;
+import static dev.odradek.metadata.access.ResourceType.GROUP;
+import static dev.odradek.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.INVALID_GROUP_ID;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -15,6 +18,9 @@ import java.util.concurrent.CompletableFuture;
 public record SyncGroupHandler(GroupCoordinator groups) implements ApiHandler<SyncGroupRequest> {
   @Override
   public CompletableFuture<SyncGroupResponse> handle(Caller caller, SyncGroupRequest request) {
+    if (!caller.may(READ, GROUP, request.groupId())) {
+      return completedFuture(refusal(GROUP_AUTHORIZATION_FAILED));
+    }
     if (request.groupId().isEmpty()) {
       return completedFuture(refusal(INVALID_GROUP_ID));
     }

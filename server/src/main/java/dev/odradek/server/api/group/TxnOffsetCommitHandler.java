@@ -59,7 +59,14 @@ public record TxnOffsetCommitHandler(
   @Override
   public CompletableFuture<TxnOffsetCommitResponse> handle(
       Caller caller, TxnOffsetCommitRequest request) {
-    var commits = new Commits(replicas.snapshot(), caller.version() >= 6, maxMetadataLength);
+    var commits =
+        new Commits(
+            caller,
+            request.groupId(),
+            request.transactionalId(),
+            replicas.snapshot(),
+            caller.version() >= 6,
+            maxMetadataLength);
     var response =
         new TxnOffsetCommitResponse()
             .topics(request.topics().stream().map(asked -> sort(asked, commits)).toList());

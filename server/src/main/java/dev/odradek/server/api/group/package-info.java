@@ -5,9 +5,9 @@
  * the group's shard.
  *
  * <p>May import: coordinator, coordinator.consumer, coordinator.group, coordinator.membership,
- * coordinator.pattern, coordinator.transaction, metadata, metadata.admin, metadata.cluster,
- * platform, protocol, protocol.message, protocol.record, protocol.wire, replica, server.api,
- * server.api.topic, server.api.transaction.
+ * coordinator.pattern, coordinator.transaction, metadata, metadata.access, metadata.admin,
+ * metadata.cluster, platform, protocol, protocol.message, protocol.record, protocol.wire, replica,
+ * server.access, server.api, server.api.topic, server.api.transaction.
  */
 @NullMarked
 package dev.odradek.server.api.group;

@@ -1,6 +1,9 @@
 package dev.odradek.server.api.produce;
 
+import static dev.odradek.metadata.access.Operation.READ;
+import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
+import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.log.state.Producer;
@@ -32,6 +35,7 @@ public record DescribeProducersHandler(ReplicaManager replicas)
     Set<TopicPartition> seen = new HashSet<>();
     List<TopicResponse> topics = new ArrayList<>();
     for (TopicRequest topic : request.topics()) {
+      boolean mayRead = caller.may(READ, TOPIC, topic.name());
       topics.add(
           new TopicResponse()
               .name(topic.name())
@@ -39,14 +43,17 @@ public record DescribeProducersHandler(ReplicaManager replicas)
                   topic.partitionIndexes().stream()
                       .map(index -> new TopicPartition(topic.name(), index))
                       .filter(seen::add)
-                      .map(this::describe)
+                      .map(name -> describe(name, mayRead))
                       .toList()));
     }
     return completedFuture(new DescribeProducersResponse().topics(topics));
   }
 
-  private PartitionResponse describe(TopicPartition name) {
+  private PartitionResponse describe(TopicPartition name, boolean mayRead) {
     var response = new PartitionResponse().partitionIndex(name.partition());
+    if (!mayRead) {
+      return response.errorCode(TOPIC_AUTHORIZATION_FAILED);
+    }
     Partition partition = replicas.find(name);
     if (partition == null) {
       return response.errorCode(

@@ -1,9 +1,14 @@
 package dev.odradek.server.api.produce;
 
+import static dev.odradek.metadata.access.Operation.IDEMPOTENT_WRITE;
+import static dev.odradek.metadata.access.Operation.WRITE;
+import static dev.odradek.metadata.access.ResourceType.TRANSACTIONAL_ID;
+import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.COORDINATOR_LOAD_IN_PROGRESS;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static dev.odradek.protocol.ErrorCode.INVALID_TRANSACTION_TIMEOUT;
 import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.TransactionCoordinator;
@@ -35,6 +40,14 @@ public record InitProducerIdHandler(
   public CompletableFuture<InitProducerIdResponse> handle(
       Caller caller, InitProducerIdRequest request) {
     String transactionalId = request.transactionalId();
+    if (transactionalId != null && !caller.may(WRITE, TRANSACTIONAL_ID, transactionalId)) {
+      return completedFuture(refusal(TRANSACTIONAL_ID_AUTHORIZATION_FAILED));
+    }
+    if (transactionalId == null
+        && !caller.rights().includeWritingSomeTopic()
+        && !caller.mayOnCluster(IDEMPOTENT_WRITE)) {
+      return completedFuture(refusal(CLUSTER_AUTHORIZATION_FAILED));
+    }
     if ("".equals(transactionalId)
         || (request.producerId() == -1) != (request.producerEpoch() == -1)) {
       return completedFuture(refusal(INVALID_REQUEST));

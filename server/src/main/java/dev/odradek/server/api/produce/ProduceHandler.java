@@ -1,8 +1,13 @@
 package dev.odradek.server.api.produce;
 
+import static dev.odradek.metadata.access.Operation.WRITE;
+import static dev.odradek.metadata.access.ResourceType.TOPIC;
+import static dev.odradek.metadata.access.ResourceType.TRANSACTIONAL_ID;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUIRED_ACKS;
 import static dev.odradek.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
 import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+import static dev.odradek.protocol.ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_ID;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static java.util.Objects.requireNonNull;
@@ -30,7 +35,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Produce, v0-13. v2 takes message format v1, and v3 only batches; v7 allows zstd; v8 names bad
@@ -71,7 +75,8 @@ public record ProduceHandler(
           caller.version() >= 13
               ? cluster.snapshot().topic(data.topicId())
               : cluster.snapshot().topic(data.name());
-      ErrorCode refusal = check(caller, request, topic);
+      ErrorCode refusal =
+          check(caller, request, topic == null ? data.name() : topic.name(), topic != null);
       List<PartitionProduceResponse> partitions = new ArrayList<>(data.partitionData().size());
       for (PartitionProduceData each : data.partitionData()) {
         var write = new PartitionWrite(each, caller.version(), request.acks() == ACKS_ALL);
@@ -113,15 +118,25 @@ public record ProduceHandler(
         .thenCompose(done -> acknowledge(caller, request, writes, response));
   }
 
-  private static ErrorCode check(Caller caller, ProduceRequest request, @Nullable Topic topic) {
-
-    if (topic == null) {
-      return caller.version() >= 13 ? UNKNOWN_TOPIC_ID : UNKNOWN_TOPIC_OR_PARTITION;
+  private static ErrorCode check(
+      Caller caller, ProduceRequest request, String topic, boolean exists) {
+    String transactionalId = request.transactionalId();
+    if (transactionalId != null && !caller.may(WRITE, TRANSACTIONAL_ID, transactionalId)) {
+      return TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
+    }
+    if (!exists && caller.version() >= 13) {
+      return UNKNOWN_TOPIC_ID;
+    }
+    if (!caller.may(WRITE, TOPIC, topic)) {
+      return TOPIC_AUTHORIZATION_FAILED;
+    }
+    if (!exists) {
+      return UNKNOWN_TOPIC_OR_PARTITION;
     }
     if (request.acks() < ACKS_ALL || request.acks() > 1) {
       return INVALID_REQUIRED_ACKS;
     }
-    return Topic.isInternal(topic.name()) ? INVALID_TOPIC_EXCEPTION : NONE;
+    return Topic.isInternal(topic) ? INVALID_TOPIC_EXCEPTION : NONE;
   }
 
   /** Returns how many of the writes were dealt with before the budget ran out. */

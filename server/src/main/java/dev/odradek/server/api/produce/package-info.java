@@ -4,9 +4,10 @@
  * <p>Thread: the connection's event loop, or a worker for batches that take long to inflate or
  * convert.
  *
- * <p>May import: platform, protocol, protocol.wire, protocol.message, protocol.record,
- * protocol.intake, log, log.state, metadata, metadata.admin, metadata.cluster, metadata.store,
- * replica, server.api, coordinator, coordinator.transaction, server.api.transaction.
+ * <p>May import: coordinator, coordinator.transaction, log, log.state, metadata, metadata.access,
+ * metadata.admin, metadata.cluster, metadata.store, platform, protocol, protocol.intake,
+ * protocol.message, protocol.record, protocol.wire, replica, server.access, server.api,
+ * server.api.transaction.
  */
 @NullMarked
 package dev.odradek.server.api.produce;

@@ -1,5 +1,7 @@
 package dev.odradek.server.api.storage;
 
+import static dev.odradek.metadata.access.Operation.ALTER;
+import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
 import static dev.odradek.protocol.ErrorCode.LOG_DIR_NOT_FOUND;
 import static dev.odradek.protocol.ErrorCode.NONE;
@@ -32,6 +34,7 @@ public record AlterReplicaLogDirsHandler(ReplicaManager replicas, Mover mover)
   @Override
   public CompletableFuture<AlterReplicaLogDirsResponse> handle(
       Caller caller, AlterReplicaLogDirsRequest request) {
+    boolean mayAlter = caller.mayOnCluster(ALTER);
     List<AlterReplicaLogDirTopicResult> results = new ArrayList<>();
     for (var dir : request.dirs()) {
       LogDir target = find(dir.path());
@@ -46,7 +49,9 @@ public record AlterReplicaLogDirsHandler(ReplicaManager replicas, Mover mover)
                                 new AlterReplicaLogDirPartitionResult()
                                     .partitionIndex(index)
                                     .errorCode(
-                                        move(new TopicPartition(topic.name(), index), target)))
+                                        mayAlter
+                                            ? move(new TopicPartition(topic.name(), index), target)
+                                            : CLUSTER_AUTHORIZATION_FAILED))
                         .toList()));
       }
     }

@@ -1,7 +1,10 @@
 package dev.odradek.server.api.storage;
 
+import static dev.odradek.metadata.access.Operation.DELETE;
+import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
 import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.metadata.cluster.Topic;
@@ -32,25 +35,38 @@ public record DeleteRecordsHandler(ReplicaManager replicas, Executor workers)
         .thenComposeAsync(
             topics ->
                 Futures.all(
-                    topics.stream().map(topic -> delete(topic, request.timeoutMs())).toList()),
+                    topics.stream()
+                        .map(topic -> delete(caller, topic, request.timeoutMs()))
+                        .toList()),
             workers)
         .thenApply(results -> new DeleteRecordsResponse().topics(results));
   }
 
   private CompletableFuture<DeleteRecordsTopicResult> delete(
-      DeleteRecordsTopic topic, int timeoutMs) {
+      Caller caller, DeleteRecordsTopic topic, int timeoutMs) {
+    boolean mayDelete = caller.may(DELETE, TOPIC, topic.name());
     return Futures.all(
             topic.partitions().stream()
-                .map(asked -> delete(topic.name(), asked, timeoutMs))
+                .map(
+                    asked ->
+                        mayDelete
+                            ? delete(topic.name(), asked, timeoutMs)
+                            : completedFuture(
+                                resultFor(asked).errorCode(TOPIC_AUTHORIZATION_FAILED)))
                 .toList())
         .thenApply(
             results -> new DeleteRecordsTopicResult().name(topic.name()).partitions(results));
   }
 
+  private static DeleteRecordsPartitionResult resultFor(DeleteRecordsPartition asked) {
+    return new DeleteRecordsPartitionResult()
+        .partitionIndex(asked.partitionIndex())
+        .lowWatermark(-1);
+  }
+
   private CompletableFuture<DeleteRecordsPartitionResult> delete(
       String topic, DeleteRecordsPartition asked, int timeoutMs) {
-    var result =
-        new DeleteRecordsPartitionResult().partitionIndex(asked.partitionIndex()).lowWatermark(-1);
+    DeleteRecordsPartitionResult result = resultFor(asked);
     var name = new TopicPartition(topic, asked.partitionIndex());
     Partition partition = replicas.find(name);
     if (partition == null || Topic.isInternal(topic)) {

@@ -1,6 +1,9 @@
 package dev.odradek.server.api.storage;
 
+import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.log.Relocation;
 import dev.odradek.log.store.LogDir;
@@ -32,6 +35,9 @@ public record DescribeLogDirsHandler(ReplicaManager replicas, Mover mover, Execu
   @Override
   public CompletableFuture<DescribeLogDirsResponse> handle(
       Caller caller, DescribeLogDirsRequest request) {
+    if (!caller.mayOnCluster(DESCRIBE)) {
+      return completedFuture(new DescribeLogDirsResponse().errorCode(CLUSTER_AUTHORIZATION_FAILED));
+    }
     return CompletableFuture.supplyAsync(
         () -> {
           List<Partition> partitions = askedIn(request);

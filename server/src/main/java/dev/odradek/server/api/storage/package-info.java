@@ -3,8 +3,8 @@
  *
  * <p>Thread: the connection's event loop, or a worker for what waits for the disk.
  *
- * <p>May import: platform, protocol, protocol.wire, protocol.message, log, log.state, log.store,
- * metadata.admin, metadata.cluster, replica, replica.upkeep, server.api.
+ * <p>May import: log, log.state, log.store, metadata.access, metadata.admin, metadata.cluster,
+ * platform, protocol, protocol.message, protocol.wire, replica, replica.upkeep, server.api.
  */
 @NullMarked
 package dev.odradek.server.api.storage;

@@ -1,5 +1,7 @@
 package dev.odradek.server.api.topic;
 
+import static dev.odradek.metadata.access.Operation.ALTER;
+import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -28,14 +30,12 @@ public record CreatePartitionsHandler(TopicAdmin admin)
     List<Growth> growths = new ArrayList<>();
     for (List<CreatePartitionsTopic> mentions :
         request.topics().stream().collect(groupingBy(CreatePartitionsTopic::name)).values()) {
-      if (mentions.size() == 1) {
-        growths.add(toGrowth(mentions.get(0)));
-      } else {
-        answers.add(
-            describe(
-                mentions.get(0).name(),
-                TopicResult.refused(
-                    new Refusal(INVALID_REQUEST, "The request names this topic more than once."))));
+      String name = mentions.get(0).name();
+      try {
+        caller.require(ALTER, TOPIC, name);
+        growths.add(toGrowth(mentions));
+      } catch (Refusal refusal) {
+        answers.add(describe(name, TopicResult.refused(refusal)));
       }
     }
     return admin
@@ -49,7 +49,11 @@ public record CreatePartitionsHandler(TopicAdmin admin)
             });
   }
 
-  private static Growth toGrowth(CreatePartitionsTopic topic) {
+  private static Growth toGrowth(List<CreatePartitionsTopic> mentions) throws Refusal {
+    if (mentions.size() > 1) {
+      throw new Refusal(INVALID_REQUEST, "The request names this topic more than once.");
+    }
+    CreatePartitionsTopic topic = mentions.get(0);
     List<CreatePartitionsAssignment> assignments = topic.assignments();
     return new Growth(
         topic.name(),

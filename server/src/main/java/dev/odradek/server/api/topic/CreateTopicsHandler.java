@@ -1,9 +1,13 @@
 package dev.odradek.server.api.topic;
 
+import static dev.odradek.metadata.access.Operation.CREATE;
+import static dev.odradek.metadata.access.Operation.DESCRIBE_CONFIGS;
+import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.platform.UserText.quote;
 import static dev.odradek.protocol.ErrorCode.INVALID_CONFIG;
 import static dev.odradek.protocol.ErrorCode.INVALID_REPLICA_ASSIGNMENT;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
+import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
@@ -45,9 +49,13 @@ public record CreateTopicsHandler(TopicAdmin admin) implements ApiHandler<Create
         .forEach(
             (name, mentions) -> {
               try {
+                if (!caller.hasOnCluster(CREATE)) {
+                  caller.require(CREATE, TOPIC, name);
+                }
                 specs.add(toSpec(mentions));
               } catch (Refusal refusal) {
-                answers.add(describe(name, TopicResult.refused(refusal), request.validateOnly()));
+                answers.add(
+                    describe(caller, name, TopicResult.refused(refusal), request.validateOnly()));
               }
             });
     return admin
@@ -55,7 +63,8 @@ public record CreateTopicsHandler(TopicAdmin admin) implements ApiHandler<Create
         .thenApply(
             results -> {
               for (int i = 0; i < specs.size(); i++) {
-                answers.add(describe(specs.get(i).name(), results.get(i), request.validateOnly()));
+                answers.add(
+                    describe(caller, specs.get(i).name(), results.get(i), request.validateOnly()));
               }
               return new CreateTopicsResponse().topics(answers);
             });
@@ -88,7 +97,8 @@ public record CreateTopicsHandler(TopicAdmin admin) implements ApiHandler<Create
         topic.name(), topic.numPartitions(), topic.replicationFactor(), assignment, settings);
   }
 
-  private CreatableTopicResult describe(String name, TopicResult result, boolean validateOnly) {
+  private CreatableTopicResult describe(
+      Caller caller, String name, TopicResult result, boolean validateOnly) {
     var answer =
         new CreatableTopicResult()
             .name(name)
@@ -98,9 +108,12 @@ public record CreateTopicsHandler(TopicAdmin admin) implements ApiHandler<Create
     if (topic == null) {
       return answer;
     }
+    answer.topicId(validateOnly ? Uuid.ZERO : topic.id());
+    if (!caller.rights().include(DESCRIBE_CONFIGS, TOPIC, name)) {
+      return answer.topicConfigErrorCode(TOPIC_AUTHORIZATION_FAILED);
+    }
     TopicSettings settings = admin.policy().settings().overriddenBy(topic.settings());
     return answer
-        .topicId(validateOnly ? Uuid.ZERO : topic.id())
         .numPartitions(topic.partitions().size())
         .replicationFactor((short) topic.partitions().get(0).replicas().size())
         .configs(

@@ -1,5 +1,8 @@
 package dev.odradek.server.api.topic;
 
+import static dev.odradek.metadata.access.Operation.DELETE;
+import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static dev.odradek.protocol.ErrorCode.TOPIC_DELETION_DISABLED;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_ID;
@@ -46,7 +49,7 @@ public record DeleteTopicsHandler(TopicAdmin admin, boolean isEnabled)
     mentions.forEach(
         (target, count) -> {
           try {
-            topics.add(find(target, count, caller.version()));
+            topics.add(find(target, count, caller));
           } catch (Refusal refusal) {
             answers.add(describe(target, TopicResult.refused(refusal)));
           }
@@ -63,10 +66,10 @@ public record DeleteTopicsHandler(TopicAdmin admin, boolean isEnabled)
             });
   }
 
-  private Topic find(Target target, long mentions, int version) throws Refusal {
+  private Topic find(Target target, long mentions, Caller caller) throws Refusal {
     if (!isEnabled) {
       throw new Refusal(
-          version < 3 ? INVALID_REQUEST : TOPIC_DELETION_DISABLED,
+          caller.version() < 3 ? INVALID_REQUEST : TOPIC_DELETION_DISABLED,
           "Topics cannot be deleted while delete.topic.enable is false.");
     }
     String name = target.name();
@@ -76,7 +79,11 @@ public record DeleteTopicsHandler(TopicAdmin admin, boolean isEnabled)
     ClusterSnapshot snapshot = admin.cluster().snapshot();
     Topic topic = name == null ? snapshot.topic(target.id()) : snapshot.topic(name);
     if (topic == null && name != null && snapshot.flaws().containsKey(name)) {
-      return new Topic(name, snapshot.idOf(name), List.of(), Map.of(), 0);
+      topic = new Topic(name, snapshot.idOf(name), List.of(), Map.of(), 0);
+    }
+    String known = topic == null ? name : topic.name();
+    if (known != null && !caller.hasOnCluster(DELETE)) {
+      caller.require(topic == null ? DESCRIBE : DELETE, TOPIC, known);
     }
     if (topic == null) {
       throw new Refusal(

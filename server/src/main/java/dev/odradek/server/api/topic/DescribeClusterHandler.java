@@ -1,10 +1,12 @@
 package dev.odradek.server.api.topic;
 
+import static dev.odradek.metadata.access.ResourceType.CLUSTER;
 import static dev.odradek.protocol.ErrorCode.MISMATCHED_ENDPOINT_TYPE;
 import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_ENDPOINT_TYPE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.access.ResourceType;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.protocol.message.DescribeClusterRequest;
 import dev.odradek.protocol.message.DescribeClusterResponse;
@@ -12,7 +14,6 @@ import dev.odradek.protocol.message.DescribeClusterResponse.DescribeClusterBroke
 import dev.odradek.server.api.AddressBook;
 import dev.odradek.server.api.ApiHandler;
 import dev.odradek.server.api.Caller;
-import dev.odradek.server.api.Operation;
 import java.util.concurrent.CompletableFuture;
 
 /** DescribeCluster, v0-2. v1 may ask for controllers, which have no endpoints of their own here. */
@@ -41,7 +42,12 @@ public record DescribeClusterHandler(Cluster cluster, AddressBook addresses)
             .clusterId(snapshot.clusterId())
             .controllerId(isControllerReachable ? snapshot.controllerId() : addresses.brokerId())
             .clusterAuthorizedOperations(
-                Operation.onCluster(request.includeClusterAuthorizedOperations()))
+                caller
+                    .rights()
+                    .bitsOn(
+                        CLUSTER,
+                        ResourceType.CLUSTER_NAME,
+                        request.includeClusterAuthorizedOperations()))
             .brokers(
                 addresses.list(
                     snapshot,

@@ -1,7 +1,10 @@
 package dev.odradek.server.api.topic;
 
+import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static dev.odradek.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
+import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -20,7 +23,6 @@ import dev.odradek.protocol.message.DescribeTopicPartitionsResponse.DescribeTopi
 import dev.odradek.protocol.message.DescribeTopicPartitionsResponse.DescribeTopicPartitionsResponseTopic;
 import dev.odradek.server.api.ApiHandler;
 import dev.odradek.server.api.Caller;
-import dev.odradek.server.api.Operation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedSet;
@@ -37,7 +39,9 @@ public record DescribeTopicPartitionsHandler(Cluster cluster, int maxPartitions)
     SortedSet<String> names =
         new TreeSet<>(
             request.topics().isEmpty()
-                ? snapshot.topics().keySet()
+                ? snapshot.topics().keySet().stream()
+                    .filter(name -> caller.sees(TOPIC, name))
+                    .toList()
                 : request.topics().stream().map(TopicRequest::name).toList());
     var start = requireNonNullElse(request.cursor(), new DescribeTopicPartitionsRequest.Cursor());
     boolean isCursorAstray =
@@ -47,15 +51,19 @@ public record DescribeTopicPartitionsHandler(Cluster cluster, int maxPartitions)
     List<DescribeTopicPartitionsResponseTopic> topics = new ArrayList<>();
     var response = new DescribeTopicPartitionsResponse().topics(topics);
     if (isCursorAstray || start.partitionIndex() < 0) {
-      names.forEach(name -> topics.add(named(name).errorCode(INVALID_REQUEST)));
+      names.forEach(name -> topics.add(named(name, caller).errorCode(INVALID_REQUEST)));
       return completedFuture(response);
     }
     int room = Math.max(1, Math.min(maxPartitions, request.responsePartitionLimit()));
     for (String name : names.tailSet(start.topicName())) {
+      if (!caller.may(DESCRIBE, TOPIC, name)) {
+        topics.add(named(name, caller).errorCode(TOPIC_AUTHORIZATION_FAILED));
+        continue;
+      }
       Topic topic = snapshot.topic(name);
       if (topic == null) {
         topics.add(
-            named(name)
+            named(name, caller)
                 .errorCode(
                     TopicName.isLegal(name)
                         ? UNKNOWN_TOPIC_OR_PARTITION
@@ -67,7 +75,7 @@ public record DescribeTopicPartitionsHandler(Cluster cluster, int maxPartitions)
       int until = from + Math.min(room, count - from);
       if (room > 0) {
         topics.add(
-            named(name)
+            named(name, caller)
                 .topicId(topic.id())
                 .partitions(
                     topic.partitions().subList(from, until).stream()
@@ -83,11 +91,11 @@ public record DescribeTopicPartitionsHandler(Cluster cluster, int maxPartitions)
     return completedFuture(response);
   }
 
-  private static DescribeTopicPartitionsResponseTopic named(String name) {
+  private static DescribeTopicPartitionsResponseTopic named(String name, Caller caller) {
     return new DescribeTopicPartitionsResponseTopic()
         .name(name)
         .isInternal(Topic.isInternal(name))
-        .topicAuthorizedOperations(Operation.onTopic(true));
+        .topicAuthorizedOperations(caller.rights().bitsOn(TOPIC, name, true));
   }
 
   private static DescribeTopicPartitionsResponsePartition describe(

@@ -1,9 +1,14 @@
 package dev.odradek.server.api.topic;
 
+import static dev.odradek.metadata.access.Operation.CREATE;
+import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.ResourceType.CLUSTER;
+import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
 import static dev.odradek.protocol.ErrorCode.LEADER_NOT_AVAILABLE;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.TOPIC_ALREADY_EXISTS;
+import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_ID;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static java.util.Objects.requireNonNullElse;
@@ -11,6 +16,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.toSet;
 
 import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.access.ResourceType;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Leadership;
 import dev.odradek.metadata.cluster.Placement;
@@ -27,7 +33,6 @@ import dev.odradek.protocol.message.MetadataResponse.MetadataResponseTopic;
 import dev.odradek.server.api.AddressBook;
 import dev.odradek.server.api.ApiHandler;
 import dev.odradek.server.api.Caller;
-import dev.odradek.server.api.Operation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -45,16 +50,20 @@ public record MetadataHandler(
     implements ApiHandler<MetadataRequest> {
   @Override
   public CompletableFuture<MetadataResponse> handle(Caller caller, MetadataRequest request) {
-    List<String> missing =
-        createsTopics && request.allowAutoTopicCreation() ? missingIn(request) : List.of();
+    List<String> wished =
+        createsTopics && request.allowAutoTopicCreation() ? missingIn(request, caller) : List.of();
+    Map<String, ErrorCode> refusals = new HashMap<>();
+    wished.stream()
+        .filter(name -> !caller.hasOnCluster(CREATE) && !caller.may(CREATE, TOPIC, name))
+        .forEach(name -> refusals.put(name, TOPIC_AUTHORIZATION_FAILED));
+    List<String> missing = wished.stream().filter(name -> !refusals.containsKey(name)).toList();
     if (missing.isEmpty()) {
-      return completedFuture(answer(caller, request, Map.of()));
+      return completedFuture(answer(caller, request, refusals));
     }
     return autoTopics
         .create(missing)
         .thenApplyAsync(
             results -> {
-              Map<String, ErrorCode> refusals = new HashMap<>();
               for (int i = 0; i < missing.size(); i++) {
                 ErrorCode error = results.get(i).error();
                 // A topic that is still being deleted can be made again in a moment.
@@ -67,12 +76,12 @@ public record MetadataHandler(
             caller.loop());
   }
 
-  private List<String> missingIn(MetadataRequest request) {
+  private List<String> missingIn(MetadataRequest request, Caller caller) {
     return requireNonNullElse(request.topics(), List.<MetadataRequestTopic>of()).stream()
         .filter(asked -> asked.topicId().equals(Uuid.ZERO))
         .map(MetadataHandler::nameOf)
         .filter(name -> cluster.snapshot().topic(name) == null && autoTopics.canCreate(name))
-        .filter(name -> !cluster.snapshot().flaws().containsKey(name))
+        .filter(name -> !cluster.snapshot().flaws().containsKey(name) && caller.sees(TOPIC, name))
         .distinct()
         .toList();
   }
@@ -98,25 +107,39 @@ public record MetadataHandler(
     List<MetadataResponseTopic> topics = new ArrayList<>();
     List<MetadataRequestTopic> asked = request.topics();
     if (asked == null || (asked.isEmpty() && caller.version() == 0)) {
-      snapshot.topics().values().forEach(topic -> topics.add(describe(topic, reachable)));
-      snapshot.flaws().keySet().forEach(name -> topics.add(absent(name, snapshot, refusals)));
+      snapshot.topics().values().stream()
+          .filter(topic -> caller.sees(TOPIC, topic.name()))
+          .forEach(topic -> topics.add(describe(topic, reachable)));
+      snapshot.flaws().keySet().stream()
+          .filter(name -> caller.sees(TOPIC, name))
+          .forEach(name -> topics.add(absent(name, snapshot, refusals)));
     } else {
       Set<Object> seen = new HashSet<>();
       for (MetadataRequestTopic each : asked) {
         boolean isById = !each.topicId().equals(Uuid.ZERO);
         if (seen.add(isById ? each.topicId() : nameOf(each))) {
           Topic topic = isById ? snapshot.topic(each.topicId()) : snapshot.topic(nameOf(each));
-          topics.add(
-              topic != null
-                  ? describe(topic, reachable)
-                  : isById
-                      ? absent(each.topicId(), caller.version())
-                      : absent(nameOf(each), snapshot, refusals));
+          String name = topic == null ? nameOf(each) : topic.name();
+          if (topic == null && isById) {
+            topics.add(asAsked(each, caller.version()).errorCode(UNKNOWN_TOPIC_ID));
+          } else if (!caller.may(DESCRIBE, TOPIC, name)) {
+            topics.add(asAsked(each, caller.version()).errorCode(TOPIC_AUTHORIZATION_FAILED));
+          } else {
+            topics.add(
+                topic != null ? describe(topic, reachable) : absent(name, snapshot, refusals));
+          }
         }
       }
     }
-    int operations = Operation.onTopic(request.includeTopicAuthorizedOperations());
-    topics.forEach(topic -> topic.topicAuthorizedOperations(operations));
+    for (MetadataResponseTopic topic : topics) {
+      topic.topicAuthorizedOperations(
+          caller
+              .rights()
+              .bitsOn(
+                  TOPIC,
+                  requireNonNullElse(topic.name(), ""),
+                  request.includeTopicAuthorizedOperations()));
+    }
     return new MetadataResponse()
         .clusterId(snapshot.clusterId())
         .controllerId(
@@ -126,14 +149,20 @@ public record MetadataHandler(
         .brokers(brokers)
         .topics(topics)
         .clusterAuthorizedOperations(
-            Operation.onCluster(request.includeClusterAuthorizedOperations()));
+            caller
+                .rights()
+                .bitsOn(
+                    CLUSTER,
+                    ResourceType.CLUSTER_NAME,
+                    request.includeClusterAuthorizedOperations()));
   }
 
-  private static MetadataResponseTopic absent(Uuid id, int version) {
+  /** It tells nothing that the request did not. */
+  private static MetadataResponseTopic asAsked(MetadataRequestTopic asked, int version) {
+    boolean isById = !asked.topicId().equals(Uuid.ZERO);
     return new MetadataResponseTopic()
-        .errorCode(UNKNOWN_TOPIC_ID)
-        .topicId(id)
-        .name(version >= 12 ? null : "");
+        .topicId(asked.topicId())
+        .name(isById && version >= 12 ? null : nameOf(asked));
   }
 
   private static MetadataResponseTopic absent(

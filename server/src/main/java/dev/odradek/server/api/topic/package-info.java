@@ -4,8 +4,8 @@
  * <p>Thread: the connection's event loop; an answer that follows a change is made on the metadata
  * thread.
  *
- * <p>May import: platform, protocol, protocol.wire, protocol.message, metadata, metadata.admin,
- * metadata.cluster, metadata.settings, server.api.
+ * <p>May import: metadata, metadata.access, metadata.admin, metadata.cluster, metadata.settings,
+ * platform, protocol, protocol.message, protocol.wire, server.access, server.api.
  */
 @NullMarked
 package dev.odradek.server.api.topic;

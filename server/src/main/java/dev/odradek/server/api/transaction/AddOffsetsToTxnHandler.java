@@ -1,5 +1,9 @@
 package dev.odradek.server.api.transaction;
 
+import static dev.odradek.metadata.access.Operation.READ;
+import static dev.odradek.metadata.access.Operation.WRITE;
+import static dev.odradek.metadata.access.ResourceType.GROUP;
+import static dev.odradek.metadata.access.ResourceType.TRANSACTIONAL_ID;
 import static dev.odradek.protocol.ErrorCode.COORDINATOR_NOT_AVAILABLE;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -7,6 +11,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.odradek.coordinator.TransactionCoordinator;
 import dev.odradek.coordinator.transaction.Decision;
 import dev.odradek.coordinator.transaction.Identity;
+import dev.odradek.metadata.admin.Refusal;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
@@ -24,6 +29,12 @@ public record AddOffsetsToTxnHandler(TransactionCoordinator transactions, AutoTo
   @Override
   public CompletableFuture<AddOffsetsToTxnResponse> handle(
       Caller caller, AddOffsetsToTxnRequest request) {
+    try {
+      caller.require(WRITE, TRANSACTIONAL_ID, request.transactionalId());
+      caller.require(READ, GROUP, request.groupId());
+    } catch (Refusal refusal) {
+      return completedFuture(new AddOffsetsToTxnResponse().errorCode(refusal.error()));
+    }
     return autoTopics
         .whenMade(Topic.CONSUMER_OFFSETS)
         .thenCompose(excuse -> add(request))

@@ -1,11 +1,19 @@
 package dev.odradek.server.api.transaction;
 
+import static dev.odradek.metadata.access.Operation.CLUSTER_ACTION;
+import static dev.odradek.metadata.access.Operation.WRITE;
+import static dev.odradek.metadata.access.ResourceType.TOPIC;
+import static dev.odradek.metadata.access.ResourceType.TRANSACTIONAL_ID;
+import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.OPERATION_NOT_ATTEMPTED;
+import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+import static dev.odradek.protocol.ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.TRANSACTION_ABORTABLE;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.stream.Collectors.toSet;
 
 import dev.odradek.coordinator.TransactionCoordinator;
 import dev.odradek.coordinator.transaction.Identity;
@@ -49,13 +57,39 @@ public record AddPartitionsToTxnHandler(Cluster cluster, TransactionCoordinator 
   public CompletableFuture<AddPartitionsToTxnResponse> handle(
       Caller caller, AddPartitionsToTxnRequest request) {
     if (caller.version() >= 4) {
+      if (!caller.mayOnCluster(CLUSTER_ACTION)) {
+        return completedFuture(
+            new AddPartitionsToTxnResponse().errorCode(CLUSTER_AUTHORIZATION_FAILED));
+      }
+      caller.waiveQuotas();
       return Futures.all(request.transactions().stream().map(asked -> serve(asked, true)).toList())
           .thenApply(results -> new AddPartitionsToTxnResponse().resultsByTransaction(results));
     }
-    return serve(toLateForm(request), caller.version() >= 2)
+    return serveClient(caller, toLateForm(request))
         .thenApply(
             result ->
                 new AddPartitionsToTxnResponse().resultsByTopicV3AndBelow(result.topicResults()));
+  }
+
+  private CompletableFuture<AddPartitionsToTxnResult> serveClient(
+      Caller caller, AddPartitionsToTxnTransaction asked) {
+    if (!caller.may(WRITE, TRANSACTIONAL_ID, asked.transactionalId())) {
+      return completedFuture(result(asked, partition -> TRANSACTIONAL_ID_AUTHORIZATION_FAILED));
+    }
+    Set<String> barred =
+        asked.topics().stream()
+            .map(AddPartitionsToTxnRequest.AddPartitionsToTxnTopic::name)
+            .filter(topic -> !caller.may(WRITE, TOPIC, topic))
+            .collect(toSet());
+    return barred.isEmpty()
+        ? serve(asked, caller.version() >= 2)
+        : completedFuture(
+            result(
+                asked,
+                partition ->
+                    barred.contains(partition.topic())
+                        ? TOPIC_AUTHORIZATION_FAILED
+                        : OPERATION_NOT_ATTEMPTED));
   }
 
   private static AddPartitionsToTxnTransaction toLateForm(AddPartitionsToTxnRequest request) {

@@ -1,7 +1,11 @@
 package dev.odradek.server.api.transaction;
 
+import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.ResourceType.TOPIC;
+import static dev.odradek.metadata.access.ResourceType.TRANSACTIONAL_ID;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.TRANSACTIONAL_ID_NOT_FOUND;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -25,17 +29,24 @@ public record DescribeTransactionsHandler(TransactionCoordinator transactions)
   @Override
   public CompletableFuture<DescribeTransactionsResponse> handle(
       Caller caller, DescribeTransactionsRequest request) {
-    return Futures.all(request.transactionalIds().stream().distinct().map(this::describe).toList())
+    return Futures.all(
+            request.transactionalIds().stream().distinct().map(id -> describe(caller, id)).toList())
         .thenApply(states -> new DescribeTransactionsResponse().transactionStates(states));
   }
 
-  private CompletableFuture<TransactionState> describe(String id) {
+  private CompletableFuture<TransactionState> describe(Caller caller, String id) {
+    if (!caller.may(DESCRIBE, TRANSACTIONAL_ID, id)) {
+      return completedFuture(
+          new TransactionState()
+              .transactionalId(id)
+              .errorCode(TRANSACTIONAL_ID_AUTHORIZATION_FAILED));
+    }
     CompletableFuture<Decision> found =
         id.isEmpty() ? completedFuture(Decision.refused(INVALID_REQUEST)) : transactions.look(id);
-    return found.thenApply(decision -> describe(decision).transactionalId(id));
+    return found.thenApply(decision -> describe(caller, decision).transactionalId(id));
   }
 
-  private static TransactionState describe(Decision decision) {
+  private static TransactionState describe(Caller caller, Decision decision) {
     Transaction transaction = decision.transaction();
     if (transaction.status() == Status.DEAD) {
       return new TransactionState()
@@ -49,7 +60,9 @@ public record DescribeTransactionsHandler(TransactionCoordinator transactions)
         .producerEpoch(transaction.producer().epoch())
         .topics(
             TopicPartition.byTopic(
-                transaction.partitions(),
+                transaction.partitions().stream()
+                    .filter(each -> caller.sees(TOPIC, each.topic()))
+                    .toList(),
                 (topic, indexes) -> new TopicData().topic(topic).partitions(indexes)));
   }
 }

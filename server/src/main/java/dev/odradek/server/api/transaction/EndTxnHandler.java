@@ -1,7 +1,10 @@
 package dev.odradek.server.api.transaction;
 
+import static dev.odradek.metadata.access.Operation.WRITE;
+import static dev.odradek.metadata.access.ResourceType.TRANSACTIONAL_ID;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.TransactionCoordinator;
@@ -17,6 +20,9 @@ public record EndTxnHandler(TransactionCoordinator transactions)
     implements ApiHandler<EndTxnRequest> {
   @Override
   public CompletableFuture<EndTxnResponse> handle(Caller caller, EndTxnRequest request) {
+    if (!caller.may(WRITE, TRANSACTIONAL_ID, request.transactionalId())) {
+      return completedFuture(new EndTxnResponse().errorCode(TRANSACTIONAL_ID_AUTHORIZATION_FAILED));
+    }
     if (request.transactionalId().isEmpty()) {
       return completedFuture(new EndTxnResponse().errorCode(INVALID_REQUEST));
     }

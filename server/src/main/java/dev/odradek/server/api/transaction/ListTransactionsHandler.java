@@ -1,5 +1,6 @@
 package dev.odradek.server.api.transaction;
 
+import static dev.odradek.metadata.access.ResourceType.TRANSACTIONAL_ID;
 import static dev.odradek.protocol.ErrorCode.INVALID_REGULAR_EXPRESSION;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static java.util.Objects.requireNonNullElse;
@@ -38,11 +39,13 @@ public record ListTransactionsHandler(
         .whenAllLoaded()
         .thenApplyAsync(
             error ->
-                error == NONE ? list(request) : new ListTransactionsResponse().errorCode(error),
+                error == NONE
+                    ? list(caller, request)
+                    : new ListTransactionsResponse().errorCode(error),
             workers);
   }
 
-  private ListTransactionsResponse list(ListTransactionsRequest request) {
+  private ListTransactionsResponse list(Caller caller, ListTransactionsRequest request) {
     String pattern = requireNonNullElse(request.transactionalIdPattern(), "");
     Predicate<String> isNamed;
     try {
@@ -61,6 +64,7 @@ public record ListTransactionsHandler(
                   && (producerIds.isEmpty() || producerIds.contains(each.producer().id()))
                   && (request.durationFilter() < 0
                       || clock.wallMs() - each.startedMs() > request.durationFilter())
+                  && caller.sees(TRANSACTIONAL_ID, id)
                   && isNamed.test(id)) {
                 found.add(
                     new TransactionState()

@@ -1,5 +1,8 @@
 package dev.odradek.server.api.transaction;
 
+import static dev.odradek.metadata.access.Operation.ALTER;
+import static dev.odradek.metadata.access.Operation.CLUSTER_ACTION;
+import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.INVALID_PRODUCER_EPOCH;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -24,6 +27,7 @@ import dev.odradek.server.api.Caller;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
 /**
  * WriteTxnMarkers, v0-2, from a coordinator or an operator. v2 says whether the epoch was raised.
@@ -38,7 +42,18 @@ public record WriteTxnMarkersHandler(ReplicaManager replicas, GroupCoordinator g
   @Override
   public CompletableFuture<WriteTxnMarkersResponse> handle(
       Caller caller, WriteTxnMarkersRequest request) {
-    return Futures.all(request.markers().stream().map(this::serve).toList())
+    boolean mayWrite = caller.hasOnCluster(ALTER) || caller.mayOnCluster(CLUSTER_ACTION);
+    if (mayWrite) {
+      caller.waiveQuotas();
+    }
+    return Futures.all(
+            request.markers().stream()
+                .map(
+                    asked ->
+                        mayWrite
+                            ? serve(asked)
+                            : answer(asked, name -> completedFuture(CLUSTER_AUTHORIZATION_FAILED)))
+                .toList())
         .thenApply(results -> new WriteTxnMarkersResponse().markers(results));
   }
 
@@ -50,20 +65,28 @@ public record WriteTxnMarkersHandler(ReplicaManager replicas, GroupCoordinator g
             asked.transactionResult(),
             asked.coordinatorEpoch(),
             asked.transactionVersion() >= WITH_EPOCH_PER_TRANSACTION);
+    return answer(asked, name -> write(marker, name));
+  }
+
+  private static CompletableFuture<WritableTxnMarkerResult> answer(
+      WritableTxnMarker asked, Function<TopicPartition, CompletableFuture<ErrorCode>> outcome) {
     return Futures.all(
             asked.topics().stream()
-                .map(topic -> write(marker, topic.name(), topic.partitionIndexes()))
+                .map(topic -> answer(topic.name(), topic.partitionIndexes(), outcome))
                 .toList())
         .thenApply(
             topics -> new WritableTxnMarkerResult().producerId(asked.producerId()).topics(topics));
   }
 
-  private CompletableFuture<WritableTxnMarkerTopicResult> write(
-      Marker marker, String topic, List<Integer> indexes) {
+  private static CompletableFuture<WritableTxnMarkerTopicResult> answer(
+      String topic,
+      List<Integer> indexes,
+      Function<TopicPartition, CompletableFuture<ErrorCode>> outcome) {
     List<CompletableFuture<WritableTxnMarkerPartitionResult>> results = new ArrayList<>();
     for (int index : indexes) {
       results.add(
-          write(marker, new TopicPartition(topic, index))
+          outcome
+              .apply(new TopicPartition(topic, index))
               .thenApply(
                   error ->
                       new WritableTxnMarkerPartitionResult()

@@ -4,9 +4,9 @@
  * <p>Thread: the connection's event loop at first. After a wait, a thread of the transaction
  * coordinator, or the loop of a connection to a peer.
  *
- * <p>May import: metadata.admin, platform, protocol, protocol.wire, protocol.message,
- * protocol.peer, protocol.record, log, metadata, metadata.cluster, replica, coordinator,
- * coordinator.pattern, coordinator.transaction, server.api, server.api.topic.
+ * <p>May import: coordinator, coordinator.pattern, coordinator.transaction, log, metadata,
+ * metadata.access, metadata.admin, metadata.cluster, platform, protocol, protocol.message,
+ * protocol.peer, protocol.record, protocol.wire, replica, server.api, server.api.topic.
  */
 @NullMarked
 package dev.odradek.server.api.transaction;

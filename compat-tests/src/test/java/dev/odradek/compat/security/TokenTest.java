@@ -1,0 +1,195 @@
+package dev.odradek.compat.security;
+
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.SASL_AUTHENTICATION_FAILED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import com.nimbusds.jose.JOSEException;
+import com.nimbusds.jose.JWSAlgorithm;
+import com.nimbusds.jose.JWSHeader;
+import com.nimbusds.jose.crypto.ECDSASigner;
+import com.nimbusds.jose.crypto.MACSigner;
+import com.nimbusds.jose.jwk.Curve;
+import com.nimbusds.jose.jwk.ECKey;
+import com.nimbusds.jose.jwk.JWK;
+import com.nimbusds.jose.jwk.JWKSet;
+import com.nimbusds.jose.jwk.gen.ECKeyGenerator;
+import com.nimbusds.jwt.JWTClaimsSet;
+import com.nimbusds.jwt.PlainJWT;
+import com.nimbusds.jwt.SignedJWT;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.Wire;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.message.MetadataRequest;
+import dev.odradek.protocol.message.SaslAuthenticateRequest;
+import dev.odradek.protocol.message.SaslAuthenticateResponse;
+import dev.odradek.protocol.message.SaslHandshakeRequest;
+import dev.odradek.protocol.message.SaslHandshakeResponse;
+import dev.odradek.server.LocalCluster;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.kafka.clients.admin.Admin;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** OAUTHBEARER, with an issuer on a loopback port. */
+class TokenTest extends SecuredTest {
+  private final List<JWK> published = new CopyOnWriteArrayList<>();
+  private ECKey key;
+  private String issuer;
+
+  @BeforeEach
+  void startIssuer() throws Exception {
+    key = newKey("first");
+    published.add(key);
+    var server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.createContext("/keys", exchange -> reply(exchange, new JWKSet(published).toString()));
+    server.createContext(
+        "/token",
+        exchange ->
+            reply(
+                exchange,
+                "{\"access_token\": \"%s\", \"expires_in\": 600}"
+                    .formatted(sign(claims("admin"), key))));
+    server.start();
+    closeLater((AutoCloseable) () -> server.stop(0));
+    issuer = "http://127.0.0.1:" + server.getAddress().getPort();
+    settings.put("sasl.enabled.mechanisms", "OAUTHBEARER,PLAIN");
+    settings.put("sasl.oauthbearer.jwks.endpoint.url", issuer + "/keys");
+    settings.put("sasl.oauthbearer.jwks.endpoint.refresh.ms", "1000");
+    settings.put("sasl.oauthbearer.expected.audience", "kafka");
+    settings.put("sasl.oauthbearer.expected.issuer", issuer);
+  }
+
+  private static void reply(HttpExchange exchange, String body) throws IOException {
+    try (exchange) {
+      exchange.sendResponseHeaders(200, 0);
+      exchange.getResponseBody().write(body.getBytes(UTF_8));
+    }
+  }
+
+  private static ECKey newKey(String id) throws JOSEException {
+    return new ECKeyGenerator(Curve.P_256).keyID(id).generate();
+  }
+
+  private JWTClaimsSet.Builder claims(String user) {
+    long nowSeconds = clock.wallMs() / 1000;
+    return new JWTClaimsSet.Builder()
+        .subject(user)
+        .issuer(issuer)
+        .audience("kafka")
+        .claim("iat", nowSeconds)
+        .claim("exp", nowSeconds + 300);
+  }
+
+  private static String sign(JWTClaimsSet.Builder claims, ECKey key) {
+    var token =
+        new SignedJWT(
+            new JWSHeader.Builder(JWSAlgorithm.ES256).keyID(key.getKeyID()).build(),
+            claims.build());
+    assertThatCode(() -> token.sign(new ECDSASigner(key))).doesNotThrowAnyException();
+    return token.serialize();
+  }
+
+  private static ErrorCode present(Wire wire, String token) {
+    wire.send(new SaslHandshakeRequest().mechanism("OAUTHBEARER"))
+        .receive(SaslHandshakeResponse.class);
+    return wire.send(
+            new SaslAuthenticateRequest()
+                .authBytes(("n,,\1auth=Bearer " + token + "\1\1").getBytes(UTF_8)))
+        .receive(SaslAuthenticateResponse.class)
+        .errorCode();
+  }
+
+  @Test
+  void aStockClientIsTheUserThatItsTokenNames() throws Exception {
+    System.setProperty("org.apache.kafka.sasl.oauthbearer.allowed.urls", issuer + "/token");
+    closeLater(
+        (AutoCloseable)
+            () -> System.clearProperty("org.apache.kafka.sasl.oauthbearer.allowed.urls"));
+    Map<String, Object> client = login("OAUTHBEARER", "", "");
+    client.put(
+        "sasl.jaas.config",
+        "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule required clientId=a clientSecret=b;");
+    client.put(
+        "sasl.login.callback.handler.class",
+        "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginCallbackHandler");
+    client.put("sasl.oauthbearer.token.endpoint.url", issuer + "/token");
+    newTopic(1);
+
+    assertThat(closeLater(Admin.create(client)).listTopics().names().get()).containsExactly(topic);
+  }
+
+  @Test
+  void aTokenThatIsNotTheIssuersOrNotForNowOrNotForThisBrokerIsRefused() throws Exception {
+    var guessed =
+        new SignedJWT(
+            new JWSHeader.Builder(JWSAlgorithm.HS256).keyID("first").build(),
+            claims("admin").build());
+    guessed.sign(new MACSigner(key.toPublicKey().getEncoded()));
+    List<String> tokens =
+        List.of(
+            new PlainJWT(claims("admin").build()).serialize(),
+            guessed.serialize(),
+            sign(claims("admin"), newKey("first")),
+            sign(claims("admin").claim("exp", clock.wallMs() / 1000 - 31), key),
+            sign(claims("admin").claim("exp", null), key),
+            sign(claims("admin").audience("mail"), key),
+            sign(claims("admin").issuer("other"), key),
+            sign(claims(null), key),
+            "junk.junk.junk");
+
+    for (String token : tokens) {
+      assertThat(present(stranger(), token)).as(token).isEqualTo(SASL_AUTHENTICATION_FAILED);
+      assertThat(log.linesWith(token)).isEmpty();
+    }
+    eventually().until(() -> log.linesWith("OAUTHBEARER login failed").size() == tokens.size());
+  }
+
+  @Test
+  void aLoginEndsWithItsTokenUnlessItIsRenewed() {
+    Wire renewed = stranger();
+    Wire expired = stranger();
+    List.of(renewed, expired)
+        .forEach(wire -> assertThat(present(wire, sign(claims("alice"), key))).isEqualTo(NONE));
+
+    clock.advance(Duration.ofSeconds(331));
+
+    assertThat(present(renewed, sign(claims("alice"), key))).isEqualTo(NONE);
+    assertThat(renewed.metadata().brokers()).hasSize(1);
+    assertThat(expired.send(new MetadataRequest()).isClosedByBroker()).isTrue();
+  }
+
+  @Test
+  void theIssuersNewKeyIsTakenUp() throws Exception {
+    broker();
+    ECKey second = newKey("second");
+    published.add(second);
+
+    eventually()
+        .pollInterval(Duration.ofMillis(200))
+        .until(() -> present(stranger(), sign(claims("alice"), second)) == NONE);
+  }
+
+  @Test
+  void brokersLogInToEachOtherWithTokens() {
+    settings.put("log.dirs", folder.toString());
+    settings.put("sasl.oauthbearer.token.endpoint.url", issuer + "/token");
+    LocalCluster cluster = closeLater(LocalCluster.start(settings, 2));
+    Wire wire =
+        closeLater(new Wire("localhost:" + cluster.brokers().get(0).port(), null))
+            .logIn("admin", "admin-secret");
+
+    assertThat(TopicWire.create(wire, topic, 1, "min.insync.replicas=2").append("copied").values())
+        .containsExactly("copied");
+  }
+}

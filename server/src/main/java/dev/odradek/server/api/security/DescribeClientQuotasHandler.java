@@ -1,0 +1,106 @@
+package dev.odradek.server.api.security;
+
+import static dev.odradek.metadata.access.Operation.DESCRIBE_CONFIGS;
+import static dev.odradek.metadata.access.ResourceType.CLUSTER;
+import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
+import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_VERSION;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.access.ClientEntity;
+import dev.odradek.metadata.access.Quota;
+import dev.odradek.metadata.admin.Refusal;
+import dev.odradek.protocol.message.DescribeClientQuotasRequest;
+import dev.odradek.protocol.message.DescribeClientQuotasRequest.ComponentData;
+import dev.odradek.protocol.message.DescribeClientQuotasResponse;
+import dev.odradek.protocol.message.DescribeClientQuotasResponse.EntityData;
+import dev.odradek.protocol.message.DescribeClientQuotasResponse.EntryData;
+import dev.odradek.protocol.message.DescribeClientQuotasResponse.ValueData;
+import dev.odradek.server.api.ApiHandler;
+import dev.odradek.server.api.Caller;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** DescribeClientQuotas, v0-1. */
+public record DescribeClientQuotasHandler(Cluster cluster)
+    implements ApiHandler<DescribeClientQuotasRequest> {
+  private static final byte EXACT = 0;
+  private static final byte DEFAULT = 1;
+  private static final byte ANY = 2;
+
+  @Override
+  public CompletableFuture<DescribeClientQuotasResponse> handle(
+      Caller caller, DescribeClientQuotasRequest request) {
+    var response = new DescribeClientQuotasResponse().errorMessage(null);
+    try {
+      if (!caller.mayOnCluster(DESCRIBE_CONFIGS)) {
+        throw Refusal.denied(CLUSTER);
+      }
+      check(request.components());
+      response.entries(
+          cluster.snapshot().access().quotas().entrySet().stream()
+              .filter(each -> matches(request, EntityParts.of(each.getKey())))
+              .map(each -> describe(each.getKey(), each.getValue()))
+              .toList());
+    } catch (Refusal refusal) {
+      response.errorCode(refusal.error()).errorMessage(refusal.getMessage()).entries(null);
+    }
+    return completedFuture(response);
+  }
+
+  private static void check(List<ComponentData> components) throws Refusal {
+    Set<String> seen = new HashSet<>();
+    for (ComponentData each : components) {
+      if (!List.of(EntityParts.USER, EntityParts.CLIENT_ID, EntityParts.IP)
+          .contains(each.entityType())) {
+        throw new Refusal(
+            UNSUPPORTED_VERSION,
+            "Quotas are for users and client ids, not for " + quote(each.entityType()) + ".");
+      }
+      if (!seen.add(each.entityType())
+          || each.matchType() < EXACT
+          || each.matchType() > ANY
+          || (each.matchType() == EXACT) == (each.match() == null)) {
+        throw new Refusal(
+            INVALID_REQUEST, "Name each type once, and give a name only with an exact match.");
+      }
+    }
+  }
+
+  private static boolean matches(
+      DescribeClientQuotasRequest request, Map<String, ClientEntity.Name> parts) {
+    return (!request.strict() || parts.size() == request.components().size())
+        && request.components().stream()
+            .allMatch(asked -> matches(asked, parts.get(asked.entityType())));
+  }
+
+  private static boolean matches(ComponentData asked, ClientEntity.@Nullable Name name) {
+    return name != null
+        && (asked.matchType() == ANY
+            || name.equals(
+                asked.matchType() == DEFAULT
+                    ? ClientEntity.Name.DEFAULT
+                    : new ClientEntity.Name(asked.match())));
+  }
+
+  private static EntryData describe(ClientEntity entity, Map<Quota, Double> quotas) {
+    return new EntryData()
+        .entity(
+            EntityParts.of(entity).entrySet().stream()
+                .map(
+                    part ->
+                        new EntityData()
+                            .entityType(part.getKey())
+                            .entityName(part.getValue().text()))
+                .toList())
+        .values(
+            quotas.entrySet().stream()
+                .map(each -> new ValueData().key(each.getKey().key()).value(each.getValue()))
+                .toList());
+  }
+}

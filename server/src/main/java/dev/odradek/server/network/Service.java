@@ -1,0 +1,8 @@
+package dev.odradek.server.network;
+
+import dev.odradek.server.access.Authorizer;
+import dev.odradek.server.access.Quotas;
+import dev.odradek.server.api.DispatchTable;
+
+/** What a broker offers on every connection. */
+public record Service(DispatchTable table, Authorizer authorizer, Quotas quotas) {}

@@ -1,0 +1,123 @@
+package dev.odradek.server.security;
+
+import static dev.odradek.server.settings.SecuritySetting.CONNECTIONS_MAX_LOGIN_MS;
+import static dev.odradek.server.settings.SecuritySetting.CONNECTIONS_MAX_REAUTH_MS;
+import static dev.odradek.server.settings.SecuritySetting.SASL_ENABLED_MECHANISMS;
+import static dev.odradek.server.settings.SecuritySetting.SASL_SERVER_MAX_RECEIVE_SIZE;
+import static java.util.stream.Collectors.toMap;
+
+import dev.odradek.metadata.access.Scram;
+import dev.odradek.metadata.settings.InvalidSettingException;
+import dev.odradek.platform.Clock;
+import dev.odradek.server.security.sasl.Bearer;
+import dev.odradek.server.security.sasl.Jaas;
+import dev.odradek.server.security.sasl.Plain;
+import dev.odradek.server.security.sasl.ScramExaminer;
+import dev.odradek.server.security.tls.SubjectRules;
+import dev.odradek.server.security.tls.Tls;
+import dev.odradek.server.settings.Listener;
+import dev.odradek.server.settings.SecurityProtocol;
+import dev.odradek.server.settings.SecurityValues;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** What one listener asks of those who connect. */
+public final class Door {
+  private static final String USER_OPTION = "user_";
+
+  /**
+   * What all of a broker's doors have in common. Tokens have a thread apart, as an issuer may be
+   * slow.
+   */
+  record Shared(StoredUsers users, Executor threads, Executor tokenThread, Clock clock) {}
+
+  final Map<String, Mechanism> mechanisms = new LinkedHashMap<>();
+  final SecurityValues settings;
+  final Clock clock;
+  private final String listener;
+  private final Executor threads;
+  private final @Nullable Tls tls;
+  private final @Nullable SubjectRules subjects;
+
+  /** Throws {@link InvalidSettingException} if it cannot ask for all that the settings say. */
+  Door(Listener listener, SecurityValues broker, Shared shared) {
+    this.listener = listener.bound().listener();
+    settings = broker.ofListener(this.listener);
+    clock = shared.clock;
+    threads = shared.threads;
+    SecurityProtocol protocol = listener.protocol();
+    if (protocol.hasSasl()) {
+      List<String> names = settings.list(SASL_ENABLED_MECHANISMS);
+      if (names.isEmpty() || names.contains("GSSAPI")) {
+        throw settings.invalid(
+            SASL_ENABLED_MECHANISMS,
+            (names.isEmpty() ? "is not set, which in Kafka means" : "has")
+                + " GSSAPI, but Odradek does not offer Kerberos. Choose from PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 and OAUTHBEARER.");
+      }
+      names.forEach(name -> mechanisms.put(name, mechanism(name, shared)));
+    }
+    tls = protocol.hasTls() ? new Tls(this.listener, protocol.hasSasl(), settings) : null;
+    subjects = protocol == SecurityProtocol.SSL ? new SubjectRules(settings) : null;
+  }
+
+  private Mechanism mechanism(String name, Shared shared) {
+    SecurityValues own = settings.ofMechanism(name);
+    Map<String, String> options = optionsFor(name);
+    long lifetimeMs = own.int64(CONNECTIONS_MAX_REAUTH_MS);
+    if (name.equals("OAUTHBEARER")) {
+      var bearer = new Bearer(own, clock);
+      return new Mechanism(() -> bearer, shared.tokenThread, lifetimeMs);
+    }
+    if (name.equals("PLAIN")) {
+      Plain plain =
+          options.isEmpty() ? new Plain(shared.users::fits) : Plain.among(usersIn(options));
+      return new Mechanism(() -> plain, threads, lifetimeMs);
+    }
+    return new Mechanism(
+        () -> new ScramExaminer(user -> shared.users.credentialOrDecoy(user, scram(name))),
+        threads,
+        lifetimeMs);
+  }
+
+  static Scram scram(String mechanism) {
+    return mechanism.equals(Scram.SHA_256.title()) ? Scram.SHA_256 : Scram.SHA_512;
+  }
+
+  Map<String, String> optionsFor(String mechanism) {
+    return Jaas.optionsFor(listener, mechanism, settings.ofMechanism(mechanism));
+  }
+
+  private static Map<String, String> usersIn(Map<String, String> options) {
+    return options.entrySet().stream()
+        .filter(option -> option.getKey().startsWith(USER_OPTION))
+        .collect(
+            toMap(option -> option.getKey().substring(USER_OPTION.length()), Map.Entry::getValue));
+  }
+
+  public String listener() {
+    return listener;
+  }
+
+  public @Nullable Tls tls() {
+    return tls;
+  }
+
+  public Executor threads() {
+    return threads;
+  }
+
+  @Nullable SubjectRules subjects() {
+    return subjects;
+  }
+
+  public long loginDeadlineMs() {
+    return settings.int64(CONNECTIONS_MAX_LOGIN_MS);
+  }
+
+  public int maxLoginFrameBytes() {
+    return (int) settings.int64(SASL_SERVER_MAX_RECEIVE_SIZE);
+  }
+}

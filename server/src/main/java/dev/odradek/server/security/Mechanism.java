@@ -1,0 +1,13 @@
+package dev.odradek.server.security;
+
+import dev.odradek.server.security.sasl.Examiner;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+
+/**
+ * A way to log in on one listener.
+ *
+ * @param threads where its examiners work
+ * @param lifetimeMs how long a login lasts, or 0
+ */
+record Mechanism(Supplier<Examiner> examiners, Executor threads, long lifetimeMs) {}

@@ -1,0 +1,149 @@
+package dev.odradek.server.security.sasl;
+
+import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_CLOCK_SKEW_SECONDS;
+import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_EXPECTED_AUDIENCE;
+import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_EXPECTED_ISSUER;
+import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_JWKS_ENDPOINT_REFRESH_MS;
+import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_JWKS_ENDPOINT_URL;
+import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_SUB_CLAIM_NAME;
+import static java.util.Objects.requireNonNullElse;
+
+import com.nimbusds.jose.JOSEException;
+import com.nimbusds.jose.JWSAlgorithm;
+import com.nimbusds.jose.KeySourceException;
+import com.nimbusds.jose.jwk.JWKMatcher;
+import com.nimbusds.jose.jwk.JWKSelector;
+import com.nimbusds.jose.jwk.source.JWKSource;
+import com.nimbusds.jose.jwk.source.JWKSourceBuilder;
+import com.nimbusds.jose.proc.BadJOSEException;
+import com.nimbusds.jose.proc.JWSVerificationKeySelector;
+import com.nimbusds.jose.proc.SecurityContext;
+import com.nimbusds.jose.util.DefaultResourceRetriever;
+import com.nimbusds.jwt.JWTClaimsSet;
+import com.nimbusds.jwt.proc.DefaultJWTClaimsVerifier;
+import com.nimbusds.jwt.proc.DefaultJWTProcessor;
+import dev.odradek.metadata.settings.InvalidSettingException;
+import dev.odradek.platform.Clock;
+import dev.odradek.server.settings.SecuritySetting;
+import dev.odradek.server.settings.SecurityValues;
+import java.net.MalformedURLException;
+import java.net.URI;
+import java.net.URL;
+import java.text.ParseException;
+import java.util.Date;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** OAUTHBEARER (RFC 7628): a JSON web token, signed with one of the issuer's published keys. */
+public final class Bearer implements Examiner {
+  static final int TIMEOUT_MS = 5000;
+  private static final int MAX_KEYS_BYTES = 1 << 20;
+  private static final int MAX_TOKEN_LENGTH = 64 * 1024;
+
+  /** A token that names an unknown key has the keys fetched again, but not more often than this. */
+  private static final long REFETCH_MS = 10_000;
+
+  private static final Pattern MESSAGE =
+      Pattern.compile("(?s)n,(?:a=([^,]+))?,\1(?:.*?\1)?auth=(?i:Bearer) +([^\1]+)\1.*");
+
+  private final DefaultJWTProcessor<SecurityContext> processor = new DefaultJWTProcessor<>();
+  private final String userClaim;
+  private final boolean expectsAudience;
+  private final int skewSeconds;
+
+  /** Throws {@link InvalidSettingException} unless the keys can be fetched. */
+  public Bearer(SecurityValues settings, Clock clock) {
+    List<String> audiences = settings.list(SASL_OAUTHBEARER_EXPECTED_AUDIENCE);
+    String issuer = settings.find(SASL_OAUTHBEARER_EXPECTED_ISSUER);
+    userClaim = settings.text(SASL_OAUTHBEARER_SUB_CLAIM_NAME);
+    expectsAudience = !audiences.isEmpty();
+    skewSeconds = (int) settings.int64(SASL_OAUTHBEARER_CLOCK_SKEW_SECONDS);
+    var claims =
+        new DefaultJWTClaimsVerifier<SecurityContext>(
+            expectsAudience ? new HashSet<>(audiences) : null,
+            issuer == null ? null : new JWTClaimsSet.Builder().issuer(issuer).build(),
+            new HashSet<>(List.of("exp", userClaim)),
+            null) {
+          @Override
+          @SuppressWarnings("JavaUtilDate") // The library's type.
+          protected Date currentTime() {
+            return new Date(clock.wallMs());
+          }
+        };
+    claims.setMaxClockSkew(skewSeconds);
+    processor.setJWTClaimsSetVerifier(claims);
+    processor.setJWSTypeVerifier((type, context) -> {}); // Issuers say JWT, at+jwt or nothing.
+    Set<JWSAlgorithm> algorithms = new HashSet<>(JWSAlgorithm.Family.RSA);
+    algorithms.addAll(JWSAlgorithm.Family.EC);
+    processor.setJWSKeySelector(new JWSVerificationKeySelector<>(algorithms, keys(settings)));
+  }
+
+  private static JWKSource<SecurityContext> keys(SecurityValues settings) {
+    long keepMs = settings.int64(SASL_OAUTHBEARER_JWKS_ENDPOINT_REFRESH_MS);
+    JWKSource<SecurityContext> keys =
+        JWKSourceBuilder.<SecurityContext>create(
+                url(settings, SASL_OAUTHBEARER_JWKS_ENDPOINT_URL),
+                new DefaultResourceRetriever(TIMEOUT_MS, TIMEOUT_MS, MAX_KEYS_BYTES))
+            .cache(keepMs, TIMEOUT_MS)
+            .refreshAheadCache(false)
+            .rateLimited(Math.min(REFETCH_MS, keepMs / 2))
+            .outageTolerantForever()
+            .build();
+    try {
+      if (keys.get(new JWKSelector(new JWKMatcher.Builder().build()), null).isEmpty()) {
+        throw new KeySourceException("the set is empty");
+      }
+      return keys;
+    } catch (KeySourceException e) {
+      throw settings.invalid(
+          SASL_OAUTHBEARER_JWKS_ENDPOINT_URL,
+          "gives no keys: " + quote(e.getMessage()) + ". Name the issuer's JSON web key set.");
+    }
+  }
+
+  static URL url(SecurityValues settings, SecuritySetting setting) {
+    String text = requireNonNullElse(settings.find(setting), "");
+    try {
+      if (text.matches("(?i)(https?://|file:).+")) {
+        return URI.create(text).toURL();
+      }
+    } catch (IllegalArgumentException | MalformedURLException e) {
+      // It gets the message below.
+    }
+    throw settings.invalid(
+        setting,
+        "has to be an https, http or file URL for OAUTHBEARER. Unsigned tokens are never used.");
+  }
+
+  @Override
+  public Turn answer(String message) throws LoginRefused {
+    Matcher parts = MESSAGE.matcher(message);
+    if (message.length() > MAX_TOKEN_LENGTH || !parts.matches()) {
+      throw LoginRefused.malformed();
+    }
+    try {
+      JWTClaimsSet claims = processor.process(parts.group(2), null);
+      String user = requireNonNullElse(claims.getStringClaim(userClaim), "");
+      if (user.isBlank() || !user.equals(requireNonNullElse(parts.group(1), user))) {
+        throw new LoginRefused("its token is not that of the user whom it names");
+      }
+      if (!expectsAudience && !claims.getAudience().isEmpty()) {
+        throw new LoginRefused(
+            "its token has an audience, and sasl.oauthbearer.expected.audience is not set");
+      }
+      Date expiry = claims.getExpirationTime();
+      if (expiry == null) {
+        throw new LoginRefused("its token never expires");
+      }
+      return new Turn("", user, expiry.toInstant().plusSeconds(skewSeconds).toEpochMilli());
+    } catch (ParseException e) {
+      throw new LoginRefused("its token is not a JSON web token"); // The cause may quote it.
+    } catch (BadJOSEException | JOSEException e) {
+      throw new LoginRefused("its token is not accepted: " + quote(e.getMessage()));
+    }
+  }
+}

@@ -1,0 +1,143 @@
+package dev.odradek.server.security.sasl;
+
+import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.server.settings.SecuritySetting.SASL_JAAS_CONFIG;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import dev.odradek.metadata.settings.InvalidSettingException;
+import dev.odradek.server.settings.SecurityValues;
+import java.io.IOException;
+import java.io.StreamTokenizer;
+import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import javax.security.auth.login.AppConfigurationEntry;
+import javax.security.auth.login.Configuration;
+
+/** Finds a mechanism's options, in {@code sasl.jaas.config} or the JVM's JAAS file. */
+public final class Jaas {
+  private static final String PACKAGE = "org.apache.kafka.common.security.";
+  private static final String PLAIN = PACKAGE + "plain.PlainLoginModule";
+  private static final String SCRAM = PACKAGE + "scram.ScramLoginModule";
+  private static final String OAUTH = PACKAGE + "oauthbearer.OAuthBearerLoginModule";
+  private static final Set<String> FLAGS =
+      Set.of("required", "requisite", "sufficient", "optional");
+  private static final String SECTION = "KafkaServer";
+
+  private record Entry(String module, Map<String, String> options) {}
+
+  private Jaas() {}
+
+  /**
+   * The most particular source that has the mechanism's module wins. With none, there are no
+   * options.
+   */
+  public static Map<String, String> optionsFor(
+      String listener, String mechanism, SecurityValues settings) {
+    String module =
+        mechanism.equals("PLAIN") ? PLAIN : mechanism.equals("OAUTHBEARER") ? OAUTH : SCRAM;
+    List<Entry> entries = inline(settings.own());
+    entries =
+        entries.isEmpty() ? section(listener.toLowerCase(Locale.ROOT) + "." + SECTION) : entries;
+    entries = entries.isEmpty() ? section(SECTION) : entries;
+    entries = entries.isEmpty() ? inline(settings) : entries;
+    Map<String, String> options = new HashMap<>();
+    for (Entry entry : entries) {
+      if (!Set.of(PLAIN, SCRAM, OAUTH).contains(entry.module)) {
+        throw new InvalidSettingException(
+            "The JAAS entry of the listener %s names %s, but Odradek loads no plug-ins and has no Kerberos. Use %s."
+                .formatted(listener, quote(entry.module), module));
+      }
+      if (entry.module.equals(module)) {
+        entry.options.forEach(options::putIfAbsent);
+      }
+    }
+    return options;
+  }
+
+  public static boolean hasSection(String name) {
+    return !section(name).isEmpty();
+  }
+
+  private static List<Entry> section(String name) {
+    AppConfigurationEntry[] entries;
+    try {
+      entries = Configuration.getConfiguration().getAppConfigurationEntry(name);
+    } catch (SecurityException e) {
+      // The JVM's own message may quote a password.
+      Matcher line = Pattern.compile("Line \\d+").matcher(String.valueOf(e.getMessage()));
+      throw new InvalidSettingException(
+          "The JAAS file of java.security.auth.login.config is missing or malformed%s. End each entry and each section with a semicolon, and quote the values."
+              .formatted(line.find() ? " at " + line.group().toLowerCase(Locale.ROOT) : ""));
+    }
+    return entries == null
+        ? List.of()
+        : Stream.of(entries)
+            .map(
+                entry ->
+                    new Entry(
+                        entry.getLoginModuleName(),
+                        entry.getOptions().entrySet().stream()
+                            .collect(toMap(Map.Entry::getKey, each -> each.getValue().toString()))))
+            .toList();
+  }
+
+  private static List<Entry> inline(SecurityValues settings) {
+    var words =
+        new StreamTokenizer(
+            new StringReader(requireNonNullElse(settings.find(SASL_JAAS_CONFIG), "")));
+    words.ordinaryChars('!', '~');
+    words.wordChars('!', '~');
+    "=;/".chars().forEach(words::ordinaryChar);
+    "\"'".chars().forEach(words::ordinaryChar);
+    "\"'".chars().forEach(words::quoteChar);
+    words.slashSlashComments(true);
+    words.slashStarComments(true);
+    List<Entry> entries = new ArrayList<>();
+    try {
+      while (words.nextToken() != StreamTokenizer.TT_EOF) {
+        entries.add(entry(words));
+      }
+      return entries;
+    } catch (IOException e) {
+      throw settings.invalid(
+          SASL_JAAS_CONFIG,
+          "is malformed: %s. Write it as: Module required name=\"value\" ...;"
+              .formatted(e.getMessage()));
+    }
+  }
+
+  /** No message quotes the text, as any word of it may be a password. */
+  private static Entry entry(StreamTokenizer words) throws IOException {
+    String module = words.sval;
+    words.nextToken();
+    if (module == null
+        || words.sval == null
+        || !FLAGS.contains(words.sval.toLowerCase(Locale.ROOT))) {
+      throw new IOException("an entry does not start with a module and its flag");
+    }
+    Map<String, String> options = new HashMap<>();
+    while (words.nextToken() != ';') {
+      String name = words.sval;
+      if (words.ttype == StreamTokenizer.TT_EOF) {
+        throw new IOException("it does not end with a semicolon");
+      }
+      if (name == null
+          || words.nextToken() != '='
+          || words.nextToken() == ';'
+          || words.sval == null) {
+        throw new IOException("option " + (options.size() + 1) + " is not a name, = and a value");
+      }
+      options.put(name, words.sval);
+    }
+    return new Entry(module, options);
+  }
+}

@@ -1,0 +1,110 @@
+package dev.odradek.server.security.sasl;
+
+import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_ID;
+import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_SECRET;
+import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_SCOPE;
+import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.odradek.metadata.store.Json;
+import dev.odradek.platform.Clock;
+import dev.odradek.server.settings.SecurityValues;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.URL;
+import java.net.URLConnection;
+import java.net.URLEncoder;
+import java.util.Base64;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * The token with which this broker logs in to others: from a file, or by OAuth's client
+ * credentials.
+ */
+public final class OwnToken {
+  private static final int MAX_BYTES = 1 << 20;
+
+  private final URL endpoint;
+  private final String clientId;
+  private final String clientSecret;
+  private final String scope;
+  private final Clock clock;
+  private String token = "";
+  private long keptUntilMs = Long.MIN_VALUE;
+
+  public OwnToken(SecurityValues settings, Map<String, String> options, Clock clock) {
+    endpoint = Bearer.url(settings, SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL);
+    clientId =
+        options.getOrDefault(
+            "clientId",
+            requireNonNullElse(settings.find(SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_ID), ""));
+    clientSecret =
+        options.getOrDefault(
+            "clientSecret",
+            requireNonNullElse(
+                settings.find(SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_SECRET), ""));
+    scope =
+        options.getOrDefault(
+            "scope", requireNonNullElse(settings.find(SASL_OAUTHBEARER_SCOPE), ""));
+    this.clock = clock;
+  }
+
+  public Candidate candidate() {
+    var hasSpoken = new AtomicBoolean();
+    return reply -> hasSpoken.getAndSet(true) ? null : "n,,\1auth=Bearer " + current() + "\1\1";
+  }
+
+  private synchronized String current() throws LoginRefused {
+    try {
+      if (clock.monotonicMs() >= keptUntilMs) {
+        fetch();
+      }
+      return token;
+    } catch (IOException e) {
+      throw new LoginRefused(
+          "sasl.oauthbearer.token.endpoint.url gives no token: " + quote(e.getMessage()));
+    } catch (IllegalArgumentException e) {
+      throw new LoginRefused(
+          "the answer from sasl.oauthbearer.token.endpoint.url has no access_token");
+    }
+  }
+
+  private void fetch() throws IOException {
+    URLConnection connection = endpoint.openConnection();
+    if (!(connection instanceof HttpURLConnection http)) {
+      token = read(connection).strip();
+      return;
+    }
+    http.setConnectTimeout(Bearer.TIMEOUT_MS);
+    http.setReadTimeout(Bearer.TIMEOUT_MS);
+    http.setInstanceFollowRedirects(false);
+    http.setRequestProperty(
+        "Authorization",
+        "Basic "
+            + Base64.getEncoder().encodeToString((clientId + ":" + clientSecret).getBytes(UTF_8)));
+    http.setDoOutput(true);
+    try (OutputStream form = http.getOutputStream()) {
+      form.write(
+          ("grant_type=client_credentials"
+                  + (scope.isEmpty() ? "" : "&scope=" + URLEncoder.encode(scope, UTF_8)))
+              .getBytes(UTF_8));
+    }
+    Json answer = Json.parse(read(http));
+    token = answer.get("access_token").text();
+    long lifeSeconds =
+        answer.get("expires_in").value() instanceof Number seconds ? seconds.longValue() : 0;
+    keptUntilMs = clock.monotonicMs() + SECONDS.toMillis(lifeSeconds) / 2;
+  }
+
+  private static String read(URLConnection connection) throws IOException {
+    try (InputStream in = connection.getInputStream()) {
+      return new String(in.readNBytes(MAX_BYTES), UTF_8);
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package dev.odradek.server.security.tls;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.util.Base64;
+import java.util.regex.Pattern;
+
+/** The text form of keys and certificates. */
+public final class Pem {
+  private static final Pattern BLOCK =
+      Pattern.compile("-----BEGIN ([A-Z0-9 ]+)-----([\\w\\s+/=]*)-----END");
+
+  private Pem() {}
+
+  public static String print(String label, byte[] bytes) {
+    return "-----BEGIN %1$s-----\n%2$s\n-----END %1$s-----\n"
+        .formatted(label, Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(bytes));
+  }
+
+  /** The blocks whose labels end so, on proper lines: a properties file takes their line breaks. */
+  static InputStream blocks(String text, String label) {
+    return new ByteArrayInputStream(
+        BLOCK
+            .matcher(text)
+            .results()
+            .filter(block -> block.group(1).endsWith(label))
+            .map(block -> print(block.group(1), Base64.getMimeDecoder().decode(block.group(2))))
+            .collect(joining())
+            .getBytes(UTF_8));
+  }
+}
