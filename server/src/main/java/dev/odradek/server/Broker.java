@@ -15,6 +15,7 @@ import dev.odradek.platform.SystemClock;
 import dev.odradek.server.network.Census;
 import dev.odradek.server.network.NetworkSettings;
 import dev.odradek.server.network.PeerConnections;
+import dev.odradek.server.network.Service;
 import dev.odradek.server.network.SocketServer;
 import dev.odradek.server.security.Doors;
 import dev.odradek.server.security.Passport;
@@ -42,6 +43,7 @@ public final class Broker implements AutoCloseable {
   private final List<Endpoint> bound = new ArrayList<>();
   private final SocketServer network;
   private final Census census;
+  private final Doors doors;
   private final Seat seat;
   private final Core core;
 
@@ -56,9 +58,7 @@ public final class Broker implements AutoCloseable {
     this.clock = clock;
     this.teardown = teardown;
     boolean isAlone = shared == null && settings.ensemble() == null;
-    // Before the warnings, which would show the lines of a key that a file has lost the backslashes
-    // of.
-    Doors doors = teardown.keep(new Doors(settings, clock));
+    doors = teardown.keep(new Doors(settings, clock));
     Passport passport = isAlone ? null : doors.passport();
     settings.warnings(isAlone).forEach(LOG::warn);
     census = new Census(settings, clock);
@@ -117,7 +117,9 @@ public final class Broker implements AutoCloseable {
 
   Broker serve() {
     try {
-      network.serve(core.follow().join(), census, clock);
+      Service service = core.follow().join();
+      doors.requireStoredKeys();
+      network.serve(service, census, clock);
       return this;
     } catch (RuntimeException e) {
       teardown.run();

@@ -2,6 +2,7 @@ package dev.odradek.server;
 
 import static dev.odradek.server.settings.BrokerSetting.INTER_BROKER_LISTENER_NAME;
 import static dev.odradek.server.settings.BrokerSetting.LISTENER_SECURITY_PROTOCOL_MAP;
+import static dev.odradek.server.settings.SecuritySetting.AUTHORIZER_CLASS_NAME;
 import static dev.odradek.server.settings.SecuritySetting.SASL_ENABLED_MECHANISMS;
 import static dev.odradek.server.settings.SecuritySetting.SASL_MECHANISM_INTER_BROKER_PROTOCOL;
 import static dev.odradek.server.settings.SecuritySetting.SASL_SCRAM_USERS;
@@ -68,6 +69,12 @@ public record LocalSecurity(boolean hasTls, List<String> users) {
         parsed.listeners().stream()
             .map(each -> each.bound().listener() + ":" + protocolOf(each))
             .collect(joining(",")));
+    if (hasTls
+        && brokers > 1
+        && settings.keySet().stream().anyMatch(key -> key.contains("ssl.truststore."))) {
+      throw new StartupException(
+          "With ssl.truststore.*, the brokers would not trust the certificate that --tls makes them. Leave it out, or give them keys with ssl.keystore.* in place of --tls.");
+    }
     if (hasTls) {
       addCertificates(settings, parsed);
     }
@@ -120,7 +127,9 @@ public record LocalSecurity(boolean hasTls, List<String> users) {
   private static void addLoginOfBrokers(Map<String, String> settings, String listener) {
     String user = BROKERS_USER + ":" + UUID.randomUUID();
     append(settings, SASL_SCRAM_USERS, ",", user);
-    append(settings, SUPER_USERS, ";", "User:" + BROKERS_USER);
+    if (settings.containsKey(AUTHORIZER_CLASS_NAME.key())) {
+      append(settings, SUPER_USERS, ";", "User:" + BROKERS_USER);
+    }
     settings.put(SASL_MECHANISM_INTER_BROKER_PROTOCOL.key(), MECHANISM);
     settings.put(
         ("listener.name." + listener + "." + MECHANISM + ".sasl.jaas.config")

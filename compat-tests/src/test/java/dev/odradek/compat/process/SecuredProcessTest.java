@@ -84,7 +84,13 @@ class SecuredProcessTest extends ProcessTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"--user a-secret", "--user a:b,c-secret", "--user :a-secret", "--tls=false"})
+      strings = {
+        "--user a-secret",
+        "--user a:b,c-secret",
+        "--user :a-secret",
+        "--tls=false",
+        "--user a:my own-secret"
+      })
   void aBadFlagIsRefusedWithoutBeingRepeated(String flag) {
     Script broker = start(command("odradek " + flag));
 

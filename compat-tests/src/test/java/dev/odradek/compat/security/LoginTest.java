@@ -23,6 +23,7 @@ import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import javax.crypto.Mac;
 import javax.crypto.SecretKeyFactory;
@@ -326,6 +327,44 @@ class LoginTest extends SecuredTest {
   }
 
   @Test
+  void aUserWhoIsNoLongerGivenIsPointedOut() {
+    broker();
+    stop();
+    settings.put("sasl.scram.users", "erin:erin-secret");
+
+    broker();
+
+    assertThat(log.awaitOne("no longer given")).contains("a=b");
+  }
+
+  @Test
+  void aPlainEntryWithNoUsersLetsNobodyIn() {
+    settings.put(
+        "listener.name.sasl_plaintext.plain.sasl.jaas.config", PLAIN_MODULE + " required;");
+
+    assertThat(say(using("PLAIN"), "\0erin\0erin-secret").errorCode())
+        .isEqualTo(SASL_AUTHENTICATION_FAILED);
+  }
+
+  @Test
+  void whatKafkaIgnoresAndGuardsNothingIsOnlyWarnedOf() {
+    settings.putAll(
+        Map.of(
+            "security.protocol",
+            "SASL_PLAINTEXT",
+            "sasl.mechanism",
+            "PLAIN",
+            "listener.name.sasl_plaintext.num.network.threads",
+            "3",
+            "confluent.metrics.reporter.sasl.mechanism",
+            "PLAIN"));
+
+    broker();
+
+    assertThat(log.linesWith("The setting ")).hasSize(4);
+  }
+
+  @Test
   void aWeakOrAbsentCredentialIsRefused() {
     var weak =
         new UserScramCredentialUpsertion(
@@ -374,6 +413,13 @@ class LoginTest extends SecuredTest {
             + " required user_a=a-secret|semicolon",
         "listener.name.sasl_plaintext.plain.sasl.jaas.config|com.example.Module required;|com.example.Module",
         "sasl.scram.users|erin-secret|name:password",
+        "authoriser.class.name|x|authorizer.class.name",
+        "connections.max.reauth|1000|connections.max.reauth.ms",
+        "listener.name.sasl_plaintext.client.auth|required|cannot be honoured",
+        "listeners.name.sasl_plaintext.ssl.client.auth|required|cannot be honoured",
+        "listener.name.sasl_plaintext.scram-sha512.sasl.server.callback.handler.class|com.example.Ldap|cannot be honoured",
+        "super.users|User:a, User:b|semicolons",
+        "-----END|PRIVATE KEY-----|backslash",
         "listeners|SSL://localhost:0|ssl.keystore.location"
       })
   void aSettingThatCannotBeHonouredStopsTheStart(String name, String value, String told) {

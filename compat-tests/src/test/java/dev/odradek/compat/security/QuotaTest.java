@@ -127,6 +127,9 @@ class QuotaTest extends SecuredTest {
 
     assertThat(Batch.values(TopicWire.partitionsOf(response).get(0).records())).hasSize(1);
     assertThat(response.throttleTimeMs()).isBetween(20_000, 20_500);
+    assertThat(alice.over(as("alice")).fetch(TopicWire.position(0, 1)).get(0).records().sizeBytes())
+        .as("on a new connection")
+        .isZero();
   }
 
   @Test

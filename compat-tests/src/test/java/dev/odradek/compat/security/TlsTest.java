@@ -212,6 +212,25 @@ class TlsTest extends SecuredTest {
   }
 
   @Test
+  void aStartDoesNotFallBackOnAnAuthorityThatWasReplaced() throws Exception {
+    Path replacement = Files.copy(OTHER.authorityFile(), folder.resolve("new.pem"));
+    Settings broker = Settings.ofBroker(admin(), "1");
+    assertThatThrownBy(
+            broker.alter(
+                    AlterConfigOp.OpType.SET,
+                    "listener.name.sl.ssl.truststore.location=" + replacement)
+                ::get)
+        .hasMessageContaining("no listener");
+    broker.set("listener.name.ssl.ssl.truststore.location=" + replacement);
+    closeAll();
+    stop();
+
+    Files.delete(replacement);
+
+    assertStartFails("new.pem", "cannot be read");
+  }
+
+  @Test
   void requestsThatTlsHadAlreadyDecodedAreServedWhenTheClientReadsAgain() throws IOException {
     TopicWire orders = newTopic(1).append("x".repeat(900_000));
     var requests = new ByteArrayOutputStream();

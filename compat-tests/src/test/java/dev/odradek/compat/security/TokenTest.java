@@ -146,7 +146,8 @@ class TokenTest extends SecuredTest {
             sign(claims("admin").audience("mail"), key),
             sign(claims("admin").issuer("other"), key),
             sign(claims(null), key),
-            "junk.junk.junk");
+            "junk.junk.junk",
+            " ".repeat(65_000));
 
     for (String token : tokens) {
       assertThat(present(stranger(), token)).as(token).isEqualTo(SASL_AUTHENTICATION_FAILED);

@@ -12,6 +12,7 @@ import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.platform.StartupException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -34,6 +35,21 @@ public record GivenUsers(MetadataStore store) {
       ClientAdmin.revise(store, path, settings -> settings.putAll(credentials))
           .ifPresent(GivenUsers::fail);
     }
+  }
+
+  /** Those that were once given, are not among the names, and still have a credential. */
+  public List<String> stillStoredBesides(Set<String> names) {
+    return ClientNodes.givenUsers(store).stream()
+        .filter(name -> !names.contains(name))
+        .filter(
+            name ->
+                Stream.of(Scram.values())
+                    .map(Scram::title)
+                    .anyMatch(
+                        SettingsNodes.parseLeniently(
+                                store.read(ClientNodes.path(ClientEntity.ofUser(name))))
+                            ::containsKey))
+        .toList();
   }
 
   /** The same on every broker, and after every restart. It is made on first use. */

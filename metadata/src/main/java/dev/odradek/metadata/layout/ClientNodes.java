@@ -36,6 +36,10 @@ public final class ClientNodes {
     return GIVEN_USERS + "/" + NodeName.ofClient(name);
   }
 
+  public static List<String> givenUsers(MetadataStore store) {
+    return store.children(GIVEN_USERS).stream().map(NodeName::text).toList();
+  }
+
   static @Nullable ClientEntity entityAt(String path) {
     Matcher parts = PATH.matcher(path);
     return parts.matches() ? new ClientEntity(name(parts.group(1)), name(parts.group(2))) : null;

@@ -9,6 +9,8 @@ import java.util.stream.IntStream;
 public final class Spelling {
   private static final int MAX_COMPARED_CHARACTERS = 100;
 
+  private static final int MAX_SLIPS = 3;
+
   private Spelling() {}
 
   public static String nearest(String name, Collection<String> known) {
@@ -20,6 +22,11 @@ public final class Spelling {
         .min(Map.Entry.comparingByValue())
         .orElseThrow()
         .getKey();
+  }
+
+  /** Whether a few slips of the hand would explain the difference. */
+  public static boolean isNear(String name, String other) {
+    return Math.abs(name.length() - other.length()) <= MAX_SLIPS && edits(name, other) <= MAX_SLIPS;
   }
 
   private static int edits(String from, String to) {

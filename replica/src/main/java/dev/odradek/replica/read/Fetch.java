@@ -94,7 +94,8 @@ public final class Fetch {
     rollCalls = 0;
     for (FetchTarget target : targets) {
       int roomBytes = (int) Math.max(0, Math.min(target.maxBytes(), terms.maxBytes() - totalBytes));
-      Fetched fetched = read(target, roomBytes, totalBytes == 0);
+      Fetched fetched =
+          read(target, roomBytes, totalBytes == 0 && terms.maxBytes() != FetchTerms.NO_RECORDS);
       all.add(fetched);
       totalBytes += fetched.records().sizeBytes();
       isWorthSending |=

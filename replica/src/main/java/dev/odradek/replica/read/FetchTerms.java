@@ -17,6 +17,9 @@ public record FetchTerms(
     int maxBytes,
     int maxWaitMs,
     Set<String> barredTopics) {
+  /** As {@code maxBytes}: not even the first batch, which otherwise comes whatever its size. */
+  public static final int NO_RECORDS = -1;
+
   public boolean isFromFollower() {
     return replicaId >= 0;
   }

@@ -74,7 +74,7 @@ public final class Quotas {
     }
     return charge(Quota.CONSUMER_BYTE_RATE, user, clientId, 0) > 0
         ? 0
-        : (int) (rateOf(entity, Quota.CONSUMER_BYTE_RATE) * burstSeconds);
+        : (int) Math.ceil(rateOf(entity, Quota.CONSUMER_BYTE_RATE) * burstSeconds);
   }
 
   private @Nullable ClientEntity entityFor(Quota quota, String user, String clientId) {

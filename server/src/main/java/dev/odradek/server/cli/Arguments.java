@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class Arguments {
   private final Deque<String> words;
   private String flag = "";
+  private String lastFlag = "";
   private @Nullable String attachedValue;
 
   Arguments(String[] words) {
@@ -25,6 +26,7 @@ final class Arguments {
 
   String next() {
     String word = words.remove();
+    lastFlag = flag;
     int equals = word.startsWith("--") ? word.indexOf('=') : -1;
     flag = equals < 0 ? word : word.substring(0, equals);
     attachedValue = equals < 0 ? null : word.substring(equals + 1);
@@ -61,6 +63,16 @@ final class Arguments {
   }
 
   UsageException unknown() {
-    return new UsageException("Unknown argument " + quote(flag) + ".");
+    boolean mayBeSecret =
+        !flag.startsWith("--")
+            && (lastFlag.equals("--user")
+                || lastFlag.equals("--set")
+                || lastFlag.equals("--override"));
+    return new UsageException(
+        mayBeSecret
+            ? "The value of "
+                + lastFlag
+                + " is followed by another word. Put quotes around a value with spaces."
+            : "Unknown argument " + quote(flag) + ".");
   }
 }

@@ -23,7 +23,11 @@ public final class ConsoleLog extends Handler {
   /** Its client logs a stack trace for each try to connect, and the store says what matters. */
   private final Logger zookeeper = Logger.getLogger("org.apache.zookeeper");
 
+  /** It would log the headers with which this broker asks for its token. */
+  private final Logger http = Logger.getLogger("sun.net.www.protocol.http.HttpURLConnection");
+
   private ConsoleLog() {
+    http.setLevel(Level.OFF);
     zookeeper.setLevel(Level.OFF);
   }
 

@@ -21,6 +21,7 @@ import dev.odradek.server.settings.SecurityValues;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -30,13 +31,19 @@ public final class Door {
 
   /**
    * What all of a broker's doors have in common. Tokens have a thread apart, as an issuer may be
-   * slow.
+   * slow. So have those who renew a login, whom no flood of strangers may hold up.
    */
-  record Shared(StoredUsers users, Executor threads, Executor tokenThread, Clock clock) {}
+  record Shared(
+      StoredUsers users,
+      Executor threads,
+      Executor tokenThread,
+      Executor renewalThread,
+      Clock clock) {}
 
   final Map<String, Mechanism> mechanisms = new LinkedHashMap<>();
   final SecurityValues settings;
   final Clock clock;
+  final Executor renewalThread;
   private final String listener;
   private final Executor threads;
   private final @Nullable Tls tls;
@@ -47,6 +54,7 @@ public final class Door {
     this.listener = listener.bound().listener();
     settings = broker.ofListener(this.listener);
     clock = shared.clock;
+    renewalThread = shared.renewalThread;
     threads = shared.threads;
     SecurityProtocol protocol = listener.protocol();
     if (protocol.hasSasl()) {
@@ -65,7 +73,7 @@ public final class Door {
 
   private Mechanism mechanism(String name, Shared shared) {
     SecurityValues own = settings.ofMechanism(name);
-    Map<String, String> options = optionsFor(name);
+    Optional<Map<String, String>> options = optionsFor(name);
     long lifetimeMs = own.int64(CONNECTIONS_MAX_REAUTH_MS);
     if (name.equals("OAUTHBEARER")) {
       var bearer = new Bearer(own, clock);
@@ -73,7 +81,9 @@ public final class Door {
     }
     if (name.equals("PLAIN")) {
       Plain plain =
-          options.isEmpty() ? new Plain(shared.users::fits) : Plain.among(usersIn(options));
+          options
+              .map(entry -> Plain.among(usersIn(entry)))
+              .orElseGet(() -> new Plain(shared.users::fits));
       return new Mechanism(() -> plain, threads, lifetimeMs);
     }
     return new Mechanism(
@@ -86,7 +96,7 @@ public final class Door {
     return mechanism.equals(Scram.SHA_256.title()) ? Scram.SHA_256 : Scram.SHA_512;
   }
 
-  Map<String, String> optionsFor(String mechanism) {
+  Optional<Map<String, String>> optionsFor(String mechanism) {
     return Jaas.optionsFor(listener, mechanism, settings.ofMechanism(mechanism));
   }
 

@@ -28,7 +28,8 @@ public final class Doors implements AutoCloseable {
       Threads.pool("login", Math.max(1, Runtime.getRuntime().availableProcessors() / 2));
 
   private final ExecutorService tokenThread = Threads.pool("token", 1);
-  private final ExecutorService renewalThread = Threads.pool("certificates", 1);
+  private final ExecutorService renewalThread = Threads.pool("login-again", 1);
+  private final ExecutorService certificatesThread = Threads.pool("certificates", 1);
   private final Map<String, Door> byListener = new HashMap<>();
   private final StoredUsers users;
   private final Periodic renewal;
@@ -42,11 +43,11 @@ public final class Doors implements AutoCloseable {
     this.settings = settings;
     interBrokerListener = settings.interBrokerListener();
     users = new StoredUsers(settings.security());
-    var shared = new Door.Shared(users, threads, tokenThread, clock);
+    var shared = new Door.Shared(users, threads, tokenThread, renewalThread, clock);
     for (Listener listener : settings.listeners()) {
       byListener.put(listener.bound().listener(), new Door(listener, settings.security(), shared));
     }
-    renewal = new Periodic(clock, renewalThread, this::renew);
+    renewal = new Periodic(clock, certificatesThread, this::renew);
     if (byListener.values().stream().anyMatch(door -> door.tls() != null)) {
       renewal.every(RENEWAL_MS);
     }
@@ -75,6 +76,11 @@ public final class Doors implements AutoCloseable {
     forEachTls(proposed, Tls::check);
   }
 
+  /** At a start, the file's keys must not stand in for those that replaced them while it ran. */
+  public void requireStoredKeys() {
+    check(settings);
+  }
+
   @SuppressWarnings("ReferenceEquality") // Settings that have not changed are the same object.
   public void follow(BrokerSettings current, Access access) {
     users.follow(access);
@@ -100,6 +106,6 @@ public final class Doors implements AutoCloseable {
   @Override
   public void close() {
     renewal.close();
-    List.of(threads, tokenThread, renewalThread).forEach(Threads::finish);
+    List.of(threads, tokenThread, renewalThread, certificatesThread).forEach(Threads::finish);
   }
 }

@@ -161,21 +161,20 @@ public final class Login {
     Examiner asking = requireNonNull(examiner);
     Mechanism mechanism = requireNonNull(door.mechanisms.get(mechanismName));
     var outcome = new CompletableFuture<Outcome>();
-    mechanism
-        .threads()
-        .execute(
-            () -> {
-              try {
-                if (!isAbandoned) {
-                  Examiner.Turn turn = asking.answer(new String(message, UTF_8));
-                  loop.execute(() -> take(turn, mechanism, outcome));
-                }
-              } catch (LoginRefused e) {
-                loop.execute(() -> fail(requireNonNull(e.getMessage()), outcome));
-              } catch (RuntimeException e) { // Its message may quote what the client sent.
-                loop.execute(() -> fail("its message caused " + e.getClass().getName(), outcome));
-              }
-            });
+    Executor threads = hasEntered ? door.renewalThread : mechanism.threads();
+    threads.execute(
+        () -> {
+          try {
+            if (!isAbandoned) {
+              Examiner.Turn turn = asking.answer(new String(message, UTF_8));
+              loop.execute(() -> take(turn, mechanism, outcome));
+            }
+          } catch (LoginRefused e) {
+            loop.execute(() -> fail(requireNonNull(e.getMessage()), outcome));
+          } catch (RuntimeException e) { // Its message may quote what the client sent.
+            loop.execute(() -> fail("its message caused " + e.getClass().getName(), outcome));
+          }
+        });
     return outcome;
   }
 

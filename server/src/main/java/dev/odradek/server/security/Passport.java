@@ -41,7 +41,7 @@ public record Passport(@Nullable Tls tls, String mechanism, Supplier<Candidate> 
   }
 
   private static Supplier<Candidate> candidates(Door door, String mechanism) {
-    Map<String, String> options = door.optionsFor(mechanism);
+    Map<String, String> options = door.optionsFor(mechanism).orElse(Map.of());
     if (mechanism.equals("OAUTHBEARER")) {
       return new OwnToken(door.settings.ofMechanism(mechanism), options, door.clock)::candidate;
     }

@@ -1,5 +1,6 @@
 package dev.odradek.server.security;
 
+import static dev.odradek.platform.UserText.quote;
 import static dev.odradek.server.settings.SecuritySetting.SASL_SCRAM_USERS;
 
 import dev.odradek.metadata.access.Access;
@@ -10,9 +11,13 @@ import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.server.settings.SecurityValues;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The users in the metadata, as logins see them. */
 final class StoredUsers {
+  private static final Logger LOG = LoggerFactory.getLogger(StoredUsers.class);
+
   private final Map<String, String> given = new LinkedHashMap<>();
   private volatile Access access = Access.EMPTY;
   private volatile String secret = "";
@@ -34,6 +39,15 @@ final class StoredUsers {
     var users = new GivenUsers(store);
     secret = users.secret();
     given.forEach(users::store);
+    if (!given.isEmpty()) {
+      users
+          .stillStoredBesides(given.keySet())
+          .forEach(
+              name ->
+                  LOG.warn(
+                      "The user {} is no longer given, but is still stored and can log in. Delete its SCRAM credentials with kafka-configs.sh if it should not.",
+                      quote(name)));
+    }
   }
 
   void follow(Access next) {

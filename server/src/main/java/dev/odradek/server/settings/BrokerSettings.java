@@ -14,6 +14,7 @@ import static dev.odradek.server.settings.BrokerSetting.LOG_DIRS;
 import static dev.odradek.server.settings.BrokerSetting.NODE_ID;
 import static dev.odradek.server.settings.SecuritySetting.AUTHORIZER_CLASS_NAME;
 import static dev.odradek.server.settings.SecuritySetting.SECURITY_INTER_BROKER_PROTOCOL;
+import static dev.odradek.server.settings.SecuritySetting.SUPER_USERS;
 import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SET_ACL;
 import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_CLIENT_ENABLE;
 import static java.util.Objects.requireNonNull;
@@ -118,10 +119,21 @@ public final class BrokerSettings {
         || security().find(AUTHORIZER_CLASS_NAME) != null
         || security().flag(ZOOKEEPER_SSL_CLIENT_ENABLE)
         || security().flag(ZOOKEEPER_SET_ACL)) {
+      checkSuperUsers();
       Set<String> names = new TreeSet<>(Listener.protocolsIn(this).keySet());
       listeners.forEach(each -> names.add(each.bound().listener()));
       list(CONTROLLER_LISTENER_NAMES).forEach(name -> names.add(name.toUpperCase(Locale.ROOT)));
       Unsupported.refuseIdleGuards(given, names);
+    }
+  }
+
+  private void checkSuperUsers() {
+    for (String entry : requireNonNullElse(security().find(SUPER_USERS), "").split(";", -1)) {
+      if (!entry.isBlank() && (!entry.contains(":") || entry.matches(".*,\\s*User:.*"))) {
+        throw new StartupException(
+            "super.users has %s, which is nobody. Write User:name, with semicolons between users."
+                .formatted(quote(entry)));
+      }
     }
   }
 

@@ -87,10 +87,19 @@ final class Unsupported {
           "sasl.oauthbearer.scope.claim.",
           "sasl.oauthbearer.allow.unverified.");
 
+  /** Files often have these settings of clients, which Kafka's broker ignores too. */
+  private static final Set<String> OF_CLIENTS = Set.of("security.protocol", "sasl.mechanism");
+
   private Unsupported() {}
 
   static void refuse(Map<String, String> given) {
     given.forEach(Unsupported::refusePlugIn);
+    if (given.keySet().stream()
+        .anyMatch(
+            key -> key.startsWith("-----"))) { // Warnings would show its lines as unknown settings.
+      throw new StartupException(
+          "The lines of a PEM stand in the settings by themselves. End each but the last with a backslash.");
+    }
     for (String key : List.of("delegation.token.secret.key", "delegation.token.master.key")) {
       if (!given.getOrDefault(key, "").isBlank()) {
         throw new StartupException(
@@ -130,13 +139,26 @@ final class Unsupported {
     }
   }
 
+  private static boolean isMeantAsGuard(String key, Set<String> known) {
+    String name = withoutPrefix(key);
+    return GUARDS.stream().anyMatch(name::startsWith)
+        || (!known.contains(name)
+            && (key.matches("listeners?\\.names?\\..*")
+                || Stream.concat(
+                        Stream.of(SecuritySetting.values()).map(SecuritySetting::key),
+                        PLUG_INS.keySet().stream())
+                    .anyMatch(guard -> Spelling.isNear(name, guard))));
+  }
+
   /** For a broker with TLS, SASL or ACLs. The listeners are all that the settings name anywhere. */
   static void refuseIdleGuards(Map<String, String> given, Set<String> listeners) {
+    Set<String> known = Warnings.kafkaNames();
     given.forEach(
         (key, value) -> {
           String name = withoutPrefix(key);
           if (value.isBlank()
-              || GUARDS.stream().noneMatch(name::startsWith)
+              || OF_CLIENTS.contains(key)
+              || !isMeantAsGuard(key, known)
               || HARMLESS.stream().anyMatch(name::startsWith)) {
             return;
           }

@@ -119,7 +119,7 @@ final class Warnings {
         .orElseGet(() -> Spelling.nearest(key, known));
   }
 
-  private static Set<String> kafkaNames() {
+  static Set<String> kafkaNames() {
     try (InputStream list =
         requireNonNull(Warnings.class.getResourceAsStream("kafka-settings.txt"))) {
       Set<String> names = new TreeSet<>(BrokerSettings.DECLARED.keySet());

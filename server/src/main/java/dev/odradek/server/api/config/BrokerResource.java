@@ -13,6 +13,7 @@ import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.LiveSettings;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -61,11 +62,8 @@ record BrokerResource(SettingsOwner owner, LiveSettings live, Consumer<BrokerSet
       for (Edit edit : edits) {
         if (!edit.deletes() || BrokerSettings.declared(edit.name()) != null) {
           Setting setting = BrokerSettings.dynamic(edit.name());
-          if (isForAll() && edit.name().contains(".ssl.")) {
-            throw new InvalidSettingException(
-                "Each broker has keys of its own. Name the broker that is to have "
-                    + edit.name()
-                    + ".");
+          if (!edit.deletes()) {
+            checkPrefix(edit.name());
           }
           edit.applyTo(next, setting, settings.text(setting));
         }
@@ -80,6 +78,26 @@ record BrokerResource(SettingsOwner owner, LiveSettings live, Consumer<BrokerSet
       throw new Refusal(INVALID_REQUEST, requireNonNull(e.getMessage()));
     }
     return next;
+  }
+
+  private void checkPrefix(String name) {
+    if (isForAll() && name.contains(".ssl.")) {
+      throw new InvalidSettingException(
+          "Each broker has keys of its own. Name the broker that is to have " + name + ".");
+    }
+    if (name.startsWith("listener.name.")
+        && live.current().listeners().stream()
+            .filter(each -> each.protocol().hasTls() || name.endsWith("max.connections"))
+            .noneMatch(
+                each ->
+                    name.startsWith(
+                        "listener.name."
+                            + each.bound().listener().toLowerCase(Locale.ROOT)
+                            + "."))) {
+      throw new InvalidSettingException(
+          name
+              + " is for no listener of this broker that could use it. Check the listener's name.");
+    }
   }
 
   @Override

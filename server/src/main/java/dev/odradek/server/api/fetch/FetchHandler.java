@@ -75,18 +75,18 @@ public record FetchHandler(
     if (isBroker) {
       caller.waiveQuotas();
     }
-    int limitBytes =
-        Math.min(
-            request.maxBytes(),
-            isBroker ? maxBytes : Math.min(maxBytes, caller.fetchAllowanceBytes()));
+    int allowanceBytes = isBroker ? maxBytes : Math.min(maxBytes, caller.fetchAllowanceBytes());
+    boolean isInDebt = allowanceBytes == 0;
     var terms =
         new FetchTerms(
             replicaId,
             request.replicaState().replicaEpoch(),
             Isolation.of(replicaId < 0, request.isolationLevel()),
             request.minBytes(),
-            limitBytes,
-            request.maxWaitMs(),
+            isInDebt
+                ? FetchTerms.NO_RECORDS
+                : Math.max(0, Math.min(request.maxBytes(), allowanceBytes)),
+            isInDebt ? 0 : request.maxWaitMs(),
             isBroker ? Set.of() : barredAmong(targets, caller, replicaId >= 0));
     var fetch = new Fetch(replicas, targets, terms, caller.loop());
     caller.onImpatience(fetch::finishNow);

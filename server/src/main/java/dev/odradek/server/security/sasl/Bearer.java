@@ -48,7 +48,7 @@ public final class Bearer implements Examiner {
   private static final long REFETCH_MS = 10_000;
 
   private static final Pattern MESSAGE =
-      Pattern.compile("(?s)n,(?:a=([^,]+))?,\1(?:.*?\1)?auth=(?i:Bearer) +([^\1]+)\1.*");
+      Pattern.compile("(?s)n,(?:a=([^,]+))?,\1(?:.*?\1)?auth=(?i:Bearer) ++([^\1 ]++)\1.*");
 
   private final DefaultJWTProcessor<SecurityContext> processor = new DefaultJWTProcessor<>();
   private final String userClaim;

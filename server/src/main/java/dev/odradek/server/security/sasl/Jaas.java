@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -36,11 +37,8 @@ public final class Jaas {
 
   private Jaas() {}
 
-  /**
-   * The most particular source that has the mechanism's module wins. With none, there are no
-   * options.
-   */
-  public static Map<String, String> optionsFor(
+  /** The most particular source that has the mechanism's module wins. */
+  public static Optional<Map<String, String>> optionsFor(
       String listener, String mechanism, SecurityValues settings) {
     String module =
         mechanism.equals("PLAIN") ? PLAIN : mechanism.equals("OAUTHBEARER") ? OAUTH : SCRAM;
@@ -60,7 +58,9 @@ public final class Jaas {
         entry.options.forEach(options::putIfAbsent);
       }
     }
-    return options;
+    return entries.stream().anyMatch(entry -> entry.module.equals(module))
+        ? Optional.of(options)
+        : Optional.empty();
   }
 
   public static boolean hasSection(String name) {
