@@ -162,6 +162,10 @@ public final class ProducerWire {
 
   /** Without adding the offsets first. */
   public ErrorCode sendOffset(MemberWire member, TopicWire topic, long offset, int version) {
+    return patiently(() -> sendOffsetOnce(member, topic, offset, version));
+  }
+
+  public ErrorCode sendOffsetOnce(MemberWire member, TopicWire topic, long offset, int version) {
     var request =
         new TxnOffsetCommitRequest()
             .transactionalId(transactionalId)
@@ -178,17 +182,15 @@ public final class ProducerWire {
                         .partitions(
                             List.of(
                                 new TxnOffsetCommitRequestPartition().committedOffset(offset)))));
-    return patiently(
-        () ->
-            member
-                .wire
-                .send(request, version)
-                .receive(TxnOffsetCommitResponse.class)
-                .topics()
-                .get(0)
-                .partitions()
-                .get(0)
-                .errorCode());
+    return member
+        .wire
+        .send(request, version)
+        .receive(TxnOffsetCommitResponse.class)
+        .topics()
+        .get(0)
+        .partitions()
+        .get(0)
+        .errorCode();
   }
 
   public ProducerWire writeOffset(MemberWire member, TopicWire topic, long offset) {

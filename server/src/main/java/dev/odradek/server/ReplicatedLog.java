@@ -78,7 +78,7 @@ record ReplicatedLog(Partition partition, int leaderEpoch, long commitTimeoutMs,
       byte[] key = record.key();
       byte[] value = record.value();
       roomBytes -= key.length + (value == null ? 0 : value.length);
-      if (roomBytes < 0) {
+      if (roomBytes < 0 && !record.isConclusion()) {
         return RECORD_LIST_TOO_LARGE;
       }
       batch.add(nowMs, key, value);

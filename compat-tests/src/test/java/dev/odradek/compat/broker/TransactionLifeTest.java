@@ -6,10 +6,13 @@ import static dev.odradek.protocol.ErrorCode.INVALID_TXN_STATE;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.PRODUCER_FENCED;
 import static dev.odradek.protocol.ErrorCode.TRANSACTIONAL_ID_NOT_FOUND;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_SERVER_ERROR;
 import static dev.odradek.protocol.ErrorCode.UNSTABLE_OFFSET_COMMIT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.odradek.compat.ProducerWire;
+import dev.odradek.compat.Settings;
 import dev.odradek.compat.TopicWire;
 import dev.odradek.compat.Wire;
 import dev.odradek.protocol.message.EndTxnResponse;
@@ -17,6 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.common.errors.InvalidRequestException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -114,6 +118,29 @@ class TransactionLifeTest extends OwnBrokerTest {
 
     reconnect(producer).awaitState("CompleteCommit");
     assertThat(orders.over(connect()).stableOffset()).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aTransactionThatHasGrownPastTheLimitCanStillEnd(boolean isNew) {
+    TopicWire orders = newTopic(2);
+    ProducerWire producer = newProducer(isNew).write(orders, "a");
+    Settings.ofTopic(admin(), "__transaction_state").set("max.message.bytes=10");
+
+    assertThat(producer.add(topic, List.of(1), 3)).containsExactly(UNKNOWN_SERVER_ERROR);
+    producer.finish(true);
+
+    assertThat(orders.stableOffset()).isEqualTo(2);
+  }
+
+  @Test
+  void theTopicThatKnowsOfOpenTransactionsCannotBeDeleted() {
+    ProducerWire producer = newProducer(true).write(newTopic(1), "a");
+
+    assertThatThrownBy(() -> admin().deleteTopics(List.of("__transaction_state")).all().get())
+        .hasCauseInstanceOf(InvalidRequestException.class);
+
+    producer.finish(true);
   }
 
   @Test

@@ -1,10 +1,12 @@
 package dev.odradek.compat.cluster;
 
+import static dev.odradek.protocol.ErrorCode.COORDINATOR_LOAD_IN_PROGRESS;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.NOT_ENOUGH_REPLICAS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.compat.Batch;
+import dev.odradek.compat.MemberWire;
 import dev.odradek.compat.ProducerWire;
 import dev.odradek.compat.Settings;
 import dev.odradek.compat.TopicWire;
@@ -80,5 +82,10 @@ class TransactionFailoverTest extends LocalClusterTest {
 
     assertThat(orders.produce(request, 13).errorCode()).isEqualTo(NOT_ENOUGH_REPLICAS);
     assertThat(orders.endOffset()).isZero();
+
+    MemberWire member = newMember();
+    eventually().until(() -> member.stableOffset(orders).errorCode() == NONE);
+    assertThat(producer.sendOffsetOnce(member, orders, 1, 5))
+        .isEqualTo(COORDINATOR_LOAD_IN_PROGRESS);
   }
 }

@@ -37,8 +37,11 @@ public final class TopicPattern {
     if (isBusy.compareAndSet(false, true)) {
       workers.execute(
           () -> {
-            match(topics);
-            isBusy.set(false);
+            try {
+              match(topics);
+            } finally {
+              isBusy.set(false);
+            }
           });
     }
     return false;

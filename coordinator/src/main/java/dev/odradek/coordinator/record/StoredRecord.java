@@ -14,6 +14,13 @@ public interface StoredRecord {
   /** Null for a tombstone. */
   byte @Nullable [] value();
 
+  /**
+   * Whether it winds up what an earlier record began, so that no limit on size may hold it back.
+   */
+  default boolean isConclusion() {
+    return false;
+  }
+
   /** A key's prefix is its type, and a value's its version. */
   static byte[] encode(int prefix, Message message, int version) {
     ByteBuf buffer = Unpooled.buffer();

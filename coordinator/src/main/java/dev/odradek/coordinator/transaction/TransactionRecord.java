@@ -56,6 +56,11 @@ public record TransactionRecord(String transactionalId, Transaction transaction)
     return StoredRecord.encode(VERSION, value, VERSION);
   }
 
+  @Override
+  public boolean isConclusion() {
+    return transaction.status() != Status.EMPTY && transaction.status() != Status.ONGOING;
+  }
+
   /** Throws {@link MalformedException} for a record that this release does not know. */
   public static TransactionRecord decode(byte[] key, byte @Nullable [] value) {
     var keyIn = new WireReader(Unpooled.wrappedBuffer(key));

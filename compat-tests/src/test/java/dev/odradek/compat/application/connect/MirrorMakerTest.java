@@ -72,21 +72,27 @@ class MirrorMakerTest extends SharedBrokerTest {
   @Test
   void aGroupGoesOnInOdradekFromWhereItStoppedInApacheKafka() throws Exception {
     String source = startApacheKafka();
+    // MirrorMaker's defaults would skip both names, and fail at the record.
+    String topic = this.topic + ".replica";
+    String group = "connect-" + this.group;
+    String large = "x".repeat(2_000_000);
     var partition = new TopicPartition(topic, 0);
     try (Admin admin = Admin.create(Map.of("bootstrap.servers", source));
         var producer =
             new KafkaProducer<>(
-                Map.<String, Object>of("bootstrap.servers", source),
+                Map.<String, Object>of("bootstrap.servers", source, "max.request.size", 3_000_000),
                 new StringSerializer(),
                 new StringSerializer());
         var consumer = consumer(Map.of("bootstrap.servers", source, "group.id", group))) {
       admin
           .createTopics(
               List.of(
-                  new NewTopic(topic, 1, (short) 1).configs(Map.of("retention.ms", "123456789"))))
+                  new NewTopic(topic, 1, (short) 1)
+                      .configs(
+                          Map.of("retention.ms", "123456789", "max.message.bytes", "3000000"))))
           .all()
           .get();
-      for (String value : List.of("deleted", "read", "read too", "unread")) {
+      for (String value : List.of("deleted", "read", large, "unread")) {
         producer.send(new ProducerRecord<>(topic, value)).get();
       }
       admin.deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(1))).all().get();

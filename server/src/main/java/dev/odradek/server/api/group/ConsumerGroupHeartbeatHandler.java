@@ -117,8 +117,7 @@ public record ConsumerGroupHeartbeatHandler(
     } catch (IllegalArgumentException e) {
       return refuse(
           INVALID_REGULAR_EXPRESSION,
-          "The pattern %s is not valid in RE2: %s."
-              .formatted(quote(patternIn(request)), e.getMessage()));
+          "The pattern %s is refused. %s".formatted(quote(patternIn(request)), e.getMessage()));
     }
     return submit(caller, request, pattern);
   }

@@ -90,6 +90,9 @@ public record DeleteTopicsHandler(TopicAdmin admin, boolean isEnabled)
           name == null ? UNKNOWN_TOPIC_ID : UNKNOWN_TOPIC_OR_PARTITION,
           "This topic does not exist.");
     }
+    if (topic.name().equals(Topic.TRANSACTION_STATE)) {
+      throw new Refusal(INVALID_REQUEST, "Without this topic, open transactions would never end.");
+    }
     return topic;
   }
 
