@@ -112,9 +112,10 @@ enum Contender {
                   controller.quorum.voters=%s
                   listeners=PLAINTEXT://localhost:%d,CONTROLLER://localhost:%d
                   controller.listener.names=CONTROLLER
+                  listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SSL:SSL,CONTROLLER:PLAINTEXT
                   offsets.topic.replication.factor=1
-                    transaction.state.log.replication.factor=1
-                    transaction.state.log.min.isr=1
+                  transaction.state.log.replication.factor=1
+                  transaction.state.log.min.isr=1
                   group.initial.rebalance.delay.ms=0
                   log.dirs=%s
                   """
