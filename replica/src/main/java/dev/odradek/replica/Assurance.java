@@ -38,8 +38,8 @@ public record Assurance(Partition partition, int epoch, long timeoutMs) {
   }
 
   /**
-   * This broker still leads, because all in sync still follow it. It asks twice, as the first fetch
-   * to arrive may have been sent long ago.
+   * This broker still leads, because all who could be elected still follow it. It asks twice, as
+   * the first fetch to arrive may have been sent long ago.
    */
   public CompletableFuture<ErrorCode> whenStillLeading() {
     return callRoll().thenCompose(error -> error == NONE ? callRoll() : completedFuture(error));

@@ -117,9 +117,11 @@ final class LeaderTerm {
     return requireNonNullElse(answeredCalls.put(broker, rollCall), 0) != rollCall;
   }
 
+  /** All who could have been elected in this one's place, that is. */
   boolean haveAllAnswered(int rollCall) {
-    return isr().stream()
-        .allMatch(id -> id == self || answeredCalls.getOrDefault(id, 0) >= rollCall);
+    return placement.replicas().stream()
+        .filter(id -> id != self && (placement.leadership().names(id) || proposed.contains(id)))
+        .allMatch(id -> answeredCalls.getOrDefault(id, 0) >= rollCall);
   }
 
   private Progress progressOf(int broker) {

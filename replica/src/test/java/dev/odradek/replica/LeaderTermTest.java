@@ -79,6 +79,21 @@ class LeaderTermTest {
   }
 
   @Test
+  void aRollCallWaitsForAProposedFollowerAndForAnHeirOutOfSync() {
+    lead(List.of(2), 1);
+    assertThat(term.haveAllAnswered(1)).isFalse();
+    term.noteAnswer(2, 1);
+    assertThat(term.haveAllAnswered(1)).isTrue();
+
+    fetch(3, 7, 100, 100);
+    assertThat(propose(100, 100).joiners()).hasSize(1);
+
+    assertThat(term.haveAllAnswered(1)).isFalse();
+    term.noteAnswer(3, 1);
+    assertThat(term.haveAllAnswered(1)).isTrue();
+  }
+
+  @Test
   void whatAnEarlierLifeOfABrokerFetchedGetsNoneIntoTheIsr() {
     lead(List.of(), 1, 2);
     fetch(3, 6, 100, 100);
