@@ -14,6 +14,7 @@ import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.ConsumerGroupHeartbeatRequest;
 import dev.odradek.protocol.message.ConsumerGroupHeartbeatResponse;
+import dev.odradek.protocol.wire.Message;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -40,6 +41,7 @@ final class Members implements Workload {
   private final class Member {
     private final int seat;
     private int life;
+    private int farewells;
     private int epoch;
     private List<Integer> owned = List.of();
     private List<Integer> told = List.of();
@@ -54,6 +56,9 @@ final class Members implements Workload {
       }
       if (epoch > 0 && !isWindingDown && site.timeline.oneIn(12)) {
         dropAll(Heartbeat.LEAVE);
+      }
+      if (isWindingDown && life > 0) {
+        endSessionOf(seat + "-" + farewells++ % life);
       }
       var request =
           new ConsumerGroupHeartbeatRequest()
@@ -110,6 +115,22 @@ final class Members implements Workload {
         assertThat(allOwned()).as("what the members have").doesNotHaveDuplicates();
       }
     }
+  }
+
+  /**
+   * One that has left may still be on the books: its join came late, or it left at a deposed
+   * coordinator.
+   */
+  private void endSessionOf(String memberId) {
+    site.call(
+        site.anyLeaderOf(new TopicPartition(Topic.CONSUMER_OFFSETS, 0)),
+        ApiKey.CONSUMER_GROUP_HEARTBEAT,
+        new ConsumerGroupHeartbeatRequest()
+            .groupId("members")
+            .memberId(memberId)
+            .memberEpoch(Heartbeat.LEAVE),
+        Message.class,
+        response -> {});
   }
 
   private List<Integer> allOwned() {
