@@ -10,6 +10,7 @@ enum Measure {
   FULL_BATCHES("Full batches, records a second", "%,.0f"),
   STOCK_PRODUCER("Stock producer, records a second", "%,.0f"),
   STOCK_CONSUMER("Stock consumer, records a second", "%,.0f"),
+  STOCK_CONSUMER_AGAIN("The same, on a second reading", "%,.0f"),
   COMPACT_SMALL("Compacting 1 million keys, s", "%,.2f"),
   COMPACT_LARGE("Compacting 10 million keys, s", "%,.2f"),
   WRITE_SMALL("Writing 1 GB to a partition, s", "%,.2f"),

@@ -44,9 +44,13 @@ final class OverTls {
     contender.set(command, "ssl.keystore.location=" + store);
     contender.set(command, "ssl.keystore.password=" + PASSWORD);
     try (Running broker = Running.launch(command, folder, port)) {
-      return new Round(
-              broker, tlsPort, trusting(store), List.of("--command-config", client.toString()))
-          .throughput();
+      var round =
+          new Round(
+              broker, tlsPort, trusting(store), List.of("--command-config", client.toString()));
+      Map<Measure, Double> results = round.throughput();
+      // The first reading is also the broker's first bulk encryption, which it has yet to compile.
+      results.put(Measure.STOCK_CONSUMER_AGAIN, round.stockConsumer());
+      return results;
     }
   }
 

@@ -88,7 +88,7 @@ record Round(Running broker, int port, SocketFactory sockets, List<String> toolF
     return Bench.number("(?m)^" + STOCK_RECORDS + " records sent, ([\\d.]+) records/sec", report);
   }
 
-  private double stockConsumer() throws IOException, InterruptedException {
+  double stockConsumer() throws IOException, InterruptedException {
     // The tenth column is the rate once the group has been joined.
     return Bench.number(
         "(?m)^\\d[^,]*(?:,[^,]*){8}, ([\\d.]+)$", tool("bin/kafka-consumer-perf-test.sh"));
