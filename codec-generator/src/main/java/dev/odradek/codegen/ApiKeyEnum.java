@@ -1,5 +1,7 @@
 package dev.odradek.codegen;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -43,6 +45,9 @@ record ApiKeyEnum(Source source, List<Schema> requests) {
     """
         .lines()
         .forEach(source::line);
+    writeNames("Groups", Role.GROUP);
+    writeNames("Topics", Role.TOPIC);
+    writeNames("Partitions", Role.PARTITION);
     writeSwitch("public static @Nullable ApiKey of(int id)", ApiKeyEnum::constant, "return null;");
     for (String kind : List.of("Request", "Response")) {
       writeSwitch(
@@ -50,6 +55,15 @@ record ApiKeyEnum(Source source, List<Schema> requests) {
           request -> title(request) + kind + ".read(in, version)",
           "throw new AssertionError(this);");
     }
+  }
+
+  /** Writes the method that says whether an API's requests have a field of that role. */
+  private void writeNames(String things, Role role) {
+    source.line(
+        requests.stream()
+            .filter(request -> request.body().roles().anyMatch(role::equals))
+            .map(request -> "id == " + request.apiKey())
+            .collect(joining(" || ", "public boolean names" + things + "() { return ", "; }")));
   }
 
   private void writeSwitch(String method, Function<Schema, String> result, String otherwise) {

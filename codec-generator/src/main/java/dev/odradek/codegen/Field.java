@@ -14,7 +14,8 @@ record Field(
     Versions versions,
     Versions nullableVersions,
     @Nullable Integer tag,
-    @Nullable String statedDefault) {
+    @Nullable String statedDefault,
+    @Nullable Role role) {
 
   boolean isNullable() {
     return !nullableVersions.isEmpty();

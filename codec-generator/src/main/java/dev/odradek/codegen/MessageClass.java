@@ -35,6 +35,9 @@ record MessageClass(Source source, Schema schema) {
     struct.fields().forEach(field -> writeProperty(struct, field));
     new ReadMethod(source, schema).write(struct);
     new WriteMethod(source, schema).write(struct);
+    if (struct.equals(schema.body()) || struct.roles().findAny().isPresent()) {
+      new OutlineMethod(source).write(struct);
+    }
     String anySet = struct.fields().stream().map(Field::isSetTest).collect(joining(" || "));
     if (!anySet.isEmpty()) {
       source.line("private boolean isSet() { return " + anySet + "; }");

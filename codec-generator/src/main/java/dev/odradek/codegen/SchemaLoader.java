@@ -68,7 +68,8 @@ final class SchemaLoader {
         Versions.parse(json.get(json.containsKey("versions") ? "versions" : "taggedVersions")),
         Versions.parse(json.get("nullableVersions")),
         json.containsKey("tag") ? Integer.valueOf(text(json, "tag")) : null,
-        json.containsKey("default") ? String.valueOf(json.get("default")) : null);
+        json.containsKey("default") ? String.valueOf(json.get("default")) : null,
+        Role.of(name, json.get("entityType"), primitive));
   }
 
   private static Map<?, ?> shared(String type, Map<?, ?> message) {

@@ -13,4 +13,10 @@ public record CleanupPolicy(
     double minDirtyRatio,
     long minLagMs,
     long maxLagMs,
-    long tombstoneRetentionMs) {}
+    long tombstoneRetentionMs) {
+  /** The same, but any dirt is worth a compaction. */
+  public CleanupPolicy eager() {
+    return new CleanupPolicy(
+        retentionMs, retentionBytes, compacts, 0, minLagMs, maxLagMs, tombstoneRetentionMs);
+  }
+}

@@ -23,9 +23,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The machine's file system. */
-public final class LocalDisk implements Disk {
+public class LocalDisk implements Disk {
   /** Windows cannot open a folder, and orders its changes by itself. */
   private static final boolean SYNCS_FOLDERS = !System.getProperty("os.name").startsWith("Windows");
+
+  /** Makes an empty folder among the temporary files, which only its owner can enter. */
+  public static Path newTemporaryFolder() throws IOException {
+    return Files.createTempDirectory("odradek-");
+  }
 
   @Override
   public DiskFile open(Path file) throws IOException {

@@ -19,12 +19,13 @@ public final class Threads {
   /** Makes daemon threads called {@code odradek-<job>-<number>}. */
   public static ThreadFactory named(String job) {
     var count = new AtomicInteger();
-    return task -> {
-      var thread = new Thread(task, "odradek-" + job + "-" + count.incrementAndGet());
-      thread.setDaemon(true);
-      thread.setUncaughtExceptionHandler((t, e) -> LOG.error("{} failed", t.getName(), e));
-      return thread;
-    };
+    return new Crew(
+        task -> {
+          var thread = new Thread(task, "odradek-" + job + "-" + count.incrementAndGet());
+          thread.setDaemon(true);
+          thread.setUncaughtExceptionHandler((t, e) -> LOG.error("{} failed", t.getName(), e));
+          return thread;
+        });
   }
 
   /** A pool whose threads start on first use. Tasks that arrive after its end are dropped. */
@@ -55,6 +56,10 @@ public final class Threads {
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+    }
+    if (executor instanceof ThreadPoolExecutor pool
+        && pool.getThreadFactory() instanceof Crew crew) {
+      crew.join();
     }
   }
 }

@@ -88,7 +88,6 @@ import dev.odradek.server.api.transaction.DescribeTransactionsHandler;
 import dev.odradek.server.api.transaction.EndTxnHandler;
 import dev.odradek.server.api.transaction.ListTransactionsHandler;
 import dev.odradek.server.network.Service;
-import dev.odradek.server.security.Doors;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.Listener;
 import dev.odradek.server.settings.LiveSettings;
@@ -105,7 +104,7 @@ record Apis(
     ReplicaManager replicas,
     Mover mover,
     Coordinators coordinators,
-    Doors doors,
+    Frontage frontage,
     Clock clock,
     Executor workers) {
 
@@ -127,14 +126,7 @@ record Apis(
                 .filter(Listener::hasNoHost)
                 .map(each -> each.bound().listener())
                 .collect(toSet()));
-    var admin =
-        new TopicAdmin(
-            cluster,
-            new TopicPolicy(
-                settings.int32(NUM_PARTITIONS),
-                settings.int32(DEFAULT_REPLICATION_FACTOR),
-                live::topicDefaults));
-    var autoTopics = new AutoTopics(admin, PartSettings.ofInternalTopics(settings));
+    AutoTopics autoTopics = autoTopics();
     List<Route<?>> routes = new ArrayList<>(records(settings, addresses));
     routes.addAll(topics(settings, addresses, autoTopics));
     routes.addAll(groups(settings, addresses, autoTopics));
@@ -142,7 +134,18 @@ record Apis(
     routes.addAll(operations());
     routes.addAll(partitions());
     routes.addAll(security(authorizer));
-    return new DispatchTable(cluster.snapshot().clusterId(), settings.nodeId(), routes);
+    return new DispatchTable(
+        cluster.snapshot().clusterId(), settings.nodeId(), routes, frontage.pose());
+  }
+
+  AutoTopics autoTopics() {
+    BrokerSettings settings = live.current();
+    var policy =
+        new TopicPolicy(
+            settings.int32(NUM_PARTITIONS),
+            settings.int32(DEFAULT_REPLICATION_FACTOR),
+            live::topicDefaults);
+    return new AutoTopics(new TopicAdmin(cluster, policy), PartSettings.ofInternalTopics(settings));
   }
 
   private CatchUp catchUp() {
@@ -292,7 +295,7 @@ record Apis(
   }
 
   private List<Route<?>> operations() {
-    var resources = new Resources(cluster, live, doors::check);
+    var resources = new Resources(cluster, live, frontage.doors()::check);
     return List.of(
         fresh(ApiKey.DESCRIBE_CONFIGS, new DescribeConfigsHandler(resources)),
         new Route<>(ApiKey.ALTER_CONFIGS, new AlterConfigsHandler(resources)),

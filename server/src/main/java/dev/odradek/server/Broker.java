@@ -49,13 +49,12 @@ public final class Broker implements AutoCloseable {
 
   private Broker(
       BrokerSettings settings,
-      Disk disk,
-      Clock clock,
+      Fittings fittings,
       @Nullable Supplier<MetadataStore> shared,
       Teardown teardown)
       throws IOException {
     this.settings = settings;
-    this.clock = clock;
+    clock = fittings.clock();
     this.teardown = teardown;
     boolean isAlone = shared == null && settings.ensemble() == null;
     doors = teardown.keep(new Doors(settings, clock));
@@ -74,12 +73,16 @@ public final class Broker implements AutoCloseable {
     var peers =
         teardown.keep(
             new PeerConnections(networkSettings.threads(), () -> requireNonNull(passport), clock));
-    Machine machine = Machine.withThreads(disk, clock, peers);
+    Machine machine = Machine.withThreads(fittings, peers);
     seat = Seat.take(settings, machine, shared, teardown);
     doors.enrolUsers(seat.store());
     core =
         new Core(
-            settings, machine, seat, new Frontage(List.copyOf(published), doors, census), teardown);
+            settings,
+            machine,
+            seat,
+            new Frontage(List.copyOf(published), doors, census, fittings.pose()),
+            teardown);
     // Again, because requests and responses must end before what serves them.
     teardown.add(peers);
     teardown.add(network);
@@ -92,30 +95,35 @@ public final class Broker implements AutoCloseable {
   public static Broker start(Map<String, String> settings) {
     var checked = new BrokerSettings(settings);
     var teardown = new Teardown();
-    return join(checked, new LocalDisk(), teardown.keep(new SystemClock()), null, teardown).serve();
+    var fittings = Fittings.plain(new LocalDisk(), teardown.keep(new SystemClock()));
+    return join(checked, fittings, null, teardown).serve();
   }
 
   public static Broker start(Map<String, String> settings, Disk disk, Clock clock) {
-    return join(new BrokerSettings(settings), disk, clock, null, new Teardown()).serve();
+    return join(new BrokerSettings(settings), Fittings.plain(disk, clock), null).serve();
   }
 
   /** The first half of a start: the broker is registered, but takes up no role. */
-  static Broker join(
+  public static Broker join(
+      BrokerSettings settings, Fittings fittings, @Nullable Supplier<MetadataStore> shared) {
+    return join(settings, fittings, shared, new Teardown());
+  }
+
+  private static Broker join(
       BrokerSettings settings,
-      Disk disk,
-      Clock clock,
+      Fittings fittings,
       @Nullable Supplier<MetadataStore> shared,
       Teardown teardown) {
 
     try {
-      return new Broker(settings, disk, clock, shared, teardown);
+      return new Broker(settings, fittings, shared, teardown);
     } catch (IOException | RuntimeException e) {
       teardown.run();
       throw explained(e, settings);
     }
   }
 
-  Broker serve() {
+  public Broker serve() {
     try {
       Service service = core.follow().join();
       doors.requireStoredKeys();
@@ -172,14 +180,29 @@ public final class Broker implements AutoCloseable {
   }
 
   /** Stops reacting to the cluster, so that it hands nothing over when it is closed. */
-  void freeze() {
+  public void freeze() {
     core.freeze();
+  }
+
+  /** Returns once other brokers have taken over what they can. */
+  public void handOver() {
+    core.handOver().join();
+  }
+
+  public Insides insides() {
+    return core.insides();
+  }
+
+  /** Frees what the broker holds, but hands nothing over and syncs no log. */
+  public synchronized void kill() {
+    core.skipCleanUp();
+    teardown.run();
   }
 
   /** Hands its partitions over, stops serving, syncs every log and frees the folder. */
   @Override
   public synchronized void close() {
-    core.handOver().join();
+    handOver();
     teardown.run();
   }
 }

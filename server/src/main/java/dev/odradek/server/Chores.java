@@ -17,6 +17,7 @@ import java.util.concurrent.Executor;
 /** A broker's work that no request starts. It follows the settings in force. */
 final class Chores implements ClusterListener, Closeable {
   private final LiveSettings live;
+  private final Coordinators coordinators;
   private final Housekeeper housekeeper;
   private final Periodic offsetExpiry;
   private final Periodic transactionalIdExpiry;
@@ -30,12 +31,22 @@ final class Chores implements ClusterListener, Closeable {
       Clock clock,
       Executor threads) {
     this.live = live;
+    this.coordinators = coordinators;
     housekeeper = new Housekeeper(replicas, this::schedule, clock, threads);
     offsetExpiry = new Periodic(clock, threads, coordinators.groups::expireOffsets);
-    long idleMs = live.current().int64(BrokerSetting.TRANSACTIONAL_ID_EXPIRATION_MS);
-    transactionalIdExpiry =
-        new Periodic(clock, threads, () -> coordinators.transactions.forgetIdsIdleFor(idleMs));
+    transactionalIdExpiry = new Periodic(clock, threads, this::expireTransactionalIds);
     leaderRebalance = new Periodic(clock, threads, restorePreferredLeaders);
+  }
+
+  private void expireTransactionalIds() {
+    coordinators.transactions.forgetIdsIdleFor(
+        live.current().int64(BrokerSetting.TRANSACTIONAL_ID_EXPIRATION_MS));
+  }
+
+  /** Does the chores of expiry, but for that of groups, on the caller's thread. */
+  void expireNow() {
+    housekeeper.expireNow();
+    expireTransactionalIds();
   }
 
   private Housekeeper.Schedule schedule() {

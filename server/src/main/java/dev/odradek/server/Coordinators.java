@@ -51,7 +51,7 @@ final class Coordinators implements ClusterListener, AutoCloseable {
             settings.nodeId(),
             ReplicatedLog.opener(
                 replicas, settings.int32(BrokerSetting.OFFSETS_COMMIT_TIMEOUT_MS), clock),
-            clock,
+            machine.coordinatorClock(),
             background);
     markerCalls =
         new PeerCalls(

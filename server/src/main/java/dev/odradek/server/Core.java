@@ -51,12 +51,14 @@ final class Core {
   private final ExecutorService metadataThread;
   private final List<ClusterListener> listeners = new ArrayList<>();
   private final Apis apis;
+  private final Chores chores;
   private final CompletableFuture<String> ousted = new CompletableFuture<>();
 
   /** What acts by itself, and not on a request. */
   private final Teardown reactions = new Teardown();
 
   private Supplier<OptionalLong> cleanEpoch = OptionalLong::empty;
+  private volatile boolean isDying;
 
   /** Opens the logs. Whatever it starts, even if it then fails, is stopped by {@code teardown}. */
   Core(BrokerSettings settings, Machine machine, Seat seat, Frontage frontage, Teardown teardown)
@@ -74,7 +76,7 @@ final class Core {
         new LogStore(
             new LogContext(new OpenFiles(machine.disk(), MAX_OPEN_FILES), clock, background),
             seat.folders().joinCluster(seat.clusterId()));
-    teardown.add(() -> logs.close(cleanEpoch.get()));
+    teardown.add(() -> close(logs));
     teardown.add(() -> Threads.finish(background));
     ReplicaSettings replication = PartSettings.ofReplicas(live);
     replicas = new ReplicaManager(replication, logs, clock);
@@ -121,15 +123,15 @@ final class Core {
     listeners.add(coordinators);
     listeners.add(
         reactions.keep(new IsrKeeper(replication, cluster, replicas, clock, metadataThread)));
-    listeners.add(
-        reactions.keep(
-            new Chores(
-                live,
-                replicas,
-                coordinators,
-                () -> cluster.change((store, now) -> controller.restorePreferredLeaders(now)),
-                clock,
-                upkeep)));
+    chores =
+        new Chores(
+            live,
+            replicas,
+            coordinators,
+            () -> cluster.change((store, now) -> controller.restorePreferredLeaders(now)),
+            clock,
+            upkeep);
+    listeners.add(reactions.keep(chores));
     listeners.add(controller);
     apis =
         new Apis(
@@ -139,9 +141,22 @@ final class Core {
             replicas,
             new Mover(upkeep),
             coordinators,
-            frontage.doors(),
+            frontage,
             clock,
             workers);
+  }
+
+  private void close(LogStore logs) throws IOException {
+    if (isDying) {
+      logs.abandon();
+    } else {
+      logs.close(cleanEpoch.get());
+    }
+  }
+
+  /** Has the teardown leave the logs as a crash would. */
+  void skipCleanUp() {
+    isDying = true;
   }
 
   /** Registers the broker. It waits for the store. */
@@ -189,6 +204,18 @@ final class Core {
   void freeze() {
     Threads.finish(metadataThread);
     reactions.run();
+  }
+
+  Insides insides() {
+    Coordinators coordinators = apis.coordinators();
+    return new Insides(
+        cluster,
+        replicas,
+        coordinators.groups,
+        coordinators.transactions,
+        coordinators.producerIds,
+        apis.autoTopics(),
+        chores::expireNow);
   }
 
   ReplicaManager replicas() {

@@ -143,20 +143,27 @@ public record LocalSecurity(boolean hasTls, List<String> users) {
         .formatted(parts[0], parts[1]);
   }
 
-  /** Writes what a Java client needs for the first listener, and gives the file. */
-  public Path writeClientSettings(Map<String, String> given) {
+  /** What a Java client needs for the first listener. */
+  public Map<String, String> clientSettings(Map<String, String> given) {
     var settings = new BrokerSettings(given);
-    LocalAuthority authority = authority(settings);
-    var client = new Properties();
-    client.setProperty("security.protocol", protocolOf(settings.listeners().get(0)).name());
+    Map<String, String> client = new HashMap<>();
+    client.put("security.protocol", protocolOf(settings.listeners().get(0)).name());
     if (hasTls) {
-      client.setProperty("ssl.truststore.type", "PEM");
-      client.setProperty("ssl.truststore.location", authority.certificate().toString());
+      client.put("ssl.truststore.type", "PEM");
+      client.put("ssl.truststore.location", authority(settings).certificate().toString());
     }
     if (!users.isEmpty()) {
-      client.setProperty("sasl.mechanism", MECHANISM);
-      client.setProperty("sasl.jaas.config", jaasEntry(users.get(0)));
+      client.put("sasl.mechanism", MECHANISM);
+      client.put("sasl.jaas.config", jaasEntry(users.get(0)));
     }
+    return client;
+  }
+
+  /** Writes the client's settings, and gives the file. */
+  public Path writeClientSettings(Map<String, String> given) {
+    LocalAuthority authority = authority(new BrokerSettings(given));
+    var client = new Properties();
+    client.putAll(clientSettings(given));
     Path file = authority.folder().resolve("client.properties");
     try {
       var text = new ByteArrayOutputStream();

@@ -9,7 +9,7 @@ import java.util.concurrent.ExecutorService;
 /**
  * All that a broker's core has of the world around it, so that a simulation can stand in for it.
  */
-record Machine(Disk disk, Clock clock, Peers peers, Pools pools) {
+record Machine(Disk disk, Clock clock, Clock coordinatorClock, Peers peers, Pools pools) {
   /** As a number of threads: one for each task. */
   static final int ELASTIC = 0;
 
@@ -17,11 +17,12 @@ record Machine(Disk disk, Clock clock, Peers peers, Pools pools) {
     ExecutorService open(String job, int threads);
   }
 
-  static Machine withThreads(Disk disk, Clock clock, Peers peers) {
+  static Machine withThreads(Fittings fittings, Peers peers) {
     return new Machine(
-        disk,
-        clock,
-        peers,
+        fittings.disk(),
+        fittings.clock(),
+        fittings.coordinatorClock(),
+        fittings.peers().apply(peers),
         (job, threads) -> threads == ELASTIC ? Threads.elastic(job) : Threads.pool(job, threads));
   }
 }

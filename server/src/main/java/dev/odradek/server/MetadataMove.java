@@ -33,7 +33,7 @@ public final class MetadataMove {
     Disk disk = new LocalDisk();
     try (var folders = new DataFolders(disk, settings.dataFolders());
         var clock = new SystemClock()) {
-      if (LocalCluster.isHome(disk, folders.paths().get(0))) {
+      if (SharedHome.isOfSeveralBrokers(disk, folders.paths().get(0))) {
         throw new StartupException(
             "The data folder %s is that of several brokers in one process. Only a single broker's metadata can be moved."
                 .formatted(folders.paths().get(0)));

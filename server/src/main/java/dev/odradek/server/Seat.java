@@ -34,7 +34,7 @@ record Seat(DataFolders folders, MetadataStore store, String clusterId, boolean 
       Teardown teardown)
       throws IOException {
     Path home = settings.dataFolders().get(0);
-    if (LocalCluster.isHome(machine.disk(), home)) {
+    if (SharedHome.isOfSeveralBrokers(machine.disk(), home)) {
       throw new StartupException(
           "The data folder %s is that of several brokers. Nothing was changed. Add --brokers, or choose another folder with --data-dir."
               .formatted(home));

@@ -6,6 +6,7 @@ import dev.odradek.platform.Disk;
 import dev.odradek.protocol.peer.Peers;
 import dev.odradek.replica.ReplicaManager;
 import dev.odradek.server.api.DispatchTable;
+import dev.odradek.server.api.Pose;
 import dev.odradek.server.network.Census;
 import dev.odradek.server.network.Service;
 import dev.odradek.server.security.Doors;
@@ -32,13 +33,14 @@ public final class BareBroker {
       MetadataStore store)
       throws IOException {
     var settings = new BrokerSettings(given);
-    var machine = new Machine(disk, clock, peers, (job, threads) -> pools.apply(job));
+    var machine = new Machine(disk, clock, clock, peers, (job, threads) -> pools.apply(job));
     Seat seat = Seat.take(settings, machine, () -> store, teardown);
     var frontage =
         new Frontage(
             List.of(settings.listeners().get(0).bound()),
             teardown.keep(new Doors(settings, clock)),
-            new Census(settings, clock));
+            new Census(settings, clock),
+            Pose.NONE);
     core = new Core(settings, machine, seat, frontage, teardown);
     core.join();
   }

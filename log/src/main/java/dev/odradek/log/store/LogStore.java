@@ -193,6 +193,11 @@ public final class LogStore {
     return lost;
   }
 
+  /** Closes every log as the death of the process would. */
+  public synchronized void abandon() {
+    logs.values().forEach(PartitionLog::abandon);
+  }
+
   /** Syncs and closes every log. If all goes well, the next start knows that nothing was lost. */
   public synchronized void close(OptionalLong brokerEpoch) throws IOException {
     boolean allSynced = dirs.stream().noneMatch(LogDir::hasFailed);

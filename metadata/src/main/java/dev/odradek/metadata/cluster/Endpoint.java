@@ -23,6 +23,10 @@ public record Endpoint(String listener, String host, int port) {
         Integer.parseInt(form.group(4)));
   }
 
+  public Endpoint at(int otherPort) {
+    return new Endpoint(listener, host, otherPort);
+  }
+
   public boolean isWildcard() {
     return host.isEmpty() || host.equals("0.0.0.0") || host.equals("::");
   }

@@ -50,11 +50,17 @@ public record Standing(int id, Map<String, Node> nodes) {
     if (isRegistered()) {
       writes.add(new Write.Delete(NodePaths.broker(id), Write.ANY_VERSION));
     }
-    Node election = nodes.get(NodePaths.CONTROLLER_EPOCH);
-    if (election != null && BrokerNodes.controllerId(nodes.get(NodePaths.CONTROLLER)) == id) {
-      writes.add(new Write.Check(NodePaths.CONTROLLER_EPOCH, election.version()));
-      writes.add(new Write.Delete(NodePaths.CONTROLLER, Write.ANY_VERSION));
-    }
+    writes.addAll(leaveOffice());
     return writes;
+  }
+
+  /** Nothing, unless it is the controller. */
+  public List<Write> leaveOffice() {
+    Node election = nodes.get(NodePaths.CONTROLLER_EPOCH);
+    return election != null && BrokerNodes.controllerId(nodes.get(NodePaths.CONTROLLER)) == id
+        ? List.of(
+            new Write.Check(NodePaths.CONTROLLER_EPOCH, election.version()),
+            new Write.Delete(NodePaths.CONTROLLER, Write.ANY_VERSION))
+        : List.of();
   }
 }

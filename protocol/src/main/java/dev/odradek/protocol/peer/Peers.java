@@ -7,6 +7,9 @@ import java.util.function.Function;
 
 /** Opens connections to other brokers. */
 public interface Peers {
+  /** What a broker calls itself in its requests. Anyone can, so it proves nothing. */
+  String CLIENT_ID = "odradek-broker";
+
   /** Returns at once. Requests wait for the connection, and fail with it. */
   Link connect(String host, int port);
 

@@ -1,7 +1,10 @@
 package dev.odradek.protocol.record;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.odradek.protocol.wire.MalformedException;
 import java.nio.ByteBuffer;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -126,6 +129,17 @@ public final class RecordReader implements AutoCloseable {
     expect(Next.VALUE);
     next = Next.HEADERS;
     return valueLength < 0 ? null : input.bytes(valueLength);
+  }
+
+  /** Call it after {@link #value}. */
+  public void headers(BiConsumer<String, byte @Nullable []> target) {
+    expect(Next.HEADERS);
+    for (int headers = present(length()); headers > 0; headers--) {
+      String name = new String(input.bytes(present(length())), UTF_8);
+      int length = length();
+      target.accept(name, length < 0 ? null : input.bytes(length));
+    }
+    next = Next.RECORD;
   }
 
   private void skipKey() {

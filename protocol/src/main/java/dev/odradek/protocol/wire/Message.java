@@ -5,6 +5,9 @@ public interface Message {
   /** Borrows any records that the message holds. */
   void write(WireWriter out, int version);
 
+  /** Tells which groups, topics and partitions it names, and its errors. */
+  void outline(Outline to);
+
   /** Releases the records of a message that owns them, as a fetch's response does. */
   default void releaseRecords() {}
 

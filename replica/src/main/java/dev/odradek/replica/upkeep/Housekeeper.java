@@ -1,8 +1,10 @@
 package dev.odradek.replica.upkeep;
 
+import dev.odradek.log.PartitionLog;
 import dev.odradek.log.Retention;
 import dev.odradek.log.Upkeep;
 import dev.odradek.log.compaction.Compaction;
+import dev.odradek.log.segment.Segment;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Futures;
 import dev.odradek.platform.Periodic;
@@ -77,10 +79,37 @@ public final class Housekeeper implements AutoCloseable {
   }
 
   private static void enforceRetention(Partition partition) {
-    attempt(
-        "Retention",
-        partition,
-        new Retention(partition.log(), partition.settings().cleanup())::enforce);
+    attempt("Retention", partition, retention(partition));
+  }
+
+  private static Upkeep.Task retention(Partition partition) {
+    return new Retention(partition.log(), partition.settings().cleanup())::enforce;
+  }
+
+  /** Unlike the chores, it waits for a log that is busy. */
+  public void expireNow() {
+    replicas
+        .all()
+        .forEach(
+            each -> attempt("Retention", each, () -> each.log().upkeep().run(retention(each))));
+    expireProducers();
+  }
+
+  /** Compacts all that is committed, however little of it is dirty. */
+  public static void compactNow(Partition partition) throws IOException {
+    PartitionLog log = partition.log();
+    PartitionSettings settings = partition.settings();
+    log.upkeep()
+        .run(
+            () -> {
+              Segment active = log.view().active();
+              if (active != null && active.extent().sizeBytes() > 0) {
+                log.upkeep().roll(active);
+              }
+              new Compaction(
+                      log, settings.cleanup().eager(), settings.log(), partition.heldByAllOffset())
+                  .runIfDue();
+            });
   }
 
   private void expireProducers() {

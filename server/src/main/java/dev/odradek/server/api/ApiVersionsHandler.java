@@ -19,18 +19,20 @@ import java.util.concurrent.CompletableFuture;
  * ApiVersions, v0-5. v3 names the client's software and lists features; v5 names the broker that it
  * means to reach.
  */
-record ApiVersionsHandler(String clusterId, int brokerId, Collection<Route<?>> routes)
+record ApiVersionsHandler(
+    String clusterId, int brokerId, Collection<ApiKey> served, Release release)
     implements ApiHandler<ApiVersionsRequest> {
   @Override
   public CompletableFuture<ApiVersionsResponse> handle(Caller caller, ApiVersionsRequest request) {
     ErrorCode error = check(request);
     var response = new ApiVersionsResponse().errorCode(error);
+    if (error != NONE) {
+      return completedFuture(response);
+    }
+    response.apiKeys(
+        served.stream().map(this::range).filter(each -> each.maxVersion() >= 0).toList());
     return completedFuture(
-        error != NONE
-            ? response
-            : Feature.addAll(
-                response.apiKeys(routes.stream().map(ApiVersionsHandler::range).toList()),
-                caller.version()));
+        release.hasOurFeatures() ? Feature.addAll(response, caller.version()) : response);
   }
 
   private ErrorCode check(ApiVersionsRequest request) {
@@ -47,10 +49,10 @@ record ApiVersionsHandler(String clusterId, int brokerId, Collection<Route<?>> r
   ApiVersionsResponse tooNew() {
     return new ApiVersionsResponse()
         .errorCode(UNSUPPORTED_VERSION)
-        .apiKeys(List.of(range(new Route<>(ApiKey.API_VERSIONS, this))));
+        .apiKeys(List.of(range(ApiKey.API_VERSIONS)));
   }
 
-  private static ApiVersion range(Route<?> route) {
-    return new ApiVersion().apiKey(route.key().id()).maxVersion(route.key().highestVersion());
+  private ApiVersion range(ApiKey key) {
+    return new ApiVersion().apiKey(key.id()).maxVersion(release.highestVersion(key));
   }
 }

@@ -7,6 +7,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.ApiVersionsRequest;
 import dev.odradek.protocol.message.SaslAuthenticateRequest;
+import dev.odradek.protocol.peer.Peers;
 import dev.odradek.protocol.wire.MalformedException;
 import dev.odradek.protocol.wire.WireReader;
 import io.netty.buffer.ByteBuf;
@@ -14,16 +15,19 @@ import io.netty.buffer.ByteBufUtil;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The APIs that a broker serves. ApiVersions is answered from it, so the two cannot disagree. */
 public final class DispatchTable {
   private final Map<ApiKey, Route<?>> routes = new EnumMap<>(ApiKey.class);
   private final ApiVersionsHandler versions;
+  private final Release release;
 
-  public DispatchTable(String clusterId, int brokerId, List<Route<?>> served) {
-    served.forEach(route -> routes.put(route.key(), route));
-    versions = new ApiVersionsHandler(clusterId, brokerId, routes.values());
-    routes.put(ApiKey.API_VERSIONS, new Route<>(ApiKey.API_VERSIONS, versions));
+  public DispatchTable(String clusterId, int brokerId, List<Route<?>> served, Pose pose) {
+    release = pose.release();
+    versions = new ApiVersionsHandler(clusterId, brokerId, routes.keySet(), release);
+    Stream.concat(served.stream(), Stream.of(new Route<>(ApiKey.API_VERSIONS, versions)))
+        .forEach(route -> routes.put(route.key(), pose.wrapper().apply(route)));
   }
 
   /** Borrows a frame that holds nothing but a SASL message. */
@@ -48,13 +52,12 @@ public final class DispatchTable {
       throw new MalformedException("API " + keyId + " is not served here");
     }
     if (!route.serves(version)) {
-      if (key != ApiKey.API_VERSIONS) {
-        throw new MalformedException(route.key().title() + " v" + version + " is not served here");
-      }
-      var refusal = new Route<>(key, (caller, request) -> completedFuture(versions.tooNew()));
-      return new Request(refusal, 0, correlationId, "", new ApiVersionsRequest());
+      return refuse(route.key(), version, correlationId);
     }
     String clientId = requireNonNullElse(in.stringOrNull(), "");
+    if (version > release.highestVersion(route.key()) && !clientId.equals(Peers.CLIENT_ID)) {
+      return refuse(route.key(), version, correlationId);
+    }
     in.flexible(route.key().isFlexible(version));
     for (int tags = in.tagCount(); tags > 0; tags--) {
       in.unsignedVarint();
@@ -62,5 +65,13 @@ public final class DispatchTable {
     }
     return new Request(
         route, version, correlationId, clientId, route.key().readRequest(in, version));
+  }
+
+  private Request refuse(ApiKey key, int version, int correlationId) {
+    if (key != ApiKey.API_VERSIONS || release.highestVersion(key) < 0) {
+      throw new MalformedException(key.title() + " v" + version + " is not served here");
+    }
+    var refusal = new Route<>(key, (caller, request) -> completedFuture(versions.tooNew()));
+    return new Request(refusal, 0, correlationId, "", new ApiVersionsRequest());
   }
 }

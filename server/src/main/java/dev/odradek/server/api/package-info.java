@@ -5,7 +5,7 @@
  * complete on any thread.
  *
  * <p>May import: metadata, metadata.access, metadata.admin, metadata.cluster, platform, protocol,
- * protocol.message, protocol.wire, server.access, server.security.
+ * protocol.message, protocol.peer, protocol.wire, server.access, server.security.
  */
 @NullMarked
 package dev.odradek.server.api;

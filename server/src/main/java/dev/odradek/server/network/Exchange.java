@@ -72,7 +72,7 @@ final class Exchange implements Caller {
   }
 
   boolean isAppendedProduce() {
-    return isProduce() && frame.get() == null;
+    return isProduce() && frame.get() == null && !response().isCompletedExceptionally();
   }
 
   /** A consumer sends a fetch that does not wait when it closes its session. */

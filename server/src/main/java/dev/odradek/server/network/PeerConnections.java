@@ -1,7 +1,5 @@
 package dev.odradek.server.network;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Seldom;
 import dev.odradek.platform.Threads;
@@ -14,13 +12,9 @@ import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -44,7 +38,7 @@ public final class PeerConnections implements Peers, AutoCloseable {
   /** A name server or a login that is slow must not hold up the connections that are open. */
   private final ExecutorService lookups = Threads.elastic("lookup");
 
-  private @Nullable EventLoopGroup loops;
+  private @Nullable Loops loops;
 
   public PeerConnections(int threads, Supplier<Passport> passport, Clock clock) {
     this.threads = threads;
@@ -56,9 +50,7 @@ public final class PeerConnections implements Peers, AutoCloseable {
   @Override
   public synchronized Link connect(String host, int port) {
     if (loops == null) {
-      loops =
-          new MultiThreadIoEventLoopGroup(
-              threads, new DefaultThreadFactory("odradek-peers", true), NioIoHandler.newFactory());
+      loops = new Loops("peers", threads);
     }
     EventLoop loop = loops.next();
     Tls tls = passport.get().tls();
@@ -109,12 +101,12 @@ public final class PeerConnections implements Peers, AutoCloseable {
   @Override
   public void close() {
     Threads.finish(lookups);
-    EventLoopGroup started;
+    Loops started;
     synchronized (this) {
       started = loops;
     }
     if (started != null) {
-      started.shutdownGracefully(0, 10, SECONDS).awaitUninterruptibly();
+      started.finish();
     }
   }
 }

@@ -36,7 +36,6 @@ import org.jspecify.annotations.Nullable;
  * back at once.
  */
 final class PeerLink extends SimpleChannelInboundHandler<ByteBuf> implements Peers.Link {
-  private static final String CLIENT_ID = "odradek-broker";
 
   private record Call<R>(
       ApiKey key, Message request, Function<Message, R> reader, CompletableFuture<R> result) {
@@ -152,7 +151,7 @@ final class PeerLink extends SimpleChannelInboundHandler<ByteBuf> implements Pee
     var out =
         new WireWriter(
             frame.writeInt(0).writeShort(key.id()).writeShort(key.highestVersion()).writeInt(0));
-    out.string(CLIENT_ID);
+    out.string(Peers.CLIENT_ID);
     frame.writeZero(key.isFlexible(key.highestVersion()) ? 1 : 0);
     call.request().write(out, key.highestVersion());
     open.writeAndFlush(frame.setInt(0, frame.readableBytes() - Integer.BYTES), open.voidPromise());

@@ -1,7 +1,6 @@
 package dev.odradek.server.network;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.platform.Clock;
@@ -12,12 +11,8 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -36,18 +31,14 @@ public final class SocketServer implements AutoCloseable {
 
   private final NetworkSettings settings;
   private final Doors doors;
-  private final EventLoopGroup loops;
+  private final Loops loops;
   private final List<Channel> sockets = new ArrayList<>();
   private volatile Connection.@Nullable Shared shared;
 
   public SocketServer(NetworkSettings settings, Doors doors) {
     this.settings = settings;
     this.doors = doors;
-    loops =
-        new MultiThreadIoEventLoopGroup(
-            settings.threads(),
-            new DefaultThreadFactory("odradek-network", true),
-            NioIoHandler.newFactory());
+    loops = new Loops("network", settings.threads());
   }
 
   /** Returns the endpoint with the port that it got. */
@@ -70,7 +61,7 @@ public final class SocketServer implements AutoCloseable {
         LOG.debug("Not listening on {}: {}", other, e.toString());
       }
     }
-    return new Endpoint(endpoint.listener(), endpoint.host(), port);
+    return endpoint.at(port);
   }
 
   private static List<InetAddress> resolve(Endpoint endpoint) {
@@ -132,6 +123,10 @@ public final class SocketServer implements AutoCloseable {
   /** Closes every socket and connection. When it returns, no request is running on a loop. */
   @Override
   public void close() {
-    loops.shutdownGracefully(0, 10, SECONDS).awaitUninterruptibly();
+    // First, or one could still hand a connection to a loop that has ended.
+    sockets.stream()
+        .filter(Channel::isOpen)
+        .forEach(socket -> socket.close().awaitUninterruptibly());
+    loops.finish();
   }
 }

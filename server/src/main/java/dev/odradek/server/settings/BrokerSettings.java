@@ -165,6 +165,16 @@ public final class BrokerSettings {
         : new BrokerSettings(this, new BrokerValues(own, clusterWide, values.fixed()));
   }
 
+  /** Throws {@link InvalidSettingException} for a name that Kafka does not have, or a bad value. */
+  public static void requireValid(String key, String text) {
+    Setting setting = declared(key);
+    if (setting == null) {
+      Warnings.requireKnown(key);
+    } else if (!(text.isBlank() && setting.defaultText() == null)) {
+      setting.parse(text);
+    }
+  }
+
   /**
    * Throws {@link InvalidSettingException} unless the setting can be changed while the broker runs.
    */

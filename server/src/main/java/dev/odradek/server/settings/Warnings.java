@@ -12,6 +12,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import dev.odradek.metadata.settings.InvalidSettingException;
 import dev.odradek.metadata.settings.Setting;
 import dev.odradek.metadata.settings.Spelling;
 import dev.odradek.metadata.settings.TopicSetting;
@@ -38,7 +39,7 @@ final class Warnings {
     Set<String> known = idle.isEmpty() ? Set.of() : kafkaNames();
     for (String key : idle) {
       warnings.add(
-          known.contains(key) || KAFKA_PREFIXES.stream().anyMatch(key::startsWith)
+          isAmong(key, known)
               ? "The setting %s has no effect in Odradek.".formatted(quote(key))
               : "The setting %s is unknown, and is ignored. The nearest is %s."
                   .formatted(quote(key), nearest(key, known)));
@@ -73,6 +74,19 @@ final class Warnings {
       }
     }
     return warnings;
+  }
+
+  static void requireKnown(String key) {
+    Set<String> known = kafkaNames();
+    if (!hasEffect(key) && !isAmong(key, known)) {
+      throw new InvalidSettingException(
+          "The setting %s is unknown. The nearest is %s."
+              .formatted(quote(key), nearest(key, known)));
+    }
+  }
+
+  private static boolean isAmong(String key, Set<String> known) {
+    return known.contains(key) || KAFKA_PREFIXES.stream().anyMatch(key::startsWith);
   }
 
   private static Optional<String> whyUnused(String key, BrokerSettings settings) {

@@ -1,0 +1,105 @@
+package dev.odradek.server;
+
+import static dev.odradek.server.settings.BrokerSetting.ADVERTISED_LISTENERS;
+import static dev.odradek.server.settings.BrokerSetting.BROKER_ID;
+import static dev.odradek.server.settings.BrokerSetting.DEFAULT_REPLICATION_FACTOR;
+import static dev.odradek.server.settings.BrokerSetting.LISTENERS;
+import static dev.odradek.server.settings.BrokerSetting.LOG_DIRS;
+import static dev.odradek.server.settings.BrokerSetting.NODE_ID;
+import static java.util.stream.Collectors.joining;
+
+import dev.odradek.log.store.DataFolder;
+import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.metadata.store.LocalTree;
+import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.platform.Disk;
+import dev.odradek.platform.StartupException;
+import dev.odradek.server.settings.BrokerSettings;
+import dev.odradek.server.settings.Listener;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/**
+ * What the brokers of one process share: a data folder, and the local store in it. Each has a
+ * folder {@code broker-<id>} in every data folder, and listens one port above the one before it.
+ */
+public final class SharedHome implements AutoCloseable {
+  private static final String METADATA = "cluster-metadata";
+
+  private final Map<String, String> given;
+  private final BrokerSettings settings;
+  private final int size;
+  private final Teardown teardown = new Teardown();
+  private final LocalTree tree;
+
+  /** Throws {@link StartupException} with nothing left open. */
+  public SharedHome(Map<String, String> given, int size, Disk disk) {
+    this.given = given;
+    this.size = size;
+    settings = new BrokerSettings(given);
+    Path home = settings.dataFolders().get(0);
+    if (settings.ensemble() != null || settings.nodeId() != 1) {
+      throw new StartupException(
+          "The brokers of one process have the ids from 1, and need no ZooKeeper. Remove node.id and zookeeper.connect, or --brokers.");
+    }
+    if (isOfOneBroker(disk, home)) {
+      throw new StartupException(
+          "The data folder %s is that of a single broker. Nothing was changed. Leave out --brokers, or choose another folder with --data-dir."
+              .formatted(home));
+    }
+    try {
+      teardown.keep(DataFolder.lock(disk, home));
+      tree = teardown.keep(new LocalTree(disk, home.resolve(METADATA)));
+    } catch (IOException | RuntimeException e) {
+      teardown.run();
+      throw Broker.explained(e, settings);
+    }
+  }
+
+  public static boolean isOfOneBroker(Disk disk, Path folder) {
+    return disk.exists(folder.resolve("meta.properties"));
+  }
+
+  /** One broker alone must not take such a folder for empty. */
+  public static boolean isOfSeveralBrokers(Disk disk, Path folder) {
+    return disk.exists(folder.resolve(METADATA));
+  }
+
+  public MetadataStore newSession() {
+    return tree.newSession();
+  }
+
+  public Map<String, String> settingsOf(int id) {
+    Map<String, String> own = new HashMap<>(given);
+    own.remove(BROKER_ID.key());
+    own.put(NODE_ID.key(), String.valueOf(id));
+    own.putIfAbsent(DEFAULT_REPLICATION_FACTOR.key(), String.valueOf(Math.min(size, 3)));
+    own.put(
+        LOG_DIRS.key(),
+        settings.dataFolders().stream()
+            .map(folder -> folder.resolve("broker-" + id).toString())
+            .collect(joining(",")));
+    own.put(LISTENERS.key(), shifted(settings.listeners().stream().map(Listener::bound), id - 1));
+    own.put(
+        ADVERTISED_LISTENERS.key(),
+        shifted(
+            settings.listeners().stream().map(Listener::advertised).filter(Objects::nonNull),
+            id - 1));
+    return own;
+  }
+
+  private static String shifted(Stream<Endpoint> endpoints, int steps) {
+    return endpoints
+        .map(each -> each.at(each.port() == 0 ? 0 : each.port() + steps).toString())
+        .collect(joining(","));
+  }
+
+  @Override
+  public void close() {
+    teardown.run();
+  }
+}

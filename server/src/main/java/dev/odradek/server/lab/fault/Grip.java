@@ -1,0 +1,160 @@
+package dev.odradek.server.lab.fault;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.platform.Clock;
+import dev.odradek.protocol.wire.Message;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Timer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * Holds back what one life of a broker does: its requests, responses, timers and calls to other
+ * brokers. None of its threads is blocked.
+ */
+public final class Grip {
+  private record Hold(BooleanSupplier condition, CompletableFuture<Boolean> outcome) {}
+
+  private final Clock realClock;
+  private final List<Hold> held = new ArrayList<>();
+  private volatile boolean isPaused;
+  private volatile boolean hasEnded;
+
+  public Grip(Clock realClock) {
+    this.realClock = realClock;
+  }
+
+  public boolean isPaused() {
+    return isPaused;
+  }
+
+  public void setPaused(boolean isPaused) {
+    this.isPaused = isPaused;
+    review();
+  }
+
+  /** Lets go of everything. No request is answered from now on. */
+  public void end() {
+    hasEnded = true;
+    review();
+  }
+
+  /** Gives true once the condition holds outside a pause, or false once the life has ended. */
+  CompletableFuture<Boolean> until(BooleanSupplier condition) {
+    if (isFree(condition)) {
+      return completedFuture(!hasEnded);
+    }
+    var hold = new CompletableFuture<Boolean>();
+    synchronized (held) {
+      held.add(new Hold(condition, hold));
+    }
+    if (isFree(condition)) {
+      review();
+    }
+    return hold;
+  }
+
+  private boolean isFree(BooleanSupplier condition) {
+    return hasEnded || (!isPaused && condition.getAsBoolean());
+  }
+
+  /** Call it when a condition may have come to hold. */
+  public void review() {
+    List<Hold> freed = new ArrayList<>();
+    synchronized (held) {
+      held.removeIf(hold -> isFree(hold.condition()) && freed.add(hold));
+    }
+    freed.forEach(hold -> hold.outcome().complete(!hasEnded));
+  }
+
+  private CompletableFuture<Boolean> whenAwake() {
+    return until(() -> true);
+  }
+
+  /** Neither the handler starts during a pause, nor does its response leave. */
+  public CompletableFuture<Message> serve(
+      Executor loop, Supplier<CompletableFuture<? extends Message>> handler) {
+    return after(whenAwake(), loop, handler)
+        .thenCompose(
+            response ->
+                whenAwake()
+                    .thenCompose(isAlive -> isAlive ? completedFuture(response) : lose(response)));
+  }
+
+  public CompletableFuture<Message> serveAfter(
+      long delayMs, Executor loop, Supplier<CompletableFuture<? extends Message>> handler) {
+    var isDue = new AtomicBoolean();
+    realClock.schedule(
+        delayMs,
+        () -> {
+          isDue.set(true);
+          review();
+        });
+    return after(until(isDue::get), loop, handler);
+  }
+
+  private static CompletableFuture<Message> after(
+      CompletableFuture<Boolean> hold,
+      Executor loop,
+      Supplier<CompletableFuture<? extends Message>> handler) {
+    Function<Boolean, CompletableFuture<Message>> start =
+        isAlive -> isAlive ? handler.get().thenApply(response -> response) : disconnect();
+    return hold.isDone() ? start.apply(hold.join()) : hold.thenComposeAsync(start, loop);
+  }
+
+  /** As a response, it closes the connection without a word. */
+  public static CompletableFuture<Message> disconnect() {
+    return CompletableFuture.failedFuture(new IOException("dropped on purpose"));
+  }
+
+  /** Takes the response. */
+  public static CompletableFuture<Message> lose(Message response) {
+    response.releaseRecords();
+    return disconnect();
+  }
+
+  /** The same clock, but a timer that is due during a pause rings after it. */
+  public Clock gate(Clock clock) {
+    return new Clock() {
+      @Override
+      public long wallMs() {
+        return clock.wallMs();
+      }
+
+      @Override
+      public long monotonicMs() {
+        return clock.monotonicMs();
+      }
+
+      @Override
+      public long monotonicNanos() {
+        return clock.monotonicNanos();
+      }
+
+      @Override
+      public Timer schedule(long delayMs, Runnable task) {
+        var isCancelled = new AtomicBoolean();
+        Timer timer = clock.schedule(delayMs, () -> ring(task, isCancelled));
+        return () -> {
+          isCancelled.set(true);
+          timer.cancel();
+        };
+      }
+    };
+  }
+
+  private void ring(Runnable task, AtomicBoolean isCancelled) {
+    if (isPaused && !hasEnded) {
+      whenAwake().thenRun(() -> realClock.schedule(0, () -> ring(task, isCancelled)));
+    } else if (!isCancelled.get()) {
+      task.run();
+    }
+  }
+}

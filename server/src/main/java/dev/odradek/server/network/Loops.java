@@ -1,0 +1,45 @@
+package dev.odradek.server.network;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.odradek.platform.Crew;
+import io.netty.channel.IoEventLoop;
+import io.netty.channel.IoHandlerFactory;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.SingleThreadIoEventLoop;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.Future;
+import io.netty.util.concurrent.ImmediateEventExecutor;
+import java.util.concurrent.Executor;
+
+/** Event loops that leave no thread behind them. */
+final class Loops extends MultiThreadIoEventLoopGroup {
+  private final Crew crew;
+
+  Loops(String job, int threads) {
+    this(new Crew(new DefaultThreadFactory("odradek-" + job, true)), threads);
+  }
+
+  private Loops(Crew crew, int threads) {
+    super(threads, crew, NioIoHandler.newFactory());
+    this.crew = crew;
+  }
+
+  @Override
+  protected IoEventLoop newChild(Executor executor, IoHandlerFactory factory, Object... unused) {
+    return new SingleThreadIoEventLoop(this, executor, factory) {
+      /** The group listens to it, and to tell a listener Netty starts a thread that outlives us. */
+      @Override
+      public Future<?> terminationFuture() {
+        return ImmediateEventExecutor.INSTANCE.newPromise();
+      }
+    };
+  }
+
+  /** Closes every channel, and returns when the threads have ended. */
+  void finish() {
+    shutdownGracefully(0, 10, SECONDS);
+    crew.join();
+  }
+}
