@@ -28,6 +28,8 @@
     <module>replica</module>
     <module>coordinator</module>
     <module>server</module>
+    <module>testkit</module>
+    <module>testkit-spring</module>
     <module>tools</module>
     <module>compat-tests</module>
     <module>bench</module>
@@ -40,6 +42,8 @@
     <kafka.version>4.4.0</kafka.version>
     <!-- The last line that still speaks the protocol versions that Kafka 4 dropped. -->
     <kafka3.version>3.9.2</kafka3.version>
+    <spring.version>7.1.0</spring.version>
+    <spring-kafka.version>4.2.0</spring-kafka.version>
     <netty.version>4.2.21.Final</netty.version>
     <slf4j.version>2.0.20</slf4j.version>
 
@@ -91,6 +95,11 @@
       <dependency>
         <groupId>dev.odradek</groupId>
         <artifactId>odradek-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.odradek</groupId>
+        <artifactId>odradek-testkit</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -271,6 +280,10 @@
           <version>3.11.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/*/java/**/*.java</include>
+                <include>examples/src/**/*.java</include>
+              </includes>
               <googleJavaFormat>
                 <version>${formatter.version}</version>
               </googleJavaFormat>

@@ -18,11 +18,17 @@
     <!-- Each of these is emptied by a profile. -->
     <without.clients>**/OtherLanguagesTest.java</without.clients>
     <without.old.tools>**/OldToolsTest.java</without.old.tools>
+    <without.scripts>**/StockToolsTest.java,**/ScriptedClusterTest.java,**/SecuredProcessTest.java</without.scripts>
     <without.faults>**/faults/*Test.java</without.faults>
     <without.connect>**/application/connect/*Test.java</without.connect>
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.odradek</groupId>
+      <artifactId>odradek-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>dev.odradek</groupId>
       <artifactId>odradek-server</artifactId>
@@ -75,7 +81,7 @@
     <dependency>
       <groupId>org.springframework.kafka</groupId>
       <artifactId>spring-kafka</artifactId>
-      <version>4.2.0</version>
+      <version>${spring-kafka.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -103,6 +109,38 @@
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
+          <execution>
+            <id>old-libraries</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/old-libraries</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-all</artifactId>
+                  <version>4.1.68.Final</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.fasterxml.jackson.core</groupId>
+                  <artifactId>jackson-core</artifactId>
+                  <version>2.6.7</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.slf4j</groupId>
+                  <artifactId>slf4j-api</artifactId>
+                  <version>1.7.36</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.slf4j</groupId>
+                  <artifactId>slf4j-simple</artifactId>
+                  <version>1.7.36</version>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
           <execution>
             <id>java-clients</id>
             <phase>process-test-classes</phase>
@@ -168,11 +206,13 @@
           <excludes>
             <exclude>${without.clients}</exclude>
             <exclude>${without.old.tools}</exclude>
+            <exclude>${without.scripts}</exclude>
             <exclude>${without.faults}</exclude>
             <exclude>${without.connect}</exclude>
           </excludes>
           <systemPropertyVariables>
             <java.util.logging.config.file>src/test/resources/logging.properties</java.util.logging.config.file>
+            <testkit.jar>../testkit/target/odradek-testkit-${project.version}.jar</testkit.jar>
             <kafka3.version>${kafka3.version}</kafka3.version>
             <client.version>${kafka.version}</client.version>
           </systemPropertyVariables>
@@ -251,6 +291,13 @@
       <id>connect</id>
       <properties>
         <without.connect>none</without.connect>
+      </properties>
+    </profile>
+    <profile>
+      <!-- The tests of bin/ that start a JVM for each of many commands. -->
+      <id>scripts</id>
+      <properties>
+        <without.scripts>none</without.scripts>
       </properties>
     </profile>
     <profile>

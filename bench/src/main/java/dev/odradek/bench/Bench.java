@@ -36,6 +36,8 @@ public final class Bench {
             Coordination::of,
             "failover",
             Failover::of,
+            "testkit",
+            InJvm::of,
             "tls",
             OverTls::of);
     boolean isNamed = arguments.length > 0 && named.containsKey(arguments[0]);
@@ -44,7 +46,7 @@ public final class Bench {
     String rounds = rest.isEmpty() ? "5" : String.join(" ", rest);
     if (!rounds.matches("[1-9]\\d?")) {
       System.err.println(
-          "Usage: bench/run [big-logs|coordinators|failover|tls] [ROUNDS], with 1 to 99 rounds. The default is 5.");
+          "Usage: bench/run [big-logs|coordinators|failover|testkit|tls] [ROUNDS], with 1 to 99 rounds. The default is 5.");
       System.exit(2);
     }
     List<Map<Measure, Double>> odradek = new ArrayList<>();

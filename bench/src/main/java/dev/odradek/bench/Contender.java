@@ -148,7 +148,7 @@ enum Contender {
       Path folder, List<Integer> ports, List<Integer> sparePorts)
       throws IOException, InterruptedException;
 
-  private static ProcessBuilder java(String... arguments) {
+  static ProcessBuilder java(String... arguments) {
     var builder =
         new ProcessBuilder(
             System.getProperty("java.home") + "/bin/java",

@@ -1,0 +1,48 @@
+package dev.odradek.testkit;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Inherited;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/**
+ * Gives each JUnit Jupiter test an {@link EmbeddedCluster}, in any parameter or non-final field of
+ * that type. If the test fails, {@link EmbeddedCluster#describe} is added to its failure.
+ *
+ * <pre>
+ * &#64;WithCluster(topics = "orders")
+ * class OrdersTest {
+ *   &#64;Test
+ *   void anOrderIsPublished(EmbeddedCluster kafka) {}
+ * }
+ * </pre>
+ *
+ * <p>The nearest annotation counts: the method's, its class's, or that of a class around it.
+ */
+@Documented
+@Inherited
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.TYPE, ElementType.METHOD})
+@ExtendWith(ClusterExtension.class)
+public @interface WithCluster {
+  /** How many brokers. */
+  int brokers() default 1;
+
+  /** The topics to make. */
+  String[] topics() default {};
+
+  /** How many partitions each of them has. */
+  int partitions() default 1;
+
+  /** Broker settings, each as {@code name=value}. */
+  String[] settings() default {};
+
+  /**
+   * Whether all tests of the class share one cluster. Only then can static fields, constructors and
+   * {@code @BeforeAll} methods have it.
+   */
+  boolean perClass() default false;
+}

@@ -1,0 +1,127 @@
+package dev.odradek.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.CommitFailedException;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ClockTest extends KitTest {
+  @Test
+  void whatHasExpiredOrBeenCompactedStaysAwayUnderEveryLeader() {
+    start(cluster(3).topic("prices", 1, Map.of("cleanup.policy", "compact")));
+    var producer = producer();
+    Stream.of("1", "2")
+        .forEach(price -> producer.send(new ProducerRecord<>("prices", "tea", price)));
+    producer.flush();
+    kafka.compact("prices");
+    write(producer, "tea");
+    kafka.advanceClock(Duration.ofDays(8));
+
+    for (int id = 1; id <= 3; id++) {
+      kafka.moveLeader("orders", 0, id);
+      kafka.moveLeader("prices", 0, id);
+      assertThat(stored()).isEmpty();
+      assertThat(kafka.records("prices")).extracting(TopicRecord::valueText).containsExactly("2");
+    }
+  }
+
+  @Test
+  void aLiveMemberWhoseSessionIsSkippedIsToldToJoinAgain() {
+    start(cluster(1));
+    write(producer(), "tea");
+    var consumer = member("billing");
+    read(consumer, 1);
+
+    kafka.advanceClock(Duration.ofMinutes(1));
+
+    assertThatThrownBy(consumer::commitSync).isInstanceOf(CommitFailedException.class);
+    assertThat(read(consumer, 1)).containsExactly("tea");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void aWeekTakesTheRecordsAndLeavesTheClusterWell(int brokers) throws Exception {
+    start(cluster(brokers));
+    var producer = producer();
+    write(producer, "tea");
+    kafka.awaitInSync("orders");
+
+    kafka.advanceClock(Duration.ofDays(6));
+    assertThat(stored()).containsExactly("tea");
+    kafka.advanceClock(Duration.ofDays(1).plusMinutes(1));
+    assertThat(stored()).isEmpty();
+
+    write(producer, "milk");
+    assertThat(read(member("billing"), 1)).containsExactly("milk");
+    assertThat(described("orders").isr()).hasSize(brokers);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"classic", "consumer"})
+  void aSilentMemberAndThenItsOffsetsExpire(String protocol) {
+    start(cluster(3));
+    write(producer(), "tea");
+    var consumer = member("billing", "group.protocol=" + protocol, "client.id=silent");
+    read(consumer, 1);
+    consumer.commitSync();
+    kafka.requests().fromClient("silent").disconnect();
+
+    kafka.advanceClock(Duration.ofMinutes(1));
+    kafka.awaitStable("billing", 0, Duration.ZERO);
+    kafka.advanceClock(Duration.ofDays(8));
+
+    assertThat(kafka.describe()).contains("Groups\n  none");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void anOpenTransactionTimesOut(int brokers) {
+    start(cluster(brokers));
+    var producer = producer("transactional.id=till");
+    producer.initTransactions();
+    producer.beginTransaction();
+    write(producer, "open");
+    write(producer(), "behind it");
+    assertThat(stored()).isEmpty();
+
+    kafka.advanceClock(Duration.ofMinutes(2));
+
+    assertThat(stored()).containsExactly("behind it");
+    assertThatThrownBy(producer::commitTransaction).isInstanceOf(KafkaException.class);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void compactionKeepsEachKeysLastRecordAndTombstonesForADay(int brokers) {
+    start(cluster(brokers).topic("prices", 1, Map.of("cleanup.policy", "compact")));
+    var producer = producer();
+    Stream.of("tea=1", "milk=2", "tea=3", "milk")
+        .map(each -> each.split("=", -1))
+        .forEach(
+            each ->
+                producer.send(
+                    new ProducerRecord<>("prices", each[0], each.length > 1 ? each[1] : null)));
+    producer.flush();
+
+    kafka.compact("prices");
+    assertThat(kafka.records("prices"))
+        .extracting(TopicRecord::valueText)
+        .containsExactly("3", null);
+    kafka.advanceClock(Duration.ofHours(25));
+    kafka.compact("prices");
+
+    assertThat(kafka.records("prices")).extracting(TopicRecord::valueText).containsExactly("3");
+    assertThatIllegalStateException()
+        .isThrownBy(() -> kafka.compact("orders"))
+        .withMessageContaining("cleanup.policy=compact");
+  }
+}

@@ -1,0 +1,223 @@
+package dev.odradek.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.common.errors.SaslAuthenticationException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class StartTest extends KitTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 5})
+  void aNewClusterRefusesNoRequestOfGroupsAndTransactions(int brokers) throws Exception {
+    start(EmbeddedCluster.builder().brokers(brokers).topic("orders", 1));
+    var producer = producer("transactional.id=till");
+
+    producer.initTransactions();
+    producer.beginTransaction();
+    write(producer, "tea");
+    producer.commitTransaction();
+
+    assertThat(read(member("billing"), 1)).containsExactly("tea");
+    assertThat(described("orders").isr()).hasSize(Math.min(brokers, 3));
+    assertThat(kafka.brokers())
+        .extracting(EmbeddedBroker::id)
+        .hasSize(brokers)
+        .startsWith(1)
+        .isSorted();
+    assertThat(kafka.describe()).endsWith("Last refused requests\n  none\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void aLaterClusterFindsTheDataFolderAndThePortsAsTheyWere(int brokers) {
+    var builder = cluster(brokers).dataFolder(folder);
+    start(builder);
+    write(producer(), "tea");
+    String servers = kafka.bootstrapServers();
+    int[] ports = kafka.brokers().stream().mapToInt(StartTest::portOf).toArray();
+    closeAll();
+
+    assertThatIllegalStateException()
+        .isThrownBy(cluster(4 - brokers).dataFolder(folder)::start)
+        .withMessageContaining("as many brokers as it had");
+    start(builder.ports(ports));
+
+    assertThat(kafka.bootstrapServers()).isEqualTo(servers);
+    assertThat(stored()).containsExactly("tea");
+  }
+
+  private static int portOf(EmbeddedBroker broker) {
+    return Integer.parseInt(broker.address().replaceAll(".*:", ""));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void usersLogInOverTlsThroughRestarts(int brokers) {
+    start(
+        EmbeddedCluster.builder()
+            .brokers(brokers)
+            .topic("orders", 1)
+            .tls()
+            .user("alice", "se\"cr:et")
+            .user("bob", "hunter2"));
+    String bob =
+        "sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required username=\"bob\" password=\"%s\";";
+
+    write(producer(), "tea");
+    kafka.broker(1).restart();
+    write(producer("sasl.mechanism=PLAIN", bob.formatted("hunter2")), "milk");
+
+    assertThat(kafka.clientSettings()).containsEntry("security.protocol", "SASL_SSL");
+    assertThat(stored()).containsExactly("tea", "milk");
+    assertThatThrownBy(
+            () -> admin("sasl.mechanism=PLAIN", bob.formatted("guess")).listTopics().names().get())
+        .hasCauseInstanceOf(SaslAuthenticationException.class);
+  }
+
+  @Test
+  void clientsOfAClusterThatPosesAsAnOlderReleaseUseItsVersions() {
+    start(cluster(3).poseAs("2.8.2"));
+    kafka.requests("Produce").times(1).failWith("NOT_ENOUGH_REPLICAS");
+
+    write(producer(), "tea");
+
+    assertThat(read(member("billing"), 1)).containsExactly("tea");
+    assertThat(kafka.describe()).contains("Produce v9 ");
+    assertThatThrownBy(() -> read(member("new", "group.protocol=consumer"), 1))
+        .isInstanceOf(UnsupportedVersionException.class);
+  }
+
+  @Test
+  void aBadWishIsRefusedAtItsCall() {
+    var builder = EmbeddedCluster.builder();
+    Map<String, Runnable> wishes = new HashMap<>();
+    wishes.put("nearest is num.partitions", () -> builder.setting("num.partition", "3"));
+    wishes.put("num.partitions", () -> builder.setting("num.partitions", "many"));
+    wishes.put("no ZooKeeper", () -> builder.setting("zookeeper.connect", "localhost:2181"));
+    wishes.put("ids from 1", () -> builder.setting("broker.id", "0"));
+    wishes.put("1 to 32 brokers", () -> builder.brokers(0));
+    wishes.put("a/b", () -> builder.topic("a/b", 1));
+    wishes.put("at least 1 partition", () -> builder.topic("a", 0));
+    wishes.put("nearest is retention.ms", () -> builder.topic("a", 1, Map.of("retention", "1")));
+    wishes.put("declared twice", () -> builder.topic("a", 1).topic("a", 2));
+    wishes.put("no port 70000", () -> builder.ports(70_000));
+    wishes.put("given twice", () -> builder.ports(9092, 9092));
+    wishes.put("without commas", () -> builder.user("alice", "a,b:c"));
+    wishes.put("comma in its path", () -> builder.dataFolder(Path.of("a,b")));
+    wishes.put("no Kafka release", () -> builder.poseAs("2.9"));
+
+    wishes.forEach(
+        (cause, wish) ->
+            assertThatIllegalArgumentException()
+                .as(cause)
+                .isThrownBy(wish::run)
+                .withMessageContaining(cause));
+  }
+
+  @Test
+  void aStartThatFailsNamesTheCauseAndLeavesNothing() throws IOException {
+    Traces before = Traces.now();
+    try (var taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      assertThatIllegalStateException()
+          .isThrownBy(cluster(3).ports(0, 0, taken.getLocalPort())::start)
+          .withMessageContaining(String.valueOf(taken.getLocalPort()));
+    }
+    assertThatIllegalStateException()
+        .isThrownBy(cluster(3).ports(0)::start)
+        .withMessageContaining("one for each");
+    assertThatThrownBy(cluster(1).setting("offsets.topic.replication.factor", "3")::start)
+        .hasMessageContaining("eplication factor");
+    assertThatThrownBy(cluster(1).topic("a.b", 1).topic("a_b", 1)::start)
+        .hasMessageContaining("a_b");
+
+    assertThat(Traces.now()).isEqualTo(before);
+  }
+
+  @Test
+  void aCallThatCannotBeMetNamesTheCauseAndTheCallersLine() {
+    start(cluster(1));
+
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> kafka.broker(0))
+        .withMessage("There is no broker 0. The ids are [1].");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> kafka.leaderOf("orders", 1))
+        .withMessageContaining("no partition 1");
+    assertThatIllegalStateException()
+        .isThrownBy(() -> kafka.createTopic("orders", 1))
+        .withMessageContaining("already exists")
+        .withStackTraceContaining("StartTest.java");
+    assertThatIllegalArgumentException().isThrownBy(() -> kafka.advanceClock(Duration.ofDays(-1)));
+    assertThatIllegalStateException()
+        .isThrownBy(() -> kafka.records("odrers"))
+        .withMessageContaining("only [orders]");
+    kafka.broker(1).kill();
+    assertThatIllegalStateException()
+        .isThrownBy(kafka.broker(1)::pause)
+        .withMessageContaining("not running");
+    assertThatIllegalStateException()
+        .isThrownBy(() -> kafka.records("orders"))
+        .withMessageContaining("down");
+  }
+
+  @Test
+  void everyCallAfterCloseIsRefused() {
+    start(cluster(1));
+    EmbeddedBroker broker = kafka.broker(1);
+    Requests requests = kafka.requests();
+    kafka.close();
+
+    Stream.<Runnable>of(
+            kafka::bootstrapServers,
+            kafka::clientSettings,
+            kafka::brokers,
+            kafka::describe,
+            kafka::requests,
+            requests::disconnect,
+            broker::restart,
+            broker::kill,
+            broker::fillDisk,
+            () -> kafka.awaitRecords("orders", 1),
+            () -> kafka.createTopic("a", 1),
+            () -> kafka.advanceClock(A_MOMENT),
+            () -> kafka.compact("orders"))
+        .forEach(
+            call ->
+                assertThatIllegalStateException()
+                    .isThrownBy(call::run)
+                    .withMessageContaining("has been closed"));
+    assertThat(broker.isRunning()).isFalse();
+  }
+
+  @Test
+  void anInterruptedThreadHarmsNoBroker() {
+    start(cluster(1));
+    write(producer(), "tea");
+
+    Thread.currentThread().interrupt();
+    kafka.broker(1).restart();
+    List<String> stored = stored();
+    assertThatThrownBy(() -> kafka.awaitRecords("orders", 2)).hasMessageContaining("Interrupted");
+
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(stored).isEqualTo(read(member("billing"), 1));
+  }
+}

@@ -1,0 +1,179 @@
+package dev.odradek.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.platform.engine.TestExecutionResult;
+import org.junit.platform.testkit.engine.EngineTestKit;
+import org.junit.platform.testkit.engine.Events;
+
+/** It runs the classes inside it with a JUnit of their own, in parallel. */
+class WithClusterTest {
+  private static final Queue<EmbeddedCluster> SEEN = new ConcurrentLinkedQueue<>();
+
+  private static List<Throwable> failuresOf(Class<?> tests) {
+    SEEN.clear();
+    Traces before = Traces.now();
+    Events events =
+        EngineTestKit.engine("junit-jupiter")
+            .configurationParameter("junit.jupiter.execution.parallel.enabled", "true")
+            .configurationParameter("junit.jupiter.execution.parallel.mode.default", "concurrent")
+            .configurationParameter("junit.jupiter.execution.parallel.config.strategy", "fixed")
+            .configurationParameter(
+                "junit.jupiter.execution.parallel.config.fixed.parallelism", "4")
+            .selectors(selectClass(tests))
+            .execute()
+            .allEvents();
+    assertThat(Traces.now()).isEqualTo(before);
+    return events
+        .failed()
+        .map(
+            event ->
+                event.getRequiredPayload(TestExecutionResult.class).getThrowable().orElseThrow())
+        .toList();
+  }
+
+  @WithCluster(topics = "orders", partitions = 2, settings = "num.partitions = 5")
+  static class EachHasItsOwn {
+    private EmbeddedCluster field;
+
+    @BeforeEach
+    void setUp(EmbeddedCluster kafka) {
+      kafka.createTopic("own", 1);
+    }
+
+    @RepeatedTest(8)
+    void often(EmbeddedCluster kafka) {
+      assertThat(kafka).isSameAs(field);
+      assertThat(kafka.leaderOf("orders", 1).id()).isOne();
+      SEEN.add(kafka);
+    }
+
+    @Test
+    @WithCluster(brokers = 2)
+    void withItsOwnWish() {
+      assertThat(field.brokers()).hasSize(2);
+      SEEN.add(field);
+    }
+  }
+
+  @Test
+  void eachTestHasItsOwnCluster() {
+    assertThat(failuresOf(EachHasItsOwn.class)).isEmpty();
+    assertThat(SEEN).hasSize(9).doesNotHaveDuplicates();
+  }
+
+  @WithCluster(perClass = true)
+  static class AllShareOne {
+    static EmbeddedCluster shared;
+
+    AllShareOne(EmbeddedCluster kafka) {
+      SEEN.add(kafka);
+    }
+
+    @BeforeAll
+    static void setUp(EmbeddedCluster kafka) {
+      SEEN.add(kafka);
+    }
+
+    @RepeatedTest(3)
+    void often() {
+      assertThat(shared.brokers()).hasSize(1);
+      SEEN.add(shared);
+    }
+
+    @Nested
+    class Inner {
+      @Test
+      void too(EmbeddedCluster kafka) {
+        assertThat(kafka).isSameAs(shared);
+      }
+    }
+  }
+
+  @Test
+  void aClassCanShareOne() {
+    assertThat(failuresOf(AllShareOne.class)).isEmpty();
+    assertThat(SEEN).hasSize(8).containsOnly(SEEN.peek());
+  }
+
+  @WithCluster(topics = "orders")
+  static class Fails extends KitTest {
+    @Test
+    void afterSomeWork() {
+      kafka.requests("Produce").times(2).failWith("NOT_ENOUGH_REPLICAS");
+      write(producer("client.id=till"), "tea", "milk", "sugar");
+      consumer("group.id=billing")
+          .commitSync(Map.of(new TopicPartition("orders", 0), new OffsetAndMetadata(1)));
+      assertThat(stored()).isEmpty();
+    }
+  }
+
+  @Test
+  void aFailureTellsOfTopicsGroupsLagAndRefusals() {
+    assertThat(
+            failuresOf(Fails.class)
+                .get(0)
+                .getSuppressed()[0]
+                .getMessage()
+                .replaceAll("localhost:\\d+", "localhost"))
+        .isEqualTo(
+            """
+
+            Brokers
+              broker 1 at localhost: running
+            Topics
+              orders-0: leader 1, replicas [1], in sync [1], offsets 0 to 3
+            Groups
+              'billing': Empty, 0 members
+                orders-0: committed 1, lag 2
+            Rules
+              Produce: fail with NOT_ENOUGH_REPLICAS, 2 hits, ended
+            Last refused requests
+              Produce v13 from 'till' at broker 1 for 'orders-0': NOT_ENOUGH_REPLICAS, 2 times
+            """);
+  }
+
+  abstract static class OneTest {
+    @Test
+    void any(EmbeddedCluster kafka) {
+      assertThat(kafka.brokers()).isNotEmpty();
+    }
+  }
+
+  @WithCluster
+  static class WantsItTooEarly extends OneTest {
+    static EmbeddedCluster shared;
+  }
+
+  @WithCluster
+  @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+  @Execution(ExecutionMode.CONCURRENT)
+  static class SharesAField extends OneTest {
+    EmbeddedCluster contended;
+  }
+
+  @WithCluster(settings = "num.partitions")
+  static class HasHalfASetting extends OneTest {}
+
+  @Test
+  void aWishThatCannotBeMetNamesTheCure() {
+    assertThat(failuresOf(WantsItTooEarly.class).get(0)).hasMessageContaining("perClass = true");
+    assertThat(failuresOf(SharesAField.class).get(0)).hasMessageContaining("as a parameter");
+    assertThat(failuresOf(HasHalfASetting.class).get(0)).hasMessageContaining("name=value");
+  }
+}
