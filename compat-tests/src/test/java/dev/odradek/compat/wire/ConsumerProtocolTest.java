@@ -249,6 +249,20 @@ class ConsumerProtocolTest extends SharedBrokerTest {
   }
 
   @Test
+  @Difference
+  void aTransactionCannotCommitAnotherMembersPartitionEvenAtTheRightEpoch() {
+    ConsumerWire consumer = soleOwner(1);
+    TopicWire other = TopicWire.create(connect(), topic + "-other", 1);
+    ConsumerWire owner = new ConsumerWire(newMember(), other).join().awaitTold(1);
+    ProducerWire producer =
+        newProducer(true).writeOffset(consumer.beat().member, consumer.topic, 1);
+
+    assertThat(producer.sendOffset(consumer.member, other, 1, 6)).isEqualTo(STALE_MEMBER_EPOCH);
+    assertThat(consumer.member.commit(other, 1)).as("outside a transaction").isEqualTo(NONE);
+    assertThat(producer.sendOffset(owner.member, other, 2, 6)).isEqualTo(NONE);
+  }
+
+  @Test
   void aTransactionCannotCommitForAMemberAtAWrongEpoch() {
     ConsumerWire consumer = soleOwner(1);
     ProducerWire producer = newProducer(true).writeOffset(consumer.member, consumer.topic, 1);

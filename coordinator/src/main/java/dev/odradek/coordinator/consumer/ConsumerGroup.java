@@ -148,6 +148,14 @@ public final class ConsumerGroup implements Membership {
     if (member != null && !member.isClassic() && claim.predatesEpochs()) {
       return UNSUPPORTED_VERSION;
     }
+    // A stock consumer gives partitions up between polls, and then vouches for what it polled
+    // before with its new epoch. Their next owner may have processed those records already.
+    if (member != null
+        && !member.isClassic()
+        && step.sponsor() != null
+        && lacksAny(member, partitions)) {
+      return STALE_MEMBER_EPOCH;
+    }
     // A commit can cross the answer that raises the epoch. It is sound if its partitions stayed.
     ClusterSnapshot cluster = surroundings.cluster().get();
     return member != null
@@ -160,6 +168,21 @@ public final class ConsumerGroup implements Membership {
                             claim.generation()))
         ? NONE
         : checkEpoch(claim);
+  }
+
+  /** Only partitions that the group deals out count. */
+  private boolean lacksAny(Subscriber member, Set<TopicPartition> partitions) {
+    ClusterSnapshot cluster = surroundings.cluster().get();
+    List<TopicPartition> foreign =
+        partitions.stream()
+            .filter(
+                each ->
+                    !member.holding.hasHad(
+                        new PartitionId(cluster.idOf(each.topic()), each.partition()),
+                        member.holding.epoch()))
+            .toList();
+    return !foreign.isEmpty()
+        && foreign.stream().map(TopicPartition::topic).anyMatch(consumedTopics());
   }
 
   @Override
