@@ -31,6 +31,7 @@
     <module>testkit</module>
     <module>testkit-spring</module>
     <module>tools</module>
+    <module>dist</module>
     <module>compat-tests</module>
     <module>bench</module>
   </modules>

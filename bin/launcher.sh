@@ -14,9 +14,15 @@ fail() {
   exit 1
 }
 
+# jar_of MODULE: sets jar. The archive has its jars at the top, and a checkout where Maven puts them.
+jar_of() {
+  jar=$home/odradek-$1.jar
+  [ -f "$jar" ] || jar=$home/$1/target/odradek-$1.jar
+}
+
 # is_built MODULE: its jar is there and, in a checkout, nothing that goes into it is newer.
 is_built() (
-  jar=$1/target/odradek-$1.jar
+  jar_of "$1"
   cd "$home" && [ -f "$jar" ] || exit 1
   [ -f pom.xml ] || exit 0
   case $1 in
@@ -56,14 +62,14 @@ build() (
 # prepare MODULE
 prepare() {
   command -v "$java" >/dev/null ||
-    fail "Cannot find $java. Install a JDK 17 or later, or point JAVA_HOME at one."
+    fail "Cannot find $java. Install Java 17 or later, or point JAVA_HOME at one."
   is_built "$1" || build "$1" || exit
 }
 
 # run_java MODULE FLAGS CLASS ARGUMENTS...: becomes the JVM, so that signals reach it.
 run_java() {
   prepare "$1"
-  jar=$home/$1/target/odradek-$1.jar
+  jar_of "$1"
   flags=$2
   shift 2
   heap=${KAFKA_HEAP_OPTS:--Xms16m -Xmx512m}
@@ -115,6 +121,7 @@ run_tool() {
 # script can go straight on, or see why it cannot.
 run_daemon() {
   log_dir=${LOG_DIR:-$home/logs}
+  [ -n "${LOG_DIR-}" ] || [ -w "$home" ] || [ -w "$log_dir" ] || log_dir=$(mktemp -d)
   log=$log_dir/$1-$(date +%Y%m%d-%H%M%S)-$$.log
   ready=$2
   script=$home/bin/$3
@@ -135,9 +142,10 @@ run_daemon() {
 
 # processes MODULE CLASS: the ids of those that run from this folder, with a class that starts so.
 processes() {
+  jar_of "$1"
   ps -A -ww -o pid= -o args= | while read -r pid command; do
     case $command in
-      *" -cp $home/$1/target/odradek-$1.jar $2"*) echo "$pid" ;;
+      *" -cp $jar $2"*) echo "$pid" ;;
     esac
   done
 }

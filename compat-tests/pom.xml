@@ -18,8 +18,9 @@
     <!-- Each of these is emptied by a profile. -->
     <without.clients>**/OtherLanguagesTest.java</without.clients>
     <without.old.tools>**/OldToolsTest.java</without.old.tools>
-    <without.scripts>**/StockToolsTest.java,**/ScriptedClusterTest.java,**/SecuredProcessTest.java</without.scripts>
+    <without.scripts>**/StockToolsTest.java,**/ScriptedClusterTest.java,**/SecuredProcessTest.java,**/QuorumTest.java,**/InstallationTest.java</without.scripts>
     <without.faults>**/faults/*Test.java</without.faults>
+    <without.container>**/container/*Test.java</without.container>
     <without.connect>**/application/connect/*Test.java</without.connect>
   </properties>
 
@@ -42,9 +43,9 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <!-- Only so that it is built first: the tests run the tools through bin/. -->
+      <!-- Only so that it is built first: the tests run the archive, and the tools through bin/. -->
       <groupId>dev.odradek</groupId>
-      <artifactId>odradek-tools</artifactId>
+      <artifactId>odradek-dist</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>test</scope>
@@ -60,11 +61,6 @@
       <artifactId>odradek-metadata</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.dropwizard.metrics</groupId>
-      <artifactId>metrics-core</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -89,6 +85,12 @@
       <groupId>org.bitbucket.b_c</groupId>
       <artifactId>jose4j</artifactId>
       <version>0.9.6</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers-kafka</artifactId>
+      <version>2.0.5</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -209,6 +211,7 @@
             <exclude>${without.scripts}</exclude>
             <exclude>${without.faults}</exclude>
             <exclude>${without.connect}</exclude>
+            <exclude>${without.container}</exclude>
           </excludes>
           <systemPropertyVariables>
             <java.util.logging.config.file>src/test/resources/logging.properties</java.util.logging.config.file>
@@ -298,6 +301,13 @@
       <id>scripts</id>
       <properties>
         <without.scripts>none</without.scripts>
+      </properties>
+    </profile>
+    <profile>
+      <!-- The image, under Testcontainers and Compose. It needs a Docker engine. -->
+      <id>container</id>
+      <properties>
+        <without.container>none</without.container>
       </properties>
     </profile>
     <profile>

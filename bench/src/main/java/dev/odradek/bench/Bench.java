@@ -32,6 +32,8 @@ public final class Bench {
         Map.of(
             "big-logs",
             BigLogs::of,
+            "container",
+            InContainer::of,
             "coordinators",
             Coordination::of,
             "failover",
@@ -46,7 +48,7 @@ public final class Bench {
     String rounds = rest.isEmpty() ? "5" : String.join(" ", rest);
     if (!rounds.matches("[1-9]\\d?")) {
       System.err.println(
-          "Usage: bench/run [big-logs|coordinators|failover|testkit|tls] [ROUNDS], with 1 to 99 rounds. The default is 5.");
+          "Usage: bench/run [big-logs|container|coordinators|failover|testkit|tls] [ROUNDS], with 1 to 99 rounds. The default is 5.");
       System.exit(2);
     }
     List<Map<Measure, Double>> odradek = new ArrayList<>();

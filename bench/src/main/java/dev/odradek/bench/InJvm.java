@@ -81,7 +81,7 @@ public final class InJvm {
   }
 
   /** Gives the time at which a group's member had it. */
-  private static long passOneRecord(String address) throws IOException {
+  static long passOneRecord(String address) throws IOException {
     Map<String, Object> settings =
         Map.of(
             "bootstrap.servers", address, "group.id", "billing", "auto.offset.reset", "earliest");

@@ -27,6 +27,7 @@ enum Measure {
   FIRST_IN_JVM("First start in a JVM, up to a consumed record, ms", "%,.0f"),
   CLIENTS_ALONE("The clients' part of that, against a running broker, ms", "%,.0f"),
   WARM_IN_JVM("A later start and close, ms", "%,.1f"),
+  DOCKER_RUN("`docker run` to a consumed record, ms", "%,.0f"),
   KILL_LEADER("Longest wait after a leader's `kill -9`, ms", "%,.0f"),
   KILL_CONTROLLER("The same, when it is also the controller", "%,.0f"),
   KILL_MANY("The same, with 3,000 partitions", "%,.0f"),

@@ -73,7 +73,16 @@ public final class Script implements AutoCloseable {
   }
 
   public int exitCode() {
-    return process.onExit().orTimeout(2, MINUTES).join().exitValue();
+    return process.onExit().orTimeout(5, MINUTES).join().exitValue();
+  }
+
+  /** Runs a command to a good end, and gives what it printed. */
+  public static String run(ProcessBuilder command) {
+    try (var script = new Script(command)) {
+      return script.succeed();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public String succeed() {

@@ -37,6 +37,12 @@ public class LocalDisk implements Disk {
     return new LocalFile(file, FileChannel.open(file, READ, WRITE));
   }
 
+  /** It needs no right to write. */
+  @Override
+  public byte[] readAll(Path file) throws IOException {
+    return Files.readAllBytes(file);
+  }
+
   @Override
   public DiskFile openOrCreate(Path file) throws IOException {
     return new LocalFile(file, FileChannel.open(file, READ, WRITE, CREATE));

@@ -29,6 +29,7 @@ import dev.odradek.server.access.Authorizer;
 import dev.odradek.server.access.Quotas;
 import dev.odradek.server.api.AddressBook;
 import dev.odradek.server.api.ApiHandler;
+import dev.odradek.server.api.Arrivals;
 import dev.odradek.server.api.CatchUp;
 import dev.odradek.server.api.DispatchTable;
 import dev.odradek.server.api.Route;
@@ -88,12 +89,14 @@ import dev.odradek.server.api.transaction.DescribeTransactionsHandler;
 import dev.odradek.server.api.transaction.EndTxnHandler;
 import dev.odradek.server.api.transaction.ListTransactionsHandler;
 import dev.odradek.server.network.Service;
+import dev.odradek.server.settings.BrokerSetting;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.Listener;
 import dev.odradek.server.settings.LiveSettings;
 import dev.odradek.server.settings.SecurityValues;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Executor;
 
 /** The dispatch table: one line for each API that a broker serves. */
@@ -113,19 +116,25 @@ record Apis(
     var authorizer = new Authorizer(settings, () -> cluster.snapshot().access().acls());
     return new Service(
         table(authorizer),
+        new Arrivals(cluster::snapshot, addresses(), clock),
         authorizer,
         new Quotas(settings, () -> cluster.snapshot().access(), clock));
   }
 
+  private AddressBook addresses() {
+    BrokerSettings settings = live.current();
+    return new AddressBook(
+        settings.nodeId(),
+        settings.listeners().stream()
+            .filter(Listener::hasNoHost)
+            .map(each -> each.bound().listener())
+            .collect(toSet()),
+        Set.copyOf(settings.list(BrokerSetting.ADVERTISED_LOCALHOST_TO)));
+  }
+
   private DispatchTable table(Authorizer authorizer) {
     BrokerSettings settings = live.current();
-    var addresses =
-        new AddressBook(
-            settings.nodeId(),
-            settings.listeners().stream()
-                .filter(Listener::hasNoHost)
-                .map(each -> each.bound().listener())
-                .collect(toSet()));
+    AddressBook addresses = addresses();
     AutoTopics autoTopics = autoTopics();
     List<Route<?>> routes = new ArrayList<>(records(settings, addresses));
     routes.addAll(topics(settings, addresses, autoTopics));

@@ -93,7 +93,10 @@ public final class Broker implements AutoCloseable {
 
   /** Returns once the broker serves, or throws {@link StartupException} with nothing left open. */
   public static Broker start(Map<String, String> settings) {
-    var checked = new BrokerSettings(settings);
+    return start(new BrokerSettings(settings));
+  }
+
+  static Broker start(BrokerSettings checked) {
     var teardown = new Teardown();
     var fittings = Fittings.plain(new LocalDisk(), teardown.keep(new SystemClock()));
     return join(checked, fittings, null, teardown).serve();

@@ -13,18 +13,16 @@ import dev.odradek.server.security.ZooKeeperLogin;
 import dev.odradek.server.settings.BrokerSettings;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Map;
 
 /** Moves the metadata of a broker that has run alone into ZooKeeper, so that others can join it. */
-public final class MetadataMove {
+final class MetadataMove {
   private MetadataMove() {}
 
   /**
    * Returns what to tell the operator, or throws {@link StartupException}. The broker has to be
    * stopped.
    */
-  public static String run(Map<String, String> given) {
-    var settings = new BrokerSettings(given);
+  static String run(BrokerSettings settings) {
     Ensemble ensemble = settings.ensemble();
     if (ensemble == null) {
       throw new StartupException(
@@ -45,15 +43,15 @@ public final class MetadataMove {
       }
       folders.open(settings.nodeId());
       try (var tree = new LocalTree(disk, folders.metadataFolder());
-          MetadataStore target = ZooKeeperLogin.connect(ensemble, settings.security(), clock)) {
+          MetadataStore target = ZooKeeperLogin.connect(settings, clock)) {
         TreeRoot.copy(String.valueOf(TreeRoot.clusterId(tree.newSession())), tree.export(), target);
       }
       Path kept = folders.metadataFolder().resolveSibling("metadata-before-zookeeper");
       disk.deleteTree(kept);
       disk.rename(folders.metadataFolder(), kept);
       disk.syncFolder(folders.first().path());
-      return "The metadata is now in %s. Start the broker with zookeeper.connect set. The old copy is in %s."
-          .formatted(ensemble, kept);
+      return "The metadata is now in %s. Start the broker with %s set. The old copy is in %s."
+          .formatted(ensemble, ensemble.setting(), kept);
     } catch (IOException | RuntimeException e) {
       throw Broker.explained(e, settings);
     }

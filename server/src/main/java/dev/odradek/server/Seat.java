@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  * @param isAlone whether no other broker can ever use the store
  */
 record Seat(DataFolders folders, MetadataStore store, String clusterId, boolean isAlone) {
-  private static final String ZOOKEEPER = "zookeeper.connect";
 
   /**
    * Founds a cluster if the store and the folders are all new. It changes nothing if they do not
@@ -45,33 +44,35 @@ record Seat(DataFolders folders, MetadataStore store, String clusterId, boolean 
     if (ensemble != null && folders.hasMetadata()) {
       throw new StartupException(
           "The data folder %s holds the metadata of a broker that ran alone. Nothing was changed. Add --move-metadata to a bin/odradek command with these settings, once, or remove %s."
-              .formatted(folders.first().path(), ZOOKEEPER));
+              .formatted(folders.first().path(), ensemble.setting()));
     }
     MetadataStore store =
         teardown.keep(
             shared != null
                 ? shared.get()
                 : ensemble != null
-                    ? ZooKeeperLogin.connect(ensemble, settings.security(), machine.clock())
+                    ? ZooKeeperLogin.connect(settings, machine.clock())
                     : teardown
                         .keep(new LocalTree(machine.disk(), folders.metadataFolder()))
                         .newSession());
+    var founding = Founding.of(settings, machine.disk());
     String clusterId = TreeRoot.clusterId(store);
     if (clusterId == null) {
       folders.anyUsed().ifPresent(used -> refuseEmptyStore(used, ensemble));
-      clusterId = TreeRoot.found(store);
+      clusterId = founding.found(store);
     }
     folders.requireCluster(clusterId);
     Membership.requireFreeId(store, settings.nodeId(), folders.first().directoryId());
+    founding.contribute(store, clusterId);
     return new Seat(folders, store, clusterId, shared == null && ensemble == null);
   }
 
   private static void refuseEmptyStore(DataFolder used, @Nullable Ensemble ensemble) {
     throw new StartupException(
         ensemble == null
-            ? "The data folder %s has lost its metadata/journal, which lists its topics. Nothing was changed. Restore that file, add the folder that has it to log.dirs, or choose an empty folder. If it is a cluster's, set %s."
-                .formatted(used.path(), ZOOKEEPER)
-            : "%s is empty, but the data folder %s holds data of cluster %s. Nothing was changed. Check %s and its chroot, or restore ZooKeeper's data. To start a new cluster, choose an empty folder."
-                .formatted(ensemble, used.path(), used.clusterId(), ZOOKEEPER));
+            ? "The data folder %s has lost its metadata/journal, which lists its topics. Nothing was changed. Restore that file, add the folder that has it to log.dirs, or choose an empty folder. If it is a cluster's, set zookeeper.connect or controller.quorum.voters."
+                .formatted(used.path())
+            : "%s is empty, but the data folder %s holds data of cluster %s. Nothing was changed. Check %s and any chroot, or restore the data that was there. To start a new cluster, choose an empty folder."
+                .formatted(ensemble, used.path(), used.clusterId(), ensemble.setting()));
   }
 }

@@ -44,8 +44,9 @@ public final class SharedHome implements AutoCloseable {
     Path home = settings.dataFolders().get(0);
     if (settings.ensemble() != null || settings.nodeId() != 1) {
       throw new StartupException(
-          "The brokers of one process have the ids from 1, and need no ZooKeeper. Remove node.id and zookeeper.connect, or --brokers.");
+          "The brokers of one process have the ids from 1, and need no ZooKeeper. Remove node.id, zookeeper.connect and controller.quorum.*, or --brokers.");
     }
+    DataFolder.refuseIfKafkas(disk, home);
     if (isOfOneBroker(disk, home)) {
       throw new StartupException(
           "The data folder %s is that of a single broker. Nothing was changed. Leave out --brokers, or choose another folder with --data-dir."

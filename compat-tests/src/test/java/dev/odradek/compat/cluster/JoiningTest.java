@@ -10,7 +10,7 @@ import dev.odradek.compat.TopicWire;
 import dev.odradek.platform.Proxy;
 import dev.odradek.platform.StartupException;
 import dev.odradek.server.Broker;
-import dev.odradek.server.MetadataMove;
+import dev.odradek.server.Station;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -87,12 +87,12 @@ class JoiningTest extends ZooKeeperTest {
     TopicWire orders = newTopic(1, "retention.ms=77000").append("a");
     newMember().commit(orders, 1);
     long producer = orders.newProducerId();
-    assertThatThrownBy(() -> MetadataMove.run(settingsOf(1)))
+    assertThatThrownBy(() -> Station.moveMetadata(settingsOf(1)))
         .hasMessageContaining("Another broker is using");
     stop(1);
     assertThat(refusalWith("broker.id", "1")).contains("--move-metadata");
 
-    MetadataMove.run(settingsOf(1));
+    Station.moveMetadata(settingsOf(1));
     startBrokers(2);
     Admin admin = admin();
     admin

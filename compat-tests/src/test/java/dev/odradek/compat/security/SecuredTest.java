@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.odradek.compat.Grants;
+import dev.odradek.compat.Log;
 import dev.odradek.compat.Secured;
 import dev.odradek.compat.Wire;
 import dev.odradek.compat.broker.OwnBrokerTest;

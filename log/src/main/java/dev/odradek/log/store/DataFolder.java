@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** A locked data folder, and its {@code meta.properties}: whose it is, and in which format. */
 public final class DataFolder implements Closeable {
   static final String IDENTITY_FILE = "meta.properties";
-  private static final int FORMAT = 1;
+  static final int FORMAT = 1;
 
   private final Disk disk;
   private final Path path;
@@ -32,6 +32,34 @@ public final class DataFolder implements Closeable {
     this.path = path;
     this.nodeId = nodeId;
     this.lock = lock;
+  }
+
+  /** Empty if the folder has none. */
+  public static Properties identityIn(Disk disk, Path path) throws IOException {
+    var stored = new Properties();
+    if (disk.exists(path.resolve(IDENTITY_FILE))) {
+      try {
+        stored.load(new ByteArrayInputStream(disk.readAll(path.resolve(IDENTITY_FILE))));
+      } catch (IllegalArgumentException e) {
+        throw new IOException("its meta.properties is damaged", e);
+      }
+    }
+    return stored;
+  }
+
+  /** It writes nothing, and needs no right to. */
+  public static void refuseIfKafkas(Disk disk, Path path) {
+    Properties stored;
+    try {
+      stored = identityIn(disk, path);
+    } catch (IOException e) {
+      return; // Whoever opens the folder reports that.
+    }
+    if (stored.containsKey("version") && !stored.containsKey("odradek.format")) {
+      throw new StartupException(
+          "The data folder %s was set up by Apache Kafka. Nothing was changed. Choose an empty folder or a new volume, and copy the topics over with MirrorMaker, as docs/moving-in.md shows."
+              .formatted(path));
+    }
   }
 
   /** Creates the folder if it is absent. */
@@ -83,14 +111,13 @@ public final class DataFolder implements Closeable {
     if (!disk.exists(identityFile())) {
       return;
     }
-    var stored = new Properties();
+    Properties stored = identityIn(disk, path);
     try {
-      stored.load(new ByteArrayInputStream(disk.readAll(identityFile())));
-      if (!stored.containsKey("odradek.format") && stored.containsKey("version")) {
-        throw refusal("was set up by Apache Kafka", "Choose an empty folder");
-      }
       if (Integer.parseInt(required(stored, "odradek.format")) > FORMAT) {
         throw refusal("was written by a later release of Odradek", "Start that release on it");
+      }
+      if (stored.containsKey(Charter.UNUSED)) {
+        return;
       }
       int owner = Integer.parseInt(required(stored, "node.id"));
       if (owner != nodeId) {

@@ -56,7 +56,10 @@ public final class DataFolders implements Closeable {
     hasMetadata = !holders.isEmpty();
     used =
         configured.stream()
-            .filter(path -> disk.exists(path.resolve(DataFolder.IDENTITY_FILE)))
+            .filter(
+                path ->
+                    disk.exists(path.resolve(DataFolder.IDENTITY_FILE))
+                        && Charter.in(disk, path).isEmpty())
             .toList();
     paths =
         Stream.of(holders, used.subList(0, Math.min(1, used.size())), configured)
@@ -66,6 +69,7 @@ public final class DataFolders implements Closeable {
   }
 
   public void open(int nodeId) throws IOException {
+    paths.forEach(path -> DataFolder.refuseIfKafkas(disk, path));
     Path roll = paths.get(0).resolve(ROLL);
     List<String> listed =
         disk.exists(roll) ? new String(disk.readAll(roll), UTF_8).lines().toList() : List.of();

@@ -42,14 +42,18 @@ public final class Credential {
   }
 
   public static Credential of(Scram scram, String password) {
-    var entropy = new byte[scram.sizeBytes()];
-    new SecureRandom().nextBytes(entropy);
-    byte[] salt = saltFrom(entropy);
+    byte[] salt = newSalt();
     return of(
         scram,
         salt,
         scram.saltedPassword(password, salt, Scram.MIN_ITERATIONS),
         Scram.MIN_ITERATIONS);
+  }
+
+  public static byte[] newSalt() {
+    var entropy = new byte[Scram.SHA_256.sizeBytes()];
+    new SecureRandom().nextBytes(entropy);
+    return saltFrom(entropy);
   }
 
   /** One that looks real to a stranger, is the same each time, and that no password fits. */

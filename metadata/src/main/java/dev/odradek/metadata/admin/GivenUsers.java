@@ -37,6 +37,17 @@ public record GivenUsers(MetadataStore store) {
     }
   }
 
+  /** For a credential that a folder was formatted with. */
+  public void storeOnce(String name, String mechanism, String credential) {
+    String memory = ClientNodes.givenUser(name);
+    if (!SettingsNodes.parseLeniently(store.read(memory)).containsKey(mechanism)) {
+      for (String path : List.of(ClientNodes.path(ClientEntity.ofUser(name)), memory)) {
+        ClientAdmin.revise(store, path, settings -> settings.put(mechanism, credential))
+            .ifPresent(GivenUsers::fail);
+      }
+    }
+  }
+
   /** Those that were once given, are not among the names, and still have a credential. */
   public List<String> stillStoredBesides(Set<String> names) {
     return ClientNodes.givenUsers(store).stream()
@@ -64,6 +75,6 @@ public record GivenUsers(MetadataStore store) {
 
   private static void fail(Refusal refusal) {
     throw new StartupException(
-        "Cannot store the users of sasl.scram.users. " + refusal.getMessage());
+        "Cannot store the users of sasl.scram.users or --add-scram. " + refusal.getMessage());
   }
 }

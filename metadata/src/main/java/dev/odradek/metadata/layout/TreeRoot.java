@@ -9,7 +9,6 @@ import dev.odradek.metadata.store.ReadBatcher;
 import dev.odradek.metadata.store.Write;
 import dev.odradek.metadata.store.WriteBatcher;
 import dev.odradek.platform.StartupException;
-import dev.odradek.protocol.Uuid;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +59,7 @@ public final class TreeRoot {
   }
 
   /** Founds a cluster, unless another broker just has, and returns its id. */
-  public static String found(MetadataStore store) {
+  public static String found(MetadataStore store, String wishedId) {
     String id = null;
     while (id == null) {
       Map<String, Node> present = store.read(NodePaths.FOLDERS);
@@ -74,8 +73,7 @@ public final class TreeRoot {
       writes.add(new Write.Create(NodePaths.FORMAT, String.valueOf(FORMAT)));
       writes.add(
           new Write.Create(
-              NodePaths.CLUSTER_ID,
-              Json.print(Map.of("version", "1", "id", Uuid.random().toString()))));
+              NodePaths.CLUSTER_ID, Json.print(Map.of("version", "1", "id", wishedId))));
       store.write(writes);
       id = clusterId(store);
     }

@@ -11,15 +11,18 @@ import java.util.stream.Stream;
 /**
  * Where ZooKeeper is.
  *
+ * @param setting the one that names the servers
  * @param servers each as host:port, with commas
  * @param chroot the node that everything is below; empty for the root
  */
 public record Ensemble(
+    String setting,
     String servers,
     String chroot,
     int sessionTimeoutMs,
     int connectTimeoutMs,
     Protection protection) {
+  private static final String CONNECT = "zookeeper.connect";
   private static final Pattern SERVER =
       Pattern.compile("(?:\\[[\\w:.%-]+]|[\\w.-]+)(?::(\\d{1,5}))?");
   private static final Pattern CHROOT =
@@ -42,11 +45,16 @@ public record Ensemble(
               .formatted(quote(text)));
     }
     return new Ensemble(
-        String.join(",", servers), chroot, sessionTimeoutMs, connectTimeoutMs, Protection.OPEN);
+        CONNECT,
+        String.join(",", servers),
+        chroot,
+        sessionTimeoutMs,
+        connectTimeoutMs,
+        Protection.OPEN);
   }
 
   public Ensemble with(Protection other) {
-    return new Ensemble(servers, chroot, sessionTimeoutMs, connectTimeoutMs, other);
+    return new Ensemble(setting, servers, chroot, sessionTimeoutMs, connectTimeoutMs, other);
   }
 
   private static boolean isServer(String text) {
@@ -55,8 +63,17 @@ public record Ensemble(
         && (server.group(1) == null || Integer.parseInt(server.group(1)) <= 0xffff);
   }
 
+  String cureForSilence() {
+    return setting.equals(CONNECT)
+        ? "Start it, or check zookeeper.connect, zookeeper.connection.timeout.ms and, if it speaks TLS, zookeeper.ssl.*."
+        : "Start a majority of the voters, or check %s and the controller listener's protocol. A sole voter that is also a broker needs controller.quorum.shared=true."
+            .formatted(setting);
+  }
+
   @Override
   public String toString() {
-    return "ZooKeeper at " + servers + chroot;
+    return (setting.equals(CONNECT) ? "ZooKeeper at " : "The controller quorum at ")
+        + servers
+        + chroot;
   }
 }

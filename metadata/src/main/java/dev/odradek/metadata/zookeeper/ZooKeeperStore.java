@@ -64,8 +64,8 @@ public final class ZooKeeperStore implements MetadataStore {
           throw new StartupException(
               verdict != null
                   ? ensemble + verdict
-                  : "%s did not answer within %d ms. Nothing was changed. Start it, or check zookeeper.connect, zookeeper.connection.timeout.ms and, if it speaks TLS, zookeeper.ssl.*."
-                      .formatted(ensemble, ensemble.connectTimeoutMs()),
+                  : "%s did not answer within %d ms. Nothing was changed. %s"
+                      .formatted(ensemble, ensemble.connectTimeoutMs(), ensemble.cureForSilence()),
               e);
         }
       }

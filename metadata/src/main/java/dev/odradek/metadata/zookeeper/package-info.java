@@ -4,7 +4,7 @@
  * <p>Thread: calls block, so only the metadata thread makes them. Notices come on the ZooKeeper
  * client's own thread.
  *
- * <p>May import: metadata.layout, metadata.store, platform.
+ * <p>May import: metadata.cluster, metadata.layout, metadata.store, platform.
  */
 @NullMarked
 package dev.odradek.metadata.zookeeper;

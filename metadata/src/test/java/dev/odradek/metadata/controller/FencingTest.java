@@ -66,7 +66,7 @@ class FencingTest {
   void found(@TempDir Path folder) throws IOException {
     tree = new LocalTree(new LocalDisk(), folder);
     store = tree.newSession();
-    clusterId = TreeRoot.found(store);
+    clusterId = TreeRoot.found(store, "cluster");
     store.write(
         TopicNodes.create(
             store,

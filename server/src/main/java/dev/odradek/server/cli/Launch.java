@@ -1,21 +1,17 @@
 package dev.odradek.server.cli;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
-import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.platform.StartupException;
-import dev.odradek.server.Broker;
-import dev.odradek.server.LocalCluster;
 import dev.odradek.server.LocalSecurity;
+import dev.odradek.server.Station;
 import dev.odradek.server.logging.ConsoleLog;
-import java.nio.file.Path;
-import java.util.List;
+import java.security.Security;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a broker until the JVM is told to end, and turns a failure to start into one message. */
+/** Runs a station until the JVM is told to end, and turns a failure to start into one message. */
 final class Launch {
   private static final int CANNOT_START = 1;
   private static final int BAD_USAGE = 2;
@@ -30,14 +26,22 @@ final class Launch {
     @Nullable Order read(Arguments arguments);
   }
 
-  @SuppressWarnings("SystemExitOutsideMain") // This is the body of both mains.
   static void run(Command command, String[] words, String usage) {
+    guard(
+        usage,
+        () -> {
+          Order order = command.read(new Arguments(words));
+          if (order != null) {
+            serve(order, station -> {});
+          }
+        });
+  }
+
+  @SuppressWarnings("SystemExitOutsideMain") // This is the body of every main.
+  static void guard(String usage, Runnable main) {
     ConsoleLog.install();
     try {
-      Order order = command.read(new Arguments(words));
-      if (order != null) {
-        throw new StartupException(serve(order).join());
-      }
+      main.run();
     } catch (UsageException e) {
       System.err.println(e.getMessage() + "\n" + usage);
       System.exit(BAD_USAGE);
@@ -47,62 +51,28 @@ final class Launch {
     }
   }
 
-  /** Its result is the reason, should the first broker be unable to go on. */
-  private static CompletableFuture<String> serve(Order order) {
+  /** It never returns, but throws {@link StartupException} if the station cannot go on. */
+  static void serve(Order order, Consumer<Station> whenServing) {
+    // A container's name resolves only while it runs, and it may come back at another address.
+    Security.setProperty("networkaddress.cache.negative.ttl", "1");
+    Security.setProperty("networkaddress.cache.ttl", "3");
     Map<String, String> settings = order.security().applyTo(order.settings(), order.brokers());
-    LocalCluster cluster =
-        order.brokers() > 1 ? LocalCluster.start(settings, order.brokers()) : null;
-    List<Broker> brokers = cluster == null ? List.of(Broker.start(settings)) : cluster.brokers();
-    Broker broker = brokers.get(0);
-    Runnable stop = cluster == null ? broker::close : cluster::close;
+    Station station = Station.start(settings, order.brokers());
     Runtime.getRuntime()
         .addShutdownHook(
             new Thread(
                 () -> {
-                  stop.run();
+                  station.close();
                   System.out.println("Odradek has stopped.");
                 },
                 "odradek-stop"));
-    String login =
-        order.security().isAsked()
-            ? " --command-config "
-                + shellWord(order.security().writeClientSettings(settings).toString())
-            : "";
-    Endpoint first = broker.endpoints().get(0);
-    String address = first.isWildcard() ? "localhost:" + first.port() : first.address();
-    String script = System.getProperty("odradek.bin", "bin") + "/kafka-console-producer.sh";
     System.out.println(
-        String.join(
-            "\n",
-            "Odradek "
-                + version()
-                + " is listening on "
-                + brokers.stream()
-                    .flatMap(each -> each.endpoints().stream())
-                    .map(Launch::describe)
-                    .collect(joining(", ")),
-            "Data: "
-                + brokers.stream()
-                    .flatMap(each -> each.dataFolders().stream())
-                    .map(Path::toString)
-                    .collect(joining(", ")),
-            "Try:  "
-                + shellWord(script)
-                + " --bootstrap-server "
-                + shellWord(address)
-                + login
-                + " --topic greetings"));
-    return broker.whenOusted();
-  }
-
-  private static String describe(Endpoint endpoint) {
-    return endpoint.isWildcard()
-        ? "port " + endpoint.port() + " of every interface"
-        : endpoint.address();
-  }
-
-  private static String shellWord(String text) {
-    return text.matches("[\\w./:-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
+        new Greeting(
+                station,
+                order.security().isAsked() ? order.security().writeClientSettings(settings) : null)
+            .text());
+    whenServing.accept(station);
+    throw new StartupException(station.whenFailed().join());
   }
 
   static String version() {

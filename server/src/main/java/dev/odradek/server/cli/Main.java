@@ -9,7 +9,7 @@ import static java.util.stream.Collectors.joining;
 import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.server.LocalCluster;
 import dev.odradek.server.LocalSecurity;
-import dev.odradek.server.MetadataMove;
+import dev.odradek.server.Station;
 import dev.odradek.server.settings.BrokerSetting;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.SettingsFile;
@@ -82,7 +82,7 @@ public final class Main {
       moveFirstListener(settings, port);
     }
     if (movesMetadata) {
-      System.out.println(MetadataMove.run(settings));
+      System.out.println(Station.moveMetadata(settings));
       return null;
     }
     return new Launch.Order(settings, brokers, new LocalSecurity(hasTls, users));
@@ -119,6 +119,10 @@ public final class Main {
       throw new UsageException("--port needs a number from 0 to 65535, not " + quote(port) + ".");
     }
     var parsed = new BrokerSettings(settings);
+    if (!parsed.isBroker()) {
+      throw new UsageException(
+          "--port is for a broker, and process.roles makes this node only a controller.");
+    }
     Endpoint first = parsed.listeners().get(0).bound();
     for (BrokerSetting setting : List.of(LISTENERS, ADVERTISED_LISTENERS)) {
       settings.put(

@@ -3,8 +3,9 @@
  *
  * <p>Thread: the main thread, and the JVM's shutdown hook.
  *
- * <p>May import: platform, metadata.cluster, server, server.settings, server.logging,
- * metadata.layout, metadata.store, metadata.zookeeper.
+ * <p>May import: log.store, metadata.access, metadata.cluster, metadata.layout, metadata.settings,
+ * metadata.store, metadata.zookeeper, platform, protocol, server, server.api.topic,
+ * server.container, server.logging, server.settings.
  */
 @NullMarked
 package dev.odradek.server.cli;

@@ -1,6 +1,7 @@
 package dev.odradek.server.lab;
 
 import static dev.odradek.server.settings.BrokerSetting.ADVERTISED_HOST_NAME;
+import static dev.odradek.server.settings.BrokerSetting.CONTROLLER_QUORUM_SHARED;
 import static dev.odradek.server.settings.BrokerSetting.HOST_NAME;
 import static dev.odradek.server.settings.BrokerSetting.LISTENERS;
 import static dev.odradek.server.settings.BrokerSetting.LOG_DIR;
@@ -72,6 +73,15 @@ final class Site implements AutoCloseable {
     if (!ports.isEmpty() && ports.size() != plan.brokers) {
       throw new StartupException(
           "The ports %s do not fit %d brokers. Give one for each.".formatted(ports, plan.brokers));
+    }
+    // Settings that were copied from a KRaft file may name a voter.
+    if (settings.keySet().stream()
+        .anyMatch(key -> key.matches("controller\\.quorum\\..*|process\\.roles"))) {
+      settings.putIfAbsent(CONTROLLER_QUORUM_SHARED.key(), "false");
+      if (new BrokerSettings(settings).quorum() != null) {
+        throw new StartupException(
+            "An embedded cluster needs no voters. Remove process.roles and controller.quorum.*.");
+      }
     }
     if (!isDurable) {
       try {

@@ -26,7 +26,12 @@ public final class ConsoleLog extends Handler {
   /** It would log the headers with which this broker asks for its token. */
   private final Logger http = Logger.getLogger("sun.net.www.protocol.http.HttpURLConnection");
 
+  /** It says why a voter has had to stop. */
+  private final Logger voter =
+      Logger.getLogger("org.apache.zookeeper.server.ZooKeeperCriticalThread");
+
   private ConsoleLog() {
+    voter.setLevel(Level.SEVERE);
     http.setLevel(Level.OFF);
     zookeeper.setLevel(Level.OFF);
   }

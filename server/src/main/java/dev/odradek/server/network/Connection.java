@@ -64,6 +64,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
   private final Deque<Exchange> inFlight = new ArrayDeque<>(2);
   private @Nullable Vestibule vestibule;
   private @Nullable Exchange next;
+  private boolean mayBeLost = true;
   private boolean isAdvancing;
   private boolean isClosed;
 
@@ -266,6 +267,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
           request.version(),
           quote(request.clientId()),
           peer.remote());
+    }
+    if (mayBeLost) {
+      mayBeLost = shared.service().arrivals().note(peer, exchange.request(), channel::isActive);
     }
     inFlight.add(exchange);
     long startNanos = throttle.startWatch();

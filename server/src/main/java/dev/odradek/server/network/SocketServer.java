@@ -128,5 +128,9 @@ public final class SocketServer implements AutoCloseable {
         .filter(Channel::isOpen)
         .forEach(socket -> socket.close().awaitUninterruptibly());
     loops.finish();
+    Connection.Shared served = shared;
+    if (served != null) {
+      served.service().arrivals().close();
+    }
   }
 }

@@ -15,6 +15,7 @@ import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_PROTOCOL
 import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_TRUSTSTORE_LOCATION;
 import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_TRUSTSTORE_PASSWORD;
 import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_TRUSTSTORE_TYPE;
+import static java.util.Objects.requireNonNull;
 
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.zookeeper.Ensemble;
@@ -23,6 +24,8 @@ import dev.odradek.metadata.zookeeper.ZooKeeperStore;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.StartupException;
 import dev.odradek.server.security.sasl.Jaas;
+import dev.odradek.server.settings.BrokerSettings;
+import dev.odradek.server.settings.Quorum;
 import dev.odradek.server.settings.SecuritySetting;
 import dev.odradek.server.settings.SecurityValues;
 import java.io.File;
@@ -46,12 +49,35 @@ public final class ZooKeeperLogin {
           Map.entry(ZOOKEEPER_SSL_CRL_ENABLE, "crl"),
           Map.entry(ZOOKEEPER_SSL_OCSP_ENABLE, "ocsp"));
 
+  private static final Map<String, String> OVER_TLS =
+      Map.of(
+          "zookeeper.client.secure",
+          "true",
+          "zookeeper.clientCnxnSocket",
+          "org.apache.zookeeper.ClientCnxnSocketNetty");
+
   private ZooKeeperLogin() {}
 
   /**
    * Returns once there is a session and, if that is asked for, the nodes are closed to strangers.
    */
-  public static MetadataStore connect(Ensemble ensemble, SecurityValues settings, Clock clock) {
+  public static MetadataStore connect(BrokerSettings settings, Clock clock) {
+    Quorum quorum = settings.quorum();
+    return quorum == null
+        ? connect(requireNonNull(settings.ensemble()), settings.security(), clock)
+        : connect(quorum, clock);
+  }
+
+  private static MetadataStore connect(Quorum quorum, Clock clock) {
+    Map<String, String> client = new HashMap<>(Map.of("zookeeper.sasl.client", "false"));
+    QuorumTls.of(quorum).forEach((name, value) -> client.put("zookeeper.ssl." + name, value));
+    if (quorum.protocol().hasTls()) {
+      client.putAll(OVER_TLS);
+    }
+    return ZooKeeperStore.connect(quorum.ensemble().with(new Protection(client, false)), clock);
+  }
+
+  private static MetadataStore connect(Ensemble ensemble, SecurityValues settings, Clock clock) {
     Map<String, String> client = new HashMap<>();
     boolean hasSasl =
         !"false".equals(System.getProperty("zookeeper.sasl.client"))
@@ -93,9 +119,7 @@ public final class ZooKeeperLogin {
             file, "cannot be read: " + quote(path) + ". Name a file that the broker may read.");
       }
     }
-    Map<String, String> client = new HashMap<>();
-    client.put("zookeeper.client.secure", "true");
-    client.put("zookeeper.clientCnxnSocket", "org.apache.zookeeper.ClientCnxnSocketNetty");
+    Map<String, String> client = new HashMap<>(OVER_TLS);
     client.put(
         "zookeeper.ssl.hostnameVerification",
         String.valueOf(!settings.text(ZOOKEEPER_SSL_ENDPOINT_IDENTIFICATION_ALGORITHM).isEmpty()));

@@ -21,6 +21,13 @@ import org.jspecify.annotations.Nullable;
 public enum BrokerSetting {
   NODE_ID(int32(0), 1, "This broker's id."),
   BROKER_ID(int32(0).orMinusOne(), -1, "The older name of node.id."),
+  CLUSTER_ID(
+      new Domain(
+          Domain.Type.STRING,
+          "up to 100 letters, digits and _-.+/=",
+          text -> text.matches("[\\w.+/=-]{1,100}") ? text : null),
+      null,
+      "The id that a new cluster gets, if not a random one."),
   BROKER_RACK(TEXT, null, "This broker's rack. A partition's replicas go to different racks."),
   LOG_DIRS(LIST, null, "The data folders. A new partition goes to the one that has the fewest."),
   LOG_DIR(LIST, "odradek-data", "The data folder, if log.dirs is not set."),
@@ -36,6 +43,14 @@ public enum BrokerSetting {
   HOST_NAME(TEXT, "localhost", "The host to listen on, if listeners is not set."),
   ADVERTISED_HOST_NAME(
       TEXT, null, "The host that clients are told, if advertised.listeners is not set."),
+  ADVERTISED_PORT(
+      int32(1, 0xffff),
+      null,
+      "The port that clients are told, if advertised.listeners is not set."),
+  ADVERTISED_LOCALHOST_TO(
+      LIST,
+      null,
+      "Clients from these IP addresses are told localhost by a listener that advertises no host. Kafka has no such setting."),
   INTER_BROKER_LISTENER_NAME(
       TEXT,
       null,
@@ -44,15 +59,35 @@ public enum BrokerSetting {
       LIST,
       "PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT,SASL_SSL:SASL_SSL",
       "The protocol of each listener, as NAME:PROTOCOL."),
+  PROCESS_ROLES(
+      Domain.someOf("broker", "controller"),
+      null,
+      "What this node is. A controller is a voter of the quorum."),
   CONTROLLER_LISTENER_NAMES(
-      LIST, null, "Listeners that are left closed, as the controller needs none."),
+      LIST,
+      null,
+      "The first is where a voter listens. A broker that runs alone leaves them closed."),
+  CONTROLLER_QUORUM_VOTERS(
+      LIST,
+      null,
+      "The nodes that keep a cluster's metadata in place of a ZooKeeper, each as id@host:port."),
+  CONTROLLER_QUORUM_BOOTSTRAP_SERVERS(LIST, null, "The same, each as host:port."),
+  CONTROLLER_QUORUM_SHARED(
+      FLAG,
+      null,
+      "Whether others will join a sole voter that is also a broker. By default they will if a replication factor is above 1 at its first start. Kafka has no such setting."),
+  METADATA_LOG_DIR(
+      LIST, null, "Where a voter keeps the metadata, if not in the first data folder."),
   ZOOKEEPER_CONNECT(
       TEXT,
       null,
-      "The cluster's ZooKeeper, as host:port with commas, and perhaps a /chroot. Without it, the broker runs alone."),
+      "The cluster's ZooKeeper, as host:port with commas, and perhaps a /chroot. Without it or a quorum, the broker runs alone."),
   ZOOKEEPER_SESSION_TIMEOUT_MS(
       int32(1), 6000, "How long a broker may be silent before it is taken for dead."),
-  ZOOKEEPER_CONNECTION_TIMEOUT_MS(int32(1), 18_000, "How long a start waits for ZooKeeper."),
+  ZOOKEEPER_CONNECTION_TIMEOUT_MS(
+      int32(1),
+      18_000,
+      "How long a start waits for ZooKeeper. For voters, the default is two minutes."),
   CONTROLLED_SHUTDOWN_ENABLE(
       FLAG, true, "Whether a broker hands its partitions over before it stops."),
   AUTO_LEADER_REBALANCE_ENABLE(

@@ -66,6 +66,7 @@ public final class BrokerSettings {
   private final BrokerValues values;
   private final TopicSettings topicDefaults;
   private final List<Listener> listeners;
+  private final @Nullable Quorum quorum;
 
   /** Throws {@link StartupException} for a bad value, or one that asks for what cannot be done. */
   public BrokerSettings(Map<String, String> asWritten) {
@@ -79,7 +80,9 @@ public final class BrokerSettings {
       Listener.fromOlderSettings(this).forEach(values.fixed()::putIfAbsent);
       topicDefaults = new TopicSettings(values);
       topicDefaults.checkConsistent();
-      listeners = Listener.allIn(this);
+      listeners = isBroker() ? Listener.allIn(this) : List.of();
+      quorum = Quorum.in(this);
+      checkSecurity();
     } catch (InvalidSettingException e) {
       throw new StartupException(requireNonNull(e.getMessage()), e);
     }
@@ -89,11 +92,13 @@ public final class BrokerSettings {
       throw new StartupException(
           "replica.fetch.wait.max.ms is above replica.lag.time.max.ms, so idle followers would seem to lag. Lower the one or raise the other.");
     }
-    checkSecurity();
+    if (isBroker()) {
+      checkInterBrokerListener();
+    }
     checkGroups();
   }
 
-  private void checkSecurity() {
+  private void checkInterBrokerListener() {
     if (listeners.stream()
         .noneMatch(each -> each.bound().listener().equals(interBrokerListener()))) {
       throw new StartupException(
@@ -115,7 +120,18 @@ public final class BrokerSettings {
           "security.inter.broker.protocol is %s, but the listener %s speaks another. Remove the setting."
               .formatted(protocol, interBrokerListener()));
     }
-    if (listeners.stream().anyMatch(each -> each.protocol() != SecurityProtocol.PLAINTEXT)
+  }
+
+  /** Those that any of this node's listeners speak. */
+  Set<SecurityProtocol> protocols() {
+    return Stream.concat(
+            listeners.stream().map(Listener::protocol),
+            Stream.ofNullable(quorum).map(Quorum::protocol))
+        .collect(toUnmodifiableSet());
+  }
+
+  private void checkSecurity() {
+    if (protocols().stream().anyMatch(protocol -> protocol != SecurityProtocol.PLAINTEXT)
         || security().find(AUTHORIZER_CLASS_NAME) != null
         || security().flag(ZOOKEEPER_SSL_CLIENT_ENABLE)
         || security().flag(ZOOKEEPER_SET_ACL)) {
@@ -154,6 +170,7 @@ public final class BrokerSettings {
   private BrokerSettings(BrokerSettings base, BrokerValues values) {
     given = base.given;
     listeners = base.listeners;
+    quorum = base.quorum;
     this.values = values;
     topicDefaults = new TopicSettings(values);
   }
@@ -241,8 +258,21 @@ public final class BrokerSettings {
     return Warnings.about(given.keySet(), this, isAlone);
   }
 
-  /** Null if the broker has no ZooKeeper. */
+  /** False for a node that is only a controller. */
+  public boolean isBroker() {
+    return !list(BrokerSetting.PROCESS_ROLES).equals(List.of("controller"));
+  }
+
+  /** Null unless voters keep the metadata. */
+  public @Nullable Quorum quorum() {
+    return quorum;
+  }
+
+  /** The ZooKeeper or the voters. Null if the broker runs alone. */
   public @Nullable Ensemble ensemble() {
+    if (quorum != null) {
+      return quorum.ensemble();
+    }
     String connect = text(BrokerSetting.ZOOKEEPER_CONNECT.setting());
     return connect == null
         ? null
@@ -275,7 +305,19 @@ public final class BrokerSettings {
 
   /** There is at least one. */
   public List<Path> dataFolders() {
-    BrokerSetting source = isSet(LOG_DIRS) ? LOG_DIRS : LOG_DIR;
+    return folders(isSet(LOG_DIRS) ? LOG_DIRS : LOG_DIR);
+  }
+
+  /** The data folders, and a voter's if it is elsewhere. */
+  public List<Path> allFolders() {
+    return quorum == null || !quorum.isVoter() || !isSet(BrokerSetting.METADATA_LOG_DIR)
+        ? dataFolders()
+        : Stream.concat(dataFolders().stream(), folders(BrokerSetting.METADATA_LOG_DIR).stream())
+            .distinct()
+            .toList();
+  }
+
+  List<Path> folders(BrokerSetting source) {
     if (list(source).isEmpty()) {
       throw new StartupException(
           source.key() + " is empty. Name a folder, or leave the setting out.");
@@ -293,7 +335,7 @@ public final class BrokerSettings {
     }
   }
 
-  /** The listeners for clients. There is at least one. */
+  /** The listeners for clients. A broker has at least one. */
   public List<Listener> listeners() {
     return listeners;
   }

@@ -1,10 +1,14 @@
 package dev.odradek.server.settings;
 
 import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.server.settings.BrokerSetting.ADVERTISED_HOST_NAME;
 import static dev.odradek.server.settings.BrokerSetting.ADVERTISED_LISTENERS;
+import static dev.odradek.server.settings.BrokerSetting.ADVERTISED_PORT;
 import static dev.odradek.server.settings.BrokerSetting.CONTROLLER_LISTENER_NAMES;
+import static dev.odradek.server.settings.BrokerSetting.HOST_NAME;
 import static dev.odradek.server.settings.BrokerSetting.LISTENERS;
 import static dev.odradek.server.settings.BrokerSetting.LISTENER_SECURITY_PROTOCOL_MAP;
+import static dev.odradek.server.settings.BrokerSetting.PORT;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -28,24 +32,46 @@ public record Listener(Endpoint bound, @Nullable Endpoint advertised, SecurityPr
    * listeners.
    */
   static Map<String, String> fromOlderSettings(BrokerSettings settings) {
-    String advertised = settings.text(BrokerSetting.ADVERTISED_HOST_NAME.setting());
+    String toldHost = settings.text(ADVERTISED_HOST_NAME.setting());
+    boolean isTold = toldHost != null || settings.isSet(ADVERTISED_PORT);
+    Map<String, String> implied = new HashMap<>();
+    Endpoint bound;
     if (settings.isSet(LISTENERS)
-        || !(advertised != null
-            || settings.isSet(BrokerSetting.PORT)
-            || settings.isSet(BrokerSetting.HOST_NAME))) {
-      return Map.of();
+        || !(isTold || settings.isSet(PORT) || settings.isSet(HOST_NAME))) {
+      bound = named(settings, LISTENERS).get(PLAINTEXT);
+    } else {
+      // Whoever advertises a host means to be reached from elsewhere.
+      String host =
+          toldHost != null && !settings.isSet(HOST_NAME)
+              ? ""
+              : requireNonNull(settings.text(HOST_NAME.setting()));
+      bound = new Endpoint(PLAINTEXT, host, settings.int32(PORT));
+      implied.put(LISTENERS.key(), checked(bound, HOST_NAME));
     }
-    int port = settings.int32(BrokerSetting.PORT);
-    // Whoever advertises a host means to be reached from elsewhere.
-    String host =
-        advertised != null && !settings.isSet(BrokerSetting.HOST_NAME)
-            ? ""
-            : requireNonNull(settings.text(BrokerSetting.HOST_NAME.setting()));
-    return Map.of(
-        LISTENERS.key(),
-        new Endpoint(PLAINTEXT, host, port).toString(),
-        ADVERTISED_LISTENERS.key(),
-        advertised == null ? "" : new Endpoint(PLAINTEXT, advertised, port).toString());
+    if (isTold && bound != null) {
+      var told =
+          new Endpoint(
+              PLAINTEXT,
+              requireNonNullElse(toldHost, bound.isWildcard() ? "" : bound.host()),
+              settings.isSet(ADVERTISED_PORT) ? settings.int32(ADVERTISED_PORT) : bound.port());
+      if (!settings.isSet(ADVERTISED_LISTENERS)) {
+        implied.put(ADVERTISED_LISTENERS.key(), checked(told, ADVERTISED_HOST_NAME));
+      }
+    }
+    return implied;
+  }
+
+  private static String checked(Endpoint endpoint, BrokerSetting source) {
+    try {
+      if (source == HOST_NAME || endpoint.host().isEmpty() || !endpoint.isWildcard()) {
+        return Endpoint.parse(endpoint.toString()).toString();
+      }
+    } catch (IllegalArgumentException e) {
+      // The message below names the setting that the host came from.
+    }
+    throw new InvalidSettingException(
+        "Invalid value %s for %s: it must be the name or the address of one host."
+            .formatted(quote(endpoint.host()), source.key()));
   }
 
   static List<Listener> allIn(BrokerSettings settings) {
@@ -76,7 +102,7 @@ public record Listener(Endpoint bound, @Nullable Endpoint advertised, SecurityPr
         .toList();
   }
 
-  private static Map<String, Endpoint> endpoints(BrokerSettings settings, BrokerSetting setting) {
+  static Map<String, Endpoint> named(BrokerSettings settings, BrokerSetting setting) {
     Map<String, Endpoint> byName = new LinkedHashMap<>();
     for (String text : settings.list(setting)) {
       Endpoint endpoint;
@@ -92,6 +118,12 @@ public record Listener(Endpoint bound, @Nullable Endpoint advertised, SecurityPr
                 .formatted(setting.key(), endpoint.listener()));
       }
     }
+    return byName;
+  }
+
+  /** Without the controller's. */
+  private static Map<String, Endpoint> endpoints(BrokerSettings settings, BrokerSetting setting) {
+    Map<String, Endpoint> byName = named(settings, setting);
     settings
         .list(CONTROLLER_LISTENER_NAMES)
         .forEach(name -> byName.remove(name.toUpperCase(Locale.ROOT)));
@@ -113,7 +145,7 @@ public record Listener(Endpoint bound, @Nullable Endpoint advertised, SecurityPr
     return protocols;
   }
 
-  private static SecurityProtocol protocolOf(String name, BrokerSettings settings) {
+  static SecurityProtocol protocolOf(String name, BrokerSettings settings) {
     try {
       return SecurityProtocol.valueOf(protocolsIn(settings).getOrDefault(name, name));
     } catch (IllegalArgumentException e) {

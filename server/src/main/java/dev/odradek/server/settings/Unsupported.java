@@ -11,9 +11,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.stream.Stream;
 
-/**
- * Settings that it would be dangerous to ignore: their author counts on a cluster, or on a guard.
- */
+/** Settings that it would be dangerous to ignore: their author counts on a guard. */
 final class Unsupported {
   private static final String COMMON = "org.apache.kafka.common.security.";
   private static final String OAUTH = COMMON + "oauthbearer.";
@@ -105,18 +103,6 @@ final class Unsupported {
         throw new StartupException(
             key
                 + " asks for delegation tokens, which Odradek does not offer. Remove it, and give each client a SCRAM user.");
-      }
-    }
-    if (given.getOrDefault("process.roles", "").strip().equalsIgnoreCase("controller")) {
-      throw new StartupException(
-          "process.roles asks for a controller alone, but Odradek's controller is part of its broker. Start it with the broker's file instead.");
-    }
-    for (String key : List.of("controller.quorum.voters", "controller.quorum.bootstrap.servers")) {
-      if (Stream.of(given.getOrDefault(key, "").split(",")).filter(node -> !node.isBlank()).count()
-          > 1) {
-        throw new StartupException(
-            key
-                + " names several nodes, but Odradek's clusters form through ZooKeeper. Set zookeeper.connect instead, or remove the setting to run alone.");
       }
     }
   }

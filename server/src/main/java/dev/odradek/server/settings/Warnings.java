@@ -2,7 +2,10 @@ package dev.odradek.server.settings;
 
 import static dev.odradek.platform.UserText.quote;
 import static dev.odradek.server.settings.BrokerSetting.DEFAULT_REPLICATION_FACTOR;
+import static dev.odradek.server.settings.BrokerSetting.METADATA_LOG_DIR;
 import static dev.odradek.server.settings.BrokerSetting.OFFSETS_TOPIC_REPLICATION_FACTOR;
+import static dev.odradek.server.settings.BrokerSetting.PROCESS_ROLES;
+import static dev.odradek.server.settings.BrokerSetting.ZOOKEEPER_CONNECT;
 import static dev.odradek.server.settings.SecuritySetting.ALLOW_EVERYONE_IF_NO_ACL_FOUND;
 import static dev.odradek.server.settings.SecuritySetting.AUTHORIZER_CLASS_NAME;
 import static dev.odradek.server.settings.SecuritySetting.SSL_CLIENT_AUTH;
@@ -10,7 +13,6 @@ import static dev.odradek.server.settings.SecuritySetting.SUPER_USERS;
 import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_CLIENT_ENABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import dev.odradek.metadata.settings.InvalidSettingException;
 import dev.odradek.metadata.settings.Setting;
@@ -90,10 +92,20 @@ final class Warnings {
   }
 
   private static Optional<String> whyUnused(String key, BrokerSettings settings) {
-    Set<SecurityProtocol> protocols =
-        settings.listeners().stream().map(Listener::protocol).collect(toSet());
+    Set<SecurityProtocol> protocols = settings.protocols();
+    Quorum quorum = settings.quorum();
     if (!hasEffect(key)) {
       return Optional.empty();
+    }
+    if ((key.startsWith("controller.quorum.") || key.equals(PROCESS_ROLES.key()))
+        && settings.isSet(ZOOKEEPER_CONNECT)) {
+      return Optional.of("zookeeper.connect is set");
+    }
+    if (key.equals(METADATA_LOG_DIR.key()) && (quorum == null || !quorum.isVoter())) {
+      return Optional.of("this node is no voter among others");
+    }
+    if (key.matches("zookeeper\\.(ssl|set)\\..*") && quorum != null) {
+      return Optional.of("the voters are secured as the controller listener is");
     }
     if (key.startsWith("ssl.") && protocols.stream().noneMatch(SecurityProtocol::hasTls)) {
       return Optional.of("no listener has TLS");

@@ -67,8 +67,14 @@ class BrokerSettingsTest {
         "group.min.session.timeout.ms=2000000 | group.max.session.timeout.ms",
         "zookeeper.connect=a:2181/kafka,b:2181/kafka | at most one chroot",
         "inter.broker.listener.name=OTHER | no such listener",
-        "controller.quorum.voters=1@a:9093,2@b:9093 | several nodes",
-        "process.roles=controller | controller alone",
+        "controller.quorum.voters=1@a:9093,b:9093 | id@host:port",
+        "controller.quorum.voters=1@a:9093,1@b:9093 | named once",
+        "controller.quorum.voters=1@a:9093,2@b:64000 | to 63535",
+        "controller.quorum.voters=1@a:9093,2@b:9093;zookeeper.connect=z | one or the other",
+        "process.roles=controller | controller.quorum.voters",
+        "advertised.host.name=0.0.0.0 | advertised.host.name",
+        "advertised.host.name=$HOST | advertised.host.name",
+        "cluster.id=two words | cluster.id",
         "authorizer.class.name=x | StandardAuthorizer"
       })
   void aBadValueIsNamed(String lines, String clue) {

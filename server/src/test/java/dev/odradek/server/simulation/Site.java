@@ -51,7 +51,7 @@ final class Site {
     this.timeline = timeline;
     tree = new LocalTree(new MemoryDisk(), Path.of("/metadata"));
     observer = tree.newSession();
-    truth = ClusterSnapshot.empty(TreeRoot.found(observer));
+    truth = ClusterSnapshot.empty(TreeRoot.found(observer, "simulated"));
     observer.watch(changedPaths::add);
     minIsr = timeline.oneIn(4) ? 1 : 2;
     for (int id = 1, count = 3 + timeline.random.nextInt(2); id <= count; id++) {

@@ -1,8 +1,7 @@
-package dev.odradek.compat.security;
+package dev.odradek.compat;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.BrokerTest;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -13,12 +12,12 @@ import java.util.logging.Logger;
 import java.util.logging.SimpleFormatter;
 
 /** Everything that the brokers of this process log, at every level, until it is closed. */
-final class Log extends Handler implements AutoCloseable {
+public final class Log extends Handler implements AutoCloseable {
   private final List<Logger> loggers =
       List.of(Logger.getLogger("dev.odradek"), Logger.getLogger("kafka"));
   private final Queue<String> lines = new ConcurrentLinkedQueue<>();
 
-  Log() {
+  public Log() {
     for (Logger logger : loggers) {
       logger.setLevel(Level.ALL);
       logger.setUseParentHandlers(false);
@@ -31,11 +30,11 @@ final class Log extends Handler implements AutoCloseable {
     lines.add(new SimpleFormatter().format(record));
   }
 
-  List<String> linesWith(String text) {
+  public List<String> linesWith(String text) {
     return lines.stream().filter(line -> line.contains(text)).toList();
   }
 
-  String awaitOne(String text) {
+  public String awaitOne(String text) {
     BrokerTest.eventually()
         .untilAsserted(() -> assertThat(lines).anyMatch(line -> line.contains(text)));
     assertThat(linesWith(text)).hasSize(1);

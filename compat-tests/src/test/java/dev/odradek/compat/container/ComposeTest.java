@@ -1,0 +1,141 @@
+package dev.odradek.compat.container;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.compat.Script;
+import dev.odradek.compat.Traffic;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.admin.Admin;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * Files that were written for other images, with only the image changed, and our own samples. They
+ * take fixed ports.
+ */
+@Timeout(value = 6, unit = TimeUnit.MINUTES)
+class ComposeTest {
+  private static final String FOREIGN = "compat-tests/src/test/resources/compose/";
+  private static final String SAMPLES = "docker/compose/";
+
+  @TempDir Path folder;
+  private boolean isUp;
+
+  private String compose(String line) {
+    var command =
+        new ProcessBuilder(
+            ("docker-compose --ansi never --project-name odradek-test " + line).split(" "));
+    return Script.run(command.directory(folder.toFile())).strip();
+  }
+
+  private void up(String file) throws IOException {
+    Files.writeString(
+        folder.resolve("compose.yml"),
+        Files.readString(Script.ROOT.resolve(file))
+            .replaceAll("image: .*", "image: " + Docker.image()));
+    isUp = true;
+    up();
+  }
+
+  /** Each file's service "init", if it has one, makes the topic. */
+  private void up() {
+    compose("up --detach");
+    for (String service : compose("config --services").lines().toList()) {
+      String container = compose("ps --all --quiet " + service);
+      if (service.equals("init")) {
+        assertThat(Docker.run("wait", container)).as(() -> compose("logs")).isEqualTo("0");
+      } else {
+        Docker.awaitHealthy(container);
+      }
+    }
+  }
+
+  @AfterEach
+  void down() {
+    if (isUp) {
+      compose("down --volumes --timeout 0");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    FOREIGN + "apache.yml, localhost:9092, orders",
+    FOREIGN + "confluent-zookeeper.yml, localhost:9092, orders",
+    FOREIGN + "bitnami.yml, localhost:9094, orders",
+    FOREIGN + "inside-and-outside.yml, localhost:29092, orders",
+    SAMPLES + "one-broker.yml, localhost:9092, greetings"
+  })
+  void recordsOutlastAKillAndANewContainer(String file, String address, String topic)
+      throws IOException {
+    up(file);
+    try (Admin admin = Admin.create(Map.of("bootstrap.servers", address))) {
+      assertThat(
+              admin
+                  .describeTopics(List.of(topic))
+                  .topicNameValues()
+                  .get(topic)
+                  .toCompletionStage()
+                  .toCompletableFuture()
+                  .join()
+                  .partitions())
+          .hasSize(3);
+    }
+    Traffic.send(address, topic, "before a kill");
+    Docker.run("kill", compose("ps --quiet kafka"));
+    up();
+    Traffic.send(address, topic, "before a stop");
+    compose("stop");
+    assertThat(compose("logs kafka"))
+        .contains("Odradek has stopped.")
+        .doesNotContain("ERROR", "has not come");
+    compose("down");
+    up();
+
+    assertThat(Traffic.read(address, topic, 2)).containsExactly("before a kill", "before a stop");
+  }
+
+  @Test
+  void threeNodesOutliveTheLossOfEach() throws IOException {
+    up(FOREIGN + "apache-three-nodes.yml");
+    String all = "localhost:29092,localhost:39092,localhost:49092";
+    List<String> sent = new ArrayList<>();
+    for (String node : List.of("kafka-1", "kafka-2", "kafka-3")) {
+      Traffic.awaitInSync(all, "orders", 3);
+      Docker.run("kill", node);
+      sent.add("without " + node);
+      Traffic.send(all, "orders", "without " + node);
+      assertThat(Traffic.read(all, "orders", sent.size())).isEqualTo(sent);
+      Docker.run("start", node);
+      Docker.awaitHealthy(node);
+    }
+    assertStopsCleanlyAndKeeps(all, "orders", sent);
+  }
+
+  @Test
+  void theSampleOfThreeBrokersKeepsItsRecords() throws IOException {
+    up(SAMPLES + "three-brokers.yml");
+    Traffic.send("localhost:9093", "greetings", "hello");
+
+    assertStopsCleanlyAndKeeps("localhost:9094", "greetings", List.of("hello"));
+  }
+
+  private void assertStopsCleanlyAndKeeps(String address, String topic, List<String> values) {
+    compose("stop");
+    assertThat(compose("logs").lines().filter(line -> line.contains("Odradek has stopped.")))
+        .as(() -> compose("logs"))
+        .hasSize(3);
+    compose("down");
+    up();
+    assertThat(Traffic.read(address, topic, values.size())).isEqualTo(values);
+  }
+}

@@ -1,0 +1,58 @@
+package dev.odradek.compat.container;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.compat.BrokerTest;
+import dev.odradek.compat.Script;
+import java.time.Duration;
+import java.util.List;
+import org.testcontainers.DockerClientFactory;
+
+/**
+ * The engine, and the image that is built from this checkout. {@code -Dbase.image} names another
+ * base.
+ */
+final class Docker {
+  private static final String IMAGE = "odradek-under-test";
+  private static boolean isBuilt;
+
+  private Docker() {}
+
+  static synchronized String image() {
+    if (!isBuilt) {
+      assertThat(DockerClientFactory.instance().isDockerAvailable())
+          .withFailMessage(
+              "The container profile needs a Docker engine, and none answers. Start one, or set DOCKER_HOST.")
+          .isTrue();
+      String base = System.getProperty("base.image");
+      run(
+          "build --file docker/Dockerfile --tag "
+              + IMAGE
+              + (base == null ? "" : " --build-arg BASE_IMAGE=" + base)
+              + " .");
+      isBuilt = true;
+    }
+    return IMAGE;
+  }
+
+  /** The words of {@code line} are split at spaces; those of {@code more} are kept whole. */
+  static ProcessBuilder command(String line, String... more) {
+    var command = new ProcessBuilder(("docker " + line).split(" ")).directory(Script.ROOT.toFile());
+    command.command().addAll(List.of(more));
+    return command;
+  }
+
+  static String run(String line, String... more) {
+    return Script.run(command(line, more)).strip();
+  }
+
+  static void awaitHealthy(String container) {
+    BrokerTest.eventually()
+        .pollInterval(Duration.ofMillis(300))
+        .untilAsserted(
+            () ->
+                assertThat(run("inspect --format {{.State.Health.Status}}", container))
+                    .as(() -> run("logs", container))
+                    .isEqualTo("healthy"));
+  }
+}

@@ -1,0 +1,101 @@
+package dev.odradek.compat.process;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.compat.Certificates;
+import dev.odradek.compat.Script;
+import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.Traffic;
+import dev.odradek.compat.Voters;
+import dev.odradek.compat.Wire;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Three voters, each a process. */
+class QuorumTest extends ProcessTest {
+  private final Map<String, String> common =
+      new HashMap<>(Map.of("default.replication.factor", "3", "min.insync.replicas", "2"));
+  private Voters voters;
+
+  @BeforeEach
+  void choosePorts() {
+    voters = Voters.of(3, folder);
+  }
+
+  private Script launch(int id, String roles) {
+    Map<String, String> settings = voters.node(id, roles);
+    settings.putAll(common);
+    ProcessBuilder command = command("odradek");
+    settings.forEach((key, value) -> command.command().addAll(List.of("--set", key + "=" + value)));
+    return start(command);
+  }
+
+  private Wire connect(Script node) {
+    return closeLater(Wire.to(node.awaitAddress()));
+  }
+
+  @Test
+  void theClusterOutlivesEachOfItsNodesInTurn() {
+    List<Script> nodes =
+        new ArrayList<>(Stream.of(1, 2, 3).map(id -> launch(id, "broker,controller")).toList());
+    List<String> sent = new ArrayList<>();
+    for (int index = 0; index < 3; index++) {
+      nodes.forEach(Script::awaitAddress);
+      String survivor = nodes.get((index + 1) % 3).awaitAddress();
+      Traffic.awaitInSync(survivor, topic, 3);
+      nodes.get(index).process().destroyForcibly().onExit().join();
+      sent.add("without " + index);
+      Traffic.send(survivor, topic, sent.get(index));
+      assertThat(Traffic.read(survivor, topic, sent.size())).containsExactlyElementsOf(sent);
+      nodes.set(index, launch(index + 1, "broker,controller"));
+    }
+  }
+
+  @Test
+  void controllersWithTlsLetInTheirBrokersAndNoStranger() {
+    Certificates own = Certificates.named("quorum");
+    common.clear();
+    common.putAll(
+        Map.of(
+            "listener.security.protocol.map",
+            "CONTROLLER:SSL,PLAINTEXT:PLAINTEXT",
+            "controller.quorum.voters",
+            "",
+            "controller.quorum.bootstrap.servers",
+            voters.ports().stream().map(port -> "localhost:" + port).collect(joining(",")),
+            "ssl.keystore.location",
+            own.asStore("JKS").toString(),
+            "ssl.keystore.password",
+            Certificates.PASSWORD,
+            "ssl.truststore.type",
+            "PEM",
+            "ssl.truststore.location",
+            own.authorityFile().toString()));
+    List<Script> controllers = Stream.of(1, 2, 3).map(id -> launch(id, "controller")).toList();
+    Script broker = launch(4, "broker");
+
+    assertThat(TopicWire.create(connect(broker), topic, 1).append("a").values())
+        .containsExactly("a");
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThat(controllers)
+                    .allMatch(each -> each.output().contains("is a controller on")));
+    assertThat(broker.output()).doesNotContain("no effect");
+
+    common.put("zookeeper.connection.timeout.ms", "3000");
+    common.put("ssl.keystore.location", Certificates.named("stranger").asStore("JKS").toString());
+    Script stranger = launch(5, "broker");
+    common.put("listener.security.protocol.map", "PLAINTEXT:PLAINTEXT");
+    for (Script each : List.of(stranger, launch(6, "broker"))) {
+      assertThat(each.exitCode()).isOne();
+      assertThat(each.output()).contains("did not answer");
+    }
+  }
+}

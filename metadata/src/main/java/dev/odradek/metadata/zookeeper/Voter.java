@@ -1,0 +1,210 @@
+package dev.odradek.metadata.zookeeper;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.platform.Disk;
+import dev.odradek.platform.StartupException;
+import dev.odradek.platform.Threads;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import javax.security.sasl.SaslException;
+import org.apache.zookeeper.server.DatadirCleanupManager;
+import org.apache.zookeeper.server.NettyServerCnxnFactory;
+import org.apache.zookeeper.server.admin.AdminServer;
+import org.apache.zookeeper.server.quorum.QuorumPeer;
+import org.apache.zookeeper.server.quorum.QuorumPeerConfig;
+import org.apache.zookeeper.server.quorum.QuorumPeerMain;
+import org.apache.zookeeper.util.ServiceUtils;
+
+/**
+ * One member of an Apache ZooKeeper ensemble, inside this process. ZooKeeper keeps some of its
+ * settings in system properties, so the voters of one JVM all have TLS, or none has.
+ */
+public final class Voter implements AutoCloseable {
+  /** How far above the port for clients lie the one for followers and the one for elections. */
+  public static final List<Integer> PEER_PORT_STEPS = List.of(1000, 2000);
+
+  private static final int KEPT_SNAPSHOTS = 3;
+  private static final int PURGE_INTERVAL_HOURS = 1;
+
+  /**
+   * Where a voter stands in its ensemble.
+   *
+   * @param voters in the same order on every node
+   * @param index its own, among them
+   * @param bound where it listens for clients
+   * @param tls empty for none, or under the names that ZooKeeper has after {@code ssl.}
+   */
+  public record Place(List<Endpoint> voters, int index, Endpoint bound, Map<String, String> tls) {}
+
+  private final CompletableFuture<Boolean> started = new CompletableFuture<>();
+  private final CompletableFuture<String> failed = new CompletableFuture<>();
+  private final QuorumPeerMain server = new Server();
+  private final DatadirCleanupManager purger;
+  private final Thread thread;
+  private volatile boolean isClosed;
+
+  private final class Server extends QuorumPeerMain {
+    @Override
+    protected QuorumPeer getQuorumPeer() throws SaslException {
+      return new QuorumPeer() {
+        @Override
+        public synchronized void start() {
+          super.start();
+          started.complete(true);
+        }
+      };
+    }
+  }
+
+  /** Returns once it listens, which may be long before a majority is there. */
+  public Voter(Place place, Disk disk, Path folder) throws IOException {
+    requireFreePorts(place);
+    requireSameSize(place, disk, folder);
+    disk.replace(folder.resolve("myid"), (place.index + 1 + "\n").getBytes(UTF_8));
+    var config = new QuorumPeerConfig();
+    try {
+      config.parseProperties(settings(place, folder));
+    } catch (QuorumPeerConfig.ConfigException e) {
+      throw new StartupException(
+          "The voters cannot form a quorum: %s. Check controller.quorum.voters."
+              .formatted(e.getMessage()),
+          e);
+    }
+    // Left to itself, it would end the process and say nothing.
+    ServiceUtils.setSystemExitProcedure(code -> failed.complete(lament(folder, "code " + code)));
+    thread = Threads.named("voter").newThread(() -> run(config, folder));
+    thread.start();
+    if (!started.join()) {
+      server.close();
+      throw new StartupException(failed.join());
+    }
+    purger =
+        new DatadirCleanupManager(
+            folder.toFile(), folder.toFile(), KEPT_SNAPSHOTS, PURGE_INTERVAL_HOURS);
+    purger.start();
+  }
+
+  private void run(QuorumPeerConfig config, Path folder) {
+    String cause = "its thread ended";
+    try {
+      server.runFromConfig(config);
+    } catch (IOException | AdminServer.AdminServerException | RuntimeException e) {
+      cause = String.valueOf(requireNonNullElse(e.getCause(), e));
+    } finally {
+      if (!isClosed) {
+        failed.complete(lament(folder, cause));
+      }
+      started.complete(false);
+    }
+  }
+
+  private static String lament(Path folder, String cause) {
+    return "This node's voter cannot go on (%s). Check that %s is whole and has room, and that its host in controller.quorum.voters is this machine."
+        .formatted(cause, folder);
+  }
+
+  /** ZooKeeper binds two of them later, on threads of its own. */
+  private static void requireFreePorts(Place place) {
+    int port = place.voters.get(place.index).port();
+    for (int each :
+        Stream.concat(
+                Stream.of(place.bound.port()), PEER_PORT_STEPS.stream().map(step -> port + step))
+            .toList()) {
+      try (var probe = new ServerSocket()) {
+        probe.bind(new InetSocketAddress(hostOf(place.bound), each));
+      } catch (IOException e) {
+        throw new StartupException(
+            "Cannot listen on %s: %s. A voter needs its controller port, and those 1000 and 2000 above. Free them, or move it in listeners and controller.quorum.voters."
+                .formatted(place.bound.at(each).address(), e.getMessage()),
+            e);
+      }
+    }
+  }
+
+  private static String hostOf(Endpoint bound) {
+    return bound.host().isEmpty() ? "0.0.0.0" : bound.host();
+  }
+
+  /** New voters with empty folders could outvote those that have the metadata. */
+  private static void requireSameSize(Place place, Disk disk, Path folder) throws IOException {
+    Path file = folder.resolve("voters");
+    String size = String.valueOf(place.voters.size());
+    if (!disk.exists(file)) {
+      disk.replace(file, (size + "\n").getBytes(UTF_8));
+    }
+    String first = new String(disk.readAll(file), UTF_8).strip();
+    if (!first.equals(size)) {
+      throw new StartupException(
+          "controller.quorum.voters names %s, but the quorum in %s was formed by %s, and cannot change its size. Nothing was changed. Name the voters as before, and give new nodes process.roles=broker."
+              .formatted(size, folder, first));
+    }
+  }
+
+  private static Properties settings(Place place, Path folder) {
+    Map<String, Object> all = new HashMap<>();
+    all.put("dataDir", folder);
+    all.put("standaloneEnabled", false);
+    all.put("tickTime", 500);
+    all.put("initLimit", 60);
+    all.put("syncLimit", 8);
+    all.put("maxSessionTimeout", 600_000);
+    all.put("maxClientCnxns", 0);
+    all.put("preAllocSize", 1024);
+    all.put("admin.enableServer", false);
+    all.put("jmx.log4j.disable", true);
+    all.put("quorumListenOnAllIPs", place.bound.isWildcard());
+    for (int i = 0; i < place.voters.size(); i++) {
+      Endpoint voter = place.voters.get(i);
+      all.put(
+          "server." + (i + 1),
+          voter.at(voter.port() + PEER_PORT_STEPS.get(0)).address()
+              + ":"
+              + (voter.port() + PEER_PORT_STEPS.get(1)));
+    }
+    String port = place.tls.isEmpty() ? "clientPort" : "secureClientPort";
+    all.put(port, place.bound.port());
+    all.put(port + "Address", hostOf(place.bound));
+    if (!place.tls.isEmpty()) {
+      all.put("sslQuorum", true);
+      all.put("serverCnxnFactory", NettyServerCnxnFactory.class.getName());
+      place.tls.forEach(
+          (name, value) -> {
+            all.put("ssl." + name, value);
+            all.put("ssl.quorum." + name, value);
+          });
+    }
+    var settings = new Properties();
+    all.forEach((name, value) -> settings.setProperty(name, value.toString()));
+    return settings;
+  }
+
+  /** Completes with the reason, if it cannot go on. */
+  public CompletableFuture<String> whenFailed() {
+    return failed;
+  }
+
+  @Override
+  public void close() throws InterruptedIOException {
+    isClosed = true;
+    purger.shutdown();
+    server.close();
+    try {
+      thread.join();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("The voter was still stopping");
+    }
+  }
+}

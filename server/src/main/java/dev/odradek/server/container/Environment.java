@@ -1,0 +1,199 @@
+package dev.odradek.server.container;
+
+import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.server.settings.BrokerSetting.ADVERTISED_LISTENERS;
+import static dev.odradek.server.settings.BrokerSetting.LISTENERS;
+import static dev.odradek.server.settings.SecuritySetting.SASL_ENABLED_MECHANISMS;
+import static dev.odradek.server.settings.SecuritySetting.SASL_SCRAM_USERS;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.naturalOrder;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.odradek.platform.StartupException;
+import dev.odradek.server.settings.SettingsFile;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * Lays the variables of Apache's, Confluent's, Bitnami's and wurstmeister's images over other
+ * settings.
+ */
+public final class Environment {
+  private static final String PREFIX = "KAFKA_";
+  private static final String BITNAMI_PREFIX = "KAFKA_CFG_";
+
+  /** These are read elsewhere, or say nothing that a broker needs. */
+  private static final Pattern NOT_A_SETTING =
+      Pattern.compile(
+          "KAFKA_(OPTS|HEAP_OPTS|JVM_PERFORMANCE_OPTS|HOME|VERSION|ENABLE_KRAFT|CREATE_TOPICS(_SEPARATOR)?|CLIENT_(USERS|PASSWORDS))");
+
+  /** What Kubernetes and Docker's links say about a service whose name starts with "kafka". */
+  private static final Pattern INJECTED =
+      Pattern.compile(
+          ".*_SERVICE_(HOST|PORT(_.+)?)|.*_PORT_\\d+_(TCP|UDP|SCTP)(_\\w+)?|KAFKA_(\\d+_)?(NAME|ENV_.+)");
+
+  private static final Pattern IDLE =
+      Pattern.compile(
+          "KAFKA_(.+_OPTS|JMX_.+|(TOOLS_)?LOG4J_.+|DEBUG)|JMX_PORT|(HOSTNAME|PORT|BROKER_ID|RACK)_COMMAND");
+
+  /** Variables whose settings have other names. The later wins. */
+  private static final List<Map.Entry<String, String>> ALIASES =
+      List.of(
+          Map.entry("KAFKA_KRAFT_CLUSTER_ID", "cluster.id"),
+          Map.entry("CLUSTER_ID", "cluster.id"),
+          Map.entry("KAFKA_TLS_CLIENT_AUTH", "ssl.client.auth"));
+
+  private static final Pattern SECRET_FILE =
+      Pattern.compile("(.*ssl\\.(?:keystore|key|truststore))\\.(filename|credentials)");
+
+  private static final int MAX_PASSWORD_BYTES = 4096;
+
+  private final Map<String, String> settings;
+  private final SortedMap<String, String> origins = new TreeMap<>();
+  private final List<String> warnings = new ArrayList<>();
+
+  /** Throws {@link StartupException} if a variable names a secret that cannot be read. */
+  public Environment(Map<String, String> base, Map<String, String> variables, File secrets) {
+    settings = new HashMap<>(base);
+    variables.keySet().stream()
+        .sorted(
+            comparing((String name) -> name.startsWith(BITNAMI_PREFIX))
+                .thenComparing(naturalOrder()))
+        .forEach(name -> read(name, variables.getOrDefault(name, "")));
+    for (Map.Entry<String, String> alias : ALIASES) {
+      if (!variables.getOrDefault(alias.getKey(), "").isBlank()) {
+        put(alias.getValue(), variables.getOrDefault(alias.getKey(), ""), alias.getKey());
+      }
+    }
+    List.copyOf(origins.keySet()).forEach(key -> openSecret(key, secrets));
+    addUsers(
+        variables.getOrDefault("KAFKA_CLIENT_USERS", ""),
+        variables.getOrDefault("KAFKA_CLIENT_PASSWORDS", ""));
+    deriveListeners();
+  }
+
+  private void read(String name, String value) {
+    if (NOT_A_SETTING.matcher(name).matches()
+        || INJECTED.matcher(name).matches()
+        || value.matches("(tcp|udp|sctp)://.*")
+        || ALIASES.stream().anyMatch(alias -> alias.getKey().equals(name))) {
+      return;
+    }
+    if (IDLE.matcher(name).matches()) {
+      warnings.add("The variable %s has no effect in Odradek.".formatted(quote(name)));
+    } else if (name.startsWith(PREFIX)) {
+      String words =
+          name.substring((name.startsWith(BITNAMI_PREFIX) ? BITNAMI_PREFIX : PREFIX).length());
+      put(
+          SettingsFile.key(words.replace('_', '.').replace("...", "-").replace("..", "_")),
+          value,
+          name);
+    }
+  }
+
+  private void put(String key, String value, String variable) {
+    String otherValue = settings.put(key, value.strip());
+    String otherVariable = origins.put(key, variable);
+    if (otherVariable != null && !value.strip().equals(otherValue)) {
+      warnings.add(
+          "The variable %s has no effect, as %s gives another value."
+              .formatted(quote(otherVariable), quote(variable)));
+    }
+  }
+
+  private void openSecret(String key, File secrets) {
+    Matcher form = SECRET_FILE.matcher(key);
+    if (!form.matches()) {
+      return;
+    }
+    String variable = requireNonNull(origins.remove(key));
+    String name = requireNonNull(settings.remove(key));
+    File file = secrets.toPath().resolve(name).toFile();
+    if (name.isEmpty()) {
+      return;
+    }
+    if (form.group(2).equals("filename")) {
+      put(form.group(1) + ".location", file.getPath(), variable);
+      return;
+    }
+    try (InputStream in = new FileInputStream(file)) {
+      put(
+          form.group(1) + ".password",
+          new String(in.readNBytes(MAX_PASSWORD_BYTES), UTF_8),
+          variable);
+    } catch (IOException e) {
+      // Its value is not shown, as people put the password itself there.
+      throw new StartupException(
+          "%s does not name a file that can be read. Mount one with the password in %s, for user 1000 to read."
+              .formatted(variable, secrets),
+          e);
+    }
+  }
+
+  private void addUsers(String users, String passwords) {
+    if (users.isBlank()) {
+      return;
+    }
+    String[] names = users.strip().split("\\s*[,;]\\s*", -1);
+    String[] secrets = passwords.strip().split("\\s*[,;]\\s*", -1);
+    if (names.length != secrets.length || passwords.isBlank()) {
+      throw new StartupException(
+          "KAFKA_CLIENT_PASSWORDS needs one password for each name in KAFKA_CLIENT_USERS.");
+    }
+    put(
+        SASL_SCRAM_USERS.key(),
+        IntStream.range(0, names.length)
+            .mapToObj(i -> names[i] + ":" + secrets[i])
+            .collect(joining(",")),
+        "KAFKA_CLIENT_USERS");
+    settings.putIfAbsent(SASL_ENABLED_MECHANISMS.key(), "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512");
+  }
+
+  /** Each advertised listener is then on its own port of every interface. */
+  private void deriveListeners() {
+    String advertised = settings.getOrDefault(ADVERTISED_LISTENERS.key(), "");
+    if (settings.getOrDefault(LISTENERS.key(), "").isBlank()) {
+      settings.remove(LISTENERS.key());
+      origins.remove(LISTENERS.key());
+      if (!advertised.isBlank()) {
+        settings.put(LISTENERS.key(), advertised.replaceAll("://[^,]*:", "://:"));
+        origins.compute(LISTENERS.key(), (key, none) -> origins.get(ADVERTISED_LISTENERS.key()));
+      }
+    }
+  }
+
+  public Map<String, String> settings() {
+    return Map.copyOf(settings);
+  }
+
+  public List<String> warnings() {
+    return List.copyOf(warnings);
+  }
+
+  /** Adds the variables behind the settings that a message names. */
+  public String withOrigins(String message) {
+    String named =
+        origins.entrySet().stream()
+            .filter(
+                origin ->
+                    Pattern.compile("(?<![\\w.-])" + Pattern.quote(origin.getKey()) + "(?!\\.?\\w)")
+                        .matcher(message)
+                        .find())
+            .map(origin -> origin.getKey() + " comes from " + origin.getValue())
+            .collect(joining(", and "));
+    return named.isEmpty() ? message : message + " Here, " + named + ".";
+  }
+}

@@ -1,0 +1,29 @@
+package dev.odradek.server.container;
+
+import static dev.odradek.server.settings.BrokerSetting.QUEUED_MAX_REQUEST_BYTES;
+import static dev.odradek.server.settings.BrokerSetting.SOCKET_REQUEST_MAX_BYTES;
+import static java.util.Objects.requireNonNull;
+
+import dev.odradek.server.settings.BrokerSetting;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Keeps requests within what a small container's JVM has. */
+public final class MemoryLimits {
+  private MemoryLimits() {}
+
+  /**
+   * The JVM allows as much memory for requests as it has heap, and half of that is left for
+   * responses.
+   */
+  public static Map<String, String> forHeap(long heapBytes) {
+    Map<String, String> limits = new HashMap<>();
+    for (BrokerSetting limit : List.of(QUEUED_MAX_REQUEST_BYTES, SOCKET_REQUEST_MAX_BYTES)) {
+      if (heapBytes / 2 < Long.parseLong(requireNonNull(limit.setting().defaultText()))) {
+        limits.put(limit.key(), String.valueOf(heapBytes / 2));
+      }
+    }
+    return limits;
+  }
+}
