@@ -20,7 +20,14 @@ import org.junit.jupiter.api.Test;
 /** Three voters, each a process. */
 class QuorumTest extends ProcessTest {
   private final Map<String, String> common =
-      new HashMap<>(Map.of("default.replication.factor", "3", "min.insync.replicas", "2"));
+      new HashMap<>(
+          Map.of(
+              "default.replication.factor",
+              "3",
+              "min.insync.replicas",
+              "2",
+              "offsets.topic.replication.factor",
+              "3"));
   private Voters voters;
 
   @BeforeEach

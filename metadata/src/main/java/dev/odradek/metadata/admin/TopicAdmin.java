@@ -6,6 +6,7 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.layout.BrokerNodes;
 import dev.odradek.metadata.layout.NodePaths;
 import dev.odradek.metadata.layout.SnapshotReader;
 import dev.odradek.metadata.layout.TopicNodes;
@@ -76,7 +77,8 @@ public record TopicAdmin(Cluster cluster, TopicPolicy policy) {
     return cluster
         .change(
             (store, snapshot) -> {
-              var planner = new TopicPlanner(snapshot, policy);
+              var planner =
+                  new TopicPlanner(snapshot, policy, () -> BrokerNodes.everRegistered(store));
               List<TopicResult> results = new ArrayList<>();
               for (T item : items) {
                 try {

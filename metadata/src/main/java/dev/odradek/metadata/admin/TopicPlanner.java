@@ -25,6 +25,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Checks the topics of one request against the cluster and each other, and places their replicas.
@@ -37,11 +39,14 @@ final class TopicPlanner {
   private final TopicPolicy policy;
   private final Placer placer;
   private final List<Integer> brokers;
+  private final Supplier<List<Integer>> everRegistered;
   private final Map<String, String> namesByCollisionForm = new HashMap<>();
   private long existingPartitions;
   private long plannedPartitions;
 
-  TopicPlanner(ClusterSnapshot cluster, TopicPolicy policy) {
+  TopicPlanner(
+      ClusterSnapshot cluster, TopicPolicy policy, Supplier<List<Integer>> everRegistered) {
+    this.everRegistered = everRegistered;
     this.cluster = cluster;
     this.policy = policy;
     placer = new Placer(cluster);
@@ -130,18 +135,25 @@ final class TopicPlanner {
   }
 
   private List<List<Integer>> place(List<Placement> present, int count, int copies) throws Refusal {
-    if (copies < 1 || copies > brokers.size()) {
+    // As in Kafka, brokers that are down make up the number, so a cluster of three can lose one.
+    List<Integer> absent =
+        copies <= brokers.size() || brokers.isEmpty()
+            ? List.of()
+            : everRegistered.get().stream().filter(id -> !brokers.contains(id)).toList();
+    if (copies < 1 || copies > brokers.size() + absent.size()) {
       throw new Refusal(
           INVALID_REPLICATION_FACTOR,
           "The replication factor is %d, but must be from 1 to the number of brokers, %d."
-              .formatted(copies, brokers.size()));
+              .formatted(copies, brokers.size() + absent.size()));
     }
     if (count < 1) {
       throw new Refusal(
           INVALID_PARTITIONS, "A topic needs at least 1 partition, not " + count + ".");
     }
     checkRoomFor(count);
-    return placer.place(present, count, copies);
+    return placer.place(present, count, Math.min(copies, brokers.size())).stream()
+        .map(live -> Stream.concat(live.stream(), absent.stream()).limit(copies).toList())
+        .toList();
   }
 
   private List<List<Integer>> assigned(TopicSpec spec) throws Refusal {

@@ -43,13 +43,22 @@ public final class BrokerNodes {
     return Json.print(node);
   }
 
+  /** Those that are down too. */
+  public static List<Integer> everRegistered(MetadataStore store) {
+    return idsBelow(NodePaths.BROKER_EPOCHS, store);
+  }
+
+  private static List<Integer> idsBelow(String folder, MetadataStore store) {
+    return store.children(folder).stream()
+        .filter(name -> name.length() < 11 && name.chars().allMatch(Character::isDigit))
+        .map(name -> (int) Long.parseLong(name))
+        .sorted()
+        .toList();
+  }
+
   /** The registered brokers. A node that no broker of ours wrote is left out. */
   public static SortedMap<Integer, Registration> readAll(MetadataStore store) {
-    List<Integer> ids =
-        store.children(NodePaths.BROKERS).stream()
-            .filter(name -> name.length() < 11 && name.chars().allMatch(Character::isDigit))
-            .map(name -> (int) Long.parseLong(name))
-            .toList();
+    List<Integer> ids = idsBelow(NodePaths.BROKERS, store);
     Map<String, Node> nodes =
         store.read(
             ids.stream()

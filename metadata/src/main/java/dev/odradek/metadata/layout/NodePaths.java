@@ -28,7 +28,7 @@ public final class NodePaths {
   static final String BROKER_SETTINGS = "/config/brokers";
   static final String LOGGER_SETTINGS = "/config/broker-loggers";
   public static final String GROUP_SETTINGS = "/config/groups";
-  private static final String BROKER_EPOCHS = "/brokers/epochs";
+  static final String BROKER_EPOCHS = "/brokers/epochs";
   static final String TOPIC_IDS = "/topic_ids";
   public static final String LEFTOVERS = "/brokers/leftovers";
 

@@ -45,7 +45,8 @@ class TopicPlannerTest {
                 Map.of(),
                 Map.of(),
                 Access.EMPTY),
-            new TopicPolicy(1, 1, () -> new TopicSettings(BrokerValues.fixed(Map.of()))));
+            new TopicPolicy(1, 1, () -> new TopicSettings(BrokerValues.fixed(Map.of()))),
+            List::of);
 
     planner.plan(TopicSpec.withDefaults("last"));
 
