@@ -21,6 +21,7 @@
     <without.scripts>**/StockToolsTest.java,**/ScriptedClusterTest.java,**/SecuredProcessTest.java,**/QuorumTest.java,**/InstallationTest.java</without.scripts>
     <without.faults>**/faults/*Test.java</without.faults>
     <without.container>**/container/*Test.java</without.container>
+    <without.browser>**/browser/*Test.java</without.browser>
     <without.connect>**/application/connect/*Test.java</without.connect>
   </properties>
 
@@ -91,6 +92,18 @@
       <groupId>org.testcontainers</groupId>
       <artifactId>testcontainers-kafka</artifactId>
       <version>2.0.5</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.54.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.networknt</groupId>
+      <artifactId>json-schema-validator</artifactId>
+      <version>1.5.9</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -211,6 +224,7 @@
             <exclude>${without.scripts}</exclude>
             <exclude>${without.faults}</exclude>
             <exclude>${without.connect}</exclude>
+            <exclude>${without.browser}</exclude>
             <exclude>${without.container}</exclude>
           </excludes>
           <systemPropertyVariables>
@@ -308,6 +322,13 @@
       <id>container</id>
       <properties>
         <without.container>none</without.container>
+      </properties>
+    </profile>
+    <profile>
+      <!-- The console and the metrics. It needs chromium, chromedriver and promtool on the PATH. -->
+      <id>browser</id>
+      <properties>
+        <without.browser>none</without.browser>
       </properties>
     </profile>
     <profile>

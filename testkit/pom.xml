@@ -15,7 +15,7 @@
   <properties>
     <!-- Where no class path looks. Isolation loads from it. -->
     <inside>${project.build.outputDirectory}/META-INF/odradek</inside>
-    <left.out>zookeeper,zookeeper-jute,metrics-core,audience-annotations,commons-io,jspecify</left.out>
+    <left.out>zookeeper,zookeeper-jute,metrics-core,audience-annotations,commons-io</left.out>
   </properties>
 
   <dependencies>

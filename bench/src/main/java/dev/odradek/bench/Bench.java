@@ -42,23 +42,33 @@ public final class Bench {
             InJvm::of,
             "tls",
             OverTls::of);
-    boolean isNamed = arguments.length > 0 && named.containsKey(arguments[0]);
+    boolean isOfMetrics = arguments.length > 0 && arguments[0].equals("metrics");
+    boolean isNamed = isOfMetrics || (arguments.length > 0 && named.containsKey(arguments[0]));
     Workload workload = named.getOrDefault(isNamed ? arguments[0] : "", Round::of);
     List<String> rest = List.of(arguments).subList(isNamed ? 1 : 0, arguments.length);
     String rounds = rest.isEmpty() ? "5" : String.join(" ", rest);
     if (!rounds.matches("[1-9]\\d?")) {
       System.err.println(
-          "Usage: bench/run [big-logs|container|coordinators|failover|testkit|tls] [ROUNDS], with 1 to 99 rounds. The default is 5.");
+          "Usage: bench/run [big-logs|container|coordinators|failover|metrics|testkit|tls] [ROUNDS], with 1 to 99 rounds. The default is 5.");
       System.exit(2);
     }
     List<Map<Measure, Double>> odradek = new ArrayList<>();
     List<Map<Measure, Double>> kafka = new ArrayList<>();
     for (int round = 0; round < Integer.parseInt(rounds); round++) {
-      odradek.add(measure(workload, Contender.ODRADEK));
-      kafka.add(measure(workload, Contender.APACHE_KAFKA));
+      clearWork();
+      List<Map<Measure, Double>> pair =
+          isOfMetrics
+              ? MetricsCost.of(WORK)
+              : List.of(
+                  measure(workload, Contender.ODRADEK), measure(workload, Contender.APACHE_KAFKA));
+      odradek.add(pair.get(0));
+      kafka.add(pair.get(1));
     }
     System.out.println(
-        "| Median of " + rounds + " | Odradek | Apache Kafka | Ratio |\n|---|--:|--:|--:|");
+        "| Median of "
+            + rounds
+            + (isOfMetrics ? " | With metrics | Without" : " | Odradek | Apache Kafka")
+            + " | Ratio |\n|---|--:|--:|--:|");
     for (Measure measure : odradek.get(0).keySet()) {
       System.out.println(measure.row(median(odradek, measure), median(kafka, measure)));
     }

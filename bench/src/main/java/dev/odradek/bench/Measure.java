@@ -7,6 +7,7 @@ enum Measure {
   START("Launch to a first stored record, ms", "%,.0f"),
   IDLE_MEMORY("Idle memory, MiB resident", "%,.0f"),
   CPU_PER_REQUEST("Broker CPU per one-record request, microseconds", "%,.1f"),
+  SMALL_REQUESTS("One-record requests a second", "%,.0f"),
   FULL_BATCHES("Full batches, records a second", "%,.0f"),
   STOCK_PRODUCER("Stock producer, records a second", "%,.0f"),
   STOCK_CONSUMER("Stock consumer, records a second", "%,.0f"),

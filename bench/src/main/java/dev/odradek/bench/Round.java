@@ -63,7 +63,7 @@ record Round(Running broker, int port, SocketFactory sockets, List<String> toolF
   }
 
   /** Keeps one request in flight on each connection. */
-  private void produce(String topic, int recordsPerBatch, int requests) throws IOException {
+  void produce(String topic, int recordsPerBatch, int requests) throws IOException {
     List<RawProducer> producers = new ArrayList<>();
     for (int i = 0; i < requests + CONNECTIONS; i++) {
       if (i < CONNECTIONS) {

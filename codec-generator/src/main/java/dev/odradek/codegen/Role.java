@@ -11,7 +11,8 @@ enum Role {
   TOPIC("topic"),
   TOPIC_ID("topicId"),
   PARTITION("partition"),
-  ERROR("error");
+  ERROR("error"),
+  MESSAGE("message");
 
   final String method;
 
@@ -23,6 +24,9 @@ enum Role {
   static @Nullable Role of(String name, @Nullable Object entityType, @Nullable Primitive type) {
     if (type == Primitive.ERROR) {
       return ERROR;
+    }
+    if (type == Primitive.STRING && name.equals("ErrorMessage")) {
+      return MESSAGE;
     }
     if (type == Primitive.UUID && name.equals("TopicId")) {
       return TOPIC_ID;

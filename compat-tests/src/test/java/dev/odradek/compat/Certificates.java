@@ -93,7 +93,10 @@ public record Certificates(Path keyFile, Path authorityFile) {
       if (own != null) {
         var factory = KeyManagerFactory.getInstance("SunX509");
         factory.init(own.store("JKS"), PASSWORD.toCharArray());
-        keys = new KeyManager[] {new Insistent((X509KeyManager) factory.getKeyManagers()[0])};
+        keys =
+            own.equals(this)
+                ? factory.getKeyManagers()
+                : new KeyManager[] {new Insistent((X509KeyManager) factory.getKeyManagers()[0])};
       }
       var context = SSLContext.getInstance("TLS");
       context.init(keys, trust.getTrustManagers(), null);

@@ -16,6 +16,7 @@ import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.ListGroupsResponse;
 import dev.odradek.protocol.record.Marker;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
@@ -82,6 +83,20 @@ public final class GroupCoordinator implements ClusterListener {
           }
           return reply.future();
         });
+  }
+
+  /**
+   * Looks at a group as it is now, without waiting for its records to be replicated. Empty if it is
+   * not here.
+   */
+  public <R> CompletableFuture<Optional<R>> peek(String groupId, Function<Group, R> look) {
+    return submit(
+        groupId,
+        error -> Optional.empty(),
+        (group, reply, step) ->
+            reply
+                .future()
+                .complete(group.exists() ? Optional.of(look.apply(group)) : Optional.empty()));
   }
 
   /**

@@ -14,6 +14,7 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_SERVER_ERROR;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.group.Group;
+import dev.odradek.coordinator.membership.Rebalance;
 import dev.odradek.coordinator.membership.Sponsor;
 import dev.odradek.coordinator.membership.Step;
 import dev.odradek.coordinator.membership.Surroundings;
@@ -99,6 +100,10 @@ final class GroupShard implements Shard {
       }
       error = take(groupId, event, step);
     }
+    Rebalance rebalance = step.rebalance();
+    if (rebalance != null && error == NONE) {
+      LOG.info("Group {} rebalances, because {}", quote(groupId), rebalance.cause());
+    }
     CompletableFuture<ErrorCode> outcome =
         error != NONE
             ? completedFuture(error)
@@ -115,6 +120,10 @@ final class GroupShard implements Shard {
     do {
       error = store(groupId, group, step);
     } while (error == NONE && step.runSequel());
+    Rebalance rebalance = step.rebalance();
+    if (rebalance != null && error == NONE) {
+      group.noteRebalance(rebalance);
+    }
     metadataBytes = metadataBytes + group.members().metadataBytes() - bytesBefore;
     if (groups.dropIfBlank(groupId)) {
       alarms.cancel(groupId);

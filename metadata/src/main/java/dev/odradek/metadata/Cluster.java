@@ -1,5 +1,6 @@
 package dev.odradek.metadata;
 
+
 import static dev.odradek.platform.UserText.quote;
 
 import dev.odradek.metadata.cluster.ClusterSnapshot;
@@ -56,7 +57,7 @@ public final class Cluster {
   private List<ClusterListener> listeners = List.of();
   private volatile ClusterSnapshot snapshot;
   private volatile Clock.@Nullable Timer retryTimer;
-  private @Nullable String reportedTrouble;
+  private volatile @Nullable String reportedTrouble;
 
   public Cluster(String clusterId, MetadataStore store, Executor thread, Clock clock) {
     this.store = store;
@@ -81,6 +82,11 @@ public final class Cluster {
 
   public ClusterSnapshot snapshot() {
     return snapshot;
+  }
+
+  /** Why the snapshot may be out of date, if it may. */
+  public @Nullable String trouble() {
+    return reportedTrouble;
   }
 
   /** Runs {@code change} on the metadata thread. Its result comes once the snapshot shows it. */

@@ -111,12 +111,13 @@ record Apis(
     Clock clock,
     Executor workers) {
 
-  Service service() {
+  Service service(Route<?> envelopes) {
     SecurityValues settings = live.current().security();
     var authorizer = new Authorizer(settings, () -> cluster.snapshot().access().acls());
     return new Service(
-        table(authorizer),
+        table(authorizer, envelopes),
         new Arrivals(cluster::snapshot, addresses(), clock),
+        frontage.traffic(),
         authorizer,
         new Quotas(settings, () -> cluster.snapshot().access(), clock));
   }
@@ -132,7 +133,7 @@ record Apis(
         Set.copyOf(settings.list(BrokerSetting.ADVERTISED_LOCALHOST_TO)));
   }
 
-  private DispatchTable table(Authorizer authorizer) {
+  private DispatchTable table(Authorizer authorizer, Route<?> envelopes) {
     BrokerSettings settings = live.current();
     AddressBook addresses = addresses();
     AutoTopics autoTopics = autoTopics();
@@ -143,6 +144,7 @@ record Apis(
     routes.addAll(operations());
     routes.addAll(partitions());
     routes.addAll(security(authorizer));
+    routes.add(envelopes);
     return new DispatchTable(
         cluster.snapshot().clusterId(), settings.nodeId(), routes, frontage.pose());
   }
@@ -176,6 +178,7 @@ record Apis(
             replicas,
             addresses,
             new TransactionalWrites(coordinators.enlistment),
+            frontage.traffic().topics(),
             clock,
             workers);
     var fetch =
@@ -185,6 +188,7 @@ record Apis(
             addresses,
             sessions,
             oldClients,
+            frontage.traffic().topics(),
             settings.int32(FETCH_MAX_BYTES),
             clock);
     var listOffsets = new ListOffsetsHandler(replicas, workers);

@@ -12,20 +12,29 @@ import dev.odradek.platform.Disk;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.StartupException;
 import dev.odradek.platform.SystemClock;
+import dev.odradek.server.desk.Desk;
+import dev.odradek.server.http.HttpListener;
+import dev.odradek.server.http.Venue;
 import dev.odradek.server.network.Census;
 import dev.odradek.server.network.NetworkSettings;
 import dev.odradek.server.network.PeerConnections;
 import dev.odradek.server.network.Service;
 import dev.odradek.server.network.SocketServer;
+import dev.odradek.server.security.Door;
 import dev.odradek.server.security.Doors;
 import dev.odradek.server.security.Passport;
+import dev.odradek.server.settings.BrokerSetting;
 import dev.odradek.server.settings.BrokerSettings;
+import dev.odradek.server.settings.HttpSettings;
 import dev.odradek.server.settings.Listener;
+import dev.odradek.server.traffic.Traffic;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
@@ -34,8 +43,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One running broker. Any number can live in a JVM, and each closes completely. */
-public final class Broker implements AutoCloseable {
+public final class Broker implements AutoCloseable, Venue {
   private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
+
+  private static final String STOPPING = "It is stopping.";
 
   private final BrokerSettings settings;
   private final Clock clock;
@@ -46,6 +57,10 @@ public final class Broker implements AutoCloseable {
   private final Doors doors;
   private final Seat seat;
   private final Core core;
+  private final @Nullable HttpListener http;
+
+  /** Why it does not serve, unless it does. */
+  private volatile @Nullable String absence = "It is waiting for its metadata.";
 
   private Broker(
       BrokerSettings settings,
@@ -70,24 +85,29 @@ public final class Broker implements AutoCloseable {
       bound.add(endpoint);
       published.add(listener.published(endpoint.port()));
     }
+    HttpSettings httpSettings = settings.http();
+    http = httpSettings == null ? null : teardown.keep(new HttpListener(httpSettings, this, clock));
     var peers =
         teardown.keep(
             new PeerConnections(networkSettings.threads(), () -> requireNonNull(passport), clock));
     Machine machine = Machine.withThreads(fittings, peers);
     seat = Seat.take(settings, machine, shared, teardown);
     doors.enrolUsers(seat.store());
+    absence = "It is opening its logs.";
+    var traffic = new Traffic(settings.flag(BrokerSetting.METRICS_ENABLE), clock);
     core =
         new Core(
             settings,
             machine,
             seat,
-            new Frontage(List.copyOf(published), doors, census, fittings.pose()),
+            new Frontage(List.copyOf(published), doors, census, traffic, fittings.pose()),
             teardown);
     // Again, because requests and responses must end before what serves them.
     teardown.add(peers);
     teardown.add(network);
     teardown.add(seat.store()); // Before the port closes, or the others would take it for a death.
     teardown.add(core::freeze);
+    absence = "It is joining its cluster.";
     core.join();
   }
 
@@ -131,6 +151,8 @@ public final class Broker implements AutoCloseable {
       Service service = core.follow().join();
       doors.requireStoredKeys();
       network.serve(service, census, clock);
+      absence = null;
+      core.whenOusted().thenAccept(reason -> absence = reason);
       return this;
     } catch (RuntimeException e) {
       teardown.run();
@@ -189,7 +211,28 @@ public final class Broker implements AutoCloseable {
 
   /** Returns once other brokers have taken over what they can. */
   public void handOver() {
+    absence = STOPPING;
     core.handOver().join();
+  }
+
+  /** Its console, if it has one. */
+  public Optional<URI> link() {
+    return Optional.ofNullable(http).map(HttpListener::link);
+  }
+
+  @Override
+  public @Nullable String absence() {
+    return absence;
+  }
+
+  @Override
+  public Door door(String listener) {
+    return doors.of(listener);
+  }
+
+  @Override
+  public Desk desk() {
+    return core.desk();
   }
 
   public Insides insides() {
@@ -198,6 +241,7 @@ public final class Broker implements AutoCloseable {
 
   /** Frees what the broker holds, but hands nothing over and syncs no log. */
   public synchronized void kill() {
+    absence = STOPPING;
     core.skipCleanUp();
     teardown.run();
   }

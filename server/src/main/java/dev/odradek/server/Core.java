@@ -15,11 +15,17 @@ import dev.odradek.metadata.controller.Lookout;
 import dev.odradek.metadata.controller.Membership;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Threads;
+import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.replica.IsrKeeper;
 import dev.odradek.replica.ReplicaManager;
 import dev.odradek.replica.ReplicaSettings;
 import dev.odradek.replica.follow.Fetchers;
 import dev.odradek.replica.upkeep.Mover;
+import dev.odradek.server.api.PeerCalls;
+import dev.odradek.server.api.Route;
+import dev.odradek.server.desk.Desk;
+import dev.odradek.server.desk.EnvelopeHandler;
+import dev.odradek.server.logging.Chronicle;
 import dev.odradek.server.network.Service;
 import dev.odradek.server.settings.BrokerSetting;
 import dev.odradek.server.settings.BrokerSettings;
@@ -52,6 +58,10 @@ final class Core {
   private final List<ClusterListener> listeners = new ArrayList<>();
   private final Apis apis;
   private final Chores chores;
+  private final Chronicle chronicle;
+  private final PeerCalls deskCalls;
+  private final ExecutorService deskThreads;
+  private final CompletableFuture<Desk> desk = new CompletableFuture<>();
   private final CompletableFuture<String> ousted = new CompletableFuture<>();
 
   /** What acts by itself, and not on a request. */
@@ -85,6 +95,16 @@ final class Core {
     ExecutorService workers = machine.pools().open("worker", Math.max(2, CORES));
     Coordinators coordinators =
         teardown.keep(new Coordinators(settings, machine, cluster, replicas, background, workers));
+    deskThreads = machine.pools().open("desk", Machine.ELASTIC);
+    teardown.add(() -> Threads.finish(deskThreads));
+    deskCalls =
+        teardown.keep(
+            new PeerCalls(
+                settings.nodeId(),
+                settings.interBrokerListener(),
+                replicas::snapshot,
+                machine.peers(),
+                clock));
     teardown.add(replicas::resignAll);
     teardown.add(() -> Threads.finish(workers));
     teardown.add(cluster::close);
@@ -132,7 +152,8 @@ final class Core {
             clock,
             upkeep);
     listeners.add(reactions.keep(chores));
-    listeners.add(controller);
+    chronicle = new Chronicle(settings.nodeId());
+    listeners.addAll(List.of(deskCalls::onChange, chronicle, controller));
     apis =
         new Apis(
             live,
@@ -167,7 +188,29 @@ final class Core {
 
   /** Takes up the roles that the cluster gives it, and is then ready for requests. */
   CompletableFuture<Service> follow() {
-    return cluster.follow(membership, listeners).thenApply(done -> apis.service());
+    return cluster.follow(membership, listeners).thenApply(done -> openForRequests());
+  }
+
+  private Service openForRequests() {
+    Service service =
+        apis.service(new Route<>(ApiKey.ENVELOPE, new EnvelopeHandler(desk, deskThreads)));
+    desk.complete(
+        new Desk(
+            settings,
+            cluster,
+            replicas,
+            apis.coordinators().groups,
+            service,
+            chronicle,
+            deskCalls,
+            deskThreads,
+            apis.clock()));
+    return service;
+  }
+
+  /** For a broker that serves. */
+  Desk desk() {
+    return desk.join();
   }
 
   /**

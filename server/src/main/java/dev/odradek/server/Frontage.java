@@ -6,12 +6,14 @@ import dev.odradek.server.api.Pose;
 import dev.odradek.server.network.Census;
 import dev.odradek.server.security.Doors;
 import dev.odradek.server.settings.BrokerSettings;
+import dev.odradek.server.traffic.Traffic;
 import java.util.List;
 
 /** What a broker shows to those who connect: its addresses, doors, limits and pose. */
-record Frontage(List<Endpoint> published, Doors doors, Census census, Pose pose) {
+record Frontage(List<Endpoint> published, Doors doors, Census census, Traffic traffic, Pose pose) {
   void follow(BrokerSettings settings, ClusterSnapshot snapshot) {
     doors.follow(settings, snapshot.access());
     census.follow(settings);
+    traffic.topics().onChange(snapshot);
   }
 }

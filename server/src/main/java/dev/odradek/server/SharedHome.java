@@ -3,6 +3,7 @@ package dev.odradek.server;
 import static dev.odradek.server.settings.BrokerSetting.ADVERTISED_LISTENERS;
 import static dev.odradek.server.settings.BrokerSetting.BROKER_ID;
 import static dev.odradek.server.settings.BrokerSetting.DEFAULT_REPLICATION_FACTOR;
+import static dev.odradek.server.settings.BrokerSetting.HTTP_LISTENER;
 import static dev.odradek.server.settings.BrokerSetting.LISTENERS;
 import static dev.odradek.server.settings.BrokerSetting.LOG_DIRS;
 import static dev.odradek.server.settings.BrokerSetting.NODE_ID;
@@ -15,6 +16,7 @@ import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.platform.Disk;
 import dev.odradek.platform.StartupException;
 import dev.odradek.server.settings.BrokerSettings;
+import dev.odradek.server.settings.HttpSettings;
 import dev.odradek.server.settings.Listener;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -90,6 +92,10 @@ public final class SharedHome implements AutoCloseable {
         shifted(
             settings.listeners().stream().map(Listener::advertised).filter(Objects::nonNull),
             id - 1));
+    HttpSettings http = settings.http();
+    if (http != null) {
+      own.put(HTTP_LISTENER.key(), http.shiftedBy(id - 1));
+    }
     return own;
   }
 

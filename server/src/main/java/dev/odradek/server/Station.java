@@ -21,6 +21,7 @@ import dev.odradek.server.security.ZooKeeperLogin;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.Quorum;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -46,6 +47,7 @@ public final class Station implements AutoCloseable {
   private final BrokerSettings settings;
   private List<Broker> brokers = List.of();
   private @Nullable Endpoint voter;
+  private @Nullable URI link;
 
   private Station(Map<String, String> asked) {
 
@@ -64,6 +66,16 @@ public final class Station implements AutoCloseable {
     var station = new Station(settings);
     return station.attempt(
         () -> brokers > 1 ? station.startSeveral(settings, brokers) : station.startNode());
+  }
+
+  /** For brokers that have been started in some other way. */
+  public static Station around(
+      Map<String, String> settings, List<Broker> brokers, URI link, AutoCloseable owner) {
+    var station = new Station(settings);
+    station.teardown.add(owner);
+    station.brokers = brokers;
+    station.link = link;
+    return station;
   }
 
   /** See {@link MetadataMove}. A voter runs for as long as that takes. */
@@ -126,6 +138,7 @@ public final class Station implements AutoCloseable {
 
   private Station run(List<Broker> started) {
     brokers = started;
+    link = brokers.get(0).link().orElse(null);
     brokers.get(0).whenOusted().thenAccept(failed::complete);
     return this;
   }
@@ -166,6 +179,11 @@ public final class Station implements AutoCloseable {
   /** None on a node that is only a controller. */
   public List<Broker> brokers() {
     return brokers;
+  }
+
+  /** Its console, if it has one. */
+  public Optional<URI> link() {
+    return Optional.ofNullable(link);
   }
 
   /** Where its voter listens, if it has one. */

@@ -9,8 +9,9 @@
  * platform, protocol, protocol.compression, protocol.message, protocol.peer, protocol.record,
  * protocol.wire, replica, replica.follow, replica.read, replica.upkeep, server.access, server.api,
  * server.api.cluster, server.api.config, server.api.fetch, server.api.group, server.api.produce,
- * server.api.security, server.api.storage, server.api.topic, server.api.transaction,
- * server.network, server.security, server.security.tls, server.settings.
+ * server.api.security, server.api.storage, server.api.topic, server.api.transaction, server.desk,
+ * server.http, server.logging, server.network, server.security, server.security.tls,
+ * server.settings, server.traffic.
  */
 @NullMarked
 package dev.odradek.server;

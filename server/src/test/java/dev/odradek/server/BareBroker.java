@@ -11,6 +11,7 @@ import dev.odradek.server.network.Census;
 import dev.odradek.server.network.Service;
 import dev.odradek.server.security.Doors;
 import dev.odradek.server.settings.BrokerSettings;
+import dev.odradek.server.traffic.Traffic;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,7 @@ public final class BareBroker {
             List.of(settings.listeners().get(0).bound()),
             teardown.keep(new Doors(settings, clock)),
             new Census(settings, clock),
+            new Traffic(true, clock),
             Pose.NONE);
     core = new Core(settings, machine, seat, frontage, teardown);
     core.join();

@@ -108,16 +108,16 @@ class ComposeTest {
   void threeNodesOutliveTheLossOfEach() throws IOException {
     up(FOREIGN + "apache-three-nodes.yml");
     String all = "localhost:29092,localhost:39092,localhost:49092";
-        List<String> sent = new ArrayList<>();
+    List<String> sent = new ArrayList<>();
     Traffic.awaitInSync(all, "orders", 3);
     for (String node : List.of("kafka-1", "kafka-2", "kafka-3")) {
-      
+
       Docker.run("kill", node);
       sent.add("without " + node);
       Traffic.send(all, "orders", "without " + node);
       assertThat(Traffic.read(all, "orders", sent.size())).isEqualTo(sent);
       Docker.run("start", node);
-            Traffic.awaitInSync(all, "orders", 3);
+      Traffic.awaitInSync(all, "orders", 3);
     }
     assertStopsCleanlyAndKeeps(all, "orders", sent);
   }

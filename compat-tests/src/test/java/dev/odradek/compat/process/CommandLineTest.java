@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.odradek.compat.Script;
 import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.Web;
 import java.io.File;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -30,17 +32,20 @@ class CommandLineTest extends ProcessTest {
     Script broker = serve();
     TopicWire orders = newTopic(1).append("a");
     assertThat(broker.output())
-        .hasLineCount(3)
+        .hasLineCount(5)
         .contains(
+            "Topic " + topic + " is created",
             "listening on " + address(),
             "Data: " + folder.toRealPath().resolve("odradek-data"),
             "kafka-console-producer.sh");
 
+    assertThat(
+            new Web(URI.create(broker.output().replaceAll("(?s).*Web: +(\\S+).*", "$1"))).page("/"))
+        .contains("Odradek");
     broker.process().destroy();
     broker.exitCode();
-
-    assertThat(broker.output()).hasLineCount(4).endsWith("Odradek has stopped.\n");
-    assertThat(serve().output()).hasLineCount(3);
+    assertThat(broker.output()).hasLineCount(6).endsWith("Odradek has stopped.\n");
+    assertThat(serve().output()).hasLineCount(4);
     assertThat(orders.over(connect()).values()).containsExactly("a");
   }
 

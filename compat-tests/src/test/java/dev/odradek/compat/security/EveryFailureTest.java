@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.odradek.compat.Wire;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.wire.Message;
+import dev.odradek.server.api.Release;
 import dev.odradek.testkit.EmbeddedCluster;
 import dev.odradek.testkit.RequestRule;
 import dev.odradek.testkit.engine.LabBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -43,7 +45,7 @@ class EveryFailureTest {
     List<String> unharmed = new ArrayList<>();
     try (EmbeddedCluster kafka = new LabBuilder().start();
         var wire = new Wire(kafka.bootstrapServers(), null)) {
-      for (ApiKey key : ApiKey.values()) {
+      for (ApiKey key : new TreeSet<>(Release.NEWEST.highestVersions().keySet())) {
         RequestRule rule = kafka.requests(key.title()).failWith("POLICY_VIOLATION");
         for (int version = 0; version <= key.highestVersion(); version++) {
           Message response =

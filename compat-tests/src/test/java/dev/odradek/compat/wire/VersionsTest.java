@@ -54,6 +54,7 @@ import dev.odradek.protocol.message.OffsetForLeaderEpochRequest.OffsetForLeaderP
 import dev.odradek.protocol.message.OffsetForLeaderEpochRequest.OffsetForLeaderTopic;
 import dev.odradek.protocol.message.OffsetForLeaderEpochResponse;
 import dev.odradek.protocol.message.SyncGroupResponse;
+import dev.odradek.server.api.Release;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -134,7 +135,8 @@ class VersionsTest extends SharedBrokerTest {
         .containsExactly(2L);
     assertThat(orders.offset(new ListOffsetsPartition().timestamp(-2), 0).oldStyleOffsets())
         .containsExactly(0L);
-    assertThat(ApiKey.values()).allSatisfy(key -> assertThat(versions(key)).contains(0));
+    assertThat(Release.NEWEST.highestVersions().keySet())
+        .allSatisfy(key -> assertThat(versions(key)).contains(0));
   }
 
   @Test

@@ -9,6 +9,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.odradek.coordinator.membership.GroupSettings;
 import dev.odradek.coordinator.membership.Joiner;
+import dev.odradek.coordinator.membership.Rebalance;
 import dev.odradek.coordinator.membership.Reply;
 import dev.odradek.coordinator.membership.Step;
 import dev.odradek.protocol.ErrorCode;
@@ -72,7 +73,7 @@ record Admission(Roster roster, Rebalancer rebalancer, GroupSettings settings) {
     var member = new Member(memberId, request.groupInstanceId(), joiner.clientId(), joiner.host());
     rebalancer.add(member, request.protocolType(), step);
     roster.update(member, request);
-    rebalancer.awaitNextGeneration(member, reply, step);
+    rebalancer.awaitNextGeneration(member, "joined", reply, step);
   }
 
   /** A static member that restarts disturbs nobody, provided that the group is at rest. */
@@ -87,7 +88,7 @@ record Admission(Roster roster, Rebalancer rebalancer, GroupSettings settings) {
     roster.update(later, request);
     if (rebalancer.phase() != Phase.STABLE
         || !roster.electProtocol().equals(rebalancer.protocol())) {
-      rebalancer.awaitNextGeneration(later, reply, step);
+      rebalancer.awaitNextGeneration(later, "restarted", reply, step);
       return;
     }
     JoinGroupResponse response = rebalancer.joinResponse(later);
@@ -122,7 +123,8 @@ record Admission(Roster roster, Rebalancer rebalancer, GroupSettings settings) {
       step.answer(reply, rebalancer.joinResponse(member));
     } else {
       roster.update(member, request);
-      rebalancer.awaitNextGeneration(member, reply, step);
+      rebalancer.awaitNextGeneration(
+          member, "joined again" + Rebalance.saying(request.reason()), reply, step);
     }
   }
 }

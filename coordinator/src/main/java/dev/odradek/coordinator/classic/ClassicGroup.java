@@ -12,6 +12,7 @@ import dev.odradek.coordinator.membership.Claim;
 import dev.odradek.coordinator.membership.GroupSettings;
 import dev.odradek.coordinator.membership.Joiner;
 import dev.odradek.coordinator.membership.Membership;
+import dev.odradek.coordinator.membership.Rebalance;
 import dev.odradek.coordinator.membership.Reply;
 import dev.odradek.coordinator.membership.Step;
 import dev.odradek.coordinator.record.GroupRecord;
@@ -112,7 +113,10 @@ public final class ClassicGroup implements Membership {
     int sizeBefore = roster.size();
     List<ErrorCode> outcomes = leavers.stream().map(leaver -> remove(leaver, step)).toList();
     if (roster.size() < sizeBefore) {
-      rebalancer.rebalance(step);
+      MemberIdentity first = leavers.get(outcomes.indexOf(NONE));
+      String id =
+          first.memberId().isEmpty() ? String.valueOf(first.groupInstanceId()) : first.memberId();
+      rebalancer.rebalance(Rebalance.member(id) + " left" + Rebalance.saying(first.reason()), step);
     } else {
       rebalancer.finishJoinsIfDue(step);
     }
@@ -190,15 +194,15 @@ public final class ClassicGroup implements Membership {
   }
 
   /** Has every member join again. */
-  public void rebalance(Step step) {
-    rebalancer.rebalance(step);
+  public void rebalance(String cause, Step step) {
+    rebalancer.rebalance(cause, step);
   }
 
   /** Members must not work with assignments that a later coordinator would not know. */
   public void onGenerationNotStored(Step step) {
     if (hasMembers()) {
       roster.members().forEach(member -> member.assignment = WireReader.NO_BYTES);
-      rebalance(step);
+      rebalance("its assignments could not be stored", step);
     }
   }
 

@@ -6,6 +6,7 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.odradek.coordinator.membership.Rebalance;
 import dev.odradek.coordinator.membership.Reply;
 import dev.odradek.coordinator.membership.Step;
 import dev.odradek.coordinator.record.GroupRecord;
@@ -85,15 +86,16 @@ final class Rebalancer {
   }
 
   /** Holds the reply until the next generation starts. */
-  void awaitNextGeneration(Member member, Reply<JoinGroupResponse> reply, Step step) {
+  void awaitNextGeneration(Member member, String deed, Reply<JoinGroupResponse> reply, Step step) {
     member.refuseJoin(REBALANCE_IN_PROGRESS, step);
     member.parkedJoin = reply;
-    rebalance(step);
+    rebalance(Rebalance.member(member.id) + " " + deed, step);
   }
 
   /** Starts a rebalance, or carries on with the one under way. */
-  void rebalance(Step step) {
+  void rebalance(String cause, Step step) {
     if (phase != Phase.PREPARING_REBALANCE) {
+      step.rebalanceBecause(cause);
       phase = Phase.PREPARING_REBALANCE;
       deadlineMs = step.wakeAt(step.nowMs() + roster.rebalanceTimeoutMs());
       roster.members().forEach(member -> member.refuseSync(REBALANCE_IN_PROGRESS, step));
@@ -210,7 +212,13 @@ final class Rebalancer {
     if (gone.isEmpty()) {
       finishJoinsIfDue(step);
     } else {
-      rebalance(step);
+      Member first = gone.get(0);
+      rebalance(
+          Rebalance.member(first.id)
+              + (isSyncOver && first.owesSync
+                  ? " did not fetch its assignment in time"
+                  : " sent no heartbeat for %d ms".formatted(first.sessionTimeoutMs)),
+          step);
     }
     roster.members().forEach(member -> step.wakeAt(member.sessionEndMs()));
     step.wakeAt(deadlineMs);

@@ -17,8 +17,8 @@ import java.util.Set;
  * What classic consumers tell each other inside their joins and syncs. Reading throws {@link
  * MalformedException}.
  */
-record ClassicBytes(ClusterSnapshot cluster) {
-  static final String PROTOCOL_TYPE = "consumer";
+public record ClassicBytes(ClusterSnapshot cluster) {
+  public static final String PROTOCOL_TYPE = "consumer";
 
   /** A later version only adds fields at the end. */
   private static final int LATEST_VERSION = 3;
@@ -40,7 +40,7 @@ record ClassicBytes(ClusterSnapshot cluster) {
     return ConsumerProtocolSubscription.read(in, versionIn(in));
   }
 
-  static ConsumerProtocolAssignment assignment(byte[] bytes) {
+  public static ConsumerProtocolAssignment assignment(byte[] bytes) {
     WireReader in = reader(bytes);
     return bytes.length == 0
         ? new ConsumerProtocolAssignment()

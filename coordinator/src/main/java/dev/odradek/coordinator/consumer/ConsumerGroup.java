@@ -119,12 +119,12 @@ public final class ConsumerGroup implements Membership {
       }
       outcomes.add(error);
     }
-    expel(gone, step);
+    expel(gone, "left", step);
     return outcomes;
   }
 
-  private void expel(Collection<Subscriber> members, Step step) {
-    register.expel(members, step);
+  private void expel(Collection<Subscriber> members, String deed, Step step) {
+    register.expel(members, deed, step);
     step.then(planner::forgetIfEmpty);
   }
 
@@ -139,7 +139,7 @@ public final class ConsumerGroup implements Membership {
         step.wakeAt(member.deadlineMs());
       }
     }
-    expel(late, step);
+    expel(late, "sent no heartbeat, or gave up no partition, in time", step);
   }
 
   @Override

@@ -85,7 +85,7 @@ record Heartbeats(Register register, Planner planner, Surroundings surroundings)
       register.storeHolding(member.id, Holding.of(epoch, member.holding.assigned().keySet()), step);
       step.then(member::endDuty);
     } else {
-      register.expel(List.of(member), step);
+      register.expel(List.of(member), "left", step);
       step.then(planner::forgetIfEmpty);
     }
   }

@@ -91,6 +91,9 @@ final class Planner {
     List<Offer> offers = offers(members, cluster);
     long hash = hashOf(offers);
     if (register.areTargetsStale() || hash != register.topicsHash()) {
+      if (!register.areTargetsStale()) {
+        step.rebalanceBecause("the topics that it reads have changed");
+      }
       assign(members, offers, step);
       int epoch = register.epoch() + (register.areTargetsStale() ? 0 : 1);
       register.storeEpoch(epoch, hash, step);

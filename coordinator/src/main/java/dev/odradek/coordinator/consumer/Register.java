@@ -6,6 +6,7 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
 import static java.util.Objects.requireNonNull;
 
 import dev.odradek.coordinator.assign.PartitionId;
+import dev.odradek.coordinator.membership.Rebalance;
 import dev.odradek.coordinator.membership.Step;
 import dev.odradek.coordinator.record.ConsumerRecord;
 import dev.odradek.protocol.ErrorCode;
@@ -166,14 +167,17 @@ final class Register {
     }
     storeProfile(memberId, profile, step);
     if (earlier == null || !earlier.profile.asksTheSameAs(profile)) {
+      step.rebalanceBecause(
+          Rebalance.member(memberId) + (earlier == null ? " joined" : " changed its subscription"));
       storeEpoch(epoch() + 1, topicsHash(), step);
     }
   }
 
-  void expel(Collection<Subscriber> leavers, Step step) {
+  void expel(Collection<Subscriber> leavers, String deed, Step step) {
     if (leavers.isEmpty()) {
       return;
     }
+    step.rebalanceBecause(Rebalance.member(leavers.iterator().next().id) + " " + deed);
     storeEpoch(epoch() + 1, topicsHash(), step);
     leavers.forEach(leaver -> storeRemoval(leaver, step));
     if (leavers.size() == members.size()) {

@@ -7,6 +7,7 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
 
 import dev.odradek.coordinator.membership.Claim;
 import dev.odradek.coordinator.membership.Membership;
+import dev.odradek.coordinator.membership.Rebalance;
 import dev.odradek.coordinator.membership.Step;
 import dev.odradek.coordinator.membership.Surroundings;
 import dev.odradek.coordinator.record.GroupRecord;
@@ -16,6 +17,7 @@ import dev.odradek.protocol.message.OffsetCommitValue;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** One group: what its members may do to its offsets, and when it ends. */
 public final class Group {
@@ -23,6 +25,7 @@ public final class Group {
   private final Protocols protocols;
   private final Offsets offsets;
   private final long offsetRetentionMs;
+  private @Nullable Rebalance lastRebalance;
 
   public Group(String id, Surroundings surroundings) {
     this.id = id;
@@ -43,6 +46,15 @@ public final class Group {
   /** Whether there is anything to tell this group from one that was never used. */
   public boolean exists() {
     return !offsets.isEmpty() || members().exists();
+  }
+
+  /** It is not stored, so a new coordinator knows of none. */
+  public @Nullable Rebalance lastRebalance() {
+    return lastRebalance;
+  }
+
+  public void noteRebalance(Rebalance rebalance) {
+    lastRebalance = rebalance;
   }
 
   public Offsets offsets() {

@@ -1,5 +1,6 @@
 package dev.odradek.coordinator.group;
 
+
 import static dev.odradek.protocol.ErrorCode.GROUP_ID_NOT_FOUND;
 import static dev.odradek.protocol.ErrorCode.NOT_COORDINATOR;
 import static dev.odradek.protocol.ErrorCode.REBALANCE_IN_PROGRESS;
@@ -121,7 +122,7 @@ public final class Protocols {
       step.then(
           () -> {
             classic.resume(step);
-            classic.rebalance(step);
+            classic.rebalance("only classic members are left", step);
           });
     }
   }

@@ -22,6 +22,7 @@ public final class Step {
   private final List<Consumer<ErrorCode>> answers = new ArrayList<>(1);
   private long wakeMs = NEVER;
   private @Nullable Sponsor sponsor;
+  private @Nullable Rebalance rebalance;
   private boolean needsLatestState;
 
   public Step(long nowMs, long wallMs) {
@@ -37,6 +38,15 @@ public final class Step {
   /** The time for records. */
   public long wallMs() {
     return wallMs;
+  }
+
+  /** Of several causes in one step, the first counts. */
+  public void rebalanceBecause(String cause) {
+    rebalance = rebalance == null ? new Rebalance(wallMs, cause) : rebalance;
+  }
+
+  public @Nullable Rebalance rebalance() {
+    return rebalance;
   }
 
   public void store(GroupRecord record) {

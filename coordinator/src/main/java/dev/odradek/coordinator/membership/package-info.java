@@ -4,8 +4,8 @@
  *
  * <p>Thread: whichever holds the lock of the group's offsets partition. Never block it.
  *
- * <p>May import: protocol, protocol.message, protocol.record, metadata.cluster, metadata.settings,
- * coordinator.record.
+ * <p>May import: coordinator.record, metadata.cluster, metadata.settings, platform, protocol,
+ * protocol.message, protocol.record.
  */
 @NullMarked
 package dev.odradek.coordinator.membership;

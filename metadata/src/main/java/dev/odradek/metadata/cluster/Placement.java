@@ -45,6 +45,14 @@ public record Placement(
     return Math.min(configured, replicas.size() - adding.size());
   }
 
+  /**
+   * It has a leader, but not all replicas are in sync with that. One that is only being added does
+   * not count.
+   */
+  public boolean isUnderReplicated() {
+    return leadership.hasLeader() && !leadership.isr().containsAll(origin());
+  }
+
   public boolean isMoving() {
     return !adding.isEmpty() || !removing.isEmpty();
   }

@@ -1,9 +1,14 @@
 package dev.odradek.protocol.record;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.odradek.protocol.compression.Codec;
 import dev.odradek.protocol.compression.Compression;
 import io.netty.buffer.ByteBuf;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Builds one batch on the heap, with offsets from 0 and no sequence. */
@@ -27,7 +32,25 @@ public final class BatchBuilder implements AutoCloseable {
   }
 
   public BatchBuilder add(long timestamp, byte @Nullable [] key, byte @Nullable [] value) {
-    begin(timestamp, key == null ? UNSET : key.length, value == null ? 0 : value.length);
+    return add(timestamp, key, value, List.of());
+  }
+
+  /** A header of a record. */
+  public record Header(String name, @Nullable ByteBuffer value) {}
+
+  public BatchBuilder add(
+      long timestamp, byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
+    List<@Nullable ByteBuffer> parts = new ArrayList<>(0);
+    for (Header header : headers) {
+      parts.add(UTF_8.encode(header.name));
+      parts.add(header.value);
+    }
+    long headerBytes = RecordOutput.sizeOf(headers.size());
+    for (ByteBuffer part : parts) {
+      headerBytes += part == null ? 1 : RecordOutput.sizeOf(part.remaining()) + part.remaining();
+    }
+    begin(
+        timestamp, key == null ? UNSET : key.length, value == null ? 0 : value.length, headerBytes);
     if (key != null) {
       records.write(key, 0, key.length);
     }
@@ -35,19 +58,29 @@ public final class BatchBuilder implements AutoCloseable {
     if (value != null) {
       records.write(value, 0, value.length);
     }
-    endRecord();
+    records.varint(headers.size());
+    for (ByteBuffer part : parts) {
+      records.varint(part == null ? UNSET : part.remaining());
+      if (part != null) {
+        records.write(part.duplicate());
+      }
+    }
     return this;
   }
 
   /** Starts a record that is too large to hold. Its key goes to the stream. -1 stands for null. */
   public OutputStream begin(long timestamp, int keyLength, int valueBytes) {
+    return begin(timestamp, keyLength, valueBytes, RecordOutput.sizeOf(0));
+  }
+
+  private OutputStream begin(long timestamp, int keyLength, int valueBytes, long headerBytes) {
     if (count == 0) {
       baseTimestamp = timestamp;
     }
     maxTimestamp = Math.max(maxTimestamp, timestamp);
-    // The length of a null value takes one byte, as an empty one's does. So does the header count.
+    // The length of a null value takes one byte, as an empty one's does.
     long restBytes =
-        (long) Math.max(keyLength, 0) + RecordOutput.sizeOf(valueBytes) + valueBytes + 1;
+        (long) Math.max(keyLength, 0) + RecordOutput.sizeOf(valueBytes) + valueBytes + headerBytes;
     records.begin(timestamp - baseTimestamp, count++, keyLength, restBytes);
     return records;
   }

@@ -20,4 +20,7 @@ public interface Outline {
   void group(String id);
 
   void error(ErrorCode error);
+
+  /** It explains the last error. */
+  default void message(String text) {}
 }

@@ -20,6 +20,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -149,6 +150,8 @@ class CodecTest {
       assertThat(each).as(path).isExhausted();
     } else if (ours instanceof BufferedRecords records) {
       assertThat(records.buffer().nioBuffer()).as(path).isEqualTo(call(theirs, "buffer"));
+    } else if (ours instanceof byte[] bytes && theirs instanceof ByteBuffer buffer) {
+      assertThat(ByteBuffer.wrap(bytes)).as(path).isEqualTo(buffer);
     } else if (ours instanceof ErrorCode error) {
       assertThat((Object) error.code()).as(path).isEqualTo(theirs);
     } else if (ours instanceof Uuid) {

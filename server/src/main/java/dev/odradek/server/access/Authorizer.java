@@ -13,7 +13,6 @@ import dev.odradek.metadata.access.Acl;
 import dev.odradek.metadata.access.Acls;
 import dev.odradek.metadata.access.Operation;
 import dev.odradek.metadata.access.ResourceType;
-import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.server.logging.Loggers;
 import dev.odradek.server.settings.SecurityValues;
 import java.net.InetAddress;
@@ -51,24 +50,25 @@ public final class Authorizer {
     return isOn;
   }
 
-  public Rights rightsOf(String user, InetAddress address, ApiKey api) {
+  /** The occasion is what a denial's log line says that it came in. */
+  public Rights rightsOf(String user, InetAddress address, String occasion) {
     if (!isOn) {
       return Rights.ALL;
     }
     String principal = "User:" + user;
-    return superUsers.contains(principal) ? Rights.ALL : new Granted(principal, address, api);
+    return superUsers.contains(principal) ? Rights.ALL : new Granted(principal, address, occasion);
   }
 
   private final class Granted implements Rights {
     private final String principal;
     private final InetAddress address;
-    private final ApiKey api;
+    private final String occasion;
     private final AtomicInteger denials = new AtomicInteger();
 
-    Granted(String principal, InetAddress address, ApiKey api) {
+    Granted(String principal, InetAddress address, String occasion) {
       this.principal = principal;
       this.address = address;
-      this.api = api;
+      this.occasion = occasion;
     }
 
     private boolean applies(Acl acl, Operation operation) {
@@ -101,7 +101,7 @@ public final class Authorizer {
             quote(name),
             quote(principal),
             address.getHostAddress(),
-            api.title());
+            occasion);
       }
       return isAllowed;
     }

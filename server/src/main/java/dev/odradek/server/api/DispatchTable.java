@@ -30,6 +30,11 @@ public final class DispatchTable {
         .forEach(route -> routes.put(route.key(), pose.wrapper().apply(route)));
   }
 
+  /** For a request that comes from inside the broker. */
+  public Route<?> routeOf(ApiKey key) {
+    return requireNonNull(routes.get(key));
+  }
+
   /** Borrows a frame that holds nothing but a SASL message. */
   public Request decodeBare(ByteBuf frame) {
     return new Request(

@@ -18,10 +18,16 @@ import java.util.stream.Stream;
 
 /** The APIs of one of Apache Kafka's releases, each with its highest version. */
 public record Release(String name, Map<ApiKey, Short> highestVersions) {
-  /** The one whose schemas the codec was made from. */
+  /**
+   * The one whose schemas the codec was made from. Envelope is only for other brokers, and so is in
+   * none.
+   */
   public static final Release NEWEST =
       new Release(
-          "4.4", Stream.of(ApiKey.values()).collect(toMap(key -> key, ApiKey::highestVersion)));
+          "4.4",
+          Stream.of(ApiKey.values())
+              .filter(key -> key != ApiKey.ENVELOPE)
+              .collect(toMap(key -> key, ApiKey::highestVersion)));
 
   /**
    * Takes "2.8" or "2.8.2". Throws {@link IllegalArgumentException} for a release that it does not

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.StartupException;
-import dev.odradek.server.LocalSecurity;
 import dev.odradek.server.Station;
 import dev.odradek.server.container.Environment;
 import dev.odradek.server.container.MemoryLimits;
@@ -53,7 +52,7 @@ public final class ContainerStart {
     StartTopics topics = StartTopics.in(System.getenv());
     try {
       Launch.serve(
-          new Launch.Order(environment.settings(), 1, LocalSecurity.NONE),
+          new Launch.Order(environment.settings()),
           station -> {
             station
                 .brokers()

@@ -40,7 +40,8 @@ record Greeting(Station station, @Nullable Path clientSettings) {
             + brokers.stream()
                 .flatMap(each -> each.dataFolders().stream())
                 .map(Path::toString)
-                .collect(joining(", ")),
+                .collect(joining(", "))
+            + station.link().map(link -> "\nWeb:  " + link).orElse(""),
         "Try:  "
             + script("kafka-console-producer.sh")
             + " --bootstrap-server "

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.odradek.platform.StartupException;
 import dev.odradek.server.LocalSecurity;
 import dev.odradek.server.Station;
+import dev.odradek.server.control.Cockpit;
 import dev.odradek.server.logging.ConsoleLog;
 import java.security.Security;
 import java.util.Map;
@@ -19,7 +20,12 @@ final class Launch {
   private Launch() {}
 
   /** The brokers that a command line asks for. */
-  record Order(Map<String, String> settings, int brokers, LocalSecurity security) {}
+  record Order(
+      Map<String, String> settings, int brokers, LocalSecurity security, boolean hasTestControls) {
+    Order(Map<String, String> settings) {
+      this(settings, 1, LocalSecurity.NONE, false);
+    }
+  }
 
   /** Gives null if the command line has been answered already. */
   interface Command {
@@ -57,7 +63,10 @@ final class Launch {
     Security.setProperty("networkaddress.cache.negative.ttl", "1");
     Security.setProperty("networkaddress.cache.ttl", "3");
     Map<String, String> settings = order.security().applyTo(order.settings(), order.brokers());
-    Station station = Station.start(settings, order.brokers());
+    Station station =
+        order.hasTestControls()
+            ? Cockpit.open(settings, order.brokers())
+            : Station.start(settings, order.brokers());
     Runtime.getRuntime()
         .addShutdownHook(
             new Thread(

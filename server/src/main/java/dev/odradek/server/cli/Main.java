@@ -2,8 +2,10 @@ package dev.odradek.server.cli;
 
 import static dev.odradek.platform.UserText.quote;
 import static dev.odradek.server.settings.BrokerSetting.ADVERTISED_LISTENERS;
+import static dev.odradek.server.settings.BrokerSetting.HTTP_LISTENER;
 import static dev.odradek.server.settings.BrokerSetting.LISTENERS;
 import static dev.odradek.server.settings.BrokerSetting.LOG_DIRS;
+import static dev.odradek.server.settings.BrokerSetting.PROCESS_ROLES;
 import static java.util.stream.Collectors.joining;
 
 import dev.odradek.metadata.cluster.Endpoint;
@@ -23,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** {@code bin/odradek}. */
 public final class Main {
   private static final String USAGE =
-      "Usage: odradek [--port N] [--data-dir DIR] [--brokers N] [--tls] [--user name:password]... [--config FILE] [--set key=value]...";
+      "Usage: odradek [--port N] [--data-dir DIR] [--brokers N] [--tls] [--user name:password]... [--test-controls] [--config FILE] [--set key=value]...";
   private static final String HELP =
       """
 
@@ -34,6 +36,7 @@ public final class Main {
         --brokers N       Run a cluster of N brokers, on that port and the next ones
         --tls             Speak TLS, with certificates that are made in the data folder
         --user name:pw    Ask for a login, and let this user in; may be repeated
+        --test-controls   Let HTTP requests break the brokers and move their clock
         --config FILE     Read settings from a Kafka server.properties file
         --set key=value   Set one setting, over the file; may be repeated
         --move-metadata   Move the metadata into the ZooKeeper of zookeeper.connect, and end
@@ -55,6 +58,7 @@ public final class Main {
     int brokers = 1;
     boolean movesMetadata = false;
     boolean hasTls = false;
+    boolean hasTestControls = false;
     List<String> users = new ArrayList<>();
     while (arguments.hasNext()) {
       switch (arguments.next()) {
@@ -63,6 +67,7 @@ public final class Main {
         case "--config" -> settings.putAll(SettingsFile.read(new File(arguments.value())));
         case "--brokers" -> brokers = brokerCount(arguments.value().strip());
         case "--tls" -> hasTls = arguments.isOn();
+        case "--test-controls" -> hasTestControls = arguments.isOn();
         case "--user" -> users.add(user(arguments.value()));
         case "--move-metadata" -> movesMetadata = true;
         case "--set" -> arguments.putSetting(overrides);
@@ -85,7 +90,10 @@ public final class Main {
       System.out.println(Station.moveMetadata(settings));
       return null;
     }
-    return new Launch.Order(settings, brokers, new LocalSecurity(hasTls, users));
+    if (!settings.getOrDefault(PROCESS_ROLES.key(), "").equalsIgnoreCase("controller")) {
+      settings.putIfAbsent(HTTP_LISTENER.key(), "localhost:8092+");
+    }
+    return new Launch.Order(settings, brokers, new LocalSecurity(hasTls, users), hasTestControls);
   }
 
   private static String user(String text) {

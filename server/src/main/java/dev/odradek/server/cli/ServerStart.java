@@ -2,7 +2,6 @@ package dev.odradek.server.cli;
 
 import static dev.odradek.platform.UserText.quote;
 
-import dev.odradek.server.LocalSecurity;
 import dev.odradek.server.settings.SettingsFile;
 import java.io.File;
 import java.util.Map;
@@ -38,6 +37,6 @@ public final class ServerStart {
       }
       arguments.putSetting(settings);
     }
-    return new Launch.Order(settings, 1, LocalSecurity.NONE);
+    return new Launch.Order(settings);
   }
 }

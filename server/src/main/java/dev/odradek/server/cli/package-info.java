@@ -5,7 +5,7 @@
  *
  * <p>May import: log.store, metadata.access, metadata.cluster, metadata.layout, metadata.settings,
  * metadata.store, metadata.zookeeper, platform, protocol, server, server.api.topic,
- * server.container, server.logging, server.settings.
+ * server.container, server.control, server.logging, server.settings.
  */
 @NullMarked
 package dev.odradek.server.cli;

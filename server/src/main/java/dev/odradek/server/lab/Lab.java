@@ -2,8 +2,10 @@ package dev.odradek.server.lab;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.odradek.server.Broker;
 import dev.odradek.server.lab.rule.Rule;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -53,6 +55,11 @@ public final class Lab implements AutoCloseable {
 
   public Nodes nodes() {
     return nodes;
+  }
+
+  /** Those that are neither down nor paused. */
+  public List<Broker> awakeBrokers() {
+    return nodes.awake().stream().map(life -> life.broker).toList();
   }
 
   public Leaders leaders() {

@@ -3,7 +3,7 @@
  *
  * <p>Thread: any.
  *
- * <p>May import: nothing else of Odradek.
+ * <p>May import: Odradek, else, metadata, metadata.cluster, nothing, of, platform, protocol.
  */
 @NullMarked
 package dev.odradek.server.logging;

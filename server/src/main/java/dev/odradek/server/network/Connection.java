@@ -13,6 +13,7 @@ import dev.odradek.server.logging.Loggers;
 import dev.odradek.server.security.Door;
 import dev.odradek.server.security.Login;
 import dev.odradek.server.security.tls.Tls;
+import dev.odradek.server.traffic.Visit;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -57,6 +58,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
   private final Peer peer;
   private final Shared shared;
   private final Login login;
+  private final Visit visit;
   private final FrameAssembler frames;
   private final ResponseWriter responses;
   private final Watchdog watchdog;
@@ -73,6 +75,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     this.peer = peer;
     this.shared = shared;
     login = new Login(door);
+    visit = shared.service().traffic().begin(peer.listener(), peer.remote());
+    channel.closeFuture().addListener(closed -> visit.end());
     frames =
         new FrameAssembler(
             channel.alloc(),
@@ -229,6 +233,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     }
     Exchange first = inFlight.remove();
     Message response = first.response().join();
+    first.reportTo(visit, response);
     throttle.charge(first, response);
     if (!first.isSilent()) {
       long startNanos = throttle.startWatch();
@@ -273,7 +278,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     }
     inFlight.add(exchange);
     long startNanos = throttle.startWatch();
-    exchange.start();
+    exchange.start(visit);
     throttle.stopWatch(startNanos);
     return true;
   }
@@ -339,6 +344,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
 
   void hangUp(String reason) {
     if (!isClosed) {
+      visit.hungUp(reason);
       LOG.warn("Closing the connection from {}, because {}", peer.remote(), reason);
     }
     close();

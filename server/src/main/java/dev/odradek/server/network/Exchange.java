@@ -10,6 +10,7 @@ import dev.odradek.server.api.Caller;
 import dev.odradek.server.api.Peer;
 import dev.odradek.server.api.Request;
 import dev.odradek.server.security.Login;
+import dev.odradek.server.traffic.Visit;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
@@ -26,6 +27,7 @@ final class Exchange implements Caller {
   private final AtomicReference<@Nullable Frame> frame;
   private @Nullable CompletableFuture<? extends Message> response;
   private @Nullable Runnable answerNow;
+  private long startNanos;
   private boolean isHurried;
   private volatile boolean areQuotasWaived;
   private volatile boolean isSilent;
@@ -40,7 +42,9 @@ final class Exchange implements Caller {
     sizeBytes = frame.bytes().writerIndex();
     user = connection.login().user();
     rights =
-        service.authorizer().rightsOf(user, connection.peer().remote().getAddress(), request.key());
+        service
+            .authorizer()
+            .rightsOf(user, connection.peer().remote().getAddress(), request.key().title());
     if (!isProduce() && !isOfLogin()) {
       releaseFrame();
     }
@@ -82,7 +86,8 @@ final class Exchange implements Caller {
         && !(fetch.sessionId() != 0 && fetch.sessionEpoch() < 0);
   }
 
-  void start() {
+  void start(Visit visit) {
+    startNanos = visit.asking(request.clientId(), user);
     try {
       response = request.route().handle(this, request.body());
     } catch (RuntimeException e) {
@@ -101,6 +106,10 @@ final class Exchange implements Caller {
 
   CompletableFuture<? extends Message> response() {
     return requireNonNull(response);
+  }
+
+  void reportTo(Visit visit, Message answer) {
+    visit.answered(request.key(), request.version(), request.body(), answer, startNanos);
   }
 
   void hurry() {

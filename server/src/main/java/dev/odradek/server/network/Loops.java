@@ -14,10 +14,10 @@ import io.netty.util.concurrent.ImmediateEventExecutor;
 import java.util.concurrent.Executor;
 
 /** Event loops that leave no thread behind them. */
-final class Loops extends MultiThreadIoEventLoopGroup {
+public final class Loops extends MultiThreadIoEventLoopGroup {
   private final Crew crew;
 
-  Loops(String job, int threads) {
+  public Loops(String job, int threads) {
     this(new Crew(new DefaultThreadFactory("odradek-" + job, true)), threads);
   }
 
@@ -38,7 +38,7 @@ final class Loops extends MultiThreadIoEventLoopGroup {
   }
 
   /** Closes every channel, and returns when the threads have ended. */
-  void finish() {
+  public void finish() {
     shutdownGracefully(0, 10, SECONDS);
     crew.join();
   }

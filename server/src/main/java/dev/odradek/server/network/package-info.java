@@ -6,7 +6,7 @@
  *
  * <p>May import: metadata.access, metadata.cluster, platform, protocol, protocol.message,
  * protocol.peer, protocol.wire, server.access, server.api, server.logging, server.security,
- * server.security.sasl, server.security.tls, server.settings.
+ * server.security.sasl, server.security.tls, server.settings, server.traffic.
  */
 @NullMarked
 package dev.odradek.server.network;

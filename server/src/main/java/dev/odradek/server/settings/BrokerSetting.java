@@ -78,6 +78,18 @@ public enum BrokerSetting {
       "Whether others will join a sole voter that is also a broker. By default they will if a replication factor is above 1 at its first start. Kafka has no such setting."),
   METADATA_LOG_DIR(
       LIST, null, "Where a voter keeps the metadata, if not in the first data folder."),
+  HTTP_LISTENER(
+      TEXT,
+      null,
+      "Where the console, the API, health and metrics are served, as host:port. With a + after it, the next free port will do. bin/odradek sets localhost:8092+."),
+  HTTP_ALLOWED_HOSTS(
+      LIST, null, "Further names by which that listener may be asked for, such as a proxy's."),
+  HTTP_SECURITY_LISTENER_NAME(
+      TEXT, null, "The listener whose TLS and logins it has. By default, the best guarded."),
+  METRICS_ENABLE(
+      FLAG,
+      true,
+      "Whether requests are counted, timed and remembered, for the metrics and the console."),
   ZOOKEEPER_CONNECT(
       TEXT,
       null,

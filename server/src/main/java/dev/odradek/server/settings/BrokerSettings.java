@@ -83,6 +83,7 @@ public final class BrokerSettings {
       listeners = isBroker() ? Listener.allIn(this) : List.of();
       quorum = Quorum.in(this);
       checkSecurity();
+      http();
     } catch (InvalidSettingException e) {
       throw new StartupException(requireNonNull(e.getMessage()), e);
     }
@@ -261,6 +262,11 @@ public final class BrokerSettings {
   /** False for a node that is only a controller. */
   public boolean isBroker() {
     return !list(BrokerSetting.PROCESS_ROLES).equals(List.of("controller"));
+  }
+
+  /** Null if it is off. */
+  public @Nullable HttpSettings http() {
+    return HttpSettings.in(this);
   }
 
   /** Null unless voters keep the metadata. */

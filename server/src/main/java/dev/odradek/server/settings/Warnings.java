@@ -101,6 +101,12 @@ final class Warnings {
         && settings.isSet(ZOOKEEPER_CONNECT)) {
       return Optional.of("zookeeper.connect is set");
     }
+    if (key.startsWith("http.")
+        && settings.values().given(key) != null
+        && settings.http() == null) {
+      return Optional.of(
+          settings.isBroker() ? "http.listener is not set" : "this node is only a controller");
+    }
     if (key.equals(METADATA_LOG_DIR.key()) && (quorum == null || !quorum.isVoter())) {
       return Optional.of("this node is no voter among others");
     }

@@ -33,6 +33,7 @@ import dev.odradek.server.api.Caller;
 import dev.odradek.server.api.LeaderHints;
 import dev.odradek.server.api.fetch.FetchSessions.Plan;
 import dev.odradek.server.api.fetch.Wanted.WireName;
+import dev.odradek.server.traffic.TopicMeters;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -49,6 +50,7 @@ public record FetchHandler(
     AddressBook addresses,
     FetchSessions sessions,
     OldClientFetches oldClients,
+    TopicMeters meters,
     int maxBytes,
     Clock clock)
     implements ApiHandler<FetchRequest> {
@@ -94,7 +96,13 @@ public record FetchHandler(
     if (Converter.mayBeNeeded(caller.version())) {
       found = found.thenCompose(results -> oldClients.convert(caller, targets, terms, results));
     }
-    return found.thenApply(results -> respond(plan, wanted, results, caller));
+    return found.thenApply(
+        results -> {
+          for (int i = 0; i < results.size() && !isBroker; i++) {
+            meters.countOut(targets.get(i).name().topic(), results.get(i).records().sizeBytes());
+          }
+          return respond(plan, wanted, results, caller);
+        });
   }
 
   /** A topic that was named by an unknown id has no name, and is refused as unknown. */

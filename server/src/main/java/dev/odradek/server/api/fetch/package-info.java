@@ -6,7 +6,7 @@
  *
  * <p>May import: log, log.segment, log.state, metadata, metadata.access, metadata.admin,
  * metadata.cluster, platform, protocol, protocol.message, protocol.wire, replica, replica.read,
- * server.api.
+ * server.api, server.traffic.
  */
 @NullMarked
 package dev.odradek.server.api.fetch;

@@ -25,6 +25,7 @@ import dev.odradek.protocol.message.AddPartitionsToTxnResponse.AddPartitionsToTx
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.record.Clearance;
 import dev.odradek.replica.Partition;
+import dev.odradek.server.api.PeerCalls;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;

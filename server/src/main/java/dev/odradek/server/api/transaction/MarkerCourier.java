@@ -18,6 +18,7 @@ import dev.odradek.protocol.message.WriteTxnMarkersRequest.WritableTxnMarkerTopi
 import dev.odradek.protocol.message.WriteTxnMarkersResponse;
 import dev.odradek.protocol.message.WriteTxnMarkersResponse.WritableTxnMarkerResult;
 import dev.odradek.protocol.record.Marker;
+import dev.odradek.server.api.PeerCalls;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

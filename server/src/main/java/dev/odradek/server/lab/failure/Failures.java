@@ -31,6 +31,7 @@ import dev.odradek.protocol.message.DescribeTransactionsRequest;
 import dev.odradek.protocol.message.DescribeUserScramCredentialsResponse;
 import dev.odradek.protocol.message.ElectLeadersRequest;
 import dev.odradek.protocol.message.EndTxnResponse;
+import dev.odradek.protocol.message.EnvelopeResponse;
 import dev.odradek.protocol.message.FetchRequest;
 import dev.odradek.protocol.message.FindCoordinatorRequest;
 import dev.odradek.protocol.message.HeartbeatResponse;
@@ -70,6 +71,7 @@ public final class Failures {
     var admin = new AdminFailures(error);
     return switch (api) {
       case PRODUCE -> partitions.of((ProduceRequest) request);
+      case ENVELOPE -> new EnvelopeResponse().errorCode(error);
       case FETCH -> partitions.of((FetchRequest) request);
       case LIST_OFFSETS -> partitions.of((ListOffsetsRequest) request);
       case OFFSET_FOR_LEADER_EPOCH -> partitions.of((OffsetForLeaderEpochRequest) request);

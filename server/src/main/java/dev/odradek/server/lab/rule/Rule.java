@@ -14,7 +14,7 @@ public final class Rule {
     this.maxHits = maxHits;
   }
 
-  boolean isLive() {
+  public boolean isLive() {
     return isLive;
   }
 

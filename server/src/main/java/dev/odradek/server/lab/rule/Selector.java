@@ -4,7 +4,7 @@ import static dev.odradek.platform.UserText.quote;
 
 import dev.odradek.metadata.cluster.TopicName;
 import dev.odradek.protocol.message.ApiKey;
-import java.util.stream.Stream;
+import dev.odradek.server.api.Release;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +46,7 @@ public record Selector(
 
   public static Selector of(String api) {
     return new Selector(
-        Names.find("API", api, Stream.of(ApiKey.values()), ApiKey::title),
+        Names.find("API", api, Release.NEWEST.highestVersions().keySet().stream(), ApiKey::title),
         null,
         null,
         null,

@@ -138,6 +138,10 @@ public final class Tls {
     return handler;
   }
 
+  public SslContext serverContext() {
+    return contexts.server;
+  }
+
   public ChannelHandler connect(ByteBufAllocator allocator, String host, int port) {
     return contexts.client.newHandler(allocator, host, port);
   }

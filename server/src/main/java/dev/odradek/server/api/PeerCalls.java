@@ -1,4 +1,4 @@
-package dev.odradek.server.api.transaction;
+package dev.odradek.server.api;
 
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Endpoint;
@@ -22,7 +22,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PeerCalls implements AutoCloseable {
   private static final int MAX_LINKS_PER_BROKER = 16;
-  private static final long TIMEOUT_MS = WriteTxnMarkersHandler.TIMEOUT_MS + 5000;
+
+  /** Longer than any handler holds such a request. */
+  private static final long TIMEOUT_MS = 20_000;
 
   /** A connection, and the calls that wait for it. */
   private record Line(
@@ -45,12 +47,12 @@ public final class PeerCalls implements AutoCloseable {
     this.clock = clock;
   }
 
-  boolean isSelf(int broker) {
+  public boolean isSelf(int broker) {
     return broker == brokerId;
   }
 
   /** Fails if the broker cannot be reached, or does not answer in time. */
-  <R> CompletableFuture<R> call(int broker, ApiKey key, Message request, Class<R> type) {
+  public <R> CompletableFuture<R> call(int broker, ApiKey key, Message request, Class<R> type) {
     var result = new CompletableFuture<R>();
     Line line = board(broker, result);
     if (line == null) {

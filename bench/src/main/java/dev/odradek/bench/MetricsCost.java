@@ -1,0 +1,84 @@
+package dev.odradek.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import javax.net.SocketFactory;
+
+/**
+ * What counting and timing requests costs. Two brokers run side by side and take short turns, so
+ * that the machine's moods fall on both.
+ */
+final class MetricsCost {
+  private static final int TURNS = 30;
+  private static final int WARM_TURNS = 10;
+  private static final int REQUESTS_IN_TURN = 30_000;
+
+  /** Far more often than the usual 15 seconds. */
+  private static final int TURNS_PER_SCRAPE = 10;
+
+  private MetricsCost() {}
+
+  /** With metrics, and without. */
+  static List<Map<Measure, Double>> of(Path folder) throws IOException, InterruptedException {
+    int httpPort = Bench.freePort();
+    try (Running with = launch(folder.resolve("with"), "http.listener=localhost:" + httpPort);
+        Running without = launch(folder.resolve("without"), "metrics.enable=false")) {
+      List<Running> brokers = List.of(with, without);
+      double[] cpuSeconds = new double[2];
+      double[] seconds = new double[2];
+      for (int turn = -WARM_TURNS; turn < TURNS; turn++) {
+        for (int side : turn % 2 == 0 ? List.of(0, 1) : List.of(1, 0)) {
+          Running broker = brokers.get(side);
+          double cpuBefore = broker.cpuSeconds();
+          long startNs = System.nanoTime();
+          if (side == 0 && turn % TURNS_PER_SCRAPE == 0) {
+            scrape(httpPort);
+          }
+          new Round(broker, broker.port(), SocketFactory.getDefault(), List.of())
+              .produce("single", 1, REQUESTS_IN_TURN);
+          cpuSeconds[side] += turn < 0 ? 0 : broker.cpuSeconds() - cpuBefore;
+          seconds[side] += turn < 0 ? 0 : (double) (System.nanoTime() - startNs) / 1e9;
+        }
+      }
+      double requests = (double) TURNS * REQUESTS_IN_TURN;
+      return IntStream.of(0, 1)
+          .<Map<Measure, Double>>mapToObj(
+              side ->
+                  new EnumMap<>(
+                      Map.of(
+                          Measure.CPU_PER_REQUEST,
+                          1e6 * cpuSeconds[side] / requests,
+                          Measure.SMALL_REQUESTS,
+                          requests / seconds[side])))
+          .toList();
+    }
+  }
+
+  private static Running launch(Path folder, String setting)
+      throws IOException, InterruptedException {
+    int port = Bench.freePort();
+    ProcessBuilder command = Contender.ODRADEK.prepare(Files.createDirectories(folder), port);
+    Contender.ODRADEK.set(command, setting);
+    Running broker = Running.launch(command, folder, port);
+    broker.awaitTopic("single");
+    return broker;
+  }
+
+  private static void scrape(int port) throws IOException {
+    try (InputStream page =
+        URI.create("http://localhost:" + port + "/metrics").toURL().openStream()) {
+      Bench.number(
+          "odradek_requests_total\\{api=\"Produce\"} (\\S+)",
+          new String(page.readAllBytes(), UTF_8));
+    }
+  }
+}

@@ -1,0 +1,195 @@
+package dev.odradek.compat.http;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.odradek.compat.Batch;
+import dev.odradek.compat.BrokerTest;
+import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.Web;
+import dev.odradek.protocol.Uuid;
+import dev.odradek.server.Station;
+import dev.odradek.server.control.Cockpit;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Three brokers with test controls, seen through one of them. */
+@Tag("own-broker")
+class ClusterApiTest extends BrokerTest {
+  @TempDir Path folder;
+  private Station station;
+  private Web web;
+
+  @BeforeEach
+  void start() {
+    station =
+        closeLater(
+            Cockpit.open(
+                Map.of(
+                    "log.dirs",
+                    folder.toString(),
+                    "listeners",
+                    "PLAINTEXT://localhost:0",
+                    "http.listener",
+                    "localhost:0"),
+                3));
+    web = new Web(station.link().orElseThrow());
+  }
+
+  @Override
+  protected String address() {
+    return "localhost:" + station.brokers().get(2).port();
+  }
+
+  @Test
+  void everyOperationDoesWhatItIsDescribedToDo() {
+    makeAndFillATopic();
+    followAGroup();
+    refuseAClient();
+    breakBrokers();
+    web.call("POST /test/clock {'advanceMs':60000}");
+    web.call("POST /test/topics/orders/compact");
+    assertThat(Web.each(web.call("GET /topics/orders/records").get("records"), "/value/text"))
+        .containsExactly("c");
+    web.call("DELETE /topics/orders");
+
+    assertThat(web.call("GET /topics").get("total").asInt()).isZero();
+    assertThat(web.untried()).isEmpty();
+  }
+
+  private void makeAndFillATopic() {
+    web.call(
+        "POST /topics {'topic':'orders','partitions':1,'settings':{'retention.ms':'5000000'}}");
+    web.call(
+        "PATCH /topics/orders/settings {'set':{'cleanup.policy':'compact'},'reset':['retention.ms']}");
+    assertThat(web.call("GET /topics/orders/settings").get("settings").findParents("name"))
+        .filteredOn(setting -> setting.get("isOwn").asBoolean())
+        .extracting(setting -> setting.get("value").asText())
+        .containsExactly("compact");
+    web.call("POST /test/leaders {'topic':'orders','partition':0,'broker':2}");
+    Stream.of("a", "b", "c")
+        .forEach(
+            value -> web.call("POST /topics/orders/records {'key':'k','value':'" + value + "'}"));
+    web.call("POST /test/waits {'until':'records','topic':'orders','count':3}");
+
+    assertThat(web.call("GET /topics/orders/records/0/1").at("/value/text").asText())
+        .isEqualTo("b");
+    assertThat(web.call("GET /topics?search=ORD").at("/topics/0/offsets").asInt()).isEqualTo(3);
+    assertThat(Web.each(web.call("GET /topics/orders").at("/partitions/0/replicas"), "/endOffset"))
+        .containsExactly("3", "3", "3");
+    assertThat(Web.each(web.call("GET /cluster").get("brokers"), "/vitals/recordsIn"))
+        .containsExactly("0", "3", "0");
+  }
+
+  private void followAGroup() {
+    web.call("POST /test/leaders {'group':'team/a','broker':3}");
+    Map<String, Object> settings =
+        Map.of(
+            "bootstrap.servers",
+            address(),
+            "group.id",
+            "team/a",
+            "client.id",
+            "reader",
+            "auto.offset.reset",
+            "earliest");
+    try (var consumer =
+        new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+      consumer.subscribe(List.of("orders"));
+      eventually().until(() -> !consumer.poll(Duration.ofMillis(100)).isEmpty());
+      consumer.commitSync();
+      JsonNode team = web.call("GET /groups/team%2Fa");
+      assertThat(team.at("/members/0/assignment/0/topic").asText()).isEqualTo("orders");
+      assertThat(team.at("/lastRebalance/cause").asText()).matches("member 'reader-.*' joined");
+      assertThat(
+              web.refusal(409, "POST /groups/team%2Fa/offsets {'topic':'orders','to':'earliest'}"))
+          .contains("Stop them first");
+    }
+    assertThat(web.call("GET /groups/team%2Fa").at("/lastRebalance/cause").asText())
+        .contains("left, saying 'the consumer is being closed'");
+    Map.of(
+            "'earliest'",
+            3,
+            "'offset','value':1",
+            2,
+            "'offset','value':9",
+            0,
+            "'timestamp','value':0",
+            3,
+            "'latest'",
+            0)
+        .forEach(
+            (target, lag) -> {
+              web.call("POST /groups/team%2Fa/offsets {'topic':'orders','to':" + target + "}");
+              assertThat(web.call("GET /groups").at("/groups/0/lag").asInt())
+                  .as(target)
+                  .isEqualTo(lag);
+            });
+  }
+
+  private void refuseAClient() {
+    String rule =
+        "/test/rules/"
+            + web.call(
+                    "POST /test/rules {'effect':'fail','error':'NOT_ENOUGH_REPLICAS','api':'produce','topic':'orders'}")
+                .get("rule");
+    var orders = new TopicWire(connect(2), "orders", Uuid.ZERO);
+    Stream.of(1, 2).forEach(attempt -> orders.produce(orders.produceRequest(Batch.of("x")), 12));
+
+    assertThat(web.call("GET " + rule).get("hits").asInt()).isEqualTo(2);
+    web.call("DELETE " + rule);
+    JsonNode refused = web.call("GET /refusals").at("/refusals/0");
+    assertThat(refused.get("times").asInt()).isEqualTo(2);
+    assertThat(refused.at("/request/summary").asText()).isEqualTo("Write records: orders-0");
+    assertThat(refused.at("/request/explanation").asText()).contains("min.insync.replicas");
+    assertThat(
+            Web.each(
+                web.call("GET /clients/2/" + refused.get("connection")).get("recent"), "/error"))
+        .containsOnly("NOT_ENOUGH_REPLICAS");
+    assertThat(Web.each(web.call("GET /clients?search=reader").get("clients"), "/library"))
+        .isNotEmpty()
+        .allMatch(name -> name.startsWith("apache-kafka-java "));
+    assertThat(web.call("GET /test/report").get("text").asText()).contains("2 hits, ended");
+  }
+
+  private void breakBrokers() {
+    web.call("POST /test/links {'broker':1,'other':2,'isCut':true}");
+    assertThat(Web.each(web.call("GET /cluster").get("brokers"), "/status"))
+        .containsExactly("up", "silent", "up");
+    web.call("POST /test/links {'broker':1,'other':2}");
+    web.call("POST /test/brokers/1/kill");
+    assertThat(web.refusal(409, "POST /test/brokers/1/stop")).contains("not running");
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThat(web.call("GET /cluster").get("ailments").toString())
+                    .contains("Broker 1 is down", "out of sync in 1 partition of orders"));
+    assertThat(
+            web.refusal(
+                504, "POST /test/waits {'until':'in-sync','topic':'orders','timeoutMs':10}"))
+        .contains("orders-0");
+    web.call("POST /test/brokers/1/restart");
+    web.call("POST /test/waits {'until':'in-sync','topic':'orders'}");
+    assertThat(web.page("/metrics")).contains("odradek_offline_partitions 0.0");
+  }
+
+  @Test
+  void theControlsOutliveEveryBroker() {
+    web.call("GET /cluster");
+    Stream.of(1, 2, 3).forEach(id -> web.call("POST /test/brokers/" + id + "/stop"));
+
+    assertThat(web.send("GET", "/health", "").statusCode()).isEqualTo(503);
+    assertThat(web.refusal(503, "GET /cluster")).contains("Every broker is down");
+    web.call("POST /test/brokers/3/restart");
+    assertThat(web.call("GET /cluster").get("askedBroker").asInt()).isEqualTo(3);
+  }
+}

@@ -1,0 +1,163 @@
+package dev.odradek.server.desk;
+
+import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.protocol.ErrorCode.BROKER_NOT_AVAILABLE;
+import static dev.odradek.protocol.ErrorCode.REQUEST_TIMED_OUT;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.stream.Collectors.toMap;
+
+import dev.odradek.coordinator.GroupCoordinator;
+import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.access.Operation;
+import dev.odradek.metadata.access.ResourceType;
+import dev.odradek.metadata.admin.Refusal;
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.platform.Clock;
+import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.protocol.message.EnvelopeResponse;
+import dev.odradek.protocol.wire.Message;
+import dev.odradek.replica.Partition;
+import dev.odradek.replica.ReplicaManager;
+import dev.odradek.server.access.Rights;
+import dev.odradek.server.api.PeerCalls;
+import dev.odradek.server.logging.Chronicle;
+import dev.odradek.server.network.Service;
+import dev.odradek.server.settings.BrokerSettings;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeoutException;
+
+/** A serving broker, as the console, the API and the metrics see it. */
+public record Desk(
+    BrokerSettings settings,
+    Cluster cluster,
+    ReplicaManager replicas,
+    GroupCoordinator groups,
+    Service service,
+    Chronicle chronicle,
+    PeerCalls peers,
+    Executor threads,
+    Clock clock) {
+  /** How long a write may take. */
+  public static final int PATIENCE_MS = 8000;
+
+  /** A page that asks all brokers does without those that take longer. */
+  private static final long ROUND_MS = 3000;
+
+  public int brokerId() {
+    return settings.nodeId();
+  }
+
+  public Rights rightsOf(Guest guest) {
+    return service.authorizer().rightsOf(guest.user(), guest.host(), "HTTP");
+  }
+
+  public void require(Guest guest, Operation operation, ResourceType type, String name) {
+    if (!rightsOf(guest).allow(operation, type, name)) {
+      throw new Problem(
+          Refusal.denied(type).error(),
+          "No ACL lets %s do %s on the %s %s. Ask for one."
+              .formatted(
+                  quote(guest.user()),
+                  operation.title(),
+                  type.title().toLowerCase(Locale.ROOT),
+                  quote(name)));
+    }
+  }
+
+  /** It shows all that other brokers have done. */
+  public ClusterSnapshot latest() {
+    await(cluster.catchUp().thenApply(done -> true));
+    return cluster.snapshot();
+  }
+
+  /** Has this broker serve a request of Kafka's, as it would for the guest. */
+  public <R> R send(Guest guest, ApiKey api, int version, Message request, Class<R> response) {
+    return response.cast(
+        await(service.table().routeOf(api).handle(new GuestCaller(this, guest, version), request)));
+  }
+
+  public <A extends Record> A ask(int broker, Guest guest, Question<A> question) {
+    return peers.isSelf(broker)
+        ? question.answer(this, guest)
+        : await(post(broker, guest, question), 2 * PATIENCE_MS);
+  }
+
+  /**
+   * The answers, by broker, of those that gave one in time. Only a refusal of the guest is thrown.
+   */
+  public <A extends Record> SortedMap<Integer, A> askEach(
+      Guest guest, Map<Integer, ? extends Question<A>> questions) {
+    Map<Integer, CompletableFuture<A>> asked = new HashMap<>();
+    questions.forEach((broker, question) -> asked.put(broker, post(broker, guest, question)));
+    long endMs = clock.monotonicMs() + ROUND_MS;
+    SortedMap<Integer, A> answers = new TreeMap<>();
+    asked.forEach(
+        (broker, answer) -> {
+          try {
+            answers.put(broker, await(answer, endMs - clock.monotonicMs()));
+          } catch (Problem e) {
+            if (e.error().name().endsWith("AUTHORIZATION_FAILED")) {
+              throw e;
+            }
+          }
+        });
+    return answers;
+  }
+
+  public <A extends Record> SortedMap<Integer, A> askAll(Guest guest, Question<A> question) {
+    return askEach(
+        guest,
+        cluster.snapshot().brokers().keySet().stream().collect(toMap(id -> id, id -> question)));
+  }
+
+  private <A extends Record> CompletableFuture<A> post(
+      int broker, Guest guest, Question<A> question) {
+    return peers.isSelf(broker)
+        ? CompletableFuture.supplyAsync(() -> question.answer(this, guest), threads)
+        : peers
+            .call(broker, ApiKey.ENVELOPE, Letter.of(guest, question), EnvelopeResponse.class)
+            .thenApplyAsync(response -> Letter.answerIn(response, question), threads);
+  }
+
+  <T> T await(CompletableFuture<T> future) {
+    return await(future, PATIENCE_MS + 1000);
+  }
+
+  private static <T> T await(CompletableFuture<T> future, long timeoutMs) {
+    try {
+      return future.get(Math.max(0, timeoutMs), MILLISECONDS);
+    } catch (InterruptedException | TimeoutException e) {
+      throw new Problem(
+          REQUEST_TIMED_OUT, "A broker did not answer in time. A change may still have been made.");
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof IOException) {
+        throw new Problem(
+            BROKER_NOT_AVAILABLE,
+            "The broker that has to answer cannot be reached. Try again in a moment.");
+      }
+      throw e.getCause() instanceof RuntimeException cause
+          ? cause
+          : new IllegalStateException(e.getCause());
+    }
+  }
+
+  /** Throws {@link Problem} unless this broker leads it. */
+  Partition led(String topic, int index) {
+    var name = new TopicPartition(topic, index);
+    Partition partition = replicas.find(name);
+    Problem.unlessNone(
+        partition == null ? replicas.whyAbsent(name) : partition.checkLeader(Partition.ANY_EPOCH),
+        null);
+    return requireNonNull(partition);
+  }
+}

@@ -1,0 +1,32 @@
+package dev.odradek.server.desk;
+
+import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
+import static dev.odradek.protocol.ErrorCode.NONE;
+
+import dev.odradek.protocol.ErrorCode;
+import org.jspecify.annotations.Nullable;
+
+/** Why something cannot be done. The message is for the person who asked. */
+public final class Problem extends RuntimeException {
+  private final ErrorCode error;
+
+  public Problem(ErrorCode error, String message) {
+    super(message, null, false, false);
+    this.error = error;
+  }
+
+  public static Problem invalid(String message) {
+    return new Problem(INVALID_REQUEST, message);
+  }
+
+  public static void unlessNone(ErrorCode error, @Nullable String message) {
+    if (error != NONE) {
+      throw new Problem(
+          error, message == null || message.isEmpty() ? PlainWords.explain(error) : message);
+    }
+  }
+
+  public ErrorCode error() {
+    return error;
+  }
+}
