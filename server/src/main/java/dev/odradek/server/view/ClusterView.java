@@ -17,6 +17,7 @@ import dev.odradek.server.desk.Desk;
 import dev.odradek.server.desk.Guest;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -96,7 +97,7 @@ public record ClusterView(Desk desk, Guest guest) {
         Stream.of(
                 brokers.stream().flatMap(ClusterView::ailmentsOf),
                 flaws,
-                topics.stream().flatMap(ClusterView::offline),
+                offline(topics),
                 topics.stream().flatMap(ClusterView::thin))
             .flatMap(ailments -> ailments)
             .limit(MAX_AILMENTS)
@@ -154,20 +155,29 @@ public record ClusterView(Desk desk, Guest guest) {
     return messages.map(message -> new Ailment("Broker " + broker.id + message, null));
   }
 
-  private static Stream<Ailment> offline(Topic topic) {
-    List<Placement> dead =
-        topic.partitions().stream().filter(each -> !each.leadership().hasLeader()).toList();
-    return dead.stream()
-        .limit(1)
+  /** One for each cause, as a lost broker may take a thousand topics with it. */
+  private static Stream<Ailment> offline(List<Topic> topics) {
+    Map<String, List<String>> topicOfEachByCause = new LinkedHashMap<>();
+    for (Topic topic : topics) {
+      topic.partitions().stream()
+          .filter(each -> !each.leadership().hasLeader())
+          .forEach(
+              each ->
+                  topicOfEachByCause
+                      .computeIfAbsent(
+                          each.leadership().whyLeaderless(), cause -> new ArrayList<>())
+                      .add(topic.name()));
+    }
+    return topicOfEachByCause.entrySet().stream()
         .map(
-            first ->
-                new Ailment(
-                    "There is no leader in %s of %s, because %s"
-                        .formatted(
-                            partitions(dead.size()),
-                            topic.name(),
-                            first.leadership().whyLeaderless()),
-                    topic.name()));
+            each -> {
+              List<String> names = each.getValue();
+              String others = names.stream().distinct().count() > 1 ? " and other topics" : "";
+              return new Ailment(
+                  "There is no leader in %s of %s%s, because %s"
+                      .formatted(partitions(names.size()), names.get(0), others, each.getKey()),
+                  names.get(0));
+            });
   }
 
   private static Stream<Ailment> thin(Topic topic) {

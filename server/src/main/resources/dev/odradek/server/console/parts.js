@@ -31,7 +31,8 @@ export const table = (label, rows, columns) => html`
   <div class="scroller" role="region" aria-label=${label} tabindex="0">
     <table>
       <thead><tr>${columns.map(([title, , kind]) => html`<th scope="col" class=${kind ?? nothing}>${title}</th>`)}</tr></thead>
-      <tbody>${rows.map(row => html`<tr>${columns.map(([, cell, kind]) => html`<td class=${kind ?? nothing}>${cell(row)}</td>`)}</tr>`)}</tbody>
+      <tbody>${rows.map(row => html`<tr>${columns.map(([title, cell, kind]) =>
+        html`<td class=${kind ?? nothing} data-title=${typeof title === 'string' ? title : nothing}>${cell(row)}</td>`)}</tr>`)}</tbody>
     </table>
   </div>`;
 

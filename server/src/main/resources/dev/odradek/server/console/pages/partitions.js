@@ -11,7 +11,7 @@ function replicas({ replicas: all, startOffset, highWatermark }) {
   const percent = offset => (end <= start ? 0 : Math.max(0, (99 * (offset - start)) / (end - start)));
   const remark = ({ endOffset }) => endOffset === undefined ? 'no answer'
     : endOffset < highWatermark ? `${count(highWatermark - endOffset)} behind`
-    : endOffset > highWatermark ? `${count(endOffset - highWatermark)} not yet committed` : '';
+    : endOffset > highWatermark ? `${count(endOffset - highWatermark)} ahead` : '';
   return html`<div class="replicas">${all.map(replica => html`
     <span>Broker ${replica.broker}</span>
     <svg class=${replica.isInSync ? 'in' : 'out'} height="18" aria-hidden="true">
