@@ -1,7 +1,6 @@
 package dev.odradek.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -11,81 +10,97 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.DoubleStream;
 
-/** Runs the brokers in turn, so that the machine's moods fall on both, and prints a table. */
+/**
+ * The command line of {@code bench/run}. Contenders take turns, so that the machine's moods fall on
+ * all.
+ */
 public final class Bench {
   private static final Path WORK = Path.of("bench/target/work").toAbsolutePath();
+  private static final List<String> MAKES = List.of("Odradek", "Apache Kafka");
 
-  /** One broker's round, in an empty folder. */
-  private interface Workload {
+  /** One round, in an empty folder. It gives the figures of each column. */
+  private interface Round {
+    List<Map<Measure, Double>> run(Path folder) throws IOException, InterruptedException;
+  }
+
+  /** One broker's share of a round. */
+  interface Turn {
     Map<Measure, Double> run(Contender contender, Path folder)
         throws IOException, InterruptedException;
   }
 
+  private record Study(List<String> columns, Round round) {
+    static Study ofBoth(Turn turn) {
+      return new Study(
+          MAKES,
+          folder ->
+              List.of(
+                  turn.run(Contender.ODRADEK, folder),
+                  turn.run(Contender.APACHE_KAFKA, clearWork())));
+    }
+  }
+
+  private static final Map<String, Study> STUDIES =
+      new TreeMap<>(
+          Map.of(
+              "big-logs", Study.ofBoth(BigLogs::of),
+              "container", Study.ofBoth(InContainer::of),
+              "failover", Study.ofBoth(Failover::of),
+              "groups", Study.ofBoth(LargeGroup::of),
+              "growth", new Study(List.of("Ten times", "Usual"), Growth::of),
+              "metrics", new Study(List.of("With metrics", "Without"), MetricsCost::of),
+              "neighbours", new Study(List.of("Beside it", "Alone"), Neighbours::of),
+              "testkit", Study.ofBoth(InJvm::of),
+              "tls", Study.ofBoth(OverTls::of)));
+
   private Bench() {}
 
   public static void main(String[] arguments) throws IOException, InterruptedException {
-    Map<String, Workload> named =
-        Map.of(
-            "big-logs",
-            BigLogs::of,
-            "container",
-            InContainer::of,
-            "coordinators",
-            Coordination::of,
-            "failover",
-            Failover::of,
-            "testkit",
-            InJvm::of,
-            "tls",
-            OverTls::of);
-    boolean isOfMetrics = arguments.length > 0 && arguments[0].equals("metrics");
-    boolean isNamed = isOfMetrics || (arguments.length > 0 && named.containsKey(arguments[0]));
-    Workload workload = named.getOrDefault(isNamed ? arguments[0] : "", Round::of);
-    List<String> rest = List.of(arguments).subList(isNamed ? 1 : 0, arguments.length);
-    String rounds = rest.isEmpty() ? "5" : String.join(" ", rest);
-    if (!rounds.matches("[1-9]\\d?")) {
-      System.err.println(
-          "Usage: bench/run [big-logs|container|coordinators|failover|metrics|testkit|tls] [ROUNDS], with 1 to 99 rounds. The default is 5.");
+    List<String> words = new ArrayList<>(List.of(arguments));
+    int rounds =
+        !words.isEmpty() && words.get(words.size() - 1).matches("[1-9]\\d?")
+            ? Integer.parseInt(words.remove(words.size() - 1))
+            : 3;
+    Study study = words.size() == 1 ? STUDIES.get(words.get(0)) : null;
+    boolean isAlone = words.remove("--alone");
+    if (study != null) {
+      System.out.println(play(study, rounds).withRatios());
+    } else if (Suite.NAMES.containsAll(words)) {
+      var suite = new Suite(words.isEmpty() ? Suite.NAMES : words, rounds, isAlone);
+      Results results = play(new Study(suite.columns(), folder -> suite.round()), rounds);
+      System.out.println("\n" + (isAlone ? results.withRatios() : results.withGoals()));
+      if (!isAlone) {
+        System.out.println(
+            "The chart is in "
+                + Files.writeString(WORK.resolveSibling("speed.svg"), Chart.of(results)));
+      }
+    } else {
+      System.err.printf(
+          "Usage: bench/run [--alone] [WORKLOAD...] [ROUNDS]%n       bench/run STUDY [ROUNDS]%nWorkloads, by default all: %s%nStudies: %s%n",
+          String.join(" ", Suite.NAMES), String.join(" ", STUDIES.keySet()));
       System.exit(2);
     }
-    List<Map<Measure, Double>> odradek = new ArrayList<>();
-    List<Map<Measure, Double>> kafka = new ArrayList<>();
-    for (int round = 0; round < Integer.parseInt(rounds); round++) {
-      clearWork();
-      List<Map<Measure, Double>> pair =
-          isOfMetrics
-              ? MetricsCost.of(WORK)
-              : List.of(
-                  measure(workload, Contender.ODRADEK), measure(workload, Contender.APACHE_KAFKA));
-      odradek.add(pair.get(0));
-      kafka.add(pair.get(1));
-    }
-    System.out.println(
-        "| Median of "
-            + rounds
-            + (isOfMetrics ? " | With metrics | Without" : " | Odradek | Apache Kafka")
-            + " | Ratio |\n|---|--:|--:|--:|");
-    for (Measure measure : odradek.get(0).keySet()) {
-      System.out.println(measure.row(median(odradek, measure), median(kafka, measure)));
-    }
   }
 
-  private static Map<Measure, Double> measure(Workload workload, Contender contender)
-      throws IOException, InterruptedException {
+  private static Results play(Study study, int rounds) throws IOException, InterruptedException {
+    List<List<Map<Measure, Double>>> played = new ArrayList<>();
+    for (int round = 0; round < rounds; round++) {
+      played.add(study.round.run(clearWork()));
+      System.err.println("Round " + (round + 1) + ": " + played.get(round));
+    }
     clearWork();
-    Map<Measure, Double> results = workload.run(contender, Files.createDirectories(WORK));
-    clearWork();
-    System.err.println(contender + " " + results);
-    return results;
+    return new Results(study.columns, played);
   }
 
-  private static void clearWork() throws IOException, InterruptedException {
+  static Path clearWork() throws IOException, InterruptedException {
     run(new ProcessBuilder("rm", "-rf", WORK.toString()));
     sync();
+    return Files.createDirectories(WORK);
   }
 
   /** What one step left in the page cache must not slow the next. */
@@ -101,8 +116,10 @@ public final class Bench {
     return Double.parseDouble(found.group(1));
   }
 
-  private static double median(List<Map<Measure, Double>> rounds, Measure measure) {
-    return median(rounds.stream().mapToDouble(round -> requireNonNull(round.get(measure))));
+  static void expect(long expected, long found, String things) throws IOException {
+    if (found != expected) {
+      throw new IOException("Found %d %s, and not %d".formatted(found, things, expected));
+    }
   }
 
   static double median(DoubleStream values) {

@@ -1,26 +1,18 @@
 package dev.odradek.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.message.ApiKey;
-import dev.odradek.protocol.message.FetchRequest;
-import dev.odradek.protocol.message.FetchRequest.FetchPartition;
-import dev.odradek.protocol.message.FetchRequest.FetchTopic;
-import dev.odradek.protocol.message.FetchResponse;
 import dev.odradek.protocol.message.IncrementalAlterConfigsRequest;
 import dev.odradek.protocol.message.IncrementalAlterConfigsRequest.AlterConfigsResource;
 import dev.odradek.protocol.message.IncrementalAlterConfigsRequest.AlterableConfig;
 import dev.odradek.protocol.message.IncrementalAlterConfigsResponse;
 import dev.odradek.protocol.record.BatchBuilder;
 import dev.odradek.protocol.record.BatchView;
-import dev.odradek.protocol.wire.BufferedRecords;
-import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -151,7 +143,7 @@ final class BigLogs {
         Thread.sleep(20);
       }
       double seconds = secondsSince(startNs);
-      expect(keys + 1L, count(link, topic, 1, 2L * keys + 2));
+      Bench.expect(keys + 1L, count(link, topic, 1, 2L * keys + 2), "records");
       return seconds;
     }
   }
@@ -182,8 +174,8 @@ final class BigLogs {
     startNs = System.nanoTime();
     try (var link = new Link(broker.port())) {
       for (String topic : topics) {
-        long endOffset = fetched(link, topic, 0, 1).highWatermark();
-        expect(records, count(link, topic, endOffset - records, endOffset));
+        long endOffset = RawConsumer.fetch(link, topic, 0, 1).highWatermark();
+        Bench.expect(records, count(link, topic, endOffset - records, endOffset), "records");
       }
     }
     results.put(read, secondsSince(startNs) / topics.size());
@@ -218,42 +210,9 @@ final class BigLogs {
     return records;
   }
 
-  /** The whole batches. Apache Kafka ends a response in the middle of one. */
   private static List<BatchView> fetch(Link link, String topic, long offset, int maxBytes)
       throws IOException {
-    ByteBuf bytes =
-        ((BufferedRecords) requireNonNull(fetched(link, topic, offset, maxBytes).records()))
-            .buffer();
-    List<BatchView> batches = new ArrayList<>();
-    while (bytes.isReadable(BatchView.HEADER_BYTES)
-        && bytes.isReadable(BatchView.first(bytes).sizeBytes())) {
-      batches.add(BatchView.first(bytes));
-      bytes.skipBytes(BatchView.first(bytes).sizeBytes());
-    }
-    return batches;
-  }
-
-  private static FetchResponse.PartitionData fetched(
-      Link link, String topic, long offset, int maxBytes) throws IOException {
-    var request =
-        new FetchRequest()
-            .topics(
-                List.of(
-                    new FetchTopic()
-                        .topic(topic)
-                        .partitions(
-                            List.of(
-                                new FetchPartition()
-                                    .fetchOffset(offset)
-                                    .partitionMaxBytes(maxBytes)))));
-    var found =
-        ((FetchResponse) link.call(ApiKey.FETCH, 11, request))
-            .responses()
-            .get(0)
-            .partitions()
-            .get(0);
-    Link.check(found.errorCode(), "A fetch");
-    return found;
+    return RawConsumer.batchesIn(RawConsumer.fetch(link, topic, offset, maxBytes));
   }
 
   private void set(int type, String name, String key, String value) throws IOException {
@@ -273,12 +232,6 @@ final class BigLogs {
               .get(0)
               .errorCode(),
           "Setting " + key);
-    }
-  }
-
-  private static void expect(long expected, long found) throws IOException {
-    if (found != expected) {
-      throw new IOException("Read " + found + " records, and not " + expected);
     }
   }
 

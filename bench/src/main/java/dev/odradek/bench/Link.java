@@ -15,7 +15,6 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
-import javax.net.SocketFactory;
 
 /** A connection to a broker. */
 final class Link implements AutoCloseable {
@@ -23,11 +22,7 @@ final class Link implements AutoCloseable {
   private final DataInputStream in;
 
   Link(int port) throws IOException {
-    this(port, SocketFactory.getDefault());
-  }
-
-  Link(int port, SocketFactory sockets) throws IOException {
-    socket = sockets.createSocket(InetAddress.getLoopbackAddress(), port);
+    socket = new Socket(InetAddress.getLoopbackAddress(), port);
     socket.setTcpNoDelay(true);
     socket.setSoTimeout(120_000);
     in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));

@@ -2,6 +2,7 @@ package dev.odradek.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.odradek.protocol.compression.Compression;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -11,7 +12,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import javax.net.SocketFactory;
 
 /**
  * What counting and timing requests costs. Two brokers run side by side and take short turns, so
@@ -20,9 +20,9 @@ import javax.net.SocketFactory;
 final class MetricsCost {
   private static final int TURNS = 30;
   private static final int WARM_TURNS = 10;
-  private static final int REQUESTS_IN_TURN = 30_000;
+  private static final int REQUESTS_IN_TURN = 50_000;
 
-  /** Far more often than the usual 15 seconds. */
+  /** About every 3 seconds, where 15 are usual. */
   private static final int TURNS_PER_SCRAPE = 10;
 
   private MetricsCost() {}
@@ -33,6 +33,7 @@ final class MetricsCost {
     try (Running with = launch(folder.resolve("with"), "http.listener=localhost:" + httpPort);
         Running without = launch(folder.resolve("without"), "metrics.enable=false")) {
       List<Running> brokers = List.of(with, without);
+      List<Flood> floods = List.of(floodOf(with), floodOf(without));
       double[] cpuSeconds = new double[2];
       double[] seconds = new double[2];
       for (int turn = -WARM_TURNS; turn < TURNS; turn++) {
@@ -43,11 +44,13 @@ final class MetricsCost {
           if (side == 0 && turn % TURNS_PER_SCRAPE == 0) {
             scrape(httpPort);
           }
-          new Round(broker, broker.port(), SocketFactory.getDefault(), List.of())
-              .produce("single", 1, REQUESTS_IN_TURN);
+          floods.get(side).send(REQUESTS_IN_TURN);
           cpuSeconds[side] += turn < 0 ? 0 : broker.cpuSeconds() - cpuBefore;
           seconds[side] += turn < 0 ? 0 : (double) (System.nanoTime() - startNs) / 1e9;
         }
+      }
+      for (Flood flood : floods) {
+        flood.close();
       }
       double requests = (double) TURNS * REQUESTS_IN_TURN;
       return IntStream.of(0, 1)
@@ -71,6 +74,13 @@ final class MetricsCost {
     Running broker = Running.launch(command, folder, port);
     broker.awaitTopic("single");
     return broker;
+  }
+
+  private static Flood floodOf(Running broker) throws IOException, InterruptedException {
+    try (Stage stage = Stage.of(broker)) {
+      return new Flood(
+          "small", stage.createTopic("small", 4, 1), 16, RawProducer.batchOf(1, Compression.NONE));
+    }
   }
 
   private static void scrape(int port) throws IOException {

@@ -1,6 +1,7 @@
 package dev.odradek.bench;
 
 import static dev.odradek.protocol.ErrorCode.NONE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.compression.Compression;
@@ -13,9 +14,13 @@ import dev.odradek.protocol.message.ProduceRequest.PartitionProduceData;
 import dev.odradek.protocol.message.ProduceRequest.TopicProduceData;
 import dev.odradek.protocol.message.ProduceResponse;
 import dev.odradek.protocol.record.BatchBuilder;
+import dev.odradek.protocol.record.BatchView;
 import dev.odradek.protocol.wire.BufferedRecords;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
 
 /** A connection that sends one pre-encoded Produce again and again, with acks=all. */
 final class RawProducer implements AutoCloseable {
@@ -27,21 +32,34 @@ final class RawProducer implements AutoCloseable {
   private byte[] produce;
 
   RawProducer(int port, String topic, int recordsPerBatch) throws IOException {
-    this(new Link(port), topic, recordsPerBatch);
-  }
-
-  RawProducer(Link link, String topic, int recordsPerBatch) throws IOException {
-    this.link = link;
+    link = new Link(port);
     this.topic = topic;
-    var batch = new BatchBuilder(Compression.NONE);
-    for (int i = 0; i < recordsPerBatch; i++) {
-      batch.add(System.currentTimeMillis(), null, new byte[RECORD_BYTES]);
-    }
-    produce = encode(batch);
+    produce = encode(topic, 0, batchOf(recordsPerBatch, Compression.NONE));
   }
 
-  private byte[] encode(BatchBuilder batch) throws IOException {
-    var data = new PartitionProduceData().records(new BufferedRecords(batch.build().buffer()));
+  /** A value of {@link #RECORD_BYTES}, which compresses about as well as real JSON does. */
+  static byte[] order(Random random) {
+    String order =
+        "{\"order\":%d,\"customer\":\"%08x\",\"item\":\"%s\",\"cents\":%d,\"note\":\"leave it at the door, please\"}"
+            .formatted(
+                random.nextInt(10_000_000),
+                random.nextInt(),
+                List.of("tea", "coffee", "cocoa").get(random.nextInt(3)),
+                random.nextInt(10_000));
+    return Arrays.copyOf(order.getBytes(UTF_8), RECORD_BYTES);
+  }
+
+  static BatchView batchOf(int records, Compression codec) {
+    var random = new Random(1);
+    var batch = new BatchBuilder(codec);
+    long nowMs = System.currentTimeMillis();
+    IntStream.range(0, records).forEach(i -> batch.add(nowMs, null, order(random)));
+    return batch.build();
+  }
+
+  static byte[] encode(String topic, int partition, BatchView batch) throws IOException {
+    var data =
+        new PartitionProduceData().index(partition).records(new BufferedRecords(batch.buffer()));
     return Link.frame(
         ApiKey.PRODUCE,
         VERSION,
@@ -61,8 +79,17 @@ final class RawProducer implements AutoCloseable {
         != NONE) {
       return false;
     }
+    return tryWrite();
+  }
+
+  boolean tryWrite() throws IOException {
     send();
     return outcome() == NONE;
+  }
+
+  void write() throws IOException {
+    send();
+    awaitAcknowledgement();
   }
 
   void send() throws IOException {
@@ -71,9 +98,8 @@ final class RawProducer implements AutoCloseable {
 
   /** Writes another batch, which from now on is the one that is sent. */
   void write(BatchBuilder batch) throws IOException {
-    produce = encode(batch);
-    send();
-    awaitAcknowledgement();
+    produce = encode(topic, 0, batch.build());
+    write();
   }
 
   void awaitAcknowledgement() throws IOException {

@@ -18,9 +18,14 @@ record Running(Process process, int port) implements AutoCloseable {
 
   /** Returns once the topic, which is made if need be, has stored one more record. */
   void awaitTopic(String topic) throws IOException, InterruptedException {
+    awaitTopic(topic, false);
+  }
+
+  /** The floor knows only writes. */
+  void awaitTopic(String topic, boolean isFloor) throws IOException, InterruptedException {
     for (int attempt = 0; attempt < 20_000 && process.isAlive(); attempt++) {
       try (var producer = new RawProducer(port, topic, 1)) {
-        if (producer.tryFirstWrite()) {
+        if (isFloor ? producer.tryWrite() : producer.tryFirstWrite()) {
           return;
         }
       } catch (ConnectException notYetListening) {

@@ -35,6 +35,10 @@ final class Trio implements AutoCloseable {
         .collect(joining(","));
   }
 
+  List<Running> processes() {
+    return processes;
+  }
+
   Process broker(int id) {
     return processes.get(id - 1).process();
   }
