@@ -11,8 +11,8 @@ final class Floods {
 
   private static final int PARTITIONS = 4;
   private static final int SMALL_REQUESTS = 500_000;
-  private static final int FULL_BATCHES = 50_000;
-  private static final int REPLICATED_BATCHES = 20_000;
+  private static final int FULL_BATCHES = 30_000;
+  private static final int REPLICATED_BATCHES = 10_000;
 
   private Floods() {}
 

@@ -18,6 +18,7 @@ import dev.odradek.platform.StartupException;
 import dev.odradek.platform.SystemClock;
 import dev.odradek.server.security.QuorumTls;
 import dev.odradek.server.security.ZooKeeperLogin;
+import dev.odradek.server.settings.BrokerSetting;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.Quorum;
 import java.io.IOException;
@@ -120,6 +121,11 @@ public final class Station implements AutoCloseable {
 
   private Station startNode() throws IOException {
     Quorum quorum = settings.quorum();
+    if (settings.isSet(BrokerSetting.PROCESS_ROLES)
+        && !settings.isSet(BrokerSetting.ZOOKEEPER_CONNECT)
+        && !hasOwnMetadata(settings)) {
+      Quorum.requireSoleVoterIsSelf(settings);
+    }
     startVoter();
     if (!settings.isBroker()) {
       settings.warnings(false).forEach(LOG::warn);

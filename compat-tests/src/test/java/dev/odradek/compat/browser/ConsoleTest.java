@@ -69,6 +69,20 @@ class ConsoleTest extends BrowserTest {
   }
 
   @Test
+  void theNewestAreShownHoweverLargeAndMoreAreOfferedAsTheyCome() {
+    newTopic(1);
+    var producer = producer(Map.of("compression.type", "zstd"));
+    IntStream.range(0, 100)
+        .forEach(i -> producer.send(new ProducerRecord<>(topic, "key-" + i, "x".repeat(990_000))));
+    producer.flush();
+    browser.open("/topics/" + topic).awaitText("key-99 ", "key-50 ");
+
+    producer.send(new ProducerRecord<>(topic, "late"));
+
+    browser.click("Show new records").awaitText("late");
+  }
+
+  @Test
   void lagFallsAsAMemberReadsAndRisesWithAReset() {
     newTopic(1);
     var producer = producer(Map.of());

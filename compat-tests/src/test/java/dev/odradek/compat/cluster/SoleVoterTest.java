@@ -105,7 +105,9 @@ class SoleVoterTest extends BrokerTest {
         "listener.security.protocol.map=CONTROLLER:SASL_PLAINTEXT | Give it SSL",
         "listener.security.protocol.map=CONTROLLER:SSL | ssl.keystore.location is not set",
         "listener.security.protocol.map=CONTROLLER:SSL authorizer.class.name=kafka.security.authorizer.AclAuthorizer | listener.name.controller.ssl.truststore.location",
-        "node.id=7 | it is not in controller.quorum.voters"
+        "node.id=7 | it is not in controller.quorum.voters",
+        "controller.quorum.voters=2@192.0.2.1:9093 | it is not in controller.quorum.voters",
+        "controller.quorum.voters= controller.quorum.bootstrap.servers=192.0.2.1:9093 | it is not in controller.quorum.bootstrap.servers"
       })
   void aQuorumThatCannotBeAsItWasAskedForIsRefusedAndLeavesNothing(String settings, String clue) {
     assertThatThrownBy(

@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ImageTest {
   private final String name = "odradek-test-" + UUID.randomUUID();
@@ -102,19 +103,18 @@ class ImageTest {
     assertThat(inside("/opt/kafka/docker/bin/health || true")).isEqualTo("It does not answer.");
   }
 
-  @Test
-  void variablesLieOverAMountedFile() throws IOException {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"/mnt/shared/config", "/bitnami/kafka/config", "/opt/bitnami/kafka/config"})
+  void variablesLieOverAMountedFile(String place) throws IOException {
     Files.writeString(
         folder.resolve("server.properties"),
         "# 设置\r\nnum.partitions=2\r\nnum.partitions = 3 \r\nnode.id=4\r\n");
-    serve(
-        mount("/mnt/shared/config"),
-        "--env=KAFKA_NODE_ID=5",
-        "--env=KAFKA_PORT=tcp://10.0.0.1:9092");
+    serve(mount(place), "--env=KAFKA_NODE_ID=5", "--env=KAFKA_PORT=tcp://10.0.0.1:9092");
 
     assertThat(
             inside(
-                "t='kafka-topics --bootstrap-server localhost:9092 --topic a'; $t --create; $t --describe"))
+                "t='/entrypoint.sh ./opt/kafka/bin/kafka-topics.sh --bootstrap-server localhost:9092 --topic a'; $t --create; $t --describe"))
         .contains("PartitionCount: 3", "Leader: 5");
   }
 
@@ -174,7 +174,7 @@ class ImageTest {
   @ParameterizedTest
   @CsvSource({
     "KAFKA_NUM_PARTITIONS, many",
-    "KAFKA_CREATE_TOPICS, a:1:3",
+    "KAFKA_CREATE_TOPICS, a:1",
     "KAFKA_CREATE_TOPICS, a:1:1:shred",
     "KAFKA_LOG_DIRS, /etc/data"
   })
@@ -186,9 +186,21 @@ class ImageTest {
   }
 
   @Test
-  void kafkasOwnVolumeIsRefusedEvenIfItIsAnotherUsers() throws IOException {
-    Files.writeString(folder.resolve("meta.properties"), "version=0\nbroker.id=1\n");
-    launch(mount("/bitnami/kafka/data:ro"));
+  void aVolumeThatCannotBeWrittenIsNotPassedOver() {
+    launch(mount("/kafka"), "--user=4321");
+
+    assertThat(Docker.run("wait", name)).isEqualTo("1");
+    assertThat(Docker.run("logs", name)).contains("/kafka/kafka-logs", "--user");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"/bitnami/kafka, data", "/kafka, kafka-logs-4f2a"})
+  void kafkasOwnVolumeIsRefusedEvenIfItIsAnotherUsers(String place, String data)
+      throws IOException {
+    Files.writeString(
+        Files.createDirectory(folder.resolve(data)).resolve("meta.properties"),
+        "version=0\nbroker.id=1\n");
+    launch(mount(place + ":ro"));
 
     assertThat(Docker.run("wait", name)).isEqualTo("1");
     assertThat(Docker.run("logs", name)).contains("Apache Kafka", "docs/moving-in.md");

@@ -165,6 +165,8 @@ class ClusterApiTest extends BrokerTest {
     web.call("POST /test/links {'broker':1,'other':2,'isCut':true}");
     assertThat(Web.each(web.call("GET /cluster").get("brokers"), "/status"))
         .containsExactly("up", "silent", "up");
+    assertThat(web.call("GET /topics/orders/records").get("isAtEnd").asBoolean()).isFalse();
+    assertThat(web.call("GET /groups/team%2Fa").get("summary").has("lag")).isFalse();
     web.call("POST /test/links {'broker':1,'other':2}");
     web.call("POST /test/brokers/1/kill");
     assertThat(web.refusal(409, "POST /test/brokers/1/stop")).contains("not running");

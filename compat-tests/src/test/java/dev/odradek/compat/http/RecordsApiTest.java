@@ -93,6 +93,7 @@ class RecordsApiTest extends WebTest {
     assertThat(valuesIn(page("timestamp=9000"))).isEmpty();
     JsonNode latest = page("latest=true&limit=2");
     assertThat(valuesIn(latest)).containsExactly("r7", "r8");
+    assertThat(valuesIn(page("latest=true&limit=2&search=r0&cursor=0:0"))).containsExactly("r0");
     producer.send(record(0, 1, "r9"));
     producer.flush();
     assertThat(valuesIn(page("latest=true&cursor=" + latest.get("cursor").asText())))
@@ -200,7 +201,8 @@ class RecordsApiTest extends WebTest {
         "404 | GET /topics/@/records?partition=1 | Choose from 0 to 0",
         "404 | GET /topics/other/records | no topic 'other'",
         "400 | POST /topics/@/records {'value':'z','encoding':'hex'} | is not hex",
-        "400 | POST /topics/@/records {'value':{'a':1}} | a plain value",
+        "400 | POST /topics/@/records {'value':{'a':1}} | Send JSON as a string",
+        "400 | DELETE /topics/__consumer_offsets | kafka-topics.sh",
         "400 | POST /topics/@/records {'value':'a'} x | not a JSON object",
         "400 | POST /topics/@/records [] | JSON object",
         "400 | POST /topics/@/records {'headers':[null]} | has to be an object",

@@ -13,18 +13,19 @@ import dev.odradek.server.container.StartTopics;
 import dev.odradek.server.settings.SettingsFile;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
 import java.util.Map;
 import org.slf4j.LoggerFactory;
 
 /**
- * The image's {@code run} script, which passes the settings that suit the container as {@code
- * --default}.
+ * The image's {@code run} script, which passes the settings that suit the container, and then the
+ * files that are mounted.
  */
 public final class ContainerStart {
   private static final String USAGE =
       "The image takes its settings from the environment. See docs/docker.md.";
-  private static final File MOUNTED = new File("/mnt/shared/config/server.properties");
+
   private static final File SECRETS = new File("/etc/kafka/secrets");
 
   /** What the image's health check reads. */
@@ -39,13 +40,11 @@ public final class ContainerStart {
   private static void run(Arguments arguments) {
     Map<String, String> base = MemoryLimits.forHeap(Runtime.getRuntime().maxMemory());
     while (arguments.hasNext()) {
-      if (!arguments.next().equals("--default")) {
-        throw arguments.unknown();
+      switch (arguments.next()) {
+        case "--set" -> arguments.putSetting(base);
+        case "--config" -> base.putAll(SettingsFile.read(new File(arguments.value())));
+        default -> throw arguments.unknown();
       }
-      arguments.putSetting(base);
-    }
-    if (MOUNTED.exists()) {
-      base.putAll(SettingsFile.read(MOUNTED));
     }
     var environment = new Environment(base, System.getenv(), SECRETS);
     environment.warnings().forEach(LoggerFactory.getLogger(ContainerStart.class)::warn);
@@ -64,7 +63,14 @@ public final class ContainerStart {
             reportReady(station);
           });
     } catch (StartupException e) {
-      throw new StartupException(environment.withOrigins(requireNonNull(e.getMessage())), e);
+      String cure =
+          e.getCause() instanceof AccessDeniedException
+              ? " The image runs as user 1000: give it the volume, or name the volume's owner with --user."
+              : "";
+      throw new StartupException(
+          environment.withOrigins(requireNonNull(e.getMessage()).replace("--data-dir or ", ""))
+              + cure,
+          e);
     }
   }
 

@@ -47,7 +47,7 @@ public final class Environment {
 
   private static final Pattern IDLE =
       Pattern.compile(
-          "KAFKA_(.+_OPTS|JMX_.+|(TOOLS_)?LOG4J_.+|DEBUG)|JMX_PORT|(HOSTNAME|PORT|BROKER_ID|RACK)_COMMAND");
+          "KAFKA_(.+_OPTS|JMX_.+|(TOOLS_)?LOG4J_.+|DEBUG|(INTER_BROKER|CONTROLLER|ZOOKEEPER)_(USER|PASSWORD)|CLIENT_LISTENER_NAME|CERTIFICATE_PASSWORD|TLS_TYPE|ZOOKEEPER_PROTOCOL)|JMX_PORT|(HOSTNAME|PORT|BROKER_ID|RACK)_COMMAND");
 
   /** Variables whose settings have other names. The later wins. */
   private static final List<Map.Entry<String, String>> ALIASES =
@@ -97,8 +97,12 @@ public final class Environment {
     } else if (name.startsWith(PREFIX)) {
       String words =
           name.substring((name.startsWith(BITNAMI_PREFIX) ? BITNAMI_PREFIX : PREFIX).length());
+      String key = SettingsFile.key(words.replace('_', '.').replace("...", "-").replace("..", "_"));
+      // Few know that these two listeners need their underscore doubled.
       put(
-          SettingsFile.key(words.replace('_', '.').replace("...", "-").replace("..", "_")),
+          key.replaceFirst(
+              "^(listener\\.name\\.sasl)\\.((plaintext|ssl\\.(plain|scram|oauthbearer|ssl|sasl)).*)",
+              "$1_$2"),
           value,
           name);
     }
@@ -169,7 +173,12 @@ public final class Environment {
       settings.remove(LISTENERS.key());
       origins.remove(LISTENERS.key());
       if (!advertised.isBlank()) {
-        settings.put(LISTENERS.key(), advertised.replaceAll("://[^,]*:", "://:"));
+        boolean isBitnamisDefault =
+            origins.getOrDefault(ADVERTISED_LISTENERS.key(), "").startsWith(BITNAMI_PREFIX)
+                && advertised.matches("PLAINTEXT://[^,]*");
+        settings.put(
+            LISTENERS.key(),
+            isBitnamisDefault ? "PLAINTEXT://:9092" : advertised.replaceAll("://[^,]*:", "://:"));
         origins.compute(LISTENERS.key(), (key, none) -> origins.get(ADVERTISED_LISTENERS.key()));
       }
     }

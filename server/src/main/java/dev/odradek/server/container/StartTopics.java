@@ -26,7 +26,7 @@ public record StartTopics(List<TopicSpec> specs) {
   private static final String VARIABLE = "KAFKA_CREATE_TOPICS";
   private static final Pattern FORM =
       Pattern.compile("([^:]+?)\\s*:\\s*(\\d{1,9})\\s*:\\s*(\\d{1,4})(?:\\s*:\\s*([a-zA-Z, ]*))?");
-  private static final long PATIENCE_MS = 120_000;
+  private static final long PATIENCE_MS = 30_000;
 
   /** Throws {@link StartupException} for an entry that is malformed. */
   public static StartTopics in(Map<String, String> variables) {
@@ -80,10 +80,16 @@ public record StartTopics(List<TopicSpec> specs) {
         missing.isEmpty() ? List.of() : admin.create(missing, false, PATIENCE_MS).join();
     for (int i = 0; i < results.size(); i++) {
       TopicResult result = results.get(i);
-      if (result.error() != ErrorCode.NONE && result.error() != ErrorCode.TOPIC_ALREADY_EXISTS) {
-        throw new StartupException(
-            "Cannot make the topic %s of %s. %s"
-                .formatted(quote(missing.get(i).name()), VARIABLE, result.message()));
+      String complaint =
+          "Cannot make the topic %s of %s. %s"
+              .formatted(quote(missing.get(i).name()), VARIABLE, result.message());
+      // Files for one broker often ask for three replicas, and the broker that comes last may yet
+      // make it.
+      if (result.error() == ErrorCode.INVALID_REPLICATION_FACTOR) {
+        LOG.warn("{}", complaint);
+      } else if (result.error() != ErrorCode.NONE
+          && result.error() != ErrorCode.TOPIC_ALREADY_EXISTS) {
+        throw new StartupException(complaint);
       }
     }
   }

@@ -2,7 +2,7 @@ package dev.odradek.server.desk;
 
 import static dev.odradek.metadata.access.Operation.READ;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
-import static dev.odradek.protocol.ErrorCode.REQUEST_TIMED_OUT;
+import static dev.odradek.protocol.ErrorCode.THROTTLING_QUOTA_EXCEEDED;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.odradek.replica.Partition;
@@ -88,6 +88,7 @@ public record AskRecords(
       Thread.currentThread().interrupt();
     }
     throw new Problem(
-        REQUEST_TIMED_OUT, "The broker is busy with other searches. Try again in a moment.");
+        THROTTLING_QUOTA_EXCEEDED,
+        "The broker is busy with other searches. Try again in a moment.");
   }
 }

@@ -3,6 +3,7 @@ package dev.odradek.server.desk;
 import static dev.odradek.platform.UserText.quote;
 import static dev.odradek.protocol.ErrorCode.BROKER_NOT_AVAILABLE;
 import static dev.odradek.protocol.ErrorCode.REQUEST_TIMED_OUT;
+import static dev.odradek.protocol.ErrorCode.THROTTLING_QUOTA_EXCEEDED;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.stream.Collectors.toMap;
@@ -92,9 +93,7 @@ public record Desk(
         : await(post(broker, guest, question), 2 * PATIENCE_MS);
   }
 
-  /**
-   * The answers, by broker, of those that gave one in time. Only a refusal of the guest is thrown.
-   */
+  /** The answers, by broker, of those that gave one in time. Only a refusal is thrown. */
   public <A extends Record> SortedMap<Integer, A> askEach(
       Guest guest, Map<Integer, ? extends Question<A>> questions) {
     Map<Integer, CompletableFuture<A>> asked = new HashMap<>();
@@ -106,7 +105,8 @@ public record Desk(
           try {
             answers.put(broker, await(answer, endMs - clock.monotonicMs()));
           } catch (Problem e) {
-            if (e.error().name().endsWith("AUTHORIZATION_FAILED")) {
+            if (e.error().name().endsWith("AUTHORIZATION_FAILED")
+                || e.error() == THROTTLING_QUOTA_EXCEEDED) {
               throw e;
             }
           }
@@ -143,7 +143,7 @@ public record Desk(
       if (e.getCause() instanceof IOException) {
         throw new Problem(
             BROKER_NOT_AVAILABLE,
-            "The broker that has to answer cannot be reached. Try again in a moment.");
+            "The broker that has to answer cannot be reached. A change may still have been made, so look before you try again.");
       }
       throw e.getCause() instanceof RuntimeException cause
           ? cause

@@ -49,6 +49,7 @@ final class RecordScan {
   private final Map<Long, Long> transactionalProducerAt = new HashMap<>();
   private long nextOffset;
   private long scanned;
+  private boolean skipsAhead;
   private boolean isCutShort;
 
   RecordScan(AskRecords asked, int partition, Allowance allowance) {
@@ -60,8 +61,10 @@ final class RecordScan {
 
   Findings run(LogView view, long fromOffset) throws IOException {
     long end = view.highWatermark();
+    // A live search looks at all that has come since its last turn.
+    skipsAhead = asked.isLatest() && (search.isEmpty() || fromOffset < 0);
     // Twice as many, because every record may be followed by its transaction's marker.
-    long earliest = Math.max(view.startOffset(), asked.isLatest() ? end - 2L * asked.limit() : 0);
+    long earliest = Math.max(view.startOffset(), skipsAhead ? end - 2L * asked.limit() : 0);
     nextOffset = Math.min(Math.max(fromOffset, earliest), end);
     isCutShort = nextOffset < end && !allowance.isLeft();
     if (nextOffset < end && !isCutShort) {
@@ -87,7 +90,7 @@ final class RecordScan {
           nextOffset = records.offset() + 1;
           scanned++;
           allowance.leftBytes -= records.sizeBytes();
-          isCutShort = !allowance.isLeft() || (!asked.isLatest() && found.size() == asked.limit());
+          isCutShort = !allowance.isLeft() || (!skipsAhead && found.size() == asked.limit());
         }
       }
     }

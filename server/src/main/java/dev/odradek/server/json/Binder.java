@@ -71,7 +71,7 @@ public enum Binder {
       return bind(expect(given, Map.class, shape, "an object"), kind);
     }
     if (given == null || given instanceof Map || given instanceof List) {
-      throw misfit(shape, "a plain value");
+      throw misfit(shape, kind == String.class ? "text. Send JSON as a string" : "a plain value");
     }
     return kind == String.class ? given.toString() : parse(given.toString().strip(), shape);
   }

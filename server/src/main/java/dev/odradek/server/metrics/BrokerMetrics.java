@@ -69,7 +69,7 @@ final class BrokerMetrics {
                             .count())));
     gauge(
         "omitted",
-        "Topics and groups that have no series, because there are too many.",
+        "Topics and groups that have no series, because there are too many or a leader does not answer.",
         Map.of(
             Labels.of("kind", "topic"),
             (long) topics(),
@@ -206,7 +206,11 @@ final class BrokerMetrics {
     int omitted = ids.size() - asked.size();
     Map<Labels, Long> lags = new HashMap<>();
     for (GroupView.GroupDetail group : new GroupView(desk, guest).coordinatedHere(asked)) {
-      if (lags.size() + group.partitions().size() > MAX_LAGS) {
+      // With only some of its partitions, its sum would seem to fall.
+      boolean isPartial =
+          group.summary().lag() == null
+              && group.partitions().stream().anyMatch(each -> each.committedOffset() != null);
+      if (isPartial || lags.size() + group.partitions().size() > MAX_LAGS) {
         omitted++;
         continue;
       }

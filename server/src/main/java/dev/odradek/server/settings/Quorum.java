@@ -67,6 +67,32 @@ public record Quorum(
         && !settings.isSet(CONTROLLER_QUORUM_SHARED);
   }
 
+  /**
+   * For a node that takes itself for the sole voter. Were it another, each would found a cluster of
+   * its own.
+   */
+  public static void requireSoleVoterIsSelf(BrokerSettings settings) {
+    List<String> entries = settings.list(source(settings));
+    Matcher form =
+        VOTER.matcher(
+            entries.size() == 1 && settings.list(PROCESS_ROLES).contains("controller")
+                ? entries.get(0)
+                : "@");
+    Endpoint voter =
+        form.matches() && !String.valueOf(settings.nodeId()).equals(form.group(1))
+            ? endpoint(form.group(2))
+            : null;
+    if (voter != null && !isThisMachine(voter).orElse(form.group(1) == null)) {
+      throw notAmongVoters(settings);
+    }
+  }
+
+  private static StartupException notAmongVoters(BrokerSettings settings) {
+    return new StartupException(
+        "process.roles makes node %d a controller, but it is not in %s. Name all controllers there, on every node, or check node.id."
+            .formatted(settings.nodeId(), source(settings).key()));
+  }
+
   /** Null if the node has a ZooKeeper, or runs alone. */
   static @Nullable Quorum in(BrokerSettings settings) {
     BrokerSetting source = source(settings);
@@ -164,9 +190,7 @@ public record Quorum(
     int index =
         voters.size() == 1 ? 0 : ids.isEmpty() ? indexByAddress() : ids.indexOf(settings.nodeId());
     if (index < 0) {
-      throw new StartupException(
-          "process.roles makes node %d a controller, but it is not in %s. Name all controllers there, on every node, or check node.id."
-              .formatted(settings.nodeId(), key));
+      throw notAmongVoters(settings);
     }
     Endpoint self = voters.get(index);
     Endpoint bound = own(LISTENERS).orElse(self);
@@ -195,16 +219,21 @@ public record Quorum(
     return candidates.stream()
         .filter(voter -> voter.host().equalsIgnoreCase(host))
         .findFirst()
-        .or(() -> candidates.stream().filter(Quorum::isThisMachine).findFirst())
+        .or(
+            () ->
+                candidates.stream().filter(voter -> isThisMachine(voter).orElse(false)).findFirst())
         .map(voters::indexOf)
         .orElse(-1);
   }
 
-  private static boolean isThisMachine(Endpoint voter) {
+  /** Empty if its name does not resolve, as that of a container does not before it runs. */
+  private static Optional<Boolean> isThisMachine(Endpoint voter) {
     try {
-      return NetworkInterface.getByInetAddress(InetAddress.getByName(voter.host())) != null;
-    } catch (IOException notUpYet) {
-      return false;
+      InetAddress address = InetAddress.getByName(voter.host());
+      return Optional.of(
+          address.isLoopbackAddress() || NetworkInterface.getByInetAddress(address) != null);
+    } catch (IOException e) {
+      return Optional.empty();
     }
   }
 

@@ -57,6 +57,14 @@ final class Warnings {
                             warnings.add(
                                 "The setting %s has no effect, as %s."
                                     .formatted(quote(key), reason))));
+    Quorum quorum = settings.quorum();
+    if (quorum != null
+        && !quorum.protocol().hasTls()
+        && settings.security().find(AUTHORIZER_CLASS_NAME) != null) {
+      warnings.add(
+          "ACLs do not guard the voters, so whoever can reach their ports can change users and ACLs. Keep clients from those ports, or give the listener %s SSL."
+              .formatted(quorum.listener()));
+    }
     for (BrokerSetting factor :
         List.of(
             DEFAULT_REPLICATION_FACTOR,

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public record ClusterView(Desk desk, Guest guest) {
   private static final int MAX_AILMENTS = 50;
 
+  /** The counts leave out the internal topics, and the ailments do not. */
   public record Overview(
       String clusterId,
       String user,
@@ -83,6 +84,8 @@ public record ClusterView(Desk desk, Guest guest) {
                         null));
     List<Topic> ordinary =
         topics.stream().filter(topic -> !Topic.isInternal(topic.name())).toList();
+    List<Placement> counted =
+        ordinary.stream().flatMap(topic -> topic.partitions().stream()).toList();
     return new Overview(
         cluster.clusterId(),
         guest.user(),
@@ -90,9 +93,9 @@ public record ClusterView(Desk desk, Guest guest) {
         cluster.controllerId() == ClusterSnapshot.NO_CONTROLLER ? null : cluster.controllerId(),
         desk.clock().wallMs(),
         ordinary.size(),
-        ordinary.stream().mapToInt(topic -> topic.partitions().size()).sum(),
-        (int) partitions.stream().filter(Placement::isUnderReplicated).count(),
-        (int) partitions.stream().filter(each -> !each.leadership().hasLeader()).count(),
+        counted.size(),
+        (int) counted.stream().filter(Placement::isUnderReplicated).count(),
+        (int) counted.stream().filter(each -> !each.leadership().hasLeader()).count(),
         brokers,
         Stream.of(
                 brokers.stream().flatMap(ClusterView::ailmentsOf),

@@ -5,6 +5,7 @@ import static dev.odradek.metadata.access.ResourceType.GROUP;
 import static dev.odradek.platform.UserText.quote;
 import static dev.odradek.protocol.ErrorCode.GROUP_ID_NOT_FOUND;
 import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.collectingAndThen;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
@@ -23,7 +24,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -40,7 +40,10 @@ public record GroupView(Desk desk, Guest guest) {
   /** It is partial while a broker does not answer. */
   public record GroupList(int total, boolean isPartial, List<GroupSummary> groups) {}
 
-  /** The lag is the sum over the partitions where it is known. */
+  /**
+   * The lag is the sum over the partitions that have a commit. It is missing while one's leader
+   * does not answer.
+   */
   public record GroupSummary(
       String id,
       int coordinator,
@@ -169,12 +172,12 @@ public record GroupView(Desk desk, Guest guest) {
             .sorted(comparing(TopicPartition::topic).thenComparing(TopicPartition::partition))
             .map(name -> progress(name, owners.get(name), commits.get(name), logs.get(name)))
             .toList();
+    List<Progress> committed =
+        partitions.stream().filter(each -> each.committedOffset != null).toList();
     Long lag =
-        partitions.stream()
-            .map(Progress::lag)
-            .filter(Objects::nonNull)
-            .reduce(Long::sum)
-            .orElse(null);
+        committed.isEmpty() || committed.stream().anyMatch(each -> each.lag == null)
+            ? null
+            : committed.stream().mapToLong(each -> requireNonNull(each.lag)).sum();
     return new GroupDetail(
         new GroupSummary(
             group.id(),

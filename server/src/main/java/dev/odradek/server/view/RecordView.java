@@ -105,7 +105,7 @@ public record RecordView(Desk desk, Guest guest) {
         positions.entrySet().stream()
             .map(each -> each.getKey() + ":" + each.getValue())
             .collect(joining(",")),
-        found.unfinished().isEmpty(),
+        found.unfinished().isEmpty() && unavailable.isEmpty(),
         found.scannedRecords(),
         List.copyOf(unavailable));
   }

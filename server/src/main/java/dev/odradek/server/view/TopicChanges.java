@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.metadata.admin.TopicSpec;
+import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.settings.Origin;
 import dev.odradek.metadata.settings.TopicSetting;
 import dev.odradek.protocol.message.ApiKey;
@@ -79,6 +80,10 @@ public record TopicChanges(Desk desk, Guest guest) {
   }
 
   public Name delete(Name asked) {
+    if (Topic.isInternal(asked.topic)) {
+      throw Problem.invalid(
+          "That topic holds what the coordinators know. If you mean to lose it, use kafka-topics.sh.");
+    }
     var outcome =
         send(
                 ApiKey.DELETE_TOPICS,

@@ -36,8 +36,9 @@ let round = 0;
 function pageAt(where) {
   for (const [route, page] of Object.entries(ROUTES)) {
     const match = where.match(`^${route.replaceAll('*', '([^/]*)')}$`);
-    if (match && !/%(?![\da-f]{2})/i.test(where)) {
-      return page(...match.slice(1).map(decodeURIComponent));
+    if (match) {
+      // Unlike decodeURIComponent, it takes any escape.
+      return page(...match.slice(1).map(step => new URLSearchParams(`=${step.replace(/[+&]/g, encodeURIComponent)}`).get('')));
     }
   }
   return { title: 'No such page', load: async () => ({}), view: () => empty('No such page', html`Start at the <a href="#/">overview</a>.`) };
@@ -77,6 +78,9 @@ async function refresh() {
     html`${failure && html`<p class="banner bad" role="alert">${failure.message}</p>`}
     ${shown.data && page.view(shown.data, query)}`,
     box);
+  for (const search of box.querySelectorAll('input[type=search]:not(:focus)')) {
+    search.value = query.search ?? '';
+  }
   const pauseMs = failure ? REFRESH_MS : (page.pauseMs?.(query) ?? REFRESH_MS);
   if (Number.isFinite(pauseMs)) {
     timer = setTimeout(() => document.hidden || refresh(), pauseMs);

@@ -29,7 +29,7 @@ function requestFor(query) {
   };
 }
 
-function toolbar(topic, query) {
+function toolbar(topic, query, more) {
   const start = startOf(query);
   const change = (name, others) => event => refine({ cursor: '', ...others, [name]: event.target.value });
   return html`
@@ -43,6 +43,7 @@ function toolbar(topic, query) {
       ${choice('Format', FORMATS, query.format, event => refine({ format: event.target.value }))}
       <button type="button" class="live" aria-pressed=${Boolean(query.live)}
         @click=${() => refine({ live: !query.live, from: '', at: '', cursor: '' })}>Live</button>
+      ${more}
     </div>`;
 }
 
@@ -61,6 +62,9 @@ function nothingFound(topic, query, found) {
   if (query.live) {
     return empty('Waiting for records', 'They appear here as they are written.');
   }
+  if (query.search && startOf(query) === 'latest') {
+    return empty('Not among the newest records', html`<a href=${linkWith({ from: '' })}>Search from the oldest</a>.`);
+  }
   if (query.search) {
     return empty(found.isAtEnd ? 'No record has that text' : 'Nothing yet', `${counted(found.scannedRecords, 'record')} searched.`);
   }
@@ -68,32 +72,40 @@ function nothingFound(topic, query, found) {
     : empty('No records here', 'Choose an earlier start, or another partition.');
 }
 
+/** Asks again about the records whose transactions were undecided, a partition at a time. */
+async function withFates(topic, records) {
+  const first = records.find(record => record.transaction === 'undecided');
+  const again = first && (await get(path`/topics/${topic}/records`, { partition: first.partition, offset: first.offset, limit: TAIL_LENGTH }));
+  return records.map(record => again?.records.find(each => each.partition === record.partition && each.offset === record.offset) ?? record);
+}
+
+async function readOn(topic, earlier, query) {
+  const isLatest = startOf(query) === 'latest';
+  const limit = isLatest ? PAGE_SIZE : PAGE_SIZE - earlier.records.length;
+  const page = await get(path`/topics/${topic}/records`, { ...requestFor(query), cursor: earlier.cursor, limit });
+  const records = [...(await withFates(topic, earlier.records)), ...page.records].slice(query.live ? -TAIL_LENGTH : -PAGE_SIZE);
+  const rounds = earlier.rounds + 1;
+  const goesOn = !page.isAtEnd && !page.unavailable.length && (isLatest || records.length < PAGE_SIZE) && rounds < SEARCH_ROUNDS;
+  return { ...earlier, ...page, records, rounds, goesOn, scannedRecords: earlier.scannedRecords + page.scannedRecords };
+}
+
+function footer(topic, page, query) {
+  if (query.live || page.records.length === 0) {
+    return page.isAtEnd || page.goesOn || query.live ? nothing : html`<a class="button" href=${linkWith({ cursor: page.cursor })}>Search on</a>`;
+  }
+  if (startOf(query) === 'latest') {
+    return topic.offsets > PAGE_SIZE ? html`<span>These are the newest. For others, start with the oldest, an offset or a time.</span>` : nothing;
+  }
+  return html`
+    <span>${query.search ? `${count(page.records.length)} found, of ${counted(page.scannedRecords, 'record')} searched` : ''}</span>
+    ${page.isAtEnd ? nothing : html`<a class="button" href=${linkWith({ cursor: page.cursor })}>Next</a>`}`;
+}
+
 export function recordsPage(name) {
   let found;
   let written;
 
-  async function readOn(earlier, query) {
-    const limit = query.live ? PAGE_SIZE : PAGE_SIZE - earlier.records.length;
-    const page = await get(path`/topics/${name}/records`, { ...requestFor(query), cursor: earlier.cursor, limit });
-    return {
-      ...page,
-      view: earlier.view,
-      records: [...(await withFates(earlier.records)), ...page.records].slice(-TAIL_LENGTH),
-      scannedRecords: earlier.scannedRecords + page.scannedRecords,
-      rounds: earlier.rounds + 1,
-    };
-  }
-
-  /** Asks again about the records whose transactions were undecided, a partition at a time. */
-  async function withFates(records) {
-    const first = records.find(record => record.transaction === 'undecided');
-    const again = first ? await get(path`/topics/${name}/records`, { partition: first.partition, offset: first.offset, limit: TAIL_LENGTH }) : { records: [] };
-    return records.map(record => again.records.find(each => each.partition === record.partition && each.offset === record.offset) ?? record);
-  }
-
-  const isSearching = () => !found.isAtEnd && found.records.length < PAGE_SIZE && found.rounds < SEARCH_ROUNDS;
-
-  function onWritten(position) {
+  function startAgain(position) {
     written = position;
     found = undefined;
     reload();
@@ -102,30 +114,27 @@ export function recordsPage(name) {
   return {
     title: name,
     async load(query) {
+      const { summary } = await get(path`/topics/${name}`, { limit: 1 });
       const view = JSON.stringify({ ...query, format: '' });
-      const earlier = found?.view === view ? found : { view, records: [], scannedRecords: 0, rounds: 0, cursor: query.cursor };
-      const isDue = earlier !== found || query.live || isSearching();
-      const [{ summary }, page] = await Promise.all([
-        get(path`/topics/${name}`, { limit: 1 }),
-        isDue ? readOn(earlier, query).catch(failure => ({ failure })) : found,
-      ]);
+      // A list that is being read stays as it is, unless it lacks a partition or has nothing to lose.
+      const isStale = !query.live && (found?.unavailable.length || (found?.isAtEnd && !found.records.length && found.offsets !== summary.offsets));
+      const earlier = found?.view === view && !isStale ? found
+        : { view, offsets: summary.offsets, records: [], scannedRecords: 0, rounds: 0, cursor: query.cursor, goesOn: true };
+      const page = earlier.goesOn || query.live ? await readOn(name, earlier, query).catch(failure => ({ failure })) : earlier;
       found = page.failure ? found : page;
       return { topic: summary, page };
     },
-    pauseMs: query => (query.live ? 700 : found && isSearching() ? 100 : undefined),
+    pauseMs: query => (found?.goesOn ? 100 : query.live ? 700 : undefined),
     view: ({ topic, page }, query) => html`
-      ${topicFrame(topic, 'Records', onWritten)}
+      ${topicFrame(topic, 'Records', startAgain)}
       ${written && html`<p class="banner good" role="status">Written to partition ${written.partition}, at
         <a href=${path`#/topics/${name}/records/${written.partition}/${written.offset}`}>offset ${written.offset}</a>.</p>`}
-      ${toolbar(topic, query)}
+      ${toolbar(topic, query, !query.live && page.isAtEnd && topic.offsets > page.offsets
+        ? html`<button type="button" @click=${() => startAgain()}>Show new records</button>` : nothing)}
       ${page.failure ? html`<p class="banner bad" role="alert">${page.failure.message}</p>` : html`
         ${page.unavailable.length ? html`<p class="banner warn">No leader answers for partition ${page.unavailable.slice(0, 20).join(', ')}.</p>` : nothing}
         ${page.records.length ? list(name, startOf(query) === 'latest' ? page.records.toReversed() : page.records, query.format)
           : nothingFound(topic, query, page)}
-        <div class="pager">
-          <span>${query.search && page.records.length ? `${count(page.records.length)} found, of ${counted(page.scannedRecords, 'record')} searched` : ''}</span>
-          ${page.isAtEnd || query.live ? nothing
-            : html`<a class="button" href=${linkWith({ cursor: page.cursor })}>${query.search ? 'Search on' : 'Next'}</a>`}
-        </div>`}`,
+        <div class="pager">${footer(topic, page, query)}</div>`}`,
   };
 }

@@ -2,7 +2,7 @@
 import { html } from '../lib/lit-html.js';
 import { path, send } from '../api.js';
 import { count, size } from '../format.js';
-import { choice, field, figures, formButton, heading, pairsIn, tabs } from '../parts.js';
+import { badge, choice, field, figures, formButton, heading, pairsIn, tabs } from '../parts.js';
 import { healthOf } from './topics.js';
 
 const producing = (topic, onWritten) => formButton({
@@ -44,7 +44,8 @@ const deletion = topic => formButton({
 export function topicFrame(topic, tab, onWritten) {
   const home = path`#/topics/${topic.name}`;
   return html`
-    ${heading(topic.name, [['Topics', '#/topics']], html`${deletion(topic)} ${producing(topic, onWritten ?? (() => (location.hash = home)))}`)}
+    ${heading(topic.name, [['Topics', '#/topics']],
+      topic.isInternal ? badge('internal') : html`${deletion(topic)} ${producing(topic, onWritten ?? (() => (location.hash = home)))}`)}
     ${figures({ Partitions: count(topic.partitions), Replicas: count(topic.replicas), Offsets: count(topic.offsets), Size: size(topic.sizeBytes), Health: healthOf(topic) })}
     ${tabs(tab, { Records: home, Partitions: `${home}/partitions`, Settings: `${home}/settings` })}`;
 }
