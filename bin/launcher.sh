@@ -3,6 +3,7 @@
 
 home=$(dirname "$(dirname "$(readlink -f "$0")")")
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
+classes=
 
 # In the C locale Java cannot name a file that is not ASCII, and would use some other folder.
 case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in
@@ -64,35 +65,75 @@ prepare() {
   command -v "$java" >/dev/null ||
     fail "Cannot find $java. Install Java 17 or later, or point JAVA_HOME at one."
   is_built "$1" || build "$1" || exit
+  jar_of "$1"
 }
 
-# run_java MODULE FLAGS CLASS ARGUMENTS...: becomes the JVM, so that signals reach it.
+# run_java MODULE FLAGS CLASS ARGUMENTS...
 run_java() {
   prepare "$1"
-  jar_of "$1"
-  flags=$2
-  shift 2
+  shift
+  become_java "$@"
+}
+
+# become_java FLAGS CLASS ARGUMENTS...: so that signals reach the JVM. It runs the jar that was prepared.
+become_java() {
+  flags=$1
+  shift
   heap=${KAFKA_HEAP_OPTS:--Xms16m -Xmx512m}
   case "$heap ${KAFKA_OPTS-} ${JAVA_TOOL_OPTIONS-} ${JDK_JAVA_OPTIONS-}" in
     *-XX:+Use*GC*) ;;
     *) flags="-XX:+UseSerialGC $flags" ;;
   esac
   set -f
+  # The JVM passes over an archive of classes that does not fit, and need not say so.
   # shellcheck disable=SC2086 # Each of these holds several words.
   exec "$java" --enable-native-access=ALL-UNNAMED $flags $heap ${KAFKA_OPTS-} \
-    "-Dodradek.bin=$home/bin" -cp "$jar" "$@"
+    ${classes:+"-XX:SharedArchiveFile=$classes" -Xlog:cds*=off} "-Dodradek.bin=$home/bin" -cp "$jar" "$@"
+}
+
+# Netty would search the network interfaces for an id that only its own logs use.
+broker_flags="
+  -Dio.netty.machineId=02:00:00:00:00:01
+  -Dio.netty.processId=$$
+  -Dio.netty.leakDetection.level=disabled
+  -Dio.netty.jfr.enabled=false"
+
+# archive_classes FILE: has the JVM save the classes that a broker loads, which halves its next starts.
+archive_classes() (
+  jar_of server
+  unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
+  # shellcheck disable=SC2086 # It holds several words.
+  nice "$java" --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -Xmx512m -XX:TieredStopAtLevel=1 $broker_flags \
+    "-XX:ArchiveClassesAtExit=$1.$$" -cp "$jar" dev.odradek.server.cli.Rehearsal && mv -f "$1.$$" "$1"
+)
+
+# find_classes: sets classes to the archive for this Java and this jar, and has one made if there is none.
+find_classes() {
+  classes=$home/odradek-server.jsa
+  [ ! -f "$classes" ] || return 0
+  cache=${XDG_CACHE_HOME:-${HOME-}/.cache}/odradek
+  classes=$(LC_ALL=C ls -lLi "$(command -v "$java")" "$jar" | cksum)
+  classes=$cache/${classes%% *}.jsa
+  # shellcheck disable=SC2012,SC3013 # The names are numbers, and every sh knows -nt.
+  [ "$classes" -nt "$jar" ] || (
+    # The empty file keeps other starts from trying too. Only the latest four are kept.
+    mkdir -p "$cache" && cd "$cache" && rm -f "$classes" && touch "$classes" || exit
+    ls -t | tail -n +5 | xargs rm -f
+    archive_classes "$classes" &
+  ) </dev/null >/dev/null 2>&1
 }
 
 # run_broker CLASS ARGUMENTS...
 run_broker() {
   class=dev.odradek.server.cli.$1
   shift
-  # Netty would search the network interfaces for an id that only its own logs use.
-  run_java server "
-    -Dio.netty.machineId=02:00:00:00:00:01
-    -Dio.netty.processId=$$
-    -Dio.netty.leakDetection.level=disabled
-    -Dio.netty.jfr.enabled=false" "$class" "$@"
+  prepare server
+  case "${KAFKA_OPTS-} ${JAVA_TOOL_OPTIONS-} ${JDK_JAVA_OPTIONS-}" in
+    *-Xshare* | *-XX:SharedArchiveFile* | *-XX:ArchiveClasses* | *-XX:AOT*) classes= ;;
+    *) find_classes ;;
+  esac
+  [ -s "$classes" ] || classes=
+  become_java "$broker_flags" "$class" "$@"
 }
 
 # run_tool CLASS ARGUMENTS...: one of Apache Kafka's tools, with two flags that they no longer know.
@@ -145,6 +186,7 @@ processes() {
   jar_of "$1"
   ps -A -ww -o pid= -o args= | while read -r pid command; do
     case $command in
+      *.Rehearsal) ;;
       *" -cp $jar $2"*) echo "$pid" ;;
     esac
   done

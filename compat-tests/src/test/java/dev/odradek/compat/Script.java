@@ -24,6 +24,7 @@ public final class Script implements AutoCloseable {
 
   public Script(ProcessBuilder builder) {
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    builder.environment().putIfAbsent("XDG_CACHE_HOME", ROOT.resolve("target/cache").toString());
     builder.environment().putIfAbsent("KAFKA_OPTS", "-XX:TieredStopAtLevel=1");
     try {
       output = Files.createTempFile("script", ".out");

@@ -11,6 +11,7 @@ import dev.odradek.protocol.wire.WireWriter;
 import dev.odradek.server.security.Passport;
 import dev.odradek.server.security.sasl.LoginRefused;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
@@ -19,6 +20,7 @@ import io.netty.channel.EventLoop;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.DecoderException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -154,7 +156,23 @@ final class PeerLink extends SimpleChannelInboundHandler<ByteBuf> implements Pee
     out.string(Peers.CLIENT_ID);
     frame.writeZero(key.isFlexible(key.highestVersion()) ? 1 : 0);
     call.request().write(out, key.highestVersion());
+    if (!out.splices().isEmpty()) {
+      frame = withRecords(out, frame);
+    }
     open.writeAndFlush(frame.setInt(0, frame.readableBytes() - Integer.BYTES), open.voidPromise());
+  }
+
+  /** Takes the frame that {@code out} has written. */
+  private static ByteBuf withRecords(WireWriter out, ByteBuf frame) {
+    ByteBuf whole = Unpooled.buffer();
+    try {
+      out.copyTo(whole);
+      return whole;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      frame.release();
+    }
   }
 
   @Override
