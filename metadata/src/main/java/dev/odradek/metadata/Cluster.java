@@ -1,6 +1,5 @@
 package dev.odradek.metadata;
 
-
 import static dev.odradek.platform.UserText.quote;
 
 import dev.odradek.metadata.cluster.ClusterSnapshot;

@@ -1,6 +1,5 @@
 package dev.odradek.coordinator.group;
 
-
 import static dev.odradek.protocol.ErrorCode.GROUP_ID_NOT_FOUND;
 import static dev.odradek.protocol.ErrorCode.NOT_COORDINATOR;
 import static dev.odradek.protocol.ErrorCode.REBALANCE_IN_PROGRESS;

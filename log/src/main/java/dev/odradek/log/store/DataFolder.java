@@ -76,6 +76,7 @@ public final class DataFolder implements Closeable {
 
   /** Creates the folder if it is absent. */
   public static DataFolder open(Disk disk, Path path, int nodeId) throws IOException {
+    refuseIfKafkas(disk, path);
     Closeable lock = lock(disk, path);
     var folder = new DataFolder(disk, path, nodeId, lock);
     try {

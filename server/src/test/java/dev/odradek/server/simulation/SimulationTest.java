@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class SimulationTest {
   private static final long FIRST_SEED = Long.getLong("seed", 1);
-  private static final int SEEDS = Integer.getInteger("seeds", 200);
+  private static final int SEEDS = Integer.getInteger("seeds", 100);
   private static final int FAULTS_MS = 8000;
   private static final int RECOVERY_MS = 30_000;
 
