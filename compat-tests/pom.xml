@@ -14,7 +14,8 @@
   <description>Stock clients and tools, over sockets, against any broker</description>
 
   <properties>
-    <only.once>${maven.test.skip}</only.once>
+        <only.once>${maven.test.skip}</only.once>
+    <without.three.brokers>true</without.three.brokers>
     <!-- Each of these is emptied by a profile. -->
     <without.clients>**/OtherLanguagesTest.java</without.clients>
     <without.old.tools>**/OldToolsTest.java</without.old.tools>
@@ -245,8 +246,8 @@
                 <include>**/client/*Test.java</include>
                 <include>**/wire/*Test.java</include>
               </includes>
-              <reportNameSuffix>three-brokers</reportNameSuffix>
-              <skip>${only.once}</skip>
+                            <reportNameSuffix>three-brokers</reportNameSuffix>
+              <skip>${without.three.brokers}</skip>
               <systemPropertyVariables>
                 <brokers>3</brokers>
                 <secured>true</secured>
@@ -288,7 +289,14 @@
     </plugins>
   </build>
 
-  <profiles>
+    <profiles>
+    <profile>
+      <!-- The raw and Java tests again, on three brokers with SASL_SSL and ACLs. -->
+      <id>three-brokers</id>
+      <properties>
+        <without.three.brokers>${only.once}</without.three.brokers>
+      </properties>
+    </profile>
     <profile>
       <!-- Clients in other languages. Run clients/install first. -->
       <id>clients</id>
