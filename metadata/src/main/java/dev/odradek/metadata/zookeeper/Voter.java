@@ -32,9 +32,6 @@ import org.apache.zookeeper.util.ServiceUtils;
  * settings in system properties, so the voters of one JVM all have TLS, or none has.
  */
 public final class Voter implements AutoCloseable {
-  /** How far above the port for clients lie the one for followers and the one for elections. */
-  public static final List<Integer> PEER_PORT_STEPS = List.of(1000, 2000);
-
   private static final int KEPT_SNAPSHOTS = 3;
   private static final int PURGE_INTERVAL_HOURS = 1;
 
@@ -46,7 +43,10 @@ public final class Voter implements AutoCloseable {
    * @param bound where it listens for clients
    * @param tls empty for none, or under the names that ZooKeeper has after {@code ssl.}
    */
-  public record Place(List<Endpoint> voters, int index, Endpoint bound, Map<String, String> tls) {}
+  public record Place(List<Endpoint> voters, int index, Endpoint bound, Map<String, String> tls) {
+    /** How far above the port for clients lie the one for followers and the one for elections. */
+    public static final List<Integer> PEER_PORT_STEPS = List.of(1000, 2000);
+  }
 
   private final CompletableFuture<Boolean> started = new CompletableFuture<>();
   private final CompletableFuture<String> failed = new CompletableFuture<>();
@@ -120,7 +120,8 @@ public final class Voter implements AutoCloseable {
     int port = place.voters.get(place.index).port();
     for (int each :
         Stream.concat(
-                Stream.of(place.bound.port()), PEER_PORT_STEPS.stream().map(step -> port + step))
+                Stream.of(place.bound.port()),
+                Place.PEER_PORT_STEPS.stream().map(step -> port + step))
             .toList()) {
       try (var probe = new ServerSocket()) {
         probe.bind(new InetSocketAddress(hostOf(place.bound), each));
@@ -169,9 +170,9 @@ public final class Voter implements AutoCloseable {
       Endpoint voter = place.voters.get(i);
       all.put(
           "server." + (i + 1),
-          voter.at(voter.port() + PEER_PORT_STEPS.get(0)).address()
+          voter.at(voter.port() + Place.PEER_PORT_STEPS.get(0)).address()
               + ":"
-              + (voter.port() + PEER_PORT_STEPS.get(1)));
+              + (voter.port() + Place.PEER_PORT_STEPS.get(1)));
     }
     String port = place.tls.isEmpty() ? "clientPort" : "secureClientPort";
     all.put(port, place.bound.port());

@@ -47,7 +47,7 @@ public record Quorum(
     BrokerSettings settings, String key, List<Endpoint> voters, List<Integer> ids) {
   private static final Pattern VOTER =
       Pattern.compile("(?:(\\d{1,9})\\s*@\\s*)?(?:[\\w-]+://)?([^@]*)");
-  private static final int HIGHEST_PORT = 0xffff - Collections.max(Voter.PEER_PORT_STEPS);
+  private static final int HIGHEST_PORT = 0xffff - Collections.max(Voter.Place.PEER_PORT_STEPS);
   private static final int MAX_VOTERS = 15;
 
   /** Voters start at different times, and the first has to outwait the last. */
@@ -195,7 +195,7 @@ public record Quorum(
     Endpoint self = voters.get(index);
     Endpoint bound = own(LISTENERS).orElse(self);
     for (Listener other : settings.listeners()) {
-      if (Voter.PEER_PORT_STEPS.contains(other.bound().port() - self.port())) {
+      if (Voter.Place.PEER_PORT_STEPS.contains(other.bound().port() - self.port())) {
         throw new StartupException(
             "%s in listeners has a port that the voter needs, as it lies 1000 or 2000 above %d. Move one of them."
                 .formatted(other.bound(), self.port()));
