@@ -70,6 +70,8 @@ public final class Bench {
     boolean isAlone = words.remove("--alone");
     if (study != null) {
       System.out.println(play(study, rounds).withRatios());
+    } else if (words.equals(List.of("loops"))) {
+      org.openjdk.jmh.Main.main(new String[] {HotLoops.class.getName()});
     } else if (Suite.NAMES.containsAll(words)) {
       var suite = new Suite(words.isEmpty() ? Suite.NAMES : words, rounds, isAlone);
       Results results = play(new Study(suite.columns(), folder -> suite.round()), rounds);
@@ -81,7 +83,7 @@ public final class Bench {
       }
     } else {
       System.err.printf(
-          "Usage: bench/run [--alone] [WORKLOAD...] [ROUNDS]%n       bench/run STUDY [ROUNDS]%nWorkloads, by default all: %s%nStudies: %s%n",
+          "Usage: bench/run [--alone] [WORKLOAD...] [ROUNDS]%n       bench/run STUDY [ROUNDS]%n       bench/run loops%nWorkloads, by default all: %s%nStudies: %s%n",
           String.join(" ", Suite.NAMES), String.join(" ", STUDIES.keySet()));
       System.exit(2);
     }

@@ -57,16 +57,17 @@ final class RawProducer implements AutoCloseable {
     return batch.build();
   }
 
-  static byte[] encode(String topic, int partition, BatchView batch) throws IOException {
+  static ProduceRequest request(String topic, int partition, BatchView batch) {
     var data =
         new PartitionProduceData().index(partition).records(new BufferedRecords(batch.buffer()));
-    return Link.frame(
-        ApiKey.PRODUCE,
-        VERSION,
-        new ProduceRequest()
-            .acks((short) -1)
-            .timeoutMs(30_000)
-            .topicData(List.of(new TopicProduceData().name(topic).partitionData(List.of(data)))));
+    return new ProduceRequest()
+        .acks((short) -1)
+        .timeoutMs(30_000)
+        .topicData(List.of(new TopicProduceData().name(topic).partitionData(List.of(data))));
+  }
+
+  static byte[] encode(String topic, int partition, BatchView batch) throws IOException {
+    return Link.frame(ApiKey.PRODUCE, VERSION, request(topic, partition, batch));
   }
 
   /** Asks for the topic, which makes it, and says whether a write to it then succeeds. */
