@@ -22,7 +22,7 @@ final class MetricsCost {
   private static final int WARM_TURNS = 10;
   private static final int REQUESTS_IN_TURN = 50_000;
 
-  /** About every 3 seconds, where 15 are usual. */
+  /** About every 4 seconds, where 15 are usual. */
   private static final int TURNS_PER_SCRAPE = 10;
 
   private MetricsCost() {}
