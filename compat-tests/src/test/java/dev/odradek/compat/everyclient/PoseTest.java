@@ -24,7 +24,7 @@ class PoseTest {
   void aPosingBrokerOffersWhatThatReleasesClientKnowsAndServesNoMore(String release)
       throws Exception {
     Map<Short, Short> known = highestVersions(release);
-        // The client knows Envelope, but no broker offers it to clients.
+    // The client knows Envelope, but no broker offers it to clients.
     known.keySet().removeIf(id -> ApiKey.of(id) == null || id == ApiKey.ENVELOPE.id());
 
     try (EmbeddedCluster kafka = EmbeddedCluster.builder().poseAs(release).start();
