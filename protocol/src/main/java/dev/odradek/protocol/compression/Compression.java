@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import net.jpountz.lz4.LZ4Factory;
-import net.jpountz.lz4.LZ4FrameInputStream;
 import net.jpountz.lz4.LZ4FrameOutputStream;
 import net.jpountz.xxhash.XXHashFactory;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +59,7 @@ public enum Compression {
   LZ4 {
     @Override
     public InputStream inflate(ByteBuf source) throws IOException {
-      return new LZ4FrameInputStream(new ByteBufInputStream(source), true);
+      return new Lz4Blocks(source);
     }
 
     @Override

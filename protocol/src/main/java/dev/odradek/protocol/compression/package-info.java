@@ -3,7 +3,7 @@
  *
  * <p>Thread: a stream belongs to one thread at a time.
  *
- * <p>May import: Odradek, else, nothing, of, protocol.
+ * <p>May import: protocol.
  */
 @NullMarked
 package dev.odradek.protocol.compression;

@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** The records of one batch as a stream of bytes, inflated a window at a time. */
 final class RecordInput implements AutoCloseable {
@@ -17,21 +16,22 @@ final class RecordInput implements AutoCloseable {
     }
   }
 
-  private static final int WINDOW_BYTES = 16 * 1024;
+  private static final int WINDOW_BYTES = 4096;
 
-  private final @Nullable InputStream inflater;
-  private final ByteBuffer window;
+  private final InputStream inflater;
+
+  /** Even plain records are copied here, as walking an array is what the JVM does fastest. */
+  private final byte[] window;
+
   private final long budgetBytes;
   private long windowStart;
+  private int at;
+  private int limit;
 
   RecordInput(BatchView batch, long budgetBytes) {
-    this.budgetBytes = budgetBytes;
-    if (batch.compression() == Compression.NONE) {
-      inflater = null;
-      window = batch.payload().nioBuffer().slice();
-      return;
-    }
-    window = ByteBuffer.allocate(WINDOW_BYTES).limit(0);
+    boolean isPlain = batch.compression() == Compression.NONE;
+    this.budgetBytes = isPlain ? Long.MAX_VALUE : budgetBytes;
+    window = new byte[isPlain ? Math.min(WINDOW_BYTES, batch.sizeBytes()) : WINDOW_BYTES];
     try {
       inflater = batch.compression().inflate(batch.payload());
     } catch (IOException e) {
@@ -40,16 +40,16 @@ final class RecordInput implements AutoCloseable {
   }
 
   long position() {
-    return windowStart + window.position();
+    return windowStart + at;
   }
 
   boolean atEnd() {
-    return !window.hasRemaining() && !refill();
+    return at == limit && !refill();
   }
 
   byte int8() {
     requireMore();
-    return window.get();
+    return window[at++];
   }
 
   int varint() {
@@ -75,8 +75,8 @@ final class RecordInput implements AutoCloseable {
   void skip(int countBytes) {
     while (countBytes > 0) {
       requireMore();
-      int step = Math.min(countBytes, window.remaining());
-      window.position(window.position() + step);
+      int step = Math.min(countBytes, limit - at);
+      at += step;
       countBytes -= step;
     }
   }
@@ -85,9 +85,9 @@ final class RecordInput implements AutoCloseable {
   void feed(long countBytes, Consumer<ByteBuffer> target) {
     while (countBytes > 0) {
       requireMore();
-      int step = (int) Math.min(countBytes, window.remaining());
-      target.accept(window.slice(window.position(), step));
-      window.position(window.position() + step);
+      int step = (int) Math.min(countBytes, limit - at);
+      target.accept(ByteBuffer.wrap(window, at, step));
+      at += step;
       countBytes -= step;
     }
   }
@@ -96,8 +96,9 @@ final class RecordInput implements AutoCloseable {
     byte[] bytes = new byte[countBytes];
     for (int done = 0; done < countBytes; ) {
       requireMore();
-      int step = Math.min(countBytes - done, window.remaining());
-      window.get(bytes, done, step);
+      int step = Math.min(countBytes - done, limit - at);
+      System.arraycopy(window, at, bytes, done, step);
+      at += step;
       done += step;
     }
     return bytes;
@@ -110,19 +111,18 @@ final class RecordInput implements AutoCloseable {
   }
 
   private boolean refill() {
-    if (inflater == null) {
-      return false;
-    }
-    windowStart += window.limit();
+    windowStart += limit;
+    at = 0;
+    limit = 0;
     if (windowStart > budgetBytes) {
       throw new OverBudgetException();
     }
     try {
-      window.clear().limit(inflater.readNBytes(window.array(), 0, WINDOW_BYTES));
+      limit = inflater.readNBytes(window, 0, window.length);
     } catch (IOException | RuntimeException e) { // The codecs throw both kinds on bad input.
       throw cannotInflate(e);
     }
-    return window.hasRemaining();
+    return limit > 0;
   }
 
   private static MalformedException cannotInflate(Exception cause) {
@@ -132,9 +132,7 @@ final class RecordInput implements AutoCloseable {
   @Override
   public void close() {
     try {
-      if (inflater != null) {
-        inflater.close();
-      }
+      inflater.close();
     } catch (IOException e) {
       throw cannotInflate(e);
     }
