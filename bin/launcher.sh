@@ -79,7 +79,7 @@ run_java() {
 become_java() {
   flags=$1
   shift
-  heap=${KAFKA_HEAP_OPTS:--Xms16m -Xmx512m}
+  heap=${KAFKA_HEAP_OPTS:--Xms32m -Xmx512m}
   case "$heap ${KAFKA_OPTS-} ${JAVA_TOOL_OPTIONS-} ${JDK_JAVA_OPTIONS-}" in
     *-XX:+Use*GC*) ;;
     *) flags="-XX:+UseSerialGC $flags" ;;
@@ -91,8 +91,11 @@ become_java() {
     ${classes:+"-XX:SharedArchiveFile=$classes" -Xlog:cds*=off} "-Dodradek.bin=$home/bin" -cp "$jar" "$@"
 }
 
-# Netty would search the network interfaces for an id that only its own logs use.
+# Netty would search the network interfaces for an id that only its own logs use. With less inlining
+# the compiler takes a third of the CPU, and its code is as fast.
 broker_flags="
+  -XX:FreqInlineSize=50
+  -XX:InlineSmallCode=1000
   -Dio.netty.machineId=02:00:00:00:00:01
   -Dio.netty.processId=$$
   -Dio.netty.leakDetection.level=disabled
@@ -133,6 +136,8 @@ run_broker() {
     *) find_classes ;;
   esac
   [ -s "$classes" ] || classes=
+  # Up to the default heap's size Netty saves memory, by pooling no buffer as large as one read.
+  [ -n "${KAFKA_HEAP_OPTS-}" ] || broker_flags="$broker_flags -Dio.netty.allocator.lowMemory=false"
   become_java "$broker_flags" "$class" "$@"
 }
 

@@ -67,7 +67,7 @@ public final class Floor extends SimpleChannelInboundHandler<ByteBuf> {
     return new ProcessBuilder(
         System.getProperty("java.home") + "/bin/java",
         "-XX:+UseSerialGC",
-        "-Xms16m",
+        "-Xms32m",
         "-Dio.netty.leakDetection.level=disabled",
         "-Dslf4j.internal.verbosity=ERROR",
         "-cp",

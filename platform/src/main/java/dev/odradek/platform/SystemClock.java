@@ -5,6 +5,7 @@ import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -12,6 +13,9 @@ import org.slf4j.LoggerFactory;
 public final class SystemClock implements Clock, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SystemClock.class);
 
+  private static final long DECOY_MS = 100;
+
+  private final AtomicBoolean hasDecoy = new AtomicBoolean();
   private final ScheduledThreadPoolExecutor timers =
       new ScheduledThreadPoolExecutor(
           1, Threads.named("timer"), new ThreadPoolExecutor.DiscardPolicy());
@@ -40,7 +44,20 @@ public final class SystemClock implements Clock, AutoCloseable {
   @Override
   public Timer schedule(long delayMs, Runnable task) {
     ScheduledFuture<?> timer = timers.schedule(() -> run(task), delayMs, TimeUnit.MILLISECONDS);
-    return () -> timer.cancel(false);
+    return () -> {
+      timer.cancel(false);
+      placeDecoy();
+    };
+  }
+
+  /**
+   * The thread is woken for each timer that becomes the earliest, and a busy client has one set and
+   * cancelled for each request. An earlier one that does nothing lets the thread sleep.
+   */
+  private void placeDecoy() {
+    if (!hasDecoy.get() && hasDecoy.compareAndSet(false, true)) {
+      var unused = timers.schedule(() -> hasDecoy.set(false), DECOY_MS, TimeUnit.MILLISECONDS);
+    }
   }
 
   private static void run(Runnable task) {
