@@ -17,7 +17,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
 
 /** One broker through compaction, a large partition and restarts, each at two sizes. */
 final class BigLogs {
@@ -57,8 +56,7 @@ final class BigLogs {
   }
 
   /**
-   * Each small size is the mean of ten. In compaction, half come before the large one and half
-   * after, as a machine's pace drifts.
+   * Each small size is the mean of ten. They go round the large one, as a machine's pace drifts.
    */
   private void run() throws IOException, InterruptedException {
     broker.awaitTopic("warm-up");
@@ -71,15 +69,8 @@ final class BigLogs {
       results.merge(
           Measure.COMPACT_SMALL, compact("million-" + i, 1_000_000) / SMALL_RUNS, Double::sum);
     }
-    // A disk is quicker in short bursts, so the small partitions come in one run as long as the
-    // large.
-    writeAndRead(List.of("large"), 10, Measure.WRITE_LARGE, Measure.READ_LARGE, Measure.CPU_LARGE);
-    writeAndRead(
-        IntStream.range(0, SMALL_RUNS).mapToObj(i -> "small-" + i).toList(),
-        1,
-        Measure.WRITE_SMALL,
-        Measure.READ_SMALL,
-        Measure.CPU_SMALL);
+    inTurns(this::writeGigabyte, Measure.WRITE_SMALL, Measure.WRITE_LARGE);
+    inTurns(this::readGigabyte, Measure.READ_SMALL, Measure.READ_LARGE);
     results.put(Measure.PEAK_MEMORY, broker.mebibytes("VmHWM"));
     broker.stopCleanly();
     compareRestarts();
@@ -148,38 +139,46 @@ final class BigLogs {
     }
   }
 
-  /** Each figure is for one of the topics. */
-  private void writeAndRead(
-      List<String> topics, int gigabytes, Measure write, Measure read, Measure cpu)
+  private interface Step {
+    void take(String topic, int gigabyte) throws IOException, InterruptedException;
+  }
+
+  /** A gigabyte of the large partition and a whole small one take turns, and go first in turn. */
+  private void inTurns(Step step, Measure small, Measure large)
       throws IOException, InterruptedException {
-    for (String topic : topics) {
+    for (int turn = 0; turn < 2 * SMALL_RUNS; turn++) {
+      boolean isLarge = turn % 4 == 1 || turn % 4 == 2;
+      double share = isLarge ? 1 : 1.0 / SMALL_RUNS;
+      evictFromPageCache();
+      double cpuBefore = broker.ownCpuSeconds();
+      long startNs = System.nanoTime();
+      step.take(isLarge ? "large" : "small-" + turn / 2, isLarge ? turn / 2 : 0);
+      results.merge(isLarge ? large : small, share * secondsSince(startNs), Double::sum);
+      results.merge(
+          isLarge ? Measure.CPU_LARGE : Measure.CPU_SMALL,
+          share * (broker.ownCpuSeconds() - cpuBefore),
+          Double::sum);
+    }
+  }
+
+  private void writeGigabyte(String topic, int gigabyte) throws IOException, InterruptedException {
+    if (gigabyte == 0) {
       broker.awaitTopic(topic);
     }
-    evictFromPageCache();
-    double cpuBefore = broker.ownCpuSeconds();
-    long startNs = System.nanoTime();
-    for (String topic : topics) {
-      try (var producer = new RawProducer(broker.port(), topic, RECORDS_PER_BATCH)) {
-        for (int i = 0; i < gigabytes * BATCHES_PER_GIGABYTE; i++) {
-          producer.send();
-          producer.awaitAcknowledgement();
-        }
+    try (var producer = new RawProducer(broker.port(), topic, RECORDS_PER_BATCH)) {
+      for (int i = 0; i < BATCHES_PER_GIGABYTE; i++) {
+        producer.write();
       }
     }
     Bench.sync();
-    results.put(write, secondsSince(startNs) / topics.size());
+  }
 
-    evictFromPageCache();
-    long records = (long) gigabytes * BATCHES_PER_GIGABYTE * RECORDS_PER_BATCH;
-    startNs = System.nanoTime();
+  private void readGigabyte(String topic, int gigabyte) throws IOException {
+    long records = (long) BATCHES_PER_GIGABYTE * RECORDS_PER_BATCH;
+    long fromOffset = 1 + gigabyte * records; // The first record made the topic.
     try (var link = new Link(broker.port())) {
-      for (String topic : topics) {
-        long endOffset = RawConsumer.fetch(link, topic, 0, 1).highWatermark();
-        Bench.expect(records, count(link, topic, endOffset - records, endOffset), "records");
-      }
+      Bench.expect(records, count(link, topic, fromOffset, fromOffset + records), "records");
     }
-    results.put(read, secondsSince(startNs) / topics.size());
-    results.put(cpu, (broker.ownCpuSeconds() - cpuBefore) / topics.size());
   }
 
   private void evictFromPageCache() throws IOException, InterruptedException {
@@ -203,7 +202,7 @@ final class BigLogs {
     long records = 0;
     while (offset < untilOffset) {
       for (BatchView batch : fetch(link, topic, offset, 1 << 20)) {
-        records += batch.recordCount();
+        records += batch.baseOffset() < untilOffset ? batch.recordCount() : 0;
         offset = batch.lastOffset() + 1;
       }
     }

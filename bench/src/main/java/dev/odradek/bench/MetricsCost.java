@@ -8,9 +8,12 @@ import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 
 /**
@@ -18,12 +21,13 @@ import java.util.stream.IntStream;
  * that the machine's moods fall on both.
  */
 final class MetricsCost {
-  private static final int TURNS = 30;
-  private static final int WARM_TURNS = 10;
-  private static final int REQUESTS_IN_TURN = 50_000;
+  private static final int TURNS = 100;
+  private static final int WARM_TURNS = 50;
+  private static final int REQUESTS_IN_TURN = 15_000;
+  private static final int WARM_CYCLES = 20;
 
-  /** About every 4 seconds, where 15 are usual. */
-  private static final int TURNS_PER_SCRAPE = 10;
+  /** About every 6 seconds, where 15 are usual. */
+  private static final int TURNS_PER_SCRAPE = 20;
 
   private MetricsCost() {}
 
@@ -34,6 +38,7 @@ final class MetricsCost {
         Running without = launch(folder.resolve("without"), "metrics.enable=false")) {
       List<Running> brokers = List.of(with, without);
       List<Flood> floods = List.of(floodOf(with), floodOf(without));
+      List<Future<Double>> scrapes = new ArrayList<>();
       double[] cpuSeconds = new double[2];
       double[] seconds = new double[2];
       for (int turn = -WARM_TURNS; turn < TURNS; turn++) {
@@ -41,13 +46,16 @@ final class MetricsCost {
           Running broker = brokers.get(side);
           double cpuBefore = broker.cpuSeconds();
           long startNs = System.nanoTime();
-          if (side == 0 && turn % TURNS_PER_SCRAPE == 0) {
-            scrape(httpPort);
+          if (side == 0 && (turn < -WARM_TURNS / 2 || turn % TURNS_PER_SCRAPE == 0)) {
+            scrapes.add(ForkJoinPool.commonPool().submit(() -> scrape(httpPort)));
           }
           floods.get(side).send(REQUESTS_IN_TURN);
           cpuSeconds[side] += turn < 0 ? 0 : broker.cpuSeconds() - cpuBefore;
           seconds[side] += turn < 0 ? 0 : (double) (System.nanoTime() - startNs) / 1e9;
         }
+      }
+      for (Future<Double> scrape : scrapes) {
+        Stage.await(scrape);
       }
       for (Flood flood : floods) {
         flood.close();
@@ -78,15 +86,19 @@ final class MetricsCost {
 
   private static Flood floodOf(Running broker) throws IOException, InterruptedException {
     try (Stage stage = Stage.of(broker)) {
+      // A JVM that has only ever seen one kind of request compiles code that no real broker keeps.
+      for (int i = 0; i < WARM_CYCLES; i++) {
+        StockClients.oneCycle(stage);
+      }
       return new Flood(
           "small", stage.createTopic("small", 4, 1), 16, RawProducer.batchOf(1, Compression.NONE));
     }
   }
 
-  private static void scrape(int port) throws IOException {
+  private static double scrape(int port) throws IOException {
     try (InputStream page =
         URI.create("http://localhost:" + port + "/metrics").toURL().openStream()) {
-      Bench.number(
+      return Bench.number(
           "odradek_requests_total\\{api=\"Produce\"} (\\S+)",
           new String(page.readAllBytes(), UTF_8));
     }

@@ -24,6 +24,12 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 final class StockClients {
   private static final int STREAM_RECORDS = 3_000_000;
   private static final int PARTITIONS = 4;
+
+  /**
+   * With fewer, the slowest trips are those that wait for the clients' and the broker's compilers.
+   */
+  private static final int WARMING_TRIPS = 40_000;
+
   private static final int MANY_PARTITIONS = 3000;
   private static final byte[] VALUE = RawProducer.order(new Random(1));
 
@@ -86,13 +92,16 @@ final class StockClients {
     stage.createTopic("latency", 1, 1);
     try (var producer = producer(stage.clientSettings(Map.of("linger.ms", "0")));
         var consumer = consumer(stage.clientSettings(Map.of()), "latency")) {
-      double[] micros =
-          stage.sampleWarm(
-              4,
-              () -> {
-                producer.send(new ProducerRecord<>("latency", VALUE));
-                read(consumer, 1);
-              });
+      Stage.Task trip =
+          () -> {
+            producer.send(new ProducerRecord<>("latency", VALUE));
+            read(consumer, 1);
+          };
+      for (int i = 0; i < WARMING_TRIPS; i++) {
+        trip.run();
+      }
+      stage.settle();
+      double[] micros = Stage.sample(4, trip);
       stage.note(Measure.LATENCY_MEDIAN, Stage.percentile(micros, 50));
       stage.note(Measure.LATENCY_TAIL, Stage.percentile(micros, 99));
     }
@@ -121,27 +130,22 @@ final class StockClients {
   }
 
   static void cycle(Stage stage) throws IOException, InterruptedException {
-    double[] micros =
-        stage.sampleWarm(
-            4,
-            () -> {
-              String topic = "cycle-" + UUID.randomUUID();
-              Stage.await(
-                  stage.admin().createTopics(List.of(new NewTopic(topic, 3, (short) 1))).all());
-              try (var producer = producer(stage.clientSettings(Map.of()))) {
-                IntStream.range(0, 10)
-                    .forEach(
-                        i ->
-                            producer.send(
-                                new ProducerRecord<>(topic, new byte[] {(byte) i}, VALUE)));
-              }
-              try (var consumer = consumer(stage.clientSettings(Map.of()), topic)) {
-                read(consumer, 10);
-                consumer.commitSync();
-              }
-              Stage.await(stage.admin().deleteTopics(List.of(topic)).all());
-            });
-    stage.note(Measure.CYCLE, Stage.percentile(micros, 50) / 1e3);
+    stage.note(
+        Measure.CYCLE, Stage.percentile(stage.sampleWarm(4, () -> oneCycle(stage)), 50) / 1e3);
+  }
+
+  static void oneCycle(Stage stage) throws IOException, InterruptedException {
+    String topic = "cycle-" + UUID.randomUUID();
+    Stage.await(stage.admin().createTopics(List.of(new NewTopic(topic, 3, (short) 1))).all());
+    try (var producer = producer(stage.clientSettings(Map.of()))) {
+      IntStream.range(0, 10)
+          .forEach(i -> producer.send(new ProducerRecord<>(topic, new byte[] {(byte) i}, VALUE)));
+    }
+    try (var consumer = consumer(stage.clientSettings(Map.of()), topic)) {
+      read(consumer, 10);
+      consumer.commitSync();
+    }
+    Stage.await(stage.admin().deleteTopics(List.of(topic)).all());
   }
 
   static void manyPartitions(Stage stage) throws IOException, InterruptedException {
