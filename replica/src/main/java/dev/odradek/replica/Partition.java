@@ -70,6 +70,8 @@ public final class Partition {
   private volatile long reportedHeldByAllOffset;
   private volatile CompletableFuture<Void> repair = completedFuture(null);
   private boolean hasResigned;
+  private long inflowRecords;
+  private long inflowBytes;
 
   Partition(
       LogName name,
@@ -180,7 +182,29 @@ public final class Partition {
 
   /** Borrows a validated batch, and appends it if this broker still leads in {@code epoch}. */
   public Appended append(BatchView batch, Clearance clearance, int epoch, boolean needsMinIsr) {
-    return append(() -> log.append(batch, clearance, epoch, settings.log()), epoch, needsMinIsr);
+    return append(() -> store(batch, clearance, epoch), epoch, needsMinIsr);
+  }
+
+  private Appended store(BatchView batch, Clearance clearance, int epoch) throws IOException {
+    Appended appended = log.append(batch, clearance, epoch, settings.log());
+    if (appended.error() == NONE) {
+      inflowRecords += batch.recordCount();
+      inflowBytes += batch.sizeBytes();
+    }
+    return appended;
+  }
+
+  /**
+   * What it has taken as the leader. Counting costs least here, under a lock that is held anyway.
+   */
+  public record Inflow(long records, long bytes) {}
+
+  /** Since the last call. */
+  public synchronized Inflow takeInflow() {
+    var inflow = new Inflow(inflowRecords, inflowBytes);
+    inflowRecords = 0;
+    inflowBytes = 0;
+    return inflow;
   }
 
   public Appended append(Marker marker, int epoch) {

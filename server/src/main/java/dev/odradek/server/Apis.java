@@ -178,7 +178,6 @@ record Apis(
             replicas,
             addresses,
             new TransactionalWrites(coordinators.enlistment),
-            frontage.traffic().topics(),
             clock,
             workers);
     var fetch =

@@ -27,7 +27,12 @@ public record Release(String name, Map<ApiKey, Short> highestVersions) {
           "4.4",
           Stream.of(ApiKey.values())
               .filter(key -> key != ApiKey.ENVELOPE)
-              .collect(toMap(key -> key, ApiKey::highestVersion)));
+              .collect(
+                  toMap(
+                      key -> key,
+                      ApiKey::highestVersion,
+                      (one, same) -> one,
+                      () -> new EnumMap<>(ApiKey.class))));
 
   /**
    * Takes "2.8" or "2.8.2". Throws {@link IllegalArgumentException} for a release that it does not

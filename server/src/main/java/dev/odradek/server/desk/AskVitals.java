@@ -25,7 +25,8 @@ public record AskVitals() implements Question<AskVitals.Vitals> {
   public Vitals answer(Desk desk, Guest guest) {
     desk.require(guest, DESCRIBE, CLUSTER, ResourceType.CLUSTER_NAME);
     Traffic traffic = desk.service().traffic();
-    List<TopicMeters.Meter> meters = List.copyOf(traffic.topics().all().values());
+    List<TopicMeters.Meter> meters =
+        List.copyOf(traffic.topics().read(desk.replicas().all()).values());
     return new Vitals(
         (int) traffic.openVisits().stream().filter(AskClients::isOfClient).count(),
         meters.stream().mapToLong(meter -> meter.recordsIn().sum()).sum(),

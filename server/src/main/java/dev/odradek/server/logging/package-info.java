@@ -3,7 +3,7 @@
  *
  * <p>Thread: any.
  *
- * <p>May import: Odradek, else, metadata, metadata.cluster, nothing, of, platform, protocol.
+ * <p>May import: metadata, metadata.cluster, platform, protocol.
  */
 @NullMarked
 package dev.odradek.server.logging;

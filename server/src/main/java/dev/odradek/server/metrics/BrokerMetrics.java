@@ -42,6 +42,7 @@ final class BrokerMetrics {
   private static final int MAX_GROUP_ID_LENGTH = 255;
 
   private final Desk desk;
+  private final Map<String, TopicMeters.Meter> meters;
   private final Guest guest;
   private final Traffic traffic;
   private final List<MetricSnapshot> metrics = new ArrayList<>();
@@ -50,6 +51,7 @@ final class BrokerMetrics {
     this.desk = desk;
     this.guest = guest;
     traffic = desk.service().traffic();
+    meters = traffic.topics().read(desk.replicas().all());
   }
 
   List<MetricSnapshot> collect() {
@@ -183,11 +185,7 @@ final class BrokerMetrics {
       List<String> topics, Function<TopicMeters.Meter, LongAdder> count) {
     return byTopic(
         topics,
-        topic ->
-            Optional.ofNullable(traffic.topics().all().get(topic))
-                .map(count)
-                .map(LongAdder::sum)
-                .orElse(0L));
+        topic -> Optional.ofNullable(meters.get(topic)).map(count).map(LongAdder::sum).orElse(0L));
   }
 
   private static Map<Labels, Long> byTopic(List<String> topics, Function<String, Long> value) {

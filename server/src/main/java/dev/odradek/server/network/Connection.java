@@ -51,6 +51,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
       NetworkSettings settings,
       RequestMemory memory,
       RequestMemory loginMemory,
+      Lanes lanes,
       Census census,
       Clock clock) {}
 
@@ -63,6 +64,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
   private final ResponseWriter responses;
   private final Watchdog watchdog;
   private final Throttle throttle;
+  private final LaneKeeper lane;
   private final Deque<Exchange> inFlight = new ArrayDeque<>(2);
   private @Nullable Vestibule vestibule;
   private @Nullable Exchange next;
@@ -87,6 +89,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     responses = new ResponseWriter(channel, door.tls() != null);
     watchdog = new Watchdog(shared, this);
     throttle = new Throttle(shared, this);
+    lane = new LaneKeeper(channel, shared.lanes(), this::arrive);
   }
 
   /** Serves a channel that has just been accepted, or closes it if there are too many. */
@@ -131,7 +134,19 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
   @Override
   public void channelRead(ChannelHandlerContext context, Object bytes) {
     frames.add((ByteBuf) bytes);
-    advance();
+    lane.crossIfDue();
+    if (!lane.isCrossing()) {
+      advance();
+    }
+  }
+
+  /** Netty does not report the end of a channel that was between two loops. */
+  private void arrive() {
+    if (channel.isOpen()) {
+      advanceAndFlush();
+    } else {
+      release();
+    }
   }
 
   @Override
@@ -148,6 +163,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
 
   @Override
   public void channelInactive(ChannelHandlerContext context) {
+    release();
+  }
+
+  private void release() {
     isClosed = true;
     watchdog.stop();
     throttle.stop();
@@ -181,9 +200,18 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
   @Override
   public void execute(Runnable task) {
     try {
-      channel.eventLoop().execute(task);
+      channel.eventLoop().execute(() -> runOrPassOn(task));
     } catch (RejectedExecutionException e) {
       LOG.debug("Dropped work for {}, as the broker has stopped", peer.remote());
+    }
+  }
+
+  /** The connection may have changed lanes since the task was queued. */
+  private void runOrPassOn(Runnable task) {
+    if (!lane.isCrossing() && channel.eventLoop().inEventLoop()) {
+      task.run();
+    } else {
+      execute(task);
     }
   }
 
@@ -201,6 +229,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
 
   private void flush() {
     watchdog.noteActivity();
+    visit.endTurn();
+    lane.endTurn();
     channel.flush();
   }
 
@@ -235,11 +265,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     Message response = first.response().join();
     first.reportTo(visit, response);
     throttle.charge(first, response);
-    if (!first.isSilent()) {
-      long startNanos = throttle.startWatch();
-      responses.write(first.request(), response);
-      throttle.stopWatch(startNanos);
-    }
+    long startNanos = throttle.startWatch();
+    int responseBytes = first.isSilent() ? 0 : responses.write(first.request(), response);
+    throttle.stopWatch(startNanos);
+    lane.noteAnswer(first.sizeBytes(), responseBytes);
     String reason = first.reasonToHangUp();
     if (reason != null) {
       hangUp(reason);
@@ -352,6 +381,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
 
   void close() {
     isClosed = true;
+    visit.endTurn();
     channel.flush().close();
   }
 }

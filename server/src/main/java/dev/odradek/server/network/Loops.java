@@ -3,6 +3,7 @@ package dev.odradek.server.network;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.odradek.platform.Crew;
+import io.netty.channel.EventLoop;
 import io.netty.channel.IoEventLoop;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
@@ -11,7 +12,9 @@ import io.netty.channel.nio.NioIoHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.ImmediateEventExecutor;
+import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.stream.StreamSupport;
 
 /** Event loops that leave no thread behind them. */
 public final class Loops extends MultiThreadIoEventLoopGroup {
@@ -35,6 +38,10 @@ public final class Loops extends MultiThreadIoEventLoopGroup {
         return ImmediateEventExecutor.INSTANCE.newPromise();
       }
     };
+  }
+
+  List<EventLoop> all() {
+    return StreamSupport.stream(spliterator(), false).map(EventLoop.class::cast).toList();
   }
 
   /** Closes every channel, and returns when the threads have ended. */

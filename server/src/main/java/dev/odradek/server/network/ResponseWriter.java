@@ -37,8 +37,11 @@ final class ResponseWriter {
     this.hasTls = hasTls;
   }
 
-  /** Takes the response's records. It does not flush. Call it only once {@link #finish} says so. */
-  void write(Request request, Message response) throws IOException {
+  /**
+   * Takes the response's records, and returns its size. It does not flush. Call it only once {@link
+   * #finish} says so.
+   */
+  int write(Request request, Message response) throws IOException {
     ByteBuf fields = channel.alloc().directBuffer();
     boolean areRecordsHandedOn = false;
     try {
@@ -58,6 +61,7 @@ final class ResponseWriter {
         areRecordsHandedOn = true;
         sendSpliced(fields, out.splices());
       }
+      return sizeBytes;
     } finally {
       fields.release();
       if (!areRecordsHandedOn) {

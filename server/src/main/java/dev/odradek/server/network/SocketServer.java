@@ -31,14 +31,14 @@ public final class SocketServer implements AutoCloseable {
 
   private final NetworkSettings settings;
   private final Doors doors;
-  private final Loops loops;
+  private final Lanes lanes;
   private final List<Channel> sockets = new ArrayList<>();
   private volatile Connection.@Nullable Shared shared;
 
   public SocketServer(NetworkSettings settings, Doors doors) {
     this.settings = settings;
     this.doors = doors;
-    loops = new Loops("network", settings.threads());
+    lanes = new Lanes(settings.threads());
   }
 
   /** Returns the endpoint with the port that it got. */
@@ -79,7 +79,7 @@ public final class SocketServer implements AutoCloseable {
   private int bind(String listener, InetSocketAddress address) throws IOException {
     var bootstrap =
         new ServerBootstrap()
-            .group(loops)
+            .group(lanes.usual())
             .channel(NioServerSocketChannel.class)
             .option(ChannelOption.AUTO_READ, false)
             .option(ChannelOption.SO_BACKLOG, settings.backlog())
@@ -115,6 +115,7 @@ public final class SocketServer implements AutoCloseable {
             settings,
             new RequestMemory(settings.maxQueuedBytes()),
             new RequestMemory(LOGIN_MEMORY_BYTES),
+            lanes,
             census,
             clock);
     sockets.forEach(socket -> socket.config().setAutoRead(true));
@@ -127,7 +128,7 @@ public final class SocketServer implements AutoCloseable {
     sockets.stream()
         .filter(Channel::isOpen)
         .forEach(socket -> socket.close().awaitUninterruptibly());
-    loops.finish();
+    lanes.finish();
     Connection.Shared served = shared;
     if (served != null) {
       served.service().arrivals().close();

@@ -36,15 +36,15 @@ public final class ApiMeter {
     }
   }
 
-  void count(Call call) {
+  void count(Call call, int times) {
     int bucket = 0;
     while (call.tookNanos() > BOUNDS_NANOS[bucket]) {
       bucket++;
     }
-    buckets[bucket].increment();
-    totalNanos.add(call.tookNanos());
+    buckets[bucket].add(times);
+    totalNanos.add(times * call.tookNanos());
     if (call.error() != NONE) {
-      errors.computeIfAbsent(call.error(), error -> new LongAdder()).increment();
+      errors.computeIfAbsent(call.error(), error -> new LongAdder()).add(times);
     }
   }
 

@@ -21,8 +21,8 @@ public final class Call implements Outline {
 
   private final ApiKey api;
   private final short version;
-  private final long endNanos;
-  private final long tookNanos;
+  private final long startNanos;
+  private long endNanos;
   private String topic = "";
   private Uuid topicId = Uuid.ZERO;
   private int partition = NO_PARTITION;
@@ -31,20 +31,29 @@ public final class Call implements Outline {
   private @Nullable String message;
   private boolean isSettled;
 
-  private Call(ApiKey api, int version, long startNanos, long endNanos) {
+  private Call(ApiKey api, int version, long startNanos) {
     this.api = api;
     this.version = (short) version;
-    this.endNanos = endNanos;
-    tookNanos = endNanos - startNanos;
+    this.startNanos = startNanos;
   }
 
-  static Call of(
-      ApiKey api, int version, Message request, Message response, long startNanos, long endNanos) {
-    var call = new Call(api, version, startNanos, endNanos);
+  static Call of(ApiKey api, int version, Message request, Message response, long startNanos) {
+    var call = new Call(api, version, startNanos);
     response.outline(call);
     call.isSettled = call.namesTopic();
-    request.outline(call);
+    if (api != ApiKey.PRODUCE) { // Its response names all that it does.
+      request.outline(call);
+    }
     return call;
+  }
+
+  /** Call it before another thread can see the call. */
+  void end(long nowNanos) {
+    endNanos = nowNanos;
+  }
+
+  boolean countsLike(Call other) {
+    return api == other.api && error == other.error && startNanos == other.startNanos;
   }
 
   static String shortened(String text) {
@@ -114,7 +123,7 @@ public final class Call implements Outline {
   }
 
   public long tookNanos() {
-    return tookNanos;
+    return endNanos - startNanos;
   }
 
   /** Empty if it named none, or one by an id that no topic has. */

@@ -2,6 +2,9 @@ package dev.odradek.server.traffic;
 
 import dev.odradek.metadata.ClusterListener;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.replica.Partition;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -27,21 +30,22 @@ public final class TopicMeters implements ClusterListener {
             topic, name -> new Meter(new LongAdder(), new LongAdder(), new LongAdder()));
   }
 
-  public void countIn(String topic, int records, int bytes) {
-    if (isOn) {
-      Meter meter = of(topic);
-      meter.recordsIn.add(records);
-      meter.bytesIn.add(bytes);
-    }
-  }
-
   public void countOut(String topic, int bytes) {
     if (isOn && bytes > 0) {
       of(topic).bytesOut.add(bytes);
     }
   }
 
-  public Map<String, Meter> all() {
+  /** Brings them up to date with what the broker's partitions have counted. */
+  public synchronized Map<String, Meter> read(Collection<Partition> partitions) {
+    for (Partition partition : partitions) {
+      Partition.Inflow inflow = partition.takeInflow();
+      String topic = partition.name().topic();
+      if (isOn && inflow.records() > 0 && !Topic.isInternal(topic)) {
+        of(topic).recordsIn.add(inflow.records());
+        of(topic).bytesIn.add(inflow.bytes());
+      }
+    }
     return Collections.unmodifiableMap(meters);
   }
 

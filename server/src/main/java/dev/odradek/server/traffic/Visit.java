@@ -8,6 +8,7 @@ import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.ApiVersionsRequest;
 import dev.odradek.protocol.wire.Message;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
@@ -27,6 +28,9 @@ public final class Visit {
   private final AtomicReferenceArray<@Nullable Call> latest =
       new AtomicReferenceArray<>(REMEMBERED_CALLS);
   private final AtomicLong calls = new AtomicLong();
+  private final List<Call> unsent = new ArrayList<>(1);
+  private long turnStartNanos;
+  private boolean isInTurn;
   private volatile String clientId = "";
   private volatile String user = "";
   private volatile String library = "";
@@ -50,10 +54,14 @@ public final class Visit {
     if (!provenUser.equals(user)) {
       user = provenUser;
     }
-    return traffic.isOn() ? traffic.nowNanos() : 0;
+    if (!isInTurn && traffic.isOn()) {
+      isInTurn = true;
+      turnStartNanos = traffic.nowNanos();
+    }
+    return turnStartNanos;
   }
 
-  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the connection's loop writes.
+  /** It shows only after {@link #endTurn}. */
   public void answered(
       ApiKey api, int version, Message request, Message response, long askedNanos) {
     if (request instanceof ApiVersionsRequest greeting
@@ -61,14 +69,43 @@ public final class Visit {
       library =
           Call.shortened(greeting.clientSoftwareName() + " " + greeting.clientSoftwareVersion());
     }
-    if (!traffic.isOn()) {
+    if (traffic.isOn()) {
+      unsent.add(Call.of(api, version, request, response, askedNanos));
+    }
+    if (unsent.size() == REMEMBERED_CALLS) {
+      endTurn();
+    }
+  }
+
+  /**
+   * Call it as the answers leave. Requests that came together share two readings of the clock, and
+   * one write to the meters, which other loops write to as well.
+   */
+  public void endTurn() {
+    isInTurn = false;
+    if (unsent.isEmpty()) {
       return;
     }
-    Call call = Call.of(api, version, request, response, askedNanos, traffic.nowNanos());
-    long count = calls.getPlain();
-    latest.setRelease((int) (count % REMEMBERED_CALLS), call);
-    calls.setRelease(count + 1);
-    traffic.meterOf(api).count(call);
+    long nowNanos = traffic.nowNanos();
+    long count = calls.get();
+    int alike = 0;
+    for (int i = 0; i < unsent.size(); i++) {
+      Call call = unsent.get(i);
+      call.end(nowNanos);
+      latest.setRelease((int) (count++ % REMEMBERED_CALLS), call);
+      alike++;
+      if (i + 1 == unsent.size() || !call.countsLike(unsent.get(i + 1))) {
+        traffic.meterOf(call.api()).count(call, alike);
+        alike = 0;
+      }
+      noteAnyRefusal(call);
+    }
+    calls.lazySet(count);
+    unsent.clear();
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the connection's loop writes.
+  private void noteAnyRefusal(Call call) {
     // A new member is always told that first.
     if (call.error() != NONE && call.error() != ErrorCode.MEMBER_ID_REQUIRED) {
       errors++;
@@ -92,8 +129,9 @@ public final class Visit {
 
   /** The newest comes first. */
   public List<Call> latestCalls() {
+    long newest = calls.get() - 1;
     return IntStream.range(0, REMEMBERED_CALLS)
-        .mapToObj(latest::getAcquire)
+        .mapToObj(age -> latest.getAcquire(Math.floorMod(newest - age, REMEMBERED_CALLS)))
         .filter(Objects::nonNull)
         .sorted(comparingLong(Call::endNanos).reversed())
         .toList();

@@ -4,7 +4,8 @@
  *
  * <p>Thread: a connection's event loop writes, and any thread reads.
  *
- * <p>May import: platform, protocol, protocol.message, protocol.wire, metadata, metadata.cluster.
+ * <p>May import: platform, protocol, protocol.message, protocol.wire, metadata, metadata.cluster,
+ * replica.
  */
 @NullMarked
 package dev.odradek.server.traffic;

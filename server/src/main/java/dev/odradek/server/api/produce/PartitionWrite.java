@@ -26,7 +26,6 @@ import dev.odradek.replica.Assurance;
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.ReplicaManager;
 import dev.odradek.server.api.transaction.Enlistment;
-import dev.odradek.server.traffic.TopicMeters;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.concurrent.CompletableFuture;
@@ -40,7 +39,7 @@ final class PartitionWrite {
   private final PartitionProduceData data;
   private final int version;
   private final boolean needsReplicas;
-  private final TopicMeters meters;
+
   private final PartitionProduceResponse response;
 
   /** Null once the write has failed. */
@@ -54,9 +53,7 @@ final class PartitionWrite {
   private long nextOffset;
   private long costBytes;
 
-  PartitionWrite(
-      PartitionProduceData data, int version, boolean needsReplicas, TopicMeters meters) {
-    this.meters = meters;
+  PartitionWrite(PartitionProduceData data, int version, boolean needsReplicas) {
     this.version = version;
     this.data = data;
     this.needsReplicas = needsReplicas;
@@ -154,7 +151,7 @@ final class PartitionWrite {
       fail(appended.error());
       return;
     }
-    meters.countIn(target.name().topic(), batch.recordCount(), batch.sizeBytes());
+
     nextOffset = appended.nextOffset();
     response
         .baseOffset(appended.baseOffset())

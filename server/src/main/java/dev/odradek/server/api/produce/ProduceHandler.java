@@ -31,7 +31,6 @@ import dev.odradek.server.api.AddressBook;
 import dev.odradek.server.api.ApiHandler;
 import dev.odradek.server.api.Caller;
 import dev.odradek.server.api.LeaderHints;
-import dev.odradek.server.traffic.TopicMeters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -46,7 +45,6 @@ public record ProduceHandler(
     ReplicaManager replicas,
     AddressBook addresses,
     TransactionalWrites transactional,
-    TopicMeters meters,
     Clock clock,
     Executor workers)
     implements ApiHandler<ProduceRequest> {
@@ -81,7 +79,7 @@ public record ProduceHandler(
           check(caller, request, topic == null ? data.name() : topic.name(), topic != null);
       List<PartitionProduceResponse> partitions = new ArrayList<>(data.partitionData().size());
       for (PartitionProduceData each : data.partitionData()) {
-        var write = new PartitionWrite(each, caller.version(), request.acks() == ACKS_ALL, meters);
+        var write = new PartitionWrite(each, caller.version(), request.acks() == ACKS_ALL);
         if (refusal == NONE) {
           write.aimAt(requireNonNull(topic), replicas);
         } else {

@@ -7,7 +7,7 @@
  * <p>May import: coordinator, coordinator.transaction, log, log.state, metadata, metadata.access,
  * metadata.admin, metadata.cluster, metadata.store, platform, protocol, protocol.intake,
  * protocol.message, protocol.record, protocol.wire, replica, server.access, server.api,
- * server.api.transaction, server.traffic.
+ * server.api.transaction.
  */
 @NullMarked
 package dev.odradek.server.api.produce;
