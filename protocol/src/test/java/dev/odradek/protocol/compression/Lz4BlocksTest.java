@@ -49,7 +49,7 @@ class Lz4BlocksTest {
     }
     try (var out =
         new LZ4FrameOutputStream(
-            frame, BLOCKSIZE.values()[random.nextInt(3)], content.length, options)) {
+            frame, BLOCKSIZE.valueOf(random.nextInt(4, 7)), content.length, options)) {
       out.write(content);
     }
     return frame.toByteArray();
