@@ -82,10 +82,12 @@ public final class Bench {
                 + Files.writeString(WORK.resolveSibling("speed.svg"), Chart.of(results)));
       }
     } else {
-      System.err.printf(
-          "Usage: bench/run [--alone] [WORKLOAD...] [ROUNDS]%n       bench/run STUDY [ROUNDS]%n       bench/run loops%nWorkloads, by default all: %s%nStudies: %s%n",
-          String.join(" ", Suite.NAMES), String.join(" ", STUDIES.keySet()));
-      System.exit(2);
+      boolean isAsked = words.equals(List.of("--help"));
+      (isAsked ? System.out : System.err)
+          .printf(
+              "Usage: bench/run [--alone] [WORKLOAD...] [ROUNDS]%n       bench/run STUDY [ROUNDS]%n       bench/run loops%nWorkloads, by default all: %s%nStudies: %s%n",
+              String.join(" ", Suite.NAMES), String.join(" ", STUDIES.keySet()));
+      System.exit(isAsked ? 0 : 2);
     }
   }
 

@@ -68,7 +68,9 @@ final class Floods {
       throws IOException, InterruptedException {
     try (var flood =
         new Flood(topic, stage.createTopic(topic, PARTITIONS, replicas), connections, batch)) {
-      return stage.timeWarm(() -> flood.send(requests));
+      Stage.Cost cost = stage.timeWarm(() -> flood.send(requests));
+      stage.expectStored(topic, PARTITIONS, 2L * requests * batch.recordCount());
+      return cost;
     }
   }
 }

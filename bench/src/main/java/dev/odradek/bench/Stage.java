@@ -14,6 +14,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -99,12 +100,7 @@ final class Stage implements AutoCloseable {
                   .createTopics(List.of(new NewTopic(name, partitions, (short) replicas)))
                   .all());
         }
-        await(
-            admin()
-                .listOffsets(
-                    partitionsOf(name, partitions).stream()
-                        .collect(toMap(each -> each, each -> OffsetSpec.latest())))
-                .all());
+        Bench.expect(partitions, endsOf(name, partitions).count(), "partitions");
         return requireNonNull(
                 await(admin().describeTopics(List.of(name)).allTopicNames()).get(name))
             .partitions()
@@ -119,6 +115,21 @@ final class Stage implements AutoCloseable {
       }
     }
     return Collections.nCopies(partitions, broker().port());
+  }
+
+  /** Asks for the partitions' ends, below which all replicas in sync have every record. */
+  void expectStored(String topic, int partitions, long records)
+      throws IOException, InterruptedException {
+    if (!isFloor) {
+      Bench.expect(records, endsOf(topic, partitions).sum(), "stored records");
+    }
+  }
+
+  private LongStream endsOf(String topic, int partitions) throws IOException, InterruptedException {
+    var asked =
+        partitionsOf(topic, partitions).stream()
+            .collect(toMap(each -> each, each -> OffsetSpec.latest()));
+    return await(admin().listOffsets(asked).all()).values().stream().mapToLong(end -> end.offset());
   }
 
   static List<TopicPartition> partitionsOf(String topic, int count) {

@@ -2,6 +2,8 @@ package dev.odradek.bench;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,9 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 final class StockClients {
   private static final int STREAM_RECORDS = 3_000_000;
   private static final int PARTITIONS = 4;
+
+  /** One is over in half a second, which a single compilation in the client can double. */
+  private static final int READINGS = 3;
 
   /**
    * With fewer, the slowest trips are those that wait for the clients' and the broker's compilers.
@@ -66,25 +71,35 @@ final class StockClients {
   static void stream(Stage stage, Map<String, ?> more) throws IOException, InterruptedException {
     for (String topic : List.of("warm-stream", "stream")) {
       stage.createTopic(topic, PARTITIONS, 1);
-      try (var producer = producer(stage.clientSettings(more));
-          var consumer = consumer(stage.clientSettings(more), topic)) {
-        stage.settle();
-        Stage.Cost writing =
-            stage.time(
-                () -> {
-                  IntStream.range(0, STREAM_RECORDS)
-                      .forEach(i -> producer.send(new ProducerRecord<>(topic, VALUE)));
-                  producer.flush();
-                });
-        stage.settle();
-        Stage.Cost reading = stage.time(() -> read(consumer, STREAM_RECORDS));
-        stage.note(Measure.STOCK_PRODUCER, STREAM_RECORDS / writing.seconds());
-        stage.note(Measure.STOCK_CONSUMER, STREAM_RECORDS / reading.seconds());
-        stage.note(
-            Measure.STOCK_CPU,
-            writing.cpuSecondsPerGigabyte(STREAM_RECORDS)
-                + reading.cpuSecondsPerGigabyte(STREAM_RECORDS));
+      Stage.Cost writing = timeWriting(stage, more, topic);
+      List<Stage.Cost> readings = new ArrayList<>();
+      while (readings.size() < READINGS) {
+        try (var consumer = consumer(stage.clientSettings(more), topic)) {
+          stage.settle();
+          readings.add(stage.time(() -> read(consumer, STREAM_RECORDS)));
+        }
       }
+      readings.sort(Comparator.comparingDouble(Stage.Cost::seconds));
+      Stage.Cost reading = readings.get(READINGS / 2);
+      stage.note(Measure.STOCK_PRODUCER, STREAM_RECORDS / writing.seconds());
+      stage.note(Measure.STOCK_CONSUMER, STREAM_RECORDS / reading.seconds());
+      stage.note(
+          Measure.STOCK_CPU,
+          writing.cpuSecondsPerGigabyte(STREAM_RECORDS)
+              + reading.cpuSecondsPerGigabyte(STREAM_RECORDS));
+    }
+  }
+
+  private static Stage.Cost timeWriting(Stage stage, Map<String, ?> more, String topic)
+      throws IOException, InterruptedException {
+    try (var producer = producer(stage.clientSettings(more))) {
+      stage.settle();
+      return stage.time(
+          () -> {
+            IntStream.range(0, STREAM_RECORDS)
+                .forEach(i -> producer.send(new ProducerRecord<>(topic, VALUE)));
+            producer.flush();
+          });
     }
   }
 

@@ -14,7 +14,9 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.OS;
 
@@ -25,6 +27,28 @@ class HeavyClientsTest extends ProcessTest {
     var zeros = new byte[100_000_000];
     IntStream.range(0, 9).forEach(i -> batch.add(1, null, zeros));
     return Batch.of(batch);
+  }
+
+  @Test
+  void aBurstOfLargeRequestsLeavesRoomForTheLargest() throws IOException {
+    serve(command("odradek --port 0"));
+    TopicWire orders = newTopic(1);
+    for (int sizeBytes : List.of(530_000, 270_000)) {
+      var request = orders.produceRequest(Batch.of("x".repeat(sizeBytes)));
+      byte[] frame = connect().frame(request, 3);
+      List<Wire> burst = Stream.generate(this::connect).limit(240_000_000 / sizeBytes).toList();
+      burst.forEach(wire -> wire.sendBytes(Arrays.copyOf(frame, frame.length - 1)));
+      for (Wire wire : burst) {
+        wire.finish();
+      }
+    }
+
+    byte[] largest = connect().frame(orders.produceRequest(Batch.of("x".repeat(104_000_000))), 3);
+    List<Wire> senders = List.of(connect(), connect());
+    senders.forEach(wire -> wire.sendBytes(Arrays.copyOf(largest, largest.length - 1)));
+
+    assertThat(senders)
+        .allSatisfy(wire -> assertThat(wire.sendBytes(new byte[1]).receiveFrame()).isNotEmpty());
   }
 
   @Test

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Lz4Blocks extends InputStream {
   private static final int MAGIC = 0x184D2204;
-  private static final int SKIPPABLE_MAGIC = 0x184D2A50;
+
   private static final int VERSION_1_WITH_INDEPENDENT_BLOCKS = 0b0110_0000;
   private static final int HAS_BLOCK_CHECKSUMS = 0b1_0000;
   private static final int HAS_CONTENT_SIZE = 0b1000;
@@ -41,11 +41,8 @@ final class Lz4Blocks extends InputStream {
 
   Lz4Blocks(ByteBuf source) throws IOException {
     this.source = source;
-    int magic = take(Integer.BYTES).readIntLE();
-    for (; (magic & ~0xf) == SKIPPABLE_MAGIC; magic = take(Integer.BYTES).readIntLE()) {
-      take(take(Integer.BYTES).readIntLE());
-    }
-    check(magic == MAGIC, "it is no LZ4 frame");
+    // The format allows frames to be skipped before it, but Apache's consumer stops at one.
+    check(take(Integer.BYTES).readIntLE() == MAGIC, "it is no LZ4 frame");
     int descriptorAt = source.readerIndex();
     flags = take(1).readByte();
     int sizeClass = take(1).readByte();

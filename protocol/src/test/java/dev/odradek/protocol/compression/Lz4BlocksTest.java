@@ -1,7 +1,9 @@
 package dev.odradek.protocol.compression;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -44,9 +46,7 @@ class Lz4BlocksTest {
             .filter(option -> option == Bits.BLOCK_INDEPENDENCE || random.nextBoolean())
             .toArray(Bits[]::new);
     var frame = new ByteArrayOutputStream();
-    if (random.nextInt(10) == 0) {
-      frame.writeBytes(HexFormat.of().parseHex("5a2a4d1802000000abcd")); // One to be skipped.
-    }
+
     try (var out =
         new LZ4FrameOutputStream(
             frame, BLOCKSIZE.valueOf(random.nextInt(4, 7)), content.length, options)) {
@@ -72,6 +72,15 @@ class Lz4BlocksTest {
         assertThat(in.readAllBytes()).as("frame %d of seed %d", i, SEED).isEqualTo(content);
       }
     }
+  }
+
+  @Test
+  void aFrameToBeSkippedIsRefusedAsApachesConsumerWouldStopAtIt() throws IOException {
+    ByteBuf frames =
+        Unpooled.wrappedBuffer(
+            HexFormat.of().parseHex("5a2a4d1802000000abcd"), frameOf(new byte[10]));
+
+    assertThatThrownBy(() -> new Lz4Blocks(frames)).hasMessage("it is no LZ4 frame");
   }
 
   @Test

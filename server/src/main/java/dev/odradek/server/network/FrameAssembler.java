@@ -105,7 +105,11 @@ final class FrameAssembler implements RequestMemory.Claimant {
         return null;
       }
       reservedBytes = frameBytes;
-      ByteBuf whole = allocator.directBuffer(frameBytes, frameBytes).writeBytes(partial);
+      ByteBuf whole =
+          memory
+              .allocatorInPlaceOf(allocator)
+              .directBuffer(frameBytes, frameBytes)
+              .writeBytes(partial);
       partial.release();
       partial = whole;
     }

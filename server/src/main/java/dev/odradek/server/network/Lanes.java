@@ -37,12 +37,16 @@ final class Lanes {
     }
     try {
       bulk = bulk == null ? new Loops("bulk", threads) : bulk;
-    } catch (IllegalStateException noSelector) { // There may be file handles again later.
+      int index = usual.all().indexOf(from);
+      EventLoop twin =
+          index >= 0 ? bulk.all().get(index) : usual.all().get(bulk.all().indexOf(from));
+      twin.execute(() -> {}); // Starts its thread, without which a crossing would never end.
+      return twin;
+    } catch (IllegalStateException
+        | OutOfMemoryError noSelectorOrThread) { // There may be one later.
       crossing.release();
       return null;
     }
-    int index = usual.all().indexOf(from);
-    return index >= 0 ? bulk.all().get(index) : usual.all().get(bulk.all().indexOf(from));
   }
 
   void endCrossing() {

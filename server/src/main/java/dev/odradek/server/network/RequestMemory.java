@@ -1,5 +1,7 @@
 package dev.odradek.server.network;
 
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.UnpooledByteBufAllocator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -10,6 +12,9 @@ final class RequestMemory {
     /** Called, on any thread, once room that had to be waited for has been set aside. */
     void onGranted(int sizeBytes);
   }
+
+  /** A pool keeps what it has once handed out, and that is room which a huge request then lacks. */
+  private static final int POOLED_BYTES = 16 << 20;
 
   private final long limitBytes;
   private final Map<Claimant, Integer> waiting = new LinkedHashMap<>();
@@ -48,6 +53,11 @@ final class RequestMemory {
       granted.keySet().forEach(waiting::remove);
     }
     granted.forEach(Claimant::onGranted);
+  }
+
+  /** Where a request that has been given room gets its buffer. */
+  synchronized ByteBufAllocator allocatorInPlaceOf(ByteBufAllocator pool) {
+    return usedBytes <= POOLED_BYTES ? pool : UnpooledByteBufAllocator.DEFAULT;
   }
 
   synchronized void withdraw(Claimant claimant) {
