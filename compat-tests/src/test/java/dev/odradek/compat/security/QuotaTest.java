@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.odradek.compat.Batch;
+import dev.odradek.compat.Messages;
 import dev.odradek.compat.Settings;
 import dev.odradek.compat.TopicWire;
 import dev.odradek.compat.Wire;

@@ -32,6 +32,8 @@ import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.CreatePartitionsRequest;
 import dev.odradek.protocol.message.CreatePartitionsResponse;
 import dev.odradek.protocol.message.CreateTopicsResponse;
+import dev.odradek.protocol.message.DescribeClientQuotasRequest;
+import dev.odradek.protocol.message.DescribeClientQuotasResponse;
 import dev.odradek.protocol.message.DescribeLogDirsRequest;
 import dev.odradek.protocol.message.DescribeLogDirsResponse;
 import dev.odradek.protocol.message.ListConfigResourcesRequest;
@@ -41,6 +43,7 @@ import dev.odradek.protocol.message.OffsetDeleteRequest;
 import dev.odradek.protocol.message.OffsetDeleteResponse;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class AdminProtocolTest extends SharedBrokerTest {
@@ -106,6 +109,28 @@ class AdminProtocolTest extends SharedBrokerTest {
                 .deleteRecordsBefore(0, 2)
                 .errorCode())
         .isEqualTo(INVALID_TOPIC_EXCEPTION);
+  }
+
+  @Test
+  void aTopicThatCouldNotExistIsUnknownToThoseWhoWouldGrowIt() {
+    assertThat(grow("bad name!", 2, 3)).isEqualTo(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
+  }
+
+  @Test
+  void quotasOfAddressesCannotBeAskedForTogetherWithThoseOfUsers() {
+    var request =
+        new DescribeClientQuotasRequest()
+            .components(
+                Stream.of("ip", "user")
+                    .map(
+                        type ->
+                            new DescribeClientQuotasRequest.ComponentData()
+                                .entityType(type)
+                                .match("a"))
+                    .toList());
+
+    assertThat(connect().send(request).receive(DescribeClientQuotasResponse.class).errorCode())
+        .isEqualTo(ErrorCode.INVALID_REQUEST);
   }
 
   private ErrorCode grow(String name, int count, int version) {

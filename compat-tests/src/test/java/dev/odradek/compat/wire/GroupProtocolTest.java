@@ -77,6 +77,37 @@ class GroupProtocolTest extends SharedBrokerTest {
   }
 
   @Test
+  void aNewGroupDoesNotWaitForSomeoneWhoOnlyAskedForAnId() {
+    MemberWire vanished = newMember();
+    vanished.wire.send(vanished.joinRequest().sessionTimeoutMs(1_800_000));
+    assertThat(vanished.joined().errorCode()).isEqualTo(ErrorCode.MEMBER_ID_REQUIRED);
+
+    assertThat(newMember().startJoin().joined().members()).hasSize(1);
+  }
+
+  @Test
+  void aMemberHasItsAssignmentUntilTheLeaderGivesOutTheNext() {
+    MemberWire leader = newMember().settleAlone();
+
+    leader.admit(newMember());
+
+    assertThat(leader.describe(5).members())
+        .map(member -> new String(member.memberAssignment(), UTF_8))
+        .containsExactlyInAnyOrder(leader.id, "");
+    assertThat(leader.sync().assignment()).isEmpty();
+  }
+
+  @Test
+  void aTransactionCannotCommitOffsetsForAGroupWithNoName() {
+    TopicWire orders = newTopic(1);
+
+    assertThat(
+            newProducer(true)
+                .sendOffset(new MemberWire(connect(), "").findCoordinator(), orders, 1, 5))
+        .isEqualTo(INVALID_GROUP_ID);
+  }
+
+  @Test
   void aMemberThatIsAssignedNothingGetsEmptyBytes() {
     MemberWire leader = newMember().settleAlone();
     MemberWire follower = newMember();

@@ -90,7 +90,7 @@ final class Member {
         .metadata(subscription(protocol));
   }
 
-  /** With no protocol, as during a rebalance, there is no subscription or assignment to show. */
+  /** With no protocol, as during a rebalance, there is no subscription to show. */
   DescribedGroupMember describe(@Nullable String protocol) {
     return new DescribedGroupMember()
         .memberId(id)
@@ -98,7 +98,7 @@ final class Member {
         .clientId(clientId)
         .clientHost(host)
         .memberMetadata(subscription(protocol))
-        .memberAssignment(protocol == null ? WireReader.NO_BYTES : assignment);
+        .memberAssignment(assignment);
   }
 
   MemberMetadata toStored(@Nullable String protocol) {

@@ -37,6 +37,9 @@ final class Rebalancer {
   /** While set, a new group waits for further members. */
   private @Nullable Long gatherUntilMs;
 
+  /** An empty group's first round does not wait for those who have only asked for an id. */
+  private boolean isFirstRound;
+
   Rebalancer(String groupId, Roster roster, int initialDelayMs) {
     this.groupId = groupId;
     this.roster = roster;
@@ -96,6 +99,7 @@ final class Rebalancer {
   void rebalance(String cause, Step step) {
     if (phase != Phase.PREPARING_REBALANCE) {
       step.rebalanceBecause(cause);
+      isFirstRound = phase == Phase.EMPTY;
       phase = Phase.PREPARING_REBALANCE;
       deadlineMs = step.wakeAt(step.nowMs() + roster.rebalanceTimeoutMs());
       roster.members().forEach(member -> member.refuseSync(REBALANCE_IN_PROGRESS, step));
@@ -108,7 +112,8 @@ final class Rebalancer {
       return;
     }
     boolean isGathering = gatherUntilMs != null && step.nowMs() < gatherUntilMs;
-    if (step.nowMs() < deadlineMs && (isGathering || !roster.haveAllJoined())) {
+    boolean isAnyExpected = !roster.haveAllJoined() || (roster.hasInvitations() && !isFirstRound);
+    if (step.nowMs() < deadlineMs && (isGathering || isAnyExpected)) {
       return;
     }
     gatherUntilMs = null;
@@ -141,10 +146,7 @@ final class Rebalancer {
     protocol = roster.electProtocol();
     leaderId = joined.stream().filter(this::isLeader).findAny().orElse(joined.get(0)).id;
     deadlineMs = step.wakeAt(step.nowMs() + roster.rebalanceTimeoutMs());
-    for (Member member : roster.members()) {
-      member.assignment = WireReader.NO_BYTES;
-      member.owesSync = member.parkedJoin != null;
-    }
+    roster.members().forEach(member -> member.owesSync = member.parkedJoin != null);
     for (Member member : joined) {
       step.answer(requireNonNull(member.parkedJoin), joinResponse(member));
       member.parkedJoin = null;
@@ -173,6 +175,8 @@ final class Rebalancer {
     if (phase == Phase.STABLE) {
       sendAssignment(member, step);
     } else if (isLeader(member)) {
+      // Not before now: cooperative members work on their partitions all through a rebalance.
+      roster.members().forEach(each -> each.assignment = WireReader.NO_BYTES);
       for (var assignment : request.assignments()) {
         Member assignee = roster.find(assignment.memberId());
         if (assignee != null) {

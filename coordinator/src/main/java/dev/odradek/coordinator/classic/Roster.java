@@ -118,8 +118,7 @@ final class Roster {
   }
 
   boolean haveAllJoined() {
-    return invitations.isEmpty()
-        && members().stream().allMatch(member -> member.parkedJoin != null);
+    return members().stream().allMatch(member -> member.parkedJoin != null);
   }
 
   void invite(String memberId, long deadlineMs) {

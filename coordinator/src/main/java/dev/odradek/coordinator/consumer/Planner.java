@@ -32,9 +32,12 @@ final class Planner {
 
   private static final int REST_MS = 200;
 
-  /** Static members keep their places, and so their ranges, when they restart. */
+  /**
+   * Static members come first, and so keep their ranges when they restart, or others come and go.
+   */
   private static final Comparator<Subscriber> SEATING =
-      comparing(member -> requireNonNullElse(member.profile.instanceId(), member.id));
+      comparing((Subscriber member) -> member.profile.instanceId() == null)
+          .thenComparing(member -> requireNonNullElse(member.profile.instanceId(), member.id));
 
   private final Register register;
   private final Surroundings surroundings;

@@ -31,6 +31,13 @@ public record Rules(Transaction now, long wallMs, LongSupplier freshIds) {
     if (now.status().isEnding()) {
       return unchanged(CONCURRENT_TRANSACTIONS);
     }
+    if (!isNewcomer
+        && claimed.equals(now.predecessor())
+        && now.hasRaisedEpoch()
+        && now.status() == Status.COMPLETE_ABORT) {
+      // The abort has given it its next epoch already.
+      return become(Transaction.fresh(now.producer(), claimed, timeoutMs, wallMs));
+    }
     if (!isNewcomer && !claimed.equals(now.producer())) {
       return unchanged(claimed.equals(now.predecessor()) ? NONE : PRODUCER_FENCED);
     }

@@ -6,6 +6,7 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.cluster.TopicName;
 import dev.odradek.metadata.layout.BrokerNodes;
 import dev.odradek.metadata.layout.NodePaths;
 import dev.odradek.metadata.layout.SnapshotReader;
@@ -51,7 +52,9 @@ public record TopicAdmin(Cluster cluster, TopicPolicy policy) {
         growths,
         timeoutMs,
         (store, planner, growth) -> {
-          Refusal.unlessLegal(growth.topic());
+          if (!TopicName.isLegal(growth.topic())) {
+            throw Refusal.noSuchTopic(growth.topic());
+          }
           while (true) {
             Topic topic =
                 new SnapshotReader(store)

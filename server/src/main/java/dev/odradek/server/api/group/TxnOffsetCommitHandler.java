@@ -4,6 +4,7 @@ import static dev.odradek.protocol.ErrorCode.COORDINATOR_LOAD_IN_PROGRESS;
 import static dev.odradek.protocol.ErrorCode.COORDINATOR_NOT_AVAILABLE;
 import static dev.odradek.protocol.ErrorCode.GROUP_ID_NOT_FOUND;
 import static dev.odradek.protocol.ErrorCode.ILLEGAL_GENERATION;
+import static dev.odradek.protocol.ErrorCode.INVALID_GROUP_ID;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.NOT_COORDINATOR;
 import static dev.odradek.protocol.ErrorCode.STALE_MEMBER_EPOCH;
@@ -92,6 +93,9 @@ public record TxnOffsetCommitHandler(
 
   private CompletableFuture<ErrorCode> commit(
       TxnOffsetCommitRequest request, Commits commits, Caller caller) {
+    if (request.groupId().isEmpty()) {
+      return completedFuture(INVALID_GROUP_ID);
+    }
     Topic topic = replicas.snapshot().topic(Topic.CONSUMER_OFFSETS);
     Partition home =
         topic == null

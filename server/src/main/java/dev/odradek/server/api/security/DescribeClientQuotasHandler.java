@@ -70,6 +70,11 @@ public record DescribeClientQuotasHandler(Cluster cluster)
             INVALID_REQUEST, "Name each type once, and give a name only with an exact match.");
       }
     }
+    if (seen.contains(EntityParts.IP) && seen.size() > 1) {
+      throw new Refusal(
+          INVALID_REQUEST,
+          "No quota is for an address and for a user or client id. Ask for them apart.");
+    }
   }
 
   private static boolean matches(
