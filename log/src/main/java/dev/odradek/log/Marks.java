@@ -20,13 +20,18 @@ public record Marks(long startOffset, long gapsUntil, long cleanUntil, long tomb
     if (!folder.disk().exists(folder.marksFile())) {
       return new Marks(0, 0, 0, NEVER);
     }
-    ByteBuffer in = Checksummed.read(folder.disk(), folder.marksFile(), VERSION);
-    if (in == null) {
+    Marks marks =
+        Checksummed.read(
+            folder.disk(),
+            folder.marksFile(),
+            VERSION,
+            in -> new Marks(in.getLong(), in.getLong(), in.getLong(), in.getLong()));
+    if (marks == null) {
       throw new IOException(
           folder.marksFile()
               + " is damaged. Restore it from a copy, or delete it, which can bring back records that were deleted.");
     }
-    return new Marks(in.getLong(), in.getLong(), in.getLong(), in.getLong());
+    return marks;
   }
 
   void write(PartitionFolder folder) throws IOException {

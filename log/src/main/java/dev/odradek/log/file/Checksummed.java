@@ -2,8 +2,10 @@ package dev.odradek.log.file;
 
 import dev.odradek.platform.Disk;
 import java.io.IOException;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.function.Function;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -23,17 +25,23 @@ public final class Checksummed {
         .array();
   }
 
-  /** The content, or null if the file is missing, damaged or of another version. */
-  public static @Nullable ByteBuffer read(Disk disk, Path file, short version) throws IOException {
+  /**
+   * What the parser makes of the content, or null if the file is missing, damaged or of another
+   * version.
+   */
+  public static <T> @Nullable T read(
+      Disk disk, Path file, short version, Function<ByteBuffer, T> parser) throws IOException {
     if (!disk.exists(file)) {
       return null;
     }
     var bytes = ByteBuffer.wrap(disk.readAll(file));
-    boolean intact =
-        bytes.remaining() >= HEADER_BYTES
-            && bytes.getShort() == version
-            && bytes.getInt() == checksum(bytes);
-    return intact ? bytes : null;
+    try {
+      return bytes.getShort() == version && bytes.getInt() == checksum(bytes)
+          ? parser.apply(bytes)
+          : null;
+    } catch (BufferUnderflowException tooShort) {
+      return null;
+    }
   }
 
   private static int checksum(ByteBuffer content) {

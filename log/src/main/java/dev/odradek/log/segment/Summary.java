@@ -17,16 +17,24 @@ public record Summary(
   private static final int MAX_BYTES = 72;
 
   static @Nullable Summary read(Disk disk, Path file) throws IOException {
-    ByteBuffer in = Checksummed.read(disk, file, VERSION);
-    return in == null
-        ? null
-        : new Summary(
-            new Extent(in.getInt(), in.getLong(), in.getLong(), in.getLong(), in.getLong()),
-            new IndexFile.Seal(in.getInt(), in.getLong()),
-            new IndexFile.Seal(in.getInt(), in.getLong()),
-            in.hasRemaining()
-                ? new IndexFile.Seal(in.getInt(), in.getLong())
-                : IndexFile.Seal.EMPTY);
+    Summary stored = Checksummed.read(disk, file, VERSION, Summary::parse);
+    return stored != null && stored.isPossible() ? stored : null;
+  }
+
+  private boolean isPossible() {
+    return extent.sizeBytes() >= 0
+        && extent.nextOffset() >= 0
+        && offsets.entries() >= 0
+        && times.entries() >= 0
+        && aborts.entries() >= 0;
+  }
+
+  private static Summary parse(ByteBuffer in) {
+    return new Summary(
+        new Extent(in.getInt(), in.getLong(), in.getLong(), in.getLong(), in.getLong()),
+        new IndexFile.Seal(in.getInt(), in.getLong()),
+        new IndexFile.Seal(in.getInt(), in.getLong()),
+        in.hasRemaining() ? new IndexFile.Seal(in.getInt(), in.getLong()) : IndexFile.Seal.EMPTY);
   }
 
   byte[] toBytes() {

@@ -43,10 +43,10 @@ public final class ProducerSnapshot {
 
   /** Returns null if the file is damaged. */
   public static @Nullable Producers read(Disk disk, Path file) throws IOException {
-    ByteBuffer in = Checksummed.read(disk, file, VERSION);
-    if (in == null) {
-      return null;
-    }
+    return Checksummed.read(disk, file, VERSION, ProducerSnapshot::parse);
+  }
+
+  private static Producers parse(ByteBuffer in) {
     Map<Long, Producer> byId = new HashMap<>();
     for (int entries = in.getInt(); entries > 0; entries--) {
       long id = in.getLong();

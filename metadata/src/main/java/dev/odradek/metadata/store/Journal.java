@@ -56,18 +56,26 @@ final class Journal implements Closeable {
       String json =
           end < bytes.length ? verified(new String(bytes, start, end - start, UTF_8)) : null;
       if (json == null && end + 1 < bytes.length) {
-        throw new StartupException(
-            "The metadata in %s is damaged at byte %d. Nothing was changed. Restore the file from a copy."
-                .formatted(path, start));
+        throw damagedAt(start);
       }
       if (json == null) {
         LOG.warn("Dropping an unfinished write at the end of {}", path);
         break;
       }
-      Json.parse(json).elements().forEach(change -> target.accept(decode(change.elements())));
+      try {
+        Json.parse(json).elements().forEach(change -> target.accept(decode(change.elements())));
+      } catch (IllegalArgumentException e) {
+        throw damagedAt(start);
+      }
       start = end + 1;
     }
     sizeBytes = start;
+  }
+
+  private StartupException damagedAt(int position) {
+    return new StartupException(
+        "The metadata in %s is damaged at byte %d. Nothing was changed. Restore the file from a copy."
+            .formatted(path, position));
   }
 
   void append(List<Change> changes) throws IOException {
@@ -146,6 +154,9 @@ final class Journal implements Closeable {
   }
 
   private static Change decode(List<Json> entry) {
+    if (entry.size() != 1 && entry.size() != 3) {
+      throw new IllegalArgumentException("it is no change of a node");
+    }
     Node node = entry.size() == 1 ? null : new Node(entry.get(2).text(), entry.get(1).int32());
     return new Change(entry.get(0).text(), node);
   }

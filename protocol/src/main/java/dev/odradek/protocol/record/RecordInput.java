@@ -53,7 +53,7 @@ final class RecordInput implements AutoCloseable {
   }
 
   int varint() {
-    long value = varlong();
+    long value = zigzagOf(Integer.SIZE);
     if (value != (int) value) {
       throw new MalformedException("a varint does not fit in 32 bits");
     }
@@ -61,15 +61,20 @@ final class RecordInput implements AutoCloseable {
   }
 
   long varlong() {
+    return zigzagOf(Long.SIZE);
+  }
+
+  /** Apache's consumer stops at one that is padded to more bytes than its bits can need. */
+  private long zigzagOf(int bits) {
     long zigzag = 0;
-    for (int shift = 0; shift < Long.SIZE; shift += 7) {
+    for (int shift = 0; shift < bits; shift += 7) {
       byte next = int8();
       zigzag |= (next & 0x7fL) << shift;
       if (next >= 0) {
         return (zigzag >>> 1) ^ -(zigzag & 1);
       }
     }
-    throw new MalformedException("a varint is longer than 10 bytes");
+    throw new MalformedException("a varint is too long for " + bits + " bits");
   }
 
   void skip(int countBytes) {
