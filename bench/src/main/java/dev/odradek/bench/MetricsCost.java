@@ -21,13 +21,16 @@ import java.util.stream.IntStream;
  * that the machine's moods fall on both.
  */
 final class MetricsCost {
-  private static final int TURNS = 100;
+  private static final int TURNS = 280;
   private static final int WARM_TURNS = 50;
   private static final int REQUESTS_IN_TURN = 15_000;
   private static final int WARM_CYCLES = 20;
 
-  /** About every 6 seconds, where 15 are usual. */
-  private static final int TURNS_PER_SCRAPE = 20;
+  /**
+   * Prometheus usually asks every 15 s. They are counted in the broker's own turns, as it rests
+   * between them.
+   */
+  private static final int SCRAPE_SECONDS = 15;
 
   private MetricsCost() {}
 
@@ -41,12 +44,15 @@ final class MetricsCost {
       List<Future<Double>> scrapes = new ArrayList<>();
       double[] cpuSeconds = new double[2];
       double[] seconds = new double[2];
+      int nextScrapeSeconds = 0;
       for (int turn = -WARM_TURNS; turn < TURNS; turn++) {
         for (int side : turn % 2 == 0 ? List.of(0, 1) : List.of(1, 0)) {
           Running broker = brokers.get(side);
           double cpuBefore = broker.cpuSeconds();
           long startNs = System.nanoTime();
-          if (side == 0 && (turn < -WARM_TURNS / 2 || turn % TURNS_PER_SCRAPE == 0)) {
+          if (side == 0
+              && (turn < -WARM_TURNS / 2 || (turn >= 0 && seconds[0] >= nextScrapeSeconds))) {
+            nextScrapeSeconds += turn < 0 ? 0 : SCRAPE_SECONDS;
             scrapes.add(ForkJoinPool.commonPool().submit(() -> scrape(httpPort)));
           }
           floods.get(side).send(REQUESTS_IN_TURN);
