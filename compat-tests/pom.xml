@@ -14,7 +14,7 @@
   <description>Stock clients and tools, over sockets, against any broker</description>
 
   <properties>
-        <only.once>${maven.test.skip}</only.once>
+    <only.once>${maven.test.skip}</only.once>
     <without.three.brokers>true</without.three.brokers>
     <!-- Each of these is emptied by a profile. -->
     <without.clients>**/OtherLanguagesTest.java</without.clients>
@@ -24,6 +24,9 @@
     <without.container>**/container/*Test.java</without.container>
     <without.browser>**/browser/*Test.java</without.browser>
     <without.connect>**/application/connect/*Test.java</without.connect>
+    <without.differential>**/differential/*Test.java</without.differential>
+    <without.fuzz>**/FuzzTest.java</without.fuzz>
+    <without.soak>**/SoakTest.java</without.soak>
   </properties>
 
   <dependencies>
@@ -227,6 +230,9 @@
             <exclude>${without.connect}</exclude>
             <exclude>${without.browser}</exclude>
             <exclude>${without.container}</exclude>
+            <exclude>${without.differential}</exclude>
+            <exclude>${without.fuzz}</exclude>
+            <exclude>${without.soak}</exclude>
           </excludes>
           <systemPropertyVariables>
             <java.util.logging.config.file>src/test/resources/logging.properties</java.util.logging.config.file>
@@ -246,7 +252,7 @@
                 <include>**/client/*Test.java</include>
                 <include>**/wire/*Test.java</include>
               </includes>
-                            <reportNameSuffix>three-brokers</reportNameSuffix>
+              <reportNameSuffix>three-brokers</reportNameSuffix>
               <skip>${without.three.brokers}</skip>
               <systemPropertyVariables>
                 <brokers>3</brokers>
@@ -289,7 +295,7 @@
     </plugins>
   </build>
 
-    <profiles>
+  <profiles>
     <profile>
       <!-- The raw and Java tests again, on three brokers with SASL_SSL and ACLs. -->
       <id>three-brokers</id>
@@ -337,6 +343,33 @@
       <id>browser</id>
       <properties>
         <without.browser>none</without.browser>
+      </properties>
+    </profile>
+    <profile>
+      <!-- The same requests to Odradek and to Apache Kafka, which the tests have Maven fetch. -->
+      <id>differential</id>
+      <properties>
+        <without.differential>none</without.differential>
+      </properties>
+    </profile>
+    <profile>
+      <id>fuzz</id>
+      <properties>
+        <without.fuzz>none</without.fuzz>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>soak</id>
+      <properties>
+        <without.soak>none</without.soak>
       </properties>
     </profile>
     <profile>

@@ -52,6 +52,13 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>dev.odradek</groupId>
+      <artifactId>odradek-platform</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
@@ -75,6 +82,12 @@
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <!-- The check for leaked buffers needs Netty, which a user of the testkit does not see. -->
+            <junit.jupiter.extensions.autodetection.enabled>false</junit.jupiter.extensions.autodetection.enabled>
+          </systemPropertyVariables>
+        </configuration>
         <executions>
           <execution>
             <!-- The tests need the testkit's finished jar. -->

@@ -1,4 +1,4 @@
-package dev.odradek.compat.security;
+package dev.odradek.compat;
 
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static java.util.stream.Collectors.toSet;
@@ -19,14 +19,14 @@ import java.util.stream.Stream;
 import org.junit.platform.commons.support.ReflectionSupport;
 
 /** Fills in requests and looks through responses, whatever their API. */
-final class Messages {
+public final class Messages {
   private Messages() {}
 
   /**
    * Each list gets one item. A field takes the value given for {@code Class.field} or {@code
    * field}, where an empty Optional is null.
    */
-  static Message request(ApiKey key, Map<String, Object> values)
+  public static Message request(ApiKey key, Map<String, Object> values)
       throws ReflectiveOperationException {
     return (Message)
         filled(
@@ -60,31 +60,36 @@ final class Messages {
     return struct;
   }
 
-  private static List<Field> fieldsOf(Class<?> type) {
+  public static List<Field> fieldsOf(Class<?> type) {
     Field[] fields = type.getDeclaredFields();
     AccessibleObject.setAccessible(fields, true);
     return Stream.of(fields).filter(field -> !Modifier.isStatic(field.getModifiers())).toList();
   }
 
+  /** Whether it is a message, or a structure inside one. */
+  public static boolean isStruct(Object value) {
+    return value != null
+        && value.getClass().getPackageName().equals(MetadataRequest.class.getPackageName());
+  }
+
+  public static Object read(Field field, Object struct) {
+    return ReflectionSupport.tryToReadFieldValue(field, struct).toOptional().orElse(null);
+  }
+
   /** Every value in a message, however deep. */
-  static List<Object> valuesIn(Object part) {
+  public static List<Object> valuesIn(Object part) {
     if (part instanceof List<?> items) {
       return items.stream().flatMap(item -> valuesIn(item).stream()).toList();
     }
-    if (part == null
-        || !part.getClass().getPackageName().equals(MetadataRequest.class.getPackageName())) {
+    if (!isStruct(part)) {
       return Stream.ofNullable(part).toList();
     }
     return fieldsOf(part.getClass()).stream()
-        .flatMap(
-            field ->
-                valuesIn(
-                    ReflectionSupport.tryToReadFieldValue(field, part).toOptional().orElse(null))
-                    .stream())
+        .flatMap(field -> valuesIn(read(field, part)).stream())
         .toList();
   }
 
-  static Set<Object> errorsIn(Message response) {
+  public static Set<Object> errorsIn(Message response) {
     return valuesIn(response).stream()
         .filter(value -> value instanceof ErrorCode && value != NONE)
         .collect(toSet());

@@ -27,6 +27,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.net.SocketException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
@@ -63,6 +64,16 @@ public final class Wire implements AutoCloseable {
               ? plain
               : tls.getSocketFactory().createSocket(plain, endpoint.host(), endpoint.port(), true);
     } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** How long it waits for a response, instead of a minute. */
+  public Wire withPatience(Duration patience) {
+    try {
+      plain.setSoTimeout((int) patience.toMillis());
+      return this;
+    } catch (SocketException e) {
       throw new UncheckedIOException(e);
     }
   }

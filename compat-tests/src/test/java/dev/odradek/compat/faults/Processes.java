@@ -27,13 +27,16 @@ final class Processes implements AutoCloseable {
   private record Ports(int forClients, int forPeers, Proxy fromPeers, Proxy toZooKeeper) {}
 
   private final Path folder;
+  private final List<String> settings;
   private final int zookeeperPort = Proxy.freePort();
   private final Map<Integer, Ports> ports = new TreeMap<>();
   private final Map<Integer, Script> brokers = new TreeMap<>();
   private Script zookeeper;
 
-  Processes(Path folder) throws IOException {
+  /** The further settings are {@code key=value}, for every broker. */
+  Processes(Path folder, String... settings) throws IOException {
     this.folder = folder;
+    this.settings = List.of(settings);
     Files.writeString(
         folder.resolve("zookeeper.properties"),
         "dataDir=./zookeeper\nclientPortAddress=127.0.0.1\nclientPort=%d\nmaxClientCnxns=0\n"
@@ -64,6 +67,14 @@ final class Processes implements AutoCloseable {
     return folder.resolve("data-" + id);
   }
 
+  Script broker(int id) {
+    return brokers.get(id);
+  }
+
+  String zookeeperAddress() {
+    return "127.0.0.1:" + zookeeperPort;
+  }
+
   void startZooKeeper() {
     zookeeper =
         new Script(Script.command(folder, "zookeeper-server-start.sh zookeeper.properties"));
@@ -92,12 +103,17 @@ final class Processes implements AutoCloseable {
             "log.segment.bytes=2000000",
             "leader.imbalance.check.interval.seconds=20")
         .forEach(setting -> words.addAll(List.of("--set", setting)));
+    settings.forEach(setting -> words.addAll(List.of("--set", setting)));
     BrokerTest.eventually()
         .until(
             () -> {
               if (!brokers.containsKey(id) || !brokers.get(id).process().isAlive()) {
                 forget(id);
-                brokers.put(id, new Script(Script.command(folder, "odradek", words.toArray())));
+                ProcessBuilder command = Script.command(folder, "odradek", words.toArray());
+                command
+                    .environment()
+                    .put("KAFKA_OPTS", "-XX:TieredStopAtLevel=1 -XX:NativeMemoryTracking=summary");
+                brokers.put(id, new Script(command));
               }
               return brokers.get(id).output().contains("Try: ");
             });

@@ -11,6 +11,7 @@ import dev.odradek.compat.Batch;
 import dev.odradek.compat.ConsumerWire;
 import dev.odradek.compat.Grants;
 import dev.odradek.compat.MemberWire;
+import dev.odradek.compat.Messages;
 import dev.odradek.compat.TopicWire;
 import dev.odradek.compat.Wire;
 import dev.odradek.protocol.ErrorCode;

@@ -3,6 +3,7 @@ package dev.odradek.compat.security;
 import static dev.odradek.protocol.ErrorCode.POLICY_VIOLATION;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.odradek.compat.Messages;
 import dev.odradek.compat.Wire;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.wire.Message;

@@ -3,12 +3,11 @@ package dev.odradek.compat.application.connect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.compat.Apache;
+import dev.odradek.compat.ApacheBroker;
 import dev.odradek.compat.Script;
 import dev.odradek.compat.Secured;
 import dev.odradek.compat.Settings;
 import dev.odradek.compat.SharedBrokerTest;
-import dev.odradek.platform.Proxy;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,7 +23,6 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
@@ -34,44 +32,13 @@ import org.junit.jupiter.api.io.TempDir;
 class MirrorMakerTest extends SharedBrokerTest {
   @TempDir Path folder;
 
-  private String startApacheKafka() throws IOException {
-    Apache kafka = Apache.fetch("-Pbroker", "-Dkafka=" + System.getProperty("client.version"));
-    String address = "127.0.0.1:" + Proxy.freePort();
-    String settings =
-        Files.writeString(
-                folder.resolve("server.properties"),
-                """
-        process.roles=broker,controller
-        node.id=1
-        controller.quorum.voters=1@127.0.0.1:%2$d
-        listeners=PLAINTEXT://%1$s,CONTROLLER://127.0.0.1:%2$d
-        controller.listener.names=CONTROLLER
-        offsets.topic.replication.factor=1
-        offsets.topic.num.partitions=1
-        log.dirs=%3$s
-        """
-                    .formatted(address, Proxy.freePort(), folder.resolve("data")))
-            .toString();
-    closeLater(
-            kafka.java(
-                "kafka.tools.StorageTool",
-                "format",
-                "-t",
-                Uuid.randomUuid().toString(),
-                "-c",
-                settings))
-        .succeed();
-    closeLater(kafka.java("kafka.Kafka", settings));
-    return address;
-  }
-
   private KafkaConsumer<String, String> consumer(Map<String, Object> settings) {
     return new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer());
   }
 
   @Test
   void aGroupGoesOnInOdradekFromWhereItStoppedInApacheKafka() throws Exception {
-    String source = startApacheKafka();
+    String source = closeLater(ApacheBroker.start(ApacheBroker.NEWEST, folder, Map.of())).address();
     // MirrorMaker's defaults would skip both names, and fail at the record.
     String topic = this.topic + ".replica";
     String group = "connect-" + this.group;

@@ -1,0 +1,59 @@
+package dev.odradek.compat;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.platform.Proxy;
+import dev.odradek.protocol.Uuid;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** One node of Apache Kafka, in a process of its own. */
+public record ApacheBroker(Script script, String address) implements AutoCloseable {
+  public static final String NEWEST = System.getProperty("client.version");
+
+  /** The last line that has the versions that Kafka 4 dropped. */
+  public static final String THIRD = System.getProperty("kafka3.version");
+
+  /** Returns once it listens. */
+  public static ApacheBroker start(String release, Path folder, Map<String, String> more)
+      throws IOException {
+    Apache kafka = Apache.fetch("-Pbroker", "-Dkafka=" + release);
+    String address = "127.0.0.1:" + Proxy.freePort();
+    String settings =
+        Files.writeString(
+                folder.resolve("server.properties"),
+                """
+        process.roles=broker,controller
+        node.id=1
+        controller.quorum.voters=1@127.0.0.1:%2$d
+        listeners=PLAINTEXT://%1$s,CONTROLLER://127.0.0.1:%2$d
+        advertised.listeners=PLAINTEXT://%1$s
+        controller.listener.names=CONTROLLER
+        offsets.topic.replication.factor=1
+        offsets.topic.num.partitions=1
+        log.dirs=%3$s
+        """
+                        .formatted(address, Proxy.freePort(), folder.resolve("data"))
+                    + more.entrySet().stream().map(Object::toString).collect(joining("\n")))
+            .toString();
+    try (var format =
+        kafka.java(
+            "kafka.tools.StorageTool", "format", "-t", Uuid.random().toString(), "-c", settings)) {
+      format.succeed();
+    }
+    Script script = kafka.java("kafka.Kafka", settings);
+    BrokerTest.eventually()
+        .until(
+            () -> script.output().contains("Kafka Server started") || !script.process().isAlive());
+    assertThat(script.process().isAlive()).as(script::output).isTrue();
+    return new ApacheBroker(script, address);
+  }
+
+  @Override
+  public void close() throws IOException {
+    script.close();
+  }
+}

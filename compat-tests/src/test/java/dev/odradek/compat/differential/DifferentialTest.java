@@ -1,0 +1,120 @@
+package dev.odradek.compat.differential;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.compat.ApacheBroker;
+import dev.odradek.compat.Script;
+import dev.odradek.testkit.EmbeddedCluster;
+import dev.odradek.testkit.engine.LabBuilder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Sends the same requests to Odradek and to Apache Kafka, and compares the replies field by field.
+ */
+@Timeout(value = 2, unit = TimeUnit.HOURS)
+class DifferentialTest {
+  private static final int REQUESTS = Integer.getInteger("requests", 100_000);
+  private static final long SEED = Long.getLong("seed", 1) << 32;
+
+  private static final Map<String, String> SETTINGS =
+      Map.of(
+          "authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+          "super.users", "User:ANONYMOUS",
+          "group.initial.rebalance.delay.ms", "0",
+          "offsets.topic.num.partitions", "1",
+          "transaction.state.log.num.partitions", "1",
+          "transaction.state.log.replication.factor", "1",
+          "transaction.state.log.min.isr", "1",
+          "max.incremental.fetch.session.cache.slots", "100000",
+          "log.retention.check.interval.ms", "86400000");
+
+  /** These keep Kafka from doing later, and by the clock, what a reply depends on. */
+  private static final Map<String, String> KAFKA_SETTINGS =
+      Map.of(
+          "log.initial.task.delay.ms",
+          "86400000",
+          "controller.quorum.append.linger.ms",
+          "0",
+          "group.coordinator.append.linger.ms",
+          "0",
+          "group.consumer.assignment.interval.ms",
+          "0",
+          "group.consumer.assignor.offload.enable",
+          "false",
+          "file.delete.delay.ms",
+          "1000");
+
+  @TempDir Path folder;
+
+  private ApacheBroker startKafka(String release) throws IOException {
+    Map<String, String> settings = new HashMap<>(SETTINGS);
+    settings.putAll(KAFKA_SETTINGS);
+    return ApacheBroker.start(release, Files.createDirectory(folder.resolve(release)), settings);
+  }
+
+  private static EmbeddedCluster startOdradek() {
+    EmbeddedCluster.Builder builder = new LabBuilder();
+    SETTINGS.forEach(builder::setting);
+    return builder.start();
+  }
+
+  @Test
+  void everyVersionThatKafka4ServesIsAnsweredAlike() throws Exception {
+    try (var kafka = startKafka(ApacheBroker.NEWEST);
+        var odradek = startOdradek();
+        var theirs = new Side(kafka.address());
+        var ours = new Side(odradek.bootstrapServers())) {
+      compare(theirs, ours, Scope.of(ours, theirs), REQUESTS);
+    }
+  }
+
+  @Test
+  void everyVersionThatKafka4DroppedIsAnsweredAsByKafka3() throws Exception {
+    try (var odradek = startOdradek();
+        var ours = new Side(odradek.bootstrapServers())) {
+      Scope newest;
+      try (var kafka = startKafka(ApacheBroker.NEWEST);
+          var theirs = new Side(kafka.address())) {
+        newest = Scope.of(ours, theirs);
+      }
+      try (var kafka = startKafka(ApacheBroker.THIRD);
+          var theirs = new Side(kafka.address())) {
+        compare(theirs, ours, newest.rest(ours, theirs), REQUESTS / 10);
+      }
+    }
+  }
+
+  private static void compare(Side theirs, Side ours, Scope scope, int requests) throws Exception {
+    var tally = new Tally();
+    for (int episode = 0; tally.requests() < requests; episode++) {
+      new Episode(theirs, ours, scope, tally, SEED, episode).play();
+      assertThat(episode)
+          .as("episodes, which seem to end before they begin")
+          .isLessThan(100 + tally.requests());
+    }
+    System.out.println(tally);
+    assertThat(String.join("\n", tally.unlisted()))
+        .as("unlisted differences, with their transcripts in target/differential")
+        .isEmpty();
+    assertThat(tally.neverSent(scope)).isEmpty();
+  }
+
+  @Test
+  void everyListedDifferenceIsInTheDocs() throws IOException {
+    String docs =
+        Files.readString(Script.ROOT.resolve("docs/compatibility.md"))
+            + Files.readString(Script.ROOT.resolve("docs/groups.md"))
+            + Files.readString(Script.ROOT.resolve("docs/transactions.md"));
+    assertThat(Listed.ALL)
+        .isNotEmpty()
+        .allSatisfy(listed -> assertThat(docs).contains(listed.words()));
+  }
+}

@@ -1,0 +1,52 @@
+package dev.odradek.compat.fuzz;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.metadata.store.LocalTree;
+import dev.odradek.platform.LocalDisk;
+import dev.odradek.platform.StartupException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+
+/** A metadata journal, in which each line that begins with a bracket gets its right checksum. */
+record JournalTarget(Path folder) implements Target {
+  @Override
+  public List<byte[]> seeds() throws IOException {
+    List<String> lines =
+        Files.readAllLines(Target.storedIn(folder).folder().resolve("first/metadata/journal"));
+    return Stream.concat(
+            Stream.of(lines.get(0) + "\n" + lines.get(1)),
+            lines.stream()
+                .skip(1)
+                .map(line -> lines.get(0) + "\n" + line.substring(line.indexOf('['))))
+        .map(text -> (text + "\n").getBytes(UTF_8))
+        .toList();
+  }
+
+  @Override
+  public void take(byte[] input) throws IOException {
+    Files.writeString(
+        Files.createDirectories(folder).resolve("journal"),
+        Stream.of(new String(input, UTF_8).split("\n", -1))
+            .map(line -> line.startsWith("[") ? checksum(line) + " " + line : line)
+            .collect(joining("\n")));
+    try (var tree = new LocalTree(new LocalDisk(), folder)) {
+      ZnodeTarget.readAll(tree.newSession());
+    } catch (StartupException refused) {
+      assertThat(refused).hasMessageContaining("Nothing was changed");
+    }
+  }
+
+  private static String checksum(String line) {
+    var crc = new CRC32C();
+    crc.update(line.getBytes(UTF_8));
+    return HexFormat.of().toHexDigits((int) crc.getValue());
+  }
+}

@@ -1,0 +1,88 @@
+package dev.odradek.compat.fuzz;
+
+import dev.odradek.compat.Wire;
+import dev.odradek.compat.differential.Samples;
+import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.testkit.EmbeddedCluster;
+import dev.odradek.testkit.engine.LabBuilder;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.logging.Handler;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+
+/** An API's key, a version and a body, sent to a whole broker. It must log no fault of its own. */
+final class RequestTarget extends Handler implements Target {
+  /** Requests build on each other, but must not pile up or lock the sender out for long. */
+  private static final int REQUESTS_PER_BROKER = 500;
+
+  private final Logger logger = Logger.getLogger("dev.odradek");
+  private final Queue<Throwable> faults = new ConcurrentLinkedQueue<>();
+  private EmbeddedCluster broker;
+  private int sent;
+
+  RequestTarget() {
+    logger.addHandler(this);
+  }
+
+  @Override
+  public List<byte[]> seeds() {
+    return Samples.requests();
+  }
+
+  @Override
+  public void take(byte[] input) throws IOException {
+    if (sent++ % REQUESTS_PER_BROKER == 0) {
+      restart();
+    }
+    ApiKey key = ApiKey.of(input[0]);
+    if (key != null) {
+      var wire = new Wire(broker.bootstrapServers(), null);
+      try {
+        wire.sendBytes(wire.frame(key, input[1], Arrays.copyOfRange(input, 2, input.length)))
+            .finish();
+      } catch (UncheckedIOException lockedOut) { // A request may lower max.connections.
+        wire.close();
+      }
+    }
+    Throwable fault = faults.poll();
+    if (fault != null) {
+      throw new AssertionError(fault);
+    }
+  }
+
+  private void restart() {
+    if (broker != null) {
+      broker.close();
+    }
+    broker =
+        new LabBuilder()
+            .topic(Samples.topics().get(0), 2)
+            .topic(Samples.topics().get(1), 2)
+            .setting("authorizer.class.name", "kafka.security.authorizer.AclAuthorizer")
+            .setting("super.users", "User:ANONYMOUS")
+            .start();
+  }
+
+  @Override
+  public void publish(LogRecord line) {
+    if (line.getThrown() != null) {
+      faults.add(line.getThrown());
+    }
+  }
+
+  @Override
+  public void flush() {}
+
+  @Override
+  public void close() {
+    logger.removeHandler(this);
+    if (broker != null) {
+      broker.close();
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package dev.odradek.compat.fuzz;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.metadata.settings.InvalidSettingException;
+import dev.odradek.platform.StartupException;
+import dev.odradek.server.container.Environment;
+import dev.odradek.server.security.sasl.Jaas;
+import dev.odradek.server.settings.BrokerSettings;
+import dev.odradek.server.settings.Listener;
+import dev.odradek.server.settings.SettingsFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/**
+ * A properties file, with its listeners and JAAS entries. The same names are also tried as a
+ * container's variables.
+ */
+record SettingsTarget(Path folder) implements Target {
+  @Override
+  public List<byte[]> seeds() throws IOException {
+    return Stream.concat(
+            BrokerSettings.DECLARED.values().stream()
+                .map(
+                    setting ->
+                        setting.name()
+                            + "="
+                            + Objects.requireNonNullElse(setting.defaultText(), "1")),
+            Stream.of(
+                "listeners=IN://[::1]:1,OUT://:2\nadvertised.listeners=OUT://host:3\nlistener.security.protocol.map=IN:PLAINTEXT,OUT:SSL\ninter.broker.listener.name=IN",
+                "process.roles=broker,controller\ncontroller.listener.names=C\nlisteners=PLAINTEXT://:1,C://:2\ncontroller.quorum.voters=1@localhost:2,2@b:2,3@c:2",
+                "zookeeper.connect=a:1,[::1]:2/kafka\nhttp.listener=localhost:1+\nmax.connections.per.ip.overrides=a:1\nsuper.users=User:a;User:b",
+                "ssl.principal.mapping.rules=RULE:^CN=(.*?),OU=.*$/$1/L,DEFAULT",
+                "listeners=SASL_PLAINTEXT://:1\nsasl.enabled.mechanisms=PLAIN\nlistener.name.sasl_plaintext.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required /* c */ username=\"a\" user_a='b'; // d"))
+        .map(text -> text.getBytes(UTF_8))
+        .toList();
+  }
+
+  @Override
+  public void take(byte[] input) throws IOException {
+    Path file = Files.write(Files.createDirectories(folder).resolve("server.properties"), input);
+    try {
+      Map<String, String> given = SettingsFile.read(file.toFile());
+      check(given);
+      // Of the variables, these two kinds would have a file read.
+      Map<String, String> variables =
+          given.entrySet().stream()
+              .filter(each -> !each.getKey().matches("(?s).*(filename|credentials).*"))
+              .collect(
+                  toMap(
+                      each -> "KAFKA_" + each.getKey().toUpperCase(Locale.ROOT).replace('.', '_'),
+                      Map.Entry::getValue,
+                      (first, second) -> first));
+      check(new Environment(Map.of(), variables, folder.toFile()).settings());
+    } catch (StartupException | InvalidSettingException refused) {
+      assertThat(refused).message().isNotBlank();
+    }
+  }
+
+  private static void check(Map<String, String> given) {
+    var settings = new BrokerSettings(given);
+    settings.warnings(true);
+    settings.allFolders();
+    for (Listener listener : settings.listeners()) {
+      String name = listener.bound().listener();
+      Jaas.optionsFor(name, "PLAIN", settings.security().ofListener(name).ofMechanism("PLAIN"));
+    }
+  }
+}

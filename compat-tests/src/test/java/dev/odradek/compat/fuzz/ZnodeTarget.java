@@ -1,0 +1,123 @@
+package dev.odradek.compat.fuzz;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.layout.NodePaths;
+import dev.odradek.metadata.layout.SnapshotReader;
+import dev.odradek.metadata.layout.Standing;
+import dev.odradek.metadata.layout.TreeRoot;
+import dev.odradek.metadata.store.LocalTree;
+import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.metadata.store.Node;
+import dev.odradek.metadata.store.Write;
+import dev.odradek.platform.LocalDisk;
+import dev.odradek.platform.StartupException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * A path and, on the next line, what someone has written there. A broker has to read the rest of
+ * the tree all the same.
+ */
+final class ZnodeTarget implements Target {
+  private final NavigableMap<String, Node> stored;
+
+  ZnodeTarget(Path folder) throws IOException {
+    try (var tree =
+        new LocalTree(
+            new LocalDisk(), Target.storedIn(folder).folder().resolve("first/metadata"))) {
+      stored = new TreeMap<>(tree.export());
+    }
+    stored.put(
+        NodePaths.CONTROLLER, new Node("{\"version\":2,\"brokerid\":1,\"timestamp\":\"1\"}", 0));
+    stored.put(
+        NodePaths.broker(1),
+        new Node(
+            "{\"version\":5,\"endpoints\":[\"PLAINTEXT://localhost:9092\"],\"listener_security_protocol_map\":{\"PLAINTEXT\":\"PLAINTEXT\"},\"rack\":\"a\"}",
+            0));
+  }
+
+  @Override
+  public List<byte[]> seeds() {
+    return stored.entrySet().stream()
+        .map(node -> (node.getKey() + "\n" + node.getValue().data()).getBytes(UTF_8))
+        .toList();
+  }
+
+  @Override
+  public void take(byte[] input) {
+    String[] parts = new String(input, UTF_8).split("\n", 2);
+    if (parts.length == 2) {
+      var nodes = new TreeMap<>(stored);
+      nodes.put(parts[0], new Node(parts[1], 0));
+      try {
+        readAll(new Frozen(nodes));
+      } catch (StartupException refused) {
+        assertThat(parts[0])
+            .as(refused.getMessage())
+            .isIn(NodePaths.FORMAT, NodePaths.CLUSTER_ID, "/odradek_import");
+      }
+    }
+  }
+
+  static void readAll(MetadataStore store) {
+    String clusterId = TreeRoot.clusterId(store);
+    if (clusterId == null) {
+      return; // A broker would found a cluster.
+    }
+    ClusterSnapshot snapshot = new SnapshotReader(store).readAll(ClusterSnapshot.empty(clusterId));
+    snapshot
+        .topics()
+        .values()
+        .forEach(
+            topic ->
+                assertThat(topic.partitions())
+                    .isNotEmpty()
+                    .allMatch(partition -> !partition.replicas().isEmpty()));
+    Standing.read(store, 1).fence("next");
+  }
+
+  private record Frozen(NavigableMap<String, Node> nodes) implements MetadataStore {
+    @Override
+    public Map<String, Node> read(List<String> paths) {
+      return paths.stream()
+          .distinct()
+          .filter(nodes::containsKey)
+          .collect(toMap(path -> path, nodes::get));
+    }
+
+    @Override
+    public List<String> children(String path) {
+      return nodes.subMap(path + "/", path + "0").keySet().stream()
+          .map(each -> each.substring(path.length() + 1))
+          .filter(name -> !name.isEmpty() && !name.contains("/"))
+          .toList();
+    }
+
+    @Override
+    public boolean write(List<Write> writes) {
+      throw new UnsupportedOperationException("Reading writes nothing");
+    }
+
+    @Override
+    public void watch(java.util.function.Consumer<String> listener) {}
+
+    @Override
+    public void sync() {}
+
+    @Override
+    public long sessionId() {
+      return 0;
+    }
+
+    @Override
+    public void close() {}
+  }
+}

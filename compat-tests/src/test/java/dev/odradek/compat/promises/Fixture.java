@@ -1,0 +1,65 @@
+package dev.odradek.compat.promises;
+
+import dev.odradek.compat.Script;
+import dev.odradek.compat.Voters;
+import dev.odradek.server.Station;
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A broker's folders after a clean stop, with the inventory that was taken before it. */
+public record Fixture(Path folder) {
+  public static final Path RELEASED = Script.ROOT.resolve("compat-tests/src/test/released");
+
+  public static Fixture unpack(Path zip, Path folder) throws IOException {
+    try (FileSystem packed = FileSystems.newFileSystem(zip)) {
+      copy(packed.getPath("/"), folder);
+    }
+    return new Fixture(folder);
+  }
+
+  void packInto(Path zip) throws IOException {
+    Files.deleteIfExists(zip);
+    try (FileSystem packed = FileSystems.newFileSystem(zip, Map.of("create", "true"))) {
+      copy(folder, packed.getPath("/"));
+    }
+  }
+
+  private static void copy(Path from, Path to) throws IOException {
+    for (Path file : new Fixture(from).files()) {
+      Path target = to.resolve(from.relativize(file).toString());
+      Files.createDirectories(target.getParent());
+      Files.copy(file, target);
+    }
+  }
+
+  public List<Path> files() throws IOException {
+    try (Stream<Path> all = Files.walk(folder)) {
+      return all.filter(Files::isRegularFile).sorted().toList();
+    }
+  }
+
+  Path inventory() {
+    return folder.resolve("inventory.txt");
+  }
+
+  /**
+   * A broker with a voter keeps its metadata in a ZooKeeper tree, and one without in its journal.
+   */
+  Station start(boolean hasVoter) {
+    Map<String, String> settings = new HashMap<>(Furnishing.SETTINGS);
+    settings.put("listeners", "PLAINTEXT://localhost:0");
+    if (hasVoter) {
+      settings.putAll(Voters.of(1, folder).node(1, "broker,controller"));
+      settings.put("controller.quorum.shared", "true");
+    }
+    settings.put("log.dirs", folder.resolve("first") + "," + folder.resolve("second"));
+    return Station.start(settings, 1);
+  }
+}
