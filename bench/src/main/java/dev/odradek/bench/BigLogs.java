@@ -1,9 +1,12 @@
 package dev.odradek.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.averagingDouble;
 
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.protocol.message.DeleteTopicsRequest;
+import dev.odradek.protocol.message.DeleteTopicsResponse;
 import dev.odradek.protocol.message.IncrementalAlterConfigsRequest;
 import dev.odradek.protocol.message.IncrementalAlterConfigsRequest.AlterConfigsResource;
 import dev.odradek.protocol.message.IncrementalAlterConfigsRequest.AlterableConfig;
@@ -13,6 +16,7 @@ import dev.odradek.protocol.record.BatchView;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -20,10 +24,13 @@ import java.util.stream.DoubleStream;
 
 /** One broker through compaction, a large partition and restarts, each at two sizes. */
 final class BigLogs {
-  private static final int RESTARTS = 5;
+  private static final int RESTARTS = 9;
   private static final int SMALL_RUNS = 10;
+  private static final int LARGE_COMPACTIONS = 4;
+  private static final String CLEANER_BACKOFF = "log.cleaner.backoff.ms";
   private static final int RECORDS_PER_BATCH = 1000;
   private static final int BATCHES_PER_GIGABYTE = 9100;
+  private static final int FIRST_KEY = 10_000_000;
   private static final int TOPIC = 2;
   private static final int BROKER = 4;
 
@@ -55,34 +62,43 @@ final class BigLogs {
     }
   }
 
-  /**
-   * Each small size is the mean of ten. They go round the large one, as a machine's pace drifts.
-   */
   private void run() throws IOException, InterruptedException {
     broker.awaitTopic("warm-up");
-    set(BROKER, "", "log.cleaner.backoff.ms", "10");
-    compact("first", 1_000_000);
-    for (int i = 0; i < SMALL_RUNS; i++) {
-      if (i == SMALL_RUNS / 2) {
-        results.put(Measure.COMPACT_LARGE, compact("ten-million", 10_000_000));
-      }
-      results.merge(
-          Measure.COMPACT_SMALL, compact("million-" + i, 1_000_000) / SMALL_RUNS, Double::sum);
-    }
+    delete("warm-up");
+    compareCompactions();
     inTurns(this::writeGigabyte, Measure.WRITE_SMALL, Measure.WRITE_LARGE);
     inTurns(this::readGigabyte, Measure.READ_SMALL, Measure.READ_LARGE);
     results.put(Measure.PEAK_MEMORY, broker.mebibytes("VmHWM"));
+    for (int i = 0; i < SMALL_RUNS; i++) {
+      delete("small-" + i);
+    }
     broker.stopCleanly();
     compareRestarts();
   }
 
-  /** In turn with a broker that holds next to nothing, so that both meet the same machine. */
+  /** Small ones go before and after each large one, as a machine's pace drifts. */
+  private void compareCompactions() throws IOException, InterruptedException {
+    set(BROKER, "", CLEANER_BACKOFF, "10");
+    compact("first", 1_000_000);
+    List<Double> small = new ArrayList<>();
+    List<Double> large = new ArrayList<>();
+    for (int turn = 0; turn < 5 * LARGE_COMPACTIONS; turn++) {
+      boolean isLarge = turn % 5 == 2;
+      (isLarge ? large : small).add(compact("keys-" + turn, isLarge ? 10_000_000 : 1_000_000));
+    }
+    results.put(Measure.COMPACT_SMALL, small.stream().collect(averagingDouble(each -> each)));
+    results.put(Measure.COMPACT_LARGE, large.stream().collect(averagingDouble(each -> each)));
+    set(BROKER, "", CLEANER_BACKOFF, "15000"); // The default.
+  }
+
+  /** In turn with a broker whose partition is next to empty, so that both meet the same machine. */
   private void compareRestarts() throws IOException, InterruptedException {
     int emptyPort = Bench.freePort();
     ProcessBuilder empty =
         contender.prepare(Files.createDirectories(folder.resolve("empty")), emptyPort);
     empty.environment().putAll(command.environment());
     startMs(empty, emptyPort);
+    startMs(command, broker.port());
     var emptyMs = new double[RESTARTS];
     var largeMs = new double[RESTARTS];
     for (int i = 0; i < RESTARTS; i++) {
@@ -115,7 +131,8 @@ final class BigLogs {
         var link = new Link(broker.port())) {
       var batch = new BatchBuilder(Compression.NONE);
       for (int i = 1; i <= 2 * keys; i++) {
-        batch.add(hourAgoMs, ("key-" + (i - 1) / 2).getBytes(UTF_8), new byte[20]);
+        // Keys of one length, or ten times as many would be more than ten times the data.
+        batch.add(hourAgoMs, ("key-" + (FIRST_KEY + (i - 1) / 2)).getBytes(UTF_8), new byte[20]);
         if (i % RECORDS_PER_BATCH == 0) {
           producer.write(batch);
           batch = new BatchBuilder(Compression.NONE);
@@ -135,6 +152,7 @@ final class BigLogs {
       }
       double seconds = secondsSince(startNs);
       Bench.expect(keys + 1L, count(link, topic, 1, 2L * keys + 2), "records");
+      delete(topic);
       return seconds;
     }
   }
@@ -231,6 +249,18 @@ final class BigLogs {
               .get(0)
               .errorCode(),
           "Setting " + key);
+    }
+  }
+
+  private void delete(String topic) throws IOException {
+    var request = new DeleteTopicsRequest().topicNames(List.of(topic)).timeoutMs(60_000);
+    try (var link = new Link(broker.port())) {
+      Link.check(
+          ((DeleteTopicsResponse) link.call(ApiKey.DELETE_TOPICS, 1, request))
+              .responses()
+              .get(0)
+              .errorCode(),
+          "Deleting " + topic);
     }
   }
 
