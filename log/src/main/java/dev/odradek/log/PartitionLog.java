@@ -44,7 +44,7 @@ public final class PartitionLog {
   private Producers producers;
   private final Flusher flusher;
   private final Upkeep upkeep;
-  private final RollPolicy rollPolicy;
+  final RollPolicy rollPolicy;
   private volatile PartitionFolder folder;
   private volatile LogView view;
   private volatile boolean closed;

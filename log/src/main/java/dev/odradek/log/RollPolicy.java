@@ -22,11 +22,16 @@ final class RollPolicy {
     jitterShare = ThreadLocalRandom.current().nextDouble();
   }
 
+  /** For a segment whose records have no timestamps. A restart begins it again. */
+  long activeForMs() {
+    return clock.monotonicMs() - activeSinceMs;
+  }
+
   boolean isDue(Segment active, BatchView batch, LogSettings settings) {
     Extent extent = active.extent();
     long ageMs =
         extent.firstTimestamp() < 0
-            ? clock.monotonicMs() - activeSinceMs
+            ? activeForMs()
             : batch.maxTimestamp() - extent.firstTimestamp();
     long jitterMs =
         (long) (jitterShare * Math.min(settings.segmentJitterMs(), settings.segmentMs()));

@@ -125,6 +125,16 @@ public final class Upkeep {
     }
   }
 
+  /** The age of the active segment's first record. Its file's time is that of the last. */
+  public long ageOfActiveMs(Segment active) throws IOException {
+    long ageMs = context().clock().wallMs() - active.firstTimeMs();
+    synchronized (log) {
+      return active.extent().firstTimestamp() < 0
+          ? Math.max(ageMs, log.rollPolicy.activeForMs())
+          : ageMs;
+    }
+  }
+
   /**
    * Stores the producers and epochs of the closed segments, before any of their records goes. On a
    * full disk it fails with a warning, since only going on can make room.

@@ -1,5 +1,6 @@
 package dev.odradek.log;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -159,6 +160,21 @@ class CompactionTest extends LogTestBase {
     it.clock.advance(Duration.ofSeconds(62));
     it.compact(policy(1, 60_000, 120_000));
     assertThat(it.records().values()).containsExactly("a=3");
+  }
+
+  @Test
+  void steadyWritesWithoutTimestampsDoNotPutOffTheMaximumLag() throws IOException {
+    for (int i = 0; i < 3; i++) {
+      it.append(
+          new BatchBuilder(Compression.NONE)
+              .add(BatchView.NO_TIMESTAMP, "a".getBytes(UTF_8), ("" + i).getBytes(UTF_8))
+              .build());
+      it.clock.advance(Duration.ofSeconds(50));
+      it.disk.setModifiedMs(it.files(FileKind.LOG).get(0), it.clock.wallMs());
+      it.compact(policy(0, 0, 120_000));
+    }
+
+    assertThat(it.records().values()).containsExactly("a=2");
   }
 
   @Test

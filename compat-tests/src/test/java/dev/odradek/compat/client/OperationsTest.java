@@ -149,7 +149,11 @@ class OperationsTest extends ClientTest {
 
     assertThat(own.get("log.retention.hours").isReadOnly()).isTrue();
     assertThat(
-            Stream.of("log.retention.hours=1", "log.segment.bytes=1", "log.retention.ms=soon")
+            Stream.of(
+                    "log.retention.hours=1",
+                    "log.segment.bytes=1",
+                    "log.retention.ms=soon",
+                    "log.retention.ms=0")
                 .map(edit -> failureOf(own.alter(OpType.SET, edit))))
         .containsOnly("InvalidRequestException");
   }

@@ -28,7 +28,9 @@ public record Compaction(
     Upkeep upkeep = log.upkeep();
     long nowMs = upkeep.context().clock().wallMs();
     Segment active = log.view().active();
-    if (active != null && isOverdue(active, nowMs)) {
+    if (active != null
+        && canBeOverdue(active)
+        && upkeep.ageOfActiveMs(active) > policy.maxLagMs()) {
       upkeep.roll(active);
     }
     LogView view = log.view();
@@ -77,7 +79,7 @@ public record Compaction(
     long dirtyBytes = 0;
     long totalBytes = 0;
     for (Segment segment : segments) {
-      if (isOverdue(segment, nowMs)) {
+      if (canBeOverdue(segment) && nowMs - segment.firstTimeMs() > policy.maxLagMs()) {
         return true;
       }
       totalBytes += segment.extent().sizeBytes();
@@ -97,9 +99,7 @@ public record Compaction(
         && segment.extent().nextOffset() > log.upkeep().marks().cleanUntil();
   }
 
-  private boolean isOverdue(Segment segment, long nowMs) throws IOException {
-    return policy.maxLagMs() < Long.MAX_VALUE
-        && isDirty(segment)
-        && nowMs - segment.firstTimeMs() > policy.maxLagMs();
+  private boolean canBeOverdue(Segment segment) {
+    return policy.maxLagMs() < Long.MAX_VALUE && isDirty(segment);
   }
 }

@@ -37,6 +37,10 @@ public record Setting(String name, Domain domain, @Nullable String defaultText, 
     return new Setting(otherName, domain, defaultText, meaning);
   }
 
+  Setting within(Domain otherDomain) {
+    return new Setting(name, otherDomain, defaultText, meaning);
+  }
+
   /** The one spelling of a value that DescribeConfigs shows. */
   public String normalize(String text) {
     Object value = parse(text);

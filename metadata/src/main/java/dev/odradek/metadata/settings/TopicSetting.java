@@ -222,7 +222,10 @@ public enum TopicSetting {
       return List.of();
     }
     return switch (this) {
-      case RETENTION_MS -> BrokerForm.inUnits(setting, brokerName, MINUTES, TimeUnit.HOURS);
+      // As in Kafka, only a topic takes 0. Typed for "no limit", it would empty all the others.
+      case RETENTION_MS ->
+          BrokerForm.inUnits(
+              setting.within(int64(1).orMinusOne()), brokerName, MINUTES, TimeUnit.HOURS);
       case SEGMENT_MS, SEGMENT_JITTER_MS -> BrokerForm.inUnits(setting, brokerName, TimeUnit.HOURS);
       default -> BrokerForm.inUnits(setting, brokerName);
     };

@@ -59,6 +59,8 @@ class BrokerSettingsTest {
         "log.dirs=C:\\users | backslash",
         "log.dir= | is empty",
         "log.retention.hours=week | log.retention.hours",
+        "log.retention.hours=0 | at least 1, or -1",
+        "log.retention.minutes=0 | at least 1, or -1",
         "listeners=localhost:9092 | NAME://host:port",
         "listeners=INSIDE://:9093 | INSIDE:PLAINTEXT",
         "listeners=PLAINTEXT://:1,PLAINTEXT://:2 | twice",

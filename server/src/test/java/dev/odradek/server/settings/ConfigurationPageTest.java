@@ -40,7 +40,7 @@ class ConfigurationPageTest {
         ## Topic settings
 
         The broker setting beside each changes the default for all topics. Where there are several, the
-        first that is set wins, and only the first can be changed while the broker runs.
+        first that is set wins, and only the first can be changed while the broker runs. Only a topic can have a retention of 0.
 
         | Name | Default | Values | Meaning | Broker setting |
         |---|---|---|---|---|
