@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.compat.Batch;
 import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.Web;
 import dev.odradek.platform.Proxy;
 import dev.odradek.protocol.message.CreateTopicsResponse;
 import java.io.IOException;
@@ -38,6 +39,21 @@ class ZooKeeperOutageTest extends ZooKeeperTest {
         .contains("cannot be reached");
     zookeeper.start();
     eventually().ignoreExceptions().untilAsserted(() -> TopicWire.create(connect(), "later", 1));
+  }
+
+  @Test
+  void withZooKeeperDownABrokerIsHealthyAndSaysThatItsMetadataIsStale() throws Exception {
+    settings.put("http.listener", "localhost:0");
+    start(1);
+    var web = new Web(brokers.get(1).link().orElseThrow());
+    assertThat(web.page("/metrics")).contains("odradek_metadata_stale 0.0");
+
+    zookeeper.close();
+
+    eventually().until(() -> web.page("/metrics").contains("odradek_metadata_stale 1.0"));
+    assertThat(web.send("GET", "/health", "").statusCode()).isEqualTo(200);
+    zookeeper.start();
+    eventually().until(() -> web.page("/metrics").contains("odradek_metadata_stale 0.0"));
   }
 
   @Test

@@ -44,12 +44,15 @@ final class ZooKeeperSession implements Watcher {
   public void process(WatchedEvent event) {
     if (event.getType() != Event.EventType.None) {
       listener.accept(event.getPath().substring(chroot.length()));
-    } else if (event.getState() == Event.KeeperState.Disconnected) {
+      return;
+    }
+    if (event.getState() == Event.KeeperState.Disconnected) {
       isConnected = isConnected.isDone() ? new CompletableFuture<>() : isConnected;
     } else {
       isConnected.complete(event.getState() == Event.KeeperState.SyncConnected);
-      listener.accept(MetadataStore.EVERYTHING); // Nothing is replayed after a reconnect.
     }
+    // Nothing is replayed after a reconnect. Before it, the failed read is what reports the outage.
+    listener.accept(MetadataStore.EVERYTHING);
   }
 
   boolean hasEnded() {

@@ -90,8 +90,11 @@ class ZooKeeperStoreTest extends MetadataStoreContract {
     proxy.close();
     assertThatThrownBy(store::sync).isInstanceOf(StoreException.class);
 
+    await().until(() -> noticed.remove(MetadataStore.EVERYTHING)); // So that the outage is seen.
+
     proxy.reopen();
-    await().until(() -> noticed.contains(MetadataStore.EVERYTHING));
+    await().ignoreExceptions().untilAsserted(store::sync);
+    assertThat(noticed).contains(MetadataStore.EVERYTHING);
     write(newSession(), new Create("/a", ""));
     store.sync();
 
