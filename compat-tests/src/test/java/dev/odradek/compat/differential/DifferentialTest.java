@@ -10,8 +10,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,6 +25,14 @@ import org.junit.jupiter.api.io.TempDir;
 class DifferentialTest {
   private static final int REQUESTS = Integer.getInteger("requests", 100_000);
   private static final long SEED = Long.getLong("seed", 1) << 32;
+
+  /** To play again only these. A transcript's name begins with its episode. */
+  private static final List<Integer> CHOSEN =
+      Pattern.compile("\\d+")
+          .matcher(System.getProperty("episodes", ""))
+          .results()
+          .map(each -> Integer.valueOf(each.group()))
+          .toList();
 
   private static final Map<String, String> SETTINGS =
       Map.of(
@@ -94,7 +104,10 @@ class DifferentialTest {
 
   private static void compare(Side theirs, Side ours, Scope scope, int requests) throws Exception {
     var tally = new Tally();
-    for (int episode = 0; tally.requests() < requests; episode++) {
+    for (int episode : CHOSEN) {
+      new Episode(theirs, ours, scope, tally, SEED, episode).play();
+    }
+    for (int episode = 0; CHOSEN.isEmpty() && tally.requests() < requests; episode++) {
       new Episode(theirs, ours, scope, tally, SEED, episode).play();
       assertThat(episode)
           .as("episodes, which seem to end before they begin")
@@ -104,7 +117,9 @@ class DifferentialTest {
     assertThat(String.join("\n", tally.unlisted()))
         .as("unlisted differences, with their transcripts in target/differential")
         .isEmpty();
-    assertThat(tally.neverSent(scope)).isEmpty();
+    if (CHOSEN.isEmpty()) {
+      assertThat(tally.neverSent(scope)).isEmpty();
+    }
   }
 
   @Test

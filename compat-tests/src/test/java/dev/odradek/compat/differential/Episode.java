@@ -120,10 +120,8 @@ final class Episode {
         new Pair(
             key, version, ask(theirs, version, isBent, maker), ask(ours, version, isBent, maker));
     if ((key == JOIN_GROUP || key == SYNC_GROUP) && !isAnsweredSoon(pair)) {
-      transcript.append(
-          "%s v%d waits: %s%n"
-              .formatted(
-                  key.title(), version, new Shape(theirs.cast).of(pair.theirs.step.request())));
+      transcript.append("%swaits: %s%n".formatted(headingOf(pair), requestOf(pair)));
+      haveParted |= parts(headingOf(pair));
       parked.add(pair);
     } else {
       judge(pair);
@@ -165,36 +163,46 @@ final class Episode {
       pair.theirs.call.hurry(PARKING);
     }
     Object their = hear(theirs, pair.theirs, pair.version);
-    Object request =
-        new Shape(theirs.cast)
-            .of(
-                pair.key.readRequest(
-                    new WireReader(
-                        Unpooled.wrappedBuffer(
-                            Wire.body(pair.theirs.step.request(), pair.version))),
-                    pair.version));
-    String heading =
-        "%s v%d (%s%s) "
-            .formatted(
-                pair.key.title(),
-                pair.version,
-                pair.theirs.bend,
-                Comparison.hasRepeats(request) ? " repeats" : "");
+    String heading = headingOf(pair);
     transcript.append(
-        "%s%s%n  Kafka:   %s%n  Odradek: %s%n".formatted(heading, request, their, our));
+        "%s%s%n  Kafka:   %s%n  Odradek: %s%n".formatted(heading, requestOf(pair), their, our));
     boolean isJudged = scope.isJudged(pair.key, pair.version);
     if (isJudged) {
       tally.count(pair.key, pair.version);
     }
-    haveParted |= Listed.find(heading).filter(listed -> !listed.isHarmless()).isPresent();
+    haveParted |= parts(heading);
     for (Comparison.Finding finding : Comparison.of(their, our, theirs.cast)) {
       String difference = heading + finding;
       boolean matters = isJudged || finding.path().matches("|.*[eE]rrorCode|.*baseOffset");
-      haveParted |= matters && !Listed.isHarmless(difference) && !isReadOnly(pair.key);
+      boolean isHarmless =
+          Listed.find(difference, transcript).filter(Listed::isHarmless).isPresent();
+      haveParted |= matters && !isHarmless && !isReadOnly(pair.key);
       if (isJudged) {
         tally.note(difference, number, transcript);
       }
+      if (parts(difference)) {
+        break; // The rest of the reply follows from it.
+      }
     }
+  }
+
+  private boolean parts(String difference) {
+    return Listed.find(difference, transcript).filter(listed -> !listed.isHarmless()).isPresent();
+  }
+
+  private Object requestOf(Pair pair) {
+    byte[] sent = Wire.body(pair.theirs.step.request(), pair.version);
+    return new Shape(theirs.cast)
+        .of(pair.key.readRequest(new WireReader(Unpooled.wrappedBuffer(sent)), pair.version));
+  }
+
+  private String headingOf(Pair pair) {
+    return "%s v%d (%s%s) "
+        .formatted(
+            pair.key.title(),
+            pair.version,
+            pair.theirs.bend,
+            Comparison.hasRepeats(requestOf(pair)) ? " repeats" : "");
   }
 
   private static boolean isReadOnly(ApiKey key) {

@@ -13,7 +13,9 @@ import java.util.regex.Pattern;
  * The differences that the docs list. Each is a pattern, under words from the docs that give its
  * reason.
  */
-record Listed(String words, Pattern pattern, boolean isHarmless) {
+record Listed(String words, Pattern pattern, Pattern history, boolean isHarmless) {
+  private static final String IN_LAST_EXCHANGE = "[^\\n]*(\\n[^\\n]*){1,3}\\z";
+
   static final List<Listed> ALL = read();
 
   private static List<Listed> read() {
@@ -26,9 +28,15 @@ record Listed(String words, Pattern pattern, boolean isHarmless) {
         if (line.startsWith("> ")) {
           words = line.substring(2);
         } else if (line.startsWith("= ") || line.startsWith("! ")) {
+          String[] patterns = line.substring(2).split(" AFTER ", 2);
           all.add(
               new Listed(
-                  words, Pattern.compile(line.substring(2), Pattern.DOTALL), line.startsWith("=")));
+                  words,
+                  Pattern.compile(patterns[0], Pattern.DOTALL),
+                  Pattern.compile(
+                      patterns.length == 1 ? "" : patterns[1].replace("…", IN_LAST_EXCHANGE),
+                      Pattern.DOTALL),
+                  line.startsWith("=")));
         }
       }
     } catch (IOException e) {
@@ -37,12 +45,10 @@ record Listed(String words, Pattern pattern, boolean isHarmless) {
     return all;
   }
 
-  static Optional<Listed> find(String difference) {
-    return ALL.stream().filter(each -> each.pattern.matcher(difference).matches()).findFirst();
-  }
-
-  /** Whether both brokers still hold the same after it. */
-  static boolean isHarmless(String difference) {
-    return find(difference).filter(each -> each.isHarmless).isPresent();
+  static Optional<Listed> find(String difference, CharSequence transcript) {
+    return ALL.stream()
+        .filter(each -> each.pattern.matcher(difference).matches())
+        .filter(each -> each.history.matcher(transcript).find())
+        .findFirst();
   }
 }

@@ -50,6 +50,7 @@ record SettingSteps(Cast cast) {
           "log.cleaner.delete.retention.ms=5",
           "log.cleaner.min.cleanable.ratio=half",
           "num.partitions=3",
+          "log.retention.ms=0",
           "log.retention.hours=1000");
 
   private static final List<String> OF_GROUPS =

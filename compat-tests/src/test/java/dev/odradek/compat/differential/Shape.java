@@ -34,7 +34,8 @@ record Shape(Cast cast) {
           "finalizedFeaturesEpoch",
           "host",
           "port",
-          "logDir");
+          "logDir",
+          "usableBytes");
 
   static final String MASK = "<some>";
 

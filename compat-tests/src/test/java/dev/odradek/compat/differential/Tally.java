@@ -36,7 +36,7 @@ final class Tally {
   }
 
   void note(String difference, int episode, CharSequence transcript) throws IOException {
-    Optional<Listed> known = Listed.find(difference);
+    Optional<Listed> known = Listed.find(difference, transcript);
     if (known.isPresent()) {
       listed.merge(known.get().words(), 1, Integer::sum);
       return;

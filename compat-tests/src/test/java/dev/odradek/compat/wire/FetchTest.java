@@ -196,4 +196,17 @@ class FetchTest extends SharedBrokerTest {
 
     assertThat(served).containsExactly("a", "b", "c");
   }
+
+  @Test
+  void turnsBeginAfterTheFullFetch() {
+    TopicWire orders = newTopic(2);
+    orders.produce(Batch.of("a"), Batch.of("b"));
+    int id =
+        inSession(orders, orders.fetchRequest(position(0, 0), position(1, 0)).maxBytes(1), 0, 0)
+            .sessionId();
+
+    assertThat(partitionsOf(inSession(orders, orders.fetchRequest().maxBytes(1), id, 1)))
+        .flatMap(each -> Batch.values(each.records()))
+        .containsExactly("a");
+  }
 }

@@ -16,6 +16,7 @@ import dev.odradek.compat.MemberWire;
 import dev.odradek.compat.SharedBrokerTest;
 import dev.odradek.compat.TopicWire;
 import dev.odradek.compat.Wire;
+import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.ApiVersionsRequest;
@@ -99,6 +100,11 @@ class VersionsTest extends SharedBrokerTest {
         .isEqualTo(NONE);
     assertThat(wire.send(request.clusterId("other")).receive(ApiVersionsResponse.class).errorCode())
         .isEqualTo(REBOOTSTRAP_REQUIRED);
+    assertThat(
+            wire.send(request.clusterId(null).nodeId(-2))
+                .receive(ApiVersionsResponse.class)
+                .errorCode())
+        .isEqualTo(ErrorCode.INVALID_REQUEST);
   }
 
   @ParameterizedTest

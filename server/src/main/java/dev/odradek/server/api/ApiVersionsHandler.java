@@ -37,7 +37,7 @@ record ApiVersionsHandler(
 
   private ErrorCode check(ApiVersionsRequest request) {
     String meantCluster = request.clusterId();
-    if ((meantCluster == null) != (request.nodeId() < 0)) {
+    if ((meantCluster == null) != (request.nodeId() == -1)) {
       return INVALID_REQUEST;
     }
     return meantCluster == null || (meantCluster.equals(clusterId) && request.nodeId() == brokerId)

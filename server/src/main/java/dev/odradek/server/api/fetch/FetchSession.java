@@ -65,7 +65,7 @@ final class FetchSession {
     if (!wanted.containsKey(key)) {
       return hasRecords; // A later request, on another connection, has forgotten it.
     }
-    if (hasRecords) {
+    if (hasRecords && nextEpoch > 1) { // As in Kafka, turns begin after the full fetch.
       wanted.put(key, wanted.remove(key)); // To the back, or it could fill every response.
     }
     var bounds = new Bounds(fetched.highWatermark(), fetched.stableOffset(), fetched.startOffset());
