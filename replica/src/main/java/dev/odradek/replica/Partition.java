@@ -186,8 +186,9 @@ public final class Partition {
   }
 
   private Appended store(BatchView batch, Clearance clearance, int epoch) throws IOException {
+    long endOffset = log.view().endOffset();
     Appended appended = log.append(batch, clearance, epoch, settings.log());
-    if (appended.error() == NONE) {
+    if (appended.nextOffset() > endOffset) { // A retry succeeds too, and adds nothing.
       inflowRecords += batch.recordCount();
       inflowBytes += batch.sizeBytes();
     }

@@ -70,12 +70,21 @@ class ConsoleTest extends BrowserTest {
 
   @Test
   void theNewestAreShownHoweverLargeAndMoreAreOfferedAsTheyCome() {
-    newTopic(1);
+    newTopic(2);
     var producer = producer(Map.of("compression.type", "zstd"));
-    IntStream.range(0, 100)
-        .forEach(i -> producer.send(new ProducerRecord<>(topic, "key-" + i, "x".repeat(990_000))));
+    // The older ones are in the partition that is read last.
+    IntStream.range(0, 200)
+        .forEach(
+            i ->
+                producer.send(
+                    new ProducerRecord<>(
+                        topic,
+                        i < 100 ? 1 : 0,
+                        System.currentTimeMillis() + i,
+                        "key-" + i,
+                        "x".repeat(990_000))));
     producer.flush();
-    browser.open("/topics/" + topic).awaitText("key-99 ", "key-50 ");
+    browser.open("/topics/" + topic).awaitText("key-199 ", "key-150 ");
 
     producer.send(new ProducerRecord<>(topic, "late"));
 

@@ -46,7 +46,7 @@ class EveryPageTest extends BrowserTest {
     visit("empty-topics", "/topics", "No topics yet");
     visit("empty-groups", "/groups", "No groups yet");
     visit("empty-clients", "/clients", "Nobody has connected");
-    visit("empty-refusals", "/clients/refusals", "Nothing has been refused");
+    visit("empty-refusals", "/clients/refusals", "No refusal has been noted");
     visit("empty-absent", "/topics/orders", "There is no topic 'orders'");
     web.call("POST /topics {'topic':'orders'}");
     visit("empty-records", "/topics/orders", "This topic is empty");

@@ -8,6 +8,9 @@ import dev.odradek.compat.BrokerTest;
 import dev.odradek.compat.TopicWire;
 import dev.odradek.compat.Web;
 import dev.odradek.protocol.Uuid;
+import dev.odradek.protocol.message.MetadataRequest;
+import dev.odradek.protocol.message.MetadataResponse;
+import dev.odradek.protocol.message.ProduceResponse;
 import dev.odradek.server.Station;
 import dev.odradek.server.control.Cockpit;
 import java.nio.file.Path;
@@ -182,6 +185,65 @@ class ClusterApiTest extends BrokerTest {
     web.call("POST /test/brokers/1/restart");
     web.call("POST /test/waits {'until':'in-sync','topic':'orders'}");
     assertThat(web.page("/metrics")).contains("odradek_offline_partitions 0.0");
+  }
+
+  @Test
+  void aClientIsShownWithWhatItAskedAndWhyItWasDropped() {
+    web.call("POST /topics {'topic':'orders','partitions':2}");
+    Stream.of(0, 1)
+        .forEach(
+            index ->
+                web.call(
+                    "POST /test/leaders {'topic':'orders','partition':" + index + ",'broker':2}"));
+    var orders = new TopicWire(connect(2), "orders", Uuid.ZERO);
+    orders.wire().send(orders.produceRequest(Batch.of("a"), Batch.of("b")), 12);
+    orders.wire().receive(ProduceResponse.class);
+    orders
+        .wire()
+        .send(
+            new MetadataRequest()
+                .topics(List.of(new MetadataRequest.MetadataRequestTopic().name("orders"))))
+        .receive(MetadataResponse.class);
+
+    web.call("POST /test/rules {'effect':'lose-reply','api':'produce','topic':'orders'}");
+    orders.wire().send(orders.produceRequest(Batch.of("c")), 12);
+
+    JsonNode dropped =
+        eventually()
+            .until(
+                () -> web.call("GET /clients").findParents("closedBecause"),
+                found -> !found.isEmpty())
+            .get(0);
+    assertThat(dropped.get("closedBecause").asText()).isEqualTo("a test control cut it");
+    assertThat(Web.each(web.call("GET /clients/2/" + dropped.get("id")).get("recent"), "/summary"))
+        .contains("Ask for brokers and topics: orders", "Write records: orders-1 and others");
+  }
+
+  @Test
+  void theMetricsThatAlertsUseFollowABrokersDeathAndReturn() {
+    web.call("POST /topics {'topic':'single','partitions':3,'replicas':1}");
+    web.call("POST /topics {'topic':'orders','partitions':1}");
+    web.call("POST /test/leaders {'topic':'orders','partition':0,'broker':1}");
+
+    web.call("POST /test/brokers/2/kill");
+    eventually().until(() -> metric("offline_partitions") == 1);
+    eventually()
+        .until(() -> metric("under_replicated_partitions") > 0 && metric("isr_shrinks_total") > 0);
+    assertThat(metric("isr_expansions_total")).isZero();
+
+    web.call("POST /test/brokers/2/restart");
+    eventually()
+        .until(() -> metric("offline_partitions") + metric("under_replicated_partitions") == 0);
+    assertThat(metric("isr_expansions_total")).isPositive();
+  }
+
+  private double metric(String name) {
+    return web.page("/metrics")
+        .lines()
+        .filter(line -> line.startsWith("odradek_" + name + " "))
+        .mapToDouble(line -> Double.parseDouble(line.substring(line.indexOf(' '))))
+        .findAny()
+        .orElseThrow();
   }
 
   @Test

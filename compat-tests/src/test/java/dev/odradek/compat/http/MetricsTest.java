@@ -7,6 +7,8 @@ import dev.odradek.compat.Batch;
 import dev.odradek.compat.Log;
 import dev.odradek.compat.TopicWire;
 import dev.odradek.protocol.Uuid;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -40,6 +42,31 @@ class MetricsTest extends WebTest {
                 .formatted(topic))
         .anyMatch(line -> line.startsWith("jvm_memory_used_bytes"))
         .noneMatch(line -> line.startsWith("forged"));
+  }
+
+  @Test
+  void aRetryIsNotCountedAsNewRecords() {
+    TopicWire orders = newTopic(1);
+    long producer = orders.newProducerId();
+
+    for (int attempt = 0; attempt < 2; attempt++) {
+      assertThat(orders.produce(Batch.of("a").from(producer, 0, 0)).errorCode()).isEqualTo(NONE);
+    }
+
+    assertThat(lines())
+        .contains("odradek_topic_produced_records_total{topic=\"%s\"} 1.0".formatted(topic));
+  }
+
+  @Test
+  void aFailedFolderIsCounted() throws IOException {
+    settings.put("log.dirs", folder.resolve("first") + "," + folder.resolve("second"));
+    newTopic(2);
+    assertThat(lines()).contains("odradek_failed_data_folders 0.0");
+
+    Files.move(folder.resolve("second"), folder.resolve("unmounted"));
+    clock.advance(Duration.ofSeconds(2));
+
+    eventually().until(() -> lines().contains("odradek_failed_data_folders 1.0"));
   }
 
   @Test

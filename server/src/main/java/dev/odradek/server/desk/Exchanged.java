@@ -35,6 +35,9 @@ public record Exchanged(
             .filter(part -> !part.isEmpty())
             .collect(joining(", "));
     boolean hasFailed = call.error() != NONE;
+    if (!hasFailed && !place.isEmpty() && call.namesOthers()) {
+      subject += " and others";
+    }
     return new Exchanged(
         desk.service().traffic().wallMsAt(call.endNanos()),
         call.api().title(),

@@ -63,9 +63,11 @@ public final class Documents {
       }
       return object;
     } catch (IOException e) {
+      String cause = e instanceof JacksonException bad ? bad.getOriginalMessage() : e.getMessage();
+      // Some end in a location, which speaks only of the parser's own settings.
       throw new IllegalArgumentException(
           "The body is not a JSON object: "
-              + quote(e instanceof JacksonException bad ? bad.getOriginalMessage() : e.getMessage())
+              + quote(String.valueOf(cause).replaceFirst(" \\([^(]*\\[Source:.*", ""))
               + ".",
           e);
     }

@@ -38,7 +38,7 @@ public record Shape(String name, Type type, boolean isOptional) {
   /** Of a list, or of a map's values. */
   Shape element() {
     Type[] arguments = ((ParameterizedType) type).getActualTypeArguments();
-    return new Shape(name, arguments[arguments.length - 1], false);
+    return new Shape(name + "[*]", arguments[arguments.length - 1], false);
   }
 
   /** What a reader takes when it is left out. Null if there is nothing to take. */

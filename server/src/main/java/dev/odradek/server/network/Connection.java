@@ -247,6 +247,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
                   && !isHoldingOff()
                   && !frames.hasInput());
     } catch (CompletionException e) {
+      if (e.getCause() instanceof IOException dropped) {
+        visit.hungUp(String.valueOf(dropped.getMessage()));
+      }
       channel.pipeline().fireExceptionCaught(e.getCause());
     } catch (IOException e) {
       hangUp("its records cannot be read: " + e);

@@ -30,6 +30,7 @@ public final class Call implements Outline {
   private ErrorCode error = NONE;
   private @Nullable String message;
   private boolean isSettled;
+  private boolean namesOthers;
 
   private Call(ApiKey api, int version, long startNanos) {
     this.api = api;
@@ -67,6 +68,7 @@ public final class Call implements Outline {
   @Override
   public void topic(@Nullable String name) {
     if (!isSettled) {
+      namesOthers |= namesTopic();
       topic = name == null ? "" : shortened(name);
       topicId = Uuid.ZERO;
       partition = NO_PARTITION;
@@ -75,12 +77,18 @@ public final class Call implements Outline {
 
   @Override
   public void topicId(Uuid id) {
-    topicId = isSettled ? topicId : id;
+    if (!isSettled) {
+      namesOthers |= !topicId.equals(Uuid.ZERO);
+      topicId = id;
+    }
   }
 
   @Override
   public void partition(int index) {
-    partition = isSettled ? partition : index;
+    if (!isSettled && api != ApiKey.METADATA) { // That asks about whole topics.
+      namesOthers |= partition != NO_PARTITION;
+      partition = index;
+    }
   }
 
   @Override
@@ -134,6 +142,11 @@ public final class Call implements Outline {
 
   public int partition() {
     return partition;
+  }
+
+  /** Whether there were further topics or partitions. */
+  public boolean namesOthers() {
+    return namesOthers;
   }
 
   public String group() {

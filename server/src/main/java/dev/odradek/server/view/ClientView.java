@@ -1,9 +1,12 @@
 package dev.odradek.server.view;
 
+import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.ResourceType.CLUSTER;
 import static dev.odradek.protocol.ErrorCode.RESOURCE_NOT_FOUND;
 import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.odradek.metadata.access.ResourceType;
 import dev.odradek.server.desk.AskClients;
 import dev.odradek.server.desk.AskRefusals;
 import dev.odradek.server.desk.Desk;
@@ -41,6 +44,10 @@ public record ClientView(Desk desk, Guest guest) {
   }
 
   public AskClients.Client describe(Id asked) {
+    desk.require(guest, DESCRIBE, CLUSTER, ResourceType.CLUSTER_NAME);
+    if (!desk.latest().brokers().containsKey(asked.broker)) {
+      throw new Problem(RESOURCE_NOT_FOUND, "No broker " + asked.broker + " is running.");
+    }
     return desk.ask(asked.broker, guest, new AskClients(asked.connection, "", 1)).clients().stream()
         .findAny()
         .orElseThrow(

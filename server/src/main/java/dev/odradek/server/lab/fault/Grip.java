@@ -111,7 +111,7 @@ public final class Grip {
 
   /** As a response, it closes the connection without a word. */
   public static CompletableFuture<Message> disconnect() {
-    return CompletableFuture.failedFuture(new IOException("dropped on purpose"));
+    return CompletableFuture.failedFuture(new IOException("a test control cut it"));
   }
 
   /** Takes the response. */

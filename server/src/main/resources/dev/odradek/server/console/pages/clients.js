@@ -37,7 +37,7 @@ export const refusalsPage = () => ({
   load: () => get('/refusals'),
   view: ({ refusals }) => html`
     ${frame('Refused requests')}
-    ${refusals.length === 0 ? empty('Nothing has been refused', 'A request that gets an error appears here, with the reason.') : table('Refused requests', refusals, [
+    ${refusals.length === 0 ? empty('No refusal has been noted', 'A request that gets an error appears here with the reason, unless metrics.enable is false.') : table('Refused requests', refusals, [
       ['When', each => when(each.request.timestamp), 'tight faint'],
       ['Client', each => linkTo(each.broker, each.connection, each), 'name'],
       ['Request', each => each.request.summary, 'name'],
@@ -56,7 +56,7 @@ export const clientPage = (broker, id) => ({
     <p class="faint">${client.library || 'A library that does not give its name'}, from ${client.address} through the listener ${client.listener}${
       client.user ? `, as ${client.user}` : ''}.</p>
     <h2>Latest requests</h2>
-    ${client.recent.length === 0 ? empty('None', 'No request of it has been answered.') : table('Latest requests', client.recent, [
+    ${client.recent.length === 0 ? empty('None', 'No request of it has been answered, or metrics.enable is false.') : table('Latest requests', client.recent, [
       ['Time', request => time(request.timestamp), 'tight faint'],
       ['Request', request => request.summary, 'name'],
       ['API', request => faint(`${request.api} v${request.version}`), 'tight'],

@@ -79,11 +79,19 @@ async function withFates(topic, records) {
   return records.map(record => again?.records.find(each => each.partition === record.partition && each.offset === record.offset) ?? record);
 }
 
+/** By time, but each list in its own order, as a partition's times may go back. */
+function interleave(ones, others) {
+  const rest = [...others];
+  const before = one => rest.splice(0, rest.concat(one).findIndex(other => other.partition === one.partition || other.timestamp >= one.timestamp));
+  return [...ones.flatMap(one => [...before(one), one]), ...rest];
+}
+
 async function readOn(topic, earlier, query) {
   const isLatest = startOf(query) === 'latest';
   const limit = isLatest ? PAGE_SIZE : PAGE_SIZE - earlier.records.length;
   const page = await get(path`/topics/${topic}/records`, { ...requestFor(query), cursor: earlier.cursor, limit });
-  const records = [...(await withFates(topic, earlier.records)), ...page.records].slice(query.live ? -TAIL_LENGTH : -PAGE_SIZE);
+  const known = await withFates(topic, earlier.records);
+  const records = (isLatest && earlier.goesOn ? interleave(known, page.records) : [...known, ...page.records]).slice(query.live ? -TAIL_LENGTH : -PAGE_SIZE);
   const rounds = earlier.rounds + 1;
   const goesOn = !page.isAtEnd && !page.unavailable.length && (isLatest || records.length < PAGE_SIZE) && rounds < SEARCH_ROUNDS;
   return { ...earlier, ...page, records, rounds, goesOn, scannedRecords: earlier.scannedRecords + page.scannedRecords };
