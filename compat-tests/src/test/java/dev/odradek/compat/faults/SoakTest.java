@@ -40,6 +40,10 @@ class SoakTest {
   private static final Duration LENGTH = Duration.ofMinutes(Long.getLong("minutes", 60));
   private static final int READINGS = 60;
   private static final int IDLE_CONNECTIONS = 10_000;
+  private static final String DIRECT = "direct KiB";
+
+  /** Netty's pool grows by this much at a time, at whatever moment has the most in flight. */
+  private static final int CHUNK_KIB = 8192;
 
   /** What a client leaves behind expires within a minute, so all that still grows is a leak. */
   private static final String[] SETTINGS = {
@@ -85,8 +89,8 @@ class SoakTest {
           readings.add(read(cluster, tree));
           System.out.println(readings.get(readings.size() - 1) + " after " + churn.progress());
         }
-        assertFlat(readings);
         crowd(cluster, tree, churn);
+        assertFlat(readings);
       }
       Processes.BROKERS.forEach(
           id -> assertThat(cluster.broker(id).output()).doesNotContain("ERROR"));
@@ -107,7 +111,11 @@ class SoakTest {
                       System.out.printf(
                           "%s: %,d in the second quarter, and %,d in the last%n",
                           gauge, early, late);
-                      softly.assertThat(late).as(gauge).isLessThanOrEqualTo(early + early / 10);
+                      softly
+                          .assertThat(late)
+                          .as(gauge)
+                          .isLessThanOrEqualTo(
+                              early + early / 10 + (gauge.equals(DIRECT) ? CHUNK_KIB : 0));
                     }));
   }
 
@@ -155,8 +163,7 @@ class SoakTest {
           "live heap KiB",
           ask(pid, "GC.class_histogram", "Total\\s+\\d+\\s+(\\d+)") / 1024,
           Long::sum);
-      sums.merge(
-          "direct KiB", ask(pid, "VM.native_memory", "Other \\(reserved=(\\d+)KB"), Long::sum);
+      sums.merge(DIRECT, ask(pid, "VM.native_memory", "Other \\(reserved=(\\d+)KB"), Long::sum);
       sums.merge(
           "threads", (long) new LocalDisk().list(Path.of("/proc", pid, "task")).size(), Long::sum);
       sums.merge(
