@@ -23,6 +23,9 @@ public interface CoordinatorLog {
     void read(byte[] key, byte @Nullable [] value, long producerId);
   }
 
+  /** A replica that is elected while it cuts its log cannot be read until that is done. */
+  CompletableFuture<Void> whenReadable();
+
   /** Passes every record and marker, oldest first. */
   void replay(Reader records, Consumer<Marker> markers) throws IOException;
 

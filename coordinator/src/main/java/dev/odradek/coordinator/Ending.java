@@ -4,6 +4,7 @@ import static dev.odradek.protocol.ErrorCode.NONE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.platform.Backoff;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Futures;
 import dev.odradek.protocol.TopicPartition;
@@ -21,10 +22,6 @@ import org.slf4j.LoggerFactory;
  */
 final class Ending {
   private static final Logger LOG = LoggerFactory.getLogger(Ending.class);
-  private static final long FIRST_REST_MS = 10;
-  private static final long LONGEST_REST_MS = 250;
-
-  /** Short troubles are part of every change of leader. */
   private static final long QUIET_MS = 30_000;
 
   private final Marker marker;
@@ -33,8 +30,8 @@ final class Ending {
   private final Clock clock;
   private final BooleanSupplier completion;
   private final CompletableFuture<Boolean> over = new CompletableFuture<>();
+  private final Backoff backoff = new Backoff(QUIET_MS);
   private Clock.@Nullable Timer timer;
-  private long restedMs;
 
   /** The completion stores that all is done, and says whether it could. */
   Ending(
@@ -76,14 +73,13 @@ final class Ending {
     if (over.isDone()) {
       return;
     }
-    long restMs = Math.min(Math.max(FIRST_REST_MS, restedMs), LONGEST_REST_MS);
-    if (restedMs < QUIET_MS && restedMs + restMs >= QUIET_MS) {
+    long restMs = backoff.nextMs();
+    if (backoff.isNews()) {
       LOG.warn(
           "The transaction of producer {} cannot end yet, and will keep trying. It waits for {}",
           marker.producerId(),
           left.isEmpty() ? Topic.TRANSACTION_STATE : left.iterator().next());
     }
-    restedMs += restMs;
     timer = clock.schedule(restMs, () -> tools.threads().execute(() -> attempt(left)));
   }
 

@@ -30,6 +30,7 @@ final class Shards<S extends Shard> {
   /** Waiting this long is quicker for a client than an error and its back-off. */
   static final long HOLD_MS = 500;
 
+  private static final long RELOAD_MS = 10_000;
   private static final Logger LOG = LoggerFactory.getLogger(Shards.class);
 
   /** Its future gives NONE once the shard can be used. */
@@ -56,8 +57,7 @@ final class Shards<S extends Shard> {
             (index, held) -> {
               Placement placement = snapshot.partition(topicName, index);
               if (placement == null || placement.leadership().epoch() != held.leaderEpoch()) {
-                byPartition.remove(index);
-                close(held);
+                giveUp(index);
               }
             });
     for (Placement each : now == null ? List.<Placement>of() : now.partitions()) {
@@ -73,7 +73,7 @@ final class Shards<S extends Shard> {
     if (log != null) {
       var held = new Held<>(maker.apply(log, leaderEpoch), leaderEpoch, new CompletableFuture<>());
       byPartition.put(partition.partition(), held);
-      premises.background().execute(() -> load(partition, held));
+      log.whenReadable().thenRunAsync(() -> load(partition, held), premises.background());
     }
   }
 
@@ -83,8 +83,17 @@ final class Shards<S extends Shard> {
       held.loaded().complete(NONE);
     } catch (IOException | MalformedException e) {
       if (held.loaded().complete(COORDINATOR_NOT_AVAILABLE)) {
-        LOG.error("What {} holds stays offline: {}", partition, e.toString());
+        LOG.error("What {} holds is offline until it can be read: {}", partition, e.toString());
+        premises.clock().schedule(RELOAD_MS, () -> reload(partition, held));
       }
+    }
+  }
+
+  /** The cause may pass, as a lack of file handles does. */
+  private void reload(TopicPartition partition, Held<S> failed) {
+    var held = new Held<>(failed.shard(), failed.leaderEpoch(), new CompletableFuture<>());
+    if (byPartition.replace(partition.partition(), failed, held)) {
+      premises.background().execute(() -> load(partition, held));
     }
   }
 
@@ -131,12 +140,15 @@ final class Shards<S extends Shard> {
     return Futures.within(HOLD_MS, premises.clock(), held.loaded(), COORDINATOR_LOAD_IN_PROGRESS);
   }
 
-  private void close(Held<S> held) {
-    held.shard().close();
-    held.loaded().complete(NOT_COORDINATOR);
+  private void giveUp(int partition) {
+    Held<S> held = byPartition.remove(partition);
+    if (held != null) {
+      held.shard().close();
+      held.loaded().complete(NOT_COORDINATOR);
+    }
   }
 
   void close() {
-    byPartition.values().forEach(this::close);
+    List.copyOf(byPartition.keySet()).forEach(this::giveUp);
   }
 }

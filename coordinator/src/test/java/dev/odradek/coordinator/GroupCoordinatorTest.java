@@ -30,6 +30,7 @@ import dev.odradek.protocol.message.OffsetCommitValue;
 import dev.odradek.protocol.message.SyncGroupRequest;
 import dev.odradek.protocol.message.SyncGroupResponse;
 import dev.odradek.protocol.record.Marker;
+import java.io.IOException;
 import java.io.Reader;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -55,8 +56,19 @@ class GroupCoordinatorTest {
     ErrorCode appendOutcome = NONE;
     CompletableFuture<ErrorCode> replication = completedFuture(NONE);
 
+    CompletableFuture<Void> cut = completedFuture(null);
+    boolean isUnreadable;
+
     @Override
-    public void replay(Reader records, Consumer<Marker> markers) {
+    public CompletableFuture<Void> whenReadable() {
+      return cut;
+    }
+
+    @Override
+    public void replay(Reader records, Consumer<Marker> markers) throws IOException {
+      if (isUnreadable) {
+        throw new IOException("Too many open files");
+      }
       stored.forEach(record -> records.read(record.key(), record.value(), -1));
     }
 
@@ -174,6 +186,42 @@ class GroupCoordinatorTest {
 
     assertThat(impatient).isCompletedWithValue(COORDINATOR_LOAD_IN_PROGRESS);
     assertThat(patient).isCompletedWithValue(5L);
+  }
+
+  @Test
+  void aLogThatIsBeingCutIsLoadedOnlyAfterThat() {
+    commit(1);
+    commit(5);
+    log.cut = new CompletableFuture<>();
+    elect(1, 1);
+    assertThat(loads).isEmpty();
+
+    log.stored.remove(1);
+    log.cut.complete(null);
+    loads.remove().run();
+
+    assertThat(committed()).isCompletedWithValue(1L);
+  }
+
+  @Test
+  void aLoadThatFailedIsTriedAgainForAsLongAsTheBrokerLeads() {
+    commit(5);
+    log.isUnreadable = true;
+    elect(1, 1);
+    loads.remove().run();
+    assertThat(committed()).isCompletedWithValue(COORDINATOR_NOT_AVAILABLE);
+
+    log.isUnreadable = false;
+    clock.advance(Duration.ofSeconds(10));
+    loads.remove().run();
+    assertThat(committed()).isCompletedWithValue(5L);
+
+    log.isUnreadable = true;
+    elect(1, 2);
+    loads.remove().run();
+    elect(2, 3);
+    clock.advance(Duration.ofSeconds(10));
+    assertThat(loads).isEmpty();
   }
 
   @Test

@@ -2,16 +2,22 @@ package dev.odradek.log;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.odradek.log.file.RetiredFileException;
 import dev.odradek.log.segment.Segment;
 import dev.odradek.platform.Clock;
 import java.io.IOException;
+import java.nio.channels.ClosedChannelException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Forces a log to disk as {@code flush.messages} and {@code flush.ms} ask. Waiters share a sync.
  */
 final class Flusher {
+  private static final Logger LOG = LoggerFactory.getLogger(Flusher.class);
+
   private final PartitionLog log;
   private final LogContext context;
 
@@ -22,6 +28,7 @@ final class Flusher {
   private Clock.@Nullable Timer timer;
   private long timerMs;
   private long unflushedRecords;
+  private volatile boolean isFailing;
 
   // These two are touched only under the log's lock on file work.
   private long syncedOffset;
@@ -78,8 +85,15 @@ final class Flusher {
         }
         sync(log.view());
       }
+      isFailing = false;
       outcome.complete(null);
     } catch (IOException e) {
+      // A log that has been closed or cut meanwhile is no news.
+      if (!isFailing
+          && !(e instanceof ClosedChannelException || e instanceof RetiredFileException)) {
+        isFailing = true;
+        LOG.error("Cannot sync {}: {}", log.folder().path(), e.toString());
+      }
       outcome.completeExceptionally(e);
     }
   }

@@ -29,12 +29,17 @@ public final class FaultyDisk implements Disk {
   private final AtomicInteger openFiles = new AtomicInteger();
   private final AtomicLong changesLeft = new AtomicLong(Long.MAX_VALUE);
   private volatile boolean full;
+  private volatile boolean syncsFail;
   private volatile Runnable onSync = () -> {};
   private volatile Runnable onWrite = () -> {};
 
   /** While it is full, a write that would grow a file stores half of its bytes and fails. */
   public void setFull(boolean full) {
     this.full = full;
+  }
+
+  public void setSyncsFail(boolean syncsFail) {
+    this.syncsFail = syncsFail;
   }
 
   /** Lets this many changes through and fails all later ones, as if the process had died there. */
@@ -244,6 +249,9 @@ public final class FaultyDisk implements Disk {
     @Override
     public void sync() throws IOException {
       change();
+      if (syncsFail) {
+        throw new IOException("Input/output error");
+      }
       onSync.run();
       if (exists(path)) {
         syncedContent.put(path, Files.readAllBytes(path));

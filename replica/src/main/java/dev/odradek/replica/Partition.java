@@ -69,6 +69,7 @@ public final class Partition {
   private volatile @Nullable LeaderTerm term;
   private volatile long reportedHeldByAllOffset;
   private volatile CompletableFuture<Void> repair = completedFuture(null);
+  private volatile CompletableFuture<Void> unpaused = repair;
   private boolean hasResigned;
   private long inflowRecords;
   private long inflowBytes;
@@ -359,19 +360,20 @@ public final class Partition {
    */
   public synchronized void pauseFor(CompletableFuture<Void> work) {
     repair = work;
-    work.whenComplete(
-        (done, failure) -> {
-          synchronized (this) {
-            takeRole();
-          }
-          watchers.tell();
-          shared.onStateDue().run();
-        });
+    unpaused =
+        work.whenComplete(
+            (done, failure) -> {
+              synchronized (this) {
+                takeRole();
+              }
+              watchers.tell();
+              shared.onStateDue().run();
+            });
   }
 
-  /** It takes no lock, as fetchers call it under theirs. */
+  /** By then it has taken up its role. It takes no lock, as fetchers call it under theirs. */
   public CompletableFuture<Void> whenUnpaused() {
-    return repair;
+    return unpaused;
   }
 
   public void noteHeldByAll(long offset) {

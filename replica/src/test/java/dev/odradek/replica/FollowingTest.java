@@ -19,6 +19,7 @@ import dev.odradek.metadata.cluster.Registration;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.settings.BrokerValues;
 import dev.odradek.metadata.settings.TopicSettings;
+import dev.odradek.platform.FaultyDisk;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.ManualClock;
 import dev.odradek.protocol.TopicPartition;
@@ -65,6 +66,8 @@ class FollowingTest {
   private final ManualClock clock = new ManualClock();
   private final Deque<Call> fetches = new ArrayDeque<>();
   private final Deque<Runnable> repairs = new ArrayDeque<>();
+  private final FaultyDisk disk = new FaultyDisk();
+  private Map<String, String> topicSettings = Map.of();
   private LogStore logs;
   private ReplicaManager replicas;
   private Fetchers fetchers;
@@ -92,7 +95,7 @@ class FollowingTest {
   void follow(@TempDir Path folder) throws IOException {
     logs =
         new LogStore(
-            new LogContext(new OpenFiles(new LocalDisk(), 16), clock, Runnable::run),
+            new LogContext(new OpenFiles(disk, 16), clock, Runnable::run),
             List.of(new LogDir(new LocalDisk(), folder, false)));
     var defaults = new TopicSettings(BrokerValues.fixed(Map.of()));
     replicas =
@@ -121,7 +124,7 @@ class FollowingTest {
             List.of(1, 2),
             new Leadership(leader, epoch, List.of(1, 2), List.of(), Map.of()),
             epoch);
-    var topic = new Topic("orders", ID, List.of(placement), Map.of(), 0);
+    var topic = new Topic("orders", ID, List.of(placement), topicSettings, 0);
     SortedMap<Integer, Registration> brokers = new TreeMap<>();
     placement
         .replicas()
@@ -267,6 +270,22 @@ class FollowingTest {
   }
 
   @Test
+  void recordsThatHaveToBeSyncedAreNotAcknowledgedWhileThatFails() {
+    topicSettings = Map.of("flush.messages", "1");
+    become(2, 5);
+    disk.setSyncsFail(true);
+
+    answer(records(5));
+    clock.advance(Duration.ofSeconds(1));
+    become(2, 6);
+    assertThat(fetches).isEmpty();
+
+    disk.setSyncsFail(false);
+    clock.advance(Duration.ofSeconds(1));
+    assertThat(asked().fetchOffset()).isEqualTo(1);
+  }
+
+  @Test
   void anAnswerThatComesAfterItsEpochIsDropped() {
     become(2, 6);
 
@@ -283,9 +302,10 @@ class FollowingTest {
 
     become(1, 6);
     assertThat(partition().checkLeader(6)).isEqualTo(NOT_LEADER_OR_FOLLOWER);
+    var onceReadable = partition().whenUnpaused().thenApply(done -> partition().checkLeader(6));
     repairs.remove().run();
 
-    assertThat(partition().checkLeader(6)).isEqualTo(NONE);
+    assertThat(onceReadable).isCompletedWithValue(NONE);
     assertThat(partition().log().endOfEpoch(1).endOffset()).isEqualTo(1);
     assertThat(partition().log().latestEpoch()).as("before any write").isEqualTo(6);
   }

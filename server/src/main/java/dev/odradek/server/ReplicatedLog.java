@@ -40,6 +40,11 @@ record ReplicatedLog(Partition partition, int leaderEpoch, long commitTimeoutMs,
   }
 
   @Override
+  public CompletableFuture<Void> whenReadable() {
+    return partition.whenUnpaused();
+  }
+
+  @Override
   public void replay(Reader records, Consumer<Marker> markers) throws IOException {
     var nextOffset = new AtomicLong(); // Where to go on, should compaction replace a segment.
     partition

@@ -9,6 +9,7 @@ import dev.odradek.log.PartitionLog;
 import dev.odradek.log.Truncation;
 import dev.odradek.log.Upkeep;
 import dev.odradek.log.state.EpochHistory;
+import dev.odradek.platform.Backoff;
 import dev.odradek.protocol.message.FetchRequest.FetchPartition;
 import dev.odradek.protocol.message.FetchResponse.PartitionData;
 import dev.odradek.protocol.record.BatchView;
@@ -27,10 +28,6 @@ import org.slf4j.LoggerFactory;
  */
 final class Follower {
   private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
-  private static final long FIRST_REST_MS = 10;
-  private static final long LONGEST_REST_MS = 250;
-
-  /** Short troubles are part of every change of leader. */
   private static final long QUIET_MS = 10_000;
 
   private final Partition partition;
@@ -38,10 +35,10 @@ final class Follower {
   private final int epoch;
   private final Fetchers.Shared shared;
   private final Runnable onReady;
+  private final Backoff backoff = new Backoff(QUIET_MS);
   private volatile CompletableFuture<?> pause = completedFuture(null);
   private volatile long restUntilMs = Long.MIN_VALUE;
   private volatile FetchPartition asked = new FetchPartition();
-  private long restedMs;
 
   Follower(Partition partition, Fetchers.Shared shared, Runnable onReady) {
     this.partition = partition;
@@ -49,7 +46,7 @@ final class Follower {
     this.onReady = onReady;
     log = partition.log();
     epoch = partition.leaderEpoch();
-    pauseUntil(partition.whenUnpaused());
+    pauseUntil(CompletableFuture.allOf(partition.whenUnpaused(), log.whenFlushed()));
   }
 
   Partition partition() {
@@ -67,9 +64,16 @@ final class Follower {
     if (!pause.isDone()) {
       return Long.MAX_VALUE;
     }
+    // The next fetch is the acknowledgement, so a sync that failed has to succeed first.
+    CompletableFuture<Void> flushed = log.whenFlushed();
+    if (!flushed.isDone() || flushed.isCompletedExceptionally()) {
+      return nowMs + Backoff.LONGEST_MS;
+    }
     // The rate may be raised meanwhile.
     long throttledMs =
-        partition.throttlesReceiving() ? Math.min(shared.throttle().waitMs(), LONGEST_REST_MS) : 0;
+        partition.throttlesReceiving()
+            ? Math.min(shared.throttle().waitMs(), Backoff.LONGEST_MS)
+            : 0;
     return Math.max(restUntilMs, nowMs + throttledMs);
   }
 
@@ -136,15 +140,15 @@ final class Follower {
       // If that epoch is not among ours, the next fetch asks about the one before it.
       cutFrom(Math.min(diverging.endOffset(), log.endOfEpoch(diverging.epoch()).endOffset()));
     } else if (append(records)) {
-      restedMs = 0;
+      backoff.reset();
       long startOffset = Math.min(data.logStartOffset(), log.view().endOffset());
       if (startOffset > log.view().startOffset()) {
-        moveStartTo(
-            startOffset); // First, as the leader cannot tell whether what lies below diverges.
+        // First, as the leader cannot tell whether what lies below diverges.
+        moveStartTo(startOffset);
       } else {
         log.advanceHighWatermark(data.highWatermark());
-        partition.noteHeldByAll(data.lastStableOffset());
-        pauseUntil(log.whenFlushed()); // The next fetch is the acknowledgement.
+        partition.noteHeldByAll(data.lastStableOffset()); // Followers get that in its place.
+        pauseUntil(log.whenFlushed());
       }
     }
   }
@@ -230,16 +234,12 @@ final class Follower {
     }
   }
 
-  /**
-   * For longer each time, so that a leader which is about to learn of its role is not kept waiting.
-   */
   void rest(String reason) {
-    long restMs = Math.min(Math.max(FIRST_REST_MS, restedMs), LONGEST_REST_MS);
-    if (restedMs < QUIET_MS && restedMs + restMs >= QUIET_MS && shared.complaints().isDue()) {
+    long restMs = backoff.nextMs();
+    if (backoff.isNews() && shared.complaints().isDue()) {
       LOG.warn(
           "Cannot copy {}, and perhaps others, and will keep trying: {}", partition.name(), reason);
     }
-    restedMs += restMs;
     restUntilMs = shared.clock().monotonicMs() + restMs;
   }
 }

@@ -207,6 +207,7 @@ public final class Fetch {
   }
 
   private Fetched found(Partition partition, LogView view, Slice slice, List<Abort> aborts) {
+    // A follower has no use for the stable offset, so its place carries what all replicas hold.
     long stableOffset = terms.isFromFollower() ? partition.heldByAllOffset() : view.stableOffset();
     return new Fetched(
         NONE, view.highWatermark(), stableOffset, view.startOffset(), slice, aborts, null);
