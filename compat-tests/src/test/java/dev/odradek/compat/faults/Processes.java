@@ -112,7 +112,9 @@ final class Processes implements AutoCloseable {
                 ProcessBuilder command = Script.command(folder, "odradek", words.toArray());
                 command
                     .environment()
-                    .put("KAFKA_OPTS", "-XX:TieredStopAtLevel=1 -XX:NativeMemoryTracking=summary");
+                    .put(
+                        "KAFKA_OPTS",
+                        "-XX:TieredStopAtLevel=1 -XX:NativeMemoryTracking=summary -Dio.netty.leakDetection.level=simple");
                 brokers.put(id, new Script(command));
               }
               return brokers.get(id).output().contains("Try: ");

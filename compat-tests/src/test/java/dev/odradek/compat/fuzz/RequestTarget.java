@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.logging.Handler;
+import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
@@ -20,7 +21,7 @@ final class RequestTarget extends Handler implements Target {
   /** Requests build on each other, but must not pile up or lock the sender out for long. */
   private static final int REQUESTS_PER_BROKER = 500;
 
-  private final Logger logger = Logger.getLogger("dev.odradek");
+  private final Logger logger = Logger.getLogger(""); // Netty's leak reports too.
   private final Queue<Throwable> faults = new ConcurrentLinkedQueue<>();
   private EmbeddedCluster broker;
   private int sent;
@@ -72,6 +73,8 @@ final class RequestTarget extends Handler implements Target {
   public void publish(LogRecord line) {
     if (line.getThrown() != null) {
       faults.add(line.getThrown());
+    } else if (line.getLevel().equals(Level.SEVERE)) {
+      faults.add(new AssertionError(line.getMessage()));
     }
   }
 

@@ -188,11 +188,15 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
       return;
     }
     // A client that drops its connection is no news.
-    if (!isClosed
-        && !(cause instanceof IOException)
-        && !(cause.getCause() instanceof SSLException)) {
-      LOG.error("Closing the connection from {} after a fault in the broker", peer.remote(), cause);
+    if (isClosed || cause instanceof IOException || cause.getCause() instanceof SSLException) {
+      close();
+    } else {
+      closeAfterFault(cause);
     }
+  }
+
+  private void closeAfterFault(Throwable cause) {
+    LOG.error("Closing the connection from {} after a fault in the broker", peer.remote(), cause);
     close();
   }
 
@@ -208,10 +212,14 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
 
   /** The connection may have changed lanes since the task was queued. */
   private void runOrPassOn(Runnable task) {
-    if (!lane.isCrossing() && channel.eventLoop().inEventLoop()) {
-      task.run();
-    } else {
+    if (lane.isCrossing() || !channel.eventLoop().inEventLoop()) {
       execute(task);
+      return;
+    }
+    try {
+      task.run();
+    } catch (RuntimeException e) { // Or its request would never be answered.
+      closeAfterFault(e);
     }
   }
 
