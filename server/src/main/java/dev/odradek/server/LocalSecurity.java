@@ -61,7 +61,7 @@ public record LocalSecurity(boolean hasTls, List<String> users) {
       throw new StartupException(
           "--tls and --user are for the brokers of one process. Secure a cluster of several with the settings in docs/security.md.");
     }
-    DataFolder.refuseIfKafkas(new LocalDisk(), parsed.dataFolders().get(0));
+    SharedHome.refuseIfForeign(new LocalDisk(), parsed.dataFolders());
     Map<String, String> settings = new HashMap<>(given);
     settings.remove(SECURITY_INTER_BROKER_PROTOCOL.key());
     settings.put(INTER_BROKER_LISTENER_NAME.key(), parsed.interBrokerListener());

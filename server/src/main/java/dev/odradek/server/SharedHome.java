@@ -21,6 +21,7 @@ import dev.odradek.server.settings.Listener;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -48,7 +49,7 @@ public final class SharedHome implements AutoCloseable {
       throw new StartupException(
           "The brokers of one process have the ids from 1, and need no ZooKeeper. Remove node.id, zookeeper.connect and controller.quorum.*, or --brokers.");
     }
-    DataFolder.refuseIfKafkas(disk, home);
+    refuseIfForeign(disk, settings.dataFolders());
     if (isOfOneBroker(disk, home)) {
       throw new StartupException(
           "The data folder %s is that of a single broker. Nothing was changed. Leave out --brokers, or choose another folder with --data-dir."
@@ -61,6 +62,20 @@ public final class SharedHome implements AutoCloseable {
       teardown.run();
       throw Broker.explained(e, settings);
     }
+  }
+
+  /** Looks at every broker's folders, so that none has been written to when one is refused. */
+  static void refuseIfForeign(Disk disk, List<Path> homes) {
+    for (Path home : homes) {
+      DataFolder.refuseIfForeign(disk, home);
+      for (int id = 1; id <= LocalCluster.MAX_BROKERS; id++) {
+        DataFolder.refuseIfForeign(disk, folderOf(id, home));
+      }
+    }
+  }
+
+  private static Path folderOf(int id, Path home) {
+    return home.resolve("broker-" + id);
   }
 
   public static boolean isOfOneBroker(Disk disk, Path folder) {
@@ -84,7 +99,7 @@ public final class SharedHome implements AutoCloseable {
     own.put(
         LOG_DIRS.key(),
         settings.dataFolders().stream()
-            .map(folder -> folder.resolve("broker-" + id).toString())
+            .map(folder -> folderOf(id, folder).toString())
             .collect(joining(",")));
     own.put(LISTENERS.key(), shifted(settings.listeners().stream().map(Listener::bound), id - 1));
     own.put(

@@ -155,7 +155,7 @@ public final class Station implements AutoCloseable {
       return;
     }
     for (Path folder : settings.allFolders()) {
-      DataFolder.refuseIfKafkas(disk, folder);
+      DataFolder.refuseIfForeign(disk, folder);
     }
     if (quorum.isVoter()) {
       Voter.Place place = quorum.place(QuorumTls.of(quorum));

@@ -89,6 +89,7 @@ class SecuredProcessTest extends ProcessTest {
         "--user a:b,c-secret",
         "--user :a-secret",
         "--tls=false",
+        "--move-metadata=false",
         "--user a:my own-secret"
       })
   void aBadFlagIsRefusedWithoutBeingRepeated(String flag) {

@@ -2,20 +2,32 @@ package dev.odradek.compat.promises;
 
 import dev.odradek.compat.Script;
 import dev.odradek.compat.Voters;
+import dev.odradek.platform.LocalDisk;
 import dev.odradek.server.Station;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** A broker's folders after a clean stop, with the inventory that was taken before it. */
 public record Fixture(Path folder) {
   public static final Path RELEASED = Script.ROOT.resolve("compat-tests/src/test/released");
+
+  /** Those of every format, whose names end in one of the kinds. */
+  static List<Path> released(String... kinds) throws IOException {
+    String pattern = "format-\\d+-(" + String.join("|", kinds) + ")\\.zip";
+    return new LocalDisk()
+        .list(RELEASED).stream()
+            .filter(file -> file.getFileName().toString().matches(pattern))
+            .toList();
+  }
 
   public static Fixture unpack(Path zip, Path folder) throws IOException {
     try (FileSystem packed = FileSystems.newFileSystem(zip)) {
@@ -43,6 +55,20 @@ public record Fixture(Path folder) {
     try (Stream<Path> all = Files.walk(folder)) {
       return all.filter(Files::isRegularFile).sorted().toList();
     }
+  }
+
+  Map<Path, Integer> hashes() throws IOException {
+    Map<Path, Integer> hashes = new TreeMap<>();
+    for (Path file : files()) {
+      hashes.put(file, Arrays.hashCode(Files.readAllBytes(file)));
+    }
+    return hashes;
+  }
+
+  void raiseFormatOf(String dataFolder) throws IOException {
+    Path identity = folder.resolve(dataFolder).resolve("meta.properties");
+    Files.writeString(
+        identity, Files.readString(identity).replace("odradek.format=1", "odradek.format=999"));
   }
 
   Path inventory() {

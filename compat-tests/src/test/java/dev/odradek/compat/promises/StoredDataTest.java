@@ -9,17 +9,17 @@ import dev.odradek.compat.Wire;
 import dev.odradek.metadata.layout.NodePaths;
 import dev.odradek.metadata.store.LocalTree;
 import dev.odradek.metadata.store.Write;
+import dev.odradek.metadata.zookeeper.ZooKeeperStore;
 import dev.odradek.platform.LocalDisk;
+import dev.odradek.platform.ManualClock;
 import dev.odradek.protocol.message.MetadataRequest;
 import dev.odradek.protocol.message.MetadataResponse;
 import dev.odradek.server.Station;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -41,8 +41,7 @@ class StoredDataTest {
   }
 
   static List<Path> released() throws IOException {
-    return new LocalDisk()
-        .list(Fixture.RELEASED).stream().filter(file -> file.toString().endsWith(".zip")).toList();
+    return Fixture.released("alone", "zookeeper");
   }
 
   @ParameterizedTest
@@ -113,9 +112,7 @@ class StoredDataTest {
   @CsvSource({"alone,first", "alone,second", "zookeeper,first", "zookeeper,second"})
   void aFolderOfALaterFormatIsRefusedUntouched(String kind, String later) throws IOException {
     Fixture fixture = Fixture.unpack(Fixture.RELEASED.resolve("format-1-" + kind + ".zip"), folder);
-    Path identity = folder.resolve(later).resolve("meta.properties");
-    Files.writeString(
-        identity, Files.readString(identity).replace("odradek.format=1", "odradek.format=999"));
+    fixture.raiseFormatOf(later);
 
     assertRefusedUntouched(fixture, kind.equals("zookeeper"));
   }
@@ -131,19 +128,27 @@ class StoredDataTest {
     assertRefusedUntouched(fixture, false);
   }
 
+  /** The voter has to run for the tree to be read, so its own files do change. */
+  @Test
+  void aZooKeeperTreeOfALaterFormatIsRefusedWithTheRecordsUntouched() throws IOException {
+    Fixture fixture = Fixture.unpack(Fixture.RELEASED.resolve("format-1-zookeeper.zip"), folder);
+    try (Station station = fixture.start(true);
+        var tree = ZooKeeperStore.connect(station.settings().ensemble(), new ManualClock())) {
+      tree.write(List.of(new Write.Update(NodePaths.FORMAT, "999", Write.ANY_VERSION)));
+    }
+    Map<Path, Integer> before = fixture.hashes();
+    before.keySet().removeIf(file -> file.startsWith(folder.resolve("first/quorum")));
+
+    assertThatThrownBy(() -> fixture.start(true).close())
+        .hasMessageContainingAll("a later release", "Nothing was changed");
+    assertThat(fixture.hashes()).containsAllEntriesOf(before);
+  }
+
   private static void assertRefusedUntouched(Fixture fixture, boolean hasVoter) throws IOException {
-    Map<Path, Integer> before = hashesOf(fixture);
+    Map<Path, Integer> before = fixture.hashes();
 
     assertThatThrownBy(() -> fixture.start(hasVoter).close())
         .hasMessageContainingAll("a later release", "Nothing was changed");
-    assertThat(hashesOf(fixture)).isEqualTo(before);
-  }
-
-  private static Map<Path, Integer> hashesOf(Fixture fixture) throws IOException {
-    Map<Path, Integer> hashes = new TreeMap<>();
-    for (Path file : fixture.files()) {
-      hashes.put(file, Arrays.hashCode(Files.readAllBytes(file)));
-    }
-    return hashes;
+    assertThat(fixture.hashes()).isEqualTo(before);
   }
 }

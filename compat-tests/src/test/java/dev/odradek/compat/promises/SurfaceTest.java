@@ -126,11 +126,25 @@ class SurfaceTest {
             .map(name -> owner + " " + name));
   }
 
+  @Test
+  void everyReleasedFlagIsStillOffered() throws IOException {
+    Released.assertKept(
+        "flags.txt",
+        Stream.of("odradek", "kafka-server-start.sh", "kafka-storage.sh")
+            .flatMap(
+                script ->
+                    Pattern.compile("(?<=[\\s\\[])--?[a-z][a-z-]*")
+                        .matcher(Script.run(Script.command(folder, script + " --help")))
+                        .results()
+                        .map(flag -> script + " " + flag.group())));
+  }
+
   /** A flag that is gone stops the command before it reaches its last. */
   @ParameterizedTest
   @ValueSource(
       strings = {
         "odradek --port 0 --data-dir data --config file --brokers 3 --tls --test-controls --user a:b --move-metadata --set a=b --version",
+        "odradek -h",
         "kafka-storage.sh format --cluster-id id --config file --ignore-formatted --add-scram SCRAM-SHA-256=[name=a,password=b] --standalone --no-initial-controllers --initial-controllers x --release-version 4.4 --feature x=1",
         "kafka-storage.sh format -t id -c file -g -S SCRAM-SHA-256=[name=a,password=b] -s -N -I x -r 4.4 -f x=1"
       })

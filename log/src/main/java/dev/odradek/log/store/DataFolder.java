@@ -47,8 +47,8 @@ public final class DataFolder implements Closeable {
     return stored;
   }
 
-  /** It writes nothing, and needs no right to. */
-  public static void refuseIfKafkas(Disk disk, Path path) {
+  /** Refuses Kafka's folder, and a later release's. It writes nothing, and needs no right to. */
+  public static void refuseIfForeign(Disk disk, Path path) {
     Properties stored;
     try {
       stored = identityIn(disk, path);
@@ -59,6 +59,10 @@ public final class DataFolder implements Closeable {
       throw new StartupException(
           "The data folder %s was set up by Apache Kafka. Nothing was changed. Choose an empty folder or a new volume, and copy the topics over with MirrorMaker, as docs/moving-in.md shows."
               .formatted(path));
+    }
+    String format = stored.getProperty("odradek.format", "").strip();
+    if (format.matches("\\d{1,9}") && Integer.parseInt(format) > FORMAT) {
+      throw refusal(path, "was written by a later release of Odradek", "Start that release on it");
     }
   }
 
@@ -76,7 +80,7 @@ public final class DataFolder implements Closeable {
 
   /** Creates the folder if it is absent. */
   public static DataFolder open(Disk disk, Path path, int nodeId) throws IOException {
-    refuseIfKafkas(disk, path);
+    refuseIfForeign(disk, path);
     Closeable lock = lock(disk, path);
     var folder = new DataFolder(disk, path, nodeId, lock);
     try {
@@ -114,8 +118,8 @@ public final class DataFolder implements Closeable {
     }
     Properties stored = identityIn(disk, path);
     try {
-      if (Integer.parseInt(required(stored, "odradek.format")) > FORMAT) {
-        throw refusal("was written by a later release of Odradek", "Start that release on it");
+      if (Integer.parseInt(required(stored, "odradek.format")) != FORMAT) {
+        throw new IllegalArgumentException("odradek.format is no known format");
       }
       if (stored.containsKey(Charter.UNUSED)) {
         return;
@@ -123,6 +127,7 @@ public final class DataFolder implements Closeable {
       int owner = Integer.parseInt(required(stored, "node.id"));
       if (owner != nodeId) {
         throw refusal(
+            path,
             "belongs to broker " + owner + ", but node.id is " + nodeId,
             "Set node.id=" + owner + ", or choose an empty folder");
       }
@@ -130,7 +135,7 @@ public final class DataFolder implements Closeable {
       clusterId = required(stored, "cluster.id");
     } catch (IllegalArgumentException e) {
       throw refusal(
-          "has a damaged meta.properties (" + e.getMessage() + ")", "Restore it from a copy");
+          path, "has a damaged meta.properties (" + e.getMessage() + ")", "Restore it from a copy");
     }
   }
 
@@ -142,7 +147,7 @@ public final class DataFolder implements Closeable {
     return value.strip();
   }
 
-  private StartupException refusal(String cause, String cure) {
+  private static StartupException refusal(Path path, String cause, String cure) {
     return new StartupException(
         "The data folder " + path + " " + cause + ". Nothing was changed. " + cure + ".");
   }
@@ -180,6 +185,7 @@ public final class DataFolder implements Closeable {
   void requireCluster(String id) {
     if (clusterId != null && !clusterId.equals(id)) {
       throw refusal(
+          path,
           "holds data of cluster " + clusterId + ", but the metadata is of cluster " + id,
           "Check zookeeper.connect and its chroot, or restore the metadata that belongs to it. To join as a new broker, choose an empty folder");
     }

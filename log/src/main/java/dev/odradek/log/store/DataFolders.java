@@ -69,7 +69,7 @@ public final class DataFolders implements Closeable {
   }
 
   public void open(int nodeId) throws IOException {
-    paths.forEach(path -> DataFolder.refuseIfKafkas(disk, path));
+    paths.forEach(path -> DataFolder.refuseIfForeign(disk, path));
     Path roll = paths.get(0).resolve(ROLL);
     List<String> listed =
         disk.exists(roll) ? new String(disk.readAll(roll), UTF_8).lines().toList() : List.of();

@@ -69,7 +69,7 @@ public final class Main {
         case "--tls" -> hasTls = arguments.isOn();
         case "--test-controls" -> hasTestControls = arguments.isOn();
         case "--user" -> users.add(user(arguments.value()));
-        case "--move-metadata" -> movesMetadata = true;
+        case "--move-metadata" -> movesMetadata = arguments.isOn();
         case "--set" -> arguments.putSetting(overrides);
         case "--help", "-h" -> {
           System.out.println(USAGE + "\n" + HELP);

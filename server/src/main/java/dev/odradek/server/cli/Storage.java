@@ -121,7 +121,7 @@ public final class Storage {
 
   private @Nullable String clusterIdIn(Path folder) {
     try {
-      DataFolder.refuseIfKafkas(disk, folder);
+      DataFolder.refuseIfForeign(disk, folder);
       return DataFolder.identityIn(disk, folder).getProperty("cluster.id");
     } catch (IOException e) {
       throw DataFolder.unusable(folder, e);

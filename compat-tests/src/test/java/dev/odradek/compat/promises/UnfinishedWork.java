@@ -1,0 +1,163 @@
+package dev.odradek.compat.promises;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.odradek.compat.BrokerTest;
+import dev.odradek.compat.Script;
+import dev.odradek.metadata.Cluster;
+import dev.odradek.server.LocalCluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewPartitionReassignment;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.ScramMechanism;
+import org.apache.kafka.clients.admin.UserScramCredentialDeletion;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringSerializer;
+
+/** Leaves in a folder what is stored only while something is under way. */
+record UnfinishedWork(Path folder) {
+  static final String CLUSTER_ID = "unused-folders-cluster";
+  static final TopicPartition OPEN = new TopicPartition("open", 0);
+
+  /** Three brokers of one process. */
+  Path cluster() {
+    return folder.resolve("cluster");
+  }
+
+  /** It has been formatted, and no broker has used it. */
+  Path unused() {
+    return folder.resolve("unused");
+  }
+
+  LocalCluster start() {
+    Map<String, String> settings = new HashMap<>(Furnishing.SETTINGS);
+    settings.put("log.dirs", cluster().toString());
+    settings.put("listeners", "PLAINTEXT://localhost:0,LOGIN://localhost:0");
+    settings.put("listener.security.protocol.map", "PLAINTEXT:PLAINTEXT,LOGIN:SASL_PLAINTEXT");
+    settings.put("sasl.enabled.mechanisms", "SCRAM-SHA-256");
+    settings.put("sasl.scram.users", "ann:secret");
+    return LocalCluster.start(settings, 3);
+  }
+
+  static Map<String, Object> clientOf(LocalCluster brokers) {
+    return Map.of("bootstrap.servers", "localhost:" + brokers.brokers().get(0).port());
+  }
+
+  static KafkaProducer<String, String> teller(LocalCluster brokers) {
+    Map<String, Object> settings = new HashMap<>(clientOf(brokers));
+    settings.put("transactional.id", "teller");
+    var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
+    producer.initTransactions();
+    return producer;
+  }
+
+  void leave() throws Exception {
+    try (LocalCluster brokers = start();
+        Admin admin = Admin.create(clientOf(brokers))) {
+      admin
+          .createTopics(
+              List.of(
+                  topic("open", 1),
+                  topic("swapping", 1),
+                  topic("deleted", 1, 3),
+                  topic("moving", 3),
+                  topic("waiting", 2, 3)))
+          .all()
+          .get();
+      leaveTransactionOpen(brokers);
+      admin
+          .alterUserScramCredentials(
+              List.of(new UserScramCredentialDeletion("ann", ScramMechanism.SCRAM_SHA_512)))
+          .all()
+          .get();
+      leaveBrokerAway(brokers, admin);
+    }
+    leaveSwapCommitted();
+    Files.writeString(folder.resolve("unused.properties"), "log.dirs=unused");
+    Script.run(
+        Script.command(
+            folder,
+            "kafka-storage.sh format -c unused.properties -S SCRAM-SHA-256=[name=bob,password=b] -t",
+            CLUSTER_ID));
+  }
+
+  private static NewTopic topic(String name, Integer... replicas) {
+    return new NewTopic(name, Map.of(0, List.of(replicas)))
+        .configs(Map.of("min.insync.replicas", "2"));
+  }
+
+  private static void leaveTransactionOpen(LocalCluster brokers) throws Exception {
+    @SuppressWarnings("removal") // A group with no members has no other way to name itself.
+    var group = new ConsumerGroupMetadata("readers");
+    KafkaProducer<String, String> producer = teller(brokers);
+    try {
+      producer.beginTransaction();
+      for (String topic : List.of("open", "swapping", "deleted", "moving", "waiting")) {
+        producer.send(new ProducerRecord<>(topic, "committed")).get();
+      }
+      producer.sendOffsetsToTransaction(Map.of(OPEN, new OffsetAndMetadata(1)), group);
+      producer.commitTransaction();
+      producer.beginTransaction();
+      producer.send(new ProducerRecord<>("open", "pending")).get();
+      producer.sendOffsetsToTransaction(Map.of(OPEN, new OffsetAndMetadata(3)), group);
+    } finally {
+      producer.close(Duration.ZERO); // Given time, it would abort.
+    }
+  }
+
+  /** Broker 3 misses a deletion, holds up a move, and alone may lead, as broker 2 has crashed. */
+  private void leaveBrokerAway(LocalCluster brokers, Admin admin) throws Exception {
+    brokers.stop(3);
+    awaitBrokers(admin, 1, 2);
+    brokers.stop(2);
+    awaitBrokers(admin, 1);
+    Files.delete(cluster().resolve("broker-2/clean-stop"));
+    brokers.start(2);
+    awaitBrokers(admin, 1, 2);
+    admin.deleteTopics(List.of("deleted")).all().get();
+    Cluster metadata = brokers.brokers().get(0).insides().cluster();
+    BrokerTest.eventually().until(() -> !metadata.snapshot().isDeleting("deleted"));
+    admin
+        .alterPartitionReassignments(
+            Map.of(
+                new TopicPartition("moving", 0),
+                Optional.of(new NewPartitionReassignment(List.of(1)))))
+        .all()
+        .get();
+  }
+
+  private static void awaitBrokers(Admin admin, Integer... ids) {
+    BrokerTest.eventually()
+        .ignoreExceptions()
+        .until(
+            () -> admin.describeCluster().nodes().get().stream().map(Node::id).collect(toSet()),
+            Set.of(ids)::equals);
+  }
+
+  /** As a crash would, between the commit of a compacted segment and the move of its files. */
+  private void leaveSwapCommitted() throws IOException {
+    Path home = cluster().resolve("broker-1/swapping-0");
+    Path workshop = Files.createDirectory(home.resolve("cleaning"));
+    for (String kind : List.of("log", "index", "timeindex", "summary")) {
+      String name = "%020d.%s".formatted(0, kind);
+      if (Files.exists(home.resolve(name))) {
+        Files.move(home.resolve(name), workshop.resolve(name));
+      }
+    }
+    Files.createFile(workshop.resolve("%020d.swap".formatted(2)));
+  }
+}

@@ -1,0 +1,179 @@
+package dev.odradek.compat.promises;
+
+import static dev.odradek.compat.BrokerTest.eventually;
+import static org.apache.kafka.clients.admin.ScramMechanism.SCRAM_SHA_256;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.compat.Script;
+import dev.odradek.metadata.layout.NodePaths;
+import dev.odradek.metadata.store.LocalTree;
+import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.platform.LocalDisk;
+import dev.odradek.server.LocalCluster;
+import dev.odradek.server.Station;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
+import org.apache.kafka.clients.admin.ScramCredentialInfo;
+import org.apache.kafka.clients.admin.ScramMechanism;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What a release had begun when it stopped, a later one finishes. */
+@Tag("own-broker")
+class UnfinishedWorkTest {
+  @TempDir Path folder;
+
+  static List<Path> released() throws IOException {
+    return Fixture.released("unfinished");
+  }
+
+  @ParameterizedTest
+  @MethodSource("released")
+  void whatAReleaseLeftUnfinishedIsFinished(Path zip) throws Exception {
+    Fixture.unpack(zip, folder);
+
+    assertIsFinished(new UnfinishedWork(folder));
+  }
+
+  @Test
+  void whatThisBuildLeavesHasEveryKindOfNodeAndIsFinishedElsewhere() throws Exception {
+    var work = new UnfinishedWork(Files.createDirectory(folder.resolve("written")));
+    work.leave();
+    Path zip = Path.of("target", "format-unfinished.zip");
+    new Fixture(work.folder()).packInto(zip);
+
+    try (var tree = new LocalTree(new LocalDisk(), work.cluster().resolve("cluster-metadata"))) {
+      MetadataStore store = tree.newSession();
+      assertThat(store.children("/given_users")).contains("ann");
+      assertThat(store.children(NodePaths.LEFTOVERS)).isNotEmpty();
+      assertThat(store.read(NodePaths.leadership("waiting", 0)).data())
+          .contains("elr", "last_known");
+      assertThat(store.read(NodePaths.topic("moving")).data())
+          .contains("\"adding_replicas\":{\"0\":[1]}");
+    }
+    assertIsFinished(new UnfinishedWork(Fixture.unpack(zip, folder.resolve("moved")).folder()));
+  }
+
+  private static void assertIsFinished(UnfinishedWork work) throws Exception {
+    try (LocalCluster brokers = work.start();
+        Admin admin = Admin.create(UnfinishedWork.clientOf(brokers))) {
+      eventually().until(() -> inSync(admin, "moving"), List.of(1)::equals);
+      eventually().until(() -> inSync(admin, "waiting"), List.of(2, 3)::equals);
+      eventually().until(() -> !Files.exists(work.cluster().resolve("broker-3/deleted-0")));
+      assertThat(mechanismsOf(admin, "ann"))
+          .as("after one was deleted")
+          .containsExactly(SCRAM_SHA_256);
+
+      try (var successor = UnfinishedWork.teller(brokers)) {
+        successor.beginTransaction();
+        successor.send(new ProducerRecord<>("open", "more")).get();
+        successor.commitTransaction();
+      }
+      assertThat(
+              admin
+                  .listConsumerGroupOffsets(
+                      "readers", new ListConsumerGroupOffsetsOptions().requireStable(true))
+                  .partitionsToOffsetAndMetadata()
+                  .get()
+                  .get(UnfinishedWork.OPEN)
+                  .offset())
+          .isEqualTo(1);
+      assertHolds(
+          brokers,
+          "open committed",
+          "open more",
+          "swapping committed",
+          "moving committed",
+          "waiting committed");
+    }
+
+    try (Station station =
+            Station.start(
+                Map.of(
+                    "log.dirs", work.unused().toString(), "listeners", "PLAINTEXT://localhost:0"),
+                1);
+        Admin admin =
+            Admin.create(
+                Map.of("bootstrap.servers", "localhost:" + station.brokers().get(0).port()))) {
+      assertThat(admin.describeCluster().clusterId().get()).isEqualTo(UnfinishedWork.CLUSTER_ID);
+      assertThat(mechanismsOf(admin, "bob")).containsExactly(SCRAM_SHA_256);
+    }
+  }
+
+  private static List<Integer> inSync(Admin admin, String topic) throws Exception {
+    return admin
+        .describeTopics(List.of(topic))
+        .allTopicNames()
+        .get()
+        .get(topic)
+        .partitions()
+        .get(0)
+        .isr()
+        .stream()
+        .map(Node::id)
+        .sorted()
+        .toList();
+  }
+
+  private static Stream<ScramMechanism> mechanismsOf(Admin admin, String user) throws Exception {
+    return admin.describeUserScramCredentials().description(user).get().credentialInfos().stream()
+        .map(ScramCredentialInfo::mechanism);
+  }
+
+  /** Each record is a topic and a value. */
+  private static void assertHolds(LocalCluster brokers, String... records) {
+    Map<String, Object> settings = new HashMap<>(UnfinishedWork.clientOf(brokers));
+    settings.put("isolation.level", "read_committed");
+    settings.put("auto.offset.reset", "earliest");
+    settings.put("fetch.max.wait.ms", 20);
+    try (var consumer =
+        new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+      consumer.assign(
+          Stream.of(records).map(each -> new TopicPartition(each.split(" ", 2)[0], 0)).toList());
+      List<String> read = new ArrayList<>();
+      eventually()
+          .pollInSameThread()
+          .untilAsserted(
+              () -> {
+                consumer
+                    .poll(Duration.ofMillis(50))
+                    .forEach(each -> read.add(each.topic() + " " + each.value()));
+                assertThat(read).containsExactlyInAnyOrder(records);
+              });
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"--brokers 3", "--brokers 2 --test-controls", "--brokers 3 --tls --user a:b"})
+  void noBrokerWritesWhenAnothersFolderIsOfALaterFormat(String flags) throws IOException {
+    Fixture fixture = Fixture.unpack(released().get(0), folder);
+    fixture.raiseFormatOf("cluster/broker-3");
+    Map<Path, Integer> before = fixture.hashes();
+
+    try (var broker =
+        new Script(Script.command(folder, "odradek --port 0 --data-dir cluster " + flags))) {
+      assertThat(broker.exitCode()).isOne();
+      assertThat(broker.output()).contains("a later release", "Nothing was changed");
+    }
+    assertThat(fixture.hashes()).isEqualTo(before);
+  }
+}
