@@ -293,7 +293,7 @@ public final class PartitionLog {
     return epochs.endOf(leaderEpoch, view.endOffset());
   }
 
-  public void checkOpen() throws ClosedChannelException {
+  void checkOpen() throws ClosedChannelException {
     if (closed) {
       throw new ClosedChannelException();
     }

@@ -161,7 +161,7 @@ public final class Upkeep {
   }
 
   /** Deletes that many closed segments. */
-  public void deleteOldest(int count) throws IOException {
+  void deleteOldest(int count) throws IOException {
     settle();
     List<Segment> gone = List.copyOf(log.view().segments().subList(0, count));
     Segment survivor = log.view().segments().get(count);

@@ -200,7 +200,7 @@ public final class Broker implements AutoCloseable, Venue {
   /**
    * Completes with the reason, if another process takes this broker's id. It then serves nothing.
    */
-  public CompletableFuture<String> whenOusted() {
+  CompletableFuture<String> whenOusted() {
     return core.whenOusted();
   }
 

@@ -52,7 +52,7 @@ public final class Protocols {
     }
   }
 
-  public Membership inUse() {
+  Membership inUse() {
     return consumer.exists() ? consumer : classic;
   }
 

@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 
 /** Bytes that should be a batch are not. */
-public final class DamagedSegmentException extends IOException {
-  public DamagedSegmentException(Path file, int position) {
+final class DamagedSegmentException extends IOException {
+  DamagedSegmentException(Path file, int position) {
     super(
         file
             + " is damaged at byte "

@@ -26,7 +26,7 @@ public record Placement(
     this(index, replicas, List.of(), List.of(), leadership, version);
   }
 
-  public List<Integer> replicasOutside(Collection<Integer> brokers) {
+  private List<Integer> replicasOutside(Collection<Integer> brokers) {
     return replicas.stream().filter(replica -> !brokers.contains(replica)).toList();
   }
 

@@ -185,7 +185,7 @@ public final class NodePaths {
   }
 
   /** The topic that a path is about, if any. */
-  public static @Nullable String topicOf(String path) {
+  static @Nullable String topicOf(String path) {
     for (String folder : List.of(TOPICS, TOPIC_SETTINGS, DELETIONS)) {
       if (path.startsWith(folder + "/")) {
         int start = folder.length() + 1;

@@ -116,7 +116,7 @@ public record BatchView(ByteBuf buffer, int start) {
         : OptionalLong.of(baseTimestamp());
   }
 
-  public long baseTimestamp() {
+  long baseTimestamp() {
     return buffer.getLong(start + BASE_TIMESTAMP_AT);
   }
 
@@ -183,7 +183,7 @@ public record BatchView(ByteBuf buffer, int start) {
   }
 
   /** Writes in place, and renews the checksum if that changed anything. */
-  public void assignMaxTimestamp(long timestamp, boolean isLogAppendTime) {
+  void assignMaxTimestamp(long timestamp, boolean isLogAppendTime) {
     if (maxTimestamp() != timestamp || hasLogAppendTime() != isLogAppendTime) {
       int others = attributes() & ~LOG_APPEND_TIME_BIT;
       buffer.setShort(start + ATTRIBUTES_AT, others | (isLogAppendTime ? LOG_APPEND_TIME_BIT : 0));

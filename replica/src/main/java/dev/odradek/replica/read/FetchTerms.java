@@ -20,7 +20,7 @@ public record FetchTerms(
   /** As {@code maxBytes}: not even the first batch, which otherwise comes whatever its size. */
   public static final int NO_RECORDS = -1;
 
-  public boolean isFromFollower() {
+  boolean isFromFollower() {
     return replicaId >= 0;
   }
 }
