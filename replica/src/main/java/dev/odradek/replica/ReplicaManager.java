@@ -14,7 +14,7 @@ import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.LogEnd;
 import dev.odradek.metadata.cluster.Placement;
 import dev.odradek.metadata.cluster.Topic;
-import dev.odradek.metadata.controller.Membership;
+import dev.odradek.metadata.controller.Registrar;
 import dev.odradek.metadata.settings.TopicSettings;
 import dev.odradek.metadata.store.StoreException;
 import dev.odradek.platform.Clock;
@@ -35,7 +35,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps the partitions of this broker in step with the cluster's snapshots. */
-public final class ReplicaManager implements ClusterListener, Membership.Replicas {
+public final class ReplicaManager implements ClusterListener, Registrar.Replicas {
   private static final Logger LOG = LoggerFactory.getLogger(ReplicaManager.class);
 
   private final ReplicaSettings settings;

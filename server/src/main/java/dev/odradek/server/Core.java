@@ -12,7 +12,7 @@ import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Registration;
 import dev.odradek.metadata.controller.Controller;
 import dev.odradek.metadata.controller.Lookout;
-import dev.odradek.metadata.controller.Membership;
+import dev.odradek.metadata.controller.Registrar;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Threads;
 import dev.odradek.protocol.message.ApiKey;
@@ -52,7 +52,7 @@ final class Core {
   private final Seat seat;
   private final LiveSettings live;
   private final ReplicaManager replicas;
-  private final Membership membership;
+  private final Registrar registrar;
   private final Cluster cluster;
   private final ExecutorService metadataThread;
   private final List<ClusterListener> listeners = new ArrayList<>();
@@ -120,7 +120,7 @@ final class Core {
             seat.folders().first().directoryId(),
             -1,
             false);
-    membership = new Membership(seat.store(), self, replicas, clock, ousted::complete);
+    registrar = new Registrar(seat.store(), self, replicas, clock, ousted::complete);
     ousted.thenRun(replicas::resignAll);
     var controller =
         new Controller(settings.nodeId(), seat.store(), PartSettings.ofController(live), clock);
@@ -182,13 +182,13 @@ final class Core {
 
   /** Registers the broker. It waits for the store. */
   void join() {
-    membership.join(seat.clusterId(), seat.folders().isAnyNew());
-    cleanEpoch = membership::epochToVouchFor;
+    registrar.join(seat.clusterId(), seat.folders().isAnyNew());
+    cleanEpoch = registrar::epochToVouchFor;
   }
 
   /** Takes up the roles that the cluster gives it, and is then ready for requests. */
   CompletableFuture<Service> follow() {
-    return cluster.follow(membership, listeners).thenApply(done -> openForRequests());
+    return cluster.follow(registrar, listeners).thenApply(done -> openForRequests());
   }
 
   private Service openForRequests() {
@@ -228,7 +228,7 @@ final class Core {
       return completedFuture(false);
     }
     return cluster
-        .change((store, snapshot) -> membership.announceStop())
+        .change((store, snapshot) -> registrar.announceStop())
         .thenCompose(
             isAnnounced ->
                 isAnnounced

@@ -2,7 +2,7 @@ package dev.odradek.server;
 
 import dev.odradek.log.store.DataFolder;
 import dev.odradek.log.store.DataFolders;
-import dev.odradek.metadata.controller.Membership;
+import dev.odradek.metadata.controller.Registrar;
 import dev.odradek.metadata.layout.TreeRoot;
 import dev.odradek.metadata.store.LocalTree;
 import dev.odradek.metadata.store.MetadataStore;
@@ -62,7 +62,7 @@ record Seat(DataFolders folders, MetadataStore store, String clusterId, boolean 
       clusterId = founding.found(store);
     }
     folders.requireCluster(clusterId);
-    Membership.requireFreeId(store, settings.nodeId(), folders.first().directoryId());
+    Registrar.requireFreeId(store, settings.nodeId(), folders.first().directoryId());
     founding.contribute(store, clusterId);
     return new Seat(folders, store, clusterId, shared == null && ensemble == null);
   }

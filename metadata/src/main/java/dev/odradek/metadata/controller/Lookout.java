@@ -138,7 +138,7 @@ public final class Lookout implements ClusterListener, AutoCloseable {
     }
 
     private boolean fence(MetadataStore store) {
-      boolean isFenced = Membership.fence(store, peer.id(), peer.epoch());
+      boolean isFenced = Registrar.fence(store, peer.id(), peer.epoch());
       if (isFenced) {
         LOG.warn("Broker {} has died, and is fenced", peer.id());
       }

@@ -47,7 +47,7 @@ class FencingTest {
   private MetadataStore store;
   private String clusterId;
 
-  private static final class NoLogs implements Membership.Replicas {
+  private static final class NoLogs implements Registrar.Replicas {
     @Override
     public OptionalLong cleanStopEpoch() {
       return OptionalLong.empty();
@@ -83,7 +83,7 @@ class FencingTest {
     tree.close();
   }
 
-  private Membership join(int id, int directory) {
+  private Registrar join(int id, int directory) {
     var self =
         new Registration(
             id,
@@ -93,9 +93,9 @@ class FencingTest {
             new Uuid(1, directory),
             -1,
             false);
-    var membership = new Membership(tree.newSession(), self, new NoLogs(), clock, ousted::add);
-    membership.join(clusterId, false);
-    return membership;
+    var registrar = new Registrar(tree.newSession(), self, new NoLogs(), clock, ousted::add);
+    registrar.join(clusterId, false);
+    return registrar;
   }
 
   private ClusterSnapshot now() {
@@ -128,17 +128,17 @@ class FencingTest {
 
     assertThat(leadership().leader()).isEqualTo(2);
     assertThat(leadership().isr()).containsExactly(2);
-    assertThat(Membership.fence(store, 1, earlierEpoch)).isFalse();
+    assertThat(Registrar.fence(store, 1, earlierEpoch)).isFalse();
     assertThat(now().brokers()).containsKeys(1, 2);
   }
 
   @Test
   void aControllerThatWasPausedPastItsOfficeWritesNothingAndResigns() {
-    Membership first = join(1, 1);
+    Registrar first = join(1, 1);
     join(2, 2);
     Controller paused = elect(1);
     ClusterSnapshot stale = now();
-    Membership.fence(store, 1, first.epoch());
+    Registrar.fence(store, 1, first.epoch());
     elect(2);
 
     paused.onChange(stale);
@@ -161,13 +161,13 @@ class FencingTest {
 
   @Test
   void aFencedBrokerRegistersAgainUnlessAnotherHasHeldItsIdSince() {
-    Membership broker = join(1, 1);
-    Membership.fence(store, 1, broker.epoch());
+    Registrar broker = join(1, 1);
+    Registrar.fence(store, 1, broker.epoch());
     assertThat(broker.admits(now())).isFalse();
     assertThat(broker.admits(now())).isTrue();
 
-    Membership.fence(store, 1, broker.epoch());
-    Membership.fence(store, 1, join(1, 2).epoch());
+    Registrar.fence(store, 1, broker.epoch());
+    Registrar.fence(store, 1, join(1, 2).epoch());
 
     assertThatThrownBy(() -> broker.admits(now())).isInstanceOf(StoreException.class);
     assertThat(ousted).singleElement().asString().contains("has taken the id 1");

@@ -12,7 +12,7 @@ import static dev.odradek.server.settings.BrokerSetting.TRANSACTION_STATE_LOG_NU
 import static java.util.stream.Collectors.joining;
 
 import dev.odradek.metadata.cluster.Endpoint;
-import dev.odradek.metadata.controller.Membership;
+import dev.odradek.metadata.controller.Registrar;
 import dev.odradek.metadata.layout.Standing;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.store.Write;
@@ -153,7 +153,7 @@ final class Site implements AutoCloseable {
 
   /** Does to a silent broker what the end of its ZooKeeper session would. */
   void endSession(int id, int epoch) {
-    inSharedStore(store -> Membership.fence(store, id, epoch));
+    inSharedStore(store -> Registrar.fence(store, id, epoch));
   }
 
   /** Has another broker be the controller, if this one is. */

@@ -63,7 +63,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
   private final FrameAssembler frames;
   private final ResponseWriter responses;
   private final Watchdog watchdog;
-  private final Throttle throttle;
+  private final QuotaBrake brake;
   private final LaneKeeper lane;
   private final Deque<Exchange> inFlight = new ArrayDeque<>(2);
   private @Nullable Vestibule vestibule;
@@ -88,7 +88,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
             this::advanceAndFlush);
     responses = new ResponseWriter(channel, door.tls() != null);
     watchdog = new Watchdog(shared, this);
-    throttle = new Throttle(shared, this);
+    brake = new QuotaBrake(shared, this);
     lane = new LaneKeeper(channel, shared.lanes(), this::arrive);
   }
 
@@ -169,7 +169,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
   private void release() {
     isClosed = true;
     watchdog.stop();
-    throttle.stop();
+    brake.stop();
     login.abandon();
     responses.close();
     frames.close();
@@ -275,10 +275,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     Exchange first = inFlight.remove();
     Message response = first.response().join();
     first.reportTo(visit, response);
-    throttle.charge(first, response);
-    long startNanos = throttle.startWatch();
+    brake.charge(first, response);
+    long startNanos = brake.startWatch();
     int responseBytes = first.isSilent() ? 0 : responses.write(first.request(), response);
-    throttle.stopWatch(startNanos);
+    brake.stopWatch(startNanos);
     lane.noteAnswer(first.sizeBytes(), responseBytes);
     String reason = first.reasonToHangUp();
     if (reason != null) {
@@ -317,14 +317,14 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
       mayBeLost = shared.service().arrivals().note(peer, exchange.request(), channel::isActive);
     }
     inFlight.add(exchange);
-    long startNanos = throttle.startWatch();
+    long startNanos = brake.startWatch();
     exchange.start(visit);
-    throttle.stopWatch(startNanos);
+    brake.stopWatch(startNanos);
     return true;
   }
 
   private boolean isHoldingOff() {
-    return throttle.isPaused() || (!inFlight.isEmpty() && inFlight.getLast().isOfLogin());
+    return brake.isPaused() || (!inFlight.isEmpty() && inFlight.getLast().isOfLogin());
   }
 
   private @Nullable Exchange decodeNext() {
@@ -341,9 +341,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
       return null;
     }
     try {
-      long startNanos = throttle.startWatch();
+      long startNanos = brake.startWatch();
       var exchange = new Exchange(this, shared.service(), decode(frame.bytes()), frame);
-      throttle.stopWatch(startNanos);
+      brake.stopWatch(startNanos);
       return exchange;
     } catch (RuntimeException | OutOfMemoryError e) {
       frame.release();
@@ -375,7 +375,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
 
   private boolean mayStart(Exchange exchange) {
     return channel.isWritable()
-        && !throttle.isPaused()
+        && !brake.isPaused()
         && (inFlight.isEmpty()
             || (exchange.isProduce()
                 && inFlight.getLast().isAppendedProduce()

@@ -40,8 +40,8 @@ import org.slf4j.LoggerFactory;
  * held its id since: what the cluster believes of that id is then no longer true of this one's
  * logs.
  */
-public final class Membership implements Cluster.Gate {
-  private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
+public final class Registrar implements Cluster.Gate {
+  private static final Logger LOG = LoggerFactory.getLogger(Registrar.class);
 
   /** What a broker found in its data folder. */
   public interface Replicas {
@@ -72,7 +72,7 @@ public final class Membership implements Cluster.Gate {
   private boolean isStopping;
 
   /** The last argument is given the reason, if the broker ever has to stop for good. */
-  public Membership(
+  public Registrar(
       MetadataStore store,
       Registration self,
       Replicas replicas,

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Charges a connection's requests to its client's quotas. The response goes out at once and says
  * how long to wait, and for that long nothing more is read (KIP-219).
  */
-final class Throttle {
+final class QuotaBrake {
   private static final double NANOS_IN_PERCENT_OF_SECOND = 1e7;
 
   private final Quotas quotas;
@@ -21,7 +21,7 @@ final class Throttle {
   private long pausedUntilMs;
   private long unchargedNanos;
 
-  Throttle(Connection.Shared shared, Connection connection) {
+  QuotaBrake(Connection.Shared shared, Connection connection) {
     quotas = shared.service().quotas();
     clock = shared.clock();
     this.connection = connection;
