@@ -24,7 +24,7 @@
     <without.container>**/container/*Test.java</without.container>
     <without.browser>**/browser/*Test.java</without.browser>
     <without.connect>**/application/connect/*Test.java</without.connect>
-    <without.differential>**/differential/*Test.java</without.differential>
+    <without.differential>**/DifferentialTest.java</without.differential>
     <without.fuzz>**/FuzzTest.java</without.fuzz>
     <without.soak>**/SoakTest.java</without.soak>
   </properties>

@@ -25,6 +25,9 @@ final class Cast {
   final String prefix;
   final Map<String, Uuid> topicIds = new HashMap<>();
 
+  /** What the last fetch asked of each partition. */
+  final Map<Integer, Long> fetchOffsets = new HashMap<>();
+
   Cast(long seed, int episode) {
     dice = new Random(new Random(seed + episode).nextLong() + episode);
     prefix = "e" + episode + "-";

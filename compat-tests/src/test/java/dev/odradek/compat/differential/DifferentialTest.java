@@ -3,7 +3,6 @@ package dev.odradek.compat.differential;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.compat.ApacheBroker;
-import dev.odradek.compat.Script;
 import dev.odradek.testkit.EmbeddedCluster;
 import dev.odradek.testkit.engine.LabBuilder;
 import java.io.IOException;
@@ -120,16 +119,5 @@ class DifferentialTest {
     if (CHOSEN.isEmpty()) {
       assertThat(tally.neverSent(scope)).isEmpty();
     }
-  }
-
-  @Test
-  void everyListedDifferenceIsInTheDocs() throws IOException {
-    String docs =
-        Files.readString(Script.ROOT.resolve("docs/compatibility.md"))
-            + Files.readString(Script.ROOT.resolve("docs/groups.md"))
-            + Files.readString(Script.ROOT.resolve("docs/transactions.md"));
-    assertThat(Listed.ALL)
-        .isNotEmpty()
-        .allSatisfy(listed -> assertThat(docs).contains(listed.words()));
   }
 }

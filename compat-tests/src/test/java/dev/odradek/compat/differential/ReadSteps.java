@@ -59,6 +59,11 @@ final class ReadSteps {
         request,
         FetchResponse.class,
         reply -> {
+          cast.fetchOffsets.clear();
+          request.topics().stream()
+              .flatMap(each -> each.partitions().stream())
+              .forEach(
+                  each -> cast.fetchOffsets.merge(each.partition(), each.fetchOffset(), Math::max));
           if (reply.errorCode() == NONE && reply.sessionId() != 0) {
             sessionId = reply.sessionId();
             sessionEpoch = request.sessionEpoch() + 1;

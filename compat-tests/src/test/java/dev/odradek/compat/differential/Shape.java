@@ -2,6 +2,7 @@ package dev.odradek.compat.differential;
 
 import dev.odradek.compat.Messages;
 import dev.odradek.protocol.Uuid;
+import dev.odradek.protocol.message.FetchResponse;
 import dev.odradek.protocol.wire.BufferedRecords;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
@@ -44,7 +45,7 @@ record Shape(Cast cast) {
       return items.stream().map(this::of).toList();
     }
     if (part instanceof BufferedRecords records) {
-      return batchesIn(records);
+      return batchesIn(records, 0);
     }
     if (!Messages.isStruct(part)) {
       return textOf(part);
@@ -54,6 +55,11 @@ record Shape(Cast cast) {
       Object value = Messages.read(field, part);
       fields.put(
           field.getName(), IDS_AND_ADDRESSES.contains(field.getName()) ? masked(value) : of(value));
+    }
+    if (part instanceof FetchResponse.PartitionData data
+        && data.records() instanceof BufferedRecords records) {
+      fields.put(
+          "records", batchesIn(records, cast.fetchOffsets.getOrDefault(data.partitionIndex(), 0L)));
     }
     return fields;
   }
@@ -87,19 +93,30 @@ record Shape(Cast cast) {
     return value instanceof String text ? "'" + text + "'" : String.valueOf(value);
   }
 
-  /** As Apache's client reads them. */
-  private List<Object> batchesIn(BufferedRecords records) {
+  /**
+   * As Apache's client reads them. Each message of an old format stands alone, and like a consumer
+   * it skips those before {@code askedOffset}.
+   */
+  private List<Object> batchesIn(BufferedRecords records, long askedOffset) {
     List<Object> batches = new ArrayList<>();
     try {
       for (RecordBatch batch :
           MemoryRecords.readableRecords(records.buffer().nioBuffer()).batches()) {
         batch.ensureValid();
+        if (batch.magic() < RecordBatch.MAGIC_VALUE_V2) {
+          StreamSupport.stream(batch.spliterator(), false)
+              .filter(record -> record.offset() >= askedOffset)
+              .forEach(record -> batches.add(messageOf(batch, record)));
+          continue;
+        }
         Map<String, Object> fields = new LinkedHashMap<>();
         fields.put("lastOffset", of(batch.lastOffset()));
         fields.put("magic", of(batch.magic()));
         fields.put("codec", of(batch.compressionType()));
         fields.put("maxTimestamp", of(batch.maxTimestamp()));
-        fields.put("timestampType", of(batch.timestampType()));
+        fields.put(
+            batch.isControlBatch() ? "markerTimestampType" : "timestampType",
+            of(batch.timestampType()));
         fields.put("leaderEpoch", of(batch.partitionLeaderEpoch()));
         fields.put("producerId", masked(batch.producerId()));
         fields.put("producerEpoch", of(batch.producerEpoch()));
@@ -115,6 +132,14 @@ record Shape(Cast cast) {
       batches.add(unreadable.toString());
     }
     return batches;
+  }
+
+  private Map<String, Object> messageOf(RecordBatch wrapper, Record record) {
+    Map<String, Object> fields = recordOf(record);
+    fields.put("magic", of(wrapper.magic()));
+    fields.put("codec", of(wrapper.compressionType()));
+    fields.put("timestampType", of(wrapper.timestampType()));
+    return fields;
   }
 
   private Map<String, Object> recordOf(Record record) {
