@@ -100,10 +100,10 @@ class GroupProtocolTest extends SharedBrokerTest {
   @Test
   void aTransactionCannotCommitOffsetsForAGroupWithNoName() {
     TopicWire orders = newTopic(1);
+    var nameless = new MemberWire(connect(), "");
+    nameless.wire = connect(nameless.coordinator().nodeId());
 
-    assertThat(
-            newProducer(true)
-                .sendOffset(new MemberWire(connect(), "").findCoordinator(), orders, 1, 5))
+    assertThat(newProducer(true).sendOffset(nameless.findCoordinator(), orders, 1, 5))
         .isEqualTo(INVALID_GROUP_ID);
   }
 
