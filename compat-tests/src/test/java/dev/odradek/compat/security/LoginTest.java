@@ -245,6 +245,14 @@ class LoginTest extends SecuredTest {
     assertThat(wire.send(new MetadataRequest()).isClosedByBroker()).isTrue();
   }
 
+  /** A random number of 130 bits, in base 36 without leading zeros: the length varies. */
+  private static void assertShapeOfSalt(String saltAndIterations) {
+    assertThat(saltAndIterations).matches(",s=[^,]+,i=4096");
+    assertThat(Base64.getDecoder().decode(saltAndIterations.split(",s=|,i=", -1)[1]))
+        .asString(UTF_8)
+        .matches("[1-9a-z][0-9a-z]{15,25}");
+  }
+
   @Test
   void anUnknownUserLooksLikeAWrongPasswordEvenAcrossARestart() throws Exception {
     UnaryOperator<String> saltOf =
@@ -253,10 +261,8 @@ class LoginTest extends SecuredTest {
     String salt = saltOf.apply("nobody");
     stop();
 
-    assertThat(saltOf.apply("nobody"))
-        .isEqualTo(salt)
-        .hasSameSizeAs(saltOf.apply("erin"))
-        .isNotEqualTo(saltOf.apply("noone"));
+    assertThat(saltOf.apply("nobody")).isEqualTo(salt).isNotEqualTo(saltOf.apply("noone"));
+    assertThat(List.of(salt, saltOf.apply("erin"))).allSatisfy(LoginTest::assertShapeOfSalt);
     assertThat(scram(using("SCRAM-SHA-256"), "n=nobody,r=abc", "x", nonce -> nonce))
         .usingRecursiveComparison()
         .isEqualTo(scram(using("SCRAM-SHA-256"), "n=erin,r=abc", "x", nonce -> nonce));
