@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -40,6 +41,20 @@ class AppendingTest extends LogTestBase {
     it.appendNumbered(5);
 
     assertThat(it.baseOffsets()).containsExactly(0L, 3L, 6L);
+  }
+
+  @Test
+  void jitterShortensEachSegmentByItsOwnAmountAndLengthensNone() throws IOException {
+    it.settings = LogFixture.settings(1 << 20, 95, 95, 1 << 20, 100);
+    it.appendNumbered(200); // At least 20 segments of 1 to 10 records: never all alike.
+
+    List<Long> bases = it.baseOffsets();
+    assertThat(
+            IntStream.range(1, bases.size())
+                .mapToObj(i -> bases.get(i) - bases.get(i - 1))
+                .distinct())
+        .hasSizeGreaterThan(1)
+        .allMatch(records -> records <= 10);
   }
 
   @Test

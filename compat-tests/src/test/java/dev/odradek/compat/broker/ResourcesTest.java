@@ -25,6 +25,7 @@ import dev.odradek.protocol.wire.Message;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -114,6 +115,25 @@ class ResourcesTest extends OwnBrokerTest {
             Batch.values(
                 newTopic(1).append(value, value, value).fetch(position(0, 0)).get(0).records()))
         .hasSize(2);
+  }
+
+  @Test
+  void theBrokersLimitStarvesNoPartitionOfAClientThatAsksInAFixedOrder() {
+    settings.put("fetch.max.bytes", "2500");
+    String value = "x".repeat(2000);
+    TopicWire orders = newTopic(2);
+    orders.produce(Batch.of(value), Batch.of(value));
+    int fetches = 64; // Each picks a partition at random, so all pick the same once in 2^63 runs.
+
+    List<Integer> served = new ArrayList<>();
+    for (int i = 0; i < fetches; i++) {
+      orders.wire().send(orders.fetchRequest(position(0, 0), position(1, 0)), 2);
+      orders.fetched().stream()
+          .filter(each -> each.records().sizeBytes() > value.length())
+          .forEach(each -> served.add(each.partitionIndex()));
+    }
+
+    assertThat(served).hasSize(fetches).contains(0, 1);
   }
 
   @Test
