@@ -173,7 +173,7 @@ final class Churn implements AutoCloseable {
     for (String address : addresses.split(",", -1)) {
       try (var half = new Wire(address, null);
           var waiting = new Wire(address, null)) {
-        half.sendBytes(ByteBuffer.allocate(100_000).putInt(1_000_000).array());
+        sendPartOfALargeRequest(half);
         waiting.send(
             new FetchRequest()
                 .maxWaitMs(600_000)
@@ -188,6 +188,10 @@ final class Churn implements AutoCloseable {
       }
       count("dropped connections", 2);
     }
+  }
+
+  static void sendPartOfALargeRequest(Wire wire) throws IOException {
+    wire.sendBytes(ByteBuffer.allocate(100_000).putInt(1_000_000).array());
   }
 
   /** Throws what has stopped any of its jobs. */

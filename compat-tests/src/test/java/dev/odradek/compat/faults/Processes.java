@@ -114,7 +114,8 @@ final class Processes implements AutoCloseable {
                     .environment()
                     .put(
                         "KAFKA_OPTS",
-                        "-XX:TieredStopAtLevel=1 -XX:NativeMemoryTracking=summary -Dio.netty.leakDetection.level=simple");
+                        "-XX:TieredStopAtLevel=1 -XX:NativeMemoryTracking=summary"
+                            + " -Dio.netty.leakDetection.level=paranoid -Dio.netty.leakDetection.targetRecords=0");
                 brokers.put(id, new Script(command));
               }
               return brokers.get(id).output().contains("Try: ");

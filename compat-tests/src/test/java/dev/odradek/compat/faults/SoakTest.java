@@ -5,13 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.SoftAssertions.assertSoftly;
 
 import dev.odradek.compat.BrokerTest;
-import dev.odradek.compat.Script;
 import dev.odradek.compat.Wire;
-import dev.odradek.metadata.layout.NodePaths;
-import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.zookeeper.Ensemble;
 import dev.odradek.metadata.zookeeper.ZooKeeperStore;
-import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.ManualClock;
 import dev.odradek.protocol.message.ApiKey;
 import java.io.IOException;
@@ -21,10 +17,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -40,10 +33,9 @@ class SoakTest {
   private static final Duration LENGTH = Duration.ofMinutes(Long.getLong("minutes", 60));
   private static final int READINGS = 60;
   private static final int IDLE_CONNECTIONS = 10_000;
-  private static final String DIRECT = "direct KiB";
 
-  /** Netty's pool grows by this much at a time, at whatever moment has the most in flight. */
-  private static final int CHUNK_KIB = 8192;
+  /** As many of 1 MB as a broker takes from its pool at once. */
+  private static final int BURST_REQUESTS = 16;
 
   /** What a client leaves behind expires within a minute, so all that still grows is a leak. */
   private static final String[] SETTINGS = {
@@ -76,6 +68,8 @@ class SoakTest {
           var tree =
               ZooKeeperStore.connect(
                   Ensemble.parse(cluster.zookeeperAddress(), 30_000, 30_000), new ManualClock())) {
+        var gauges = new Gauges(cluster, tree);
+        fillPools(cluster, gauges);
         List<Map<String, Long>> readings = new ArrayList<>();
         Instant start = Instant.now();
         while (readings.size() < READINGS) {
@@ -86,14 +80,45 @@ class SoakTest {
                           Instant.now(),
                           start.plus(LENGTH.dividedBy(READINGS).multipliedBy(readings.size() + 1)))
                       .toMillis()));
-          readings.add(read(cluster, tree));
+          readings.add(gauges.read());
           System.out.println(readings.get(readings.size() - 1) + " after " + churn.progress());
         }
-        crowd(cluster, tree, churn);
+        crowd(cluster, gauges, churn);
         assertFlat(readings);
+        awaitNoBufferInUse(gauges);
       }
       Processes.BROKERS.forEach(
           id -> assertThat(cluster.broker(id).output()).doesNotContain("ERROR"));
+    }
+  }
+
+  /**
+   * Netty's pool keeps the size of its busiest moment. Left to chance, that moment can come late in
+   * the run, and would look like a leak.
+   */
+  private static void fillPools(Processes cluster, Gauges gauges) throws IOException {
+    List<Wire> burst = new ArrayList<>();
+    try {
+      for (String address : cluster.addresses().split(",", -1)) {
+        for (int i = 0; i < BURST_REQUESTS; i++) {
+          burst.add(new Wire(address, null));
+          Churn.sendPartOfALargeRequest(burst.get(burst.size() - 1));
+        }
+      }
+      for (int id : Processes.BROKERS) {
+        BrokerTest.eventually().until(() -> gauges.buffersInUse(id) >= BURST_REQUESTS);
+      }
+    } finally {
+      for (Wire wire : burst) {
+        wire.close();
+      }
+    }
+  }
+
+  /** A full pool has room to hide a leak. One forgotten buffer keeps this count from zero. */
+  private static void awaitNoBufferInUse(Gauges gauges) {
+    for (int id : Processes.BROKERS) {
+      BrokerTest.eventually().until(() -> gauges.buffersInUse(id) == 0);
     }
   }
 
@@ -111,11 +136,7 @@ class SoakTest {
                       System.out.printf(
                           "%s: %,d in the second quarter, and %,d in the last%n",
                           gauge, early, late);
-                      softly
-                          .assertThat(late)
-                          .as(gauge)
-                          .isLessThanOrEqualTo(
-                              early + early / 10 + (gauge.equals(DIRECT) ? CHUNK_KIB : 0));
+                      softly.assertThat(late).as(gauge).isLessThanOrEqualTo(early + early / 10);
                     }));
   }
 
@@ -127,8 +148,8 @@ class SoakTest {
         .get(readings.size() / 2);
   }
 
-  private static void crowd(Processes cluster, MetadataStore tree, Churn churn) throws Exception {
-    long handles = read(cluster, tree).get("file handles");
+  private static void crowd(Processes cluster, Gauges gauges, Churn churn) throws Exception {
+    long handles = gauges.read().get(Gauges.HANDLES);
     List<Wire> idle = new ArrayList<>();
     try {
       while (idle.size() < IDLE_CONNECTIONS) {
@@ -144,49 +165,13 @@ class SoakTest {
               now ->
                   now.entrySet().stream()
                       .allMatch(each -> each.getValue().sum() > before.get(each.getKey()) + 2));
-      System.out.println(read(cluster, tree) + " with the idle connections");
+      System.out.println(gauges.read() + " with the idle connections");
       assertThat(idle).allMatch(wire -> !wire.versions(ApiKey.METADATA).isEmpty());
     } finally {
       for (Wire wire : idle) {
         wire.close();
       }
     }
-    BrokerTest.eventually().until(() -> read(cluster, tree).get("file handles") < 2 * handles);
-  }
-
-  /** Each figure is the sum over the brokers. */
-  private static Map<String, Long> read(Processes cluster, MetadataStore tree) throws IOException {
-    Map<String, Long> sums = new TreeMap<>();
-    for (int id : Processes.BROKERS) {
-      String pid = String.valueOf(cluster.broker(id).process().pid());
-      sums.merge(
-          "live heap KiB",
-          ask(pid, "GC.class_histogram", "Total\\s+\\d+\\s+(\\d+)") / 1024,
-          Long::sum);
-      sums.merge(DIRECT, ask(pid, "VM.native_memory", "Other \\(reserved=(\\d+)KB"), Long::sum);
-      sums.merge(
-          "threads", (long) new LocalDisk().list(Path.of("/proc", pid, "task")).size(), Long::sum);
-      sums.merge(
-          "file handles",
-          (long) new LocalDisk().list(Path.of("/proc", pid, "fd")).size(),
-          Long::sum);
-    }
-    sums.put(
-        "znodes",
-        Stream.of("/admin", "/brokers", "/config", "/topic_ids", NodePaths.RECEIPTS)
-            .mapToLong(path -> count(tree, path))
-            .sum());
-    return sums;
-  }
-
-  private static long ask(String pid, String command, String pattern) {
-    String answer =
-        Script.run(new ProcessBuilder(System.getProperty("java.home") + "/bin/jcmd", pid, command));
-    return Long.parseLong(
-        Pattern.compile(pattern).matcher(answer).results().findFirst().orElseThrow().group(1));
-  }
-
-  private static long count(MetadataStore tree, String path) {
-    return 1 + tree.children(path).stream().mapToLong(name -> count(tree, path + "/" + name)).sum();
+    BrokerTest.eventually().until(() -> gauges.read().get(Gauges.HANDLES) < 2 * handles);
   }
 }
