@@ -65,6 +65,10 @@ final class TopicPlanner {
       throw new Refusal(INVALID_CONFIG, requireNonNull(e.getMessage()));
     }
     List<List<Integer>> replicas = spec.assignment().isEmpty() ? place(spec) : assigned(spec);
+    // Without a coordinator's topic, a full cluster could serve no group or transaction.
+    if (!Topic.isInternal(spec.name())) {
+      checkRoomInCluster(replicas.size());
+    }
     namesByCollisionForm.put(TopicName.collisionForm(spec.name()), spec.name());
     return plus(new Topic(spec.name(), Uuid.random(), List.of(), spec.settings(), 0), replicas);
   }
@@ -85,6 +89,7 @@ final class TopicPlanner {
     int more = growth.count() - present;
     int copies = topic.partitions().get(0).target().size();
     List<List<Integer>> assignment = growth.assignment();
+    checkRoomInCluster(more);
     if (assignment == null) {
       return plus(topic, place(topic.partitions(), more, copies));
     }
@@ -93,7 +98,7 @@ final class TopicPlanner {
           INVALID_REPLICA_ASSIGNMENT,
           "%d partitions are added, but %d are assigned.".formatted(more, assignment.size()));
     }
-    checkRoomFor(more);
+    checkRoomInRequest(more);
     for (int i = 0; i < more; i++) {
       checkReplicas(present + i, assignment.get(i), copies);
     }
@@ -150,7 +155,7 @@ final class TopicPlanner {
       throw new Refusal(
           INVALID_PARTITIONS, "A topic needs at least 1 partition, not " + count + ".");
     }
-    checkRoomFor(count);
+    checkRoomInRequest(count);
     return placer.place(present, count, Math.min(copies, brokers.size())).stream()
         .map(live -> Stream.concat(live.stream(), absent.stream()).limit(copies).toList())
         .toList();
@@ -162,7 +167,7 @@ final class TopicPlanner {
           INVALID_REQUEST,
           "With an assignment, the partition count and the replication factor must be -1.");
     }
-    checkRoomFor(spec.assignment().size());
+    checkRoomInRequest(spec.assignment().size());
     List<List<Integer>> replicas = new ArrayList<>();
     for (int index = 0; index < spec.assignment().size(); index++) {
       List<Integer> each = spec.assignment().get(index);
@@ -188,12 +193,15 @@ final class TopicPlanner {
     }
   }
 
-  private void checkRoomFor(int count) throws Refusal {
+  private void checkRoomInRequest(int count) throws Refusal {
     if (plannedPartitions + count > MAX_PARTITIONS_PER_REQUEST) {
       throw new Refusal(
           POLICY_VIOLATION,
           "One request can add at most " + MAX_PARTITIONS_PER_REQUEST + " partitions.");
     }
+  }
+
+  private void checkRoomInCluster(int count) throws Refusal {
     if (existingPartitions + plannedPartitions + count
         > (long) MAX_PARTITIONS_PER_BROKER * brokers.size()) {
       throw new Refusal(

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 
 class TopicPlannerTest {
   @Test
-  void aFullBrokerTakesNoMorePartitions() throws Refusal {
+  void aFullBrokerTakesNoMorePartitionsButThoseOfItsCoordinators() throws Refusal {
     var partition = new Placement(0, List.of(1), Leadership.UNSTARTED, 0);
     var large =
         new Topic(
@@ -53,5 +53,9 @@ class TopicPlannerTest {
     assertThatThrownBy(() -> planner.plan(TopicSpec.withDefaults("more")))
         .isInstanceOfSatisfying(
             Refusal.class, refusal -> assertThat(refusal.error()).isEqualTo(POLICY_VIOLATION));
+    for (String name : List.of(Topic.CONSUMER_OFFSETS, Topic.TRANSACTION_STATE)) {
+      var spec = new TopicSpec(name, 50, 1, Map.of(), Map.of("cleanup.policy", "compact"));
+      assertThat(planner.plan(spec).partitions()).hasSize(50);
+    }
   }
 }
