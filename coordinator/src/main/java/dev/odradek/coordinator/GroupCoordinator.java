@@ -1,7 +1,6 @@
 package dev.odradek.coordinator;
 
 import static dev.odradek.protocol.ErrorCode.NONE;
-import static dev.odradek.protocol.ErrorCode.NOT_COORDINATOR;
 import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
 
 import dev.odradek.coordinator.group.Group;
@@ -40,7 +39,7 @@ public final class GroupCoordinator implements ClusterListener {
         new Shards<>(
             Topic.CONSUMER_OFFSETS,
             premises,
-            (log, epoch) -> new GroupShard(log, surroundings, premises.clock()));
+            (log, epoch, onFailure) -> new GroupShard(log, surroundings, premises, onFailure));
   }
 
   @Override
@@ -51,6 +50,14 @@ public final class GroupCoordinator implements ClusterListener {
     if (lostTopics) {
       shards.all().forEach(GroupShard::forgetDeletedTopics);
     }
+  }
+
+  /**
+   * The snapshot that the groups follow, which may be one ahead of the cluster's. It has the topic
+   * of every offset that a loaded shard holds, unless that topic has been deleted.
+   */
+  public ClusterSnapshot snapshot() {
+    return cluster;
   }
 
   public void expireOffsets() {
@@ -78,8 +85,9 @@ public final class GroupCoordinator implements ClusterListener {
         refusal,
         shard -> {
           var reply = new Reply<>(refusal);
-          if (!shard.run(groupId, (group, step) -> event.happen(group, reply, step))) {
-            reply.refuse(NOT_COORDINATOR);
+          ErrorCode error = shard.run(groupId, (group, step) -> event.happen(group, reply, step));
+          if (error != NONE) {
+            reply.refuse(error);
           }
           return reply.future();
         });

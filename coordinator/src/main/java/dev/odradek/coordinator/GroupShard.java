@@ -19,6 +19,7 @@ import dev.odradek.coordinator.membership.Sponsor;
 import dev.odradek.coordinator.membership.Step;
 import dev.odradek.coordinator.membership.Surroundings;
 import dev.odradek.coordinator.record.GroupRecord;
+import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.ListGroupsResponse.ListedGroup;
@@ -27,6 +28,8 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,18 +43,30 @@ import org.slf4j.LoggerFactory;
 final class GroupShard implements Shard {
   private static final Logger LOG = LoggerFactory.getLogger(GroupShard.class);
 
+  private static final long CATCH_UP_RETRY_MS = 1000;
+
   private final CoordinatorLog log;
   private final Surroundings surroundings;
+  private final Premises premises;
   private final Clock clock;
+  private final Consumer<Throwable> onFailure;
   private final Alarms alarms;
+
   private GroupTable groups;
+  private Clock.@Nullable Timer catchUpRetry;
   private volatile long metadataBytes;
   private boolean isClosed;
 
-  GroupShard(CoordinatorLog log, Surroundings surroundings, Clock clock) {
+  GroupShard(
+      CoordinatorLog log,
+      Surroundings surroundings,
+      Premises premises,
+      Consumer<Throwable> onFailure) {
     this.log = log;
     this.surroundings = surroundings;
-    this.clock = clock;
+    this.premises = premises;
+    this.onFailure = onFailure;
+    clock = premises.clock();
     groups = new GroupTable(surroundings);
     alarms =
         new Alarms(clock, groupId -> run(groupId, (group, step) -> group.protocols().expire(step)));
@@ -62,12 +77,48 @@ final class GroupShard implements Shard {
     return metadataBytes;
   }
 
+  /**
+   * The last coordinator may have known topics that this broker has yet to hear of. So if the log
+   * has offsets of an unknown topic, the shard waits for a snapshot that is sure to be current.
+   * From then on, a topic that a snapshot lacks has been deleted.
+   */
   @Override
-  public void load() throws IOException {
+  public CompletableFuture<Void> load() throws IOException {
     var found = new GroupTable(surroundings);
     log.replay(
         (key, value, producerId) -> found.apply(GroupRecord.decode(key, value), producerId),
         found::apply);
+    ClusterSnapshot cluster = surroundings.cluster().get();
+    var caughtUp = new CompletableFuture<Void>();
+    if (found.all().stream().allMatch(group -> group.offsets().areAllOf(cluster))) {
+      caughtUp.complete(null);
+    } else {
+      catchUp(caughtUp);
+    }
+    return caughtUp.thenRun(() -> resume(found));
+  }
+
+  private void catchUp(CompletableFuture<Void> caughtUp) {
+    premises
+        .latestMetadata()
+        .get()
+        .whenComplete(
+            (latest, storeIsAway) -> {
+              if (storeIsAway == null) {
+                caughtUp.complete(null);
+              } else {
+                retryCatchUp(caughtUp);
+              }
+            });
+  }
+
+  private synchronized void retryCatchUp(CompletableFuture<Void> caughtUp) {
+    if (!isClosed) {
+      catchUpRetry = clock.schedule(CATCH_UP_RETRY_MS, () -> catchUp(caughtUp));
+    }
+  }
+
+  private void resume(GroupTable found) {
     synchronized (this) {
       if (isClosed) {
         return;
@@ -90,15 +141,21 @@ final class GroupShard implements Shard {
     return new Step(clock.monotonicMs(), clock.wallMs());
   }
 
-  /** Returns false, and does nothing, if the shard has been closed. */
-  boolean run(String groupId, BiConsumer<Group, Step> event) {
+  /** Returns NONE if the event took place, and otherwise what to tell whoever asked for it. */
+  ErrorCode run(String groupId, BiConsumer<Group, Step> event) {
     Step step = newStep();
     ErrorCode error;
-    synchronized (this) {
-      if (isClosed) {
-        return false;
+    try {
+      synchronized (this) {
+        if (isClosed) {
+          return NOT_COORDINATOR;
+        }
+        error = distrustingFailure(() -> take(groupId, event, step));
       }
-      error = take(groupId, event, step);
+    } catch (RuntimeException | Error e) {
+      onFailure.accept(e);
+      step.sendAnswers(UNKNOWN_SERVER_ERROR);
+      return UNKNOWN_SERVER_ERROR;
     }
     Rebalance rebalance = step.rebalance();
     if (rebalance != null && error == NONE) {
@@ -109,7 +166,17 @@ final class GroupShard implements Shard {
             ? completedFuture(error)
             : step.needsLatestState() ? log.whenCurrent() : log.whenCommitted();
     outcome.thenAccept(logError -> step.sendAnswers(forClients(logError)));
-    return true;
+    return NONE;
+  }
+
+  /** A change that throws may be half made, so no other may follow once the lock is free. */
+  private ErrorCode distrustingFailure(Supplier<ErrorCode> change) {
+    try {
+      return change.get();
+    } catch (RuntimeException | Error e) {
+      isClosed = true;
+      throw e;
+    }
   }
 
   private ErrorCode take(String groupId, BiConsumer<Group, Step> event, Step step) {
@@ -165,14 +232,24 @@ final class GroupShard implements Shard {
   }
 
   CompletableFuture<ErrorCode> write(Marker marker) {
-    synchronized (this) {
-      ErrorCode error = isClosed ? NOT_LEADER_OR_FOLLOWER : log.append(marker);
-      if (error != NONE) {
-        return completedFuture(error);
+    ErrorCode error;
+    try {
+      synchronized (this) {
+        error = isClosed ? NOT_LEADER_OR_FOLLOWER : distrustingFailure(() -> store(marker));
       }
+    } catch (RuntimeException | Error e) {
+      onFailure.accept(e);
+      error = NOT_LEADER_OR_FOLLOWER; // The marker is then sent again.
+    }
+    return error == NONE ? log.whenCommitted() : completedFuture(error);
+  }
+
+  private ErrorCode store(Marker marker) {
+    ErrorCode error = log.append(marker);
+    if (error == NONE) {
       groups.apply(marker);
     }
-    return log.whenCommitted();
+    return error;
   }
 
   /** Group clients give up on an error that they do not expect. */
@@ -203,8 +280,12 @@ final class GroupShard implements Shard {
     Step step = newStep();
     synchronized (this) {
       isClosed = true;
-      groups.all().forEach(group -> group.protocols().abandon(step));
       alarms.cancelAll();
+      if (catchUpRetry != null) {
+        catchUpRetry.cancel();
+      }
+      groups.all().forEach(group -> group.protocols().abandon(step));
+      groups = new GroupTable(surroundings);
     }
     step.sendAnswers(NOT_COORDINATOR);
   }

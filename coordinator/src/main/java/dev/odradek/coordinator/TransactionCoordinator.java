@@ -34,7 +34,8 @@ public final class TransactionCoordinator implements ClusterListener {
         new Shards<>(
             Topic.TRANSACTION_STATE,
             premises,
-            (log, epoch) -> new TransactionShard(log, epoch, tools, premises.clock()));
+            (log, epoch, onFailure) ->
+                new TransactionShard(log, epoch, tools, premises.clock(), onFailure));
   }
 
   @Override

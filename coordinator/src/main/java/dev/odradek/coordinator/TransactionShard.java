@@ -23,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -41,6 +42,7 @@ final class TransactionShard implements Shard {
   private final int coordinatorEpoch;
   private final TransactionTools tools;
   private final Clock clock;
+  private final Consumer<Throwable> onFailure;
   private final Alarms alarms;
   private final Map<String, Transaction> transactions = new HashMap<>();
   private final Map<String, Ending> endings = new HashMap<>();
@@ -50,7 +52,13 @@ final class TransactionShard implements Shard {
 
   private boolean isClosed;
 
-  TransactionShard(CoordinatorLog log, int coordinatorEpoch, TransactionTools tools, Clock clock) {
+  TransactionShard(
+      CoordinatorLog log,
+      int coordinatorEpoch,
+      TransactionTools tools,
+      Clock clock,
+      Consumer<Throwable> onFailure) {
+    this.onFailure = onFailure;
     this.log = log;
     this.coordinatorEpoch = coordinatorEpoch;
     this.tools = tools;
@@ -59,7 +67,7 @@ final class TransactionShard implements Shard {
   }
 
   @Override
-  public void load() throws IOException {
+  public CompletableFuture<Void> load() throws IOException {
     Map<String, Transaction> found = new HashMap<>();
     log.replay(
         (key, value, producerId) -> {
@@ -76,32 +84,46 @@ final class TransactionShard implements Shard {
       }
     }
     resumptions.forEach(Runnable::run);
+    return completedFuture(null);
   }
 
   /** Its decision may not be told to anyone before {@link #whenSafe}. */
   Outcome run(String id, Function<Rules, Decision> event) {
-    Runnable sequel = () -> {};
-    Outcome outcome;
-    synchronized (this) {
+    List<Runnable> sequels = new ArrayList<>(1);
+    try {
+      Outcome outcome = take(id, event, sequels);
+      sequels.forEach(Runnable::run);
+      return outcome;
+    } catch (RuntimeException | Error e) {
+      onFailure.accept(e);
+      return new Outcome(Decision.refused(UNKNOWN_SERVER_ERROR), completedFuture(false));
+    }
+  }
+
+  /** What is to be done once the lock is free is added to {@code sequels}. */
+  private synchronized Outcome take(
+      String id, Function<Rules, Decision> event, List<Runnable> sequels) {
+    if (isClosed) {
+      return new Outcome(Decision.refused(NOT_COORDINATOR), completedFuture(false));
+    }
+    try {
       Transaction now = transactions.getOrDefault(id, Transaction.ABSENT);
-      Decision decision =
-          isClosed
-              ? Decision.refused(NOT_COORDINATOR)
-              : event.apply(new Rules(now, clock.wallMs(), tools.freshIds()));
-      if (!isClosed && !decision.transaction().equals(now)) {
+      Decision decision = event.apply(new Rules(now, clock.wallMs(), tools.freshIds()));
+      if (!decision.transaction().equals(now)) {
         ErrorCode error =
             log.append(List.of(new TransactionRecord(id, decision.transaction())), null);
         if (error == NONE) {
-          sequel = enter(id, decision.transaction());
+          sequels.add(enter(id, decision.transaction()));
         } else {
           decision = Decision.refused(forClients(error));
         }
       }
       Ending ending = endings.get(id);
-      outcome = new Outcome(decision, ending == null ? completedFuture(true) : ending.whenOver());
+      return new Outcome(decision, ending == null ? completedFuture(true) : ending.whenOver());
+    } catch (RuntimeException | Error e) {
+      isClosed = true; // The change may be half made, so no other may follow.
+      throw e;
     }
-    sequel.run();
-    return outcome;
   }
 
   /** Returns what is to be done once the lock is free. */
@@ -169,6 +191,7 @@ final class TransactionShard implements Shard {
       isClosed = true;
       alarms.cancelAll();
       unfinished = List.copyOf(endings.values());
+      transactions.clear();
     }
     unfinished.forEach(Ending::abandon);
   }

@@ -7,6 +7,7 @@ import dev.odradek.metadata.layout.NodePaths;
 import dev.odradek.metadata.layout.SnapshotReader;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.store.StoreException;
+import dev.odradek.metadata.store.Write;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Watchers;
 import java.util.ArrayList;
@@ -16,10 +17,12 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,6 +55,8 @@ public final class Cluster {
   private final AtomicReference<@Nullable CompletableFuture<Void>> queuedCatchUp =
       new AtomicReference<>();
   private final Watchers waits = new Watchers();
+  private final Set<CompletableFuture<?>> unfinished = ConcurrentHashMap.newKeySet();
+  private volatile boolean isClosed;
   private Gate gate = any -> true;
   private List<ClusterListener> listeners = List.of();
   private volatile ClusterSnapshot snapshot;
@@ -67,16 +72,37 @@ public final class Cluster {
 
   /** Loads the cluster and keeps up with it. Listeners are called in the order given. */
   public CompletableFuture<Void> follow(Gate guard, List<ClusterListener> ordered) {
-    return CompletableFuture.runAsync(
-        () -> {
-          gate = guard;
-          listeners = ordered;
-          store.watch(this::notice);
-          changedPaths.add(MetadataStore.EVERYTHING);
-          isRefreshDue.set(true);
-          readChanges();
-        },
-        thread);
+    return submit(
+            () -> {
+              gate = guard;
+              listeners = ordered;
+              store.watch(this::notice);
+              changedPaths.add(MetadataStore.EVERYTHING);
+              isRefreshDue.set(true);
+              readChanges();
+              return snapshot;
+            })
+        .thenAccept(first -> {});
+  }
+
+  /** Runs the task on the metadata thread. The result fails if that thread never runs it. */
+  private <T> CompletableFuture<T> submit(Supplier<T> task) {
+    var result = new CompletableFuture<T>();
+    unfinished.add(result);
+    result.whenComplete((value, failure) -> unfinished.remove(result));
+    try {
+      result.completeAsync(task, thread);
+    } catch (RejectedExecutionException e) {
+      failAsStopped(result);
+    }
+    if (isClosed) {
+      failAsStopped(result);
+    }
+    return result;
+  }
+
+  private static void failAsStopped(CompletableFuture<?> result) {
+    result.completeExceptionally(new StoreException("The broker is stopping", null));
   }
 
   public ClusterSnapshot snapshot() {
@@ -90,28 +116,32 @@ public final class Cluster {
 
   /** Runs {@code change} on the metadata thread. Its result comes once the snapshot shows it. */
   public <T> CompletableFuture<T> change(BiFunction<MetadataStore, ClusterSnapshot, T> change) {
-    return CompletableFuture.supplyAsync(
+    return submit(
         () -> {
           syncAndRefresh();
           T result = change.apply(store, snapshot);
           refresh();
           return result;
-        },
-        thread);
+        });
   }
 
   /**
-   * A snapshot that shows all that has been done before the call. It fails while the store is away.
+   * A snapshot that shows all that has been done before the call, and so may be the reason to
+   * delete or skip something. It fails while the store is away.
    */
   public CompletableFuture<ClusterSnapshot> latest() {
-    return CompletableFuture.supplyAsync(
+    return submit(
         () -> {
+          // A deposed ZooKeeper leader answers a sync by itself, but a write needs the quorum.
+          if (!store.write(List.of(new Write.Check(NodePaths.CLUSTER_ID, Write.ANY_VERSION)))) {
+            throw new StoreException(
+                "The metadata has no cluster id. Restore ZooKeeper's data", null);
+          }
           store.sync();
           isRefreshDue.set(true);
           readChanges();
           return snapshot;
-        },
-        thread);
+        });
   }
 
   /** Completes once the snapshot shows all that other brokers have done, or after 200 ms. */
@@ -123,12 +153,13 @@ public final class Cluster {
     }
     Clock.Timer timer = clock.schedule(CATCH_UP_MS, () -> own.complete(null));
     own.thenRun(timer::cancel);
-    thread.execute(
-        () -> {
-          queuedCatchUp.set(null);
-          syncAndRefresh();
-          own.complete(null);
-        });
+    submit(
+            () -> {
+              queuedCatchUp.set(null);
+              syncAndRefresh();
+              return snapshot;
+            })
+        .whenComplete((latest, failure) -> own.complete(null));
     return own;
   }
 
@@ -261,10 +292,8 @@ public final class Cluster {
 
   /** Call it once the metadata thread has ended. */
   public void close() {
-    CompletableFuture<Void> queued = queuedCatchUp.get();
-    if (queued != null) {
-      queued.complete(null);
-    }
+    isClosed = true;
+    unfinished.forEach(Cluster::failAsStopped);
     Clock.Timer timer = retryTimer;
     if (timer != null) {
       timer.cancel();

@@ -254,7 +254,7 @@ record Apis(
             catchUp().when(heartbeat::seemsMisdirected, heartbeat)),
         fresh(ApiKey.CONSUMER_GROUP_DESCRIBE, new ConsumerGroupDescribeHandler(groups)),
         new Route<>(ApiKey.OFFSET_COMMIT, catchUp().when(commit::seemsMisdirected, commit)),
-        fresh(ApiKey.OFFSET_FETCH, new OffsetFetchHandler(cluster, groups)),
+        fresh(ApiKey.OFFSET_FETCH, new OffsetFetchHandler(groups)),
         fresh(ApiKey.OFFSET_DELETE, new OffsetDeleteHandler(cluster, groups)),
         fresh(ApiKey.LIST_GROUPS, new ListGroupsHandler(groups)),
         fresh(ApiKey.DESCRIBE_GROUPS, new DescribeGroupsHandler(groups)),

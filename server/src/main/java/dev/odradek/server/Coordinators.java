@@ -52,7 +52,8 @@ final class Coordinators implements ClusterListener, AutoCloseable {
             ReplicatedLog.opener(
                 replicas, settings.int32(BrokerSetting.OFFSETS_COMMIT_TIMEOUT_MS), clock),
             machine.coordinatorClock(),
-            background);
+            background,
+            cluster::latest);
     markerCalls =
         new PeerCalls(
             settings.nodeId(),
@@ -68,7 +69,7 @@ final class Coordinators implements ClusterListener, AutoCloseable {
             machine.peers(),
             clock);
     threads = machine.pools().open("transactions", 2);
-    producerIds = new ProducerIds(cluster, settings.nodeId());
+    producerIds = new ProducerIds(cluster, settings.nodeId(), clock);
     groups = new GroupCoordinator(premises, PartSettings.ofGroups(settings), workers);
     markers = new WriteTxnMarkersHandler(replicas, groups);
     transactions =

@@ -96,6 +96,17 @@ public final class Offsets {
     return isAnyLeft;
   }
 
+  /** Whether the snapshot knows the topic of every offset, pending ones too. */
+  public boolean areAllOf(ClusterSnapshot cluster) {
+    return commits.entrySet().stream()
+            .allMatch(each -> isOf(each.getValue(), cluster, each.getKey().topic()))
+        && pending.entrySet().stream()
+            .allMatch(
+                each ->
+                    each.getValue().stream()
+                        .allMatch(sent -> isOf(sent.commit(), cluster, each.getKey().topic())));
+  }
+
   public void forgetDeletedTopics(ClusterSnapshot cluster, Step step) {
     remove((partition, commit) -> !isOf(commit, cluster, partition.topic()), step);
   }

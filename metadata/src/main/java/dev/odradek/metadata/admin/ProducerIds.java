@@ -3,28 +3,53 @@ package dev.odradek.metadata.admin;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.layout.NodePaths;
 import dev.odradek.metadata.store.Json;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.store.Node;
 import dev.odradek.metadata.store.StoreException;
 import dev.odradek.metadata.store.Write;
+import dev.odradek.platform.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
-/** Hands out producer ids, from blocks that are stored as taken before any is used. */
+/**
+ * Hands out producer ids, from blocks that are stored as taken before any is used.
+ *
+ * <p>Metadata that was restored from a copy has forgotten the latest blocks, and the brokers that
+ * took them may be gone. So a block begins no lower than the wall clock says, at one block for each
+ * millisecond. Only the first block of a new cluster begins at 0.
+ */
 public final class ProducerIds {
   private static final int BLOCK_SIZE = 1000;
 
+  /** The epoch of a broker whose id has never registered before. */
+  private static final int FIRST_BROKER_EPOCH = 1;
+
+  /** Stored blocks may be this far ahead of the clock, as restoring a copy takes longer. */
+  private static final int MAX_LEAD_MS = 1000;
+
+  private static final int MAX_SKIPPED_BLOCKS = 1 << 20;
+
   private final Cluster cluster;
   private final int brokerId;
+  private final Clock clock;
+  private volatile boolean hasNewFolders;
   private long nextId;
   private long blockEnd = -1;
 
-  public ProducerIds(Cluster cluster, int brokerId) {
+  public ProducerIds(Cluster cluster, int brokerId, Clock clock) {
+    this.clock = clock;
     this.cluster = cluster;
     this.brokerId = brokerId;
+  }
+
+  /** Says that none of the broker's data folders had been used, so that the cluster may be new. */
+  public void noteNewFolders() {
+    hasNewFolders = true;
   }
 
   /** An id that no producer has had. Fails with {@link StoreException} if none can be reserved. */
@@ -53,18 +78,17 @@ public final class ProducerIds {
 
   /** Takes a block, unless some of one is left. Until it is used up, the store may be away. */
   public CompletableFuture<Boolean> reserve() {
-    return cluster.change((store, snapshot) -> takeBlock(store));
+    return cluster.change(this::takeBlock);
   }
 
   private synchronized boolean isUsedUp() {
     return nextId > blockEnd;
   }
 
-  private boolean takeBlock(MetadataStore store) {
+  private boolean takeBlock(MetadataStore store, ClusterSnapshot snapshot) {
     while (isUsedUp()) {
       Node last = store.read(NodePaths.PRODUCER_ID_BLOCK);
-      long start =
-          last == null ? 0 : Long.parseLong(Json.parse(last.data()).get("block_end").text()) + 1;
+      long start = last == null && isNewCluster(snapshot) ? 0 : startAfter(last);
       long end = start + BLOCK_SIZE - 1;
       String block =
           Json.print(
@@ -85,5 +109,23 @@ public final class ProducerIds {
       }
     }
     return true;
+  }
+
+  /** A copy from before the first block has none either, but then this broker has run before. */
+  private boolean isNewCluster(ClusterSnapshot snapshot) {
+    return hasNewFolders && snapshot.epochOf(brokerId) == FIRST_BROKER_EPOCH;
+  }
+
+  private synchronized long startAfter(@Nullable Node last) {
+    long stored =
+        last == null ? 0 : Long.parseLong(Json.parse(last.data()).get("block_end").text()) + 1;
+    long nowMs = clock.wallMs();
+    boolean isFirstSinceStart = blockEnd < 0;
+    if (isFirstSinceStart && stored > (nowMs + MAX_LEAD_MS) * BLOCK_SIZE) {
+      // A clock is or was wrong, so forgotten blocks may follow straight on the stored one. A skip
+      // that differs with each start makes it unlikely to meet them.
+      return stored + Math.floorMod(nowMs, MAX_SKIPPED_BLOCKS) * (long) BLOCK_SIZE;
+    }
+    return Math.max(Math.max(stored, blockEnd + 1), nowMs * BLOCK_SIZE);
   }
 }

@@ -9,7 +9,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.coordinator.membership.Claim;
-import dev.odradek.metadata.Cluster;
 import dev.odradek.platform.Futures;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.OffsetFetchRequest;
@@ -35,7 +34,7 @@ import java.util.function.Function;
  * refuse offsets that a transaction may change; v8 takes many groups; v10 names topics by id.
  * Earlier versions are served as a v8 with one group.
  */
-public record OffsetFetchHandler(Cluster cluster, GroupCoordinator groups)
+public record OffsetFetchHandler(GroupCoordinator groups)
     implements ApiHandler<OffsetFetchRequest> {
   @Override
   public CompletableFuture<OffsetFetchResponse> handle(Caller caller, OffsetFetchRequest request) {
@@ -81,7 +80,7 @@ public record OffsetFetchHandler(Cluster cluster, GroupCoordinator groups)
               new CommittedOffsets(
                   group.offsets().all(),
                   needsStable ? group.offsets().unstable() : Set.of(),
-                  cluster.snapshot(),
+                  groups.snapshot(),
                   caller);
           List<OffsetFetchRequestTopics> topics = asked.topics();
           step.answer(
@@ -114,7 +113,7 @@ public record OffsetFetchHandler(Cluster cluster, GroupCoordinator groups)
     List<OffsetFetchResponseTopics> topics = answer.topics();
     if (answer.errorCode() != NONE && caller.version() < 2) {
       topics =
-          new CommittedOffsets(Map.of(), Set.of(), cluster.snapshot(), caller)
+          new CommittedOffsets(Map.of(), Set.of(), groups.snapshot(), caller)
               .of(requireNonNullElse(asked.topics(), List.of()), false);
       topics.forEach(
           topic -> topic.partitions().forEach(each -> each.errorCode(answer.errorCode())));

@@ -49,7 +49,7 @@ public record TxnOffsetCommitHandler(
     Clock clock)
     implements ApiHandler<TxnOffsetCommitRequest> {
   public boolean seemsMisdirected(TxnOffsetCommitRequest request) {
-    ClusterSnapshot snapshot = replicas.snapshot();
+    ClusterSnapshot snapshot = groups.snapshot();
     return !groups.coordinates(request.groupId())
         || request.topics().stream()
             .anyMatch(
@@ -65,7 +65,7 @@ public record TxnOffsetCommitHandler(
             caller,
             request.groupId(),
             request.transactionalId(),
-            replicas.snapshot(),
+            groups.snapshot(),
             caller.version() >= 6,
             maxMetadataLength);
     var response =

@@ -62,7 +62,7 @@ public record MarkerCourier(Cluster cluster, WriteTxnMarkersHandler local, PeerC
   }
 
   /**
-   * It takes the store's word, as a broker that is behind would leave a new topic without its
+   * Only the latest snapshot counts, as a broker that is behind would leave a new topic without its
    * marker.
    */
   private CompletableFuture<List<TopicPartition>> deletedAmong(List<TopicPartition> partitions) {

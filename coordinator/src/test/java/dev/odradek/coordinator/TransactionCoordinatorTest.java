@@ -1,0 +1,61 @@
+package dev.odradek.coordinator;
+
+import static dev.odradek.protocol.ErrorCode.COORDINATOR_NOT_AVAILABLE;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_SERVER_ERROR;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.coordinator.transaction.Decision;
+import dev.odradek.coordinator.transaction.Identity;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.platform.ManualClock;
+import dev.odradek.protocol.Uuid;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What transactional ids answer when their shard fails. */
+class TransactionCoordinatorTest {
+  private final ManualClock clock = new ManualClock();
+  private final MemoryLog log = new MemoryLog();
+  private final TransactionCoordinator transactions =
+      new TransactionCoordinator(
+          new Premises(1, (name, epoch) -> log, clock, Runnable::run, () -> completedFuture(null)),
+          new TransactionTools(
+              (marker, partitions) -> completedFuture(Set.of()),
+              new AtomicLong()::getAndIncrement,
+              Runnable::run));
+
+  @BeforeEach
+  void lead() {
+    elect(0);
+  }
+
+  private void elect(int epoch) {
+    transactions.onChange(
+        GroupFixture.snapshot(
+            List.of(GroupFixture.topic(Topic.TRANSACTION_STATE, new Uuid(2, 2), 1, 1, epoch))));
+  }
+
+  private Decision start(String id) {
+    return transactions.submit(id, rules -> rules.start(Identity.NOBODY, 60_000)).getNow(null);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aStateThatIsStoredButNotAppliedHasTheShardLoadedAgain(boolean isError) {
+    start("payments");
+    log.afterAppend = MemoryLog.throwing(isError);
+
+    assertThat(start("payments").error()).isEqualTo(UNKNOWN_SERVER_ERROR);
+    assertThat(start("payments").error()).isEqualTo(COORDINATOR_NOT_AVAILABLE);
+
+    log.afterAppend = () -> {};
+    clock.advance(Duration.ofSeconds(1));
+    assertThat(start("payments").transaction().producer()).isEqualTo(new Identity(0, (short) 2));
+  }
+}

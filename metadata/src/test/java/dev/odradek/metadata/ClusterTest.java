@@ -1,0 +1,135 @@
+package dev.odradek.metadata;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.metadata.cluster.Leadership;
+import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.layout.TopicNodes;
+import dev.odradek.metadata.layout.TreeRoot;
+import dev.odradek.metadata.store.LocalTree;
+import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.metadata.store.Node;
+import dev.odradek.metadata.store.Write;
+import dev.odradek.platform.LocalDisk;
+import dev.odradek.platform.ManualClock;
+import dev.odradek.protocol.Uuid;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What a broker may take for the latest metadata, and what becomes of work that never runs. */
+class ClusterTest {
+  private final ManualClock clock = new ManualClock();
+  private Executor thread = Runnable::run;
+  private LocalTree tree;
+  private Cluster cluster;
+
+  /** As behind a deposed ZooKeeper leader: a sync succeeds, but only a write brings news. */
+  private static final class LaggingStore implements MetadataStore {
+    private final MetadataStore session;
+    private final List<String> unheard = new ArrayList<>();
+    private final List<String> undelivered = new ArrayList<>();
+    private Consumer<String> listener;
+
+    LaggingStore(MetadataStore session) {
+      this.session = session;
+      session.watch(unheard::add);
+    }
+
+    @Override
+    public Map<String, Node> read(List<String> paths) {
+      return session.read(paths);
+    }
+
+    @Override
+    public List<String> children(String path) {
+      return session.children(path);
+    }
+
+    @Override
+    public boolean write(List<Write> writes) {
+      undelivered.addAll(unheard);
+      unheard.clear();
+      return session.write(writes);
+    }
+
+    @Override
+    public void watch(Consumer<String> listener) {
+      this.listener = listener;
+    }
+
+    @Override
+    public void sync() {
+      List<String> paths = List.copyOf(undelivered);
+      undelivered.clear();
+      paths.forEach(listener);
+    }
+
+    @Override
+    public long sessionId() {
+      return 0;
+    }
+
+    @Override
+    public void close() {}
+  }
+
+  @BeforeEach
+  void follow(@TempDir Path folder) throws IOException {
+    tree = new LocalTree(new LocalDisk(), folder);
+    String id = TreeRoot.found(tree.newSession(), "cluster");
+    cluster =
+        new Cluster(id, new LaggingStore(tree.newSession()), task -> thread.execute(task), clock);
+    cluster.follow(any -> true, List.of()).join();
+  }
+
+  @AfterEach
+  void close() throws IOException {
+    tree.close();
+  }
+
+  @Test
+  void theLatestSnapshotShowsATopicThatASyncAloneWouldMiss() {
+    MetadataStore other = tree.newSession();
+    var partition = new Placement(0, List.of(1), Leadership.UNSTARTED, Write.ANY_VERSION);
+    other.write(
+        TopicNodes.create(
+            other, new Topic("orders", Uuid.random(), List.of(partition), Map.of(), 0)));
+
+    assertThat(cluster.latest().join().topics()).containsKey("orders");
+  }
+
+  @Test
+  void workThatTheThreadRejectsFails() {
+    thread =
+        task -> {
+          throw new RejectedExecutionException();
+        };
+
+    assertThat(cluster.latest()).isCompletedExceptionally();
+    assertThat(cluster.change((store, snapshot) -> true)).isCompletedExceptionally();
+    assertThat(cluster.catchUp()).isCompleted();
+    assertThat(clock.pendingTimers()).isZero();
+  }
+
+  @Test
+  void workThatAnEndedThreadDropsFailsAtTheClose() {
+    thread = task -> {};
+    var before = cluster.change((store, snapshot) -> true);
+
+    cluster.close();
+
+    assertThat(before).isCompletedExceptionally();
+    assertThat(cluster.latest()).isCompletedExceptionally();
+  }
+}
