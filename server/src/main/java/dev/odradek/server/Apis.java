@@ -301,7 +301,9 @@ record Apis(
         fresh(
             ApiKey.DESCRIBE_USER_SCRAM_CREDENTIALS,
             new DescribeUserScramCredentialsHandler(cluster)),
-        fresh(ApiKey.ALTER_USER_SCRAM_CREDENTIALS, new AlterUserScramCredentialsHandler(clients)),
+        fresh(
+            ApiKey.ALTER_USER_SCRAM_CREDENTIALS,
+            new AlterUserScramCredentialsHandler(clients, frontage.doors().givenPasswords())),
         fresh(ApiKey.DESCRIBE_CLIENT_QUOTAS, new DescribeClientQuotasHandler(cluster)),
         fresh(ApiKey.ALTER_CLIENT_QUOTAS, new AlterClientQuotasHandler(clients)));
   }

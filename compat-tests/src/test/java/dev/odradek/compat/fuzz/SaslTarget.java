@@ -41,7 +41,11 @@ final class SaslTarget implements Target {
     bearer =
         new Bearer(
             new BrokerSettings(
-                    Map.of("sasl.oauthbearer.jwks.endpoint.url", keys.toUri().toString()))
+                    Map.of(
+                        "sasl.oauthbearer.jwks.endpoint.url",
+                        keys.toUri().toString(),
+                        "sasl.oauthbearer.allow.unverified.issuer",
+                        "true"))
                 .security(),
             new ManualClock());
   }

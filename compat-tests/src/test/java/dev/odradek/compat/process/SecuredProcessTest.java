@@ -150,7 +150,7 @@ class SecuredProcessTest extends ProcessTest {
                 command(
                     odradek
                         + tlsPort
-                        + "/kafka --set listeners=SASL_PLAINTEXT://localhost:0 --set sasl.enabled.mechanisms=PLAIN --set zookeeper.set.acl=true --set zookeeper.ssl.client.enable=true",
+                        + "/kafka --set listeners=SASL_PLAINTEXT://localhost:0 --set sasl.enabled.mechanisms=PLAIN --set sasl.scram.users=erin:erin-secret --set zookeeper.set.acl=true --set zookeeper.ssl.client.enable=true",
                     "--set",
                     "zookeeper.ssl.truststore.location=" + store,
                     "--set",

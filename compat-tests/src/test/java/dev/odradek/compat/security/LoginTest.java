@@ -12,6 +12,7 @@ import dev.odradek.compat.Batch;
 import dev.odradek.compat.Settings;
 import dev.odradek.compat.TopicWire;
 import dev.odradek.compat.Wire;
+import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.MetadataRequest;
 import dev.odradek.protocol.message.SaslAuthenticateRequest;
 import dev.odradek.protocol.message.SaslAuthenticateResponse;
@@ -71,7 +72,18 @@ class LoginTest extends SecuredTest {
   private static SaslAuthenticateResponse scram(
       Wire wire, String opening, String password, UnaryOperator<String> nonce)
       throws GeneralSecurityException {
-    String challenge = text(say(wire, "n,," + opening));
+    return scram(wire, "n,,", "biws", opening, password, nonce);
+  }
+
+  private static SaslAuthenticateResponse scram(
+      Wire wire,
+      String header,
+      String binding,
+      String opening,
+      String password,
+      UnaryOperator<String> nonce)
+      throws GeneralSecurityException {
+    String challenge = text(say(wire, header + opening));
     String[] parts = challenge.split(",?\\b[rsi]=(?!=|,)", -1);
     byte[] salted =
         SecretKeyFactory.getInstance("PBKDF2WithHmacSHA256")
@@ -82,7 +94,7 @@ class LoginTest extends SecuredTest {
                     Integer.parseInt(parts[3]),
                     256))
             .getEncoded();
-    String claim = "c=biws,r=" + nonce.apply(parts[1]);
+    String claim = "c=" + binding + ",r=" + nonce.apply(parts[1]);
     byte[] key = hmac(salted, "Client Key");
     byte[] proof =
         hmac(
@@ -182,6 +194,31 @@ class LoginTest extends SecuredTest {
             scram(using("SCRAM-SHA-256"), "n=erin,r=abc", "erin-secret", nonce -> "abc" + nonce)
                 .errorCode())
         .isEqualTo(NONE);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "y,,|y,,|NONE",
+        "n,a=erin,|n,a=erin,|NONE",
+        "n,,|y,,|SASL_AUTHENTICATION_FAILED",
+        "n,a=erin,|n,,|SASL_AUTHENTICATION_FAILED"
+      })
+  void scramsProofHasToCoverTheHeaderThatArrived(String sent, String signed, ErrorCode error)
+      throws Exception {
+    String binding = Base64.getEncoder().encodeToString(signed.getBytes(UTF_8));
+
+    assertThat(
+            scram(
+                    using("SCRAM-SHA-256"),
+                    sent,
+                    binding,
+                    "n=erin,r=abc",
+                    "erin-secret",
+                    nonce -> nonce)
+                .errorCode())
+        .isEqualTo(error);
   }
 
   @Test
@@ -293,7 +330,7 @@ class LoginTest extends SecuredTest {
     Wire idler = using("PLAIN");
     Wire alice = as("alice");
 
-    clock.advance(Duration.ofSeconds(10));
+    clock.advance(Duration.ofSeconds(60));
 
     assertThat(idler.isClosedByBroker()).isTrue();
     log.awaitOne("connections.max.login.ms");
@@ -314,33 +351,6 @@ class LoginTest extends SecuredTest {
     assertThat(orders.append("served").values()).containsExactly("served");
     assertThat(first.isClosedByBroker()).isTrue();
     assertThat(as("alice").metadata().brokers()).hasSize(1);
-  }
-
-  @Test
-  void whatAnOperatorDoesToAGivenUserOutlastsARestart() throws Exception {
-    admin()
-        .alterUserScramCredentials(
-            List.of(new UserScramCredentialDeletion("erin", ScramMechanism.SCRAM_SHA_512)))
-        .all()
-        .get();
-    closeAll();
-    stop();
-
-    assertThat(admin().describeUserScramCredentials().all().get().get("erin").credentialInfos())
-        .containsExactly(new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_256, 4096));
-    assertThatThrownBy(() -> clusterIdFor("SCRAM-SHA-512", "erin", "erin-secret"))
-        .hasCauseInstanceOf(SaslAuthenticationException.class);
-  }
-
-  @Test
-  void aUserWhoIsNoLongerGivenIsPointedOut() {
-    broker();
-    stop();
-    settings.put("sasl.scram.users", "erin:erin-secret");
-
-    broker();
-
-    assertThat(log.awaitOne("no longer given")).contains("a=b");
   }
 
   @Test

@@ -103,6 +103,19 @@ class TlsTest extends SecuredTest {
   }
 
   @Test
+  void aClientThatIsSlowToShakeHandsGetsIn() {
+    Wire slow = connect(); // It begins the handshake with its first request.
+    // Connections are dealt to the loops in turn, so each loop has set up those before these.
+    for (int i = 0; i < Runtime.getRuntime().availableProcessors(); i++) {
+      connect().metadata();
+    }
+
+    clock.advance(Duration.ofSeconds(45));
+
+    assertThat(slow.metadata().brokers()).hasSize(1);
+  }
+
+  @Test
   void aPemMayStandInTheSettingsOnOneLineOrInAFileWithCrlf() throws IOException {
     String pem = Files.readString(OWN.keyFile()).replace('\n', ' ');
     int split = pem.indexOf("-----BEGIN CERTIFICATE");

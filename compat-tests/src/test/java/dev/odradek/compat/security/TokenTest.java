@@ -3,6 +3,7 @@ package dev.odradek.compat.security;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.SASL_AUTHENTICATION_FAILED;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
@@ -22,6 +23,7 @@ import com.nimbusds.jwt.SignedJWT;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.Web;
 import dev.odradek.compat.Wire;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.MetadataRequest;
@@ -31,12 +33,18 @@ import dev.odradek.protocol.message.SaslHandshakeRequest;
 import dev.odradek.protocol.message.SaslHandshakeResponse;
 import dev.odradek.server.LocalCluster;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
 import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -44,6 +52,9 @@ import org.junit.jupiter.api.Test;
 /** OAUTHBEARER, with an issuer on a loopback port. */
 class TokenTest extends SecuredTest {
   private final List<JWK> published = new CopyOnWriteArrayList<>();
+  private final Semaphore fetches = new Semaphore(0);
+  private volatile CompletableFuture<?> issuerIsReady = completedFuture(null);
+  private volatile boolean isIssuerDown;
   private ECKey key;
   private String issuer;
 
@@ -52,7 +63,13 @@ class TokenTest extends SecuredTest {
     key = newKey("first");
     published.add(key);
     var server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    server.createContext("/keys", exchange -> reply(exchange, new JWKSet(published).toString()));
+    server.createContext(
+        "/keys",
+        exchange -> {
+          fetches.release();
+          issuerIsReady.join();
+          reply(exchange, isIssuerDown ? "down" : new JWKSet(published).toString());
+        });
     server.createContext(
         "/token",
         exchange ->
@@ -101,13 +118,15 @@ class TokenTest extends SecuredTest {
   }
 
   private static ErrorCode present(Wire wire, String token) {
+    return offer(wire, token).receive(SaslAuthenticateResponse.class).errorCode();
+  }
+
+  private static Wire offer(Wire wire, String token) {
     wire.send(new SaslHandshakeRequest().mechanism("OAUTHBEARER"))
         .receive(SaslHandshakeResponse.class);
     return wire.send(
-            new SaslAuthenticateRequest()
-                .authBytes(("n,,\1auth=Bearer " + token + "\1\1").getBytes(UTF_8)))
-        .receive(SaslAuthenticateResponse.class)
-        .errorCode();
+        new SaslAuthenticateRequest()
+            .authBytes(("n,,\1auth=Bearer " + token + "\1\1").getBytes(UTF_8)));
   }
 
   @Test
@@ -176,9 +195,100 @@ class TokenTest extends SecuredTest {
     ECKey second = newKey("second");
     published.add(second);
 
-    eventually()
-        .pollInterval(Duration.ofMillis(200))
-        .until(() -> present(stranger(), sign(claims("alice"), second)) == NONE);
+    clock.advance(Duration.ofSeconds(1));
+
+    assertThat(present(stranger(), sign(claims("alice"), second))).isEqualTo(NONE);
+  }
+
+  @Test
+  void anyIssuerIsTakenOnlyIfTheSettingsSaySo() {
+    settings.remove("sasl.oauthbearer.expected.issuer");
+    assertStartFails(
+        "sasl.oauthbearer.expected.issuer", "sasl.oauthbearer.allow.unverified.issuer");
+
+    settings.put(
+        "listener.name.sasl_plaintext.oauthbearer.sasl.oauthbearer.allow.unverified.issuer",
+        "true");
+
+    assertThat(present(stranger(), sign(claims("alice").issuer("other"), key))).isEqualTo(NONE);
+  }
+
+  @Test
+  void soIsAnyAudience() {
+    settings.remove("sasl.oauthbearer.expected.audience");
+    assertThat(present(stranger(), sign(claims("alice"), key)))
+        .isEqualTo(SASL_AUTHENTICATION_FAILED);
+    stop();
+
+    settings.put("sasl.oauthbearer.allow.unverified.audience", "true");
+
+    assertThat(present(stranger(), sign(claims("alice"), key))).isEqualTo(NONE);
+  }
+
+  @Test
+  void keysThatCannotBeFetchedAgainAreTrustedForOneMoreHour() {
+    broker();
+    isIssuerDown = true;
+
+    clock.advance(Duration.ofMinutes(59));
+    assertThat(present(stranger(), sign(claims("alice"), key))).isEqualTo(NONE);
+    clock.advance(Duration.ofMinutes(2));
+    assertThat(present(stranger(), sign(claims("alice"), key)))
+        .isEqualTo(SASL_AUTHENTICATION_FAILED);
+
+    isIssuerDown = false;
+    clock.advance(Duration.ofSeconds(1));
+    assertThat(present(stranger(), sign(claims("alice"), key))).isEqualTo(NONE);
+  }
+
+  /** The token is signed with a key that the broker has yet to fetch, which will hang. */
+  private String stallIssuer() throws JOSEException {
+    broker();
+    ECKey second = newKey("second");
+    published.add(second);
+    fetches.drainPermits();
+    issuerIsReady = new CompletableFuture<>();
+    closeLater((AutoCloseable) () -> issuerIsReady.complete(null));
+    return sign(claims("admin"), second);
+  }
+
+  @Test
+  void theTimeThatALoginWaitsForTheBrokerIsNotHeldAgainstIt() throws Exception {
+    String token = stallIssuer();
+    Wire waiting = offer(stranger(), token);
+    fetches.acquire();
+
+    clock.advance(Duration.ofMinutes(2));
+    as("alice");
+    issuerIsReady.complete(null);
+
+    assertThat(waiting.receive(SaslAuthenticateResponse.class).errorCode()).isEqualTo(NONE);
+  }
+
+  @Test
+  void slowTokensOverHttpKeepNeitherPasswordsNorHealthOut() throws Exception {
+    settings.put("http.listener", "localhost:0");
+    String request = "GET / HTTP/1.0\r\nAuthorization: Bearer " + stallIssuer() + "\r\n\r\n";
+    URI link = broker().link().orElseThrow();
+    List<InputStream> answers = new ArrayList<>();
+    for (int i = 0; i < 64; i++) {
+      Socket socket = closeLater(new Socket(link.getHost(), link.getPort()));
+      socket.getOutputStream().write(request.getBytes(UTF_8));
+      answers.add(socket.getInputStream());
+    }
+    eventually().until(() -> answered(answers) >= 32);
+
+    assertThat(new Web(link).page("/health")).contains("true");
+    assertThat(new Web(link).as("alice", "alice-secret").page("/")).contains("Odradek");
+    issuerIsReady.complete(null);
+  }
+
+  private static int answered(List<InputStream> answers) throws IOException {
+    int count = 0;
+    for (InputStream answer : answers) {
+      count += answer.available() > 0 ? 1 : 0;
+    }
+    return count;
   }
 
   @Test

@@ -43,6 +43,12 @@ record Answer(int status, String contentType, byte[] body, Map<String, String> h
     return json(status, new Failure(error, message));
   }
 
+  /** The text finishes the sentence "Too many". */
+  static Answer busy(String what) {
+    return failure(503, "BROKER_NOT_AVAILABLE", "Too many " + what + ". Try again in a moment.")
+        .with("Retry-After", "1");
+  }
+
   Answer with(String header, String value) {
     return new Answer(status, contentType, body, Map.of(header, value));
   }

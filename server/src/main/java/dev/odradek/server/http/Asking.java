@@ -19,6 +19,10 @@ record Asking(
     return method.equals("GET") || method.equals("HEAD");
   }
 
+  boolean isForHealth() {
+    return onlyReads() && (uri.equals("/health") || uri.startsWith("/health?"));
+  }
+
   /** That of the client's certificate, if it showed one. */
   @Nullable String subject() {
     try {

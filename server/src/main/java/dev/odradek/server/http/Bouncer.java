@@ -13,6 +13,7 @@ import dev.odradek.server.settings.HttpSettings;
 import dev.odradek.server.settings.Listener;
 import io.netty.util.NetUtil;
 import java.util.Locale;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -34,8 +35,15 @@ final class Bouncer {
   private final Venue venue;
   private final Seldom complaints;
 
+  /**
+   * Each kind of login may hold half of the requests, so a flood of one leaves room for the other.
+   */
+  private final Semaphore passwordPlaces = new Semaphore(Foyer.MAX_REQUESTS / 2);
+
+  private final Semaphore tokenPlaces = new Semaphore(Foyer.MAX_REQUESTS / 2);
+
   /** Passwords are checked one at a time, so that a flood of guesses takes one core at most. */
-  private final Lock turn = new ReentrantLock(true);
+  private final Lock passwordTurn = new ReentrantLock(true);
 
   Bouncer(HttpSettings settings, Venue venue, Clock clock) {
     this.settings = settings;
@@ -103,7 +111,30 @@ final class Bouncer {
 
   Guest identify(Asking asking) {
     String authorization = asking.headers().get("Authorization");
-    var login = new HttpLogin(door());
+    var login = new HttpLogin(door(), asking.tls() == null && !asking.from().isLoopbackAddress());
+    if (login.needsTls()) { // With no challenge, so that a browser does not ask for the password.
+      throw Answer.failure(
+              403,
+              "TLS_REQUIRED",
+              "A password would cross the network in clear. Give the listener %s TLS, or connect from the broker's own machine. Behind a proxy that has TLS, set http.allow.plaintext.passwords=true."
+                  .formatted(settings.listener()))
+          .early();
+    }
+    if (authorization == null || !login.readsAuthorization()) {
+      return check(login, asking, authorization);
+    }
+    Semaphore places = HttpLogin.hasToken(authorization) ? tokenPlaces : passwordPlaces;
+    if (!places.tryAcquire()) {
+      throw Answer.busy("logins are being checked").early();
+    }
+    try {
+      return check(login, asking, authorization);
+    } finally {
+      places.release();
+    }
+  }
+
+  private Guest check(HttpLogin login, Asking asking, @Nullable String authorization) {
     try {
       return new Guest(
           userOf(login, authorization, asking.subject()),
@@ -129,11 +160,14 @@ final class Bouncer {
 
   private String userOf(HttpLogin login, @Nullable String authorization, @Nullable String subject)
       throws LoginRefused {
-    turn.lock();
+    if (authorization == null || !login.readsAuthorization() || HttpLogin.hasToken(authorization)) {
+      return login.userOf(authorization, subject);
+    }
+    passwordTurn.lock();
     try {
       return login.userOf(authorization, subject);
     } finally {
-      turn.unlock();
+      passwordTurn.unlock();
     }
   }
 }

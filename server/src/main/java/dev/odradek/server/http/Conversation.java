@@ -13,6 +13,7 @@ import io.netty.handler.ssl.SslHandler;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 
 /** One connection. Its next request is read only when the last answer has been written. */
@@ -23,15 +24,21 @@ final class Conversation extends SimpleChannelInboundHandler<FullHttpRequest> {
   private final SocketChannel channel;
   private final Reception reception;
   private final Executor threads;
+  private final Semaphore requestPlaces;
   private final Consumer<Conversation> onEnd;
   private ScheduledFuture<?> deadline;
   private boolean isWorking;
 
   Conversation(
-      SocketChannel channel, Reception reception, Executor threads, Consumer<Conversation> onEnd) {
+      SocketChannel channel,
+      Reception reception,
+      Executor threads,
+      Semaphore requestPlaces,
+      Consumer<Conversation> onEnd) {
     this.channel = channel;
     this.reception = reception;
     this.threads = threads;
+    this.requestPlaces = requestPlaces;
     this.onEnd = onEnd;
     deadline = channel.eventLoop().schedule(this::close, PATIENCE_SECONDS, SECONDS);
   }
@@ -52,8 +59,6 @@ final class Conversation extends SimpleChannelInboundHandler<FullHttpRequest> {
           false);
       return;
     }
-    deadline.cancel(false);
-    isWorking = true;
     SslHandler tls = channel.pipeline().get(SslHandler.class);
     var asking =
         new Asking(
@@ -64,9 +69,19 @@ final class Conversation extends SimpleChannelInboundHandler<FullHttpRequest> {
             channel.remoteAddress().getAddress(),
             tls == null ? null : tls.engine().getSession());
     boolean goesOn = HttpUtil.isKeepAlive(request);
+    int places = asking.isForHealth() ? 0 : 1;
+    if (!requestPlaces.tryAcquire(places)) {
+      send(Answer.busy("requests are being served"), false);
+      return;
+    }
+    deadline.cancel(false);
+    isWorking = true;
     CompletableFuture.supplyAsync(() -> reception.answer(asking), threads)
         .whenCompleteAsync(
-            (answer, failure) -> send(failure == null ? answer : Reception.fault(failure), goesOn),
+            (answer, failure) -> {
+              requestPlaces.release(places);
+              send(failure == null ? answer : Reception.fault(failure), goesOn);
+            },
             channel.eventLoop());
   }
 

@@ -32,15 +32,13 @@ final class Reception {
   Answer answer(Asking asking) {
     try {
       bouncer.requireOwnHost(asking);
-      var url = new QueryStringDecoder(asking.uri(), UTF_8, true, 64, true);
-      String path = url.rawPath();
-      if (path.equals("/health") && asking.onlyReads()) {
+      if (asking.isForHealth()) {
         String absence = venue.absence();
         return Answer.json(absence == null ? 200 : 503, new Health(absence == null, absence));
       }
       bouncer.requireTls(asking);
       bouncer.requireOwnSite(asking);
-      return route(asking, url);
+      return route(asking, new QueryStringDecoder(asking.uri(), UTF_8, true, 64, true));
     } catch (Answer.Early e) {
       return e.answer;
     } catch (Problem e) {

@@ -103,7 +103,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     var connection = new Connection(channel, peer, door, shared);
     Tls tls = door.tls();
     if (tls != null) {
-      channel.pipeline().addLast(tls.accept(channel.alloc(), door.threads()));
+      channel
+          .pipeline()
+          .addLast(tls.accept(channel.alloc(), connection.login.timer().excluding(door.threads())));
     }
     if (connection.login.isIn()) {
       connection.allowFullRequests();

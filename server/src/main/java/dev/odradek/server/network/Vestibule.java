@@ -24,6 +24,7 @@ final class Vestibule extends ChannelInboundHandlerAdapter {
   private final Door door;
   private final Connection.Shared shared;
   private Clock.@Nullable Timer deadline;
+  private boolean isRemoved;
 
   Vestibule(Connection connection, Door door, Connection.Shared shared) {
     this.connection = connection;
@@ -34,12 +35,21 @@ final class Vestibule extends ChannelInboundHandlerAdapter {
   @Override
   public void handlerAdded(ChannelHandlerContext context) {
     shared.census().beginLogin(connection);
-    deadline =
-        shared.clock().schedule(door.loginDeadlineMs(), () -> connection.execute(this::expire));
+    checkAfter(door.loginDeadlineMs());
   }
 
-  private void expire() {
-    if (!connection.login().hasEntered()) {
+  private void checkAfter(long delayMs) {
+    deadline = shared.clock().schedule(delayMs, () -> connection.execute(this::check));
+  }
+
+  private void check() {
+    if (isRemoved || connection.login().hasEntered()) {
+      return;
+    }
+    long leftMs = door.loginDeadlineMs() - connection.login().timer().elapsedMs();
+    if (leftMs > 0) {
+      checkAfter(leftMs);
+    } else {
       connection.hangUp("it has not logged in within connections.max.login.ms");
     }
   }
@@ -47,6 +57,7 @@ final class Vestibule extends ChannelInboundHandlerAdapter {
   /** Netty calls it when the connection ends, too. */
   @Override
   public void handlerRemoved(ChannelHandlerContext context) {
+    isRemoved = true;
     shared.census().endLogin(connection);
     requireNonNull(deadline).cancel();
   }

@@ -18,10 +18,12 @@ import dev.odradek.server.security.tls.Tls;
 import dev.odradek.server.settings.Listener;
 import dev.odradek.server.settings.SecurityProtocol;
 import dev.odradek.server.settings.SecurityValues;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +43,7 @@ public final class Door {
       Clock clock) {}
 
   final Map<String, Mechanism> mechanisms = new LinkedHashMap<>();
+  final Set<Scram> scrams = new HashSet<>();
   final SecurityValues settings;
   final Clock clock;
   final Executor renewalThread;
@@ -65,6 +68,7 @@ public final class Door {
             (names.isEmpty() ? "is not set, which in Kafka means" : "has")
                 + " GSSAPI, but Odradek does not offer Kerberos. Choose from PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 and OAUTHBEARER.");
       }
+      names.stream().filter(name -> name.startsWith("SCRAM")).map(Door::scram).forEach(scrams::add);
       names.forEach(name -> mechanisms.put(name, mechanism(name, shared)));
     }
     tls = protocol.hasTls() ? new Tls(this.listener, protocol.hasSasl(), settings) : null;
@@ -77,19 +81,21 @@ public final class Door {
     long lifetimeMs = own.int64(CONNECTIONS_MAX_REAUTH_MS);
     if (name.equals("OAUTHBEARER")) {
       var bearer = new Bearer(own, clock);
-      return new Mechanism(() -> bearer, shared.tokenThread, lifetimeMs);
+      return new Mechanism(() -> bearer, shared.tokenThread, lifetimeMs, false);
     }
     if (name.equals("PLAIN")) {
       Plain plain =
           options
               .map(entry -> Plain.among(usersIn(entry)))
-              .orElseGet(() -> new Plain(shared.users::fits));
-      return new Mechanism(() -> plain, threads, lifetimeMs);
+              .orElseGet(
+                  () -> new Plain((user, password) -> shared.users.fits(user, password, scrams)));
+      return new Mechanism(() -> plain, threads, lifetimeMs, options.isEmpty());
     }
     return new Mechanism(
         () -> new ScramExaminer(user -> shared.users.credentialOrDecoy(user, scram(name))),
         threads,
-        lifetimeMs);
+        lifetimeMs,
+        true);
   }
 
   static Scram scram(String mechanism) {

@@ -4,6 +4,8 @@ import static dev.odradek.server.settings.SecuritySetting.SASL_SCRAM_USERS;
 import static java.util.Objects.requireNonNull;
 
 import dev.odradek.metadata.access.Access;
+import dev.odradek.metadata.access.Scram;
+import dev.odradek.metadata.admin.GivenPasswords;
 import dev.odradek.metadata.settings.InvalidSettingException;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.platform.Clock;
@@ -14,8 +16,10 @@ import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.Listener;
 import dev.odradek.server.settings.SecurityValues;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.function.BiConsumer;
 
@@ -61,11 +65,21 @@ public final class Doors implements AutoCloseable {
     return Passport.through(of(interBrokerListener));
   }
 
-  /** Stores the users that the settings give. It waits for the store. */
+  public GivenPasswords givenPasswords() {
+    Set<Scram> offered = new HashSet<>();
+    for (Door door : byListener.values()) {
+      offered.addAll(door.scrams);
+    }
+    return new GivenPasswords(users.given(), offered);
+  }
+
+  /**
+   * Stores the users that the settings give, and deletes those they gave. It waits for the store.
+   */
   public void enrolUsers(MetadataStore store) {
     if (settings.security().find(SASL_SCRAM_USERS) != null
         || byListener.values().stream().anyMatch(door -> !door.mechanisms.isEmpty())) {
-      users.enrol(store);
+      users.enrol(store, givenPasswords(), settings);
     }
   }
 

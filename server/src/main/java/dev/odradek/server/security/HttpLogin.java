@@ -1,6 +1,7 @@
 package dev.odradek.server.security;
 
 import static dev.odradek.server.settings.SecuritySetting.CONNECTION_FAILED_AUTHENTICATION_DELAY_MS;
+import static dev.odradek.server.settings.SecuritySetting.HTTP_ALLOW_PLAINTEXT_PASSWORDS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -12,6 +13,7 @@ import dev.odradek.server.security.sasl.Plain;
 import dev.odradek.server.security.sasl.ScramCandidate;
 import dev.odradek.server.security.tls.SubjectRules;
 import java.util.Base64;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -19,8 +21,35 @@ import org.jspecify.annotations.Nullable;
 /**
  * Lets in, over HTTP, those whom a listener would: by their password, their token or their
  * certificate.
+ *
+ * @param canBeOverheard whether the request has crossed a network without TLS
  */
-public record HttpLogin(Door door) {
+public record HttpLogin(Door door, boolean canBeOverheard) {
+  /**
+   * SCRAM never sends a password, but Basic authentication does. So where that can be overheard,
+   * only the mechanisms count whose clients send their secret as it is anyway.
+   */
+  private Map<String, Mechanism> mechanisms() {
+    Map<String, Mechanism> usable = new LinkedHashMap<>(door.mechanisms);
+    if (canBeOverheard && !door.settings.flag(HTTP_ALLOW_PLAINTEXT_PASSWORDS)) {
+      usable.values().removeIf(Mechanism::isForStoredUsers);
+    }
+    return usable;
+  }
+
+  /** Whether the listener has logins, but none that is safe for this request. */
+  public boolean needsTls() {
+    return !door.mechanisms.isEmpty() && mechanisms().isEmpty();
+  }
+
+  public boolean readsAuthorization() {
+    return !door.mechanisms.isEmpty();
+  }
+
+  public static boolean hasToken(String authorization) {
+    return authorization.strip().regionMatches(true, 0, "Bearer ", 0, "Bearer ".length());
+  }
+
   /**
    * Gives the user. It is slow on purpose.
    *
@@ -43,7 +72,7 @@ public record HttpLogin(Door door) {
     String[] header = requireNonNullElse(authorization, "").strip().split(" +", 2);
     LoginRefused refusal =
         new LoginRefused("it gave no login that the listener " + door.listener() + " takes");
-    for (Map.Entry<String, Mechanism> mechanism : door.mechanisms.entrySet()) {
+    for (Map.Entry<String, Mechanism> mechanism : mechanisms().entrySet()) {
       Candidate candidate =
           header.length < 2 ? null : candidate(mechanism.getKey(), header[0], header[1]);
       try {
@@ -91,7 +120,7 @@ public record HttpLogin(Door door) {
 
   /** For the header WWW-Authenticate. */
   public String challenge() {
-    return door.mechanisms.keySet().equals(Set.of("OAUTHBEARER"))
+    return mechanisms().keySet().equals(Set.of("OAUTHBEARER"))
         ? "Bearer"
         : "Basic realm=\"Odradek\", charset=\"UTF-8\"";
   }

@@ -53,6 +53,7 @@ public final class Login {
   }
 
   private final Door door;
+  private final LoginTimer timer;
   private Phase phase;
   private String user = ANONYMOUS;
   private String mechanismName = "";
@@ -65,12 +66,17 @@ public final class Login {
 
   public Login(Door door) {
     this.door = door;
+    timer = new LoginTimer(door.clock);
     hasEntered = door.tls() == null && door.mechanisms.isEmpty();
     phase = hasEntered ? Phase.IN : Phase.OUT;
   }
 
   public String user() {
     return user;
+  }
+
+  public LoginTimer timer() {
+    return timer;
   }
 
   public boolean isIn() {
@@ -161,7 +167,7 @@ public final class Login {
     Examiner asking = requireNonNull(examiner);
     Mechanism mechanism = requireNonNull(door.mechanisms.get(mechanismName));
     var outcome = new CompletableFuture<Outcome>();
-    Executor threads = hasEntered ? door.renewalThread : mechanism.threads();
+    Executor threads = hasEntered ? door.renewalThread : timer.excluding(mechanism.threads());
     threads.execute(
         () -> {
           try {

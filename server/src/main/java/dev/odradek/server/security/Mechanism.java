@@ -9,5 +9,7 @@ import java.util.function.Supplier;
  *
  * @param threads where its examiners work
  * @param lifetimeMs how long a login lasts, or 0
+ * @param isForStoredUsers whether it checks against the SCRAM credentials in the metadata
  */
-record Mechanism(Supplier<Examiner> examiners, Executor threads, long lifetimeMs) {}
+record Mechanism(
+    Supplier<Examiner> examiners, Executor threads, long lifetimeMs, boolean isForStoredUsers) {}

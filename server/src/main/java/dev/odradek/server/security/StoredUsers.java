@@ -1,23 +1,24 @@
 package dev.odradek.server.security;
 
-import static dev.odradek.platform.UserText.quote;
 import static dev.odradek.server.settings.SecuritySetting.SASL_SCRAM_USERS;
+import static java.util.Comparator.comparing;
 
 import dev.odradek.metadata.access.Access;
 import dev.odradek.metadata.access.Credential;
 import dev.odradek.metadata.access.Scram;
+import dev.odradek.metadata.admin.GivenPasswords;
 import dev.odradek.metadata.admin.GivenUsers;
 import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.SecurityValues;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** The users in the metadata, as logins see them. */
 final class StoredUsers {
-  private static final Logger LOG = LoggerFactory.getLogger(StoredUsers.class);
-
   private final Map<String, String> given = new LinkedHashMap<>();
   private volatile Access access = Access.EMPTY;
   private volatile String secret = "";
@@ -34,20 +35,15 @@ final class StoredUsers {
     }
   }
 
+  Map<String, String> given() {
+    return Collections.unmodifiableMap(given);
+  }
+
   /** It waits for the store. */
-  void enrol(MetadataStore store) {
+  void enrol(MetadataStore store, GivenPasswords passwords, BrokerSettings settings) {
     var users = new GivenUsers(store);
     secret = users.secret();
-    given.forEach(users::store);
-    if (!given.isEmpty()) {
-      users
-          .stillStoredBesides(given.keySet())
-          .forEach(
-              name ->
-                  LOG.warn(
-                      "The user {} is no longer given, but is still stored and can log in. Delete its SCRAM credentials with kafka-configs.sh if it should not.",
-                      quote(name)));
-    }
+    users.update(passwords, settings.nodeId(), /* speaksForAll= */ settings.ensemble() == null);
   }
 
   void follow(Access next) {
@@ -59,10 +55,19 @@ final class StoredUsers {
     return access.credential(user, scram).orElse(decoy);
   }
 
-  boolean fits(String user, String password) {
-    boolean hasOnlyLongHash =
-        access.credential(user, Scram.SHA_256).isEmpty()
-            && access.credential(user, Scram.SHA_512).isPresent();
-    return credentialOrDecoy(user, hasOnlyLongHash ? Scram.SHA_512 : Scram.SHA_256).fits(password);
+  /**
+   * Checks a password that came as it is. If the user has credentials for the listener's own SCRAM
+   * mechanisms, only those count, as they are the ones that an operator keeps up to date.
+   */
+  boolean fits(String user, String password, Set<Scram> offered) {
+    boolean hasOffered =
+        offered.stream().anyMatch(each -> access.credential(user, each).isPresent());
+    // A wrong password always costs both hashes, so the time tells nothing about the user.
+    return Stream.of(Scram.values())
+        .sorted(comparing(scram -> !offered.contains(scram)))
+        .anyMatch(
+            scram ->
+                credentialOrDecoy(user, scram).fits(password)
+                    && (offered.contains(scram) || !hasOffered));
   }
 }

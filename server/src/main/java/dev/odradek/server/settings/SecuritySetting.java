@@ -74,10 +74,15 @@ public enum SecuritySetting {
   SASL_OAUTHBEARER_JWKS_ENDPOINT_URL(
       TEXT, null, "Where the keys that sign tokens are: an https, http or file URL."),
   SASL_OAUTHBEARER_JWKS_ENDPOINT_REFRESH_MS(
-      int64(1000), 3_600_000, "How long those keys are kept."),
+      int64(1000), 3_600_000, "How long those keys are kept. While the URL is down, an hour more."),
   SASL_OAUTHBEARER_EXPECTED_AUDIENCE(
       LIST, null, "A token has to be for one of these. With none, it may name no audience."),
-  SASL_OAUTHBEARER_EXPECTED_ISSUER(TEXT, null, "Who has to have issued a token."),
+  SASL_OAUTHBEARER_EXPECTED_ISSUER(
+      TEXT, null, "Who has to have issued a token. OAUTHBEARER needs it."),
+  SASL_OAUTHBEARER_ALLOW_UNVERIFIED_AUDIENCE(
+      FLAG, false, "Whether, with no audience expected, a token may name any."),
+  SASL_OAUTHBEARER_ALLOW_UNVERIFIED_ISSUER(
+      FLAG, false, "Whether the broker starts with no issuer expected, and takes any."),
   SASL_OAUTHBEARER_SUB_CLAIM_NAME(TEXT, "sub", "The claim that names the user."),
   SASL_OAUTHBEARER_CLOCK_SKEW_SECONDS(int32(0), 30, "How far the issuer's clock may be off."),
   SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL(
@@ -90,9 +95,15 @@ public enum SecuritySetting {
   CONNECTIONS_MAX_REAUTH_MS(
       int64(0), 0, "How long a login lasts. 0 means for ever, or until its token expires."),
   CONNECTIONS_MAX_LOGIN_MS(
-      int64(1), 10_000, "How long TLS and the login may take. Kafka has no such setting."),
+      int64(1),
+      60_000,
+      "How long a client may take over TLS and the login. Kafka has no such setting."),
   CONNECTION_FAILED_AUTHENTICATION_DELAY_MS(
       int32(0), 100, "How long a refused login waits for its answer."),
+  HTTP_ALLOW_PLAINTEXT_PASSWORDS(
+      FLAG,
+      false,
+      "Whether HTTP without TLS takes stored users' passwords from other machines. Kafka has no such setting."),
   AUTHORIZER_CLASS_NAME(
       oneOf(
           "org.apache.kafka.metadata.authorizer.StandardAuthorizer",

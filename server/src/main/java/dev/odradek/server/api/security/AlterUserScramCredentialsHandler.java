@@ -14,6 +14,7 @@ import dev.odradek.metadata.access.ClientEntity;
 import dev.odradek.metadata.access.Credential;
 import dev.odradek.metadata.access.Scram;
 import dev.odradek.metadata.admin.ClientAdmin;
+import dev.odradek.metadata.admin.GivenPasswords;
 import dev.odradek.metadata.admin.Refusal;
 import dev.odradek.protocol.message.AlterUserScramCredentialsRequest;
 import dev.odradek.protocol.message.AlterUserScramCredentialsRequest.ScramCredentialUpsertion;
@@ -32,7 +33,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** AlterUserScramCredentials, v0. Each user is changed whole or not at all. */
-public record AlterUserScramCredentialsHandler(ClientAdmin admin)
+public record AlterUserScramCredentialsHandler(ClientAdmin admin, GivenPasswords givenPasswords)
     implements ApiHandler<AlterUserScramCredentialsRequest> {
   private static final int MAX_SALT_BYTES = 1024;
 
@@ -53,14 +54,12 @@ public record AlterUserScramCredentialsHandler(ClientAdmin admin)
     if (!caller.mayOnCluster(ALTER)) {
       return completedFuture(answer(byUser.keySet(), user -> Refusal.denied(CLUSTER)));
     }
-    Map<ClientEntity, ClientAdmin.Revision> revisions = new HashMap<>();
-    byUser.forEach(
-        (user, changes) ->
-            revisions.put(ClientEntity.ofUser(user), settings -> apply(changes, settings)));
-    revisions.remove(ClientEntity.ofUser(""));
+    Map<String, ClientAdmin.Revision> revisions = new HashMap<>();
+    byUser.forEach((user, changes) -> revisions.put(user, settings -> apply(changes, settings)));
+    revisions.remove("");
     var nameless = new Refusal(UNACCEPTABLE_CREDENTIAL, "A user needs a name.");
     return admin
-        .revise(revisions)
+        .reviseCredentials(revisions, givenPasswords)
         .thenApply(
             refusals ->
                 answer(

@@ -1,6 +1,8 @@
 package dev.odradek.server.security.sasl;
 
 import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_ALLOW_UNVERIFIED_AUDIENCE;
+import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_ALLOW_UNVERIFIED_ISSUER;
 import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_CLOCK_SKEW_SECONDS;
 import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_EXPECTED_AUDIENCE;
 import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_EXPECTED_ISSUER;
@@ -14,6 +16,10 @@ import com.nimbusds.jose.JWSAlgorithm;
 import com.nimbusds.jose.KeySourceException;
 import com.nimbusds.jose.jwk.JWKMatcher;
 import com.nimbusds.jose.jwk.JWKSelector;
+import com.nimbusds.jose.jwk.JWKSet;
+import com.nimbusds.jose.jwk.source.JWKSetBasedJWKSource;
+import com.nimbusds.jose.jwk.source.JWKSetCacheRefreshEvaluator;
+import com.nimbusds.jose.jwk.source.JWKSetSource;
 import com.nimbusds.jose.jwk.source.JWKSource;
 import com.nimbusds.jose.jwk.source.JWKSourceBuilder;
 import com.nimbusds.jose.proc.BadJOSEException;
@@ -27,6 +33,7 @@ import dev.odradek.metadata.settings.InvalidSettingException;
 import dev.odradek.platform.Clock;
 import dev.odradek.server.settings.SecuritySetting;
 import dev.odradek.server.settings.SecurityValues;
+import java.io.IOException;
 import java.net.MalformedURLException;
 import java.net.URI;
 import java.net.URL;
@@ -44,28 +51,41 @@ public final class Bearer implements Examiner {
   private static final int MAX_KEYS_BYTES = 1 << 20;
   private static final int MAX_TOKEN_LENGTH = 64 * 1024;
 
-  /** A token that names an unknown key has the keys fetched again, but not more often than this. */
-  private static final long REFETCH_MS = 10_000;
+  /**
+   * A token that names an unknown key has the keys fetched again, but only twice in this time. It
+   * is well over two timeouts, or an issuer that hangs would take all of the token thread's time.
+   */
+  private static final long REFETCH_MS = 30_000;
+
+  /** While the keys cannot be fetched, one that the issuer has withdrawn still lets people in. */
+  private static final long MAX_OVERDUE_MS = 3_600_000;
 
   private static final Pattern MESSAGE =
       Pattern.compile("(?s)n,(?:a=([^,]+))?,\1(?:.*?\1)?auth=(?i:Bearer) ++([^\1 ]++)\1.*");
 
   private final DefaultJWTProcessor<SecurityContext> processor = new DefaultJWTProcessor<>();
   private final String userClaim;
-  private final boolean expectsAudience;
+  private final boolean refusesAudiences;
   private final int skewSeconds;
 
   /** Throws {@link InvalidSettingException} unless the keys can be fetched. */
   public Bearer(SecurityValues settings, Clock clock) {
     List<String> audiences = settings.list(SASL_OAUTHBEARER_EXPECTED_AUDIENCE);
-    String issuer = settings.find(SASL_OAUTHBEARER_EXPECTED_ISSUER);
+    URL keysUrl = url(settings, SASL_OAUTHBEARER_JWKS_ENDPOINT_URL);
+    String issuer = requireNonNullElse(settings.find(SASL_OAUTHBEARER_EXPECTED_ISSUER), "");
+    if (issuer.isBlank() && !settings.flag(SASL_OAUTHBEARER_ALLOW_UNVERIFIED_ISSUER)) {
+      throw settings.invalid(
+          SASL_OAUTHBEARER_EXPECTED_ISSUER,
+          "is not set, so a token of any issuer that shares the keys would get in. Set it to the iss claim of your tokens, or set sasl.oauthbearer.allow.unverified.issuer=true.");
+    }
     userClaim = settings.text(SASL_OAUTHBEARER_SUB_CLAIM_NAME);
-    expectsAudience = !audiences.isEmpty();
+    refusesAudiences =
+        audiences.isEmpty() && !settings.flag(SASL_OAUTHBEARER_ALLOW_UNVERIFIED_AUDIENCE);
     skewSeconds = (int) settings.int64(SASL_OAUTHBEARER_CLOCK_SKEW_SECONDS);
     var claims =
         new DefaultJWTClaimsVerifier<SecurityContext>(
-            expectsAudience ? new HashSet<>(audiences) : null,
-            issuer == null ? null : new JWTClaimsSet.Builder().issuer(issuer).build(),
+            audiences.isEmpty() ? null : new HashSet<>(audiences),
+            issuer.isBlank() ? null : new JWTClaimsSet.Builder().issuer(issuer).build(),
             new HashSet<>(List.of("exp", userClaim)),
             null) {
           @Override
@@ -79,20 +99,24 @@ public final class Bearer implements Examiner {
     processor.setJWSTypeVerifier((type, context) -> {}); // Issuers say JWT, at+jwt or nothing.
     Set<JWSAlgorithm> algorithms = new HashSet<>(JWSAlgorithm.Family.RSA);
     algorithms.addAll(JWSAlgorithm.Family.EC);
-    processor.setJWSKeySelector(new JWSVerificationKeySelector<>(algorithms, keys(settings)));
+    processor.setJWSKeySelector(
+        new JWSVerificationKeySelector<>(algorithms, keys(keysUrl, settings, clock)));
   }
 
-  private static JWKSource<SecurityContext> keys(SecurityValues settings) {
-    long keepMs = settings.int64(SASL_OAUTHBEARER_JWKS_ENDPOINT_REFRESH_MS);
-    JWKSource<SecurityContext> keys =
+  private static JWKSource<SecurityContext> keys(URL url, SecurityValues settings, Clock clock) {
+    long keepMs = // The library adds it to the time.
+        Math.min(settings.int64(SASL_OAUTHBEARER_JWKS_ENDPOINT_REFRESH_MS), Long.MAX_VALUE / 2);
+    JWKSource<SecurityContext> cached =
         JWKSourceBuilder.<SecurityContext>create(
-                url(settings, SASL_OAUTHBEARER_JWKS_ENDPOINT_URL),
-                new DefaultResourceRetriever(TIMEOUT_MS, TIMEOUT_MS, MAX_KEYS_BYTES))
+                url, new DefaultResourceRetriever(TIMEOUT_MS, TIMEOUT_MS, MAX_KEYS_BYTES))
             .cache(keepMs, TIMEOUT_MS)
             .refreshAheadCache(false)
             .rateLimited(Math.min(REFETCH_MS, keepMs / 2))
-            .outageTolerantForever()
+            .outageTolerant(keepMs + MAX_OVERDUE_MS)
             .build();
+    JWKSource<SecurityContext> keys =
+        new JWKSetBasedJWKSource<>(
+            new Clocked(((JWKSetBasedJWKSource<SecurityContext>) cached).getJWKSetSource(), clock));
     try {
       if (keys.get(new JWKSelector(new JWKMatcher.Builder().build()), null).isEmpty()) {
         throw new KeySourceException("the set is empty");
@@ -102,6 +126,22 @@ public final class Bearer implements Examiner {
       throw settings.invalid(
           SASL_OAUTHBEARER_JWKS_ENDPOINT_URL,
           "gives no keys: " + quote(e.getMessage()) + ". Name the issuer's JSON web key set.");
+    }
+  }
+
+  /** Has the library's caches go by the broker's clock. */
+  private record Clocked(JWKSetSource<SecurityContext> source, Clock clock)
+      implements JWKSetSource<SecurityContext> {
+    @Override
+    public JWKSet getJWKSet(
+        JWKSetCacheRefreshEvaluator refresh, long systemMs, SecurityContext context)
+        throws KeySourceException {
+      return source.getJWKSet(refresh, clock.wallMs(), context);
+    }
+
+    @Override
+    public void close() throws IOException {
+      source.close();
     }
   }
 
@@ -131,7 +171,7 @@ public final class Bearer implements Examiner {
       if (user.isBlank() || !user.equals(requireNonNullElse(parts.group(1), user))) {
         throw new LoginRefused("its token is not that of the user whom it names");
       }
-      if (!expectsAudience && !claims.getAudience().isEmpty()) {
+      if (refusesAudiences && !claims.getAudience().isEmpty()) {
         throw new LoginRefused(
             "its token has an audience, and sasl.oauthbearer.expected.audience is not set");
       }

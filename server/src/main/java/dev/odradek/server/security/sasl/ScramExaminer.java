@@ -1,5 +1,6 @@
 package dev.odradek.server.security.sasl;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.metadata.access.Credential;
@@ -17,10 +18,11 @@ public final class ScramExaminer implements Examiner {
   private static final int MAX_MESSAGE_LENGTH = 4096;
   private static final Pattern FIRST =
       Pattern.compile("[ny],(?:a=([^,]+))?,(n=([^,]+),r=([!-~&&[^,]]+)(?:,.*)?)");
-  private static final Pattern FINAL = Pattern.compile("(c=[^,]+,r=([^,]+)(?:,.*)?),p=([^,]+)");
+  private static final Pattern FINAL = Pattern.compile("(c=([^,]+),r=([^,]+)(?:,.*)?),p=([^,]+)");
   private static final Pattern BAD_ESCAPE = Pattern.compile("=(?!2C|3D)");
 
-  private record Challenge(String user, Credential credential, String nonce, String transcript) {}
+  private record Challenge(
+      String user, Credential credential, String header, String nonce, String transcript) {}
 
   private final Function<String, Credential> credentials;
   private @Nullable Challenge challenge;
@@ -54,18 +56,23 @@ public final class ScramExaminer implements Examiner {
             + Base64.getEncoder().encodeToString(credential.salt())
             + ",i="
             + credential.iterations();
-    challenge = new Challenge(user, credential, nonce, first.group(2) + "," + reply + ",");
+    String header = first.group().substring(0, first.start(2));
+    challenge = new Challenge(user, credential, header, nonce, first.group(2) + "," + reply + ",");
     return new Turn(reply, null);
   }
 
   private static Turn verify(Matcher last, Challenge asked) throws LoginRefused {
+    // The proof covers the first message's header only through this copy of it.
+    if (!last.group(2).equals(Base64.getEncoder().encodeToString(asked.header.getBytes(UTF_8)))) {
+      throw new LoginRefused("its channel binding is not the header of its first message");
+    }
     // Before 2.6.1, librdkafka puts its own part in front once more.
-    if (!last.group(2).endsWith(asked.nonce)) {
+    if (!last.group(3).endsWith(asked.nonce)) {
       throw new LoginRefused("its nonce is not that of this login");
     }
     String transcript = asked.transcript + last.group(1);
     try {
-      if (!asked.credential.fitsProof(Base64.getDecoder().decode(last.group(3)), transcript)) {
+      if (!asked.credential.fitsProof(Base64.getDecoder().decode(last.group(4)), transcript)) {
         throw LoginRefused.wrongPassword(asked.user);
       }
     } catch (IllegalArgumentException e) {

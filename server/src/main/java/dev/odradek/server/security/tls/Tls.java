@@ -35,6 +35,9 @@ import org.slf4j.LoggerFactory;
 public final class Tls {
   private static final Logger LOG = LoggerFactory.getLogger(Tls.class);
 
+  /** Netty's own ten seconds are too few for another broker on a starved machine. */
+  private static final long HANDSHAKE_TIMEOUT_MS = 60_000;
+
   private record Contexts(Stores stores, SslContext server, SslContext client) {}
 
   private final String listener;
@@ -143,6 +146,8 @@ public final class Tls {
   }
 
   public ChannelHandler connect(ByteBufAllocator allocator, String host, int port) {
-    return contexts.client.newHandler(allocator, host, port);
+    SslHandler handler = contexts.client.newHandler(allocator, host, port);
+    handler.setHandshakeTimeoutMillis(HANDSHAKE_TIMEOUT_MS);
+    return handler;
   }
 }
