@@ -62,6 +62,16 @@ record Seat(DataFolders folders, MetadataStore store, String clusterId, boolean 
       clusterId = founding.found(store);
     }
     folders.requireCluster(clusterId);
+    if (ensemble != null && settings.quorum() != null) {
+      // Sessions expire only while there is a quorum, which may need this node's voter. They also
+      // start again with each election. A node that exited at once might never get its id back.
+      Registrar.awaitFreeId(
+          store,
+          settings.nodeId(),
+          folders.first().directoryId(),
+          machine.clock(),
+          2L * ensemble.sessionTimeoutMs());
+    }
     Registrar.requireFreeId(store, settings.nodeId(), folders.first().directoryId());
     founding.contribute(store, clusterId);
     return new Seat(folders, store, clusterId, shared == null && ensemble == null);

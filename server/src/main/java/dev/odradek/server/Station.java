@@ -16,7 +16,7 @@ import dev.odradek.platform.Disk;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.StartupException;
 import dev.odradek.platform.SystemClock;
-import dev.odradek.server.security.QuorumTls;
+import dev.odradek.server.security.QuorumSecurity;
 import dev.odradek.server.security.ZooKeeperLogin;
 import dev.odradek.server.settings.BrokerSetting;
 import dev.odradek.server.settings.BrokerSettings;
@@ -157,11 +157,14 @@ public final class Station implements AutoCloseable {
     for (Path folder : settings.allFolders()) {
       DataFolder.refuseIfForeign(disk, folder);
     }
+    QuorumSecurity security = QuorumSecurity.of(quorum);
     if (quorum.isVoter()) {
-      Voter.Place place = quorum.place(QuorumTls.of(quorum));
+      Voter.Place place = quorum.place(security.tls(), security.login());
       Path folder = Quorum.folder(settings);
       teardown.keep(DataFolder.lock(disk, folder));
-      teardown.keep(new Voter(place, disk, folder)).whenFailed().thenAccept(failed::complete);
+      Voter own = teardown.keep(new Voter(place, disk, folder));
+      own.whenFailed().thenAccept(failed::complete);
+      own.awaitMetadata(quorum.ensemble().connectTimeoutMs());
       voter = place.bound();
     }
     if (!quorum.isVoter() || quorum.voters().size() > 1) {

@@ -102,7 +102,7 @@ class SoleVoterTest extends BrokerTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "listener.security.protocol.map=CONTROLLER:SASL_PLAINTEXT | Give it SSL",
+        "listener.security.protocol.map=CONTROLLER:SASL_PLAINTEXT | controller.quorum.secret",
         "listener.security.protocol.map=CONTROLLER:SSL | ssl.keystore.location is not set",
         "listener.security.protocol.map=CONTROLLER:SSL authorizer.class.name=kafka.security.authorizer.AclAuthorizer | listener.name.controller.ssl.truststore.location",
         "node.id=7 | it is not in controller.quorum.voters",

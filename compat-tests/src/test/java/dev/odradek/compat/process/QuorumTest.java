@@ -9,6 +9,9 @@ import dev.odradek.compat.TopicWire;
 import dev.odradek.compat.Traffic;
 import dev.odradek.compat.Voters;
 import dev.odradek.compat.Wire;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,6 +32,7 @@ class QuorumTest extends ProcessTest {
               "offsets.topic.replication.factor",
               "3"));
   private Voters voters;
+  private String javaOptions = "-XX:TieredStopAtLevel=1";
 
   @BeforeEach
   void choosePorts() {
@@ -40,6 +44,7 @@ class QuorumTest extends ProcessTest {
     settings.putAll(common);
     ProcessBuilder command = command("odradek");
     settings.forEach((key, value) -> command.command().addAll(List.of("--set", key + "=" + value)));
+    command.environment().put("KAFKA_OPTS", javaOptions);
     return start(command);
   }
 
@@ -104,5 +109,68 @@ class QuorumTest extends ProcessTest {
       assertThat(each.exitCode()).isOne();
       assertThat(each.output()).contains("did not answer");
     }
+  }
+
+  @Test
+  void nodesThatShareAJaasFileAndHaveAPlainControllerListenerKeepTheShellOut() throws IOException {
+    Path jaas =
+        Files.writeString(
+            folder.resolve("jaas.conf"),
+            """
+            KafkaServer {
+              org.apache.kafka.common.security.plain.PlainLoginModule required
+              username="node" password="node-secret" user_node="node-secret" user_bob="bob-secret";
+            };
+            """);
+    javaOptions += " -Djava.security.auth.login.config=" + jaas;
+    common.putAll(
+        Map.of(
+            "listener.security.protocol.map", "CONTROLLER:PLAINTEXT,PLAINTEXT:SASL_PLAINTEXT",
+            "inter.broker.listener.name", "PLAINTEXT",
+            "sasl.enabled.mechanisms", "PLAIN",
+            "sasl.mechanism.inter.broker.protocol", "PLAIN"));
+    Stream.of(1, 2, 3)
+        .map(id -> launch(id, "broker,controller"))
+        .toList()
+        .forEach(Script::awaitAddress);
+    String shell = "zookeeper-shell.sh localhost:" + voters.ports().get(0);
+
+    Script stranger = start(command(shell + " ls /brokers/ids"));
+    Script operator =
+        start(command(shell)).type("addauth digest node:node-secret\nls /brokers/ids\n");
+
+    assertThat(stranger.exitCode()).isNotZero();
+    assertThat(stranger.output()).doesNotContain("[1, 2, 3]");
+    assertThat(operator.succeed()).contains("[1, 2, 3]");
+  }
+
+  @Test
+  void theCertificatesBetweenBrokersGuardAPlainControllerListener() {
+    Certificates own = Certificates.named("quorum");
+    common.putAll(
+        Map.of(
+            "listener.security.protocol.map",
+            "CONTROLLER:PLAINTEXT,PLAINTEXT:SSL",
+            "ssl.client.auth",
+            "required",
+            "ssl.keystore.location",
+            own.asStore("JKS").toString(),
+            "ssl.keystore.password",
+            Certificates.PASSWORD,
+            "ssl.truststore.type",
+            "PEM",
+            "ssl.truststore.location",
+            own.authorityFile().toString()));
+    Stream.of(1, 2, 3)
+        .map(id -> launch(id, "broker,controller"))
+        .toList()
+        .forEach(Script::awaitAddress);
+
+    common.clear();
+    common.put("zookeeper.connection.timeout.ms", "2000");
+    Script stranger = launch(4, "broker");
+
+    assertThat(stranger.exitCode()).isOne();
+    assertThat(stranger.output()).contains("did not answer");
   }
 }

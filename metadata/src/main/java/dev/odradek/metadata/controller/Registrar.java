@@ -1,5 +1,7 @@
 package dev.odradek.metadata.controller;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Leadership;
@@ -20,6 +22,7 @@ import dev.odradek.platform.Clock;
 import dev.odradek.platform.StartupException;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.Uuid;
+import java.io.InterruptedIOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +30,7 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
@@ -89,12 +93,45 @@ public final class Registrar implements Cluster.Gate {
   public static Standing requireFreeId(MetadataStore store, int id, Uuid directoryId) {
     Standing standing = Standing.read(store, id);
     Registration holder = standing.registration();
-    if (standing.isRegistered() && (holder == null || !holder.directoryId().equals(directoryId))) {
+    if (isHeldByOther(standing, directoryId)) {
       throw new StartupException(
           "Another broker of this cluster has the id %d%s. Nothing was changed. Give this one another broker.id, or stop that one. If it has just died, try again when its session has expired."
               .formatted(id, holder == null ? "" : ", at " + holder.endpoints().get(0).address()));
     }
     return standing;
+  }
+
+  private static boolean isHeldByOther(Standing standing, Uuid directoryId) {
+    Registration holder = standing.registration();
+    return standing.isRegistered() && (holder == null || !holder.directoryId().equals(directoryId));
+  }
+
+  /**
+   * Gives the session of a broker that had this id and another folder the time to expire. It
+   * replaces the store's listener, so it has to come before anything else watches the store.
+   */
+  public static void awaitFreeId(
+      MetadataStore store, int id, Uuid directoryId, Clock clock, long timeoutMs)
+      throws InterruptedIOException {
+    if (!isHeldByOther(Standing.read(store, id), directoryId)) {
+      return;
+    }
+    LOG.info("Broker {} is registered with another data folder. Waiting for that to expire", id);
+    var changes = new Semaphore(0);
+    store.watch(path -> changes.release());
+    long deadlineMs = clock.monotonicMs() + timeoutMs;
+    try {
+      while (isHeldByOther(Standing.read(store, id), directoryId)
+          && clock.monotonicMs() < deadlineMs
+          && changes.tryAcquire(deadlineMs - clock.monotonicMs(), MILLISECONDS)) {
+        changes.drainPermits();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Broker " + id + " was still registered");
+    } finally {
+      store.watch(path -> {});
+    }
   }
 
   public int epoch() {
@@ -197,6 +234,14 @@ public final class Registrar implements Cluster.Gate {
         return false;
       }
       requireOwnId(Standing.read(store, self.id()));
+      if (store.sessionId() != sessionId) {
+        // A new session may be with a server that lags, on which topics would look deleted. Only a
+        // write shows that the server is current.
+        long next = store.sessionId();
+        store.write(List.of(new Write.Check(NodePaths.brokerEpoch(self.id()), Write.ANY_VERSION)));
+        sessionId = next;
+        return false;
+      }
     }
     // A leader that stopped serving a topic has forgotten its followers, and needs a new epoch.
     snapshot

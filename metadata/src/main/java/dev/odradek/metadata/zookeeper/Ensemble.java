@@ -22,6 +22,8 @@ public record Ensemble(
     int sessionTimeoutMs,
     int connectTimeoutMs,
     Protection protection) {
+  static final String CURE_FOR_LOGIN =
+      "Give every node the same controller.quorum.secret. To bring a login into a running cluster, see docs/cluster.md.";
   private static final String CONNECT = "zookeeper.connect";
   private static final Pattern SERVER =
       Pattern.compile("(?:\\[[\\w:.%-]+]|[\\w.-]+)(?::(\\d{1,5}))?");
@@ -63,10 +65,16 @@ public record Ensemble(
         && (server.group(1) == null || Integer.parseInt(server.group(1)) <= 0xffff);
   }
 
+  String cureForRefusal() {
+    return setting.equals(CONNECT)
+        ? "Give all brokers the same login, in the JAAS file's Client section or zookeeper.ssl.keystore.location."
+        : CURE_FOR_LOGIN;
+  }
+
   String cureForSilence() {
     return setting.equals(CONNECT)
         ? "Start it, or check zookeeper.connect, zookeeper.connection.timeout.ms and, if it speaks TLS, zookeeper.ssl.*."
-        : "Start a majority of the voters, or check %s and the controller listener's protocol. A sole voter that is also a broker needs controller.quorum.shared=true."
+        : "Start a majority of the voters, or check %s and the controller listener's protocol and login. A sole voter that is also a broker needs controller.quorum.shared=true."
             .formatted(setting);
   }
 

@@ -11,9 +11,11 @@ import org.apache.zookeeper.data.ACL;
  * How ZooKeeper is reached, and whether strangers are kept out of the nodes.
  *
  * @param clientSettings under the names that ZooKeeper's client has for them
+ * @param login for a ZooKeeper that voters host
  */
-public record Protection(Map<String, String> clientSettings, boolean locksNodes) {
-  public static final Protection OPEN = new Protection(Map.of(), false);
+public record Protection(
+    Map<String, String> clientSettings, boolean locksNodes, QuorumLogin login) {
+  public static final Protection OPEN = new Protection(Map.of(), false, QuorumLogin.NONE);
 
   /** The path is from the chroot. */
   List<ACL> aclsFor(String path) {

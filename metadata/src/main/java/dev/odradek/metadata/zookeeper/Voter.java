@@ -1,7 +1,7 @@
 package dev.odradek.metadata.zookeeper;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.platform.Disk;
@@ -17,8 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
-import javax.security.sasl.SaslException;
 import org.apache.zookeeper.server.DatadirCleanupManager;
 import org.apache.zookeeper.server.NettyServerCnxnFactory;
 import org.apache.zookeeper.server.admin.AdminServer;
@@ -26,12 +28,15 @@ import org.apache.zookeeper.server.quorum.QuorumPeer;
 import org.apache.zookeeper.server.quorum.QuorumPeerConfig;
 import org.apache.zookeeper.server.quorum.QuorumPeerMain;
 import org.apache.zookeeper.util.ServiceUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One member of an Apache ZooKeeper ensemble, inside this process. ZooKeeper keeps some of its
  * settings in system properties, so the voters of one JVM all have TLS, or none has.
  */
 public final class Voter implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Voter.class);
   private static final int KEPT_SNAPSHOTS = 3;
   private static final int PURGE_INTERVAL_HOURS = 1;
 
@@ -43,36 +48,31 @@ public final class Voter implements AutoCloseable {
    * @param bound where it listens for clients
    * @param tls empty for none, or under the names that ZooKeeper has after {@code ssl.}
    */
-  public record Place(List<Endpoint> voters, int index, Endpoint bound, Map<String, String> tls) {
+  public record Place(
+      List<Endpoint> voters,
+      int index,
+      Endpoint bound,
+      Map<String, String> tls,
+      QuorumLogin login) {
     /** How far above the port for clients lie the one for followers and the one for elections. */
     public static final List<Integer> PEER_PORT_STEPS = List.of(1000, 2000);
   }
 
   private final CompletableFuture<Boolean> started = new CompletableFuture<>();
   private final CompletableFuture<String> failed = new CompletableFuture<>();
-  private final QuorumPeerMain server = new Server();
+  private final QuorumPeerMain server;
+  private final VoterPeer peer;
+  private final NewClusterCheck newClusterCheck;
+  private final ExecutorService checkThread = Threads.pool("new-cluster", 1);
   private final DatadirCleanupManager purger;
   private final Thread thread;
   private volatile boolean isClosed;
 
-  private final class Server extends QuorumPeerMain {
-    @Override
-    protected QuorumPeer getQuorumPeer() throws SaslException {
-      return new QuorumPeer() {
-        @Override
-        public synchronized void start() {
-          super.start();
-          started.complete(true);
-        }
-      };
-    }
-  }
-
   /** Returns once it listens, which may be long before a majority is there. */
   public Voter(Place place, Disk disk, Path folder) throws IOException {
     requireFreePorts(place);
-    requireSameSize(place, disk, folder);
-    disk.replace(folder.resolve("myid"), (place.index + 1 + "\n").getBytes(UTF_8));
+    var files = new VoterFolder(disk, folder);
+    boolean isEmpty = files.prepare(place.voters.size(), place.index + 1);
     var config = new QuorumPeerConfig();
     try {
       config.parseProperties(settings(place, folder));
@@ -82,6 +82,15 @@ public final class Voter implements AutoCloseable {
               .formatted(e.getMessage()),
           e);
     }
+    peer = new VoterPeer(place, files, isEmpty, started);
+    newClusterCheck = new NewClusterCheck(peer, files, place);
+    server =
+        new QuorumPeerMain() {
+          @Override
+          protected QuorumPeer getQuorumPeer() {
+            return peer;
+          }
+        };
     // Left to itself, it would end the process and say nothing.
     ServiceUtils.setSystemExitProcedure(code -> failed.complete(lament(folder, "code " + code)));
     thread = Threads.named("voter").newThread(() -> run(config, folder));
@@ -94,6 +103,40 @@ public final class Voter implements AutoCloseable {
         new DatadirCleanupManager(
             folder.toFile(), folder.toFile(), KEPT_SNAPSHOTS, PURGE_INTERVAL_HOURS);
     purger.start();
+    if (!peer.mayVote()) {
+      LOG.info(
+          "This node's voter is empty. It waits for the metadata from a majority of the others, or to hear from all of them that the cluster is new");
+      checkThread.execute(() -> checkForNewCluster(folder));
+    }
+  }
+
+  private void checkForNewCluster(Path folder) {
+    try {
+      newClusterCheck.run();
+    } catch (IOException | InterruptedException | RuntimeException e) {
+      failed.complete(lament(folder, e.toString()));
+    }
+  }
+
+  /**
+   * Returns once it is no longer empty, or throws {@link StartupException}. A node that says that
+   * it is ready can then be counted on when the next one is replaced.
+   */
+  public void awaitMetadata(long timeoutMs) throws InterruptedIOException {
+    try {
+      CompletableFuture.anyOf(peer.joined, failed).get(timeoutMs, MILLISECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      throw new StartupException(
+          "This node's voter is empty, and got no metadata within %d ms. %s"
+              .formatted(timeoutMs, newClusterCheck.cure()),
+          e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("The voter was still empty");
+    }
+    if (failed.isDone()) {
+      throw new StartupException(failed.join());
+    }
   }
 
   private void run(QuorumPeerConfig config, Path folder) {
@@ -138,21 +181,6 @@ public final class Voter implements AutoCloseable {
     return bound.host().isEmpty() ? "0.0.0.0" : bound.host();
   }
 
-  /** New voters with empty folders could outvote those that have the metadata. */
-  private static void requireSameSize(Place place, Disk disk, Path folder) throws IOException {
-    Path file = folder.resolve("voters");
-    String size = String.valueOf(place.voters.size());
-    if (!disk.exists(file)) {
-      disk.replace(file, (size + "\n").getBytes(UTF_8));
-    }
-    String first = new String(disk.readAll(file), UTF_8).strip();
-    if (!first.equals(size)) {
-      throw new StartupException(
-          "controller.quorum.voters names %s, but the quorum in %s was formed by %s, and cannot change its size. Nothing was changed. Name the voters as before, and give new nodes process.roles=broker."
-              .formatted(size, folder, first));
-    }
-  }
-
   private static Properties settings(Place place, Path folder) {
     Map<String, Object> all = new HashMap<>();
     all.put("dataDir", folder);
@@ -160,6 +188,12 @@ public final class Voter implements AutoCloseable {
     all.put("tickTime", 500);
     all.put("initLimit", 60);
     all.put("syncLimit", 8);
+    // A voter that sends but no longer receives can still win an election. Its followers would
+    // try to reach it for all of initLimit, and a leader would wait as long for those that gave up.
+    all.put("connectToLearnerMasterLimit", 2);
+    all.put("leader.maxTimeToWaitForEpoch", 2000);
+    // A voter without a leader would otherwise ask the others less and less often, up to a minute.
+    all.put("fastleader.maxNotificationInterval", 1000);
     all.put("maxSessionTimeout", 600_000);
     all.put("maxClientCnxns", 0);
     all.put("preAllocSize", 1024);
@@ -199,6 +233,8 @@ public final class Voter implements AutoCloseable {
   @Override
   public void close() throws InterruptedIOException {
     isClosed = true;
+    newClusterCheck.stop();
+    Threads.finish(checkThread);
     purger.shutdown();
     server.close();
     try {

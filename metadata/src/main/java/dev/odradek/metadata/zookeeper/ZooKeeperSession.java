@@ -1,5 +1,6 @@
 package dev.odradek.metadata.zookeeper;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.odradek.metadata.store.MetadataStore;
@@ -37,6 +38,10 @@ final class ZooKeeperSession implements Watcher {
       client = new ZooKeeper(ensemble.servers(), ensemble.sessionTimeoutMs(), this, settings);
     } catch (IOException e) {
       throw new StoreException("Cannot open a socket for " + ensemble, e);
+    }
+    QuorumLogin login = ensemble.protection().login();
+    if (login.isPresent()) {
+      client.addAuthInfo(ClientLoginCheck.SCHEME, login.own().asSent().getBytes(UTF_8));
     }
   }
 

@@ -54,9 +54,10 @@ public final class ZooKeeperStore implements MetadataStore {
     while (true) {
       try {
         store.call(Math.max(0, deadlineMs - clock.monotonicMs()), store::syncSession);
+        store.requireLoginToBeChecked();
         return store;
       } catch (StoreException e) {
-        String verdict = verdictOn(e.getCause());
+        String verdict = verdictOn(e.getCause(), ensemble);
         if (verdict != null
             || clock.monotonicMs() >= deadlineMs
             || Thread.currentThread().isInterrupted()) {
@@ -72,8 +73,19 @@ public final class ZooKeeperStore implements MetadataStore {
     }
   }
 
+  /** A node that is only a controller may not know that the brokers have logins or ACLs. */
+  private void requireLoginToBeChecked() {
+    if (ensemble.protection().login().isRequired()
+        && !call(0, () -> ClientLoginCheck.hasAccepted(session.client))) {
+      close();
+      throw new StartupException(
+          "%s lets strangers in, although this node is secured. Nothing was changed. %s"
+              .formatted(ensemble, Ensemble.CURE_FOR_LOGIN));
+    }
+  }
+
   /** Null if another try may go better. */
-  private static @Nullable String verdictOn(@Nullable Throwable failure) {
+  private static @Nullable String verdictOn(@Nullable Throwable failure, Ensemble ensemble) {
     if (!(failure instanceof KeeperException refusal)) {
       return null;
     }
@@ -81,7 +93,7 @@ public final class ZooKeeperStore implements MetadataStore {
       case UNIMPLEMENTED ->
           " is older than 3.6. Nothing was changed. Upgrade it, or run bin/zookeeper-server-start.sh.";
       case AUTHFAILED, NOAUTH, SESSIONCLOSEDREQUIRESASLAUTH ->
-          " does not let this broker in. Nothing was changed. Give all brokers the same login, in the JAAS file's Client section or zookeeper.ssl.keystore.location.";
+          " does not let this node in. Nothing was changed. " + ensemble.cureForRefusal();
       default -> null;
     };
   }

@@ -1,6 +1,5 @@
 package dev.odradek.server.security;
 
-import static dev.odradek.server.settings.SecuritySetting.AUTHORIZER_CLASS_NAME;
 import static dev.odradek.server.settings.SecuritySetting.SSL_CIPHER_SUITES;
 import static dev.odradek.server.settings.SecuritySetting.SSL_ENABLED_PROTOCOLS;
 import static dev.odradek.server.settings.SecuritySetting.SSL_ENDPOINT_IDENTIFICATION_ALGORITHM;
@@ -15,39 +14,18 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.metadata.settings.InvalidSettingException;
 import dev.odradek.server.security.tls.Tls;
-import dev.odradek.server.settings.Quorum;
 import dev.odradek.server.settings.SecuritySetting;
 import dev.odradek.server.settings.SecurityValues;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 
-/**
- * The controller listener's security, in ZooKeeper's terms. Both ends always show a certificate.
- */
-public final class QuorumTls {
+/** A listener's TLS, in ZooKeeper's terms. Both ends always show a certificate. */
+final class QuorumTls {
   private QuorumTls() {}
 
-  /**
-   * Empty for a listener in plain text. Throws {@link InvalidSettingException} if the quorum would
-   * be less guarded than was asked.
-   */
-  public static Map<String, String> of(Quorum quorum) {
-    if (quorum.protocol().hasSasl()) {
-      throw new InvalidSettingException(
-          "listener.security.protocol.map gives the controller listener %s SASL, which the voters cannot speak. Give it SSL, or use a secured ZooKeeper as in docs/security.md."
-              .formatted(quorum.listener()));
-    }
-    if (!quorum.protocol().hasTls()) {
-      return Map.of();
-    }
-    SecurityValues settings = quorum.settings().security().ofListener(quorum.listener());
-    if (settings.find(AUTHORIZER_CLASS_NAME) != null
-        && settings.own().find(SSL_TRUSTSTORE_LOCATION) == null) {
-      throw new InvalidSettingException(
-          "ACLs do not guard the voters, so any client's certificate could change the metadata. Trust only the nodes' own, in listener.name.%s.ssl.truststore.location."
-              .formatted(quorum.listener().toLowerCase(Locale.ROOT)));
-    }
+  /** Throws {@link InvalidSettingException} if the voters cannot use the listener's stores. */
+  static Map<String, String> of(String listener, SecurityValues broker) {
+    SecurityValues settings = broker.ofListener(listener);
     Map<String, String> tls = new HashMap<>();
     tls.put("keyStore.location", file(settings, SSL_KEYSTORE_LOCATION));
     tls.put("keyStore.type", settings.text(SSL_KEYSTORE_TYPE));
@@ -63,7 +41,7 @@ public final class QuorumTls {
     tls.put("clientHostnameVerification", "false");
     tls.put("clientAuth", "need");
     // ZooKeeper would open the stores only at the first connection, and not say what is wrong.
-    new Tls(quorum.listener(), false, settings).check(settings);
+    new Tls(listener, false, settings).check(settings);
     return tls;
   }
 
@@ -71,8 +49,7 @@ public final class QuorumTls {
     String path = settings.find(location);
     if (path == null) {
       throw settings.invalid(
-          location,
-          "is not set, but a controller listener with SSL needs both stores as files. Name one.");
+          location, "is not set, but the voters need both stores as files. Name one.");
     }
     return path;
   }

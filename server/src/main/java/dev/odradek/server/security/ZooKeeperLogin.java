@@ -20,6 +20,7 @@ import static java.util.Objects.requireNonNull;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.zookeeper.Ensemble;
 import dev.odradek.metadata.zookeeper.Protection;
+import dev.odradek.metadata.zookeeper.QuorumLogin;
 import dev.odradek.metadata.zookeeper.ZooKeeperStore;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.StartupException;
@@ -70,11 +71,13 @@ public final class ZooKeeperLogin {
 
   private static MetadataStore connect(Quorum quorum, Clock clock) {
     Map<String, String> client = new HashMap<>(Map.of("zookeeper.sasl.client", "false"));
-    QuorumTls.of(quorum).forEach((name, value) -> client.put("zookeeper.ssl." + name, value));
-    if (quorum.protocol().hasTls()) {
+    QuorumSecurity security = QuorumSecurity.of(quorum);
+    security.tls().forEach((name, value) -> client.put("zookeeper.ssl." + name, value));
+    if (!security.tls().isEmpty()) {
       client.putAll(OVER_TLS);
     }
-    return ZooKeeperStore.connect(quorum.ensemble().with(new Protection(client, false)), clock);
+    return ZooKeeperStore.connect(
+        quorum.ensemble().with(new Protection(client, false, security.login())), clock);
   }
 
   private static MetadataStore connect(Ensemble ensemble, SecurityValues settings, Clock clock) {
@@ -98,7 +101,8 @@ public final class ZooKeeperLogin {
           "is true, but the broker has no login for ZooKeeper. Add a Client section to the JAAS file, or TLS with zookeeper.ssl.keystore.location.");
     }
     ZooKeeperStore store =
-        ZooKeeperStore.connect(ensemble.with(new Protection(client, locksNodes)), clock);
+        ZooKeeperStore.connect(
+            ensemble.with(new Protection(client, locksNodes, QuorumLogin.NONE)), clock);
     try {
       if (locksNodes) {
         store.lockNodes();

@@ -76,6 +76,18 @@ public enum BrokerSetting {
       FLAG,
       null,
       "Whether others will join a sole voter that is also a broker. By default they will if a replication factor is above 1 at its first start. Kafka has no such setting."),
+  CONTROLLER_QUORUM_SECRET(
+      Domain.SECRET,
+      null,
+      "The password with which nodes log in to the voters, in place of a listener's. Of several, with commas, the first is sent and all are accepted. Kafka has no such setting."),
+  CONTROLLER_QUORUM_LOGIN_REQUIRED(
+      FLAG,
+      true,
+      "If it is false, the voters also let in whoever has no login, for as long as it takes to give a running cluster one. Kafka has no such setting."),
+  SASL_MECHANISM_CONTROLLER_PROTOCOL(
+      TEXT,
+      null,
+      "The mechanism whose JAAS entry has this node's login to the voters. By default, the controller listener's first."),
   METADATA_LOG_DIR(
       LIST, null, "Where a voter keeps the metadata, if not in the first data folder."),
   HTTP_LISTENER(
@@ -217,7 +229,7 @@ public enum BrokerSetting {
   TRANSACTION_STATE_LOG_MIN_ISR(
       int32(1),
       null,
-      "The min.insync.replicas of __transaction_state, when it is made. By default, the broker's."),
+      "The min.insync.replicas of __transaction_state, when it is made. By default, 2 once it has three replicas, unless the broker's is higher."),
   TRANSACTION_STATE_LOG_SEGMENT_BYTES(
       int32(1 << 20), 8 << 20, "The segment.bytes of __transaction_state, when it is made."),
 

@@ -18,6 +18,7 @@ import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.metadata.settings.InvalidSettingException;
 import dev.odradek.metadata.zookeeper.Ensemble;
 import dev.odradek.metadata.zookeeper.Protection;
+import dev.odradek.metadata.zookeeper.QuorumLogin;
 import dev.odradek.metadata.zookeeper.Voter;
 import dev.odradek.platform.StartupException;
 import java.io.IOException;
@@ -28,6 +29,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -173,11 +175,30 @@ public record Quorum(
   }
 
   public SecurityProtocol protocol() {
+    return protocolOf(listener());
+  }
+
+  /** The listener need not be one of this node's. */
+  public SecurityProtocol protocolOf(String listener) {
     boolean isNamedForOne =
-        Stream.of(SecurityProtocol.values()).anyMatch(each -> each.name().equals(listener()));
-    return isNamedForOne || Listener.protocolsIn(settings).containsKey(listener())
-        ? Listener.protocolOf(listener(), settings)
+        Stream.of(SecurityProtocol.values()).anyMatch(each -> each.name().equals(listener));
+    return isNamedForOne || Listener.protocolsIn(settings).containsKey(listener)
+        ? Listener.protocolOf(listener, settings)
         : SecurityProtocol.PLAINTEXT;
+  }
+
+  /** A node that is only a controller knows it only if its file names it. */
+  public String interBrokerListener() {
+    if (settings.isBroker()) {
+      return settings.interBrokerListener();
+    }
+    return Stream.of(
+            settings.text(BrokerSetting.INTER_BROKER_LISTENER_NAME.setting()),
+            settings.security().find(SecuritySetting.SECURITY_INTER_BROKER_PROTOCOL))
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse("PLAINTEXT")
+        .toUpperCase(Locale.ROOT);
   }
 
   public boolean isVoter() {
@@ -186,7 +207,7 @@ public record Quorum(
   }
 
   /** For a voter. It may ask a name server. */
-  public Voter.Place place(Map<String, String> tls) {
+  public Voter.Place place(Map<String, String> tls, QuorumLogin login) {
     int index =
         voters.size() == 1 ? 0 : ids.isEmpty() ? indexByAddress() : ids.indexOf(settings.nodeId());
     if (index < 0) {
@@ -201,7 +222,7 @@ public record Quorum(
                 .formatted(other.bound(), self.port()));
       }
     }
-    return new Voter.Place(voters, index, bound, tls);
+    return new Voter.Place(voters, index, bound, tls, login);
   }
 
   private Optional<Endpoint> own(BrokerSetting setting) {

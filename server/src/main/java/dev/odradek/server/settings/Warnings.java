@@ -22,6 +22,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -58,12 +59,9 @@ final class Warnings {
                                 "The setting %s has no effect, as %s."
                                     .formatted(quote(key), reason))));
     Quorum quorum = settings.quorum();
-    if (quorum != null
-        && !quorum.protocol().hasTls()
-        && settings.security().find(AUTHORIZER_CLASS_NAME) != null) {
+    if (quorum != null && !settings.flag(BrokerSetting.CONTROLLER_QUORUM_LOGIN_REQUIRED)) {
       warnings.add(
-          "ACLs do not guard the voters, so whoever can reach their ports can change users and ACLs. Keep clients from those ports, or give the listener %s SSL."
-              .formatted(quorum.listener()));
+          "controller.quorum.login.required is false, so the voters ask nobody for a login. Remove the setting once every node has one.");
     }
     for (BrokerSetting factor :
         List.of(
@@ -100,8 +98,11 @@ final class Warnings {
   }
 
   private static Optional<String> whyUnused(String key, BrokerSettings settings) {
-    Set<SecurityProtocol> protocols = settings.protocols();
+    Set<SecurityProtocol> protocols = new HashSet<>(settings.protocols());
     Quorum quorum = settings.quorum();
+    if (quorum != null) {
+      protocols.add(quorum.protocolOf(quorum.interBrokerListener()));
+    }
     if (!hasEffect(key)) {
       return Optional.empty();
     }
@@ -117,6 +118,13 @@ final class Warnings {
     }
     if (key.equals(METADATA_LOG_DIR.key()) && (quorum == null || !quorum.isVoter())) {
       return Optional.of("this node is no voter among others");
+    }
+    if (quorum == null && key.matches("controller\\.quorum\\.(secret|login\\..*)")) {
+      return Optional.of("this broker runs alone");
+    }
+    if (key.equals(BrokerSetting.SASL_MECHANISM_CONTROLLER_PROTOCOL.key())
+        && (quorum == null || !quorum.protocol().hasSasl())) {
+      return Optional.of("no controller listener with SASL is open");
     }
     if (key.matches("zookeeper\\.(ssl|set)\\..*") && quorum != null) {
       return Optional.of("the voters are secured as the controller listener is");

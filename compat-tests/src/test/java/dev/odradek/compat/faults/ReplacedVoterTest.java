@@ -1,0 +1,136 @@
+package dev.odradek.compat.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.compat.BrokerTest;
+import dev.odradek.compat.Script;
+import dev.odradek.compat.Traffic;
+import dev.odradek.compat.Voters;
+import dev.odradek.compat.Wire;
+import dev.odradek.platform.LocalDisk;
+import dev.odradek.protocol.message.MetadataRequest;
+import dev.odradek.protocol.message.MetadataResponse;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A voter comes back with an empty folder. Each node is a process. */
+@Tag("own-broker")
+class ReplacedVoterTest extends BrokerTest {
+  private static final String BOTH = "broker,controller";
+
+  @TempDir Path folder;
+  private final Map<Integer, Script> nodes = new HashMap<>();
+  private Voters voters;
+
+  @Override
+  protected String address() {
+    return nodes.get(1).awaitAddress();
+  }
+
+  @BeforeEach
+  void choosePorts() {
+    voters = Voters.of(3, folder);
+  }
+
+  private Script launch(int id, String roles, String... more) {
+    ProcessBuilder command = Script.command(folder, "odradek");
+    Stream.concat(voters.node(id, roles).entrySet().stream().map(String::valueOf), Stream.of(more))
+        .forEach(setting -> command.command().addAll(List.of("--set", setting)));
+    nodes.put(id, closeLater(new Script(command)));
+    return nodes.get(id);
+  }
+
+  private void kill(int... ids) {
+    for (int id : ids) {
+      nodes.get(id).process().destroyForcibly().onExit().join();
+    }
+  }
+
+  private void empty(int id) throws IOException {
+    new LocalDisk().deleteTree(folder.resolve("node-" + id));
+  }
+
+  private boolean isLedBy3() throws IOException {
+    try (Wire wire = Wire.to(nodes.get(3).awaitAddress())) {
+      var topics =
+          wire.send(new MetadataRequest().topics(null)).receive(MetadataResponse.class).topics();
+      return topics.get(0).partitions().get(0).leaderId() == 3;
+    }
+  }
+
+  @Test
+  void anEmptyVoterAndOneThatIsBehindCutNoAcknowledgedRecord() throws Exception {
+    launch(1, BOTH);
+    launch(2, "controller");
+    launch(3, BOTH);
+    launch(4, "broker");
+    Stream.of(1, 3, 4).forEach(id -> nodes.get(id).awaitAddress());
+    try (Admin admin = Admin.create(Map.of("bootstrap.servers", address()))) {
+      admin
+          .createTopics(
+              List.of(
+                  new NewTopic(topic, Map.of(0, List.of(1, 3, 4)))
+                      .configs(Map.of("min.insync.replicas", "2"))))
+          .all()
+          .get();
+    }
+    Traffic.send(address(), topic, "before");
+    Processes.signal(nodes.get(3), "STOP");
+    Traffic.send(address(), topic, "for the fetch that 3 left open");
+    Traffic.send(address(), topic, "without 3");
+    kill(1, 2, 4);
+    empty(2);
+
+    Script replaced = launch(2, "controller", "zookeeper.connection.timeout.ms=8000");
+    Processes.signal(nodes.get(3), "CONT");
+    // If the two form a quorum, broker 3 gets the time to take over on its old metadata.
+    eventually().until(() -> !replaced.process().isAlive() || isLedBy3());
+    launch(1, BOTH);
+    if (!replaced.process().isAlive()) {
+      launch(2, "controller");
+    }
+    launch(4, "broker");
+    Traffic.awaitInSync(address(), topic, 3);
+    Traffic.send(address(), topic, "after");
+
+    assertThat(Traffic.read(address(), topic, 3)).contains("without 3");
+  }
+
+  /** No other broker is there to notice that it has died. */
+  @Test
+  void aReplacedNodeOutwaitsItsOwnOldRegistration() throws IOException {
+    launch(2, "controller");
+    launch(3, "controller");
+    Traffic.awaitInSync(launch(1, BOTH).awaitAddress(), topic, 1);
+    kill(1);
+    empty(1);
+
+    Traffic.send(launch(1, BOTH).awaitAddress(), topic, "a");
+
+    assertThat(Traffic.read(address(), topic, 1)).containsExactly("a");
+  }
+
+  /** The old session cannot expire while this node is down. */
+  @Test
+  void soDoesOneWhoseVoterKeptItsFolderAndIsNeededForAQuorum() throws IOException {
+    voters = Voters.of(1, folder);
+    String[] settings = {"controller.quorum.shared=true", "metadata.log.dir=metadata"};
+    Traffic.awaitInSync(launch(1, BOTH, settings).awaitAddress(), topic, 1);
+    kill(1);
+    empty(1);
+
+    Traffic.send(launch(1, BOTH, settings).awaitAddress(), topic, "a");
+
+    assertThat(Traffic.read(address(), topic, 1)).containsExactly("a");
+  }
+}

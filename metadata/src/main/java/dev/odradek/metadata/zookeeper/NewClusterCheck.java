@@ -1,0 +1,84 @@
+package dev.odradek.metadata.zookeeper;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.metadata.zookeeper.PeerConnections.Answer;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+
+/**
+ * Finds out for an empty voter whether its cluster is new, which it is if every other voter is
+ * empty too.
+ *
+ * <p>A majority would not be enough. Two empty voters of three cannot tell a third that has never
+ * run from one that holds the only copy of the metadata.
+ */
+final class NewClusterCheck {
+  private static final long INTERVAL_MS = 100;
+
+  private final VoterPeer peer;
+  private final VoterFolder folder;
+  private final List<Endpoint> others;
+  private final CountDownLatch stop = new CountDownLatch(1);
+  private volatile List<String> silent;
+  private volatile boolean hasSeenMetadata;
+
+  NewClusterCheck(VoterPeer peer, VoterFolder folder, Voter.Place place) {
+    this.peer = peer;
+    this.folder = folder;
+    others = new ArrayList<>(place.voters());
+    others.remove(place.index());
+    silent = others.stream().map(Endpoint::address).toList();
+  }
+
+  /** Returns once the voter may vote, or after {@link #stop}. */
+  void run() throws IOException, InterruptedException {
+    while (!peer.mayVote()) {
+      if (folder.isOfNewCluster() || areAllOthersEmpty()) {
+        peer.voteInNewCluster();
+      } else if (stop.await(INTERVAL_MS, MILLISECONDS)) {
+        return;
+      }
+    }
+  }
+
+  private boolean areAllOthersEmpty() {
+    List<String> unanswered = new ArrayList<>();
+    boolean hasAnyMetadata = false;
+    for (Endpoint voter : others) {
+      int port = voter.port() + Voter.Place.PEER_PORT_STEPS.get(1);
+      Answer answer =
+          stop.getCount() == 0 ? Answer.NONE : peer.ask(new InetSocketAddress(voter.host(), port));
+      hasAnyMetadata |= answer == Answer.HAS_METADATA;
+      if (answer == Answer.NONE) {
+        unanswered.add(voter.address());
+      }
+    }
+    silent = unanswered;
+    hasSeenMetadata = hasAnyMetadata;
+    return unanswered.isEmpty() && !hasAnyMetadata;
+  }
+
+  void stop() {
+    stop.countDown();
+  }
+
+  /** What the operator can do for a voter that is still empty. */
+  String cure() {
+    List<String> missing = silent;
+    String start =
+        missing.isEmpty()
+            ? ""
+            : "It got no answer from %s: start them, with the same controller.quorum.* settings and login. "
+                .formatted(String.join(", ", missing));
+    return start
+        + (hasSeenMetadata
+            ? "It has no vote until a majority of voters that kept their folders has a leader. If most folders are lost for good, see docs/cluster.md."
+            : "If no cluster has existed yet and not all voters can be started, make the file %s on a majority of them."
+                .formatted(folder.newClusterMark()));
+  }
+}

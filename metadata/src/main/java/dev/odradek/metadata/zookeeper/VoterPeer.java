@@ -1,0 +1,149 @@
+package dev.odradek.metadata.zookeeper;
+
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.net.InetSocketAddress;
+import java.util.concurrent.CompletableFuture;
+import javax.security.sasl.SaslException;
+import org.apache.zookeeper.server.ZooKeeperServer;
+import org.apache.zookeeper.server.quorum.QuorumCnxManager;
+import org.apache.zookeeper.server.quorum.QuorumPeer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * ZooKeeper's server, with a login on its three ports, and with no vote while it is empty.
+ *
+ * <p>An empty voter may have lost a disk that held committed changes. Its vote would let a voter
+ * that lacks them win. So it only follows a leader that a majority of the others has chosen, until
+ * it has that leader's metadata or learns that the cluster is new.
+ */
+final class VoterPeer extends QuorumPeer {
+  /** ZooKeeper neither casts nor counts the vote of a server that has this last change. */
+  private static final long NO_VOTE = -1;
+
+  /** Completes once it is no longer empty. */
+  final CompletableFuture<Boolean> joined = new CompletableFuture<>();
+
+  private final CompletableFuture<Boolean> started;
+  private final VoterFolder folder;
+  private final PeerConnections connections;
+  private final @Nullable ClientLoginCheck clientLogins;
+  private volatile boolean isEmpty;
+  private volatile boolean mayVote;
+
+  /** It completes {@code started} once it has loaded its files. */
+  VoterPeer(
+      Voter.Place place, VoterFolder folder, boolean isEmpty, CompletableFuture<Boolean> started)
+      throws SaslException {
+    this.folder = folder;
+    this.isEmpty = isEmpty;
+    this.started = started;
+    setDaemon(true);
+    // Of two voters, each has every committed change, and the one that kept it wins.
+    mayVote = !isEmpty || place.voters().size() <= 2 || folder.isOfNewCluster();
+    if (!isEmpty) {
+      joined.complete(true);
+    }
+    connections = new PeerConnections(place.login(), !place.tls().isEmpty(), () -> this.isEmpty);
+    clientLogins = place.login().isPresent() ? new ClientLoginCheck(place.login()) : null;
+  }
+
+  @Override
+  public synchronized void start() {
+    if (clientLogins != null) {
+      int step = Voter.Place.PEER_PORT_STEPS.get(1) - Voter.Place.PEER_PORT_STEPS.get(0);
+      replace(QuorumPeer.class, this, "authServer", connections);
+      replace(QuorumPeer.class, this, "authLearner", connections.outgoing(step));
+    }
+    super.start();
+    started.complete(true);
+  }
+
+  /** The last argument gives each connection that comes a thread, so that none holds up another. */
+  @Override
+  public QuorumCnxManager createCnxnManager() {
+    return new QuorumCnxManager(
+        this,
+        getMyId(),
+        getView(),
+        connections,
+        connections.outgoing(0),
+        getTickTime() * getSyncLimit(),
+        getQuorumListenOnAllIPs(),
+        quorumCnxnThreadsSize,
+        true);
+  }
+
+  /** Each election makes a new server, which no client reaches before this call. */
+  @Override
+  public void setZooKeeperServer(@Nullable ZooKeeperServer server) {
+    if (server != null && clientLogins != null) {
+      replace(ZooKeeperServer.class, server, "authHelper", clientLogins);
+    }
+    super.setZooKeeperServer(server);
+  }
+
+  /**
+   * ZooKeeper fills these fields only from settings of the whole JVM. If a later version renames
+   * one, the voter serves nobody.
+   */
+  private static <T> void replace(Class<T> type, T owner, String name, Object value) {
+    try {
+      Field field = type.getDeclaredField(name);
+      field.setAccessible(true);
+      field.set(owner, value);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("This version of ZooKeeper cannot be given a login", e);
+    }
+  }
+
+  @Override
+  public long getLastLoggedZxid() {
+    long zxid = super.getLastLoggedZxid();
+    return mayVote ? zxid : NO_VOTE;
+  }
+
+  /** ZooKeeper calls this when it starts to lead, or has synced its copy of a leader's tree. */
+  @Override
+  public void setCurrentEpoch(long epoch) throws IOException {
+    isEmpty = false;
+    super.setCurrentEpoch(epoch);
+    mayVote = true;
+    folder.clearNewClusterMark();
+    joined.complete(true);
+  }
+
+  boolean mayVote() {
+    return mayVote;
+  }
+
+  PeerConnections.Answer ask(InetSocketAddress electionPort) {
+    return connections.ask(electionPort);
+  }
+
+  /**
+   * Lets it vote although it is empty. The mark is stored first: if the first leader has started
+   * and this voter is then killed, the leader no longer looks empty, and still needs the vote.
+   */
+  void voteInNewCluster() throws IOException {
+    folder.markAsOfNewCluster();
+    synchronized (this) {
+      mayVote = true;
+      if (getPeerState() == ServerState.LOOKING) {
+        interrupt(); // The election starts again, and this time with a vote.
+      }
+    }
+    if (joined.isDone()) {
+      folder.clearNewClusterMark();
+    }
+  }
+
+  /** An interrupt that was meant for the election must not close the files of what follows it. */
+  @Override
+  public synchronized void setPeerState(ServerState state) {
+    if (Thread.interrupted() && !isRunning()) {
+      Thread.currentThread().interrupt();
+    }
+    super.setPeerState(state);
+  }
+}

@@ -1,0 +1,204 @@
+package dev.odradek.server.security;
+
+import static dev.odradek.server.settings.BrokerSetting.CONTROLLER_QUORUM_LOGIN_REQUIRED;
+import static dev.odradek.server.settings.BrokerSetting.CONTROLLER_QUORUM_SECRET;
+import static dev.odradek.server.settings.BrokerSetting.SASL_MECHANISM_CONTROLLER_PROTOCOL;
+import static dev.odradek.server.settings.SecuritySetting.AUTHORIZER_CLASS_NAME;
+import static dev.odradek.server.settings.SecuritySetting.SASL_ENABLED_MECHANISMS;
+import static dev.odradek.server.settings.SecuritySetting.SASL_MECHANISM_INTER_BROKER_PROTOCOL;
+import static dev.odradek.server.settings.SecuritySetting.SSL_CLIENT_AUTH;
+import static dev.odradek.server.settings.SecuritySetting.SSL_TRUSTSTORE_LOCATION;
+import static dev.odradek.server.settings.SecuritySetting.SUPER_USERS;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.odradek.metadata.settings.InvalidSettingException;
+import dev.odradek.metadata.zookeeper.QuorumLogin;
+import dev.odradek.metadata.zookeeper.QuorumLogin.Credential;
+import dev.odradek.server.security.sasl.Jaas;
+import dev.odradek.server.settings.BrokerSettings;
+import dev.odradek.server.settings.Quorum;
+import dev.odradek.server.settings.SecurityProtocol;
+import dev.odradek.server.settings.SecurityValues;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What keeps strangers off the voters' ports, taken from the settings that the node has anyway.
+ *
+ * <p>The controller listener's TLS always applies. The login is {@code controller.quorum.secret},
+ * or else that of the controller listener's SASL. If that listener is in plain text, the voters
+ * take the password or the certificate with which brokers log in to each other.
+ *
+ * @param tls empty for none, or under the names that ZooKeeper has after {@code ssl.}
+ */
+public record QuorumSecurity(Map<String, String> tls, QuorumLogin login) {
+  /** The user that an operator names, with the secret, in ZooKeeper's shell. */
+  private static final String SECRET_USER = "quorum";
+
+  private static final String USER_OPTION = "user_";
+  private static final String CURE = "Give every node the same controller.quorum.secret.";
+
+  /** Throws {@link InvalidSettingException} if strangers could reach a secured cluster's voters. */
+  public static QuorumSecurity of(Quorum quorum) {
+    BrokerSettings settings = quorum.settings();
+    boolean hasTls = quorum.protocol().hasTls();
+    List<Credential> credentials = credentials(quorum);
+    boolean isRequired = settings.flag(CONTROLLER_QUORUM_LOGIN_REQUIRED);
+    if (!credentials.isEmpty() || !isRequired) {
+      return new QuorumSecurity(ownTls(quorum), new QuorumLogin(credentials, isRequired));
+    }
+    if (quorum.protocol().hasSasl()) {
+      throw new InvalidSettingException(
+          "The controller listener %s has SASL, but no JAAS entry for PLAIN or SCRAM gives this node a username and a password for it. %s"
+              .formatted(quorum.listener(), CURE));
+    }
+    if (hasTls && trustsClientsDespiteAcls(quorum.listener(), settings)) {
+      throw new InvalidSettingException(
+          "ACLs do not guard the voters, so any client's certificate could change the metadata. Trust only the nodes' own, in listener.name.%s.ssl.truststore.location."
+              .formatted(quorum.listener().toLowerCase(Locale.ROOT)));
+    }
+    return new QuorumSecurity(
+        hasTls || !isSecured(quorum) ? ownTls(quorum) : tlsBetweenBrokers(quorum),
+        QuorumLogin.NONE);
+  }
+
+  private static Map<String, String> ownTls(Quorum quorum) {
+    return quorum.protocol().hasTls()
+        ? QuorumTls.of(quorum.listener(), quorum.settings().security())
+        : Map.of();
+  }
+
+  private static List<Credential> credentials(Quorum quorum) {
+    BrokerSettings settings = quorum.settings();
+    String secrets = settings.text(CONTROLLER_QUORUM_SECRET.setting());
+    if (secrets != null) {
+      return Stream.of(secrets.split(",", -1)).map(QuorumSecurity::credentialFor).toList();
+    }
+    List<String> superUsers =
+        Stream.of(requireNonNullElse(settings.security().find(SUPER_USERS), "").split(";"))
+            .map(String::strip)
+            .toList();
+    Predicate<String> isSuperUser = user -> superUsers.contains("User:" + user);
+    if (quorum.protocol().hasSasl()) {
+      // Without ACLs, Kafka lets every user of the controller listener do anything there.
+      return inJaasEntry(
+          quorum.listener(),
+          settings.text(SASL_MECHANISM_CONTROLLER_PROTOCOL.setting()),
+          settings,
+          hasAcls(settings) ? isSuperUser : user -> true);
+    }
+    String listener = quorum.interBrokerListener();
+    return quorum.protocol().hasTls() || !quorum.protocolOf(listener).hasSasl()
+        ? List.of()
+        : inJaasEntry(
+            listener,
+            settings.security().find(SASL_MECHANISM_INTER_BROKER_PROTOCOL),
+            settings,
+            isSuperUser);
+  }
+
+  private static Credential credentialFor(String secret) {
+    if (secret.isBlank()) {
+      throw new InvalidSettingException(
+          "controller.quorum.secret has a comma with no secret beside it. Remove the comma.");
+    }
+    return new Credential(SECRET_USER, secret.strip());
+  }
+
+  /**
+   * The node's own login, and then those users of a PLAIN entry that other nodes may log in as.
+   * Empty if the node has no password.
+   */
+  private static List<Credential> inJaasEntry(
+      String listener,
+      @Nullable String namedMechanism,
+      BrokerSettings settings,
+      Predicate<String> mayBeNode) {
+    SecurityValues values = settings.security().ofListener(listener);
+    String mechanism =
+        Stream.concat(
+                Stream.ofNullable(namedMechanism), values.list(SASL_ENABLED_MECHANISMS).stream())
+            .findFirst()
+            .orElse("PLAIN")
+            .toUpperCase(Locale.ROOT);
+    if (!mechanism.matches("PLAIN|SCRAM-SHA-(256|512)")) {
+      return List.of();
+    }
+    Map<String, String> options =
+        Jaas.optionsFor(listener, mechanism, values.ofMechanism(mechanism)).orElse(Map.of());
+    String ownUser = options.getOrDefault("username", "");
+    String ownPassword = options.getOrDefault("password", "");
+    if (ownUser.isEmpty() || ownPassword.isEmpty()) {
+      return List.of();
+    }
+    List<Credential> all = new ArrayList<>(List.of(new Credential(ownUser, ownPassword)));
+    options.forEach(
+        (name, password) -> {
+          String user = name.startsWith(USER_OPTION) ? name.substring(USER_OPTION.length()) : "";
+          boolean isOwn = user.equals(ownUser) && password.equals(ownPassword);
+          if (mechanism.equals("PLAIN")
+              && !user.isEmpty()
+              && !password.isEmpty()
+              && !isOwn
+              && mayBeNode.test(user)) {
+            all.add(new Credential(user, password));
+          }
+        });
+    return all;
+  }
+
+  private static boolean isSecured(Quorum quorum) {
+    BrokerSettings settings = quorum.settings();
+    return hasAcls(settings)
+        || Stream.concat(
+                settings.listeners().stream().map(each -> each.bound().listener()),
+                Stream.of(quorum.interBrokerListener()))
+            .anyMatch(name -> quorum.protocolOf(name).hasSasl() || needsCertificate(name, quorum));
+  }
+
+  private static boolean needsCertificate(String listener, Quorum quorum) {
+    return quorum.protocolOf(listener) == SecurityProtocol.SSL
+        && quorum
+            .settings()
+            .security()
+            .ofListener(listener)
+            .text(SSL_CLIENT_AUTH)
+            .equals("required");
+  }
+
+  private static Map<String, String> tlsBetweenBrokers(Quorum quorum) {
+    String listener = quorum.interBrokerListener();
+    String refusal =
+        "This cluster has logins or ACLs, but its nodes share no login that would keep strangers from the metadata on the voters' ports. ";
+    if (!needsCertificate(listener, quorum)
+        || trustsClientsDespiteAcls(listener, quorum.settings())) {
+      throw new InvalidSettingException(refusal + CURE);
+    }
+    try {
+      return QuorumTls.of(listener, quorum.settings().security());
+    } catch (InvalidSettingException e) {
+      throw new InvalidSettingException(
+          "%s%s Their certificates will not do: %s".formatted(refusal, CURE, e.getMessage()));
+    }
+  }
+
+  private static boolean trustsClientsDespiteAcls(String listener, BrokerSettings settings) {
+    return hasAcls(settings)
+        && settings.security().ofListener(listener).own().find(SSL_TRUSTSTORE_LOCATION) == null;
+  }
+
+  private static boolean hasAcls(BrokerSettings settings) {
+    return settings.security().find(AUTHORIZER_CLASS_NAME) != null;
+  }
+
+  /** The TLS settings hold passwords. */
+  @Override
+  public String toString() {
+    return "QuorumSecurity" + tls.keySet();
+  }
+}
