@@ -21,6 +21,7 @@
     <without.old.tools>**/OldToolsTest.java</without.old.tools>
     <without.scripts>**/StockToolsTest.java,**/ScriptedClusterTest.java,**/SecuredProcessTest.java,**/QuorumTest.java,**/InstallationTest.java</without.scripts>
     <without.faults>**/faults/*Test.java</without.faults>
+    <without.upgrade>**/upgrade/*Test.java</without.upgrade>
     <without.container>**/container/*Test.java</without.container>
     <without.browser>**/browser/*Test.java</without.browser>
     <without.connect>**/application/connect/*Test.java</without.connect>
@@ -227,6 +228,7 @@
             <exclude>${without.old.tools}</exclude>
             <exclude>${without.scripts}</exclude>
             <exclude>${without.faults}</exclude>
+            <exclude>${without.upgrade}</exclude>
             <exclude>${without.connect}</exclude>
             <exclude>${without.browser}</exclude>
             <exclude>${without.container}</exclude>
@@ -376,6 +378,13 @@
       <id>faults</id>
       <properties>
         <without.faults>none</without.faults>
+      </properties>
+    </profile>
+    <profile>
+      <!-- A rolling upgrade from the last release, which the tests take from git and build. -->
+      <id>upgrade</id>
+      <properties>
+        <without.upgrade>none</without.upgrade>
       </properties>
     </profile>
     <profile>

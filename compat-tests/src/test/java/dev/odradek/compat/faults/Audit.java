@@ -33,6 +33,7 @@ import org.apache.kafka.common.serialization.StringSerializer;
  */
 final class Audit implements AutoCloseable {
   static final String TOPIC = "audited";
+  static final String GROUP = "auditors";
   static final int PARTITIONS = 6;
   private static final String PADDING = " " + "x".repeat(200);
 
@@ -41,6 +42,7 @@ final class Audit implements AutoCloseable {
   private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(3);
   private final Queue<String> findings = new ConcurrentLinkedQueue<>();
   private final AtomicLong acknowledged = new AtomicLong();
+  private final AtomicLongArray lastAcknowledged = new AtomicLongArray(PARTITIONS);
   private final AtomicLongArray consumedUntil = new AtomicLongArray(PARTITIONS);
   private final Future<?> writing;
   private final List<Future<?>> reading;
@@ -75,6 +77,8 @@ final class Audit implements AutoCloseable {
             if (failure != null || stored.offset() != number) {
               findings.add(
                   "Record " + number + " was answered with " + requireNonNullElse(failure, stored));
+            } else {
+              lastAcknowledged.set(stored.partition(), number);
             }
             acknowledged.incrementAndGet();
           });
@@ -97,7 +101,7 @@ final class Audit implements AutoCloseable {
   }
 
   private void consumeInGroup() {
-    try (var consumer = consumer("auditors")) {
+    try (var consumer = consumer(GROUP)) {
       consumer.subscribe(List.of(TOPIC));
       while (!isClosed) {
         consumer.poll(Duration.ofMillis(100)).forEach(record -> check(record, consumedUntil));
@@ -113,6 +117,19 @@ final class Audit implements AutoCloseable {
           "Partition %d gave %.20s at offset %d, after %d"
               .formatted(record.partition(), record.value(), record.offset(), expected - 1));
     }
+  }
+
+  /** Waits until each partition has acknowledged a record that is sent after this call. */
+  void awaitWritesToEveryPartition() {
+    long next;
+    synchronized (this) {
+      next = rounds;
+    }
+    BrokerTest.eventually()
+        .alias("a write to every partition")
+        .until(
+            () ->
+                IntStream.range(0, PARTITIONS).allMatch(each -> lastAcknowledged.get(each) > next));
   }
 
   long acknowledged() {

@@ -21,6 +21,7 @@ import org.apache.kafka.common.serialization.StringSerializer;
  */
 final class Teller {
   static final String LEDGER = "ledger";
+  static final String GROUP = "tellers";
   static final int ACCOUNTS = 24;
 
   /** Marks the entries of a transaction that is going to be aborted. */
@@ -68,7 +69,7 @@ final class Teller {
                 "max.block.ms",
                 "15000",
                 "group.id",
-                "tellers",
+                GROUP,
                 "group.protocol",
                 protocol,
                 "enable.auto.commit",

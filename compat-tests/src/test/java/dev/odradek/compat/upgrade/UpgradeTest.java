@@ -1,0 +1,95 @@
+package dev.odradek.compat.upgrade;
+
+import static dev.odradek.compat.faults.ProcessCluster.BROKERS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.compat.Script;
+import dev.odradek.compat.faults.Load;
+import dev.odradek.compat.faults.ProcessCluster;
+import dev.odradek.compat.faults.Processes;
+import dev.odradek.compat.faults.VoterProcesses;
+import dev.odradek.platform.LocalDisk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/**
+ * Three brokers of the last release become this checkout's, one at a time and under load, as
+ * docs/cluster.md says. What they leave is in target/upgrade.
+ */
+@Tag("own-broker")
+@Timeout(value = 20, unit = TimeUnit.MINUTES)
+class UpgradeTest {
+  private static final long SEED = Long.getLong("seed", System.currentTimeMillis());
+
+  private final Random random = new Random(SEED);
+
+  @Test
+  void aClusterOnZooKeeperKeepsServingAndLosesNothing() throws Exception {
+    try (var cluster = new Processes(emptyFolder("zookeeper"))) {
+      cluster.startZooKeeper();
+      upgrade(cluster);
+    }
+  }
+
+  @Test
+  void aClusterOfVotersKeepsServingAndLosesNothing() throws Exception {
+    try (var cluster = new VoterProcesses(emptyFolder("voters"))) {
+      upgrade(cluster);
+    }
+  }
+
+  private static Path emptyFolder(String name) throws IOException {
+    Path folder = Path.of("target/upgrade", name).toAbsolutePath();
+    new LocalDisk().deleteTree(folder);
+    return Files.createDirectories(folder);
+  }
+
+  private void upgrade(ProcessCluster cluster) throws Exception {
+    Path release = Release.checkout();
+    cluster.nodes().useCheckout(release);
+    cluster.start(BROKERS);
+    assertAllRunFrom(release, cluster);
+    try (var load = new Load(cluster, random);
+        var idle = new IdleClients(cluster.addresses())) {
+      load.start();
+      idle.begin();
+      load.assertSound();
+
+      cluster.nodes().useCheckout(Script.ROOT);
+      // The order decides whether an old controller meets new brokers, or the other way round.
+      List<Integer> order = new ArrayList<>(BROKERS);
+      Collections.shuffle(order, random);
+      for (int id : order) {
+        System.out.printf("%s seed %d: upgrading broker %d%n", Instant.now(), SEED, id);
+        load.awaitFullIsrs();
+        cluster.signal(id, "TERM");
+        load.awaitWritesToEveryPartition();
+        cluster.start(List.of(id));
+        load.assertSound();
+      }
+
+      assertAllRunFrom(Script.ROOT, cluster);
+      assertThat(cluster.nodes().failedStarts()).as("failed starts").isZero();
+      idle.resumeAndCheck();
+      System.out.printf("%,d records were acknowledged and audited%n", load.finish());
+    }
+  }
+
+  private static void assertAllRunFrom(Path checkout, ProcessCluster cluster) throws IOException {
+    String flag = "-Dodradek.bin=" + checkout.toRealPath().resolve("bin");
+    for (int id : BROKERS) {
+      assertThat(cluster.nodes().get(id).process().info().commandLine().orElseThrow())
+          .contains(flag);
+    }
+  }
+}
