@@ -13,10 +13,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Forces a log to disk as {@code flush.messages} and {@code flush.ms} ask. Waiters share a sync.
+ * Forces a log to disk when {@code flush.messages}, {@code flush.ms} or its leader asks. Waiters
+ * share a sync.
  */
 final class Flusher {
   private static final Logger LOG = LoggerFactory.getLogger(Flusher.class);
+
+  /** As the synced offset: not even the log's folder is known to be on disk. */
+  private static final long NOTHING = -1;
 
   private final PartitionLog log;
   private final LogContext context;
@@ -30,13 +34,21 @@ final class Flusher {
   private long unflushedRecords;
   private volatile boolean isFailing;
 
-  // These two are touched only under the log's lock on file work.
-  private long syncedOffset;
+  // These two change only under the log's lock on file work.
+  private volatile long syncedOffset = NOTHING;
   private @Nullable Segment lastWithSyncedName;
 
-  Flusher(PartitionLog log, LogContext context) {
+  Flusher(PartitionLog log, LogContext context, LogView recovered) {
     this.log = log;
     this.context = context;
+    if (recovered.active() != null
+        && recovered.segments().stream().allMatch(Segment::isSummarized)) {
+      syncedOffset = recovered.endOffset();
+    }
+  }
+
+  long flushedOffset() {
+    return syncedOffset;
   }
 
   void noteAppend(int records, LogSettings settings) {
@@ -55,7 +67,10 @@ final class Flusher {
     }
   }
 
-  /** Fails with an {@link IOException} if the sync does. Asking again then tries again. */
+  /**
+   * Fails with an {@link IOException} if the sync does. Asking again helps only if that one never
+   * reached the disk, as when a file could not be opened.
+   */
   CompletableFuture<Void> whenFlushed() {
     if (demanded.isCompletedExceptionally()) {
       synchronized (this) {
@@ -65,7 +80,7 @@ final class Flusher {
     return demanded;
   }
 
-  private synchronized CompletableFuture<Void> queue() {
+  synchronized CompletableFuture<Void> queue() {
     cancelTimer();
     unflushedRecords = 0;
     CompletableFuture<Void> outcome = queued;
@@ -83,13 +98,15 @@ final class Flusher {
         synchronized (this) {
           queued = null;
         }
-        sync(log.view());
+        log.withFiles(() -> sync(log.view()));
       }
       isFailing = false;
       outcome.complete(null);
     } catch (IOException e) {
-      // A log that has been closed or cut meanwhile is no news.
+      // A log that has been closed or cut meanwhile is no news, and the owner of one that has
+      // failed reports that.
       if (!isFailing
+          && !log.hasFailed()
           && !(e instanceof ClosedChannelException || e instanceof RetiredFileException)) {
         isFailing = true;
         LOG.error("Cannot sync {}: {}", log.folder().path(), e.toString());
@@ -105,7 +122,7 @@ final class Flusher {
         segment.syncRecords();
       }
     }
-    if (view.active() != lastWithSyncedName) {
+    if (view.active() != lastWithSyncedName || syncedOffset == NOTHING) {
       log.folder().syncIdentity();
       lastWithSyncedName = view.active();
     }
@@ -114,7 +131,7 @@ final class Flusher {
 
   /** The log has been cut, so offsets that were synced will be written again. */
   void forgetProgress() {
-    syncedOffset = 0;
+    syncedOffset = NOTHING;
   }
 
   synchronized void cancelTimer() {

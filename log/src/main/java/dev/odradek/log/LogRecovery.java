@@ -46,6 +46,7 @@ record LogRecovery(LogContext context, PartitionFolder folder) {
         replay(view, epochs, storedProducers(entries, abortsKnownUntil, end));
       }
       replay(view, epochs, producers);
+      folder.rewriteIfSyncFailed(recovered.segments());
       return new Recovered(view, marks, epochs.state(), producers.state());
     } catch (IOException e) {
       segments.forEach(Segment::close);

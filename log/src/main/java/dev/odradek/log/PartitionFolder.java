@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.odradek.log.segment.FileKind;
+import dev.odradek.log.segment.Segment;
 import dev.odradek.log.segment.Workshop;
 import dev.odradek.platform.Disk;
 import dev.odradek.platform.DiskFile;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -28,6 +30,10 @@ public record PartitionFolder(Disk disk, Path path) {
 
   private Path deletionMark() {
     return path.resolve("being-deleted");
+  }
+
+  private Path failedSyncMark() {
+    return path.resolve("sync-failed");
   }
 
   Path epochFile() {
@@ -119,6 +125,34 @@ public record PartitionFolder(Disk disk, Path path) {
     disk.syncFolder(requireNonNull(path.getParent()));
   }
 
+  /**
+   * The kernel may keep showing bytes that it will never write, until the machine restarts. So the
+   * mark has to last only until then, and is not synced.
+   */
+  void markSyncFailed() {
+    try {
+      disk.openOrCreate(failedSyncMark()).close();
+    } catch (IOException e) {
+      LOG.error(
+          "Could not note in {} that a sync has failed. Restart the machine before the broker, so that it reads what the disk really holds: {}",
+          path,
+          e.toString());
+    }
+  }
+
+  /** After a failed sync, writes again what recovery has kept and no summary covers. */
+  void rewriteIfSyncFailed(List<Segment> segments) throws IOException {
+    if (disk.exists(failedSyncMark())) {
+      disk.replace(idFile(), disk.readAll(idFile()));
+      for (Segment segment : segments) {
+        if (!segment.isSummarized()) {
+          segment.rewriteRecords();
+        }
+      }
+      disk.delete(failedSyncMark());
+    }
+  }
+
   /** From here on, a restart finishes the deletion. */
   public void markForDeletion() throws IOException {
     disk.rename(idFile(), deletionMark());
@@ -129,11 +163,34 @@ public record PartitionFolder(Disk disk, Path path) {
   }
 
   public void setAside(String reason) throws IOException {
-    Path shelf = path.resolveSibling("set-aside").resolve(Uuid.random().toString());
-    disk.createFolder(shelf);
+    Path shelf = newShelf();
     disk.rename(path, shelf.resolve(path.getFileName()));
     LOG.warn(
         "The folder {} {}. It is now in {}, for you to delete.", path.getFileName(), reason, shelf);
+  }
+
+  private Path newShelf() throws IOException {
+    Path shelf = path.resolveSibling("set-aside").resolve(Uuid.random().toString());
+    disk.createFolder(shelf);
+    return shelf;
+  }
+
+  /** Copies the batches that hold or follow {@code offset} aside, and returns their folder. */
+  Path setAsideFrom(long offset, List<Segment> segments) throws IOException {
+    Path shelf = newShelf();
+    var copy = new PartitionFolder(disk, shelf.resolve(path.getFileName()));
+    try {
+      disk.createFolder(copy.path);
+      for (Segment segment : segments) {
+        segment.copyFrom(offset, copy.path);
+      }
+      copy.syncAll();
+      new PartitionFolder(disk, requireNonNull(shelf.getParent())).syncName();
+    } catch (IOException e) {
+      disk.deleteTree(shelf);
+      throw e;
+    }
+    return copy.path;
   }
 
   public boolean isMarkedForDeletion() {

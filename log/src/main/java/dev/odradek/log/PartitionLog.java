@@ -15,6 +15,7 @@ import dev.odradek.protocol.record.BatchView;
 import dev.odradek.protocol.record.Clearance;
 import dev.odradek.protocol.record.Marker;
 import java.io.IOException;
+import java.io.SyncFailedException;
 import java.nio.channels.ClosedChannelException;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,6 +30,9 @@ import org.slf4j.LoggerFactory;
  * <p>Three locks, taken in this order. {@link Upkeep} is held, perhaps for minutes, by whoever
  * removes or replaces segments. {@code fileWork} keeps syncs and changes to the folder in single
  * file. The log's own covers appends, and is never held across a sync.
+ *
+ * <p>A failed sync is final. The log then takes no change and writes no summary, so that the next
+ * start checks all that the sync was to cover.
  */
 public final class PartitionLog {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionLog.class);
@@ -45,6 +49,8 @@ public final class PartitionLog {
   private final Flusher flusher;
   private final Upkeep upkeep;
   final RollPolicy rollPolicy;
+  private final CompletableFuture<IOException> failed = new CompletableFuture<>();
+  private volatile @Nullable IOException failure;
   private volatile PartitionFolder folder;
   private volatile LogView view;
   private volatile boolean closed;
@@ -58,7 +64,7 @@ public final class PartitionLog {
     epochs = recovered.epochs();
     producers = recovered.producers();
     view = settled(recovered.view());
-    flusher = new Flusher(this, context);
+    flusher = new Flusher(this, context, view);
     upkeep = new Upkeep(this, context, recovered.marks());
     rollPolicy = new RollPolicy(context.clock());
   }
@@ -88,6 +94,10 @@ public final class PartitionLog {
 
   public boolean isClosed() {
     return closed;
+  }
+
+  public boolean hasFailed() {
+    return failure != null;
   }
 
   /** Starts again whenever a segment is deleted or replaced under the reader. */
@@ -182,6 +192,48 @@ public final class PartitionLog {
     return flusher.whenFlushed();
   }
 
+  /** Syncs all that has been appended so far. Callers who come together share one future. */
+  public CompletableFuture<Void> flush() {
+    return flusher.queue();
+  }
+
+  /** The records below this offset survive a power cut. It is -1 while even the folder may not. */
+  public long flushedOffset() {
+    return flusher.flushedOffset();
+  }
+
+  /** Completes with the cause, under none of the log's locks, once a sync has failed. */
+  public CompletableFuture<IOException> whenFailed() {
+    return failed;
+  }
+
+  /**
+   * Runs a task that syncs the log's files. The kernel tells only one sync of a failure, so no
+   * other may start before that is on record.
+   */
+  void withFiles(Upkeep.Task task) throws IOException {
+    synchronized (fileWork) {
+      checkOpen();
+      try {
+        task.run();
+      } catch (SyncFailedException e) {
+        fail(e);
+        throw e;
+      }
+    }
+  }
+
+  void fail(SyncFailedException cause) {
+    synchronized (fileWork) {
+      if (failure != null || closed) {
+        return;
+      }
+      failure = cause;
+      folder.markSyncFailed();
+    }
+    context.background().execute(() -> failed.complete(cause));
+  }
+
   synchronized Segment roll(long baseOffset) {
     if (view.active() != null) {
       scheduleCheckpoint();
@@ -216,17 +268,22 @@ public final class PartitionLog {
       }
       try {
         if (checkpoint != null) {
-          checkpoint.write(folder, view.segments());
+          withFiles(() -> checkpoint.write(folder, view.segments()));
         }
       } catch (IOException e) {
-        LOG.warn("Could not sync {}; the next roll tries again: {}", folder.path(), e.toString());
+        if (failure == null) {
+          LOG.warn(
+              "Could not checkpoint {}; the next roll tries again: {}",
+              folder.path(),
+              e.toString());
+        }
       }
     }
   }
 
   /** Puts others in the place of some segments, which the caller then closes. */
   synchronized void replace(List<Segment> gone, List<Segment> heirs, PartitionFolder home)
-      throws ClosedChannelException {
+      throws IOException {
     checkOpen();
     List<Segment> segments = new ArrayList<>(view.segments());
     int first = gone.isEmpty() ? 0 : segments.indexOf(gone.get(0));
@@ -293,9 +350,17 @@ public final class PartitionLog {
     return epochs.endOf(leaderEpoch, view.endOffset());
   }
 
-  void checkOpen() throws ClosedChannelException {
+  void checkOpen() throws IOException {
     if (closed) {
       throw new ClosedChannelException();
+    }
+    checkNotFailed();
+  }
+
+  private void checkNotFailed() throws IOException {
+    IOException cause = failure;
+    if (cause != null) {
+      throw new IOException("an earlier sync has failed: " + cause.getMessage(), cause);
     }
   }
 
@@ -305,9 +370,13 @@ public final class PartitionLog {
     upkeep.awaitIdle();
     synchronized (fileWork) {
       try {
+        checkNotFailed();
         if (wasOpen && !view.segments().stream().allMatch(Segment::isSummarized)) {
           checkpoint().write(folder, view.segments());
         }
+      } catch (SyncFailedException e) {
+        folder.markSyncFailed();
+        throw e;
       } finally {
         abandon();
       }

@@ -3,6 +3,7 @@ package dev.odradek.log;
 import dev.odradek.log.segment.FileKind;
 import dev.odradek.log.segment.Segment;
 import java.io.IOException;
+import java.io.SyncFailedException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -55,6 +56,9 @@ public final class Relocation {
       synchronized (log.fileWork) {
         switchOver(source);
       }
+    } catch (SyncFailedException e) {
+      // Until the switch only the copy is synced, and its failure says nothing of the log.
+      throw log.folder().equals(target) ? e : new IOException(e.getMessage(), e);
     } finally {
       if (!log.folder().equals(target)) {
         twins.forEach(Segment::close);
@@ -99,7 +103,7 @@ public final class Relocation {
       log.replace(originals, twins, target);
     }
     originals.forEach(Segment::close);
-    target.syncAll();
+    log.withFiles(target::syncAll);
   }
 
   private void twin(List<Segment> segments) throws IOException {

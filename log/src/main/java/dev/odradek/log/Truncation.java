@@ -7,6 +7,8 @@ import dev.odradek.log.state.Producers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Takes off a follower's log what its leader does not have. Nothing may be appended meanwhile.
@@ -16,9 +18,12 @@ import java.util.List;
  * After a failure the log cannot be used.
  */
 public record Truncation(PartitionLog log) {
+  private static final Logger LOG = LoggerFactory.getLogger(Truncation.class);
+
   /** Removes the batch that holds or follows {@code offset}, and all after it. */
   public void cutFrom(long offset) throws IOException {
     change(
+        offset,
         view -> {
           if (offset <= view.startOffset()) {
             clear(view, offset);
@@ -30,22 +35,33 @@ public record Truncation(PartitionLog log) {
 
   /** Removes everything, and goes on at {@code offset}. */
   public void restartAt(long offset) throws IOException {
-    change(view -> clear(view, offset));
+    change(offset, view -> clear(view, offset));
   }
 
   private interface Change {
     void make(LogView view) throws IOException;
   }
 
-  private void change(Change change) throws IOException {
+  private void change(long offset, Change change) throws IOException {
     log.upkeep()
         .runAtOnce(
             () -> {
-              synchronized (log.fileWork) {
-                log.checkOpen();
-                change.make(log.view());
-              }
+              setAsideIfCommitted(log.view(), Math.max(offset, log.view().startOffset()));
+              log.withFiles(() -> change.make(log.view()));
             });
+  }
+
+  /** The copy comes first, so that a failure to make it cuts nothing. */
+  private void setAsideIfCommitted(LogView view, long offset) throws IOException {
+    if (offset < view.highWatermark()) {
+      Path kept = log.folder().setAsideFrom(offset, view.segmentsFrom(offset));
+      LOG.error(
+          "The leader of {} lacks the committed records from offset {} to {}, as it may after an unclean election or the loss of a disk. This replica cuts them too, and keeps a copy in {}, which kafka-dump-log.sh reads.",
+          log.folder().path().getFileName(),
+          offset,
+          view.highWatermark() - 1,
+          kept);
+    }
   }
 
   private void cut(LogView view, long offset) throws IOException {

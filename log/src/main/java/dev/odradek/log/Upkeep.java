@@ -3,6 +3,7 @@ package dev.odradek.log;
 import dev.odradek.log.segment.Segment;
 import dev.odradek.log.segment.Workshop;
 import java.io.IOException;
+import java.io.SyncFailedException;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.UnaryOperator;
@@ -72,6 +73,9 @@ public final class Upkeep {
       return true;
     } catch (GaveWayException e) {
       return false;
+    } catch (SyncFailedException e) {
+      log.fail(e);
+      throw e;
     } finally {
       turn.unlock();
     }
@@ -97,14 +101,14 @@ public final class Upkeep {
 
   /** Stores the change before it is seen. It needs no turn. */
   public void mark(UnaryOperator<Marks> change) throws IOException {
-    synchronized (log.fileWork) {
-      log.checkOpen();
-      Marks next = change.apply(marks);
-      if (!next.equals(marks)) {
-        next.write(log.folder());
-        marks = next;
-      }
-    }
+    log.withFiles(
+        () -> {
+          Marks next = change.apply(marks);
+          if (!next.equals(marks)) {
+            next.write(log.folder());
+            marks = next;
+          }
+        });
   }
 
   /** Hides the records below a committed offset for good. Their segments are left to retention. */
@@ -153,7 +157,7 @@ public final class Upkeep {
         () -> {
           Segment active = log.view().active();
           if (active != null) {
-            active.syncRecords();
+            log.withFiles(active::syncRecords);
           }
           settle();
           mark(now -> now.withGapsUntil(offset));
@@ -165,15 +169,15 @@ public final class Upkeep {
     settle();
     List<Segment> gone = List.copyOf(log.view().segments().subList(0, count));
     Segment survivor = log.view().segments().get(count);
-    synchronized (log.fileWork) {
-      log.checkOpen();
-      // Its name is about to be all that tells where the log starts and, if it is empty, ends.
-      survivor.syncRecords();
-      log.folder().syncIdentity();
-      log.advanceStart(survivor.baseOffset());
-      log.replace(gone, List.of(), log.folder());
-      gone.forEach(Segment::close);
-    }
+    log.withFiles(
+        () -> {
+          // Its name is about to be all that tells where the log starts and, if it is empty, ends.
+          survivor.syncRecords();
+          log.folder().syncIdentity();
+          log.advanceStart(survivor.baseOffset());
+          log.replace(gone, List.of(), log.folder());
+          gone.forEach(Segment::close);
+        });
     for (Segment segment : gone) {
       segment.delete();
       context.disk().syncFolder(log.folder().path()); // A power cut must not leave a hole.

@@ -1,10 +1,16 @@
 package dev.odradek.log;
 
+import static dev.odradek.log.LogFixture.batch;
+import static dev.odradek.log.LogFixture.numbers;
+import static dev.odradek.log.LogFixture.sentBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import java.io.IOException;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FlushTest extends LogTestBase {
   private void flushEvery(long records, long intervalMs) {
@@ -63,7 +69,7 @@ class FlushTest extends LogTestBase {
   }
 
   @Test
-  void aSyncThatFailedIsTriedAgainForTheNextWhoAsks() throws IOException {
+  void aSyncThatCouldNotEvenStartIsTriedAgainForTheNextWhoAsks() throws IOException {
     flushEvery(Long.MAX_VALUE, 0);
     it.appendNumbered(1);
     var first = it.log.whenFlushed();
@@ -77,5 +83,59 @@ class FlushTest extends LogTestBase {
     assertThat(first).isCompletedExceptionally();
     assertThat(second).isCompleted();
     assertThat(endAfterAPowerCut()).isEqualTo(1);
+  }
+
+  private void failASync() {
+    it.disk.failNextSyncOf(".log");
+    it.runBackground();
+  }
+
+  @Test
+  void afterASyncHasFailedNoLaterOneIsBelievedAndNoRetryIsTakenForADuplicate() throws IOException {
+    flushEvery(1, Long.MAX_VALUE);
+    it.append(sentBy(7, 0, 0, batch(1, "once")));
+    failASync();
+
+    var again = it.log.whenFlushed();
+    it.runBackground();
+
+    assertThat(again).isCompletedExceptionally();
+    assertThatIOException().isThrownBy(() -> it.append(sentBy(7, 0, 0, batch(1, "once"))));
+  }
+
+  @Test
+  void noSummaryVouchesForBytesWhoseSyncFailed() throws IOException {
+    it.appendNumbered(2);
+    it.roll();
+    it.runBackground();
+    it.appendNumbered(2);
+    it.roll();
+    failASync();
+
+    assertThatIOException().isThrownBy(it.log::close);
+    it.disk.evictDroppedBytes();
+    it.open();
+
+    assertThat(it.valuesFrom(0)).isEqualTo(numbers(0, 2));
+    assertThat(it.log.view().endOffset()).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {".log", ".index", ".timeindex", "partition.metadata"})
+  void whatAFailedSyncLeftInMemoryIsWrittenAgainBeforeTheNextStartReliesOnIt(String file)
+      throws IOException {
+    it.appendNumbered(20);
+    it.roll();
+    it.disk.failNextSyncOf(file);
+    it.runBackground();
+    it.kill();
+
+    it.open();
+    it.log.close();
+    it.disk.evictDroppedBytes();
+    it.open();
+
+    assertThat(it.valuesFrom(0)).isEqualTo(numbers(0, 20));
+    assertThat(it.log.folder().topicId()).isEqualTo(LogFixture.TOPIC_ID);
   }
 }

@@ -7,17 +7,25 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.odradek.log.segment.FileKind;
 import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.record.Clearance;
 import dev.odradek.protocol.wire.Records;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What only a follower does to its log. */
@@ -141,5 +149,49 @@ class TruncationTest extends LogTestBase {
     cut.get();
 
     assertThat(it.records().values()).containsExactly("a=1", "a=2");
+  }
+
+  private List<Long> offsetsSetAside() throws IOException {
+    List<Long> offsets = new ArrayList<>();
+    Path shelf = it.path.resolveSibling("set-aside");
+    if (Files.exists(shelf)) {
+      try (Stream<Path> files = Files.walk(shelf)) {
+        for (Path file : files.filter(FileKind.LOG::isOf).sorted().toList()) {
+          assertThat(file.getParent()).hasFileName("orders-0");
+          BatchView.all(Unpooled.wrappedBuffer(Files.readAllBytes(file)))
+              .forEach(batch -> offsets.add(batch.baseOffset()));
+        }
+      }
+    }
+    return offsets;
+  }
+
+  @ParameterizedTest
+  @CsvSource({"cut, 0", "cut, 1", "cut, 3", "cut, 5", "restart, 2", "restart, 6", "restart, 50"})
+  void committedRecordsThatAreCutAreSetAside(String how, long offset) throws IOException {
+    it.appendNumbered(3);
+    it.roll();
+    it.appendNumbered(3);
+
+    if (how.equals("cut")) {
+      new Truncation(it.log).cutFrom(offset);
+    } else {
+      new Truncation(it.log).restartAt(offset);
+    }
+    it.kill();
+    it.disk.cutPower();
+
+    assertThat(offsetsSetAside()).isEqualTo(LongStream.range(offset, 6).boxed().toList());
+  }
+
+  @Test
+  void recordsThatWereNeverCommittedAreNotSetAside() throws IOException {
+    it.appendNumbered(2);
+    it.log.append(LogFixture.batch(1, "unreplicated"), Clearance.NOT_ASKED, 0, it.settings);
+
+    new Truncation(it.log).cutFrom(2);
+
+    assertThat(it.log.view().endOffset()).isEqualTo(2);
+    assertThat(offsetsSetAside()).isEmpty();
   }
 }

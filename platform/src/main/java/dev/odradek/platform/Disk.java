@@ -47,7 +47,10 @@ public interface Disk {
   /** Deletes a file or an empty folder, if it exists. */
   void delete(Path path) throws IOException;
 
-  /** Makes the creations, renames and deletions in a folder survive a power cut. */
+  /**
+   * Makes the creations, renames and deletions in a folder survive a power cut. It fails as {@link
+   * DiskFile#sync} does.
+   */
   void syncFolder(Path folder) throws IOException;
 
   /** Closes a file or a folder to all but its owner. */

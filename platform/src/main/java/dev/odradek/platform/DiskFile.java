@@ -20,6 +20,11 @@ public interface DiskFile extends Closeable {
 
   void truncate(long sizeBytes) throws IOException;
 
-  /** Makes the content survive a power cut. */
+  /**
+   * Makes the content survive a power cut.
+   *
+   * @throws java.io.SyncFailedException if the disk failed. The kernel may then have given up what
+   *     was waiting to be written, and another sync would succeed without it
+   */
   void sync() throws IOException;
 }

@@ -8,7 +8,9 @@ import static java.util.Objects.requireNonNull;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.SyncFailedException;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.WritableByteChannel;
 import java.nio.file.FileStore;
@@ -112,8 +114,19 @@ public class LocalDisk implements Disk {
   public void syncFolder(Path folder) throws IOException {
     if (SYNCS_FOLDERS) {
       try (FileChannel channel = FileChannel.open(folder, READ)) {
-        channel.force(true);
+        force(channel, folder, true);
       }
+    }
+  }
+
+  private static void force(FileChannel channel, Path path, boolean withMetadata)
+      throws IOException {
+    try {
+      channel.force(withMetadata);
+    } catch (ClosedChannelException neverTried) {
+      throw neverTried;
+    } catch (IOException e) {
+      throw new SyncFailedException(path + " could not be synced: " + e.getMessage());
     }
   }
 
@@ -204,7 +217,7 @@ public class LocalDisk implements Disk {
 
     @Override
     public void sync() throws IOException {
-      channel.force(false);
+      force(channel, path, false);
     }
 
     @Override

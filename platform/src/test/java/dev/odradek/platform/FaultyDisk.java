@@ -2,10 +2,12 @@ package dev.odradek.platform;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.SyncFailedException;
 import java.nio.ByteBuffer;
 import java.nio.channels.WritableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,12 +26,15 @@ public final class FaultyDisk implements Disk {
   /** Files whose folder has not been synced since they got their name. */
   private final Set<Path> unsyncedNames = ConcurrentHashMap.newKeySet();
 
+  /** The bytes that were waiting when a sync failed, and have not been written since. */
+  private final Map<Path, BitSet> droppedBytes = new ConcurrentHashMap<>();
+
   private final List<Path> reads = new CopyOnWriteArrayList<>();
   private final AtomicLong readBytes = new AtomicLong();
   private final AtomicInteger openFiles = new AtomicInteger();
   private final AtomicLong changesLeft = new AtomicLong(Long.MAX_VALUE);
   private volatile boolean full;
-  private volatile boolean syncsFail;
+  private volatile String failingSuffix;
   private volatile Runnable onSync = () -> {};
   private volatile Runnable onWrite = () -> {};
 
@@ -38,8 +43,28 @@ public final class FaultyDisk implements Disk {
     this.full = full;
   }
 
-  public void setSyncsFail(boolean syncsFail) {
-    this.syncsFail = syncsFail;
+  /**
+   * As on Linux, a sync that fails gives up the bytes that it was to write. They can still be read
+   * until {@link #evictDroppedBytes}, and a later sync succeeds without them.
+   */
+  public void failNextSyncOf(String suffix) {
+    failingSuffix = suffix;
+  }
+
+  /** From now on, the bytes that failed syncs gave up read as zeros. */
+  public void evictDroppedBytes() throws IOException {
+    for (Path file : droppedBytes.keySet()) {
+      Files.write(file, withoutDroppedBytes(file));
+    }
+    droppedBytes.clear();
+  }
+
+  private byte[] withoutDroppedBytes(Path file) throws IOException {
+    byte[] content = Files.readAllBytes(file);
+    droppedBytes.getOrDefault(file, new BitSet()).stream()
+        .filter(at -> at < content.length)
+        .forEach(at -> content[at] = 0);
+    return content;
   }
 
   /** Lets this many changes through and fails all later ones, as if the process had died there. */
@@ -69,6 +94,7 @@ public final class FaultyDisk implements Disk {
       }
     }
     syncedContent.clear();
+    droppedBytes.clear();
     unsyncedNames.clear();
   }
 
@@ -168,6 +194,8 @@ public final class FaultyDisk implements Disk {
     }
     real.rename(from, to);
     unsyncedNames.remove(from);
+    BitSet dropped = droppedBytes.remove(from);
+    droppedBytes.compute(to, (path, replaced) -> dropped);
     byte[] content = syncedContent.remove(from);
     syncedContent.compute(to, (path, replaced) -> content);
   }
@@ -177,6 +205,7 @@ public final class FaultyDisk implements Disk {
     change();
     real.delete(path);
     syncedContent.remove(path);
+    droppedBytes.remove(path);
     unsyncedNames.remove(path);
   }
 
@@ -222,6 +251,9 @@ public final class FaultyDisk implements Disk {
     public void write(ByteBuffer source, long position) throws IOException {
       beforeChange();
       onWrite.run();
+      droppedBytes
+          .getOrDefault(path, new BitSet())
+          .clear((int) position, (int) position + source.remaining());
       if (full && position + source.remaining() > sizeBytes()) {
         file.write(source.slice(source.position(), source.remaining() / 2), position);
         throw new IOException("No space left on device");
@@ -249,12 +281,19 @@ public final class FaultyDisk implements Disk {
     @Override
     public void sync() throws IOException {
       change();
-      if (syncsFail) {
-        throw new IOException("Input/output error");
+      if (failingSuffix != null && path.toString().endsWith(failingSuffix)) {
+        failingSuffix = null;
+        int sizeBytes = (int) sizeBytes();
+        int syncedBytes =
+            syncedContent.containsKey(path) ? syncedContent.get(path).length : sizeBytes;
+        droppedBytes
+            .computeIfAbsent(path, first -> new BitSet())
+            .set(Math.min(syncedBytes, sizeBytes), sizeBytes);
+        throw new SyncFailedException("Input/output error");
       }
       onSync.run();
       if (exists(path)) {
-        syncedContent.put(path, Files.readAllBytes(path));
+        syncedContent.put(path, withoutDroppedBytes(path));
       }
     }
 

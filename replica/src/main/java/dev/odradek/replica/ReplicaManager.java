@@ -200,10 +200,13 @@ public final class ReplicaManager implements ClusterListener, Registrar.Replicas
       remove(name);
     } else if (!offline.contains(name.partition())) {
       if (partition == null) {
-        partition = new Partition(name, logs.open(name, dealer), placement, topicSettings, shared);
+        var opened = new Partition(name, logs.open(name, dealer), placement, topicSettings, shared);
+        opened.assume(placement, topicSettings);
+        hosted.put(name.partition(), opened);
+        opened.log().whenFailed().thenAccept(cause -> giveUpOn(opened, cause));
+      } else {
+        partition.assume(placement, topicSettings);
       }
-      partition.assume(placement, topicSettings);
-      hosted.put(name.partition(), partition);
     }
   }
 

@@ -270,19 +270,21 @@ class FollowingTest {
   }
 
   @Test
-  void recordsThatHaveToBeSyncedAreNotAcknowledgedWhileThatFails() {
+  void aReplicaWhoseSyncFailsAcknowledgesNothingGoesOfflineAndLeavesNoMarkOfACleanStop()
+      throws IOException {
     topicSettings = Map.of("flush.messages", "1");
     become(2, 5);
-    disk.setSyncsFail(true);
-
+    disk.failNextSyncOf(".log");
     answer(records(5));
+
     clock.advance(Duration.ofSeconds(1));
     become(2, 6);
-    assertThat(fetches).isEmpty();
-
-    disk.setSyncsFail(false);
     clock.advance(Duration.ofSeconds(1));
-    assertThat(asked().fetchOffset()).isEqualTo(1);
+    logs.close(OptionalLong.of(0));
+
+    assertThat(fetches).isEmpty();
+    assertThat(replicas.offline()).containsExactly(new TopicPartition("orders", 0));
+    assertThat(logs.dirs().get(0).path().resolve("clean-stop")).doesNotExist();
   }
 
   @Test

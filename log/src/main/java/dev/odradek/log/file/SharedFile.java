@@ -1,5 +1,6 @@
 package dev.odradek.log.file;
 
+import dev.odradek.platform.Disk;
 import dev.odradek.platform.DiskFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -62,20 +63,27 @@ public final class SharedFile {
    * Appends to a namesake in {@code folder} what it lacks of the first bytes, and says how many.
    */
   public long copyGrowthTo(Path folder, long untilBytes) throws IOException {
-    try (Pin source = pin();
-        DiskFile copy = openFiles.disk().openOrCreate(folder.resolve(path.getFileName()))) {
-      long start = copy.sizeBytes();
+    Disk disk = openFiles.disk();
+    Path copy = folder.resolve(path.getFileName());
+    long start = disk.exists(copy) ? disk.sizeBytes(copy) : 0;
+    try (Pin source = pin()) {
       long countBytes = Math.max(0, Math.min(untilBytes, source.file().sizeBytes()) - start);
+      copyTo(copy, start, start, countBytes);
+      return countBytes;
+    }
+  }
+
+  /** Writes a stretch of this file into {@code target}, which is created if need be. */
+  public void copyTo(Path target, long position, long targetPosition, long countBytes)
+      throws IOException {
+    try (Pin source = pin();
+        DiskFile copy = openFiles.disk().openOrCreate(target)) {
       var chunk = ByteBuffer.allocate((int) Math.min(countBytes, COPY_CHUNK_BYTES));
       for (long done = 0; done < countBytes; done += chunk.limit()) {
-        source
-            .file()
-            .read(
-                chunk.clear().limit((int) Math.min(chunk.capacity(), countBytes - done)),
-                start + done);
-        copy.write(chunk.flip(), start + done);
+        chunk.clear().limit((int) Math.min(chunk.capacity(), countBytes - done));
+        source.file().read(chunk, position + done);
+        copy.write(chunk.flip(), targetPosition + done);
       }
-      return countBytes;
     }
   }
 

@@ -216,6 +216,22 @@ public final class Segment {
     }
   }
 
+  /** Has the kernel write the batches once more, whatever it believes of them, and syncs them. */
+  public void rewriteRecords() throws IOException {
+    log.copyTo(log.path(), 0, 0, extent.sizeBytes());
+    syncRecords();
+  }
+
+  /** Makes a file in {@code otherFolder} of the batches that hold or follow {@code offset}. */
+  public void copyFrom(long offset, Path otherFolder) throws IOException {
+    try (BatchCursor cursor = scanFrom(offset)) {
+      if (cursor.advanceTo(offset)) {
+        Path copy = FileKind.LOG.in(otherFolder, cursor.header().baseOffset());
+        log.copyTo(copy, cursor.position(), 0, extent.sizeBytes() - cursor.position());
+      }
+    }
+  }
+
   /** Renames all but the summary. */
   public void moveTo(Path nextFolder) throws IOException {
     for (SharedFile file : files()) {
