@@ -22,17 +22,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What a leader knows during one leader epoch. It has no lock, clock or I/O of its own. */
 final class LeaderTerm {
-  private static final long NEVER = Long.MIN_VALUE / 2;
-
-  /** A follower's last fetch, the leader's end at that time, and when it last had all there was. */
-  private record Progress(
-      FollowerPosition at, long fetchedMs, long leaderEndOffset, long caughtUpMs) {}
-
   private final int self;
   private final int epoch;
   private final long startOffset;
   private final long lagMaxMs;
-  private final Map<Integer, Progress> followers = new HashMap<>();
+  private final Map<Integer, FollowerProgress> followers = new HashMap<>();
 
   /**
    * Followers that were put forward for the ISR at the present version. The store may have taken
@@ -46,6 +40,8 @@ final class LeaderTerm {
   private final Map<Integer, Integer> answeredCalls = new HashMap<>();
 
   private int minIsr;
+  private int minIsrInMemory;
+  private long flushedOffset;
   private boolean cannotWrite;
 
   LeaderTerm(ReplicaSettings settings, Placement placement, long startOffset, long nowMs) {
@@ -55,8 +51,7 @@ final class LeaderTerm {
     this.startOffset = startOffset;
     this.placement = placement;
     for (int member : placement.leadership().isr()) {
-      followers.put(
-          member, new Progress(new FollowerPosition(member, -1, 0, -1), nowMs, startOffset, nowMs));
+      followers.put(member, new FollowerProgress(member, nowMs));
     }
   }
 
@@ -66,6 +61,7 @@ final class LeaderTerm {
     }
     placement = next;
     minIsr = next.minIsr(configuredMinIsr);
+    minIsrInMemory = next.minIsrInMemory(configuredMinIsr);
   }
 
   int epoch() {
@@ -94,22 +90,20 @@ final class LeaderTerm {
     if (at.broker() == self || !placement.replicas().contains(at.broker())) {
       return NOT_LEADER_OR_FOLLOWER;
     }
-    Progress last = progressOf(at.broker());
     if (at.brokerEpoch() > knownBrokerEpoch) {
       return BROKER_ID_NOT_REGISTERED;
     }
-    if (at.brokerEpoch() < last.at().brokerEpoch()) {
+    FollowerProgress progress = progressOf(at.broker());
+    if (at.brokerEpoch() < progress.position().brokerEpoch()) {
       return STALE_BROKER_EPOCH;
     }
-    // Under a steady load a follower is never at the end, but it reaches where the end last was.
-    long caughtUpMs =
-        at.endOffset() >= ownEndOffset
-            ? nowMs
-            : at.endOffset() >= last.leaderEndOffset()
-                ? Math.max(last.caughtUpMs(), last.fetchedMs())
-                : last.caughtUpMs();
-    followers.put(at.broker(), new Progress(at, nowMs, ownEndOffset, caughtUpMs));
+    progress.recordFetch(at, ownEndOffset, nowMs);
     return NONE;
+  }
+
+  /** The leader's own log survives a power cut below {@code offset}. */
+  void recordFlush(long offset) {
+    flushedOffset = offset;
   }
 
   /** Returns whether that is news. */
@@ -124,22 +118,23 @@ final class LeaderTerm {
         .allMatch(id -> answeredCalls.getOrDefault(id, 0) >= rollCall);
   }
 
-  private Progress progressOf(int broker) {
-    Progress known = followers.get(broker);
-    return known != null
-        ? known
-        : new Progress(new FollowerPosition(broker, -1, 0, -1), NEVER, Long.MAX_VALUE, NEVER);
+  private FollowerProgress progressOf(int broker) {
+    return followers.computeIfAbsent(
+        broker, id -> new FollowerProgress(id, FollowerProgress.NEVER));
   }
 
-  /** Everything below this offset is on every replica that could be elected. */
+  /**
+   * Everything below this offset is on every replica that could be elected and, if the leader is
+   * the last of several, on its disk.
+   */
   long committableOffset(long ownEndOffset) {
     if (!hasEnoughReplicas() || placement.leadership().hasHeirsOutOfSync()) {
       return 0;
     }
-    long offset = ownEndOffset;
+    long offset = placement.hasLoneIsr() ? Math.min(ownEndOffset, flushedOffset) : ownEndOffset;
     for (int replica : placement.replicas()) {
       if (replica != self && (isr().contains(replica) || proposed.contains(replica))) {
-        offset = Math.min(offset, progressOf(replica).at().endOffset());
+        offset = Math.min(offset, progressOf(replica).position().endOffset());
       }
     }
     return offset;
@@ -147,7 +142,8 @@ final class LeaderTerm {
 
   /** Whether every replica that is in sync has given up what lies below {@code offset}. */
   boolean allStartAt(long offset) {
-    return isr().stream().allMatch(id -> id == self || progressOf(id).at().startOffset() >= offset);
+    return isr().stream()
+        .allMatch(id -> id == self || progressOf(id).position().startOffset() >= offset);
   }
 
   /**
@@ -157,17 +153,25 @@ final class LeaderTerm {
     if (isr().contains(broker)) {
       return false;
     }
-    Progress progress = progressOf(broker);
-    return progress.at().endOffset() >= Math.max(log.highWatermark(), startOffset)
-        && progress.at().startOffset() >= log.startOffset()
-        && nowMs - progress.caughtUpMs() <= lagMaxMs;
+    FollowerProgress progress = progressOf(broker);
+    return progress.position().endOffset() >= Math.max(log.highWatermark(), startOffset)
+        && progress.position().startOffset() >= log.startOffset()
+        && progress.lagMs(nowMs) <= lagMaxMs;
   }
 
   private boolean isLagging(int broker, LogView log, long nowMs) {
-    Progress progress = progressOf(broker);
+    FollowerProgress progress = progressOf(broker);
     return broker != self
-        && progress.at().endOffset() < log.endOffset()
-        && nowMs - progress.caughtUpMs() > lagMaxMs;
+        && progress.position().endOffset() < log.endOffset()
+        && progress.lagMs(nowMs) > lagMaxMs;
+  }
+
+  /**
+   * Whether the leader needs no other replica for what is committed. That is settled only once the
+   * stored ISR has come down to it, as until then more can be committed with no sync.
+   */
+  private boolean holdsAllOnDisk(LogView log) {
+    return placement.hasLoneIsr() && flushedOffset >= Math.max(log.highWatermark(), startOffset);
   }
 
   /** Returns whether another replica could do better. */
@@ -180,7 +184,7 @@ final class LeaderTerm {
   @Nullable IsrChange propose(Map<Integer, Registration> brokers, LogView log, long nowMs) {
     if (cannotWrite && isr().size() > 1) {
       return new IsrChange(
-          placement, Succession.afterAbdication(placement.leadership(), minIsr), List.of());
+          placement, Succession.afterAbdication(placement.leadership(), minIsrInMemory), List.of());
     }
     List<Registration> joiners = new ArrayList<>(0);
     List<Integer> isr = new ArrayList<>();
@@ -189,7 +193,7 @@ final class LeaderTerm {
       boolean joins =
           broker != null
               && !broker.isStopping()
-              && broker.epoch() == progressOf(replica).at().brokerEpoch()
+              && broker.epoch() == progressOf(replica).position().brokerEpoch()
               && mayJoin(replica, log, nowMs);
       if (joins) {
         joiners.add(broker);
@@ -201,8 +205,8 @@ final class LeaderTerm {
     Leadership now = placement.leadership();
     Leadership next =
         Succession.withIsr(
-            now, joiners.isEmpty() && isr.size() == isr().size() ? isr() : isr, minIsr);
-    if (isr.size() >= minIsr) {
+            now, joiners.isEmpty() && isr.size() == isr().size() ? isr() : isr, minIsrInMemory);
+    if (isr.size() >= minIsrInMemory || (isr.size() >= minIsr && holdsAllOnDisk(log))) {
       next = new Leadership(self, epoch, next.isr(), List.of(), Map.of());
     }
     // Only moving the version settles an earlier proposal, so it is moved even if nothing else is.

@@ -64,6 +64,7 @@ public final class Partition {
   private final Watchers watchers = new Watchers();
   private final AtomicInteger rollCalls = new AtomicInteger();
   private final Seldom complaints;
+  private final LeaderFlush flush;
   private volatile PartitionSettings settings;
   private volatile Placement placement;
   private volatile @Nullable LeaderTerm term;
@@ -86,6 +87,12 @@ public final class Partition {
     this.settings = settings;
     this.shared = shared;
     complaints = new Seldom(shared.clock());
+    flush =
+        new LeaderFlush(
+            log,
+            shared.clock(),
+            () -> term != null && this.placement.hasLoneIsr(),
+            this::commitFlushed);
   }
 
   public TopicPartition name() {
@@ -124,6 +131,7 @@ public final class Partition {
       settings = nextSettings;
       takeRole();
     }
+    flush.startIfDue();
     watchers.tell();
   }
 
@@ -238,6 +246,7 @@ public final class Partition {
       }
       return Appended.refused(error);
     }
+    flush.startIfDue();
     watchers.tell();
     return appended;
   }
@@ -280,7 +289,25 @@ public final class Partition {
     return NONE;
   }
 
+  /** Completes once it has done the syncs that it owes as the last replica in sync. */
+  public CompletableFuture<?> whenFlushedAsLeader() {
+    return flush.whenIdle();
+  }
+
+  private void commitFlushed() {
+    synchronized (this) {
+      if (term != null) {
+        commit(term);
+      }
+    }
+    watchers.tell();
+    if (leadership().hasHeirsOutOfSync()) {
+      shared.onStateDue().run();
+    }
+  }
+
   private boolean commit(LeaderTerm leading) {
+    leading.recordFlush(log.flushedOffset());
     return log.advanceHighWatermark(leading.committableOffset(log.view().endOffset()));
   }
 
@@ -366,6 +393,7 @@ public final class Partition {
               synchronized (this) {
                 takeRole();
               }
+              flush.startIfDue();
               watchers.tell();
               shared.onStateDue().run();
             });

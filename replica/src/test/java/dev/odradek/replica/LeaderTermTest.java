@@ -22,6 +22,8 @@ class LeaderTermTest {
 
   private final Map<Integer, Registration> brokers = new HashMap<>();
   private LeaderTerm term;
+  private Placement placement;
+  private int minIsr = 2;
   private long nowMs;
 
   private void lead(List<Integer> elr, Integer... isr) {
@@ -30,7 +32,7 @@ class LeaderTermTest {
             id ->
                 brokers.put(
                     id, new Registration(id, List.of(), Map.of(), null, Uuid.ZERO, 7, false)));
-    var placement =
+    placement =
         new Placement(0, List.of(1, 2, 3), new Leadership(1, 5, List.of(isr), elr, Map.of()), 0);
     term = new LeaderTerm(new ReplicaSettings(1, LAG_MS, null, null), placement, 100, nowMs);
     term.update(placement, 2);
@@ -46,7 +48,8 @@ class LeaderTermTest {
 
   private void confirm(IsrChange change) {
     term.update(
-        new Placement(0, change.from().replicas(), change.to(), change.from().version() + 1), 2);
+        new Placement(0, change.from().replicas(), change.to(), change.from().version() + 1),
+        minIsr);
   }
 
   @Test
@@ -146,5 +149,47 @@ class LeaderTermTest {
     confirm(shrink);
     assertThat(shrink.to().elr()).containsExactly(2);
     assertThat(term.committableOffset(130)).isZero();
+  }
+
+  @Test
+  void aFollowerThatIsAlwaysSeveralFetchesBehindButNeverForLongStays() {
+    lead(List.of(), 1, 2, 3);
+    for (long end = 150; nowMs <= 5 * LAG_MS; nowMs += 100, end += 10) {
+      fetch(2, 7, end, end);
+      fetch(3, 7, end - 50, end);
+
+      assertThat(propose(end - 50, end)).isNull();
+    }
+  }
+
+  @Test
+  void aFollowerThatKeepsFetchingButFallsEverFurtherBehindLeaves() {
+    lead(List.of(), 1, 2, 3);
+    for (; nowMs <= 3 * LAG_MS; nowMs++) {
+      fetch(2, 7, 100 + 2 * nowMs, 100 + 2 * nowMs);
+      fetch(3, 7, 100 + nowMs, 100 + 2 * nowMs);
+    }
+
+    assertThat(propose(100, 100 + 2 * nowMs).to().isr()).containsExactly(1, 2);
+  }
+
+  @Test
+  void underAMinimumOfOneTheLastFollowerStaysEligibleUntilTheLeaderHasSynced() {
+    lead(List.of(), 1, 2);
+    minIsr = 1;
+    confirm(new IsrChange(placement, placement.leadership(), List.of()));
+    fetch(2, 7, 120, 120);
+    term.recordFlush(120);
+    nowMs += 2 * LAG_MS;
+
+    IsrChange shrink = propose(120, 130);
+    assertThat(shrink.to().elr()).as("as more may be committed until it lands").containsExactly(2);
+    confirm(shrink);
+    assertThat(propose(125, 130)).isNull();
+    assertThat(term.committableOffset(130)).isZero();
+
+    term.recordFlush(127);
+    confirm(propose(125, 130));
+    assertThat(term.committableOffset(130)).isEqualTo(127);
   }
 }

@@ -23,7 +23,7 @@ import dev.odradek.metadata.cluster.Registration;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.settings.BrokerValues;
 import dev.odradek.metadata.settings.TopicSettings;
-import dev.odradek.platform.LocalDisk;
+import dev.odradek.platform.FaultyDisk;
 import dev.odradek.platform.ManualClock;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
@@ -41,6 +41,8 @@ import dev.odradek.replica.read.OffsetLookup;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -58,6 +60,8 @@ class ReplicationTest {
   private static final Uuid ID = new Uuid(1, 1);
 
   private final ManualClock clock = new ManualClock();
+  private final FaultyDisk disk = new FaultyDisk();
+  private final Deque<Runnable> background = new ArrayDeque<>();
   private LogStore logs;
   private ReplicaManager replicas;
   private Partition partition;
@@ -67,8 +71,8 @@ class ReplicationTest {
   void lead(@TempDir Path folder) throws IOException {
     logs =
         new LogStore(
-            new LogContext(new OpenFiles(new LocalDisk(), 16), clock, Runnable::run),
-            List.of(new LogDir(new LocalDisk(), folder, false)));
+            new LogContext(new OpenFiles(disk, 16), clock, background::add),
+            List.of(new LogDir(disk, folder, false)));
     var defaults = new TopicSettings(BrokerValues.fixed(Map.of()));
     replicas =
         new ReplicaManager(
@@ -128,6 +132,12 @@ class ReplicationTest {
             });
   }
 
+  private void runBackground() {
+    while (!background.isEmpty()) {
+      background.remove().run();
+    }
+  }
+
   private long endOffset() {
     return partition.log().view().endOffset();
   }
@@ -167,14 +177,47 @@ class ReplicationTest {
   }
 
   @Test
-  void aConfirmedShrinkCommitsWithoutWaitingForAFetch() {
+  void aConfirmedShrinkToTheLeaderAloneCommitsWithoutAFetchOnceTheLogIsSynced() {
     minIsr = "1";
     become(1, 0, 1, 2);
     var write = produce();
 
     become(1, 0, 1);
+    assertThat(write).isNotDone();
+    runBackground();
 
     assertThat(write).isCompletedWithValue(NONE);
+  }
+
+  @Test
+  void theLastReplicaInSyncAcknowledgesAndShowsOnlyWhatSurvivesAPowerCut() throws IOException {
+    minIsr = "1";
+    become(1, 0, 1);
+    var write = produce();
+    assertThat(write).isNotDone();
+    assertThat(partition.log().view().highWatermark()).isZero();
+
+    runBackground();
+    logs.abandon();
+    disk.cutPower();
+
+    assertThat(write).isCompletedWithValue(NONE);
+    assertThat(partition.log().folder().path().resolve("0".repeat(20) + ".log")).isNotEmptyFile();
+  }
+
+  @Test
+  void aLeaderWhoseSyncFailsAcknowledgesNeitherTheWriteNorItsRetry() {
+    minIsr = "1";
+    become(1, 0, 1);
+    disk.failNextSyncOf(".log");
+
+    var write = produce();
+    runBackground();
+    var retry = produce();
+    runBackground();
+
+    assertThat(List.of(write, retry)).allMatch(each -> each.getNow(NONE) != NONE);
+    assertThat(replicas.whyAbsent(NAME)).isEqualTo(ErrorCode.KAFKA_STORAGE_ERROR);
   }
 
   @Test

@@ -119,7 +119,8 @@ record Apis(
         new Arrivals(cluster::snapshot, addresses(), clock),
         frontage.traffic(),
         authorizer,
-        new Quotas(settings, () -> cluster.snapshot().access(), clock));
+        new Quotas(settings, () -> cluster.snapshot().access(), clock),
+        PartSettings.ofProduceWindow(live.current()));
   }
 
   private AddressBook addresses() {

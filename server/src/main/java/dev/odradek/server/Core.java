@@ -184,6 +184,9 @@ final class Core {
   void join() {
     registrar.join(seat.clusterId(), seat.folders().isAnyNew());
     cleanEpoch = registrar::epochToVouchFor;
+    if (seat.folders().anyUsed().isEmpty()) {
+      apis.coordinators().producerIds.noteNewFolders();
+    }
   }
 
   /** Takes up the roles that the cluster gives it, and is then ready for requests. */

@@ -41,6 +41,7 @@ import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.controller.ControllerPolicy;
 import dev.odradek.replica.ReplicaSettings;
 import dev.odradek.replica.follow.FetchSettings;
+import dev.odradek.server.api.ProduceWindow;
 import dev.odradek.server.api.topic.InternalTopic;
 import dev.odradek.server.network.NetworkSettings;
 import dev.odradek.server.settings.BrokerSetting;
@@ -107,6 +108,13 @@ final class PartSettings {
         settings.int32(REPLICA_FETCH_RESPONSE_MAX_BYTES),
         settings.int64(REPLICA_SOCKET_TIMEOUT_MS),
         () -> live.current().int64(FOLLOWER_REPLICATION_THROTTLED_RATE));
+  }
+
+  static ProduceWindow ofProduceWindow(BrokerSettings settings) {
+    return new ProduceWindow(
+        Math.min(
+            settings.int32(REPLICA_FETCH_MAX_BYTES),
+            settings.int32(REPLICA_FETCH_RESPONSE_MAX_BYTES)));
   }
 
   static ControllerPolicy ofController(LiveSettings live) {

@@ -46,6 +46,19 @@ public record Placement(
   }
 
   /**
+   * An ISR below this size commits nothing, or only what is synced. Those who leave it stay
+   * eligible until the leader strikes them off.
+   */
+  public int minIsrInMemory(int configured) {
+    return minIsr(Math.max(2, configured));
+  }
+
+  /** It is replicated, but only one replica is in sync. That one commits only what is synced. */
+  public boolean hasLoneIsr() {
+    return leadership.isr().size() == 1 && minIsr(2) == 2;
+  }
+
+  /**
    * It has a leader, but not all replicas are in sync with that. One that is only being added does
    * not count.
    */

@@ -34,10 +34,10 @@ public final class Succession {
           : withIsr(
               new Leadership(candidates.get(0), 0, partition.replicas(), List.of(), Map.of()),
               candidates,
-              partition.minIsr(configuredMinIsr));
+              partition.minIsrInMemory(configuredMinIsr));
     }
     Leadership left =
-        withIsr(now, keep(now.isr(), live::contains), partition.minIsr(configuredMinIsr));
+        withIsr(now, keep(now.isr(), live::contains), partition.minIsrInMemory(configuredMinIsr));
     if (left.isr().contains(now.leader())) {
       return left;
     }
@@ -49,7 +49,10 @@ public final class Succession {
     return heirs.isEmpty() ? without(now.leader(), left) : ledBy(heirs.get(0), left);
   }
 
-  /** Nothing is committed while the ISR is too small, so those who leave it then miss nothing. */
+  /**
+   * Those who leave an ISR that is then below {@code minIsr} stay eligible. They miss nothing, as
+   * the leader commits nothing while anyone outside the ISR could be elected.
+   */
   public static Leadership withIsr(Leadership now, List<Integer> isr, int minIsr) {
     Stream<Integer> leavers = isr.size() < minIsr ? now.isr().stream() : Stream.empty();
     return new Leadership(
@@ -122,7 +125,7 @@ public final class Succession {
     List<Integer> heirs = keep(isr, live::contains);
     boolean hasArrived = isr.containsAll(keep(partition.adding(), target::contains));
     boolean isEnough =
-        isr.size() >= Math.min(configuredMinIsr, target.size())
+        isr.size() >= Math.min(Math.max(2, configuredMinIsr), target.size())
             || partition.removing().stream().noneMatch(now::names);
     if (!now.hasLeader() || heirs.isEmpty() || !hasArrived || !isEnough) {
       return null;

@@ -47,6 +47,25 @@ class SuccessionTest {
   }
 
   @Test
+  void underAMinimumOfOneTheLastToLeaveStayEligibleUntilTheLeaderHasSynced() {
+    Leadership alone =
+        Succession.among(Set.of(1), new Placement(0, List.of(1, 2, 3), healthy, 0), 1);
+    Leadership crashed = Succession.afterRestart(1, alone, false, new LogEnd(0, 3));
+
+    assertThat(among(crashed, 1).hasLeader()).isFalse();
+    assertThat(among(crashed, 1, 3).leader()).isEqualTo(3);
+  }
+
+  @Test
+  void aMoveDoesNotEndByLeavingAReplicatedPartitionWithOneReplicaInSync() {
+    var lagging = new Leadership(1, 0, List.of(1, 3), List.of(), Map.of());
+    var before = new Placement(0, List.of(1, 2, 3), lagging, 0);
+
+    assertThat(Succession.afterMove(Set.of(1, 3), before.movingTo(List.of(1, 2)), 1)).isNull();
+    assertThat(Succession.afterMove(Set.of(1, 3), before.movingTo(List.of(1)), 1)).isNotNull();
+  }
+
+  @Test
   void whenAllHaveCrashedTheLatestEpochAndThenTheLongestLogWins() {
     Leadership now = Succession.afterRestart(1, healthy, false, new LogEnd(0, 99));
     now = Succession.afterRestart(2, now, false, new LogEnd(1, 5));
@@ -57,8 +76,7 @@ class SuccessionTest {
 
   @Test
   void aReplicaWithNoFolderLeadsOnlyIfNoOtherHasOne() {
-    Leadership now =
-        among(Succession.among(Set.of(1), new Placement(0, List.of(1, 2, 3), healthy, 0), 1), 1);
+    Leadership now = new Leadership(1, 0, List.of(1), List.of(), Map.of());
     now = Succession.afterRestart(1, now, false, LogEnd.MISSING);
     now = Succession.afterRestart(1, now, false, LogEnd.EMPTY);
     assertThat(among(now, 1, 2, 3).hasLeader()).isFalse();

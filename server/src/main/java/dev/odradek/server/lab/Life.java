@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Disk;
+import dev.odradek.replica.Partition;
 import dev.odradek.server.Broker;
 import dev.odradek.server.Fittings;
 import dev.odradek.server.Insides;
@@ -14,6 +15,7 @@ import dev.odradek.server.lab.fault.Cables;
 import dev.odradek.server.lab.fault.Grip;
 import dev.odradek.server.lab.rule.Interceptor;
 import dev.odradek.server.settings.BrokerSettings;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** One run of a broker, from its start to its stop or death. */
@@ -46,6 +48,21 @@ final class Life {
 
   ClusterSnapshot snapshot() {
     return insides.cluster().snapshot();
+  }
+
+  /**
+   * A leader that is left alone in its ISR syncs, and only then strikes the others off. This
+   * returns once that write is queued.
+   */
+  void awaitLoneLeaders() {
+    List<Partition> waiting =
+        insides.replicas().all().stream()
+            .filter(each -> each.leadership().hasHeirsOutOfSync())
+            .toList();
+    if (!waiting.isEmpty()) {
+      waiting.forEach(each -> each.whenFlushedAsLeader().join());
+      insides.cluster().change((store, snapshot) -> snapshot).join();
+    }
   }
 
   /** Its metadata thread waits too, so that it hears nothing of the cluster. */

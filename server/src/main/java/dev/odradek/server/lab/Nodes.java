@@ -79,6 +79,7 @@ public final class Nodes {
   private void settle() {
     List<ClusterSnapshot> seen = List.of();
     for (int round = 0; round < MAX_SETTLING_ROUNDS; round++) {
+      awake().forEach(Life::awaitLoneLeaders);
       List<ClusterSnapshot> next =
           awake().stream()
               .map(life -> life.insides.cluster().change((store, snapshot) -> snapshot).join())

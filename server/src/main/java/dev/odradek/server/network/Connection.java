@@ -8,6 +8,7 @@ import dev.odradek.protocol.wire.MalformedException;
 import dev.odradek.protocol.wire.Message;
 import dev.odradek.server.api.DispatchTable;
 import dev.odradek.server.api.Peer;
+import dev.odradek.server.api.ProduceWindow;
 import dev.odradek.server.api.Request;
 import dev.odradek.server.logging.Loggers;
 import dev.odradek.server.security.Door;
@@ -33,15 +34,14 @@ import org.slf4j.LoggerFactory;
  * One client's requests, started and answered in the order they came.
  *
  * <p>A request starts when all before it have been answered; a Produce, as soon as those before it
- * have appended. One request is read ahead, to see whether a waiting fetch is in its way. Beyond
- * that, and while the client is not reading its responses, nothing more is read. Nor is anything
- * read past a step of a login, which decides what the next frame is, or while a quota is being made
- * up.
+ * have appended, while the {@link ProduceWindow} has room. One request is read ahead, to see
+ * whether a waiting fetch is in its way. Beyond that, and while the client is not reading its
+ * responses, nothing more is read. Nor is anything read past a step of a login, which decides what
+ * the next frame is, or while a quota is being made up.
  */
 final class Connection extends ChannelInboundHandlerAdapter implements Executor {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
   private static final Logger REQUESTS = LoggerFactory.getLogger(Loggers.REQUESTS);
-  private static final int MAX_IN_FLIGHT = 64;
 
   /**
    * What all of a broker's connections have in common. Those that are not in have a memory apart.
@@ -68,6 +68,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
   private final Deque<Exchange> inFlight = new ArrayDeque<>(2);
   private @Nullable Vestibule vestibule;
   private @Nullable Exchange next;
+  private long inFlightBytes;
   private boolean mayBeLost = true;
   private boolean isAdvancing;
   private boolean isClosed;
@@ -275,6 +276,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
       return false;
     }
     Exchange first = inFlight.remove();
+    inFlightBytes -= first.sizeBytes();
     Message response = first.response().join();
     first.reportTo(visit, response);
     brake.charge(first, response);
@@ -319,6 +321,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
       mayBeLost = shared.service().arrivals().note(peer, exchange.request(), channel::isActive);
     }
     inFlight.add(exchange);
+    inFlightBytes += exchange.sizeBytes();
     long startNanos = brake.startWatch();
     exchange.start(visit);
     brake.stopWatch(startNanos);
@@ -381,7 +384,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
         && (inFlight.isEmpty()
             || (exchange.isProduce()
                 && inFlight.getLast().isAppendedProduce()
-                && inFlight.size() < MAX_IN_FLIGHT));
+                && shared.service().produceWindow().hasRoom(inFlight.size(), inFlightBytes)));
   }
 
   void hangUp(String reason) {

@@ -4,6 +4,7 @@ import dev.odradek.server.access.Authorizer;
 import dev.odradek.server.access.Quotas;
 import dev.odradek.server.api.Arrivals;
 import dev.odradek.server.api.DispatchTable;
+import dev.odradek.server.api.ProduceWindow;
 import dev.odradek.server.traffic.Traffic;
 
 /** What a broker offers on every connection. */
@@ -12,4 +13,5 @@ public record Service(
     Arrivals arrivals,
     Traffic traffic,
     Authorizer authorizer,
-    Quotas quotas) {}
+    Quotas quotas,
+    ProduceWindow produceWindow) {}

@@ -1,0 +1,50 @@
+package dev.odradek.replica;
+
+import dev.odradek.log.PartitionLog;
+import dev.odradek.platform.Backoff;
+import dev.odradek.platform.Clock;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a leader's log synced to its end, for as long as no other replica is in sync. */
+final class LeaderFlush {
+  private final PartitionLog log;
+  private final Clock clock;
+  private final BooleanSupplier isNeeded;
+  private final Runnable onFlushed;
+  private final AtomicReference<@Nullable CompletableFuture<Void>> latest = new AtomicReference<>();
+  private volatile CompletableFuture<?> idle = CompletableFuture.completedFuture(null);
+
+  LeaderFlush(PartitionLog log, Clock clock, BooleanSupplier isNeeded, Runnable onFlushed) {
+    this.log = log;
+    this.clock = clock;
+    this.isNeeded = isNeeded;
+    this.onFlushed = onFlushed;
+  }
+
+  /** Call it after each append and change of role, outside the partition's lock. */
+  @SuppressWarnings("ReferenceEquality") // Those who share a sync get the same future.
+  void startIfDue() {
+    if (isNeeded.getAsBoolean() && log.flushedOffset() < log.view().endOffset()) {
+      CompletableFuture<Void> flush = log.flush();
+      if (flush != latest.getAndSet(flush)) {
+        idle = flush.handle((done, failure) -> failure == null).thenAccept(this::finish);
+      }
+    }
+  }
+
+  /** Completes once the syncs that have been started are over, and the leader has heard of it. */
+  CompletableFuture<?> whenIdle() {
+    return idle;
+  }
+
+  private void finish(boolean isFlushed) {
+    if (isFlushed) {
+      onFlushed.run();
+    } else if (isNeeded.getAsBoolean() && !log.hasFailed()) {
+      clock.schedule(Backoff.LONGEST_MS, this::startIfDue); // A file could not be opened.
+    }
+  }
+}
