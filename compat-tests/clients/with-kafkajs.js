@@ -28,6 +28,16 @@ async function produce(codec) {
   await producer.disconnect();
 }
 
+async function pause() {
+  const producer = kafka.producer({ idempotent: true });
+  await producer.connect();
+  await producer.send({ topic, messages: [{ key: 'a', value: '1' }] });
+  console.log('delivered');
+  await new Promise((done) => process.stdin.on('end', done).resume());
+  await producer.send({ topic, messages: [{ key: 'b', value: '1' }] });
+  await producer.disconnect();
+}
+
 async function consume(groupId, count) {
   const consumer = kafka.consumer({ groupId, maxWaitTimeInMs: 100 });
   await consumer.subscribe({ topic, fromBeginning: true });
@@ -42,4 +52,4 @@ async function consume(groupId, count) {
   await consumer.disconnect();
 }
 
-({ create, produce, consume })[verb](...rest);
+({ create, produce, pause, consume })[verb](...rest);

@@ -37,6 +37,15 @@ def produce(address, topic, codec):
     producer.flush()
 
 
+def pause(address, topic):
+    producer = Producer({**reach(address), "enable.idempotence": True})
+    for key in ("a", "b"):
+        producer.produce(topic, "1", key, on_delivery=check)
+        producer.flush()
+        print("delivered", flush=True)
+        sys.stdin.read()
+
+
 def subscribe(address, topic, group):
     consumer = Consumer(
         {
@@ -75,4 +84,4 @@ def consume(address, topic, group, count):
     consumer.close()
 
 
-{"create": create, "produce": produce, "consume": consume, "relay": relay}[sys.argv[2]](*sys.argv[3:])
+{"create": create, "produce": produce, "pause": pause, "consume": consume, "relay": relay}[sys.argv[2]](*sys.argv[3:])

@@ -32,6 +32,15 @@ def produce(address, topic, codec):
     producer.close()
 
 
+def pause(address, topic):
+    producer = KafkaProducer(**reach(address), acks="all", retries=100)
+    for key in (b"a", b"b"):
+        producer.send(topic, b"1", key).get(30)
+        print("delivered", flush=True)
+        sys.stdin.read()
+    producer.close()
+
+
 def consume(address, topic, group, count):
     consumer = KafkaConsumer(topic, **reach(address), group_id=group, auto_offset_reset="earliest", enable_auto_commit=False)
     for record in itertools.islice(consumer, int(count)):
@@ -40,4 +49,4 @@ def consume(address, topic, group, count):
     consumer.close()
 
 
-{"create": create, "produce": produce, "consume": consume}[sys.argv[1]](*sys.argv[2:])
+{"create": create, "produce": produce, "pause": pause, "consume": consume}[sys.argv[1]](*sys.argv[2:])

@@ -7,6 +7,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"strconv"
@@ -63,6 +64,23 @@ func produce(brokers []string, config *sarama.Config, topic, codec string) {
 	check(producer.Close())
 }
 
+func pause(brokers []string, config *sarama.Config, topic string) {
+	config.Producer.Return.Successes = true
+	config.Producer.RequiredAcks = sarama.WaitForAll
+	config.Producer.Idempotent = config.Version.IsAtLeast(sarama.V0_11_0_0)
+	config.Net.MaxOpenRequests = 1
+	producer := must(sarama.NewSyncProducer(brokers, config))
+	for _, key := range []string{"a", "b"} {
+		_, _, err := producer.SendMessage(&sarama.ProducerMessage{
+			Topic: topic, Key: sarama.StringEncoder(key), Value: sarama.StringEncoder("1"),
+		})
+		check(err)
+		fmt.Println("delivered")
+		must(io.ReadAll(os.Stdin))
+	}
+	check(producer.Close())
+}
+
 func main() {
 	config := sarama.NewConfig()
 	config.Version = must(sarama.ParseKafkaVersion(os.Args[1]))
@@ -81,6 +99,8 @@ func main() {
 		check(admin.CreateTopic(topic, &sarama.TopicDetail{NumPartitions: 1, ReplicationFactor: 1}, false))
 	case "produce":
 		produce(brokers, config, topic, os.Args[5])
+	case "pause":
+		pause(brokers, config, topic)
 	case "consume":
 		config.Consumer.Offsets.Initial = sarama.OffsetOldest
 		group := must(sarama.NewConsumerGroup(brokers, os.Args[5], config))

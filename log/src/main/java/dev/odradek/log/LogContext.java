@@ -1,6 +1,7 @@
 package dev.odradek.log;
 
 import dev.odradek.log.file.OpenFiles;
+import dev.odradek.log.state.ProducerBudget;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Disk;
 import java.util.concurrent.Executor;
@@ -10,7 +11,13 @@ import java.util.concurrent.Executor;
  *
  * @param background runs syncs and deletions
  */
-public record LogContext(OpenFiles files, Clock clock, Executor background) {
+public record LogContext(
+    OpenFiles files, Clock clock, Executor background, ProducerBudget producers) {
+  /** With no limit on the producers. */
+  public LogContext(OpenFiles files, Clock clock, Executor background) {
+    this(files, clock, background, new ProducerBudget(Long.MAX_VALUE));
+  }
+
   public Disk disk() {
     return files.disk();
   }

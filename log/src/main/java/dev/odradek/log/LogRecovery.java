@@ -37,18 +37,24 @@ record LogRecovery(LogContext context, PartitionFolder folder) {
     long start =
         Math.max(marks.startOffset(), segments.isEmpty() ? 0 : segments.get(0).baseOffset());
     var view = new LogView(start, start, end, segments);
+    List<Producers> charged = new ArrayList<>();
     try {
       Stored<EpochHistory> epochs = storedEpochs(Math.min(recovered.recoveryPoint(), end));
       Stored<Producers> producers = storedProducers(entries, end, end);
+      charged.add(producers.state());
       long abortsKnownUntil =
           segments.stream().mapToLong(Segment::abortsKnownUntil).min().orElse(end);
       if (abortsKnownUntil < producers.offset()) {
-        replay(view, epochs, storedProducers(entries, abortsKnownUntil, end));
+        Stored<Producers> earlier = storedProducers(entries, abortsKnownUntil, end);
+        charged.add(earlier.state());
+        replay(view, epochs, earlier);
+        earlier.state().release();
       }
       replay(view, epochs, producers);
       folder.rewriteIfSyncFailed(recovered.segments());
       return new Recovered(view, marks, epochs.state(), producers.state());
     } catch (IOException e) {
+      charged.forEach(Producers::release);
       segments.forEach(Segment::close);
       throw e;
     }
@@ -96,7 +102,10 @@ record LogRecovery(LogContext context, PartitionFolder folder) {
         continue;
       }
       Path file = FileKind.PRODUCER_SNAPSHOT.in(folder.path(), offset);
-      Producers stored = offset > endOffset ? null : ProducerSnapshot.read(context.disk(), file);
+      Producers stored =
+          offset > endOffset
+              ? null
+              : ProducerSnapshot.read(context.disk(), file, context.producers());
       if (stored != null) {
         return new Stored<>(stored, offset);
       }
@@ -104,6 +113,6 @@ record LogRecovery(LogContext context, PartitionFolder folder) {
       context.disk().delete(file);
       context.disk().syncFolder(folder.path());
     }
-    return new Stored<>(new Producers(), 0);
+    return new Stored<>(new Producers().within(context.producers()), 0);
   }
 }

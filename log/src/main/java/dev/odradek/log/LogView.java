@@ -98,7 +98,7 @@ public record LogView(
     }
   }
 
-  private static boolean scan(Segment segment, long offset, long untilOffset, Visitor visitor)
+  static boolean scan(Segment segment, long offset, long untilOffset, Visitor visitor)
       throws IOException {
     if (segment.extent().nextOffset() <= offset) {
       return true;

@@ -72,7 +72,6 @@ public record PartitionFolder(Disk disk, Path path) {
 
   private void create(Path firstFile, byte[] content) throws IOException {
     if (disk.exists(path) && !(disk.isFolder(path) && disk.list(path).isEmpty())) {
-      // Where the file system ignores case, this is another topic's folder.
       throw new FileAlreadyExistsException(path.toString());
     }
     disk.createFolder(path);

@@ -7,6 +7,7 @@ import dev.odradek.log.file.RetiredFileException;
 import dev.odradek.log.segment.Segment;
 import dev.odradek.log.state.EpochHistory;
 import dev.odradek.log.state.EpochHistory.EpochEnd;
+import dev.odradek.log.state.Evicted;
 import dev.odradek.log.state.Producer;
 import dev.odradek.log.state.ProducerSnapshot;
 import dev.odradek.log.state.Producers;
@@ -129,11 +130,7 @@ public final class PartitionLog {
         return new Appended(
             NONE, original.baseOffset(), original.lastOffset() + 1, original.timestamp());
       }
-      ErrorCode error =
-          producers.check(
-              batch,
-              view.endOffset(),
-              clearance.leaderEpoch() == leaderEpoch ? clearance : Clearance.NOT_ASKED);
+      ErrorCode error = producers.check(batch, clearance.in(leaderEpoch));
       if (error != NONE) {
         return Appended.refused(error);
       }
@@ -296,7 +293,11 @@ public final class PartitionLog {
   /** Goes on from what a truncation has left. The caller holds {@code fileWork}. */
   synchronized void restart(LogView left, EpochHistory leftEpochs, Producers leftProducers) {
     epochs = leftEpochs;
-    producers = leftProducers;
+    producers.release();
+    producers = leftProducers.within(context.producers());
+    if (closed) {
+      producers.release();
+    }
     view = settled(left);
     pendingCheckpoint = null;
     flusher.forgetProgress();
@@ -322,6 +323,10 @@ public final class PartitionLog {
 
   public synchronized List<Producer> producers() {
     return producers.all();
+  }
+
+  public synchronized Evicted evictedProducers() {
+    return producers.evicted();
   }
 
   public synchronized boolean hasOpenTransaction(long producerId, short producerEpoch) {
@@ -394,6 +399,7 @@ public final class PartitionLog {
   private synchronized boolean stopAppends() {
     boolean wasOpen = !closed;
     closed = true;
+    producers.release();
     flusher.cancelTimer();
     return wasOpen;
   }

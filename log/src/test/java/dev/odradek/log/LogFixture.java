@@ -9,6 +9,7 @@ import dev.odradek.log.file.OpenFiles;
 import dev.odradek.log.segment.FileKind;
 import dev.odradek.log.segment.Segment;
 import dev.odradek.log.segment.Slice;
+import dev.odradek.log.state.ProducerBudget;
 import dev.odradek.platform.FaultyDisk;
 import dev.odradek.platform.ManualClock;
 import dev.odradek.protocol.Uuid;
@@ -42,6 +43,10 @@ final class LogFixture implements AutoCloseable {
   Path path;
   LogSettings settings = settings(1 << 20, Long.MAX_VALUE, 0, 1 << 20, 100);
   int epoch;
+
+  /** It holds from the next time that the log is opened. */
+  ProducerBudget budget = new ProducerBudget(Long.MAX_VALUE);
+
   PartitionLog log;
   private final Queue<Runnable> background = new ArrayDeque<>();
 
@@ -52,7 +57,8 @@ final class LogFixture implements AutoCloseable {
   }
 
   void open() throws IOException {
-    var context = new LogContext(new OpenFiles(disk, OPEN_FILE_LIMIT), clock, background::add);
+    var context =
+        new LogContext(new OpenFiles(disk, OPEN_FILE_LIMIT), clock, background::add, budget);
     log = new PartitionLog(context, new PartitionFolder(disk, path));
     log.advanceHighWatermark(Long.MAX_VALUE);
   }

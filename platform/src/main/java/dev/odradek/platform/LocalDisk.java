@@ -7,14 +7,15 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.Closeable;
 import java.io.EOFException;
+import java.io.File;
 import java.io.IOException;
 import java.io.SyncFailedException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.WritableByteChannel;
-import java.nio.file.FileStore;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
@@ -77,8 +78,13 @@ public class LocalDisk implements Disk {
 
   @Override
   public Space space(Path folder) throws IOException {
-    FileStore store = Files.getFileStore(folder);
-    return new Space(store.getTotalSpace(), store.getUsableSpace());
+    // A FileStore would read the table of mounts each time, and this is asked before writes.
+    File file = folder.toFile();
+    long totalBytes = file.getTotalSpace();
+    if (totalBytes == 0 && !exists(folder)) {
+      throw new NoSuchFileException(folder.toString());
+    }
+    return new Space(totalBytes, file.getUsableSpace());
   }
 
   @Override

@@ -50,6 +50,9 @@ public final class Partition {
 
   private static final Logger LOG = LoggerFactory.getLogger(Partition.class);
 
+  /** Twice what most producers wait for a response. */
+  private static final long TAKING_OVER_MS = 60_000;
+
   /**
    * What all of a broker's partitions have in common.
    *
@@ -71,6 +74,7 @@ public final class Partition {
   private volatile long reportedHeldByAllOffset;
   private volatile CompletableFuture<Void> repair = completedFuture(null);
   private volatile CompletableFuture<Void> unpaused = repair;
+  private volatile long leadingSinceMs;
   private boolean hasResigned;
   private long inflowRecords;
   private long inflowBytes;
@@ -143,6 +147,7 @@ public final class Partition {
     }
     if (next == null || next.epoch() != leaderEpoch()) {
       log.beginEpoch(leaderEpoch());
+      leadingSinceMs = shared.clock().monotonicMs();
       next =
           new LeaderTerm(
               shared.settings(), placement, log.view().endOffset(), shared.clock().monotonicMs());
@@ -173,6 +178,11 @@ public final class Partition {
   private @Nullable LeaderTerm termOf(int epoch) {
     LeaderTerm leading = term;
     return leading != null && leading.epoch() == epoch ? leading : null;
+  }
+
+  /** Whether producers may still have requests under way to an earlier leader. */
+  public boolean hasJustTakenOver() {
+    return leaderEpoch() > 0 && shared.clock().monotonicMs() - leadingSinceMs < TAKING_OVER_MS;
   }
 
   /** Whether the high watermark is sure to be at least what any earlier leader told clients. */

@@ -3,13 +3,13 @@ package dev.odradek.server;
 import static java.util.Objects.requireNonNull;
 
 import dev.odradek.log.store.DataFolder;
+import dev.odradek.log.store.ReservingDisk;
 import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.metadata.settings.InvalidSettingException;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.store.StoreException;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Disk;
-import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.StartupException;
 import dev.odradek.platform.SystemClock;
 import dev.odradek.server.desk.Desk;
@@ -75,7 +75,7 @@ public final class Broker implements AutoCloseable, Venue {
     doors = teardown.keep(new Doors(settings, clock));
     Passport passport = isAlone ? null : doors.passport();
     settings.warnings(isAlone).forEach(LOG::warn);
-    census = new Census(settings, clock);
+    census = new Census(settings, fittings.allowance().connections(), clock);
     // Now, so that a busy port is reported before a folder is made or recovered.
     NetworkSettings networkSettings = PartSettings.ofNetwork(settings);
     network = teardown.keep(new SocketServer(networkSettings, doors));
@@ -90,7 +90,11 @@ public final class Broker implements AutoCloseable, Venue {
     var peers =
         teardown.keep(
             new PeerConnections(networkSettings.threads(), () -> requireNonNull(passport), clock));
-    Machine machine = Machine.withThreads(fittings, peers);
+    Disk disk =
+        fittings.keepsReserve()
+            ? teardown.keep(new ReservingDisk(fittings.disk(), settings.dataFolders(), clock))
+            : fittings.disk();
+    Machine machine = Machine.withThreads(fittings, disk, peers);
     seat = Seat.take(settings, machine, shared, teardown);
     doors.enrolUsers(seat.store());
     absence = "It is opening its logs.";
@@ -118,12 +122,12 @@ public final class Broker implements AutoCloseable, Venue {
 
   static Broker start(BrokerSettings checked) {
     var teardown = new Teardown();
-    var fittings = Fittings.plain(new LocalDisk(), teardown.keep(new SystemClock()));
+    var fittings = Fittings.plain(teardown.keep(new SystemClock()), 1);
     return join(checked, fittings, null, teardown).serve();
   }
 
   public static Broker start(Map<String, String> settings, Disk disk, Clock clock) {
-    return join(new BrokerSettings(settings), Fittings.plain(disk, clock), null).serve();
+    return join(new BrokerSettings(settings), Fittings.on(disk, clock), null).serve();
   }
 
   /** The first half of a start: the broker is registered, but takes up no role. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.odradek.log.LogContext;
 import dev.odradek.log.file.OpenFiles;
+import dev.odradek.log.state.ProducerBudget;
 import dev.odradek.log.store.LogStore;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.ClusterListener;
@@ -43,7 +44,6 @@ import java.util.function.Supplier;
  * controller.
  */
 final class Core {
-  private static final int MAX_OPEN_FILES = 2048;
   private static final int CORES = Runtime.getRuntime().availableProcessors();
   private static final long HAND_OVER_MS = 10_000;
 
@@ -84,9 +84,13 @@ final class Core {
     ExecutorService background = machine.pools().open("background", Math.max(2, CORES / 2));
     var logs =
         new LogStore(
-            new LogContext(new OpenFiles(machine.disk(), MAX_OPEN_FILES), clock, background),
+            new LogContext(
+                OpenFiles.within(machine.disk(), machine.allowance().files()),
+                clock,
+                background,
+                new ProducerBudget(machine.allowance().producerBytes())),
             seat.folders().joinCluster(seat.clusterId()));
-    teardown.add(() -> close(logs));
+    teardown.add(() -> close(logs, machine));
     teardown.add(() -> Threads.finish(background));
     ReplicaSettings replication = PartSettings.ofReplicas(live);
     replicas = new ReplicaManager(replication, logs, clock);
@@ -167,11 +171,11 @@ final class Core {
             workers);
   }
 
-  private void close(LogStore logs) throws IOException {
+  private void close(LogStore logs, Machine machine) throws IOException {
     if (isDying) {
       logs.abandon();
     } else {
-      logs.close(cleanEpoch.get());
+      logs.close(cleanEpoch.get(), machine.pools().open("closing", Machine.ELASTIC));
     }
   }
 

@@ -22,7 +22,7 @@ public final class LocalCluster implements AutoCloseable {
 
   private LocalCluster(Map<String, String> settings, int size) {
     home = teardown.keep(new SharedHome(settings, size, new LocalDisk()));
-    fittings = Fittings.plain(new LocalDisk(), teardown.keep(new SystemClock()));
+    fittings = Fittings.plain(teardown.keep(new SystemClock()), size);
     teardown.add(this::stopAll);
   }
 

@@ -9,7 +9,8 @@ import java.util.concurrent.ExecutorService;
 /**
  * All that a broker's core has of the world around it, so that a simulation can stand in for it.
  */
-record Machine(Disk disk, Clock clock, Clock coordinatorClock, Peers peers, Pools pools) {
+record Machine(
+    Disk disk, Clock clock, Clock coordinatorClock, Peers peers, Pools pools, Allowance allowance) {
   /** As a number of threads: one for each task. */
   static final int ELASTIC = 0;
 
@@ -17,12 +18,17 @@ record Machine(Disk disk, Clock clock, Clock coordinatorClock, Peers peers, Pool
     ExecutorService open(String job, int threads);
   }
 
-  static Machine withThreads(Fittings fittings, Peers peers) {
+  Machine(Disk disk, Clock clock, Clock coordinatorClock, Peers peers, Pools pools) {
+    this(disk, clock, coordinatorClock, peers, pools, Allowance.ofOneAmong(1));
+  }
+
+  static Machine withThreads(Fittings fittings, Disk disk, Peers peers) {
     return new Machine(
-        fittings.disk(),
+        disk,
         fittings.clock(),
         fittings.coordinatorClock(),
         fittings.peers().apply(peers),
-        (job, threads) -> threads == ELASTIC ? Threads.elastic(job) : Threads.pool(job, threads));
+        (job, threads) -> threads == ELASTIC ? Threads.elastic(job) : Threads.pool(job, threads),
+        fittings.allowance());
   }
 }

@@ -9,6 +9,12 @@ public interface Client {
 
   void produce(String address, String topic, String codec, List<String> records) throws Exception;
 
+  /**
+   * Sends {@code a=1}, runs the pause once that is acknowledged, and sends {@code b=1}. It uses one
+   * producer, which is idempotent if the client has such a thing.
+   */
+  void produceAround(String address, String topic, Runnable pause) throws Exception;
+
   /** Joins the group, reads that many records from where it stands, commits and leaves. */
   List<String> consume(String address, String topic, String group, int count) throws Exception;
 

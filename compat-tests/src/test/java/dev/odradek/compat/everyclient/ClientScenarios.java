@@ -15,6 +15,7 @@ import dev.odradek.protocol.record.BatchView;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -91,6 +92,24 @@ abstract class ClientScenarios extends SharedBrokerTest {
 
     append(orders, Batch.keyed(Compression.NONE, System.currentTimeMillis(), "later=1"));
     assertThat(subject.client().consume(address(), topic, group, 1)).containsExactly("later=1");
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("subjects")
+  void itsProducerCarriesOnWhenTheTopicIsDeletedAndMadeAgain(Subject subject) throws Exception {
+    var orders = new AtomicReference<>(newTopic(1));
+
+    subject
+        .client()
+        .produceAround(
+            address(),
+            topic,
+            () -> {
+              assertThat(orders.get().delete()).isEqualTo(NONE);
+              orders.set(newTopic(1));
+            });
+
+    assertThat(orders.get().keyedRecords()).containsExactly("b=1");
   }
 
   @ParameterizedTest(name = "{0}")

@@ -68,6 +68,19 @@ public final class IsolatedJavaClient implements Client {
   }
 
   @Override
+  public void produceAround(String address, String topic, Runnable pause) throws Exception {
+    try (var producer =
+        new KafkaProducer<>(
+            settings(address, "enable.idempotence", "true", "acks", "all", "retries", "100"),
+            new StringSerializer(),
+            new StringSerializer())) {
+      producer.send(new ProducerRecord<>(topic, "a", "1")).get();
+      pause.run();
+      producer.send(new ProducerRecord<>(topic, "b", "1")).get();
+    }
+  }
+
+  @Override
   public List<String> consume(String address, String topic, String group, int count)
       throws Exception {
     Properties settings =

@@ -21,6 +21,12 @@ class OtherLanguagesTest extends ClientScenarios {
   /** It takes a verb and its arguments, and records on standard input or output, one on a line. */
   private record Program(List<Object> command) implements Client {
     private String run(String input, Object... arguments) throws IOException {
+      try (Script script = start(arguments)) {
+        return script.type(input).succeed();
+      }
+    }
+
+    private Script start(Object... arguments) {
       var builder =
           new ProcessBuilder(
               Stream.concat(command.stream(), Stream.of(arguments)).map(String::valueOf).toList());
@@ -35,9 +41,7 @@ class OtherLanguagesTest extends ClientScenarios {
                   "KAFKAJS_NO_PARTITIONER_WARNING",
                   "1"));
       builder.environment().putAll(Secured.environment());
-      try (var script = new Script(builder)) {
-        return script.type(input).succeed();
-      }
+      return new Script(builder);
     }
 
     @Override
@@ -49,6 +53,16 @@ class OtherLanguagesTest extends ClientScenarios {
     public void produce(String address, String topic, String codec, List<String> records)
         throws IOException {
       run(String.join("\n", records) + "\n", "produce", address, topic, codec);
+    }
+
+    @Override
+    public void produceAround(String address, String topic, Runnable pause) throws IOException {
+      try (Script script = start("pause", address, topic)) {
+        eventually()
+            .until(() -> script.output().contains("delivered") || !script.process().isAlive());
+        pause.run();
+        script.type("").succeed();
+      }
     }
 
     @Override

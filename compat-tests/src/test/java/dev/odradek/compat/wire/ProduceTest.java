@@ -9,6 +9,7 @@ import static dev.odradek.protocol.ErrorCode.INVALID_TIMESTAMP;
 import static dev.odradek.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
 import static dev.odradek.protocol.ErrorCode.MESSAGE_TOO_LARGE;
 import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.NOT_ENOUGH_REPLICAS;
 import static dev.odradek.protocol.ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_COMPRESSION_TYPE;
@@ -283,7 +284,7 @@ class ProduceTest extends SharedBrokerTest {
     TopicWire orders = newTopic(1);
 
     assertThat(orders.produce(Batch.of("second").from(orders.newProducerId(), 0, 1)).errorCode())
-        .isEqualTo(OUT_OF_ORDER_SEQUENCE_NUMBER);
+        .isEqualTo(NOT_ENOUGH_REPLICAS);
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.odradek.log.file;
 
 import dev.odradek.platform.Disk;
+import dev.odradek.platform.DiskFile;
 import java.io.IOException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Small files that start with a version and a CRC-32C of the rest, as Kafka's snapshots do. */
 public final class Checksummed {
-  private static final int HEADER_BYTES = Short.BYTES + Integer.BYTES;
+  public static final int HEADER_BYTES = Short.BYTES + Integer.BYTES;
+  private static final int CHUNK_BYTES = 64 << 10;
 
   private Checksummed() {}
 
@@ -42,6 +44,24 @@ public final class Checksummed {
     } catch (BufferUnderflowException tooShort) {
       return null;
     }
+  }
+
+  /** Whether a file that may be too large to read at once is whole, and of that version. */
+  public static boolean holds(DiskFile file, short version) throws IOException {
+    long sizeBytes = file.sizeBytes();
+    if (sizeBytes < HEADER_BYTES) {
+      return false;
+    }
+    ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
+    file.read(header, 0);
+    var crc = new CRC32C();
+    ByteBuffer chunk = ByteBuffer.allocate((int) Math.min(sizeBytes, CHUNK_BYTES));
+    for (long position = HEADER_BYTES; position < sizeBytes; position += chunk.limit()) {
+      file.read(
+          chunk.clear().limit((int) Math.min(chunk.capacity(), sizeBytes - position)), position);
+      crc.update(chunk.flip());
+    }
+    return header.flip().getShort() == version && header.getInt() == (int) crc.getValue();
   }
 
   private static int checksum(ByteBuffer content) {

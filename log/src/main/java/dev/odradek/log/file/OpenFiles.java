@@ -8,13 +8,34 @@ import java.util.Set;
 
 /** Closes the files that were opened longest ago once too many are open. They reopen on use. */
 public final class OpenFiles {
+  private static final int MAX_IDLE_FILES = 2048;
+
   private final Disk disk;
   private final int limit;
+  private final int ceiling;
+  private volatile int count;
   private final Set<SharedFile> oldestFirst = new LinkedHashSet<>();
 
+  /** Files that are in use may pass the limit, by any number. */
   public OpenFiles(Disk disk, int limit) {
+    this(disk, limit, Integer.MAX_VALUE);
+  }
+
+  private OpenFiles(Disk disk, int limit, int ceiling) {
     this.disk = disk;
     this.limit = limit;
+    this.ceiling = ceiling;
+  }
+
+  /** Keeps to about that many descriptors, with the files that are in use. */
+  public static OpenFiles within(Disk disk, int descriptors) {
+    return new OpenFiles(
+        disk, Math.min(MAX_IDLE_FILES, descriptors - descriptors / 4), descriptors);
+  }
+
+  /** Whether so many files are in use that a read which can wait should keep no other open. */
+  public boolean isExhausted() {
+    return count >= ceiling && closeSurplus() >= ceiling;
   }
 
   public Disk disk() {
@@ -28,15 +49,23 @@ public final class OpenFiles {
 
   synchronized void opened(SharedFile file) {
     oldestFirst.add(file);
+    closeSurplus();
+  }
+
+  /** Returns how many are still open. */
+  private synchronized int closeSurplus() {
     Iterator<SharedFile> candidates = oldestFirst.iterator();
     while (oldestFirst.size() > limit && candidates.hasNext()) {
       if (candidates.next().closeIfIdle()) {
         candidates.remove();
       }
     }
+    count = oldestFirst.size();
+    return count;
   }
 
   synchronized void forget(SharedFile file) {
     oldestFirst.remove(file);
+    count = oldestFirst.size();
   }
 }

@@ -5,6 +5,7 @@ import dev.odradek.log.file.SharedFile;
 import dev.odradek.platform.Disk;
 import dev.odradek.platform.DiskFile;
 import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.wire.Records;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -277,6 +278,10 @@ public final class Segment {
    */
   public Slice read(long offset, long untilOffset, int maxBytes, boolean atLeastOne)
       throws IOException {
+    if (!atLeastOne && openFiles.isExhausted()) {
+      // A slice keeps its file open until it has been sent. The next fetch brings these records.
+      return new Slice(Records.EMPTY, -1, true);
+    }
     return new SegmentReader(this, extent).read(offset, untilOffset, maxBytes, atLeastOne);
   }
 

@@ -36,11 +36,12 @@ public record Producer(
   /**
    * Where its open transaction begins, and where and by whom the last was ended. Each may be -1.
    */
-  public record Transactions(long openFromOffset, long markerOffset, int coordinatorEpoch) {}
+  public record Transactions(long openFromOffset, long markerOffset, int coordinatorEpoch) {
+    static final Transactions NONE = new Transactions(-1, -1, -1);
+  }
 
   static Producer unknown(long id) {
-    return new Producer(
-        id, (short) -1, List.of(), new Transactions(-1, -1, -1), BatchView.NO_TIMESTAMP, 0);
+    return new Producer(id, (short) -1, List.of(), Transactions.NONE, BatchView.NO_TIMESTAMP, 0);
   }
 
   public boolean isInTransaction() {

@@ -2,28 +2,32 @@ package dev.odradek.log.state;
 
 import dev.odradek.log.file.Checksummed;
 import dev.odradek.platform.Disk;
+import dev.odradek.platform.DiskFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Kafka's {@code .snapshot} format. Kafka stores a producer's last batch alone; we repeat the entry
- * for each that we remember, so that every retry is still recognized after a restart.
+ * for each that we remember, so that every retry is still recognized after a restart. If any
+ * producers have been evicted, their bounds follow the last entry.
  */
 public final class ProducerSnapshot {
   private static final short VERSION = 1;
   private static final int ENTRY_BYTES = 46;
+  private static final int ENTRIES_PER_READ = 1024;
 
   private ProducerSnapshot() {}
 
   public static byte[] of(Producers producers) {
     List<Producer> all = producers.all();
     int entries = all.stream().mapToInt(producer -> batchesOf(producer).size()).sum();
-    ByteBuffer out = ByteBuffer.allocate(Integer.BYTES + entries * ENTRY_BYTES).putInt(entries);
+    Evicted evicted = producers.evicted(); // Read second, so that no producer is in neither.
+    int tailBytes = evicted.isEmpty() ? 0 : Evicted.SIZE_BYTES;
+    ByteBuffer out =
+        ByteBuffer.allocate(Integer.BYTES + entries * ENTRY_BYTES + tailBytes).putInt(entries);
     for (Producer producer : all) {
       for (Producer.Batch batch : batchesOf(producer)) {
         out.putLong(producer.id()).putShort(producer.epoch());
@@ -34,6 +38,9 @@ public final class ProducerSnapshot {
             .putLong(producer.transactions().openFromOffset());
       }
     }
+    if (!evicted.isEmpty()) {
+      evicted.writeTo(out);
+    }
     return Checksummed.wrap(VERSION, out);
   }
 
@@ -41,24 +48,64 @@ public final class ProducerSnapshot {
     return producer.batches().isEmpty() ? List.of(producer.latest()) : producer.batches();
   }
 
-  /** Returns null if the file is damaged. */
-  public static @Nullable Producers read(Disk disk, Path file) throws IOException {
-    return Checksummed.read(disk, file, VERSION, ProducerSnapshot::parse);
+  /**
+   * Returns null if the file is damaged. The file is read piece by piece, because it may have been
+   * written with a larger heap. The caller has to release the result.
+   */
+  public static @Nullable Producers read(Disk disk, Path path, ProducerBudget budget)
+      throws IOException {
+    if (!disk.exists(path)) {
+      return null;
+    }
+    Producers producers = new Producers().within(budget);
+    boolean isWhole = false;
+    try (DiskFile file = disk.open(path)) {
+      isWhole = Checksummed.holds(file, VERSION) && parse(file, producers);
+      return isWhole ? producers : null;
+    } finally {
+      if (!isWhole) {
+        producers.release();
+      }
+    }
   }
 
-  private static Producers parse(ByteBuffer in) {
-    Map<Long, Producer> byId = new HashMap<>();
-    for (int entries = in.getInt(); entries > 0; entries--) {
-      long id = in.getLong();
-      short epoch = in.getShort();
-      var batch = new Producer.Batch(in.getInt(), in.getLong(), in.getInt(), in.getLong());
-      int coordinatorEpoch = in.getInt();
-      var transactions = new Producer.Transactions(in.getLong(), -1, coordinatorEpoch);
-      byId.put(
-          id,
-          byId.getOrDefault(id, Producer.unknown(id))
-              .plus(epoch, batch, batch.lastOffset() >= 0, transactions, batch.timestamp()));
+  private static boolean parse(DiskFile file, Producers producers) throws IOException {
+    long sizeBytes = file.sizeBytes();
+    long position = Checksummed.HEADER_BYTES + Integer.BYTES;
+    if (sizeBytes < position) {
+      return false;
     }
-    return new Producers(byId.values());
+    long entries = bytesAt(file, Checksummed.HEADER_BYTES, Integer.BYTES).getInt();
+    long end = position + entries * ENTRY_BYTES;
+    if (entries < 0 || end > sizeBytes) {
+      return false;
+    }
+    while (position < end) {
+      int count = (int) Math.min(end - position, ENTRIES_PER_READ * ENTRY_BYTES);
+      for (ByteBuffer in = bytesAt(file, position, count); in.hasRemaining(); ) {
+        parseEntry(in, producers);
+      }
+      position += count;
+    }
+    if (sizeBytes - end >= Evicted.SIZE_BYTES) {
+      producers.restore(Evicted.readFrom(bytesAt(file, end, Evicted.SIZE_BYTES)));
+    }
+    return true;
+  }
+
+  private static ByteBuffer bytesAt(DiskFile file, long position, int count) throws IOException {
+    ByteBuffer bytes = ByteBuffer.allocate(count);
+    file.read(bytes, position);
+    return bytes.flip();
+  }
+
+  private static void parseEntry(ByteBuffer in, Producers producers) {
+    Producer before = producers.find(in.getLong());
+    short epoch = in.getShort();
+    var batch = new Producer.Batch(in.getInt(), in.getLong(), in.getInt(), in.getLong());
+    int coordinatorEpoch = in.getInt();
+    var transactions = new Producer.Transactions(in.getLong(), -1, coordinatorEpoch);
+    producers.restore(
+        before.plus(epoch, batch, batch.lastOffset() >= 0, transactions, batch.timestamp()));
   }
 }

@@ -4,8 +4,10 @@ import static dev.odradek.protocol.ErrorCode.CONCURRENT_TRANSACTIONS;
 import static dev.odradek.protocol.ErrorCode.INVALID_PRODUCER_EPOCH;
 import static dev.odradek.protocol.ErrorCode.INVALID_TXN_STATE;
 import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.NOT_ENOUGH_REPLICAS;
 import static dev.odradek.protocol.ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER;
 import static dev.odradek.protocol.ErrorCode.TRANSACTION_COORDINATOR_FENCED;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_PRODUCER_ID;
 
 import dev.odradek.log.segment.Abort;
 import dev.odradek.log.state.Producer.Transactions;
@@ -13,20 +15,28 @@ import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.record.BatchView;
 import dev.odradek.protocol.record.Clearance;
 import dev.odradek.protocol.record.Marker;
+import java.util.AbstractList;
 import java.util.ArrayDeque;
-import java.util.Collection;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Decides whether a producer's batch or marker is its next one, a retry or a mistake. */
+/**
+ * Decides whether a producer's batch or marker is its next one, a retry or a mistake.
+ *
+ * <p>The log's lock covers it, but for evictions, which come from any thread. So the table, and
+ * what has been evicted from it, are also under this object's lock.
+ */
 public final class Producers {
   private record Ended(long firstOffset, long markerOffset) {}
 
-  private final Map<Long, Producer> byId = new HashMap<>();
+  private final ProducerTable byId = new ProducerTable();
+  private volatile Evicted evicted = Evicted.NOBODY;
+  private volatile @Nullable ProducerBudget budget;
+  private long chargedBytes;
+  private int chargedTransactions;
 
   /** Where each open transaction begins. */
   private final TreeSet<Long> open = new TreeSet<>();
@@ -37,20 +47,64 @@ public final class Producers {
    */
   private final Deque<Ended> ended = new ArrayDeque<>(0);
 
-  public Producers() {}
+  /** Counts against the budget from now on, until it is released. */
+  public synchronized Producers within(ProducerBudget shared) {
+    budget = shared;
+    shared.add(this);
+    updateCharge();
+    return this;
+  }
 
-  Producers(Collection<Producer> stored) {
-    for (Producer producer : stored) {
-      byId.put(producer.id(), producer);
-      if (producer.isInTransaction()) {
-        open.add(producer.transactions().openFromOffset());
-      }
+  public synchronized void release() {
+    ProducerBudget shared = budget;
+    if (shared != null) {
+      shared.remove(this);
+      shared.charge(-chargedBytes, -chargedTransactions);
+      chargedBytes = 0;
+      chargedTransactions = 0;
+      budget = null;
     }
   }
 
-  public Producer find(long id) {
+  private void updateCharge() {
+    ProducerBudget shared = budget;
+    if (shared != null) {
+      shared.charge(byId.heapBytes() - chargedBytes, open.size() - chargedTransactions);
+      chargedBytes = byId.heapBytes();
+      chargedTransactions = open.size();
+    }
+  }
+
+  private void enforceBudget() {
+    ProducerBudget shared = budget;
+    if (shared != null) {
+      shared.enforce();
+    }
+  }
+
+  /** Takes in a producer from a snapshot. */
+  void restore(Producer producer) {
+    synchronized (this) {
+      if (producer.isInTransaction()) {
+        open.add(producer.transactions().openFromOffset());
+      }
+      byId.put(producer);
+      updateCharge();
+    }
+    enforceBudget();
+  }
+
+  synchronized void restore(Evicted stored) {
+    evicted = evicted.and(stored);
+  }
+
+  public synchronized Producer find(long id) {
     Producer known = byId.get(id);
     return known == null ? Producer.unknown(id) : known;
+  }
+
+  public Evicted evicted() {
+    return evicted;
   }
 
   /** The batch in the log of which {@code batch} is a retry, if there is one. */
@@ -67,8 +121,8 @@ public final class Producers {
     return null;
   }
 
-  /** Why a batch that is no retry cannot be appended at {@code offset}, if there is a reason. */
-  public ErrorCode check(BatchView batch, long offset, Clearance clearance) {
+  /** Why a batch that is no retry cannot be appended, if there is a reason. */
+  public ErrorCode check(BatchView batch, Clearance clearance) {
     Producer producer = find(batch.producerId());
     if (batch.producerEpoch() < producer.epoch()) {
       return INVALID_PRODUCER_EPOCH;
@@ -77,21 +131,40 @@ public final class Producers {
       if (!batch.isTransactional() || batch.producerEpoch() != producer.epoch()) {
         return INVALID_TXN_STATE;
       }
-    } else if (batch.isTransactional()
-        && producer.transactions().markerOffset() >= clearance.askedAtOffset()) {
-      // With an epoch of its own, the marker was the last transaction's, and the batch may try
-      // again.
-      return clearance.hasOwnEpoch() ? CONCURRENT_TRANSACTIONS : INVALID_TXN_STATE;
+    } else if (batch.isTransactional()) {
+      if (markerOffsetOf(producer) >= clearance.askedAtOffset()) {
+        // With an epoch of its own, the marker was the last transaction's, and the batch may try
+        // again.
+        return clearance.hasOwnEpoch() ? CONCURRENT_TRANSACTIONS : INVALID_TXN_STATE;
+      }
+      ProducerBudget shared = budget;
+      if (batch.hasSequence() && shared != null && !shared.hasRoomForTransaction()) {
+        return NOT_ENOUGH_REPLICAS; // Every client tries again after this error.
+      }
     }
-    // Its state may have expired. But if it must have begun at 0, an earlier batch was lost.
-    boolean mayStartAnywhere = producer.epoch() < 0 && offset > 0 && !clearance.hasOwnEpoch();
+    return batch.hasSequence() ? checkSequence(producer, batch, clearance) : NONE;
+  }
+
+  private long markerOffsetOf(Producer producer) {
+    return producer.epoch() < 0 && evicted.mayInclude(producer.id())
+        ? evicted.markerOffset()
+        : producer.transactions().markerOffset();
+  }
+
+  private ErrorCode checkSequence(Producer producer, BatchView batch, Clearance clearance) {
     int expectedSequence =
         batch.producerEpoch() > producer.epoch()
             ? 0
             : (producer.latest().lastSequence() + 1) & Integer.MAX_VALUE;
-    return !batch.hasSequence() || mayStartAnywhere || batch.baseSequence() == expectedSequence
-        ? NONE
-        : OUT_OF_ORDER_SEQUENCE_NUMBER;
+    boolean isNext = batch.baseSequence() == expectedSequence;
+    boolean isUnknown = producer.epoch() < 0;
+    // Its state may have expired, or gone with its topic. But each new epoch begins at 0.
+    boolean mayStartAnywhere = isUnknown && !clearance.hasOwnEpoch();
+    boolean mayBeRetry = (isUnknown || !isNext) && evicted.mayHaveWritten(batch);
+    if (clearance.stopsAtUnknownProducer() && (mayBeRetry || (mayStartAnywhere && !isNext))) {
+      return UNKNOWN_PRODUCER_ID;
+    }
+    return isNext || mayStartAnywhere ? NONE : OUT_OF_ORDER_SEQUENCE_NUMBER;
   }
 
   /** Why the marker cannot be appended, if there is a reason. */
@@ -127,13 +200,18 @@ public final class Producers {
   /** Notes a batch that is now in the log. A control batch has to be whole. */
   public void record(BatchView batch, long nowMs) {
     if (batch.hasProducerId()) {
-      Producer producer = find(batch.producerId());
-      Transactions next = advance(producer, batch);
-      byId.put(
-          producer.id(),
-          producer.plus(
-              batch.producerEpoch(), Producer.Batch.of(batch), batch.hasSequence(), next, nowMs));
+      store(batch, nowMs);
+      enforceBudget();
     }
+  }
+
+  private synchronized void store(BatchView batch, long nowMs) {
+    Producer producer = find(batch.producerId());
+    Transactions next = advance(producer, batch);
+    byId.put(
+        producer.plus(
+            batch.producerEpoch(), Producer.Batch.of(batch), batch.hasSequence(), next, nowMs));
+    updateCharge();
   }
 
   private Transactions advance(Producer producer, BatchView batch) {
@@ -168,11 +246,37 @@ public final class Producers {
         ended.isEmpty() ? Long.MAX_VALUE : ended.getFirst().firstOffset());
   }
 
-  public List<Producer> all() {
-    return List.copyOf(byId.values());
+  /** As they are now, in no order. Each is unpacked only when it is asked for. */
+  public synchronized List<Producer> all() {
+    List<byte[]> packed = byId.packed();
+    return new AbstractList<>() {
+      @Override
+      public Producer get(int index) {
+        return PackedProducer.unpack(packed.get(index));
+      }
+
+      @Override
+      public int size() {
+        return packed.size();
+      }
+    };
   }
 
-  public void forgetUnusedSince(long timeMs) {
-    byId.values().removeIf(producer -> producer.usedMs() <= timeMs && !producer.isInTransaction());
+  /** Lets producers expire, after which their retries need not be recognized. */
+  public synchronized void forgetUnusedSince(long timeMs) {
+    byId.removeIdleSince(timeMs, expired -> {});
+    if (evicted.usedMs() <= timeMs) {
+      evicted = Evicted.NOBODY;
+    }
+    updateCharge();
+  }
+
+  synchronized void evictUnusedSince(long timeMs) {
+    byId.removeIdleSince(timeMs, each -> evicted = evicted.plus(PackedProducer.unpack(each)));
+    updateCharge();
+  }
+
+  synchronized void forEachIdle(Consumer<byte[]> action) {
+    byId.packed().stream().filter(each -> !PackedProducer.isInTransaction(each)).forEach(action);
   }
 }

@@ -1,7 +1,8 @@
 /**
  * What a log remembers about its batches: who produced them, and under which leader.
  *
- * <p>Thread: touched only under the log's lock.
+ * <p>Thread: touched only under the log's lock, but for the evictions that {@code ProducerBudget}
+ * describes.
  *
  * <p>May import: platform, protocol, protocol.record, log.file, log.segment.
  */

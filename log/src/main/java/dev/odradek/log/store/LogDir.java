@@ -41,8 +41,30 @@ public final class LogDir {
     return path.equals(folder.path().getParent());
   }
 
+  /**
+   * Where a new log of the partition goes. On a disk that ignores case, a topic whose name differs
+   * only in case may have the usual folder, and then the name gets a tilde and a number.
+   */
   public PartitionFolder folderOf(TopicPartition partition) {
-    return new PartitionFolder(disk, path.resolve(partition.toString()));
+    Path folder = path.resolve(partition.toString());
+    for (int number = 1; existsInAnotherCase(folder); number++) {
+      folder = path.resolve(partition + "~" + number);
+    }
+    return new PartitionFolder(disk, folder);
+  }
+
+  private boolean existsInAnotherCase(Path folder) {
+    try {
+      // The names are compared, because on Windows paths are equal in any case.
+      return disk.exists(folder)
+          && disk.list(path).stream().map(Path::toString).noneMatch(folder.toString()::equals);
+    } catch (IOException e) {
+      return false; // Making the folder then fails, and reports it.
+    }
+  }
+
+  PartitionFolder folderAt(Path folder) {
+    return new PartitionFolder(disk, folder);
   }
 
   public Disk.Space space() throws IOException {

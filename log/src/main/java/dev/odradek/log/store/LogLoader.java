@@ -3,21 +3,26 @@ package dev.odradek.log.store;
 import dev.odradek.log.LogContext;
 import dev.odradek.log.PartitionFolder;
 import dev.odradek.log.PartitionLog;
+import dev.odradek.platform.Periodic;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.Uuid;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Finds the logs in the data folders at start, and clears away what was left half done. */
 final class LogLoader {
   private static final Logger LOG = LoggerFactory.getLogger(LogLoader.class);
-  private static final Pattern FOLDER_NAME = Pattern.compile("([\\w.-]+)-(0|[1-9]\\d{0,8})");
+  private static final Pattern FOLDER_NAME =
+      Pattern.compile("([\\w.-]+)-(0|[1-9]\\d{0,8})(~\\d+)?");
+  private static final long PROGRESS_INTERVAL_MS = 5000;
 
   final Map<LogName, PartitionLog> opened = new HashMap<>();
 
@@ -26,17 +31,40 @@ final class LogLoader {
 
   private final LogContext context;
 
+  private record Progress(Path folder, int number, int total) {}
+
+  private volatile @Nullable Progress progress;
+
   LogLoader(LogContext context) {
     this.context = context;
   }
 
   void load(LogDir dir) throws IOException {
+    Map<Path, TopicPartition> folders = new LinkedHashMap<>();
     for (Path path : context.disk().list(dir.path())) {
       Matcher name = FOLDER_NAME.matcher(String.valueOf(path.getFileName()));
       if (name.matches() && context.disk().isFolder(path)) {
-        var partition = new TopicPartition(name.group(1), Integer.parseInt(name.group(2)));
-        load(partition, dir.folderOf(partition));
+        folders.put(path, new TopicPartition(name.group(1), Integer.parseInt(name.group(2))));
       }
+    }
+    if (folders.isEmpty()) {
+      return;
+    }
+    // A timer reports, because one large partition can take as long as many small ones.
+    try (var reports = new Periodic(context.clock(), Runnable::run, this::report)) {
+      reports.every(PROGRESS_INTERVAL_MS);
+      int count = 0;
+      for (Map.Entry<Path, TopicPartition> each : folders.entrySet()) {
+        progress = new Progress(each.getKey(), ++count, folders.size());
+        load(each.getValue(), dir.folderAt(each.getKey()));
+      }
+    }
+  }
+
+  private void report() {
+    Progress now = progress;
+    if (now != null) {
+      LOG.info("Still opening the logs: {} is number {} of {}", now.folder, now.number, now.total);
     }
   }
 

@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.odradek.log.LogContext;
 import dev.odradek.log.PartitionFolder;
 import dev.odradek.log.PartitionLog;
+import dev.odradek.platform.Threads;
 import dev.odradek.protocol.TopicPartition;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -13,8 +14,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +29,8 @@ import org.slf4j.LoggerFactory;
 /** The logs in a broker's data folders. A log or a folder that fails, fails alone. */
 public final class LogStore {
   private static final Logger LOG = LoggerFactory.getLogger(LogStore.class);
+  private static final int MAX_CLOSERS = 16;
+  private static final int LOGS_PER_CLOSER = 8;
 
   private final LogContext context;
   private final List<LogDir> dirs;
@@ -199,19 +206,45 @@ public final class LogStore {
   }
 
   /** Syncs and closes every log. If all goes well, the next start knows that nothing was lost. */
-  public synchronized void close(OptionalLong brokerEpoch) throws IOException {
-    boolean allSynced = dirs.stream().noneMatch(LogDir::hasFailed);
-    for (PartitionLog log : logs.values()) {
-      try {
-        log.close();
-      } catch (IOException e) {
-        LOG.error(
-            "Could not sync {}; the next start checks it: {}", log.folder().path(), e.toString());
-        allSynced = false;
+  public void close(OptionalLong brokerEpoch) throws IOException {
+    close(brokerEpoch, Threads.elastic("closing"));
+  }
+
+  /** Takes the executor, which has to give each task a thread at once. */
+  public synchronized void close(OptionalLong brokerEpoch, ExecutorService threads)
+      throws IOException {
+    Queue<PartitionLog> waiting = new ConcurrentLinkedQueue<>(logs.values());
+    var synced = new AtomicInteger();
+    Runnable closer =
+        () -> {
+          for (PartitionLog log = waiting.poll(); log != null; log = waiting.poll()) {
+            synced.addAndGet(close(log) ? 1 : 0);
+          }
+        };
+    try {
+      // A file system commits the syncs that come together in one write. This thread is a closer
+      // too.
+      for (int i = 1; i < Math.min(MAX_CLOSERS, logs.size() / LOGS_PER_CLOSER); i++) {
+        threads.execute(closer);
       }
+      closer.run();
+    } finally {
+      Threads.finish(threads);
     }
+    boolean allSynced = synced.get() == logs.size() && dirs.stream().noneMatch(LogDir::hasFailed);
     if (allSynced && brokerEpoch.isPresent()) {
       cleanStopMark.write(brokerEpoch.getAsLong(), logs);
+    }
+  }
+
+  private static boolean close(PartitionLog log) {
+    try {
+      log.close();
+      return true;
+    } catch (IOException e) {
+      LOG.error(
+          "Could not sync {}; the next start checks it: {}", log.folder().path(), e.toString());
+      return false;
     }
   }
 }

@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
  * request is served first and paid for after, and its sender then waits until the debt is gone.
  */
 public final class Quotas {
-  private static final int MAX_ACCOUNTS = 100_000;
+  /** Fewer where the heap is under about 500 MiB. */
+  private static final long MAX_ACCOUNTS =
+      Math.min(100_000, Runtime.getRuntime().maxMemory() / 5120);
+
   private static final int MAX_CLIENT_ID_LENGTH = 255;
 
   /** A part that is null is no part of the quota, and so shared. */

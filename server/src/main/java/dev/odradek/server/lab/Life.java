@@ -41,7 +41,9 @@ final class Life {
             grip.gate(site.clock.dateOnly()),
             grip.gate(site.clock),
             peers -> new Cables(peers, grip, passage),
-            new Pose(site.release, interceptor::wrap));
+            new Pose(site.release, interceptor::wrap),
+            site.allowance,
+            site.isDurable);
     broker = Broker.join(settings, fittings, site.sessions());
     insides = broker.insides();
   }

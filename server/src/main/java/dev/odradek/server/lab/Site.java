@@ -19,6 +19,7 @@ import dev.odradek.metadata.store.Write;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.StartupException;
 import dev.odradek.platform.SystemClock;
+import dev.odradek.server.Allowance;
 import dev.odradek.server.LocalSecurity;
 import dev.odradek.server.SharedHome;
 import dev.odradek.server.api.Release;
@@ -47,6 +48,7 @@ final class Site implements AutoCloseable {
   final RuleBook rules = new RuleBook();
   final Refusals refusals = new Refusals();
   final Release release;
+  final Allowance allowance;
 
   /** Whether the data outlives the lab, and so is worth syncing. */
   final boolean isDurable;
@@ -59,6 +61,7 @@ final class Site implements AutoCloseable {
 
   Site(Plan plan) {
     release = plan.release;
+    allowance = Allowance.ofOneAmong(plan.brokers);
     ports = plan.ports;
     isDurable = plan.hasAny(LOG_DIRS, LOG_DIR);
     settings = new HashMap<>(plan.settings);

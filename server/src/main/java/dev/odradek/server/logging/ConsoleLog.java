@@ -2,6 +2,7 @@ package dev.odradek.server.logging;
 
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Locale;
 import java.util.logging.Handler;
 import java.util.logging.Level;
@@ -44,7 +45,7 @@ public final class ConsoleLog extends Handler {
 
   @Override
   public void publish(LogRecord record) {
-    var time = LocalDateTime.ofInstant(record.getInstant(), ZoneId.systemDefault());
+    var time = LocalDateTime.ofInstant(record.getInstant(), zone());
     System.err.printf(
         Locale.ROOT,
         "%tFT%<tT.%<tL %s %s%n",
@@ -53,6 +54,18 @@ public final class ConsoleLog extends Handler {
         record.getMessage());
     if (record.getThrown() != null) {
       record.getThrown().printStackTrace(System.err);
+    }
+  }
+
+  /**
+   * The JDK reads its time zones on first use. If it has no descriptor left then, it fails for good
+   * with an error, which would end every thread that logs.
+   */
+  private static ZoneId zone() {
+    try {
+      return ZoneId.systemDefault();
+    } catch (Error e) {
+      return ZoneOffset.UTC;
     }
   }
 

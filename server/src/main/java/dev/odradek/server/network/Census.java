@@ -9,7 +9,6 @@ import dev.odradek.platform.Clock;
 import dev.odradek.platform.Seldom;
 import dev.odradek.server.api.Peer;
 import dev.odradek.server.settings.BrokerSettings;
-import dev.odradek.server.settings.SecuritySetting;
 import dev.odradek.server.settings.SecurityValues;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -32,6 +31,7 @@ public final class Census {
   private final Map<InetAddress, Integer> byAddress = new HashMap<>();
   private final Map<String, Integer> byListener = new HashMap<>();
   private final Set<Connection> loggingIn = new LinkedHashSet<>();
+  private final int maxByDescriptors;
   private int total;
   private volatile Limits limits;
 
@@ -39,6 +39,12 @@ public final class Census {
   private record Limits(BrokerSettings settings, Map<InetAddress, Integer> overrides) {}
 
   public Census(BrokerSettings settings, Clock clock) {
+    this(settings, Integer.MAX_VALUE, clock);
+  }
+
+  /** Takes no more connections than there are descriptors for, whatever the settings allow. */
+  public Census(BrokerSettings settings, int maxByDescriptors, Clock clock) {
+    this.maxByDescriptors = maxByDescriptors;
     complaints = new Seldom(clock);
     limits = new Limits(settings, overridesIn(settings));
   }
@@ -72,34 +78,38 @@ public final class Census {
 
   /** Counts the connection in, unless that would pass a limit. */
   synchronized boolean admit(Peer peer) {
-    SecuritySetting passed = limitReachedFor(peer);
+    String passed = limitReachedFor(peer);
     if (passed == null) {
       count(peer, 1);
     } else if (complaints.isDue()) {
       LOG.warn(
           "Refusing connections such as that from {}, because {} is reached",
           peer.remote(),
-          passed.key());
+          passed);
     }
     return passed == null;
   }
 
-  private @Nullable SecuritySetting limitReachedFor(Peer peer) {
+  private @Nullable String limitReachedFor(Peer peer) {
     BrokerSettings settings = limits.settings;
     SecurityValues broker = settings.security();
     InetAddress address = peer.remote().getAddress();
     if (byAddress.getOrDefault(address, 0)
         >= limits.overrides.getOrDefault(address, (int) broker.int64(MAX_CONNECTIONS_PER_IP))) {
-      return MAX_CONNECTIONS_PER_IP;
+      return MAX_CONNECTIONS_PER_IP.key();
     }
     // Clients must not be able to keep the other brokers out of a listener that is theirs.
     boolean isForBrokers =
         settings.listeners().size() > 1 && peer.listener().equals(settings.interBrokerListener());
+    if (!isForBrokers && total >= maxByDescriptors) {
+      return "their share of the process's open files (%d; raise ulimit -n)"
+          .formatted(maxByDescriptors);
+    }
     boolean isFull =
         (!isForBrokers && total >= broker.int64(MAX_CONNECTIONS))
             || byListener.getOrDefault(peer.listener(), 0)
                 >= broker.ofListener(peer.listener()).own().int64(MAX_CONNECTIONS);
-    return isFull ? MAX_CONNECTIONS : null;
+    return isFull ? MAX_CONNECTIONS.key() : null;
   }
 
   synchronized void release(Peer peer) {

@@ -9,6 +9,8 @@ import dev.odradek.server.security.Doors;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.SocketChannel;
@@ -86,6 +88,7 @@ public final class SocketServer implements AutoCloseable {
             .childOption(ChannelOption.TCP_NODELAY, true)
             .childOption(ChannelOption.SO_KEEPALIVE, true)
             .childOption(ChannelOption.MESSAGE_SIZE_ESTIMATOR, RecordsRegion.SIZE_ESTIMATOR)
+            .handler(new AcceptFailures())
             .childHandler(
                 new ChannelInitializer<SocketChannel>() {
                   @Override
@@ -106,6 +109,29 @@ public final class SocketServer implements AutoCloseable {
     }
     sockets.add(bound.channel());
     return ((InetSocketAddress) bound.channel().localAddress()).getPort();
+  }
+
+  /** Reports why no connection can be accepted. Netty then tries again each second. */
+  private static final class AcceptFailures extends ChannelInboundHandlerAdapter {
+    private boolean isFailing;
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object accepted) {
+      isFailing = false;
+      context.fireChannelRead(accepted);
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+      if (!isFailing) {
+        isFailing = true;
+        LOG.warn(
+            "New connections to {} have to wait: {}. If the process is out of open files, raise ulimit -n.",
+            context.channel().localAddress(),
+            cause.getMessage());
+      }
+      context.fireExceptionCaught(cause);
+    }
   }
 
   public void serve(Service service, Census census, Clock clock) {

@@ -18,7 +18,10 @@ public final class FetchSessions {
   private static final int OPENING_EPOCH = 0;
   private static final int CLOSING_EPOCH = -1;
   private static final long ABANDONED_AFTER_MS = 120_000;
-  private static final int MAX_PARTITIONS = 200_000;
+
+  /** Fewer where the heap is under about 500 MiB. */
+  private static final long MAX_PARTITIONS =
+      Math.min(200_000, Runtime.getRuntime().maxMemory() / 2560);
 
   /** What a request comes to: an error, or the partitions to read and perhaps a session. */
   record Plan(ErrorCode error, List<Wanted> wanted, @Nullable FetchSession session) {

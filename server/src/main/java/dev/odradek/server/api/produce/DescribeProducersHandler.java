@@ -20,6 +20,7 @@ import dev.odradek.replica.ReplicaManager;
 import dev.odradek.server.api.ApiHandler;
 import dev.odradek.server.api.Caller;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -60,7 +61,10 @@ public record DescribeProducersHandler(ReplicaManager replicas)
           TopicName.isLegal(name.topic()) ? replicas.whyAbsent(name) : INVALID_TOPIC_EXCEPTION);
     }
     return response.activeProducers(
-        partition.log().producers().stream().map(DescribeProducersHandler::describe).toList());
+        partition.log().producers().stream()
+            .sorted(Comparator.comparingLong(Producer::id))
+            .map(DescribeProducersHandler::describe)
+            .toList());
   }
 
   private static ProducerState describe(Producer producer) {

@@ -1,14 +1,19 @@
 package dev.odradek.server.api.produce;
 
+import static dev.odradek.protocol.ErrorCode.CORRUPT_MESSAGE;
 import static dev.odradek.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
 import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.NOT_ENOUGH_REPLICAS;
 import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
 import static dev.odradek.protocol.ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_PRODUCER_ID;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.transaction.Identity;
 import dev.odradek.log.Appended;
+import dev.odradek.log.RetrySearch;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
@@ -28,14 +33,31 @@ import dev.odradek.replica.ReplicaManager;
 import dev.odradek.server.api.transaction.Enlistment;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One partition's share of a Produce, from its check to its acknowledgement. */
 final class PartitionWrite {
+  static final long NO_BUDGET = Long.MAX_VALUE;
+
   /** What starting on a batch costs, counted as bytes that could have been inflated meanwhile. */
   private static final int BATCH_COST_BYTES = 2048;
 
+  /** A producer sends the batch again after these, and meanwhile has later ones on their way. */
+  private static final Set<ErrorCode> PASSING_ERRORS =
+      EnumSet.of(
+          UNKNOWN_TOPIC_OR_PARTITION,
+          NOT_LEADER_OR_FOLLOWER,
+          NOT_ENOUGH_REPLICAS,
+          KAFKA_STORAGE_ERROR,
+          CORRUPT_MESSAGE);
+
+  private final String topicName;
+  private final RefusedBatches refused;
   private final PartitionProduceData data;
   private final int version;
   private final boolean needsReplicas;
@@ -48,12 +70,22 @@ final class PartitionWrite {
   /** The partition that found the batch out of order, if one has. */
   private @Nullable Partition objector;
 
+  /** A batch that has been validated, and waits for a search of the log. */
+  private @Nullable BatchView admitted;
+
   private Clearance clearance = Clearance.NOT_ASKED;
   private int leaderEpoch;
   private long nextOffset;
   private long costBytes;
 
-  PartitionWrite(PartitionProduceData data, int version, boolean needsReplicas) {
+  PartitionWrite(
+      String topicName,
+      PartitionProduceData data,
+      int version,
+      boolean needsReplicas,
+      RefusedBatches refused) {
+    this.topicName = topicName;
+    this.refused = refused;
     this.version = version;
     this.data = data;
     this.needsReplicas = needsReplicas;
@@ -91,15 +123,16 @@ final class PartitionWrite {
         : Unpooled.EMPTY_BUFFER;
   }
 
+  private boolean hasHeader() {
+    return bytes().isReadable(BatchView.HEADER_BYTES)
+        && BatchView.first(bytes()).magic() == BatchView.MAGIC;
+  }
+
   /** Whose transaction the batch says that it belongs to, if it is still to be appended. */
   @Nullable Identity transactionalProducer() {
     BatchView batch = BatchView.first(bytes());
     boolean isTransactional =
-        partition != null
-            && bytes().isReadable(BatchView.HEADER_BYTES)
-            && batch.magic() == BatchView.MAGIC
-            && batch.isTransactional()
-            && !batch.isControl();
+        partition != null && hasHeader() && batch.isTransactional() && !batch.isControl();
     return isTransactional ? new Identity(batch.producerId(), batch.producerEpoch()) : null;
   }
 
@@ -117,7 +150,15 @@ final class PartitionWrite {
     return true;
   }
 
+  /** Refuses the batch before it has been appended. */
   void fail(ErrorCode error) {
+    if (PASSING_ERRORS.contains(error) && hasHeader() && BatchView.first(bytes()).hasSequence()) {
+      refused.note(new TopicPartition(topicName, data.index()), BatchView.first(bytes()));
+    }
+    answer(error);
+  }
+
+  private void answer(ErrorCode error) {
     partition = null;
     // Before v4, clients know no storage error, and would give up on it.
     response
@@ -125,16 +166,22 @@ final class PartitionWrite {
         .baseOffset(-1);
   }
 
-  /** Returns false, and changes nothing, if the batch inflates past the budget. */
+  /**
+   * Returns false, and stores nothing, if the batch inflates past the budget or the log has to be
+   * searched for it. It is then called again, off the loop and with {@link #NO_BUDGET}.
+   */
   boolean append(long nowMs, long budgetBytes) {
     if (partition == null) {
       return true;
+    }
+    if (admitted != null) {
+      return store(partition, admitted, true);
     }
     Verdict verdict =
         new Intake(partition.settings().batchRules(), version, nowMs).admit(bytes(), budgetBytes);
     if (verdict instanceof Accepted accepted) {
       costBytes = BATCH_COST_BYTES + accepted.inflatedBytes();
-      append(partition, accepted.batch());
+      return store(partition, accepted.batch(), budgetBytes == NO_BUDGET);
     } else if (verdict instanceof Rejected rejected) {
       costBytes = budgetBytes; // Its flaw may have shown only at the very end.
       reject(rejected);
@@ -142,9 +189,40 @@ final class PartitionWrite {
     return !(verdict instanceof Verdict.OverBudget);
   }
 
-  private void append(Partition target, BatchView batch) {
+  private boolean store(Partition target, BatchView batch, boolean maySearch) {
+    Appended appended =
+        target.append(batch, clearance.stoppingAtUnknownProducer(), leaderEpoch, needsReplicas);
+    if (appended.error() == UNKNOWN_PRODUCER_ID) {
+      var search = new RetrySearch(target.log(), batch);
+      boolean isNeeded = search.isNeeded();
+      if (isNeeded && !maySearch) {
+        admitted = batch;
+        return false;
+      }
+      try {
+        Optional<Appended> original = isNeeded ? search.run() : Optional.empty();
+        appended = original.orElseGet(() -> appendFirst(target, batch));
+      } catch (IOException e) {
+        appended = Appended.refused(target.failure(e));
+      }
+    }
+    report(target, batch, appended);
+    return true;
+  }
 
-    Appended appended = target.append(batch, clearance, leaderEpoch, needsReplicas);
+  /** For a batch that is no retry, of a producer that the partition does not know. */
+  private Appended appendFirst(Partition target, BatchView batch) {
+    boolean mayHaveMissedOne = target.log().view().endOffset() == 0 || target.hasJustTakenOver();
+    if (batch.baseSequence() != 0 && !refused.admits(target.name(), batch, mayHaveMissedOne)) {
+      // Every client tries again after this error. Some give up on any that is about sequences.
+      response.errorMessage(
+          "No replica is missing. This partition does not know the producer, as after its topic was made again, and takes the oldest unacknowledged batch when it is sent again.");
+      return Appended.refused(NOT_ENOUGH_REPLICAS);
+    }
+    return target.append(batch, clearance, leaderEpoch, needsReplicas);
+  }
+
+  private void report(Partition target, BatchView batch, Appended appended) {
     response.logStartOffset(target.log().view().startOffset());
     if (appended.error() != NONE) {
       objector = appended.error() == OUT_OF_ORDER_SEQUENCE_NUMBER ? target : null;
@@ -192,7 +270,7 @@ final class PartitionWrite {
 
   private ErrorCode failIfNeeded(ErrorCode error) {
     if (error != NONE) {
-      fail(error);
+      answer(error);
     }
     return error;
   }

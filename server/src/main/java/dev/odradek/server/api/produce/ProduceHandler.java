@@ -46,12 +46,23 @@ public record ProduceHandler(
     AddressBook addresses,
     TransactionalWrites transactional,
     Clock clock,
-    Executor workers)
+    Executor workers,
+    RefusedBatches refused)
     implements ApiHandler<ProduceRequest> {
   private static final int ACKS_ALL = -1;
 
   /** About a millisecond of inflating. A request that needs more carries on off the loop. */
   private static final long LOOP_BUDGET_BYTES = 1 << 20;
+
+  public ProduceHandler(
+      Cluster cluster,
+      ReplicaManager replicas,
+      AddressBook addresses,
+      TransactionalWrites transactional,
+      Clock clock,
+      Executor workers) {
+    this(cluster, replicas, addresses, transactional, clock, workers, new RefusedBatches(clock));
+  }
 
   public boolean seemsMisdirected(ProduceRequest request) {
     for (TopicProduceData data : request.topicData()) {
@@ -75,11 +86,12 @@ public record ProduceHandler(
           caller.version() >= 13
               ? cluster.snapshot().topic(data.topicId())
               : cluster.snapshot().topic(data.name());
-      ErrorCode refusal =
-          check(caller, request, topic == null ? data.name() : topic.name(), topic != null);
+      String name = topic == null ? data.name() : topic.name();
+      ErrorCode refusal = check(caller, request, name, topic != null);
       List<PartitionProduceResponse> partitions = new ArrayList<>(data.partitionData().size());
       for (PartitionProduceData each : data.partitionData()) {
-        var write = new PartitionWrite(each, caller.version(), request.acks() == ACKS_ALL);
+        var write =
+            new PartitionWrite(name, each, caller.version(), request.acks() == ACKS_ALL, refused);
         if (refusal == NONE) {
           write.aimAt(requireNonNull(topic), replicas);
         } else {
@@ -113,7 +125,7 @@ public record ProduceHandler(
             () ->
                 writes
                     .subList(appended, writes.size())
-                    .forEach(write -> write.append(clock.wallMs(), Long.MAX_VALUE)),
+                    .forEach(write -> write.append(clock.wallMs(), PartitionWrite.NO_BUDGET)),
             workers)
         .thenCompose(done -> acknowledge(caller, request, writes, response));
   }

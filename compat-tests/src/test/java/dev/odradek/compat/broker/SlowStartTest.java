@@ -1,0 +1,35 @@
+package dev.odradek.compat.broker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.compat.Log;
+import dev.odradek.platform.LocalDisk;
+import dev.odradek.server.Broker;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class SlowStartTest extends OwnBrokerTest {
+  @Test
+  void aLongRecoverySaysHowFarItHasGot() throws IOException {
+    newTopic(3).append("a");
+    stop();
+    var slow =
+        new LocalDisk() {
+          @Override
+          public List<Path> list(Path path) throws IOException {
+            if (path.endsWith(topic + "-1")) {
+              clock.advance(Duration.ofSeconds(5));
+            }
+            return super.list(path);
+          }
+        };
+
+    try (var log = new Log();
+        Broker started = Broker.start(settings, slow, clock)) {
+      assertThat(log.linesWith(topic + "-1 is number 2 of 3")).isNotEmpty();
+    }
+  }
+}

@@ -1,0 +1,150 @@
+package dev.odradek.compat.process;
+
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assumptions.assumeThat;
+
+import dev.odradek.compat.Batch;
+import dev.odradek.compat.Script;
+import dev.odradek.compat.Settings;
+import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.Voters;
+import dev.odradek.compat.Wire;
+import dev.odradek.protocol.message.CreateTopicsResponse;
+import dev.odradek.protocol.message.ProduceRequest;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Nodes on file systems of 32 MiB each. Mounting those needs root, without which it is skipped. */
+class SmallDiskTest extends ProcessTest {
+  private static final String VALUE = "x".repeat(100_000);
+
+  private final List<Script> nodes = new ArrayList<>();
+  private List<Map<String, String>> settings;
+
+  private Path diskOf(int index) {
+    return Path.of(settings.get(index).get("log.dirs"));
+  }
+
+  private void mountDisks() throws IOException {
+    for (int index = 0; index < settings.size(); index++) {
+      String disk = Files.createDirectories(diskOf(index)).toString();
+      Script mount =
+          start(new ProcessBuilder("mount", "-t", "tmpfs", "-o", "size=32m", "tmpfs", disk));
+      assumeThat(mount.exitCode()).as(mount.output()).isZero();
+      closeLater(() -> Script.run(new ProcessBuilder("umount", disk)));
+    }
+  }
+
+  private void startNodes() {
+    nodes.clear();
+    for (Map<String, String> own : settings) {
+      ProcessBuilder command = command("odradek --set log.retention.check.interval.ms=200");
+      own.forEach((key, value) -> command.command().addAll(List.of("--set", key + "=" + value)));
+      nodes.add(start(command));
+    }
+    nodes.forEach(Script::awaitAddress);
+  }
+
+  @Override
+  protected String address() {
+    return nodes.get(0).awaitAddress();
+  }
+
+  private TopicWire atLeader(TopicWire topic) {
+    return eventually()
+        .until(
+            () ->
+                nodes.stream()
+                    .map(node -> topic.over(closeLater(Wire.to(node.awaitAddress()))))
+                    .filter(each -> each.offsetAt(-1).errorCode() == NONE)
+                    .findAny(),
+            Optional::isPresent)
+        .orElseThrow();
+  }
+
+  /** Takes every block that is left, as another program would. */
+  private void fillDisks() {
+    for (int index = 0; index < settings.size(); index++) {
+      try (OutputStream out =
+          Files.newOutputStream(diskOf(index).resolve("other"), CREATE, APPEND)) {
+        while (true) {
+          out.write(new byte[4096]);
+        }
+      } catch (IOException e) {
+        assertThat(e).hasMessageContaining("No space left");
+      }
+    }
+  }
+
+  private TopicWire topicWithRecords(String name) {
+    eventually().until(() -> connect().metadata().brokers().size() == nodes.size());
+    TopicWire made = TopicWire.create(connect(), name, 1, "segment.bytes=1048576");
+    return made.append(Collections.nCopies(40, VALUE).toArray(String[]::new));
+  }
+
+  @ParameterizedTest(name = "{0} nodes, filled by another program: {1}")
+  @CsvSource({"1,false", "1,true", "3,false", "3,true"})
+  void aFullDiskCanBeStartedOnAndCleared(int count, boolean isFilledByAnother) throws Exception {
+    Voters voters = Voters.of(count, folder);
+    settings =
+        count == 1
+            ? List.of(Map.of("listeners", "PLAINTEXT://localhost:0", "log.dirs", folder + "/alone"))
+            : Stream.of(1, 2, 3).map(id -> voters.node(id, "broker,controller")).toList();
+    mountDisks();
+    startNodes();
+    TopicWire deleted = topicWithRecords("deleted");
+    TopicWire trimmed = topicWithRecords("trimmed");
+    TopicWire expired = topicWithRecords("expired");
+    for (int index = 0; index < count; index++) {
+      Path reserve = diskOf(index).resolve("reserve");
+      eventually().until(() -> reserve.toFile().length() == 2 << 20);
+    }
+    Runnable refill = isFilledByAnother ? this::fillDisks : () -> {};
+    refill.run();
+    for (String value : List.of(VALUE, "x".repeat(1000))) {
+      ProduceRequest request = deleted.produceRequest(Batch.of(value)).acks((short) 1);
+      eventually().until(() -> deleted.produce(request, 9).errorCode() != NONE);
+    }
+
+    // Its folders would need all that is kept for metadata.
+    connect().send(TopicWire.creation("late", 600)).receive(CreateTopicsResponse.class);
+
+    // Together these pass the end of the block that the metadata is being appended to.
+    try (Admin admin = Admin.create(Map.of("bootstrap.servers", address()))) {
+      for (int i = 0; i < 60; i++) {
+        Settings.ofTopic(admin, "trimmed").set("retention.ms=" + (1_000_000_000 + i));
+      }
+    }
+    assertThat(nodes).allMatch(node -> node.process().isAlive());
+    nodes.forEach(node -> node.process().destroyForcibly().onExit().join());
+    refill.run();
+    startNodes();
+
+    refill.run();
+    eventually().until(() -> atLeader(trimmed).deleteRecordsBefore(40, 2).errorCode() == NONE);
+    try (Admin admin = Admin.create(Map.of("bootstrap.servers", address()))) {
+      refill.run();
+      Settings.ofTopic(admin, "expired").set("retention.ms=1");
+      eventually().until(() -> atLeader(expired).offsetAt(-2).offset() == 40);
+      refill.run();
+      admin.deleteTopics(List.of("deleted", "late")).all().get();
+    }
+
+    eventually().until(() -> atLeader(trimmed).produce(Batch.of("a")).errorCode() == NONE);
+    assertThat(nodes).allMatch(node -> node.process().isAlive());
+  }
+}

@@ -1,0 +1,111 @@
+package dev.odradek.log.state;
+
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The heap that all of a broker's partitions may use for their producers. The thread that passes
+ * the limit evicts the idlest quarter of them, in whichever partitions those are.
+ *
+ * <p>That thread may hold its own log's lock, so an eviction takes no log's lock. It takes the
+ * budget's, and then that of one {@link Producers} at a time.
+ */
+public final class ProducerBudget {
+  private static final Logger LOG = LoggerFactory.getLogger(ProducerBudget.class);
+
+  /** A producer with one batch in an open transaction, and that transaction's place in a tree. */
+  private static final int TRANSACTION_BYTES = 168;
+
+  private static final int SAMPLE_SIZE = 1024;
+
+  private final long limitBytes;
+  private final Set<Producers> members = ConcurrentHashMap.newKeySet();
+  private final AtomicLong usedBytes = new AtomicLong();
+  private final AtomicLong openTransactions = new AtomicLong();
+
+  /** Above the limit only while open transactions leave too little to evict. */
+  private volatile long evictAtBytes;
+
+  private boolean hasEvicted;
+
+  public ProducerBudget(long limitBytes) {
+    this.limitBytes = limitBytes;
+    evictAtBytes = limitBytes;
+  }
+
+  public long usedBytes() {
+    return usedBytes.get();
+  }
+
+  void add(Producers member) {
+    members.add(member);
+  }
+
+  void remove(Producers member) {
+    members.remove(member);
+  }
+
+  void charge(long bytes, int transactions) {
+    if (bytes != 0) {
+      usedBytes.addAndGet(bytes);
+    }
+    if (transactions != 0) {
+      openTransactions.addAndGet(transactions);
+    }
+  }
+
+  /** Open transactions are never evicted, so they may take only a part of the budget. */
+  boolean hasRoomForTransaction() {
+    return openTransactions.get() < limitBytes / 2 / TRANSACTION_BYTES;
+  }
+
+  /** The caller must not hold the lock of any {@link Producers}. */
+  void enforce() {
+    if (usedBytes.get() > evictAtBytes) {
+      evict();
+    }
+  }
+
+  private synchronized void evict() {
+    if (usedBytes.get() <= evictAtBytes) {
+      return; // Another thread has just done it.
+    }
+    if (!hasEvicted) {
+      hasEvicted = true;
+      LOG.info(
+          "Idempotent producers have filled their {} MiB of the heap. From now on the idlest are forgotten early, and their retries are looked up in the log.",
+          limitBytes >> 20);
+    }
+    var sample = new Sample(Math.max(1, usedBytes.get() / SAMPLE_SIZE));
+    members.forEach(member -> member.forEachIdle(sample::offer));
+    long[] usedMs = sample.usedMs.build().sorted().toArray();
+    if (usedMs.length > 0) {
+      long steps = Math.max(0, usedBytes.get() - limitBytes / 4 * 3) / sample.stepBytes;
+      long timeMs = usedMs[(int) Math.min(steps, usedMs.length - 1)];
+      members.forEach(member -> member.evictUnusedSince(timeMs));
+    }
+    evictAtBytes = Math.max(limitBytes, usedBytes.get() + limitBytes / 8);
+  }
+
+  /** Takes the time of one producer for each step of bytes, so it needs little heap itself. */
+  private static final class Sample {
+    private final long stepBytes;
+    private final LongStream.Builder usedMs = LongStream.builder();
+    private long seenBytes;
+
+    Sample(long stepBytes) {
+      this.stepBytes = stepBytes;
+    }
+
+    void offer(byte[] producer) {
+      seenBytes += ProducerTable.heapBytesOf(producer);
+      for (; seenBytes >= stepBytes; seenBytes -= stepBytes) {
+        usedMs.add(PackedProducer.usedMsOf(producer));
+      }
+    }
+  }
+}

@@ -1,0 +1,241 @@
+package dev.odradek.log.store;
+
+import dev.odradek.platform.Clock;
+import dev.odradek.platform.Disk;
+import dev.odradek.platform.DiskFile;
+import dev.odradek.platform.Periodic;
+import dev.odradek.platform.Threads;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.WritableByteChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A disk on which the data folders can be cleared when they are full. Records are refused before
+ * they take the last of it. If another program takes that, other writes draw on a {@link
+ * DiskReserve}.
+ */
+public final class ReservingDisk implements Disk, AutoCloseable {
+  private static final long CHECK_INTERVAL_MS = 2000;
+  private static final int BLOCK_BYTES = 4096;
+
+  /** What a start or a deletion cannot do without. Each may also be a draft, with a suffix. */
+  private static final List<String> VITAL_FILES =
+      List.of("journal", "log-marks", DataFolder.IDENTITY_FILE, "data-folders");
+
+  private final Disk disk;
+  private final List<FolderSpace> spaces = new ArrayList<>();
+  private final ExecutorService thread = Threads.elastic("reserve");
+  private final Periodic check;
+
+  /**
+   * The reserves are first filled one interval from now, so that a start does not wait for them.
+   */
+  public ReservingDisk(Disk disk, List<Path> dataFolders, Clock clock) {
+    this.disk = disk;
+    for (Path folder : dataFolders) {
+      spaces.add(new FolderSpace(disk, folder.toAbsolutePath()));
+    }
+    check = new Periodic(clock, thread, this::check).every(CHECK_INTERVAL_MS);
+  }
+
+  private void check() {
+    for (FolderSpace space : spaces) {
+      space.forgetFreeSpace();
+      // A folder that is not in use yet, or is not mounted, has to stay as it is.
+      if (disk.exists(space.folder.resolve(DataFolder.IDENTITY_FILE))) {
+        space.reserve.refill();
+      }
+    }
+  }
+
+  private @Nullable FolderSpace spaceOf(Path path) {
+    Path absolute = path.toAbsolutePath();
+    for (FolderSpace space : spaces) {
+      if (absolute.startsWith(space.folder)) {
+        return space;
+      }
+    }
+    return null;
+  }
+
+  @Override
+  public DiskFile open(Path file) throws IOException {
+    return guarded(file, disk.open(file));
+  }
+
+  @Override
+  public DiskFile openOrCreate(Path file) throws IOException {
+    try {
+      return guarded(file, disk.openOrCreate(file));
+    } catch (IOException e) {
+      makeRoomForName(file, e);
+      return guarded(file, disk.openOrCreate(file));
+    }
+  }
+
+  @Override
+  public void createFolder(Path folder) throws IOException {
+    try {
+      disk.createFolder(folder);
+    } catch (IOException e) {
+      makeRoomForName(folder, e);
+      disk.createFolder(folder);
+    }
+  }
+
+  @Override
+  public void rename(Path from, Path to) throws IOException {
+    try {
+      disk.rename(from, to);
+    } catch (IOException e) {
+      makeRoomForName(to, e);
+      disk.rename(from, to);
+    }
+  }
+
+  /** A new name can need a block too. If the disk has one, the failure had another cause. */
+  private void makeRoomForName(Path path, IOException failure) throws IOException {
+    FolderSpace space = spaceOf(path);
+    if (space == null || !space.reserve.makeRoomSparingly(BLOCK_BYTES)) {
+      throw failure;
+    }
+  }
+
+  private DiskFile guarded(Path path, DiskFile file) {
+    FolderSpace space = spaceOf(path);
+    return space == null ? file : new GuardedFile(file, space, String.valueOf(path.getFileName()));
+  }
+
+  @Override
+  public boolean exists(Path path) {
+    return disk.exists(path);
+  }
+
+  @Override
+  public boolean isFolder(Path path) {
+    return disk.isFolder(path);
+  }
+
+  @Override
+  public boolean isWritable(Path path) {
+    return disk.isWritable(path);
+  }
+
+  @Override
+  public long sizeBytes(Path file) throws IOException {
+    return disk.sizeBytes(file);
+  }
+
+  @Override
+  public long modifiedMs(Path file) throws IOException {
+    return disk.modifiedMs(file);
+  }
+
+  @Override
+  public void setModifiedMs(Path file, long timeMs) throws IOException {
+    disk.setModifiedMs(file, timeMs);
+  }
+
+  @Override
+  public Space space(Path folder) throws IOException {
+    return disk.space(folder);
+  }
+
+  @Override
+  public List<Path> list(Path folder) throws IOException {
+    return disk.list(folder);
+  }
+
+  @Override
+  public byte[] readAll(Path file) throws IOException {
+    return disk.readAll(file);
+  }
+
+  @Override
+  public void delete(Path path) throws IOException {
+    disk.delete(path);
+  }
+
+  @Override
+  public void syncFolder(Path folder) throws IOException {
+    disk.syncFolder(folder);
+  }
+
+  @Override
+  public void makePrivate(Path path) throws IOException {
+    disk.makePrivate(path);
+  }
+
+  @Override
+  public @Nullable Closeable tryLock(Path file) throws IOException {
+    return disk.tryLock(file);
+  }
+
+  @Override
+  public void close() {
+    check.close();
+    Threads.finish(thread);
+  }
+
+  private record GuardedFile(DiskFile file, FolderSpace space, String name) implements DiskFile {
+    @Override
+    public void write(ByteBuffer source, long position) throws IOException {
+      // A new partition is of no use without room for records, and its folder is tried again.
+      if (name.endsWith(".log") || name.equals("partition.metadata")) {
+        long end = position + source.remaining();
+        long blocks = blocksIn(end) - blocksIn(position);
+        if (blocks > 0 && !space.takeRoomForRecords(blocks * BLOCK_BYTES) && end > sizeBytes()) {
+          throw new IOException(
+              "No space left in %s but what is kept for metadata. Delete topics or records, or shorten their retention"
+                  .formatted(space.folder));
+        }
+      } else if (VITAL_FILES.contains(name.replace(".tmp", ""))) {
+        space.reserve.makeRoom(source.remaining());
+      } else {
+        space.reserve.makeRoomSparingly(source.remaining());
+      }
+      file.write(source, position);
+    }
+
+    private static long blocksIn(long bytes) {
+      return (bytes + BLOCK_BYTES - 1) / BLOCK_BYTES;
+    }
+
+    @Override
+    public void read(ByteBuffer target, long position) throws IOException {
+      file.read(target, position);
+    }
+
+    @Override
+    public long transferTo(long position, long countBytes, WritableByteChannel target)
+        throws IOException {
+      return file.transferTo(position, countBytes, target);
+    }
+
+    @Override
+    public long sizeBytes() throws IOException {
+      return file.sizeBytes();
+    }
+
+    @Override
+    public void truncate(long sizeBytes) throws IOException {
+      file.truncate(sizeBytes);
+    }
+
+    @Override
+    public void sync() throws IOException {
+      file.sync();
+    }
+
+    @Override
+    public void close() throws IOException {
+      file.close();
+    }
+  }
+}

@@ -1,0 +1,114 @@
+package dev.odradek.platform;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.SplittableRandom;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A file that holds some of a disk's space, and gives it up piece by piece when metadata has to be
+ * written and another program has taken all the rest. Any thread may call it.
+ *
+ * <p>It never fails. The write that it could not make room for reports the full disk.
+ */
+public final class DiskReserve {
+  private static final Logger LOG = LoggerFactory.getLogger(DiskReserve.class);
+
+  private static final long MAX_BYTES = 16 << 20;
+
+  /** For the partly used blocks of a write, and those of its folder. */
+  private static final int MARGIN_BYTES = 32 << 10;
+
+  private static final int CHUNK_BYTES = 64 << 10;
+
+  private final Disk disk;
+  private final Path folder;
+  private final Path path;
+  private volatile boolean isWhole;
+  private boolean hasWarned;
+
+  public DiskReserve(Disk disk, Path folder) {
+    this.disk = disk;
+    this.folder = folder;
+    path = folder.resolve("reserve");
+  }
+
+  private static long wholeBytesOn(Disk.Space space) {
+    return Math.min(MAX_BYTES, space.totalBytes() / 16);
+  }
+
+  /** Makes the file, or brings it back to its size, unless that would leave little else free. */
+  public void refill() {
+    if (!isWhole) {
+      try {
+        grow();
+      } catch (IOException e) {
+        LOG.debug("Could not fill {}: {}", path, e.toString());
+      }
+    }
+  }
+
+  private synchronized void grow() throws IOException {
+    Disk.Space space = disk.space(folder);
+    long wholeBytes = wholeBytesOn(space);
+    long sizeBytes = disk.exists(path) ? disk.sizeBytes(path) : 0;
+    if (sizeBytes < wholeBytes) {
+      if (space.usableBytes() < wholeBytes - sizeBytes + wholeBytes / 2) {
+        return;
+      }
+      var random = new SplittableRandom(); // Zeros would take no space on a disk that compresses.
+      var chunk = new byte[CHUNK_BYTES];
+      try (DiskFile file = disk.openOrCreate(path)) {
+        for (; sizeBytes < wholeBytes; sizeBytes += CHUNK_BYTES) {
+          random.nextBytes(chunk);
+          int count = (int) Math.min(CHUNK_BYTES, wholeBytes - sizeBytes);
+          file.write(ByteBuffer.wrap(chunk, 0, count), sizeBytes);
+        }
+      }
+    }
+    isWhole = true;
+    hasWarned = false;
+  }
+
+  /** Frees what the disk lacks for a write of that size, as far as the reserve reaches. */
+  public void makeRoom(long bytes) {
+    makeRoom(bytes, false);
+  }
+
+  /**
+   * The same for a write that the broker can do without, which must leave half of the reserve.
+   * Returns true if the disk lacked room.
+   */
+  public boolean makeRoomSparingly(long bytes) {
+    return makeRoom(bytes, true);
+  }
+
+  private boolean makeRoom(long bytes, boolean leavesHalf) {
+    try {
+      Disk.Space space = disk.space(folder);
+      long lackingBytes = bytes + MARGIN_BYTES - space.usableBytes();
+      if (lackingBytes > 0 && disk.exists(path)) {
+        shrink(lackingBytes, leavesHalf ? wholeBytesOn(space) / 2 : 0);
+        return true;
+      }
+    } catch (IOException e) {
+      LOG.debug("Could not take from {}: {}", path, e.toString());
+    }
+    return false;
+  }
+
+  private synchronized void shrink(long bytes, long keptBytes) throws IOException {
+    try (DiskFile file = disk.open(path)) {
+      file.truncate(Math.max(keptBytes, file.sizeBytes() - bytes));
+    }
+    isWhole = false;
+    if (!hasWarned) {
+      hasWarned = true;
+      LOG.warn(
+          "The disk of {} is full, so metadata is written from its reserve. Delete topics or records, shorten their retention, or free space in another way.",
+          folder);
+    }
+  }
+}

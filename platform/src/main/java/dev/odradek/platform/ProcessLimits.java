@@ -1,0 +1,43 @@
+package dev.odradek.platform;
+
+import com.sun.management.UnixOperatingSystemMXBean;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** What the operating system allows this process. */
+public final class ProcessLimits {
+  private static final Path LINUX_LIMITS = Path.of("/proc/self/limits");
+  private static final String OPEN_FILES = "Max open files";
+
+  private ProcessLimits() {}
+
+  /** How many files and sockets it may have open, which is what {@code ulimit -n} sets. */
+  public static int descriptors() {
+    try {
+      // The management classes take long to load, so they are asked only where this file is absent.
+      for (String line : Files.readAllLines(LINUX_LIMITS)) {
+        if (line.startsWith(OPEN_FILES)) {
+          String limits = line.substring(OPEN_FILES.length()).strip();
+          return Integer.parseInt(limits.substring(0, limits.indexOf(' ')));
+        }
+      }
+      return Integer.MAX_VALUE;
+    } catch (NumberFormatException unlimited) {
+      return Integer.MAX_VALUE;
+    } catch (IOException notLinux) {
+      return descriptorsByManagement();
+    }
+  }
+
+  private static int descriptorsByManagement() {
+    long limit =
+        ModuleLayer.boot().findModule("jdk.management").isPresent()
+                && ManagementFactory.getOperatingSystemMXBean()
+                    instanceof UnixOperatingSystemMXBean unix
+            ? unix.getMaxFileDescriptorCount()
+            : -1;
+    return limit > 0 ? (int) Math.min(limit, Integer.MAX_VALUE) : Integer.MAX_VALUE;
+  }
+}

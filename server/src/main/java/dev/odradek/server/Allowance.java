@@ -1,0 +1,31 @@
+package dev.odradek.server;
+
+import dev.odradek.platform.ProcessLimits;
+
+/**
+ * One broker's share of the heap and of the file descriptors of its process.
+ *
+ * @param producerBytes for what the partitions remember of idempotent producers
+ * @param files that the logs may have open, with those that responses are being sent from
+ */
+public record Allowance(long producerBytes, int files, int connections) {
+  /** The JVM's own files, the jars, and the sockets of HTTP and of a voter. */
+  private static final int PROCESS_DESCRIPTORS = 96;
+
+  /** The selectors of three groups of loops, and files that are open for a moment. */
+  private static final int BROKER_DESCRIPTORS = 32 + 8 * Runtime.getRuntime().availableProcessors();
+
+  private static final int MIN_SHARED_DESCRIPTORS = 48;
+
+  /** For each of that many brokers in this process. */
+  public static Allowance ofOneAmong(int brokers) {
+    int descriptors =
+        Math.max(
+            MIN_SHARED_DESCRIPTORS,
+            (ProcessLimits.descriptors() - PROCESS_DESCRIPTORS) / brokers - BROKER_DESCRIPTORS);
+    return new Allowance(
+        Runtime.getRuntime().maxMemory() / 8 / brokers,
+        descriptors / 3,
+        descriptors - descriptors / 3);
+  }
+}
