@@ -47,7 +47,7 @@ class FaultsTest {
   @Test
   void onVotersNoAcknowledgedRecordIsLostCopiedOrReordered() throws Exception {
     try (var network = new Namespaces(ProcessCluster.BROKERS.size());
-        var cluster = new VoterProcesses(emptyFolder("voters"), network)) {
+        var cluster = VoterProcesses.on(network, emptyFolder("voters"))) {
       run(cluster, faults -> faults.onVoters(network));
     }
   }

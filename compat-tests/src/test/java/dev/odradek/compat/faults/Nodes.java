@@ -23,6 +23,7 @@ public final class Nodes implements AutoCloseable {
   private final BiConsumer<Integer, ProcessBuilder> setUp;
   private final Map<Integer, Script> running = new TreeMap<>();
   private Path checkout = Script.ROOT;
+  private List<String> furtherSettings = List.of();
   private int failedStarts;
 
   /** {@code setUp} adds to a broker's command what its cluster needs. */
@@ -48,9 +49,10 @@ public final class Nodes implements AutoCloseable {
     return running.get(id);
   }
 
-  /** Brokers that start from now on run the code of this checkout. */
-  public void useCheckout(Path next) {
+  /** Brokers that start from now on run the code of this checkout, with these further settings. */
+  public void useCheckout(Path next, String... settings) {
     checkout = next;
+    furtherSettings = List.of(settings);
   }
 
   public int failedStarts() {
@@ -84,6 +86,7 @@ public final class Nodes implements AutoCloseable {
             "group.consumer.heartbeat.interval.ms=1000",
             "log.segment.bytes=2000000",
             "leader.imbalance.check.interval.seconds=20"));
+    set(command, furtherSettings.stream());
     setUp.accept(id, command);
     running.put(id, new Script(command));
   }

@@ -2,6 +2,7 @@ package dev.odradek.compat.faults;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.odradek.compat.Secured;
 import dev.odradek.compat.Voters;
 import dev.odradek.platform.Proxy;
 import java.io.IOException;
@@ -11,19 +12,33 @@ import java.util.stream.Stream;
 
 /** Three processes that are each a broker and a voter. */
 public final class VoterProcesses implements ProcessCluster {
+  private static final List<String> LOGIN_BETWEEN_BROKERS =
+      List.of(
+          "inter.broker.listener.name=SASL_PLAINTEXT",
+          "sasl.enabled.mechanisms=SCRAM-SHA-256",
+          "sasl.scram.users=broker:secret",
+          "listener.name.sasl_plaintext.scram-sha-256.sasl.jaas.config="
+              + Secured.scramEntry("broker", "secret"));
+
   private final Namespaces network;
+  private final boolean hasLogin;
   private final Nodes nodes;
   private final List<Integer> clientPorts =
       Stream.generate(Proxy::freePort).distinct().limit(BROKERS.size()).toList();
   private final List<Integer> voterPorts;
 
-  /** They share this machine's loopback. */
-  public VoterProcesses(Path folder) {
-    this(folder, null);
+  /** They share this machine's loopback. Clients need no login, even if the brokers do. */
+  public static VoterProcesses onLoopback(Path folder, boolean hasLoginBetweenBrokers) {
+    return new VoterProcesses(folder, null, hasLoginBetweenBrokers);
   }
 
   /** Each runs on the network's host with its id. */
-  VoterProcesses(Path folder, Namespaces network) {
+  static VoterProcesses on(Namespaces network, Path folder) {
+    return new VoterProcesses(folder, network, false);
+  }
+
+  private VoterProcesses(Path folder, Namespaces network, boolean hasLogin) {
+    this.hasLogin = hasLogin;
     this.network = network;
     voterPorts = Voters.of(BROKERS.size(), folder).ports();
     nodes = new Nodes(folder, this::setUp);
@@ -36,12 +51,18 @@ public final class VoterProcesses implements ProcessCluster {
             "node.id=" + id,
             "process.roles=broker,controller",
             "controller.listener.names=CONTROLLER",
-            "listeners=PLAINTEXT://%s,CONTROLLER://%s"
-                .formatted(address(id, clientPorts), address(id, voterPorts)),
+            "listeners=PLAINTEXT://%s,CONTROLLER://%s%s"
+                .formatted(
+                    address(id, clientPorts),
+                    address(id, voterPorts),
+                    hasLogin ? ",SASL_PLAINTEXT://127.0.0.1:0" : ""),
             "controller.quorum.voters="
                 + BROKERS.stream()
                     .map(voter -> voter + "@" + address(voter, voterPorts))
                     .collect(joining(","))));
+    if (hasLogin) {
+      Nodes.set(command, LOGIN_BETWEEN_BROKERS.stream());
+    }
     if (network != null) {
       network.on(id, command);
     }

@@ -43,8 +43,18 @@ class UpgradeTest {
 
   @Test
   void aClusterOfVotersKeepsServingAndLosesNothing() throws Exception {
-    try (var cluster = new VoterProcesses(emptyFolder("voters"))) {
+    try (var cluster =
+        VoterProcesses.onLoopback(emptyFolder("voters"), /* hasLoginBetweenBrokers= */ false)) {
       upgrade(cluster);
+    }
+  }
+
+  @Test
+  void soDoesOneWhoseVotersBeginToAskForALogin() throws Exception {
+    try (var cluster =
+        VoterProcesses.onLoopback(
+            emptyFolder("secured-voters"), /* hasLoginBetweenBrokers= */ true)) {
+      upgrade(cluster, "controller.quorum.login.required=false");
     }
   }
 
@@ -54,7 +64,8 @@ class UpgradeTest {
     return Files.createDirectories(folder);
   }
 
-  private void upgrade(ProcessCluster cluster) throws Exception {
+  /** If there are interim settings, a second round of restarts takes them out again. */
+  private void upgrade(ProcessCluster cluster, String... interimSettings) throws Exception {
     Path release = Release.checkout();
     cluster.nodes().useCheckout(release);
     cluster.start(BROKERS);
@@ -65,23 +76,31 @@ class UpgradeTest {
       idle.begin();
       load.assertSound();
 
-      cluster.nodes().useCheckout(Script.ROOT);
-      // The order decides whether an old controller meets new brokers, or the other way round.
-      List<Integer> order = new ArrayList<>(BROKERS);
-      Collections.shuffle(order, random);
-      for (int id : order) {
-        System.out.printf("%s seed %d: upgrading broker %d%n", Instant.now(), SEED, id);
-        load.awaitFullIsrs();
-        cluster.signal(id, "TERM");
-        load.awaitWritesToEveryPartition();
-        cluster.start(List.of(id));
-        load.assertSound();
+      cluster.nodes().useCheckout(Script.ROOT, interimSettings);
+      restartInTurn(cluster, load);
+      if (interimSettings.length > 0) {
+        cluster.nodes().useCheckout(Script.ROOT);
+        restartInTurn(cluster, load);
       }
 
       assertAllRunFrom(Script.ROOT, cluster);
       assertThat(cluster.nodes().failedStarts()).as("failed starts").isZero();
       idle.resumeAndCheck();
       System.out.printf("%,d records were acknowledged and audited%n", load.finish());
+    }
+  }
+
+  private void restartInTurn(ProcessCluster cluster, Load load) throws Exception {
+    // The order decides whether an old controller meets new brokers, or the other way round.
+    List<Integer> order = new ArrayList<>(BROKERS);
+    Collections.shuffle(order, random);
+    for (int id : order) {
+      System.out.printf("%s seed %d: restarting broker %d%n", Instant.now(), SEED, id);
+      load.awaitFullIsrs();
+      cluster.signal(id, "TERM");
+      load.awaitWritesToEveryPartition();
+      cluster.start(List.of(id));
+      load.assertSound();
     }
   }
 
