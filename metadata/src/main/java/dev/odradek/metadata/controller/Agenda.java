@@ -9,17 +9,22 @@ import dev.odradek.metadata.cluster.Placer;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.layout.LeadershipNodes;
 import dev.odradek.metadata.layout.NodePaths;
+import dev.odradek.metadata.layout.SettingsNodes;
 import dev.odradek.metadata.layout.TopicNodes;
 import dev.odradek.metadata.settings.TopicSetting;
 import dev.odradek.metadata.settings.TopicSettings;
 import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.metadata.store.Node;
 import dev.odradek.metadata.store.Write;
 import dev.odradek.metadata.store.WriteBatcher;
 import dev.odradek.protocol.TopicPartition;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,6 +36,11 @@ final class Agenda {
 
   /** They go in one write with their topic's node. The rest wait for the next round. */
   private static final int MAX_MOVES_ENDED = 500;
+
+  /** With this many replicas, the transaction log gets Kafka's default minimum ISR. */
+  private static final int TRANSACTION_LOG_REPLICAS = 3;
+
+  private static final int TRANSACTION_LOG_MIN_ISR = 2;
 
   private final MetadataStore store;
   private final ClusterSnapshot cluster;
@@ -79,7 +89,32 @@ final class Agenda {
       absentees.forEach(broker -> endedMoves.add(TopicNodes.leaveWord(store, broker, topic.id())));
       writes.add(endedMoves);
     }
+    if (topic.name().equals(Topic.TRANSACTION_STATE) && minIsr < TRANSACTION_LOG_MIN_ISR) {
+      raiseMinIsr(topic);
+    }
     tended.add(topic);
+  }
+
+  /**
+   * An outcome that was lost could be decided again, the other way. The controller sees to this, as
+   * the topic may have been made with fewer replicas. A value of the topic's own is left alone.
+   */
+  private void raiseMinIsr(Topic topic) {
+    String key = TopicSetting.MIN_INSYNC_REPLICAS.key();
+    if (topic.settings().containsKey(key)
+        || topic.partitions().stream()
+            .anyMatch(each -> each.origin().size() < TRANSACTION_LOG_REPLICAS)) {
+      return;
+    }
+    String path = NodePaths.topicSettings(topic.name());
+    Node node = store.read(path);
+    Map<String, String> settings = new HashMap<>(SettingsNodes.parseLeniently(node));
+    if (settings.putIfAbsent(key, String.valueOf(TRANSACTION_LOG_MIN_ISR)) == null) {
+      writes.add(
+          List.of(
+              new Write.Check(NodePaths.topicId(topic.id()), Write.ANY_VERSION),
+              Write.replacing(path, node, SettingsNodes.print(settings))));
+    }
   }
 
   private Leadership elect(Topic topic, Placement partition, TopicSettings settings) {
@@ -124,10 +159,10 @@ final class Agenda {
 
   private void delete(String name) {
     if (cluster.isDeleting(name)) {
-      if (!write(
-          TopicNodes.remove(store, name, active))) { // People may have added nodes of their own.
-        write(TopicNodes.removeAllBelow(store, NodePaths.topic(name)));
-        write(TopicNodes.remove(store, name, active));
+      if (!writeWhileMarked(name, TopicNodes.remove(store, name, active))) {
+        // People may have added nodes of their own.
+        writeWhileMarked(name, TopicNodes.removeAllBelow(store, NodePaths.topic(name)));
+        writeWhileMarked(name, TopicNodes.remove(store, name, active));
       }
     } else if (policy.deletesTopics()) {
       write(List.of(List.of(TopicNodes.decideDeletion(name))));
@@ -135,6 +170,17 @@ final class Agenda {
       LOG.warn("Not deleting topic {}, because delete.topic.enable is false", quote(name));
       write(List.of(List.of(TopicNodes.refuseDeletion(name))));
     }
+  }
+
+  /**
+   * The snapshot may be from before a removal that landed late, and the name a new topic's by now.
+   */
+  private boolean writeWhileMarked(String name, List<List<Write>> groups) {
+    var isMarked = new Write.Check(NodePaths.deletion(name), Write.ANY_VERSION);
+    return write(
+        groups.stream()
+            .map(group -> Stream.concat(Stream.of(isMarked), group.stream()).toList())
+            .toList());
   }
 
   private boolean write(List<List<Write>> groups) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The shape of a coordinator's topic.
  *
  * @param replicationFactor with none, it fits the cluster
- * @param minIsr with none, it is the broker's
+ * @param minIsr with none, it is the broker's, which the controller raises for the transaction log
  */
 public record InternalTopic(
     String name,
