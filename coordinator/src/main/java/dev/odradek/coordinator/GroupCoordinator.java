@@ -30,16 +30,25 @@ public final class GroupCoordinator implements ClusterListener {
     void happen(Group group, Reply<R> reply, Step step);
   }
 
+  private final Budget budget;
   private final Shards<GroupShard> shards;
   private volatile ClusterSnapshot cluster = ClusterSnapshot.empty("");
 
   public GroupCoordinator(Premises premises, GroupSettings settings, Executor workers) {
+    budget =
+        new Budget(
+            premises.heapBytes() / 4,
+            "groups and their offsets",
+            "Delete groups that are not in use",
+            premises.clock());
     var surroundings = new Surroundings(settings, () -> cluster, workers);
     shards =
         new Shards<>(
             Topic.CONSUMER_OFFSETS,
             premises,
-            (log, epoch, onFailure) -> new GroupShard(log, surroundings, premises, onFailure));
+            budget,
+            (log, epoch, onFailure) ->
+                new GroupShard(log, surroundings, premises, budget, onFailure));
   }
 
   @Override
@@ -65,12 +74,12 @@ public final class GroupCoordinator implements ClusterListener {
   }
 
   /**
-   * Ordinary members always fit. Large ones share an allowance, as they outlive their connections.
+   * Large members get only a part of the budget, so that a few cannot keep the ordinary ones out.
    */
   public boolean hasRoomForMember(long metadataBytes) {
     return metadataBytes <= ORDINARY_METADATA_BYTES
-        || metadataBytes + shards.all().mapToLong(GroupShard::metadataBytes).sum()
-            <= MAX_METADATA_BYTES;
+        || metadataBytes + budget.activeBytes()
+            <= Math.min(MAX_METADATA_BYTES, budget.limitBytes() / 2);
   }
 
   public boolean coordinates(String groupId) {

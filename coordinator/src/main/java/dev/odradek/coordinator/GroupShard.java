@@ -48,33 +48,33 @@ final class GroupShard implements Shard {
   private final CoordinatorLog log;
   private final Surroundings surroundings;
   private final Premises premises;
+  private final Budget budget;
+  private final Budget.Account account;
   private final Clock clock;
   private final Consumer<Throwable> onFailure;
   private final Alarms alarms;
 
   private GroupTable groups;
   private Clock.@Nullable Timer catchUpRetry;
-  private volatile long metadataBytes;
+
   private boolean isClosed;
 
   GroupShard(
       CoordinatorLog log,
       Surroundings surroundings,
       Premises premises,
+      Budget budget,
       Consumer<Throwable> onFailure) {
+    this.budget = budget;
+    account = budget.new Account();
     this.log = log;
     this.surroundings = surroundings;
     this.premises = premises;
     this.onFailure = onFailure;
     clock = premises.clock();
-    groups = new GroupTable(surroundings);
+    groups = new GroupTable(surroundings, account);
     alarms =
         new Alarms(clock, groupId -> run(groupId, (group, step) -> group.protocols().expire(step)));
-  }
-
-  /** The size of what the members of all its groups sent with their joins. */
-  long metadataBytes() {
-    return metadataBytes;
   }
 
   /**
@@ -84,13 +84,13 @@ final class GroupShard implements Shard {
    */
   @Override
   public CompletableFuture<Void> load() throws IOException {
-    var found = new GroupTable(surroundings);
+    var found = new GroupTable(surroundings, account);
     log.replay(
-        (key, value, producerId) -> found.apply(GroupRecord.decode(key, value), producerId),
+        (key, value, producerId) -> found.replay(GroupRecord.decode(key, value), producerId),
         found::apply);
     ClusterSnapshot cluster = surroundings.cluster().get();
     var caughtUp = new CompletableFuture<Void>();
-    if (found.all().stream().allMatch(group -> group.offsets().areAllOf(cluster))) {
+    if (found.all().allMatch(group -> group.offsets().areAllOf(cluster))) {
       caughtUp.complete(null);
     } else {
       catchUp(caughtUp);
@@ -181,7 +181,8 @@ final class GroupShard implements Shard {
 
   private ErrorCode take(String groupId, BiConsumer<Group, Step> event, Step step) {
     Group group = groups.get(groupId);
-    long bytesBefore = group.members().metadataBytes();
+    long ownBytes = group.exists() ? 0 : group.lastingBytes();
+    step.limitTo((lasting, active) -> budget.admits(ownBytes > 0, ownBytes + lasting, active));
     event.accept(group, step);
     ErrorCode error;
     do {
@@ -191,8 +192,11 @@ final class GroupShard implements Shard {
     if (rebalance != null && error == NONE) {
       group.noteRebalance(rebalance);
     }
-    metadataBytes = metadataBytes + group.members().metadataBytes() - bytesBefore;
-    if (groups.dropIfBlank(groupId)) {
+    Sponsor sponsor = step.sponsor();
+    if (sponsor != null && group.members().awaitsEndOf(sponsor.producerId())) {
+      groups.awaitMarker(sponsor.producerId(), groupId);
+    }
+    if (groups.settle(groupId)) {
       alarms.cancel(groupId);
     } else {
       alarms.ringBy(groupId, step.wakeMs());
@@ -263,7 +267,7 @@ final class GroupShard implements Shard {
   }
 
   synchronized List<ListedGroup> list() {
-    return groups.all().stream().map(group -> group.members().summarize()).toList();
+    return groups.all().map(group -> group.members().summarize()).toList();
   }
 
   /** Lets the event happen to each group in turn, with the lock free in between. */
@@ -280,12 +284,13 @@ final class GroupShard implements Shard {
     Step step = newStep();
     synchronized (this) {
       isClosed = true;
+      account.close();
       alarms.cancelAll();
       if (catchUpRetry != null) {
         catchUpRetry.cancel();
       }
       groups.all().forEach(group -> group.protocols().abandon(step));
-      groups = new GroupTable(surroundings);
+      groups = new GroupTable(surroundings, account);
     }
     step.sendAnswers(NOT_COORDINATOR);
   }

@@ -6,57 +6,101 @@ import dev.odradek.coordinator.group.Group;
 import dev.odradek.coordinator.membership.Surroundings;
 import dev.odradek.coordinator.record.GroupRecord;
 import dev.odradek.protocol.record.Marker;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
-/** The groups of one shard, as its records and markers make them. */
+/** The groups of one shard, as its records and markers make them, and what they are charged. */
 final class GroupTable {
+  private static final class Entry {
+    final Group group;
+    long chargedLastingBytes;
+    long chargedActiveBytes;
+
+    Entry(Group group) {
+      this.group = group;
+    }
+  }
+
   private final Surroundings surroundings;
-  private final Map<String, Group> groups = new HashMap<>();
+  private final Budget.Account account;
+  private final Map<String, Entry> entries = new HashMap<>();
 
   /** The groups for which each open transaction has sent offsets, by producer id. */
   private final Map<Long, Set<String>> awaitingMarker = new HashMap<>();
 
-  GroupTable(Surroundings surroundings) {
+  GroupTable(Surroundings surroundings, Budget.Account account) {
     this.surroundings = surroundings;
+    this.account = account;
   }
 
-  /** A blank one is made if need be, and is kept until {@link #dropIfBlank}. */
+  /** A blank one is made if need be, and is kept until {@link #settle}. */
   Group get(String groupId) {
-    return groups.computeIfAbsent(groupId, id -> new Group(id, surroundings));
+    return entryOf(groupId).group;
   }
 
-  /** Returns whether it was. */
-  boolean dropIfBlank(String groupId) {
-    return !get(groupId).exists() && groups.remove(groupId) != null;
+  private Entry entryOf(String groupId) {
+    return entries.computeIfAbsent(groupId, id -> new Entry(new Group(id, surroundings)));
+  }
+
+  /**
+   * Charges for the group as it now is, or drops it if it is blank. Returns true if it was dropped.
+   */
+  boolean settle(String groupId) {
+    Entry entry = entryOf(groupId);
+    boolean isBlank = entry.group.isBlank();
+    entry.group.offsets().trim();
+    long lastingBytes = isBlank ? 0 : entry.group.lastingBytes();
+    long activeBytes = isBlank ? 0 : entry.group.activeBytes();
+    if (lastingBytes != entry.chargedLastingBytes || activeBytes != entry.chargedActiveBytes) {
+      account.charge(
+          lastingBytes - entry.chargedLastingBytes, activeBytes - entry.chargedActiveBytes);
+      entry.chargedLastingBytes = lastingBytes;
+      entry.chargedActiveBytes = activeBytes;
+    }
+    if (isBlank) {
+      entries.remove(groupId);
+    }
+    return isBlank;
+  }
+
+  /** A log that has yet to be compacted may name far more groups than exist at any time. */
+  void replay(GroupRecord record, long producerId) {
+    apply(record, producerId);
+    if (record.state() == null && get(record.groupId()).isBlank()) {
+      settle(record.groupId());
+    }
   }
 
   void apply(GroupRecord record, long producerId) {
     if (producerId >= 0 && record instanceof GroupRecord.Offset offset) {
       get(record.groupId()).offsets().applyInTransaction(offset, producerId);
-      awaitingMarker.computeIfAbsent(producerId, id -> new HashSet<>()).add(record.groupId());
+      awaitMarker(producerId, record.groupId());
     } else {
       get(record.groupId()).apply(record);
     }
   }
 
+  void awaitMarker(long producerId, String groupId) {
+    awaitingMarker.computeIfAbsent(producerId, id -> new HashSet<>()).add(groupId);
+  }
+
   void apply(Marker marker) {
     for (String groupId :
         requireNonNullElse(awaitingMarker.remove(marker.producerId()), Set.<String>of())) {
-      get(groupId).offsets().endTransaction(marker.producerId(), marker.commits());
-      dropIfBlank(groupId);
+      get(groupId).endTransaction(marker.producerId(), marker.commits());
+      settle(groupId);
     }
   }
 
   List<String> ids() {
-    return List.copyOf(groups.keySet());
+    return List.copyOf(entries.keySet());
   }
 
-  Collection<Group> all() {
-    return groups.values();
+  Stream<Group> all() {
+    return entries.values().stream().map(entry -> entry.group);
   }
 }

@@ -8,12 +8,14 @@ import java.util.function.Supplier;
 /**
  * What a coordinator has of its broker.
  *
+ * @param heapBytes this broker's share of the heap
  * @param background loads the shards
  * @param latestMetadata completes once the coordinator has been given a snapshot with all that was
  *     written before the call. It fails while the store is away
  */
 public record Premises(
     int brokerId,
+    long heapBytes,
     CoordinatorLog.Opener logs,
     Clock clock,
     Executor background,

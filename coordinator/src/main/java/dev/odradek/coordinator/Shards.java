@@ -55,12 +55,14 @@ final class Shards<S extends Shard> {
 
   private final String topicName;
   private final Premises premises;
+  private final Budget budget;
   private final Maker<S> maker;
   private final Map<Integer, Held<S>> byPartition = new ConcurrentHashMap<>();
   private final Alarms reloads;
   private volatile @Nullable Topic topic;
 
-  Shards(String topicName, Premises premises, Maker<S> maker) {
+  Shards(String topicName, Premises premises, Budget budget, Maker<S> maker) {
+    this.budget = budget;
     this.topicName = topicName;
     this.premises = premises;
     this.maker = maker;
@@ -80,7 +82,13 @@ final class Shards<S extends Shard> {
                 giveUp(index);
               }
             });
-    for (Placement each : now == null ? List.<Placement>of() : now.partitions()) {
+    List<Placement> partitions = now == null ? List.of() : now.partitions();
+    budget.setShare(
+        partitions.stream()
+            .filter(each -> each.leadership().leader() == premises.brokerId())
+            .count(),
+        partitions.stream().filter(each -> each.replicas().contains(premises.brokerId())).count());
+    for (Placement each : partitions) {
       if (each.leadership().leader() == premises.brokerId()
           && !byPartition.containsKey(each.index())) {
         takeOver(

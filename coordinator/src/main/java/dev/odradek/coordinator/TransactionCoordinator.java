@@ -30,12 +30,19 @@ public final class TransactionCoordinator implements ClusterListener {
 
   public TransactionCoordinator(Premises premises, TransactionTools tools) {
     clock = premises.clock();
+    var budget =
+        new Budget(
+            premises.heapBytes() / 16,
+            "transactional ids and open transactions",
+            "Use fewer ids",
+            clock);
     shards =
         new Shards<>(
             Topic.TRANSACTION_STATE,
             premises,
+            budget,
             (log, epoch, onFailure) ->
-                new TransactionShard(log, epoch, tools, premises.clock(), onFailure));
+                new TransactionShard(log, epoch, tools, premises.clock(), budget, onFailure));
   }
 
   @Override

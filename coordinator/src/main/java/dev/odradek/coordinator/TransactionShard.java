@@ -5,6 +5,7 @@ import static dev.odradek.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.NOT_COORDINATOR;
 import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
+import static dev.odradek.protocol.ErrorCode.POLICY_VIOLATION;
 import static dev.odradek.protocol.ErrorCode.RECORD_LIST_TOO_LARGE;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_SERVER_ERROR;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -20,6 +21,7 @@ import dev.odradek.protocol.ErrorCode;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -44,7 +46,7 @@ final class TransactionShard implements Shard {
   private final Clock clock;
   private final Consumer<Throwable> onFailure;
   private final Alarms alarms;
-  private final Map<String, Transaction> transactions = new HashMap<>();
+  private final TransactionTable transactions;
   private final Map<String, Ending> endings = new HashMap<>();
 
   /** Of the ongoing transactions, by the clock that never steps. */
@@ -57,7 +59,9 @@ final class TransactionShard implements Shard {
       int coordinatorEpoch,
       TransactionTools tools,
       Clock clock,
+      Budget budget,
       Consumer<Throwable> onFailure) {
+    transactions = new TransactionTable(budget);
     this.onFailure = onFailure;
     this.log = log;
     this.coordinatorEpoch = coordinatorEpoch;
@@ -68,13 +72,14 @@ final class TransactionShard implements Shard {
 
   @Override
   public CompletableFuture<Void> load() throws IOException {
-    Map<String, Transaction> found = new HashMap<>();
+    Map<String, Transaction> found = new LinkedHashMap<>();
     log.replay(
         (key, value, producerId) -> {
           TransactionRecord record = TransactionRecord.decode(key, value);
-          found.compute(
-              record.transactionalId(),
-              (id, earlier) -> value == null ? null : record.transaction());
+          found.remove(record.transactionalId()); // The order is that of the last changes.
+          if (value != null) {
+            found.put(record.transactionalId(), record.transaction());
+          }
         },
         marker -> {});
     List<Runnable> resumptions = new ArrayList<>();
@@ -107,16 +112,11 @@ final class TransactionShard implements Shard {
       return new Outcome(Decision.refused(NOT_COORDINATOR), completedFuture(false));
     }
     try {
-      Transaction now = transactions.getOrDefault(id, Transaction.ABSENT);
+      Transaction now = transactions.get(id);
       Decision decision = event.apply(new Rules(now, clock.wallMs(), tools.freshIds()));
       if (!decision.transaction().equals(now)) {
-        ErrorCode error =
-            log.append(List.of(new TransactionRecord(id, decision.transaction())), null);
-        if (error == NONE) {
-          sequels.add(enter(id, decision.transaction()));
-        } else {
-          decision = Decision.refused(forClients(error));
-        }
+        ErrorCode error = store(id, decision.transaction(), sequels);
+        decision = error == NONE ? decision : Decision.refused(error);
       }
       Ending ending = endings.get(id);
       return new Outcome(decision, ending == null ? completedFuture(true) : ending.whenOver());
@@ -126,9 +126,26 @@ final class TransactionShard implements Shard {
     }
   }
 
+  /** Returns what the client is told if the state cannot be stored, and otherwise NONE. */
+  private ErrorCode store(String id, Transaction next, List<Runnable> sequels) {
+    List<String> idle = transactions.idsToMakeWayFor(id, next, clock.wallMs());
+    if (idle.isEmpty() && !transactions.admits(id, next)) {
+      return POLICY_VIOLATION;
+    }
+    List<TransactionRecord> records = new ArrayList<>(1);
+    idle.forEach(each -> records.add(new TransactionRecord(each, Transaction.ABSENT)));
+    records.add(new TransactionRecord(id, next));
+    ErrorCode error = log.append(records, null);
+    if (error != NONE) {
+      return forClients(error);
+    }
+    records.forEach(record -> sequels.add(enter(record.transactionalId(), record.transaction())));
+    return NONE;
+  }
+
   /** Returns what is to be done once the lock is free. */
   private Runnable enter(String id, Transaction next) {
-    transactions.compute(id, (key, earlier) -> next.status() == Status.DEAD ? null : next);
+    transactions.put(id, next);
     endings.remove(id);
     if (next.status() == Status.ONGOING) {
       long ageMs = Math.max(0, clock.wallMs() - next.startedMs());
@@ -181,7 +198,7 @@ final class TransactionShard implements Shard {
   }
 
   synchronized Map<String, Transaction> all() {
-    return new HashMap<>(transactions);
+    return transactions.copy();
   }
 
   @Override
@@ -191,7 +208,7 @@ final class TransactionShard implements Shard {
       isClosed = true;
       alarms.cancelAll();
       unfinished = List.copyOf(endings.values());
-      transactions.clear();
+      transactions.close();
     }
     unfinished.forEach(Ending::abandon);
   }

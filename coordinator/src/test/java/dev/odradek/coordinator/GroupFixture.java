@@ -45,7 +45,12 @@ abstract class GroupFixture {
   final GroupCoordinator groups =
       new GroupCoordinator(
           new Premises(
-              1, (name, epoch) -> log, clock, task -> background.execute(task), this::catchUp),
+              1,
+              4 << 20,
+              (name, epoch) -> log,
+              clock,
+              task -> background.execute(task),
+              this::catchUp),
           new GroupSettings(
               0,
               60_000,

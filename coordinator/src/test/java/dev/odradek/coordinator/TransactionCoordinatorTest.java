@@ -1,6 +1,8 @@
 package dev.odradek.coordinator;
 
 import static dev.odradek.protocol.ErrorCode.COORDINATOR_NOT_AVAILABLE;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.POLICY_VIOLATION;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_SERVER_ERROR;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,22 +11,27 @@ import dev.odradek.coordinator.transaction.Decision;
 import dev.odradek.coordinator.transaction.Identity;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.platform.ManualClock;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.Uuid;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What transactional ids answer when their shard fails. */
+/** What transactional ids answer when their shard fails, or their 256 KiB of memory are used up. */
 class TransactionCoordinatorTest {
   private final ManualClock clock = new ManualClock();
   private final MemoryLog log = new MemoryLog();
   private final TransactionCoordinator transactions =
       new TransactionCoordinator(
-          new Premises(1, (name, epoch) -> log, clock, Runnable::run, () -> completedFuture(null)),
+          new Premises(
+              1, 4 << 20, (name, epoch) -> log, clock, Runnable::run, () -> completedFuture(null)),
           new TransactionTools(
               (marker, partitions) -> completedFuture(Set.of()),
               new AtomicLong()::getAndIncrement,
@@ -57,5 +64,47 @@ class TransactionCoordinatorTest {
     log.afterAppend = () -> {};
     clock.advance(Duration.ofSeconds(1));
     assertThat(start("payments").transaction().producer()).isEqualTo(new Identity(0, (short) 2));
+  }
+
+  private int fillWithIds() {
+    int count = 0;
+    while (count < 10_000 && start("id-" + count).error() == NONE) {
+      count++;
+    }
+    return count;
+  }
+
+  private ErrorCode add(String id, Identity producer, int partitions) {
+    Set<TopicPartition> added =
+        Set.copyOf(TopicPartition.of("orders", IntStream.range(0, partitions).boxed().toList()));
+    return transactions.submit(id, rules -> rules.add(producer, added)).join().error();
+  }
+
+  @Test
+  void newIdsAreRefusedWhileThoseThatExistGoOn() {
+    assertThat(fillWithIds()).isBetween(300, 1000);
+    elect(1);
+
+    assertThat(start("new").error()).isEqualTo(POLICY_VIOLATION);
+    Identity producer = start("id-0").transaction().producer();
+    assertThat(add("id-0", producer, 10)).isEqualTo(NONE);
+    assertThat(add("id-0", producer, 10_000)).isEqualTo(POLICY_VIOLATION);
+    assertThat(transactions.submit("id-0", rules -> rules.end(producer, true)).join().error())
+        .isEqualTo(NONE);
+  }
+
+  @Test
+  void theIdThatHasBeenIdleLongestMakesWayAfterAnHourButNoOpenTransactionDoes() {
+    add("open", start("open").transaction().producer(), 1);
+    fillWithIds();
+    start("id-0");
+    clock.stepWallClock(Duration.ofHours(1));
+
+    assertThat(start("new").error()).isEqualTo(NONE);
+
+    elect(1);
+    assertThat(transactions.all())
+        .containsKeys("open", "id-0", "id-3", "new")
+        .doesNotContainKey("id-1");
   }
 }

@@ -49,6 +49,7 @@ final class Coordinators implements ClusterListener, AutoCloseable {
     var premises =
         new Premises(
             settings.nodeId(),
+            Runtime.getRuntime().maxMemory(),
             ReplicatedLog.opener(
                 replicas, settings.int32(BrokerSetting.OFFSETS_COMMIT_TIMEOUT_MS), clock),
             machine.coordinatorClock(),

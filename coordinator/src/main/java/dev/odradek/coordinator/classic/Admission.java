@@ -11,6 +11,7 @@ import dev.odradek.coordinator.membership.GroupSettings;
 import dev.odradek.coordinator.membership.Joiner;
 import dev.odradek.coordinator.membership.Rebalance;
 import dev.odradek.coordinator.membership.Reply;
+import dev.odradek.coordinator.membership.Sizes;
 import dev.odradek.coordinator.membership.Step;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.JoinGroupRequest;
@@ -24,6 +25,8 @@ record Admission(Roster roster, Rebalancer rebalancer, GroupSettings settings) {
       step.refuse(reply, INVALID_SESSION_TIMEOUT);
     } else if (!fitsProtocols(request)) {
       step.refuse(reply, INCONSISTENT_GROUP_PROTOCOL);
+    } else if (!step.room().admits(0, growthBy(request, joiner))) {
+      step.refuse(reply, GROUP_MAX_SIZE_REACHED);
     } else if (request.memberId().isEmpty()) {
       joinWithoutId(request, joiner, reply, step);
     } else if (request.groupInstanceId() == null && roster.takeInvitation(request.memberId())) {
@@ -37,6 +40,18 @@ record Admission(Roster roster, Rebalancer rebalancer, GroupSettings settings) {
     return !request.protocolType().isEmpty()
         && (roster.isEmpty() || request.protocolType().equals(rebalancer.protocolType()))
         && request.protocols().stream().anyMatch(protocol -> roster.allSupport(protocol.name()));
+  }
+
+  private long growthBy(JoinGroupRequest request, Joiner joiner) {
+    String instanceId = request.groupInstanceId();
+    Member earlier =
+        instanceId == null ? roster.find(request.memberId()) : roster.findStatic(instanceId);
+    String memberId =
+        request.memberId().isEmpty() ? joiner.newMemberId(instanceId) : request.memberId();
+    var later = new Member(memberId, instanceId, joiner.clientId(), joiner.host());
+    later.protocols = Member.protocolsIn(request);
+    return later.sizeBytes()
+        + (earlier == null ? Sizes.of(request.protocolType()) : -earlier.sizeBytes());
   }
 
   private void joinWithoutId(

@@ -1,5 +1,6 @@
 package dev.odradek.coordinator.classic;
 
+import static dev.odradek.protocol.ErrorCode.GROUP_MAX_SIZE_REACHED;
 import static dev.odradek.protocol.ErrorCode.ILLEGAL_GENERATION;
 import static dev.odradek.protocol.ErrorCode.INCONSISTENT_GROUP_PROTOCOL;
 import static dev.odradek.protocol.ErrorCode.NONE;
@@ -14,12 +15,14 @@ import dev.odradek.coordinator.membership.Joiner;
 import dev.odradek.coordinator.membership.Membership;
 import dev.odradek.coordinator.membership.Rebalance;
 import dev.odradek.coordinator.membership.Reply;
+import dev.odradek.coordinator.membership.Sizes;
 import dev.odradek.coordinator.membership.Step;
 import dev.odradek.coordinator.record.GroupRecord;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.DescribeGroupsResponse;
 import dev.odradek.protocol.message.GroupMetadataValue;
+import dev.odradek.protocol.message.GroupMetadataValue.MemberMetadata;
 import dev.odradek.protocol.message.JoinGroupRequest;
 import dev.odradek.protocol.message.JoinGroupResponse;
 import dev.odradek.protocol.message.LeaveGroupRequest.MemberIdentity;
@@ -34,11 +37,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The members of a group under the classic protocol. */
 public final class ClassicGroup implements Membership {
+  private static final int STORED_MEMBER_BYTES = 100;
+
   private final String id;
   private final Roster roster = new Roster();
   private final Rebalancer rebalancer;
   private final Admission admission;
   private @Nullable GroupMetadataValue stored;
+  private long storedBytes;
+  private long assignmentBytes;
 
   public ClassicGroup(String id, GroupSettings settings) {
     this.id = id;
@@ -48,6 +55,12 @@ public final class ClassicGroup implements Membership {
 
   public void apply(GroupRecord.Generation generation) {
     stored = generation.state();
+    List<MemberMetadata> members = stored == null ? List.of() : stored.members();
+    assignmentBytes = members.stream().mapToLong(member -> member.assignment().length).sum();
+    storedBytes =
+        members.stream()
+            .mapToLong(member -> STORED_MEMBER_BYTES + member.subscription().length)
+            .sum();
   }
 
   @Override
@@ -68,8 +81,15 @@ public final class ClassicGroup implements Membership {
   }
 
   @Override
-  public long metadataBytes() {
-    return roster.metadataBytes();
+  public long sizeBytes() {
+    // A usual protocol type is part of what every group takes.
+    long typeBytes = Math.max(0, Sizes.of(rebalancer.protocolType()) - Sizes.of("consumer"));
+    return roster.sizeBytes() + storedBytes + assignmentBytes + typeBytes;
+  }
+
+  /** Of the generation that was last stored. */
+  public long assignmentBytes() {
+    return assignmentBytes;
   }
 
   @Override
@@ -89,9 +109,17 @@ public final class ClassicGroup implements Membership {
       step.refuse(reply, INCONSISTENT_GROUP_PROTOCOL);
     } else if (rebalancer.phase() == Phase.PREPARING_REBALANCE) {
       step.refuse(reply, REBALANCE_IN_PROGRESS);
+    } else if (rebalancer.phase() == Phase.COMPLETING_REBALANCE
+        && !step.room().admits(0, growthBy(request))) {
+      step.refuse(reply, GROUP_MAX_SIZE_REACHED);
     } else {
       rebalancer.sync(member(request.memberId()), request, reply, step);
     }
+  }
+
+  private long growthBy(SyncGroupRequest request) {
+    return request.assignments().stream().mapToLong(each -> each.assignment().length).sum()
+        - assignmentBytes;
   }
 
   private static boolean contradicts(@Nullable String claimed, @Nullable String actual) {

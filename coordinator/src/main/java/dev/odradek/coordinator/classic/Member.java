@@ -1,6 +1,7 @@
 package dev.odradek.coordinator.classic;
 
 import dev.odradek.coordinator.membership.Reply;
+import dev.odradek.coordinator.membership.Sizes;
 import dev.odradek.coordinator.membership.Step;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.DescribeGroupsResponse.DescribedGroupMember;
@@ -18,6 +19,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One member of a classic group. Its subscriptions and its assignment are opaque bytes. */
 final class Member {
+  /** A member with its entries in the roster's maps. */
+  private static final int OWN_BYTES = 300;
+
+  private static final int PROTOCOL_BYTES = 120;
+
   final String id;
   final @Nullable String instanceId;
   private final String clientId;
@@ -45,6 +51,24 @@ final class Member {
     Map<String, byte[]> protocols = new LinkedHashMap<>();
     request.protocols().forEach(each -> protocols.putIfAbsent(each.name(), each.metadata()));
     return protocols;
+  }
+
+  /**
+   * An estimate of its heap, but for its assignment, which counts as part of the stored generation.
+   */
+  long sizeBytes() {
+    return OWN_BYTES
+        + Sizes.of(id)
+        + Sizes.of(instanceId)
+        + Sizes.of(clientId)
+        + Sizes.of(host)
+        + sizeOf(protocols);
+  }
+
+  static long sizeOf(Map<String, byte[]> protocols) {
+    return protocols.entrySet().stream()
+        .mapToLong(each -> PROTOCOL_BYTES + Sizes.of(each.getKey()) + each.getValue().length)
+        .sum();
   }
 
   boolean hasExactly(Map<String, byte[]> offered) {

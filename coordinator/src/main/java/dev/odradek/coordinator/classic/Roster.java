@@ -4,6 +4,7 @@ import static dev.odradek.protocol.ErrorCode.FENCED_INSTANCE_ID;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
 
+import dev.odradek.coordinator.membership.Sizes;
 import dev.odradek.coordinator.membership.Step;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.JoinGroupRequest;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The members of a classic group, in the order in which they came, and those about to come. */
 final class Roster {
+  private static final int INVITATION_BYTES = 100;
+
   private final Map<String, Member> members = new LinkedHashMap<>();
   private final Map<String, Member> byInstanceId = new HashMap<>();
   private final Map<String, Integer> supporters = new HashMap<>();
@@ -25,10 +28,10 @@ final class Roster {
   /** Ids that were handed out and not yet used, each with its deadline. */
   private final Map<String, Long> invitations = new HashMap<>();
 
-  private long metadataBytes;
+  private long sizeBytes;
 
-  long metadataBytes() {
-    return metadataBytes;
+  long sizeBytes() {
+    return sizeBytes;
   }
 
   Collection<Member> members() {
@@ -87,8 +90,7 @@ final class Roster {
   }
 
   private void countSupport(Member member, int change) {
-    member.protocols.forEach(
-        (name, metadata) -> metadataBytes += (long) change * (name.length() + metadata.length));
+    sizeBytes += change * member.sizeBytes();
     for (String protocol : member.protocols.keySet()) {
       supporters.merge(protocol, change, (count, by) -> count + by == 0 ? null : count + by);
     }
@@ -122,16 +124,20 @@ final class Roster {
   }
 
   void invite(String memberId, long deadlineMs) {
-    invitations.put(memberId, deadlineMs);
+    if (invitations.put(memberId, deadlineMs) == null) {
+      sizeBytes += INVITATION_BYTES + Sizes.of(memberId);
+    }
   }
 
   /** Returns whether there was such an invitation. */
   boolean takeInvitation(String memberId) {
-    return invitations.remove(memberId) != null;
+    boolean wasInvited = invitations.remove(memberId) != null;
+    sizeBytes -= wasInvited ? INVITATION_BYTES + Sizes.of(memberId) : 0;
+    return wasInvited;
   }
 
   void withdrawInvitations() {
-    invitations.clear();
+    List.copyOf(invitations.keySet()).forEach(this::takeInvitation);
   }
 
   boolean hasInvitations() {
@@ -139,7 +145,11 @@ final class Roster {
   }
 
   void expireInvitations(Step step) {
-    invitations.values().removeIf(deadlineMs -> deadlineMs <= step.nowMs());
+    invitations.entrySet().stream()
+        .filter(each -> each.getValue() <= step.nowMs())
+        .map(Map.Entry::getKey)
+        .toList()
+        .forEach(this::takeInvitation);
     invitations.values().forEach(step::wakeAt);
   }
 }

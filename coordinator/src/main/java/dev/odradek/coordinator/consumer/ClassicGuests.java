@@ -55,7 +55,12 @@ record ClassicGuests(Register register, Planner planner, Surroundings surroundin
       step.refuse(reply, INCONSISTENT_GROUP_PROTOCOL);
       return;
     }
-    register.enrol(memberId, profile(request, joiner, subscription), earlier, step);
+    Profile profile = profile(request, joiner, subscription);
+    if (!step.room().admits(0, register.growthBy(memberId, profile, earlier))) {
+      step.refuse(reply, GROUP_MAX_SIZE_REACHED);
+      return;
+    }
+    register.enrol(memberId, profile, earlier, step);
     step.then(() -> renewSession(register.member(memberId), step));
     step.then(() -> planner.plan(step));
     step.then(

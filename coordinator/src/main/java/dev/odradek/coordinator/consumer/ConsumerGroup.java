@@ -11,10 +11,12 @@ import dev.odradek.coordinator.membership.Claim;
 import dev.odradek.coordinator.membership.Joiner;
 import dev.odradek.coordinator.membership.Membership;
 import dev.odradek.coordinator.membership.Reply;
+import dev.odradek.coordinator.membership.Sponsor;
 import dev.odradek.coordinator.membership.Step;
 import dev.odradek.coordinator.membership.Surroundings;
 import dev.odradek.coordinator.record.ConsumerRecord;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.ConsumerGroupDescribeResponse;
@@ -31,8 +33,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The members of a group under the consumer protocol. */
@@ -74,8 +78,40 @@ public final class ConsumerGroup implements Membership {
   }
 
   @Override
-  public long metadataBytes() {
-    return register.metadataBytes();
+  public long sizeBytes() {
+    return register.sizeBytes() + planner.patternBytes();
+  }
+
+  public boolean isBlank() {
+    return register.isBlank();
+  }
+
+  /** What that many partitions take once they are assigned. */
+  public static long sizeOfPartitions(long count) {
+    return 2 * count * Subscriber.PARTITION_BYTES;
+  }
+
+  /** About what serving the heartbeat would add to the size. */
+  public long growthBy(Heartbeat heartbeat) {
+    Subscriber earlier =
+        register.find(heartbeat.request().memberId(), heartbeat.request().instanceId());
+    if (earlier == null && !heartbeat.isJoin()) {
+      return 0;
+    }
+    Profile profile =
+        heartbeat.revise(earlier == null || heartbeat.isJoin() ? Profile.BLANK : earlier.profile);
+    long memberBytes = register.growthBy(heartbeat.request().memberId(), profile, earlier);
+    if (hasMembers()) {
+      return memberBytes; // The planner asks for room when it comes to deal further partitions.
+    }
+    ClusterSnapshot cluster = surroundings.cluster().get();
+    return memberBytes
+        + sizeOfPartitions(
+            profile.topics().stream()
+                .map(cluster::topic)
+                .filter(Objects::nonNull)
+                .mapToLong(topic -> topic.partitions().size())
+                .sum());
   }
 
   public void heartbeat(
@@ -139,6 +175,10 @@ public final class ConsumerGroup implements Membership {
         step.wakeAt(member.deadlineMs());
       }
     }
+    register.lost.expire(step);
+    for (Subscriber member : late) {
+      register.lost.note(member, member.holding.all().toList(), step);
+    }
     expel(late, "sent no heartbeat, or gave up no partition, in time", step);
   }
 
@@ -150,10 +190,12 @@ public final class ConsumerGroup implements Membership {
     }
     // A stock consumer gives partitions up between polls, and then vouches for what it polled
     // before with its new epoch. Their next owner may have processed those records already.
+    Sponsor sponsor = step.sponsor();
     if (member != null
         && !member.isClassic()
-        && step.sponsor() != null
-        && lacksAny(member, partitions)) {
+        && sponsor != null
+        && (register.lost.refuses(member, idsOf(partitions), sponsor.producerId())
+            || lacksAny(member, partitions))) {
       return STALE_MEMBER_EPOCH;
     }
     // A commit can cross the answer that raises the epoch. It is sound if its partitions stayed.
@@ -168,6 +210,37 @@ public final class ConsumerGroup implements Membership {
                             claim.generation()))
         ? NONE
         : checkEpoch(claim);
+  }
+
+  private Stream<PartitionId> idsOf(Set<TopicPartition> partitions) {
+    ClusterSnapshot cluster = surroundings.cluster().get();
+    return partitions.stream()
+        .map(each -> new PartitionId(cluster.idOf(each.topic()), each.partition()));
+  }
+
+  @Override
+  public void noteOffsetFetch(Claim claim, Predicate<TopicPartition> isAsked) {
+    Subscriber member = register.find(claim.memberId(), null);
+    if (member != null) {
+      ClusterSnapshot cluster = surroundings.cluster().get();
+      register.lost.forgetRegained(
+          member,
+          partition -> {
+            Topic topic = cluster.topic(partition.topicId());
+            return topic != null
+                && isAsked.test(new TopicPartition(topic.name(), partition.index()));
+          });
+    }
+  }
+
+  @Override
+  public boolean awaitsEndOf(long producerId) {
+    return register.lost.hasRefused(producerId);
+  }
+
+  @Override
+  public void noteEndOf(long producerId) {
+    register.lost.forgetRefusalsOf(producerId);
   }
 
   /** Only partitions that the group deals out count. */

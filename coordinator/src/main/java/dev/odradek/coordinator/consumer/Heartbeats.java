@@ -113,6 +113,10 @@ record Heartbeats(Register register, Planner planner, Surroundings surroundings)
     Subscriber member = register.member(heartbeat.request().memberId());
     Holding next = register.nextHolding(member, owned);
     if (!next.equals(member.holding)) {
+      register.lost.note(
+          member,
+          member.holding.all().filter(each -> !next.hasHad(each, next.epoch())).toList(),
+          step);
       register.storeHolding(member.id, next, step);
       step.then(
           () -> {

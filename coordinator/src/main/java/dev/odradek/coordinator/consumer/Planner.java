@@ -13,6 +13,7 @@ import dev.odradek.coordinator.membership.Surroundings;
 import dev.odradek.coordinator.pattern.TopicPattern;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.protocol.Uuid;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -32,6 +33,9 @@ final class Planner {
 
   private static final int REST_MS = 200;
 
+  /** A pattern keeps the names of all topics, and of those that it matches. */
+  private static final int PATTERN_BYTES_PER_TOPIC = 50;
+
   /**
    * Static members come first, and so keep their ranges when they restart, or others come and go.
    */
@@ -49,6 +53,12 @@ final class Planner {
   Planner(Register register, Surroundings surroundings) {
     this.register = register;
     this.surroundings = surroundings;
+  }
+
+  long patternBytes() {
+    return (long) patterns.size()
+        * surroundings.cluster().get().topics().size()
+        * PATTERN_BYTES_PER_TOPIC;
   }
 
   void adopt(String text, TopicPattern matched) {
@@ -91,7 +101,14 @@ final class Planner {
       return;
     }
     List<Subscriber> members = register.members().stream().sorted(SEATING).toList();
-    List<Offer> offers = offers(members, cluster);
+    List<Offer> wanted = offers(members, cluster);
+    long morePartitions =
+        wanted.stream().mapToLong(Offer::partitions).sum()
+            - members.stream().mapToLong(member -> member.target.size()).sum();
+    boolean hasRoom =
+        morePartitions <= 0
+            || step.room().admits(0, ConsumerGroup.sizeOfPartitions(morePartitions));
+    List<Offer> offers = hasRoom ? wanted : withinTargets(wanted);
     long hash = hashOf(offers);
     if (register.areTargetsStale() || hash != register.topicsHash()) {
       if (!register.areTargetsStale()) {
@@ -104,7 +121,7 @@ final class Planner {
       busyUntilMs = step.nowMs() + surroundings.heartbeatIntervalMs(register.groupId);
       restUntilMs = step.nowMs() + (members.size() > MAX_RESTLESS_SIZE ? REST_MS : 0);
     }
-    step.then(() -> plannedFor = arePatternsCurrent ? cluster : null);
+    step.then(() -> plannedFor = arePatternsCurrent && hasRoom ? cluster : null);
   }
 
   private boolean refreshPatterns(ClusterSnapshot cluster) {
@@ -141,6 +158,23 @@ final class Planner {
               }
             });
     return offers;
+  }
+
+  /** While the broker has no room for more partitions, the group goes on with those that it has. */
+  private List<Offer> withinTargets(List<Offer> offers) {
+    Map<Uuid, Integer> counts = new HashMap<>();
+    for (Subscriber member : register.members()) {
+      member.target.forEach(each -> counts.merge(each.topicId(), each.index() + 1, Math::max));
+    }
+    return offers.stream()
+        .filter(offer -> counts.containsKey(offer.topicId()))
+        .map(
+            offer ->
+                new Offer(
+                    offer.topicId(),
+                    Math.min(offer.partitions(), counts.getOrDefault(offer.topicId(), 0)),
+                    offer.subscribers()))
+        .toList();
   }
 
   private Stream<String> topicsOf(Subscriber member) {

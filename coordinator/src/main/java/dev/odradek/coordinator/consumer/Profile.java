@@ -2,12 +2,14 @@ package dev.odradek.coordinator.consumer;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.odradek.coordinator.membership.Sizes;
 import dev.odradek.protocol.message.ConsumerGroupMemberMetadataValue;
 import dev.odradek.protocol.message.ConsumerGroupMemberMetadataValue.ClassicMemberMetadata;
 import dev.odradek.protocol.message.ConsumerGroupMemberMetadataValue.ClassicProtocol;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,8 @@ record Profile(
     @Nullable String assignor,
     @Nullable ClassicMemberMetadata classic) {
   static final Profile BLANK = new Profile(null, null, "", "", Set.of(), "", 0, null, null);
+
+  private static final int PROTOCOL_BYTES = 50;
 
   static Profile of(ConsumerGroupMemberMetadataValue stored) {
     return new Profile(
@@ -69,9 +73,14 @@ record Profile(
     return protocols().stream().filter(each -> each.name().equals(name)).findFirst().orElse(null);
   }
 
+  /** An estimate of its heap. */
   long sizeBytes() {
-    return pattern.length()
-        + topics.stream().mapToLong(String::length).sum()
-        + protocols().stream().mapToLong(each -> each.metadata().length).sum();
+    return Stream.concat(
+                Stream.of(instanceId, rackId, clientId, host, pattern, assignor), topics.stream())
+            .mapToLong(Sizes::of)
+            .sum()
+        + protocols().stream()
+            .mapToLong(each -> PROTOCOL_BYTES + Sizes.of(each.name()) + each.metadata().length)
+            .sum();
   }
 }

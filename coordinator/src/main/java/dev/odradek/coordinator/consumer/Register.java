@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.odradek.coordinator.assign.PartitionId;
 import dev.odradek.coordinator.membership.Rebalance;
+import dev.odradek.coordinator.membership.Sizes;
 import dev.odradek.coordinator.membership.Step;
 import dev.odradek.coordinator.record.ConsumerRecord;
 import dev.odradek.protocol.ErrorCode;
@@ -29,10 +30,11 @@ final class Register {
   final String groupId;
   private final Map<String, Subscriber> members = new LinkedHashMap<>();
   private final Map<String, Subscriber> byInstanceId = new HashMap<>();
-  private final Map<PartitionId, Subscriber> owners = new HashMap<>();
+  final LostPartitions lost = new LostPartitions();
+  private Map<PartitionId, Subscriber> owners = new HashMap<>();
   private @Nullable ConsumerGroupMetadataValue group;
   private @Nullable ConsumerGroupTargetAssignmentMetadataValue targets;
-  private long metadataBytes;
+  private long sizeBytes;
 
   Register(String groupId) {
     this.groupId = groupId;
@@ -74,12 +76,18 @@ final class Register {
 
   @SuppressWarnings("ReferenceEquality") // Only a tombstone gives these very objects.
   private void change(String memberId, Consumer<Subscriber> change) {
+    sizeBytes -= members.containsKey(memberId) ? member(memberId).sizeBytes() : 0;
     Subscriber member = members.computeIfAbsent(memberId, Subscriber::new);
     change.accept(member);
     if (member.profile == Profile.BLANK
         && member.holding == Holding.NOTHING
         && member.target.isEmpty()) {
       members.remove(memberId);
+    } else {
+      sizeBytes += member.sizeBytes();
+    }
+    if (members.isEmpty()) {
+      owners = new HashMap<>(); // A map never gives up its table.
     }
   }
 
@@ -88,7 +96,7 @@ final class Register {
     if (profile.instanceId() != null) {
       byInstanceId.put(profile.instanceId(), member);
     }
-    metadataBytes += profile.sizeBytes() - member.profile.sizeBytes();
+
     member.profile = profile;
   }
 
@@ -123,8 +131,23 @@ final class Register {
     return targetEpoch() < epoch();
   }
 
-  long metadataBytes() {
-    return metadataBytes;
+  boolean isBlank() {
+    return group == null && targets == null && members.isEmpty();
+  }
+
+  long sizeBytes() {
+    return sizeBytes + lost.sizeBytes();
+  }
+
+  /** What {@link #enrol} would add to the size. */
+  long growthBy(String memberId, Profile profile, @Nullable Subscriber earlier) {
+    if (earlier == null) {
+      return new Subscriber(memberId).sizeBytes() + profile.sizeBytes();
+    }
+    long idBytes = Sizes.of(memberId) - Sizes.of(earlier.id);
+    return profile.equals(earlier.profile)
+        ? idBytes
+        : idBytes + profile.sizeBytes() - earlier.profile.sizeBytes();
   }
 
   Collection<Subscriber> members() {

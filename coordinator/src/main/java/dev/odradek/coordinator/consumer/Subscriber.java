@@ -1,6 +1,7 @@
 package dev.odradek.coordinator.consumer;
 
 import dev.odradek.coordinator.assign.PartitionId;
+import dev.odradek.coordinator.membership.Sizes;
 import dev.odradek.coordinator.membership.Step;
 import dev.odradek.protocol.message.ConsumerGroupMemberMetadataValue.ClassicMemberMetadata;
 import java.util.Set;
@@ -9,6 +10,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One member. Only the {@link Register} changes what is stored of it. */
 final class Subscriber {
+  /** For each partition in a target, and again for each that a member has. */
+  static final int PARTITION_BYTES = 100;
+
+  private static final int OWN_BYTES = 700;
+
   final String id;
   Profile profile = Profile.BLANK;
   Holding holding = Holding.NOTHING;
@@ -24,6 +30,12 @@ final class Subscriber {
 
   Subscriber(String id) {
     this.id = id;
+  }
+
+  /** An estimate of its heap. */
+  long sizeBytes() {
+    long partitions = (long) target.size() + holding.assigned().size() + holding.revoking().size();
+    return OWN_BYTES + Sizes.of(id) + profile.sizeBytes() + partitions * PARTITION_BYTES;
   }
 
   boolean isClassic() {

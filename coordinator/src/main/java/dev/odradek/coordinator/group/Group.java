@@ -3,11 +3,13 @@ package dev.odradek.coordinator.group;
 import static dev.odradek.protocol.ErrorCode.GROUP_ID_NOT_FOUND;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.NON_EMPTY_GROUP;
+import static dev.odradek.protocol.ErrorCode.POLICY_VIOLATION;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
 
 import dev.odradek.coordinator.membership.Claim;
 import dev.odradek.coordinator.membership.Membership;
 import dev.odradek.coordinator.membership.Rebalance;
+import dev.odradek.coordinator.membership.Sizes;
 import dev.odradek.coordinator.membership.Step;
 import dev.odradek.coordinator.membership.Surroundings;
 import dev.odradek.coordinator.record.GroupRecord;
@@ -21,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One group: what its members may do to its offsets, and when it ends. */
 public final class Group {
+  /** A group that has no member and no offset, with its entries in the shard's maps. */
+  private static final int OWN_BYTES = 1300;
+
   private final String id;
   private final Protocols protocols;
   private final Offsets offsets;
@@ -29,7 +34,7 @@ public final class Group {
 
   public Group(String id, Surroundings surroundings) {
     this.id = id;
-    offsets = new Offsets(id);
+    offsets = new Offsets(id, surroundings.cluster());
     offsetRetentionMs = surroundings.settings().offsetRetentionMs();
     protocols = new Protocols(id, surroundings);
   }
@@ -46,6 +51,26 @@ public final class Group {
   /** Whether there is anything to tell this group from one that was never used. */
   public boolean exists() {
     return !offsets.isEmpty() || members().exists();
+  }
+
+  /** Whether it holds nothing at all. In a load, a member's records can come before its group's. */
+  public boolean isBlank() {
+    return !exists() && protocols.isBlank();
+  }
+
+  /** An estimate of the heap that it keeps until it expires or is deleted. */
+  public long lastingBytes() {
+    return OWN_BYTES + Sizes.of(id) + offsets.committedBytes();
+  }
+
+  /** An estimate of the heap that its members and open transactions take. */
+  public long activeBytes() {
+    return members().sizeBytes() + offsets.pendingBytes();
+  }
+
+  public void endTransaction(long producerId, boolean isCommitted) {
+    offsets.endTransaction(producerId, isCommitted);
+    members().noteEndOf(producerId);
   }
 
   /** It is not stored, so a new coordinator knows of none. */
@@ -71,6 +96,9 @@ public final class Group {
 
   public ErrorCode commit(Claim claim, Map<TopicPartition, OffsetCommitValue> commits, Step step) {
     ErrorCode error = checkCommitter(claim, commits.keySet(), step);
+    if (error == NONE && !offsets.hasRoomFor(commits, step)) {
+      return POLICY_VIOLATION;
+    }
     if (error == NONE) {
       commits.forEach(
           (partition, commit) -> step.store(new GroupRecord.Offset(id, partition, commit)));

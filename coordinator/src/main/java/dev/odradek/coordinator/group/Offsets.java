@@ -2,6 +2,7 @@ package dev.odradek.coordinator.group;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.odradek.coordinator.membership.Sizes;
 import dev.odradek.coordinator.membership.Step;
 import dev.odradek.coordinator.record.GroupRecord;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
@@ -17,55 +18,114 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** A group's committed offsets, and the rules by which they are removed. */
 public final class Offsets {
+  /** A pending offset, its commit and its entry in the map. */
+  private static final int PENDING_BYTES = 220;
+
   private record Pending(long producerId, OffsetCommitValue commit) {}
 
   private final String groupId;
-  private final Map<TopicPartition, OffsetCommitValue> commits = new HashMap<>();
+  private final OffsetTable commits;
 
   /** What open transactions have sent since each partition's commit, in the order of the log. */
-  private final Map<TopicPartition, List<Pending>> pending = new HashMap<>(0);
+  private Map<TopicPartition, List<Pending>> pending = new HashMap<>(0);
 
-  Offsets(String groupId) {
+  private long pendingBytes;
+
+  Offsets(String groupId, Supplier<ClusterSnapshot> cluster) {
     this.groupId = groupId;
+    commits = new OffsetTable(cluster);
   }
 
   /**
    * Whether a commit is of this life of its topic. One with its own expiry has no room for the id.
    */
   public static boolean isOf(OffsetCommitValue commit, ClusterSnapshot cluster, String topicName) {
+    return isKnown(topicName, commit.topicId(), cluster);
+  }
+
+  private static boolean isKnown(String topicName, Uuid topicId, ClusterSnapshot cluster) {
     Topic topic = cluster.topic(topicName);
     return topic == null
         ? cluster.flaws().containsKey(topicName)
-        : commit.topicId().equals(topic.id()) || commit.topicId().equals(Uuid.ZERO);
+        : topicId.equals(topic.id()) || topicId.equals(Uuid.ZERO);
+  }
+
+  long committedBytes() {
+    return commits.sizeBytes();
+  }
+
+  long pendingBytes() {
+    return pendingBytes;
+  }
+
+  private static long sizeAsPending(OffsetCommitValue commit) {
+    return PENDING_BYTES + Sizes.of(commit.metadata());
+  }
+
+  /** Offsets that are sent in a transaction need room both now and once it commits. */
+  boolean hasRoomFor(Map<TopicPartition, OffsetCommitValue> sent, Step step) {
+    return step.room()
+        .admits(
+            commits.growthBy(sent),
+            step.sponsor() == null
+                ? 0
+                : sent.values().stream().mapToLong(Offsets::sizeAsPending).sum());
+  }
+
+  /** Gives up the memory that was set aside for further offsets. */
+  public void trim() {
+    commits.trim();
   }
 
   void apply(GroupRecord.Offset record) {
-    commits.compute(record.partition(), (partition, earlier) -> record.commit());
-    pending.remove(record.partition()); // The later record wins, as it does in compaction.
+    commits.set(record.partition(), record.commit());
+    // The later record wins, as it does in compaction.
+    List<Pending> superseded = pending.remove(record.partition());
+    if (superseded != null) {
+      drop(superseded);
+    }
   }
 
   public void applyInTransaction(GroupRecord.Offset record, long producerId) {
+    OffsetCommitValue commit = requireNonNull(record.commit());
     List<Pending> sent =
         pending.computeIfAbsent(record.partition(), partition -> new ArrayList<>(1));
-    sent.removeIf(earlier -> earlier.producerId() == producerId);
-    sent.add(new Pending(producerId, requireNonNull(record.commit())));
+    int index = indexOf(producerId, sent);
+    if (index >= 0) {
+      drop(sent.subList(index, index + 1));
+    }
+    sent.add(new Pending(producerId, commit));
+    pendingBytes += sizeAsPending(commit);
   }
 
-  public void endTransaction(long producerId, boolean isCommitted) {
+  void endTransaction(long producerId, boolean isCommitted) {
     pending.forEach(
         (partition, sent) -> {
-          int index = sent.stream().map(Pending::producerId).toList().indexOf(producerId);
+          int index = indexOf(producerId, sent);
           if (index >= 0 && isCommitted) {
-            commits.put(partition, sent.get(index).commit());
-            sent.subList(0, index + 1).clear();
-          } else if (index >= 0) {
-            sent.remove(index);
+            commits.set(partition, sent.get(index).commit());
+          }
+          if (index >= 0) {
+            drop(sent.subList(isCommitted ? 0 : index, index + 1));
           }
         });
     pending.values().removeIf(List::isEmpty);
+    if (pending.isEmpty()) {
+      pending = new HashMap<>(0); // A map never gives up its table.
+    }
+  }
+
+  private static int indexOf(long producerId, List<Pending> sent) {
+    return sent.stream().map(Pending::producerId).toList().indexOf(producerId);
+  }
+
+  private void drop(List<Pending> sent) {
+    sent.forEach(each -> pendingBytes -= sizeAsPending(each.commit()));
+    sent.clear();
   }
 
   /** The partitions whose offsets an open transaction may yet change. */
@@ -78,7 +138,7 @@ public final class Offsets {
   }
 
   public Map<TopicPartition, OffsetCommitValue> all() {
-    return Collections.unmodifiableMap(commits);
+    return commits;
   }
 
   /** Returns whether any is left. */
@@ -98,8 +158,7 @@ public final class Offsets {
 
   /** Whether the snapshot knows the topic of every offset, pending ones too. */
   public boolean areAllOf(ClusterSnapshot cluster) {
-    return commits.entrySet().stream()
-            .allMatch(each -> isOf(each.getValue(), cluster, each.getKey().topic()))
+    return commits.allTopicsMatch((name, id) -> isKnown(name, id, cluster))
         && pending.entrySet().stream()
             .allMatch(
                 each ->
@@ -108,7 +167,9 @@ public final class Offsets {
   }
 
   public void forgetDeletedTopics(ClusterSnapshot cluster, Step step) {
-    remove((partition, commit) -> !isOf(commit, cluster, partition.topic()), step);
+    if (!areAllOf(cluster)) {
+      remove((partition, commit) -> !isOf(commit, cluster, partition.topic()), step);
+    }
   }
 
   /**

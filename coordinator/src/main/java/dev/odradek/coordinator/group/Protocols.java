@@ -1,6 +1,7 @@
 package dev.odradek.coordinator.group;
 
 import static dev.odradek.protocol.ErrorCode.GROUP_ID_NOT_FOUND;
+import static dev.odradek.protocol.ErrorCode.GROUP_MAX_SIZE_REACHED;
 import static dev.odradek.protocol.ErrorCode.NOT_COORDINATOR;
 import static dev.odradek.protocol.ErrorCode.REBALANCE_IN_PROGRESS;
 
@@ -56,6 +57,10 @@ public final class Protocols {
     return consumer.exists() ? consumer : classic;
   }
 
+  boolean isBlank() {
+    return !classic.exists() && consumer.isBlank();
+  }
+
   public void join(
       JoinGroupRequest request, Joiner joiner, Reply<JoinGroupResponse> reply, Step step) {
     if (consumer.exists() && !consumer.hasMembers()) {
@@ -71,6 +76,16 @@ public final class Protocols {
 
   public void heartbeat(
       Heartbeat heartbeat, Reply<ConsumerGroupHeartbeatResponse> reply, Step step) {
+    if (!hasRoomFor(heartbeat, step)) {
+      step.answer(
+          reply,
+          reply
+              .refusal()
+              .apply(GROUP_MAX_SIZE_REACHED)
+              .errorMessage(
+                  "The broker's heap has no room for this member. Delete groups that are not in use, or give the broker a larger heap."));
+      return;
+    }
     String obstacle = consumer.exists() ? null : upgrade(heartbeat, step);
     if (obstacle != null) {
       step.answer(reply, reply.refusal().apply(GROUP_ID_NOT_FOUND).errorMessage(obstacle));
@@ -78,6 +93,18 @@ public final class Protocols {
     }
     step.then(reply, () -> consumer.heartbeat(heartbeat, reply, step));
     step.then(() -> downgradeIfDue(step));
+  }
+
+  private boolean hasRoomFor(Heartbeat heartbeat, Step step) {
+    if (heartbeat.request().memberEpoch() < 0 || (!heartbeat.isJoin() && !consumer.exists())) {
+      return true;
+    }
+    // An upgrade unpacks the classic members' assignments, in which a partition is an int.
+    long upgradeBytes =
+        consumer.exists()
+            ? 0
+            : ConsumerGroup.sizeOfPartitions(classic.assignmentBytes() / Integer.BYTES);
+    return step.room().admits(0, consumer.growthBy(heartbeat) + upgradeBytes);
   }
 
   public List<ErrorCode> leave(List<MemberIdentity> leavers, Step step) {

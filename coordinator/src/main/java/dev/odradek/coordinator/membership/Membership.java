@@ -23,8 +23,8 @@ public interface Membership {
 
   boolean hasMembers();
 
-  /** The size of what members have said of themselves. */
-  long metadataBytes();
+  /** An estimate of the heap that the members take. */
+  long sizeBytes();
 
   void join(JoinGroupRequest request, Joiner joiner, Reply<JoinGroupResponse> reply, Step step);
 
@@ -38,6 +38,16 @@ public interface Membership {
   ErrorCode checkCommitter(Claim claim, Set<TopicPartition> partitions, Step step);
 
   ErrorCode checkOffsetReader(Claim claim);
+
+  /** Notes that a reader who passed the check has asked for the offsets of these partitions. */
+  default void noteOffsetFetch(Claim claim, Predicate<TopicPartition> isAsked) {}
+
+  /** Whether {@link #noteEndOf} has to be called for the producer's present transaction. */
+  default boolean awaitsEndOf(long producerId) {
+    return false;
+  }
+
+  default void noteEndOf(long producerId) {}
 
   /** Null if the members are not consumers. */
   @Nullable Predicate<String> consumedTopics();

@@ -24,6 +24,7 @@ public final class Step {
   private @Nullable Sponsor sponsor;
   private @Nullable Rebalance rebalance;
   private boolean needsLatestState;
+  private Room room = (lastingBytes, activeBytes) -> true;
 
   public Step(long nowMs, long wallMs) {
     this.nowMs = nowMs;
@@ -47,6 +48,15 @@ public final class Step {
 
   public @Nullable Rebalance rebalance() {
     return rebalance;
+  }
+
+  public void limitTo(Room roomOfGroup) {
+    room = roomOfGroup;
+  }
+
+  /** Whatever makes a group larger asks this first. */
+  public Room room() {
+    return room;
   }
 
   public void store(GroupRecord record) {

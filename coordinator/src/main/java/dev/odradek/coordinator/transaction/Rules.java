@@ -140,8 +140,7 @@ public record Rules(Transaction now, long wallMs, LongSupplier freshIds) {
   }
 
   public Decision forgetIfIdleFor(long idleMs) {
-    boolean isAtRest = now.status() != Status.ONGOING && !now.status().isEnding();
-    return isAtRest && wallMs - now.updatedMs() >= idleMs
+    return now.status().isAtRest() && wallMs - now.updatedMs() >= idleMs
         ? become(Transaction.ABSENT)
         : unchanged(NONE);
   }

@@ -50,6 +50,11 @@ public enum Status {
     return this == PREPARE_COMMIT || this == PREPARE_ABORT;
   }
 
+  /** Whether no transaction is open or ending. */
+  public boolean isAtRest() {
+    return this != ONGOING && !isEnding();
+  }
+
   boolean hasOutcome(boolean commits) {
     return commits
         ? this == PREPARE_COMMIT || this == COMPLETE_COMMIT

@@ -9,8 +9,10 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.coordinator.membership.Claim;
+import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.platform.Futures;
 import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.OffsetFetchRequest;
 import dev.odradek.protocol.message.OffsetFetchRequest.OffsetFetchRequestGroup;
 import dev.odradek.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopic;
@@ -63,12 +65,9 @@ public record OffsetFetchHandler(GroupCoordinator groups)
         asked.groupId(),
         refusal,
         (group, reply, step) -> {
-          ErrorCode error =
-              group
-                  .members()
-                  .checkOffsetReader(
-                      new Claim(
-                          requireNonNullElse(asked.memberId(), ""), null, asked.memberEpoch()));
+          var claim =
+              new Claim(requireNonNullElse(asked.memberId(), ""), null, asked.memberEpoch());
+          ErrorCode error = group.members().checkOffsetReader(claim);
           if (error != NONE) {
             step.refuse(reply, error);
             return;
@@ -83,6 +82,12 @@ public record OffsetFetchHandler(GroupCoordinator groups)
                   groups.snapshot(),
                   caller);
           List<OffsetFetchRequestTopics> topics = asked.topics();
+          if (!claim.isAnonymous()) {
+            group
+                .members()
+                .noteOffsetFetch(
+                    claim, topics == null ? any -> true : partitionsIn(topics)::contains);
+          }
           step.answer(
               reply,
               new OffsetFetchResponseGroup()
@@ -90,6 +95,16 @@ public record OffsetFetchHandler(GroupCoordinator groups)
                   .topics(
                       topics == null ? offsets.all() : offsets.of(topics, caller.version() >= 10)));
         });
+  }
+
+  private Set<TopicPartition> partitionsIn(List<OffsetFetchRequestTopics> topics) {
+    Set<TopicPartition> partitions = new HashSet<>();
+    for (OffsetFetchRequestTopics asked : topics) {
+      Topic byId = groups.snapshot().topic(asked.topicId());
+      partitions.addAll(
+          TopicPartition.of(byId == null ? asked.name() : byId.name(), asked.partitionIndexes()));
+    }
+    return partitions;
   }
 
   private static OffsetFetchRequestGroup toGroup(OffsetFetchRequest request) {

@@ -118,7 +118,12 @@ public record Enlistment(Cluster cluster, AddPartitionsToTxnHandler local, PeerC
       case PRODUCER_FENCED -> INVALID_PRODUCER_EPOCH;
       case TRANSACTION_ABORTABLE -> applicant.knowsAbortable() ? error : INVALID_TXN_STATE;
       case CONCURRENT_TRANSACTIONS -> applicant.hasOwnEpoch() ? error : COORDINATOR_NOT_AVAILABLE;
-      case NONE, INVALID_PRODUCER_ID_MAPPING, INVALID_REQUEST, UNKNOWN_SERVER_ERROR -> error;
+      case NONE,
+          INVALID_PRODUCER_ID_MAPPING,
+          INVALID_REQUEST,
+          POLICY_VIOLATION,
+          UNKNOWN_SERVER_ERROR ->
+          error;
       default -> COORDINATOR_NOT_AVAILABLE;
     };
   }

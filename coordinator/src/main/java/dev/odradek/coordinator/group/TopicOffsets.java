@@ -1,0 +1,176 @@
+package dev.odradek.coordinator.group;
+
+import dev.odradek.coordinator.membership.Sizes;
+import dev.odradek.protocol.Uuid;
+import dev.odradek.protocol.message.OffsetCommitValue;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One group's committed offsets of one topic: three longs for each, in the order of the partitions.
+ */
+final class TopicOffsets {
+  /** This object, its arrays' headers and its entry in a map. The name and the id are shared. */
+  static final int OWN_BYTES = 112;
+
+  private static final int PARTITION_AND_EPOCH = 0;
+  private static final int OFFSET = 1;
+  private static final int COMMIT_TIMESTAMP = 2;
+  private static final int FIELDS = 3;
+  private static final int REFERENCE_BYTES = 4;
+  private static final int EXTRAS_BYTES = 64;
+
+  /** What few commits have: metadata, their own expiry, or the id of another life of the topic. */
+  private record Extras(String metadata, long expireTimestamp, Uuid topicId) {}
+
+  private final Uuid topicId;
+  private long[] fields = new long[FIELDS];
+
+  /** Null until a commit has any. */
+  private @Nullable Extras @Nullable [] extras;
+
+  private int count;
+  private long extrasBytes;
+
+  TopicOffsets(Uuid topicId) {
+    this.topicId = topicId;
+  }
+
+  int count() {
+    return count;
+  }
+
+  long sizeBytes() {
+    return OWN_BYTES
+        + (long) count * (FIELDS * Long.BYTES + (extras == null ? 0 : REFERENCE_BYTES))
+        + extrasBytes;
+  }
+
+  /** About what {@link #put} would add to the size. */
+  long growthBy(int partition, OffsetCommitValue commit) {
+    int slot = slotOf(partition);
+    return sizeOf(extrasOf(commit)) + (slot < 0 ? FIELDS * Long.BYTES : -sizeOf(extrasAt(slot)));
+  }
+
+  private static long sizeOf(@Nullable Extras each) {
+    return each == null ? 0 : EXTRAS_BYTES + Sizes.of(each.metadata());
+  }
+
+  /** The partition's slot or, if it has none, {@code -1 -} the slot where it belongs. */
+  int slotOf(int partition) {
+    int low = 0;
+    int high = count - 1;
+    while (low <= high) {
+      int middle = (low + high) >>> 1;
+      if (partitionAt(middle) == partition) {
+        return middle;
+      } else if (partitionAt(middle) < partition) {
+        low = middle + 1;
+      } else {
+        high = middle - 1;
+      }
+    }
+    return -1 - low;
+  }
+
+  int partitionAt(int slot) {
+    return (int) (fields[slot * FIELDS + PARTITION_AND_EPOCH] >> Integer.SIZE);
+  }
+
+  Uuid topicIdAt(int slot) {
+    Extras own = extrasAt(slot);
+    return own == null ? topicId : own.topicId();
+  }
+
+  /** Whether every commit is sure to have the first one's topic id. */
+  boolean isPlain() {
+    return extrasBytes == 0;
+  }
+
+  /** A copy. */
+  OffsetCommitValue commitAt(int slot) {
+    var commit =
+        new OffsetCommitValue()
+            .offset(fields[slot * FIELDS + OFFSET])
+            .leaderEpoch((int) fields[slot * FIELDS + PARTITION_AND_EPOCH])
+            .commitTimestamp(fields[slot * FIELDS + COMMIT_TIMESTAMP])
+            .topicId(topicIdAt(slot));
+    Extras own = extrasAt(slot);
+    return own == null
+        ? commit
+        : commit.metadata(own.metadata()).expireTimestamp(own.expireTimestamp());
+  }
+
+  private @Nullable Extras extrasAt(int slot) {
+    return extras == null ? null : extras[slot];
+  }
+
+  private @Nullable Extras extrasOf(OffsetCommitValue commit) {
+    boolean hasSameId = commit.topicId().equals(topicId);
+    return hasSameId && commit.metadata().isEmpty() && commit.expireTimestamp() < 0
+        ? null
+        : new Extras(
+            commit.metadata().isEmpty() ? "" : commit.metadata(),
+            commit.expireTimestamp(),
+            hasSameId ? topicId : commit.topicId());
+  }
+
+  void put(int partition, OffsetCommitValue commit) {
+    int slot = slotOf(partition);
+    if (slot < 0) {
+      slot = -1 - slot;
+      if (count == capacity()) {
+        resize(count + count / 4 + 1);
+      }
+      shift(slot, slot + 1);
+      count++;
+    } else {
+      extrasBytes -= sizeOf(extrasAt(slot));
+    }
+    fields[slot * FIELDS + PARTITION_AND_EPOCH] =
+        ((long) partition << Integer.SIZE) | Integer.toUnsignedLong(commit.leaderEpoch());
+    fields[slot * FIELDS + OFFSET] = commit.offset();
+    fields[slot * FIELDS + COMMIT_TIMESTAMP] = commit.commitTimestamp();
+    Extras own = extrasOf(commit);
+    extrasBytes += sizeOf(own);
+    if (own != null && extras == null) {
+      extras = new Extras[capacity()];
+    }
+    if (extras != null) {
+      extras[slot] = own;
+    }
+  }
+
+  void remove(int partition) {
+    int slot = slotOf(partition);
+    if (slot >= 0) {
+      extrasBytes -= sizeOf(extrasAt(slot));
+      shift(slot + 1, slot);
+      count--;
+    }
+  }
+
+  /** Moves the slots from {@code from} to the last. */
+  private void shift(int from, int to) {
+    System.arraycopy(fields, from * FIELDS, fields, to * FIELDS, (count - from) * FIELDS);
+    if (extras != null) {
+      System.arraycopy(extras, from, extras, to, count - from);
+    }
+  }
+
+  /** Gives up the slots that are not in use. */
+  void trim() {
+    if (count < capacity()) {
+      resize(count);
+    }
+  }
+
+  private int capacity() {
+    return fields.length / FIELDS;
+  }
+
+  private void resize(int slots) {
+    fields = Arrays.copyOf(fields, slots * FIELDS);
+    extras = extras == null ? null : Arrays.copyOf(extras, slots);
+  }
+}

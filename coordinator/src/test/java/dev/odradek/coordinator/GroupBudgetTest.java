@@ -1,0 +1,309 @@
+package dev.odradek.coordinator;
+
+import static dev.odradek.protocol.ErrorCode.GROUP_MAX_SIZE_REACHED;
+import static dev.odradek.protocol.ErrorCode.MEMBER_ID_REQUIRED;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.POLICY_VIOLATION;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.coordinator.consumer.Heartbeat;
+import dev.odradek.coordinator.membership.Claim;
+import dev.odradek.coordinator.membership.Joiner;
+import dev.odradek.coordinator.membership.Sponsor;
+import dev.odradek.coordinator.record.GroupRecord;
+import dev.odradek.metadata.cluster.Leadership;
+import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.Uuid;
+import dev.odradek.protocol.message.ConsumerGroupHeartbeatRequest;
+import dev.odradek.protocol.message.ConsumerGroupHeartbeatResponse;
+import dev.odradek.protocol.message.JoinGroupRequest;
+import dev.odradek.protocol.message.JoinGroupRequest.JoinGroupRequestProtocol;
+import dev.odradek.protocol.message.JoinGroupResponse;
+import dev.odradek.protocol.message.OffsetCommitValue;
+import dev.odradek.protocol.message.SyncGroupRequest;
+import dev.odradek.protocol.message.SyncGroupRequest.SyncGroupRequestAssignment;
+import dev.odradek.protocol.message.SyncGroupResponse;
+import dev.odradek.protocol.record.Clearance;
+import dev.odradek.protocol.record.Marker;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** What a coordinator whose groups may take 1 MiB does as clients fill that. */
+class GroupBudgetTest extends GroupFixture {
+  private static final Topic WIDE = topic("wide", new Uuid(4, 4), 1000, 1, 0);
+
+  @BeforeEach
+  void learnOfAWideTopic() {
+    known = List.of(ORDERS, WIDE);
+    elect(1, 0);
+  }
+
+  /** Gives the number of attempts that got the one answer before the first got the other. */
+  private static int flood(ErrorCode accepted, ErrorCode refused, IntFunction<ErrorCode> attempt) {
+    for (int count = 0; count < 1000; count++) {
+      ErrorCode error = attempt.apply(count);
+      if (error != accepted) {
+        assertThat(error).isEqualTo(refused);
+        return count;
+      }
+    }
+    throw new AssertionError("Nothing was refused");
+  }
+
+  private ErrorCode commit(String groupId, int partitions, String metadata, Sponsor sponsor) {
+    Map<TopicPartition, OffsetCommitValue> commits = new HashMap<>();
+    for (int index = 0; index < partitions; index++) {
+      commits.put(
+          new TopicPartition("wide", index),
+          new OffsetCommitValue().offset(7).metadata(metadata).topicId(WIDE.id()));
+    }
+    return groups
+        .<ErrorCode>submit(
+            groupId,
+            error -> error,
+            (group, reply, step) -> {
+              if (sponsor != null) {
+                step.storeIn(sponsor);
+              }
+              step.answer(reply, group.commit(new Claim("", null, -1), commits, step));
+            })
+        .join();
+  }
+
+  private int fillWithGroups() {
+    return flood(NONE, POLICY_VIOLATION, number -> commit("group-" + number, 1000, "", null));
+  }
+
+  private JoinGroupResponse join(String groupId, int version, int metadataBytes) {
+    var request =
+        new JoinGroupRequest()
+            .sessionTimeoutMs(10_000)
+            .rebalanceTimeoutMs(10_000)
+            .protocolType("t")
+            .protocols(
+                List.of(
+                    new JoinGroupRequestProtocol().name("p").metadata(new byte[metadataBytes])));
+    return groups
+        .<JoinGroupResponse>submit(
+            groupId,
+            error -> new JoinGroupResponse().errorCode(error),
+            (group, reply, step) ->
+                group.protocols().join(request, new Joiner("c", "/h", version, "id"), reply, step))
+        .join();
+  }
+
+  private ErrorCode assign(String groupId, JoinGroupResponse leader, int assignmentBytes) {
+    var request =
+        new SyncGroupRequest()
+            .memberId(leader.memberId())
+            .generationId(leader.generationId())
+            .assignments(
+                List.of(
+                    new SyncGroupRequestAssignment()
+                        .memberId(leader.memberId())
+                        .assignment(new byte[assignmentBytes])));
+    return groups
+        .<SyncGroupResponse>submit(
+            groupId,
+            error -> new SyncGroupResponse().errorCode(error),
+            (group, reply, step) -> group.members().sync(request, reply, step))
+        .join()
+        .errorCode();
+  }
+
+  private ConsumerGroupHeartbeatResponse subscribe(String groupId, String topic, int epoch) {
+    var request =
+        new ConsumerGroupHeartbeatRequest()
+            .groupId(groupId)
+            .memberId("m")
+            .memberEpoch(epoch)
+            .rebalanceTimeoutMs(10_000)
+            .subscribedTopicNames(List.of(topic))
+            .topicPartitions(List.of());
+    var heartbeat = new Heartbeat(request, "c", "/h", null, name -> true);
+    return groups
+        .<ConsumerGroupHeartbeatResponse>submit(
+            groupId,
+            error -> new ConsumerGroupHeartbeatResponse().errorCode(error),
+            (group, reply, step) -> group.protocols().heartbeat(heartbeat, reply, step))
+        .join();
+  }
+
+  private void reload(int epoch) {
+    elect(1, epoch);
+    loads.remove().run();
+  }
+
+  @Test
+  void newGroupsAreRefusedWhileThoseThatExistGoOn() {
+    commit(5);
+
+    assertThat(fillWithGroups()).as("groups of 1,000 offsets").isBetween(35, 40);
+
+    assertThat(commit(6)).isCompletedWithValue(NONE);
+    assertThat(commit("group-0", 1000, "", null)).isEqualTo(NONE);
+    assertThat(commit("g", 1000, "", null)).as("further partitions").isEqualTo(NONE);
+    assertThat(join("g", 3, 100).errorCode()).isEqualTo(NONE);
+    assertThat(groups.list().join().groups()).hasSizeLessThan(42);
+  }
+
+  @Test
+  void deletingAGroupMakesRoomAndALoadChangesNothing() {
+    fillWithGroups();
+    reload(1);
+    assertThat(commit("new", 1000, "", null)).isEqualTo(POLICY_VIOLATION);
+
+    groups.<ErrorCode>submit(
+        "group-0", error -> error, (group, reply, step) -> step.answer(reply, group.delete(step)));
+
+    assertThat(commit("new", 1000, "", null)).isEqualTo(NONE);
+  }
+
+  @Test
+  void aLogThatHoldsMoreThanTheBudgetLoadsWholeAndItsGroupsGoOn() {
+    commit(5);
+    for (int number = 0; number < 60_000; number++) {
+      log.stored.add(
+          new GroupRecord.Offset(
+              "group-" + number / 1000,
+              new TopicPartition("wide", number % 1000),
+              new OffsetCommitValue().topicId(WIDE.id())));
+    }
+
+    reload(1);
+
+    assertThat(groups.list().join().groups()).hasSize(61);
+    assertThat(committed()).isCompletedWithValue(5L);
+    assertThat(commit(6)).isCompletedWithValue(NONE);
+    assertThat(commit("group-0", 10, "", new Sponsor(1, (short) 0, Clearance.NOT_ASKED)))
+        .isEqualTo(NONE);
+    assertThat(assign("g", join("g", 3, 100), 100)).isEqualTo(NONE);
+    assertThat(commit("new", 1, "", null)).isEqualTo(POLICY_VIOLATION);
+  }
+
+  @Test
+  void theMetadataOfOffsetsCounts() {
+    assertThat(commit("g", 1000, "", null)).isEqualTo(NONE);
+
+    assertThat(commit("g", 1000, "x".repeat(4096), null)).isEqualTo(POLICY_VIOLATION);
+  }
+
+  @Test
+  void offsetsThatArePendingCountUntilTheirTransactionEnds() {
+    IntFunction<ErrorCode> send =
+        id -> commit("g", 100, "", new Sponsor(id, (short) 0, Clearance.NOT_ASKED));
+    int refusedId = flood(NONE, POLICY_VIOLATION, send);
+
+    groups.write(0, new Marker(0, (short) 0, false, 0, false));
+
+    assertThat(send.apply(refusedId)).isEqualTo(NONE);
+  }
+
+  @Test
+  void classicMembersCountUntilTheirSessionsEnd() {
+    flood(NONE, GROUP_MAX_SIZE_REACHED, number -> join("group-" + number, 3, 10_000).errorCode());
+
+    clock.advance(Duration.ofSeconds(10));
+
+    assertThat(join("new", 3, 10_000).errorCode()).isEqualTo(NONE);
+  }
+
+  @Test
+  void memberIdsThatAreNeverUsedCount() {
+    assertThat(
+            flood(
+                MEMBER_ID_REQUIRED,
+                GROUP_MAX_SIZE_REACHED,
+                number -> join("group-" + number, 4, 0).errorCode()))
+        .isPositive();
+  }
+
+  @Test
+  void assignmentsCount() {
+    JoinGroupResponse leader = join("g", 3, 0);
+
+    assertThat(assign("g", leader, 2 << 20)).isEqualTo(GROUP_MAX_SIZE_REACHED);
+    assertThat(assign("g", leader, 1000)).isEqualTo(NONE);
+  }
+
+  @Test
+  void thePartitionsThatTheBrokerAssignsCountAndARefusedJoinLeavesNoGroup() {
+    int accepted =
+        flood(
+            NONE,
+            GROUP_MAX_SIZE_REACHED,
+            number -> subscribe("group-" + number, "wide", 0).errorCode());
+
+    assertThat(accepted).isBetween(2, 10);
+    assertThat(subscribe("new", "wide", 0).errorMessage()).contains("heap");
+    assertThat(groups.list().join().groups()).hasSize(accepted);
+  }
+
+  @Test
+  void aTopicThatComesLaterIsAssignedOnlyIfThereIsRoom() {
+    int epoch = subscribe("g", "huge", 0).memberEpoch();
+    known = List.of(topic("huge", new Uuid(5, 5), 10_000, 1, 0));
+    elect(1, 0);
+
+    assertThat(subscribe("g", "huge", epoch).assignment().topicPartitions()).isEmpty();
+  }
+
+  @Test
+  void membersThatWereLoadedCountAndGiveBackNoMoreThanTheyTook() {
+    long atFirst = roomForALargeMember();
+    var names = IntStream.range(0, 1000).mapToObj(number -> "%0100d".formatted(number)).toList();
+    var request =
+        new ConsumerGroupHeartbeatRequest()
+            .groupId("g")
+            .memberId("m")
+            .rebalanceTimeoutMs(10_000)
+            .subscribedTopicNames(names)
+            .topicPartitions(List.of());
+    groups.submit(
+        "g",
+        error -> new ConsumerGroupHeartbeatResponse().errorCode(error),
+        (group, reply, step) ->
+            group
+                .protocols()
+                .heartbeat(new Heartbeat(request, "c", "/h", null, name -> true), reply, step));
+    long withMember = roomForALargeMember();
+
+    reload(1);
+    assertThat(roomForALargeMember()).isEqualTo(withMember);
+    clock.advance(Duration.ofSeconds(45));
+    assertThat(roomForALargeMember()).isGreaterThan(withMember).isEqualTo(atFirst);
+  }
+
+  private long roomForALargeMember() {
+    long roomBytes = 0;
+    for (long step = 1L << 30; step > 0; step /= 2) {
+      roomBytes += groups.hasRoomForMember(roomBytes + step) ? step : 0;
+    }
+    return roomBytes;
+  }
+
+  @Test
+  void aBrokerKeepsRoomForThePartitionsThatItFollows() {
+    var ledByAnother = new Leadership(2, 0, List.of(2), List.of(), Map.of());
+    Topic offsets = topic(Topic.CONSUMER_OFFSETS, offsetsId, 2, 1, 0);
+    long whileLeadingAll = roomForALargeMember();
+
+    groups.onChange(
+        snapshot(
+            List.of(
+                offsets.with(
+                    List.of(
+                        offsets.partition(0), new Placement(1, List.of(1, 2), ledByAnother, 0))))));
+
+    assertThat(roomForALargeMember()).isEqualTo(whileLeadingAll / 2);
+  }
+}
