@@ -173,4 +173,38 @@ class QuorumTest extends ProcessTest {
     assertThat(stranger.exitCode()).isOne();
     assertThat(stranger.output()).contains("did not answer");
   }
+
+  @Test
+  void saslOverTlsOnTheControllerListenerNeedsThePasswordAsWellAsACertificate() {
+    Certificates own = Certificates.named("quorum");
+    String entry = "listener.name.controller.scram-sha-256.sasl.jaas.config";
+    String login =
+        "org.apache.kafka.common.security.scram.ScramLoginModule required username=node password=%s;";
+    common.clear();
+    common.putAll(
+        Map.of(
+            "listener.security.protocol.map",
+            "CONTROLLER:SASL_SSL,PLAINTEXT:PLAINTEXT",
+            "sasl.mechanism.controller.protocol",
+            "SCRAM-SHA-256",
+            entry,
+            login.formatted("secret"),
+            "ssl.keystore.location",
+            own.asStore("JKS").toString(),
+            "ssl.keystore.password",
+            Certificates.PASSWORD,
+            "ssl.truststore.type",
+            "PEM",
+            "ssl.truststore.location",
+            own.authorityFile().toString()));
+    List.of(1, 2, 3).forEach(id -> launch(id, "controller"));
+    assertThat(TopicWire.create(connect(launch(4, "broker")), topic, 1).append("a").values())
+        .containsExactly("a");
+
+    common.put(entry, login.formatted("guess"));
+    Script stranger = launch(5, "broker");
+
+    assertThat(stranger.exitCode()).isOne();
+    assertThat(stranger.output()).contains("does not let this node in");
+  }
 }

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.metadata.zookeeper.PeerConnections.Answer;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,32 +18,42 @@ import java.util.concurrent.CountDownLatch;
  * <p>A majority would not be enough. Two empty voters of three cannot tell a third that has never
  * run from one that holds the only copy of the metadata.
  */
-final class NewClusterCheck {
+final class NewClusterCheck implements Runnable {
   private static final long INTERVAL_MS = 100;
 
   private final VoterPeer peer;
   private final VoterFolder folder;
   private final List<Endpoint> others;
+  private final int stepToElectionPort;
   private final CountDownLatch stop = new CountDownLatch(1);
   private volatile List<String> silent;
   private volatile boolean hasSeenMetadata;
 
-  NewClusterCheck(VoterPeer peer, VoterFolder folder, Voter.Place place) {
+  /** The last argument says how far above the port of each of the others its election port lies. */
+  NewClusterCheck(
+      VoterPeer peer, VoterFolder folder, List<Endpoint> others, int stepToElectionPort) {
     this.peer = peer;
     this.folder = folder;
-    others = new ArrayList<>(place.voters());
-    others.remove(place.index());
+    this.others = others;
+    this.stepToElectionPort = stepToElectionPort;
     silent = others.stream().map(Endpoint::address).toList();
   }
 
   /** Returns once the voter may vote, or after {@link #stop}. */
-  void run() throws IOException, InterruptedException {
-    while (!peer.mayVote()) {
-      if (folder.isOfNewCluster() || areAllOthersEmpty()) {
-        peer.voteInNewCluster();
-      } else if (stop.await(INTERVAL_MS, MILLISECONDS)) {
-        return;
+  @Override
+  public void run() {
+    try {
+      while (!peer.mayVote()) {
+        if (folder.isOfNewCluster() || areAllOthersEmpty()) {
+          peer.voteInNewCluster();
+        } else if (stop.await(INTERVAL_MS, MILLISECONDS)) {
+          return;
+        }
       }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     }
   }
 
@@ -50,7 +61,7 @@ final class NewClusterCheck {
     List<String> unanswered = new ArrayList<>();
     boolean hasAnyMetadata = false;
     for (Endpoint voter : others) {
-      int port = voter.port() + Voter.Place.PEER_PORT_STEPS.get(1);
+      int port = voter.port() + stepToElectionPort;
       Answer answer =
           stop.getCount() == 0 ? Answer.NONE : peer.ask(new InetSocketAddress(voter.host(), port));
       hasAnyMetadata |= answer == Answer.HAS_METADATA;

@@ -12,6 +12,7 @@ import java.io.InterruptedIOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -82,8 +83,12 @@ public final class Voter implements AutoCloseable {
               .formatted(e.getMessage()),
           e);
     }
-    peer = new VoterPeer(place, files, isEmpty, started);
-    newClusterCheck = new NewClusterCheck(peer, files, place);
+    peer =
+        new VoterPeer(
+            place.voters.size(), place.login, !place.tls.isEmpty(), files, isEmpty, started);
+    List<Endpoint> others = new ArrayList<>(place.voters);
+    others.remove(place.index);
+    newClusterCheck = new NewClusterCheck(peer, files, others, Place.PEER_PORT_STEPS.get(1));
     server =
         new QuorumPeerMain() {
           @Override
@@ -113,7 +118,7 @@ public final class Voter implements AutoCloseable {
   private void checkForNewCluster(Path folder) {
     try {
       newClusterCheck.run();
-    } catch (IOException | InterruptedException | RuntimeException e) {
+    } catch (RuntimeException e) {
       failed.complete(lament(folder, e.toString()));
     }
   }

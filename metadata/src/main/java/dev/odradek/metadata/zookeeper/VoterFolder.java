@@ -6,6 +6,7 @@ import dev.odradek.platform.Disk;
 import dev.odradek.platform.StartupException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.zookeeper.server.quorum.QuorumPeer;
 import org.slf4j.Logger;
@@ -28,13 +29,15 @@ record VoterFolder(Disk disk, Path path) {
       LOG.warn("Could not close {} to other users of this machine: {}", path, e.toString());
     }
     disk.replace(path.resolve("myid"), (ownNumber + "\n").getBytes(UTF_8));
+    return prepareData(path);
+  }
+
+  /** Returns true if it is empty. The argument is where ZooKeeper keeps its log of changes. */
+  boolean prepareData(Path logFolder) throws IOException {
     Path data = path.resolve("version-2");
     Path epoch = data.resolve(QuorumPeer.CURRENT_EPOCH_FILENAME);
-    List<Path> contents =
-        (disk.exists(data) ? disk.list(data) : List.<Path>of())
-            .stream()
-                .filter(file -> String.valueOf(file.getFileName()).matches("(snapshot|log)\\..+"))
-                .toList();
+    List<Path> contents = new ArrayList<>(filesIn(data, "snapshot."));
+    contents.addAll(filesIn(logFolder.resolve("version-2"), "log."));
     boolean hasJoined =
         disk.exists(epoch)
             ? !contents.isEmpty() && !text(epoch).equals("0")
@@ -48,6 +51,14 @@ record VoterFolder(Disk disk, Path path) {
       disk.replace(epoch, "0".getBytes(UTF_8));
     }
     return !hasJoined;
+  }
+
+  private List<Path> filesIn(Path folder, String prefix) throws IOException {
+    return disk.exists(folder)
+        ? disk.list(folder).stream()
+            .filter(file -> String.valueOf(file.getFileName()).startsWith(prefix))
+            .toList()
+        : List.of();
   }
 
   /** New voters with empty folders could outvote those that have the metadata. */

@@ -1,6 +1,7 @@
 package dev.odradek.metadata.zookeeper;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
 import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
@@ -8,6 +9,7 @@ import javax.security.sasl.SaslException;
 import org.apache.zookeeper.server.ZooKeeperServer;
 import org.apache.zookeeper.server.quorum.QuorumCnxManager;
 import org.apache.zookeeper.server.quorum.QuorumPeer;
+import org.apache.zookeeper.server.util.ZxidUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,19 +35,24 @@ final class VoterPeer extends QuorumPeer {
 
   /** It completes {@code started} once it has loaded its files. */
   VoterPeer(
-      Voter.Place place, VoterFolder folder, boolean isEmpty, CompletableFuture<Boolean> started)
+      int voterCount,
+      QuorumLogin login,
+      boolean hasTls,
+      VoterFolder folder,
+      boolean isEmpty,
+      CompletableFuture<Boolean> started)
       throws SaslException {
     this.folder = folder;
     this.isEmpty = isEmpty;
     this.started = started;
     setDaemon(true);
     // Of two voters, each has every committed change, and the one that kept it wins.
-    mayVote = !isEmpty || place.voters().size() <= 2 || folder.isOfNewCluster();
+    mayVote = !isEmpty || voterCount <= 2 || folder.isOfNewCluster();
     if (!isEmpty) {
       joined.complete(true);
     }
-    connections = new PeerConnections(place.login(), !place.tls().isEmpty(), () -> this.isEmpty);
-    clientLogins = place.login().isPresent() ? new ClientLoginCheck(place.login()) : null;
+    connections = new PeerConnections(login, hasTls, () -> this.isEmpty);
+    clientLogins = login.isPresent() ? new ClientLoginCheck(login) : null;
   }
 
   @Override
@@ -55,8 +62,34 @@ final class VoterPeer extends QuorumPeer {
       replace(QuorumPeer.class, this, "authServer", connections);
       replace(QuorumPeer.class, this, "authLearner", connections.outgoing(step));
     }
-    super.start();
+    try {
+      super.start();
+    } catch (RuntimeException e) {
+      if (!raiseEpochToLastChange()) {
+        throw e;
+      }
+      super.start();
+    }
     started.complete(true);
+  }
+
+  /**
+   * A follower stores what it lacks before it stores its new epoch, and ZooKeeper refuses to start
+   * after a kill between the two. Whoever has a change of some epoch also has all that the epoch
+   * began with, and so may claim it. Returns false if that was not the trouble.
+   */
+  private boolean raiseEpochToLastChange() {
+    try {
+      long epoch = ZxidUtils.getEpochFromZxid(getZkDb().getDataTreeLastProcessedZxid());
+      if (!getZkDb().isInitialized() || epoch <= getCurrentEpoch()) {
+        return false;
+      }
+      setCurrentEpoch(epoch);
+      getZkDb().clear();
+      return true;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** The last argument gives each connection that comes a thread, so that none holds up another. */

@@ -14,13 +14,14 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import org.apache.zookeeper.client.FourLetterWordMain;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -38,7 +39,7 @@ class VoterTest {
   private final LocalDisk disk = new LocalDisk();
   private final SystemClock clock = new SystemClock();
   private final Map<Integer, Voter> running = new HashMap<>();
-  private final List<Endpoint> voters =
+  private List<Endpoint> voters =
       ThreadLocalRandom.current()
           .ints(1000, 11_000, 12_000)
           .distinct()
@@ -85,24 +86,32 @@ class VoterTest {
     clock.close();
   }
 
-  private ZooKeeperStore connect(int timeoutMs, Integer... numbers) {
-    String servers =
-        Stream.of(numbers)
-            .map(number -> voters.get(number - 1).address())
-            .collect(Collectors.joining(","));
+  /** A client that comes before the voter serves would wait a second or two to try again. */
+  private ZooKeeperStore connect(int number) {
+    Endpoint voter = voters.get(number - 1);
+    Awaitility.await()
+        .pollInterval(Duration.ofMillis(10))
+        .atMost(Duration.ofMillis(PATIENCE_MS))
+        .ignoreExceptions()
+        .until(
+            () ->
+                FourLetterWordMain.send4LetterWord(voter.host(), voter.port(), "srvr")
+                    .contains("Mode: "));
     var protection = new Protection(Map.of("zookeeper.sasl.client", "false"), false, login);
     return ZooKeeperStore.connect(
-        new Ensemble("controller.quorum.voters", servers, "", 6000, timeoutMs, protection), clock);
+        new Ensemble(
+            "controller.quorum.voters", voter.address(), "", 6000, PATIENCE_MS, protection),
+        clock);
   }
 
   private void create(String path, int throughVoter) {
-    try (ZooKeeperStore store = connect(PATIENCE_MS, throughVoter)) {
+    try (ZooKeeperStore store = connect(throughVoter)) {
       assertThat(store.write(List.of(new Write.Create(path, "")))).isTrue();
     }
   }
 
   private List<String> nodesAt(int voter) {
-    try (ZooKeeperStore store = connect(PATIENCE_MS, voter)) {
+    try (ZooKeeperStore store = connect(voter)) {
       return store.children("/");
     }
   }
@@ -141,6 +150,21 @@ class VoterTest {
     assertThat(folderOf(1).resolve("new-cluster")).doesNotExist();
   }
 
+  @Test
+  void aVoterThatWasKilledBeforeItStoredItsNewEpochStartsAgain() throws IOException {
+    voters = voters.subList(0, 1);
+    for (String path : List.of("/first", "/second")) {
+      start(1);
+      create(path, 1);
+      stop(1);
+    }
+    Files.writeString(folderOf(1).resolve("version-2/currentEpoch"), "1");
+
+    start(1);
+
+    assertThat(nodesAt(1)).contains("first", "second");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "a first copy that was cut short,  0, snapshot.0 snapshot.300000007,  true",
@@ -152,7 +176,7 @@ class VoterTest {
   void aFolderIsEmptyUnlessItHoldsAWholeCopy(
       String what, String epoch, String names, boolean isEmpty) throws IOException {
     Path data = Files.createDirectories(folder.resolve("version-2"));
-    for (String name : names.split(" ")) {
+    for (String name : names.split(" ", -1)) {
       Files.createFile(data.resolve(name));
     }
     if (epoch != null) {

@@ -1,0 +1,60 @@
+package dev.odradek.metadata.zookeeper;
+
+import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.platform.LocalDisk;
+import dev.odradek.platform.Threads;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.zookeeper.server.DatadirCleanupManager;
+import org.apache.zookeeper.server.admin.AdminServer;
+import org.apache.zookeeper.server.quorum.QuorumPeer;
+import org.apache.zookeeper.server.quorum.QuorumPeerConfig;
+import org.apache.zookeeper.server.quorum.QuorumPeerMain;
+import org.apache.zookeeper.util.ServiceUtils;
+
+/**
+ * A member of a plain ZooKeeper ensemble, as the image runs it in place of Confluent's. Like a
+ * {@link Voter}, it has no vote while it is empty. ZooKeeper's own way to that needs a step before
+ * the first start, which a compose file does not have.
+ */
+public final class EnsembleServer {
+  private EnsembleServer() {}
+
+  private static VoterPeer peerFor(QuorumPeerConfig config) throws IOException {
+    var folder = new VoterFolder(new LocalDisk(), config.getDataDir().toPath());
+    boolean isEmpty = folder.prepareData(config.getDataLogDir().toPath());
+    var voters = config.getQuorumVerifier().getVotingMembers();
+    List<Endpoint> others =
+        voters.values().stream()
+            .filter(each -> each.id != config.getServerId())
+            .map(each -> new Endpoint("VOTER", each.hostname, each.electionAddr.getOne().getPort()))
+            .toList();
+    var started = new CompletableFuture<Boolean>();
+    var peer = new VoterPeer(voters.size(), QuorumLogin.NONE, false, folder, isEmpty, started);
+    var check = new NewClusterCheck(peer, folder, others, 0);
+    started.thenRun(() -> Threads.named("new-cluster").newThread(check).start());
+    return peer;
+  }
+
+  /** Its one argument is ZooKeeper's settings file. */
+  public static void main(String[] arguments)
+      throws IOException, QuorumPeerConfig.ConfigException, AdminServer.AdminServerException {
+    var config = new QuorumPeerConfig();
+    config.parse(arguments[0]);
+    VoterPeer peer = peerFor(config);
+    new DatadirCleanupManager(
+            config.getDataDir(),
+            config.getDataLogDir(),
+            config.getSnapRetainCount(),
+            config.getPurgeInterval())
+        .start();
+    new QuorumPeerMain() {
+      @Override
+      protected QuorumPeer getQuorumPeer() {
+        return peer;
+      }
+    }.runFromConfig(config);
+    ServiceUtils.requestSystemExit(1); // It returns only if the server has failed.
+  }
+}
