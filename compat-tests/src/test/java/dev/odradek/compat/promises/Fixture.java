@@ -84,6 +84,7 @@ public record Fixture(Path folder) {
     if (hasVoter) {
       settings.putAll(Voters.of(1, folder).node(1, "broker,controller"));
       settings.put("controller.quorum.shared", "true");
+      settings.put("controller.quorum.secret", "needed-with-acls");
     }
     settings.put("log.dirs", folder.resolve("first") + "," + folder.resolve("second"));
     return Station.start(settings, 1);

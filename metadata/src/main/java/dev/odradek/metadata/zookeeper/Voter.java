@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.platform.Disk;
+import dev.odradek.platform.DiskReserve;
 import dev.odradek.platform.StartupException;
 import dev.odradek.platform.Threads;
 import java.io.IOException;
@@ -72,6 +73,7 @@ public final class Voter implements AutoCloseable {
   /** Returns once it listens, which may be long before a majority is there. */
   public Voter(Place place, Disk disk, Path folder) throws IOException {
     requireFreePorts(place);
+    new DiskReserve(disk, folder).makeRoom(0); // Each start writes some small files.
     var files = new VoterFolder(disk, folder);
     boolean isEmpty = files.prepare(place.voters.size(), place.index + 1);
     var config = new QuorumPeerConfig();
@@ -201,7 +203,7 @@ public final class Voter implements AutoCloseable {
     all.put("fastleader.maxNotificationInterval", 1000);
     all.put("maxSessionTimeout", 600_000);
     all.put("maxClientCnxns", 0);
-    all.put("preAllocSize", 1024);
+    all.put("preAllocSize", ReservingPeer.PREALLOCATION_KIB);
     all.put("admin.enableServer", false);
     all.put("jmx.log4j.disable", true);
     all.put("quorumListenOnAllIPs", place.bound.isWildcard());

@@ -1,5 +1,6 @@
 package dev.odradek.metadata.zookeeper;
 
+import dev.odradek.platform.DiskReserve;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * that lacks them win. So it only follows a leader that a majority of the others has chosen, until
  * it has that leader's metadata or learns that the cluster is new.
  */
-final class VoterPeer extends QuorumPeer {
+final class VoterPeer extends ReservingPeer {
   /** ZooKeeper neither casts nor counts the vote of a server that has this last change. */
   private static final long NO_VOTE = -1;
 
@@ -42,6 +43,7 @@ final class VoterPeer extends QuorumPeer {
       boolean isEmpty,
       CompletableFuture<Boolean> started)
       throws SaslException {
+    super(new DiskReserve(folder.disk(), folder.path()));
     this.folder = folder;
     this.isEmpty = isEmpty;
     this.started = started;
