@@ -9,12 +9,12 @@ import dev.odradek.compat.Wire;
 import dev.odradek.metadata.layout.NodePaths;
 import dev.odradek.metadata.store.LocalTree;
 import dev.odradek.metadata.store.Write;
-import dev.odradek.metadata.zookeeper.ZooKeeperStore;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.ManualClock;
 import dev.odradek.protocol.message.MetadataRequest;
 import dev.odradek.protocol.message.MetadataResponse;
 import dev.odradek.server.Station;
+import dev.odradek.server.security.ZooKeeperLogin;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -133,7 +133,7 @@ class StoredDataTest {
   void aZooKeeperTreeOfALaterFormatIsRefusedWithTheRecordsUntouched() throws IOException {
     Fixture fixture = Fixture.unpack(Fixture.RELEASED.resolve("format-1-zookeeper.zip"), folder);
     try (Station station = fixture.start(true);
-        var tree = ZooKeeperStore.connect(station.settings().ensemble(), new ManualClock())) {
+        var tree = ZooKeeperLogin.connect(station.settings(), new ManualClock())) {
       tree.write(List.of(new Write.Update(NodePaths.FORMAT, "999", Write.ANY_VERSION)));
     }
     Map<Path, Integer> before = fixture.hashes();
