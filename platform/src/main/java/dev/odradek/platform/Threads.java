@@ -1,5 +1,6 @@
 package dev.odradek.platform;
 
+import java.lang.Thread.UncaughtExceptionHandler;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -18,31 +19,47 @@ public final class Threads {
 
   /** Makes daemon threads called {@code odradek-<job>-<number>}. */
   public static ThreadFactory named(String job) {
+    return named(job, Threads::log);
+  }
+
+  private static ThreadFactory named(String job, UncaughtExceptionHandler onFailure) {
     var count = new AtomicInteger();
     return new Crew(
         task -> {
           var thread = new Thread(task, "odradek-" + job + "-" + count.incrementAndGet());
           thread.setDaemon(true);
-          thread.setUncaughtExceptionHandler((t, e) -> LOG.error("{} failed", t.getName(), e));
+          thread.setUncaughtExceptionHandler(onFailure);
           return thread;
         });
   }
 
+  private static void log(Thread thread, Throwable failure) {
+    LOG.error("{} failed", thread.getName(), failure);
+  }
+
   /** A pool whose threads start on first use. Tasks that arrive after its end are dropped. */
   public static ExecutorService pool(String job, int threads) {
+    return pool(job, threads, Threads::log);
+  }
+
+  public static ExecutorService pool(String job, int threads, UncaughtExceptionHandler onFailure) {
     return new ThreadPoolExecutor(
         threads,
         threads,
         0,
         TimeUnit.SECONDS,
         new LinkedBlockingQueue<>(),
-        named(job),
+        named(job, onFailure),
         new ThreadPoolExecutor.DiscardPolicy());
   }
 
   /** Gives each task a thread at once, and keeps none for long. After its end, it refuses tasks. */
   public static ExecutorService elastic(String job) {
-    return Executors.newCachedThreadPool(named(job));
+    return elastic(job, Threads::log);
+  }
+
+  public static ExecutorService elastic(String job, UncaughtExceptionHandler onFailure) {
+    return Executors.newCachedThreadPool(named(job, onFailure));
   }
 
   /**

@@ -5,10 +5,10 @@ import dev.odradek.platform.ProcessLimits;
 /**
  * One broker's share of the heap and of the file descriptors of its process.
  *
- * @param producerBytes for what the partitions remember of idempotent producers
+ * @param heapBytes of which the coordinators and the partitions each take their budgets
  * @param files that the logs may have open, with those that responses are being sent from
  */
-public record Allowance(long producerBytes, int files, int connections) {
+public record Allowance(long heapBytes, int files, int connections) {
   /** The JVM's own files, the jars, and the sockets of HTTP and of a voter. */
   private static final int PROCESS_DESCRIPTORS = 96;
 
@@ -24,8 +24,11 @@ public record Allowance(long producerBytes, int files, int connections) {
             MIN_SHARED_DESCRIPTORS,
             (ProcessLimits.descriptors() - PROCESS_DESCRIPTORS) / brokers - BROKER_DESCRIPTORS);
     return new Allowance(
-        Runtime.getRuntime().maxMemory() / 8 / brokers,
-        descriptors / 3,
-        descriptors - descriptors / 3);
+        Runtime.getRuntime().maxMemory() / brokers, descriptors / 3, descriptors - descriptors / 3);
+  }
+
+  /** For what the partitions remember of idempotent producers. */
+  long producerBytes() {
+    return heapBytes / 8;
   }
 }

@@ -94,7 +94,8 @@ public final class Broker implements AutoCloseable, Venue {
         fittings.keepsReserve()
             ? teardown.keep(new ReservingDisk(fittings.disk(), settings.dataFolders(), clock))
             : fittings.disk();
-    Machine machine = Machine.withThreads(fittings, disk, peers);
+    Machine machine =
+        Machine.withThreads(fittings, disk, peers, new FaultHandler(settings.nodeId()));
     seat = Seat.take(settings, machine, shared, teardown);
     doors.enrolUsers(seat.store());
     absence = "It is opening its logs.";
@@ -156,7 +157,7 @@ public final class Broker implements AutoCloseable, Venue {
       doors.requireStoredKeys();
       network.serve(service, census, clock);
       absence = null;
-      core.whenOusted().thenAccept(reason -> absence = reason);
+      core.whenFailed().thenAccept(reason -> absence = reason);
       return this;
     } catch (RuntimeException e) {
       teardown.run();
@@ -202,10 +203,11 @@ public final class Broker implements AutoCloseable, Venue {
   }
 
   /**
-   * Completes with the reason, if another process takes this broker's id. It then serves nothing.
+   * Completes with the reason, if another process takes this broker's id or a fault leaves it unfit
+   * to go on. It then leads nothing, and its owner has to stop it.
    */
-  CompletableFuture<String> whenOusted() {
-    return core.whenOusted();
+  public CompletableFuture<String> whenFailed() {
+    return core.whenFailed();
   }
 
   /** Stops reacting to the cluster, so that it hands nothing over when it is closed. */

@@ -49,7 +49,7 @@ final class Coordinators implements ClusterListener, AutoCloseable {
     var premises =
         new Premises(
             settings.nodeId(),
-            Runtime.getRuntime().maxMemory(),
+            machine.allowance().heapBytes(),
             ReplicatedLog.opener(
                 replicas, settings.int32(BrokerSetting.OFFSETS_COMMIT_TIMEOUT_MS), clock),
             machine.coordinatorClock(),

@@ -62,7 +62,7 @@ final class Core {
   private final PeerCalls deskCalls;
   private final ExecutorService deskThreads;
   private final CompletableFuture<Desk> desk = new CompletableFuture<>();
-  private final CompletableFuture<String> ousted = new CompletableFuture<>();
+  private final FaultHandler faults;
 
   /** What acts by itself, and not on a request. */
   private final Teardown reactions = new Teardown();
@@ -76,6 +76,7 @@ final class Core {
     this.settings = settings;
 
     this.seat = seat;
+    faults = machine.faults();
     Clock clock = machine.clock();
     live = new LiveSettings(settings);
     teardown.add(live::close);
@@ -95,7 +96,8 @@ final class Core {
     ReplicaSettings replication = PartSettings.ofReplicas(live);
     replicas = new ReplicaManager(replication, logs, clock);
     metadataThread = machine.pools().open("metadata", 1);
-    cluster = new Cluster(seat.clusterId(), seat.store(), metadataThread, clock);
+    cluster =
+        new Cluster(seat.clusterId(), seat.store(), faults.guardThread(metadataThread), clock);
     ExecutorService workers = machine.pools().open("worker", Math.max(2, CORES));
     Coordinators coordinators =
         teardown.keep(new Coordinators(settings, machine, cluster, replicas, background, workers));
@@ -124,8 +126,8 @@ final class Core {
             seat.folders().first().directoryId(),
             -1,
             false);
-    registrar = new Registrar(seat.store(), self, replicas, clock, ousted::complete);
-    ousted.thenRun(replicas::resignAll);
+    registrar = new Registrar(seat.store(), self, replicas, clock, faults.whenFailed()::complete);
+    faults.whenFailed().thenRun(replicas::resignAll);
     var controller =
         new Controller(settings.nodeId(), seat.store(), PartSettings.ofController(live), clock);
     listeners.addAll(
@@ -146,7 +148,9 @@ final class Core {
     }
     listeners.add(coordinators);
     listeners.add(
-        reactions.keep(new IsrKeeper(replication, cluster, replicas, clock, metadataThread)));
+        reactions.keep(
+            new IsrKeeper(
+                replication, cluster, replicas, clock, faults.guardThread(metadataThread))));
     chores =
         new Chores(
             live,
@@ -195,7 +199,9 @@ final class Core {
 
   /** Takes up the roles that the cluster gives it, and is then ready for requests. */
   CompletableFuture<Service> follow() {
-    return cluster.follow(registrar, listeners).thenApply(done -> openForRequests());
+    return cluster
+        .follow(registrar, listeners.stream().map(faults::guardListener).toList())
+        .thenApply(done -> openForRequests());
   }
 
   private Service openForRequests() {
@@ -220,17 +226,16 @@ final class Core {
     return desk.join();
   }
 
-  /**
-   * Completes with the reason, if another process takes this broker's id. It then serves nothing.
-   */
-  CompletableFuture<String> whenOusted() {
-    return ousted;
+  /** See {@link Broker#whenFailed}. */
+  CompletableFuture<String> whenFailed() {
+    return faults.whenFailed();
   }
 
   /** Completes once other brokers have taken over what they can, or that has been given up on. */
   CompletableFuture<Boolean> handOver() {
     if (cluster.snapshot().brokers().size() < 2
         || metadataThread.isShutdown()
+        || whenFailed().isDone()
         || !settings.flag(BrokerSetting.CONTROLLED_SHUTDOWN_ENABLE)) {
       return completedFuture(false);
     }

@@ -10,7 +10,13 @@ import java.util.concurrent.ExecutorService;
  * All that a broker's core has of the world around it, so that a simulation can stand in for it.
  */
 record Machine(
-    Disk disk, Clock clock, Clock coordinatorClock, Peers peers, Pools pools, Allowance allowance) {
+    Disk disk,
+    Clock clock,
+    Clock coordinatorClock,
+    Peers peers,
+    Pools pools,
+    Allowance allowance,
+    FaultHandler faults) {
   /** As a number of threads: one for each task. */
   static final int ELASTIC = 0;
 
@@ -18,17 +24,15 @@ record Machine(
     ExecutorService open(String job, int threads);
   }
 
-  Machine(Disk disk, Clock clock, Clock coordinatorClock, Peers peers, Pools pools) {
-    this(disk, clock, coordinatorClock, peers, pools, Allowance.ofOneAmong(1));
-  }
-
-  static Machine withThreads(Fittings fittings, Disk disk, Peers peers) {
+  static Machine withThreads(Fittings fittings, Disk disk, Peers peers, FaultHandler faults) {
     return new Machine(
         disk,
         fittings.clock(),
         fittings.coordinatorClock(),
         fittings.peers().apply(peers),
-        (job, threads) -> threads == ELASTIC ? Threads.elastic(job) : Threads.pool(job, threads),
-        fittings.allowance());
+        (job, threads) ->
+            threads == ELASTIC ? Threads.elastic(job, faults) : Threads.pool(job, threads, faults),
+        fittings.allowance(),
+        faults);
   }
 }

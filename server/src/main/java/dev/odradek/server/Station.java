@@ -145,7 +145,7 @@ public final class Station implements AutoCloseable {
   private Station run(List<Broker> started) {
     brokers = started;
     link = brokers.get(0).link().orElse(null);
-    brokers.get(0).whenOusted().thenAccept(failed::complete);
+    brokers.forEach(broker -> broker.whenFailed().thenAccept(failed::complete));
     return this;
   }
 

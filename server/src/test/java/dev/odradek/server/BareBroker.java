@@ -5,7 +5,6 @@ import dev.odradek.platform.Clock;
 import dev.odradek.platform.Disk;
 import dev.odradek.protocol.peer.Peers;
 import dev.odradek.replica.ReplicaManager;
-import dev.odradek.server.api.DispatchTable;
 import dev.odradek.server.api.Pose;
 import dev.odradek.server.network.Census;
 import dev.odradek.server.network.Service;
@@ -34,7 +33,15 @@ public final class BareBroker {
       MetadataStore store)
       throws IOException {
     var settings = new BrokerSettings(given);
-    var machine = new Machine(disk, clock, clock, peers, (job, threads) -> pools.apply(job));
+    var machine =
+        new Machine(
+            disk,
+            clock,
+            clock,
+            peers,
+            (job, threads) -> pools.apply(job),
+            Allowance.ofOneAmong(1),
+            new FaultHandler(settings.nodeId()));
     Seat seat = Seat.take(settings, machine, () -> store, teardown);
     var frontage =
         new Frontage(
@@ -47,8 +54,8 @@ public final class BareBroker {
     core.join();
   }
 
-  public CompletableFuture<DispatchTable> follow() {
-    return core.follow().thenApply(Service::table);
+  public CompletableFuture<Service> follow() {
+    return core.follow();
   }
 
   public ReplicaManager replicas() {

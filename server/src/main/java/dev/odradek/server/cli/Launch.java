@@ -62,6 +62,7 @@ final class Launch {
     // A container's name resolves only while it runs, and it may come back at another address.
     Security.setProperty("networkaddress.cache.negative.ttl", "1");
     Security.setProperty("networkaddress.cache.ttl", "3");
+    HeapWatch.start();
     Map<String, String> settings = order.security().applyTo(order.settings(), order.brokers());
     Station station =
         order.hasTestControls()

@@ -76,6 +76,13 @@ public final class Node {
             .mapToObj(i -> settings.listeners().get(i).published(got.get(i).port()))
             .toList();
     life = next;
+    next.broker.whenFailed().thenAccept(reason -> all.noteFault(reason, () -> killIfStill(next)));
+  }
+
+  private void killIfStill(Life failed) {
+    if (failed.equals(life)) {
+      end(Life::kill);
+    }
   }
 
   void serve() {

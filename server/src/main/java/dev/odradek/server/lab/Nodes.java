@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A lab's brokers, and the cluster as those that are awake see it. */
 public final class Nodes {
@@ -14,6 +15,7 @@ public final class Nodes {
   private final List<Node> all = new ArrayList<>();
   private final Steward steward;
   private volatile boolean isClosed;
+  private volatile @Nullable String fault;
 
   Nodes(Steward steward) {
     this.steward = steward;
@@ -31,6 +33,15 @@ public final class Nodes {
     if (isClosed) {
       throw Steward.closed();
     }
+    if (fault != null) {
+      throw new IllegalStateException(fault);
+    }
+  }
+
+  /** A test must not go on as if nothing had happened, so every call but the close fails. */
+  void noteFault(String reason, Runnable stopBroker) {
+    fault = reason;
+    steward.runLater(stopBroker);
   }
 
   public List<Node> all() {

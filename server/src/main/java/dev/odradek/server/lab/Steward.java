@@ -32,6 +32,11 @@ final class Steward {
     }
   }
 
+  /** For a broker's own threads, which the task may wait for. After the close it is dropped. */
+  void runLater(Runnable task) {
+    executor.execute(task);
+  }
+
   private synchronized CompletableFuture<Void> submit(Runnable task) {
     if (executor.isShutdown()) {
       throw closed();
