@@ -1,8 +1,10 @@
 package dev.odradek.server.simulation;
 
+import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.message.ApiKey;
@@ -10,6 +12,8 @@ import dev.odradek.protocol.message.DeleteRecordsRequest;
 import dev.odradek.protocol.message.DeleteRecordsResponse;
 import dev.odradek.protocol.message.FetchRequest;
 import dev.odradek.protocol.message.FetchResponse;
+import dev.odradek.protocol.message.InitProducerIdRequest;
+import dev.odradek.protocol.message.InitProducerIdResponse;
 import dev.odradek.protocol.message.ProduceRequest;
 import dev.odradek.protocol.message.ProduceResponse;
 import dev.odradek.protocol.record.BatchBuilder;
@@ -17,17 +21,22 @@ import dev.odradek.protocol.record.BatchView;
 import dev.odradek.protocol.record.RecordReader;
 import dev.odradek.protocol.wire.BufferedRecords;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 
-/** One partition's users: an idempotent producer, one that asks only the leader, and a consumer. */
+/**
+ * One partition's users: an idempotent producer, one that asks only the leader, a consumer, and
+ * others that come for a while.
+ */
 final class Clients {
   private final Site site;
   private final Timeline timeline;
   private final Ledger ledger;
   private final Uuid topicId;
   private int sequence;
+  private int pipelinedWrites;
   private long acknowledgedOffset;
   private int hastyWrites;
   boolean areWriting = true;
@@ -88,7 +97,7 @@ final class Clients {
     List<String> values =
         IntStream.range(sequence, sequence + count).mapToObj(i -> "idempotent-" + i).toList();
     BatchView batch = batchOf(values);
-    batch.buffer().setLong(43, 7).setShort(51, 0);
+    batch.buffer().setLong(43, Long.MAX_VALUE).setShort(51, 0);
     produce(
         withSequence(batch, sequence),
         -1,
@@ -112,6 +121,71 @@ final class Clients {
         offset -> site.later(120, this::writeHastily));
   }
 
+  /**
+   * Writes as librdkafka does by default: with acks=all, no idempotence, and a great many requests
+   * in flight, each nearly as large as a follower's fetch.
+   */
+  void pipeline(long forMs, Consumer<ErrorCode> onAnswer) {
+    Connection link = site.connect(timeline.world, anyLeader());
+    long untilMs = timeline.nowMs() + forMs;
+    timeline.world.schedule(forMs, link::close);
+    IntStream.range(0, (int) Math.min(100, forMs)).forEach(i -> send(link, untilMs, onAnswer));
+  }
+
+  private void send(Connection link, long untilMs, Consumer<ErrorCode> onAnswer) {
+    String value = "pipelined-" + pipelinedWrites++ + ".".repeat(200);
+    link.call(
+        ApiKey.PRODUCE,
+        produceRequest(topicId, ledger.name.partition(), batchOf(List.of(value)), -1),
+        response -> {
+          var answer = answerIn((ProduceResponse) response);
+          if (answer.errorCode() == NONE) {
+            ledger.checkSeen("A pipelining producer", answer.baseOffset(), value);
+          }
+          onAnswer.accept(answer.errorCode());
+          if (timeline.nowMs() < untilMs) {
+            send(link, untilMs, onAnswer);
+          }
+          return answer;
+        });
+  }
+
+  private static ProduceResponse.PartitionProduceResponse answerIn(ProduceResponse response) {
+    return response.responses().get(0).partitionResponses().get(0);
+  }
+
+  /** A new producer gets its id from the broker, and writes one record. */
+  void writeAsNewProducer(int brokerId, Runnable whenAcknowledged) {
+    site.call(
+        brokerId,
+        ApiKey.INIT_PRODUCER_ID,
+        new InitProducerIdRequest().transactionalId(null),
+        InitProducerIdResponse.class,
+        response -> {
+          if (response == null || response.errorCode() != NONE) {
+            site.later(60, () -> writeAsNewProducer(brokerId, whenAcknowledged));
+          } else {
+            writeOnce(response.producerId(), "new-at-" + timeline.steps(), whenAcknowledged);
+          }
+        });
+  }
+
+  private void writeOnce(long producerId, String value, Runnable whenAcknowledged) {
+    BatchView batch = batchOf(List.of(value));
+    batch.buffer().setLong(43, producerId).setShort(51, 0);
+    produce(
+        withSequence(batch, 0),
+        -1,
+        offset -> {
+          if (offset < 0) {
+            site.later(60, () -> writeOnce(producerId, value, whenAcknowledged));
+          } else {
+            ledger.checkSeen("A new producer", offset, value);
+            whenAcknowledged.run();
+          }
+        });
+  }
+
   private BatchView batchOf(List<String> values) {
     var builder = new BatchBuilder(Compression.NONE);
     values.forEach(value -> builder.add(timeline.world.wallMs(), null, value.getBytes(UTF_8)));
@@ -129,8 +203,7 @@ final class Clients {
         produceRequest(topicId, ledger.name.partition(), batch, acks),
         ProduceResponse.class,
         response -> {
-          var answer =
-              response == null ? null : response.responses().get(0).partitionResponses().get(0);
+          var answer = response == null ? null : answerIn(response);
           if (answer != null && answer.errorCode() == OUT_OF_ORDER_SEQUENCE_NUMBER) {
             throw new AssertionError(
                 ledger.name + ": a stock producer would now send a copy of its batch");

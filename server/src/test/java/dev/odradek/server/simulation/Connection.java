@@ -9,6 +9,7 @@ import dev.odradek.server.access.Rights;
 import dev.odradek.server.api.Caller;
 import dev.odradek.server.api.Peer;
 import dev.odradek.server.api.Request;
+import dev.odradek.server.network.Service;
 import dev.odradek.server.security.Login;
 import dev.odradek.server.simulation.Timeline.Lane;
 import dev.odradek.server.simulation.Timeline.Life;
@@ -46,6 +47,8 @@ final class Connection implements Peers.Link {
 
   /** Something was lost, so nothing after it arrives either. */
   private boolean isBroken;
+
+  private Service service;
 
   Connection(Timeline timeline, Life client, Host target, BooleanSupplier isCut) {
     this.timeline = timeline;
@@ -117,11 +120,37 @@ final class Connection implements Peers.Link {
 
   private void arrive(Exchange exchange) {
     arrived.add(exchange);
-    if (arrived.size() == 1) {
-      exchange.start();
-    } else {
+    if (arrived.size() > 1) {
       arrived.element().hurry();
     }
+    startNext();
+  }
+
+  /** As on a real connection, a Produce may start once those before it have appended. */
+  private void startNext() {
+    int count = 0;
+    long sizeBytes = 0;
+    for (Exchange each : arrived) {
+      if (!each.isStarted) {
+        if (count == 0
+            || (each.key == ApiKey.PRODUCE && service.produceWindow().hasRoom(count, sizeBytes))) {
+          each.start();
+        }
+        return;
+      }
+      if (!each.hasAppended) {
+        return;
+      }
+      count++;
+      sizeBytes += each.frame.writerIndex();
+    }
+  }
+
+  private void respondInOrder() {
+    while (!arrived.isEmpty() && arrived.element().response != null) {
+      arrived.remove().respond();
+    }
+    startNext();
   }
 
   @Override
@@ -149,6 +178,9 @@ final class Connection implements Peers.Link {
     private final ByteBuf frame;
     private final Consumer<Message> recipient;
     private Runnable answerNow = () -> {};
+    private boolean isStarted;
+    private boolean hasAppended;
+    private Message response;
 
     Exchange(ApiKey key, ByteBuf frame, Consumer<Message> recipient) {
       this.key = key;
@@ -157,15 +189,25 @@ final class Connection implements Peers.Link {
     }
 
     void start() {
+      isStarted = true;
       target
           .whenServing()
           .thenComposeAsync(
-              table -> {
-                Request request = table.decode(frame);
+              serving -> {
+                service = serving;
+                Request request = serving.table().decode(frame);
                 return request.route().handle(this, request.body());
               },
               outward)
-          .whenComplete((response, failure) -> outward.execute(() -> respond(response, failure)));
+          .whenComplete((response, failure) -> outward.execute(() -> finish(response, failure)));
+    }
+
+    private void finish(Message answer, Throwable failure) {
+      if (failure != null) {
+        throw new AssertionError("A handler failed", failure);
+      }
+      response = answer;
+      respondInOrder();
     }
 
     void hurry() {
@@ -173,10 +215,7 @@ final class Connection implements Peers.Link {
     }
 
     /** The records are read only now, as they are by sendfile. */
-    private void respond(Message response, Throwable failure) {
-      if (failure != null) {
-        throw new AssertionError("A handler failed", failure);
-      }
+    private void respond() {
       try {
         ByteBuf bytes = encode(Unpooled.buffer(), response, key);
         if (!isLost()) {
@@ -189,10 +228,6 @@ final class Connection implements Peers.Link {
         isBroken = true;
       } finally {
         response.releaseRecords();
-      }
-      arrived.remove();
-      if (!arrived.isEmpty()) {
-        arrived.element().start();
       }
     }
 
@@ -235,7 +270,12 @@ final class Connection implements Peers.Link {
     }
 
     @Override
-    public void finishAppending() {}
+    public void finishAppending() {
+      hasAppended = true;
+      if (arrived.size() > 1) {
+        outward.execute(Connection.this::startNext);
+      }
+    }
 
     @Override
     public void onImpatience(Runnable answerNow) {

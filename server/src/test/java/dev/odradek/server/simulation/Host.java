@@ -6,7 +6,7 @@ import dev.odradek.metadata.store.StoreException;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.replica.Partition;
 import dev.odradek.server.BareBroker;
-import dev.odradek.server.api.DispatchTable;
+import dev.odradek.server.network.Service;
 import dev.odradek.server.simulation.Timeline.Lane;
 import dev.odradek.server.simulation.Timeline.Life;
 import java.io.IOException;
@@ -29,9 +29,11 @@ final class Host {
   private Lane metadataThread;
   private UnreliableStore store;
   private BareBroker broker;
-  private CompletableFuture<DispatchTable> serving = new CompletableFuture<>();
+  private CompletableFuture<Service> serving = new CompletableFuture<>();
   private boolean isUnplugged;
   private boolean isStopping;
+  private int syncsUntilFailure;
+  private boolean hasFailedSync;
 
   Host(int id, Site site) {
     this.id = id;
@@ -57,7 +59,7 @@ final class Host {
     return !life.isOver && serving.isDone();
   }
 
-  CompletableFuture<DispatchTable> whenServing() {
+  CompletableFuture<Service> whenServing() {
     return serving;
   }
 
@@ -82,6 +84,11 @@ final class Host {
     broker = null;
     isUnplugged = false;
     isStopping = false;
+    syncsUntilFailure = 0;
+    if (hasFailedSync && timeline.random.nextBoolean()) {
+      disk.evictDroppedBytes();
+    }
+    hasFailedSync = false;
     serving = new CompletableFuture<>();
     Lane thread = timeline.new Lane(own);
     metadataThread = thread;
@@ -92,14 +99,16 @@ final class Host {
             var opened =
                 new BareBroker(
                     site.settingsOf(id),
-                    disk.seenBy(own),
+                    disk.seenBy(own, this::takeSyncFailure),
                     own,
                     (host, port) -> site.connect(own, port),
                     job -> poolFor(job, thread),
                     store);
             if (!own.isOver) {
               broker = opened;
-              opened.follow().whenComplete((table, failure) -> finishStart(own, table, failure));
+              opened
+                  .follow()
+                  .whenComplete((service, failure) -> finishStart(own, service, failure));
             }
           } catch (IOException | RuntimeException e) {
             finishStart(own, null, e);
@@ -110,18 +119,19 @@ final class Host {
   private ExecutorService poolFor(String job, Lane thread) {
     return switch (job) {
       case "metadata" -> thread;
-      case "background" -> new AtOnce(); // A start waits for it, which a single thread could not.
+      case "background" -> new Background(timeline.new Lane(thread.life));
       default -> timeline.new Lane(thread.life);
     };
   }
 
-  private void finishStart(Life own, DispatchTable table, Throwable failure) {
+  private void finishStart(Life own, Service service, Throwable failure) {
     if (own.isOver) {
       return;
     }
     Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
     if (cause == null) {
-      serving.complete(table);
+      disk.evictDroppedBytes();
+      serving.complete(service);
     } else if (cause instanceof StoreException
         || String.valueOf(cause.getMessage()).startsWith("Another broker")) {
       kill();
@@ -141,6 +151,42 @@ final class Host {
     isUnplugged = true;
     kill();
     disk.cutPower(timeline.random);
+  }
+
+  /** One of this process's next few syncs of a file fails. */
+  void failASync() {
+    if (isServing() && !hasFailedSync) {
+      syncsUntilFailure = 1 + timeline.random.nextInt(4);
+    }
+  }
+
+  boolean hasFailedSync() {
+    return hasFailedSync;
+  }
+
+  boolean hasSoundDisk() {
+    return !hasFailedSync && syncsUntilFailure == 0;
+  }
+
+  /** Its operator restarts it after a while, in one way or another. */
+  private boolean takeSyncFailure() {
+    if (!site.areFaultsOn || syncsUntilFailure == 0 || --syncsUntilFailure > 0) {
+      return false;
+    }
+    timeline.note("a sync fails at broker " + id);
+    hasFailedSync = true;
+    Life failed = life;
+    site.later(
+        1000,
+        () -> {
+          if (!failed.isOver && timeline.random.nextBoolean()) {
+            stop(10);
+          } else if (!failed.isOver) {
+            kill();
+            site.later(100, this::start);
+          }
+        });
+    return true;
   }
 
   void replaceDisk() {
@@ -165,14 +211,25 @@ final class Host {
     }
   }
 
-  private static final class AtOnce extends ThreadPoolExecutor {
-    AtOnce() {
+  /**
+   * Syncs take their time. Tasks that have a future run at once, because the metadata thread may
+   * wait for one, which the simulation's single thread could not.
+   */
+  private static final class Background extends ThreadPoolExecutor {
+    private final Lane lane;
+
+    Background(Lane lane) {
       super(0, 1, 0, SECONDS, new SynchronousQueue<>());
+      this.lane = lane;
     }
 
     @Override
     public void execute(Runnable task) {
-      task.run();
+      if (task instanceof CompletableFuture.AsynchronousCompletionTask) {
+        task.run();
+      } else {
+        lane.execute(task);
+      }
     }
   }
 }

@@ -164,6 +164,11 @@ final class Ledger {
                 });
   }
 
+  /** Restored metadata gives again the epochs in which nothing was written. */
+  void forgetLeaders() {
+    leaders.clear();
+  }
+
   /** Reads every replica once more from its start, in case what was checked has since changed. */
   void auditAfresh() {
     checkedUntil.replaceAll((replica, offset) -> 0L);

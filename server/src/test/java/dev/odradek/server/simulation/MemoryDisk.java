@@ -5,12 +5,14 @@ import dev.odradek.platform.DiskFile;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.SyncFailedException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.WritableByteChannel;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +30,15 @@ final class MemoryDisk implements Disk {
     byte[] bytes = {};
     int size;
     byte[] synced = {};
+
+    /** The bytes that were waiting when a sync failed. No later sync takes them along. */
+    final BitSet dropped = new BitSet();
+
+    byte[] withoutDropped() {
+      byte[] copy = Arrays.copyOf(bytes, size);
+      dropped.stream().filter(at -> at < size).forEach(at -> copy[at] = 0);
+      return copy;
+    }
   }
 
   private static final class Folder {
@@ -37,23 +48,38 @@ final class MemoryDisk implements Disk {
 
   private final Map<Path, Folder> folders;
   private final BooleanSupplier isDead;
+  private final BooleanSupplier syncFails;
 
   MemoryDisk() {
-    this(new LinkedHashMap<>(Map.of(Path.of("/"), new Folder())), () -> false);
+    this(new LinkedHashMap<>(Map.of(Path.of("/"), new Folder())), () -> false, () -> false);
   }
 
-  private MemoryDisk(Map<Path, Folder> folders, BooleanSupplier isDead) {
+  private MemoryDisk(Map<Path, Folder> folders, BooleanSupplier isDead, BooleanSupplier syncFails) {
     this.folders = folders;
     this.isDead = isDead;
+    this.syncFails = syncFails;
   }
 
   /** Once the process is over, nothing that it still does reaches the disk. */
-  MemoryDisk seenBy(Timeline.Life life) {
-    return new MemoryDisk(folders, () -> life.isOver);
+  MemoryDisk seenBy(Timeline.Life life, BooleanSupplier syncFails) {
+    return new MemoryDisk(folders, () -> life.isOver, syncFails);
+  }
+
+  /** As when the kernel needs the memory: what failed syncs gave up reads as zeros from now on. */
+  void evictDroppedBytes() {
+    for (Folder folder : folders.values()) {
+      for (Content file : folder.files.values()) {
+        if (!file.dropped.isEmpty()) {
+          file.bytes = file.withoutDropped();
+          file.dropped.clear();
+        }
+      }
+    }
   }
 
   /** Names that were not synced are undone. Of what was only appended, any first part may stay. */
   void cutPower(Random random) {
+    evictDroppedBytes();
     for (Folder folder : folders.values()) {
       folder.files = new TreeMap<>(random.nextBoolean() ? folder.files : folder.syncedFiles);
       folder.syncedFiles = new TreeMap<>(folder.files);
@@ -216,6 +242,7 @@ final class MemoryDisk implements Disk {
       }
       source.get(content.bytes, (int) position, source.remaining());
       content.size = Math.max(content.size, end);
+      content.dropped.clear((int) position, end);
     }
 
     @Override
@@ -236,7 +263,11 @@ final class MemoryDisk implements Disk {
 
     @Override
     public void sync() throws IOException {
-      alive().synced = Arrays.copyOf(content.bytes, content.size);
+      if (alive().size > content.synced.length && syncFails.getAsBoolean()) {
+        content.dropped.set(content.synced.length, content.size);
+        throw new SyncFailedException("Input/output error");
+      }
+      content.synced = content.withoutDropped();
     }
 
     @Override

@@ -3,12 +3,14 @@ package dev.odradek.server.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.CreateTopicsRequest;
 import dev.odradek.protocol.message.MetadataRequest;
 import dev.odradek.protocol.wire.Message;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.logging.Handler;
 import java.util.logging.Level;
@@ -35,16 +37,25 @@ class SimulationTest {
   private final Logger log = Logger.getLogger("dev.odradek");
   private final Handler errors = new ErrorCatcher();
   private Timeline timeline;
+  private Site site;
 
-  /** A broker that is alive has no error to report, but for records that a crash has cost it. */
+  /**
+   * A broker that is alive has no error to report, but for what a crash or its disk has cost it.
+   */
   private final class ErrorCatcher extends Handler {
     @Override
     public void publish(LogRecord record) {
       if (record.getLevel().equals(Level.SEVERE)
           && !timeline.running().isOver
-          && !record.getMessage().startsWith("A log is missing")) {
+          && !record.getMessage().startsWith("A log is missing")
+          && !isOfFailedSync(record.getMessage())) {
         timeline.fail(new AssertionError("A broker logged: " + record.getMessage()));
       }
+    }
+
+    private boolean isOfFailedSync(String message) {
+      return message.matches("(?s).*(Input/output error|an earlier sync has failed).*")
+          && site.host(timeline.running().brokerId).hasFailedSync();
     }
 
     @Override
@@ -107,7 +118,7 @@ class SimulationTest {
   /** Returns how many steps it took, and where it ended. */
   private String run(long seed, boolean withCoordinators) throws IOException {
     timeline = new Timeline(seed);
-    var site = new Site(timeline);
+    site = new Site(timeline);
     site.hosts.forEach(Host::start);
     await("the start", site, () -> site.hosts.stream().allMatch(Host::isServing));
     create(Site.TOPIC, site);
@@ -116,6 +127,10 @@ class SimulationTest {
         IntStream.range(0, Site.PARTITIONS).mapToObj(index -> new Ledger(site, index)).toList();
     List<Clients> clients = ledgers.stream().map(ledger -> new Clients(site, ledger)).toList();
     timeline.afterEachStep(() -> ledgers.forEach(Ledger::audit));
+
+    if (seed % 4 == 1 && !withCoordinators) {
+      pipelineWithoutFaults(clients.get(0));
+    }
 
     site.areFaultsOn = true;
     new Nemesis(site, clients).strike();
@@ -132,10 +147,54 @@ class SimulationTest {
       each.windDown();
       await(each, site, each::isSettled);
     }
+    if (seed % 4 == 2 && !withCoordinators) {
+      restoreMetadata(clients.get(0), ledgers);
+    }
     clients.forEach(each -> each.areWriting = false);
     await("equal replicas", site, () -> ledgers.stream().allMatch(Ledger::isSettled));
     ledgers.forEach(Ledger::auditAfresh);
     return timeline.steps() + " " + site.partitions();
+  }
+
+  private void pipelineWithoutFaults(Clients producer) {
+    timeline.isCalm = true;
+    await("whole ISRs", site, this::areAllInSync);
+    timeline.runFor(300);
+    producer.pipeline(900, error -> assertThat(error).isEqualTo(ErrorCode.NONE));
+    for (int ms = 0; ms < 900; ms += 10) {
+      timeline.runFor(10);
+      assertThat(areAllInSync()).as("all followers stay in sync under one producer").isTrue();
+    }
+    timeline.isCalm = false;
+  }
+
+  private boolean areAllInSync() {
+    return site.hosts.stream().allMatch(Host::isServing)
+        && site.partitions().stream()
+            .allMatch(
+                each -> !each.isMoving() && each.leadership().isr().containsAll(each.replicas()));
+  }
+
+  /** As the manual has it: stop all brokers, restore a copy, and start all. */
+  private void restoreMetadata(Clients producers, List<Ledger> ledgers) throws IOException {
+    timeline.isCalm = true;
+    timeline.runFor(2500); // The last faults end meanwhile.
+    await("whole ISRs", site, this::areAllInSync);
+    byte[] copy = site.copyMetadata();
+    writeAsNewProducers(producers);
+
+    site.hosts.forEach(Host::kill);
+    timeline.runFor(1000);
+    site.restoreMetadata(copy);
+    ledgers.forEach(Ledger::forgetLeaders);
+    site.hosts.forEach(Host::start);
+    writeAsNewProducers(producers);
+  }
+
+  private void writeAsNewProducers(Clients producers) {
+    var left = new AtomicInteger(site.hosts.size());
+    site.hosts.forEach(host -> producers.writeAsNewProducer(host.id, left::decrementAndGet));
+    await("new producers", site, () -> left.get() == 0);
   }
 
   private void create(String name, Site site) {
@@ -162,7 +221,7 @@ class SimulationTest {
       site.call(1, ApiKey.METADATA, request, Message.class, response -> {});
       await(name, site, () -> site.areAllFoldersMade(name));
     }
-    return List.of(new Tellers(site), new Members(site));
+    return List.of(new Tellers(site), new Members(site), new NewTopics(site));
   }
 
   private void await(Object what, Site site, BooleanSupplier condition) {

@@ -33,9 +33,10 @@ final class Site {
   static final String TOPIC = "orders";
   static final int PARTITIONS = 2;
   static final int REPLICAS = 3;
+  private static final Path JOURNAL = Path.of("/metadata/journal");
 
   final Timeline timeline;
-  final LocalTree tree;
+  LocalTree tree;
   final List<Host> hosts = new ArrayList<>();
   final int minIsr;
   boolean areFaultsOn;
@@ -43,17 +44,18 @@ final class Site {
   /** Each is a pair of broker ids, and may be in it more than once. */
   final List<Set<Integer>> cutLinks = new ArrayList<>();
 
-  private final MetadataStore observer;
+  private final MemoryDisk storeDisk = new MemoryDisk();
+  private MetadataStore observer;
   private final Set<String> changedPaths = new LinkedHashSet<>();
   private ClusterSnapshot truth;
 
   Site(Timeline timeline) throws IOException {
     this.timeline = timeline;
-    tree = new LocalTree(new MemoryDisk(), Path.of("/metadata"));
+    tree = new LocalTree(storeDisk, JOURNAL.getParent());
     observer = tree.newSession();
     truth = ClusterSnapshot.empty(TreeRoot.found(observer, "simulated"));
     observer.watch(changedPaths::add);
-    minIsr = timeline.oneIn(4) ? 1 : 2;
+    minIsr = timeline.oneIn(3) ? 1 : 2;
     for (int id = 1, count = 3 + timeline.random.nextInt(2); id <= count; id++) {
       hosts.add(new Host(id, this));
     }
@@ -81,6 +83,24 @@ final class Site {
         Map.entry("log.roll.ms", "1500"),
         Map.entry("log.index.interval.bytes", "200"),
         Map.entry("log.retention.check.interval.ms", "1000"));
+  }
+
+  byte[] copyMetadata() throws IOException {
+    return storeDisk.readAll(JOURNAL);
+  }
+
+  /** Call it while no broker runs. */
+  void restoreMetadata(byte[] copy) throws IOException {
+    timeline.note("the metadata is restored");
+    var disk = new MemoryDisk();
+    disk.createFolder(JOURNAL.getParent());
+    disk.replace(JOURNAL, copy);
+    tree = new LocalTree(disk, JOURNAL.getParent());
+    observer.close();
+    observer = tree.newSession();
+    observer.watch(changedPaths::add);
+    changedPaths.clear();
+    truth = new SnapshotReader(observer).readAll(ClusterSnapshot.empty("simulated"));
   }
 
   Host host(int id) {
@@ -140,8 +160,8 @@ final class Site {
     return truth;
   }
 
-  void change(Placement partition, Leadership next) {
-    observer.write(LeadershipNodes.change(truth().topic(TOPIC), partition, next, 0));
+  void change(Topic topic, Placement partition, Leadership next) {
+    observer.write(LeadershipNodes.change(topic, partition, next, 0));
   }
 
   /** Until then, a crash of the last in-sync replica looks like the loss of its folder. */

@@ -16,6 +16,10 @@ final class Timeline {
 
   final Random random;
   final Life world = new Life(0);
+
+  /** While it is set, nothing is late enough to be taken for a failure. */
+  boolean isCalm;
+
   private final TreeSet<Event> events =
       new TreeSet<>(Comparator.comparingLong(Event::dueMs).thenComparingLong(Event::order));
   private Runnable afterEachStep = () -> {};
@@ -57,7 +61,7 @@ final class Timeline {
 
   /** Mostly next to nothing, and now and then long enough to be overtaken. */
   long jitterMs() {
-    return oneIn(40) ? random.nextInt(150) : random.nextInt(3);
+    return !isCalm && oneIn(40) ? random.nextInt(150) : random.nextInt(3);
   }
 
   void fail(Throwable cause) {

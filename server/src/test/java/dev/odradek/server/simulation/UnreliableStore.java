@@ -30,6 +30,7 @@ final class UnreliableStore implements MetadataStore {
   private long sessionId;
   private long heardMs;
   private int outages;
+  private long slowUntilMs;
 
   UnreliableStore(Timeline timeline, LocalTree tree, Lane caller, BooleanSupplier areFaultsOn) {
     this.timeline = timeline;
@@ -66,6 +67,21 @@ final class UnreliableStore implements MetadataStore {
         });
   }
 
+  /** Each call then takes so long that the nodes of one snapshot are of different times. */
+  void slowDownFor(long durationMs) {
+    slowUntilMs = timeline.nowMs() + durationMs;
+  }
+
+  private void takeTime() {
+    if (areFaultsOn.getAsBoolean() && !caller.isBlocked()) {
+      if (timeline.nowMs() < slowUntilMs) {
+        caller.block(timeline.random.nextInt(400));
+      } else if (timeline.oneIn(25)) {
+        caller.block(timeline.random.nextInt(timeline.oneIn(5) ? 400 : 20));
+      }
+    }
+  }
+
   private void notice(String path) {
     if (isConnected()) {
       undelivered.add(path);
@@ -81,9 +97,7 @@ final class UnreliableStore implements MetadataStore {
   }
 
   private MetadataStore reach() {
-    if (areFaultsOn.getAsBoolean() && !caller.isBlocked() && timeline.oneIn(25)) {
-      caller.block(timeline.random.nextInt(timeline.oneIn(5) ? 400 : 20));
-    }
+    takeTime();
     if (!isConnected()) {
       throw new StoreException("The store is away", null);
     }
@@ -99,7 +113,11 @@ final class UnreliableStore implements MetadataStore {
 
   @Override
   public Map<String, Node> read(List<String> paths) {
-    return reach().read(paths);
+    Map<String, Node> nodes = reach().read(paths);
+    if (timeline.oneIn(2)) {
+      takeTime(); // The reply is late, and out of date when it comes.
+    }
+    return nodes;
   }
 
   @Override
