@@ -30,8 +30,16 @@ public interface Disk {
 
   void setModifiedMs(Path file, long timeMs) throws IOException;
 
-  /** The size of a file system, and what is left of it. */
-  record Space(long totalBytes, long usableBytes) {}
+  /**
+   * The size of a file system, and what is left of it.
+   *
+   * @param freeBytes also counts what only root may use
+   */
+  record Space(long totalBytes, long usableBytes, long freeBytes) {
+    public Space(long totalBytes, long usableBytes) {
+      this(totalBytes, usableBytes, usableBytes);
+    }
+  }
 
   Space space(Path folder) throws IOException;
 

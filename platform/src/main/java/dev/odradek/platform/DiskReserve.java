@@ -29,6 +29,9 @@ public final class DiskReserve {
   private volatile boolean isWhole;
   private boolean hasWarned;
 
+  /** Since the reserve was last whole. */
+  private long leastFreeBytes = Long.MAX_VALUE;
+
   public DiskReserve(Disk disk, Path folder) {
     this.disk = disk;
     this.folder = folder;
@@ -70,6 +73,7 @@ public final class DiskReserve {
     }
     isWhole = true;
     hasWarned = false;
+    leastFreeBytes = Long.MAX_VALUE;
   }
 
   /** Frees what the disk lacks for a write of that size, as far as the reserve reaches. */
@@ -88,9 +92,8 @@ public final class DiskReserve {
   private boolean makeRoom(long bytes, boolean leavesHalf) {
     try {
       Disk.Space space = disk.space(folder);
-      long lackingBytes = bytes + MARGIN_BYTES - space.usableBytes();
-      if (lackingBytes > 0 && disk.exists(path)) {
-        shrink(lackingBytes, leavesHalf ? wholeBytesOn(space) / 2 : 0);
+      if (space.usableBytes() < bytes + MARGIN_BYTES && disk.exists(path)) {
+        shrink(bytes + MARGIN_BYTES, space, leavesHalf ? wholeBytesOn(space) / 2 : 0);
         return true;
       }
     } catch (IOException e) {
@@ -99,7 +102,14 @@ public final class DiskReserve {
     return false;
   }
 
-  private synchronized void shrink(long bytes, long keptBytes) throws IOException {
+  private synchronized void shrink(long wantedBytes, Disk.Space space, long keptBytes)
+      throws IOException {
+    // While root's own blocks are in use, what was freed before does not show as usable.
+    leastFreeBytes = Math.min(leastFreeBytes, space.freeBytes());
+    long bytes = wantedBytes - Math.max(space.usableBytes(), space.freeBytes() - leastFreeBytes);
+    if (bytes <= 0) {
+      return;
+    }
     try (DiskFile file = disk.open(path)) {
       file.truncate(Math.max(keptBytes, file.sizeBytes() - bytes));
     }

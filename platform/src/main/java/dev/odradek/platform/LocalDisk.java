@@ -84,7 +84,7 @@ public class LocalDisk implements Disk {
     if (totalBytes == 0 && !exists(folder)) {
       throw new NoSuchFileException(folder.toString());
     }
-    return new Space(totalBytes, file.getUsableSpace());
+    return new Space(totalBytes, file.getUsableSpace(), file.getFreeSpace());
   }
 
   @Override

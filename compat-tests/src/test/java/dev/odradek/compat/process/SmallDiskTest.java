@@ -90,10 +90,10 @@ class SmallDiskTest extends ProcessTest {
     }
   }
 
-  private TopicWire topicWithRecords(String name) {
+  private TopicWire topicWithRecords(String name, int count) {
     eventually().until(() -> connect().metadata().brokers().size() == nodes.size());
     TopicWire made = TopicWire.create(connect(), name, 1, "segment.bytes=1048576");
-    return made.append(Collections.nCopies(40, VALUE).toArray(String[]::new));
+    return made.append(Collections.nCopies(count, VALUE).toArray(String[]::new));
   }
 
   @ParameterizedTest(name = "{0} nodes, filled by another program: {1}")
@@ -106,9 +106,9 @@ class SmallDiskTest extends ProcessTest {
             : Stream.of(1, 2, 3).map(id -> voters.node(id, "broker,controller")).toList();
     mountDisks();
     startNodes();
-    TopicWire deleted = topicWithRecords("deleted");
-    TopicWire trimmed = topicWithRecords("trimmed");
-    TopicWire expired = topicWithRecords("expired");
+    TopicWire deleted = topicWithRecords("deleted", 100);
+    TopicWire trimmed = topicWithRecords("trimmed", 40);
+    TopicWire expired = topicWithRecords("expired", 40);
     for (int index = 0; index < count; index++) {
       Path reserve = diskOf(index).resolve("reserve");
       eventually().until(() -> reserve.toFile().length() == 2 << 20);

@@ -25,6 +25,7 @@ class ReservingDiskTest {
   @TempDir Path root;
   private final ManualClock clock = new ManualClock();
   private long takenByOthersBytes;
+  private long onlyForRootBytes;
   private ReservingDisk disk;
 
   private long freeBytes() throws IOException {
@@ -52,7 +53,7 @@ class ReservingDiskTest {
         new LocalDisk() {
           @Override
           public Space space(Path folder) throws IOException {
-            return new Space(TOTAL_BYTES, Math.max(0, freeBytes()));
+            return new Space(TOTAL_BYTES, Math.max(0, freeBytes() - onlyForRootBytes), freeBytes());
           }
         };
     disk = new ReservingDisk(small, List.of(root), clock);
@@ -86,6 +87,19 @@ class ReservingDiskTest {
   void aStartDoesNotWaitForTheReserve() {
     assertThat(reserveBytes()).isZero();
     awaitWholeReserve();
+  }
+
+  @Test
+  void whatWasFreedCountsThoughOnlyRootCanUseIt() throws IOException {
+    awaitWholeReserve();
+    onlyForRootBytes = TOTAL_BYTES / 4;
+    takenByOthersBytes = freeBytes();
+
+    for (int i = 0; i < 20; i++) {
+      disk.replace(root.resolve("journal"), new byte[100]);
+    }
+
+    assertThat(reserveBytes()).isBetween(RESERVE_BYTES * 3L / 4, RESERVE_BYTES - 100L);
   }
 
   @Test
