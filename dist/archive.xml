@@ -21,6 +21,7 @@
         <include>docker/compose/**</include>
         <include>LICENSE</include>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
       </includes>
       <fileMode>644</fileMode>
       <directoryMode>755</directoryMode>
