@@ -86,9 +86,11 @@ public final class TransactionCoordinator implements ClusterListener {
       long holdUntilMs) {
     TransactionShard.Outcome outcome = shard.run(id, event);
     Decision decision = outcome.decision();
-    if (!decision.transaction().status().isEnding()
-        || (decision.error() != NONE && decision.error() != CONCURRENT_TRANSACTIONS)) {
-      return shard.whenSafe(decision, needsLatestState);
+    // Most refusals end a producer, so none may come from a coordinator that has been deposed and
+    // has merely missed what its successor stored.
+    boolean isRefused = decision.error() != NONE && decision.error() != CONCURRENT_TRANSACTIONS;
+    if (isRefused || !decision.transaction().status().isEnding()) {
+      return shard.whenSafe(decision, needsLatestState || isRefused);
     }
     return Futures.within(holdUntilMs - clock.monotonicMs(), clock, outcome.ended(), false)
         .thenCompose(

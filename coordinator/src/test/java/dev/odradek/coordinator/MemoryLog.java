@@ -21,6 +21,7 @@ final class MemoryLog implements CoordinatorLog {
   CompletableFuture<ErrorCode> replication = completedFuture(NONE);
   CompletableFuture<Void> cut = completedFuture(null);
   boolean isUnreadable;
+  boolean isDeposed;
   Runnable afterReplay = () -> {};
   Runnable afterAppend = () -> {};
 
@@ -45,7 +46,7 @@ final class MemoryLog implements CoordinatorLog {
 
   @Override
   public CompletableFuture<ErrorCode> whenCurrent() {
-    return replication;
+    return isDeposed ? completedFuture(ErrorCode.NOT_LEADER_OR_FOLLOWER) : replication;
   }
 
   @Override

@@ -107,4 +107,15 @@ class TransactionCoordinatorTest {
         .containsKeys("open", "id-0", "id-3", "new")
         .doesNotContainKey("id-1");
   }
+
+  @Test
+  void aCoordinatorThatWasDeposedUnawaresEndsNoProducerOfItsSuccessor() {
+    Identity known = start("known").transaction().producer();
+    log.isDeposed = true;
+
+    assertThat(add("unheard of", new Identity(9, (short) 0), 1))
+        .isEqualTo(ErrorCode.NOT_COORDINATOR);
+    assertThat(add("known", new Identity(known.id(), (short) 5), 1))
+        .isEqualTo(ErrorCode.NOT_COORDINATOR);
+  }
 }

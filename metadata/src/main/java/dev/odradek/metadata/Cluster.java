@@ -86,6 +86,7 @@ public final class Cluster {
   }
 
   /** Runs the task on the metadata thread. The result fails if that thread never runs it. */
+  @SuppressWarnings("CollectionUndefinedEquality") // Each future is removed by its identity.
   private <T> CompletableFuture<T> submit(Supplier<T> task) {
     var result = new CompletableFuture<T>();
     unfinished.add(result);
