@@ -180,9 +180,12 @@ public final class Partition {
     return leading != null && leading.epoch() == epoch ? leading : null;
   }
 
-  /** Whether producers may still have requests under way to an earlier leader. */
+  /**
+   * Whether producers may still have requests under way to an earlier leader, or from before this
+   * broker knew the topic.
+   */
   public boolean hasJustTakenOver() {
-    return leaderEpoch() > 0 && shared.clock().monotonicMs() - leadingSinceMs < TAKING_OVER_MS;
+    return shared.clock().monotonicMs() - leadingSinceMs < TAKING_OVER_MS;
   }
 
   /** Whether the high watermark is sure to be at least what any earlier leader told clients. */

@@ -69,4 +69,14 @@ class FirstBatchTest extends OwnBrokerTest {
     assertThat(send(orders, 6)).isEqualTo(NOT_ENOUGH_REPLICAS);
     assertThat(send(orders, 5)).isEqualTo(NONE);
   }
+
+  @Test
+  void aBatchThatAnotherBrokerRefusedForANewTopicIsNotOvertakenThoughOthersHaveWritten() {
+    TopicWire orders = newTopic(1).append("other");
+
+    assertThat(send(orders, 1)).isEqualTo(NOT_ENOUGH_REPLICAS);
+    assertThat(send(orders, 0)).isEqualTo(NONE);
+    assertThat(send(orders, 1)).isEqualTo(NONE);
+    assertThat(orders.values()).containsExactly("other", "#0", "#1");
+  }
 }

@@ -273,6 +273,7 @@ class ProduceTest extends SharedBrokerTest {
     TopicWire orders = newTopic(1).append("earlier");
     long producer = orders.newProducerId();
 
+    orders.produce(Batch.of("a").from(producer, 0, Integer.MAX_VALUE)); // It may have to retry.
     assertThat(orders.produce(Batch.of("a").from(producer, 0, Integer.MAX_VALUE)).baseOffset())
         .isEqualTo(1);
     assertThat(orders.produce(Batch.of("b").from(producer, 0, 0)).baseOffset()).isEqualTo(2);
