@@ -54,6 +54,7 @@ public final class PartitionLog {
   private volatile @Nullable IOException failure;
   private volatile PartitionFolder folder;
   private volatile LogView view;
+  private volatile long recalledCommittedOffset;
   private volatile boolean closed;
   private @Nullable Checkpoint pendingCheckpoint;
 
@@ -299,6 +300,7 @@ public final class PartitionLog {
       producers.release();
     }
     view = settled(left);
+    recalledCommittedOffset = Math.min(recalledCommittedOffset, left.endOffset());
     pendingCheckpoint = null;
     flusher.forgetProgress();
   }
@@ -319,6 +321,16 @@ public final class PartitionLog {
     }
     view = viewOf(view.startOffset(), highWatermark, view.endOffset(), view.segments());
     return true;
+  }
+
+  /** Takes the high watermark that the log had some time before a crash. */
+  public void recallCommitted(long offset) {
+    recalledCommittedOffset = Math.min(offset, view.endOffset());
+  }
+
+  /** The high watermark, or the one that has been recalled if that is higher. */
+  public long everCommittedOffset() {
+    return Math.max(view.highWatermark(), recalledCommittedOffset);
   }
 
   public synchronized List<Producer> producers() {

@@ -53,13 +53,13 @@ public record Truncation(PartitionLog log) {
 
   /** The copy comes first, so that a failure to make it cuts nothing. */
   private void setAsideIfCommitted(LogView view, long offset) throws IOException {
-    if (offset < view.highWatermark()) {
+    if (offset < log.everCommittedOffset()) {
       Path kept = log.folder().setAsideFrom(offset, view.segmentsFrom(offset));
       LOG.error(
           "The leader of {} lacks the committed records from offset {} to {}, as it may after an unclean election or the loss of a disk. This replica cuts them too, and keeps a copy in {}, which kafka-dump-log.sh reads.",
           log.folder().path().getFileName(),
           offset,
-          view.highWatermark() - 1,
+          log.everCommittedOffset() - 1,
           kept);
     }
   }

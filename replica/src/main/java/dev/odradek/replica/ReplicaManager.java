@@ -23,6 +23,7 @@ import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.Uuid;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -232,6 +233,18 @@ public final class ReplicaManager implements ClusterListener, Registrar.Replicas
     if (partition != null) {
       partition.resign();
     }
+  }
+
+  /** A partition that has no other replica is never cut, and is left out. */
+  public void storeHighWatermarks() throws IOException {
+    Map<LogName, PartitionLog> replicated = new HashMap<>();
+    for (Partition each : hosted.values()) {
+      Placement placement = applied.partition(each.name().topic(), each.name().partition());
+      if (placement != null && placement.replicas().size() > 1) {
+        replicated.put(new LogName(each.name(), each.topicId()), each.log());
+      }
+    }
+    logs.storeHighWatermarks(replicated);
   }
 
   /** Takes offline the partitions of every data folder that has gone. */

@@ -311,4 +311,23 @@ class FollowingTest {
     assertThat(partition().log().endOfEpoch(1).endOffset()).isEqualTo(1);
     assertThat(partition().log().latestEpoch()).as("before any write").isEqualTo(6);
   }
+
+  @Test
+  void committedRecordsAreSetAsideBeforeACutAlsoAfterACrash() throws IOException {
+    answer(records(1, 1, 1).highWatermark(2));
+    replicas.storeHighWatermarks();
+    Path folder = logs.dirs().get(0).path();
+    fetchers.close();
+    logs.abandon();
+    fetches.clear();
+    follow(folder);
+
+    answer(diverging(1, 2));
+    repairs.remove().run();
+    assertThat(folder.resolve("set-aside")).doesNotExist();
+
+    answer(diverging(1, 1));
+    repairs.remove().run();
+    assertThat(folder.resolve("set-aside")).isDirectoryRecursivelyContaining("glob:**01.log");
+  }
 }

@@ -70,6 +70,12 @@ final class Core {
   private Supplier<OptionalLong> cleanEpoch = OptionalLong::empty;
   private volatile boolean isDying;
 
+  /**
+   * The store may then have lost its data, and be restored from a copy whose ISRs are out of date.
+   * The broker's epoch would still match that copy, so it must not claim a clean stop.
+   */
+  private volatile boolean isStopUnheard;
+
   /** Opens the logs. Whatever it starts, even if it then fails, is stopped by {@code teardown}. */
   Core(BrokerSettings settings, Machine machine, Seat seat, Frontage frontage, Teardown teardown)
       throws IOException {
@@ -179,7 +185,9 @@ final class Core {
     if (isDying) {
       logs.abandon();
     } else {
-      logs.close(cleanEpoch.get(), machine.pools().open("closing", Machine.ELASTIC));
+      logs.close(
+          isStopUnheard ? OptionalLong.empty() : cleanEpoch.get(),
+          machine.pools().open("closing", Machine.ELASTIC));
     }
   }
 
@@ -241,6 +249,8 @@ final class Core {
     }
     return cluster
         .change((store, snapshot) -> registrar.announceStop())
+        .whenComplete(
+            (isAnnounced, storeIsAway) -> isStopUnheard = storeIsAway != null || !isAnnounced)
         .thenCompose(
             isAnnounced ->
                 isAnnounced

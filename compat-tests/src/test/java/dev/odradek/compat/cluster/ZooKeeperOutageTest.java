@@ -134,4 +134,18 @@ class ZooKeeperOutageTest extends ZooKeeperTest {
     assertThat(orders.append("b").values()).containsExactly("a", "b");
     assertThat(link.lostReplies()).isEqualTo(3);
   }
+
+  @Test
+  void aStopThatZooKeeperNeverHeardOfVouchesForNoIsrOfACopyThatMayBeRestored() throws Exception {
+    startBrokers(3);
+    newTopicOn(List.of(1, 2, 3)).append("a");
+    stop(3);
+
+    zookeeper.close();
+    stop(2);
+
+    assertThat(folderOf(3).resolve("clean-stop")).exists();
+    assertThat(folderOf(2).resolve("clean-stop")).doesNotExist();
+    zookeeper.start();
+  }
 }

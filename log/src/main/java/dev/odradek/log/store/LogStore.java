@@ -35,6 +35,7 @@ public final class LogStore {
   private final LogContext context;
   private final List<LogDir> dirs;
   private final CleanStopMark cleanStopMark;
+  private final HighWatermarkFile highWatermarks;
   private final OptionalLong cleanStopEpoch;
   private final Map<LogName, PartitionLog> logs;
   private final Map<LogName, PartitionFolder> unopened;
@@ -64,6 +65,13 @@ public final class LogStore {
         .forEach(PartitionLog::abandon);
     cleanStopMark = new CleanStopMark(context.disk(), dirs.get(0).path());
     cleanStopEpoch = cleanStopMark.take(logs);
+    highWatermarks = new HighWatermarkFile(context.disk(), dirs.get(0).path());
+    highWatermarks.restore(logs);
+  }
+
+  /** Notes how far these logs are committed, in the place of all that was noted before. */
+  public void storeHighWatermarks(Map<LogName, PartitionLog> replicated) throws IOException {
+    highWatermarks.store(replicated);
   }
 
   public List<LogDir> dirs() {

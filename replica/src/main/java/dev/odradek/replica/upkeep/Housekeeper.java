@@ -29,6 +29,7 @@ import org.slf4j.LoggerFactory;
 public final class Housekeeper implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Housekeeper.class);
   private static final long FOLDER_CHECK_INTERVAL_MS = 2000;
+  private static final long HIGH_WATERMARK_INTERVAL_MS = 5000;
 
   /** Compaction reads the whole log, so a damaged one is not tried in every round. */
   private static final long REST_AFTER_FAILURE_MS = 600_000;
@@ -53,6 +54,7 @@ public final class Housekeeper implements AutoCloseable {
   private final Periodic compaction;
   private final Periodic producerExpiry;
   private final Periodic folderCheck;
+  private final Periodic highWatermarks;
   private final Map<Partition, Long> restingUntilMs = new ConcurrentHashMap<>();
 
   /** The executor has to give each task a thread at once. */
@@ -67,6 +69,16 @@ public final class Housekeeper implements AutoCloseable {
     compaction = new Periodic(clock, threads, this::compactAll);
     producerExpiry = new Periodic(clock, threads, this::expireProducers);
     folderCheck = new Periodic(clock, threads, replicas::dropFailedDirs);
+    highWatermarks = new Periodic(clock, threads, this::storeHighWatermarks);
+  }
+
+  private void storeHighWatermarks() {
+    try {
+      replicas.storeHighWatermarks();
+    } catch (IOException e) {
+      // Failed writes of records report a disk that is full or gone.
+      LOG.debug("Could not store the high watermarks: {}", e.toString());
+    }
   }
 
   /** Starts the chores, or makes them follow a new schedule. */
@@ -76,6 +88,9 @@ public final class Housekeeper implements AutoCloseable {
     compaction.every(now.cleanerIntervalMs());
     producerExpiry.every(now.producerIntervalMs());
     folderCheck.every(FOLDER_CHECK_INTERVAL_MS);
+    if (replicas.snapshot().brokers().size() > 1) {
+      highWatermarks.every(HIGH_WATERMARK_INTERVAL_MS);
+    }
   }
 
   private static void enforceRetention(Partition partition) {
@@ -168,6 +183,7 @@ public final class Housekeeper implements AutoCloseable {
   /** A chore that is under way ends when the logs are closed. */
   @Override
   public void close() {
-    Stream.of(retention, compaction, producerExpiry, folderCheck).forEach(Periodic::close);
+    Stream.of(retention, compaction, producerExpiry, folderCheck, highWatermarks)
+        .forEach(Periodic::close);
   }
 }
