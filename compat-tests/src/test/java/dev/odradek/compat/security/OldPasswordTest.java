@@ -104,8 +104,10 @@ class OldPasswordTest extends SecuredTest {
     settings.put("sasl.scram.users", "admin:admin-secret");
 
     alter(bobs(SCRAM_SHA_256, "old"), bobs(SCRAM_SHA_512, "new"));
-
     assertBobEntersOnlyWith("new");
+
+    alter(new UserScramCredentialDeletion("bob", SCRAM_SHA_512));
+    assertBobEntersOnlyWith();
   }
 
   @Test

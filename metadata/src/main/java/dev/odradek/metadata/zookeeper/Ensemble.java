@@ -23,7 +23,7 @@ public record Ensemble(
     int connectTimeoutMs,
     Protection protection) {
   static final String CURE_FOR_LOGIN =
-      "Give every node the same controller.quorum.secret. To bring a login into a running cluster, see docs/cluster.md.";
+      "Give every node the same controller.quorum.secret. To bring a login into a running cluster, or to change it, see docs/cluster.md.";
   private static final String CONNECT = "zookeeper.connect";
   private static final Pattern SERVER =
       Pattern.compile("(?:\\[[\\w:.%-]+]|[\\w.-]+)(?::(\\d{1,5}))?");

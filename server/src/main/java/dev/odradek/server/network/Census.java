@@ -101,7 +101,9 @@ public final class Census {
     // Clients must not be able to keep the other brokers out of a listener that is theirs.
     boolean isForBrokers =
         settings.listeners().size() > 1 && peer.listener().equals(settings.interBrokerListener());
-    if (!isForBrokers && total >= maxByDescriptors) {
+    int keptForBrokers =
+        isForBrokers || settings.listeners().size() == 1 ? 0 : maxByDescriptors / 16;
+    if (total >= maxByDescriptors - keptForBrokers) {
       return "their share of the process's open files (%d; raise ulimit -n)"
           .formatted(maxByDescriptors);
     }

@@ -69,6 +69,7 @@ public final class Door {
                 + " GSSAPI, but Odradek does not offer Kerberos. Choose from PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 and OAUTHBEARER.");
       }
       names.stream().filter(name -> name.startsWith("SCRAM")).map(Door::scram).forEach(scrams::add);
+      shared.users.noteOffered(scrams);
       names.forEach(name -> mechanisms.put(name, mechanism(name, shared)));
     }
     tls = protocol.hasTls() ? new Tls(this.listener, protocol.hasSasl(), settings) : null;

@@ -15,11 +15,13 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** The users in the metadata, as logins see them. */
 final class StoredUsers {
   private final Map<String, String> given = new LinkedHashMap<>();
+  private final Set<Scram> offeredAnywhere = ConcurrentHashMap.newKeySet();
   private volatile Access access = Access.EMPTY;
   private volatile String secret = "";
 
@@ -50,24 +52,28 @@ final class StoredUsers {
     access = next;
   }
 
+  /** A listener that has only PLAIN goes by the SCRAM mechanisms of the broker's others. */
+  void noteOffered(Set<Scram> scrams) {
+    offeredAnywhere.addAll(scrams);
+  }
+
   Credential credentialOrDecoy(String user, Scram scram) {
     Credential decoy = Credential.decoy(scram, user, secret);
     return access.credential(user, scram).orElse(decoy);
   }
 
   /**
-   * Checks a password that came as it is. If the user has credentials for the listener's own SCRAM
-   * mechanisms, only those count, as they are the ones that an operator keeps up to date.
+   * Checks a password that came as it is. If any SCRAM mechanisms are offered, only the credentials
+   * for those count, as they are the ones that an operator keeps up to date.
    */
-  boolean fits(String user, String password, Set<Scram> offered) {
-    boolean hasOffered =
-        offered.stream().anyMatch(each -> access.credential(user, each).isPresent());
+  boolean fits(String user, String password, Set<Scram> ofListener) {
+    Set<Scram> offered = ofListener.isEmpty() ? offeredAnywhere : ofListener;
     // A wrong password always costs both hashes, so the time tells nothing about the user.
     return Stream.of(Scram.values())
         .sorted(comparing(scram -> !offered.contains(scram)))
         .anyMatch(
             scram ->
                 credentialOrDecoy(user, scram).fits(password)
-                    && (offered.contains(scram) || !hasOffered));
+                    && (offered.contains(scram) || offered.isEmpty()));
   }
 }
