@@ -7,9 +7,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Keeps a leader's log synced to its end, for as long as no other replica is in sync. */
 final class LeaderFlush {
+  private static final Logger LOG = LoggerFactory.getLogger(LeaderFlush.class);
+
   private final PartitionLog log;
   private final Clock clock;
   private final BooleanSupplier isNeeded;
@@ -30,7 +34,11 @@ final class LeaderFlush {
     if (isNeeded.getAsBoolean() && log.flushedOffset() < log.view().endOffset()) {
       CompletableFuture<Void> flush = log.flush();
       if (flush != latest.getAndSet(flush)) {
-        idle = flush.handle((done, failure) -> failure == null).thenAccept(this::finish);
+        idle =
+            flush
+                .handle((done, failure) -> failure == null)
+                .thenAccept(this::finish)
+                .exceptionally(this::report);
       }
     }
   }
@@ -38,6 +46,11 @@ final class LeaderFlush {
   /** Completes once the syncs that have been started are over, and the leader has heard of it. */
   CompletableFuture<?> whenIdle() {
     return idle;
+  }
+
+  private @Nullable Void report(Throwable fault) {
+    LOG.error("Committing what {} has synced failed", log.folder().path(), fault);
+    return null;
   }
 
   private void finish(boolean isFlushed) {

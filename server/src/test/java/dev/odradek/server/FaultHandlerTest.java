@@ -18,7 +18,7 @@ class FaultHandlerTest {
   @Test
   void aBrokerThatThrowsWhileItFollowsTheMetadataStopsAndFailsItsOwnersNextCall() {
     var plan = new Plan();
-    plan.brokers(2);
+    plan.brokers(3);
     try (Lab lab = Lab.start(plan)) {
       lab.topics().create("orders", 1, Map.of());
       Node second = lab.nodes().get(2);

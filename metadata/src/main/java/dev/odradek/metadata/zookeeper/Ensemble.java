@@ -67,7 +67,7 @@ public record Ensemble(
 
   String cureForRefusal() {
     return setting.equals(CONNECT)
-        ? "Give all brokers the same login, in the JAAS file's Client section or zookeeper.ssl.keystore.location."
+        ? "Give all brokers the same login, in the JAAS file's Client section or zookeeper.ssl.keystore.location. Give a tool --bootstrap-server in the place of --zookeeper."
         : CURE_FOR_LOGIN;
   }
 

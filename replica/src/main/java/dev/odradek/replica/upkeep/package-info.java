@@ -4,7 +4,8 @@
  *
  * <p>Thread: each chore has a thread of its own while it runs. None touches an event loop.
  *
- * <p>May import: log, log.compaction, log.segment, log.store, platform, protocol, replica.
+ * <p>May import: log, log.compaction, log.segment, log.store, metadata.cluster, platform, protocol,
+ * replica.
  */
 @NullMarked
 package dev.odradek.replica.upkeep;

@@ -1,10 +1,12 @@
 package dev.odradek.server.cli;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.server.Broker;
 import dev.odradek.server.Station;
+import dev.odradek.server.security.QuorumSecurity;
 import dev.odradek.server.settings.Quorum;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,7 +28,11 @@ record Greeting(Station station, @Nullable Path clientSettings) {
           "\n",
           name + " is a controller on " + describe(voter),
           "Data: " + Quorum.folder(station.settings()),
-          "Try:  " + script("zookeeper-shell.sh") + " " + reach(voter) + " ls /brokers/ids");
+          "Try:  "
+              + script("zookeeper-shell.sh")
+              + " "
+              + reach(voter)
+              + (asksForLogin() ? "" : " ls /brokers/ids"));
     }
     return String.join(
         "\n",
@@ -50,6 +56,11 @@ record Greeting(Station station, @Nullable Path clientSettings) {
                 ? ""
                 : " --command-config " + shellWord(clientSettings.toString()))
             + " --topic greetings");
+  }
+
+  /** ZooKeeper's shell can be given a login only once it runs. */
+  private boolean asksForLogin() {
+    return QuorumSecurity.of(requireNonNull(station.settings().quorum())).login().isRequired();
   }
 
   private static String describe(Endpoint endpoint) {

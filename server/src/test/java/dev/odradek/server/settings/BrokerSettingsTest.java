@@ -90,7 +90,7 @@ class BrokerSettingsTest {
       delimiter = '|',
       value = {
         "num.io.threads=8 | no effect",
-        "controller.quorum.voters=1@a:1,2@b:1;authorizer.class.name=kafka.security.authorizer.AclAuthorizer | do not guard the voters",
+        "controller.quorum.voters=1@a:1,2@b:1;controller.quorum.login.required=false | ask nobody for a login",
         "transaction.state.log.load.buffer.size=1 | no effect",
         "log.dris=x | nearest is log.dir",
         "max.message.bytes=5 | nearest is message.max.bytes",
