@@ -16,6 +16,7 @@ public record Allowance(long heapBytes, int files, int connections) {
   private static final int BROKER_DESCRIPTORS = 32 + 8 * Runtime.getRuntime().availableProcessors();
 
   private static final int MIN_SHARED_DESCRIPTORS = 48;
+  private static final int REPLICA_BYTES = 3_400;
 
   /** For each of that many brokers in this process. */
   public static Allowance ofOneAmong(int brokers) {
@@ -25,6 +26,11 @@ public record Allowance(long heapBytes, int files, int connections) {
             (ProcessLimits.descriptors() - PROCESS_DESCRIPTORS) / brokers - BROKER_DESCRIPTORS);
     return new Allowance(
         Runtime.getRuntime().maxMemory() / brokers, descriptors / 3, descriptors - descriptors / 3);
+  }
+
+  /** A third of the heap, at what a replica that has been written to was measured to take. */
+  int replicas() {
+    return (int) (heapBytes / 3 / REPLICA_BYTES);
   }
 
   /** For what the partitions remember of idempotent producers. */

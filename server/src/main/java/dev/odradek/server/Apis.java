@@ -104,6 +104,7 @@ record Apis(
     LiveSettings live,
     Cluster cluster,
     boolean isAlone,
+    Allowance allowance,
     ReplicaManager replicas,
     Mover mover,
     Coordinators coordinators,
@@ -156,6 +157,7 @@ record Apis(
         new TopicPolicy(
             settings.int32(NUM_PARTITIONS),
             settings.int32(DEFAULT_REPLICATION_FACTOR),
+            allowance.replicas(),
             live::topicDefaults);
     return new AutoTopics(new TopicAdmin(cluster, policy), PartSettings.ofInternalTopics(settings));
   }

@@ -117,6 +117,7 @@ final class Core {
                 replicas::snapshot,
                 machine.peers(),
                 clock));
+    teardown.add(this::storeHighWatermarks);
     teardown.add(replicas::resignAll);
     teardown.add(() -> Threads.finish(workers));
     teardown.add(cluster::close);
@@ -173,6 +174,7 @@ final class Core {
             live,
             cluster,
             seat.isAlone(),
+            machine.allowance(),
             replicas,
             new Mover(upkeep),
             coordinators,
@@ -188,6 +190,15 @@ final class Core {
       logs.close(
           isStopUnheard ? OptionalLong.empty() : cleanEpoch.get(),
           machine.pools().open("closing", Machine.ELASTIC));
+    }
+  }
+
+  /**
+   * A stop that the store has not heard of leaves no clean-stop file to hold the high watermarks.
+   */
+  private void storeHighWatermarks() throws IOException {
+    if (isStopUnheard && !isDying) {
+      replicas.storeHighWatermarks();
     }
   }
 

@@ -43,6 +43,7 @@ final class TopicPlanner {
   private final Map<String, String> namesByCollisionForm = new HashMap<>();
   private long existingPartitions;
   private long plannedPartitions;
+  private long replicaCount;
 
   TopicPlanner(
       ClusterSnapshot cluster, TopicPolicy policy, Supplier<List<Integer>> everRegistered) {
@@ -54,6 +55,8 @@ final class TopicPlanner {
     for (Topic topic : cluster.topics().values()) {
       namesByCollisionForm.put(TopicName.collisionForm(topic.name()), topic.name());
       existingPartitions += topic.partitions().size();
+      replicaCount +=
+          (long) topic.partitions().size() * topic.partitions().get(0).replicas().size();
     }
   }
 
@@ -67,7 +70,7 @@ final class TopicPlanner {
     List<List<Integer>> replicas = spec.assignment().isEmpty() ? place(spec) : assigned(spec);
     // Without a coordinator's topic, a full cluster could serve no group or transaction.
     if (!Topic.isInternal(spec.name())) {
-      checkRoomInCluster(replicas.size());
+      checkRoomInCluster(replicas.size(), replicas.get(0).size());
     }
     namesByCollisionForm.put(TopicName.collisionForm(spec.name()), spec.name());
     return plus(new Topic(spec.name(), Uuid.random(), List.of(), spec.settings(), 0), replicas);
@@ -89,7 +92,7 @@ final class TopicPlanner {
     int more = growth.count() - present;
     int copies = topic.partitions().get(0).target().size();
     List<List<Integer>> assignment = growth.assignment();
-    checkRoomInCluster(more);
+    checkRoomInCluster(more, copies);
     if (assignment == null) {
       return plus(topic, place(topic.partitions(), more, copies));
     }
@@ -112,6 +115,7 @@ final class TopicPlanner {
           new Placement(partitions.size(), each, Leadership.UNSTARTED, Write.ANY_VERSION));
     }
     plannedPartitions += replicas.size();
+    replicaCount += (long) replicas.size() * replicas.get(0).size();
     return topic.with(partitions);
   }
 
@@ -201,7 +205,7 @@ final class TopicPlanner {
     }
   }
 
-  private void checkRoomInCluster(int count) throws Refusal {
+  private void checkRoomInCluster(int count, int copies) throws Refusal {
     if (existingPartitions + plannedPartitions + count
         > (long) MAX_PARTITIONS_PER_BROKER * brokers.size()) {
       throw new Refusal(
@@ -209,6 +213,13 @@ final class TopicPlanner {
           "A cluster holds at most "
               + MAX_PARTITIONS_PER_BROKER
               + " partitions for each broker. Delete some topics.");
+    }
+    if (replicaCount + (long) count * copies
+        > (long) policy.maxReplicasPerBroker() * brokers.size()) {
+      throw new Refusal(
+          POLICY_VIOLATION,
+          "A broker's heap has room for %d replicas. Delete some topics, or raise -Xmx."
+              .formatted(policy.maxReplicasPerBroker()));
     }
   }
 }

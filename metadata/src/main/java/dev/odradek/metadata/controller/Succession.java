@@ -144,14 +144,20 @@ public final class Succession {
    */
   static Leadership afterRestart(int broker, Leadership before, boolean wasClean, LogEnd end) {
     Leadership now = without(broker, before);
-    if (end.epoch() > before.epoch()) { // The store has been restored from a copy.
+    // Only a store that was restored from a copy lacks an epoch in which a log has been written.
+    boolean isAheadOfStore =
+        end.epoch() > before.epoch()
+            || (end.epoch() == before.epoch() && before.isStarted() && !before.hasLeader());
+    if (isAheadOfStore) {
       now = new Leadership(now.leader(), end.epoch() + 1, now.isr(), now.elr(), now.lastKnown());
     }
     LogEnd known = now.lastKnown().get(broker);
     boolean isNews =
         now.vouchesFor(broker)
             ? !wasClean || end.equals(LogEnd.OFFLINE)
-            : known != null || (end.equals(LogEnd.MISSING) && now.isStarted() && !now.hasLeader());
+            : known != null
+                || isAheadOfStore
+                || (end.equals(LogEnd.MISSING) && now.isStarted() && !now.hasLeader());
     if (!isNews) {
       return now;
     }

@@ -122,6 +122,20 @@ class SuccessionTest {
   }
 
   @Test
+  void aLogThatIsAheadOfARestoredStoreLeadsThoughTheCopyHasItOutOfSync() {
+    var copy = new Leadership(1, 0, List.of(1), List.of(), Map.of());
+    var ends = Map.of(1, new LogEnd(0, 2), 2, new LogEnd(1, 4));
+    for (List<Integer> order : List.of(List.of(1, 2), List.of(2, 1))) {
+      Leadership now = copy;
+      for (int broker : order) {
+        now = Succession.afterRestart(broker, now, false, ends.get(broker));
+      }
+
+      assertThat(among(now, 1, 2).leader()).as("started as %s", order).isEqualTo(2);
+    }
+  }
+
+  @Test
   void aMoveEndsOnlyWhenTheNewReplicasAreInSync() {
     Placement moving = new Placement(0, List.of(1, 2, 3), healthy, 0).movingTo(List.of(4, 2, 3));
     assertThat(Succession.afterMove(Set.of(1, 2, 3, 4), moving, MIN_ISR)).isNull();
