@@ -1,5 +1,6 @@
 package dev.odradek.server.control;
 
+import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.ALTER;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
 import static dev.odradek.protocol.ErrorCode.OPERATION_NOT_ATTEMPTED;
@@ -72,9 +73,11 @@ record Controls(Lab lab) {
 
   record Compaction(String topic) {}
 
-  record Report(String text) {}
+  @SchemaName("Report")
+record Report(String text) {}
 
-  record Done() {}
+  @SchemaName("Done")
+record Done() {}
 
   List<WebOperation<?, ?>> operations() {
     var rules = new Rules(lab);

@@ -1,5 +1,6 @@
 package dev.odradek.server.control;
 
+import dev.odradek.server.json.SchemaName;
 import static dev.odradek.protocol.ErrorCode.RESOURCE_NOT_FOUND;
 
 import dev.odradek.server.desk.Problem;
@@ -39,7 +40,8 @@ final class Rules {
 
   record Id(long rule) {}
 
-  record RuleState(long rule, long hits, String description) {}
+  @SchemaName("RuleState")
+record RuleState(long rule, long hits, String description) {}
 
   private final Lab lab;
   private final Map<Long, Rule> made = new LinkedHashMap<>();

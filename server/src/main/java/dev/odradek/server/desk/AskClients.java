@@ -1,5 +1,6 @@
 package dev.odradek.server.desk;
 
+import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
 import static java.util.Comparator.comparing;
@@ -26,10 +27,12 @@ public record AskClients(@Nullable Long id, String search, int limit)
   public static final Comparator<Client> ORDER =
       comparing((Client client) -> !client.isOpen).thenComparing(client -> -client.since);
 
-  public record Connections(int total, List<Client> clients) {}
+  @SchemaName("Connections")
+public record Connections(int total, List<Client> clients) {}
 
   /** One connection. Its requests are the latest, the newest first. */
-  public record Client(
+  @SchemaName("Client")
+public record Client(
       int broker,
       long id,
       String clientId,

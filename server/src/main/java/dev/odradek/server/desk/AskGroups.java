@@ -1,5 +1,6 @@
 package dev.odradek.server.desk;
 
+import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.GROUP;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
@@ -33,16 +34,26 @@ public record AskGroups(List<String> ids) implements Question<AskGroups.States> 
       String assignor,
       List<Member> members,
       List<Commit> commits,
-      @Nullable Rebalance lastRebalance) {}
+      @Nullable LastRebalance lastRebalance) {}
 
-  public record Member(
+  /** When and why a group last rebalanced. */
+  @SchemaName("Rebalance")
+  public record LastRebalance(long wallMs, String cause) {
+    static @Nullable LastRebalance of(@Nullable Rebalance rebalance) {
+      return rebalance == null ? null : new LastRebalance(rebalance.wallMs(), rebalance.cause());
+    }
+  }
+
+  @SchemaName("Member")
+public record Member(
       String id,
       @Nullable String instanceId,
       String clientId,
       String host,
       List<Share> assignment) {}
 
-  public record Share(String topic, List<Integer> partitions) {}
+  @SchemaName("Share")
+public record Share(String topic, List<Integer> partitions) {}
 
   public record Commit(String topic, int partition, long offset, long timestamp) {}
 
@@ -82,7 +93,7 @@ public record AskGroups(List<String> ids) implements Question<AskGroups.States> 
           modern.assignorName(),
           members,
           commits,
-          group.lastRebalance());
+          LastRebalance.of(group.lastRebalance()));
     }
     var classic = requireNonNull(group.protocols().describeClassic());
     boolean areConsumers = classic.protocolType().equals(ClassicBytes.PROTOCOL_TYPE);
@@ -95,7 +106,7 @@ public record AskGroups(List<String> ids) implements Question<AskGroups.States> 
         classic.protocolData(),
         members,
         commits,
-        group.lastRebalance());
+        LastRebalance.of(group.lastRebalance()));
   }
 
   private static Member describe(

@@ -1,5 +1,6 @@
 package dev.odradek.server.desk;
 
+import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 
@@ -14,7 +15,8 @@ import java.util.List;
  */
 public record AskOffsetsAt(String topic, List<Integer> partitions, long timestamp)
     implements Question<AskOffsetsAt.Positions> {
-  public record Positions(List<Position> positions) {}
+  @SchemaName("Positions")
+public record Positions(List<Position> positions) {}
 
   @Override
   public Positions answer(Desk desk, Guest guest) {

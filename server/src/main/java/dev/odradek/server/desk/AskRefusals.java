@@ -1,5 +1,6 @@
 package dev.odradek.server.desk;
 
+import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
 
@@ -9,9 +10,11 @@ import java.util.List;
 
 /** The latest requests of clients that a broker has answered with an error. */
 public record AskRefusals() implements Question<AskRefusals.Refusals> {
-  public record Refusals(List<Refused> refusals) {}
+  @SchemaName("Refusals")
+public record Refusals(List<Refused> refusals) {}
 
-  public record Refused(
+  @SchemaName("Refused")
+public record Refused(
       int broker,
       long connection,
       String clientId,

@@ -1,5 +1,6 @@
 package dev.odradek.server.desk;
 
+import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
 
@@ -13,7 +14,8 @@ import java.util.stream.Stream;
 /** How busy a broker is, and what it knows to be wrong with itself. */
 public record AskVitals() implements Question<AskVitals.Vitals> {
   /** The counts are from its start, and leave out what brokers ask of each other. */
-  public record Vitals(
+  @SchemaName("Vitals")
+public record Vitals(
       int connections,
       long recordsIn,
       long bytesIn,

@@ -1,5 +1,6 @@
 package dev.odradek.server.desk;
 
+import dev.odradek.server.json.SchemaName;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sizeBytes of the whole
  */
+@SchemaName("Bytes")
 public record Bytes(int sizeBytes, @Nullable String text, @Nullable String base64, boolean isCut) {
   private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cntrl}&&[^\t\r\n]]");
 

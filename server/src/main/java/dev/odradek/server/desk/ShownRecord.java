@@ -1,5 +1,6 @@
 package dev.odradek.server.desk;
 
+import dev.odradek.server.json.SchemaName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param isIncomplete whether headers are left out or, because it is very large, everything
  */
+@SchemaName("ShownRecord")
 public record ShownRecord(
     int partition,
     long offset,
@@ -18,7 +20,8 @@ public record ShownRecord(
     List<Header> headers,
     boolean isIncomplete,
     @Nullable Fate transaction) {
-  public record Header(String name, @Nullable Bytes value) {}
+  @SchemaName("Header")
+public record Header(String name, @Nullable Bytes value) {}
 
   /** UNDECIDED also covers a transaction that has been committed behind one that is still open. */
   public enum Fate {

@@ -1,5 +1,6 @@
 package dev.odradek.server.http;
 
+import dev.odradek.server.json.SchemaName;
 import dev.odradek.server.json.Documents;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
@@ -19,7 +20,8 @@ record Answer(int status, String contentType, byte[] body, Map<String, String> h
           + " frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types lit-html";
 
   /** The body of every failure. The error is Kafka's name for it, where Kafka has one. */
-  record Failure(String error, String message) {}
+  @SchemaName("Failure")
+record Failure(String error, String message) {}
 
   /** Ends the work on a request with this answer. */
   static final class Early extends RuntimeException {

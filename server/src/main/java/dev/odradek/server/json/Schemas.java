@@ -1,5 +1,6 @@
 package dev.odradek.server.json;
 
+import static java.util.Objects.requireNonNull;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,8 +43,9 @@ public final class Schemas {
       return Map.of("type", "object", "additionalProperties", of(shape.element(), isSentByClient));
     }
     if (kind.isRecord()) {
-      named.put(kind.getSimpleName(), objectOf(Shape.partsOf(kind), isSentByClient));
-      return Map.of("$ref", "#/components/schemas/" + kind.getSimpleName());
+      String name = requireNonNull(kind.getAnnotation(SchemaName.class), kind + " needs a @SchemaName").value();
+      named.put(name, objectOf(Shape.partsOf(kind), isSentByClient));
+      return Map.of("$ref", "#/components/schemas/" + name);
     }
     if (kind.isEnum()) {
       return Map.of(

@@ -18,6 +18,10 @@ public final class Loggers {
   /** At INFO, it gives a line for each denial. */
   public static final String DENIALS = "kafka.authorizer.logger";
 
+  /**
+   * The documented names, which are also stored in the metadata. Every class logs under its own
+   * name, so {@code ArchitectureTest} keeps each class that logs below one of these.
+   */
   public static final List<String> NAMES =
       List.of(
           ROOT,

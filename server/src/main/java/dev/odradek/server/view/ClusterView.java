@@ -1,5 +1,6 @@
 package dev.odradek.server.view;
 
+import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
@@ -29,7 +30,8 @@ public record ClusterView(Desk desk, Guest guest) {
   private static final int MAX_AILMENTS = 50;
 
   /** The counts leave out the internal topics, and the ailments do not. */
-  public record Overview(
+  @SchemaName("Overview")
+public record Overview(
       String clusterId,
       String user,
       int askedBroker,
@@ -43,7 +45,8 @@ public record ClusterView(Desk desk, Guest guest) {
       List<Ailment> ailments) {}
 
   /** It has vitals if it answers, and the guest may describe the cluster. */
-  public record BrokerState(
+  @SchemaName("BrokerState")
+public record BrokerState(
       int id,
       Status status,
       List<String> addresses,
@@ -59,7 +62,8 @@ public record ClusterView(Desk desk, Guest guest) {
     DOWN
   }
 
-  public record Ailment(String message, @Nullable String topic) {}
+  @SchemaName("Ailment")
+public record Ailment(String message, @Nullable String topic) {}
 
   public Overview overview() {
     ClusterSnapshot cluster = desk.latest();

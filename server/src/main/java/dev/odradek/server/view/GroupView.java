@@ -1,5 +1,6 @@
 package dev.odradek.server.view;
 
+import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.GROUP;
 import static dev.odradek.platform.UserText.quote;
@@ -11,7 +12,6 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
-import dev.odradek.coordinator.membership.Rebalance;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.server.desk.AskGroupIds;
@@ -38,13 +38,15 @@ public record GroupView(Desk desk, Guest guest) {
   public record Id(String group) {}
 
   /** It is partial while a broker does not answer. */
-  public record GroupList(int total, boolean isPartial, List<GroupSummary> groups) {}
+  @SchemaName("GroupList")
+public record GroupList(int total, boolean isPartial, List<GroupSummary> groups) {}
 
   /**
    * The lag is the sum over the partitions that have a commit. It is missing while one's leader
    * does not answer.
    */
-  public record GroupSummary(
+  @SchemaName("GroupSummary")
+public record GroupSummary(
       String id,
       int coordinator,
       String state,
@@ -53,15 +55,17 @@ public record GroupView(Desk desk, Guest guest) {
       List<String> topics,
       @Nullable Long lag) {}
 
-  public record GroupDetail(
+  @SchemaName("GroupDetail")
+public record GroupDetail(
       GroupSummary summary,
       String assignor,
-      @Nullable Rebalance lastRebalance,
+      AskGroups.@Nullable LastRebalance lastRebalance,
       List<AskGroups.Member> members,
       List<Progress> partitions) {}
 
   /** The lag is from the committed offset to the high watermark. */
-  public record Progress(
+  @SchemaName("Progress")
+public record Progress(
       String topic,
       int partition,
       @Nullable String member,

@@ -1,5 +1,6 @@
 package dev.odradek.server.view;
 
+import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.READ;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.OFFSET_OUT_OF_RANGE;
@@ -54,7 +55,8 @@ public record RecordView(Desk desk, Guest guest) {
    * The cursor is where the next page begins. Partitions are unavailable while their leaders do not
    * answer.
    */
-  public record RecordPage(
+  @SchemaName("RecordPage")
+public record RecordPage(
       List<ShownRecord> records,
       String cursor,
       boolean isAtEnd,

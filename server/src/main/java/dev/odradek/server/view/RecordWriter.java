@@ -1,5 +1,6 @@
 package dev.odradek.server.view;
 
+import dev.odradek.server.json.SchemaName;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -30,7 +31,8 @@ public record RecordWriter(Desk desk, Guest guest) {
     HEX
   }
 
-  public record NewHeader(String name, @Nullable String value) {}
+  @SchemaName("NewHeader")
+public record NewHeader(String name, @Nullable String value) {}
 
   /**
    * The encoding is that of the key and of all values. With no partition, it goes where a Java

@@ -1,5 +1,6 @@
 package dev.odradek.server.view;
 
+import dev.odradek.server.json.SchemaName;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
@@ -37,7 +38,8 @@ public record TopicChanges(Desk desk, Guest guest) {
   private static final byte SET = 0;
   private static final byte DELETE = 1;
 
-  public record Name(String topic) {}
+  @SchemaName("Name")
+public record Name(String topic) {}
 
   public record Wish(
       String topic,
@@ -48,10 +50,12 @@ public record TopicChanges(Desk desk, Guest guest) {
   /** The settings in {@code reset} go back to their defaults. */
   public record Edits(String topic, Map<String, String> set, List<String> reset) {}
 
-  public record SettingList(List<SettingState> settings) {}
+  @SchemaName("SettingList")
+public record SettingList(List<SettingState> settings) {}
 
   /** It is its own if it was set for this topic. One with no meaning has no effect. */
-  public record SettingState(String name, String value, boolean isOwn, String meaning) {}
+  @SchemaName("SettingState")
+public record SettingState(String name, String value, boolean isOwn, String meaning) {}
 
   public Name create(Wish wish) {
     if (wish.replicas != null && wish.replicas != wish.replicas.shortValue()) {

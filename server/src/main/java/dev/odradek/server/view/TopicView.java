@@ -1,5 +1,6 @@
 package dev.odradek.server.view;
 
+import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
@@ -37,7 +38,8 @@ public record TopicView(Desk desk, Guest guest) {
 
   public record Choice(String topic, @Nullable Integer offset, @Nullable Integer limit) {}
 
-  public record TopicList(int total, List<TopicSummary> topics) {}
+  @SchemaName("TopicList")
+public record TopicList(int total, List<TopicSummary> topics) {}
 
   /**
    * Sums are those of the leaders, and are missing while one does not answer.
@@ -45,7 +47,8 @@ public record TopicView(Desk desk, Guest guest) {
    * @param offsets from the start to the high watermark. That is the number of records, but for
    *     compaction and transactions.
    */
-  public record TopicSummary(
+  @SchemaName("TopicSummary")
+public record TopicSummary(
       String name,
       boolean isInternal,
       int partitions,
@@ -55,16 +58,19 @@ public record TopicView(Desk desk, Guest guest) {
       @Nullable Long offsets,
       @Nullable Long sizeBytes) {}
 
-  public record TopicDetail(String id, TopicSummary summary, List<PartitionState> partitions) {}
+  @SchemaName("TopicDetail")
+public record TopicDetail(String id, TopicSummary summary, List<PartitionState> partitions) {}
 
-  public record PartitionState(
+  @SchemaName("PartitionState")
+public record PartitionState(
       int partition,
       @Nullable Integer leader,
       @Nullable Long startOffset,
       @Nullable Long highWatermark,
       List<ReplicaState> replicas) {}
 
-  public record ReplicaState(int broker, boolean isInSync, @Nullable Long endOffset) {}
+  @SchemaName("ReplicaState")
+public record ReplicaState(int broker, boolean isInSync, @Nullable Long endOffset) {}
 
   /** Throws {@link Problem} if it is not there, or the guest may not know. */
   Topic find(String name) {
