@@ -190,7 +190,7 @@ record Apis(
             addresses,
             sessions,
             oldClients,
-            frontage.traffic().topics(),
+            frontage.topicMeters(),
             settings.int32(FETCH_MAX_BYTES),
             clock);
     var listOffsets = new ListOffsetsHandler(replicas, workers);

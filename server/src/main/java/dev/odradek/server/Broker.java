@@ -1,5 +1,8 @@
 package dev.odradek.server;
 
+import dev.odradek.server.http.ConsoleMounts;
+import dev.odradek.server.http.HttpMount;
+import dev.odradek.server.traffic.TopicMeters;
 import static java.util.Objects.requireNonNull;
 
 import dev.odradek.log.store.DataFolder;
@@ -99,13 +102,13 @@ public final class Broker implements AutoCloseable, Venue {
     seat = Seat.take(settings, machine, shared, teardown);
     doors.enrolUsers(seat.store());
     absence = "It is opening its logs.";
-    var traffic = new Traffic(settings.flag(BrokerSetting.METRICS_ENABLE), clock);
+    boolean hasMetrics = settings.flag(BrokerSetting.METRICS_ENABLE);
     core =
         new Core(
             settings,
             machine,
             seat,
-            new Frontage(List.copyOf(published), doors, census, traffic, fittings.pose()),
+            new Frontage(List.copyOf(published), doors, census, new Traffic(hasMetrics, clock), new TopicMeters(hasMetrics), fittings.pose()),
             teardown);
     // Again, because requests and responses must end before what serves them.
     teardown.add(peers);
@@ -237,6 +240,10 @@ public final class Broker implements AutoCloseable, Venue {
   }
 
   @Override
+  public List<HttpMount> mounts() {
+    return ConsoleMounts.of(this::desk, List.of());
+  }
+
   public Desk desk() {
     return core.desk();
   }

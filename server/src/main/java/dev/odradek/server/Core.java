@@ -232,7 +232,7 @@ final class Core {
             cluster,
             replicas,
             apis.coordinators().groups,
-            service,
+            service, apis.frontage().topicMeters(),
             chronicle,
             deskCalls,
             deskThreads,

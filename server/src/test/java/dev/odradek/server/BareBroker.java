@@ -1,5 +1,6 @@
 package dev.odradek.server;
 
+import dev.odradek.server.traffic.TopicMeters;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Disk;
@@ -48,7 +49,7 @@ public final class BareBroker {
             List.of(settings.listeners().get(0).bound()),
             teardown.keep(new Doors(settings, clock)),
             new Census(settings, clock),
-            new Traffic(true, clock),
+            new Traffic(true, clock), new TopicMeters(true),
             Pose.NONE);
     core = new Core(settings, machine, seat, frontage, teardown);
     core.join();

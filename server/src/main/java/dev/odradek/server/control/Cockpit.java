@@ -1,5 +1,7 @@
 package dev.odradek.server.control;
 
+import dev.odradek.server.http.ConsoleMounts;
+import dev.odradek.server.http.HttpMount;
 import static dev.odradek.server.settings.BrokerSetting.LISTENERS;
 import static dev.odradek.server.settings.BrokerSetting.LOG_DIRS;
 import static java.util.stream.Collectors.joining;
@@ -28,13 +30,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Cockpit implements Venue {
   private final Lab lab;
-  private final List<WebOperation<?, ?>> controls;
   private volatile Broker lastAwake;
   private volatile boolean isStopping;
 
   private Cockpit(Lab lab) {
     this.lab = lab;
-    controls = new Controls(lab).operations();
     lastAwake = lab.awakeBrokers().get(0);
   }
 
@@ -105,13 +105,12 @@ public final class Cockpit implements Venue {
     return awake().door(listener);
   }
 
-  @Override
-  public Desk desk() {
+  private Desk desk() {
     return awake().desk();
   }
 
   @Override
-  public List<WebOperation<?, ?>> testControls() {
-    return controls;
+  public List<HttpMount> mounts() {
+    return ConsoleMounts.of(this::desk, new Controls(lab, this::desk).operations());
   }
 }

@@ -1,5 +1,7 @@
 package dev.odradek.server.control;
 
+import dev.odradek.server.desk.Desk;
+import java.util.function.Supplier;
 import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.ALTER;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
@@ -28,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The testkit's faults, waits and clock as operations. Each needs the right to alter the cluster.
  */
-record Controls(Lab lab) {
+record Controls(Lab lab, Supplier<Desk> desk) {
   private static final long USUAL_WAIT_MS = 30_000;
   private static final long LONGEST_WAIT_MS = 300_000;
 
@@ -139,7 +141,7 @@ record Done() {}
             asked -> lab.topics().compact(asked.topic)));
   }
 
-  private static <I extends Record> WebOperation<I, Done> deed(
+  private <I extends Record> WebOperation<I, Done> deed(
       String route, String summary, Class<I> input, Consumer<I> action) {
     return control(
         route,
@@ -154,15 +156,15 @@ record Done() {}
 
   @SuppressWarnings(
       "AssertionFailureIgnored") // That is how the lab says that a wait has timed out.
-  private static <I extends Record, O extends Record> WebOperation<I, O> control(
+  private <I extends Record, O extends Record> WebOperation<I, O> control(
       String route, String summary, Class<I> input, Class<O> output, Function<I, O> action) {
     return new WebOperation<>(
         route,
         summary,
         input,
         output,
-        (desk, guest, asked) -> {
-          desk.require(guest, ALTER, CLUSTER, ResourceType.CLUSTER_NAME);
+        (guest, asked) -> {
+          desk.get().require(guest, ALTER, CLUSTER, ResourceType.CLUSTER_NAME);
           try {
             return action.apply(asked);
           } catch (IllegalStateException | StartupException e) {

@@ -16,7 +16,7 @@ public record AskGroupIds() implements Question<AskGroupIds.Ids> {
   public Ids answer(Desk desk, Guest guest) {
     Rights rights = desk.rightsOf(guest);
     ListGroupsResponse listed = desk.await(desk.groups().list());
-    Problem.unlessNone(listed.errorCode(), null);
+    PlainWords.throwIfError(listed.errorCode(), null);
     return new Ids(
         listed.groups().stream()
             .map(ListedGroup::groupId)

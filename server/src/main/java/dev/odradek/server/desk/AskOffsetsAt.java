@@ -31,7 +31,7 @@ public record Positions(List<Position> positions) {}
     long end = partition.log().view().highWatermark();
     OffsetLookup found =
         OffsetLookup.find(partition, timestamp, Partition.ANY_EPOCH, Isolation.of(true, (byte) 0));
-    Problem.unlessNone(found.error(), null);
+    PlainWords.throwIfError(found.error(), null);
     return found.offset() < 0 ? end : found.offset();
   }
 }

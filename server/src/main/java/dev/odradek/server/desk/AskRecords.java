@@ -70,7 +70,7 @@ public record AskRecords(
                           new RecordScan(this, position.partition(), allowance).run(view, offset));
           found = Findings.merge(List.of(found, own), limit, isLatest);
         } catch (IOException e) {
-          Problem.unlessNone(partition.failure(e), null);
+          PlainWords.throwIfError(partition.failure(e), null);
         }
       }
       return found;

@@ -36,7 +36,7 @@ public record AskToAppend(String topic, int partition, String batch) implements 
             .get(0)
             .partitionResponses()
             .get(0);
-    Problem.unlessNone(stored.errorCode(), stored.errorMessage());
+    PlainWords.throwIfError(stored.errorCode(), stored.errorMessage());
     return new Position(partition, stored.baseOffset());
   }
 }

@@ -40,7 +40,7 @@ public record AskToCommit(String group, String topic, List<Position> positions)
             NON_EMPTY_GROUP,
             "The group has members, which would write over the new offsets. Stop them first.");
       }
-      Problem.unlessNone(outcome.errorCode(), null);
+      PlainWords.throwIfError(outcome.errorCode(), null);
     }
     return new AskOffsetsAt.Positions(positions);
   }

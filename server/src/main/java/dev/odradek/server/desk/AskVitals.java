@@ -28,7 +28,7 @@ public record Vitals(
     desk.require(guest, DESCRIBE, CLUSTER, ResourceType.CLUSTER_NAME);
     Traffic traffic = desk.service().traffic();
     List<TopicMeters.Meter> meters =
-        List.copyOf(traffic.topics().read(desk.replicas().all()).values());
+        List.copyOf(desk.topicMeters().read(desk.replicas().all()).values());
     return new Vitals(
         (int) traffic.openVisits().stream().filter(AskClients::isOfClient).count(),
         meters.stream().mapToLong(meter -> meter.recordsIn().sum()).sum(),

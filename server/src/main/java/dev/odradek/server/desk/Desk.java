@@ -1,5 +1,6 @@
 package dev.odradek.server.desk;
 
+import dev.odradek.server.traffic.TopicMeters;
 import static dev.odradek.platform.UserText.quote;
 import static dev.odradek.protocol.ErrorCode.BROKER_NOT_AVAILABLE;
 import static dev.odradek.protocol.ErrorCode.REQUEST_TIMED_OUT;
@@ -44,6 +45,7 @@ public record Desk(
     ReplicaManager replicas,
     GroupCoordinator groups,
     Service service,
+    TopicMeters topicMeters,
     Chronicle chronicle,
     PeerCalls peers,
     Executor threads,
@@ -155,7 +157,7 @@ public record Desk(
   Partition led(String topic, int index) {
     var name = new TopicPartition(topic, index);
     Partition partition = replicas.find(name);
-    Problem.unlessNone(
+    PlainWords.throwIfError(
         partition == null ? replicas.whyAbsent(name) : partition.checkLeader(Partition.ANY_EPOCH),
         null);
     return requireNonNull(partition);

@@ -5,7 +5,7 @@ import java.net.InetAddress;
 
 /** For whom a question is asked: a user, and the IP address that it came from. */
 public record Guest(String user, String address) {
-  InetAddress host() {
+  public InetAddress host() {
     return NetUtil.createInetAddressFromIpAddressString(address);
   }
 }

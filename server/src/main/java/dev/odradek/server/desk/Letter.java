@@ -56,7 +56,7 @@ final class Letter {
   static <A extends Record> A answerIn(EnvelopeResponse response, Question<A> question) {
     byte[] data = requireNonNullElse(response.responseData(), new byte[0]);
     if (response.errorCode() != NONE) {
-      Problem.unlessNone(response.errorCode(), new String(data, UTF_8));
+      PlainWords.throwIfError(response.errorCode(), new String(data, UTF_8));
     }
     var type =
         (Class<A>)

@@ -1,11 +1,13 @@
 package dev.odradek.server.desk;
 
+import org.jspecify.annotations.Nullable;
+import static dev.odradek.protocol.ErrorCode.NONE;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.ApiKey;
 import java.util.Locale;
 
 /** The protocol's requests and errors, for someone who has not read it. */
-final class PlainWords {
+public final class PlainWords {
   private PlainWords() {}
 
   static String describe(ApiKey api) {
@@ -104,4 +106,14 @@ final class PlainWords {
   private static String sentence(String constant) {
     return constant.charAt(0) + constant.substring(1).toLowerCase(Locale.ROOT).replace('_', ' ');
   }
+
+  /** Throws {@link Problem} for any error, with an explanation if there is no message. */
+  public static void throwIfError(ErrorCode error, @Nullable String message) {
+    if (error != NONE) {
+      throw new Problem(
+          error, message == null || message.isEmpty() ? explain(error) : message);
+    }
+  }
+
+
 }

@@ -19,13 +19,6 @@ public final class Problem extends RuntimeException {
     return new Problem(INVALID_REQUEST, message);
   }
 
-  public static void unlessNone(ErrorCode error, @Nullable String message) {
-    if (error != NONE) {
-      throw new Problem(
-          error, message == null || message.isEmpty() ? PlainWords.explain(error) : message);
-    }
-  }
-
   public ErrorCode error() {
     return error;
   }

@@ -14,7 +14,7 @@ import java.util.Map;
  * console.
  */
 @SuppressWarnings("ArrayRecordComponent") // It is handed on, and never compared.
-record Answer(int status, String contentType, byte[] body, Map<String, String> headers) {
+public record Answer(int status, String contentType, byte[] body, Map<String, String> headers) {
   private static final String POLICY =
       "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none';"
           + " frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types lit-html";
@@ -33,15 +33,15 @@ record Failure(String error, String message) {}
     }
   }
 
-  static Answer of(String contentType, byte[] body) {
+  public static Answer of(String contentType, byte[] body) {
     return new Answer(200, contentType, body, Map.of());
   }
 
-  static Answer json(int status, Object document) {
+  public static Answer json(int status, Object document) {
     return new Answer(status, "application/json", Documents.write(document), Map.of());
   }
 
-  static Answer failure(int status, String error, String message) {
+  public static Answer failure(int status, String error, String message) {
     return json(status, new Failure(error, message));
   }
 
@@ -51,7 +51,7 @@ record Failure(String error, String message) {}
         .with("Retry-After", "1");
   }
 
-  Answer with(String header, String value) {
+  public Answer with(String header, String value) {
     return new Answer(status, contentType, body, Map.of(header, value));
   }
 

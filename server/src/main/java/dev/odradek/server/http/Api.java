@@ -15,13 +15,13 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Brings a request below {@link #ROOT} to its operation. */
-record Api(Venue venue) {
-  static final String ROOT = "/api/v1";
+public record Api(List<WebOperation<?, ?>> all) implements HttpHandler {
+  public static final String ROOT = "/api/v1";
 
-  Answer answer(Asking asking, QueryStringDecoder url, Guest guest) {
+  @Override
+  public Answer handle(Asking asking, QueryStringDecoder url, Guest guest) {
     String path = url.rawPath().substring(ROOT.length());
-    List<WebOperation<?, ?>> all =
-        Stream.concat(Operations.ALL.stream(), venue.testControls().stream()).toList();
+    
     if (path.equals("/openapi.json") && asking.onlyReads()) {
       return Answer.json(200, OpenApi.describing(all));
     }
@@ -42,15 +42,13 @@ record Api(Venue venue) {
                         "The path gives " + name + " already. Leave it out elsewhere.");
                   }
                 });
-        return Answer.json(200, operation.run(venue.desk(), guest, fields));
+        return Answer.json(200, operation.run(guest, fields));
       }
     }
     if (here.isEmpty()) {
       throw new Problem(
           RESOURCE_NOT_FOUND,
-          path.startsWith("/test/") && venue.testControls().isEmpty()
-              ? "Test controls are off. Start bin/odradek with --test-controls."
-              : "The API has no %s. %s/openapi.json lists what it has."
+           "The API has no %s. %s/openapi.json lists what it has."
                   .formatted(quote(path), ROOT));
     }
     String methods = here.stream().map(WebOperation::method).collect(joining(", "));

@@ -8,14 +8,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A request, free of its connection's buffers. */
 @SuppressWarnings("ArrayRecordComponent") // It is handed on, and never compared.
-record Asking(
+public record Asking(
     String method,
     String uri,
     HttpHeaders headers,
     byte[] body,
     InetAddress from,
     @Nullable SSLSession tls) {
-  boolean onlyReads() {
+  public boolean onlyReads() {
     return method.equals("GET") || method.equals("HEAD");
   }
 

@@ -1,5 +1,6 @@
 package dev.odradek.server.http;
 
+import java.util.List;
 import static dev.odradek.protocol.ErrorCode.BROKER_NOT_AVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -22,11 +23,12 @@ final class Reception {
 
   private final Venue venue;
   private final Bouncer bouncer;
-  private @Nullable Exposition metrics;
+  private final List<HttpMount> mounts;
 
   Reception(Venue venue, Bouncer bouncer) {
     this.venue = venue;
     this.bouncer = bouncer;
+    mounts = venue.mounts();
   }
 
   Answer answer(Asking asking) {
@@ -51,21 +53,12 @@ final class Reception {
   }
 
   private Answer route(Asking asking, QueryStringDecoder url) {
-    String path = url.rawPath();
-    if (!path.startsWith(Api.ROOT + "/test/") || venue.testControls().isEmpty()) {
+    HttpMount mount =
+        mounts.stream().filter(each -> url.rawPath().startsWith(each.pathPrefix())).findFirst().orElseThrow();
+    if (mount.needsBroker()) {
       requireServing();
     }
-    Guest guest = bouncer.identify(asking);
-    if (path.startsWith(Api.ROOT + "/")) {
-      return new Api(venue).answer(asking, url, guest);
-    }
-    if (!asking.onlyReads()) {
-      return Answer.failure(405, "METHOD_NOT_ALLOWED", "This can only be read. Use GET.")
-          .with("Allow", "GET, HEAD");
-    }
-    return path.equals("/metrics")
-        ? Answer.of(Exposition.CONTENT_TYPE, metrics().scrape(venue.desk(), guest))
-        : ConsoleFiles.at(path);
+    return mount.handler().handle(asking, url, bouncer.identify(asking));
   }
 
   private void requireServing() {
@@ -73,11 +66,6 @@ final class Reception {
     if (absence != null) {
       throw new Problem(BROKER_NOT_AVAILABLE, "The broker does not serve. " + absence);
     }
-  }
-
-  private synchronized Exposition metrics() {
-    metrics = metrics == null ? new Exposition() : metrics;
-    return metrics;
   }
 
   private static int statusOf(ErrorCode error) {

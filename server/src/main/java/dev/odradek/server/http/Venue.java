@@ -12,10 +12,10 @@ public interface Venue {
 
   Door door(String listener);
 
-  /** For while it serves or, if it has test controls, for any time. */
-  Desk desk();
-
-  default List<WebOperation<?, ?>> testControls() {
-    return List.of();
-  }
+  /**
+   * Returns the handlers, of which the first with a matching prefix serves a request. The last has
+   * to have the empty prefix. The listener asks at its first connection, so that a start loads none
+   * of their classes.
+   */
+  List<HttpMount> mounts();
 }

@@ -22,7 +22,7 @@ public record WebOperation<I extends Record, O extends Record>(
 
   /** It throws {@link Problem} or {@link IllegalArgumentException}. */
   public interface Action<I, O> {
-    O run(Desk desk, Guest guest, I input);
+    O run(Guest guest, I input);
   }
 
   String method() {
@@ -51,7 +51,7 @@ public record WebOperation<I extends Record, O extends Record>(
     return pattern.length == steps.size() ? variables : null;
   }
 
-  O run(Desk desk, Guest guest, Map<String, Object> fields) {
-    return action.run(desk, guest, Binder.STRICT.bind(fields, input));
+  O run(Guest guest, Map<String, Object> fields) {
+    return action.run(guest, Binder.STRICT.bind(fields, input));
   }
 }

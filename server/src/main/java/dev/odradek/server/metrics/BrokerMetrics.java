@@ -51,7 +51,7 @@ final class BrokerMetrics {
     this.desk = desk;
     this.guest = guest;
     traffic = desk.service().traffic();
-    meters = traffic.topics().read(desk.replicas().all());
+    meters = desk.topicMeters().read(desk.replicas().all());
   }
 
   List<MetricSnapshot> collect() {

@@ -18,7 +18,7 @@ public final class TopicMeters implements ClusterListener {
   private final Map<String, Meter> meters = new ConcurrentHashMap<>();
   private final boolean isOn;
 
-  TopicMeters(boolean isOn) {
+  public TopicMeters(boolean isOn) {
     this.isOn = isOn;
   }
 

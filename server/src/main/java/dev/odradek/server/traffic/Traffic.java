@@ -25,7 +25,6 @@ public final class Traffic {
 
   private final boolean isOn;
   private final Clock clock;
-  private final TopicMeters topics;
   private final Map<ApiKey, ApiMeter> meters = new ConcurrentHashMap<>();
   private final AtomicLong lastId = new AtomicLong();
   private final Set<Visit> open = ConcurrentHashMap.newKeySet();
@@ -36,7 +35,6 @@ public final class Traffic {
   public Traffic(boolean isOn, Clock clock) {
     this.isOn = isOn;
     this.clock = clock;
-    topics = new TopicMeters(isOn);
   }
 
   public Visit begin(String listener, InetSocketAddress from) {
@@ -89,9 +87,6 @@ public final class Traffic {
     }
   }
 
-  public TopicMeters topics() {
-    return topics;
-  }
 
   /** Only those of the APIs that have been used. */
   public Map<ApiKey, ApiMeter> meters() {

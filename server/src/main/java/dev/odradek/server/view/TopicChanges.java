@@ -1,5 +1,6 @@
 package dev.odradek.server.view;
 
+import dev.odradek.server.desk.PlainWords;
 import dev.odradek.server.json.SchemaName;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
@@ -79,7 +80,7 @@ public record SettingState(String name, String value, boolean isOwn, String mean
                 CreateTopicsResponse.class)
             .topics()
             .get(0);
-    Problem.unlessNone(outcome.errorCode(), outcome.errorMessage());
+    PlainWords.throwIfError(outcome.errorCode(), outcome.errorMessage());
     return new Name(wish.topic);
   }
 
@@ -95,7 +96,7 @@ public record SettingState(String name, String value, boolean isOwn, String mean
                 DeleteTopicsResponse.class)
             .responses()
             .get(0);
-    Problem.unlessNone(outcome.errorCode(), outcome.errorMessage());
+    PlainWords.throwIfError(outcome.errorCode(), outcome.errorMessage());
     return asked;
   }
 
@@ -114,7 +115,7 @@ public record SettingState(String name, String value, boolean isOwn, String mean
                 DescribeConfigsResponse.class)
             .results()
             .get(0);
-    Problem.unlessNone(outcome.errorCode(), outcome.errorMessage());
+    PlainWords.throwIfError(outcome.errorCode(), outcome.errorMessage());
     return new SettingList(
         outcome.configs().stream()
             .map(
@@ -155,7 +156,7 @@ public record SettingState(String name, String value, boolean isOwn, String mean
                 IncrementalAlterConfigsResponse.class)
             .responses()
             .get(0);
-    Problem.unlessNone(outcome.errorCode(), outcome.errorMessage());
+    PlainWords.throwIfError(outcome.errorCode(), outcome.errorMessage());
     return new Name(edits.topic);
   }
 

@@ -53,9 +53,15 @@ class HttpLimitsTest implements Venue {
     return doors.of(listener);
   }
 
-  /** Stalls its request until the listener closes. */
   @Override
-  public Desk desk() {
+  public List<HttpMount> mounts() {
+    return List.of(
+        new HttpMount("/metrics", true, (asking, url, guest) -> stall()),
+        new HttpMount("", true, (asking, url, guest) -> Answer.of("text/plain", new byte[0])));
+  }
+
+  /** Stalls its request until the listener closes. */
+  private Answer stall() {
     stalled.release();
     try {
       new Semaphore(0).acquire();
