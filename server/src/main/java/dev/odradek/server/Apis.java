@@ -1,14 +1,14 @@
 package dev.odradek.server;
 
-import static dev.odradek.server.settings.BrokerSetting.AUTO_CREATE_TOPICS_ENABLE;
-import static dev.odradek.server.settings.BrokerSetting.DEFAULT_REPLICATION_FACTOR;
-import static dev.odradek.server.settings.BrokerSetting.DELETE_TOPIC_ENABLE;
-import static dev.odradek.server.settings.BrokerSetting.FETCH_MAX_BYTES;
-import static dev.odradek.server.settings.BrokerSetting.MAX_INCREMENTAL_FETCH_SESSION_CACHE_SLOTS;
-import static dev.odradek.server.settings.BrokerSetting.MAX_REQUEST_PARTITION_SIZE_LIMIT;
-import static dev.odradek.server.settings.BrokerSetting.NUM_PARTITIONS;
-import static dev.odradek.server.settings.BrokerSetting.OFFSET_METADATA_MAX_BYTES;
-import static dev.odradek.server.settings.BrokerSetting.TRANSACTION_MAX_TIMEOUT_MS;
+import static dev.odradek.server.settings.BrokerConfigKeys.AUTO_CREATE_TOPICS_ENABLE;
+import static dev.odradek.server.settings.BrokerConfigKeys.DEFAULT_REPLICATION_FACTOR;
+import static dev.odradek.server.settings.BrokerConfigKeys.DELETE_TOPIC_ENABLE;
+import static dev.odradek.server.settings.BrokerConfigKeys.FETCH_MAX_BYTES;
+import static dev.odradek.server.settings.BrokerConfigKeys.MAX_INCREMENTAL_FETCH_SESSION_CACHE_SLOTS;
+import static dev.odradek.server.settings.BrokerConfigKeys.MAX_REQUEST_PARTITION_SIZE_LIMIT;
+import static dev.odradek.server.settings.BrokerConfigKeys.NUM_PARTITIONS;
+import static dev.odradek.server.settings.BrokerConfigKeys.OFFSET_METADATA_MAX_BYTES;
+import static dev.odradek.server.settings.BrokerConfigKeys.TRANSACTION_MAX_TIMEOUT_MS;
 import static java.util.stream.Collectors.toSet;
 
 import dev.odradek.coordinator.GroupCoordinator;
@@ -19,6 +19,7 @@ import dev.odradek.metadata.admin.ClientAdmin;
 import dev.odradek.metadata.admin.PartitionAdmin;
 import dev.odradek.metadata.admin.TopicAdmin;
 import dev.odradek.metadata.admin.TopicPolicy;
+import dev.odradek.metadata.settings.Config;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.wire.Message;
@@ -89,11 +90,10 @@ import dev.odradek.server.api.transaction.DescribeTransactionsHandler;
 import dev.odradek.server.api.transaction.EndTxnHandler;
 import dev.odradek.server.api.transaction.ListTransactionsHandler;
 import dev.odradek.server.network.Service;
-import dev.odradek.server.settings.BrokerSetting;
+import dev.odradek.server.settings.BrokerConfigKeys;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.Listener;
 import dev.odradek.server.settings.LiveSettings;
-import dev.odradek.server.settings.SecurityValues;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -113,7 +113,7 @@ record Apis(
     Executor workers) {
 
   Service service(Route<?> envelopes) {
-    SecurityValues settings = live.current().security();
+    Config settings = live.current();
     var authorizer = new Authorizer(settings, () -> cluster.snapshot().access().acls());
     return new Service(
         table(authorizer, envelopes),
@@ -132,7 +132,7 @@ record Apis(
             .filter(Listener::hasNoHost)
             .map(each -> each.bound().listener())
             .collect(toSet()),
-        Set.copyOf(settings.list(BrokerSetting.ADVERTISED_LOCALHOST_TO)));
+        Set.copyOf(settings.get(BrokerConfigKeys.ADVERTISED_LOCALHOST_TO)));
   }
 
   private DispatchTable table(Authorizer authorizer, Route<?> envelopes) {
@@ -155,8 +155,8 @@ record Apis(
     BrokerSettings settings = live.current();
     var policy =
         new TopicPolicy(
-            settings.int32(NUM_PARTITIONS),
-            settings.int32(DEFAULT_REPLICATION_FACTOR),
+            settings.get(NUM_PARTITIONS),
+            settings.get(DEFAULT_REPLICATION_FACTOR),
             allowance.replicas(),
             live::topicDefaults);
     return new AutoTopics(new TopicAdmin(cluster, policy), PartSettings.ofInternalTopics(settings));
@@ -173,7 +173,7 @@ record Apis(
 
   private List<Route<?>> records(BrokerSettings settings, AddressBook addresses) {
     var sessions =
-        new FetchSessions(settings.int32(MAX_INCREMENTAL_FETCH_SESSION_CACHE_SLOTS), clock);
+        new FetchSessions(settings.get(MAX_INCREMENTAL_FETCH_SESSION_CACHE_SLOTS), clock);
     var oldClients = new OldClientFetches(new Converter(replicas), clock, workers);
     var produce =
         new ProduceHandler(
@@ -191,7 +191,7 @@ record Apis(
             sessions,
             oldClients,
             frontage.topicMeters(),
-            settings.int32(FETCH_MAX_BYTES),
+            settings.get(FETCH_MAX_BYTES),
             clock);
     var listOffsets = new ListOffsetsHandler(replicas, workers);
 
@@ -211,17 +211,17 @@ record Apis(
         fresh(
             ApiKey.METADATA,
             new MetadataHandler(
-                cluster, addresses, autoTopics, settings.flag(AUTO_CREATE_TOPICS_ENABLE))),
+                cluster, addresses, autoTopics, settings.get(AUTO_CREATE_TOPICS_ENABLE))),
         fresh(ApiKey.DESCRIBE_CLUSTER, new DescribeClusterHandler(cluster, addresses)),
         fresh(
             ApiKey.DESCRIBE_TOPIC_PARTITIONS,
             new DescribeTopicPartitionsHandler(
-                cluster, settings.int32(MAX_REQUEST_PARTITION_SIZE_LIMIT))),
+                cluster, settings.get(MAX_REQUEST_PARTITION_SIZE_LIMIT))),
         new Route<>(ApiKey.CREATE_TOPICS, new CreateTopicsHandler(admin)),
         new Route<>(ApiKey.CREATE_PARTITIONS, new CreatePartitionsHandler(admin)),
         fresh(
             ApiKey.DELETE_TOPICS,
-            new DeleteTopicsHandler(admin, settings.flag(DELETE_TOPIC_ENABLE))));
+            new DeleteTopicsHandler(admin, settings.get(DELETE_TOPIC_ENABLE))));
   }
 
   private List<Route<?>> partitions() {
@@ -237,7 +237,7 @@ record Apis(
       BrokerSettings settings, AddressBook addresses, AutoTopics autoTopics) {
     GroupCoordinator groups = coordinators.groups;
     var commit =
-        new OffsetCommitHandler(cluster, groups, settings.int32(OFFSET_METADATA_MAX_BYTES), clock);
+        new OffsetCommitHandler(cluster, groups, settings.get(OFFSET_METADATA_MAX_BYTES), clock);
     var heartbeat =
         new ConsumerGroupHeartbeatHandler(
             cluster, groups, PartSettings.ofGroups(settings).consumer().assignors(), workers);
@@ -271,14 +271,14 @@ record Apis(
     }
     var init =
         new InitProducerIdHandler(
-            coordinators.producerIds, transactions, settings.int32(TRANSACTION_MAX_TIMEOUT_MS));
+            coordinators.producerIds, transactions, settings.get(TRANSACTION_MAX_TIMEOUT_MS));
     AddPartitionsToTxnHandler add = coordinators.enlistment.local();
     var commit =
         new TxnOffsetCommitHandler(
             replicas,
             coordinators.groups,
             coordinators.enlistment,
-            settings.int32(OFFSET_METADATA_MAX_BYTES),
+            settings.get(OFFSET_METADATA_MAX_BYTES),
             clock);
     return List.of(
         new Route<>(ApiKey.INIT_PRODUCER_ID, catchUp().when(init::seemsMisdirected, init)),

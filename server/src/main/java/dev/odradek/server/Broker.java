@@ -1,8 +1,5 @@
 package dev.odradek.server;
 
-import dev.odradek.server.http.ConsoleMounts;
-import dev.odradek.server.http.HttpMount;
-import dev.odradek.server.traffic.TopicMeters;
 import static java.util.Objects.requireNonNull;
 
 import dev.odradek.log.store.DataFolder;
@@ -16,7 +13,9 @@ import dev.odradek.platform.Disk;
 import dev.odradek.platform.StartupException;
 import dev.odradek.platform.SystemClock;
 import dev.odradek.server.desk.Desk;
+import dev.odradek.server.http.ConsoleMounts;
 import dev.odradek.server.http.HttpListener;
+import dev.odradek.server.http.HttpMount;
 import dev.odradek.server.http.Venue;
 import dev.odradek.server.network.Census;
 import dev.odradek.server.network.NetworkSettings;
@@ -26,10 +25,11 @@ import dev.odradek.server.network.SocketServer;
 import dev.odradek.server.security.Door;
 import dev.odradek.server.security.Doors;
 import dev.odradek.server.security.Passport;
-import dev.odradek.server.settings.BrokerSetting;
+import dev.odradek.server.settings.BrokerConfigKeys;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.HttpSettings;
 import dev.odradek.server.settings.Listener;
+import dev.odradek.server.traffic.TopicMeters;
 import dev.odradek.server.traffic.Traffic;
 import java.io.IOException;
 import java.net.URI;
@@ -102,13 +102,19 @@ public final class Broker implements AutoCloseable, Venue {
     seat = Seat.take(settings, machine, shared, teardown);
     doors.enrolUsers(seat.store());
     absence = "It is opening its logs.";
-    boolean hasMetrics = settings.flag(BrokerSetting.METRICS_ENABLE);
+    boolean hasMetrics = settings.get(BrokerConfigKeys.METRICS_ENABLE);
     core =
         new Core(
             settings,
             machine,
             seat,
-            new Frontage(List.copyOf(published), doors, census, new Traffic(hasMetrics, clock), new TopicMeters(hasMetrics), fittings.pose()),
+            new Frontage(
+                List.copyOf(published),
+                doors,
+                census,
+                new Traffic(hasMetrics, clock),
+                new TopicMeters(hasMetrics),
+                fittings.pose()),
             teardown);
     // Again, because requests and responses must end before what serves them.
     teardown.add(peers);

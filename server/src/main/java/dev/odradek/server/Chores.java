@@ -8,7 +8,7 @@ import dev.odradek.platform.Clock;
 import dev.odradek.platform.Periodic;
 import dev.odradek.replica.ReplicaManager;
 import dev.odradek.replica.upkeep.Housekeeper;
-import dev.odradek.server.settings.BrokerSetting;
+import dev.odradek.server.settings.BrokerConfigKeys;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.LiveSettings;
 import java.io.Closeable;
@@ -40,7 +40,7 @@ final class Chores implements ClusterListener, Closeable {
 
   private void expireTransactionalIds() {
     coordinators.transactions.forgetIdsIdleFor(
-        live.current().int64(BrokerSetting.TRANSACTIONAL_ID_EXPIRATION_MS));
+        live.current().get(BrokerConfigKeys.TRANSACTIONAL_ID_EXPIRATION_MS));
   }
 
   /** Does the chores of expiry, but for that of groups, on the caller's thread. */
@@ -52,27 +52,27 @@ final class Chores implements ClusterListener, Closeable {
   private Housekeeper.Schedule schedule() {
     BrokerSettings settings = live.current();
     return new Housekeeper.Schedule(
-        settings.int64(BrokerSetting.LOG_RETENTION_CHECK_INTERVAL_MS),
-        Math.max(1, settings.int64(BrokerSetting.LOG_CLEANER_BACKOFF_MS)),
-        settings.flag(BrokerSetting.LOG_CLEANER_ENABLE)
-            ? settings.int32(BrokerSetting.LOG_CLEANER_THREADS)
+        settings.get(BrokerConfigKeys.LOG_RETENTION_CHECK_INTERVAL_MS),
+        Math.max(1, settings.get(BrokerConfigKeys.LOG_CLEANER_BACKOFF_MS)),
+        settings.get(BrokerConfigKeys.LOG_CLEANER_ENABLE)
+            ? settings.get(BrokerConfigKeys.LOG_CLEANER_THREADS)
             : 0,
-        settings.int64(BrokerSetting.PRODUCER_ID_EXPIRATION_CHECK_INTERVAL_MS),
-        settings.int64(BrokerSetting.PRODUCER_ID_EXPIRATION_MS));
+        settings.get(BrokerConfigKeys.PRODUCER_ID_EXPIRATION_CHECK_INTERVAL_MS),
+        settings.get(BrokerConfigKeys.PRODUCER_ID_EXPIRATION_MS));
   }
 
   @Override
   public void onChange(ClusterSnapshot snapshot) {
     housekeeper.reschedule();
-    offsetExpiry.every(live.current().int64(BrokerSetting.OFFSETS_RETENTION_CHECK_INTERVAL_MS));
+    offsetExpiry.every(live.current().get(BrokerConfigKeys.OFFSETS_RETENTION_CHECK_INTERVAL_MS));
     transactionalIdExpiry.every(
         live.current()
-            .int64(BrokerSetting.TRANSACTION_REMOVE_EXPIRED_TRANSACTION_CLEANUP_INTERVAL_MS));
+            .get(BrokerConfigKeys.TRANSACTION_REMOVE_EXPIRED_TRANSACTION_CLEANUP_INTERVAL_MS));
     if (snapshot.brokers().size() > 1
-        && live.current().flag(BrokerSetting.AUTO_LEADER_REBALANCE_ENABLE)) {
+        && live.current().get(BrokerConfigKeys.AUTO_LEADER_REBALANCE_ENABLE)) {
       leaderRebalance.every(
           SECONDS.toMillis(
-              live.current().int64(BrokerSetting.LEADER_IMBALANCE_CHECK_INTERVAL_SECONDS)));
+              live.current().get(BrokerConfigKeys.LEADER_IMBALANCE_CHECK_INTERVAL_SECONDS)));
     }
   }
 

@@ -16,7 +16,7 @@ import dev.odradek.server.api.transaction.AddPartitionsToTxnHandler;
 import dev.odradek.server.api.transaction.Enlistment;
 import dev.odradek.server.api.transaction.MarkerCourier;
 import dev.odradek.server.api.transaction.WriteTxnMarkersHandler;
-import dev.odradek.server.settings.BrokerSetting;
+import dev.odradek.server.settings.BrokerConfigKeys;
 import dev.odradek.server.settings.BrokerSettings;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -51,7 +51,7 @@ final class Coordinators implements ClusterListener, AutoCloseable {
             settings.nodeId(),
             machine.allowance().heapBytes(),
             ReplicatedLog.opener(
-                replicas, settings.int32(BrokerSetting.OFFSETS_COMMIT_TIMEOUT_MS), clock),
+                replicas, settings.get(BrokerConfigKeys.OFFSETS_COMMIT_TIMEOUT_MS), clock),
             machine.coordinatorClock(),
             background,
             cluster::latest);

@@ -28,7 +28,7 @@ import dev.odradek.server.desk.Desk;
 import dev.odradek.server.desk.EnvelopeHandler;
 import dev.odradek.server.logging.Chronicle;
 import dev.odradek.server.network.Service;
-import dev.odradek.server.settings.BrokerSetting;
+import dev.odradek.server.settings.BrokerConfigKeys;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.LiveSettings;
 import java.io.IOException;
@@ -129,7 +129,7 @@ final class Core {
             frontage.published(),
             settings.listeners().stream()
                 .collect(toMap(each -> each.bound().listener(), each -> each.protocol().name())),
-            settings.text(BrokerSetting.BROKER_RACK.setting()),
+            settings.find(BrokerConfigKeys.BROKER_RACK),
             seat.folders().first().directoryId(),
             -1,
             false);
@@ -232,7 +232,8 @@ final class Core {
             cluster,
             replicas,
             apis.coordinators().groups,
-            service, apis.frontage().topicMeters(),
+            service,
+            apis.frontage().topicMeters(),
             chronicle,
             deskCalls,
             deskThreads,
@@ -255,7 +256,7 @@ final class Core {
     if (cluster.snapshot().brokers().size() < 2
         || metadataThread.isShutdown()
         || whenFailed().isDone()
-        || !settings.flag(BrokerSetting.CONTROLLED_SHUTDOWN_ENABLE)) {
+        || !settings.get(BrokerConfigKeys.CONTROLLED_SHUTDOWN_ENABLE)) {
       return completedFuture(false);
     }
     return cluster

@@ -8,7 +8,7 @@ import dev.odradek.metadata.layout.TreeRoot;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.platform.Disk;
 import dev.odradek.protocol.Uuid;
-import dev.odradek.server.settings.BrokerSetting;
+import dev.odradek.server.settings.BrokerConfigKeys;
 import dev.odradek.server.settings.BrokerSettings;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +27,7 @@ record Founding(@Nullable String wishedId, List<Charter> charters) {
         settings.allFolders().stream()
             .flatMap(folder -> Charter.in(disk, folder).stream())
             .toList();
-    String id = settings.text(BrokerSetting.CLUSTER_ID.setting());
+    String id = settings.find(BrokerConfigKeys.CLUSTER_ID);
     return new Founding(
         id != null
             ? id

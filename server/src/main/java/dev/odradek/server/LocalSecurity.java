@@ -1,27 +1,27 @@
 package dev.odradek.server;
 
-import static dev.odradek.server.settings.BrokerSetting.INTER_BROKER_LISTENER_NAME;
-import static dev.odradek.server.settings.BrokerSetting.LISTENER_SECURITY_PROTOCOL_MAP;
-import static dev.odradek.server.settings.SecuritySetting.AUTHORIZER_CLASS_NAME;
-import static dev.odradek.server.settings.SecuritySetting.SASL_ENABLED_MECHANISMS;
-import static dev.odradek.server.settings.SecuritySetting.SASL_MECHANISM_INTER_BROKER_PROTOCOL;
-import static dev.odradek.server.settings.SecuritySetting.SASL_SCRAM_USERS;
-import static dev.odradek.server.settings.SecuritySetting.SECURITY_INTER_BROKER_PROTOCOL;
-import static dev.odradek.server.settings.SecuritySetting.SSL_KEYSTORE_LOCATION;
-import static dev.odradek.server.settings.SecuritySetting.SSL_KEYSTORE_TYPE;
-import static dev.odradek.server.settings.SecuritySetting.SSL_TRUSTSTORE_LOCATION;
-import static dev.odradek.server.settings.SecuritySetting.SSL_TRUSTSTORE_TYPE;
-import static dev.odradek.server.settings.SecuritySetting.SUPER_USERS;
+import static dev.odradek.server.settings.BrokerConfigKeys.INTER_BROKER_LISTENER_NAME;
+import static dev.odradek.server.settings.BrokerConfigKeys.LISTENER_SECURITY_PROTOCOL_MAP;
+import static dev.odradek.server.settings.SecurityConfigKeys.AUTHORIZER_CLASS_NAME;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_ENABLED_MECHANISMS;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_MECHANISM_INTER_BROKER_PROTOCOL;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_SCRAM_USERS;
+import static dev.odradek.server.settings.SecurityConfigKeys.SECURITY_INTER_BROKER_PROTOCOL;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_KEYSTORE_LOCATION;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_KEYSTORE_TYPE;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_TRUSTSTORE_LOCATION;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_TRUSTSTORE_TYPE;
+import static dev.odradek.server.settings.SecurityConfigKeys.SUPER_USERS;
 import static java.util.stream.Collectors.joining;
 
 import dev.odradek.log.store.DataFolder;
+import dev.odradek.metadata.settings.ConfigKey;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.StartupException;
 import dev.odradek.server.security.tls.LocalAuthority;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.Listener;
 import dev.odradek.server.settings.SecurityProtocol;
-import dev.odradek.server.settings.SecuritySetting;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -63,10 +63,10 @@ public record LocalSecurity(boolean hasTls, List<String> users) {
     }
     SharedHome.refuseIfForeign(new LocalDisk(), parsed.dataFolders());
     Map<String, String> settings = new HashMap<>(given);
-    settings.remove(SECURITY_INTER_BROKER_PROTOCOL.key());
-    settings.put(INTER_BROKER_LISTENER_NAME.key(), parsed.interBrokerListener());
+    settings.remove(SECURITY_INTER_BROKER_PROTOCOL.name());
+    settings.put(INTER_BROKER_LISTENER_NAME.name(), parsed.interBrokerListener());
     settings.put(
-        LISTENER_SECURITY_PROTOCOL_MAP.key(),
+        LISTENER_SECURITY_PROTOCOL_MAP.name(),
         parsed.listeners().stream()
             .map(each -> each.bound().listener() + ":" + protocolOf(each))
             .collect(joining(",")));
@@ -80,7 +80,7 @@ public record LocalSecurity(boolean hasTls, List<String> users) {
       addCertificates(settings, parsed);
     }
     if (!users.isEmpty()) {
-      settings.putIfAbsent(SASL_ENABLED_MECHANISMS.key(), MECHANISM + ",SCRAM-SHA-512,PLAIN");
+      settings.putIfAbsent(SASL_ENABLED_MECHANISMS.name(), MECHANISM + ",SCRAM-SHA-512,PLAIN");
       users.forEach(user -> append(settings, SASL_SCRAM_USERS, ",", user));
     }
     if (!users.isEmpty() && brokers > 1) {
@@ -95,9 +95,9 @@ public record LocalSecurity(boolean hasTls, List<String> users) {
   }
 
   private static void append(
-      Map<String, String> settings, SecuritySetting setting, String separator, String item) {
+      Map<String, String> settings, ConfigKey<?> setting, String separator, String item) {
     settings.merge(
-        setting.key(), item, (others, one) -> others.isBlank() ? one : others + separator + one);
+        setting.name(), item, (others, one) -> others.isBlank() ? one : others + separator + one);
   }
 
   private static LocalAuthority authority(BrokerSettings settings) {
@@ -114,24 +114,24 @@ public record LocalSecurity(boolean hasTls, List<String> users) {
     parsed.listeners().forEach(each -> hosts.add(each.published(0).host()));
     LocalAuthority authority = authority(parsed);
     try {
-      settings.put(SSL_KEYSTORE_TYPE.key(), "PEM");
-      settings.put(SSL_KEYSTORE_LOCATION.key(), authority.issue(hosts).toString());
+      settings.put(SSL_KEYSTORE_TYPE.name(), "PEM");
+      settings.put(SSL_KEYSTORE_LOCATION.name(), authority.issue(hosts).toString());
     } catch (IOException e) {
       throw DataFolder.unusable(authority.folder(), e);
     }
-    if (settings.putIfAbsent(SSL_TRUSTSTORE_LOCATION.key(), authority.certificate().toString())
+    if (settings.putIfAbsent(SSL_TRUSTSTORE_LOCATION.name(), authority.certificate().toString())
         == null) {
-      settings.put(SSL_TRUSTSTORE_TYPE.key(), "PEM");
+      settings.put(SSL_TRUSTSTORE_TYPE.name(), "PEM");
     }
   }
 
   private static void addLoginOfBrokers(Map<String, String> settings, String listener) {
     String user = BROKERS_USER + ":" + UUID.randomUUID();
     append(settings, SASL_SCRAM_USERS, ",", user);
-    if (settings.containsKey(AUTHORIZER_CLASS_NAME.key())) {
+    if (settings.containsKey(AUTHORIZER_CLASS_NAME.name())) {
       append(settings, SUPER_USERS, ";", "User:" + BROKERS_USER);
     }
-    settings.put(SASL_MECHANISM_INTER_BROKER_PROTOCOL.key(), MECHANISM);
+    settings.put(SASL_MECHANISM_INTER_BROKER_PROTOCOL.name(), MECHANISM);
     settings.put(
         ("listener.name." + listener + "." + MECHANISM + ".sasl.jaas.config")
             .toLowerCase(Locale.ROOT),

@@ -1,12 +1,12 @@
 package dev.odradek.server;
 
-import static dev.odradek.server.settings.BrokerSetting.ADVERTISED_LISTENERS;
-import static dev.odradek.server.settings.BrokerSetting.BROKER_ID;
-import static dev.odradek.server.settings.BrokerSetting.DEFAULT_REPLICATION_FACTOR;
-import static dev.odradek.server.settings.BrokerSetting.HTTP_LISTENER;
-import static dev.odradek.server.settings.BrokerSetting.LISTENERS;
-import static dev.odradek.server.settings.BrokerSetting.LOG_DIRS;
-import static dev.odradek.server.settings.BrokerSetting.NODE_ID;
+import static dev.odradek.server.settings.BrokerConfigKeys.ADVERTISED_LISTENERS;
+import static dev.odradek.server.settings.BrokerConfigKeys.BROKER_ID;
+import static dev.odradek.server.settings.BrokerConfigKeys.DEFAULT_REPLICATION_FACTOR;
+import static dev.odradek.server.settings.BrokerConfigKeys.HTTP_LISTENER;
+import static dev.odradek.server.settings.BrokerConfigKeys.LISTENERS;
+import static dev.odradek.server.settings.BrokerConfigKeys.LOG_DIRS;
+import static dev.odradek.server.settings.BrokerConfigKeys.NODE_ID;
 import static java.util.stream.Collectors.joining;
 
 import dev.odradek.log.store.DataFolder;
@@ -93,23 +93,23 @@ public final class SharedHome implements AutoCloseable {
 
   public Map<String, String> settingsOf(int id) {
     Map<String, String> own = new HashMap<>(given);
-    own.remove(BROKER_ID.key());
-    own.put(NODE_ID.key(), String.valueOf(id));
-    own.putIfAbsent(DEFAULT_REPLICATION_FACTOR.key(), String.valueOf(Math.min(size, 3)));
+    own.remove(BROKER_ID.name());
+    own.put(NODE_ID.name(), String.valueOf(id));
+    own.putIfAbsent(DEFAULT_REPLICATION_FACTOR.name(), String.valueOf(Math.min(size, 3)));
     own.put(
-        LOG_DIRS.key(),
+        LOG_DIRS.name(),
         settings.dataFolders().stream()
             .map(folder -> folderOf(id, folder).toString())
             .collect(joining(",")));
-    own.put(LISTENERS.key(), shifted(settings.listeners().stream().map(Listener::bound), id - 1));
+    own.put(LISTENERS.name(), shifted(settings.listeners().stream().map(Listener::bound), id - 1));
     own.put(
-        ADVERTISED_LISTENERS.key(),
+        ADVERTISED_LISTENERS.name(),
         shifted(
             settings.listeners().stream().map(Listener::advertised).filter(Objects::nonNull),
             id - 1));
     HttpSettings http = settings.http();
     if (http != null) {
-      own.put(HTTP_LISTENER.key(), http.shiftedBy(id - 1));
+      own.put(HTTP_LISTENER.name(), http.shiftedBy(id - 1));
     }
     return own;
   }

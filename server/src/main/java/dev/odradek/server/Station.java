@@ -1,9 +1,9 @@
 package dev.odradek.server;
 
-import static dev.odradek.server.settings.BrokerSetting.CONTROLLER_QUORUM_SHARED;
-import static dev.odradek.server.settings.BrokerSetting.DEFAULT_REPLICATION_FACTOR;
-import static dev.odradek.server.settings.BrokerSetting.OFFSETS_TOPIC_REPLICATION_FACTOR;
-import static dev.odradek.server.settings.BrokerSetting.TRANSACTION_STATE_LOG_REPLICATION_FACTOR;
+import static dev.odradek.server.settings.BrokerConfigKeys.CONTROLLER_QUORUM_SHARED;
+import static dev.odradek.server.settings.BrokerConfigKeys.DEFAULT_REPLICATION_FACTOR;
+import static dev.odradek.server.settings.BrokerConfigKeys.OFFSETS_TOPIC_REPLICATION_FACTOR;
+import static dev.odradek.server.settings.BrokerConfigKeys.TRANSACTION_STATE_LOG_REPLICATION_FACTOR;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.odradek.log.store.DataFolder;
@@ -18,7 +18,7 @@ import dev.odradek.platform.StartupException;
 import dev.odradek.platform.SystemClock;
 import dev.odradek.server.security.QuorumSecurity;
 import dev.odradek.server.security.ZooKeeperLogin;
-import dev.odradek.server.settings.BrokerSetting;
+import dev.odradek.server.settings.BrokerConfigKeys;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.Quorum;
 import java.io.IOException;
@@ -55,7 +55,7 @@ public final class Station implements AutoCloseable {
     var undecided = new BrokerSettings(asked);
     if (Quorum.isUndecided(undecided)) {
       var decided = new HashMap<>(asked);
-      decided.put(CONTROLLER_QUORUM_SHARED.key(), String.valueOf(expectsOthers(undecided)));
+      decided.put(CONTROLLER_QUORUM_SHARED.name(), String.valueOf(expectsOthers(undecided)));
       settings = new BrokerSettings(decided);
     } else {
       settings = undecided;
@@ -108,7 +108,7 @@ public final class Station implements AutoCloseable {
                     DEFAULT_REPLICATION_FACTOR,
                     OFFSETS_TOPIC_REPLICATION_FACTOR,
                     TRANSACTION_STATE_LOG_REPLICATION_FACTOR)
-                .anyMatch(factor -> undecided.isSet(factor) && undecided.int32(factor) > 1));
+                .anyMatch(factor -> undecided.isSet(factor) && undecided.get(factor) > 1));
   }
 
   private boolean hasOwnMetadata(BrokerSettings of) {
@@ -121,8 +121,8 @@ public final class Station implements AutoCloseable {
 
   private Station startNode() throws IOException {
     Quorum quorum = settings.quorum();
-    if (settings.isSet(BrokerSetting.PROCESS_ROLES)
-        && !settings.isSet(BrokerSetting.ZOOKEEPER_CONNECT)
+    if (settings.isSet(BrokerConfigKeys.PROCESS_ROLES)
+        && !settings.isSet(BrokerConfigKeys.ZOOKEEPER_CONNECT)
         && !hasOwnMetadata(settings)) {
       Quorum.requireSoleVoterIsSelf(settings);
     }

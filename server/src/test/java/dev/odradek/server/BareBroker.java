@@ -1,6 +1,5 @@
 package dev.odradek.server;
 
-import dev.odradek.server.traffic.TopicMeters;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Disk;
@@ -11,6 +10,7 @@ import dev.odradek.server.network.Census;
 import dev.odradek.server.network.Service;
 import dev.odradek.server.security.Doors;
 import dev.odradek.server.settings.BrokerSettings;
+import dev.odradek.server.traffic.TopicMeters;
 import dev.odradek.server.traffic.Traffic;
 import java.io.IOException;
 import java.util.List;
@@ -49,7 +49,8 @@ public final class BareBroker {
             List.of(settings.listeners().get(0).bound()),
             teardown.keep(new Doors(settings, clock)),
             new Census(settings, clock),
-            new Traffic(true, clock), new TopicMeters(true),
+            new Traffic(true, clock),
+            new TopicMeters(true),
             Pose.NONE);
     core = new Core(settings, machine, seat, frontage, teardown);
     core.join();

@@ -41,12 +41,11 @@ final class SaslTarget implements Target {
     bearer =
         new Bearer(
             new BrokerSettings(
-                    Map.of(
-                        "sasl.oauthbearer.jwks.endpoint.url",
-                        keys.toUri().toString(),
-                        "sasl.oauthbearer.allow.unverified.issuer",
-                        "true"))
-                .security(),
+                Map.of(
+                    "sasl.oauthbearer.jwks.endpoint.url",
+                    keys.toUri().toString(),
+                    "sasl.oauthbearer.allow.unverified.issuer",
+                    "true")),
             new ManualClock());
   }
 

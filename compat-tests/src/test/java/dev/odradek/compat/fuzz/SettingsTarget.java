@@ -71,7 +71,7 @@ record SettingsTarget(Path folder) implements Target {
     settings.allFolders();
     for (Listener listener : settings.listeners()) {
       String name = listener.bound().listener();
-      Jaas.optionsFor(name, "PLAIN", settings.security().ofListener(name).ofMechanism("PLAIN"));
+      Jaas.optionsFor(name, "PLAIN", settings.forListener(name).forMechanism("PLAIN"));
     }
   }
 }

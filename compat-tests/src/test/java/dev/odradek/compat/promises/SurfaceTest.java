@@ -7,8 +7,8 @@ import dev.odradek.compat.BrokerTest;
 import dev.odradek.compat.Script;
 import dev.odradek.compat.Web;
 import dev.odradek.compat.Wire;
-import dev.odradek.metadata.settings.GroupSetting;
-import dev.odradek.metadata.settings.TopicSetting;
+import dev.odradek.metadata.settings.GroupConfigKeys;
+import dev.odradek.metadata.settings.TopicConfigKeys;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.Released;
 import dev.odradek.protocol.message.ApiKey;
@@ -42,8 +42,8 @@ class SurfaceTest {
         Stream.of(
                 BrokerSettings.DECLARED.keySet().stream().map(name -> "broker " + name),
                 BrokerSettings.DYNAMIC.stream().map(name -> "running broker " + name),
-                Stream.of(TopicSetting.values()).map(each -> "topic " + each.key()),
-                Stream.of(GroupSetting.values()).map(each -> "group " + each.setting().name()),
+                TopicConfigKeys.ALL.stream().map(each -> "topic " + each.name()),
+                GroupConfigKeys.ALL.stream().map(each -> "group " + each.name()),
                 Loggers.NAMES.stream().map(name -> "logger " + name))
             .flatMap(lines -> lines));
   }

@@ -2,7 +2,7 @@ package dev.odradek.coordinator.membership;
 
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.SettingsOwner;
-import dev.odradek.metadata.settings.GroupSetting;
+import dev.odradek.metadata.settings.GroupConfigKeys;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
@@ -15,13 +15,17 @@ import java.util.function.Supplier;
 public record Surroundings(
     GroupSettings settings, Supplier<ClusterSnapshot> cluster, Executor workers) {
   public int sessionTimeoutMs(String groupId) {
-    return GroupSetting.SESSION_TIMEOUT_MS.valueIn(
-        ownSettings(groupId), settings.consumer().sessionTimeoutMs());
+    return GroupConfigKeys.valueOf(
+        GroupConfigKeys.SESSION_TIMEOUT_MS,
+        ownSettings(groupId),
+        settings.consumer().sessionTimeoutMs());
   }
 
   public int heartbeatIntervalMs(String groupId) {
-    return GroupSetting.HEARTBEAT_INTERVAL_MS.valueIn(
-        ownSettings(groupId), settings.consumer().heartbeatIntervalMs());
+    return GroupConfigKeys.valueOf(
+        GroupConfigKeys.HEARTBEAT_INTERVAL_MS,
+        ownSettings(groupId),
+        settings.consumer().heartbeatIntervalMs());
   }
 
   private Map<String, String> ownSettings(String groupId) {

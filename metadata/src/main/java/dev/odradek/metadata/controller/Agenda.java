@@ -11,7 +11,7 @@ import dev.odradek.metadata.layout.LeadershipNodes;
 import dev.odradek.metadata.layout.NodePaths;
 import dev.odradek.metadata.layout.SettingsNodes;
 import dev.odradek.metadata.layout.TopicNodes;
-import dev.odradek.metadata.settings.TopicSetting;
+import dev.odradek.metadata.settings.TopicConfigKeys;
 import dev.odradek.metadata.settings.TopicSettings;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.store.Node;
@@ -62,7 +62,7 @@ final class Agenda {
 
   void tend(Topic topic) {
     TopicSettings settings = policy.topicDefaults().get().overriddenBy(topic.settings());
-    int minIsr = settings.int32(TopicSetting.MIN_INSYNC_REPLICAS);
+    int minIsr = settings.get(TopicConfigKeys.MIN_INSYNC_REPLICAS);
     List<Placement> partitions = new ArrayList<>();
     List<Write> endedMoves = new ArrayList<>();
     Set<Integer> absentees = new TreeSet<>();
@@ -100,7 +100,7 @@ final class Agenda {
    * the topic may have been made with fewer replicas. A value of the topic's own is left alone.
    */
   private void raiseMinIsr(Topic topic) {
-    String key = TopicSetting.MIN_INSYNC_REPLICAS.key();
+    String key = TopicConfigKeys.MIN_INSYNC_REPLICAS.name();
     if (topic.settings().containsKey(key)
         || topic.partitions().stream()
             .anyMatch(each -> each.origin().size() < TRANSACTION_LOG_REPLICAS)) {
@@ -119,7 +119,7 @@ final class Agenda {
 
   private Leadership elect(Topic topic, Placement partition, TopicSettings settings) {
     Leadership safe =
-        Succession.among(active, partition, settings.int32(TopicSetting.MIN_INSYNC_REPLICAS));
+        Succession.among(active, partition, settings.get(TopicConfigKeys.MIN_INSYNC_REPLICAS));
     Leadership next =
         settings.allowsUncleanElection() ? Succession.unclean(active, partition, safe) : safe;
     if (next.differsFrom(safe)) {

@@ -1,5 +1,6 @@
 package dev.odradek.metadata.settings;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -23,8 +24,16 @@ public record BrokerValues(
     return own.getOrDefault(name, clusterWide.getOrDefault(name, fixed.get(name)));
   }
 
+  /** Returns the value with the highest precedence for each name that has one. */
+  public Map<String, String> inForce() {
+    Map<String, String> inForce = new HashMap<>(fixed);
+    inForce.putAll(clusterWide);
+    inForce.putAll(own);
+    return inForce;
+  }
+
   /** The values that a setting has, its default too, highest precedence first. */
-  public List<Origin> origins(Setting setting) {
+  public List<Origin> origins(ConfigKey<?> setting) {
     String name = setting.name();
     return Stream.of(
             new Origin(name, own.get(name), Origin.Source.DYNAMIC_BROKER),

@@ -1,49 +1,61 @@
 package dev.odradek.metadata.settings;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toUnmodifiableSet;
+import static dev.odradek.metadata.settings.TopicConfigKeys.CLEANUP_POLICY;
+import static dev.odradek.metadata.settings.TopicConfigKeys.MAX_COMPACTION_LAG_MS;
+import static dev.odradek.metadata.settings.TopicConfigKeys.MESSAGE_TIMESTAMP_TYPE;
+import static dev.odradek.metadata.settings.TopicConfigKeys.MIN_COMPACTION_LAG_MS;
+import static dev.odradek.metadata.settings.TopicConfigKeys.REMOTE_STORAGE_ENABLE;
+import static dev.odradek.metadata.settings.TopicConfigKeys.UNCLEAN_LEADER_ELECTION_ENABLE;
 
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.settings.Origin.Source;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
-/** The settings in force for one topic: its own, over the broker's, over the defaults. */
-public final class TopicSettings {
+/**
+ * The config in force for one topic: its own values over the broker's, and those over the defaults.
+ */
+public final class TopicSettings extends Config {
   private final BrokerValues brokerValues;
   private final Map<String, String> overrides;
-  private final Map<TopicSetting, Object> values;
 
-  /** The settings of a topic that has none of its own. */
+  /** Makes the config of a topic that sets nothing itself. */
   public TopicSettings(BrokerValues brokerValues) {
+    super(inheritedFrom(brokerValues), TopicConfigKeys::named);
     this.brokerValues = brokerValues;
     overrides = Map.of();
-    values = new EnumMap<>(TopicSetting.class);
-    for (TopicSetting setting : TopicSetting.values()) {
-      values.put(setting, setting.setting().parse(text(setting)));
-    }
   }
 
   private TopicSettings(TopicSettings defaults, Map<String, String> overrides) {
+    super(defaults, overrides, TopicConfigKeys::named);
     this.brokerValues = defaults.brokerValues;
     this.overrides = overrides;
-    values = new EnumMap<>(defaults.values);
-    overrides.forEach(
-        (key, text) -> {
-          TopicSetting setting = TopicSetting.named(key);
-          values.put(setting, setting.setting().parse(text));
-        });
   }
 
-  /** Old tools write to ZooKeeper without asking a broker. */
+  private static Map<String, String> inheritedFrom(BrokerValues broker) {
+    Map<String, String> inherited = new HashMap<>();
+    for (ConfigKey<?> key : TopicConfigKeys.ALL) {
+      for (ConfigSynonym synonym : TopicConfigKeys.synonymsOf(key)) {
+        String text = broker.given(synonym.key().name());
+        if (text != null) {
+          inherited.putIfAbsent(key.name(), synonym.toTopicText(text));
+        }
+      }
+    }
+    return inherited;
+  }
+
+  /**
+   * Drops the stored values that can be ignored. Old tools write to ZooKeeper without a broker's
+   * checks.
+   */
   public static Map<String, String> usableAmong(Map<String, String> stored) {
     Map<String, String> usable = new HashMap<>(stored);
-    usable.entrySet().removeIf(each -> !TopicSetting.mustBeHeeded(each.getKey(), each.getValue()));
+    usable
+        .entrySet()
+        .removeIf(each -> TopicConfigKeys.canBeIgnored(each.getKey(), each.getValue()));
     return Map.copyOf(usable);
   }
 
@@ -52,52 +64,42 @@ public final class TopicSettings {
     return topicValues.isEmpty() ? this : new TopicSettings(this, topicValues);
   }
 
-  public long int64(TopicSetting setting) {
-    return (Long) value(setting);
-  }
-
-  public int int32(TopicSetting setting) {
-    return Math.toIntExact(int64(setting));
-  }
-
-  public double ratio(TopicSetting setting) {
-    return (Double) value(setting);
-  }
-
   public boolean isCompacted() {
-    return hasCleanupPolicy("compact");
+    return get(CLEANUP_POLICY).contains("compact");
   }
 
   public boolean hasRetention() {
-    return hasCleanupPolicy("delete");
+    return get(CLEANUP_POLICY).contains("delete");
   }
 
-  private boolean hasCleanupPolicy(String policy) {
-    return ((List<?>) value(TopicSetting.CLEANUP_POLICY)).contains(policy);
+  public boolean allowsUncleanElection() {
+    return get(UNCLEAN_LEADER_ELECTION_ENABLE);
   }
 
-  /** Throws {@link InvalidSettingException} for values that are each allowed, but cannot be met. */
+  public boolean hasLogAppendTime() {
+    return get(MESSAGE_TIMESTAMP_TYPE).equals("LogAppendTime");
+  }
+
+  /** Throws {@link InvalidSettingException} for values that are each valid, but cannot be met. */
   public void checkConsistent() {
-    if (int64(TopicSetting.MIN_COMPACTION_LAG_MS) > int64(TopicSetting.MAX_COMPACTION_LAG_MS)) {
+    if (get(MIN_COMPACTION_LAG_MS) > get(MAX_COMPACTION_LAG_MS)) {
       throw new InvalidSettingException(
           "min.compaction.lag.ms would be above max.compaction.lag.ms. Lower the one or raise the other.");
     }
-    if (value(TopicSetting.REMOTE_STORAGE_ENABLE).equals(true)) {
+    if (get(REMOTE_STORAGE_ENABLE)) {
       throw new InvalidSettingException(
           "remote.storage.enable must be false, as Odradek has no tiered storage.");
     }
   }
 
   /**
-   * Also refuses what would cost an internal topic its records, now or after a change of the
-   * defaults.
+   * Checks as {@link #checkConsistent} does, and also rejects a config under which an internal
+   * topic would lose records, now or after a change of the broker's defaults.
    */
   public void checkFor(String topicName) {
     checkConsistent();
     boolean isOnlyCompacted =
-        overrides.containsKey(TopicSetting.CLEANUP_POLICY.key())
-            && isCompacted()
-            && !hasRetention();
+        overrides.containsKey(CLEANUP_POLICY.name()) && isCompacted() && !hasRetention();
     if (Topic.isInternal(topicName) && !isOnlyCompacted) {
       throw new InvalidSettingException(
           topicName
@@ -105,50 +107,22 @@ public final class TopicSettings {
     }
   }
 
-  /** The names of the topic's own settings that do nothing. */
+  /** Returns the names that the topic sets, but that have no effect. */
   public List<String> idleOverrides() {
     return overrides.keySet().stream()
-        .filter(key -> !TopicSetting.named(key).hasEffect())
+        .filter(name -> !TopicConfigKeys.named(name).hasEffect())
         .sorted()
         .toList();
   }
 
-  public boolean allowsUncleanElection() {
-    return value(TopicSetting.UNCLEAN_LEADER_ELECTION_ENABLE).equals(true);
-  }
-
-  public Set<String> items(TopicSetting setting) {
-    return ((List<?>) value(setting)).stream().map(String::valueOf).collect(toUnmodifiableSet());
-  }
-
-  public boolean hasLogAppendTime() {
-    return value(TopicSetting.MESSAGE_TIMESTAMP_TYPE).equals("LogAppendTime");
-  }
-
-  private Object value(TopicSetting setting) {
-    return requireNonNull(values.get(setting));
-  }
-
-  /** The value in force, as DescribeConfigs shows it. */
-  public String text(TopicSetting setting) {
-    String text = overrides.get(setting.key());
-    for (BrokerForm form : setting.brokerForms()) {
-      String brokerText = brokerValues.given(form.setting().name());
-      if (text == null && brokerText != null) {
-        text = form.toTopicText(brokerText);
-      }
-    }
-    return setting.setting().normalize(requireNonNullElse(text, setting.setting().defaultText()));
-  }
-
-  /** Everywhere that the setting has a value, highest precedence first. */
-  public List<Origin> origins(TopicSetting setting) {
+  /** Returns every place where the key has a value, highest precedence first. */
+  public List<Origin> origins(ConfigKey<?> key) {
     List<Origin> origins = new ArrayList<>();
-    if (overrides.containsKey(setting.key())) {
-      origins.add(new Origin(setting.key(), overrides.get(setting.key()), Source.TOPIC));
+    if (overrides.containsKey(key.name())) {
+      origins.add(new Origin(key.name(), overrides.get(key.name()), Source.TOPIC));
     }
-    for (BrokerForm form : setting.brokerForms()) {
-      origins.addAll(brokerValues.origins(form.setting()));
+    for (ConfigSynonym synonym : TopicConfigKeys.synonymsOf(key)) {
+      origins.addAll(brokerValues.origins(synonym.key()));
     }
     return origins;
   }

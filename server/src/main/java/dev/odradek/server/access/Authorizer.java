@@ -3,9 +3,9 @@ package dev.odradek.server.access;
 import static dev.odradek.metadata.access.Operation.WRITE;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.platform.UserText.quote;
-import static dev.odradek.server.settings.SecuritySetting.ALLOW_EVERYONE_IF_NO_ACL_FOUND;
-import static dev.odradek.server.settings.SecuritySetting.AUTHORIZER_CLASS_NAME;
-import static dev.odradek.server.settings.SecuritySetting.SUPER_USERS;
+import static dev.odradek.server.settings.SecurityConfigKeys.ALLOW_EVERYONE_IF_NO_ACL_FOUND;
+import static dev.odradek.server.settings.SecurityConfigKeys.AUTHORIZER_CLASS_NAME;
+import static dev.odradek.server.settings.SecurityConfigKeys.SUPER_USERS;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
@@ -13,8 +13,8 @@ import dev.odradek.metadata.access.Acl;
 import dev.odradek.metadata.access.Acls;
 import dev.odradek.metadata.access.Operation;
 import dev.odradek.metadata.access.ResourceType;
+import dev.odradek.metadata.settings.Config;
 import dev.odradek.server.logging.Loggers;
-import dev.odradek.server.settings.SecurityValues;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Set;
@@ -36,10 +36,10 @@ public final class Authorizer {
   private final boolean isOpenByDefault;
   private final Set<String> superUsers;
 
-  public Authorizer(SecurityValues settings, Supplier<Acls> acls) {
+  public Authorizer(Config settings, Supplier<Acls> acls) {
     this.acls = acls;
     isOn = settings.find(AUTHORIZER_CLASS_NAME) != null;
-    isOpenByDefault = settings.flag(ALLOW_EVERYONE_IF_NO_ACL_FOUND);
+    isOpenByDefault = settings.get(ALLOW_EVERYONE_IF_NO_ACL_FOUND);
     superUsers =
         Stream.of(requireNonNullElse(settings.find(SUPER_USERS), "").split(";"))
             .map(String::strip)

@@ -1,14 +1,14 @@
 package dev.odradek.server.access;
 
-import static dev.odradek.server.settings.SecuritySetting.QUOTA_WINDOW_NUM;
-import static dev.odradek.server.settings.SecuritySetting.QUOTA_WINDOW_SIZE_SECONDS;
+import static dev.odradek.server.settings.SecurityConfigKeys.QUOTA_WINDOW_NUM;
+import static dev.odradek.server.settings.SecurityConfigKeys.QUOTA_WINDOW_SIZE_SECONDS;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.metadata.access.Access;
 import dev.odradek.metadata.access.ClientEntity;
 import dev.odradek.metadata.access.Quota;
+import dev.odradek.metadata.settings.Config;
 import dev.odradek.platform.Clock;
-import dev.odradek.server.settings.SecurityValues;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -37,12 +37,12 @@ public final class Quotas {
   /** The least recently used first. */
   private final Map<Holder, Account> accounts = new LinkedHashMap<>();
 
-  public Quotas(SecurityValues settings, Supplier<Access> access, Clock clock) {
+  public Quotas(Config settings, Supplier<Access> access, Clock clock) {
     this.access = access;
     this.clock = clock;
     burstSeconds =
-        (double) Math.max(1, settings.int64(QUOTA_WINDOW_NUM) - 1)
-            * settings.int64(QUOTA_WINDOW_SIZE_SECONDS);
+        (double) Math.max(1, settings.get(QUOTA_WINDOW_NUM) - 1)
+            * settings.get(QUOTA_WINDOW_SIZE_SECONDS);
   }
 
   public boolean areAnySet() {

@@ -1,18 +1,18 @@
 package dev.odradek.server.cli;
 
 import static dev.odradek.platform.UserText.quote;
-import static dev.odradek.server.settings.BrokerSetting.ADVERTISED_LISTENERS;
-import static dev.odradek.server.settings.BrokerSetting.HTTP_LISTENER;
-import static dev.odradek.server.settings.BrokerSetting.LISTENERS;
-import static dev.odradek.server.settings.BrokerSetting.LOG_DIRS;
-import static dev.odradek.server.settings.BrokerSetting.PROCESS_ROLES;
+import static dev.odradek.server.settings.BrokerConfigKeys.ADVERTISED_LISTENERS;
+import static dev.odradek.server.settings.BrokerConfigKeys.HTTP_LISTENER;
+import static dev.odradek.server.settings.BrokerConfigKeys.LISTENERS;
+import static dev.odradek.server.settings.BrokerConfigKeys.LOG_DIRS;
+import static dev.odradek.server.settings.BrokerConfigKeys.PROCESS_ROLES;
 import static java.util.stream.Collectors.joining;
 
 import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.metadata.settings.ConfigKey;
 import dev.odradek.server.LocalCluster;
 import dev.odradek.server.LocalSecurity;
 import dev.odradek.server.Station;
-import dev.odradek.server.settings.BrokerSetting;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.SettingsFile;
 import java.io.File;
@@ -63,7 +63,7 @@ public final class Main {
     while (arguments.hasNext()) {
       switch (arguments.next()) {
         case "--port" -> port = arguments.value().strip();
-        case "--data-dir" -> overrides.put(LOG_DIRS.key(), oneFolder(arguments.value()));
+        case "--data-dir" -> overrides.put(LOG_DIRS.name(), oneFolder(arguments.value()));
         case "--config" -> settings.putAll(SettingsFile.read(new File(arguments.value())));
         case "--brokers" -> brokers = brokerCount(arguments.value().strip());
         case "--tls" -> hasTls = arguments.isOn();
@@ -90,8 +90,8 @@ public final class Main {
       System.out.println(Station.moveMetadata(settings));
       return null;
     }
-    if (!settings.getOrDefault(PROCESS_ROLES.key(), "").equalsIgnoreCase("controller")) {
-      settings.putIfAbsent(HTTP_LISTENER.key(), "localhost:8092+");
+    if (!settings.getOrDefault(PROCESS_ROLES.name(), "").equalsIgnoreCase("controller")) {
+      settings.putIfAbsent(HTTP_LISTENER.name(), "localhost:8092+");
     }
     return new Launch.Order(settings, brokers, new LocalSecurity(hasTls, users), hasTestControls);
   }
@@ -132,10 +132,10 @@ public final class Main {
           "--port is for a broker, and process.roles makes this node only a controller.");
     }
     Endpoint first = parsed.listeners().get(0).bound();
-    for (BrokerSetting setting : List.of(LISTENERS, ADVERTISED_LISTENERS)) {
+    for (ConfigKey<List<String>> setting : List.of(LISTENERS, ADVERTISED_LISTENERS)) {
       settings.put(
-          setting.key(),
-          parsed.list(setting).stream()
+          setting.name(),
+          parsed.get(setting).stream()
               .map(Endpoint::parse)
               .map(
                   each ->

@@ -4,12 +4,12 @@ import static dev.odradek.platform.UserText.quote;
 
 import dev.odradek.log.store.Charter;
 import dev.odradek.log.store.DataFolder;
-import dev.odradek.metadata.settings.Setting;
+import dev.odradek.metadata.settings.ConfigKey;
 import dev.odradek.platform.Disk;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.StartupException;
 import dev.odradek.protocol.Uuid;
-import dev.odradek.server.settings.BrokerSetting;
+import dev.odradek.server.settings.BrokerConfigKeys;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.SettingsFile;
 import java.io.Closeable;
@@ -80,11 +80,11 @@ public final class Storage {
   }
 
   private void format() {
-    Setting form = BrokerSetting.CLUSTER_ID.setting();
-    if (clusterId == null || form.domain().parser().parse(clusterId) == null) {
+    ConfigKey<?> form = BrokerConfigKeys.CLUSTER_ID;
+    if (clusterId == null || form.type().parser().parse(clusterId) == null) {
       throw new UsageException(
           "format needs --cluster-id with "
-              + form.domain().description()
+              + form.type().description()
               + ", such as random-uuid gives.");
     }
     List<Path> formatted =

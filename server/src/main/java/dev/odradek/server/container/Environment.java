@@ -1,10 +1,10 @@
 package dev.odradek.server.container;
 
 import static dev.odradek.platform.UserText.quote;
-import static dev.odradek.server.settings.BrokerSetting.ADVERTISED_LISTENERS;
-import static dev.odradek.server.settings.BrokerSetting.LISTENERS;
-import static dev.odradek.server.settings.SecuritySetting.SASL_ENABLED_MECHANISMS;
-import static dev.odradek.server.settings.SecuritySetting.SASL_SCRAM_USERS;
+import static dev.odradek.server.settings.BrokerConfigKeys.ADVERTISED_LISTENERS;
+import static dev.odradek.server.settings.BrokerConfigKeys.LISTENERS;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_ENABLED_MECHANISMS;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_SCRAM_USERS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
@@ -158,28 +158,28 @@ public final class Environment {
           "KAFKA_CLIENT_PASSWORDS needs one password for each name in KAFKA_CLIENT_USERS.");
     }
     put(
-        SASL_SCRAM_USERS.key(),
+        SASL_SCRAM_USERS.name(),
         IntStream.range(0, names.length)
             .mapToObj(i -> names[i] + ":" + secrets[i])
             .collect(joining(",")),
         "KAFKA_CLIENT_USERS");
-    settings.putIfAbsent(SASL_ENABLED_MECHANISMS.key(), "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512");
+    settings.putIfAbsent(SASL_ENABLED_MECHANISMS.name(), "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512");
   }
 
   /** Each advertised listener is then on its own port of every interface. */
   private void deriveListeners() {
-    String advertised = settings.getOrDefault(ADVERTISED_LISTENERS.key(), "");
-    if (settings.getOrDefault(LISTENERS.key(), "").isBlank()) {
-      settings.remove(LISTENERS.key());
-      origins.remove(LISTENERS.key());
+    String advertised = settings.getOrDefault(ADVERTISED_LISTENERS.name(), "");
+    if (settings.getOrDefault(LISTENERS.name(), "").isBlank()) {
+      settings.remove(LISTENERS.name());
+      origins.remove(LISTENERS.name());
       if (!advertised.isBlank()) {
         boolean isBitnamisDefault =
-            origins.getOrDefault(ADVERTISED_LISTENERS.key(), "").startsWith(BITNAMI_PREFIX)
+            origins.getOrDefault(ADVERTISED_LISTENERS.name(), "").startsWith(BITNAMI_PREFIX)
                 && advertised.matches("PLAINTEXT://[^,]*");
         settings.put(
-            LISTENERS.key(),
+            LISTENERS.name(),
             isBitnamisDefault ? "PLAINTEXT://:9092" : advertised.replaceAll("://[^,]*:", "://:"));
-        origins.compute(LISTENERS.key(), (key, none) -> origins.get(ADVERTISED_LISTENERS.key()));
+        origins.compute(LISTENERS.name(), (key, none) -> origins.get(ADVERTISED_LISTENERS.name()));
       }
     }
   }

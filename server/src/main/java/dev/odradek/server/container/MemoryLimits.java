@@ -1,10 +1,10 @@
 package dev.odradek.server.container;
 
-import static dev.odradek.server.settings.BrokerSetting.QUEUED_MAX_REQUEST_BYTES;
-import static dev.odradek.server.settings.BrokerSetting.SOCKET_REQUEST_MAX_BYTES;
+import static dev.odradek.server.settings.BrokerConfigKeys.QUEUED_MAX_REQUEST_BYTES;
+import static dev.odradek.server.settings.BrokerConfigKeys.SOCKET_REQUEST_MAX_BYTES;
 import static java.util.Objects.requireNonNull;
 
-import dev.odradek.server.settings.BrokerSetting;
+import dev.odradek.metadata.settings.ConfigKey;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,9 +19,10 @@ public final class MemoryLimits {
    */
   public static Map<String, String> forHeap(long heapBytes) {
     Map<String, String> limits = new HashMap<>();
-    for (BrokerSetting limit : List.of(QUEUED_MAX_REQUEST_BYTES, SOCKET_REQUEST_MAX_BYTES)) {
-      if (heapBytes / 2 < Long.parseLong(requireNonNull(limit.setting().defaultText()))) {
-        limits.put(limit.key(), String.valueOf(heapBytes / 2));
+    for (ConfigKey<? extends Number> limit :
+        List.of(QUEUED_MAX_REQUEST_BYTES, SOCKET_REQUEST_MAX_BYTES)) {
+      if (heapBytes / 2 < requireNonNull(limit.defaultValue()).longValue()) {
+        limits.put(limit.name(), String.valueOf(heapBytes / 2));
       }
     }
     return limits;

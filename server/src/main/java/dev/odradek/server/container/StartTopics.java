@@ -8,7 +8,7 @@ import dev.odradek.metadata.admin.TopicAdmin;
 import dev.odradek.metadata.admin.TopicResult;
 import dev.odradek.metadata.admin.TopicSpec;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
-import dev.odradek.metadata.settings.TopicSetting;
+import dev.odradek.metadata.settings.TopicConfigKeys;
 import dev.odradek.platform.StartupException;
 import dev.odradek.protocol.ErrorCode;
 import java.util.List;
@@ -55,7 +55,7 @@ public record StartTopics(List<TopicSpec> specs) {
         Integer.parseInt(form.group(2)),
         Integer.parseInt(form.group(3)),
         Map.of(),
-        policy.isBlank() ? Map.of() : Map.of(TopicSetting.CLEANUP_POLICY.key(), policy));
+        policy.isBlank() ? Map.of() : Map.of(TopicConfigKeys.CLEANUP_POLICY.name(), policy));
   }
 
   /**

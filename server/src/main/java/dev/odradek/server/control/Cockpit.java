@@ -1,9 +1,7 @@
 package dev.odradek.server.control;
 
-import dev.odradek.server.http.ConsoleMounts;
-import dev.odradek.server.http.HttpMount;
-import static dev.odradek.server.settings.BrokerSetting.LISTENERS;
-import static dev.odradek.server.settings.BrokerSetting.LOG_DIRS;
+import static dev.odradek.server.settings.BrokerConfigKeys.LISTENERS;
+import static dev.odradek.server.settings.BrokerConfigKeys.LOG_DIRS;
 import static java.util.stream.Collectors.joining;
 
 import dev.odradek.platform.StartupException;
@@ -11,9 +9,10 @@ import dev.odradek.platform.SystemClock;
 import dev.odradek.server.Broker;
 import dev.odradek.server.Station;
 import dev.odradek.server.desk.Desk;
+import dev.odradek.server.http.ConsoleMounts;
 import dev.odradek.server.http.HttpListener;
+import dev.odradek.server.http.HttpMount;
 import dev.odradek.server.http.Venue;
-import dev.odradek.server.http.WebOperation;
 import dev.odradek.server.lab.Lab;
 import dev.odradek.server.lab.Plan;
 import dev.odradek.server.security.Door;
@@ -77,9 +76,9 @@ public final class Cockpit implements Venue {
           .forEach(each -> plan.setting(each.getKey(), each.getValue()));
       // A lab's own defaults are a temporary folder and any port.
       plan.setting(
-          LOG_DIRS.key(),
+          LOG_DIRS.name(),
           settings.dataFolders().stream().map(Path::toString).collect(joining(",")));
-      plan.setting(LISTENERS.key(), String.join(",", settings.list(LISTENERS)));
+      plan.setting(LISTENERS.name(), String.join(",", settings.get(LISTENERS)));
       return plan;
     } catch (IllegalArgumentException e) {
       throw new StartupException(

@@ -1,8 +1,5 @@
 package dev.odradek.server.control;
 
-import dev.odradek.server.desk.Desk;
-import java.util.function.Supplier;
-import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.ALTER;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
 import static dev.odradek.protocol.ErrorCode.OPERATION_NOT_ATTEMPTED;
@@ -13,8 +10,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.odradek.metadata.access.ResourceType;
 import dev.odradek.platform.StartupException;
 import dev.odradek.protocol.TopicPartition;
+import dev.odradek.server.desk.Desk;
 import dev.odradek.server.desk.Problem;
 import dev.odradek.server.http.WebOperation;
+import dev.odradek.server.json.SchemaName;
 import dev.odradek.server.lab.Lab;
 import dev.odradek.server.lab.Leaders;
 import dev.odradek.server.lab.Node;
@@ -24,6 +23,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -76,10 +76,10 @@ record Controls(Lab lab, Supplier<Desk> desk) {
   record Compaction(String topic) {}
 
   @SchemaName("Report")
-record Report(String text) {}
+  record Report(String text) {}
 
   @SchemaName("Done")
-record Done() {}
+  record Done() {}
 
   List<WebOperation<?, ?>> operations() {
     var rules = new Rules(lab);

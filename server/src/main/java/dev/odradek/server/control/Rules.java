@@ -1,9 +1,9 @@
 package dev.odradek.server.control;
 
-import dev.odradek.server.json.SchemaName;
 import static dev.odradek.protocol.ErrorCode.RESOURCE_NOT_FOUND;
 
 import dev.odradek.server.desk.Problem;
+import dev.odradek.server.json.SchemaName;
 import dev.odradek.server.lab.Lab;
 import dev.odradek.server.lab.rule.Effect;
 import dev.odradek.server.lab.rule.Rule;
@@ -41,7 +41,7 @@ final class Rules {
   record Id(long rule) {}
 
   @SchemaName("RuleState")
-record RuleState(long rule, long hits, String description) {}
+  record RuleState(long rule, long hits, String description) {}
 
   private final Lab lab;
   private final Map<Long, Rule> made = new LinkedHashMap<>();

@@ -1,6 +1,5 @@
 package dev.odradek.server.desk;
 
-import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
 import static java.util.Comparator.comparing;
@@ -8,6 +7,7 @@ import static java.util.Comparator.comparing;
 import dev.odradek.metadata.access.ResourceType;
 import dev.odradek.protocol.peer.Peers;
 import dev.odradek.server.access.Rights;
+import dev.odradek.server.json.SchemaName;
 import dev.odradek.server.traffic.Traffic;
 import dev.odradek.server.traffic.Visit;
 import io.netty.util.NetUtil;
@@ -28,11 +28,11 @@ public record AskClients(@Nullable Long id, String search, int limit)
       comparing((Client client) -> !client.isOpen).thenComparing(client -> -client.since);
 
   @SchemaName("Connections")
-public record Connections(int total, List<Client> clients) {}
+  public record Connections(int total, List<Client> clients) {}
 
   /** One connection. Its requests are the latest, the newest first. */
   @SchemaName("Client")
-public record Client(
+  public record Client(
       int broker,
       long id,
       String clientId,

@@ -1,6 +1,5 @@
 package dev.odradek.server.desk;
 
-import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.GROUP;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
@@ -15,6 +14,7 @@ import dev.odradek.protocol.message.DescribeGroupsResponse;
 import dev.odradek.protocol.message.ListGroupsResponse.ListedGroup;
 import dev.odradek.protocol.wire.MalformedException;
 import dev.odradek.server.access.Rights;
+import dev.odradek.server.json.SchemaName;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -45,7 +45,7 @@ public record AskGroups(List<String> ids) implements Question<AskGroups.States> 
   }
 
   @SchemaName("Member")
-public record Member(
+  public record Member(
       String id,
       @Nullable String instanceId,
       String clientId,
@@ -53,7 +53,7 @@ public record Member(
       List<Share> assignment) {}
 
   @SchemaName("Share")
-public record Share(String topic, List<Integer> partitions) {}
+  public record Share(String topic, List<Integer> partitions) {}
 
   public record Commit(String topic, int partition, long offset, long timestamp) {}
 

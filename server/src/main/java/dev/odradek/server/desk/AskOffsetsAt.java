@@ -1,12 +1,12 @@
 package dev.odradek.server.desk;
 
-import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.read.Isolation;
 import dev.odradek.replica.read.OffsetLookup;
+import dev.odradek.server.json.SchemaName;
 import java.util.List;
 
 /**
@@ -16,7 +16,7 @@ import java.util.List;
 public record AskOffsetsAt(String topic, List<Integer> partitions, long timestamp)
     implements Question<AskOffsetsAt.Positions> {
   @SchemaName("Positions")
-public record Positions(List<Position> positions) {}
+  public record Positions(List<Position> positions) {}
 
   @Override
   public Positions answer(Desk desk, Guest guest) {

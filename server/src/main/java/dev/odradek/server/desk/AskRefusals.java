@@ -1,20 +1,20 @@
 package dev.odradek.server.desk;
 
-import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
 
 import dev.odradek.metadata.access.ResourceType;
 import dev.odradek.server.access.Rights;
+import dev.odradek.server.json.SchemaName;
 import java.util.List;
 
 /** The latest requests of clients that a broker has answered with an error. */
 public record AskRefusals() implements Question<AskRefusals.Refusals> {
   @SchemaName("Refusals")
-public record Refusals(List<Refused> refusals) {}
+  public record Refusals(List<Refused> refusals) {}
 
   @SchemaName("Refused")
-public record Refused(
+  public record Refused(
       int broker,
       long connection,
       String clientId,

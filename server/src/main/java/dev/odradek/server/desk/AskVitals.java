@@ -1,11 +1,11 @@
 package dev.odradek.server.desk;
 
-import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
 
 import dev.odradek.log.store.LogDir;
 import dev.odradek.metadata.access.ResourceType;
+import dev.odradek.server.json.SchemaName;
 import dev.odradek.server.traffic.TopicMeters;
 import dev.odradek.server.traffic.Traffic;
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 public record AskVitals() implements Question<AskVitals.Vitals> {
   /** The counts are from its start, and leave out what brokers ask of each other. */
   @SchemaName("Vitals")
-public record Vitals(
+  public record Vitals(
       int connections,
       long recordsIn,
       long bytesIn,

@@ -1,8 +1,8 @@
 package dev.odradek.server.desk;
 
-import dev.odradek.server.json.SchemaName;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.odradek.server.json.SchemaName;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.util.Arrays;

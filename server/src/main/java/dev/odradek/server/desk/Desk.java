@@ -1,6 +1,5 @@
 package dev.odradek.server.desk;
 
-import dev.odradek.server.traffic.TopicMeters;
 import static dev.odradek.platform.UserText.quote;
 import static dev.odradek.protocol.ErrorCode.BROKER_NOT_AVAILABLE;
 import static dev.odradek.protocol.ErrorCode.REQUEST_TIMED_OUT;
@@ -27,6 +26,7 @@ import dev.odradek.server.api.PeerCalls;
 import dev.odradek.server.logging.Chronicle;
 import dev.odradek.server.network.Service;
 import dev.odradek.server.settings.BrokerSettings;
+import dev.odradek.server.traffic.TopicMeters;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Locale;

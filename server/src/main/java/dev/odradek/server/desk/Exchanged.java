@@ -1,6 +1,5 @@
 package dev.odradek.server.desk;
 
-import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.GROUP;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
@@ -9,6 +8,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.stream.Collectors.joining;
 
 import dev.odradek.server.access.Rights;
+import dev.odradek.server.json.SchemaName;
 import dev.odradek.server.traffic.Call;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package dev.odradek.server.desk;
 
-import static java.util.Objects.requireNonNull;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.protocol.message.EnvelopeRequest;
@@ -18,7 +18,28 @@ final class Letter {
   private record Contents(Guest guest, String kind, Record question) {}
 
   /** Released brokers send and expect these names, so they stay whatever the classes are called. */
-  private static final Map<Class<?>, String> WIRE_NAMES = Map.of(AskVitals.class, "AskVitals", AskLogs.class, "AskLogs", AskOffsetsAt.class, "AskOffsetsAt", AskRecords.class, "AskRecords", AskToAppend.class, "AskToAppend", AskGroupIds.class, "AskGroupIds", AskGroups.class, "AskGroups", AskToCommit.class, "AskToCommit", AskClients.class, "AskClients", AskRefusals.class, "AskRefusals");
+  private static final Map<Class<?>, String> WIRE_NAMES =
+      Map.of(
+          AskVitals.class,
+          "AskVitals",
+          AskLogs.class,
+          "AskLogs",
+          AskOffsetsAt.class,
+          "AskOffsetsAt",
+          AskRecords.class,
+          "AskRecords",
+          AskToAppend.class,
+          "AskToAppend",
+          AskGroupIds.class,
+          "AskGroupIds",
+          AskGroups.class,
+          "AskGroups",
+          AskToCommit.class,
+          "AskToCommit",
+          AskClients.class,
+          "AskClients",
+          AskRefusals.class,
+          "AskRefusals");
 
   private Letter() {}
 
@@ -26,14 +47,19 @@ final class Letter {
     return new EnvelopeRequest()
         .requestData(
             Documents.write(
-                new Contents(guest, requireNonNull(WIRE_NAMES.get(question.getClass())), (Record) question)));
+                new Contents(
+                    guest,
+                    requireNonNull(WIRE_NAMES.get(question.getClass())),
+                    (Record) question)));
   }
 
   static EnvelopeResponse answer(EnvelopeRequest request, Desk desk) {
     try {
       Map<String, Object> contents = Documents.parse(request.requestData());
       Class<?> kind =
-          WIRE_NAMES.entrySet().stream().filter(each -> each.getValue().equals(contents.get("kind"))).map(Map.Entry::getKey)
+          WIRE_NAMES.entrySet().stream()
+              .filter(each -> each.getValue().equals(contents.get("kind")))
+              .map(Map.Entry::getKey)
               .findAny()
               .orElse(null);
       if (kind == null

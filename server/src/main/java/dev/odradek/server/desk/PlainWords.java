@@ -1,10 +1,11 @@
 package dev.odradek.server.desk;
 
-import org.jspecify.annotations.Nullable;
 import static dev.odradek.protocol.ErrorCode.NONE;
+
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.ApiKey;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** The protocol's requests and errors, for someone who has not read it. */
 public final class PlainWords {
@@ -110,10 +111,7 @@ public final class PlainWords {
   /** Throws {@link Problem} for any error, with an explanation if there is no message. */
   public static void throwIfError(ErrorCode error, @Nullable String message) {
     if (error != NONE) {
-      throw new Problem(
-          error, message == null || message.isEmpty() ? explain(error) : message);
+      throw new Problem(error, message == null || message.isEmpty() ? explain(error) : message);
     }
   }
-
-
 }

@@ -1,10 +1,8 @@
 package dev.odradek.server.desk;
 
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
-import static dev.odradek.protocol.ErrorCode.NONE;
 
 import dev.odradek.protocol.ErrorCode;
-import org.jspecify.annotations.Nullable;
 
 /** Why something cannot be done. The message is for the person who asked. */
 public final class Problem extends RuntimeException {

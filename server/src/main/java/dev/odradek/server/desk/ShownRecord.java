@@ -21,7 +21,7 @@ public record ShownRecord(
     boolean isIncomplete,
     @Nullable Fate transaction) {
   @SchemaName("Header")
-public record Header(String name, @Nullable Bytes value) {}
+  public record Header(String name, @Nullable Bytes value) {}
 
   /** UNDECIDED also covers a transaction that has been committed behind one that is still open. */
   public enum Fate {

@@ -1,7 +1,7 @@
 package dev.odradek.server.http;
 
-import dev.odradek.server.json.SchemaName;
 import dev.odradek.server.json.Documents;
+import dev.odradek.server.json.SchemaName;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.FullHttpResponse;
@@ -21,7 +21,7 @@ public record Answer(int status, String contentType, byte[] body, Map<String, St
 
   /** The body of every failure. The error is Kafka's name for it, where Kafka has one. */
   @SchemaName("Failure")
-record Failure(String error, String message) {}
+  record Failure(String error, String message) {}
 
   /** Ends the work on a request with this answer. */
   static final class Early extends RuntimeException {

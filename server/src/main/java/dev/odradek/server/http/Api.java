@@ -21,7 +21,7 @@ public record Api(List<WebOperation<?, ?>> all) implements HttpHandler {
   @Override
   public Answer handle(Asking asking, QueryStringDecoder url, Guest guest) {
     String path = url.rawPath().substring(ROOT.length());
-    
+
     if (path.equals("/openapi.json") && asking.onlyReads()) {
       return Answer.json(200, OpenApi.describing(all));
     }
@@ -48,8 +48,7 @@ public record Api(List<WebOperation<?, ?>> all) implements HttpHandler {
     if (here.isEmpty()) {
       throw new Problem(
           RESOURCE_NOT_FOUND,
-           "The API has no %s. %s/openapi.json lists what it has."
-                  .formatted(quote(path), ROOT));
+          "The API has no %s. %s/openapi.json lists what it has.".formatted(quote(path), ROOT));
     }
     String methods = here.stream().map(WebOperation::method).collect(joining(", "));
     return Answer.failure(405, "METHOD_NOT_ALLOWED", "This path takes " + methods + ".")

@@ -1,15 +1,13 @@
 package dev.odradek.server.http;
 
-import java.util.List;
 import static dev.odradek.protocol.ErrorCode.BROKER_NOT_AVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.odradek.protocol.ErrorCode;
-import dev.odradek.server.desk.Guest;
 import dev.odradek.server.desk.Problem;
-import dev.odradek.server.metrics.Exposition;
 import io.netty.handler.codec.http.QueryStringDecoder;
+import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -54,7 +52,10 @@ final class Reception {
 
   private Answer route(Asking asking, QueryStringDecoder url) {
     HttpMount mount =
-        mounts.stream().filter(each -> url.rawPath().startsWith(each.pathPrefix())).findFirst().orElseThrow();
+        mounts.stream()
+            .filter(each -> url.rawPath().startsWith(each.pathPrefix()))
+            .findFirst()
+            .orElseThrow();
     if (mount.needsBroker()) {
       requireServing();
     }

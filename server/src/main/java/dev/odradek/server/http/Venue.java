@@ -1,6 +1,5 @@
 package dev.odradek.server.http;
 
-import dev.odradek.server.desk.Desk;
 import dev.odradek.server.security.Door;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,5 @@
 package dev.odradek.server.http;
 
-import dev.odradek.server.desk.Desk;
 import dev.odradek.server.desk.Guest;
 import dev.odradek.server.desk.Problem;
 import dev.odradek.server.json.Binder;

@@ -1,6 +1,7 @@
 package dev.odradek.server.json;
 
 import static java.util.Objects.requireNonNull;
+
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +44,9 @@ public final class Schemas {
       return Map.of("type", "object", "additionalProperties", of(shape.element(), isSentByClient));
     }
     if (kind.isRecord()) {
-      String name = requireNonNull(kind.getAnnotation(SchemaName.class), kind + " needs a @SchemaName").value();
+      String name =
+          requireNonNull(kind.getAnnotation(SchemaName.class), kind + " needs a @SchemaName")
+              .value();
       named.put(name, objectOf(Shape.partsOf(kind), isSentByClient));
       return Map.of("$ref", "#/components/schemas/" + name);
     }

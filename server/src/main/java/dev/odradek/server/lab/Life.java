@@ -1,6 +1,6 @@
 package dev.odradek.server.lab;
 
-import static dev.odradek.server.settings.BrokerSetting.ZOOKEEPER_SESSION_TIMEOUT_MS;
+import static dev.odradek.server.settings.BrokerConfigKeys.ZOOKEEPER_SESSION_TIMEOUT_MS;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.metadata.cluster.ClusterSnapshot;
@@ -84,8 +84,7 @@ final class Life {
     site.depose(broker.id()); // Or no other fault could be answered until the pause ends.
     sessionEnd =
         site.clock.schedule(
-            settings.int32(ZOOKEEPER_SESSION_TIMEOUT_MS),
-            () -> site.endSession(broker.id(), epoch));
+            settings.get(ZOOKEEPER_SESSION_TIMEOUT_MS), () -> site.endSession(broker.id(), epoch));
   }
 
   void resume() {

@@ -1,17 +1,17 @@
 package dev.odradek.server.lab;
 
 import static dev.odradek.platform.UserText.quote;
-import static dev.odradek.server.settings.BrokerSetting.BROKER_ID;
-import static dev.odradek.server.settings.BrokerSetting.LOG_DIRS;
-import static dev.odradek.server.settings.BrokerSetting.NODE_ID;
-import static dev.odradek.server.settings.BrokerSetting.ZOOKEEPER_CONNECT;
+import static dev.odradek.server.settings.BrokerConfigKeys.BROKER_ID;
+import static dev.odradek.server.settings.BrokerConfigKeys.LOG_DIRS;
+import static dev.odradek.server.settings.BrokerConfigKeys.NODE_ID;
+import static dev.odradek.server.settings.BrokerConfigKeys.ZOOKEEPER_CONNECT;
 
 import dev.odradek.metadata.admin.TopicSpec;
+import dev.odradek.metadata.settings.ConfigKey;
 import dev.odradek.metadata.settings.InvalidSettingException;
 import dev.odradek.server.LocalCluster;
 import dev.odradek.server.LocalSecurity;
 import dev.odradek.server.api.Release;
-import dev.odradek.server.settings.BrokerSetting;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.SettingsFile;
 import java.nio.file.Path;
@@ -44,10 +44,10 @@ public final class Plan {
   public void setting(String name, String text) {
     String key = SettingsFile.key(name);
     require(
-        !key.equals(ZOOKEEPER_CONNECT.key()),
+        !key.equals(ZOOKEEPER_CONNECT.name()),
         "An embedded cluster needs no ZooKeeper. Remove zookeeper.connect.");
     require(
-        !List.of(NODE_ID.key(), BROKER_ID.key()).contains(key) || text.strip().equals("1"),
+        !List.of(NODE_ID.name(), BROKER_ID.name()).contains(key) || text.strip().equals("1"),
         "The brokers of an embedded cluster have the ids from 1. Remove " + key + ".");
     try {
       BrokerSettings.requireValid(key, text);
@@ -64,7 +64,7 @@ public final class Plan {
         "The data folder "
             + quote(path)
             + " has a comma in its path, which log.dirs cannot. Choose another.");
-    settings.put(LOG_DIRS.key(), path);
+    settings.put(LOG_DIRS.name(), path);
   }
 
   public void topic(String name, int partitions, Map<String, String> topicSettings) {
@@ -113,8 +113,8 @@ public final class Plan {
         users.entrySet().stream().map(each -> each.getKey() + ":" + each.getValue()).toList());
   }
 
-  boolean hasAny(BrokerSetting... candidates) {
-    return Stream.of(candidates).anyMatch(each -> settings.containsKey(each.key()));
+  boolean hasAny(ConfigKey<?>... candidates) {
+    return Stream.of(candidates).anyMatch(each -> settings.containsKey(each.name()));
   }
 
   private static void require(boolean condition, String complaint) {

@@ -1,14 +1,14 @@
 package dev.odradek.server.lab;
 
-import static dev.odradek.server.settings.BrokerSetting.ADVERTISED_HOST_NAME;
-import static dev.odradek.server.settings.BrokerSetting.CONTROLLER_QUORUM_SHARED;
-import static dev.odradek.server.settings.BrokerSetting.HOST_NAME;
-import static dev.odradek.server.settings.BrokerSetting.LISTENERS;
-import static dev.odradek.server.settings.BrokerSetting.LOG_DIR;
-import static dev.odradek.server.settings.BrokerSetting.LOG_DIRS;
-import static dev.odradek.server.settings.BrokerSetting.OFFSETS_TOPIC_NUM_PARTITIONS;
-import static dev.odradek.server.settings.BrokerSetting.PORT;
-import static dev.odradek.server.settings.BrokerSetting.TRANSACTION_STATE_LOG_NUM_PARTITIONS;
+import static dev.odradek.server.settings.BrokerConfigKeys.ADVERTISED_HOST_NAME;
+import static dev.odradek.server.settings.BrokerConfigKeys.CONTROLLER_QUORUM_SHARED;
+import static dev.odradek.server.settings.BrokerConfigKeys.HOST_NAME;
+import static dev.odradek.server.settings.BrokerConfigKeys.LISTENERS;
+import static dev.odradek.server.settings.BrokerConfigKeys.LOG_DIR;
+import static dev.odradek.server.settings.BrokerConfigKeys.LOG_DIRS;
+import static dev.odradek.server.settings.BrokerConfigKeys.OFFSETS_TOPIC_NUM_PARTITIONS;
+import static dev.odradek.server.settings.BrokerConfigKeys.PORT;
+import static dev.odradek.server.settings.BrokerConfigKeys.TRANSACTION_STATE_LOG_NUM_PARTITIONS;
 import static java.util.stream.Collectors.joining;
 
 import dev.odradek.metadata.cluster.Endpoint;
@@ -29,7 +29,7 @@ import dev.odradek.server.lab.rule.Refusals;
 import dev.odradek.server.lab.rule.RuleBook;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.Listener;
-import dev.odradek.server.settings.SecuritySetting;
+import dev.odradek.server.settings.SecurityConfigKeys;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -66,10 +66,10 @@ final class Site implements AutoCloseable {
     isDurable = plan.hasAny(LOG_DIRS, LOG_DIR);
     settings = new HashMap<>(plan.settings);
     if (!plan.hasAny(PORT, HOST_NAME, ADVERTISED_HOST_NAME)) {
-      settings.putIfAbsent(LISTENERS.key(), "PLAINTEXT://localhost:0");
+      settings.putIfAbsent(LISTENERS.name(), "PLAINTEXT://localhost:0");
     }
-    settings.putIfAbsent(OFFSETS_TOPIC_NUM_PARTITIONS.key(), String.valueOf(plan.brokers));
-    settings.putIfAbsent(TRANSACTION_STATE_LOG_NUM_PARTITIONS.key(), String.valueOf(plan.brokers));
+    settings.putIfAbsent(OFFSETS_TOPIC_NUM_PARTITIONS.name(), String.valueOf(plan.brokers));
+    settings.putIfAbsent(TRANSACTION_STATE_LOG_NUM_PARTITIONS.name(), String.valueOf(plan.brokers));
   }
 
   void open(Plan plan) {
@@ -80,7 +80,7 @@ final class Site implements AutoCloseable {
     // Settings that were copied from a KRaft file may name a voter.
     if (settings.keySet().stream()
         .anyMatch(key -> key.matches("controller\\.quorum\\..*|process\\.roles"))) {
-      settings.putIfAbsent(CONTROLLER_QUORUM_SHARED.key(), "false");
+      settings.putIfAbsent(CONTROLLER_QUORUM_SHARED.name(), "false");
       if (new BrokerSettings(settings).quorum() != null) {
         throw new StartupException(
             "An embedded cluster needs no voters. Remove process.roles and controller.quorum.*.");
@@ -96,7 +96,7 @@ final class Site implements AutoCloseable {
                 + "). Check java.io.tmpdir, or give a data folder.",
             e);
       }
-      settings.put(LOG_DIRS.key(), temporaryFolder.toString());
+      settings.put(LOG_DIRS.name(), temporaryFolder.toString());
     }
     if (isDurable) {
       requireFolderFor(plan.brokers);
@@ -105,7 +105,7 @@ final class Site implements AutoCloseable {
     if (security.isAsked()) {
       clientSettings.putAll(security.clientSettings(settings));
       settings.putAll(security.applyTo(settings, plan.brokers));
-      settings.remove(SecuritySetting.SECURITY_INTER_BROKER_PROTOCOL.key());
+      settings.remove(SecurityConfigKeys.SECURITY_INTER_BROKER_PROTOCOL.name());
     }
     if (plan.brokers > 1) {
       home = new SharedHome(settings, plan.brokers, new BreakableDisk(isDurable));
@@ -141,7 +141,7 @@ final class Site implements AutoCloseable {
 
   BrokerSettings settingsOf(int id, List<Endpoint> endpoints) {
     Map<String, String> own = textsOf(id);
-    own.put(LISTENERS.key(), endpoints.stream().map(Endpoint::toString).collect(joining(",")));
+    own.put(LISTENERS.name(), endpoints.stream().map(Endpoint::toString).collect(joining(",")));
     return new BrokerSettings(own);
   }
 

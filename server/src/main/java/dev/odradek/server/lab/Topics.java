@@ -8,7 +8,7 @@ import dev.odradek.metadata.admin.TopicResult;
 import dev.odradek.metadata.admin.TopicSpec;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.settings.InvalidSettingException;
-import dev.odradek.metadata.settings.TopicSetting;
+import dev.odradek.metadata.settings.TopicConfigKeys;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.record.RecordReader;
@@ -56,7 +56,7 @@ public final class Topics {
   static TopicSpec spec(String name, int partitions, Map<String, String> settings) {
     try {
       Refusal.unlessLegal(name);
-      settings.forEach((key, text) -> TopicSetting.named(key).setting().parse(text));
+      settings.forEach((key, text) -> TopicConfigKeys.named(key).parse(text));
     } catch (Refusal | InvalidSettingException e) {
       throw new IllegalArgumentException(e.getMessage(), e);
     }

@@ -1,15 +1,15 @@
 package dev.odradek.server.network;
 
 import static dev.odradek.platform.UserText.quote;
-import static dev.odradek.server.settings.SecuritySetting.MAX_CONNECTIONS;
-import static dev.odradek.server.settings.SecuritySetting.MAX_CONNECTIONS_PER_IP;
-import static dev.odradek.server.settings.SecuritySetting.MAX_CONNECTIONS_PER_IP_OVERRIDES;
+import static dev.odradek.server.settings.SecurityConfigKeys.MAX_CONNECTIONS;
+import static dev.odradek.server.settings.SecurityConfigKeys.MAX_CONNECTIONS_PER_IP;
+import static dev.odradek.server.settings.SecurityConfigKeys.MAX_CONNECTIONS_PER_IP_OVERRIDES;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Seldom;
 import dev.odradek.server.api.Peer;
 import dev.odradek.server.settings.BrokerSettings;
-import dev.odradek.server.settings.SecurityValues;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.HashMap;
@@ -59,7 +59,8 @@ public final class Census {
 
   private static Map<InetAddress, Integer> overridesIn(BrokerSettings settings) {
     Map<InetAddress, Integer> overrides = new HashMap<>();
-    for (String entry : settings.security().list(MAX_CONNECTIONS_PER_IP_OVERRIDES)) {
+    for (String entry :
+        requireNonNullElse(settings.find(MAX_CONNECTIONS_PER_IP_OVERRIDES), "").split(",", -1)) {
       int colon = entry.lastIndexOf(':');
       try {
         if (colon > 0) {
@@ -92,11 +93,10 @@ public final class Census {
 
   private @Nullable String limitReachedFor(Peer peer) {
     BrokerSettings settings = limits.settings;
-    SecurityValues broker = settings.security();
     InetAddress address = peer.remote().getAddress();
     if (byAddress.getOrDefault(address, 0)
-        >= limits.overrides.getOrDefault(address, (int) broker.int64(MAX_CONNECTIONS_PER_IP))) {
-      return MAX_CONNECTIONS_PER_IP.key();
+        >= limits.overrides.getOrDefault(address, settings.get(MAX_CONNECTIONS_PER_IP))) {
+      return MAX_CONNECTIONS_PER_IP.name();
     }
     // Clients must not be able to keep the other brokers out of a listener that is theirs.
     boolean isForBrokers =
@@ -108,10 +108,10 @@ public final class Census {
           .formatted(maxByDescriptors);
     }
     boolean isFull =
-        (!isForBrokers && total >= broker.int64(MAX_CONNECTIONS))
+        (!isForBrokers && total >= settings.get(MAX_CONNECTIONS))
             || byListener.getOrDefault(peer.listener(), 0)
-                >= broker.ofListener(peer.listener()).own().int64(MAX_CONNECTIONS);
-    return isFull ? MAX_CONNECTIONS.key() : null;
+                >= settings.forListener(peer.listener()).prefixedOnly().get(MAX_CONNECTIONS);
+    return isFull ? MAX_CONNECTIONS.name() : null;
   }
 
   synchronized void release(Peer peer) {

@@ -1,12 +1,13 @@
 package dev.odradek.server.security;
 
-import static dev.odradek.server.settings.SecuritySetting.CONNECTIONS_MAX_LOGIN_MS;
-import static dev.odradek.server.settings.SecuritySetting.CONNECTIONS_MAX_REAUTH_MS;
-import static dev.odradek.server.settings.SecuritySetting.SASL_ENABLED_MECHANISMS;
-import static dev.odradek.server.settings.SecuritySetting.SASL_SERVER_MAX_RECEIVE_SIZE;
+import static dev.odradek.server.settings.SecurityConfigKeys.CONNECTIONS_MAX_LOGIN_MS;
+import static dev.odradek.server.settings.SecurityConfigKeys.CONNECTIONS_MAX_REAUTH_MS;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_ENABLED_MECHANISMS;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_SERVER_MAX_RECEIVE_SIZE;
 import static java.util.stream.Collectors.toMap;
 
 import dev.odradek.metadata.access.Scram;
+import dev.odradek.metadata.settings.Config;
 import dev.odradek.metadata.settings.InvalidSettingException;
 import dev.odradek.platform.Clock;
 import dev.odradek.server.security.sasl.Bearer;
@@ -17,7 +18,6 @@ import dev.odradek.server.security.tls.SubjectRules;
 import dev.odradek.server.security.tls.Tls;
 import dev.odradek.server.settings.Listener;
 import dev.odradek.server.settings.SecurityProtocol;
-import dev.odradek.server.settings.SecurityValues;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,7 +44,7 @@ public final class Door {
 
   final Map<String, Mechanism> mechanisms = new LinkedHashMap<>();
   final Set<Scram> scrams = new HashSet<>();
-  final SecurityValues settings;
+  final Config settings;
   final Clock clock;
   final Executor renewalThread;
   private final String listener;
@@ -53,15 +53,15 @@ public final class Door {
   private final @Nullable SubjectRules subjects;
 
   /** Throws {@link InvalidSettingException} if it cannot ask for all that the settings say. */
-  Door(Listener listener, SecurityValues broker, Shared shared) {
+  Door(Listener listener, Config broker, Shared shared) {
     this.listener = listener.bound().listener();
-    settings = broker.ofListener(this.listener);
+    settings = broker.forListener(this.listener);
     clock = shared.clock;
     renewalThread = shared.renewalThread;
     threads = shared.threads;
     SecurityProtocol protocol = listener.protocol();
     if (protocol.hasSasl()) {
-      List<String> names = settings.list(SASL_ENABLED_MECHANISMS);
+      List<String> names = settings.get(SASL_ENABLED_MECHANISMS);
       if (names.isEmpty() || names.contains("GSSAPI")) {
         throw settings.invalid(
             SASL_ENABLED_MECHANISMS,
@@ -77,9 +77,9 @@ public final class Door {
   }
 
   private Mechanism mechanism(String name, Shared shared) {
-    SecurityValues own = settings.ofMechanism(name);
+    Config own = settings.forMechanism(name);
     Optional<Map<String, String>> options = optionsFor(name);
-    long lifetimeMs = own.int64(CONNECTIONS_MAX_REAUTH_MS);
+    long lifetimeMs = own.get(CONNECTIONS_MAX_REAUTH_MS);
     if (name.equals("OAUTHBEARER")) {
       var bearer = new Bearer(own, clock);
       return new Mechanism(() -> bearer, shared.tokenThread, lifetimeMs, false);
@@ -104,7 +104,7 @@ public final class Door {
   }
 
   Optional<Map<String, String>> optionsFor(String mechanism) {
-    return Jaas.optionsFor(listener, mechanism, settings.ofMechanism(mechanism));
+    return Jaas.optionsFor(listener, mechanism, settings.forMechanism(mechanism));
   }
 
   private static Map<String, String> usersIn(Map<String, String> options) {
@@ -131,10 +131,10 @@ public final class Door {
   }
 
   public long loginDeadlineMs() {
-    return settings.int64(CONNECTIONS_MAX_LOGIN_MS);
+    return settings.get(CONNECTIONS_MAX_LOGIN_MS);
   }
 
   public int maxLoginFrameBytes() {
-    return (int) settings.int64(SASL_SERVER_MAX_RECEIVE_SIZE);
+    return settings.get(SASL_SERVER_MAX_RECEIVE_SIZE);
   }
 }

@@ -1,11 +1,12 @@
 package dev.odradek.server.security;
 
-import static dev.odradek.server.settings.SecuritySetting.SASL_SCRAM_USERS;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_SCRAM_USERS;
 import static java.util.Objects.requireNonNull;
 
 import dev.odradek.metadata.access.Access;
 import dev.odradek.metadata.access.Scram;
 import dev.odradek.metadata.admin.GivenPasswords;
+import dev.odradek.metadata.settings.Config;
 import dev.odradek.metadata.settings.InvalidSettingException;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.platform.Clock;
@@ -14,7 +15,6 @@ import dev.odradek.platform.Threads;
 import dev.odradek.server.security.tls.Tls;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.Listener;
-import dev.odradek.server.settings.SecurityValues;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -46,10 +46,10 @@ public final class Doors implements AutoCloseable {
   public Doors(BrokerSettings settings, Clock clock) {
     this.settings = settings;
     interBrokerListener = settings.interBrokerListener();
-    users = new StoredUsers(settings.security());
+    users = new StoredUsers(settings);
     var shared = new Door.Shared(users, threads, tokenThread, renewalThread, clock);
     for (Listener listener : settings.listeners()) {
-      byListener.put(listener.bound().listener(), new Door(listener, settings.security(), shared));
+      byListener.put(listener.bound().listener(), new Door(listener, settings, shared));
     }
     renewal = new Periodic(clock, certificatesThread, this::renew);
     if (byListener.values().stream().anyMatch(door -> door.tls() != null)) {
@@ -77,7 +77,7 @@ public final class Doors implements AutoCloseable {
    * Stores the users that the settings give, and deletes those they gave. It waits for the store.
    */
   public void enrolUsers(MetadataStore store) {
-    if (settings.security().find(SASL_SCRAM_USERS) != null
+    if (settings.find(SASL_SCRAM_USERS) != null
         || byListener.values().stream().anyMatch(door -> !door.mechanisms.isEmpty())) {
       users.enrol(store, givenPasswords(), settings);
     }
@@ -108,11 +108,11 @@ public final class Doors implements AutoCloseable {
     forEachTls(settings, Tls::renew);
   }
 
-  private void forEachTls(BrokerSettings from, BiConsumer<Tls, SecurityValues> action) {
+  private void forEachTls(BrokerSettings from, BiConsumer<Tls, Config> action) {
     byListener.forEach(
         (name, door) -> {
           if (door.tls() != null) {
-            action.accept(door.tls(), from.security().ofListener(name));
+            action.accept(door.tls(), from.forListener(name));
           }
         });
   }

@@ -1,7 +1,7 @@
 package dev.odradek.server.security;
 
-import static dev.odradek.server.settings.SecuritySetting.CONNECTION_FAILED_AUTHENTICATION_DELAY_MS;
-import static dev.odradek.server.settings.SecuritySetting.HTTP_ALLOW_PLAINTEXT_PASSWORDS;
+import static dev.odradek.server.settings.SecurityConfigKeys.CONNECTION_FAILED_AUTHENTICATION_DELAY_MS;
+import static dev.odradek.server.settings.SecurityConfigKeys.HTTP_ALLOW_PLAINTEXT_PASSWORDS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -31,7 +31,7 @@ public record HttpLogin(Door door, boolean canBeOverheard) {
    */
   private Map<String, Mechanism> mechanisms() {
     Map<String, Mechanism> usable = new LinkedHashMap<>(door.mechanisms);
-    if (canBeOverheard && !door.settings.flag(HTTP_ALLOW_PLAINTEXT_PASSWORDS)) {
+    if (canBeOverheard && !door.settings.get(HTTP_ALLOW_PLAINTEXT_PASSWORDS)) {
       usable.values().removeIf(Mechanism::isForStoredUsers);
     }
     return usable;
@@ -126,6 +126,6 @@ public record HttpLogin(Door door, boolean canBeOverheard) {
   }
 
   public long refusalDelayMs() {
-    return door.settings.int64(CONNECTION_FAILED_AUTHENTICATION_DELAY_MS);
+    return door.settings.get(CONNECTION_FAILED_AUTHENTICATION_DELAY_MS);
   }
 }

@@ -5,7 +5,7 @@ import static dev.odradek.protocol.ErrorCode.ILLEGAL_SASL_STATE;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.SASL_AUTHENTICATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_SASL_MECHANISM;
-import static dev.odradek.server.settings.SecuritySetting.CONNECTION_FAILED_AUTHENTICATION_DELAY_MS;
+import static dev.odradek.server.settings.SecurityConfigKeys.CONNECTION_FAILED_AUTHENTICATION_DELAY_MS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -209,7 +209,7 @@ public final class Login {
   private void fail(String reason, CompletableFuture<Outcome> outcome) {
     Outcome refusal =
         refuse(SASL_AUTHENTICATION_FAILED, "its " + mechanismName + " login failed: " + reason);
-    long delayMs = door.settings.int64(CONNECTION_FAILED_AUTHENTICATION_DELAY_MS);
+    long delayMs = door.settings.get(CONNECTION_FAILED_AUTHENTICATION_DELAY_MS);
     if (delayMs == 0 || isAbandoned) {
       outcome.complete(refusal);
     } else {

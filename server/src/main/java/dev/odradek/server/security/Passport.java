@@ -1,7 +1,7 @@
 package dev.odradek.server.security;
 
 import static dev.odradek.platform.UserText.quote;
-import static dev.odradek.server.settings.SecuritySetting.SASL_MECHANISM_INTER_BROKER_PROTOCOL;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_MECHANISM_INTER_BROKER_PROTOCOL;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.metadata.settings.InvalidSettingException;
@@ -43,7 +43,7 @@ public record Passport(@Nullable Tls tls, String mechanism, Supplier<Candidate> 
   private static Supplier<Candidate> candidates(Door door, String mechanism) {
     Map<String, String> options = door.optionsFor(mechanism).orElse(Map.of());
     if (mechanism.equals("OAUTHBEARER")) {
-      return new OwnToken(door.settings.ofMechanism(mechanism), options, door.clock)::candidate;
+      return new OwnToken(door.settings.forMechanism(mechanism), options, door.clock)::candidate;
     }
     String user = options.getOrDefault("username", "");
     String password = options.getOrDefault("password", "");

@@ -1,16 +1,17 @@
 package dev.odradek.server.security;
 
-import static dev.odradek.server.settings.BrokerSetting.CONTROLLER_QUORUM_LOGIN_REQUIRED;
-import static dev.odradek.server.settings.BrokerSetting.CONTROLLER_QUORUM_SECRET;
-import static dev.odradek.server.settings.BrokerSetting.SASL_MECHANISM_CONTROLLER_PROTOCOL;
-import static dev.odradek.server.settings.SecuritySetting.AUTHORIZER_CLASS_NAME;
-import static dev.odradek.server.settings.SecuritySetting.SASL_ENABLED_MECHANISMS;
-import static dev.odradek.server.settings.SecuritySetting.SASL_MECHANISM_INTER_BROKER_PROTOCOL;
-import static dev.odradek.server.settings.SecuritySetting.SSL_CLIENT_AUTH;
-import static dev.odradek.server.settings.SecuritySetting.SSL_TRUSTSTORE_LOCATION;
-import static dev.odradek.server.settings.SecuritySetting.SUPER_USERS;
+import static dev.odradek.server.settings.BrokerConfigKeys.CONTROLLER_QUORUM_LOGIN_REQUIRED;
+import static dev.odradek.server.settings.BrokerConfigKeys.CONTROLLER_QUORUM_SECRET;
+import static dev.odradek.server.settings.BrokerConfigKeys.SASL_MECHANISM_CONTROLLER_PROTOCOL;
+import static dev.odradek.server.settings.SecurityConfigKeys.AUTHORIZER_CLASS_NAME;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_ENABLED_MECHANISMS;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_MECHANISM_INTER_BROKER_PROTOCOL;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_CLIENT_AUTH;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_TRUSTSTORE_LOCATION;
+import static dev.odradek.server.settings.SecurityConfigKeys.SUPER_USERS;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.odradek.metadata.settings.Config;
 import dev.odradek.metadata.settings.InvalidSettingException;
 import dev.odradek.metadata.zookeeper.QuorumLogin;
 import dev.odradek.metadata.zookeeper.QuorumLogin.Credential;
@@ -18,7 +19,6 @@ import dev.odradek.server.security.sasl.Jaas;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.Quorum;
 import dev.odradek.server.settings.SecurityProtocol;
-import dev.odradek.server.settings.SecurityValues;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -48,7 +48,7 @@ public record QuorumSecurity(Map<String, String> tls, QuorumLogin login) {
     BrokerSettings settings = quorum.settings();
     boolean hasTls = quorum.protocol().hasTls();
     List<Credential> credentials = credentials(quorum);
-    boolean isRequired = settings.flag(CONTROLLER_QUORUM_LOGIN_REQUIRED);
+    boolean isRequired = settings.get(CONTROLLER_QUORUM_LOGIN_REQUIRED);
     if (!credentials.isEmpty() || !isRequired) {
       return new QuorumSecurity(ownTls(quorum), new QuorumLogin(credentials, isRequired));
     }
@@ -69,18 +69,18 @@ public record QuorumSecurity(Map<String, String> tls, QuorumLogin login) {
 
   private static Map<String, String> ownTls(Quorum quorum) {
     return quorum.protocol().hasTls()
-        ? QuorumTls.of(quorum.listener(), quorum.settings().security())
+        ? QuorumTls.of(quorum.listener(), quorum.settings())
         : Map.of();
   }
 
   private static List<Credential> credentials(Quorum quorum) {
     BrokerSettings settings = quorum.settings();
-    String secrets = settings.text(CONTROLLER_QUORUM_SECRET.setting());
+    String secrets = settings.find(CONTROLLER_QUORUM_SECRET);
     if (secrets != null) {
       return Stream.of(secrets.split(",", -1)).map(QuorumSecurity::credentialFor).toList();
     }
     List<String> superUsers =
-        Stream.of(requireNonNullElse(settings.security().find(SUPER_USERS), "").split(";"))
+        Stream.of(requireNonNullElse(settings.find(SUPER_USERS), "").split(";"))
             .map(String::strip)
             .toList();
     Predicate<String> isSuperUser = user -> superUsers.contains("User:" + user);
@@ -88,7 +88,7 @@ public record QuorumSecurity(Map<String, String> tls, QuorumLogin login) {
       // Without ACLs, Kafka lets every user of the controller listener do anything there.
       return inJaasEntry(
           quorum.listener(),
-          settings.text(SASL_MECHANISM_CONTROLLER_PROTOCOL.setting()),
+          settings.find(SASL_MECHANISM_CONTROLLER_PROTOCOL),
           settings,
           hasAcls(settings) ? isSuperUser : user -> true);
     }
@@ -96,10 +96,7 @@ public record QuorumSecurity(Map<String, String> tls, QuorumLogin login) {
     return quorum.protocol().hasTls() || !quorum.protocolOf(listener).hasSasl()
         ? List.of()
         : inJaasEntry(
-            listener,
-            settings.security().find(SASL_MECHANISM_INTER_BROKER_PROTOCOL),
-            settings,
-            isSuperUser);
+            listener, settings.find(SASL_MECHANISM_INTER_BROKER_PROTOCOL), settings, isSuperUser);
   }
 
   private static Credential credentialFor(String secret) {
@@ -119,10 +116,10 @@ public record QuorumSecurity(Map<String, String> tls, QuorumLogin login) {
       @Nullable String namedMechanism,
       BrokerSettings settings,
       Predicate<String> mayBeNode) {
-    SecurityValues values = settings.security().ofListener(listener);
+    Config values = settings.forListener(listener);
     String mechanism =
         Stream.concat(
-                Stream.ofNullable(namedMechanism), values.list(SASL_ENABLED_MECHANISMS).stream())
+                Stream.ofNullable(namedMechanism), values.get(SASL_ENABLED_MECHANISMS).stream())
             .findFirst()
             .orElse("PLAIN")
             .toUpperCase(Locale.ROOT);
@@ -130,7 +127,7 @@ public record QuorumSecurity(Map<String, String> tls, QuorumLogin login) {
       return List.of();
     }
     Map<String, String> options =
-        Jaas.optionsFor(listener, mechanism, values.ofMechanism(mechanism)).orElse(Map.of());
+        Jaas.optionsFor(listener, mechanism, values.forMechanism(mechanism)).orElse(Map.of());
     String ownUser = options.getOrDefault("username", "");
     String ownPassword = options.getOrDefault("password", "");
     if (ownUser.isEmpty() || ownPassword.isEmpty()) {
@@ -163,12 +160,7 @@ public record QuorumSecurity(Map<String, String> tls, QuorumLogin login) {
 
   private static boolean needsCertificate(String listener, Quorum quorum) {
     return quorum.protocolOf(listener) == SecurityProtocol.SSL
-        && quorum
-            .settings()
-            .security()
-            .ofListener(listener)
-            .text(SSL_CLIENT_AUTH)
-            .equals("required");
+        && quorum.settings().forListener(listener).get(SSL_CLIENT_AUTH).equals("required");
   }
 
   private static Map<String, String> tlsBetweenBrokers(Quorum quorum) {
@@ -180,7 +172,7 @@ public record QuorumSecurity(Map<String, String> tls, QuorumLogin login) {
       throw new InvalidSettingException(refusal + CURE);
     }
     try {
-      return QuorumTls.of(listener, quorum.settings().security());
+      return QuorumTls.of(listener, quorum.settings());
     } catch (InvalidSettingException e) {
       throw new InvalidSettingException(
           "%s%s Their certificates will not do: %s".formatted(refusal, CURE, e.getMessage()));
@@ -189,11 +181,11 @@ public record QuorumSecurity(Map<String, String> tls, QuorumLogin login) {
 
   private static boolean trustsClientsDespiteAcls(String listener, BrokerSettings settings) {
     return hasAcls(settings)
-        && settings.security().ofListener(listener).own().find(SSL_TRUSTSTORE_LOCATION) == null;
+        && settings.forListener(listener).prefixedOnly().find(SSL_TRUSTSTORE_LOCATION) == null;
   }
 
   private static boolean hasAcls(BrokerSettings settings) {
-    return settings.security().find(AUTHORIZER_CLASS_NAME) != null;
+    return settings.find(AUTHORIZER_CLASS_NAME) != null;
   }
 
   /** The TLS settings hold passwords. */

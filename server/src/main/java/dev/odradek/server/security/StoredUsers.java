@@ -1,6 +1,6 @@
 package dev.odradek.server.security;
 
-import static dev.odradek.server.settings.SecuritySetting.SASL_SCRAM_USERS;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_SCRAM_USERS;
 import static java.util.Comparator.comparing;
 
 import dev.odradek.metadata.access.Access;
@@ -8,11 +8,12 @@ import dev.odradek.metadata.access.Credential;
 import dev.odradek.metadata.access.Scram;
 import dev.odradek.metadata.admin.GivenPasswords;
 import dev.odradek.metadata.admin.GivenUsers;
+import dev.odradek.metadata.settings.Config;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.server.settings.BrokerSettings;
-import dev.odradek.server.settings.SecurityValues;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,8 +26,9 @@ final class StoredUsers {
   private volatile Access access = Access.EMPTY;
   private volatile String secret = "";
 
-  StoredUsers(SecurityValues settings) {
-    for (String entry : settings.list(SASL_SCRAM_USERS)) {
+  StoredUsers(Config settings) {
+    String users = settings.find(SASL_SCRAM_USERS);
+    for (String entry : users == null ? List.<String>of() : List.of(users.split(","))) {
       String[] parts = entry.strip().split(":", 2);
       if (parts.length < 2 || parts[0].isBlank() || parts[1].isEmpty()) {
         throw settings.invalid(

@@ -1,22 +1,24 @@
 package dev.odradek.server.security;
 
 import static dev.odradek.platform.UserText.quote;
-import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SET_ACL;
-import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_CIPHER_SUITES;
-import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_CLIENT_ENABLE;
-import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_CRL_ENABLE;
-import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_ENABLED_PROTOCOLS;
-import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_ENDPOINT_IDENTIFICATION_ALGORITHM;
-import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_KEYSTORE_LOCATION;
-import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_KEYSTORE_PASSWORD;
-import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_KEYSTORE_TYPE;
-import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_OCSP_ENABLE;
-import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_PROTOCOL;
-import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_TRUSTSTORE_LOCATION;
-import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_TRUSTSTORE_PASSWORD;
-import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_TRUSTSTORE_TYPE;
+import static dev.odradek.server.settings.SecurityConfigKeys.ZOOKEEPER_SET_ACL;
+import static dev.odradek.server.settings.SecurityConfigKeys.ZOOKEEPER_SSL_CIPHER_SUITES;
+import static dev.odradek.server.settings.SecurityConfigKeys.ZOOKEEPER_SSL_CLIENT_ENABLE;
+import static dev.odradek.server.settings.SecurityConfigKeys.ZOOKEEPER_SSL_CRL_ENABLE;
+import static dev.odradek.server.settings.SecurityConfigKeys.ZOOKEEPER_SSL_ENABLED_PROTOCOLS;
+import static dev.odradek.server.settings.SecurityConfigKeys.ZOOKEEPER_SSL_ENDPOINT_IDENTIFICATION_ALGORITHM;
+import static dev.odradek.server.settings.SecurityConfigKeys.ZOOKEEPER_SSL_KEYSTORE_LOCATION;
+import static dev.odradek.server.settings.SecurityConfigKeys.ZOOKEEPER_SSL_KEYSTORE_PASSWORD;
+import static dev.odradek.server.settings.SecurityConfigKeys.ZOOKEEPER_SSL_KEYSTORE_TYPE;
+import static dev.odradek.server.settings.SecurityConfigKeys.ZOOKEEPER_SSL_OCSP_ENABLE;
+import static dev.odradek.server.settings.SecurityConfigKeys.ZOOKEEPER_SSL_PROTOCOL;
+import static dev.odradek.server.settings.SecurityConfigKeys.ZOOKEEPER_SSL_TRUSTSTORE_LOCATION;
+import static dev.odradek.server.settings.SecurityConfigKeys.ZOOKEEPER_SSL_TRUSTSTORE_PASSWORD;
+import static dev.odradek.server.settings.SecurityConfigKeys.ZOOKEEPER_SSL_TRUSTSTORE_TYPE;
 import static java.util.Objects.requireNonNull;
 
+import dev.odradek.metadata.settings.Config;
+import dev.odradek.metadata.settings.ConfigKey;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.zookeeper.Ensemble;
 import dev.odradek.metadata.zookeeper.Protection;
@@ -27,8 +29,6 @@ import dev.odradek.platform.StartupException;
 import dev.odradek.server.security.sasl.Jaas;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.Quorum;
-import dev.odradek.server.settings.SecuritySetting;
-import dev.odradek.server.settings.SecurityValues;
 import java.io.File;
 import java.util.HashMap;
 import java.util.List;
@@ -36,7 +36,7 @@ import java.util.Map;
 
 /** Kafka's settings for a secured ZooKeeper, in the terms of its client. */
 public final class ZooKeeperLogin {
-  private static final Map<SecuritySetting, String> NAMES =
+  private static final Map<ConfigKey<?>, String> NAMES =
       Map.ofEntries(
           Map.entry(ZOOKEEPER_SSL_KEYSTORE_LOCATION, "keyStore.location"),
           Map.entry(ZOOKEEPER_SSL_KEYSTORE_PASSWORD, "keyStore.password"),
@@ -65,7 +65,7 @@ public final class ZooKeeperLogin {
   public static MetadataStore connect(BrokerSettings settings, Clock clock) {
     Quorum quorum = settings.quorum();
     return quorum == null
-        ? connect(requireNonNull(settings.ensemble()), settings.security(), clock)
+        ? connect(requireNonNull(settings.ensemble()), settings, clock)
         : connect(quorum, clock);
   }
 
@@ -80,7 +80,7 @@ public final class ZooKeeperLogin {
         quorum.ensemble().with(new Protection(client, false, security.login())), clock);
   }
 
-  private static MetadataStore connect(Ensemble ensemble, SecurityValues settings, Clock clock) {
+  private static MetadataStore connect(Ensemble ensemble, Config settings, Clock clock) {
     Map<String, String> client = new HashMap<>();
     boolean hasSasl =
         !"false".equals(System.getProperty("zookeeper.sasl.client"))
@@ -91,10 +91,10 @@ public final class ZooKeeperLogin {
           "zookeeper.fips-mode",
           "false"); // In that mode the client would skip a login by password.
     }
-    if (settings.flag(ZOOKEEPER_SSL_CLIENT_ENABLE)) {
+    if (settings.get(ZOOKEEPER_SSL_CLIENT_ENABLE)) {
       client.putAll(tls(settings));
     }
-    boolean locksNodes = settings.flag(ZOOKEEPER_SET_ACL);
+    boolean locksNodes = settings.get(ZOOKEEPER_SET_ACL);
     if (locksNodes && !hasSasl && !client.containsKey("zookeeper.ssl.keyStore.location")) {
       throw settings.invalid(
           ZOOKEEPER_SET_ACL,
@@ -114,8 +114,8 @@ public final class ZooKeeperLogin {
     }
   }
 
-  private static Map<String, String> tls(SecurityValues settings) {
-    for (SecuritySetting file :
+  private static Map<String, String> tls(Config settings) {
+    for (ConfigKey<String> file :
         List.of(ZOOKEEPER_SSL_KEYSTORE_LOCATION, ZOOKEEPER_SSL_TRUSTSTORE_LOCATION)) {
       String path = settings.find(file);
       if (path != null && !new File(path).canRead()) {
@@ -126,10 +126,10 @@ public final class ZooKeeperLogin {
     Map<String, String> client = new HashMap<>(OVER_TLS);
     client.put(
         "zookeeper.ssl.hostnameVerification",
-        String.valueOf(!settings.text(ZOOKEEPER_SSL_ENDPOINT_IDENTIFICATION_ALGORITHM).isEmpty()));
+        String.valueOf(!settings.get(ZOOKEEPER_SSL_ENDPOINT_IDENTIFICATION_ALGORITHM).isEmpty()));
     NAMES.forEach(
         (setting, name) ->
-            client.compute("zookeeper.ssl." + name, (key, none) -> settings.find(setting)));
+            client.compute("zookeeper.ssl." + name, (key, none) -> settings.text(setting)));
     return client;
   }
 }

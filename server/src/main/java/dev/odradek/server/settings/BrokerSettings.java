@@ -1,38 +1,37 @@
 package dev.odradek.server.settings;
 
 import static dev.odradek.platform.UserText.quote;
-import static dev.odradek.server.settings.BrokerSetting.BROKER_ID;
-import static dev.odradek.server.settings.BrokerSetting.CONTROLLER_LISTENER_NAMES;
-import static dev.odradek.server.settings.BrokerSetting.GROUP_CONSUMER_ASSIGNORS;
-import static dev.odradek.server.settings.BrokerSetting.GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS;
-import static dev.odradek.server.settings.BrokerSetting.GROUP_CONSUMER_SESSION_TIMEOUT_MS;
-import static dev.odradek.server.settings.BrokerSetting.GROUP_MAX_SESSION_TIMEOUT_MS;
-import static dev.odradek.server.settings.BrokerSetting.GROUP_MIN_SESSION_TIMEOUT_MS;
-import static dev.odradek.server.settings.BrokerSetting.INTER_BROKER_LISTENER_NAME;
-import static dev.odradek.server.settings.BrokerSetting.LOG_DIR;
-import static dev.odradek.server.settings.BrokerSetting.LOG_DIRS;
-import static dev.odradek.server.settings.BrokerSetting.NODE_ID;
-import static dev.odradek.server.settings.SecuritySetting.AUTHORIZER_CLASS_NAME;
-import static dev.odradek.server.settings.SecuritySetting.SECURITY_INTER_BROKER_PROTOCOL;
-import static dev.odradek.server.settings.SecuritySetting.SUPER_USERS;
-import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SET_ACL;
-import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_CLIENT_ENABLE;
+import static dev.odradek.server.settings.BrokerConfigKeys.CONTROLLER_LISTENER_NAMES;
+import static dev.odradek.server.settings.BrokerConfigKeys.GROUP_CONSUMER_ASSIGNORS;
+import static dev.odradek.server.settings.BrokerConfigKeys.GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS;
+import static dev.odradek.server.settings.BrokerConfigKeys.GROUP_CONSUMER_SESSION_TIMEOUT_MS;
+import static dev.odradek.server.settings.BrokerConfigKeys.GROUP_MAX_SESSION_TIMEOUT_MS;
+import static dev.odradek.server.settings.BrokerConfigKeys.GROUP_MIN_SESSION_TIMEOUT_MS;
+import static dev.odradek.server.settings.BrokerConfigKeys.INTER_BROKER_LISTENER_NAME;
+import static dev.odradek.server.settings.BrokerConfigKeys.LOG_DIR;
+import static dev.odradek.server.settings.BrokerConfigKeys.LOG_DIRS;
+import static dev.odradek.server.settings.BrokerConfigKeys.NODE_ID;
+import static dev.odradek.server.settings.SecurityConfigKeys.AUTHORIZER_CLASS_NAME;
+import static dev.odradek.server.settings.SecurityConfigKeys.SECURITY_INTER_BROKER_PROTOCOL;
+import static dev.odradek.server.settings.SecurityConfigKeys.SUPER_USERS;
+import static dev.odradek.server.settings.SecurityConfigKeys.ZOOKEEPER_SET_ACL;
+import static dev.odradek.server.settings.SecurityConfigKeys.ZOOKEEPER_SSL_CLIENT_ENABLE;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
 import dev.odradek.metadata.settings.BrokerValues;
+import dev.odradek.metadata.settings.Config;
+import dev.odradek.metadata.settings.ConfigKey;
 import dev.odradek.metadata.settings.InvalidSettingException;
-import dev.odradek.metadata.settings.Setting;
 import dev.odradek.metadata.settings.Spelling;
-import dev.odradek.metadata.settings.TopicSetting;
+import dev.odradek.metadata.settings.TopicConfigKeys;
 import dev.odradek.metadata.settings.TopicSettings;
 import dev.odradek.metadata.zookeeper.Ensemble;
 import dev.odradek.platform.StartupException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -43,22 +42,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A broker's settings, each of which has been checked. */
-public final class BrokerSettings {
+public final class BrokerSettings extends Config {
   /** Every setting that is checked and shown, by name. One with no meaning has no effect. */
-  public static final Map<String, Setting> DECLARED = declare();
+  public static final Map<String, ConfigKey<?>> DECLARED = declare();
 
   /** The names of those that can be changed while the broker runs, without a listener's prefix. */
   public static final Set<String> DYNAMIC =
       Stream.of(
-              Stream.of(BrokerSetting.values())
-                  .filter(BrokerSetting::isDynamic)
-                  .map(BrokerSetting::key),
-              Stream.of(SecuritySetting.values())
-                  .filter(each -> each.isDynamic(each.key()))
-                  .map(SecuritySetting::key),
-              Stream.of(TopicSetting.values())
-                  .flatMap(each -> each.brokerForms().stream().limit(1))
-                  .map(form -> form.setting().name()))
+              BrokerConfigKeys.ALL.stream()
+                  .filter(BrokerConfigKeys::isDynamic)
+                  .map(ConfigKey::name),
+              SecurityConfigKeys.ALL.stream()
+                  .filter(key -> SecurityConfigKeys.isDynamic(key, key.name()))
+                  .map(ConfigKey::name),
+              TopicConfigKeys.ALL.stream()
+                  .flatMap(key -> TopicConfigKeys.synonymsOf(key).stream().limit(1))
+                  .map(synonym -> synonym.key().name()))
           .flatMap(names -> names)
           .collect(toUnmodifiableSet());
 
@@ -70,14 +69,14 @@ public final class BrokerSettings {
 
   /** Throws {@link StartupException} for a bad value, or one that asks for what cannot be done. */
   public BrokerSettings(Map<String, String> asWritten) {
-    given = new HashMap<>();
-    asWritten.forEach((name, text) -> given.put(SettingsFile.key(name), text));
-    Unsupported.refuse(given);
-    values = BrokerValues.fixed(new HashMap<>());
+    this(StaticBrokerConfig.check(asWritten));
+  }
+
+  private BrokerSettings(StaticBrokerConfig checked) {
+    super(checked.texts(), BrokerSettings::requireDeclared);
+    given = checked.given();
+    values = BrokerValues.fixed(checked.texts());
     try {
-      given.forEach(this::take);
-      settleNodeId();
-      Listener.fromOlderSettings(this).forEach(values.fixed()::putIfAbsent);
       topicDefaults = new TopicSettings(values);
       topicDefaults.checkConsistent();
       listeners = isBroker() ? Listener.allIn(this) : List.of();
@@ -88,8 +87,8 @@ public final class BrokerSettings {
       throw new StartupException(requireNonNull(e.getMessage()), e);
     }
     ensemble();
-    if (int64(BrokerSetting.REPLICA_FETCH_WAIT_MAX_MS)
-        > int64(BrokerSetting.REPLICA_LAG_TIME_MAX_MS)) {
+    if (get(BrokerConfigKeys.REPLICA_FETCH_WAIT_MAX_MS)
+        > get(BrokerConfigKeys.REPLICA_LAG_TIME_MAX_MS)) {
       throw new StartupException(
           "replica.fetch.wait.max.ms is above replica.lag.time.max.ms, so idle followers would seem to lag. Lower the one or raise the other.");
     }
@@ -106,11 +105,11 @@ public final class BrokerSettings {
           "%s is %s, but listeners has no such listener. Name one that it has."
               .formatted(
                   isSet(INTER_BROKER_LISTENER_NAME)
-                      ? INTER_BROKER_LISTENER_NAME.key()
-                      : SECURITY_INTER_BROKER_PROTOCOL.key(),
+                      ? INTER_BROKER_LISTENER_NAME.name()
+                      : SECURITY_INTER_BROKER_PROTOCOL.name(),
                   quote(interBrokerListener())));
     }
-    String protocol = security().find(SECURITY_INTER_BROKER_PROTOCOL);
+    String protocol = find(SECURITY_INTER_BROKER_PROTOCOL);
     if (protocol != null
         && listeners.stream()
             .anyMatch(
@@ -133,19 +132,19 @@ public final class BrokerSettings {
 
   private void checkSecurity() {
     if (protocols().stream().anyMatch(protocol -> protocol != SecurityProtocol.PLAINTEXT)
-        || security().find(AUTHORIZER_CLASS_NAME) != null
-        || security().flag(ZOOKEEPER_SSL_CLIENT_ENABLE)
-        || security().flag(ZOOKEEPER_SET_ACL)) {
+        || find(AUTHORIZER_CLASS_NAME) != null
+        || get(ZOOKEEPER_SSL_CLIENT_ENABLE)
+        || get(ZOOKEEPER_SET_ACL)) {
       checkSuperUsers();
       Set<String> names = new TreeSet<>(Listener.protocolsIn(this).keySet());
       listeners.forEach(each -> names.add(each.bound().listener()));
-      list(CONTROLLER_LISTENER_NAMES).forEach(name -> names.add(name.toUpperCase(Locale.ROOT)));
+      get(CONTROLLER_LISTENER_NAMES).forEach(name -> names.add(name.toUpperCase(Locale.ROOT)));
       Unsupported.refuseIdleGuards(given, names);
     }
   }
 
   private void checkSuperUsers() {
-    for (String entry : requireNonNullElse(security().find(SUPER_USERS), "").split(";", -1)) {
+    for (String entry : requireNonNullElse(find(SUPER_USERS), "").split(";", -1)) {
       if (!entry.isBlank() && (!entry.contains(":") || entry.matches(".*,\\s*User:.*"))) {
         throw new StartupException(
             "super.users has %s, which is nobody. Write User:name, with semicolons between users."
@@ -155,20 +154,21 @@ public final class BrokerSettings {
   }
 
   private void checkGroups() {
-    if (int32(GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS) >= int32(GROUP_CONSUMER_SESSION_TIMEOUT_MS)) {
+    if (get(GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS) >= get(GROUP_CONSUMER_SESSION_TIMEOUT_MS)) {
       throw new StartupException(
           "group.consumer.heartbeat.interval.ms is not below group.consumer.session.timeout.ms, so members would time out. Lower the one or raise the other.");
     }
-    if (list(GROUP_CONSUMER_ASSIGNORS).isEmpty()) {
+    if (get(GROUP_CONSUMER_ASSIGNORS).isEmpty()) {
       throw new StartupException("group.consumer.assignors is empty. Name one, such as uniform.");
     }
-    if (int32(GROUP_MIN_SESSION_TIMEOUT_MS) > int32(GROUP_MAX_SESSION_TIMEOUT_MS)) {
+    if (get(GROUP_MIN_SESSION_TIMEOUT_MS) > get(GROUP_MAX_SESSION_TIMEOUT_MS)) {
       throw new StartupException(
           "group.min.session.timeout.ms is above group.max.session.timeout.ms, so no consumer could join a group. Lower the one or raise the other.");
     }
   }
 
   private BrokerSettings(BrokerSettings base, BrokerValues values) {
+    super(values.inForce(), BrokerSettings::requireDeclared);
     given = base.given;
     listeners = base.listeners;
     quorum = base.quorum;
@@ -185,7 +185,7 @@ public final class BrokerSettings {
 
   /** Throws {@link InvalidSettingException} for a name that Kafka does not have, or a bad value. */
   public static void requireValid(String key, String text) {
-    Setting setting = declared(key);
+    ConfigKey<?> setting = declared(key);
     if (setting == null) {
       Warnings.requireKnown(key);
     } else if (!(text.isBlank() && setting.defaultText() == null)) {
@@ -196,7 +196,7 @@ public final class BrokerSettings {
   /**
    * Throws {@link InvalidSettingException} unless the setting can be changed while the broker runs.
    */
-  public static Setting dynamic(String name) {
+  public static ConfigKey<?> dynamic(String name) {
     if (!isDynamic(name)) {
       throw new InvalidSettingException(
           declared(name) != null
@@ -204,54 +204,36 @@ public final class BrokerSettings {
               : "Cannot update %s dynamically: it is unknown, or has no effect here. The nearest that can be is %s."
                   .formatted(quote(name), Spelling.nearest(name, DYNAMIC)));
     }
+    return requireDeclared(name);
+  }
+
+  static ConfigKey<?> requireDeclared(String name) {
     return requireNonNull(declared(name));
   }
 
   public static boolean isDynamic(String name) {
     return DYNAMIC.contains(name)
-        || (name.startsWith(SecuritySetting.LISTENER_PREFIX)
-            && SecuritySetting.setBy(name).filter(each -> each.isDynamic(name)).isPresent());
+        || (name.startsWith(LISTENER_PREFIX)
+            && SecurityConfigKeys.setBy(name)
+                .filter(each -> SecurityConfigKeys.isDynamic(each, name))
+                .isPresent());
   }
 
   /** It also knows the forms with a listener's prefix. */
-  public static @Nullable Setting declared(String name) {
-    return name.startsWith(SecuritySetting.LISTENER_PREFIX)
-        ? SecuritySetting.setBy(name).map(each -> each.setting().renamed(name)).orElse(null)
+  public static @Nullable ConfigKey<?> declared(String name) {
+    return name.startsWith(LISTENER_PREFIX)
+        ? SecurityConfigKeys.setBy(name).<ConfigKey<?>>map(each -> each.withName(name)).orElse(null)
         : DECLARED.get(name);
   }
 
-  private static Map<String, Setting> declare() {
-    Map<String, Setting> all = new LinkedHashMap<>();
-    for (BrokerSetting each : BrokerSetting.values()) {
-      all.put(each.key(), each.setting());
-    }
-    for (SecuritySetting each : SecuritySetting.values()) {
-      all.put(each.key(), each.setting());
-    }
-    for (TopicSetting each : TopicSetting.values()) {
-      each.brokerForms().forEach(form -> all.put(form.setting().name(), form.setting()));
+  private static Map<String, ConfigKey<?>> declare() {
+    Map<String, ConfigKey<?>> all = new LinkedHashMap<>();
+    BrokerConfigKeys.ALL.forEach(key -> all.put(key.name(), key));
+    SecurityConfigKeys.ALL.forEach(key -> all.put(key.name(), key));
+    for (ConfigKey<?> topicKey : TopicConfigKeys.ALL) {
+      TopicConfigKeys.synonymsOf(topicKey).forEach(each -> all.put(each.key().name(), each.key()));
     }
     return Collections.unmodifiableMap(all);
-  }
-
-  private void take(String key, String text) {
-    Setting setting = declared(key);
-    // "broker.rack=" is how a template says that there is none.
-    if (setting != null && !(text.isBlank() && setting.defaultText() == null)) {
-      values.fixed().put(key, setting.normalize(text));
-    }
-  }
-
-  private void settleNodeId() {
-    if (int32(BROKER_ID) >= 0) {
-      values.fixed().putIfAbsent(NODE_ID.key(), String.valueOf(int32(BROKER_ID)));
-      if (int32(NODE_ID) != int32(BROKER_ID)) {
-        throw new InvalidSettingException(
-            "node.id is %d, but broker.id, its older name, is %d. Remove one of them."
-                .formatted(int32(NODE_ID), int32(BROKER_ID)));
-      }
-    }
-    values.fixed().put(BROKER_ID.key(), String.valueOf(int32(NODE_ID)));
   }
 
   /** One line for each setting that will not do what its author meant. */
@@ -261,7 +243,7 @@ public final class BrokerSettings {
 
   /** False for a node that is only a controller. */
   public boolean isBroker() {
-    return !list(BrokerSetting.PROCESS_ROLES).equals(List.of("controller"));
+    return !get(BrokerConfigKeys.PROCESS_ROLES).equals(List.of("controller"));
   }
 
   /** Null if it is off. */
@@ -279,21 +261,21 @@ public final class BrokerSettings {
     if (quorum != null) {
       return quorum.ensemble();
     }
-    String connect = text(BrokerSetting.ZOOKEEPER_CONNECT.setting());
+    String connect = find(BrokerConfigKeys.ZOOKEEPER_CONNECT);
     return connect == null
         ? null
         : Ensemble.parse(
             connect,
-            int32(BrokerSetting.ZOOKEEPER_SESSION_TIMEOUT_MS),
-            int32(BrokerSetting.ZOOKEEPER_CONNECTION_TIMEOUT_MS));
+            get(BrokerConfigKeys.ZOOKEEPER_SESSION_TIMEOUT_MS),
+            get(BrokerConfigKeys.ZOOKEEPER_CONNECTION_TIMEOUT_MS));
   }
 
   public String interBrokerListener() {
-    String named = text(INTER_BROKER_LISTENER_NAME.setting());
+    String named = find(INTER_BROKER_LISTENER_NAME);
     if (named != null) {
       return named.toUpperCase(Locale.ROOT);
     }
-    String protocol = security().find(SECURITY_INTER_BROKER_PROTOCOL);
+    String protocol = find(SECURITY_INTER_BROKER_PROTOCOL);
     return listeners.stream()
         .filter(each -> each.protocol().name().equals(requireNonNullElse(protocol, "PLAINTEXT")))
         .map(each -> each.bound().listener())
@@ -301,12 +283,8 @@ public final class BrokerSettings {
         .orElse(requireNonNullElse(protocol, listeners.get(0).bound().listener()));
   }
 
-  public SecurityValues security() {
-    return new SecurityValues(values, List.of(""));
-  }
-
   public int nodeId() {
-    return int32(NODE_ID);
+    return get(NODE_ID);
   }
 
   /** There is at least one. */
@@ -316,27 +294,27 @@ public final class BrokerSettings {
 
   /** The data folders, and a voter's if it is elsewhere. */
   public List<Path> allFolders() {
-    return quorum == null || !quorum.isVoter() || !isSet(BrokerSetting.METADATA_LOG_DIR)
+    return quorum == null || !quorum.isVoter() || !isSet(BrokerConfigKeys.METADATA_LOG_DIR)
         ? dataFolders()
-        : Stream.concat(dataFolders().stream(), folders(BrokerSetting.METADATA_LOG_DIR).stream())
+        : Stream.concat(dataFolders().stream(), folders(BrokerConfigKeys.METADATA_LOG_DIR).stream())
             .distinct()
             .toList();
   }
 
-  List<Path> folders(BrokerSetting source) {
-    if (list(source).isEmpty()) {
+  List<Path> folders(ConfigKey<List<String>> source) {
+    if (get(source).isEmpty()) {
       throw new StartupException(
-          source.key() + " is empty. Name a folder, or leave the setting out.");
+          source.name() + " is empty. Name a folder, or leave the setting out.");
     }
     try {
-      return list(source).stream()
+      return get(source).stream()
           .map(folder -> Path.of(folder).toAbsolutePath().normalize())
           .distinct()
           .toList();
     } catch (InvalidPathException e) {
       throw new StartupException(
           "Invalid value %s for %s: %s. Name another folder."
-              .formatted(quote(e.getInput()), source.key(), e.getReason()),
+              .formatted(quote(e.getInput()), source.name(), e.getReason()),
           e);
     }
   }
@@ -348,42 +326,6 @@ public final class BrokerSettings {
 
   public TopicSettings topicDefaults() {
     return topicDefaults;
-  }
-
-  public boolean isSet(BrokerSetting setting) {
-    return values.given(setting.key()) != null;
-  }
-
-  public long int64(BrokerSetting setting) {
-    return (Long) value(setting);
-  }
-
-  public int int32(BrokerSetting setting) {
-    return Math.toIntExact(int64(setting));
-  }
-
-  public boolean flag(BrokerSetting setting) {
-    return (Boolean) value(setting);
-  }
-
-  public String choice(BrokerSetting setting) {
-    return (String) value(setting);
-  }
-
-  public List<String> list(BrokerSetting setting) {
-    return text(setting.setting()) == null
-        ? List.of()
-        : ((List<?>) value(setting)).stream().map(String::valueOf).toList();
-  }
-
-  private Object value(BrokerSetting setting) {
-    return setting.setting().parse(requireNonNull(text(setting.setting())));
-  }
-
-  /** The value in force, as DescribeConfigs shows it. */
-  public @Nullable String text(Setting setting) {
-    String text = values.given(setting.name());
-    return text == null ? setting.defaultText() : text;
   }
 
   public BrokerValues values() {

@@ -1,10 +1,10 @@
 package dev.odradek.server.settings;
 
 import static dev.odradek.platform.UserText.quote;
-import static dev.odradek.server.settings.BrokerSetting.HTTP_ALLOWED_HOSTS;
-import static dev.odradek.server.settings.BrokerSetting.HTTP_LISTENER;
-import static dev.odradek.server.settings.BrokerSetting.HTTP_SECURITY_LISTENER_NAME;
-import static dev.odradek.server.settings.SecuritySetting.SSL_CLIENT_AUTH;
+import static dev.odradek.server.settings.BrokerConfigKeys.HTTP_ALLOWED_HOSTS;
+import static dev.odradek.server.settings.BrokerConfigKeys.HTTP_LISTENER;
+import static dev.odradek.server.settings.BrokerConfigKeys.HTTP_SECURITY_LISTENER_NAME;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_CLIENT_AUTH;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toUnmodifiableSet;
@@ -28,7 +28,7 @@ public record HttpSettings(
     Endpoint address, boolean takesNextFreePort, String listener, Set<String> hosts) {
   /** Null if HTTP is off. */
   static @Nullable HttpSettings in(BrokerSettings settings) {
-    String text = settings.text(HTTP_LISTENER.setting());
+    String text = settings.find(HTTP_LISTENER);
     if (text == null || !settings.isBroker()) {
       return null;
     }
@@ -40,7 +40,7 @@ public record HttpSettings(
           "Invalid value %s for http.listener: it must be host:port, as in localhost:8092, or :port for every interface."
               .formatted(quote(text)));
     }
-    Set<String> hosts = new HashSet<>(settings.list(HTTP_ALLOWED_HOSTS));
+    Set<String> hosts = new HashSet<>(settings.get(HTTP_ALLOWED_HOSTS));
     for (String host : hosts) {
       if (!host.matches("[\\w.-]+")) {
         throw new InvalidSettingException(
@@ -60,7 +60,7 @@ public record HttpSettings(
   }
 
   private static String listenerIn(BrokerSettings settings) {
-    String named = settings.text(HTTP_SECURITY_LISTENER_NAME.setting());
+    String named = settings.find(HTTP_SECURITY_LISTENER_NAME);
     return settings.listeners().stream()
         .filter(each -> named == null || each.bound().listener().equalsIgnoreCase(named))
         .min(
@@ -80,9 +80,8 @@ public record HttpSettings(
     return listener.protocol().hasSasl()
         || (listener.protocol().hasTls()
             && settings
-                .security()
-                .ofListener(listener.bound().listener())
-                .text(SSL_CLIENT_AUTH)
+                .forListener(listener.bound().listener())
+                .get(SSL_CLIENT_AUTH)
                 .equals("required"));
   }
 

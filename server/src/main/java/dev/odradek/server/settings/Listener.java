@@ -1,18 +1,20 @@
 package dev.odradek.server.settings;
 
 import static dev.odradek.platform.UserText.quote;
-import static dev.odradek.server.settings.BrokerSetting.ADVERTISED_HOST_NAME;
-import static dev.odradek.server.settings.BrokerSetting.ADVERTISED_LISTENERS;
-import static dev.odradek.server.settings.BrokerSetting.ADVERTISED_PORT;
-import static dev.odradek.server.settings.BrokerSetting.CONTROLLER_LISTENER_NAMES;
-import static dev.odradek.server.settings.BrokerSetting.HOST_NAME;
-import static dev.odradek.server.settings.BrokerSetting.LISTENERS;
-import static dev.odradek.server.settings.BrokerSetting.LISTENER_SECURITY_PROTOCOL_MAP;
-import static dev.odradek.server.settings.BrokerSetting.PORT;
+import static dev.odradek.server.settings.BrokerConfigKeys.ADVERTISED_HOST_NAME;
+import static dev.odradek.server.settings.BrokerConfigKeys.ADVERTISED_LISTENERS;
+import static dev.odradek.server.settings.BrokerConfigKeys.ADVERTISED_PORT;
+import static dev.odradek.server.settings.BrokerConfigKeys.CONTROLLER_LISTENER_NAMES;
+import static dev.odradek.server.settings.BrokerConfigKeys.HOST_NAME;
+import static dev.odradek.server.settings.BrokerConfigKeys.LISTENERS;
+import static dev.odradek.server.settings.BrokerConfigKeys.LISTENER_SECURITY_PROTOCOL_MAP;
+import static dev.odradek.server.settings.BrokerConfigKeys.PORT;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.metadata.settings.Config;
+import dev.odradek.metadata.settings.ConfigKey;
 import dev.odradek.metadata.settings.InvalidSettingException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -31,8 +33,8 @@ public record Listener(Endpoint bound, @Nullable Endpoint advertised, SecurityPr
    * What port, host.name and advertised.host.name come to, as Kafka's files had them before
    * listeners.
    */
-  static Map<String, String> fromOlderSettings(BrokerSettings settings) {
-    String toldHost = settings.text(ADVERTISED_HOST_NAME.setting());
+  static Map<String, String> fromOlderSettings(Config settings) {
+    String toldHost = settings.find(ADVERTISED_HOST_NAME);
     boolean isTold = toldHost != null || settings.isSet(ADVERTISED_PORT);
     Map<String, String> implied = new HashMap<>();
     Endpoint bound;
@@ -44,26 +46,26 @@ public record Listener(Endpoint bound, @Nullable Endpoint advertised, SecurityPr
       String host =
           toldHost != null && !settings.isSet(HOST_NAME)
               ? ""
-              : requireNonNull(settings.text(HOST_NAME.setting()));
-      bound = new Endpoint(PLAINTEXT, host, settings.int32(PORT));
-      implied.put(LISTENERS.key(), checked(bound, HOST_NAME));
+              : requireNonNull(settings.find(HOST_NAME));
+      bound = new Endpoint(PLAINTEXT, host, settings.get(PORT));
+      implied.put(LISTENERS.name(), checked(bound, HOST_NAME));
     }
     if (isTold && bound != null) {
       var told =
           new Endpoint(
               PLAINTEXT,
               requireNonNullElse(toldHost, bound.isWildcard() ? "" : bound.host()),
-              settings.isSet(ADVERTISED_PORT) ? settings.int32(ADVERTISED_PORT) : bound.port());
+              settings.isSet(ADVERTISED_PORT) ? settings.get(ADVERTISED_PORT) : bound.port());
       if (!settings.isSet(ADVERTISED_LISTENERS)) {
-        implied.put(ADVERTISED_LISTENERS.key(), checked(told, ADVERTISED_HOST_NAME));
+        implied.put(ADVERTISED_LISTENERS.name(), checked(told, ADVERTISED_HOST_NAME));
       }
     }
     return implied;
   }
 
-  private static String checked(Endpoint endpoint, BrokerSetting source) {
+  private static String checked(Endpoint endpoint, ConfigKey<String> source) {
     try {
-      if (source == HOST_NAME || endpoint.host().isEmpty() || !endpoint.isWildcard()) {
+      if (source.equals(HOST_NAME) || endpoint.host().isEmpty() || !endpoint.isWildcard()) {
         return Endpoint.parse(endpoint.toString()).toString();
       }
     } catch (IllegalArgumentException e) {
@@ -71,7 +73,7 @@ public record Listener(Endpoint bound, @Nullable Endpoint advertised, SecurityPr
     }
     throw new InvalidSettingException(
         "Invalid value %s for %s: it must be the name or the address of one host."
-            .formatted(quote(endpoint.host()), source.key()));
+            .formatted(quote(endpoint.host()), source.name()));
   }
 
   static List<Listener> allIn(BrokerSettings settings) {
@@ -102,30 +104,31 @@ public record Listener(Endpoint bound, @Nullable Endpoint advertised, SecurityPr
         .toList();
   }
 
-  static Map<String, Endpoint> named(BrokerSettings settings, BrokerSetting setting) {
+  static Map<String, Endpoint> named(Config settings, ConfigKey<List<String>> setting) {
     Map<String, Endpoint> byName = new LinkedHashMap<>();
-    for (String text : settings.list(setting)) {
+    for (String text : settings.get(setting)) {
       Endpoint endpoint;
       try {
         endpoint = Endpoint.parse(text);
       } catch (IllegalArgumentException e) {
         throw new InvalidSettingException(
-            "Invalid value %s in %s: %s.".formatted(quote(text), setting.key(), e.getMessage()));
+            "Invalid value %s in %s: %s.".formatted(quote(text), setting.name(), e.getMessage()));
       }
       if (byName.put(endpoint.listener(), endpoint) != null) {
         throw new InvalidSettingException(
             "%s names %s twice. Give each listener its own name."
-                .formatted(setting.key(), endpoint.listener()));
+                .formatted(setting.name(), endpoint.listener()));
       }
     }
     return byName;
   }
 
   /** Without the controller's. */
-  private static Map<String, Endpoint> endpoints(BrokerSettings settings, BrokerSetting setting) {
+  private static Map<String, Endpoint> endpoints(
+      BrokerSettings settings, ConfigKey<List<String>> setting) {
     Map<String, Endpoint> byName = named(settings, setting);
     settings
-        .list(CONTROLLER_LISTENER_NAMES)
+        .get(CONTROLLER_LISTENER_NAMES)
         .forEach(name -> byName.remove(name.toUpperCase(Locale.ROOT)));
     return byName;
   }
@@ -133,7 +136,7 @@ public record Listener(Endpoint bound, @Nullable Endpoint advertised, SecurityPr
   /** What listener.security.protocol.map says, by listener. */
   static Map<String, String> protocolsIn(BrokerSettings settings) {
     Map<String, String> protocols = new HashMap<>();
-    for (String entry : settings.list(LISTENER_SECURITY_PROTOCOL_MAP)) {
+    for (String entry : settings.get(LISTENER_SECURITY_PROTOCOL_MAP)) {
       String[] parts = entry.toUpperCase(Locale.ROOT).split("\\s*:\\s*", -1);
       if (parts.length != 2) {
         throw new InvalidSettingException(

@@ -1,20 +1,21 @@
 package dev.odradek.server.settings;
 
 import static dev.odradek.platform.UserText.quote;
-import static dev.odradek.server.settings.BrokerSetting.ADVERTISED_LISTENERS;
-import static dev.odradek.server.settings.BrokerSetting.CONTROLLER_LISTENER_NAMES;
-import static dev.odradek.server.settings.BrokerSetting.CONTROLLER_QUORUM_BOOTSTRAP_SERVERS;
-import static dev.odradek.server.settings.BrokerSetting.CONTROLLER_QUORUM_SHARED;
-import static dev.odradek.server.settings.BrokerSetting.CONTROLLER_QUORUM_VOTERS;
-import static dev.odradek.server.settings.BrokerSetting.LISTENERS;
-import static dev.odradek.server.settings.BrokerSetting.METADATA_LOG_DIR;
-import static dev.odradek.server.settings.BrokerSetting.PROCESS_ROLES;
-import static dev.odradek.server.settings.BrokerSetting.ZOOKEEPER_CONNECT;
-import static dev.odradek.server.settings.BrokerSetting.ZOOKEEPER_CONNECTION_TIMEOUT_MS;
-import static dev.odradek.server.settings.BrokerSetting.ZOOKEEPER_SESSION_TIMEOUT_MS;
+import static dev.odradek.server.settings.BrokerConfigKeys.ADVERTISED_LISTENERS;
+import static dev.odradek.server.settings.BrokerConfigKeys.CONTROLLER_LISTENER_NAMES;
+import static dev.odradek.server.settings.BrokerConfigKeys.CONTROLLER_QUORUM_BOOTSTRAP_SERVERS;
+import static dev.odradek.server.settings.BrokerConfigKeys.CONTROLLER_QUORUM_SHARED;
+import static dev.odradek.server.settings.BrokerConfigKeys.CONTROLLER_QUORUM_VOTERS;
+import static dev.odradek.server.settings.BrokerConfigKeys.LISTENERS;
+import static dev.odradek.server.settings.BrokerConfigKeys.METADATA_LOG_DIR;
+import static dev.odradek.server.settings.BrokerConfigKeys.PROCESS_ROLES;
+import static dev.odradek.server.settings.BrokerConfigKeys.ZOOKEEPER_CONNECT;
+import static dev.odradek.server.settings.BrokerConfigKeys.ZOOKEEPER_CONNECTION_TIMEOUT_MS;
+import static dev.odradek.server.settings.BrokerConfigKeys.ZOOKEEPER_SESSION_TIMEOUT_MS;
 import static java.util.stream.Collectors.joining;
 
 import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.metadata.settings.ConfigKey;
 import dev.odradek.metadata.settings.InvalidSettingException;
 import dev.odradek.metadata.zookeeper.Ensemble;
 import dev.odradek.metadata.zookeeper.Protection;
@@ -55,15 +56,15 @@ public record Quorum(
   /** Voters start at different times, and the first has to outwait the last. */
   private static final int PATIENCE_MS = 120_000;
 
-  private static BrokerSetting source(BrokerSettings settings) {
-    return settings.list(CONTROLLER_QUORUM_VOTERS).isEmpty()
+  private static ConfigKey<List<String>> source(BrokerSettings settings) {
+    return settings.get(CONTROLLER_QUORUM_VOTERS).isEmpty()
         ? CONTROLLER_QUORUM_BOOTSTRAP_SERVERS
         : CONTROLLER_QUORUM_VOTERS;
   }
 
   /** Whether the settings name one voter, and leave open whether the broker is alone. */
   public static boolean isUndecided(BrokerSettings settings) {
-    return settings.list(source(settings)).size() == 1
+    return settings.get(source(settings)).size() == 1
         && settings.isBroker()
         && !settings.isSet(ZOOKEEPER_CONNECT)
         && !settings.isSet(CONTROLLER_QUORUM_SHARED);
@@ -74,10 +75,10 @@ public record Quorum(
    * its own.
    */
   public static void requireSoleVoterIsSelf(BrokerSettings settings) {
-    List<String> entries = settings.list(source(settings));
+    List<String> entries = settings.get(source(settings));
     Matcher form =
         VOTER.matcher(
-            entries.size() == 1 && settings.list(PROCESS_ROLES).contains("controller")
+            entries.size() == 1 && settings.get(PROCESS_ROLES).contains("controller")
                 ? entries.get(0)
                 : "@");
     Endpoint voter =
@@ -92,17 +93,17 @@ public record Quorum(
   private static StartupException notAmongVoters(BrokerSettings settings) {
     return new StartupException(
         "process.roles makes node %d a controller, but it is not in %s. Name all controllers there, on every node, or check node.id."
-            .formatted(settings.nodeId(), source(settings).key()));
+            .formatted(settings.nodeId(), source(settings).name()));
   }
 
   /** Null if the node has a ZooKeeper, or runs alone. */
   static @Nullable Quorum in(BrokerSettings settings) {
-    BrokerSetting source = source(settings);
-    List<String> entries = settings.list(source);
+    ConfigKey<List<String>> source = source(settings);
+    List<String> entries = settings.get(source);
     boolean isShared =
         settings.isSet(CONTROLLER_QUORUM_SHARED)
-            ? settings.flag(CONTROLLER_QUORUM_SHARED)
-            : entries.size() == 1 && settings.list(PROCESS_ROLES).equals(List.of("broker"));
+            ? settings.get(CONTROLLER_QUORUM_SHARED)
+            : entries.size() == 1 && settings.get(PROCESS_ROLES).equals(List.of("broker"));
     if (!isShared && entries.size() < 2 && settings.isBroker()) {
       return null;
     }
@@ -112,7 +113,7 @@ public record Quorum(
       }
       throw new InvalidSettingException(
           "zookeeper.connect names a ZooKeeper, but process.roles or %s asks for a quorum of voters. Remove one or the other."
-              .formatted(source.key()));
+              .formatted(source.name()));
     }
     if (entries.isEmpty() || entries.size() > MAX_VOTERS) {
       throw new InvalidSettingException(
@@ -122,8 +123,9 @@ public record Quorum(
     return parse(settings, source, entries);
   }
 
-  private static Quorum parse(BrokerSettings settings, BrokerSetting source, List<String> entries) {
-    boolean hasIds = source == CONTROLLER_QUORUM_VOTERS;
+  private static Quorum parse(
+      BrokerSettings settings, ConfigKey<List<String>> source, List<String> entries) {
+    boolean hasIds = source.equals(CONTROLLER_QUORUM_VOTERS);
     SortedMap<Integer, Endpoint> byId = new TreeMap<>();
     for (String entry : entries.stream().sorted(String.CASE_INSENSITIVE_ORDER).toList()) {
       Matcher form = VOTER.matcher(entry);
@@ -134,12 +136,12 @@ public record Quorum(
           || byId.put(hasIds ? Integer.parseInt(form.group(1)) : byId.size(), voter) != null) {
         throw new InvalidSettingException(
             "Invalid value %s in %s: it must be %shost:port, named once, with a port from 1 to %d."
-                .formatted(quote(entry), source.key(), hasIds ? "id@" : "", HIGHEST_PORT));
+                .formatted(quote(entry), source.name(), hasIds ? "id@" : "", HIGHEST_PORT));
       }
     }
     return new Quorum(
         settings,
-        source.key(),
+        source.name(),
         List.copyOf(byId.values()),
         hasIds ? List.copyOf(byId.keySet()) : List.of());
   }
@@ -160,15 +162,15 @@ public record Quorum(
         key,
         voters.stream().map(Endpoint::address).collect(joining(",")),
         "",
-        settings.int32(ZOOKEEPER_SESSION_TIMEOUT_MS),
+        settings.get(ZOOKEEPER_SESSION_TIMEOUT_MS),
         settings.isSet(ZOOKEEPER_CONNECTION_TIMEOUT_MS)
-            ? settings.int32(ZOOKEEPER_CONNECTION_TIMEOUT_MS)
+            ? settings.get(ZOOKEEPER_CONNECTION_TIMEOUT_MS)
             : PATIENCE_MS,
         Protection.OPEN);
   }
 
   public String listener() {
-    return settings.list(CONTROLLER_LISTENER_NAMES).stream()
+    return settings.get(CONTROLLER_LISTENER_NAMES).stream()
         .findFirst()
         .orElse("CONTROLLER")
         .toUpperCase(Locale.ROOT);
@@ -193,8 +195,8 @@ public record Quorum(
       return settings.interBrokerListener();
     }
     return Stream.of(
-            settings.text(BrokerSetting.INTER_BROKER_LISTENER_NAME.setting()),
-            settings.security().find(SecuritySetting.SECURITY_INTER_BROKER_PROTOCOL))
+            settings.find(BrokerConfigKeys.INTER_BROKER_LISTENER_NAME),
+            settings.find(SecurityConfigKeys.SECURITY_INTER_BROKER_PROTOCOL))
         .filter(Objects::nonNull)
         .findFirst()
         .orElse("PLAINTEXT")
@@ -202,7 +204,7 @@ public record Quorum(
   }
 
   public boolean isVoter() {
-    List<String> roles = settings.list(PROCESS_ROLES);
+    List<String> roles = settings.get(PROCESS_ROLES);
     return roles.isEmpty() ? ids.contains(settings.nodeId()) : roles.contains("controller");
   }
 
@@ -225,7 +227,7 @@ public record Quorum(
     return new Voter.Place(voters, index, bound, tls, login);
   }
 
-  private Optional<Endpoint> own(BrokerSetting setting) {
+  private Optional<Endpoint> own(ConfigKey<List<String>> setting) {
     return Optional.ofNullable(Listener.named(settings, setting).get(listener()));
   }
 

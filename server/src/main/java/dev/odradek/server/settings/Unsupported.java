@@ -2,6 +2,7 @@ package dev.odradek.server.settings;
 
 import static dev.odradek.platform.UserText.quote;
 
+import dev.odradek.metadata.settings.ConfigKey;
 import dev.odradek.metadata.settings.Spelling;
 import dev.odradek.platform.StartupException;
 import java.util.List;
@@ -108,7 +109,7 @@ final class Unsupported {
   }
 
   private static String withoutPrefix(String key) {
-    Matcher prefixed = SecuritySetting.PREFIXED.matcher(key);
+    Matcher prefixed = SecurityConfigKeys.PREFIXED.matcher(key);
     return prefixed.matches() ? prefixed.group(3) : key;
   }
 
@@ -131,7 +132,7 @@ final class Unsupported {
         || (!known.contains(name)
             && (key.matches("listeners?\\.names?\\..*")
                 || Stream.concat(
-                        Stream.of(SecuritySetting.values()).map(SecuritySetting::key),
+                        SecurityConfigKeys.ALL.stream().map(ConfigKey::name),
                         PLUG_INS.keySet().stream())
                     .anyMatch(guard -> Spelling.isNear(name, guard))));
   }
@@ -148,13 +149,13 @@ final class Unsupported {
               || HARMLESS.stream().anyMatch(name::startsWith)) {
             return;
           }
-          if (SecuritySetting.setBy(key).isEmpty() && !isPlugIn(key)) {
+          if (SecurityConfigKeys.setBy(key).isEmpty() && !isPlugIn(key)) {
             throw new StartupException(
                 "The setting %s cannot be honoured, and it is not safe to ignore. Remove it, or mend its name: the nearest is %s."
                     .formatted(
                         quote(key), Spelling.nearest(name, BrokerSettings.DECLARED.keySet())));
           }
-          Matcher prefixed = SecuritySetting.PREFIXED.matcher(key);
+          Matcher prefixed = SecurityConfigKeys.PREFIXED.matcher(key);
           if (prefixed.matches()
               && !listeners.contains(prefixed.group(1).toUpperCase(Locale.ROOT))) {
             throw new StartupException(

@@ -1,23 +1,23 @@
 package dev.odradek.server.settings;
 
 import static dev.odradek.platform.UserText.quote;
-import static dev.odradek.server.settings.BrokerSetting.DEFAULT_REPLICATION_FACTOR;
-import static dev.odradek.server.settings.BrokerSetting.METADATA_LOG_DIR;
-import static dev.odradek.server.settings.BrokerSetting.OFFSETS_TOPIC_REPLICATION_FACTOR;
-import static dev.odradek.server.settings.BrokerSetting.PROCESS_ROLES;
-import static dev.odradek.server.settings.BrokerSetting.ZOOKEEPER_CONNECT;
-import static dev.odradek.server.settings.SecuritySetting.ALLOW_EVERYONE_IF_NO_ACL_FOUND;
-import static dev.odradek.server.settings.SecuritySetting.AUTHORIZER_CLASS_NAME;
-import static dev.odradek.server.settings.SecuritySetting.SSL_CLIENT_AUTH;
-import static dev.odradek.server.settings.SecuritySetting.SUPER_USERS;
-import static dev.odradek.server.settings.SecuritySetting.ZOOKEEPER_SSL_CLIENT_ENABLE;
+import static dev.odradek.server.settings.BrokerConfigKeys.DEFAULT_REPLICATION_FACTOR;
+import static dev.odradek.server.settings.BrokerConfigKeys.METADATA_LOG_DIR;
+import static dev.odradek.server.settings.BrokerConfigKeys.OFFSETS_TOPIC_REPLICATION_FACTOR;
+import static dev.odradek.server.settings.BrokerConfigKeys.PROCESS_ROLES;
+import static dev.odradek.server.settings.BrokerConfigKeys.ZOOKEEPER_CONNECT;
+import static dev.odradek.server.settings.SecurityConfigKeys.ALLOW_EVERYONE_IF_NO_ACL_FOUND;
+import static dev.odradek.server.settings.SecurityConfigKeys.AUTHORIZER_CLASS_NAME;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_CLIENT_AUTH;
+import static dev.odradek.server.settings.SecurityConfigKeys.SUPER_USERS;
+import static dev.odradek.server.settings.SecurityConfigKeys.ZOOKEEPER_SSL_CLIENT_ENABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.odradek.metadata.settings.ConfigKey;
 import dev.odradek.metadata.settings.InvalidSettingException;
-import dev.odradek.metadata.settings.Setting;
 import dev.odradek.metadata.settings.Spelling;
-import dev.odradek.metadata.settings.TopicSetting;
+import dev.odradek.metadata.settings.TopicConfigKeys;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -27,7 +27,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 
 /** Finds the settings that will not do what their author meant. */
 final class Warnings {
@@ -59,26 +58,26 @@ final class Warnings {
                                 "The setting %s has no effect, as %s."
                                     .formatted(quote(key), reason))));
     Quorum quorum = settings.quorum();
-    if (quorum != null && !settings.flag(BrokerSetting.CONTROLLER_QUORUM_LOGIN_REQUIRED)) {
+    if (quorum != null && !settings.get(BrokerConfigKeys.CONTROLLER_QUORUM_LOGIN_REQUIRED)) {
       warnings.add(
           "controller.quorum.login.required is false, so the voters ask nobody for a login. Remove the setting once every node has one.");
     }
-    for (BrokerSetting factor :
+    for (ConfigKey<Integer> factor :
         List.of(
             DEFAULT_REPLICATION_FACTOR,
             OFFSETS_TOPIC_REPLICATION_FACTOR,
-            BrokerSetting.TRANSACTION_STATE_LOG_REPLICATION_FACTOR)) {
-      if (isAlone && settings.isSet(factor) && settings.int32(factor) > 1) {
+            BrokerConfigKeys.TRANSACTION_STATE_LOG_REPLICATION_FACTOR)) {
+      if (isAlone && settings.isSet(factor) && settings.get(factor) > 1) {
         warnings.add(
             "%s is %d, but there is one broker, so %s will fail. Set it to 1."
                 .formatted(
-                    factor.key(),
-                    settings.int32(factor),
-                    switch (factor) {
-                      case DEFAULT_REPLICATION_FACTOR -> "making a topic with the defaults";
-                      case OFFSETS_TOPIC_REPLICATION_FACTOR -> "consumer groups";
-                      default -> "transactions";
-                    }));
+                    factor.name(),
+                    settings.get(factor),
+                    factor.equals(DEFAULT_REPLICATION_FACTOR)
+                        ? "making a topic with the defaults"
+                        : factor.equals(OFFSETS_TOPIC_REPLICATION_FACTOR)
+                            ? "consumer groups"
+                            : "transactions"));
       }
     }
     return warnings;
@@ -106,7 +105,7 @@ final class Warnings {
     if (!hasEffect(key)) {
       return Optional.empty();
     }
-    if ((key.startsWith("controller.quorum.") || key.equals(PROCESS_ROLES.key()))
+    if ((key.startsWith("controller.quorum.") || key.equals(PROCESS_ROLES.name()))
         && settings.isSet(ZOOKEEPER_CONNECT)) {
       return Optional.of("zookeeper.connect is set");
     }
@@ -116,13 +115,13 @@ final class Warnings {
       return Optional.of(
           settings.isBroker() ? "http.listener is not set" : "this node is only a controller");
     }
-    if (key.equals(METADATA_LOG_DIR.key()) && (quorum == null || !quorum.isVoter())) {
+    if (key.equals(METADATA_LOG_DIR.name()) && (quorum == null || !quorum.isVoter())) {
       return Optional.of("this node is no voter among others");
     }
     if (quorum == null && key.matches("controller\\.quorum\\.(secret|login\\..*)")) {
       return Optional.of("this broker runs alone");
     }
-    if (key.equals(BrokerSetting.SASL_MECHANISM_CONTROLLER_PROTOCOL.key())
+    if (key.equals(BrokerConfigKeys.SASL_MECHANISM_CONTROLLER_PROTOCOL.name())
         && (quorum == null || !quorum.protocol().hasSasl())) {
       return Optional.of("no controller listener with SASL is open");
     }
@@ -135,34 +134,34 @@ final class Warnings {
     if (key.startsWith("sasl.") && protocols.stream().noneMatch(SecurityProtocol::hasSasl)) {
       return Optional.of("no listener has SASL");
     }
-    if (key.equals(SSL_CLIENT_AUTH.key())
+    if (key.equals(SSL_CLIENT_AUTH.name())
         && !protocols.contains(SecurityProtocol.SSL)
-        && !settings.security().text(SSL_CLIENT_AUTH).equals("none")) {
+        && !settings.get(SSL_CLIENT_AUTH).equals("none")) {
       return Optional.of("a SASL_SSL listener takes it only with listener.name.<name>. in front");
     }
     if (key.startsWith("zookeeper.ssl.")
-        && !key.equals(ZOOKEEPER_SSL_CLIENT_ENABLE.key())
-        && !settings.security().flag(ZOOKEEPER_SSL_CLIENT_ENABLE)) {
+        && !key.equals(ZOOKEEPER_SSL_CLIENT_ENABLE.name())
+        && !settings.get(ZOOKEEPER_SSL_CLIENT_ENABLE)) {
       return Optional.of("zookeeper.ssl.client.enable is not true");
     }
     boolean isOfAcls =
-        key.equals(SUPER_USERS.key()) || key.equals(ALLOW_EVERYONE_IF_NO_ACL_FOUND.key());
-    return isOfAcls && settings.security().find(AUTHORIZER_CLASS_NAME) == null
+        key.equals(SUPER_USERS.name()) || key.equals(ALLOW_EVERYONE_IF_NO_ACL_FOUND.name());
+    return isOfAcls && settings.find(AUTHORIZER_CLASS_NAME) == null
         ? Optional.of("authorizer.class.name is not set")
         : Optional.empty();
   }
 
   private static boolean hasEffect(String key) {
-    Setting setting = BrokerSettings.declared(key);
-    return setting == null ? Unsupported.isPlugIn(key) : !setting.meaning().isEmpty();
+    ConfigKey<?> setting = BrokerSettings.declared(key);
+    return setting == null ? Unsupported.isPlugIn(key) : setting.hasEffect();
   }
 
   /** A topic's name for a setting is a common slip, and may look nothing like the broker's. */
   private static String nearest(String key, Set<String> known) {
-    return Stream.of(TopicSetting.values())
-        .filter(setting -> setting.key().equals(key))
-        .flatMap(setting -> setting.brokerForms().stream())
-        .map(form -> form.setting().name())
+    return TopicConfigKeys.ALL.stream()
+        .filter(setting -> setting.name().equals(key))
+        .flatMap(setting -> TopicConfigKeys.synonymsOf(setting).stream())
+        .map(form -> form.key().name())
         .findFirst()
         .orElseGet(() -> Spelling.nearest(key, known));
   }

@@ -87,7 +87,6 @@ public final class Traffic {
     }
   }
 
-
   /** Only those of the APIs that have been used. */
   public Map<ApiKey, ApiMeter> meters() {
     return Collections.unmodifiableMap(meters);

@@ -1,6 +1,5 @@
 package dev.odradek.server.view;
 
-import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
@@ -16,6 +15,7 @@ import dev.odradek.server.access.Rights;
 import dev.odradek.server.desk.AskVitals;
 import dev.odradek.server.desk.Desk;
 import dev.odradek.server.desk.Guest;
+import dev.odradek.server.json.SchemaName;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -31,7 +31,7 @@ public record ClusterView(Desk desk, Guest guest) {
 
   /** The counts leave out the internal topics, and the ailments do not. */
   @SchemaName("Overview")
-public record Overview(
+  public record Overview(
       String clusterId,
       String user,
       int askedBroker,
@@ -46,7 +46,7 @@ public record Overview(
 
   /** It has vitals if it answers, and the guest may describe the cluster. */
   @SchemaName("BrokerState")
-public record BrokerState(
+  public record BrokerState(
       int id,
       Status status,
       List<String> addresses,
@@ -63,7 +63,7 @@ public record BrokerState(
   }
 
   @SchemaName("Ailment")
-public record Ailment(String message, @Nullable String topic) {}
+  public record Ailment(String message, @Nullable String topic) {}
 
   public Overview overview() {
     ClusterSnapshot cluster = desk.latest();

@@ -1,6 +1,5 @@
 package dev.odradek.server.view;
 
-import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.GROUP;
 import static dev.odradek.platform.UserText.quote;
@@ -20,6 +19,7 @@ import dev.odradek.server.desk.AskLogs;
 import dev.odradek.server.desk.Desk;
 import dev.odradek.server.desk.Guest;
 import dev.odradek.server.desk.Problem;
+import dev.odradek.server.json.SchemaName;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -39,14 +39,14 @@ public record GroupView(Desk desk, Guest guest) {
 
   /** It is partial while a broker does not answer. */
   @SchemaName("GroupList")
-public record GroupList(int total, boolean isPartial, List<GroupSummary> groups) {}
+  public record GroupList(int total, boolean isPartial, List<GroupSummary> groups) {}
 
   /**
    * The lag is the sum over the partitions that have a commit. It is missing while one's leader
    * does not answer.
    */
   @SchemaName("GroupSummary")
-public record GroupSummary(
+  public record GroupSummary(
       String id,
       int coordinator,
       String state,
@@ -56,7 +56,7 @@ public record GroupSummary(
       @Nullable Long lag) {}
 
   @SchemaName("GroupDetail")
-public record GroupDetail(
+  public record GroupDetail(
       GroupSummary summary,
       String assignor,
       AskGroups.@Nullable LastRebalance lastRebalance,
@@ -65,7 +65,7 @@ public record GroupDetail(
 
   /** The lag is from the committed offset to the high watermark. */
   @SchemaName("Progress")
-public record Progress(
+  public record Progress(
       String topic,
       int partition,
       @Nullable String member,

@@ -1,6 +1,5 @@
 package dev.odradek.server.view;
 
-import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.READ;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.OFFSET_OUT_OF_RANGE;
@@ -16,6 +15,7 @@ import dev.odradek.server.desk.Guest;
 import dev.odradek.server.desk.Position;
 import dev.odradek.server.desk.Problem;
 import dev.odradek.server.desk.ShownRecord;
+import dev.odradek.server.json.SchemaName;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -56,7 +56,7 @@ public record RecordView(Desk desk, Guest guest) {
    * answer.
    */
   @SchemaName("RecordPage")
-public record RecordPage(
+  public record RecordPage(
       List<ShownRecord> records,
       String cursor,
       boolean isAtEnd,

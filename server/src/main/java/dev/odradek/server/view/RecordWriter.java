@@ -1,6 +1,5 @@
 package dev.odradek.server.view;
 
-import dev.odradek.server.json.SchemaName;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,6 +13,7 @@ import dev.odradek.server.desk.Desk;
 import dev.odradek.server.desk.Guest;
 import dev.odradek.server.desk.Position;
 import dev.odradek.server.desk.Problem;
+import dev.odradek.server.json.SchemaName;
 import io.netty.buffer.ByteBufUtil;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ public record RecordWriter(Desk desk, Guest guest) {
   }
 
   @SchemaName("NewHeader")
-public record NewHeader(String name, @Nullable String value) {}
+  public record NewHeader(String name, @Nullable String value) {}
 
   /**
    * The encoding is that of the key and of all values. With no partition, it goes where a Java

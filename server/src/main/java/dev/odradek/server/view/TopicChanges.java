@@ -1,14 +1,12 @@
 package dev.odradek.server.view;
 
-import dev.odradek.server.desk.PlainWords;
-import dev.odradek.server.json.SchemaName;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.metadata.admin.TopicSpec;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.settings.Origin;
-import dev.odradek.metadata.settings.TopicSetting;
+import dev.odradek.metadata.settings.TopicConfigKeys;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.CreateTopicsRequest;
 import dev.odradek.protocol.message.CreateTopicsRequest.CreatableTopic;
@@ -25,7 +23,9 @@ import dev.odradek.protocol.message.IncrementalAlterConfigsResponse;
 import dev.odradek.protocol.wire.Message;
 import dev.odradek.server.desk.Desk;
 import dev.odradek.server.desk.Guest;
+import dev.odradek.server.desk.PlainWords;
 import dev.odradek.server.desk.Problem;
+import dev.odradek.server.json.SchemaName;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -40,7 +40,7 @@ public record TopicChanges(Desk desk, Guest guest) {
   private static final byte DELETE = 1;
 
   @SchemaName("Name")
-public record Name(String topic) {}
+  public record Name(String topic) {}
 
   public record Wish(
       String topic,
@@ -52,11 +52,11 @@ public record Name(String topic) {}
   public record Edits(String topic, Map<String, String> set, List<String> reset) {}
 
   @SchemaName("SettingList")
-public record SettingList(List<SettingState> settings) {}
+  public record SettingList(List<SettingState> settings) {}
 
   /** It is its own if it was set for this topic. One with no meaning has no effect. */
   @SchemaName("SettingState")
-public record SettingState(String name, String value, boolean isOwn, String meaning) {}
+  public record SettingState(String name, String value, boolean isOwn, String meaning) {}
 
   public Name create(Wish wish) {
     if (wish.replicas != null && wish.replicas != wish.replicas.shortValue()) {
@@ -124,7 +124,7 @@ public record SettingState(String name, String value, boolean isOwn, String mean
                         each.name(),
                         requireNonNullElse(each.value(), ""),
                         each.configSource() == Origin.Source.TOPIC.id(),
-                        TopicSetting.named(each.name()).setting().meaning()))
+                        TopicConfigKeys.named(each.name()).documentation()))
             .sorted(comparing(SettingState::name))
             .toList());
   }

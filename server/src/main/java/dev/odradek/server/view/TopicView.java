@@ -1,6 +1,5 @@
 package dev.odradek.server.view;
 
-import dev.odradek.server.json.SchemaName;
 import static dev.odradek.metadata.access.Operation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
@@ -19,6 +18,7 @@ import dev.odradek.server.desk.AskLogs;
 import dev.odradek.server.desk.Desk;
 import dev.odradek.server.desk.Guest;
 import dev.odradek.server.desk.Problem;
+import dev.odradek.server.json.SchemaName;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +39,7 @@ public record TopicView(Desk desk, Guest guest) {
   public record Choice(String topic, @Nullable Integer offset, @Nullable Integer limit) {}
 
   @SchemaName("TopicList")
-public record TopicList(int total, List<TopicSummary> topics) {}
+  public record TopicList(int total, List<TopicSummary> topics) {}
 
   /**
    * Sums are those of the leaders, and are missing while one does not answer.
@@ -48,7 +48,7 @@ public record TopicList(int total, List<TopicSummary> topics) {}
    *     compaction and transactions.
    */
   @SchemaName("TopicSummary")
-public record TopicSummary(
+  public record TopicSummary(
       String name,
       boolean isInternal,
       int partitions,
@@ -59,10 +59,10 @@ public record TopicSummary(
       @Nullable Long sizeBytes) {}
 
   @SchemaName("TopicDetail")
-public record TopicDetail(String id, TopicSummary summary, List<PartitionState> partitions) {}
+  public record TopicDetail(String id, TopicSummary summary, List<PartitionState> partitions) {}
 
   @SchemaName("PartitionState")
-public record PartitionState(
+  public record PartitionState(
       int partition,
       @Nullable Integer leader,
       @Nullable Long startOffset,
@@ -70,7 +70,7 @@ public record PartitionState(
       List<ReplicaState> replicas) {}
 
   @SchemaName("ReplicaState")
-public record ReplicaState(int broker, boolean isInSync, @Nullable Long endOffset) {}
+  public record ReplicaState(int broker, boolean isInSync, @Nullable Long endOffset) {}
 
   /** Throws {@link Problem} if it is not there, or the guest may not know. */
   Topic find(String name) {

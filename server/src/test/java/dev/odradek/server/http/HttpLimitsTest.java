@@ -11,7 +11,6 @@ import dev.odradek.metadata.access.Scram;
 import dev.odradek.metadata.store.LocalTree;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.ManualClock;
-import dev.odradek.server.desk.Desk;
 import dev.odradek.server.security.Door;
 import dev.odradek.server.security.Doors;
 import dev.odradek.server.settings.BrokerSettings;

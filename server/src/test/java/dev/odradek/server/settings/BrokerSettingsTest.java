@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.odradek.metadata.settings.TopicSetting;
+import dev.odradek.metadata.settings.TopicConfigKeys;
 import dev.odradek.platform.StartupException;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -34,9 +34,9 @@ class BrokerSettingsTest {
             "\uFEFF# comment\r\n\r\n  Num.Partitions = 3 \t\r\nAUTO.CREATE.TOPICS.ENABLE: False\r\nbroker.rack=\r\nlisteners=plaintext://localhost:1 ,\r\nlog.message.timestamp.type=logappendtime");
 
     assertThat(settings.warnings(true)).isEmpty();
-    assertThat(settings.int32(BrokerSetting.NUM_PARTITIONS)).isEqualTo(3);
-    assertThat(settings.flag(BrokerSetting.AUTO_CREATE_TOPICS_ENABLE)).isFalse();
-    assertThat(settings.isSet(BrokerSetting.BROKER_RACK)).isFalse();
+    assertThat(settings.get(BrokerConfigKeys.NUM_PARTITIONS)).isEqualTo(3);
+    assertThat(settings.get(BrokerConfigKeys.AUTO_CREATE_TOPICS_ENABLE)).isFalse();
+    assertThat(settings.isSet(BrokerConfigKeys.BROKER_RACK)).isFalse();
     assertThat(settings.listeners().get(0).bound()).hasToString("PLAINTEXT://localhost:1");
     assertThat(settings.topicDefaults().hasLogAppendTime()).isTrue();
   }
@@ -104,12 +104,12 @@ class BrokerSettingsTest {
 
   @Test
   void theSmallestUnitOfTimeWins() throws IOException {
-    assertThat(settings("log.roll.hours=2").topicDefaults().int64(TopicSetting.SEGMENT_MS))
+    assertThat(settings("log.roll.hours=2").topicDefaults().get(TopicConfigKeys.SEGMENT_MS))
         .isEqualTo(7_200_000);
     assertThat(
             settings("log.roll.hours=2;log.roll.ms=5")
                 .topicDefaults()
-                .int64(TopicSetting.SEGMENT_MS))
+                .get(TopicConfigKeys.SEGMENT_MS))
         .isEqualTo(5);
   }
 

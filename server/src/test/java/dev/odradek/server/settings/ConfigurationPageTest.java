@@ -3,11 +3,10 @@ package dev.odradek.server.settings;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.odradek.metadata.settings.Setting;
-import dev.odradek.metadata.settings.TopicSetting;
+import dev.odradek.metadata.settings.ConfigKey;
+import dev.odradek.metadata.settings.TopicConfigKeys;
 import dev.odradek.server.GeneratedPage;
 import java.io.IOException;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -51,45 +50,43 @@ class ConfigurationPageTest {
         |---|---|---|---|
         %s"""
         .formatted(
-            Stream.of(BrokerSetting.values())
+            BrokerConfigKeys.ALL.stream()
                 .map(
                     each ->
                         row(
-                            each.setting(),
-                            each.setting().meaning().isEmpty()
+                            each,
+                            each.documentation().isEmpty()
                                 ? "Stored and shown, with no effect."
-                                : each.setting().meaning()))
+                                : each.documentation()))
                 .collect(joining()),
-            Stream.of(SecuritySetting.values())
-                .map(each -> row(each.setting(), each.setting().meaning()))
+            SecurityConfigKeys.ALL.stream()
+                .map(each -> row(each, each.documentation()))
                 .collect(joining()),
-            Stream.of(TopicSetting.values())
-                .filter(TopicSetting::hasEffect)
-                .map(
-                    each ->
-                        row(each.setting(), each.setting().meaning() + " | " + brokerNames(each)))
+            TopicConfigKeys.ALL.stream()
+                .filter(ConfigKey::hasEffect)
+                .map(each -> row(each, each.documentation() + " | " + brokerNames(each)))
                 .collect(joining()),
-            Stream.of(TopicSetting.values())
+            TopicConfigKeys.ALL.stream()
                 .filter(each -> !each.hasEffect())
-                .map(each -> row(each.setting(), brokerNames(each)))
+                .map(each -> row(each, brokerNames(each)))
                 .collect(joining()));
   }
 
-  private static String brokerNames(TopicSetting setting) {
-    return setting.brokerForms().stream()
-        .map(form -> "`" + form.setting().name() + "`")
+  private static String brokerNames(ConfigKey<?> setting) {
+    return TopicConfigKeys.synonymsOf(setting).stream()
+        .map(form -> "`" + form.key().name() + "`")
         .collect(joining(", "));
   }
 
-  private static boolean isOfTopics(Setting setting) {
-    return Stream.of(TopicSetting.values()).anyMatch(each -> each.setting().equals(setting));
+  private static boolean isOfTopics(ConfigKey<?> setting) {
+    return TopicConfigKeys.ALL.stream().anyMatch(each -> each.equals(setting));
   }
 
-  private static String row(Setting setting, String rest) {
+  private static String row(ConfigKey<?> setting, String rest) {
     String defaultText = requireNonNullElse(setting.defaultText(), "");
     String values =
         setting
-            .domain()
+            .type()
             .description()
             .replaceAll("a whole number (from |of )", "")
             .replaceAll("(\\d+) to 2147483647", "at least $1");

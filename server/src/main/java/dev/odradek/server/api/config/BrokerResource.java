@@ -6,9 +6,9 @@ import static java.util.Objects.requireNonNull;
 import dev.odradek.metadata.admin.Refusal;
 import dev.odradek.metadata.cluster.SettingsOwner;
 import dev.odradek.metadata.settings.BrokerValues;
+import dev.odradek.metadata.settings.ConfigKey;
 import dev.odradek.metadata.settings.InvalidSettingException;
 import dev.odradek.metadata.settings.Origin;
-import dev.odradek.metadata.settings.Setting;
 import dev.odradek.server.settings.BrokerSettings;
 import dev.odradek.server.settings.LiveSettings;
 import java.util.HashMap;
@@ -61,7 +61,7 @@ record BrokerResource(SettingsOwner owner, LiveSettings live, Consumer<BrokerSet
     try {
       for (Edit edit : edits) {
         if (!edit.deletes() || BrokerSettings.declared(edit.name()) != null) {
-          Setting setting = BrokerSettings.dynamic(edit.name());
+          ConfigKey<?> setting = BrokerSettings.dynamic(edit.name());
           if (!edit.deletes()) {
             checkPrefix(edit.name());
           }
@@ -103,7 +103,7 @@ record BrokerResource(SettingsOwner owner, LiveSettings live, Consumer<BrokerSet
   @Override
   public List<String> idleAmong(List<Edit> edits) {
     return edits.stream()
-        .filter(edit -> !edit.deletes() && BrokerSettings.dynamic(edit.name()).meaning().isEmpty())
+        .filter(edit -> !edit.deletes() && !BrokerSettings.dynamic(edit.name()).hasEffect())
         .map(Edit::name)
         .toList();
   }

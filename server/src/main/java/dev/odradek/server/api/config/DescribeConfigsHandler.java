@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.metadata.admin.Refusal;
+import dev.odradek.metadata.settings.ConfigKey;
 import dev.odradek.metadata.settings.Origin;
-import dev.odradek.metadata.settings.Setting;
 import dev.odradek.protocol.message.DescribeConfigsRequest;
 import dev.odradek.protocol.message.DescribeConfigsRequest.DescribeConfigsResource;
 import dev.odradek.protocol.message.DescribeConfigsResponse;
@@ -66,19 +66,21 @@ public record DescribeConfigsHandler(Resources resources)
   @SuppressWarnings("EnumOrdinal") // Types are declared in id order.
   private static DescribeConfigsResourceResult describe(
       Resource.Shown shown, DescribeConfigsRequest request) {
-    Setting setting = shown.setting();
+    ConfigKey<?> setting = shown.setting();
     Origin.Source source = Origin.sourceOf(shown.origins());
     List<Origin> synonyms = request.includeSynonyms() ? shown.origins() : List.of();
     String meaning =
-        setting.meaning().isEmpty() ? "Stored and shown, but has no effect." : setting.meaning();
+        setting.documentation().isEmpty()
+            ? "Stored and shown, but has no effect."
+            : setting.documentation();
     return new DescribeConfigsResourceResult()
         .name(setting.name())
-        .value(setting.isSecret() ? null : shown.text())
-        .isSensitive(setting.isSecret())
+        .value(setting.isSensitive() ? null : shown.text())
+        .isSensitive(setting.isSensitive())
         .readOnly(shown.isReadOnly())
         .isDefault(source == Origin.Source.DEFAULT)
         .configSource(source.id())
-        .configType((byte) setting.domain().type().ordinal())
+        .configType((byte) setting.type().id().ordinal())
         .documentation(request.includeDocumentation() ? meaning : null)
         .synonyms(
             synonyms.stream()
@@ -86,7 +88,7 @@ public record DescribeConfigsHandler(Resources resources)
                     origin ->
                         new DescribeConfigsSynonym()
                             .name(origin.name())
-                            .value(setting.isSecret() ? null : origin.text())
+                            .value(setting.isSensitive() ? null : origin.text())
                             .source(origin.source().id()))
                 .toList());
   }

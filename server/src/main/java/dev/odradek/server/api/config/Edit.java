@@ -7,9 +7,9 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.odradek.metadata.admin.Refusal;
-import dev.odradek.metadata.settings.Domain;
+import dev.odradek.metadata.settings.ConfigKey;
+import dev.odradek.metadata.settings.ConfigType;
 import dev.odradek.metadata.settings.InvalidSettingException;
-import dev.odradek.metadata.settings.Setting;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +49,7 @@ record Edit(String name, Operation operation, String value) {
    *
    * @param inherited what a list starts from if it has no value of its own
    */
-  void applyTo(Map<String, String> settings, Setting setting, @Nullable String inherited) {
+  void applyTo(Map<String, String> settings, ConfigKey<?> setting, @Nullable String inherited) {
     if (deletes()) {
       settings.remove(name);
       return;
@@ -65,8 +65,8 @@ record Edit(String name, Operation operation, String value) {
     settings.put(name, text);
   }
 
-  private String editedList(Setting setting, @Nullable String present) {
-    if (setting.domain().type() != Domain.Type.LIST) {
+  private String editedList(ConfigKey<?> setting, @Nullable String present) {
+    if (setting.type().id() != ConfigType.Id.LIST) {
       throw new InvalidSettingException(
           "Cannot " + operation + " with " + name + ", which is not a list. Use SET.");
     }

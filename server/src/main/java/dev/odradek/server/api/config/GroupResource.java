@@ -3,22 +3,22 @@ package dev.odradek.server.api.config;
 import static dev.odradek.protocol.ErrorCode.INVALID_CONFIG;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static dev.odradek.protocol.ErrorCode.POLICY_VIOLATION;
-import static dev.odradek.server.settings.BrokerSetting.GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS;
-import static dev.odradek.server.settings.BrokerSetting.GROUP_CONSUMER_MAX_HEARTBEAT_INTERVAL_MS;
-import static dev.odradek.server.settings.BrokerSetting.GROUP_CONSUMER_MAX_SESSION_TIMEOUT_MS;
-import static dev.odradek.server.settings.BrokerSetting.GROUP_CONSUMER_MIN_HEARTBEAT_INTERVAL_MS;
-import static dev.odradek.server.settings.BrokerSetting.GROUP_CONSUMER_MIN_SESSION_TIMEOUT_MS;
-import static dev.odradek.server.settings.BrokerSetting.GROUP_CONSUMER_SESSION_TIMEOUT_MS;
+import static dev.odradek.server.settings.BrokerConfigKeys.GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS;
+import static dev.odradek.server.settings.BrokerConfigKeys.GROUP_CONSUMER_MAX_HEARTBEAT_INTERVAL_MS;
+import static dev.odradek.server.settings.BrokerConfigKeys.GROUP_CONSUMER_MAX_SESSION_TIMEOUT_MS;
+import static dev.odradek.server.settings.BrokerConfigKeys.GROUP_CONSUMER_MIN_HEARTBEAT_INTERVAL_MS;
+import static dev.odradek.server.settings.BrokerConfigKeys.GROUP_CONSUMER_MIN_SESSION_TIMEOUT_MS;
+import static dev.odradek.server.settings.BrokerConfigKeys.GROUP_CONSUMER_SESSION_TIMEOUT_MS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.admin.Refusal;
 import dev.odradek.metadata.cluster.SettingsOwner;
-import dev.odradek.metadata.settings.GroupSetting;
+import dev.odradek.metadata.settings.ConfigKey;
+import dev.odradek.metadata.settings.GroupConfigKeys;
 import dev.odradek.metadata.settings.InvalidSettingException;
 import dev.odradek.metadata.settings.Origin;
-import dev.odradek.server.settings.BrokerSetting;
 import dev.odradek.server.settings.BrokerSettings;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -34,20 +34,18 @@ record GroupResource(String id, Cluster cluster, BrokerSettings broker) implemen
   private static final int MAX_ID_BYTES = 255;
 
   /** The broker's settings that give a group's its default and its bounds. */
-  private record Family(BrokerSetting fallback, BrokerSetting min, BrokerSetting max) {
-    static Family of(GroupSetting setting) {
-      return switch (setting) {
-        case SESSION_TIMEOUT_MS ->
-            new Family(
-                GROUP_CONSUMER_SESSION_TIMEOUT_MS,
-                GROUP_CONSUMER_MIN_SESSION_TIMEOUT_MS,
-                GROUP_CONSUMER_MAX_SESSION_TIMEOUT_MS);
-        case HEARTBEAT_INTERVAL_MS ->
-            new Family(
-                GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS,
-                GROUP_CONSUMER_MIN_HEARTBEAT_INTERVAL_MS,
-                GROUP_CONSUMER_MAX_HEARTBEAT_INTERVAL_MS);
-      };
+  private record Family(
+      ConfigKey<Integer> fallback, ConfigKey<Integer> min, ConfigKey<Integer> max) {
+    static Family of(ConfigKey<Integer> setting) {
+      return setting.equals(GroupConfigKeys.SESSION_TIMEOUT_MS)
+          ? new Family(
+              GROUP_CONSUMER_SESSION_TIMEOUT_MS,
+              GROUP_CONSUMER_MIN_SESSION_TIMEOUT_MS,
+              GROUP_CONSUMER_MAX_SESSION_TIMEOUT_MS)
+          : new Family(
+              GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS,
+              GROUP_CONSUMER_MIN_HEARTBEAT_INTERVAL_MS,
+              GROUP_CONSUMER_MAX_HEARTBEAT_INTERVAL_MS);
     }
   }
 
@@ -64,21 +62,21 @@ record GroupResource(String id, Cluster cluster, BrokerSettings broker) implemen
   @Override
   public Stream<Shown> show() throws Refusal {
     Map<String, String> own = cluster.snapshot().settingsOf(owner());
-    return Stream.of(GroupSetting.values())
+    return GroupConfigKeys.ALL.stream()
         .map(
             each -> {
-              String name = each.setting().name();
+              String name = each.name();
               List<Origin> origins =
-                  new ArrayList<>(broker.values().origins(Family.of(each).fallback().setting()));
+                  new ArrayList<>(broker.values().origins(Family.of(each).fallback()));
               if (own.containsKey(name)) {
                 origins.add(0, new Origin(name, own.get(name), Origin.Source.GROUP));
               }
-              return new Shown(each.setting(), String.valueOf(valueOf(each, own)), origins, false);
+              return new Shown(each, String.valueOf(valueOf(each, own)), origins, false);
             });
   }
 
-  private int valueOf(GroupSetting setting, Map<String, String> own) {
-    return setting.valueIn(own, broker.int32(Family.of(setting).fallback()));
+  private int valueOf(ConfigKey<Integer> setting, Map<String, String> own) {
+    return GroupConfigKeys.valueOf(setting, own, broker.get(Family.of(setting).fallback()));
   }
 
   @Override
@@ -89,16 +87,16 @@ record GroupResource(String id, Cluster cluster, BrokerSettings broker) implemen
         if (edit.deletes()) {
           next.remove(edit.name());
         } else {
-          GroupSetting setting = GroupSetting.named(edit.name());
-          edit.applyTo(next, setting.setting(), null);
+          ConfigKey<Integer> setting = GroupConfigKeys.named(edit.name());
+          edit.applyTo(next, setting, null);
           checkBounds(setting, valueOf(setting, next));
         }
       }
     } catch (InvalidSettingException e) {
       throw new Refusal(INVALID_CONFIG, requireNonNull(e.getMessage()));
     }
-    if (valueOf(GroupSetting.SESSION_TIMEOUT_MS, next)
-        <= valueOf(GroupSetting.HEARTBEAT_INTERVAL_MS, next)) {
+    if (valueOf(GroupConfigKeys.SESSION_TIMEOUT_MS, next)
+        <= valueOf(GroupConfigKeys.HEARTBEAT_INTERVAL_MS, next)) {
       throw new Refusal(
           INVALID_CONFIG,
           "consumer.session.timeout.ms has to be above consumer.heartbeat.interval.ms.");
@@ -112,17 +110,17 @@ record GroupResource(String id, Cluster cluster, BrokerSettings broker) implemen
     return next;
   }
 
-  private void checkBounds(GroupSetting setting, int value) {
+  private void checkBounds(ConfigKey<Integer> setting, int value) {
     Family family = Family.of(setting);
-    if (value < broker.int32(family.min()) || value > broker.int32(family.max())) {
+    if (value < broker.get(family.min()) || value > broker.get(family.max())) {
       throw new InvalidSettingException(
           "%s has to be from %d to %d, which are the broker's %s and %s."
               .formatted(
-                  setting.setting().name(),
-                  broker.int32(family.min()),
-                  broker.int32(family.max()),
-                  family.min().key(),
-                  family.max().key()));
+                  setting.name(),
+                  broker.get(family.min()),
+                  broker.get(family.max()),
+                  family.min().name(),
+                  family.max().name()));
     }
   }
 

@@ -7,10 +7,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.odradek.metadata.admin.Refusal;
 import dev.odradek.metadata.cluster.SettingsOwner;
-import dev.odradek.metadata.settings.Domain;
+import dev.odradek.metadata.settings.ConfigKey;
+import dev.odradek.metadata.settings.ConfigType;
 import dev.odradek.metadata.settings.InvalidSettingException;
 import dev.odradek.metadata.settings.Origin;
-import dev.odradek.metadata.settings.Setting;
 import dev.odradek.server.logging.LogLevel;
 import dev.odradek.server.logging.Loggers;
 import java.util.HashMap;
@@ -20,10 +20,10 @@ import java.util.stream.Stream;
 
 /** The levels of this broker's loggers. */
 record LoggersResource(SettingsOwner owner) implements Resource {
-  private static Setting setting(String logger) {
-    return new Setting(
+  private static ConfigKey<?> setting(String logger) {
+    return new ConfigKey<>(
         logger,
-        Domain.oneOf(Stream.of(LogLevel.values()).map(LogLevel::name).toArray(String[]::new)),
+        ConfigType.oneOf(Stream.of(LogLevel.values()).map(LogLevel::name).toArray(String[]::new)),
         null,
         "How much this part of the broker logs.");
   }

@@ -2,8 +2,8 @@ package dev.odradek.server.api.config;
 
 import dev.odradek.metadata.admin.Refusal;
 import dev.odradek.metadata.cluster.SettingsOwner;
+import dev.odradek.metadata.settings.ConfigKey;
 import dev.odradek.metadata.settings.Origin;
-import dev.odradek.metadata.settings.Setting;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** Something that has settings: a topic, a group, a broker, or a broker's loggers. */
 interface Resource {
   /** A setting, its value in force, and everywhere that it has one. */
-  record Shown(Setting setting, @Nullable String text, List<Origin> origins, boolean isReadOnly) {}
+  record Shown(
+      ConfigKey<?> setting, @Nullable String text, List<Origin> origins, boolean isReadOnly) {}
 
   SettingsOwner owner() throws Refusal;
 

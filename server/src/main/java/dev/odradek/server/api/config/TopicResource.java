@@ -7,8 +7,9 @@ import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.admin.Refusal;
 import dev.odradek.metadata.cluster.SettingsOwner;
 import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.settings.ConfigKey;
 import dev.odradek.metadata.settings.InvalidSettingException;
-import dev.odradek.metadata.settings.TopicSetting;
+import dev.odradek.metadata.settings.TopicConfigKeys;
 import dev.odradek.metadata.settings.TopicSettings;
 import java.util.HashMap;
 import java.util.List;
@@ -31,8 +32,8 @@ record TopicResource(String name, Cluster cluster, TopicSettings defaults) imple
       throw Refusal.noSuchTopic(name);
     }
     TopicSettings settings = defaults.overriddenBy(topic.settings());
-    return Stream.of(TopicSetting.values())
-        .map(each -> new Shown(each.setting(), settings.text(each), settings.origins(each), false));
+    return TopicConfigKeys.ALL.stream()
+        .map(each -> new Shown(each, settings.text(each), settings.origins(each), false));
   }
 
   @Override
@@ -41,8 +42,8 @@ record TopicResource(String name, Cluster cluster, TopicSettings defaults) imple
     try {
       for (Edit edit : edits) {
         if (!edit.deletes() || next.containsKey(edit.name())) {
-          TopicSetting setting = TopicSetting.named(edit.name());
-          edit.applyTo(next, setting.setting(), defaults.text(setting));
+          ConfigKey<?> setting = TopicConfigKeys.named(edit.name());
+          edit.applyTo(next, setting, defaults.text(setting));
         }
       }
       defaults.overriddenBy(next).checkFor(name);
@@ -55,7 +56,7 @@ record TopicResource(String name, Cluster cluster, TopicSettings defaults) imple
   @Override
   public List<String> idleAmong(List<Edit> edits) {
     return edits.stream()
-        .filter(edit -> !edit.deletes() && !TopicSetting.named(edit.name()).hasEffect())
+        .filter(edit -> !edit.deletes() && !TopicConfigKeys.named(edit.name()).hasEffect())
         .map(Edit::name)
         .toList();
   }

@@ -17,7 +17,7 @@ import dev.odradek.metadata.admin.TopicResult;
 import dev.odradek.metadata.admin.TopicSpec;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.settings.Origin;
-import dev.odradek.metadata.settings.TopicSetting;
+import dev.odradek.metadata.settings.TopicConfigKeys;
 import dev.odradek.metadata.settings.TopicSettings;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.CreateTopicsRequest;
@@ -35,7 +35,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 
 /** CreateTopics, v0-7. v1 can validate only; v5 answers with the settings; v7 with the id. */
 public record CreateTopicsHandler(TopicAdmin admin) implements ApiHandler<CreateTopicsRequest> {
@@ -117,11 +116,11 @@ public record CreateTopicsHandler(TopicAdmin admin) implements ApiHandler<Create
         .numPartitions(topic.partitions().size())
         .replicationFactor((short) topic.partitions().get(0).replicas().size())
         .configs(
-            Stream.of(TopicSetting.values())
+            TopicConfigKeys.ALL.stream()
                 .map(
                     setting ->
                         new CreatableTopicConfigs()
-                            .name(setting.key())
+                            .name(setting.name())
                             .value(settings.text(setting))
                             .configSource(Origin.sourceOf(settings.origins(setting)).id()))
                 .toList());

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.metadata.admin.TopicSpec;
 import dev.odradek.metadata.cluster.Topic;
-import dev.odradek.metadata.settings.TopicSetting;
+import dev.odradek.metadata.settings.TopicConfigKeys;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -30,15 +30,15 @@ public record InternalTopic(
 
   TopicSpec spec(int brokers) {
     Map<String, String> settings = new HashMap<>();
-    settings.put(TopicSetting.CLEANUP_POLICY.key(), "compact");
-    settings.put(TopicSetting.COMPRESSION_TYPE.key(), "producer");
-    settings.put(TopicSetting.SEGMENT_BYTES.key(), String.valueOf(segmentBytes));
+    settings.put(TopicConfigKeys.CLEANUP_POLICY.name(), "compact");
+    settings.put(TopicConfigKeys.COMPRESSION_TYPE.name(), "producer");
+    settings.put(TopicConfigKeys.SEGMENT_BYTES.name(), String.valueOf(segmentBytes));
     if (minIsr != null) {
-      settings.put(TopicSetting.MIN_INSYNC_REPLICAS.key(), String.valueOf(minIsr));
+      settings.put(TopicConfigKeys.MIN_INSYNC_REPLICAS.name(), String.valueOf(minIsr));
     }
     if (name.equals(
         Topic.TRANSACTION_STATE)) { // A decision that was lost could be made again, the other way.
-      settings.put(TopicSetting.UNCLEAN_LEADER_ELECTION_ENABLE.key(), "false");
+      settings.put(TopicConfigKeys.UNCLEAN_LEADER_ELECTION_ENABLE.name(), "false");
     }
     return new TopicSpec(
         name,

@@ -1,14 +1,14 @@
 package dev.odradek.server.security.sasl;
 
 import static dev.odradek.platform.UserText.quote;
-import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_ALLOW_UNVERIFIED_AUDIENCE;
-import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_ALLOW_UNVERIFIED_ISSUER;
-import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_CLOCK_SKEW_SECONDS;
-import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_EXPECTED_AUDIENCE;
-import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_EXPECTED_ISSUER;
-import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_JWKS_ENDPOINT_REFRESH_MS;
-import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_JWKS_ENDPOINT_URL;
-import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_SUB_CLAIM_NAME;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_OAUTHBEARER_ALLOW_UNVERIFIED_AUDIENCE;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_OAUTHBEARER_ALLOW_UNVERIFIED_ISSUER;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_OAUTHBEARER_CLOCK_SKEW_SECONDS;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_OAUTHBEARER_EXPECTED_AUDIENCE;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_OAUTHBEARER_EXPECTED_ISSUER;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_OAUTHBEARER_JWKS_ENDPOINT_REFRESH_MS;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_OAUTHBEARER_JWKS_ENDPOINT_URL;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_OAUTHBEARER_SUB_CLAIM_NAME;
 import static java.util.Objects.requireNonNullElse;
 
 import com.nimbusds.jose.JOSEException;
@@ -29,10 +29,10 @@ import com.nimbusds.jose.util.DefaultResourceRetriever;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.proc.DefaultJWTClaimsVerifier;
 import com.nimbusds.jwt.proc.DefaultJWTProcessor;
+import dev.odradek.metadata.settings.Config;
+import dev.odradek.metadata.settings.ConfigKey;
 import dev.odradek.metadata.settings.InvalidSettingException;
 import dev.odradek.platform.Clock;
-import dev.odradek.server.settings.SecuritySetting;
-import dev.odradek.server.settings.SecurityValues;
 import java.io.IOException;
 import java.net.MalformedURLException;
 import java.net.URI;
@@ -69,19 +69,19 @@ public final class Bearer implements Examiner {
   private final int skewSeconds;
 
   /** Throws {@link InvalidSettingException} unless the keys can be fetched. */
-  public Bearer(SecurityValues settings, Clock clock) {
-    List<String> audiences = settings.list(SASL_OAUTHBEARER_EXPECTED_AUDIENCE);
+  public Bearer(Config settings, Clock clock) {
+    List<String> audiences = settings.get(SASL_OAUTHBEARER_EXPECTED_AUDIENCE);
     URL keysUrl = url(settings, SASL_OAUTHBEARER_JWKS_ENDPOINT_URL);
     String issuer = requireNonNullElse(settings.find(SASL_OAUTHBEARER_EXPECTED_ISSUER), "");
-    if (issuer.isBlank() && !settings.flag(SASL_OAUTHBEARER_ALLOW_UNVERIFIED_ISSUER)) {
+    if (issuer.isBlank() && !settings.get(SASL_OAUTHBEARER_ALLOW_UNVERIFIED_ISSUER)) {
       throw settings.invalid(
           SASL_OAUTHBEARER_EXPECTED_ISSUER,
           "is not set, so a token of any issuer that shares the keys would get in. Set it to the iss claim of your tokens, or set sasl.oauthbearer.allow.unverified.issuer=true.");
     }
-    userClaim = settings.text(SASL_OAUTHBEARER_SUB_CLAIM_NAME);
+    userClaim = settings.get(SASL_OAUTHBEARER_SUB_CLAIM_NAME);
     refusesAudiences =
-        audiences.isEmpty() && !settings.flag(SASL_OAUTHBEARER_ALLOW_UNVERIFIED_AUDIENCE);
-    skewSeconds = (int) settings.int64(SASL_OAUTHBEARER_CLOCK_SKEW_SECONDS);
+        audiences.isEmpty() && !settings.get(SASL_OAUTHBEARER_ALLOW_UNVERIFIED_AUDIENCE);
+    skewSeconds = settings.get(SASL_OAUTHBEARER_CLOCK_SKEW_SECONDS);
     var claims =
         new DefaultJWTClaimsVerifier<SecurityContext>(
             audiences.isEmpty() ? null : new HashSet<>(audiences),
@@ -103,9 +103,9 @@ public final class Bearer implements Examiner {
         new JWSVerificationKeySelector<>(algorithms, keys(keysUrl, settings, clock)));
   }
 
-  private static JWKSource<SecurityContext> keys(URL url, SecurityValues settings, Clock clock) {
+  private static JWKSource<SecurityContext> keys(URL url, Config settings, Clock clock) {
     long keepMs = // The library adds it to the time.
-        Math.min(settings.int64(SASL_OAUTHBEARER_JWKS_ENDPOINT_REFRESH_MS), Long.MAX_VALUE / 2);
+        Math.min(settings.get(SASL_OAUTHBEARER_JWKS_ENDPOINT_REFRESH_MS), Long.MAX_VALUE / 2);
     JWKSource<SecurityContext> cached =
         JWKSourceBuilder.<SecurityContext>create(
                 url, new DefaultResourceRetriever(TIMEOUT_MS, TIMEOUT_MS, MAX_KEYS_BYTES))
@@ -145,7 +145,7 @@ public final class Bearer implements Examiner {
     }
   }
 
-  static URL url(SecurityValues settings, SecuritySetting setting) {
+  static URL url(Config settings, ConfigKey<String> setting) {
     String text = requireNonNullElse(settings.find(setting), "");
     try {
       if (text.matches("(?i)(https?://|file:).+")) {

@@ -1,12 +1,12 @@
 package dev.odradek.server.security.sasl;
 
 import static dev.odradek.platform.UserText.quote;
-import static dev.odradek.server.settings.SecuritySetting.SASL_JAAS_CONFIG;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_JAAS_CONFIG;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
+import dev.odradek.metadata.settings.Config;
 import dev.odradek.metadata.settings.InvalidSettingException;
-import dev.odradek.server.settings.SecurityValues;
 import java.io.IOException;
 import java.io.StreamTokenizer;
 import java.io.StringReader;
@@ -39,10 +39,10 @@ public final class Jaas {
 
   /** The most particular source that has the mechanism's module wins. */
   public static Optional<Map<String, String>> optionsFor(
-      String listener, String mechanism, SecurityValues settings) {
+      String listener, String mechanism, Config settings) {
     String module =
         mechanism.equals("PLAIN") ? PLAIN : mechanism.equals("OAUTHBEARER") ? OAUTH : SCRAM;
-    List<Entry> entries = inline(settings.own());
+    List<Entry> entries = inline(settings.prefixedOnly());
     entries =
         entries.isEmpty() ? section(listener.toLowerCase(Locale.ROOT) + "." + SECTION) : entries;
     entries = entries.isEmpty() ? section(SECTION) : entries;
@@ -90,7 +90,7 @@ public final class Jaas {
             .toList();
   }
 
-  private static List<Entry> inline(SecurityValues settings) {
+  private static List<Entry> inline(Config settings) {
     var words =
         new StreamTokenizer(
             new StringReader(requireNonNullElse(settings.find(SASL_JAAS_CONFIG), "")));

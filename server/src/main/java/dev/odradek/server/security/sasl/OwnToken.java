@@ -1,17 +1,17 @@
 package dev.odradek.server.security.sasl;
 
 import static dev.odradek.platform.UserText.quote;
-import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_ID;
-import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_SECRET;
-import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_SCOPE;
-import static dev.odradek.server.settings.SecuritySetting.SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_ID;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_SECRET;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_OAUTHBEARER_SCOPE;
+import static dev.odradek.server.settings.SecurityConfigKeys.SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.odradek.metadata.settings.Config;
 import dev.odradek.metadata.store.Json;
 import dev.odradek.platform.Clock;
-import dev.odradek.server.settings.SecurityValues;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -38,7 +38,7 @@ public final class OwnToken {
   private String token = "";
   private long keptUntilMs = Long.MIN_VALUE;
 
-  public OwnToken(SecurityValues settings, Map<String, String> options, Clock clock) {
+  public OwnToken(Config settings, Map<String, String> options, Clock clock) {
     endpoint = Bearer.url(settings, SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL);
     clientId =
         options.getOrDefault(

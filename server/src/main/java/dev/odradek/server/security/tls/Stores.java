@@ -1,25 +1,26 @@
 package dev.odradek.server.security.tls;
 
 import static dev.odradek.platform.UserText.quote;
-import static dev.odradek.server.settings.SecuritySetting.SSL_KEYMANAGER_ALGORITHM;
-import static dev.odradek.server.settings.SecuritySetting.SSL_KEYSTORE_CERTIFICATE_CHAIN;
-import static dev.odradek.server.settings.SecuritySetting.SSL_KEYSTORE_KEY;
-import static dev.odradek.server.settings.SecuritySetting.SSL_KEYSTORE_LOCATION;
-import static dev.odradek.server.settings.SecuritySetting.SSL_KEYSTORE_PASSWORD;
-import static dev.odradek.server.settings.SecuritySetting.SSL_KEYSTORE_TYPE;
-import static dev.odradek.server.settings.SecuritySetting.SSL_KEY_PASSWORD;
-import static dev.odradek.server.settings.SecuritySetting.SSL_TRUSTMANAGER_ALGORITHM;
-import static dev.odradek.server.settings.SecuritySetting.SSL_TRUSTSTORE_CERTIFICATES;
-import static dev.odradek.server.settings.SecuritySetting.SSL_TRUSTSTORE_LOCATION;
-import static dev.odradek.server.settings.SecuritySetting.SSL_TRUSTSTORE_PASSWORD;
-import static dev.odradek.server.settings.SecuritySetting.SSL_TRUSTSTORE_TYPE;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_KEYMANAGER_ALGORITHM;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_KEYSTORE_CERTIFICATE_CHAIN;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_KEYSTORE_KEY;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_KEYSTORE_LOCATION;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_KEYSTORE_PASSWORD;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_KEYSTORE_TYPE;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_KEY_PASSWORD;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_TRUSTMANAGER_ALGORITHM;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_TRUSTSTORE_CERTIFICATES;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_TRUSTSTORE_LOCATION;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_TRUSTSTORE_PASSWORD;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_TRUSTSTORE_TYPE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.odradek.metadata.settings.Config;
+import dev.odradek.metadata.settings.ConfigKey;
 import dev.odradek.metadata.settings.InvalidSettingException;
-import dev.odradek.server.settings.SecuritySetting;
-import dev.odradek.server.settings.SecurityValues;
+import dev.odradek.server.settings.SecurityConfigKeys;
 import java.io.ByteArrayInputStream;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -35,7 +36,6 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
@@ -45,18 +45,18 @@ final class Stores {
   private static final int MAX_FILE_BYTES = 16 << 20;
   private static final String PEM = "PEM";
 
-  private final SecurityValues settings;
+  private final Config settings;
   private final byte @Nullable [] keyFile;
   private final byte @Nullable [] trustFile;
 
   /** This, and every method, throws {@link InvalidSettingException} with what is to be mended. */
-  Stores(SecurityValues settings) {
+  Stores(Config settings) {
     this.settings = settings;
     keyFile = read(SSL_KEYSTORE_LOCATION);
     trustFile = read(SSL_TRUSTSTORE_LOCATION);
   }
 
-  private byte @Nullable [] read(SecuritySetting location) {
+  private byte @Nullable [] read(ConfigKey<String> location) {
     String path = settings.find(location);
     if (path == null || path.isEmpty()) {
       return null;
@@ -73,13 +73,13 @@ final class Stores {
   boolean isSameAs(Stores other) {
     return Arrays.equals(keyFile, other.keyFile)
         && Arrays.equals(trustFile, other.trustFile)
-        && Stream.of(SecuritySetting.values())
-            .filter(SecuritySetting::isOfStores)
+        && SecurityConfigKeys.ALL.stream()
+            .filter(SecurityConfigKeys::isOfKeyStores)
             .allMatch(each -> Objects.equals(settings.find(each), other.settings.find(each)));
   }
 
   KeyManagerFactory keys() throws NoSuchAlgorithmException {
-    var keys = KeyManagerFactory.getInstance(settings.text(SSL_KEYMANAGER_ALGORITHM));
+    var keys = KeyManagerFactory.getInstance(settings.get(SSL_KEYMANAGER_ALGORITHM));
     String inline = settings.find(SSL_KEYSTORE_KEY);
     if (keyFile == null && inline == null) {
       throw settings.invalid(
@@ -87,7 +87,7 @@ final class Stores {
           "is not set, but a listener has TLS. Name the broker's key, or let bin/odradek --tls make one.");
     }
     try {
-      if (keyFile == null || inline != null || settings.text(SSL_KEYSTORE_TYPE).equals(PEM)) {
+      if (keyFile == null || inline != null || settings.get(SSL_KEYSTORE_TYPE).equals(PEM)) {
         String chain = requireNonNullElse(settings.find(SSL_KEYSTORE_CERTIFICATE_CHAIN), "");
         keys.init(
             pemKeys(inline != null ? inline + chain : new String(requireNonNull(keyFile), UTF_8)),
@@ -126,7 +126,7 @@ final class Stores {
 
   /** With no store, it trusts what the JVM does. */
   TrustManagerFactory trust() throws NoSuchAlgorithmException {
-    var trust = TrustManagerFactory.getInstance(settings.text(SSL_TRUSTMANAGER_ALGORITHM));
+    var trust = TrustManagerFactory.getInstance(settings.get(SSL_TRUSTMANAGER_ALGORITHM));
     String inline = settings.find(SSL_TRUSTSTORE_CERTIFICATES);
     try {
       trust.init(inline != null ? pemTrust(inline) : trustFile == null ? null : trustIn(trustFile));
@@ -140,7 +140,7 @@ final class Stores {
   }
 
   private KeyStore trustIn(byte[] file) throws GeneralSecurityException, IOException {
-    if (settings.text(SSL_TRUSTSTORE_TYPE).equals(PEM)) {
+    if (settings.get(SSL_TRUSTSTORE_TYPE).equals(PEM)) {
       return pemTrust(new String(file, UTF_8));
     }
     KeyStore store = open(file, SSL_TRUSTSTORE_TYPE, SSL_TRUSTSTORE_PASSWORD);
@@ -169,9 +169,9 @@ final class Stores {
     return found;
   }
 
-  private KeyStore open(byte[] file, SecuritySetting type, SecuritySetting password)
+  private KeyStore open(byte[] file, ConfigKey<String> type, ConfigKey<String> password)
       throws GeneralSecurityException, IOException {
-    var store = KeyStore.getInstance(settings.text(type));
+    var store = KeyStore.getInstance(settings.get(type));
     String text = settings.find(password);
     store.load(new ByteArrayInputStream(file), text == null ? null : text.toCharArray());
     return store;

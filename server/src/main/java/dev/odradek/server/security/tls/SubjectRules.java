@@ -1,9 +1,9 @@
 package dev.odradek.server.security.tls;
 
 import static dev.odradek.platform.UserText.quote;
-import static dev.odradek.server.settings.SecuritySetting.SSL_PRINCIPAL_MAPPING_RULES;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_PRINCIPAL_MAPPING_RULES;
 
-import dev.odradek.server.settings.SecurityValues;
+import dev.odradek.metadata.settings.Config;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -30,8 +30,8 @@ public final class SubjectRules {
 
   private final List<Rule> rules = new ArrayList<>();
 
-  public SubjectRules(SecurityValues settings) {
-    String text = settings.text(SSL_PRINCIPAL_MAPPING_RULES);
+  public SubjectRules(Config settings) {
+    String text = settings.get(SSL_PRINCIPAL_MAPPING_RULES);
     Matcher rule = RULE.matcher(text.isEmpty() ? "DEFAULT" : text);
     int end = 0;
     try {

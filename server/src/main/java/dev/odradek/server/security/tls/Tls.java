@@ -1,14 +1,14 @@
 package dev.odradek.server.security.tls;
 
 import static dev.odradek.platform.UserText.quote;
-import static dev.odradek.server.settings.SecuritySetting.SSL_CIPHER_SUITES;
-import static dev.odradek.server.settings.SecuritySetting.SSL_CLIENT_AUTH;
-import static dev.odradek.server.settings.SecuritySetting.SSL_ENABLED_PROTOCOLS;
-import static dev.odradek.server.settings.SecuritySetting.SSL_ENDPOINT_IDENTIFICATION_ALGORITHM;
-import static dev.odradek.server.settings.SecuritySetting.SSL_SECURE_RANDOM_IMPLEMENTATION;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_CIPHER_SUITES;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_CLIENT_AUTH;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_ENABLED_PROTOCOLS;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_ENDPOINT_IDENTIFICATION_ALGORITHM;
+import static dev.odradek.server.settings.SecurityConfigKeys.SSL_SECURE_RANDOM_IMPLEMENTATION;
 
+import dev.odradek.metadata.settings.Config;
 import dev.odradek.metadata.settings.InvalidSettingException;
-import dev.odradek.server.settings.SecurityValues;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.ChannelHandler;
 import io.netty.handler.ssl.ClientAuth;
@@ -46,10 +46,10 @@ public final class Tls {
   private @Nullable String reportedTrouble;
 
   /** Throws {@link InvalidSettingException} if the settings give no working TLS. */
-  public Tls(String listener, boolean hasSasl, SecurityValues settings) {
+  public Tls(String listener, boolean hasSasl, Config settings) {
     this.listener = listener;
     clientAuth =
-        switch ((hasSasl ? settings.own() : settings).text(SSL_CLIENT_AUTH)) {
+        switch ((hasSasl ? settings.prefixedOnly() : settings).get(SSL_CLIENT_AUTH)) {
           case "required" -> ClientAuth.REQUIRE;
           case "requested" -> ClientAuth.OPTIONAL;
           default -> ClientAuth.NONE;
@@ -57,7 +57,7 @@ public final class Tls {
     contexts = build(new Stores(settings), settings);
   }
 
-  private Contexts build(Stores stores, SecurityValues settings) {
+  private Contexts build(Stores stores, Config settings) {
     if (clientAuth != ClientAuth.NONE
         && !stores.hasTrust()
         && System.getProperty("javax.net.ssl.trustStore") == null) {
@@ -68,7 +68,7 @@ public final class Tls {
     try {
       KeyManagerFactory keys = stores.keys();
       TrustManagerFactory trust = stores.trust();
-      String identification = settings.text(SSL_ENDPOINT_IDENTIFICATION_ALGORITHM);
+      String identification = settings.get(SSL_ENDPOINT_IDENTIFICATION_ALGORITHM);
       var built =
           new Contexts(
               stores,
@@ -93,13 +93,13 @@ public final class Tls {
     }
   }
 
-  private static SslContext finish(SslContextBuilder builder, SecurityValues settings)
+  private static SslContext finish(SslContextBuilder builder, Config settings)
       throws NoSuchAlgorithmException, SSLException {
-    List<String> ciphers = settings.list(SSL_CIPHER_SUITES);
+    List<String> ciphers = settings.get(SSL_CIPHER_SUITES);
     String random = settings.find(SSL_SECURE_RANDOM_IMPLEMENTATION);
     return builder
         .sslProvider(SslProvider.JDK)
-        .protocols(settings.list(SSL_ENABLED_PROTOCOLS))
+        .protocols(settings.get(SSL_ENABLED_PROTOCOLS))
         .ciphers(
             ciphers.isEmpty()
                 ? List.of(SSLContext.getDefault().getDefaultSSLParameters().getCipherSuites())
@@ -109,7 +109,7 @@ public final class Tls {
   }
 
   /** Throws {@link InvalidSettingException} if {@link #renew} could not use these. */
-  public void check(SecurityValues settings) {
+  public void check(Config settings) {
     var stores = new Stores(settings);
     if (!stores.isSameAs(contexts.stores)) {
       build(stores, settings);
@@ -117,7 +117,7 @@ public final class Tls {
   }
 
   /** New connections get what the files now hold. While that is unusable, they get what worked. */
-  public synchronized void renew(SecurityValues settings) {
+  public synchronized void renew(Config settings) {
     try {
       var stores = new Stores(settings);
       if (!stores.isSameAs(contexts.stores)) {
