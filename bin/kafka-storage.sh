@@ -1,3 +1,3 @@
 #!/bin/sh
 . "$(dirname "$(readlink -f "$0")")/launcher.sh"
-run_broker Storage "$@"
+run_broker StorageTool "$@"

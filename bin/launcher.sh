@@ -107,7 +107,7 @@ archive_classes() (
   unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
   # shellcheck disable=SC2086 # It holds several words.
   nice "$java" --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -Xmx512m -XX:TieredStopAtLevel=1 $broker_flags \
-    "-XX:ArchiveClassesAtExit=$1.$$" -cp "$jar" dev.odradek.server.cli.Rehearsal && mv -f "$1.$$" "$1"
+    "-XX:ArchiveClassesAtExit=$1.$$" -cp "$jar" dev.odradek.server.cli.CdsTrainingRun && mv -f "$1.$$" "$1"
 )
 
 # find_classes: sets classes to the archive for this Java and this jar, and has one made if there is none.
@@ -191,7 +191,7 @@ processes() {
   jar_of "$1"
   ps -A -ww -o pid= -o args= | while read -r pid command; do
     case $command in
-      *.Rehearsal) ;;
+      *.CdsTrainingRun) ;;
       *" -cp $jar $2"*) echo "$pid" ;;
     esac
   done

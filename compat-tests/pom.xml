@@ -19,7 +19,7 @@
     <!-- Each of these is emptied by a profile. -->
     <without.clients>**/OtherLanguagesTest.java</without.clients>
     <without.old.tools>**/OldToolsTest.java</without.old.tools>
-    <without.scripts>**/StockToolsTest.java,**/ScriptedClusterTest.java,**/SecuredProcessTest.java,**/QuorumTest.java,**/RunningOutTest.java,**/ManyGroupsTest.java,**/SmallDiskTest.java,**/InstallationTest.java</without.scripts>
+    <without.scripts>**/StockToolsTest.java,**/ScriptedClusterTest.java,**/SecuredProcessTest.java,**/QuorumTest.java,**/ResourceExhaustionTest.java,**/ManyGroupsTest.java,**/SmallDiskTest.java,**/InstallationTest.java</without.scripts>
     <without.faults>**/faults/*Test.java</without.faults>
     <without.upgrade>**/upgrade/*Test.java</without.upgrade>
     <without.container>**/container/*Test.java</without.container>

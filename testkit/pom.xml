@@ -13,7 +13,7 @@
   <description>A real, breakable Kafka cluster inside any JVM test</description>
 
   <properties>
-    <!-- Where no class path looks. Isolation loads from it. -->
+    <!-- Where no class path looks. IsolatingClassLoader loads from it. -->
     <inside>${project.build.outputDirectory}/META-INF/odradek</inside>
     <left.out>zookeeper,zookeeper-jute,metrics-core,audience-annotations,commons-io</left.out>
   </properties>

@@ -20,43 +20,43 @@ import java.util.stream.DoubleStream;
  * all.
  */
 public final class Bench {
-  private static final Path WORK = Path.of("bench/target/work").toAbsolutePath();
-  private static final List<String> MAKES = List.of("Odradek", "Apache Kafka");
+  private static final Path WORK_DIR = Path.of("bench/target/work").toAbsolutePath();
+  private static final List<String> PRODUCTS = List.of("Odradek", "Apache Kafka");
 
   /** One round, in an empty folder. It gives the figures of each column. */
   private interface Round {
-    List<Map<Measure, Double>> run(Path folder) throws IOException, InterruptedException;
+    List<Map<Measure, Double>> run(Path directory) throws IOException, InterruptedException;
   }
 
   /** One broker's share of a round. */
-  interface Turn {
-    Map<Measure, Double> run(Contender contender, Path folder)
+  interface TargetRun {
+    Map<Measure, Double> run(BenchTarget target, Path directory)
         throws IOException, InterruptedException;
   }
 
   private record Study(List<String> columns, Round round) {
-    static Study ofBoth(Turn turn) {
+    static Study ofBoth(TargetRun targetRun) {
       return new Study(
-          MAKES,
-          folder ->
+          PRODUCTS,
+          directory ->
               List.of(
-                  turn.run(Contender.ODRADEK, folder),
-                  turn.run(Contender.APACHE_KAFKA, clearWork())));
+                  targetRun.run(BenchTarget.ODRADEK, directory),
+                  targetRun.run(BenchTarget.APACHE_KAFKA, clearWorkDir())));
     }
   }
 
   private static final Map<String, Study> STUDIES =
       new TreeMap<>(
           Map.of(
-              "big-logs", Study.ofBoth(BigLogs::of),
-              "container", Study.ofBoth(InContainer::of),
-              "failover", Study.ofBoth(Failover::of),
-              "groups", Study.ofBoth(LargeGroup::of),
-              "growth", new Study(List.of("Ten times", "Usual"), Growth::of),
-              "metrics", new Study(List.of("With metrics", "Without"), MetricsCost::of),
-              "neighbours", new Study(List.of("Beside it", "Alone"), Neighbours::of),
-              "testkit", Study.ofBoth(InJvm::of),
-              "tls", Study.ofBoth(OverTls::of)));
+              "big-logs", Study.ofBoth(BigLogsStudy::of),
+              "container", Study.ofBoth(ContainerStudy::of),
+              "failover", Study.ofBoth(FailoverStudy::of),
+              "groups", Study.ofBoth(LargeGroupStudy::of),
+              "growth", new Study(List.of("Ten times", "Usual"), GrowthStudy::of),
+              "metrics", new Study(List.of("With metrics", "Without"), MetricsCostStudy::of),
+              "neighbours", new Study(List.of("Beside it", "Alone"), NeighboursStudy::of),
+              "testkit", Study.ofBoth(TestkitStudy::of),
+              "tls", Study.ofBoth(TlsStudy::of)));
 
   private Bench() {}
 
@@ -69,17 +69,17 @@ public final class Bench {
     Study study = words.size() == 1 ? STUDIES.get(words.get(0)) : null;
     boolean isAlone = words.remove("--alone");
     if (study != null) {
-      System.out.println(play(study, rounds).withRatios());
+      System.out.println(runRounds(study, rounds).withRatios());
     } else if (words.equals(List.of("loops"))) {
       org.openjdk.jmh.Main.main(new String[] {HotLoops.class.getName()});
     } else if (Suite.NAMES.containsAll(words)) {
       var suite = new Suite(words.isEmpty() ? Suite.NAMES : words, rounds, isAlone);
-      Results results = play(new Study(suite.columns(), folder -> suite.round()), rounds);
+      Results results = runRounds(new Study(suite.columns(), directory -> suite.round()), rounds);
       System.out.println("\n" + (isAlone ? results.withRatios() : results.withGoals()));
       if (!isAlone) {
         System.out.println(
             "The chart is in "
-                + Files.writeString(WORK.resolveSibling("speed.svg"), Chart.of(results)));
+                + Files.writeString(WORK_DIR.resolveSibling("speed.svg"), Chart.of(results)));
       }
     } else {
       boolean isAsked = words.equals(List.of("--help"));
@@ -91,24 +91,25 @@ public final class Bench {
     }
   }
 
-  private static Results play(Study study, int rounds) throws IOException, InterruptedException {
+  private static Results runRounds(Study study, int rounds)
+      throws IOException, InterruptedException {
     List<List<Map<Measure, Double>>> played = new ArrayList<>();
     for (int round = 0; round < rounds; round++) {
-      played.add(study.round.run(clearWork()));
+      played.add(study.round.run(clearWorkDir()));
       System.err.println("Round " + (round + 1) + ": " + played.get(round));
     }
-    clearWork();
+    clearWorkDir();
     return new Results(study.columns, played);
   }
 
-  static Path clearWork() throws IOException, InterruptedException {
-    run(new ProcessBuilder("rm", "-rf", WORK.toString()));
-    sync();
-    return Files.createDirectories(WORK);
+  static Path clearWorkDir() throws IOException, InterruptedException {
+    run(new ProcessBuilder("rm", "-rf", WORK_DIR.toString()));
+    flushPageCache();
+    return Files.createDirectories(WORK_DIR);
   }
 
   /** What one step left in the page cache must not slow the next. */
-  static void sync() throws IOException, InterruptedException {
+  static void flushPageCache() throws IOException, InterruptedException {
     run(new ProcessBuilder("sync"));
   }
 

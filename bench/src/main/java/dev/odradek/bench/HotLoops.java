@@ -4,9 +4,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.message.ProduceRequest;
-import dev.odradek.protocol.record.BatchRules;
+import dev.odradek.protocol.record.BatchValidationConfig;
 import dev.odradek.protocol.record.BatchValidator;
-import dev.odradek.protocol.record.Verdict;
+import dev.odradek.protocol.record.ValidationResult;
 import dev.odradek.protocol.wire.WireReader;
 import dev.odradek.protocol.wire.WireWriter;
 import io.netty.buffer.ByteBuf;
@@ -32,8 +32,8 @@ import org.openjdk.jmh.annotations.Warmup;
 @State(Scope.Thread)
 public class HotLoops {
   private static final int VERSION = 9;
-  private static final BatchRules RULES =
-      new BatchRules(1 << 20, 1 << 20, false, false, Long.MAX_VALUE, 3_600_000, null);
+  private static final BatchValidationConfig RULES =
+      new BatchValidationConfig(1 << 20, 1 << 20, false, false, Long.MAX_VALUE, 3_600_000, null);
 
   private final BatchValidator validator =
       new BatchValidator(RULES, VERSION, System.currentTimeMillis());
@@ -44,7 +44,7 @@ public class HotLoops {
 
   private static ByteBuf fullBatch(Compression codec) {
     return Unpooled.directBuffer()
-        .writeBytes(RawProducer.batchOf(Floods.RECORDS_PER_FULL_BATCH, codec).buffer());
+        .writeBytes(RawProducer.batchOf(PipelinedWorkloads.RECORDS_PER_FULL_BATCH, codec).buffer());
   }
 
   @Setup
@@ -60,21 +60,21 @@ public class HotLoops {
   }
 
   @Benchmark
-  public Verdict.Accepted validateFullBatch() {
+  public ValidationResult.Accepted validateFullBatch() {
     return validate(plain);
   }
 
   @Benchmark
-  public Verdict.Accepted validateFullBatchInLz4() {
+  public ValidationResult.Accepted validateFullBatchInLz4() {
     return validate(lz4);
   }
 
   @Benchmark
-  public Verdict.Accepted validateFullBatchInZstd() {
+  public ValidationResult.Accepted validateFullBatchInZstd() {
     return validate(zstd);
   }
 
-  private Verdict.Accepted validate(ByteBuf batch) {
-    return (Verdict.Accepted) validator.validate(batch, Long.MAX_VALUE);
+  private ValidationResult.Accepted validate(ByteBuf batch) {
+    return (ValidationResult.Accepted) validator.validate(batch, Long.MAX_VALUE);
   }
 }

@@ -22,7 +22,7 @@ final class RawConsumer {
 
   static byte[] encode(String topic, long offset, int maxBytes, int maxWaitMs) throws IOException {
     var partition = new FetchPartition().fetchOffset(offset).partitionMaxBytes(maxBytes);
-    return Link.frame(
+    return BlockingConnection.frame(
         ApiKey.FETCH,
         VERSION,
         new FetchRequest()
@@ -31,21 +31,21 @@ final class RawConsumer {
             .topics(List.of(new FetchTopic().topic(topic).partitions(List.of(partition)))));
   }
 
-  static FetchResponse.PartitionData receive(Link link) throws IOException {
+  static FetchResponse.PartitionData receive(BlockingConnection connection) throws IOException {
     var found =
-        ((FetchResponse) link.receive(ApiKey.FETCH, VERSION))
+        ((FetchResponse) connection.receive(ApiKey.FETCH, VERSION))
             .responses()
             .get(0)
             .partitions()
             .get(0);
-    Link.check(found.errorCode(), "A fetch");
+    BlockingConnection.check(found.errorCode(), "A fetch");
     return found;
   }
 
-  static FetchResponse.PartitionData fetch(Link link, String topic, long offset, int maxBytes)
-      throws IOException {
-    link.send(encode(topic, offset, maxBytes, 0));
-    return receive(link);
+  static FetchResponse.PartitionData fetch(
+      BlockingConnection connection, String topic, long offset, int maxBytes) throws IOException {
+    connection.send(encode(topic, offset, maxBytes, 0));
+    return receive(connection);
   }
 
   /** The whole ones. Apache Kafka ends a response in the middle of one. */

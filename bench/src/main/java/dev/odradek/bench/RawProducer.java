@@ -27,18 +27,18 @@ final class RawProducer implements AutoCloseable {
   static final int RECORD_BYTES = 100;
   private static final int VERSION = 8;
 
-  private final Link link;
+  private final BlockingConnection connection;
   private final String topic;
   private byte[] produce;
 
   RawProducer(int port, String topic, int recordsPerBatch) throws IOException {
-    link = new Link(port);
+    connection = new BlockingConnection(port);
     this.topic = topic;
     produce = encode(topic, 0, batchOf(recordsPerBatch, Compression.NONE));
   }
 
   /** A value of {@link #RECORD_BYTES}, which compresses about as well as real JSON does. */
-  static byte[] order(Random random) {
+  static byte[] sampleValue(Random random) {
     String order =
         "{\"order\":%d,\"customer\":\"%08x\",\"item\":\"%s\",\"cents\":%d,\"note\":\"leave it at the door, please\"}"
             .formatted(
@@ -53,7 +53,7 @@ final class RawProducer implements AutoCloseable {
     var random = new Random(1);
     var batch = new BatchBuilder(codec);
     long nowMs = System.currentTimeMillis();
-    IntStream.range(0, records).forEach(i -> batch.add(nowMs, null, order(random)));
+    IntStream.range(0, records).forEach(i -> batch.add(nowMs, null, sampleValue(random)));
     return batch.build();
   }
 
@@ -67,13 +67,13 @@ final class RawProducer implements AutoCloseable {
   }
 
   static byte[] encode(String topic, int partition, BatchView batch) throws IOException {
-    return Link.frame(ApiKey.PRODUCE, VERSION, request(topic, partition, batch));
+    return BlockingConnection.frame(ApiKey.PRODUCE, VERSION, request(topic, partition, batch));
   }
 
   /** Asks for the topic, which makes it, and says whether a write to it then succeeds. */
   boolean tryFirstWrite() throws IOException {
     var request = new MetadataRequest().topics(List.of(new MetadataRequestTopic().name(topic)));
-    if (((MetadataResponse) link.call(ApiKey.METADATA, VERSION, request))
+    if (((MetadataResponse) connection.sendAndReceive(ApiKey.METADATA, VERSION, request))
             .topics()
             .get(0)
             .errorCode()
@@ -94,7 +94,7 @@ final class RawProducer implements AutoCloseable {
   }
 
   void send() throws IOException {
-    link.send(produce);
+    connection.send(produce);
   }
 
   /** Writes another batch, which from now on is the one that is sent. */
@@ -104,11 +104,11 @@ final class RawProducer implements AutoCloseable {
   }
 
   void awaitAcknowledgement() throws IOException {
-    Link.check(outcome(), "A write");
+    BlockingConnection.check(outcome(), "A write");
   }
 
   private ErrorCode outcome() throws IOException {
-    return ProduceResponse.read(link.response(), VERSION)
+    return ProduceResponse.read(connection.response(), VERSION)
         .responses()
         .get(0)
         .partitionResponses()
@@ -118,6 +118,6 @@ final class RawProducer implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    link.close();
+    connection.close();
   }
 }

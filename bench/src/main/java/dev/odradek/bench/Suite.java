@@ -15,7 +15,7 @@ final class Suite {
   private static final long SETTLE_MS = 3000;
 
   private interface Work {
-    void run(Stage stage) throws IOException, InterruptedException;
+    void run(BenchSession session) throws IOException, InterruptedException;
   }
 
   private record Workload(String name, boolean suitsFloor, Work work) {}
@@ -23,15 +23,15 @@ final class Suite {
   /** Small requests come first, as the memory that they take is measured. */
   private static final List<Workload> ON_ONE_BROKER =
       List.of(
-          new Workload("small", true, Floods::small),
-          new Workload("full", true, Floods::full),
-          new Workload("compressed", false, Floods::compressed),
-          new Workload("tailing", false, Tailing::run),
-          new Workload("stock", false, StockClients::stream),
-          new Workload("latency", false, StockClients::latency),
-          new Workload("transactions", false, StockClients::transactions),
-          new Workload("cycle", false, StockClients::cycle),
-          new Workload("partitions", false, StockClients::manyPartitions));
+          new Workload("small", true, PipelinedWorkloads::small),
+          new Workload("full", true, PipelinedWorkloads::full),
+          new Workload("compressed", false, PipelinedWorkloads::compressed),
+          new Workload("tailing", false, TailingWorkload::run),
+          new Workload("stock", false, StockClientWorkloads::stream),
+          new Workload("latency", false, StockClientWorkloads::latency),
+          new Workload("transactions", false, StockClientWorkloads::transactions),
+          new Workload("cycle", false, StockClientWorkloads::cycle),
+          new Workload("partitions", false, StockClientWorkloads::manyPartitions));
 
   static final List<String> NAMES =
       Stream.of(
@@ -41,13 +41,13 @@ final class Suite {
 
   private final List<String> chosen;
   private final boolean isAlone;
-  private final Progress progress;
+  private final ProgressBar progress;
 
   /** Alone, only Odradek runs, which suits profiling. */
   Suite(List<String> chosen, int rounds, boolean isAlone) {
     this.chosen = chosen;
     this.isAlone = isAlone;
-    progress = new Progress(rounds * chosen.size() * columns().size());
+    progress = new ProgressBar(rounds * chosen.size() * columns().size());
   }
 
   List<String> columns() {
@@ -56,39 +56,40 @@ final class Suite {
 
   List<Map<Measure, Double>> round() throws IOException, InterruptedException {
     return isAlone
-        ? List.of(turn(Contender.ODRADEK))
-        : List.of(turn(Contender.ODRADEK), turn(Contender.APACHE_KAFKA), turn(null));
+        ? List.of(runTarget(BenchTarget.ODRADEK))
+        : List.of(
+            runTarget(BenchTarget.ODRADEK), runTarget(BenchTarget.APACHE_KAFKA), runTarget(null));
   }
 
   /** Null stands for the floor. */
-  private Map<Measure, Double> turn(@Nullable Contender contender)
+  private Map<Measure, Double> runTarget(@Nullable BenchTarget target)
       throws IOException, InterruptedException {
-    Path folder = Bench.clearWork();
-    String who = contender == null ? "FLOOR" : contender.name();
+    Path directory = Bench.clearWorkDir();
+    String who = target == null ? "FLOOR" : target.name();
     int port = Bench.freePort();
     ProcessBuilder command =
-        contender == null ? Floor.command(folder, port) : contender.prepare(folder, port);
-    if (contender == Contender.APACHE_KAFKA) {
-      contender.set(command, "offsets.topic.num.partitions=1");
-      contender.set(command, "transaction.state.log.num.partitions=1");
+        target == null ? FloorBroker.command(directory, port) : target.prepare(directory, port);
+    if (target == BenchTarget.APACHE_KAFKA) {
+      target.setConfig(command, "offsets.topic.num.partitions=1");
+      target.setConfig(command, "transaction.state.log.num.partitions=1");
     }
     Map<Measure, Double> results = new EnumMap<>(Measure.class);
     if (begins(who, LAUNCH)) {
-      results.putAll(launches(command, folder, port, contender == null));
+      results.putAll(launches(command, directory, port, target == null));
     }
-    try (Running broker = Running.launch(command, folder, port);
-        var stage = new Stage(List.of(broker), contender == null, results)) {
-      broker.awaitTopic("first", contender == null);
+    try (BenchProcess broker = BenchProcess.launch(command, directory, port);
+        var session = new BenchSession(List.of(broker), target == null, results)) {
+      broker.awaitTopic("first", target == null);
       for (Workload workload : ON_ONE_BROKER) {
-        if (begins(who, workload.name) && (contender != null || workload.suitsFloor)) {
-          workload.work.run(stage);
+        if (begins(who, workload.name) && (target != null || workload.suitsFloor)) {
+          workload.work.run(session);
         }
       }
     }
-    if (begins(who, REPLICATED) && contender != null) {
-      try (var trio = new Trio(contender, Bench.clearWork());
-          var stage = new Stage(trio.processes(), false, results)) {
-        Floods.replicated(stage);
+    if (begins(who, REPLICATED) && target != null) {
+      try (var cluster = new ThreeBrokerCluster(target, Bench.clearWorkDir());
+          var session = new BenchSession(cluster.processes(), false, results)) {
+        PipelinedWorkloads.replicated(session);
       }
     }
     return results;
@@ -103,14 +104,14 @@ final class Suite {
 
   /** The first is on an empty folder, and is not counted. */
   private static Map<Measure, Double> launches(
-      ProcessBuilder command, Path folder, int port, boolean isFloor)
+      ProcessBuilder command, Path directory, int port, boolean isFloor)
       throws IOException, InterruptedException {
     double launchMs = 0;
     double idleMebibytes = 0;
     for (int launch = 0; launch < 2; launch++) {
-      Bench.sync();
+      Bench.flushPageCache();
       long startNs = System.nanoTime();
-      try (Running broker = Running.launch(command, folder, port)) {
+      try (BenchProcess broker = BenchProcess.launch(command, directory, port)) {
         broker.awaitTopic("first", isFloor);
         launchMs = (double) (System.nanoTime() - startNs) / 1e6;
         Thread.sleep(SETTLE_MS);

@@ -7,9 +7,9 @@ import java.util.Locale;
 import java.util.function.Function;
 
 /** Writes the enum of the APIs, from their requests' schemas. */
-record ApiKeyEnum(Source source, List<Schema> requests) {
-  static Source of(List<Schema> requests) {
-    var source = new Source();
+record ApiKeyEnum(JavaSource source, List<Schema> requests) {
+  static JavaSource of(List<Schema> requests) {
+    var source = new JavaSource();
     source.line("@NullMarked");
     source.block("public enum ApiKey", new ApiKeyEnum(source, requests)::writeMembers);
     return source;
@@ -45,9 +45,9 @@ record ApiKeyEnum(Source source, List<Schema> requests) {
     """
         .lines()
         .forEach(source::line);
-    writeNames("Groups", Role.GROUP);
-    writeNames("Topics", Role.TOPIC);
-    writeNames("Partitions", Role.PARTITION);
+    writeNamesMethod("Groups", FieldRole.GROUP);
+    writeNamesMethod("Topics", FieldRole.TOPIC);
+    writeNamesMethod("Partitions", FieldRole.PARTITION);
     writeSwitch("public static @Nullable ApiKey of(int id)", ApiKeyEnum::constant, "return null;");
     for (String kind : List.of("Request", "Response")) {
       writeSwitch(
@@ -58,7 +58,7 @@ record ApiKeyEnum(Source source, List<Schema> requests) {
   }
 
   /** Writes the method that says whether an API's requests have a field of that role. */
-  private void writeNames(String things, Role role) {
+  private void writeNamesMethod(String things, FieldRole role) {
     source.line(
         requests.stream()
             .filter(request -> request.body().roles().anyMatch(role::equals))

@@ -21,7 +21,7 @@ public final class CodecGenerator {
     Locale.setDefault(Locale.Category.FORMAT, Locale.ROOT); // Java source needs ASCII digits.
     Path input = Path.of(arguments[0]);
     var loader = new SchemaLoader(input.resolve("dropped-fields.json"));
-    Map<String, Source> classes = new HashMap<>();
+    Map<String, JavaSource> classes = new HashMap<>();
     List<Schema> requests = new ArrayList<>();
     for (String api : names(input.resolve("apis.txt"))) {
       Schema request = loader.load(api + "Request");
@@ -45,18 +45,18 @@ public final class CodecGenerator {
   }
 
   /** Leaves unchanged files alone, or every build would compile every module again. */
-  private static void save(Map<String, Source> classes, Path folder) throws IOException {
-    Files.createDirectories(folder);
-    try (Stream<Path> files = Files.list(folder)) {
+  private static void save(Map<String, JavaSource> classes, Path directory) throws IOException {
+    Files.createDirectories(directory);
+    try (Stream<Path> files = Files.list(directory)) {
       for (Path file : files.toList()) {
-        Source source = classes.get(file.getFileName().toString().replace(".java", ""));
+        JavaSource source = classes.get(file.getFileName().toString().replace(".java", ""));
         if (source == null || !source.toString().equals(Files.readString(file))) {
           Files.delete(file);
         }
       }
     }
-    for (Map.Entry<String, Source> each : classes.entrySet()) {
-      Path file = folder.resolve(each.getKey() + ".java");
+    for (Map.Entry<String, JavaSource> each : classes.entrySet()) {
+      Path file = directory.resolve(each.getKey() + ".java");
       if (!Files.exists(file)) {
         Files.writeString(file, each.getValue().toString());
       }

@@ -9,20 +9,20 @@ import org.jspecify.annotations.Nullable;
 record Field(
     String name,
     boolean isArray,
-    @Nullable Primitive primitive,
+    @Nullable PrimitiveType primitive,
     @Nullable Struct struct,
     Versions versions,
     Versions nullableVersions,
     @Nullable Integer tag,
-    @Nullable String statedDefault,
-    @Nullable Role role) {
+    @Nullable String declaredDefault,
+    @Nullable FieldRole role) {
 
   boolean isNullable() {
     return !nullableVersions.isEmpty();
   }
 
   boolean holdsRecords() {
-    return struct == null ? primitive == Primitive.RECORDS : struct.holdsRecords();
+    return struct == null ? primitive == PrimitiveType.RECORDS : struct.holdsRecords();
   }
 
   String elementType() {
@@ -41,7 +41,7 @@ record Field(
   }
 
   String defaultValue() {
-    if ("null".equals(statedDefault)) {
+    if ("null".equals(declaredDefault)) {
       return "null";
     }
     if (isArray) {
@@ -50,18 +50,18 @@ record Field(
     if (primitive == null) {
       return "new " + elementType() + "()";
     }
-    if (statedDefault == null || statedDefault.isEmpty() || primitive == Primitive.ERROR) {
-      return primitive.zero;
+    if (declaredDefault == null || declaredDefault.isEmpty() || primitive == PrimitiveType.ERROR) {
+      return primitive.zeroValue;
     }
     return switch (primitive) {
-      case STRING -> '"' + statedDefault + '"';
-      case INT64 -> statedDefault + "L";
-      default -> statedDefault;
+      case STRING -> '"' + declaredDefault + '"';
+      case INT64 -> declaredDefault + "L";
+      default -> declaredDefault;
     };
   }
 
   /** A Java test for "this field has left its default", without which a tag is not sent. */
-  String isSetTest() {
+  String isSetCondition() {
     String self = "this." + name;
     if (defaultValue().equals("null")) {
       return self + " != null";

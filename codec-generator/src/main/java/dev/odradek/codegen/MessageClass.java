@@ -3,9 +3,9 @@ package dev.odradek.codegen;
 import static java.util.stream.Collectors.joining;
 
 /** Writes one message's class, with its structs nested inside. */
-record MessageClass(Source source, Schema schema) {
-  static Source of(Schema schema) {
-    var source = new Source();
+record MessageClass(JavaSource source, Schema schema) {
+  static JavaSource of(Schema schema) {
+    var source = new JavaSource();
     new MessageClass(source, schema).write();
     return source;
   }
@@ -20,7 +20,7 @@ record MessageClass(Source source, Schema schema) {
               "public static final short HIGHEST_VERSION = " + schema.versions().highest() + ";");
           writeMembers(body);
           if (body.fields().stream().anyMatch(field -> field.name().equals("throttleTimeMs"))) {
-            source.line("@Override public void tellDelay(int ms) { throttleTimeMs = ms; }");
+            source.line("@Override public void setThrottleTimeMs(int ms) { throttleTimeMs = ms; }");
           }
           body.nested()
               .forEach(
@@ -36,9 +36,9 @@ record MessageClass(Source source, Schema schema) {
     new ReadMethod(source, schema).write(struct);
     new WriteMethod(source, schema).write(struct);
     if (struct.equals(schema.body()) || struct.roles().findAny().isPresent()) {
-      new OutlineMethod(source).write(struct);
+      new AcceptMethod(source).write(struct);
     }
-    String anySet = struct.fields().stream().map(Field::isSetTest).collect(joining(" || "));
+    String anySet = struct.fields().stream().map(Field::isSetCondition).collect(joining(" || "));
     if (!anySet.isEmpty()) {
       source.line("private boolean isSet() { return " + anySet + "; }");
     }

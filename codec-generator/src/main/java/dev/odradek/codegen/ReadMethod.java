@@ -1,17 +1,18 @@
 package dev.odradek.codegen;
 
 /** Writes a struct's {@code read} method. */
-record ReadMethod(Source source, Schema schema) {
+record ReadMethod(JavaSource source, Schema schema) {
   void write(Struct struct) {
     source.block(
         "public static %s read(WireReader in, int version)".formatted(struct.name()),
         () -> {
           if (struct.equals(schema.body())) {
-            source.line("in.flexible(%s);".formatted(schema.flexible().test(schema.versions())));
+            source.line(
+                "in.flexible(%s);".formatted(schema.flexible().condition(schema.versions())));
           }
           source.line("var result = new %s();".formatted(struct.name()));
           for (Field field : struct.untagged()) {
-            source.when(field.versions().test(schema.versions()), () -> read(field));
+            source.when(field.versions().condition(schema.versions()), () -> read(field));
           }
           readTags(struct);
           source.line("return result;");
@@ -25,7 +26,7 @@ record ReadMethod(Source source, Schema schema) {
           source.line("int tag = in.unsignedVarint();");
           source.line("int end = in.beginTag();");
           for (Field field : struct.tagged()) {
-            String known = field.versions().test(schema.versions());
+            String known = field.versions().condition(schema.versions());
             source.when("tag == " + field.tag() + " && " + known, () -> read(field));
           }
           source.line("in.endTag(end);");
@@ -34,8 +35,8 @@ record ReadMethod(Source source, Schema schema) {
 
   private void read(Field field) {
     String target = "result." + field.name();
-    String nullable = field.nullableVersions().test(schema.versions());
-    Primitive primitive = field.primitive();
+    String nullable = field.nullableVersions().condition(schema.versions());
+    PrimitiveType primitive = field.primitive();
     String element =
         primitive == null
             ? field.elementType() + ".read(in, version)"

@@ -51,14 +51,15 @@ final class SchemaLoader {
   private Field field(Map<?, ?> json, Map<?, ?> message) {
     String name = text(json, "name");
     String type = text(json, "type").replace("[]", "");
-    Primitive primitive = null;
+    PrimitiveType primitive = null;
     Struct struct = null;
     if (Character.isUpperCase(type.charAt(0))) {
-      struct = struct(type, json.containsKey("fields") ? json : shared(type, message), message);
+      struct =
+          struct(type, json.containsKey("fields") ? json : commonStruct(type, message), message);
     } else if (name.endsWith("ErrorCode")) {
-      primitive = Primitive.ERROR;
+      primitive = PrimitiveType.ERROR;
     } else {
-      primitive = Primitive.valueOf(type.toUpperCase(Locale.ROOT));
+      primitive = PrimitiveType.valueOf(type.toUpperCase(Locale.ROOT));
     }
     return new Field(
         Character.toLowerCase(name.charAt(0)) + name.substring(1),
@@ -69,10 +70,10 @@ final class SchemaLoader {
         Versions.parse(json.get("nullableVersions")),
         json.containsKey("tag") ? Integer.valueOf(text(json, "tag")) : null,
         json.containsKey("default") ? String.valueOf(json.get("default")) : null,
-        Role.of(name, json.get("entityType"), primitive));
+        FieldRole.of(name, json.get("entityType"), primitive));
   }
 
-  private static Map<?, ?> shared(String type, Map<?, ?> message) {
+  private static Map<?, ?> commonStruct(String type, Map<?, ?> message) {
     return objects(message.get("commonStructs")).stream()
         .filter(struct -> text(struct, "name").equals(type))
         .findFirst()

@@ -24,16 +24,16 @@ record Struct(String name, List<Field> fields) {
   }
 
   /** The lists that have something to outline. What a fetch forgets, it is not about. */
-  Stream<Field> outlined() {
+  Stream<Field> visitedArrays() {
     return fields.stream()
         .filter(field -> field.isArray() && !field.name().equals("forgottenTopicsData"))
         .filter(field -> field.struct() != null && field.struct().roles().findAny().isPresent());
   }
 
-  Stream<Role> roles() {
+  Stream<FieldRole> roles() {
     return Stream.concat(
         fields.stream().flatMap(field -> Stream.ofNullable(field.role())),
-        outlined().flatMap(field -> requireNonNull(field.struct()).roles()));
+        visitedArrays().flatMap(field -> requireNonNull(field.struct()).roles()));
   }
 
   /** The structs inside this one, at any depth. */

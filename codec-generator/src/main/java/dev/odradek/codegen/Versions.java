@@ -24,13 +24,13 @@ record Versions(int lowest, int highest) {
     return lowest > highest;
   }
 
-  Versions within(Versions other) {
+  Versions intersection(Versions other) {
     return new Versions(Math.max(lowest, other.lowest), Math.min(highest, other.highest));
   }
 
   /** A Java test for "{@code version} is in this range", given that it is in {@code known}. */
-  String test(Versions known) {
-    if (within(known).isEmpty()) {
+  String condition(Versions known) {
+    if (intersection(known).isEmpty()) {
       return "false";
     }
     var bounds = new StringJoiner(" && ").setEmptyValue("true");

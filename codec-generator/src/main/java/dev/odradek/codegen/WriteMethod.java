@@ -3,18 +3,19 @@ package dev.odradek.codegen;
 import java.util.StringJoiner;
 
 /** Writes a struct's {@code write} method. Fields that a version lacks are left out of it. */
-record WriteMethod(Source source, Schema schema) {
+record WriteMethod(JavaSource source, Schema schema) {
   void write(Struct struct) {
     source.block(
         "public void write(WireWriter out, int version)",
         () -> {
           if (struct.equals(schema.body())) {
-            source.line("out.flexible(%s);".formatted(schema.flexible().test(schema.versions())));
+            source.line(
+                "out.flexible(%s);".formatted(schema.flexible().condition(schema.versions())));
           }
           for (Field field : struct.untagged()) {
-            source.when(field.versions().test(schema.versions()), () -> write(field, "out"));
+            source.when(field.versions().condition(schema.versions()), () -> write(field, "out"));
           }
-          source.when(schema.flexible().test(schema.versions()), () -> writeTags(struct));
+          source.when(schema.flexible().condition(schema.versions()), () -> writeTags(struct));
         });
   }
 
@@ -34,7 +35,7 @@ record WriteMethod(Source source, Schema schema) {
   }
 
   private String isSent(Field field) {
-    return field.versions().test(schema.versions()) + " && " + field.isSetTest();
+    return field.versions().condition(schema.versions()) + " && " + field.isSetCondition();
   }
 
   private void write(Field field, String out) {
@@ -43,9 +44,9 @@ record WriteMethod(Source source, Schema schema) {
       writePresent(field, value, out);
       return;
     }
-    String nullable = field.nullableVersions().test(schema.versions());
+    String nullable = field.nullableVersions().condition(schema.versions());
     boolean isStruct = !field.isArray() && field.primitive() == null;
-    boolean isString = !field.isArray() && field.primitive() == Primitive.STRING;
+    boolean isString = !field.isArray() && field.primitive() == PrimitiveType.STRING;
     String writeNull = isStruct ? "int8(-1)" : isString ? "nullString()" : "count(-1)";
     source.block(
         "if (%s && %s == null)".formatted(nullable, value),
@@ -70,7 +71,7 @@ record WriteMethod(Source source, Schema schema) {
   }
 
   private static String writeElement(Field field, String value, String out) {
-    Primitive primitive = field.primitive();
+    PrimitiveType primitive = field.primitive();
     return primitive == null
         ? "%s.write(%s, version);".formatted(value, out)
         : "%s.%s(%s);".formatted(out, primitive.method(), value);

@@ -3,7 +3,7 @@ package dev.odradek.compat;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.platform.Proxy;
+import dev.odradek.platform.FaultyTcpProxy;
 import dev.odradek.protocol.Uuid;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,20 +11,20 @@ import java.nio.file.Path;
 import java.util.Map;
 
 /** One node of Apache Kafka, in a process of its own. */
-public record ApacheBroker(Script script, String address) implements AutoCloseable {
+public record ApacheBroker(ChildProcess script, String address) implements AutoCloseable {
   public static final String NEWEST = System.getProperty("client.version");
 
   /** The last line that has the versions that Kafka 4 dropped. */
-  public static final String THIRD = System.getProperty("kafka3.version");
+  public static final String KAFKA_3 = System.getProperty("kafka3.version");
 
   /** Returns once it listens. */
-  public static ApacheBroker start(String release, Path folder, Map<String, String> more)
+  public static ApacheBroker start(String release, Path dir, Map<String, String> extraConfig)
       throws IOException {
-    Apache kafka = Apache.fetch("-Pbroker", "-Dkafka=" + release);
-    String address = "127.0.0.1:" + Proxy.freePort();
-    String settings =
+    ApacheKafkaJars kafka = ApacheKafkaJars.fetch("-Pbroker", "-Dkafka=" + release);
+    String address = "127.0.0.1:" + FaultyTcpProxy.freePort();
+    String config =
         Files.writeString(
-                folder.resolve("server.properties"),
+                dir.resolve("server.properties"),
                 """
         process.roles=broker,controller
         node.id=1
@@ -36,16 +36,16 @@ public record ApacheBroker(Script script, String address) implements AutoCloseab
         offsets.topic.num.partitions=1
         log.dirs=%3$s
         """
-                        .formatted(address, Proxy.freePort(), folder.resolve("data"))
-                    + more.entrySet().stream().map(Object::toString).collect(joining("\n")))
+                        .formatted(address, FaultyTcpProxy.freePort(), dir.resolve("data"))
+                    + extraConfig.entrySet().stream().map(Object::toString).collect(joining("\n")))
             .toString();
     try (var format =
         kafka.java(
-            "kafka.tools.StorageTool", "format", "-t", Uuid.random().toString(), "-c", settings)) {
+            "kafka.tools.StorageTool", "format", "-t", Uuid.random().toString(), "-c", config)) {
       format.succeed();
     }
-    Script script = kafka.java("kafka.Kafka", settings);
-    BrokerTest.eventually()
+    ChildProcess script = kafka.java("kafka.Kafka", config);
+    BrokerTestBase.eventually()
         .until(
             () -> script.output().contains("Kafka Server started") || !script.process().isAlive());
     assertThat(script.process().isAlive()).as(script::output).isTrue();

@@ -4,16 +4,16 @@ import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
 
 import dev.odradek.coordinator.group.Group;
-import dev.odradek.coordinator.membership.GroupSettings;
-import dev.odradek.coordinator.membership.Reply;
-import dev.odradek.coordinator.membership.Step;
-import dev.odradek.coordinator.membership.Surroundings;
+import dev.odradek.coordinator.membership.GroupContext;
+import dev.odradek.coordinator.membership.GroupCoordinatorConfig;
+import dev.odradek.coordinator.membership.GroupOperation;
+import dev.odradek.coordinator.membership.PendingResponse;
 import dev.odradek.metadata.ClusterListener;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.ListGroupsResponse;
-import dev.odradek.protocol.record.Marker;
+import dev.odradek.protocol.record.TxnMarker;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -26,38 +26,39 @@ public final class GroupCoordinator implements ClusterListener {
   private static final int MAX_METADATA_BYTES = 64 << 20;
 
   /** Something that a request does to its group. */
-  public interface Event<R> {
-    void happen(Group group, Reply<R> reply, Step step);
+  public interface GroupAction<R> {
+    void run(Group group, PendingResponse<R> pending, GroupOperation operation);
   }
 
-  private final Budget budget;
-  private final Shards<GroupShard> shards;
+  private final CoordinatorBudget budget;
+  private final CoordinatorRuntime<GroupShard> runtime;
   private volatile ClusterSnapshot cluster = ClusterSnapshot.empty("");
 
-  public GroupCoordinator(Premises premises, GroupSettings settings, Executor workers) {
+  public GroupCoordinator(
+      CoordinatorContext context, GroupCoordinatorConfig config, Executor workers) {
     budget =
-        new Budget(
-            premises.heapBytes() / 4,
+        new CoordinatorBudget(
+            context.heapBytes() / 4,
             "groups and their offsets",
             "Delete groups that are not in use",
-            premises.clock());
-    var surroundings = new Surroundings(settings, () -> cluster, workers);
-    shards =
-        new Shards<>(
+            context.clock());
+    var groupContext = new GroupContext(config, () -> cluster, workers);
+    runtime =
+        new CoordinatorRuntime<>(
             Topic.CONSUMER_OFFSETS,
-            premises,
+            context,
             budget,
             (log, epoch, onFailure) ->
-                new GroupShard(log, surroundings, premises, budget, onFailure));
+                new GroupShard(log, groupContext, context, budget, onFailure));
   }
 
   @Override
   public void onChange(ClusterSnapshot snapshot) {
-    boolean lostTopics = !snapshot.topicsDeletedSince(cluster).isEmpty();
+    boolean wereTopicsDeleted = !snapshot.topicsDeletedSince(cluster).isEmpty();
     cluster = snapshot;
-    shards.follow(snapshot);
-    if (lostTopics) {
-      shards.all().forEach(GroupShard::forgetDeletedTopics);
+    runtime.onChange(snapshot);
+    if (wereTopicsDeleted) {
+      runtime.all().forEach(GroupShard::deleteOffsetsOfDeletedTopics);
     }
   }
 
@@ -70,7 +71,7 @@ public final class GroupCoordinator implements ClusterListener {
   }
 
   public void expireOffsets() {
-    shards.all().forEach(shard -> shard.runOnAll(Group::expireOffsets));
+    runtime.all().forEach(shard -> shard.runOnAll(Group::expireOffsets));
   }
 
   /**
@@ -83,22 +84,23 @@ public final class GroupCoordinator implements ClusterListener {
   }
 
   public boolean coordinates(String groupId) {
-    return shards.holds(groupId);
+    return runtime.coordinates(groupId);
   }
 
-  /** Lets {@code event} happen to a group, which is blank if it does not exist. */
+  /** Lets {@code action} happen to a group, which is blank if it does not exist. */
   public <R> CompletableFuture<R> submit(
-      String groupId, Function<ErrorCode, R> refusal, Event<R> event) {
-    return shards.use(
-        shards.homeOf(groupId),
-        refusal,
+      String groupId, Function<ErrorCode, R> errorResponse, GroupAction<R> action) {
+    return runtime.withShard(
+        runtime.partitionFor(groupId),
+        errorResponse,
         shard -> {
-          var reply = new Reply<>(refusal);
-          ErrorCode error = shard.run(groupId, (group, step) -> event.happen(group, reply, step));
+          var pending = new PendingResponse<>(errorResponse);
+          ErrorCode error =
+              shard.run(groupId, (group, operation) -> action.run(group, pending, operation));
           if (error != NONE) {
-            reply.refuse(error);
+            pending.fail(error);
           }
-          return reply.future();
+          return pending.future();
         });
   }
 
@@ -106,27 +108,28 @@ public final class GroupCoordinator implements ClusterListener {
    * Looks at a group as it is now, without waiting for its records to be replicated. Empty if it is
    * not here.
    */
-  public <R> CompletableFuture<Optional<R>> peek(String groupId, Function<Group, R> look) {
+  public <R> CompletableFuture<Optional<R>> peek(String groupId, Function<Group, R> reader) {
     return submit(
         groupId,
         error -> Optional.empty(),
-        (group, reply, step) ->
-            reply
+        (group, pending, operation) ->
+            pending
                 .future()
-                .complete(group.exists() ? Optional.of(look.apply(group)) : Optional.empty()));
+                .complete(group.exists() ? Optional.of(reader.apply(group)) : Optional.empty()));
   }
 
   /**
    * Ends a transaction in a partition of the offsets topic. The errors are those of any other
    * partition.
    */
-  public CompletableFuture<ErrorCode> write(int partition, Marker marker) {
-    return shards.use(partition, error -> NOT_LEADER_OR_FOLLOWER, shard -> shard.write(marker));
+  public CompletableFuture<ErrorCode> writeMarker(int partition, TxnMarker marker) {
+    return runtime.withShard(
+        partition, error -> NOT_LEADER_OR_FOLLOWER, shard -> shard.writeMarker(marker));
   }
 
   /** Lists the groups of every shard, or gives the error of one that is not ready. */
   public CompletableFuture<ListGroupsResponse> list() {
-    return shards
+    return runtime
         .whenAllLoaded()
         .thenApply(
             error ->
@@ -134,11 +137,11 @@ public final class GroupCoordinator implements ClusterListener {
                     .errorCode(error)
                     .groups(
                         error == NONE
-                            ? shards.all().flatMap(shard -> shard.list().stream()).toList()
+                            ? runtime.all().flatMap(shard -> shard.list().stream()).toList()
                             : List.of()));
   }
 
   public void close() {
-    shards.close();
+    runtime.close();
   }
 }

@@ -1,6 +1,6 @@
 package dev.odradek.coordinator;
 
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 import static dev.odradek.protocol.ErrorCode.COORDINATOR_NOT_AVAILABLE;
 import static dev.odradek.protocol.ErrorCode.INVALID_COMMIT_OFFSET_SIZE;
 import static dev.odradek.protocol.ErrorCode.INVALID_PRODUCER_EPOCH;
@@ -14,16 +14,16 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_SERVER_ERROR;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.group.Group;
+import dev.odradek.coordinator.membership.GroupContext;
+import dev.odradek.coordinator.membership.GroupOperation;
 import dev.odradek.coordinator.membership.Rebalance;
-import dev.odradek.coordinator.membership.Sponsor;
-import dev.odradek.coordinator.membership.Step;
-import dev.odradek.coordinator.membership.Surroundings;
+import dev.odradek.coordinator.membership.TxnProducer;
 import dev.odradek.coordinator.record.GroupRecord;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.ListGroupsResponse.ListedGroup;
-import dev.odradek.protocol.record.Marker;
+import dev.odradek.protocol.record.TxnMarker;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -40,19 +40,19 @@ import org.slf4j.LoggerFactory;
  * <p>A step's records are applied as soon as they are appended, and its answers wait until the log
  * is committed up to there. So no client sees what a later coordinator might not have.
  */
-final class GroupShard implements Shard {
+final class GroupShard implements CoordinatorShard {
   private static final Logger LOG = LoggerFactory.getLogger(GroupShard.class);
 
   private static final long CATCH_UP_RETRY_MS = 1000;
 
   private final CoordinatorLog log;
-  private final Surroundings surroundings;
-  private final Premises premises;
-  private final Budget budget;
-  private final Budget.Account account;
+  private final GroupContext groupContext;
+  private final CoordinatorContext context;
+  private final CoordinatorBudget budget;
+  private final CoordinatorBudget.Account account;
   private final Clock clock;
   private final Consumer<Throwable> onFailure;
-  private final Alarms alarms;
+  private final CoordinatorTimer timer;
 
   private GroupTable groups;
   private Clock.@Nullable Timer catchUpRetry;
@@ -61,20 +61,22 @@ final class GroupShard implements Shard {
 
   GroupShard(
       CoordinatorLog log,
-      Surroundings surroundings,
-      Premises premises,
-      Budget budget,
+      GroupContext groupContext,
+      CoordinatorContext context,
+      CoordinatorBudget budget,
       Consumer<Throwable> onFailure) {
     this.budget = budget;
     account = budget.new Account();
     this.log = log;
-    this.surroundings = surroundings;
-    this.premises = premises;
+    this.groupContext = groupContext;
+    this.context = context;
     this.onFailure = onFailure;
-    clock = premises.clock();
-    groups = new GroupTable(surroundings, account);
-    alarms =
-        new Alarms(clock, groupId -> run(groupId, (group, step) -> group.protocols().expire(step)));
+    clock = context.clock();
+    groups = new GroupTable(groupContext, account);
+    timer =
+        new CoordinatorTimer(
+            clock,
+            groupId -> run(groupId, (group, operation) -> group.protocols().expire(operation)));
   }
 
   /**
@@ -84,13 +86,13 @@ final class GroupShard implements Shard {
    */
   @Override
   public CompletableFuture<Void> load() throws IOException {
-    var found = new GroupTable(surroundings, account);
+    var found = new GroupTable(groupContext, account);
     log.replay(
         (key, value, producerId) -> found.replay(GroupRecord.decode(key, value), producerId),
         found::apply);
-    ClusterSnapshot cluster = surroundings.cluster().get();
+    ClusterSnapshot cluster = groupContext.cluster().get();
     var caughtUp = new CompletableFuture<Void>();
-    if (found.all().allMatch(group -> group.offsets().areAllOf(cluster))) {
+    if (found.all().allMatch(group -> group.offsets().areAllTopicsKnown(cluster))) {
       caughtUp.complete(null);
     } else {
       catchUp(caughtUp);
@@ -99,7 +101,7 @@ final class GroupShard implements Shard {
   }
 
   private void catchUp(CompletableFuture<Void> caughtUp) {
-    premises
+    context
         .latestMetadata()
         .get()
         .whenComplete(
@@ -126,46 +128,49 @@ final class GroupShard implements Shard {
       groups = found;
       // All at once, or a chore could take a group that has yet to resume for an empty one.
       for (String groupId : found.ids()) {
-        take(groupId, (group, step) -> group.members().resume(step), newStep());
+        take(groupId, (group, operation) -> group.members().onLoaded(operation), newStep());
       }
     }
-    forgetDeletedTopics();
+    deleteOffsetsOfDeletedTopics();
   }
 
-  void forgetDeletedTopics() {
+  void deleteOffsetsOfDeletedTopics() {
     runOnAll(
-        (group, step) -> group.offsets().forgetDeletedTopics(surroundings.cluster().get(), step));
+        (group, operation) ->
+            group.offsets().deleteOffsetsOfDeletedTopics(groupContext.cluster().get(), operation));
   }
 
-  private Step newStep() {
-    return new Step(clock.monotonicMs(), clock.wallMs());
+  private GroupOperation newStep() {
+    return new GroupOperation(clock.monotonicMs(), clock.wallMs());
   }
 
   /** Returns NONE if the event took place, and otherwise what to tell whoever asked for it. */
-  ErrorCode run(String groupId, BiConsumer<Group, Step> event) {
-    Step step = newStep();
+  ErrorCode run(String groupId, BiConsumer<Group, GroupOperation> action) {
+    GroupOperation operation = newStep();
     ErrorCode error;
     try {
       synchronized (this) {
         if (isClosed) {
           return NOT_COORDINATOR;
         }
-        error = distrustingFailure(() -> take(groupId, event, step));
+        error = distrustingFailure(() -> take(groupId, action, operation));
       }
     } catch (RuntimeException | Error e) {
       onFailure.accept(e);
-      step.sendAnswers(UNKNOWN_SERVER_ERROR);
+      operation.sendResponses(UNKNOWN_SERVER_ERROR);
       return UNKNOWN_SERVER_ERROR;
     }
-    Rebalance rebalance = step.rebalance();
+    Rebalance rebalance = operation.rebalance();
     if (rebalance != null && error == NONE) {
       LOG.info("Group {} rebalances, because {}", quote(groupId), rebalance.cause());
     }
     CompletableFuture<ErrorCode> outcome =
         error != NONE
             ? completedFuture(error)
-            : step.needsLatestState() ? log.whenCurrent() : log.whenCommitted();
-    outcome.thenAccept(logError -> step.sendAnswers(forClients(logError)));
+            : operation.mustConfirmLeadership()
+                ? log.whenCommittedAndStillLeader()
+                : log.whenCommitted();
+    outcome.thenAccept(logError -> operation.sendResponses(forClients(logError)));
     return NONE;
   }
 
@@ -179,38 +184,40 @@ final class GroupShard implements Shard {
     }
   }
 
-  private ErrorCode take(String groupId, BiConsumer<Group, Step> event, Step step) {
-    Group group = groups.get(groupId);
-    long ownBytes = group.exists() ? 0 : group.lastingBytes();
-    step.limitTo((lasting, active) -> budget.admits(ownBytes > 0, ownBytes + lasting, active));
-    event.accept(group, step);
+  private ErrorCode take(
+      String groupId, BiConsumer<Group, GroupOperation> action, GroupOperation operation) {
+    Group group = groups.getOrCreate(groupId);
+    long ownBytes = group.exists() ? 0 : group.retainedBytes();
+    operation.setGrowthLimit(
+        (lasting, active) -> budget.fitsOrWarn(ownBytes > 0, ownBytes + lasting, active));
+    action.accept(group, operation);
     ErrorCode error;
     do {
-      error = store(groupId, group, step);
-    } while (error == NONE && step.runSequel());
-    Rebalance rebalance = step.rebalance();
+      error = store(groupId, group, operation);
+    } while (error == NONE && operation.runNextContinuation());
+    Rebalance rebalance = operation.rebalance();
     if (rebalance != null && error == NONE) {
-      group.noteRebalance(rebalance);
+      group.setLastRebalance(rebalance);
     }
-    Sponsor sponsor = step.sponsor();
-    if (sponsor != null && group.members().awaitsEndOf(sponsor.producerId())) {
-      groups.awaitMarker(sponsor.producerId(), groupId);
+    TxnProducer txnProducer = operation.txnProducer();
+    if (txnProducer != null && group.members().awaitsMarkerOf(txnProducer.producerId())) {
+      groups.awaitMarker(txnProducer.producerId(), groupId);
     }
-    if (groups.settle(groupId)) {
-      alarms.cancel(groupId);
+    if (groups.chargeOrRemove(groupId)) {
+      timer.cancel(groupId);
     } else {
-      alarms.ringBy(groupId, step.wakeMs());
+      timer.scheduleNoLaterThan(groupId, operation.timeoutCheckMs());
     }
     return error;
   }
 
-  private ErrorCode store(String groupId, Group group, Step step) {
-    List<GroupRecord> records = step.takeRecords();
-    ErrorCode error = store(records, step.sponsor());
+  private ErrorCode store(String groupId, Group group, GroupOperation operation) {
+    List<GroupRecord> records = operation.takeRecords();
+    ErrorCode error = store(records, operation.txnProducer());
     if (error != NONE
-        && records.get(0) instanceof GroupRecord.Generation generation
+        && records.get(0) instanceof GroupRecord.ClassicGeneration generation
         && generation.state() != null) {
-      group.protocols().onGenerationNotStored(step);
+      group.protocols().onGenerationAppendFailed(operation);
     }
     if (error == RECORD_LIST_TOO_LARGE && !(records.get(0) instanceof GroupRecord.Offset)) {
       LOG.warn(
@@ -221,21 +228,22 @@ final class GroupShard implements Shard {
     return error;
   }
 
-  private ErrorCode store(List<GroupRecord> records, @Nullable Sponsor sponsor) {
-    ErrorCode error = records.isEmpty() ? NONE : log.append(records, sponsor);
+  private ErrorCode store(List<GroupRecord> records, @Nullable TxnProducer txnProducer) {
+    ErrorCode error = records.isEmpty() ? NONE : log.append(records, txnProducer);
     if (error == NONE) {
-      records.forEach(record -> groups.apply(record, sponsor == null ? -1 : sponsor.producerId()));
+      records.forEach(
+          record -> groups.apply(record, txnProducer == null ? -1 : txnProducer.producerId()));
     } else if (error == RECORD_LIST_TOO_LARGE
         && records.size() > 1
-        && records.stream().allMatch(GroupRecord::mayStandAlone)) {
+        && records.stream().allMatch(GroupRecord::allowsBatchSplit)) {
       int half = records.size() / 2;
-      error = store(records.subList(0, half), sponsor);
-      return error == NONE ? store(records.subList(half, records.size()), sponsor) : error;
+      error = store(records.subList(0, half), txnProducer);
+      return error == NONE ? store(records.subList(half, records.size()), txnProducer) : error;
     }
     return error;
   }
 
-  CompletableFuture<ErrorCode> write(Marker marker) {
+  CompletableFuture<ErrorCode> writeMarker(TxnMarker marker) {
     ErrorCode error;
     try {
       synchronized (this) {
@@ -248,7 +256,7 @@ final class GroupShard implements Shard {
     return error == NONE ? log.whenCommitted() : completedFuture(error);
   }
 
-  private ErrorCode store(Marker marker) {
+  private ErrorCode store(TxnMarker marker) {
     ErrorCode error = log.append(marker);
     if (error == NONE) {
       groups.apply(marker);
@@ -267,31 +275,31 @@ final class GroupShard implements Shard {
   }
 
   synchronized List<ListedGroup> list() {
-    return groups.all().map(group -> group.members().summarize()).toList();
+    return groups.all().map(group -> group.members().asListedGroup()).toList();
   }
 
   /** Lets the event happen to each group in turn, with the lock free in between. */
-  void runOnAll(BiConsumer<Group, Step> event) {
+  void runOnAll(BiConsumer<Group, GroupOperation> action) {
     List<String> groupIds;
     synchronized (this) {
       groupIds = groups.ids();
     }
-    groupIds.forEach(groupId -> run(groupId, event));
+    groupIds.forEach(groupId -> run(groupId, action));
   }
 
   @Override
   public void close() {
-    Step step = newStep();
+    GroupOperation operation = newStep();
     synchronized (this) {
       isClosed = true;
       account.close();
-      alarms.cancelAll();
+      timer.cancelAll();
       if (catchUpRetry != null) {
         catchUpRetry.cancel();
       }
-      groups.all().forEach(group -> group.protocols().abandon(step));
-      groups = new GroupTable(surroundings, account);
+      groups.all().forEach(group -> group.protocols().failWaitingRequests(operation));
+      groups = new GroupTable(groupContext, account);
     }
-    step.sendAnswers(NOT_COORDINATOR);
+    operation.sendResponses(NOT_COORDINATOR);
   }
 }

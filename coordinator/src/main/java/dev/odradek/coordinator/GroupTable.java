@@ -3,9 +3,9 @@ package dev.odradek.coordinator;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.coordinator.group.Group;
-import dev.odradek.coordinator.membership.Surroundings;
+import dev.odradek.coordinator.membership.GroupContext;
 import dev.odradek.coordinator.record.GroupRecord;
-import dev.odradek.protocol.record.Marker;
+import dev.odradek.protocol.record.TxnMarker;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 final class GroupTable {
   private static final class Entry {
     final Group group;
-    long chargedLastingBytes;
+    long chargedRetainedBytes;
     long chargedActiveBytes;
 
     Entry(Group group) {
@@ -25,40 +25,40 @@ final class GroupTable {
     }
   }
 
-  private final Surroundings surroundings;
-  private final Budget.Account account;
+  private final GroupContext groupContext;
+  private final CoordinatorBudget.Account account;
   private final Map<String, Entry> entries = new HashMap<>();
 
   /** The groups for which each open transaction has sent offsets, by producer id. */
   private final Map<Long, Set<String>> awaitingMarker = new HashMap<>();
 
-  GroupTable(Surroundings surroundings, Budget.Account account) {
-    this.surroundings = surroundings;
+  GroupTable(GroupContext groupContext, CoordinatorBudget.Account account) {
+    this.groupContext = groupContext;
     this.account = account;
   }
 
-  /** A blank one is made if need be, and is kept until {@link #settle}. */
-  Group get(String groupId) {
+  /** A blank one is made if need be, and is kept until {@link #chargeOrRemove}. */
+  Group getOrCreate(String groupId) {
     return entryOf(groupId).group;
   }
 
   private Entry entryOf(String groupId) {
-    return entries.computeIfAbsent(groupId, id -> new Entry(new Group(id, surroundings)));
+    return entries.computeIfAbsent(groupId, id -> new Entry(new Group(id, groupContext)));
   }
 
   /**
    * Charges for the group as it now is, or drops it if it is blank. Returns true if it was dropped.
    */
-  boolean settle(String groupId) {
+  boolean chargeOrRemove(String groupId) {
     Entry entry = entryOf(groupId);
     boolean isBlank = entry.group.isBlank();
     entry.group.offsets().trim();
-    long lastingBytes = isBlank ? 0 : entry.group.lastingBytes();
+    long retainedBytes = isBlank ? 0 : entry.group.retainedBytes();
     long activeBytes = isBlank ? 0 : entry.group.activeBytes();
-    if (lastingBytes != entry.chargedLastingBytes || activeBytes != entry.chargedActiveBytes) {
+    if (retainedBytes != entry.chargedRetainedBytes || activeBytes != entry.chargedActiveBytes) {
       account.charge(
-          lastingBytes - entry.chargedLastingBytes, activeBytes - entry.chargedActiveBytes);
-      entry.chargedLastingBytes = lastingBytes;
+          retainedBytes - entry.chargedRetainedBytes, activeBytes - entry.chargedActiveBytes);
+      entry.chargedRetainedBytes = retainedBytes;
       entry.chargedActiveBytes = activeBytes;
     }
     if (isBlank) {
@@ -70,17 +70,17 @@ final class GroupTable {
   /** A log that has yet to be compacted may name far more groups than exist at any time. */
   void replay(GroupRecord record, long producerId) {
     apply(record, producerId);
-    if (record.state() == null && get(record.groupId()).isBlank()) {
-      settle(record.groupId());
+    if (record.state() == null && getOrCreate(record.groupId()).isBlank()) {
+      chargeOrRemove(record.groupId());
     }
   }
 
   void apply(GroupRecord record, long producerId) {
     if (producerId >= 0 && record instanceof GroupRecord.Offset offset) {
-      get(record.groupId()).offsets().applyInTransaction(offset, producerId);
+      getOrCreate(record.groupId()).offsets().applyInTransaction(offset, producerId);
       awaitMarker(producerId, record.groupId());
     } else {
-      get(record.groupId()).apply(record);
+      getOrCreate(record.groupId()).apply(record);
     }
   }
 
@@ -88,11 +88,11 @@ final class GroupTable {
     awaitingMarker.computeIfAbsent(producerId, id -> new HashSet<>()).add(groupId);
   }
 
-  void apply(Marker marker) {
+  void apply(TxnMarker marker) {
     for (String groupId :
         requireNonNullElse(awaitingMarker.remove(marker.producerId()), Set.<String>of())) {
-      get(groupId).endTransaction(marker.producerId(), marker.commits());
-      settle(groupId);
+      getOrCreate(groupId).endTransaction(marker.producerId(), marker.isCommit());
+      chargeOrRemove(groupId);
     }
   }
 

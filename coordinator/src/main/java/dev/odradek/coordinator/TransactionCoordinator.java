@@ -4,10 +4,10 @@ import static dev.odradek.protocol.ErrorCode.CONCURRENT_TRANSACTIONS;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.odradek.coordinator.transaction.Decision;
-import dev.odradek.coordinator.transaction.Identity;
-import dev.odradek.coordinator.transaction.Rules;
-import dev.odradek.coordinator.transaction.Transaction;
+import dev.odradek.coordinator.transaction.ProducerIdAndEpoch;
+import dev.odradek.coordinator.transaction.TransactionMetadata;
+import dev.odradek.coordinator.transaction.TransactionStateMachine;
+import dev.odradek.coordinator.transaction.TxnTransition;
 import dev.odradek.metadata.ClusterListener;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;
@@ -25,36 +25,37 @@ import java.util.function.Function;
  * <p>Where a client would be told to wait for markers, its request waits instead, for a short time.
  */
 public final class TransactionCoordinator implements ClusterListener {
-  private final Shards<TransactionShard> shards;
+  private final CoordinatorRuntime<TransactionShard> runtime;
   private final Clock clock;
 
-  public TransactionCoordinator(Premises premises, TransactionTools tools) {
-    clock = premises.clock();
+  public TransactionCoordinator(CoordinatorContext context, TransactionContext txnContext) {
+    clock = context.clock();
     var budget =
-        new Budget(
-            premises.heapBytes() / 16,
+        new CoordinatorBudget(
+            context.heapBytes() / 16,
             "transactional ids and open transactions",
             "Use fewer ids",
             clock);
-    shards =
-        new Shards<>(
+    runtime =
+        new CoordinatorRuntime<>(
             Topic.TRANSACTION_STATE,
-            premises,
+            context,
             budget,
             (log, epoch, onFailure) ->
-                new TransactionShard(log, epoch, tools, premises.clock(), budget, onFailure));
+                new TransactionShard(log, epoch, txnContext, context.clock(), budget, onFailure));
   }
 
   @Override
   public void onChange(ClusterSnapshot snapshot) {
-    shards.follow(snapshot);
+    runtime.onChange(snapshot);
   }
 
   public boolean coordinates(String id) {
-    return shards.holds(id);
+    return runtime.coordinates(id);
   }
 
-  public CompletableFuture<Decision> submit(String id, Function<Rules, Decision> event) {
+  public CompletableFuture<TxnTransition> submit(
+      String id, Function<TransactionStateMachine, TxnTransition> event) {
     return submit(id, event, false);
   }
 
@@ -62,79 +63,85 @@ public final class TransactionCoordinator implements ClusterListener {
    * It changes nothing, so no write would show that another broker has taken over and ended the
    * transaction.
    */
-  public CompletableFuture<Decision> verify(String id, Identity producer) {
-    return submit(id, rules -> rules.admit(producer), true);
+  public CompletableFuture<TxnTransition> verify(String id, ProducerIdAndEpoch producer) {
+    return submit(id, stateMachine -> stateMachine.verifyProducer(producer), true);
   }
 
-  private CompletableFuture<Decision> submit(
-      String id, Function<Rules, Decision> event, boolean needsLatestState) {
-    long holdUntilMs = clock.monotonicMs() + Shards.HOLD_MS;
-    return shards.use(
-        shards.homeOf(id),
-        Decision::refused,
-        shard -> decide(shard, id, event, needsLatestState, holdUntilMs));
+  private CompletableFuture<TxnTransition> submit(
+      String id,
+      Function<TransactionStateMachine, TxnTransition> event,
+      boolean mustConfirmLeadership) {
+    long waitUntilMs = clock.monotonicMs() + CoordinatorRuntime.MAX_WAIT_MS;
+    return runtime.withShard(
+        runtime.partitionFor(id),
+        TxnTransition::rejected,
+        shard -> runAndAwaitMarkers(shard, id, event, mustConfirmLeadership, waitUntilMs));
   }
 
   /**
    * Whoever has ended a transaction waits too, so that readers see its records once it is answered.
    */
-  private CompletableFuture<Decision> decide(
+  private CompletableFuture<TxnTransition> runAndAwaitMarkers(
       TransactionShard shard,
       String id,
-      Function<Rules, Decision> event,
-      boolean needsLatestState,
-      long holdUntilMs) {
+      Function<TransactionStateMachine, TxnTransition> event,
+      boolean mustConfirmLeadership,
+      long waitUntilMs) {
     TransactionShard.Outcome outcome = shard.run(id, event);
-    Decision decision = outcome.decision();
+    TxnTransition transition = outcome.transition();
     // Most refusals end a producer, so none may come from a coordinator that has been deposed and
     // has merely missed what its successor stored.
-    boolean isRefused = decision.error() != NONE && decision.error() != CONCURRENT_TRANSACTIONS;
-    if (isRefused || !decision.transaction().status().isEnding()) {
-      return shard.whenSafe(decision, needsLatestState || isRefused);
+    boolean isRejected =
+        transition.error() != NONE && transition.error() != CONCURRENT_TRANSACTIONS;
+    if (isRejected || !transition.transaction().state().isPrepared()) {
+      return shard.whenCommitted(transition, mustConfirmLeadership || isRejected);
     }
-    return Futures.within(holdUntilMs - clock.monotonicMs(), clock, outcome.ended(), false)
+    return Futures.within(waitUntilMs - clock.monotonicMs(), clock, outcome.completed(), false)
         .thenCompose(
-            hasEnded -> {
-              if (!hasEnded) {
-                return shard.whenSafe(decision, false);
+            isCompleted -> {
+              if (!isCompleted) {
+                return shard.whenCommitted(transition, false);
               }
-              return decision.error() == NONE
-                  ? completedFuture(decision)
-                  : decide(shard, id, event, needsLatestState, holdUntilMs);
+              return transition.error() == NONE
+                  ? completedFuture(transition)
+                  : runAndAwaitMarkers(shard, id, event, mustConfirmLeadership, waitUntilMs);
             });
   }
 
   /** The id as it stands, even if its markers are on their way. */
-  public CompletableFuture<Decision> look(String id) {
-    return shards.use(
-        shards.homeOf(id),
-        Decision::refused,
-        shard -> shard.whenSafe(shard.run(id, rules -> rules.unchanged(NONE)).decision(), false));
+  public CompletableFuture<TxnTransition> describe(String id) {
+    return runtime.withShard(
+        runtime.partitionFor(id),
+        TxnTransition::rejected,
+        shard ->
+            shard.whenCommitted(
+                shard.run(id, stateMachine -> stateMachine.unchanged(NONE)).transition(), false));
   }
 
   /** Waits briefly until no shard is loading, and gives NONE if it comes to that. */
   public CompletableFuture<ErrorCode> whenAllLoaded() {
-    return shards.whenAllLoaded();
+    return runtime.whenAllLoaded();
   }
 
-  public SortedMap<String, Transaction> all() {
-    SortedMap<String, Transaction> all = new TreeMap<>();
-    shards.all().forEach(shard -> all.putAll(shard.all()));
+  public SortedMap<String, TransactionMetadata> all() {
+    SortedMap<String, TransactionMetadata> all = new TreeMap<>();
+    runtime.all().forEach(shard -> all.putAll(shard.all()));
     return all;
   }
 
-  public void forgetIdsIdleFor(long idleMs) {
-    shards
+  public void expireIdsIdleFor(long idleMs) {
+    runtime
         .all()
         .forEach(
             shard ->
                 shard
                     .all()
                     .keySet()
-                    .forEach(id -> shard.run(id, rules -> rules.forgetIfIdleFor(idleMs))));
+                    .forEach(
+                        id -> shard.run(id, stateMachine -> stateMachine.expireIfIdleFor(idleMs))));
   }
 
   public void close() {
-    shards.close();
+    runtime.close();
   }
 }

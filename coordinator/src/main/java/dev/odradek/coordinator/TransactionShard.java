@@ -10,11 +10,11 @@ import static dev.odradek.protocol.ErrorCode.RECORD_LIST_TOO_LARGE;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_SERVER_ERROR;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.odradek.coordinator.transaction.Decision;
-import dev.odradek.coordinator.transaction.Rules;
-import dev.odradek.coordinator.transaction.Status;
-import dev.odradek.coordinator.transaction.Transaction;
+import dev.odradek.coordinator.transaction.TransactionMetadata;
 import dev.odradek.coordinator.transaction.TransactionRecord;
+import dev.odradek.coordinator.transaction.TransactionState;
+import dev.odradek.coordinator.transaction.TransactionStateMachine;
+import dev.odradek.coordinator.transaction.TxnTransition;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Futures;
 import dev.odradek.protocol.ErrorCode;
@@ -34,20 +34,20 @@ import java.util.function.Function;
  * <p>A new state counts as soon as it is appended, but neither an answer nor a marker leaves until
  * the log is committed up to there.
  */
-final class TransactionShard implements Shard {
+final class TransactionShard implements CoordinatorShard {
   private static final long RETRY_MS = 1000;
 
   /** What came of an event, and the end of the transaction if that is under way. */
-  record Outcome(Decision decision, CompletableFuture<Boolean> ended) {}
+  record Outcome(TxnTransition transition, CompletableFuture<Boolean> completed) {}
 
   private final CoordinatorLog log;
   private final int coordinatorEpoch;
-  private final TransactionTools tools;
+  private final TransactionContext txnContext;
   private final Clock clock;
   private final Consumer<Throwable> onFailure;
-  private final Alarms alarms;
+  private final CoordinatorTimer timer;
   private final TransactionTable transactions;
-  private final Map<String, Ending> endings = new HashMap<>();
+  private final Map<String, TxnCompletion> completions = new HashMap<>();
 
   /** Of the ongoing transactions, by the clock that never steps. */
   private final Map<String, Long> deadlinesMs = new HashMap<>();
@@ -57,22 +57,22 @@ final class TransactionShard implements Shard {
   TransactionShard(
       CoordinatorLog log,
       int coordinatorEpoch,
-      TransactionTools tools,
+      TransactionContext txnContext,
       Clock clock,
-      Budget budget,
+      CoordinatorBudget budget,
       Consumer<Throwable> onFailure) {
     transactions = new TransactionTable(budget);
     this.onFailure = onFailure;
     this.log = log;
     this.coordinatorEpoch = coordinatorEpoch;
-    this.tools = tools;
+    this.txnContext = txnContext;
     this.clock = clock;
-    alarms = new Alarms(clock, this::checkDeadline);
+    timer = new CoordinatorTimer(clock, this::checkDeadline);
   }
 
   @Override
   public CompletableFuture<Void> load() throws IOException {
-    Map<String, Transaction> found = new LinkedHashMap<>();
+    Map<String, TransactionMetadata> found = new LinkedHashMap<>();
     log.replay(
         (key, value, producerId) -> {
           TransactionRecord record = TransactionRecord.decode(key, value);
@@ -92,8 +92,8 @@ final class TransactionShard implements Shard {
     return completedFuture(null);
   }
 
-  /** Its decision may not be told to anyone before {@link #whenSafe}. */
-  Outcome run(String id, Function<Rules, Decision> event) {
+  /** Its decision may not be told to anyone before {@link #whenCommitted}. */
+  Outcome run(String id, Function<TransactionStateMachine, TxnTransition> event) {
     List<Runnable> sequels = new ArrayList<>(1);
     try {
       Outcome outcome = take(id, event, sequels);
@@ -101,25 +101,28 @@ final class TransactionShard implements Shard {
       return outcome;
     } catch (RuntimeException | Error e) {
       onFailure.accept(e);
-      return new Outcome(Decision.refused(UNKNOWN_SERVER_ERROR), completedFuture(false));
+      return new Outcome(TxnTransition.rejected(UNKNOWN_SERVER_ERROR), completedFuture(false));
     }
   }
 
   /** What is to be done once the lock is free is added to {@code sequels}. */
   private synchronized Outcome take(
-      String id, Function<Rules, Decision> event, List<Runnable> sequels) {
+      String id, Function<TransactionStateMachine, TxnTransition> event, List<Runnable> sequels) {
     if (isClosed) {
-      return new Outcome(Decision.refused(NOT_COORDINATOR), completedFuture(false));
+      return new Outcome(TxnTransition.rejected(NOT_COORDINATOR), completedFuture(false));
     }
     try {
-      Transaction now = transactions.get(id);
-      Decision decision = event.apply(new Rules(now, clock.wallMs(), tools.freshIds()));
-      if (!decision.transaction().equals(now)) {
-        ErrorCode error = store(id, decision.transaction(), sequels);
-        decision = error == NONE ? decision : Decision.refused(error);
+      TransactionMetadata now = transactions.get(id);
+      TxnTransition transition =
+          event.apply(
+              new TransactionStateMachine(now, clock.wallMs(), txnContext.newProducerIds()));
+      if (!transition.transaction().equals(now)) {
+        ErrorCode error = store(id, transition.transaction(), sequels);
+        transition = error == NONE ? transition : TxnTransition.rejected(error);
       }
-      Ending ending = endings.get(id);
-      return new Outcome(decision, ending == null ? completedFuture(true) : ending.whenOver());
+      TxnCompletion ending = completions.get(id);
+      return new Outcome(
+          transition, ending == null ? completedFuture(true) : ending.whenCompleted());
     } catch (RuntimeException | Error e) {
       isClosed = true; // The change may be half made, so no other may follow.
       throw e;
@@ -127,13 +130,13 @@ final class TransactionShard implements Shard {
   }
 
   /** Returns what the client is told if the state cannot be stored, and otherwise NONE. */
-  private ErrorCode store(String id, Transaction next, List<Runnable> sequels) {
-    List<String> idle = transactions.idsToMakeWayFor(id, next, clock.wallMs());
-    if (idle.isEmpty() && !transactions.admits(id, next)) {
+  private ErrorCode store(String id, TransactionMetadata next, List<Runnable> sequels) {
+    List<String> idle = transactions.idsToEvictFor(id, next, clock.wallMs());
+    if (idle.isEmpty() && !transactions.hasRoomFor(id, next)) {
       return POLICY_VIOLATION;
     }
     List<TransactionRecord> records = new ArrayList<>(1);
-    idle.forEach(each -> records.add(new TransactionRecord(each, Transaction.ABSENT)));
+    idle.forEach(each -> records.add(new TransactionRecord(each, TransactionMetadata.ABSENT)));
     records.add(new TransactionRecord(id, next));
     ErrorCode error = log.append(records, null);
     if (error != NONE) {
@@ -144,48 +147,50 @@ final class TransactionShard implements Shard {
   }
 
   /** Returns what is to be done once the lock is free. */
-  private Runnable enter(String id, Transaction next) {
+  private Runnable enter(String id, TransactionMetadata next) {
     transactions.put(id, next);
-    endings.remove(id);
-    if (next.status() == Status.ONGOING) {
+    completions.remove(id);
+    if (next.state() == TransactionState.ONGOING) {
       long ageMs = Math.max(0, clock.wallMs() - next.startedMs());
-      alarms.ringBy(
+      timer.scheduleNoLaterThan(
           id,
           deadlinesMs.computeIfAbsent(id, key -> clock.monotonicMs() + next.timeoutMs() - ageMs));
     } else {
       deadlinesMs.remove(id);
     }
-    if (!next.status().isEnding()) {
+    if (!next.state().isPrepared()) {
       return () -> {};
     }
     var ending =
-        new Ending(
+        new TxnCompletion(
             next.marker(coordinatorEpoch),
             log,
-            tools,
+            txnContext,
             clock,
-            () -> run(id, Rules::complete).decision().error() == NONE);
-    endings.put(id, ending);
-    return () -> ending.attempt(next.partitions());
+            () -> run(id, TransactionStateMachine::complete).transition().error() == NONE);
+    completions.put(id, ending);
+    return () -> ending.sendMarkers(next.partitions());
   }
 
   private void checkDeadline(String id) {
     run(
         id,
-        rules -> {
+        stateMachine -> {
           long nowMs = clock.monotonicMs();
           long deadlineMs = deadlinesMs.getOrDefault(id, Long.MAX_VALUE);
-          alarms.ringBy(
+          timer.scheduleNoLaterThan(
               id, nowMs < deadlineMs ? deadlineMs : nowMs + RETRY_MS); // The abort may fail.
-          return nowMs < deadlineMs ? rules.unchanged(NONE) : rules.timeOut();
+          return nowMs < deadlineMs ? stateMachine.unchanged(NONE) : stateMachine.abortOnTimeout();
         });
   }
 
   /** Gives the decision once the log holds it safely, or else the reason why it does not. */
-  CompletableFuture<Decision> whenSafe(Decision decision, boolean needsLatestState) {
+  CompletableFuture<TxnTransition> whenCommitted(
+      TxnTransition transition, boolean needsLatestState) {
     return Futures.resumedOn(
-            tools.threads(), needsLatestState ? log.whenCurrent() : log.whenCommitted())
-        .thenApply(error -> error == NONE ? decision : Decision.refused(forClients(error)));
+            txnContext.executor(),
+            needsLatestState ? log.whenCommittedAndStillLeader() : log.whenCommitted())
+        .thenApply(error -> error == NONE ? transition : TxnTransition.rejected(forClients(error)));
   }
 
   /** Producers give up on an error that they do not expect. */
@@ -197,19 +202,19 @@ final class TransactionShard implements Shard {
     };
   }
 
-  synchronized Map<String, Transaction> all() {
+  synchronized Map<String, TransactionMetadata> all() {
     return transactions.copy();
   }
 
   @Override
   public void close() {
-    List<Ending> unfinished;
+    List<TxnCompletion> unfinished;
     synchronized (this) {
       isClosed = true;
-      alarms.cancelAll();
-      unfinished = List.copyOf(endings.values());
+      timer.cancelAll();
+      unfinished = List.copyOf(completions.values());
       transactions.close();
     }
-    unfinished.forEach(Ending::abandon);
+    unfinished.forEach(TxnCompletion::cancel);
   }
 }

@@ -1,8 +1,8 @@
 package dev.odradek.coordinator;
 
-import dev.odradek.coordinator.membership.Sizes;
-import dev.odradek.coordinator.transaction.Status;
-import dev.odradek.coordinator.transaction.Transaction;
+import dev.odradek.coordinator.membership.HeapSizes;
+import dev.odradek.coordinator.transaction.TransactionMetadata;
+import dev.odradek.coordinator.transaction.TransactionState;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -15,7 +15,7 @@ final class TransactionTable {
   private static final int ID_BYTES = 360;
 
   /** What sees a transaction to its end. */
-  private static final int OPEN_BYTES = 500;
+  private static final int OPEN_TRANSACTION_BYTES = 500;
 
   private static final int PARTITION_BYTES = 80;
 
@@ -24,70 +24,71 @@ final class TransactionTable {
    */
   private static final long MIN_IDLE_MS = 3_600_000;
 
-  private final Budget budget;
-  private final Budget.Account account;
+  private final CoordinatorBudget budget;
+  private final CoordinatorBudget.Account account;
 
   /** In the order of their last changes. */
-  private final Map<String, Transaction> byId = new LinkedHashMap<>();
+  private final Map<String, TransactionMetadata> byId = new LinkedHashMap<>();
 
-  TransactionTable(Budget budget) {
+  TransactionTable(CoordinatorBudget budget) {
     this.budget = budget;
     account = budget.new Account();
   }
 
-  Transaction get(String id) {
-    return byId.getOrDefault(id, Transaction.ABSENT);
+  TransactionMetadata get(String id) {
+    return byId.getOrDefault(id, TransactionMetadata.ABSENT);
   }
 
-  void put(String id, Transaction next) {
-    Transaction last = get(id);
+  void put(String id, TransactionMetadata next) {
+    TransactionMetadata current = get(id);
     byId.remove(id);
-    if (next.status() != Status.DEAD) {
+    if (next.state() != TransactionState.DEAD) {
       byId.put(id, next);
     }
     account.charge(
-        lastingBytes(id, next) - lastingBytes(id, last), activeBytes(next) - activeBytes(last));
+        retainedBytes(id, next) - retainedBytes(id, current),
+        activeBytes(next) - activeBytes(current));
   }
 
-  private static long lastingBytes(String id, Transaction transaction) {
-    return transaction.status() == Status.DEAD ? 0 : ID_BYTES + Sizes.of(id);
+  private static long retainedBytes(String id, TransactionMetadata transaction) {
+    return transaction.state() == TransactionState.DEAD ? 0 : ID_BYTES + HeapSizes.of(id);
   }
 
-  private static long activeBytes(Transaction transaction) {
+  private static long activeBytes(TransactionMetadata transaction) {
     return transaction.partitions().isEmpty()
         ? 0
-        : OPEN_BYTES
+        : OPEN_TRANSACTION_BYTES
             + transaction.partitions().stream()
-                .mapToLong(each -> PARTITION_BYTES + Sizes.of(each.topic()))
+                .mapToLong(each -> PARTITION_BYTES + HeapSizes.of(each.topic()))
                 .sum();
   }
 
   /** Whether the budget lets the id come to that state. An end of a transaction always fits. */
-  boolean admits(String id, Transaction next) {
-    Transaction last = get(id);
-    return budget.admits(
-        last.status() == Status.DEAD,
-        lastingBytes(id, next) - lastingBytes(id, last),
-        activeBytes(next) - activeBytes(last));
+  boolean hasRoomFor(String id, TransactionMetadata next) {
+    TransactionMetadata current = get(id);
+    return budget.fitsOrWarn(
+        current.state() == TransactionState.DEAD,
+        retainedBytes(id, next) - retainedBytes(id, current),
+        activeBytes(next) - activeBytes(current));
   }
 
   /**
    * The longest idle ids, enough of them to make up for a new one. None if it fits, or too few are
    * idle.
    */
-  List<String> idsToMakeWayFor(String id, Transaction first, long wallMs) {
-    long neededBytes = lastingBytes(id, first);
+  List<String> idsToEvictFor(String id, TransactionMetadata initial, long wallMs) {
+    long neededBytes = retainedBytes(id, initial);
     if (byId.containsKey(id) || budget.fits(true, neededBytes, 0)) {
       return List.of();
     }
     List<String> idle = new ArrayList<>();
-    for (Map.Entry<String, Transaction> each : byId.entrySet()) {
+    for (Map.Entry<String, TransactionMetadata> each : byId.entrySet()) {
       if (wallMs - each.getValue().updatedMs() < MIN_IDLE_MS) {
         break;
       }
-      if (each.getValue().status().isAtRest()) {
+      if (each.getValue().state().isIdle()) {
         idle.add(each.getKey());
-        neededBytes -= lastingBytes(each.getKey(), each.getValue());
+        neededBytes -= retainedBytes(each.getKey(), each.getValue());
         if (neededBytes <= 0) {
           return idle;
         }
@@ -96,7 +97,7 @@ final class TransactionTable {
     return List.of();
   }
 
-  Map<String, Transaction> copy() {
+  Map<String, TransactionMetadata> copy() {
     return new HashMap<>(byId);
   }
 

@@ -6,13 +6,13 @@ import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.POLICY_VIOLATION;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.coordinator.consumer.Heartbeat;
-import dev.odradek.coordinator.membership.Claim;
-import dev.odradek.coordinator.membership.Joiner;
-import dev.odradek.coordinator.membership.Sponsor;
+import dev.odradek.coordinator.consumer.ConsumerHeartbeat;
+import dev.odradek.coordinator.membership.JoinContext;
+import dev.odradek.coordinator.membership.MemberIdAndEpoch;
+import dev.odradek.coordinator.membership.TxnProducer;
 import dev.odradek.coordinator.record.GroupRecord;
-import dev.odradek.metadata.cluster.Leadership;
-import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.LeaderAndIsr;
+import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
@@ -26,8 +26,8 @@ import dev.odradek.protocol.message.OffsetCommitValue;
 import dev.odradek.protocol.message.SyncGroupRequest;
 import dev.odradek.protocol.message.SyncGroupRequest.SyncGroupRequestAssignment;
 import dev.odradek.protocol.message.SyncGroupResponse;
-import dev.odradek.protocol.record.Clearance;
-import dev.odradek.protocol.record.Marker;
+import dev.odradek.protocol.record.TxnMarker;
+import dev.odradek.protocol.record.VerificationGuard;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -38,28 +38,30 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What a coordinator whose groups may take 1 MiB does as clients fill that. */
-class GroupBudgetTest extends GroupFixture {
+class GroupBudgetTest extends GroupCoordinatorFixture {
   private static final Topic WIDE = topic("wide", new Uuid(4, 4), 1000, 1, 0);
 
   @BeforeEach
-  void learnOfAWideTopic() {
-    known = List.of(ORDERS, WIDE);
+  void addAWideTopic() {
+    knownTopics = List.of(ORDERS, WIDE);
     elect(1, 0);
   }
 
   /** Gives the number of attempts that got the one answer before the first got the other. */
-  private static int flood(ErrorCode accepted, ErrorCode refused, IntFunction<ErrorCode> attempt) {
+  private static int repeatUntilRejected(
+      ErrorCode accepted, ErrorCode rejected, IntFunction<ErrorCode> attempt) {
     for (int count = 0; count < 1000; count++) {
       ErrorCode error = attempt.apply(count);
       if (error != accepted) {
-        assertThat(error).isEqualTo(refused);
+        assertThat(error).isEqualTo(rejected);
         return count;
       }
     }
     throw new AssertionError("Nothing was refused");
   }
 
-  private ErrorCode commit(String groupId, int partitions, String metadata, Sponsor sponsor) {
+  private ErrorCode commit(
+      String groupId, int partitions, String metadata, TxnProducer txnProducer) {
     Map<TopicPartition, OffsetCommitValue> commits = new HashMap<>();
     for (int index = 0; index < partitions; index++) {
       commits.put(
@@ -70,17 +72,20 @@ class GroupBudgetTest extends GroupFixture {
         .<ErrorCode>submit(
             groupId,
             error -> error,
-            (group, reply, step) -> {
-              if (sponsor != null) {
-                step.storeIn(sponsor);
+            (group, pending, operation) -> {
+              if (txnProducer != null) {
+                operation.appendInTransaction(txnProducer);
               }
-              step.answer(reply, group.commit(new Claim("", null, -1), commits, step));
+              operation.respond(
+                  pending,
+                  group.commitOffsets(new MemberIdAndEpoch("", null, -1), commits, operation));
             })
         .join();
   }
 
   private int fillWithGroups() {
-    return flood(NONE, POLICY_VIOLATION, number -> commit("group-" + number, 1000, "", null));
+    return repeatUntilRejected(
+        NONE, POLICY_VIOLATION, number -> commit("group-" + number, 1000, "", null));
   }
 
   private JoinGroupResponse join(String groupId, int version, int metadataBytes) {
@@ -96,8 +101,10 @@ class GroupBudgetTest extends GroupFixture {
         .<JoinGroupResponse>submit(
             groupId,
             error -> new JoinGroupResponse().errorCode(error),
-            (group, reply, step) ->
-                group.protocols().join(request, new Joiner("c", "/h", version, "id"), reply, step))
+            (group, pending, operation) ->
+                group
+                    .protocols()
+                    .join(request, new JoinContext("c", "/h", version, "id"), pending, operation))
         .join();
   }
 
@@ -115,7 +122,7 @@ class GroupBudgetTest extends GroupFixture {
         .<SyncGroupResponse>submit(
             groupId,
             error -> new SyncGroupResponse().errorCode(error),
-            (group, reply, step) -> group.members().sync(request, reply, step))
+            (group, pending, operation) -> group.members().sync(request, pending, operation))
         .join()
         .errorCode();
   }
@@ -129,12 +136,13 @@ class GroupBudgetTest extends GroupFixture {
             .rebalanceTimeoutMs(10_000)
             .subscribedTopicNames(List.of(topic))
             .topicPartitions(List.of());
-    var heartbeat = new Heartbeat(request, "c", "/h", null, name -> true);
+    var heartbeat = new ConsumerHeartbeat(request, "c", "/h", null, name -> true);
     return groups
         .<ConsumerGroupHeartbeatResponse>submit(
             groupId,
             error -> new ConsumerGroupHeartbeatResponse().errorCode(error),
-            (group, reply, step) -> group.protocols().heartbeat(heartbeat, reply, step))
+            (group, pending, operation) ->
+                group.protocols().heartbeat(heartbeat, pending, operation))
         .join();
   }
 
@@ -144,7 +152,7 @@ class GroupBudgetTest extends GroupFixture {
   }
 
   @Test
-  void newGroupsAreRefusedWhileThoseThatExistGoOn() {
+  void newGroupsAreRejectedWhileExistingGroupsKeepWorking() {
     commit(5);
 
     assertThat(fillWithGroups()).as("groups of 1,000 offsets").isBetween(35, 40);
@@ -163,13 +171,15 @@ class GroupBudgetTest extends GroupFixture {
     assertThat(commit("new", 1000, "", null)).isEqualTo(POLICY_VIOLATION);
 
     groups.<ErrorCode>submit(
-        "group-0", error -> error, (group, reply, step) -> step.answer(reply, group.delete(step)));
+        "group-0",
+        error -> error,
+        (group, pending, operation) -> operation.respond(pending, group.delete(operation)));
 
     assertThat(commit("new", 1000, "", null)).isEqualTo(NONE);
   }
 
   @Test
-  void aLogThatHoldsMoreThanTheBudgetLoadsWholeAndItsGroupsGoOn() {
+  void aLogLargerThanTheBudgetLoadsCompletelyAndItsGroupsKeepWorking() {
     commit(5);
     for (int number = 0; number < 60_000; number++) {
       log.stored.add(
@@ -182,9 +192,10 @@ class GroupBudgetTest extends GroupFixture {
     reload(1);
 
     assertThat(groups.list().join().groups()).hasSize(61);
-    assertThat(committed()).isCompletedWithValue(5L);
+    assertThat(fetchOffset()).isCompletedWithValue(5L);
     assertThat(commit(6)).isCompletedWithValue(NONE);
-    assertThat(commit("group-0", 10, "", new Sponsor(1, (short) 0, Clearance.NOT_ASKED)))
+    assertThat(
+            commit("group-0", 10, "", new TxnProducer(1, (short) 0, VerificationGuard.UNVERIFIED)))
         .isEqualTo(NONE);
     assertThat(assign("g", join("g", 3, 100), 100)).isEqualTo(NONE);
     assertThat(commit("new", 1, "", null)).isEqualTo(POLICY_VIOLATION);
@@ -200,17 +211,18 @@ class GroupBudgetTest extends GroupFixture {
   @Test
   void offsetsThatArePendingCountUntilTheirTransactionEnds() {
     IntFunction<ErrorCode> send =
-        id -> commit("g", 100, "", new Sponsor(id, (short) 0, Clearance.NOT_ASKED));
-    int refusedId = flood(NONE, POLICY_VIOLATION, send);
+        id -> commit("g", 100, "", new TxnProducer(id, (short) 0, VerificationGuard.UNVERIFIED));
+    int rejectedId = repeatUntilRejected(NONE, POLICY_VIOLATION, send);
 
-    groups.write(0, new Marker(0, (short) 0, false, 0, false));
+    groups.writeMarker(0, new TxnMarker(0, (short) 0, false, 0, false));
 
-    assertThat(send.apply(refusedId)).isEqualTo(NONE);
+    assertThat(send.apply(rejectedId)).isEqualTo(NONE);
   }
 
   @Test
   void classicMembersCountUntilTheirSessionsEnd() {
-    flood(NONE, GROUP_MAX_SIZE_REACHED, number -> join("group-" + number, 3, 10_000).errorCode());
+    repeatUntilRejected(
+        NONE, GROUP_MAX_SIZE_REACHED, number -> join("group-" + number, 3, 10_000).errorCode());
 
     clock.advance(Duration.ofSeconds(10));
 
@@ -220,7 +232,7 @@ class GroupBudgetTest extends GroupFixture {
   @Test
   void memberIdsThatAreNeverUsedCount() {
     assertThat(
-            flood(
+            repeatUntilRejected(
                 MEMBER_ID_REQUIRED,
                 GROUP_MAX_SIZE_REACHED,
                 number -> join("group-" + number, 4, 0).errorCode()))
@@ -236,9 +248,9 @@ class GroupBudgetTest extends GroupFixture {
   }
 
   @Test
-  void thePartitionsThatTheBrokerAssignsCountAndARefusedJoinLeavesNoGroup() {
+  void assignedPartitionsCountAndARejectedJoinLeavesNoGroup() {
     int accepted =
-        flood(
+        repeatUntilRejected(
             NONE,
             GROUP_MAX_SIZE_REACHED,
             number -> subscribe("group-" + number, "wide", 0).errorCode());
@@ -251,14 +263,14 @@ class GroupBudgetTest extends GroupFixture {
   @Test
   void aTopicThatComesLaterIsAssignedOnlyIfThereIsRoom() {
     int epoch = subscribe("g", "huge", 0).memberEpoch();
-    known = List.of(topic("huge", new Uuid(5, 5), 10_000, 1, 0));
+    knownTopics = List.of(topic("huge", new Uuid(5, 5), 10_000, 1, 0));
     elect(1, 0);
 
     assertThat(subscribe("g", "huge", epoch).assignment().topicPartitions()).isEmpty();
   }
 
   @Test
-  void membersThatWereLoadedCountAndGiveBackNoMoreThanTheyTook() {
+  void loadedMembersCountAndReleaseExactlyWhatTheyWereCharged() {
     long atFirst = roomForALargeMember();
     var names = IntStream.range(0, 1000).mapToObj(number -> "%0100d".formatted(number)).toList();
     var request =
@@ -271,10 +283,13 @@ class GroupBudgetTest extends GroupFixture {
     groups.submit(
         "g",
         error -> new ConsumerGroupHeartbeatResponse().errorCode(error),
-        (group, reply, step) ->
+        (group, pending, operation) ->
             group
                 .protocols()
-                .heartbeat(new Heartbeat(request, "c", "/h", null, name -> true), reply, step));
+                .heartbeat(
+                    new ConsumerHeartbeat(request, "c", "/h", null, name -> true),
+                    pending,
+                    operation));
     long withMember = roomForALargeMember();
 
     reload(1);
@@ -293,16 +308,17 @@ class GroupBudgetTest extends GroupFixture {
 
   @Test
   void aBrokerKeepsRoomForThePartitionsThatItFollows() {
-    var ledByAnother = new Leadership(2, 0, List.of(2), List.of(), Map.of());
-    Topic offsets = topic(Topic.CONSUMER_OFFSETS, offsetsId, 2, 1, 0);
+    var ledByAnother = new LeaderAndIsr(2, 0, List.of(2), List.of(), Map.of());
+    Topic offsets = topic(Topic.CONSUMER_OFFSETS, offsetsTopicId, 2, 1, 0);
     long whileLeadingAll = roomForALargeMember();
 
     groups.onChange(
         snapshot(
             List.of(
-                offsets.with(
+                offsets.withPartitions(
                     List.of(
-                        offsets.partition(0), new Placement(1, List.of(1, 2), ledByAnother, 0))))));
+                        offsets.partition(0),
+                        new PartitionRegistration(1, List.of(1, 2), ledByAnother, 0))))));
 
     assertThat(roomForALargeMember()).isEqualTo(whileLeadingAll / 2);
   }

@@ -21,15 +21,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What groups answer while their log loads, lags, fails or moves to another broker. */
-class GroupCoordinatorTest extends GroupFixture {
+class GroupCoordinatorTest extends GroupCoordinatorFixture {
   @Test
   void aRequestWaitsBrieflyForALoadAndNeverSeesAnEmptyGroup() {
     commit(5);
     elect(1, 1);
 
-    var impatient = committed();
+    var impatient = fetchOffset();
     clock.advance(Duration.ofMillis(500));
-    var patient = committed();
+    var patient = fetchOffset();
     loads.remove().run();
 
     assertThat(impatient).isCompletedWithValue(COORDINATOR_LOAD_IN_PROGRESS);
@@ -37,18 +37,18 @@ class GroupCoordinatorTest extends GroupFixture {
   }
 
   @Test
-  void aLogThatIsBeingCutIsLoadedOnlyAfterThat() {
+  void aLogIsLoadedOnlyAfterItsTruncation() {
     commit(1);
     commit(5);
-    log.cut = new CompletableFuture<>();
+    log.truncation = new CompletableFuture<>();
     elect(1, 1);
     assertThat(loads).isEmpty();
 
     log.stored.remove(1);
-    log.cut.complete(null);
+    log.truncation.complete(null);
     loads.remove().run();
 
-    assertThat(committed()).isCompletedWithValue(1L);
+    assertThat(fetchOffset()).isCompletedWithValue(1L);
   }
 
   @Test
@@ -57,12 +57,12 @@ class GroupCoordinatorTest extends GroupFixture {
     log.isUnreadable = true;
     elect(1, 1);
     loads.remove().run();
-    assertThat(committed()).isCompletedWithValue(COORDINATOR_NOT_AVAILABLE);
+    assertThat(fetchOffset()).isCompletedWithValue(COORDINATOR_NOT_AVAILABLE);
 
     log.isUnreadable = false;
     clock.advance(Duration.ofSeconds(10));
     loads.remove().run();
-    assertThat(committed()).isCompletedWithValue(5L);
+    assertThat(fetchOffset()).isCompletedWithValue(5L);
 
     log.isUnreadable = true;
     elect(1, 2);
@@ -76,7 +76,7 @@ class GroupCoordinatorTest extends GroupFixture {
   void aCommitIsAcknowledgedAndShownOnlyOnceItIsReplicated() {
     log.replication = new CompletableFuture<>();
     var commit = commit(5);
-    var read = committed();
+    var read = fetchOffset();
     assertThat(commit).isNotDone();
     assertThat(read).isNotDone();
 
@@ -106,16 +106,16 @@ class GroupCoordinatorTest extends GroupFixture {
     "RECORD_LIST_TOO_LARGE,INVALID_COMMIT_OFFSET_SIZE"
   })
   void aFailedWriteGetsAnErrorThatGroupClientsKnowAndChangesNothing(
-      ErrorCode logError, ErrorCode told) {
+      ErrorCode logError, ErrorCode clientError) {
     commit(5);
-    log.appendOutcome = logError;
+    log.appendError = logError;
 
-    assertThat(commit(6)).isCompletedWithValue(told);
-    assertThat(committed()).isCompletedWithValue(5L);
+    assertThat(commit(6)).isCompletedWithValue(clientError);
+    assertThat(fetchOffset()).isCompletedWithValue(5L);
   }
 
   @Test
-  void losingTheLeadershipAnswersWaitingJoinsAndAllLaterRequests() {
+  void losingTheLeadershipFailsWaitingJoinsAndAllLaterRequests() {
     sync(join("a").join());
     var waiting = join("b");
     assertThat(waiting).isNotDone();
@@ -123,20 +123,20 @@ class GroupCoordinatorTest extends GroupFixture {
     elect(2, 1);
 
     assertThat(waiting.getNow(null).errorCode()).isEqualTo(NOT_COORDINATOR);
-    assertThat(committed()).isCompletedWithValue(NOT_COORDINATOR);
+    assertThat(fetchOffset()).isCompletedWithValue(NOT_COORDINATOR);
     assertThat(clock.pendingTimers()).isZero();
   }
 
   @Test
-  void aNewCoordinatorThatHasYetToHearOfATopicNeitherDeletesNorHidesItsOffsets() {
+  void aNewCoordinatorWithStaleMetadataNeitherDeletesNorHidesOffsets() {
     commit(42);
     elect(2, 1);
-    known = List.of();
+    knownTopics = List.of();
     elect(1, 2);
     loads.remove().run();
-    var read = committed();
+    var read = fetchOffset();
 
-    known = List.of(ORDERS);
+    knownTopics = List.of(ORDERS);
     elect(1, 2);
     catchUps.forEach(each -> each.complete(null));
 
@@ -145,21 +145,21 @@ class GroupCoordinatorTest extends GroupFixture {
   }
 
   @Test
-  void offsetsOfATopicThatWentBeforeTheLoadAreDeletedOnceTheStoreConfirmsThat() {
+  void offsetsOfATopicDeletedBeforeTheLoadAreDeletedOnceTheMetadataIsCurrent() {
     commit(42);
     elect(2, 1);
-    known = List.of();
+    knownTopics = List.of();
     elect(1, 2);
     loads.remove().run();
 
     catchUps.remove().completeExceptionally(new IllegalStateException("The store is away"));
-    var read = committed();
+    var read = fetchOffset();
     clock.advance(Duration.ofSeconds(1));
     assertThat(read).isCompletedWithValue(COORDINATOR_LOAD_IN_PROGRESS);
     assertThat(log.stored).hasSize(1);
 
     catchUps.remove().complete(null);
-    assertThat(committed()).isCompletedWithValue(-1L);
+    assertThat(fetchOffset()).isCompletedWithValue(-1L);
     assertThat(log.stored.get(1).value()).isNull();
   }
 
@@ -169,60 +169,63 @@ class GroupCoordinatorTest extends GroupFixture {
     elect(1, 1);
     loads.remove().run();
 
-    assertThat(committed()).isCompletedWithValue(42L);
+    assertThat(fetchOffset()).isCompletedWithValue(42L);
     assertThat(catchUps).isEmpty();
   }
 
   @Test
-  void aShardDoesNotOutliveAnOffsetsTopicThatIsMadeAgain() {
+  void aShardIsReplacedWhenTheOffsetsTopicIsRecreated() {
     commit(42);
     log.stored.clear();
-    offsetsId = new Uuid(3, 3);
+    offsetsTopicId = new Uuid(3, 3);
 
     elect(1, 0);
     loads.forEach(Runnable::run);
 
-    assertThat(committed()).isCompletedWithValue(-1L);
+    assertThat(fetchOffset()).isCompletedWithValue(-1L);
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aLoadThatThrowsLeavesTheShardOfflineUntilTheNextAttempt(boolean isError) {
     commit(5);
-    log.afterReplay = MemoryLog.throwing(isError);
+    log.afterReplay = InMemoryCoordinatorLog.throwing(isError);
     elect(1, 1);
     loads.remove().run();
-    assertThat(committed()).isCompletedWithValue(COORDINATOR_NOT_AVAILABLE);
+    assertThat(fetchOffset()).isCompletedWithValue(COORDINATOR_NOT_AVAILABLE);
 
     log.afterReplay = () -> {};
     clock.advance(Duration.ofSeconds(10));
     loads.remove().run();
-    assertThat(committed()).isCompletedWithValue(5L);
+    assertThat(fetchOffset()).isCompletedWithValue(5L);
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void aRecordThatIsStoredButNotAppliedHasTheShardLoadedAgain(boolean isError) {
+  void aRecordThatIsAppendedButNotAppliedReloadsTheShard(boolean isError) {
     commit(5);
-    log.afterAppend = MemoryLog.throwing(isError);
+    log.afterAppend = InMemoryCoordinatorLog.throwing(isError);
 
     assertThat(commit(6)).isCompletedWithValue(UNKNOWN_SERVER_ERROR);
-    assertThat(committed()).isCompletedWithValue(COORDINATOR_NOT_AVAILABLE);
+    assertThat(fetchOffset()).isCompletedWithValue(COORDINATOR_NOT_AVAILABLE);
 
     clock.advance(Duration.ofSeconds(1));
     loads.remove().run();
-    assertThat(committed()).isCompletedWithValue(6L);
+    assertThat(fetchOffset()).isCompletedWithValue(6L);
   }
 
   @Test
-  void aStepThatThrowsAnswersTheRequestsThatWaitInItsShard() {
+  void anOperationThatThrowsFailsTheRequestsThatWaitInItsShard() {
     sync(join("a").join());
     var waiting = join("b");
 
-    groups.submit("g", error -> error, (group, reply, step) -> MemoryLog.throwing(false).run());
+    groups.submit(
+        "g",
+        error -> error,
+        (group, pending, operation) -> InMemoryCoordinatorLog.throwing(false).run());
 
     assertThat(waiting)
-        .isCompletedWithValueMatching(answer -> answer.errorCode() == NOT_COORDINATOR);
+        .isCompletedWithValueMatching(response -> response.errorCode() == NOT_COORDINATOR);
   }
 
   @Test
@@ -234,6 +237,6 @@ class GroupCoordinatorTest extends GroupFixture {
 
     elect(1, 1);
 
-    assertThat(committed()).isCompletedWithValue(COORDINATOR_NOT_AVAILABLE);
+    assertThat(fetchOffset()).isCompletedWithValue(COORDINATOR_NOT_AVAILABLE);
   }
 }

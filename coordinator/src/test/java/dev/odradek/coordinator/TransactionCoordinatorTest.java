@@ -7,8 +7,8 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_SERVER_ERROR;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.coordinator.transaction.Decision;
-import dev.odradek.coordinator.transaction.Identity;
+import dev.odradek.coordinator.transaction.ProducerIdAndEpoch;
+import dev.odradek.coordinator.transaction.TxnTransition;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.platform.ManualClock;
 import dev.odradek.protocol.ErrorCode;
@@ -27,80 +27,93 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What transactional ids answer when their shard fails, or their 256 KiB of memory are used up. */
 class TransactionCoordinatorTest {
   private final ManualClock clock = new ManualClock();
-  private final MemoryLog log = new MemoryLog();
+  private final InMemoryCoordinatorLog log = new InMemoryCoordinatorLog();
   private final TransactionCoordinator transactions =
       new TransactionCoordinator(
-          new Premises(
+          new CoordinatorContext(
               1, 4 << 20, (name, epoch) -> log, clock, Runnable::run, () -> completedFuture(null)),
-          new TransactionTools(
+          new TransactionContext(
               (marker, partitions) -> completedFuture(Set.of()),
               new AtomicLong()::getAndIncrement,
               Runnable::run));
 
   @BeforeEach
-  void lead() {
+  void becomeLeader() {
     elect(0);
   }
 
   private void elect(int epoch) {
     transactions.onChange(
-        GroupFixture.snapshot(
-            List.of(GroupFixture.topic(Topic.TRANSACTION_STATE, new Uuid(2, 2), 1, 1, epoch))));
+        GroupCoordinatorFixture.snapshot(
+            List.of(
+                GroupCoordinatorFixture.topic(
+                    Topic.TRANSACTION_STATE, new Uuid(2, 2), 1, 1, epoch))));
   }
 
-  private Decision start(String id) {
-    return transactions.submit(id, rules -> rules.start(Identity.NOBODY, 60_000)).getNow(null);
+  private TxnTransition initProducerId(String id) {
+    return transactions
+        .submit(
+            id, stateMachine -> stateMachine.initProducerId(ProducerIdAndEpoch.NO_PRODUCER, 60_000))
+        .getNow(null);
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void aStateThatIsStoredButNotAppliedHasTheShardLoadedAgain(boolean isError) {
-    start("payments");
-    log.afterAppend = MemoryLog.throwing(isError);
+  void aStateThatIsAppendedButNotAppliedReloadsTheShard(boolean isError) {
+    initProducerId("payments");
+    log.afterAppend = InMemoryCoordinatorLog.throwing(isError);
 
-    assertThat(start("payments").error()).isEqualTo(UNKNOWN_SERVER_ERROR);
-    assertThat(start("payments").error()).isEqualTo(COORDINATOR_NOT_AVAILABLE);
+    assertThat(initProducerId("payments").error()).isEqualTo(UNKNOWN_SERVER_ERROR);
+    assertThat(initProducerId("payments").error()).isEqualTo(COORDINATOR_NOT_AVAILABLE);
 
     log.afterAppend = () -> {};
     clock.advance(Duration.ofSeconds(1));
-    assertThat(start("payments").transaction().producer()).isEqualTo(new Identity(0, (short) 2));
+    assertThat(initProducerId("payments").transaction().producer())
+        .isEqualTo(new ProducerIdAndEpoch(0, (short) 2));
   }
 
   private int fillWithIds() {
     int count = 0;
-    while (count < 10_000 && start("id-" + count).error() == NONE) {
+    while (count < 10_000 && initProducerId("id-" + count).error() == NONE) {
       count++;
     }
     return count;
   }
 
-  private ErrorCode add(String id, Identity producer, int partitions) {
+  private ErrorCode addPartitions(String id, ProducerIdAndEpoch producer, int partitions) {
     Set<TopicPartition> added =
         Set.copyOf(TopicPartition.of("orders", IntStream.range(0, partitions).boxed().toList()));
-    return transactions.submit(id, rules -> rules.add(producer, added)).join().error();
+    return transactions
+        .submit(id, stateMachine -> stateMachine.addPartitions(producer, added))
+        .join()
+        .error();
   }
 
   @Test
-  void newIdsAreRefusedWhileThoseThatExistGoOn() {
+  void newIdsAreRejectedWhileExistingIdsKeepWorking() {
     assertThat(fillWithIds()).isBetween(300, 1000);
     elect(1);
 
-    assertThat(start("new").error()).isEqualTo(POLICY_VIOLATION);
-    Identity producer = start("id-0").transaction().producer();
-    assertThat(add("id-0", producer, 10)).isEqualTo(NONE);
-    assertThat(add("id-0", producer, 10_000)).isEqualTo(POLICY_VIOLATION);
-    assertThat(transactions.submit("id-0", rules -> rules.end(producer, true)).join().error())
+    assertThat(initProducerId("new").error()).isEqualTo(POLICY_VIOLATION);
+    ProducerIdAndEpoch producer = initProducerId("id-0").transaction().producer();
+    assertThat(addPartitions("id-0", producer, 10)).isEqualTo(NONE);
+    assertThat(addPartitions("id-0", producer, 10_000)).isEqualTo(POLICY_VIOLATION);
+    assertThat(
+            transactions
+                .submit("id-0", stateMachine -> stateMachine.endTxn(producer, true))
+                .join()
+                .error())
         .isEqualTo(NONE);
   }
 
   @Test
-  void theIdThatHasBeenIdleLongestMakesWayAfterAnHourButNoOpenTransactionDoes() {
-    add("open", start("open").transaction().producer(), 1);
+  void theLongestIdleIdIsEvictedAfterAnHourUnlessItsTransactionIsOpen() {
+    addPartitions("open", initProducerId("open").transaction().producer(), 1);
     fillWithIds();
-    start("id-0");
+    initProducerId("id-0");
     clock.stepWallClock(Duration.ofHours(1));
 
-    assertThat(start("new").error()).isEqualTo(NONE);
+    assertThat(initProducerId("new").error()).isEqualTo(NONE);
 
     elect(1);
     assertThat(transactions.all())
@@ -109,13 +122,13 @@ class TransactionCoordinatorTest {
   }
 
   @Test
-  void aCoordinatorThatWasDeposedUnawaresEndsNoProducerOfItsSuccessor() {
-    Identity known = start("known").transaction().producer();
+  void aDeposedCoordinatorSendsNoFatalErrorToAProducer() {
+    ProducerIdAndEpoch known = initProducerId("known").transaction().producer();
     log.isDeposed = true;
 
-    assertThat(add("unheard of", new Identity(9, (short) 0), 1))
+    assertThat(addPartitions("unheard of", new ProducerIdAndEpoch(9, (short) 0), 1))
         .isEqualTo(ErrorCode.NOT_COORDINATOR);
-    assertThat(add("known", new Identity(known.id(), (short) 5), 1))
+    assertThat(addPartitions("known", new ProducerIdAndEpoch(known.id(), (short) 5), 1))
         .isEqualTo(ErrorCode.NOT_COORDINATOR);
   }
 }

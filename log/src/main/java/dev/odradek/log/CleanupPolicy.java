@@ -10,13 +10,19 @@ public record CleanupPolicy(
     long retentionMs,
     long retentionBytes,
     boolean compacts,
-    double minDirtyRatio,
-    long minLagMs,
-    long maxLagMs,
-    long tombstoneRetentionMs) {
+    double minCleanableDirtyRatio,
+    long minCompactionLagMs,
+    long maxCompactionLagMs,
+    long deleteRetentionMs) {
   /** The same, but any dirt is worth a compaction. */
-  public CleanupPolicy eager() {
+  public CleanupPolicy ignoringDirtyRatio() {
     return new CleanupPolicy(
-        retentionMs, retentionBytes, compacts, 0, minLagMs, maxLagMs, tombstoneRetentionMs);
+        retentionMs,
+        retentionBytes,
+        compacts,
+        0,
+        minCompactionLagMs,
+        maxCompactionLagMs,
+        deleteRetentionMs);
   }
 }

@@ -4,17 +4,17 @@ import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.RECORD_LIST_TOO_LARGE;
 
 import dev.odradek.log.file.RetiredFileException;
-import dev.odradek.log.segment.Segment;
-import dev.odradek.log.state.EpochHistory;
-import dev.odradek.log.state.EpochHistory.EpochEnd;
-import dev.odradek.log.state.Evicted;
-import dev.odradek.log.state.Producer;
+import dev.odradek.log.segment.LogSegment;
+import dev.odradek.log.state.EvictedProducers;
+import dev.odradek.log.state.LeaderEpochCache;
+import dev.odradek.log.state.LeaderEpochCache.EpochEndOffset;
 import dev.odradek.log.state.ProducerSnapshot;
-import dev.odradek.log.state.Producers;
+import dev.odradek.log.state.ProducerStateEntry;
+import dev.odradek.log.state.ProducerStateManager;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.record.BatchView;
-import dev.odradek.protocol.record.Clearance;
-import dev.odradek.protocol.record.Marker;
+import dev.odradek.protocol.record.TxnMarker;
+import dev.odradek.protocol.record.VerificationGuard;
 import java.io.IOException;
 import java.io.SyncFailedException;
 import java.nio.channels.ClosedChannelException;
@@ -28,9 +28,9 @@ import org.slf4j.LoggerFactory;
 /**
  * One partition's log.
  *
- * <p>Three locks, taken in this order. {@link Upkeep} is held, perhaps for minutes, by whoever
- * removes or replaces segments. {@code fileWork} keeps syncs and changes to the folder in single
- * file. The log's own covers appends, and is never held across a sync.
+ * <p>Three locks, taken in this order. {@link LogMaintenance} is held, perhaps for minutes, by
+ * whoever removes or replaces segments. {@code fileWork} keeps syncs and changes to the folder in
+ * single file. The log's own covers appends, and is never held across a sync.
  *
  * <p>A failed sync is final. The log then takes no change and writes no summary, so that the next
  * start checks all that the sync was to cover.
@@ -39,59 +39,63 @@ public final class PartitionLog {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionLog.class);
 
   /** Reads from one view. It may be run again on another. */
-  public interface Reading<T> {
-    T from(LogView view) throws IOException;
+  public interface ViewReader<T> {
+    T read(LogView view) throws IOException;
   }
 
-  final Object fileWork = new Object();
-  private final LogContext context;
-  private EpochHistory epochs;
-  private Producers producers;
-  private final Flusher flusher;
-  private final Upkeep upkeep;
+  final Object fileLock = new Object();
+  private final LogResources resources;
+  private LeaderEpochCache epochs;
+  private ProducerStateManager producers;
+  private final LogFlusher flusher;
+  private final LogMaintenance maintenance;
   final RollPolicy rollPolicy;
   private final CompletableFuture<IOException> failed = new CompletableFuture<>();
   private volatile @Nullable IOException failure;
-  private volatile PartitionFolder folder;
+  private volatile PartitionDir dir;
   private volatile LogView view;
-  private volatile long recalledCommittedOffset;
+  private volatile long checkpointedHighWatermark;
   private volatile boolean closed;
-  private @Nullable Checkpoint pendingCheckpoint;
+  private @Nullable RecoveryCheckpoint pendingCheckpoint;
 
   /** Opens the log in an existing folder, recovering it if need be. */
-  public PartitionLog(LogContext context, PartitionFolder folder) throws IOException {
-    this.context = context;
-    this.folder = folder;
-    LogRecovery.Recovered recovered = new LogRecovery(context, folder).recover();
+  public PartitionLog(LogResources resources, PartitionDir dir) throws IOException {
+    this.resources = resources;
+    this.dir = dir;
+    LogRecovery.Recovered recovered = new LogRecovery(resources, dir).recover();
     epochs = recovered.epochs();
     producers = recovered.producers();
-    view = settled(recovered.view());
-    flusher = new Flusher(this, context, view);
-    upkeep = new Upkeep(this, context, recovered.marks());
-    rollPolicy = new RollPolicy(context.clock());
+    view = withFirstUnstableOffset(recovered.view());
+    flusher = new LogFlusher(this, resources, view);
+    maintenance = new LogMaintenance(this, resources, recovered.marks());
+    rollPolicy = new RollPolicy(resources.clock());
   }
 
-  private LogView settled(LogView bounds) {
+  private LogView withFirstUnstableOffset(LogView bounds) {
     return viewOf(
-        bounds.startOffset(), bounds.highWatermark(), bounds.endOffset(), bounds.segments());
+        bounds.logStartOffset(), bounds.highWatermark(), bounds.logEndOffset(), bounds.segments());
   }
 
   private LogView viewOf(
-      long startOffset, long highWatermark, long endOffset, List<Segment> segments) {
+      long startOffset, long highWatermark, long endOffset, List<LogSegment> segments) {
     return new LogView(
-        startOffset, highWatermark, endOffset, producers.settleBelow(highWatermark), segments);
+        startOffset,
+        highWatermark,
+        endOffset,
+        producers.advanceFirstUnstableOffset(highWatermark),
+        segments);
   }
 
   public LogView view() {
     return view;
   }
 
-  public PartitionFolder folder() {
-    return folder;
+  public PartitionDir dir() {
+    return dir;
   }
 
-  public Upkeep upkeep() {
-    return upkeep;
+  public LogMaintenance maintenance() {
+    return maintenance;
   }
 
   public boolean isClosed() {
@@ -104,11 +108,11 @@ public final class PartitionLog {
 
   /** Starts again whenever a segment is deleted or replaced under the reader. */
   @SuppressWarnings("ReferenceEquality") // Views share their list until a segment comes or goes.
-  public <T> T read(Reading<T> reading) throws IOException {
+  public <T> T read(ViewReader<T> reader) throws IOException {
     while (true) {
       LogView taken = view;
       try {
-        return reading.from(taken);
+        return reader.read(taken);
       } catch (RetiredFileException e) {
         if (taken.segments() == view.segments()) {
           throw e;
@@ -118,71 +122,74 @@ public final class PartitionLog {
   }
 
   /** Borrows a validated batch, and writes its offset and epoch into it. */
-  public synchronized Appended append(
-      BatchView batch, Clearance clearance, int leaderEpoch, LogSettings settings)
+  public synchronized AppendResult append(
+      BatchView batch, VerificationGuard verificationGuard, int leaderEpoch, LogConfig config)
       throws IOException {
     checkOpen();
-    if (batch.sizeBytes() > settings.segmentBytes()) {
-      return Appended.refused(RECORD_LIST_TOO_LARGE);
+    if (batch.sizeBytes() > config.segmentBytes()) {
+      return AppendResult.rejected(RECORD_LIST_TOO_LARGE);
     }
     if (batch.hasProducerId()) {
-      Producer.Batch original = producers.originalOf(batch);
+      ProducerStateEntry.BatchMetadata original = producers.findDuplicate(batch);
       if (original != null) {
-        return new Appended(
+        return new AppendResult(
             NONE, original.baseOffset(), original.lastOffset() + 1, original.timestamp());
       }
-      ErrorCode error = producers.check(batch, clearance.in(leaderEpoch));
+      ErrorCode error = producers.validate(batch, verificationGuard.forLeaderEpoch(leaderEpoch));
       if (error != NONE) {
-        return Appended.refused(error);
+        return AppendResult.rejected(error);
       }
     }
-    return appendAtEnd(batch, leaderEpoch, settings);
+    return appendAtEnd(batch, leaderEpoch, config);
   }
 
-  public synchronized Appended append(Marker marker, int leaderEpoch, LogSettings settings)
+  public synchronized AppendResult append(TxnMarker marker, int leaderEpoch, LogConfig config)
       throws IOException {
-    ErrorCode error = producers.check(marker);
+    ErrorCode error = producers.validate(marker);
     return error == NONE
-        ? appendAtEnd(marker.toBatch(context.clock().wallMs()), leaderEpoch, settings)
-        : Appended.refused(error);
+        ? appendAtEnd(marker.toBatch(resources.clock().wallMs()), leaderEpoch, config)
+        : AppendResult.rejected(error);
   }
 
-  private Appended appendAtEnd(BatchView batch, int leaderEpoch, LogSettings settings)
+  private AppendResult appendAtEnd(BatchView batch, int leaderEpoch, LogConfig config)
       throws IOException {
-    long offset = view.endOffset();
-    batch.assignPosition(offset, leaderEpoch);
-    appendCopy(batch, settings);
-    return new Appended(NONE, offset, view.endOffset(), batch.maxTimestamp());
+    long offset = view.logEndOffset();
+    batch.assignOffsetAndEpoch(offset, leaderEpoch);
+    appendAsFollower(batch, config);
+    return new AppendResult(NONE, offset, view.logEndOffset(), batch.maxTimestamp());
   }
 
   /**
    * Borrows a batch that has its offset and epoch. Compaction may have left a gap before it. In a
    * log with no segment it may also begin below the end, as a log's start can fall inside a batch.
    */
-  public synchronized void appendCopy(BatchView batch, LogSettings settings) throws IOException {
+  public synchronized void appendAsFollower(BatchView batch, LogConfig config) throws IOException {
     checkOpen();
-    Segment active = view.active();
-    if (isOutOfReach(batch) || (active == null && batch.baseOffset() < view.endOffset())) {
+    LogSegment active = view.activeSegment();
+    if (overflowsOffsetIndex(batch)
+        || (active == null && batch.baseOffset() < view.logEndOffset())) {
       active = roll(batch.baseOffset());
-    } else if (active == null || rollPolicy.isDue(active, batch, settings)) {
-      active = roll(view.endOffset());
+    } else if (active == null || rollPolicy.shouldRoll(active, batch, config)) {
+      active = roll(view.logEndOffset());
     }
-    active.append(batch, producers.abortedBy(batch), settings.indexIntervalBytes());
+    active.append(batch, producers.txnAbortedBy(batch), config.indexIntervalBytes());
     if (batch.leaderEpoch() < epochs.latestEpoch()) {
-      epochs.forgetFrom(view.endOffset()); // It has led meanwhile, and written nothing.
+      epochs.truncateFromEnd(view.logEndOffset()); // It has led meanwhile, and written nothing.
     }
-    epochs.begin(batch.leaderEpoch(), batch.baseOffset());
-    producers.record(batch, context.clock().wallMs());
+    epochs.assign(batch.leaderEpoch(), batch.baseOffset());
+    producers.update(batch, resources.clock().wallMs());
     view =
-        viewOf(view.startOffset(), view.highWatermark(), batch.lastOffset() + 1, view.segments());
-    flusher.noteAppend(batch.recordCount(), settings);
+        viewOf(
+            view.logStartOffset(), view.highWatermark(), batch.lastOffset() + 1, view.segments());
+    flusher.onAppend(batch.recordCount(), config);
   }
 
   /**
-   * Whether no segment that joins the last could index the batch. See {@link Upkeep#allowGapUntil}.
+   * Whether no segment that joins the last could index the batch. See {@link
+   * LogMaintenance#allowGapUntil}.
    */
-  public boolean isOutOfReach(BatchView batch) {
-    return batch.lastOffset() - view.endOffset() > Integer.MAX_VALUE;
+  public boolean overflowsOffsetIndex(BatchView batch) {
+    return batch.lastOffset() - view.logEndOffset() > Integer.MAX_VALUE;
   }
 
   /** Completes when the syncs that the settings demand are done, or fails with their reason. */
@@ -192,7 +199,7 @@ public final class PartitionLog {
 
   /** Syncs all that has been appended so far. Callers who come together share one future. */
   public CompletableFuture<Void> flush() {
-    return flusher.queue();
+    return flusher.requestFlush();
   }
 
   /** The records below this offset survive a power cut. It is -1 while even the folder may not. */
@@ -209,8 +216,8 @@ public final class PartitionLog {
    * Runs a task that syncs the log's files. The kernel tells only one sync of a failure, so no
    * other may start before that is on record.
    */
-  void withFiles(Upkeep.Task task) throws IOException {
-    synchronized (fileWork) {
+  void withFileLock(LogMaintenance.Task task) throws IOException {
+    synchronized (fileLock) {
       checkOpen();
       try {
         task.run();
@@ -222,25 +229,25 @@ public final class PartitionLog {
   }
 
   void fail(SyncFailedException cause) {
-    synchronized (fileWork) {
+    synchronized (fileLock) {
       if (failure != null || closed) {
         return;
       }
       failure = cause;
-      folder.markSyncFailed();
+      dir.markFsyncFailed();
     }
-    context.background().execute(() -> failed.complete(cause));
+    resources.background().execute(() -> failed.complete(cause));
   }
 
-  synchronized Segment roll(long baseOffset) {
-    if (view.active() != null) {
+  synchronized LogSegment roll(long baseOffset) {
+    if (view.activeSegment() != null) {
       scheduleCheckpoint();
     }
-    var segment = new Segment(context.files(), folder.path(), baseOffset);
-    List<Segment> segments = new ArrayList<>(view.segments());
+    var segment = new LogSegment(resources.files(), dir.path(), baseOffset);
+    List<LogSegment> segments = new ArrayList<>(view.segments());
     segments.add(segment);
-    view = viewOf(view.startOffset(), view.highWatermark(), view.endOffset(), segments);
-    rollPolicy.noteRoll();
+    view = viewOf(view.logStartOffset(), view.highWatermark(), view.logEndOffset(), segments);
+    rollPolicy.onRoll();
     return segment;
   }
 
@@ -249,122 +256,126 @@ public final class PartitionLog {
     boolean isScheduled = pendingCheckpoint != null;
     pendingCheckpoint = checkpoint();
     if (!isScheduled) {
-      context.background().execute(this::writePendingCheckpoint);
+      resources.background().execute(this::writePendingCheckpoint);
     }
   }
 
-  private synchronized Checkpoint checkpoint() {
-    return new Checkpoint(view.endOffset(), ProducerSnapshot.of(producers), epochs.toBytes());
+  private synchronized RecoveryCheckpoint checkpoint() {
+    return new RecoveryCheckpoint(
+        view.logEndOffset(), ProducerSnapshot.of(producers), epochs.toBytes());
   }
 
   void writePendingCheckpoint() {
-    synchronized (fileWork) {
-      Checkpoint checkpoint;
+    synchronized (fileLock) {
+      RecoveryCheckpoint checkpoint;
       synchronized (this) {
         checkpoint = closed ? null : pendingCheckpoint;
         pendingCheckpoint = null;
       }
       try {
         if (checkpoint != null) {
-          withFiles(() -> checkpoint.write(folder, view.segments()));
+          withFileLock(() -> checkpoint.write(dir, view.segments()));
         }
       } catch (IOException e) {
         if (failure == null) {
           LOG.warn(
-              "Could not checkpoint {}; the next roll tries again: {}",
-              folder.path(),
-              e.toString());
+              "Could not checkpoint {}; the next roll tries again: {}", dir.path(), e.toString());
         }
       }
     }
   }
 
   /** Puts others in the place of some segments, which the caller then closes. */
-  synchronized void replace(List<Segment> gone, List<Segment> heirs, PartitionFolder home)
+  synchronized void replaceSegments(
+      List<LogSegment> oldSegments, List<LogSegment> newSegments, PartitionDir newDir)
       throws IOException {
     checkOpen();
-    List<Segment> segments = new ArrayList<>(view.segments());
-    int first = gone.isEmpty() ? 0 : segments.indexOf(gone.get(0));
-    segments.subList(first, first + gone.size()).clear();
-    segments.addAll(first, heirs);
-    view = viewOf(view.startOffset(), view.highWatermark(), view.endOffset(), segments);
-    folder = home;
+    List<LogSegment> segments = new ArrayList<>(view.segments());
+    int first = oldSegments.isEmpty() ? 0 : segments.indexOf(oldSegments.get(0));
+    segments.subList(first, first + oldSegments.size()).clear();
+    segments.addAll(first, newSegments);
+    view = viewOf(view.logStartOffset(), view.highWatermark(), view.logEndOffset(), segments);
+    dir = newDir;
   }
 
   /** Goes on from what a truncation has left. The caller holds {@code fileWork}. */
-  synchronized void restart(LogView left, EpochHistory leftEpochs, Producers leftProducers) {
-    epochs = leftEpochs;
+  synchronized void resetAfterTruncation(
+      LogView remaining,
+      LeaderEpochCache remainingEpochs,
+      ProducerStateManager remainingProducers) {
+    epochs = remainingEpochs;
     producers.release();
-    producers = leftProducers.within(context.producers());
+    producers = remainingProducers.chargeTo(resources.producerBudget());
     if (closed) {
       producers.release();
     }
-    view = settled(left);
-    recalledCommittedOffset = Math.min(recalledCommittedOffset, left.endOffset());
+    view = withFirstUnstableOffset(remaining);
+    checkpointedHighWatermark = Math.min(checkpointedHighWatermark, remaining.logEndOffset());
     pendingCheckpoint = null;
-    flusher.forgetProgress();
+    flusher.resetFlushedOffset();
   }
 
-  synchronized void advanceStart(long offset) {
-    if (offset > view.startOffset()) {
+  synchronized void advanceLogStartOffset(long offset) {
+    if (offset > view.logStartOffset()) {
       view =
-          viewOf(offset, Math.max(offset, view.highWatermark()), view.endOffset(), view.segments());
-      epochs.forgetBefore(offset);
+          viewOf(
+              offset, Math.max(offset, view.highWatermark()), view.logEndOffset(), view.segments());
+      epochs.truncateFromStart(offset);
     }
   }
 
   /** Returns whether it moved. It never goes back, or past the end. */
   public synchronized boolean advanceHighWatermark(long offset) {
-    long highWatermark = Math.min(offset, view.endOffset());
+    long highWatermark = Math.min(offset, view.logEndOffset());
     if (highWatermark <= view.highWatermark()) {
       return false;
     }
-    view = viewOf(view.startOffset(), highWatermark, view.endOffset(), view.segments());
+    view = viewOf(view.logStartOffset(), highWatermark, view.logEndOffset(), view.segments());
     return true;
   }
 
   /** Takes the high watermark that the log had some time before a crash. */
-  public void recallCommitted(long offset) {
-    recalledCommittedOffset = Math.min(offset, view.endOffset());
+  public void restoreCheckpointedHighWatermark(long offset) {
+    checkpointedHighWatermark = Math.min(offset, view.logEndOffset());
   }
 
   /** The high watermark, or the one that has been recalled if that is higher. */
-  public long everCommittedOffset() {
-    return Math.max(view.highWatermark(), recalledCommittedOffset);
+  public long highestKnownHighWatermark() {
+    return Math.max(view.highWatermark(), checkpointedHighWatermark);
   }
 
-  public synchronized List<Producer> producers() {
+  public synchronized List<ProducerStateEntry> producers() {
     return producers.all();
   }
 
-  public synchronized Evicted evictedProducers() {
+  public synchronized EvictedProducers evictedProducers() {
     return producers.evicted();
   }
 
   public synchronized boolean hasOpenTransaction(long producerId, short producerEpoch) {
-    Producer producer = producers.find(producerId);
+    ProducerStateEntry producer = producers.find(producerId);
     return producer.isInTransaction() && producer.epoch() == producerEpoch;
   }
 
-  public synchronized void forgetProducersIdleFor(long idleMs) {
-    producers.forgetUnusedSince(context.clock().wallMs() - idleMs);
+  public synchronized void expireProducersIdleFor(long idleMs) {
+    producers.expireIdleSince(resources.clock().wallMs() - idleMs);
   }
 
   /** A new leader calls this before it appends. */
-  public synchronized void beginEpoch(int leaderEpoch) {
-    epochs.begin(leaderEpoch, view.endOffset());
+  public synchronized void assignEpochStartOffset(int leaderEpoch) {
+    epochs.assign(leaderEpoch, view.logEndOffset());
   }
 
   public synchronized int latestEpoch() {
     return epochs.latestEpoch();
   }
 
-  public synchronized int epochAt(long offset) {
-    return epochs.epochAt(offset);
+  public synchronized int epochForOffset(long offset) {
+    return epochs.epochForOffset(offset);
   }
 
-  public synchronized EpochEnd endOfEpoch(int leaderEpoch) {
-    return epochs.endOf(leaderEpoch, view.endOffset());
+  public synchronized EpochEndOffset endOffsetForEpoch(int leaderEpoch) {
+    return epochs.endOffsetFor(leaderEpoch, view.logEndOffset());
   }
 
   void checkOpen() throws IOException {
@@ -384,27 +395,27 @@ public final class PartitionLog {
   /** Syncs everything, so that the next start reads no segment. */
   public void close() throws IOException {
     boolean wasOpen = stopAppends();
-    upkeep.awaitIdle();
-    synchronized (fileWork) {
+    maintenance.awaitIdle();
+    synchronized (fileLock) {
       try {
         checkNotFailed();
-        if (wasOpen && !view.segments().stream().allMatch(Segment::isSummarized)) {
-          checkpoint().write(folder, view.segments());
+        if (wasOpen && !view.segments().stream().allMatch(LogSegment::isSummarized)) {
+          checkpoint().write(dir, view.segments());
         }
       } catch (SyncFailedException e) {
-        folder.markSyncFailed();
+        dir.markFsyncFailed();
         throw e;
       } finally {
-        abandon();
+        closeWithoutFlush();
       }
     }
   }
 
   /** Closes without writing anything. Upkeep that is under way stops at its next step. */
-  public void abandon() {
+  public void closeWithoutFlush() {
     stopAppends();
-    synchronized (fileWork) {
-      view.segments().forEach(Segment::close);
+    synchronized (fileLock) {
+      view.segments().forEach(LogSegment::close);
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.odradek.log;
 
-import dev.odradek.log.segment.Extent;
-import dev.odradek.log.segment.Segment;
+import dev.odradek.log.segment.LogSegment;
+import dev.odradek.log.segment.SegmentBounds;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.record.BatchView;
 import java.util.concurrent.ThreadLocalRandom;
@@ -10,16 +10,16 @@ import java.util.concurrent.ThreadLocalRandom;
 final class RollPolicy {
   private final Clock clock;
   private long activeSinceMs;
-  private double jitterShare;
+  private double jitterFraction;
 
   RollPolicy(Clock clock) {
     this.clock = clock;
-    noteRoll();
+    onRoll();
   }
 
-  void noteRoll() {
+  void onRoll() {
     activeSinceMs = clock.monotonicMs();
-    jitterShare = ThreadLocalRandom.current().nextDouble();
+    jitterFraction = ThreadLocalRandom.current().nextDouble();
   }
 
   /** For a segment whose records have no timestamps. A restart begins it again. */
@@ -27,20 +27,17 @@ final class RollPolicy {
     return clock.monotonicMs() - activeSinceMs;
   }
 
-  boolean isDue(Segment active, BatchView batch, LogSettings settings) {
-    Extent extent = active.extent();
+  boolean shouldRoll(LogSegment active, BatchView batch, LogConfig config) {
+    SegmentBounds bounds = active.bounds();
     long ageMs =
-        extent.firstTimestamp() < 0
+        bounds.firstTimestamp() < 0
             ? activeForMs()
-            : batch.maxTimestamp() - extent.firstTimestamp();
+            : batch.maxTimestamp() - bounds.firstTimestamp();
     long jitterMs =
-        (long) (jitterShare * Math.min(settings.segmentJitterMs(), settings.segmentMs()));
-    return extent.sizeBytes() > 0
-        && (ageMs > settings.segmentMs() - jitterMs
+        (long) (jitterFraction * Math.min(config.segmentJitterMs(), config.segmentMs()));
+    return bounds.sizeBytes() > 0
+        && (ageMs > config.segmentMs() - jitterMs
             || !active.hasRoomFor(
-                batch.sizeBytes(),
-                batch.lastOffset(),
-                settings.segmentBytes(),
-                settings.indexBytes()));
+                batch.sizeBytes(), batch.lastOffset(), config.segmentBytes(), config.indexBytes()));
   }
 }

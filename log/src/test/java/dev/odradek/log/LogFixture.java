@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.log.compaction.Compaction;
-import dev.odradek.log.file.OpenFiles;
-import dev.odradek.log.segment.FileKind;
-import dev.odradek.log.segment.Segment;
-import dev.odradek.log.segment.Slice;
+import dev.odradek.log.compaction.LogCleaner;
+import dev.odradek.log.file.OpenFileCache;
+import dev.odradek.log.segment.LogFileType;
+import dev.odradek.log.segment.LogSegment;
+import dev.odradek.log.segment.LogSlice;
 import dev.odradek.log.state.ProducerBudget;
 import dev.odradek.platform.FaultyDisk;
 import dev.odradek.platform.ManualClock;
@@ -16,8 +16,8 @@ import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.record.BatchBuilder;
 import dev.odradek.protocol.record.BatchView;
-import dev.odradek.protocol.record.Clearance;
 import dev.odradek.protocol.record.RecordReader;
+import dev.odradek.protocol.record.VerificationGuard;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
@@ -41,7 +41,7 @@ final class LogFixture implements AutoCloseable {
   final FaultyDisk disk = new FaultyDisk();
   final ManualClock clock = new ManualClock();
   Path path;
-  LogSettings settings = settings(1 << 20, Long.MAX_VALUE, 0, 1 << 20, 100);
+  LogConfig config = config(1 << 20, Long.MAX_VALUE, 0, 1 << 20, 100);
   int epoch;
 
   /** It holds from the next time that the log is opened. */
@@ -52,25 +52,25 @@ final class LogFixture implements AutoCloseable {
 
   LogFixture(Path root) throws IOException {
     path = root.resolve("orders-0");
-    new PartitionFolder(disk, path).create(TOPIC_ID);
+    new PartitionDir(disk, path).create(TOPIC_ID);
     open();
   }
 
   void open() throws IOException {
-    var context =
-        new LogContext(new OpenFiles(disk, OPEN_FILE_LIMIT), clock, background::add, budget);
-    log = new PartitionLog(context, new PartitionFolder(disk, path));
+    var resources =
+        new LogResources(new OpenFileCache(disk, OPEN_FILE_LIMIT), clock, background::add, budget);
+    log = new PartitionLog(resources, new PartitionDir(disk, path));
     log.advanceHighWatermark(Long.MAX_VALUE);
   }
 
   void rollAtBytes(int segmentBytes) {
-    settings = settings(segmentBytes, Long.MAX_VALUE, 0, 1 << 20, 100);
+    config = config(segmentBytes, Long.MAX_VALUE, 0, 1 << 20, 100);
   }
 
   /** With no forced syncs. */
-  static LogSettings settings(
+  static LogConfig config(
       int segmentBytes, long segmentMs, long jitterMs, int indexBytes, int indexIntervalBytes) {
-    return new LogSettings(
+    return new LogConfig(
         segmentBytes,
         segmentMs,
         jitterMs,
@@ -81,13 +81,13 @@ final class LogFixture implements AutoCloseable {
   }
 
   void roll() throws IOException {
-    if (log.view().active() != null && log.view().active().extent().sizeBytes() > 0) {
-      log.upkeep().roll(log.view().active());
+    if (log.view().activeSegment() != null && log.view().activeSegment().bounds().sizeBytes() > 0) {
+      log.maintenance().roll(log.view().activeSegment());
     }
   }
 
-  void retain(long retentionMs, long retentionBytes) throws IOException {
-    new Retention(
+  void enforceRetention(long retentionMs, long retentionBytes) throws IOException {
+    new LogRetention(
             log, new CleanupPolicy(retentionMs, retentionBytes, false, 0, 0, Long.MAX_VALUE, 0))
         .enforce();
   }
@@ -98,11 +98,11 @@ final class LogFixture implements AutoCloseable {
   }
 
   void compact(CleanupPolicy policy) throws IOException {
-    new Compaction(log, policy, settings, Long.MAX_VALUE).runIfDue();
+    new LogCleaner(log, policy, config, Long.MAX_VALUE).cleanIfNeeded();
   }
 
   /** Each record is {@code key=value}, or a key alone for its tombstone. */
-  BatchView keyed(Compression compression, String... records) {
+  BatchView keyedBatch(Compression compression, String... records) {
     var builder = new BatchBuilder(compression);
     for (String record : records) {
       String[] parts = record.split("=", 2);
@@ -115,28 +115,28 @@ final class LogFixture implements AutoCloseable {
   }
 
   void put(String... records) throws IOException {
-    append(keyed(Compression.NONE, records));
+    append(keyedBatch(Compression.NONE, records));
   }
 
   /** All batches, read as a consumer does: a little at a time, from where the last read ended. */
   List<BatchView> batchesFrom(long offset) throws IOException {
     List<BatchView> all = new ArrayList<>();
     LogView view = log.view();
-    while (offset < view.endOffset()) {
-      List<BatchView> batches = take(view.read(offset, view.endOffset(), 500, true));
+    while (offset < view.logEndOffset()) {
+      List<BatchView> batches = readAndRelease(view.read(offset, view.logEndOffset(), 500, true));
       assertThat(batches)
           .as("batches at offset " + offset)
           .isNotEmpty()
-          .allMatch(BatchView::checksumHolds);
+          .allMatch(BatchView::isChecksumValid);
       all.addAll(batches);
       offset = batches.get(batches.size() - 1).lastOffset() + 1;
     }
     return all;
   }
 
-  /** Every record by its offset, in the form that {@link #keyed} takes. */
+  /** Every record by its offset, in the form that {@link #keyedBatch} takes. */
   SortedMap<Long, String> records() throws IOException {
-    return recordsFrom(log.view().startOffset());
+    return recordsFrom(log.view().logStartOffset());
   }
 
   private SortedMap<Long, String> recordsFrom(long offset) throws IOException {
@@ -164,9 +164,9 @@ final class LogFixture implements AutoCloseable {
     }
   }
 
-  void kill() {
+  void crash() {
     background.clear();
-    log.abandon();
+    log.closeWithoutFlush();
   }
 
   void restart() throws IOException {
@@ -182,19 +182,20 @@ final class LogFixture implements AutoCloseable {
 
   static BatchView sentBy(long producerId, int producerEpoch, int sequence, BatchView batch) {
     batch.buffer().setLong(43, producerId).setShort(51, producerEpoch).setInt(53, sequence);
-    return resealed(batch);
+    return withUpdatedChecksum(batch);
   }
 
-  static BatchView resealed(BatchView batch) {
+  static BatchView withUpdatedChecksum(BatchView batch) {
     var crc = new CRC32C();
     crc.update(batch.bytes().position(BatchView.CHECKSUMMED_FROM));
     batch.buffer().setInt(17, (int) crc.getValue());
     return batch;
   }
 
-  Appended append(BatchView batch) throws IOException {
-    Appended appended =
-        log.append(batch, new Clearance(epoch, log.view().endOffset(), false), epoch, settings);
+  AppendResult append(BatchView batch) throws IOException {
+    AppendResult appended =
+        log.append(
+            batch, new VerificationGuard(epoch, log.view().logEndOffset(), false), epoch, config);
     log.advanceHighWatermark(Long.MAX_VALUE);
     return appended;
   }
@@ -204,7 +205,7 @@ final class LogFixture implements AutoCloseable {
    */
   void appendNumbered(int count) throws IOException {
     for (int i = 0; i < count; i++) {
-      long offset = log.view().endOffset();
+      long offset = log.view().logEndOffset();
       append(batch(offset * 10, Long.toString(offset)));
     }
   }
@@ -213,7 +214,7 @@ final class LogFixture implements AutoCloseable {
     return LongStream.range(from, until).mapToObj(Long::toString).toList();
   }
 
-  static List<BatchView> take(Slice slice) throws IOException {
+  static List<BatchView> readAndRelease(LogSlice slice) throws IOException {
     ByteBuf bytes = Unpooled.wrappedBuffer(new byte[slice.records().sizeBytes()]).clear();
     slice.records().copyTo(bytes, 0, slice.records().sizeBytes());
     slice.records().release();
@@ -224,17 +225,17 @@ final class LogFixture implements AutoCloseable {
     return List.copyOf(recordsFrom(offset).values());
   }
 
-  List<Path> files(FileKind kind) throws IOException {
+  List<Path> files(LogFileType kind) throws IOException {
     return kind.offsetsAmong(disk.list(path)).stream().map(at -> kind.in(path, at)).toList();
   }
 
   List<Long> baseOffsets() {
-    return log.view().segments().stream().map(Segment::baseOffset).toList();
+    return log.view().segments().stream().map(LogSegment::baseOffset).toList();
   }
 
   @Override
   public void close() {
-    log.abandon();
+    log.closeWithoutFlush();
     assertThat(disk.openFiles()).as("files left open").isZero();
   }
 }

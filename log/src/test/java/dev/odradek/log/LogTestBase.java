@@ -10,15 +10,15 @@ import org.junit.jupiter.api.io.TempDir;
 abstract class LogTestBase {
   static final long SEED = Long.getLong("seed", 1);
 
-  LogFixture it;
+  LogFixture fixture;
 
   @BeforeEach
   void openLog(@TempDir Path root) throws IOException {
-    it = new LogFixture(root);
+    fixture = new LogFixture(root);
   }
 
   @AfterEach
   void closeLog() {
-    it.close();
+    fixture.close();
   }
 }

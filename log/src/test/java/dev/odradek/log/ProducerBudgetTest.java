@@ -1,17 +1,17 @@
 package dev.odradek.log;
 
 import static dev.odradek.log.LogFixture.batch;
-import static dev.odradek.log.LogFixture.resealed;
 import static dev.odradek.log.LogFixture.sentBy;
+import static dev.odradek.log.LogFixture.withUpdatedChecksum;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.NOT_ENOUGH_REPLICAS;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_PRODUCER_ID;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.log.state.Producer;
 import dev.odradek.log.state.ProducerBudget;
+import dev.odradek.log.state.ProducerStateEntry;
 import dev.odradek.protocol.record.BatchView;
-import dev.odradek.protocol.record.Clearance;
+import dev.odradek.protocol.record.VerificationGuard;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,8 +28,8 @@ class ProducerBudgetTest extends LogTestBase {
   @TempDir Path elsewhere;
 
   private void restartWithSmallBudget() throws IOException {
-    it.budget = new ProducerBudget(BUDGET_BYTES);
-    it.restart();
+    fixture.budget = new ProducerBudget(BUDGET_BYTES);
+    fixture.restart();
   }
 
   private static BatchView batchOf(long producer, int sequence) {
@@ -39,7 +39,7 @@ class ProducerBudgetTest extends LogTestBase {
   private static BatchView transactionalBatchOf(long producer) {
     BatchView batch = batchOf(producer, 0);
     batch.buffer().setShort(21, 0x10);
-    return resealed(batch);
+    return withUpdatedChecksum(batch);
   }
 
   private void writeOnceEach(LogFixture log, int fromId, int untilId) throws IOException {
@@ -51,33 +51,34 @@ class ProducerBudgetTest extends LogTestBase {
 
   /** Sends a batch as a leader does, which searches the log when the state cannot tell. */
   private long offsetOfRetry(BatchView batch) throws IOException {
-    Appended answer =
-        it.log.append(batch, Clearance.NOT_ASKED.stoppingAtUnknownProducer(), 0, it.settings);
-    if (answer.error() != UNKNOWN_PRODUCER_ID) {
-      return answer.baseOffset();
+    AppendResult result =
+        fixture.log.append(
+            batch, VerificationGuard.UNVERIFIED.reportingUnknownProducer(), 0, fixture.config);
+    if (result.error() != UNKNOWN_PRODUCER_ID) {
+      return result.baseOffset();
     }
-    var search = new RetrySearch(it.log, batch);
+    var search = new DuplicateBatchSearch(fixture.log, batch);
     assertThat(search.isNeeded()).isTrue();
-    return search.run().map(Appended::baseOffset).orElse(-1L);
+    return search.run().map(AppendResult::baseOffset).orElse(-1L);
   }
 
   @Test
-  void theIdlestMakeWayInWhicheverPartitionTheyAre() throws IOException {
+  void theLongestIdleProducersAreEvictedFromAnyPartition() throws IOException {
     restartWithSmallBudget();
-    writeOnceEach(it, 0, 50);
+    writeOnceEach(fixture, 0, 50);
     try (var other = new LogFixture(elsewhere)) {
-      other.budget = it.budget;
+      other.budget = fixture.budget;
       other.restart();
       other.clock.advance(Duration.ofSeconds(1));
 
       writeOnceEach(other, 100, 190);
 
-      assertThat(it.budget.usedBytes()).isBetween(BUDGET_BYTES / 2L, (long) BUDGET_BYTES);
-      assertThat(it.log.producers()).hasSizeLessThanOrEqualTo(10);
+      assertThat(fixture.budget.usedBytes()).isBetween(BUDGET_BYTES / 2L, (long) BUDGET_BYTES);
+      assertThat(fixture.log.producers()).hasSizeLessThanOrEqualTo(10);
       assertThat(other.log.producers()).hasSizeGreaterThan(70);
     }
-    it.log.close();
-    assertThat(it.budget.usedBytes()).as("once the logs are closed").isZero();
+    fixture.log.close();
+    assertThat(fixture.budget.usedBytes()).as("once the logs are closed").isZero();
   }
 
   @ParameterizedTest
@@ -86,21 +87,21 @@ class ProducerBudgetTest extends LogTestBase {
     if (!history.equals("unlimited before")) {
       restartWithSmallBudget();
     }
-    it.rollAtBytes(10_000);
-    writeOnceEach(it, 0, 401);
-    it.runBackground();
+    fixture.rollAtBytes(10_000);
+    writeOnceEach(fixture, 0, 401);
+    fixture.runBackground();
     switch (history) {
       case "stopped", "unlimited before" -> restartWithSmallBudget();
-      case "truncated" -> new Truncation(it.log).cutFrom(400);
+      case "truncated" -> new LogTruncation(fixture.log).truncateTo(400);
       case "killed" -> {
-        it.kill();
-        it.open();
+        fixture.crash();
+        fixture.open();
       }
       default -> {}
     }
 
-    assertThat(it.log.producers()).hasSizeBetween(1, 100);
-    assertThat(it.budget.usedBytes()).isEqualTo(80L * it.log.producers().size());
+    assertThat(fixture.log.producers()).hasSizeBetween(1, 100);
+    assertThat(fixture.budget.usedBytes()).isEqualTo(80L * fixture.log.producers().size());
     for (int id = 0; id < 400; id++) {
       assertThat(offsetOfRetry(batchOf(id, 0))).isEqualTo(id);
     }
@@ -109,10 +110,10 @@ class ProducerBudgetTest extends LogTestBase {
   @Test
   void aRetryIsRecognizedAfterItsEvictedProducerHasWrittenAgain() throws IOException {
     restartWithSmallBudget();
-    writeOnceEach(it, 0, 200);
+    writeOnceEach(fixture, 0, 200);
 
     assertThat(offsetOfRetry(batchOf(7, 1))).as("a batch that is new").isEqualTo(-1);
-    it.append(batchOf(7, 1));
+    fixture.append(batchOf(7, 1));
 
     assertThat(offsetOfRetry(batchOf(7, 0))).isEqualTo(7);
   }
@@ -120,27 +121,31 @@ class ProducerBudgetTest extends LogTestBase {
   @Test
   void aBatchThatIsNewerThanAllThatWereEvictedNeedsNoSearch() throws IOException {
     restartWithSmallBudget();
-    writeOnceEach(it, 0, 200);
+    writeOnceEach(fixture, 0, 200);
 
-    assertThat(new RetrySearch(it.log, sentBy(7, 0, 1, batch(5000, "x"))).isNeeded()).isFalse();
-    assertThat(new RetrySearch(it.log, sentBy(900, 0, 0, batch(0, "x"))).isNeeded()).isFalse();
+    assertThat(new DuplicateBatchSearch(fixture.log, sentBy(7, 0, 1, batch(5000, "x"))).isNeeded())
+        .isFalse();
+    assertThat(new DuplicateBatchSearch(fixture.log, sentBy(900, 0, 0, batch(0, "x"))).isNeeded())
+        .isFalse();
   }
 
   @Test
-  void anOpenTransactionStaysAndTooManyAreRefused() throws IOException {
+  void openTransactionsAreNeverEvictedAndTooManyAreRejected() throws IOException {
     restartWithSmallBudget();
     int opened = 0;
-    while (opened < 100 && it.append(transactionalBatchOf(opened)).error() == NONE) {
+    while (opened < 100 && fixture.append(transactionalBatchOf(opened)).error() == NONE) {
       opened++;
     }
-    assertThat(it.append(transactionalBatchOf(opened)).error()).isEqualTo(NOT_ENOUGH_REPLICAS);
+    assertThat(fixture.append(transactionalBatchOf(opened)).error()).isEqualTo(NOT_ENOUGH_REPLICAS);
 
-    writeOnceEach(it, 100, 400);
-    it.restart();
+    writeOnceEach(fixture, 100, 400);
+    fixture.restart();
 
-    assertThat(it.log.producers()).filteredOn(Producer::isInTransaction).hasSize(opened);
-    assertThat(it.log.view().stableOffset()).isZero();
-    assertThat(it.budget.usedBytes()).isLessThanOrEqualTo(BUDGET_BYTES);
+    assertThat(fixture.log.producers())
+        .filteredOn(ProducerStateEntry::isInTransaction)
+        .hasSize(opened);
+    assertThat(fixture.log.view().lastStableOffset()).isZero();
+    assertThat(fixture.budget.usedBytes()).isLessThanOrEqualTo(BUDGET_BYTES);
   }
 
   @Test
@@ -149,11 +154,11 @@ class ProducerBudgetTest extends LogTestBase {
 
     for (int id = 0; id < 400; id++) {
       BatchView copy = batchOf(id, 0);
-      copy.assignPosition(id, 0);
-      it.log.appendCopy(copy, it.settings);
+      copy.assignOffsetAndEpoch(id, 0);
+      fixture.log.appendAsFollower(copy, fixture.config);
     }
 
-    assertThat(it.budget.usedBytes()).isLessThanOrEqualTo(BUDGET_BYTES);
+    assertThat(fixture.budget.usedBytes()).isLessThanOrEqualTo(BUDGET_BYTES);
     assertThat(offsetOfRetry(batchOf(3, 0))).isEqualTo(3);
   }
 }

@@ -8,15 +8,15 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.odradek.log.compaction.Compaction;
-import dev.odradek.log.segment.Abort;
-import dev.odradek.log.segment.FileKind;
-import dev.odradek.log.segment.Slice;
+import dev.odradek.log.compaction.LogCleaner;
+import dev.odradek.log.segment.AbortedTxn;
+import dev.odradek.log.segment.LogFileType;
+import dev.odradek.log.segment.LogSlice;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.record.BatchView;
-import dev.odradek.protocol.record.Clearance;
-import dev.odradek.protocol.record.Marker;
 import dev.odradek.protocol.record.RecordReader;
+import dev.odradek.protocol.record.TxnMarker;
+import dev.odradek.protocol.record.VerificationGuard;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,40 +41,48 @@ class TransactionsInLogTest extends LogTestBase {
   private final Map<Long, Integer> sequences = new HashMap<>();
 
   private BatchView batchOf(long producerId, String record) {
-    BatchView batch = it.keyed(Compression.NONE, record);
+    BatchView batch = fixture.keyedBatch(Compression.NONE, record);
     batch.buffer().setShort(21, 0x10);
     return LogFixture.sentBy(
         producerId, 0, sequences.merge(producerId, 1, Integer::sum) - 1, batch);
   }
 
   private void write(long producerId, String record) throws IOException {
-    assertThat(it.append(batchOf(producerId, record)).error()).isEqualTo(NONE);
+    assertThat(fixture.append(batchOf(producerId, record)).error()).isEqualTo(NONE);
   }
 
   private void end(long producerId, boolean commits) throws IOException {
     assertThat(
-            it.log
-                .append(new Marker(producerId, (short) 0, commits, 0, false), it.epoch, it.settings)
+            fixture
+                .log
+                .append(
+                    new TxnMarker(producerId, (short) 0, commits, 0, false),
+                    fixture.epoch,
+                    fixture.config)
                 .error())
         .isEqualTo(NONE);
-    it.log.advanceHighWatermark(Long.MAX_VALUE);
+    fixture.log.advanceHighWatermark(Long.MAX_VALUE);
   }
 
   /** As a read_committed consumer does it, with each small read's own list of aborts. */
   private List<String> committed() throws IOException {
     List<String> records = new ArrayList<>();
-    LogView view = it.log.view();
-    for (long offset = view.startOffset(); offset < view.stableOffset(); ) {
-      Slice slice = view.read(offset, view.stableOffset(), 200, true);
-      List<Abort> aborts = new ArrayList<>(view.abortsBetween(offset, slice.untilOffset()));
+    LogView view = fixture.log.view();
+    for (long offset = view.logStartOffset(); offset < view.lastStableOffset(); ) {
+      LogSlice slice = view.read(offset, view.lastStableOffset(), 200, true);
+      List<AbortedTxn> aborts =
+          new ArrayList<>(view.abortedTxnsBetween(offset, slice.untilOffset()));
       Set<Long> aborting = new HashSet<>();
-      for (BatchView batch : LogFixture.take(slice)) {
-        for (Abort abort : List.copyOf(aborts)) {
-          if (abort.firstOffset() <= batch.lastOffset() && aborting.add(abort.producerId())) {
-            aborts.remove(abort);
+      for (BatchView batch : LogFixture.readAndRelease(slice)) {
+        for (AbortedTxn abortedTxn : List.copyOf(aborts)) {
+          if (abortedTxn.firstOffset() <= batch.lastOffset()
+              && aborting.add(abortedTxn.producerId())) {
+            aborts.remove(abortedTxn);
           }
         }
-        if (batch.isControl() && batch.recordCount() > 0 && !Marker.in(batch).commits()) {
+        if (batch.isControl()
+            && batch.recordCount() > 0
+            && !TxnMarker.fromBatch(batch).isCommit()) {
           aborting.remove(batch.producerId());
         } else if (!batch.isControl() && !aborting.contains(batch.producerId())) {
           try (var reader = new RecordReader(batch)) {
@@ -91,64 +99,66 @@ class TransactionsInLogTest extends LogTestBase {
   }
 
   private long markers() throws IOException {
-    return it.batchesFrom(0).stream()
+    return fixture.batchesFrom(0).stream()
         .filter(batch -> batch.isControl() && batch.recordCount() > 0)
         .count();
   }
 
   private void compactAfter(Duration wait) throws IOException {
-    it.clock.advance(wait);
-    it.roll();
-    it.compact();
+    fixture.clock.advance(wait);
+    fixture.roll();
+    fixture.compact();
   }
 
   @Test
-  void theStableOffsetMovesOnlyOnceTheMarkerIsReplicated() throws IOException {
+  void theLastStableOffsetMovesOnlyOnceTheMarkerIsReplicated() throws IOException {
     write(7, "a=1");
-    it.log.append(new Marker(7, (short) 0, true, 0, false), it.epoch, it.settings);
+    fixture.log.append(new TxnMarker(7, (short) 0, true, 0, false), fixture.epoch, fixture.config);
 
-    assertThat(it.log.view().stableOffset()).isZero();
-    it.log.advanceHighWatermark(2);
-    assertThat(it.log.view().stableOffset()).isEqualTo(2);
+    assertThat(fixture.log.view().lastStableOffset()).isZero();
+    fixture.log.advanceHighWatermark(2);
+    assertThat(fixture.log.view().lastStableOffset()).isEqualTo(2);
   }
 
   @Test
-  void aClearanceIsVoidOnceTheTransactionHasEndedOrTheLeaderHasChanged() throws IOException {
-    var clearance = new Clearance(it.epoch, it.log.view().endOffset(), false);
+  void aVerificationGuardIsInvalidOnceTheTransactionHasEndedOrTheLeaderHasChanged()
+      throws IOException {
+    var verificationGuard =
+        new VerificationGuard(fixture.epoch, fixture.log.view().logEndOffset(), false);
     BatchView batch = batchOf(7, "a=1");
 
-    assertThat(it.log.append(batch, clearance, it.epoch + 1, it.settings).error())
+    assertThat(
+            fixture.log.append(batch, verificationGuard, fixture.epoch + 1, fixture.config).error())
         .isEqualTo(INVALID_TXN_STATE);
     end(7, false);
-    assertThat(it.log.append(batch, clearance, it.epoch, it.settings).error())
+    assertThat(fixture.log.append(batch, verificationGuard, fixture.epoch, fixture.config).error())
         .isEqualTo(INVALID_TXN_STATE);
   }
 
   @Test
   void neitherAnOpenNorAnAbortedValueReplacesACommittedOne() throws IOException {
-    it.put("a=committed");
+    fixture.put("a=committed");
     write(7, "a=aborted");
     end(7, false);
-    it.roll();
+    fixture.roll();
     write(8, "a=open");
     compactAfter(Duration.ZERO);
     end(8, false);
     compactAfter(Duration.ZERO);
 
     assertThat(committed()).containsExactly("a=committed");
-    assertThat(it.records().values()).doesNotContain("a=aborted", "a=open");
+    assertThat(fixture.records().values()).doesNotContain("a=aborted", "a=open");
   }
 
   @Test
-  void aMarkerOutlastsItsRecordsByTheTombstonesTimeAndThenGoesThoughNothingIsWritten()
-      throws IOException {
+  void aMarkerIsRemovedDeleteRetentionMsAfterItsRecordsWithNoFurtherWrite() throws IOException {
     write(7, "kept=1");
-    it.roll();
+    fixture.roll();
     end(7, true);
     write(8, "b=1");
     end(8, false);
-    it.put("last=1");
-    it.log.forgetProducersIdleFor(0);
+    fixture.put("last=1");
+    fixture.log.expireProducersIdleFor(0);
 
     compactAfter(Duration.ZERO);
     compactAfter(Duration.ofSeconds(1));
@@ -157,22 +167,25 @@ class TransactionsInLogTest extends LogTestBase {
     compactAfter(Duration.ofMillis(1));
 
     assertThat(markers()).isEqualTo(1);
-    assertThat(it.log.view().abortsBetween(0, 10)).isEmpty();
+    assertThat(fixture.log.view().abortedTxnsBetween(0, 10)).isEmpty();
     assertThat(committed()).containsExactly("kept=1", "last=1");
   }
 
   @Test
-  void aSpentMarkerStaysUntilEveryReplicaHasIt() throws IOException {
+  void aMarkerWithoutRecordsStaysUntilEveryReplicaHasIt() throws IOException {
     end(7, false);
-    it.put("last=1");
+    fixture.put("last=1");
 
     for (int pass = 0; pass < 3; pass++) {
-      it.put("k=" + pass);
-      it.roll();
-      it.clock.advance(Duration.ofSeconds(5));
-      new Compaction(
-              it.log, new CleanupPolicy(-1, -1, true, 0, 0, Long.MAX_VALUE, 1000), it.settings, 0)
-          .runIfDue();
+      fixture.put("k=" + pass);
+      fixture.roll();
+      fixture.clock.advance(Duration.ofSeconds(5));
+      new LogCleaner(
+              fixture.log,
+              new CleanupPolicy(-1, -1, true, 0, 0, Long.MAX_VALUE, 1000),
+              fixture.config,
+              0)
+          .cleanIfNeeded();
     }
 
     assertThat(markers()).isEqualTo(1);
@@ -180,7 +193,7 @@ class TransactionsInLogTest extends LogTestBase {
 
   @Test
   void aUserKeyThatLooksLikeAMarkersIsNotReplacedByIt() throws IOException {
-    it.put("\0\0\0\1=mine");
+    fixture.put("\0\0\0\1=mine");
     write(7, "a=1");
     end(7, true);
 
@@ -193,25 +206,25 @@ class TransactionsInLogTest extends LogTestBase {
   @Test
   void aProducerIsKeptWhileItsTransactionIsOpenAndItsMarkerRenewsItsAge() throws IOException {
     write(7, "a=1");
-    it.clock.advance(Duration.ofHours(1));
-    it.log.forgetProducersIdleFor(1000);
-    assertThat(it.log.hasOpenTransaction(7, (short) 0)).isTrue();
+    fixture.clock.advance(Duration.ofHours(1));
+    fixture.log.expireProducersIdleFor(1000);
+    assertThat(fixture.log.hasOpenTransaction(7, (short) 0)).isTrue();
 
     end(7, true);
-    it.restart();
-    it.log.forgetProducersIdleFor(1000);
+    fixture.restart();
+    fixture.log.expireProducersIdleFor(1000);
 
-    assertThat(it.log.producers()).hasSize(1);
+    assertThat(fixture.log.producers()).hasSize(1);
   }
 
   @Test
-  void cuttingOffAMarkerOpensItsTransactionAgain() throws IOException {
+  void truncatingAMarkerOpensItsTransactionAgain() throws IOException {
     write(7, "a=1");
     end(7, false);
-    it.restart();
+    fixture.restart();
 
-    new Truncation(it.log).cutFrom(1);
-    assertThat(it.log.view().stableOffset()).isZero();
+    new LogTruncation(fixture.log).truncateTo(1);
+    assertThat(fixture.log.view().lastStableOffset()).isZero();
     end(7, true);
 
     assertThat(committed()).containsExactly("a=1");
@@ -220,11 +233,12 @@ class TransactionsInLogTest extends LogTestBase {
   @Test
   void retentionThatOvertakesAnOpenTransactionStillLeavesItsRestHidden() throws IOException {
     write(7, "a=1");
-    it.roll();
+    fixture.roll();
     write(7, "b=1");
-    it.retain(-1, 1);
-    it.restart();
-    assertThat(List.of(it.log.view().startOffset(), it.log.view().stableOffset())).containsOnly(1L);
+    fixture.enforceRetention(-1, 1);
+    fixture.restart();
+    assertThat(List.of(fixture.log.view().logStartOffset(), fixture.log.view().lastStableOffset()))
+        .containsOnly(1L);
 
     end(7, false);
 
@@ -233,21 +247,21 @@ class TransactionsInLogTest extends LogTestBase {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void aMissingOrDamagedIndexOfAbortsIsRebuilt(boolean isMissing) throws IOException {
+  void aMissingOrCorruptTransactionIndexIsRebuilt(boolean isMissing) throws IOException {
     write(7, "a=aborted");
-    it.roll();
+    fixture.roll();
     end(7, false);
-    it.roll();
-    it.put("b=1");
-    it.log.close();
-    Path index = it.files(FileKind.ABORT_INDEX).get(0);
+    fixture.roll();
+    fixture.put("b=1");
+    fixture.log.close();
+    Path index = fixture.files(LogFileType.TXN_INDEX).get(0);
 
     if (isMissing) {
       Files.delete(index);
     } else {
       Files.write(index, new byte[34]);
     }
-    it.open();
+    fixture.open();
 
     assertThat(committed()).containsExactly("b=1");
   }
@@ -262,7 +276,7 @@ class TransactionsInLogTest extends LogTestBase {
     var random = new Random(seed);
     Map<Long, List<Integer>> open = new HashMap<>();
     SortedSet<Integer> expected = new TreeSet<>();
-    it.rollAtBytes(200 + random.nextInt(1000));
+    fixture.rollAtBytes(200 + random.nextInt(1000));
     for (int number = 0; number < 200; number++) {
       long producer = random.nextInt(3);
       switch (random.nextInt(12)) {
@@ -273,8 +287,8 @@ class TransactionsInLogTest extends LogTestBase {
           expected.addAll(commits ? ended : List.of());
         }
         case 4 -> compactAfter(Duration.ofMillis(600));
-        case 5 -> it.runBackground();
-        case 6 -> crashDuringUpkeep(random.nextInt(40));
+        case 5 -> fixture.runBackground();
+        case 6 -> crashDuringMaintenance(random.nextInt(40));
         default -> {
           write(producer, number % 7 + "=" + number);
           open.computeIfAbsent(producer, id -> new ArrayList<>()).add(number);
@@ -297,17 +311,17 @@ class TransactionsInLogTest extends LogTestBase {
                 .collect(toMap(record -> record.charAt(0), record -> record, later)));
   }
 
-  private void crashDuringUpkeep(int changes) throws IOException {
-    it.disk.dieAfter(changes);
+  private void crashDuringMaintenance(int changes) throws IOException {
+    fixture.disk.crashAfter(changes);
     Throwable failure =
         catchThrowable(
             () -> {
-              it.runBackground();
-              it.compact();
+              fixture.runBackground();
+              fixture.compact();
             });
-    assertThat(failure == null || it.disk.isDead()).as("%s", failure).isTrue();
-    it.kill();
-    it.disk.dieAfter(Long.MAX_VALUE);
-    it.open();
+    assertThat(failure == null || fixture.disk.hasCrashed()).as("%s", failure).isTrue();
+    fixture.crash();
+    fixture.disk.crashAfter(Long.MAX_VALUE);
+    fixture.open();
   }
 }

@@ -1,15 +1,15 @@
 package dev.odradek.metadata;
 
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 
 import dev.odradek.metadata.cluster.ClusterSnapshot;
-import dev.odradek.metadata.layout.NodePaths;
 import dev.odradek.metadata.layout.SnapshotReader;
+import dev.odradek.metadata.layout.ZNodePaths;
 import dev.odradek.metadata.store.MetadataStore;
-import dev.odradek.metadata.store.StoreException;
-import dev.odradek.metadata.store.Write;
+import dev.odradek.metadata.store.MetadataStoreException;
+import dev.odradek.metadata.store.ZNodeOp;
+import dev.odradek.platform.ChangeListeners;
 import dev.odradek.platform.Clock;
-import dev.odradek.platform.Watchers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -36,47 +36,48 @@ import org.slf4j.LoggerFactory;
  */
 public final class Cluster {
   private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
-  private static final long RETRY_MS = 1000;
-  private static final long CATCH_UP_MS = 200;
+  private static final long RETRY_BACKOFF_MS = 1000;
+  private static final long CATCH_UP_TIMEOUT_MS = 200;
 
   /** Has the last word on whether this broker may act on a snapshot. */
-  public interface Gate {
+  public interface SnapshotValidator {
     /**
      * Returns false if it has had to change the store first, so that the snapshot is out of date.
      */
-    boolean admits(ClusterSnapshot snapshot);
+    boolean accepts(ClusterSnapshot snapshot);
   }
 
   private final MetadataStore store;
-  private final Executor thread;
+  private final Executor metadataThread;
   private final Clock clock;
   private final Set<String> changedPaths = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean isRefreshDue = new AtomicBoolean();
   private final AtomicReference<@Nullable CompletableFuture<Void>> queuedCatchUp =
       new AtomicReference<>();
-  private final Watchers waits = new Watchers();
-  private final Set<CompletableFuture<?>> unfinished = ConcurrentHashMap.newKeySet();
+  private final ChangeListeners snapshotWaiters = new ChangeListeners();
+  private final Set<CompletableFuture<?>> pendingResults = ConcurrentHashMap.newKeySet();
   private volatile boolean isClosed;
-  private Gate gate = any -> true;
+  private SnapshotValidator validator = any -> true;
   private List<ClusterListener> listeners = List.of();
   private volatile ClusterSnapshot snapshot;
   private volatile Clock.@Nullable Timer retryTimer;
-  private volatile @Nullable String reportedTrouble;
+  private volatile @Nullable String reportedStaleReason;
 
-  public Cluster(String clusterId, MetadataStore store, Executor thread, Clock clock) {
+  public Cluster(String clusterId, MetadataStore store, Executor metadataThread, Clock clock) {
     this.store = store;
-    this.thread = thread;
+    this.metadataThread = metadataThread;
     this.clock = clock;
     snapshot = ClusterSnapshot.empty(clusterId);
   }
 
   /** Loads the cluster and keeps up with it. Listeners are called in the order given. */
-  public CompletableFuture<Void> follow(Gate guard, List<ClusterListener> ordered) {
+  public CompletableFuture<Void> start(
+      SnapshotValidator snapshotValidator, List<ClusterListener> orderedListeners) {
     return submit(
             () -> {
-              gate = guard;
-              listeners = ordered;
-              store.watch(this::notice);
+              validator = snapshotValidator;
+              listeners = orderedListeners;
+              store.watch(this::onPathChanged);
               changedPaths.add(MetadataStore.EVERYTHING);
               isRefreshDue.set(true);
               readChanges();
@@ -89,10 +90,10 @@ public final class Cluster {
   @SuppressWarnings("CollectionUndefinedEquality") // Each future is removed by its identity.
   private <T> CompletableFuture<T> submit(Supplier<T> task) {
     var result = new CompletableFuture<T>();
-    unfinished.add(result);
-    result.whenComplete((value, failure) -> unfinished.remove(result));
+    pendingResults.add(result);
+    result.whenComplete((value, failure) -> pendingResults.remove(result));
     try {
-      result.completeAsync(task, thread);
+      result.completeAsync(task, metadataThread);
     } catch (RejectedExecutionException e) {
       failAsStopped(result);
     }
@@ -103,7 +104,7 @@ public final class Cluster {
   }
 
   private static void failAsStopped(CompletableFuture<?> result) {
-    result.completeExceptionally(new StoreException("The broker is stopping", null));
+    result.completeExceptionally(new MetadataStoreException("The broker is stopping", null));
   }
 
   public ClusterSnapshot snapshot() {
@@ -111,8 +112,8 @@ public final class Cluster {
   }
 
   /** Why the snapshot may be out of date, if it may. */
-  public @Nullable String trouble() {
-    return reportedTrouble;
+  public @Nullable String staleReason() {
+    return reportedStaleReason;
   }
 
   /** Runs {@code change} on the metadata thread. Its result comes once the snapshot shows it. */
@@ -130,12 +131,13 @@ public final class Cluster {
    * A snapshot that shows all that has been done before the call, and so may be the reason to
    * delete or skip something. It fails while the store is away.
    */
-  public CompletableFuture<ClusterSnapshot> latest() {
+  public CompletableFuture<ClusterSnapshot> latestSnapshot() {
     return submit(
         () -> {
           // A deposed ZooKeeper leader answers a sync by itself, but a write needs the quorum.
-          if (!store.write(List.of(new Write.Check(NodePaths.CLUSTER_ID, Write.ANY_VERSION)))) {
-            throw new StoreException(
+          if (!store.write(
+              List.of(new ZNodeOp.Check(ZNodePaths.CLUSTER_ID, ZNodeOp.ANY_VERSION)))) {
+            throw new MetadataStoreException(
                 "The metadata has no cluster id. Restore ZooKeeper's data", null);
           }
           store.sync();
@@ -147,41 +149,41 @@ public final class Cluster {
 
   /** Completes once the snapshot shows all that other brokers have done, or after 200 ms. */
   public CompletableFuture<Void> catchUp() {
-    var own = new CompletableFuture<Void>();
-    CompletableFuture<Void> queued = queuedCatchUp.compareAndExchange(null, own);
+    var catchUp = new CompletableFuture<Void>();
+    CompletableFuture<Void> queued = queuedCatchUp.compareAndExchange(null, catchUp);
     if (queued != null) {
       return queued;
     }
-    Clock.Timer timer = clock.schedule(CATCH_UP_MS, () -> own.complete(null));
-    own.thenRun(timer::cancel);
+    Clock.Timer timer = clock.schedule(CATCH_UP_TIMEOUT_MS, () -> catchUp.complete(null));
+    catchUp.thenRun(timer::cancel);
     submit(
             () -> {
               queuedCatchUp.set(null);
               syncAndRefresh();
               return snapshot;
             })
-        .whenComplete((latest, failure) -> own.complete(null));
-    return own;
+        .whenComplete((latest, failure) -> catchUp.complete(null));
+    return catchUp;
   }
 
   /** The first snapshot that meets the condition, or the latest when time is up. */
   public CompletableFuture<ClusterSnapshot> await(
       Predicate<ClusterSnapshot> condition, long timeoutMs) {
-    return waits.await(
+    return snapshotWaiters.await(
         () -> {
-          ClusterSnapshot now = snapshot;
-          return condition.test(now) ? now : null;
+          ClusterSnapshot current = snapshot;
+          return condition.test(current) ? current : null;
         },
         clock,
         timeoutMs,
         this::snapshot);
   }
 
-  private void notice(String path) {
-    if (path.equals(MetadataStore.EVERYTHING) || NodePaths.isInSnapshot(path)) {
+  private void onPathChanged(String path) {
+    if (path.equals(MetadataStore.EVERYTHING) || ZNodePaths.affectsSnapshot(path)) {
       changedPaths.add(path);
       if (isRefreshDue.compareAndSet(false, true)) {
-        thread.execute(this::refresh);
+        metadataThread.execute(this::refresh);
       }
     }
   }
@@ -190,7 +192,7 @@ public final class Cluster {
     try {
       store.sync();
       readChanges();
-    } catch (StoreException e) {
+    } catch (MetadataStoreException e) {
       retryLater(e);
     }
   }
@@ -198,7 +200,7 @@ public final class Cluster {
   private void refresh() {
     try {
       readChanges();
-    } catch (StoreException e) {
+    } catch (MetadataStoreException e) {
       retryLater(e);
     }
   }
@@ -206,19 +208,19 @@ public final class Cluster {
   private void readChanges() {
     while (isRefreshDue.getAndSet(false)) {
       List<String> paths = new ArrayList<>();
-      ClusterSnapshot admitted = null;
+      ClusterSnapshot accepted = null;
       try {
         ClusterSnapshot next = read(paths);
-        admitted = gate.admits(next) ? next : null;
+        accepted = validator.accepts(next) ? next : null;
       } finally {
-        if (admitted == null) {
+        if (accepted == null) {
           changedPaths.addAll(paths);
         }
       }
-      if (admitted == null) {
+      if (accepted == null) {
         isRefreshDue.set(true);
       } else {
-        publish(admitted);
+        publish(accepted);
       }
     }
   }
@@ -228,21 +230,21 @@ public final class Cluster {
    * registered, so it reads again after each new one. The notices that it takes are added to {@code
    * taken}.
    */
-  private ClusterSnapshot read(List<String> taken) {
+  private ClusterSnapshot read(List<String> consumedPaths) {
     ClusterSnapshot next = snapshot;
     while (true) {
       List<String> paths = List.copyOf(changedPaths);
       paths.forEach(changedPaths::remove);
-      taken.addAll(paths);
-      ClusterSnapshot last = next;
+      consumedPaths.addAll(paths);
+      ClusterSnapshot previous = next;
       if (paths.contains(MetadataStore.EVERYTHING)) {
         store.sync();
-        next = new SnapshotReader(store).readAll(last);
+        next = new SnapshotReader(store).readAll(previous);
       } else {
-        next = new SnapshotReader(store).reread(last, paths);
+        next = new SnapshotReader(store).reread(previous, paths);
       }
       if (next.brokers().values().stream()
-          .allMatch(broker -> broker.epoch() == last.epochOf(broker.id()))) {
+          .allMatch(broker -> broker.epoch() == previous.brokerEpoch(broker.id()))) {
         return next;
       }
       store.sync();
@@ -250,38 +252,39 @@ public final class Cluster {
   }
 
   private void publish(ClusterSnapshot next) {
-    next.flaws()
+    next.metadataErrors()
         .forEach(
-            (name, flaw) -> {
-              if (!flaw.needsId() && !flaw.equals(snapshot.flaws().get(name))) {
+            (name, metadataError) -> {
+              if (!metadataError.needsId()
+                  && !metadataError.equals(snapshot.metadataErrors().get(name))) {
                 LOG.error(
                     "Topic {} is offline, because {}. Mend the node, or delete the topic.",
                     quote(name),
-                    flaw.reason());
+                    metadataError.reason());
               }
             });
     for (ClusterListener listener : listeners) {
       try {
         listener.onChange(next);
-      } catch (StoreException e) {
+      } catch (MetadataStoreException e) {
         retryLater(e);
       }
     }
     snapshot = next;
-    waits.tell();
-    if (retryTimer == null && reportedTrouble != null) {
+    snapshotWaiters.notifyListeners();
+    if (retryTimer == null && reportedStaleReason != null) {
       LOG.info("The metadata is up to date again");
-      reportedTrouble = null;
+      reportedStaleReason = null;
     }
   }
 
-  private void retryLater(StoreException cause) {
-    if (!Objects.equals(cause.getMessage(), reportedTrouble)) {
-      reportedTrouble = cause.getMessage();
-      LOG.warn("{}. Trying again every second.", reportedTrouble);
+  private void retryLater(MetadataStoreException cause) {
+    if (!Objects.equals(cause.getMessage(), reportedStaleReason)) {
+      reportedStaleReason = cause.getMessage();
+      LOG.warn("{}. Trying again every second.", reportedStaleReason);
     }
     if (retryTimer == null) {
-      retryTimer = clock.schedule(RETRY_MS, () -> thread.execute(this::retry));
+      retryTimer = clock.schedule(RETRY_BACKOFF_MS, () -> metadataThread.execute(this::retry));
     }
   }
 
@@ -294,7 +297,7 @@ public final class Cluster {
   /** Call it once the metadata thread has ended. */
   public void close() {
     isClosed = true;
-    unfinished.forEach(Cluster::failAsStopped);
+    pendingResults.forEach(Cluster::failAsStopped);
     Clock.Timer timer = retryTimer;
     if (timer != null) {
       timer.cancel();

@@ -2,15 +2,15 @@ package dev.odradek.metadata;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.metadata.cluster.Leadership;
-import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.LeaderAndIsr;
+import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
-import dev.odradek.metadata.layout.TopicNodes;
-import dev.odradek.metadata.layout.TreeRoot;
-import dev.odradek.metadata.store.LocalTree;
+import dev.odradek.metadata.layout.ClusterZNodes;
+import dev.odradek.metadata.layout.TopicZNodes;
+import dev.odradek.metadata.store.LocalMetadataTree;
 import dev.odradek.metadata.store.MetadataStore;
-import dev.odradek.metadata.store.Node;
-import dev.odradek.metadata.store.Write;
+import dev.odradek.metadata.store.ZNode;
+import dev.odradek.metadata.store.ZNodeOp;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.ManualClock;
 import dev.odradek.protocol.Uuid;
@@ -31,23 +31,23 @@ import org.junit.jupiter.api.io.TempDir;
 class ClusterTest {
   private final ManualClock clock = new ManualClock();
   private Executor thread = Runnable::run;
-  private LocalTree tree;
+  private LocalMetadataTree tree;
   private Cluster cluster;
 
   /** As behind a deposed ZooKeeper leader: a sync succeeds, but only a write brings news. */
   private static final class LaggingStore implements MetadataStore {
     private final MetadataStore session;
-    private final List<String> unheard = new ArrayList<>();
+    private final List<String> unseenChanges = new ArrayList<>();
     private final List<String> undelivered = new ArrayList<>();
     private Consumer<String> listener;
 
     LaggingStore(MetadataStore session) {
       this.session = session;
-      session.watch(unheard::add);
+      session.watch(unseenChanges::add);
     }
 
     @Override
-    public Map<String, Node> read(List<String> paths) {
+    public Map<String, ZNode> read(List<String> paths) {
       return session.read(paths);
     }
 
@@ -57,9 +57,9 @@ class ClusterTest {
     }
 
     @Override
-    public boolean write(List<Write> writes) {
-      undelivered.addAll(unheard);
-      unheard.clear();
+    public boolean write(List<ZNodeOp> writes) {
+      undelivered.addAll(unseenChanges);
+      unseenChanges.clear();
       return session.write(writes);
     }
 
@@ -85,12 +85,12 @@ class ClusterTest {
   }
 
   @BeforeEach
-  void follow(@TempDir Path folder) throws IOException {
-    tree = new LocalTree(new LocalDisk(), folder);
-    String id = TreeRoot.found(tree.newSession(), "cluster");
+  void startCluster(@TempDir Path folder) throws IOException {
+    tree = new LocalMetadataTree(new LocalDisk(), folder);
+    String id = ClusterZNodes.createCluster(tree.newSession(), "cluster");
     cluster =
         new Cluster(id, new LaggingStore(tree.newSession()), task -> thread.execute(task), clock);
-    cluster.follow(any -> true, List.of()).join();
+    cluster.start(any -> true, List.of()).join();
   }
 
   @AfterEach
@@ -101,12 +101,13 @@ class ClusterTest {
   @Test
   void theLatestSnapshotShowsATopicThatASyncAloneWouldMiss() {
     MetadataStore other = tree.newSession();
-    var partition = new Placement(0, List.of(1), Leadership.UNSTARTED, Write.ANY_VERSION);
+    var partition =
+        new PartitionRegistration(0, List.of(1), LeaderAndIsr.UNINITIALIZED, ZNodeOp.ANY_VERSION);
     other.write(
-        TopicNodes.create(
+        TopicZNodes.create(
             other, new Topic("orders", Uuid.random(), List.of(partition), Map.of(), 0)));
 
-    assertThat(cluster.latest().join().topics()).containsKey("orders");
+    assertThat(cluster.latestSnapshot().join().topics()).containsKey("orders");
   }
 
   @Test
@@ -116,7 +117,7 @@ class ClusterTest {
           throw new RejectedExecutionException();
         };
 
-    assertThat(cluster.latest()).isCompletedExceptionally();
+    assertThat(cluster.latestSnapshot()).isCompletedExceptionally();
     assertThat(cluster.change((store, snapshot) -> true)).isCompletedExceptionally();
     assertThat(cluster.catchUp()).isCompleted();
     assertThat(clock.pendingTimers()).isZero();
@@ -130,6 +131,6 @@ class ClusterTest {
     cluster.close();
 
     assertThat(before).isCompletedExceptionally();
-    assertThat(cluster.latest()).isCompletedExceptionally();
+    assertThat(cluster.latestSnapshot()).isCompletedExceptionally();
   }
 }

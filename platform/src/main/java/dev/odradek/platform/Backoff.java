@@ -2,31 +2,31 @@ package dev.odradek.platform;
 
 /** The rests between attempts: short at first, as most troubles are a change of leader. */
 public final class Backoff {
-  public static final long LONGEST_MS = 250;
-  private static final long FIRST_MS = 10;
+  public static final long MAX_DELAY_MS = 250;
+  private static final long FIRST_DELAY_MS = 10;
 
-  private final long quietMs;
-  private long restedMs;
-  private boolean isNews;
+  private final long logAfterMs;
+  private long totalDelayMs;
+  private boolean shouldLog;
 
-  /** Trouble is not worth a word until it has lasted {@code quietMs}. */
-  public Backoff(long quietMs) {
-    this.quietMs = quietMs;
+  /** Trouble is not worth a word until it has lasted {@code logAfterMs}. */
+  public Backoff(long logAfterMs) {
+    this.logAfterMs = logAfterMs;
   }
 
   public long nextMs() {
-    long restMs = Math.min(Math.max(FIRST_MS, restedMs), LONGEST_MS);
-    isNews = restedMs < quietMs && restedMs + restMs >= quietMs;
-    restedMs += restMs;
-    return restMs;
+    long delayMs = Math.min(Math.max(FIRST_DELAY_MS, totalDelayMs), MAX_DELAY_MS);
+    shouldLog = totalDelayMs < logAfterMs && totalDelayMs + delayMs >= logAfterMs;
+    totalDelayMs += delayMs;
+    return delayMs;
   }
 
   /** True after one rest only: that with which the trouble has lasted long enough. */
-  public boolean isNews() {
-    return isNews;
+  public boolean shouldLog() {
+    return shouldLog;
   }
 
   public void reset() {
-    restedMs = 0;
+    totalDelayMs = 0;
   }
 }

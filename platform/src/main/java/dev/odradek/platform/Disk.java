@@ -19,7 +19,7 @@ public interface Disk {
 
   boolean exists(Path path);
 
-  boolean isFolder(Path path);
+  boolean isDirectory(Path path);
 
   boolean isWritable(Path path);
 
@@ -41,13 +41,13 @@ public interface Disk {
     }
   }
 
-  Space space(Path folder) throws IOException;
+  Space space(Path directory) throws IOException;
 
   /** The folder's entries, sorted by name. */
-  List<Path> list(Path folder) throws IOException;
+  List<Path> list(Path directory) throws IOException;
 
   /** Creates the folder and any missing parents. */
-  void createFolder(Path folder) throws IOException;
+  void createDirectory(Path directory) throws IOException;
 
   /** Renames atomically, replacing a file at {@code to}. */
   void rename(Path from, Path to) throws IOException;
@@ -57,9 +57,9 @@ public interface Disk {
 
   /**
    * Makes the creations, renames and deletions in a folder survive a power cut. It fails as {@link
-   * DiskFile#sync} does.
+   * DiskFile#fsync} does.
    */
-  void syncFolder(Path folder) throws IOException;
+  void fsyncDirectory(Path directory) throws IOException;
 
   /** Closes a file or a folder to all but its owner. */
   void makePrivate(Path path) throws IOException;
@@ -68,7 +68,7 @@ public interface Disk {
   @Nullable Closeable tryLock(Path file) throws IOException;
 
   default void deleteTree(Path path) throws IOException {
-    if (isFolder(path)) {
+    if (isDirectory(path)) {
       for (Path entry : list(path)) {
         deleteTree(entry);
       }
@@ -87,24 +87,24 @@ public interface Disk {
 
   /** Like {@link #replace}, but nobody else can read the content at any moment. */
   default void replaceSecret(Path file, byte[] content) throws IOException {
-    openOrCreate(draftOf(file)).close();
-    makePrivate(draftOf(file));
+    openOrCreate(temporaryFileOf(file)).close();
+    makePrivate(temporaryFileOf(file));
     replace(file, content);
   }
 
-  private static Path draftOf(Path file) {
+  private static Path temporaryFileOf(Path file) {
     return file.resolveSibling(file.getFileName() + ".tmp");
   }
 
   /** Replaces a small file so that a crash leaves either the old content or the new. */
   default void replace(Path file, byte[] content) throws IOException {
-    Path temporary = draftOf(file);
+    Path temporary = temporaryFileOf(file);
     try (DiskFile opened = openOrCreate(temporary)) {
       opened.truncate(0);
       opened.write(ByteBuffer.wrap(content), 0);
-      opened.sync();
+      opened.fsync();
     }
     rename(temporary, file);
-    syncFolder(requireNonNull(file.toAbsolutePath().getParent()));
+    fsyncDirectory(requireNonNull(file.toAbsolutePath().getParent()));
   }
 }

@@ -26,5 +26,5 @@ public interface DiskFile extends Closeable {
    * @throws java.io.SyncFailedException if the disk failed. The kernel may then have given up what
    *     was waiting to be written, and another sync would succeed without it
    */
-  void sync() throws IOException;
+  void fsync() throws IOException;
 }

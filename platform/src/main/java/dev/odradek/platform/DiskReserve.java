@@ -24,27 +24,27 @@ public final class DiskReserve {
   private static final int CHUNK_BYTES = 64 << 10;
 
   private final Disk disk;
-  private final Path folder;
+  private final Path directory;
   private final Path path;
-  private volatile boolean isWhole;
+  private volatile boolean isAtFullSize;
   private boolean hasWarned;
 
   /** Since the reserve was last whole. */
   private long leastFreeBytes = Long.MAX_VALUE;
 
-  public DiskReserve(Disk disk, Path folder) {
+  public DiskReserve(Disk disk, Path directory) {
     this.disk = disk;
-    this.folder = folder;
-    path = folder.resolve("reserve");
+    this.directory = directory;
+    path = directory.resolve("reserve");
   }
 
-  private static long wholeBytesOn(Disk.Space space) {
+  private static long fullSizeBytesOn(Disk.Space space) {
     return Math.min(MAX_BYTES, space.totalBytes() / 16);
   }
 
   /** Makes the file, or brings it back to its size, unless that would leave little else free. */
   public void refill() {
-    if (!isWhole) {
+    if (!isAtFullSize) {
       try {
         grow();
       } catch (IOException e) {
@@ -54,24 +54,24 @@ public final class DiskReserve {
   }
 
   private synchronized void grow() throws IOException {
-    Disk.Space space = disk.space(folder);
-    long wholeBytes = wholeBytesOn(space);
+    Disk.Space space = disk.space(directory);
+    long fullSizeBytes = fullSizeBytesOn(space);
     long sizeBytes = disk.exists(path) ? disk.sizeBytes(path) : 0;
-    if (sizeBytes < wholeBytes) {
-      if (space.usableBytes() < wholeBytes - sizeBytes + wholeBytes / 2) {
+    if (sizeBytes < fullSizeBytes) {
+      if (space.usableBytes() < fullSizeBytes - sizeBytes + fullSizeBytes / 2) {
         return;
       }
       var random = new SplittableRandom(); // Zeros would take no space on a disk that compresses.
       var chunk = new byte[CHUNK_BYTES];
       try (DiskFile file = disk.openOrCreate(path)) {
-        for (; sizeBytes < wholeBytes; sizeBytes += CHUNK_BYTES) {
+        for (; sizeBytes < fullSizeBytes; sizeBytes += CHUNK_BYTES) {
           random.nextBytes(chunk);
-          int count = (int) Math.min(CHUNK_BYTES, wholeBytes - sizeBytes);
+          int count = (int) Math.min(CHUNK_BYTES, fullSizeBytes - sizeBytes);
           file.write(ByteBuffer.wrap(chunk, 0, count), sizeBytes);
         }
       }
     }
-    isWhole = true;
+    isAtFullSize = true;
     hasWarned = false;
     leastFreeBytes = Long.MAX_VALUE;
   }
@@ -85,15 +85,15 @@ public final class DiskReserve {
    * The same for a write that the broker can do without, which must leave half of the reserve.
    * Returns true if the disk lacked room.
    */
-  public boolean makeRoomSparingly(long bytes) {
+  public boolean makeRoomKeepingHalf(long bytes) {
     return makeRoom(bytes, true);
   }
 
-  private boolean makeRoom(long bytes, boolean leavesHalf) {
+  private boolean makeRoom(long bytes, boolean keepsHalf) {
     try {
-      Disk.Space space = disk.space(folder);
+      Disk.Space space = disk.space(directory);
       if (space.usableBytes() < bytes + MARGIN_BYTES && disk.exists(path)) {
-        shrink(bytes + MARGIN_BYTES, space, leavesHalf ? wholeBytesOn(space) / 2 : 0);
+        shrink(bytes + MARGIN_BYTES, space, keepsHalf ? fullSizeBytesOn(space) / 2 : 0);
         return true;
       }
     } catch (IOException e) {
@@ -113,12 +113,12 @@ public final class DiskReserve {
     try (DiskFile file = disk.open(path)) {
       file.truncate(Math.max(keptBytes, file.sizeBytes() - bytes));
     }
-    isWhole = false;
+    isAtFullSize = false;
     if (!hasWarned) {
       hasWarned = true;
       LOG.warn(
           "The disk of {} is full, so metadata is written from its reserve. Delete topics or records, shorten their retention, or free space in another way.",
-          folder);
+          directory);
     }
   }
 }

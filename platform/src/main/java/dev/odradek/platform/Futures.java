@@ -16,15 +16,15 @@ public final class Futures {
     return future.isDone() ? future : future.thenApplyAsync(result -> result, executor);
   }
 
-  /** The future's result, or {@code instead} if that takes too long. */
+  /** The future's result, or {@code fallback} if that takes too long. */
   public static <T> CompletableFuture<T> within(
-      long timeoutMs, Clock clock, CompletableFuture<T> future, T instead) {
+      long timeoutMs, Clock clock, CompletableFuture<T> future, T fallback) {
     if (future.isDone()) {
       return future;
     }
-    CompletableFuture<T> held = future.copy();
-    Clock.Timer timer = clock.schedule(timeoutMs, () -> held.complete(instead));
-    return held.whenComplete((result, failure) -> timer.cancel());
+    CompletableFuture<T> bounded = future.copy();
+    Clock.Timer timer = clock.schedule(timeoutMs, () -> bounded.complete(fallback));
+    return bounded.whenComplete((result, failure) -> timer.cancel());
   }
 
   /** The results of all of the futures, in their order. */

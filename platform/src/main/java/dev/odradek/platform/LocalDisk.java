@@ -28,10 +28,11 @@ import org.jspecify.annotations.Nullable;
 /** The machine's file system. */
 public class LocalDisk implements Disk {
   /** Windows cannot open a folder, and orders its changes by itself. */
-  private static final boolean SYNCS_FOLDERS = !System.getProperty("os.name").startsWith("Windows");
+  private static final boolean CAN_FSYNC_DIRECTORIES =
+      !System.getProperty("os.name").startsWith("Windows");
 
   /** Makes an empty folder among the temporary files, which only its owner can enter. */
-  public static Path newTemporaryFolder() throws IOException {
+  public static Path newTemporaryDirectory() throws IOException {
     return Files.createTempDirectory("odradek-");
   }
 
@@ -57,7 +58,7 @@ public class LocalDisk implements Disk {
   }
 
   @Override
-  public boolean isFolder(Path path) {
+  public boolean isDirectory(Path path) {
     return Files.isDirectory(path);
   }
 
@@ -77,12 +78,12 @@ public class LocalDisk implements Disk {
   }
 
   @Override
-  public Space space(Path folder) throws IOException {
+  public Space space(Path directory) throws IOException {
     // A FileStore would read the table of mounts each time, and this is asked before writes.
-    File file = folder.toFile();
+    File file = directory.toFile();
     long totalBytes = file.getTotalSpace();
-    if (totalBytes == 0 && !exists(folder)) {
-      throw new NoSuchFileException(folder.toString());
+    if (totalBytes == 0 && !exists(directory)) {
+      throw new NoSuchFileException(directory.toString());
     }
     return new Space(totalBytes, file.getUsableSpace(), file.getFreeSpace());
   }
@@ -93,16 +94,16 @@ public class LocalDisk implements Disk {
   }
 
   @Override
-  public List<Path> list(Path folder) throws IOException {
-    try (Stream<Path> entries = Files.list(folder)) {
+  public List<Path> list(Path directory) throws IOException {
+    try (Stream<Path> entries = Files.list(directory)) {
       return entries.sorted().toList();
     }
   }
 
   @Override
-  public void createFolder(Path folder) throws IOException {
-    if (!Files.isDirectory(folder)) { // Java 17's createDirectories fails on a link to a folder.
-      Files.createDirectories(folder);
+  public void createDirectory(Path directory) throws IOException {
+    if (!Files.isDirectory(directory)) { // Java 17's createDirectories fails on a link to a folder.
+      Files.createDirectories(directory);
     }
   }
 
@@ -117,10 +118,10 @@ public class LocalDisk implements Disk {
   }
 
   @Override
-  public void syncFolder(Path folder) throws IOException {
-    if (SYNCS_FOLDERS) {
-      try (FileChannel channel = FileChannel.open(folder, READ)) {
-        force(channel, folder, true);
+  public void fsyncDirectory(Path directory) throws IOException {
+    if (CAN_FSYNC_DIRECTORIES) {
+      try (FileChannel channel = FileChannel.open(directory, READ)) {
+        force(channel, directory, true);
       }
     }
   }
@@ -142,7 +143,7 @@ public class LocalDisk implements Disk {
     PosixFileAttributeView view = Files.getFileAttributeView(path, PosixFileAttributeView.class);
     if (view != null) {
       view.setPermissions(
-          PosixFilePermissions.fromString(isFolder(path) ? "rwx------" : "rw-------"));
+          PosixFilePermissions.fromString(isDirectory(path) ? "rwx------" : "rw-------"));
     }
   }
 
@@ -150,9 +151,9 @@ public class LocalDisk implements Disk {
   public @Nullable Closeable tryLock(Path file) throws IOException {
     // Closing any handle on a file drops this process's lock on it, so a second broker in this JVM
     // must be turned away before it opens one. System properties are shared by all class loaders.
-    Path realFolder = requireNonNull(file.toAbsolutePath().getParent()).toRealPath();
-    String claim = "dev.odradek.lock:" + realFolder.resolve(file.getFileName());
-    if (System.getProperties().putIfAbsent(claim, "held") != null) {
+    Path realDirectory = requireNonNull(file.toAbsolutePath().getParent()).toRealPath();
+    String lockProperty = "dev.odradek.lock:" + realDirectory.resolve(file.getFileName());
+    if (System.getProperties().putIfAbsent(lockProperty, "held") != null) {
       return null;
     }
     FileChannel locked = null;
@@ -160,7 +161,7 @@ public class LocalDisk implements Disk {
       locked = openLocked(file);
     } finally {
       if (locked == null) {
-        System.clearProperty(claim);
+        System.clearProperty(lockProperty);
       }
     }
     FileChannel held = locked;
@@ -168,7 +169,7 @@ public class LocalDisk implements Disk {
         ? null
         : () -> {
           held.close();
-          System.clearProperty(claim);
+          System.clearProperty(lockProperty);
         };
   }
 
@@ -222,7 +223,7 @@ public class LocalDisk implements Disk {
     }
 
     @Override
-    public void sync() throws IOException {
+    public void fsync() throws IOException {
       force(channel, path, false);
     }
 

@@ -14,7 +14,7 @@ public final class ProcessLimits {
   private ProcessLimits() {}
 
   /** How many files and sockets it may have open, which is what {@code ulimit -n} sets. */
-  public static int descriptors() {
+  public static int maxFileDescriptors() {
     try {
       // The management classes take long to load, so they are asked only where this file is absent.
       for (String line : Files.readAllLines(LINUX_LIMITS)) {
@@ -27,11 +27,11 @@ public final class ProcessLimits {
     } catch (NumberFormatException unlimited) {
       return Integer.MAX_VALUE;
     } catch (IOException notLinux) {
-      return descriptorsByManagement();
+      return maxFileDescriptorsFromMxBean();
     }
   }
 
-  private static int descriptorsByManagement() {
+  private static int maxFileDescriptorsFromMxBean() {
     long limit =
         ModuleLayer.boot().findModule("jdk.management").isPresent()
                 && ManagementFactory.getOperatingSystemMXBean()

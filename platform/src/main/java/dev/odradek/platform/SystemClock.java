@@ -13,9 +13,9 @@ import org.slf4j.LoggerFactory;
 public final class SystemClock implements Clock, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SystemClock.class);
 
-  private static final long DECOY_MS = 100;
+  private static final long PLACEHOLDER_DELAY_MS = 100;
 
-  private final AtomicBoolean hasDecoy = new AtomicBoolean();
+  private final AtomicBoolean hasPlaceholder = new AtomicBoolean();
   private final ScheduledThreadPoolExecutor timers =
       new ScheduledThreadPoolExecutor(
           1, Threads.named("timer"), new ThreadPoolExecutor.DiscardPolicy());
@@ -46,7 +46,7 @@ public final class SystemClock implements Clock, AutoCloseable {
     ScheduledFuture<?> timer = timers.schedule(() -> run(task), delayMs, TimeUnit.MILLISECONDS);
     return () -> {
       timer.cancel(false);
-      placeDecoy();
+      schedulePlaceholder();
     };
   }
 
@@ -54,9 +54,11 @@ public final class SystemClock implements Clock, AutoCloseable {
    * The thread is woken for each timer that becomes the earliest, and a busy client has one set and
    * cancelled for each request. An earlier one that does nothing lets the thread sleep.
    */
-  private void placeDecoy() {
-    if (!hasDecoy.get() && hasDecoy.compareAndSet(false, true)) {
-      var unused = timers.schedule(() -> hasDecoy.set(false), DECOY_MS, TimeUnit.MILLISECONDS);
+  private void schedulePlaceholder() {
+    if (!hasPlaceholder.get() && hasPlaceholder.compareAndSet(false, true)) {
+      var unused =
+          timers.schedule(
+              () -> hasPlaceholder.set(false), PLACEHOLDER_DELAY_MS, TimeUnit.MILLISECONDS);
     }
   }
 
@@ -70,6 +72,6 @@ public final class SystemClock implements Clock, AutoCloseable {
 
   @Override
   public void close() {
-    Threads.finish(timers);
+    Threads.shutdownAndAwait(timers);
   }
 }

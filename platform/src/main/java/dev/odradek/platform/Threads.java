@@ -24,7 +24,7 @@ public final class Threads {
 
   private static ThreadFactory named(String job, UncaughtExceptionHandler onFailure) {
     var count = new AtomicInteger();
-    return new Crew(
+    return new TrackingThreadFactory(
         task -> {
           var thread = new Thread(task, "odradek-" + job + "-" + count.incrementAndGet());
           thread.setDaemon(true);
@@ -65,7 +65,7 @@ public final class Threads {
   /**
    * Lets queued tasks finish. It never interrupts, as that would close the file a task is using.
    */
-  public static void finish(ExecutorService executor) {
+  public static void shutdownAndAwait(ExecutorService executor) {
     executor.shutdown();
     try {
       while (!executor.awaitTermination(10, TimeUnit.SECONDS)) {
@@ -75,8 +75,8 @@ public final class Threads {
       Thread.currentThread().interrupt();
     }
     if (executor instanceof ThreadPoolExecutor pool
-        && pool.getThreadFactory() instanceof Crew crew) {
-      crew.join();
+        && pool.getThreadFactory() instanceof TrackingThreadFactory factory) {
+      factory.join();
     }
   }
 }

@@ -21,10 +21,10 @@ public final class FaultyDisk implements Disk {
   private final Disk real = new LocalDisk();
 
   /** What a power cut would leave of each file that was written through this disk. */
-  private final Map<Path, byte[]> syncedContent = new ConcurrentHashMap<>();
+  private final Map<Path, byte[]> fsyncedContent = new ConcurrentHashMap<>();
 
   /** Files whose folder has not been synced since they got their name. */
-  private final Set<Path> unsyncedNames = ConcurrentHashMap.newKeySet();
+  private final Set<Path> namesAwaitingFsync = ConcurrentHashMap.newKeySet();
 
   /** The bytes that were waiting when a sync failed, and have not been written since. */
   private final Map<Path, BitSet> droppedBytes = new ConcurrentHashMap<>();
@@ -35,7 +35,7 @@ public final class FaultyDisk implements Disk {
   private final AtomicLong changesLeft = new AtomicLong(Long.MAX_VALUE);
   private volatile boolean full;
   private volatile String failingSuffix;
-  private volatile Runnable onSync = () -> {};
+  private volatile Runnable onFsync = () -> {};
   private volatile Runnable onWrite = () -> {};
 
   /** While it is full, a write that would grow a file stores half of its bytes and fails. */
@@ -47,7 +47,7 @@ public final class FaultyDisk implements Disk {
    * As on Linux, a sync that fails gives up the bytes that it was to write. They can still be read
    * until {@link #evictDroppedBytes}, and a later sync succeeds without them.
    */
-  public void failNextSyncOf(String suffix) {
+  public void failNextFsyncOf(String suffix) {
     failingSuffix = suffix;
   }
 
@@ -68,11 +68,11 @@ public final class FaultyDisk implements Disk {
   }
 
   /** Lets this many changes through and fails all later ones, as if the process had died there. */
-  public void dieAfter(long changes) {
+  public void crashAfter(long changes) {
     changesLeft.set(changes);
   }
 
-  public boolean isDead() {
+  public boolean hasCrashed() {
     return changesLeft.get() < 0;
   }
 
@@ -80,22 +80,22 @@ public final class FaultyDisk implements Disk {
     onWrite = action;
   }
 
-  public void onSync(Runnable action) {
-    onSync = action;
+  public void onFsync(Runnable action) {
+    onFsync = action;
   }
 
   /** Drops everything that was not synced. */
-  public void cutPower() throws IOException {
-    for (Map.Entry<Path, byte[]> file : syncedContent.entrySet()) {
-      if (unsyncedNames.contains(file.getKey())) {
+  public void losePower() throws IOException {
+    for (Map.Entry<Path, byte[]> file : fsyncedContent.entrySet()) {
+      if (namesAwaitingFsync.contains(file.getKey())) {
         Files.deleteIfExists(file.getKey());
       } else if (Files.exists(file.getKey())) {
         Files.write(file.getKey(), file.getValue());
       }
     }
-    syncedContent.clear();
+    fsyncedContent.clear();
     droppedBytes.clear();
-    unsyncedNames.clear();
+    namesAwaitingFsync.clear();
   }
 
   /** The files that were read since the last call. */
@@ -113,7 +113,7 @@ public final class FaultyDisk implements Disk {
     return openFiles.get();
   }
 
-  private void change() throws IOException {
+  private void countChange() throws IOException {
     if (changesLeft.decrementAndGet() < 0) {
       throw new IOException("The process has died");
     }
@@ -127,9 +127,9 @@ public final class FaultyDisk implements Disk {
   @Override
   public DiskFile openOrCreate(Path file) throws IOException {
     if (!exists(file)) {
-      change();
-      unsyncedNames.add(file);
-      syncedContent.put(file, new byte[0]);
+      countChange();
+      namesAwaitingFsync.add(file);
+      fsyncedContent.put(file, new byte[0]);
     }
     return new FaultyFile(file, real.openOrCreate(file));
   }
@@ -140,8 +140,8 @@ public final class FaultyDisk implements Disk {
   }
 
   @Override
-  public boolean isFolder(Path path) {
-    return real.isFolder(path);
+  public boolean isDirectory(Path path) {
+    return real.isDirectory(path);
   }
 
   @Override
@@ -156,13 +156,13 @@ public final class FaultyDisk implements Disk {
 
   @Override
   public void setModifiedMs(Path file, long timeMs) throws IOException {
-    change();
+    countChange();
     real.setModifiedMs(file, timeMs);
   }
 
   @Override
-  public Space space(Path folder) throws IOException {
-    return real.space(folder);
+  public Space space(Path directory) throws IOException {
+    return real.space(directory);
   }
 
   @Override
@@ -171,8 +171,8 @@ public final class FaultyDisk implements Disk {
   }
 
   @Override
-  public List<Path> list(Path folder) throws IOException {
-    return real.list(folder);
+  public List<Path> list(Path directory) throws IOException {
+    return real.list(directory);
   }
 
   @Override
@@ -181,39 +181,39 @@ public final class FaultyDisk implements Disk {
   }
 
   @Override
-  public void createFolder(Path folder) throws IOException {
-    change();
-    real.createFolder(folder);
+  public void createDirectory(Path directory) throws IOException {
+    countChange();
+    real.createDirectory(directory);
   }
 
   @Override
   public void rename(Path from, Path to) throws IOException {
-    change();
+    countChange();
     if (!exists(to)) {
-      unsyncedNames.add(to);
+      namesAwaitingFsync.add(to);
     }
     real.rename(from, to);
-    unsyncedNames.remove(from);
+    namesAwaitingFsync.remove(from);
     BitSet dropped = droppedBytes.remove(from);
     droppedBytes.compute(to, (path, replaced) -> dropped);
-    byte[] content = syncedContent.remove(from);
-    syncedContent.compute(to, (path, replaced) -> content);
+    byte[] content = fsyncedContent.remove(from);
+    fsyncedContent.compute(to, (path, replaced) -> content);
   }
 
   @Override
   public void delete(Path path) throws IOException {
-    change();
+    countChange();
     real.delete(path);
-    syncedContent.remove(path);
+    fsyncedContent.remove(path);
     droppedBytes.remove(path);
-    unsyncedNames.remove(path);
+    namesAwaitingFsync.remove(path);
   }
 
   @Override
-  public void syncFolder(Path folder) throws IOException {
-    change();
-    onSync.run();
-    unsyncedNames.removeIf(file -> file.getParent().equals(folder));
+  public void fsyncDirectory(Path directory) throws IOException {
+    countChange();
+    onFsync.run();
+    namesAwaitingFsync.removeIf(file -> file.getParent().equals(directory));
   }
 
   @Override
@@ -232,9 +232,9 @@ public final class FaultyDisk implements Disk {
     }
 
     private void beforeChange() throws IOException {
-      change();
-      if (!syncedContent.containsKey(path) && exists(path)) {
-        syncedContent.put(path, Files.readAllBytes(path));
+      countChange();
+      if (!fsyncedContent.containsKey(path) && exists(path)) {
+        fsyncedContent.put(path, Files.readAllBytes(path));
       }
     }
 
@@ -279,21 +279,21 @@ public final class FaultyDisk implements Disk {
     }
 
     @Override
-    public void sync() throws IOException {
-      change();
+    public void fsync() throws IOException {
+      countChange();
       if (failingSuffix != null && path.toString().endsWith(failingSuffix)) {
         failingSuffix = null;
         int sizeBytes = (int) sizeBytes();
-        int syncedBytes =
-            syncedContent.containsKey(path) ? syncedContent.get(path).length : sizeBytes;
+        int fsyncedBytes =
+            fsyncedContent.containsKey(path) ? fsyncedContent.get(path).length : sizeBytes;
         droppedBytes
             .computeIfAbsent(path, first -> new BitSet())
-            .set(Math.min(syncedBytes, sizeBytes), sizeBytes);
+            .set(Math.min(fsyncedBytes, sizeBytes), sizeBytes);
         throw new SyncFailedException("Input/output error");
       }
-      onSync.run();
+      onFsync.run();
       if (exists(path)) {
-        syncedContent.put(path, withoutDroppedBytes(path));
+        fsyncedContent.put(path, withoutDroppedBytes(path));
       }
     }
 

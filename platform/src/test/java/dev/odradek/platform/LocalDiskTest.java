@@ -16,14 +16,14 @@ import org.junit.jupiter.api.io.TempDir;
 
 class LocalDiskTest {
   private final Disk disk = new LocalDisk();
-  @TempDir Path folder;
+  @TempDir Path directory;
 
   @Test
   void aLockHasOneHolderUntilItIsClosed() throws IOException {
-    Path file = folder.resolve(".lock");
+    Path file = directory.resolve(".lock");
     try (Closeable first = disk.tryLock(file)) {
       assertThat(first).isNotNull();
-      assertThat(new LocalDisk().tryLock(folder.resolve("./.lock"))).isNull();
+      assertThat(new LocalDisk().tryLock(directory.resolve("./.lock"))).isNull();
     }
     try (Closeable second = disk.tryLock(file)) {
       assertThat(second).isNotNull();
@@ -32,18 +32,18 @@ class LocalDiskTest {
 
   @Test
   void replacingAFileLeavesOnlyTheNewContent() throws IOException {
-    Path file = folder.resolve("checkpoint");
-    Files.writeString(folder.resolve("checkpoint.tmp"), "left by a crash, and longer");
+    Path file = directory.resolve("checkpoint");
+    Files.writeString(directory.resolve("checkpoint.tmp"), "left by a crash, and longer");
 
     disk.replace(file, "new".getBytes(UTF_8));
 
     assertThat(disk.readAll(file)).asString(UTF_8).isEqualTo("new");
-    assertThat(disk.list(folder)).containsExactly(file);
+    assertThat(disk.list(directory)).containsExactly(file);
   }
 
   @Test
   void readingPastTheEndFailsInsteadOfWaiting() throws IOException {
-    try (DiskFile file = disk.openOrCreate(folder.resolve("short"))) {
+    try (DiskFile file = disk.openOrCreate(directory.resolve("short"))) {
       file.write(ByteBuffer.allocate(3), 0);
       var sink = java.nio.channels.Channels.newChannel(OutputStream.nullOutputStream());
 

@@ -16,13 +16,13 @@ public record TopicPartition(String topic, int partition) {
 
   /** Gives each topic with its indexes the form that a message has for them. */
   public static <T> List<T> byTopic(
-      Collection<TopicPartition> partitions, BiFunction<String, List<Integer>, T> form) {
+      Collection<TopicPartition> partitions, BiFunction<String, List<Integer>, T> toElement) {
     Map<String, List<Integer>> indexes = new LinkedHashMap<>();
     partitions.forEach(
         each ->
             indexes.computeIfAbsent(each.topic, topic -> new ArrayList<>()).add(each.partition));
     return indexes.entrySet().stream()
-        .map(each -> form.apply(each.getKey(), each.getValue()))
+        .map(each -> toElement.apply(each.getKey(), each.getValue()))
         .toList();
   }
 

@@ -14,17 +14,17 @@ final class FollowerProgress {
   static final long NEVER = Long.MIN_VALUE / 2;
 
   /** Past this many, a new end takes the place of the latest, which can only overstate the lag. */
-  private static final int MAX_ENDS = 64;
+  private static final int MAX_UNREACHED_ENDS = 64;
 
   private record LeaderEnd(long offset, long atMs) {}
 
   private final Deque<LeaderEnd> unreached = new ArrayDeque<>(1);
   private FollowerPosition position;
-  private long caughtUpMs;
+  private long lastCaughtUpMs;
 
-  FollowerProgress(int broker, long caughtUpMs) {
+  FollowerProgress(int broker, long lastCaughtUpMs) {
     position = new FollowerPosition(broker, -1, 0, -1);
-    this.caughtUpMs = caughtUpMs;
+    this.lastCaughtUpMs = lastCaughtUpMs;
   }
 
   FollowerPosition position() {
@@ -32,18 +32,18 @@ final class FollowerProgress {
   }
 
   long lagMs(long nowMs) {
-    return nowMs - caughtUpMs;
+    return nowMs - lastCaughtUpMs;
   }
 
-  void recordFetch(FollowerPosition at, long leaderEndOffset, long nowMs) {
-    position = at;
-    if (unreached.size() == MAX_ENDS
+  void recordFetch(FollowerPosition fetched, long leaderEndOffset, long nowMs) {
+    position = fetched;
+    if (unreached.size() == MAX_UNREACHED_ENDS
         || (!unreached.isEmpty() && unreached.getLast().offset() == leaderEndOffset)) {
       unreached.removeLast();
     }
     unreached.add(new LeaderEnd(leaderEndOffset, nowMs));
-    while (!unreached.isEmpty() && unreached.element().offset() <= at.endOffset()) {
-      caughtUpMs = unreached.remove().atMs();
+    while (!unreached.isEmpty() && unreached.element().offset() <= fetched.logEndOffset()) {
+      lastCaughtUpMs = unreached.remove().atMs();
     }
   }
 }

@@ -11,22 +11,22 @@ import static dev.odradek.protocol.ErrorCode.REQUEST_TIMED_OUT;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_LEADER_EPOCH;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.odradek.log.Appended;
+import dev.odradek.log.AppendResult;
+import dev.odradek.log.LogMaintenance;
 import dev.odradek.log.PartitionLog;
-import dev.odradek.log.Upkeep;
-import dev.odradek.log.store.LogName;
-import dev.odradek.metadata.cluster.Leadership;
-import dev.odradek.metadata.cluster.Placement;
-import dev.odradek.metadata.cluster.Registration;
+import dev.odradek.log.store.TopicIdPartition;
+import dev.odradek.metadata.cluster.BrokerRegistration;
+import dev.odradek.metadata.cluster.LeaderAndIsr;
+import dev.odradek.metadata.cluster.PartitionRegistration;
+import dev.odradek.platform.ChangeListeners;
 import dev.odradek.platform.Clock;
-import dev.odradek.platform.Seldom;
-import dev.odradek.platform.Watchers;
+import dev.odradek.platform.LogRateLimiter;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.record.BatchView;
-import dev.odradek.protocol.record.Clearance;
-import dev.odradek.protocol.record.Marker;
+import dev.odradek.protocol.record.TxnMarker;
+import dev.odradek.protocol.record.VerificationGuard;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;
@@ -51,7 +51,7 @@ public final class Partition {
   private static final Logger LOG = LoggerFactory.getLogger(Partition.class);
 
   /** Twice what most producers wait for a response. */
-  private static final long TAKING_OVER_MS = 60_000;
+  private static final long NEW_LEADER_PERIOD_MS = 60_000;
 
   /**
    * What all of a broker's partitions have in common.
@@ -59,44 +59,44 @@ public final class Partition {
    * @param brokerEpochs those of a snapshot that every partition has been given
    */
   record Shared(
-      ReplicaSettings settings, Clock clock, IntUnaryOperator brokerEpochs, Runnable onStateDue) {}
+      ReplicaConfig config, Clock clock, IntUnaryOperator brokerEpochs, Runnable requestIsrCheck) {}
 
-  private final LogName name;
+  private final TopicIdPartition name;
   private final PartitionLog log;
   private final Shared shared;
-  private final Watchers watchers = new Watchers();
-  private final AtomicInteger rollCalls = new AtomicInteger();
-  private final Seldom complaints;
-  private final LeaderFlush flush;
-  private volatile PartitionSettings settings;
-  private volatile Placement placement;
-  private volatile @Nullable LeaderTerm term;
+  private final ChangeListeners changeListeners = new ChangeListeners();
+  private final AtomicInteger leadershipCheckRound = new AtomicInteger();
+  private final LogRateLimiter errorLogLimiter;
+  private final SoleLeaderFlusher flusher;
+  private volatile PartitionConfig config;
+  private volatile PartitionRegistration partitionRegistration;
+  private volatile @Nullable LeaderState leaderState;
   private volatile long reportedHeldByAllOffset;
-  private volatile CompletableFuture<Void> repair = completedFuture(null);
-  private volatile CompletableFuture<Void> unpaused = repair;
+  private volatile CompletableFuture<Void> logRepair = completedFuture(null);
+  private volatile CompletableFuture<Void> resumed = logRepair;
   private volatile long leadingSinceMs;
-  private boolean hasResigned;
-  private long inflowRecords;
-  private long inflowBytes;
+  private boolean isStopped;
+  private long appendedRecords;
+  private long appendedBytes;
 
   Partition(
-      LogName name,
+      TopicIdPartition name,
       PartitionLog log,
-      Placement placement,
-      PartitionSettings settings,
+      PartitionRegistration partitionRegistration,
+      PartitionConfig config,
       Shared shared) {
     this.name = name;
     this.log = log;
-    this.placement = placement;
-    this.settings = settings;
+    this.partitionRegistration = partitionRegistration;
+    this.config = config;
     this.shared = shared;
-    complaints = new Seldom(shared.clock());
-    flush =
-        new LeaderFlush(
+    errorLogLimiter = new LogRateLimiter(shared.clock());
+    flusher =
+        new SoleLeaderFlusher(
             log,
             shared.clock(),
-            () -> term != null && this.placement.hasLoneIsr(),
-            this::commitFlushed);
+            () -> leaderState != null && this.partitionRegistration.isIsrDownToOne(),
+            this::onFlushed);
   }
 
   public TopicPartition name() {
@@ -107,16 +107,16 @@ public final class Partition {
     return name.topicId();
   }
 
-  public PartitionSettings settings() {
-    return settings;
+  public PartitionConfig config() {
+    return config;
   }
 
-  public Leadership leadership() {
-    return placement.leadership();
+  public LeaderAndIsr leaderAndIsr() {
+    return partitionRegistration.leaderAndIsr();
   }
 
   public int leaderEpoch() {
-    return leadership().epoch();
+    return leaderAndIsr().leaderEpoch();
   }
 
   /** For reading. Appends go through the partition. */
@@ -125,45 +125,48 @@ public final class Partition {
   }
 
   /** They run on whichever thread moves the log's bounds or changes the role. */
-  public Watchers watchers() {
-    return watchers;
+  public ChangeListeners changeListeners() {
+    return changeListeners;
   }
 
-  void assume(Placement nextPlacement, PartitionSettings nextSettings) {
+  void applyMetadata(PartitionRegistration nextRegistration, PartitionConfig nextConfig) {
     synchronized (this) {
-      placement = nextPlacement;
-      settings = nextSettings;
-      takeRole();
+      partitionRegistration = nextRegistration;
+      config = nextConfig;
+      updateRole();
     }
-    flush.startIfDue();
-    watchers.tell();
+    flusher.flushIfNeeded();
+    changeListeners.notifyListeners();
   }
 
-  private void takeRole() {
-    LeaderTerm next = term;
-    if (leadership().leader() != shared.settings().brokerId() || hasResigned || !repair.isDone()) {
-      term = null;
+  private void updateRole() {
+    LeaderState next = leaderState;
+    if (leaderAndIsr().leader() != shared.config().brokerId() || isStopped || !logRepair.isDone()) {
+      leaderState = null;
       return;
     }
-    if (next == null || next.epoch() != leaderEpoch()) {
-      log.beginEpoch(leaderEpoch());
+    if (next == null || next.leaderEpoch() != leaderEpoch()) {
+      log.assignEpochStartOffset(leaderEpoch());
       leadingSinceMs = shared.clock().monotonicMs();
       next =
-          new LeaderTerm(
-              shared.settings(), placement, log.view().endOffset(), shared.clock().monotonicMs());
+          new LeaderState(
+              shared.config(),
+              partitionRegistration,
+              log.view().logEndOffset(),
+              shared.clock().monotonicMs());
     }
-    next.update(placement, settings.minIsr());
-    commit(next);
-    term = next;
+    next.update(partitionRegistration, config.minIsr());
+    maybeAdvanceHighWatermark(next);
+    leaderState = next;
   }
 
   /** For good: it neither leads nor follows again. */
-  void resign() {
+  void stop() {
     synchronized (this) {
-      hasResigned = true;
-      term = null;
+      isStopped = true;
+      leaderState = null;
     }
-    watchers.tell();
+    changeListeners.notifyListeners();
   }
 
   /** NONE if this broker leads the partition, in the epoch that the client has in mind. */
@@ -172,47 +175,49 @@ public final class Partition {
     if (clientEpoch != ANY_EPOCH && clientEpoch != epoch) {
       return clientEpoch < epoch ? FENCED_LEADER_EPOCH : UNKNOWN_LEADER_EPOCH;
     }
-    return termOf(epoch) == null ? NOT_LEADER_OR_FOLLOWER : NONE;
+    return leaderStateIn(epoch) == null ? NOT_LEADER_OR_FOLLOWER : NONE;
   }
 
-  private @Nullable LeaderTerm termOf(int epoch) {
-    LeaderTerm leading = term;
-    return leading != null && leading.epoch() == epoch ? leading : null;
+  private @Nullable LeaderState leaderStateIn(int epoch) {
+    LeaderState leader = leaderState;
+    return leader != null && leader.leaderEpoch() == epoch ? leader : null;
   }
 
   /**
    * Whether producers may still have requests under way to an earlier leader, or from before this
    * broker knew the topic.
    */
-  public boolean hasJustTakenOver() {
-    return shared.clock().monotonicMs() - leadingSinceMs < TAKING_OVER_MS;
+  public boolean isNewLeader() {
+    return shared.clock().monotonicMs() - leadingSinceMs < NEW_LEADER_PERIOD_MS;
   }
 
   /** Whether the high watermark is sure to be at least what any earlier leader told clients. */
-  public boolean hasSettledHighWatermark() {
-    LeaderTerm leading = term;
-    return leading != null && log.view().highWatermark() >= leading.startOffset();
+  public boolean hasHighWatermarkReachedEpochStart() {
+    LeaderState leader = leaderState;
+    return leader != null && log.view().highWatermark() >= leader.epochStartOffset();
   }
 
   /** Every replica holds what lies below. While one is out of sync, nothing is known. */
   public long heldByAllOffset() {
     long highWatermark = log.view().highWatermark();
-    Placement now = placement;
-    boolean areAllInSync = now.leadership().isr().size() == now.replicas().size();
-    return !areAllInSync ? 0 : term != null ? highWatermark : reportedHeldByAllOffset;
+    PartitionRegistration current = partitionRegistration;
+    boolean areAllInSync = current.leaderAndIsr().isr().size() == current.replicas().size();
+    return !areAllInSync ? 0 : leaderState != null ? highWatermark : reportedHeldByAllOffset;
   }
 
   /** Borrows a validated batch, and appends it if this broker still leads in {@code epoch}. */
-  public Appended append(BatchView batch, Clearance clearance, int epoch, boolean needsMinIsr) {
-    return append(() -> store(batch, clearance, epoch), epoch, needsMinIsr);
+  public AppendResult append(
+      BatchView batch, VerificationGuard verificationGuard, int epoch, boolean needsMinIsr) {
+    return append(() -> appendBatch(batch, verificationGuard, epoch), epoch, needsMinIsr);
   }
 
-  private Appended store(BatchView batch, Clearance clearance, int epoch) throws IOException {
-    long endOffset = log.view().endOffset();
-    Appended appended = log.append(batch, clearance, epoch, settings.log());
+  private AppendResult appendBatch(BatchView batch, VerificationGuard verificationGuard, int epoch)
+      throws IOException {
+    long endOffset = log.view().logEndOffset();
+    AppendResult appended = log.append(batch, verificationGuard, epoch, config.log());
     if (appended.nextOffset() > endOffset) { // A retry succeeds too, and adds nothing.
-      inflowRecords += batch.recordCount();
-      inflowBytes += batch.sizeBytes();
+      appendedRecords += batch.recordCount();
+      appendedBytes += batch.sizeBytes();
     }
     return appended;
   }
@@ -220,131 +225,132 @@ public final class Partition {
   /**
    * What it has taken as the leader. Counting costs least here, under a lock that is held anyway.
    */
-  public record Inflow(long records, long bytes) {}
+  public record AppendCounts(long records, long bytes) {}
 
   /** Since the last call. */
-  public synchronized Inflow takeInflow() {
-    var inflow = new Inflow(inflowRecords, inflowBytes);
-    inflowRecords = 0;
-    inflowBytes = 0;
+  public synchronized AppendCounts drainAppendCounts() {
+    var inflow = new AppendCounts(appendedRecords, appendedBytes);
+    appendedRecords = 0;
+    appendedBytes = 0;
     return inflow;
   }
 
-  public Appended append(Marker marker, int epoch) {
-    return append(() -> log.append(marker, epoch, settings.log()), epoch, true);
+  public AppendResult append(TxnMarker marker, int epoch) {
+    return append(() -> log.append(marker, epoch, config.log()), epoch, true);
   }
 
-  private interface Write {
-    Appended run() throws IOException;
+  private interface LogAppend {
+    AppendResult run() throws IOException;
   }
 
-  private Appended append(Write write, int epoch, boolean needsMinIsr) {
-    Appended appended;
+  private AppendResult append(LogAppend write, int epoch, boolean needsMinIsr) {
+    AppendResult appended;
     try {
       synchronized (this) {
-        LeaderTerm leading = termOf(epoch);
-        if (leading == null) {
-          return Appended.refused(NOT_LEADER_OR_FOLLOWER);
+        LeaderState leader = leaderStateIn(epoch);
+        if (leader == null) {
+          return AppendResult.rejected(NOT_LEADER_OR_FOLLOWER);
         }
-        if (needsMinIsr && !leading.hasEnoughReplicas()) {
-          return Appended.refused(NOT_ENOUGH_REPLICAS);
+        if (needsMinIsr && !leader.hasMinIsr()) {
+          return AppendResult.rejected(NOT_ENOUGH_REPLICAS);
         }
         appended = write.run();
-        commit(leading);
+        maybeAdvanceHighWatermark(leader);
       }
     } catch (IOException e) {
-      ErrorCode error = failure(e);
-      if (shouldAbdicate(epoch)) {
-        shared.onStateDue().run();
+      ErrorCode error = storageError(e);
+      if (shouldResignAfterFailedWrite(epoch)) {
+        shared.requestIsrCheck().run();
       }
-      return Appended.refused(error);
+      return AppendResult.rejected(error);
     }
-    flush.startIfDue();
-    watchers.tell();
+    flusher.flushIfNeeded();
+    changeListeners.notifyListeners();
     return appended;
   }
 
-  private synchronized boolean shouldAbdicate(int epoch) {
-    LeaderTerm leading = termOf(epoch);
-    return leading != null && leading.noteFailedWrite();
+  private synchronized boolean shouldResignAfterFailedWrite(int epoch) {
+    LeaderState leader = leaderStateIn(epoch);
+    return leader != null && leader.recordFailedWrite();
   }
 
   /** Notes what a follower holds, once its position has been found in the log of {@code epoch}. */
   public ErrorCode recordFetch(int epoch, FollowerPosition follower) {
-    boolean isNews;
-    boolean mayJoin;
+    boolean shouldNotify;
+    boolean canJoinIsr;
     synchronized (this) {
-      LeaderTerm leading = termOf(epoch);
-      if (leading == null) {
+      LeaderState leader = leaderStateIn(epoch);
+      if (leader == null) {
         return NOT_LEADER_OR_FOLLOWER;
       }
       long nowMs = shared.clock().monotonicMs();
-      boolean isStartAwaited = !leading.allStartAt(log.view().startOffset());
+      boolean isStartAwaited = !leader.hasIsrReachedLogStart(log.view().logStartOffset());
       ErrorCode error =
-          leading.recordFetch(
+          leader.recordFetch(
               follower,
-              shared.brokerEpochs().applyAsInt(follower.broker()),
-              log.view().endOffset(),
+              shared.brokerEpochs().applyAsInt(follower.brokerId()),
+              log.view().logEndOffset(),
               nowMs);
       if (error != NONE) {
         return error;
       }
-      boolean isAnswer = leading.noteAnswer(follower.broker(), rollCalls.get());
-      isNews = commit(leading) || isStartAwaited || isAnswer;
-      mayJoin = leading.mayJoin(follower.broker(), log.view(), nowMs);
+      boolean isNewConfirmation =
+          leader.recordConfirmation(follower.brokerId(), leadershipCheckRound.get());
+      shouldNotify = maybeAdvanceHighWatermark(leader) || isStartAwaited || isNewConfirmation;
+      canJoinIsr = leader.canJoinIsr(follower.brokerId(), log.view(), nowMs);
     }
-    if (isNews) {
-      watchers.tell();
+    if (shouldNotify) {
+      changeListeners.notifyListeners();
     }
-    if (mayJoin) {
-      shared.onStateDue().run();
+    if (canJoinIsr) {
+      shared.requestIsrCheck().run();
     }
     return NONE;
   }
 
   /** Completes once it has done the syncs that it owes as the last replica in sync. */
   public CompletableFuture<?> whenFlushedAsLeader() {
-    return flush.whenIdle();
+    return flusher.whenIdle();
   }
 
-  private void commitFlushed() {
+  private void onFlushed() {
     synchronized (this) {
-      if (term != null) {
-        commit(term);
+      if (leaderState != null) {
+        maybeAdvanceHighWatermark(leaderState);
       }
     }
-    watchers.tell();
-    if (leadership().hasHeirsOutOfSync()) {
-      shared.onStateDue().run();
+    changeListeners.notifyListeners();
+    if (leaderAndIsr().hasCandidatesOutsideIsr()) {
+      shared.requestIsrCheck().run();
     }
   }
 
-  private boolean commit(LeaderTerm leading) {
-    leading.recordFlush(log.flushedOffset());
-    return log.advanceHighWatermark(leading.committableOffset(log.view().endOffset()));
+  private boolean maybeAdvanceHighWatermark(LeaderState leader) {
+    leader.recordFlush(log.flushedOffset());
+    return log.advanceHighWatermark(leader.committableOffset(log.view().logEndOffset()));
   }
 
-  synchronized @Nullable IsrChange proposeIsr(Map<Integer, Registration> brokers) {
-    LeaderTerm leading = term;
-    return leading == null
+  synchronized @Nullable IsrChange proposeIsrChange(Map<Integer, BrokerRegistration> brokers) {
+    LeaderState leader = leaderState;
+    return leader == null
         ? null
-        : leading.propose(brokers, log.view(), shared.clock().monotonicMs());
+        : leader.proposeIsrChange(brokers, log.view(), shared.clock().monotonicMs());
   }
 
   /** For waiting on what was done in {@code epoch}. */
-  public Assurance assurance(int epoch, long timeoutMs) {
-    return new Assurance(this, epoch, timeoutMs);
+  public ReplicationWait assurance(int epoch, long timeoutMs) {
+    return new ReplicationWait(this, epoch, timeoutMs);
   }
 
   /** When it rises, followers' fetches stop waiting, so that their next ones come. */
-  public int rollCalls() {
-    return rollCalls.get();
+  public int leadershipCheckRound() {
+    return leadershipCheckRound.get();
   }
 
-  int callRoll() {
-    int call = rollCalls.incrementAndGet();
-    watchers.tell();
-    return call;
+  int startLeadershipCheck() {
+    int round = leadershipCheckRound.incrementAndGet();
+    changeListeners.notifyListeners();
+    return round;
   }
 
   /**
@@ -354,7 +360,7 @@ public final class Partition {
   public CompletableFuture<ErrorCode> deleteRecordsBefore(long offset, long timeoutMs) {
     int epoch = leaderEpoch();
     ErrorCode error = checkLeader(ANY_EPOCH);
-    if (error == NONE && settings.cleanup().compacts() && !settings.hasRetention()) {
+    if (error == NONE && config.cleanup().compacts() && !config.hasRetention()) {
       error = POLICY_VIOLATION;
     } else if (error == NONE && (offset < 0 || offset > log.view().highWatermark())) {
       error = OFFSET_OUT_OF_RANGE;
@@ -363,22 +369,22 @@ public final class Partition {
       return completedFuture(error);
     }
     try {
-      log.upkeep().deleteRecordsBefore(offset);
+      log.maintenance().deleteRecordsBefore(offset);
     } catch (IOException e) {
-      return completedFuture(failure(e));
+      return completedFuture(storageError(e));
     }
-    watchers.tell();
-    return await(epoch, timeoutMs, leading -> leading.allStartAt(offset) ? NONE : null);
+    changeListeners.notifyListeners();
+    return await(epoch, timeoutMs, leader -> leader.hasIsrReachedLogStart(offset) ? NONE : null);
   }
 
   /** A wait ends with its term, even if the same offsets are later reached under another leader. */
   CompletableFuture<ErrorCode> await(
-      int epoch, long timeoutMs, Function<LeaderTerm, @Nullable ErrorCode> outcome) {
-    return watchers.await(
+      int epoch, long timeoutMs, Function<LeaderState, @Nullable ErrorCode> outcome) {
+    return changeListeners.await(
         () -> {
           synchronized (this) {
-            LeaderTerm leading = termOf(epoch);
-            return leading == null ? NOT_LEADER_OR_FOLLOWER : outcome.apply(leading);
+            LeaderState leader = leaderStateIn(epoch);
+            return leader == null ? NOT_LEADER_OR_FOLLOWER : outcome.apply(leader);
           }
         },
         shared.clock(),
@@ -387,8 +393,9 @@ public final class Partition {
   }
 
   /** Changes the log under the lock, and returns false if it no longer follows in {@code epoch}. */
-  public synchronized boolean whileFollowing(int epoch, Upkeep.Task change) throws IOException {
-    boolean isFollowing = !hasResigned && leaderEpoch() == epoch && repair.isDone();
+  public synchronized boolean whileFollowing(int epoch, LogMaintenance.Task change)
+      throws IOException {
+    boolean isFollowing = !isStopped && leaderEpoch() == epoch && logRepair.isDone();
     if (isFollowing) {
       change.run();
     }
@@ -399,49 +406,49 @@ public final class Partition {
    * Call it within {@link #whileFollowing}. Until the work is done, it neither follows nor leads.
    */
   public synchronized void pauseFor(CompletableFuture<Void> work) {
-    repair = work;
-    unpaused =
+    logRepair = work;
+    resumed =
         work.whenComplete(
             (done, failure) -> {
               synchronized (this) {
-                takeRole();
+                updateRole();
               }
-              flush.startIfDue();
-              watchers.tell();
-              shared.onStateDue().run();
+              flusher.flushIfNeeded();
+              changeListeners.notifyListeners();
+              shared.requestIsrCheck().run();
             });
   }
 
   /** By then it has taken up its role. It takes no lock, as fetchers call it under theirs. */
-  public CompletableFuture<Void> whenUnpaused() {
-    return unpaused;
+  public CompletableFuture<Void> whenResumed() {
+    return resumed;
   }
 
-  public void noteHeldByAll(long offset) {
+  public void updateHeldByAllOffset(long offset) {
     reportedHeldByAllOffset = offset;
   }
 
   /** Only a replica that is catching up is throttled, or acknowledgements would be. */
-  public boolean throttlesSendingTo(int follower) {
-    return !leadership().isr().contains(follower) && isAmong(settings.throttledLeaders());
+  public boolean isLeaderThrottled(int follower) {
+    return !leaderAndIsr().isr().contains(follower) && isListedIn(config.leaderThrottledReplicas());
   }
 
-  public boolean throttlesReceiving() {
-    return !leadership().isr().contains(shared.settings().brokerId())
-        && isAmong(settings.throttledFollowers());
+  public boolean isFollowerThrottled() {
+    return !leaderAndIsr().isr().contains(shared.config().brokerId())
+        && isListedIn(config.followerThrottledReplicas());
   }
 
-  private boolean isAmong(Set<String> replicas) {
+  private boolean isListedIn(Set<String> replicas) {
     return replicas.contains("*")
-        || replicas.contains(name().partition() + ":" + shared.settings().brokerId());
+        || replicas.contains(name().partition() + ":" + shared.config().brokerId());
   }
 
   /** Reports a failed read or write, though not each of a flood, and gives the client's error. */
-  public ErrorCode failure(IOException cause) {
-    if (term == null) {
+  public ErrorCode storageError(IOException cause) {
+    if (leaderState == null) {
       return NOT_LEADER_OR_FOLLOWER; // The files went with the role.
     }
-    if (complaints.isDue()) {
+    if (errorLogLimiter.tryAcquire()) {
       LOG.error("Storage failed for {}: {}", name(), cause.toString());
     }
     return KAFKA_STORAGE_ERROR;

@@ -7,16 +7,16 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 
 import dev.odradek.log.PartitionLog;
 import dev.odradek.log.store.LogDir;
-import dev.odradek.log.store.LogName;
-import dev.odradek.log.store.LogStore;
+import dev.odradek.log.store.LogManager;
+import dev.odradek.log.store.TopicIdPartition;
 import dev.odradek.metadata.ClusterListener;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.LogEnd;
-import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
-import dev.odradek.metadata.controller.Registrar;
-import dev.odradek.metadata.settings.TopicSettings;
-import dev.odradek.metadata.store.StoreException;
+import dev.odradek.metadata.controller.BrokerLifecycle;
+import dev.odradek.metadata.settings.TopicConfig;
+import dev.odradek.metadata.store.MetadataStoreException;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
@@ -36,40 +36,41 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps the partitions of this broker in step with the cluster's snapshots. */
-public final class ReplicaManager implements ClusterListener, Registrar.Replicas {
+public final class ReplicaManager implements ClusterListener, BrokerLifecycle.LocalLogs {
   private static final Logger LOG = LoggerFactory.getLogger(ReplicaManager.class);
 
-  private final ReplicaSettings settings;
-  private final LogStore logs;
+  private final ReplicaConfig config;
+  private final LogManager logs;
   private final Partition.Shared shared;
-  private final Throttle sendThrottle;
+  private final ReplicationThrottle leaderThrottle;
   private final Map<TopicPartition, Partition> hosted = new ConcurrentHashMap<>();
 
   /** Partitions whose records cannot be reached. Starting them afresh would reuse their offsets. */
   private final Set<TopicPartition> offline = ConcurrentHashMap.newKeySet();
 
   /** Topics with a partition whose folder could not be made, and is to be tried again. */
-  private final Set<String> unfinished = ConcurrentHashMap.newKeySet();
+  private final Set<String> topicsToRetry = ConcurrentHashMap.newKeySet();
 
-  private final FolderSorter sorter;
+  private final StrayLogReconciler strayLogs;
 
   private volatile ClusterSnapshot applied = ClusterSnapshot.empty("");
   private volatile ClusterSnapshot fullyApplied = applied;
-  private volatile Runnable onStateDue = () -> {};
-  private @Nullable TopicSettings appliedDefaults;
+  private volatile Runnable isrCheck = () -> {};
+  private @Nullable TopicConfig appliedDefaults;
 
-  public ReplicaManager(ReplicaSettings settings, LogStore logs, Clock clock) {
-    this.settings = settings;
+  public ReplicaManager(ReplicaConfig config, LogManager logs, Clock clock) {
+    this.config = config;
     this.logs = logs;
     shared =
         new Partition.Shared(
-            settings, clock, id -> fullyApplied.epochOf(id), () -> onStateDue.run());
-    sorter = new FolderSorter(settings.brokerId(), logs, this::release, this::remove);
-    sendThrottle = new Throttle(settings.sendRate(), clock);
+            config, clock, id -> fullyApplied.brokerEpoch(id), () -> isrCheck.run());
+    strayLogs =
+        new StrayLogReconciler(config.brokerId(), logs, this::stopReplica, this::deleteReplica);
+    leaderThrottle = new ReplicationThrottle(config.leaderThrottledRate(), clock);
   }
 
-  void whenStateIsDue(Runnable action) {
-    onStateDue = action;
+  void onIsrCheckNeeded(Runnable action) {
+    isrCheck = action;
   }
 
   /** The snapshot that the partitions follow. It may be one ahead of the cluster's. */
@@ -94,52 +95,52 @@ public final class ReplicaManager implements ClusterListener, Registrar.Replicas
     return List.copyOf(offline);
   }
 
-  public List<LogDir> dirs() {
+  public List<LogDir> logDirs() {
     return logs.dirs();
   }
 
-  public Throttle sendThrottle() {
-    return sendThrottle;
+  public ReplicationThrottle leaderThrottle() {
+    return leaderThrottle;
   }
 
   /** Why {@link #find} found nothing. */
-  public ErrorCode whyAbsent(TopicPartition name) {
+  public ErrorCode errorForMissing(TopicPartition name) {
     ClusterSnapshot snapshot = applied;
     if (snapshot.partition(name.topic(), name.partition()) == null
-        && !snapshot.flaws().containsKey(name.topic())) {
+        && !snapshot.metadataErrors().containsKey(name.topic())) {
       return UNKNOWN_TOPIC_OR_PARTITION;
     }
-    return offline.contains(name) || unfinished.contains(name.topic())
+    return offline.contains(name) || topicsToRetry.contains(name.topic())
         ? KAFKA_STORAGE_ERROR
         : NOT_LEADER_OR_FOLLOWER;
   }
 
   @Override
-  public OptionalLong cleanStopEpoch() {
-    return logs.cleanStopEpoch();
+  public OptionalLong cleanShutdownEpoch() {
+    return logs.cleanShutdownEpoch();
   }
 
   @Override
-  public LogEnd endOf(TopicPartition partition, Uuid topicId) {
-    var name = new LogName(partition, topicId);
+  public LogEnd logEndOf(TopicPartition partition, Uuid topicId) {
+    var name = new TopicIdPartition(partition, topicId);
     PartitionLog log = logs.find(name);
     if (log == null) {
       return logs.isUnreachable(name) ? LogEnd.OFFLINE : LogEnd.MISSING;
     }
-    long endOffset = log.view().endOffset();
-    return new LogEnd(log.epochAt(endOffset - 1), endOffset);
+    long endOffset = log.view().logEndOffset();
+    return new LogEnd(log.epochForOffset(endOffset - 1), endOffset);
   }
 
   @Override
-  public synchronized void noteReturn(Set<Uuid> releasedTopics) {
-    sorter.noteReturn(releasedTopics);
+  public synchronized void onRegistered(Set<Uuid> leftovers) {
+    strayLogs.onRegistered(leftovers);
   }
 
-  private void discard(Set<Uuid> topicIds) {
+  private void deleteTopics(Set<Uuid> topicIds) {
     if (!topicIds.isEmpty()) {
       logs.stored().stream()
           .filter(name -> topicIds.contains(name.topicId()))
-          .forEach(this::remove);
+          .forEach(this::deleteReplica);
     }
   }
 
@@ -147,71 +148,81 @@ public final class ReplicaManager implements ClusterListener, Registrar.Replicas
   public synchronized void onChange(ClusterSnapshot snapshot) {
     ClusterSnapshot before = applied;
     applied = snapshot;
-    offline.removeIf(name -> !snapshot.idOf(name.topic()).equals(before.idOf(name.topic())));
-    offline.addAll(sorter.sort(snapshot));
-    discard(snapshot.topicsDeletedSince(before));
-    if (!snapshot.flaws().isEmpty()) {
+    offline.removeIf(name -> !snapshot.topicId(name.topic()).equals(before.topicId(name.topic())));
+    offline.addAll(strayLogs.reconcile(snapshot));
+    deleteTopics(snapshot.topicsDeletedSince(before));
+    if (!snapshot.metadataErrors().isEmpty()) {
       hosted.keySet().stream()
-          .filter(name -> snapshot.flaws().containsKey(name.topic()))
+          .filter(name -> snapshot.metadataErrors().containsKey(name.topic()))
           .toList()
           .forEach(this::stopHosting);
     }
 
-    TopicSettings defaults = settings.topicDefaults().get();
-    List<Topic> due =
+    TopicConfig defaults = config.topicDefaults().get();
+    List<Topic> changed =
         new ArrayList<>(
             defaults.equals(appliedDefaults)
                 ? snapshot.topicsChangedSince(before)
                 : snapshot.topics().values());
     appliedDefaults = defaults;
-    unfinished.removeIf(name -> snapshot.topic(name) == null);
-    unfinished.stream().map(snapshot::topic).filter(Objects::nonNull).forEach(due::add);
-    Supplier<LogDir> dealer = logs.dealer();
+    topicsToRetry.removeIf(name -> snapshot.topic(name) == null);
+    topicsToRetry.stream().map(snapshot::topic).filter(Objects::nonNull).forEach(changed::add);
+    Supplier<LogDir> logDirChooser = logs.logDirSelector();
     IOException failure = null;
-    for (Topic topic : due) {
-      PartitionSettings topicSettings =
-          PartitionSettings.of(defaults.overriddenBy(topic.settings()));
+    for (Topic topic : changed) {
+      PartitionConfig partitionConfig = PartitionConfig.of(defaults.overriddenBy(topic.configs()));
       boolean isFinished = true;
-      for (Placement placement : topic.partitions()) {
+      for (PartitionRegistration partitionRegistration : topic.partitions()) {
         try {
-          host(topic, placement, topicSettings, dealer);
+          applyPartition(topic, partitionRegistration, partitionConfig, logDirChooser);
         } catch (IOException e) {
           isFinished = false;
           failure = e;
         }
       }
       if (isFinished) {
-        unfinished.remove(topic.name());
+        topicsToRetry.remove(topic.name());
       } else {
-        unfinished.add(topic.name());
+        topicsToRetry.add(topic.name());
       }
     }
     fullyApplied = snapshot;
     if (failure != null) {
-      throw new StoreException("Cannot make a partition's folder: " + failure, failure);
+      throw new MetadataStoreException("Cannot make a partition's folder: " + failure, failure);
     }
   }
 
-  private void host(
-      Topic topic, Placement placement, PartitionSettings topicSettings, Supplier<LogDir> dealer)
+  private void applyPartition(
+      Topic topic,
+      PartitionRegistration partitionRegistration,
+      PartitionConfig partitionConfig,
+      Supplier<LogDir> logDirChooser)
       throws IOException {
-    var name = new LogName(new TopicPartition(topic.name(), placement.index()), topic.id());
+    var name =
+        new TopicIdPartition(
+            new TopicPartition(topic.name(), partitionRegistration.index()), topic.id());
     Partition partition = hosted.get(name.partition());
-    if (!placement.replicas().contains(settings.brokerId())) {
-      remove(name);
+    if (!partitionRegistration.replicas().contains(config.brokerId())) {
+      deleteReplica(name);
     } else if (!offline.contains(name.partition())) {
       if (partition == null) {
-        var opened = new Partition(name, logs.open(name, dealer), placement, topicSettings, shared);
-        opened.assume(placement, topicSettings);
+        var opened =
+            new Partition(
+                name,
+                logs.getOrCreate(name, logDirChooser),
+                partitionRegistration,
+                partitionConfig,
+                shared);
+        opened.applyMetadata(partitionRegistration, partitionConfig);
         hosted.put(name.partition(), opened);
-        opened.log().whenFailed().thenAccept(cause -> giveUpOn(opened, cause));
+        opened.log().whenFailed().thenAccept(cause -> markOffline(opened, cause));
       } else {
-        partition.assume(placement, topicSettings);
+        partition.applyMetadata(partitionRegistration, partitionConfig);
       }
     }
   }
 
-  private void release(LogName name) {
+  private void stopReplica(TopicIdPartition name) {
     Partition partition = hosted.get(name.partition());
     if (partition == null || partition.topicId().equals(name.topicId())) {
       offline.remove(name.partition());
@@ -219,8 +230,8 @@ public final class ReplicaManager implements ClusterListener, Registrar.Replicas
     }
   }
 
-  private void remove(LogName name) {
-    release(name);
+  private void deleteReplica(TopicIdPartition name) {
+    stopReplica(name);
     try {
       logs.delete(name);
     } catch (IOException e) {
@@ -231,29 +242,30 @@ public final class ReplicaManager implements ClusterListener, Registrar.Replicas
   private void stopHosting(TopicPartition name) {
     Partition partition = hosted.remove(name);
     if (partition != null) {
-      partition.resign();
+      partition.stop();
     }
   }
 
   /** A partition that has no other replica is never cut, and is left out. */
-  public void storeHighWatermarks() throws IOException {
-    Map<LogName, PartitionLog> replicated = new HashMap<>();
+  public void checkpointHighWatermarks() throws IOException {
+    Map<TopicIdPartition, PartitionLog> replicated = new HashMap<>();
     for (Partition each : hosted.values()) {
-      Placement placement = applied.partition(each.name().topic(), each.name().partition());
-      if (placement != null && placement.replicas().size() > 1) {
-        replicated.put(new LogName(each.name(), each.topicId()), each.log());
+      PartitionRegistration partitionRegistration =
+          applied.partition(each.name().topic(), each.name().partition());
+      if (partitionRegistration != null && partitionRegistration.replicas().size() > 1) {
+        replicated.put(new TopicIdPartition(each.name(), each.topicId()), each.log());
       }
     }
-    logs.storeHighWatermarks(replicated);
+    logs.checkpointHighWatermarks(replicated);
   }
 
   /** Takes offline the partitions of every data folder that has gone. */
-  public synchronized void dropFailedDirs() {
-    logs.dropFailedDirs().forEach(lost -> takeOffline(lost.partition()));
+  public synchronized void handleLogDirFailures() {
+    logs.checkLogDirs().forEach(lost -> takeOffline(lost.partition()));
   }
 
   /** Takes a replica out until the broker restarts, unless it has been removed meanwhile. */
-  public synchronized void giveUpOn(Partition partition, Exception cause) {
+  public synchronized void markOffline(Partition partition, Exception cause) {
     if (partition.equals(hosted.get(partition.name())) && !partition.log().isClosed()) {
       LOG.error(
           "The replica of {} is offline until the broker restarts: {}",
@@ -266,11 +278,11 @@ public final class ReplicaManager implements ClusterListener, Registrar.Replicas
   private void takeOffline(TopicPartition name) {
     offline.add(name);
     stopHosting(name);
-    onStateDue.run();
+    isrCheck.run();
   }
 
   /** Ends every leadership, and with it every wait. */
-  public void resignAll() {
-    hosted.values().forEach(Partition::resign);
+  public void stopAll() {
+    hosted.values().forEach(Partition::stop);
   }
 }

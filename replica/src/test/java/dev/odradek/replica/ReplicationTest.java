@@ -10,19 +10,19 @@ import static dev.odradek.protocol.ErrorCode.REQUEST_TIMED_OUT;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.log.Appended;
-import dev.odradek.log.LogContext;
-import dev.odradek.log.file.OpenFiles;
+import dev.odradek.log.AppendResult;
+import dev.odradek.log.LogResources;
+import dev.odradek.log.file.OpenFileCache;
 import dev.odradek.log.store.LogDir;
-import dev.odradek.log.store.LogStore;
-import dev.odradek.metadata.access.Access;
+import dev.odradek.log.store.LogManager;
+import dev.odradek.metadata.access.SecuritySnapshot;
+import dev.odradek.metadata.cluster.BrokerRegistration;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
-import dev.odradek.metadata.cluster.Leadership;
-import dev.odradek.metadata.cluster.Placement;
-import dev.odradek.metadata.cluster.Registration;
+import dev.odradek.metadata.cluster.LeaderAndIsr;
+import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
-import dev.odradek.metadata.settings.BrokerValues;
-import dev.odradek.metadata.settings.TopicSettings;
+import dev.odradek.metadata.settings.BrokerConfigLayers;
+import dev.odradek.metadata.settings.TopicConfig;
 import dev.odradek.platform.FaultyDisk;
 import dev.odradek.platform.ManualClock;
 import dev.odradek.protocol.ErrorCode;
@@ -31,12 +31,12 @@ import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.record.BatchBuilder;
 import dev.odradek.protocol.record.BatchView;
-import dev.odradek.protocol.record.Clearance;
-import dev.odradek.replica.read.Fetch;
+import dev.odradek.protocol.record.VerificationGuard;
+import dev.odradek.replica.read.DelayedFetch;
+import dev.odradek.replica.read.FetchIsolation;
+import dev.odradek.replica.read.FetchParams;
 import dev.odradek.replica.read.FetchTarget;
-import dev.odradek.replica.read.FetchTerms;
-import dev.odradek.replica.read.Fetched;
-import dev.odradek.replica.read.Isolation;
+import dev.odradek.replica.read.LogReadResult;
 import dev.odradek.replica.read.OffsetLookup;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -62,22 +62,22 @@ class ReplicationTest {
   private final ManualClock clock = new ManualClock();
   private final FaultyDisk disk = new FaultyDisk();
   private final Deque<Runnable> background = new ArrayDeque<>();
-  private LogStore logs;
+  private LogManager logs;
   private ReplicaManager replicas;
   private Partition partition;
   private String minIsr = "2";
 
   @BeforeEach
-  void lead(@TempDir Path folder) throws IOException {
+  void lead(@TempDir Path directory) throws IOException {
     logs =
-        new LogStore(
-            new LogContext(new OpenFiles(disk, 16), clock, background::add),
-            List.of(new LogDir(disk, folder, false)));
-    var defaults = new TopicSettings(BrokerValues.fixed(Map.of()));
+        new LogManager(
+            new LogResources(new OpenFileCache(disk, 16), clock, background::add),
+            List.of(new LogDir(disk, directory, false)));
+    var defaults = new TopicConfig(BrokerConfigLayers.atStart(Map.of()));
     replicas =
         new ReplicaManager(
-            new ReplicaSettings(1, 10_000, () -> defaults, () -> Long.MAX_VALUE), logs, clock);
-    become(1, 0, 1, 2);
+            new ReplicaConfig(1, 10_000, () -> defaults, () -> Long.MAX_VALUE), logs, clock);
+    setLeader(1, 0, 1, 2);
     partition = replicas.find(NAME);
   }
 
@@ -87,42 +87,58 @@ class ReplicationTest {
     assertThat(clock.pendingTimers()).isZero();
   }
 
-  private void become(int leader, int epoch, Integer... isr) {
-    var placement =
-        new Placement(
-            0, List.of(1, 2), new Leadership(leader, epoch, List.of(isr), List.of(), Map.of()), 0);
+  private void setLeader(int leader, int epoch, Integer... isr) {
+    var partitionRegistration =
+        new PartitionRegistration(
+            0,
+            List.of(1, 2),
+            new LeaderAndIsr(leader, epoch, List.of(isr), List.of(), Map.of()),
+            0);
     var topic =
-        new Topic(NAME.topic(), ID, List.of(placement), Map.of("min.insync.replicas", minIsr), 0);
+        new Topic(
+            NAME.topic(),
+            ID,
+            List.of(partitionRegistration),
+            Map.of("min.insync.replicas", minIsr),
+            0);
     replicas.onChange(
         new ClusterSnapshot(
             "",
             1,
-            new TreeMap<>(Map.of(2, new Registration(2, List.of(), Map.of(), null, ID, 0, false))),
+            new TreeMap<>(
+                Map.of(2, new BrokerRegistration(2, List.of(), Map.of(), null, ID, 0, false))),
             Map.of(NAME.topic(), topic),
             Map.of(ID, topic),
             Map.of(),
             Map.of(),
             Map.of(),
-            Access.EMPTY));
+            SecuritySnapshot.EMPTY));
   }
 
   /** Always the first batch of producer 7, so every call after the first is a retry. */
   private CompletableFuture<ErrorCode> produce() {
     BatchView batch = new BatchBuilder(Compression.NONE).add(1, null, new byte[1]).build();
     batch.buffer().setLong(43, 7).setShort(51, 0).setInt(53, 0);
-    Appended appended = partition.append(batch, Clearance.NOT_ASKED, partition.leaderEpoch(), true);
+    AppendResult appended =
+        partition.append(batch, VerificationGuard.UNVERIFIED, partition.leaderEpoch(), true);
     return appended.error() == NONE
         ? partition.assurance(partition.leaderEpoch(), 1000).whenCommitted(appended.nextOffset())
         : completedFuture(appended.error());
   }
 
-  private CompletableFuture<Fetched> fetch(int replicaId, long offset, int maxWaitMs) {
+  private CompletableFuture<LogReadResult> fetch(int replicaId, long offset, int maxWaitMs) {
     var target = new FetchTarget(NAME, ID, offset, 1000, Partition.ANY_EPOCH, -1, -1);
-    return new Fetch(
+    return new DelayedFetch(
             replicas,
             List.of(target),
-            new FetchTerms(
-                replicaId, 0, Isolation.of(replicaId < 0, (byte) 0), 1, 1000, maxWaitMs, Set.of()),
+            new FetchParams(
+                replicaId,
+                0,
+                FetchIsolation.of(replicaId < 0, (byte) 0),
+                1,
+                1000,
+                maxWaitMs,
+                Set.of()),
             Runnable::run)
         .start(clock)
         .thenApply(
@@ -139,7 +155,7 @@ class ReplicationTest {
   }
 
   private long endOffset() {
-    return partition.log().view().endOffset();
+    return partition.log().view().logEndOffset();
   }
 
   @Test
@@ -159,30 +175,30 @@ class ReplicationTest {
 
   @Test
   void aFetchThatDivergesIsNoProgress() {
-    become(1, 2, 1, 2);
+    setLeader(1, 2, 1, 2);
     var write = produce();
 
     var diverged = new FetchTarget(NAME, ID, 1, 1000, 2, 1, 0);
-    var answer =
-        new Fetch(
+    var response =
+        new DelayedFetch(
                 replicas,
                 List.of(diverged),
-                new FetchTerms(2, 0, Isolation.APPENDED, 1, 1000, 0, Set.of()),
+                new FetchParams(2, 0, FetchIsolation.LOG_END, 1, 1000, 0, Set.of()),
                 Runnable::run)
             .start(clock);
 
-    assertThat(answer.join().get(0).divergence().endOffset()).isZero();
+    assertThat(response.join().get(0).divergingEpoch().endOffset()).isZero();
     assertThat(write).isNotDone();
     fetch(2, 1, 0);
   }
 
   @Test
-  void aConfirmedShrinkToTheLeaderAloneCommitsWithoutAFetchOnceTheLogIsSynced() {
+  void aConfirmedShrinkToTheLeaderAloneCommitsWithoutAFetchOnceTheLogIsFlushed() {
     minIsr = "1";
-    become(1, 0, 1, 2);
+    setLeader(1, 0, 1, 2);
     var write = produce();
 
-    become(1, 0, 1);
+    setLeader(1, 0, 1);
     assertThat(write).isNotDone();
     runBackground();
 
@@ -192,24 +208,24 @@ class ReplicationTest {
   @Test
   void theLastReplicaInSyncAcknowledgesAndShowsOnlyWhatSurvivesAPowerCut() throws IOException {
     minIsr = "1";
-    become(1, 0, 1);
+    setLeader(1, 0, 1);
     var write = produce();
     assertThat(write).isNotDone();
     assertThat(partition.log().view().highWatermark()).isZero();
 
     runBackground();
-    logs.abandon();
-    disk.cutPower();
+    logs.closeWithoutFlush();
+    disk.losePower();
 
     assertThat(write).isCompletedWithValue(NONE);
-    assertThat(partition.log().folder().path().resolve("0".repeat(20) + ".log")).isNotEmptyFile();
+    assertThat(partition.log().dir().path().resolve("0".repeat(20) + ".log")).isNotEmptyFile();
   }
 
   @Test
-  void aLeaderWhoseSyncFailsAcknowledgesNeitherTheWriteNorItsRetry() {
+  void aLeaderWhoseFsyncFailsAcknowledgesNeitherTheWriteNorItsRetry() {
     minIsr = "1";
-    become(1, 0, 1);
-    disk.failNextSyncOf(".log");
+    setLeader(1, 0, 1);
+    disk.failNextFsyncOf(".log");
 
     var write = produce();
     runBackground();
@@ -217,24 +233,24 @@ class ReplicationTest {
     runBackground();
 
     assertThat(List.of(write, retry)).allMatch(each -> each.getNow(NONE) != NONE);
-    assertThat(replicas.whyAbsent(NAME)).isEqualTo(ErrorCode.KAFKA_STORAGE_ERROR);
+    assertThat(replicas.errorForMissing(NAME)).isEqualTo(ErrorCode.KAFKA_STORAGE_ERROR);
   }
 
   @Test
   void withTooFewReplicasNothingIsAppended() {
-    become(1, 0, 1);
+    setLeader(1, 0, 1);
 
     assertThat(produce()).isCompletedWithValue(NOT_ENOUGH_REPLICAS);
     assertThat(endOffset()).isZero();
   }
 
   @Test
-  void aWriteThatLosesItsReplicasOrItsTimeCanBeRetriedWithoutACopy() {
+  void aWriteThatLosesItsReplicasOrTimesOutCanBeRetriedWithoutADuplicate() {
     var first = produce();
-    become(1, 0, 1);
+    setLeader(1, 0, 1);
     assertThat(first).isCompletedWithValue(NOT_ENOUGH_REPLICAS_AFTER_APPEND);
 
-    become(1, 0, 1, 2);
+    setLeader(1, 0, 1, 2);
     var second = produce();
     clock.advance(Duration.ofSeconds(1));
 
@@ -256,7 +272,7 @@ class ReplicationTest {
     var write = produce();
     var consumer = fetch(-1, 0, 1000);
 
-    become(2, 1, 1, 2);
+    setLeader(2, 1, 1, 2);
 
     assertThat(write).isCompletedWithValue(NOT_LEADER_OR_FOLLOWER);
     assertThat(consumer.getNow(null).error()).isEqualTo(NOT_LEADER_OR_FOLLOWER);
@@ -266,13 +282,17 @@ class ReplicationTest {
   @Test
   void aNewLeaderShowsNoEndUntilItsHighWatermarkReachesItsEpoch() {
     produce();
-    become(1, 1, 1, 2);
-    assertThat(OffsetLookup.find(partition, OffsetLookup.LATEST, 1, Isolation.REPLICATED).error())
+    setLeader(1, 1, 1, 2);
+    assertThat(
+            OffsetLookup.find(partition, OffsetLookup.LATEST, 1, FetchIsolation.HIGH_WATERMARK)
+                .error())
         .isEqualTo(OFFSET_NOT_AVAILABLE);
 
     fetch(2, 1, 0);
 
-    assertThat(OffsetLookup.find(partition, OffsetLookup.LATEST, 1, Isolation.REPLICATED).offset())
+    assertThat(
+            OffsetLookup.find(partition, OffsetLookup.LATEST, 1, FetchIsolation.HIGH_WATERMARK)
+                .offset())
         .isEqualTo(1);
   }
 }

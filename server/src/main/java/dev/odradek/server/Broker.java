@@ -2,35 +2,35 @@ package dev.odradek.server;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.odradek.log.store.DataFolder;
+import dev.odradek.log.store.LockedLogDir;
 import dev.odradek.log.store.ReservingDisk;
 import dev.odradek.metadata.cluster.Endpoint;
-import dev.odradek.metadata.settings.InvalidSettingException;
+import dev.odradek.metadata.settings.ConfigException;
 import dev.odradek.metadata.store.MetadataStore;
-import dev.odradek.metadata.store.StoreException;
+import dev.odradek.metadata.store.MetadataStoreException;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Disk;
 import dev.odradek.platform.StartupException;
 import dev.odradek.platform.SystemClock;
-import dev.odradek.server.desk.Desk;
+import dev.odradek.server.desk.ConsoleBackend;
 import dev.odradek.server.http.ConsoleMounts;
+import dev.odradek.server.http.HttpBackend;
 import dev.odradek.server.http.HttpListener;
 import dev.odradek.server.http.HttpMount;
-import dev.odradek.server.http.Venue;
-import dev.odradek.server.network.Census;
-import dev.odradek.server.network.NetworkSettings;
-import dev.odradek.server.network.PeerConnections;
-import dev.odradek.server.network.Service;
+import dev.odradek.server.network.ConnectionQuotas;
+import dev.odradek.server.network.NettyInterBrokerClient;
+import dev.odradek.server.network.NetworkConfig;
+import dev.odradek.server.network.RequestServices;
 import dev.odradek.server.network.SocketServer;
-import dev.odradek.server.security.Door;
-import dev.odradek.server.security.Doors;
-import dev.odradek.server.security.Passport;
+import dev.odradek.server.security.InterBrokerCredentials;
+import dev.odradek.server.security.ListenerSecurity;
+import dev.odradek.server.security.ListenerSecurityRegistry;
+import dev.odradek.server.settings.BrokerConfig;
 import dev.odradek.server.settings.BrokerConfigKeys;
-import dev.odradek.server.settings.BrokerSettings;
-import dev.odradek.server.settings.HttpSettings;
-import dev.odradek.server.settings.Listener;
-import dev.odradek.server.traffic.TopicMeters;
-import dev.odradek.server.traffic.Traffic;
+import dev.odradek.server.settings.HttpConfig;
+import dev.odradek.server.settings.ListenerConfig;
+import dev.odradek.server.traffic.BrokerTopicMetrics;
+import dev.odradek.server.traffic.RequestMetrics;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -46,169 +46,172 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One running broker. Any number can live in a JVM, and each closes completely. */
-public final class Broker implements AutoCloseable, Venue {
+public final class Broker implements AutoCloseable, HttpBackend {
   private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
 
   private static final String STOPPING = "It is stopping.";
 
-  private final BrokerSettings settings;
+  private final BrokerConfig config;
   private final Clock clock;
   private final Teardown teardown;
-  private final List<Endpoint> bound = new ArrayList<>();
-  private final SocketServer network;
-  private final Census census;
-  private final Doors doors;
-  private final Seat seat;
-  private final Core core;
+  private final List<Endpoint> boundEndpoints = new ArrayList<>();
+  private final SocketServer socketServer;
+  private final ConnectionQuotas connectionQuotas;
+  private final ListenerSecurityRegistry securityRegistry;
+  private final ClusterMembership membership;
+  private final BrokerCore core;
   private final @Nullable HttpListener http;
 
   /** Why it does not serve, unless it does. */
-  private volatile @Nullable String absence = "It is waiting for its metadata.";
+  private volatile @Nullable String unavailableReason = "It is waiting for its metadata.";
 
   private Broker(
-      BrokerSettings settings,
-      Fittings fittings,
-      @Nullable Supplier<MetadataStore> shared,
+      BrokerConfig config,
+      BrokerHooks hooks,
+      @Nullable Supplier<MetadataStore> sharedStore,
       Teardown teardown)
       throws IOException {
-    this.settings = settings;
-    clock = fittings.clock();
+    this.config = config;
+    clock = hooks.clock();
     this.teardown = teardown;
-    boolean isAlone = shared == null && settings.ensemble() == null;
-    doors = teardown.keep(new Doors(settings, clock));
-    Passport passport = isAlone ? null : doors.passport();
-    settings.warnings(isAlone).forEach(LOG::warn);
-    census = new Census(settings, fittings.allowance().connections(), clock);
+    boolean isAlone = sharedStore == null && config.ensemble() == null;
+    securityRegistry = teardown.register(new ListenerSecurityRegistry(config, clock));
+    InterBrokerCredentials credentials = isAlone ? null : securityRegistry.credentials();
+    config.warnings(isAlone).forEach(LOG::warn);
+    connectionQuotas = new ConnectionQuotas(config, hooks.limits().maxConnections(), clock);
     // Now, so that a busy port is reported before a folder is made or recovered.
-    NetworkSettings networkSettings = PartSettings.ofNetwork(settings);
-    network = teardown.keep(new SocketServer(networkSettings, doors));
-    List<Endpoint> published = new ArrayList<>();
-    for (Listener listener : settings.listeners()) {
-      Endpoint endpoint = network.bind(listener.bound());
-      bound.add(endpoint);
-      published.add(listener.published(endpoint.port()));
+    NetworkConfig networkConfig = ComponentConfigs.network(config);
+    socketServer = teardown.register(new SocketServer(networkConfig, securityRegistry));
+    List<Endpoint> advertised = new ArrayList<>();
+    for (ListenerConfig listener : config.listeners()) {
+      Endpoint endpoint = socketServer.bind(listener.bound());
+      boundEndpoints.add(endpoint);
+      advertised.add(listener.published(endpoint.port()));
     }
-    HttpSettings httpSettings = settings.http();
-    http = httpSettings == null ? null : teardown.keep(new HttpListener(httpSettings, this, clock));
+    HttpConfig httpConfig = config.http();
+    http = httpConfig == null ? null : teardown.register(new HttpListener(httpConfig, this, clock));
     var peers =
-        teardown.keep(
-            new PeerConnections(networkSettings.threads(), () -> requireNonNull(passport), clock));
+        teardown.register(
+            new NettyInterBrokerClient(
+                networkConfig.threads(), () -> requireNonNull(credentials), clock));
     Disk disk =
-        fittings.keepsReserve()
-            ? teardown.keep(new ReservingDisk(fittings.disk(), settings.dataFolders(), clock))
-            : fittings.disk();
-    Machine machine =
-        Machine.withThreads(fittings, disk, peers, new FaultHandler(settings.nodeId()));
-    seat = Seat.take(settings, machine, shared, teardown);
-    doors.enrolUsers(seat.store());
-    absence = "It is opening its logs.";
-    boolean hasMetrics = settings.get(BrokerConfigKeys.METRICS_ENABLE);
+        hooks.reservesDiskSpace()
+            ? teardown.register(new ReservingDisk(hooks.disk(), config.logDirs(), clock))
+            : hooks.disk();
+    BrokerEnvironment environment =
+        BrokerEnvironment.withThreads(hooks, disk, peers, new FaultHandler(config.nodeId()));
+    membership = ClusterMembership.open(config, environment, sharedStore, teardown);
+    securityRegistry.storeBootstrapUsers(membership.store());
+    unavailableReason = "It is opening its logs.";
+    boolean hasMetrics = config.get(BrokerConfigKeys.METRICS_ENABLE);
     core =
-        new Core(
-            settings,
-            machine,
-            seat,
-            new Frontage(
-                List.copyOf(published),
-                doors,
-                census,
-                new Traffic(hasMetrics, clock),
-                new TopicMeters(hasMetrics),
-                fittings.pose()),
+        new BrokerCore(
+            config,
+            environment,
+            membership,
+            new NetworkComponents(
+                List.copyOf(advertised),
+                securityRegistry,
+                connectionQuotas,
+                new RequestMetrics(hasMetrics, clock),
+                new BrokerTopicMetrics(hasMetrics),
+                hooks.apiOverrides()),
             teardown);
     // Again, because requests and responses must end before what serves them.
     teardown.add(peers);
-    teardown.add(network);
-    teardown.add(seat.store()); // Before the port closes, or the others would take it for a death.
-    teardown.add(core::freeze);
-    absence = "It is joining its cluster.";
-    core.join();
+    teardown.add(socketServer);
+    teardown.add(
+        membership.store()); // Before the port closes, or the others would take it for a death.
+    teardown.add(core::stopFollowingMetadata);
+    unavailableReason = "It is joining its cluster.";
+    core.register();
   }
 
   /** Returns once the broker serves, or throws {@link StartupException} with nothing left open. */
-  public static Broker start(Map<String, String> settings) {
-    return start(new BrokerSettings(settings));
+  public static Broker start(Map<String, String> config) {
+    return start(new BrokerConfig(config));
   }
 
-  static Broker start(BrokerSettings checked) {
+  static Broker start(BrokerConfig checked) {
     var teardown = new Teardown();
-    var fittings = Fittings.plain(teardown.keep(new SystemClock()), 1);
-    return join(checked, fittings, null, teardown).serve();
+    var hooks = BrokerHooks.production(teardown.register(new SystemClock()), 1);
+    return register(checked, hooks, null, teardown).serve();
   }
 
-  public static Broker start(Map<String, String> settings, Disk disk, Clock clock) {
-    return join(new BrokerSettings(settings), Fittings.on(disk, clock), null).serve();
+  public static Broker start(Map<String, String> config, Disk disk, Clock clock) {
+    return register(new BrokerConfig(config), BrokerHooks.withDiskAndClock(disk, clock), null)
+        .serve();
   }
 
   /** The first half of a start: the broker is registered, but takes up no role. */
-  public static Broker join(
-      BrokerSettings settings, Fittings fittings, @Nullable Supplier<MetadataStore> shared) {
-    return join(settings, fittings, shared, new Teardown());
+  public static Broker register(
+      BrokerConfig config, BrokerHooks hooks, @Nullable Supplier<MetadataStore> sharedStore) {
+    return register(config, hooks, sharedStore, new Teardown());
   }
 
-  private static Broker join(
-      BrokerSettings settings,
-      Fittings fittings,
-      @Nullable Supplier<MetadataStore> shared,
+  private static Broker register(
+      BrokerConfig config,
+      BrokerHooks hooks,
+      @Nullable Supplier<MetadataStore> sharedStore,
       Teardown teardown) {
 
     try {
-      return new Broker(settings, fittings, shared, teardown);
+      return new Broker(config, hooks, sharedStore, teardown);
     } catch (IOException | RuntimeException e) {
       teardown.run();
-      throw explained(e, settings);
+      throw explainStartupFailure(e, config);
     }
   }
 
   public Broker serve() {
     try {
-      Service service = core.follow().join();
-      doors.requireStoredKeys();
-      network.serve(service, census, clock);
-      absence = null;
-      core.whenFailed().thenAccept(reason -> absence = reason);
+      RequestServices services = core.start().join();
+      securityRegistry.validateDynamicKeyStores();
+      socketServer.serve(services, connectionQuotas, clock);
+      unavailableReason = null;
+      core.whenFailed().thenAccept(reason -> unavailableReason = reason);
       return this;
     } catch (RuntimeException e) {
       teardown.run();
-      throw explained(e, settings);
+      throw explainStartupFailure(e, config);
     }
   }
 
-  static RuntimeException explained(Exception failure, BrokerSettings settings) {
+  static RuntimeException explainStartupFailure(Exception failure, BrokerConfig config) {
     Throwable cause =
         failure instanceof CompletionException ? requireNonNull(failure.getCause()) : failure;
-    if (cause instanceof InvalidSettingException) {
+    if (cause instanceof ConfigException) {
       return new StartupException(requireNonNull(cause.getMessage()), cause);
     }
-    if (cause instanceof StoreException) {
+    if (cause instanceof MetadataStoreException) {
       cause =
           cause.getCause() instanceof IOException io
               ? io
               : new StartupException(cause.getMessage() + ". Start again once it is well.", cause);
     }
     return cause instanceof IOException io
-        ? DataFolder.unusable(settings.dataFolders().get(0), io)
+        ? LockedLogDir.unusable(config.logDirs().get(0), io)
         : cause instanceof RuntimeException unchecked
             ? unchecked
             : new IllegalStateException(cause);
   }
 
   public int id() {
-    return settings.nodeId();
+    return config.nodeId();
   }
 
   /** Where the broker listens, with the ports that it got. */
   public List<Endpoint> endpoints() {
-    return List.copyOf(bound);
+    return List.copyOf(boundEndpoints);
   }
 
   public int port() {
-    return bound.get(0).port();
+    return boundEndpoints.get(0).port();
   }
 
   /** The one that holds the metadata comes first. */
-  public List<Path> dataFolders() {
-    return seat.folders().paths();
+  public List<Path> logDirs() {
+    return membership.logDirs().paths();
   }
 
   /**
@@ -220,29 +223,29 @@ public final class Broker implements AutoCloseable, Venue {
   }
 
   /** Stops reacting to the cluster, so that it hands nothing over when it is closed. */
-  public void freeze() {
-    core.freeze();
+  public void stopFollowingMetadata() {
+    core.stopFollowingMetadata();
   }
 
   /** Returns once other brokers have taken over what they can. */
-  public void handOver() {
-    absence = STOPPING;
-    core.handOver().join();
+  public void controlledShutdown() {
+    unavailableReason = STOPPING;
+    core.controlledShutdown().join();
   }
 
   /** Its console, if it has one. */
-  public Optional<URI> link() {
-    return Optional.ofNullable(http).map(HttpListener::link);
+  public Optional<URI> consoleUri() {
+    return Optional.ofNullable(http).map(HttpListener::uri);
   }
 
   @Override
-  public @Nullable String absence() {
-    return absence;
+  public @Nullable String unavailableReason() {
+    return unavailableReason;
   }
 
   @Override
-  public Door door(String listener) {
-    return doors.of(listener);
+  public ListenerSecurity listenerSecurity(String listener) {
+    return securityRegistry.of(listener);
   }
 
   @Override
@@ -250,25 +253,25 @@ public final class Broker implements AutoCloseable, Venue {
     return ConsoleMounts.of(this::desk, List.of());
   }
 
-  public Desk desk() {
+  public ConsoleBackend desk() {
     return core.desk();
   }
 
-  public Insides insides() {
-    return core.insides();
+  public BrokerComponents components() {
+    return core.components();
   }
 
   /** Frees what the broker holds, but hands nothing over and syncs no log. */
   public synchronized void kill() {
-    absence = STOPPING;
-    core.skipCleanUp();
+    unavailableReason = STOPPING;
+    core.markKilled();
     teardown.run();
   }
 
   /** Hands its partitions over, stops serving, syncs every log and frees the folder. */
   @Override
   public synchronized void close() {
-    handOver();
+    controlledShutdown();
     teardown.run();
   }
 }

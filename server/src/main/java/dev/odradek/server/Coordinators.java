@@ -1,23 +1,23 @@
 package dev.odradek.server;
 
+import dev.odradek.coordinator.CoordinatorContext;
 import dev.odradek.coordinator.GroupCoordinator;
-import dev.odradek.coordinator.Premises;
+import dev.odradek.coordinator.TransactionContext;
 import dev.odradek.coordinator.TransactionCoordinator;
-import dev.odradek.coordinator.TransactionTools;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.ClusterListener;
-import dev.odradek.metadata.admin.ProducerIds;
+import dev.odradek.metadata.admin.ProducerIdManager;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Threads;
 import dev.odradek.replica.ReplicaManager;
-import dev.odradek.server.api.PeerCalls;
+import dev.odradek.server.api.InterBrokerConnectionPool;
 import dev.odradek.server.api.transaction.AddPartitionsToTxnHandler;
-import dev.odradek.server.api.transaction.Enlistment;
-import dev.odradek.server.api.transaction.MarkerCourier;
+import dev.odradek.server.api.transaction.AddPartitionsToTxnVerifier;
+import dev.odradek.server.api.transaction.TxnMarkerChannel;
 import dev.odradek.server.api.transaction.WriteTxnMarkersHandler;
+import dev.odradek.server.settings.BrokerConfig;
 import dev.odradek.server.settings.BrokerConfigKeys;
-import dev.odradek.server.settings.BrokerSettings;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 
@@ -25,67 +25,70 @@ import java.util.concurrent.ExecutorService;
 final class Coordinators implements ClusterListener, AutoCloseable {
   final GroupCoordinator groups;
   final TransactionCoordinator transactions;
-  final ProducerIds producerIds;
+  final ProducerIdManager producerIds;
   final WriteTxnMarkersHandler markers;
-  final Enlistment enlistment;
+  final AddPartitionsToTxnVerifier verifier;
 
   /**
    * Apart, because a coordinator holds a check until the markers of the last transaction are
    * written.
    */
-  private final PeerCalls markerCalls;
+  private final InterBrokerConnectionPool markerConnections;
 
-  private final PeerCalls checkCalls;
-  private final ExecutorService threads;
+  private final InterBrokerConnectionPool verificationConnections;
+  private final ExecutorService transactionThreads;
 
   Coordinators(
-      BrokerSettings settings,
-      Machine machine,
+      BrokerConfig config,
+      BrokerEnvironment environment,
       Cluster cluster,
       ReplicaManager replicas,
       Executor background,
       Executor workers) {
-    Clock clock = machine.clock();
-    var premises =
-        new Premises(
-            settings.nodeId(),
-            machine.allowance().heapBytes(),
-            ReplicatedLog.opener(
-                replicas, settings.get(BrokerConfigKeys.OFFSETS_COMMIT_TIMEOUT_MS), clock),
-            machine.coordinatorClock(),
+    Clock clock = environment.clock();
+    var context =
+        new CoordinatorContext(
+            config.nodeId(),
+            environment.limits().heapBytes(),
+            ReplicatedCoordinatorLog.opener(
+                replicas, config.get(BrokerConfigKeys.OFFSETS_COMMIT_TIMEOUT_MS), clock),
+            environment.coordinatorClock(),
             background,
-            cluster::latest);
-    markerCalls =
-        new PeerCalls(
-            settings.nodeId(),
-            settings.interBrokerListener(),
+            cluster::latestSnapshot);
+    markerConnections =
+        new InterBrokerConnectionPool(
+            config.nodeId(),
+            config.interBrokerListener(),
             replicas::snapshot,
-            machine.peers(),
+            environment.interBrokerClient(),
             clock);
-    checkCalls =
-        new PeerCalls(
-            settings.nodeId(),
-            settings.interBrokerListener(),
+    verificationConnections =
+        new InterBrokerConnectionPool(
+            config.nodeId(),
+            config.interBrokerListener(),
             replicas::snapshot,
-            machine.peers(),
+            environment.interBrokerClient(),
             clock);
-    threads = machine.pools().open("transactions", 2);
-    producerIds = new ProducerIds(cluster, settings.nodeId(), clock);
-    groups = new GroupCoordinator(premises, PartSettings.ofGroups(settings), workers);
+    transactionThreads = environment.threadPools().open("transactions", 2);
+    producerIds = new ProducerIdManager(cluster, config.nodeId(), clock);
+    groups = new GroupCoordinator(context, ComponentConfigs.groups(config), workers);
     markers = new WriteTxnMarkersHandler(replicas, groups);
     transactions =
         new TransactionCoordinator(
-            premises,
-            new TransactionTools(
-                new MarkerCourier(cluster, markers, markerCalls), producerIds::poll, threads));
-    enlistment =
-        new Enlistment(cluster, new AddPartitionsToTxnHandler(cluster, transactions), checkCalls);
+            context,
+            new TransactionContext(
+                new TxnMarkerChannel(cluster, markers, markerConnections),
+                producerIds::poll,
+                transactionThreads));
+    verifier =
+        new AddPartitionsToTxnVerifier(
+            cluster, new AddPartitionsToTxnHandler(cluster, transactions), verificationConnections);
   }
 
   @Override
   public void onChange(ClusterSnapshot snapshot) {
-    markerCalls.onChange(snapshot);
-    checkCalls.onChange(snapshot);
+    markerConnections.onChange(snapshot);
+    verificationConnections.onChange(snapshot);
     groups.onChange(snapshot);
     transactions.onChange(snapshot);
   }
@@ -95,8 +98,8 @@ final class Coordinators implements ClusterListener, AutoCloseable {
   public void close() {
     transactions.close();
     groups.close();
-    markerCalls.close();
-    checkCalls.close();
-    Threads.finish(threads);
+    markerConnections.close();
+    verificationConnections.close();
+    Threads.shutdownAndAwait(transactionThreads);
   }
 }

@@ -1,7 +1,7 @@
 package dev.odradek.server;
 
 import dev.odradek.metadata.ClusterListener;
-import dev.odradek.metadata.store.StoreException;
+import dev.odradek.metadata.store.MetadataStoreException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.slf4j.Logger;
@@ -56,8 +56,8 @@ final class FaultHandler implements Thread.UncaughtExceptionHandler {
         if (!failed.isDone()) {
           listener.onChange(snapshot);
         }
-      } catch (StoreException triedAgainLater) {
-        throw triedAgainLater;
+      } catch (MetadataStoreException retriable) {
+        throw retriable;
       } catch (RuntimeException | Error e) {
         handle(e);
         throw e;

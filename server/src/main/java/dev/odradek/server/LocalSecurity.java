@@ -14,13 +14,13 @@ import static dev.odradek.server.settings.SecurityConfigKeys.SSL_TRUSTSTORE_TYPE
 import static dev.odradek.server.settings.SecurityConfigKeys.SUPER_USERS;
 import static java.util.stream.Collectors.joining;
 
-import dev.odradek.log.store.DataFolder;
+import dev.odradek.log.store.LockedLogDir;
 import dev.odradek.metadata.settings.ConfigKey;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.StartupException;
-import dev.odradek.server.security.tls.LocalAuthority;
-import dev.odradek.server.settings.BrokerSettings;
-import dev.odradek.server.settings.Listener;
+import dev.odradek.server.security.tls.DevCertificateAuthority;
+import dev.odradek.server.settings.BrokerConfig;
+import dev.odradek.server.settings.ListenerConfig;
 import dev.odradek.server.settings.SecurityProtocol;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -43,96 +43,96 @@ public record LocalSecurity(boolean hasTls, List<String> users) {
   public static final LocalSecurity NONE = new LocalSecurity(false, List.of());
 
   private static final String MECHANISM = "SCRAM-SHA-256";
-  private static final String BROKERS_USER = "odradek-broker";
+  private static final String INTER_BROKER_USER = "odradek-broker";
 
-  public boolean isAsked() {
+  public boolean isEnabled() {
     return hasTls || !users.isEmpty();
   }
 
   /**
    * Adds to the settings, and makes the certificates that are missing. Every listener is secured.
    */
-  public Map<String, String> applyTo(Map<String, String> given, int brokers) {
-    if (!isAsked()) {
-      return given;
+  public Map<String, String> applyTo(Map<String, String> properties, int brokerCount) {
+    if (!isEnabled()) {
+      return properties;
     }
-    var parsed = new BrokerSettings(given);
+    var parsed = new BrokerConfig(properties);
     if (parsed.ensemble() != null) {
       throw new StartupException(
           "--tls and --user are for the brokers of one process. Secure a cluster of several with the settings in docs/security.md.");
     }
-    SharedHome.refuseIfForeign(new LocalDisk(), parsed.dataFolders());
-    Map<String, String> settings = new HashMap<>(given);
-    settings.remove(SECURITY_INTER_BROKER_PROTOCOL.name());
-    settings.put(INTER_BROKER_LISTENER_NAME.name(), parsed.interBrokerListener());
-    settings.put(
+    LocalClusterDir.rejectIfForeign(new LocalDisk(), parsed.logDirs());
+    Map<String, String> config = new HashMap<>(properties);
+    config.remove(SECURITY_INTER_BROKER_PROTOCOL.name());
+    config.put(INTER_BROKER_LISTENER_NAME.name(), parsed.interBrokerListener());
+    config.put(
         LISTENER_SECURITY_PROTOCOL_MAP.name(),
         parsed.listeners().stream()
             .map(each -> each.bound().listener() + ":" + protocolOf(each))
             .collect(joining(",")));
     if (hasTls
-        && brokers > 1
-        && settings.keySet().stream().anyMatch(key -> key.contains("ssl.truststore."))) {
+        && brokerCount > 1
+        && config.keySet().stream().anyMatch(key -> key.contains("ssl.truststore."))) {
       throw new StartupException(
           "With ssl.truststore.*, the brokers would not trust the certificate that --tls makes them. Leave it out, or give them keys with ssl.keystore.* in place of --tls.");
     }
     if (hasTls) {
-      addCertificates(settings, parsed);
+      addCertificates(config, parsed);
     }
     if (!users.isEmpty()) {
-      settings.putIfAbsent(SASL_ENABLED_MECHANISMS.name(), MECHANISM + ",SCRAM-SHA-512,PLAIN");
-      users.forEach(user -> append(settings, SASL_SCRAM_USERS, ",", user));
+      config.putIfAbsent(SASL_ENABLED_MECHANISMS.name(), MECHANISM + ",SCRAM-SHA-512,PLAIN");
+      users.forEach(user -> append(config, SASL_SCRAM_USERS, ",", user));
     }
-    if (!users.isEmpty() && brokers > 1) {
-      addLoginOfBrokers(settings, parsed.interBrokerListener());
+    if (!users.isEmpty() && brokerCount > 1) {
+      addInterBrokerUser(config, parsed.interBrokerListener());
     }
-    return settings;
+    return config;
   }
 
-  private SecurityProtocol protocolOf(Listener listener) {
+  private SecurityProtocol protocolOf(ListenerConfig listener) {
     return SecurityProtocol.of(
         hasTls || listener.protocol().hasTls(), !users.isEmpty() || listener.protocol().hasSasl());
   }
 
   private static void append(
-      Map<String, String> settings, ConfigKey<?> setting, String separator, String item) {
-    settings.merge(
-        setting.name(), item, (others, one) -> others.isBlank() ? one : others + separator + one);
+      Map<String, String> config, ConfigKey<?> configKey, String separator, String item) {
+    config.merge(
+        configKey.name(), item, (others, one) -> others.isBlank() ? one : others + separator + one);
   }
 
-  private static LocalAuthority authority(BrokerSettings settings) {
-    return new LocalAuthority(new LocalDisk(), settings.dataFolders().get(0));
+  private static DevCertificateAuthority authority(BrokerConfig config) {
+    return new DevCertificateAuthority(new LocalDisk(), config.logDirs().get(0));
   }
 
-  private static void addCertificates(Map<String, String> settings, BrokerSettings parsed) {
-    if (settings.keySet().stream()
+  private static void addCertificates(Map<String, String> config, BrokerConfig parsed) {
+    if (config.keySet().stream()
         .anyMatch(key -> key.matches("(listener\\.name\\..*)?ssl\\.keystore\\..*"))) {
       throw new StartupException(
           "--tls makes the broker a key, but ssl.keystore.* gives it one. Leave out one of them.");
     }
     List<String> hosts = new ArrayList<>(List.of("localhost", "127.0.0.1", "::1"));
     parsed.listeners().forEach(each -> hosts.add(each.published(0).host()));
-    LocalAuthority authority = authority(parsed);
+    DevCertificateAuthority authority = authority(parsed);
     try {
-      settings.put(SSL_KEYSTORE_TYPE.name(), "PEM");
-      settings.put(SSL_KEYSTORE_LOCATION.name(), authority.issue(hosts).toString());
+      config.put(SSL_KEYSTORE_TYPE.name(), "PEM");
+      config.put(SSL_KEYSTORE_LOCATION.name(), authority.issue(hosts).toString());
     } catch (IOException e) {
-      throw DataFolder.unusable(authority.folder(), e);
+      throw LockedLogDir.unusable(authority.directory(), e);
     }
-    if (settings.putIfAbsent(SSL_TRUSTSTORE_LOCATION.name(), authority.certificate().toString())
+    if (config.putIfAbsent(SSL_TRUSTSTORE_LOCATION.name(), authority.certificate().toString())
         == null) {
-      settings.put(SSL_TRUSTSTORE_TYPE.name(), "PEM");
+      config.put(SSL_TRUSTSTORE_TYPE.name(), "PEM");
     }
   }
 
-  private static void addLoginOfBrokers(Map<String, String> settings, String listener) {
-    String user = BROKERS_USER + ":" + UUID.randomUUID();
-    append(settings, SASL_SCRAM_USERS, ",", user);
-    if (settings.containsKey(AUTHORIZER_CLASS_NAME.name())) {
-      append(settings, SUPER_USERS, ";", "User:" + BROKERS_USER);
+  private static void addInterBrokerUser(Map<String, String> config, String listener) {
+    String user = INTER_BROKER_USER + ":" + UUID.randomUUID();
+    append(config, SASL_SCRAM_USERS, ",", user);
+    if (config.containsKey(AUTHORIZER_CLASS_NAME.name())) {
+      append(config, SUPER_USERS, ";", "User:" + INTER_BROKER_USER);
     }
-    settings.put(SASL_MECHANISM_INTER_BROKER_PROTOCOL.name(), MECHANISM);
-    settings.put(
+    config.put(SASL_MECHANISM_INTER_BROKER_PROTOCOL.name(), MECHANISM);
+    config.put(
         ("listener.name." + listener + "." + MECHANISM + ".sasl.jaas.config")
             .toLowerCase(Locale.ROOT),
         jaasEntry(user));
@@ -145,13 +145,13 @@ public record LocalSecurity(boolean hasTls, List<String> users) {
   }
 
   /** What a Java client needs for the first listener. */
-  public Map<String, String> clientSettings(Map<String, String> given) {
-    var settings = new BrokerSettings(given);
+  public Map<String, String> clientConfig(Map<String, String> properties) {
+    var config = new BrokerConfig(properties);
     Map<String, String> client = new HashMap<>();
-    client.put("security.protocol", protocolOf(settings.listeners().get(0)).name());
+    client.put("security.protocol", protocolOf(config.listeners().get(0)).name());
     if (hasTls) {
       client.put("ssl.truststore.type", "PEM");
-      client.put("ssl.truststore.location", authority(settings).certificate().toString());
+      client.put("ssl.truststore.location", authority(config).certificate().toString());
     }
     if (!users.isEmpty()) {
       client.put("sasl.mechanism", MECHANISM);
@@ -161,18 +161,18 @@ public record LocalSecurity(boolean hasTls, List<String> users) {
   }
 
   /** Writes the client's settings, and gives the file. */
-  public Path writeClientSettings(Map<String, String> given) {
-    LocalAuthority authority = authority(new BrokerSettings(given));
+  public Path writeClientConfig(Map<String, String> properties) {
+    DevCertificateAuthority authority = authority(new BrokerConfig(properties));
     var client = new Properties();
-    client.putAll(clientSettings(given));
-    Path file = authority.folder().resolve("client.properties");
+    client.putAll(clientConfig(properties));
+    Path file = authority.directory().resolve("client.properties");
     try {
       var text = new ByteArrayOutputStream();
       client.store(text, "For Kafka's Java clients and tools. Each start writes it again.");
       authority.disk().replaceSecret(file, text.toByteArray());
       return file;
     } catch (IOException e) {
-      throw DataFolder.unusable(authority.folder(), e);
+      throw LockedLogDir.unusable(authority.directory(), e);
     }
   }
 }

@@ -13,9 +13,9 @@ final class Teardown {
 
   private final Deque<AutoCloseable> started = new ArrayDeque<>();
 
-  <T extends AutoCloseable> T keep(T part) {
-    started.push(part);
-    return part;
+  <T extends AutoCloseable> T register(T component) {
+    started.push(component);
+    return component;
   }
 
   void add(AutoCloseable step) {

@@ -16,10 +16,10 @@ import org.junit.jupiter.api.io.TempDir;
 
 class CompatibilityPageTest {
   @Test
-  void thePageListsWhatARunningBrokerAdvertises(@TempDir Path folder) throws IOException {
+  void thePageListsWhatARunningBrokerAdvertises(@TempDir Path logDir) throws IOException {
     var table =
         new StringBuilder("\n## APIs that are served\n\n| API | Key | Versions |\n|---|--:|--:|\n");
-    for (var api : advertised(folder).apiKeys()) {
+    for (var api : advertised(logDir).apiKeys()) {
       table.append(
           "| %s | %d | %s |\n"
               .formatted(
@@ -31,10 +31,10 @@ class CompatibilityPageTest {
     GeneratedPage.assertEndsWith("compatibility.md", table.toString());
   }
 
-  private static ApiVersionsResponse advertised(Path folder) throws IOException {
+  private static ApiVersionsResponse advertised(Path logDir) throws IOException {
     try (Broker broker =
             Broker.start(
-                Map.of("listeners", "PLAINTEXT://localhost:0", "log.dirs", folder.toString()));
+                Map.of("listeners", "PLAINTEXT://localhost:0", "log.dirs", logDir.toString()));
         var socket = new Socket("localhost", broker.port())) {
       // Its size, ApiVersions v0, a correlation id, and an empty client id.
       socket

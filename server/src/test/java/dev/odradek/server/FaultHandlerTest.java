@@ -7,9 +7,9 @@ import static org.awaitility.Awaitility.await;
 
 import dev.odradek.platform.Threads;
 import dev.odradek.protocol.TopicPartition;
-import dev.odradek.server.lab.Lab;
-import dev.odradek.server.lab.Node;
-import dev.odradek.server.lab.Plan;
+import dev.odradek.server.lab.TestBroker;
+import dev.odradek.server.lab.TestCluster;
+import dev.odradek.server.lab.TestClusterConfig;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -17,20 +17,20 @@ import org.junit.jupiter.api.Test;
 class FaultHandlerTest {
   @Test
   void aBrokerThatThrowsWhileItFollowsTheMetadataStopsAndFailsItsOwnersNextCall() {
-    var plan = new Plan();
-    plan.brokers(3);
-    try (Lab lab = Lab.start(plan)) {
+    var config = new TestClusterConfig();
+    config.brokers(3);
+    try (TestCluster lab = TestCluster.start(config)) {
       lab.topics().create("orders", 1, Map.of());
-      Node second = lab.nodes().get(2);
-      lab.awakeBrokers()
+      TestBroker second = lab.brokers().get(2);
+      lab.responsiveBrokers()
           .get(1)
-          .insides()
+          .components()
           .replicas()
           .find(new TopicPartition("orders", 0))
-          .watchers()
+          .changeListeners()
           .add(new ThrowingOnce());
 
-      var unused = catchThrowable(lab.nodes().get(1)::stop);
+      var unused = catchThrowable(lab.brokers().get(1)::stop);
 
       await().pollDelay(Duration.ZERO).until(() -> !second.isRunning());
       assertThatIllegalStateException()
@@ -52,7 +52,7 @@ class FaultHandlerTest {
   }
 
   @Test
-  void anErrorThatEndsAThreadIsAFaultAndAnExceptionInAChoreIsNot() {
+  void anErrorThatEndsAThreadIsAFaultAndAnExceptionInATaskIsNot() {
     var faults = new FaultHandler(1);
     var pool = Threads.pool("test", 1, faults);
 
@@ -61,7 +61,7 @@ class FaultHandlerTest {
         () -> {
           throw new NoClassDefFoundError("Gone");
         });
-    Threads.finish(pool);
+    Threads.shutdownAndAwait(pool);
 
     assertThat(faults.whenFailed().getNow("")).contains("NoClassDefFoundError");
   }

@@ -39,11 +39,11 @@ final class ClusterExtension
   @Override
   public void beforeAll(ExtensionContext context) {
     Class<?> testClass = context.getRequiredTestClass();
-    if (wishOf(context).perClass()) {
+    if (annotationOf(context).perClass()) {
       clusterOf(context);
     }
     for (Field field : ClusterFields.in(testClass, true)) {
-      refuseIf(
+      rejectIf(
           isParallel(context) && field.getDeclaringClass() != testClass,
           "Classes that run in parallel would share the static field %s. Make it an instance field."
               .formatted(field.getName()));
@@ -53,16 +53,16 @@ final class ClusterExtension
 
   @Override
   public void beforeEach(ExtensionContext context) {
-    boolean isShared = wishOf(context).perClass();
-    refuseIf(
-        isShared && annotated(context).getTestMethod().isPresent(),
+    boolean isShared = annotationOf(context).perClass();
+    rejectIf(
+        isShared && annotatedContext(context).getTestMethod().isPresent(),
         "perClass means nothing on a method. Move @WithCluster to the class.");
     EmbeddedCluster cluster = clusterOf(context);
     boolean hasOneInstance =
         context.getTestInstanceLifecycle().equals(Optional.of(TestInstance.Lifecycle.PER_CLASS));
     for (Object instance : context.getRequiredTestInstances().getAllInstances()) {
       for (Field field : ClusterFields.in(instance.getClass(), false)) {
-        refuseIf(
+        rejectIf(
             !isShared && hasOneInstance && isParallel(context),
             "Tests that run in parallel on one instance would share the field %s. Take the cluster as a parameter."
                 .formatted(field.getName()));
@@ -83,15 +83,15 @@ final class ClusterExtension
 
   @Override
   public void afterEach(ExtensionContext context) {
-    end(context);
+    finish(context);
   }
 
   @Override
   public void afterAll(ExtensionContext context) {
-    end(context);
+    finish(context);
   }
 
-  private static void end(ExtensionContext context) {
+  private static void finish(ExtensionContext context) {
     EmbeddedCluster cluster = find(ownerOf(context));
     if (cluster != null) {
       context
@@ -105,20 +105,21 @@ final class ClusterExtension
     return context.getExecutionMode() == ExecutionMode.CONCURRENT;
   }
 
-  private static ExtensionContext annotated(ExtensionContext context) {
+  private static ExtensionContext annotatedContext(ExtensionContext context) {
     return AnnotationSupport.isAnnotated(context.getElement(), WithCluster.class)
         ? context
-        : annotated(context.getParent().orElseThrow());
+        : annotatedContext(context.getParent().orElseThrow());
   }
 
-  private static WithCluster wishOf(ExtensionContext context) {
-    return AnnotationSupport.findAnnotation(annotated(context).getElement(), WithCluster.class)
+  private static WithCluster annotationOf(ExtensionContext context) {
+    return AnnotationSupport.findAnnotation(
+            annotatedContext(context).getElement(), WithCluster.class)
         .orElseThrow();
   }
 
   /** The class or the test whose end is the cluster's. */
   private static ExtensionContext ownerOf(ExtensionContext context) {
-    return wishOf(context).perClass() ? annotated(context) : context;
+    return annotationOf(context).perClass() ? annotatedContext(context) : context;
   }
 
   private static @Nullable EmbeddedCluster find(ExtensionContext owner) {
@@ -126,24 +127,24 @@ final class ClusterExtension
   }
 
   private static EmbeddedCluster clusterOf(ExtensionContext context) {
-    refuseIf(
-        !wishOf(context).perClass() && context.getTestMethod().isEmpty(),
+    rejectIf(
+        !annotationOf(context).perClass() && context.getTestMethod().isEmpty(),
         "Each test has its own cluster, so there is none for a static field, a constructor or @BeforeAll. Take it in the test, or set perClass = true.");
     ExtensionContext owner = ownerOf(context);
     EmbeddedCluster cluster = find(owner);
     if (cluster == null) {
-      cluster = start(wishOf(context));
+      cluster = start(annotationOf(context));
       owner.getStore(NAMESPACE).put(owner.getUniqueId(), cluster);
     }
     return cluster;
   }
 
-  private static EmbeddedCluster start(WithCluster wish) {
-    EmbeddedCluster.Builder builder = EmbeddedCluster.builder().brokers(wish.brokers());
-    Stream.of(wish.topics()).forEach(topic -> builder.topic(topic, wish.partitions()));
-    for (String setting : wish.settings()) {
-      String[] parts = setting.split("=", 2);
-      refuseIf(parts.length < 2, "The setting '" + setting + "' has no value. Write name=value.");
+  private static EmbeddedCluster start(WithCluster annotation) {
+    EmbeddedCluster.Builder builder = EmbeddedCluster.builder().brokers(annotation.brokers());
+    Stream.of(annotation.topics()).forEach(topic -> builder.topic(topic, annotation.partitions()));
+    for (String config : annotation.settings()) {
+      String[] parts = config.split("=", 2);
+      rejectIf(parts.length < 2, "The setting '" + config + "' has no value. Write name=value.");
       builder.setting(parts[0], parts[1].strip());
     }
     return builder.start();
@@ -166,9 +167,9 @@ final class ClusterExtension
     }
   }
 
-  private static void refuseIf(boolean condition, String complaint) {
+  private static void rejectIf(boolean condition, String message) {
     if (condition) {
-      throw new ExtensionConfigurationException(complaint);
+      throw new ExtensionConfigurationException(message);
     }
   }
 }

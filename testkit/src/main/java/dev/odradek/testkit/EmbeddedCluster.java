@@ -28,7 +28,7 @@ public interface EmbeddedCluster extends AutoCloseable {
 
   /** Begins to describe a cluster. */
   static Builder builder() {
-    return Isolation.newBuilder();
+    return IsolatingClassLoader.newBuilder();
   }
 
   /** Describes a cluster. It is for one thread, and can start any number of clusters. */
@@ -154,7 +154,7 @@ public interface EmbeddedCluster extends AutoCloseable {
 
   /** Waits up to 30 seconds, as {@link #awaitStable(String, int, Duration)}. */
   default void awaitStable(String groupId, int members) {
-    awaitStable(groupId, members, Isolation.USUAL_WAIT);
+    awaitStable(groupId, members, IsolatingClassLoader.DEFAULT_WAIT);
   }
 
   /**
@@ -164,7 +164,7 @@ public interface EmbeddedCluster extends AutoCloseable {
 
   /** Waits up to 30 seconds, as {@link #awaitCaughtUp(String, String, Duration)}. */
   default void awaitCaughtUp(String groupId, String topic) {
-    awaitCaughtUp(groupId, topic, Isolation.USUAL_WAIT);
+    awaitCaughtUp(groupId, topic, IsolatingClassLoader.DEFAULT_WAIT);
   }
 
   /**
@@ -175,7 +175,7 @@ public interface EmbeddedCluster extends AutoCloseable {
 
   /** Waits up to 30 seconds, as {@link #awaitRecords(String, int, Duration)}. */
   default List<TopicRecord> awaitRecords(String topic, int count) {
-    return awaitRecords(topic, count, Isolation.USUAL_WAIT);
+    return awaitRecords(topic, count, IsolatingClassLoader.DEFAULT_WAIT);
   }
 
   /** Waits until the topic exists and has at least so many {@link #records}, and gives them all. */
@@ -183,7 +183,7 @@ public interface EmbeddedCluster extends AutoCloseable {
 
   /** Waits up to 30 seconds, as {@link #awaitInSync(String, Duration)}. */
   default void awaitInSync(String topic) {
-    awaitInSync(topic, Isolation.USUAL_WAIT);
+    awaitInSync(topic, IsolatingClassLoader.DEFAULT_WAIT);
   }
 
   /** Waits until every replica of the topic is in sync, and holds all that its leader does. */

@@ -14,9 +14,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ClockTest extends KitTest {
+class ClockTest extends ClusterTestBase {
   @Test
-  void whatHasExpiredOrBeenCompactedStaysAwayUnderEveryLeader() {
+  void expiredAndCompactedRecordsAreGoneFromEveryReplica() {
     start(cluster(3).topic("prices", 1, Map.of("cleanup.policy", "compact")));
     var producer = producer();
     Stream.of("1", "2")
@@ -29,13 +29,13 @@ class ClockTest extends KitTest {
     for (int id = 1; id <= 3; id++) {
       kafka.moveLeader("orders", 0, id);
       kafka.moveLeader("prices", 0, id);
-      assertThat(stored()).isEmpty();
+      assertThat(storedValues()).isEmpty();
       assertThat(kafka.records("prices")).extracting(TopicRecord::valueText).containsExactly("2");
     }
   }
 
   @Test
-  void aLiveMemberWhoseSessionIsSkippedIsToldToJoinAgain() {
+  void aLiveMemberWhoseSessionExpiresInAJumpRejoins() {
     start(cluster(1));
     write(producer(), "tea");
     var consumer = member("billing");
@@ -49,20 +49,20 @@ class ClockTest extends KitTest {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 3})
-  void aWeekTakesTheRecordsAndLeavesTheClusterWell(int brokers) throws Exception {
+  void aJumpOfAWeekExpiresRecordsAndKeepsTheIsr(int brokers) throws Exception {
     start(cluster(brokers));
     var producer = producer();
     write(producer, "tea");
     kafka.awaitInSync("orders");
 
     kafka.advanceClock(Duration.ofDays(6));
-    assertThat(stored()).containsExactly("tea");
+    assertThat(storedValues()).containsExactly("tea");
     kafka.advanceClock(Duration.ofDays(1).plusMinutes(1));
-    assertThat(stored()).isEmpty();
+    assertThat(storedValues()).isEmpty();
 
     write(producer, "milk");
     assertThat(read(member("billing"), 1)).containsExactly("milk");
-    assertThat(described("orders").isr()).hasSize(brokers);
+    assertThat(describeFirstPartition("orders").isr()).hasSize(brokers);
   }
 
   @ParameterizedTest
@@ -91,11 +91,11 @@ class ClockTest extends KitTest {
     producer.beginTransaction();
     write(producer, "open");
     write(producer(), "behind it");
-    assertThat(stored()).isEmpty();
+    assertThat(storedValues()).isEmpty();
 
     kafka.advanceClock(Duration.ofMinutes(2));
 
-    assertThat(stored()).containsExactly("behind it");
+    assertThat(storedValues()).containsExactly("behind it");
     assertThatThrownBy(producer::commitTransaction).isInstanceOf(KafkaException.class);
   }
 

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class FaultTest extends KitTest {
+class FaultTest extends ClusterTestBase {
   @ParameterizedTest
   @ValueSource(ints = {1, 3})
   void aKilledBrokerComesBackOnItsPortWithItsData(int brokers) {
@@ -36,7 +36,7 @@ class FaultTest extends KitTest {
     write(producer, "milk");
 
     assertThat(kafka.bootstrapServers()).isEqualTo(servers);
-    assertThat(stored()).containsExactly("tea", "milk");
+    assertThat(storedValues()).containsExactly("tea", "milk");
   }
 
   @ParameterizedTest
@@ -55,11 +55,11 @@ class FaultTest extends KitTest {
       kafka.awaitInSync("orders");
     }
 
-    assertThat(stored()).containsExactly("tea", "milk", "milk", "milk", "milk");
+    assertThat(storedValues()).containsExactly("tea", "milk", "milk", "milk", "milk");
   }
 
   @Test
-  void aPowerCutTakesWhatWasNotSynced() {
+  void aPowerFailureLosesUnflushedRecords() {
     start(cluster(1).topic("synced", 1, Map.of("flush.messages", "1")));
     var producer = producer();
     write(producer, "tea");
@@ -71,12 +71,12 @@ class FaultTest extends KitTest {
     kafka.broker(1).killAndLoseUnsynced();
     kafka.broker(1).restart();
 
-    assertThat(stored()).containsExactly("tea");
+    assertThat(storedValues()).containsExactly("tea");
     assertThat(kafka.records("synced")).hasSize(1);
   }
 
   @Test
-  void aPowerCutOfOneReplicaTakesNothing() {
+  void aPowerFailureOfOneReplicaLosesNothing() {
     start(cluster(3));
     write(producer(), "tea");
 
@@ -84,7 +84,7 @@ class FaultTest extends KitTest {
     kafka.broker(1).restart();
     kafka.moveLeader("orders", 0, 1);
 
-    assertThat(stored()).containsExactly("tea");
+    assertThat(storedValues()).containsExactly("tea");
   }
 
   @Test
@@ -93,8 +93,8 @@ class FaultTest extends KitTest {
     EmbeddedBroker leader = kafka.leaderOf("orders", 0);
     List<EmbeddedBroker> followers = followers();
     followers.forEach(EmbeddedBroker::stall);
-    write(bluntProducer("acks=1"), "lost");
-    assertThatThrownBy(() -> kafka.awaitInSync("orders", A_MOMENT))
+    write(nonRetryingProducer("acks=1"), "lost");
+    assertThatThrownBy(() -> kafka.awaitInSync("orders", SHORT_TIMEOUT))
         .hasMessageContaining("offsets 0 to 1, replicated up to 0");
 
     leader.kill();
@@ -103,7 +103,7 @@ class FaultTest extends KitTest {
     leader.restart();
     kafka.moveLeader("orders", 0, leader.id());
 
-    assertThat(stored()).containsExactly("kept");
+    assertThat(storedValues()).containsExactly("kept");
   }
 
   @Test
@@ -115,11 +115,11 @@ class FaultTest extends KitTest {
     kafka.broker(3).stall();
 
     write(producer(), "tea");
-    assertThat(described("orders").isr()).extracting(Node::id).doesNotContain(3);
+    assertThat(describeFirstPartition("orders").isr()).extracting(Node::id).doesNotContain(3);
 
     kafka.broker(3).resume();
     kafka.awaitInSync("orders");
-    assertThat(described("orders").isr()).hasSize(3);
+    assertThat(describeFirstPartition("orders").isr()).hasSize(3);
   }
 
   @Test
@@ -173,7 +173,7 @@ class FaultTest extends KitTest {
       leader.resume();
     }
     kafka.moveLeader("orders", 0, leader.id());
-    assertThat(stored()).containsExactly("tea", "milk");
+    assertThat(storedValues()).containsExactly("tea", "milk");
   }
 
   @ParameterizedTest
@@ -203,7 +203,7 @@ class FaultTest extends KitTest {
   }
 
   @Test
-  void aProducerThatStartsOnAFullDiskIsRefusedItsRecords() {
+  void aProducerThatStartsOnAFullDiskGetsAStorageError() {
     start(cluster(1));
     kafka.broker(1).fillDisk();
 
@@ -218,9 +218,9 @@ class FaultTest extends KitTest {
 
     for (int id : List.of(2, 2, 4, 1)) {
       kafka.moveLeader("orders", 0, id);
-      assertThat(described("orders").leader().id()).isEqualTo(id);
-      assertThat(described("orders").replicas()).hasSize(3);
-      assertThat(stored()).containsExactly("tea");
+      assertThat(describeFirstPartition("orders").leader().id()).isEqualTo(id);
+      assertThat(describeFirstPartition("orders").replicas()).hasSize(3);
+      assertThat(storedValues()).containsExactly("tea");
     }
     kafka.broker(2).kill();
     assertThatIllegalStateException()
@@ -229,7 +229,7 @@ class FaultTest extends KitTest {
   }
 
   @Test
-  void coordinatorsMoveWithWhatTheyHold() throws Exception {
+  void coordinatorsKeepTheirStateWhenTheyMove() throws Exception {
     start(cluster(3));
     var producer = producer("transactional.id=till");
     var consumer = member("billing");
@@ -263,9 +263,9 @@ class FaultTest extends KitTest {
   }
 
   @Test
-  void aFullDiskRefusesWritesUntilItIsFreed() {
+  void aFullDiskRejectsWritesUntilItIsFreed() {
     start(cluster(1));
-    var producer = bluntProducer();
+    var producer = nonRetryingProducer();
     write(producer, "tea");
 
     kafka.broker(1).fillDisk();
@@ -273,6 +273,6 @@ class FaultTest extends KitTest {
     kafka.broker(1).freeDisk();
     write(producer, "milk");
 
-    assertThat(stored()).containsExactly("tea", "milk");
+    assertThat(storedValues()).containsExactly("tea", "milk");
   }
 }

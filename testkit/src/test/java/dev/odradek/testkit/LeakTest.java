@@ -19,24 +19,26 @@ import org.junit.jupiter.api.Test;
 /**
  * A buffer that is never released fails any test class. These also look for what is merely kept.
  */
-class LeakTest extends KitTest {
+class LeakTest extends ClusterTestBase {
   private static final long SLACK_BYTES = 8 << 20;
 
-  private static void use(int brokers, Consumer<EmbeddedCluster> ending) {
-    try (EmbeddedCluster own = cluster(brokers).start()) {
+  private static void useCluster(int brokers, Consumer<EmbeddedCluster> lastAction) {
+    try (EmbeddedCluster cluster = cluster(brokers).start()) {
       try (var producer =
           new KafkaProducer<>(
-              with(own.clientSettings()), new StringSerializer(), new StringSerializer())) {
+              withFastProducer(cluster.clientSettings()),
+              new StringSerializer(),
+              new StringSerializer())) {
         write(producer, "tea");
       }
-      assertThat(own.records("orders")).hasSize(1);
-      ending.accept(own);
+      assertThat(cluster.records("orders")).hasSize(1);
+      lastAction.accept(cluster);
     }
   }
 
-  private static Map<String, Object> with(Map<String, Object> settings) {
-    settings.putAll(Map.of("linger.ms", 0, "enable.idempotence", false));
-    return settings;
+  private static Map<String, Object> withFastProducer(Map<String, Object> config) {
+    config.putAll(Map.of("linger.ms", 0, "enable.idempotence", false));
+    return config;
   }
 
   private static long memoryBytes() {
@@ -46,16 +48,16 @@ class LeakTest extends KitTest {
   }
 
   private static void assertNothingIsLeftBy(Runnable work) {
-    use(3, any -> {});
-    Traces traces = Traces.now();
-    long files = Traces.openFiles();
+    useCluster(3, any -> {});
+    LeakSnapshot before = LeakSnapshot.take();
+    long files = LeakSnapshot.openFiles();
     long memoryBytes = memoryBytes();
 
     work.run();
 
-    assertThat(Traces.now()).isEqualTo(traces);
-    assertThat(traces.threads()).isEmpty();
-    assertThat(Traces.openFiles()).isLessThanOrEqualTo(files);
+    assertThat(LeakSnapshot.take()).isEqualTo(before);
+    assertThat(before.threads()).isEmpty();
+    assertThat(LeakSnapshot.openFiles()).isLessThanOrEqualTo(files);
     eventually()
         .untilAsserted(() -> assertThat(memoryBytes()).isLessThan(memoryBytes + SLACK_BYTES));
   }
@@ -63,30 +65,34 @@ class LeakTest extends KitTest {
   @Test
   void fiveHundredClustersInARowLeaveNothing() {
     assertNothingIsLeftBy(
-        () -> IntStream.range(0, 500).forEach(i -> use(i % 50 == 0 ? 3 : 1, any -> {})));
+        () -> IntStream.range(0, 500).forEach(i -> useCluster(i % 50 == 0 ? 3 : 1, any -> {})));
   }
 
   @Test
   void eightAtOnceLeaveNothingWhateverStateTheyAreClosedIn() {
-    List<Consumer<EmbeddedCluster>> endings =
+    List<Consumer<EmbeddedCluster>> lastActions =
         List.of(
-            own -> {},
-            own -> own.broker(1).kill(),
-            own -> own.brokers().forEach(EmbeddedBroker::stop),
-            own -> own.brokers().forEach(EmbeddedBroker::pause),
-            own -> own.brokers().forEach(EmbeddedBroker::stall),
-            own -> own.brokers().forEach(EmbeddedBroker::fillDisk),
-            own -> own.brokers().forEach(EmbeddedBroker::restart),
-            own -> own.cutLink(1, 2));
-    var allAreUp = new Phaser(endings.size());
+            cluster -> {},
+            cluster -> cluster.broker(1).kill(),
+            cluster -> cluster.brokers().forEach(EmbeddedBroker::stop),
+            cluster -> cluster.brokers().forEach(EmbeddedBroker::pause),
+            cluster -> cluster.brokers().forEach(EmbeddedBroker::stall),
+            cluster -> cluster.brokers().forEach(EmbeddedBroker::fillDisk),
+            cluster -> cluster.brokers().forEach(EmbeddedBroker::restart),
+            cluster -> cluster.cutLink(1, 2));
+    var allAreUp = new Phaser(lastActions.size());
 
     assertNothingIsLeftBy(
         () ->
-            endings.stream()
+            lastActions.stream()
                 .map(
-                    ending ->
+                    lastAction ->
                         CompletableFuture.runAsync(
-                            () -> use(3, ending.andThen(own -> allAreUp.arriveAndAwaitAdvance())),
+                            () ->
+                                useCluster(
+                                    3,
+                                    lastAction.andThen(
+                                        cluster -> allAreUp.arriveAndAwaitAdvance())),
                             task -> new Thread(task).start()))
                 .toList()
                 .forEach(run -> assertThat(run).succeedsWithin(Duration.ofMinutes(1))));

@@ -23,26 +23,26 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class RuleTest extends KitTest {
+class RuleTest extends ClusterTestBase {
   private static final TopicPartition FIRST = new TopicPartition("orders", 0);
 
   @Test
-  void aRuleFailsSoManyRequestsAndCountsThem() {
+  void aRuleFailsTheGivenNumberOfRequestsAndCountsThem() {
     start(cluster(3));
     RequestRule rule = kafka.requests("produce").times(2).failWith("not_enough_replicas");
 
-    assertThatThrownBy(send(bluntProducer(), "lost")::get)
+    assertThatThrownBy(send(nonRetryingProducer(), "lost")::get)
         .hasCauseInstanceOf(NotEnoughReplicasException.class);
     write(producer(), "tea");
 
     assertThat(rule.hits()).isEqualTo(2);
-    assertThat(stored()).containsExactly("tea");
+    assertThat(storedValues()).containsExactly("tea");
   }
 
   @Test
   void aRuleLastsUntilItIsRemovedAndTheOldestApplies() {
     start(cluster(1));
-    var producer = bluntProducer();
+    var producer = nonRetryingProducer();
     RequestRule older = kafka.requests("Produce").failWith("INVALID_RECORD");
     RequestRule newer = kafka.requests("Produce").failWith("MESSAGE_TOO_LARGE");
 
@@ -59,7 +59,7 @@ class RuleTest extends KitTest {
   @ValueSource(strings = {"2.8", "4.4"})
   void onlyTheChosenPartitionOfARequestFails(String release) {
     start(cluster(1).topic("pairs", 2).poseAs(release));
-    var producer = bluntProducer("linger.ms=60000");
+    var producer = nonRetryingProducer("linger.ms=60000");
     kafka.requests("Produce").forPartition("pairs", 1).failWith("NOT_ENOUGH_REPLICAS");
 
     var others =
@@ -81,10 +81,10 @@ class RuleTest extends KitTest {
     kafka.requests("OffsetCommit").forGroup("billing").failWith("OFFSET_METADATA_TOO_LARGE");
     var commit = Map.of(FIRST, new OffsetAndMetadata(1));
 
-    write(bluntProducer(), "tea");
+    write(nonRetryingProducer(), "tea");
     consumer("group.id=shipping").commitSync(commit);
 
-    assertThatThrownBy(send(bluntProducer("client.id=till"), "a")::get)
+    assertThatThrownBy(send(nonRetryingProducer("client.id=till"), "a")::get)
         .hasCauseInstanceOf(PolicyViolationException.class);
     assertThatThrownBy(() -> consumer("group.id=billing").commitSync(commit))
         .isInstanceOf(OffsetMetadataTooLarge.class);
@@ -92,13 +92,13 @@ class RuleTest extends KitTest {
   }
 
   @Test
-  void aRuleMeetsTheFetchesOfAConsumerThatIsAlreadyWaitingButNotOfFollowers() {
+  void aRuleMatchesTheFetchesOfAWaitingConsumerButNotOfFollowers() {
     start(cluster(3));
     var consumer = member("billing", "fetch.max.wait.ms=2000");
     var producer = producer();
     write(producer, "tea");
     read(consumer, 1);
-    consumer.poll(A_MOMENT);
+    consumer.poll(SHORT_TIMEOUT);
 
     RequestRule rule =
         kafka.requests("Fetch").forTopic("orders").failWith("TOPIC_AUTHORIZATION_FAILED");
@@ -108,11 +108,11 @@ class RuleTest extends KitTest {
     rule.remove();
     eventually()
         .ignoreException(TopicAuthorizationException.class)
-        .until(() -> consumer.poll(A_MOMENT).count() == 1);
+        .until(() -> consumer.poll(SHORT_TIMEOUT).count() == 1);
   }
 
   @Test
-  void aLostReplyDoublesARecordUnlessTheProducerIsIdempotent() {
+  void aLostResponseDuplicatesARecordUnlessTheProducerIsIdempotent() {
     start(cluster(1));
     Requests next = kafka.requests("Produce").times(1);
 
@@ -121,7 +121,7 @@ class RuleTest extends KitTest {
     next.loseReply();
     write(producer("enable.idempotence=false"), "twice");
 
-    assertThat(stored()).containsExactly("once", "twice", "twice");
+    assertThat(storedValues()).containsExactly("once", "twice", "twice");
   }
 
   @Test
@@ -138,7 +138,7 @@ class RuleTest extends KitTest {
   }
 
   @Test
-  void aRuleCanFailALogin() {
+  void aRuleCanFailAuthentication() {
     start(cluster(3).user("alice", "secret"));
     RequestRule rule = kafka.requests("SaslAuthenticate").failWith("SASL_AUTHENTICATION_FAILED");
     kafka.broker(2).restart();
@@ -155,15 +155,15 @@ class RuleTest extends KitTest {
     start(cluster(1));
     kafka.requests("Produce").disconnect();
 
-    assertThatThrownBy(send(bluntProducer(), "lost")::get)
+    assertThatThrownBy(send(nonRetryingProducer(), "lost")::get)
         .hasCauseInstanceOf(NetworkException.class);
-    assertThat(stored()).isEmpty();
+    assertThat(storedValues()).isEmpty();
   }
 
   @Test
   void aDelayedRequestIsCarriedOutLateAndKeepsItsPlace() {
     start(cluster(1));
-    var producer = bluntProducer();
+    var producer = nonRetryingProducer();
     RequestRule rule = kafka.requests("Produce").times(1).delay(Duration.ofMillis(300));
     long startNanos = System.nanoTime();
 
@@ -173,14 +173,14 @@ class RuleTest extends KitTest {
 
     assertThat(Duration.ofNanos(System.nanoTime() - startNanos))
         .isGreaterThanOrEqualTo(Duration.ofMillis(299));
-    assertThat(stored()).containsExactly("first", "second");
+    assertThat(storedValues()).containsExactly("first", "second");
   }
 
   @Test
   void aClusterClosesAtOnceThoughARequestIsDelayedForLong() {
     start(cluster(1));
     RequestRule rule = kafka.requests("Produce").delay(Duration.ofDays(1));
-    var held = send(bluntProducer(), "tea");
+    var held = send(nonRetryingProducer(), "tea");
     eventually().until(() -> rule.hits() == 1);
 
     kafka.close();
@@ -189,7 +189,7 @@ class RuleTest extends KitTest {
   }
 
   @Test
-  void aRuleThatCouldNeverApplyIsRefused() {
+  void aRuleThatCouldNeverApplyIsRejected() {
     start(cluster(1));
     Map<String, Runnable> rules =
         Map.of(

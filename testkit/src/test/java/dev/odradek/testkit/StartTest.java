@@ -21,12 +21,12 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class StartTest extends KitTest {
-  @TempDir Path folder;
+class StartTest extends ClusterTestBase {
+  @TempDir Path logDir;
 
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 3, 5})
-  void aNewClusterRefusesNoRequestOfGroupsAndTransactions(int brokers) throws Exception {
+  void aNewClusterRejectsNoGroupOrTransactionRequest(int brokers) throws Exception {
     start(EmbeddedCluster.builder().brokers(brokers).topic("orders", 1));
     var producer = producer("transactional.id=till");
 
@@ -36,7 +36,7 @@ class StartTest extends KitTest {
     producer.commitTransaction();
 
     assertThat(read(member("billing"), 1)).containsExactly("tea");
-    assertThat(described("orders").isr()).hasSize(Math.min(brokers, 3));
+    assertThat(describeFirstPartition("orders").isr()).hasSize(Math.min(brokers, 3));
     assertThat(kafka.brokers())
         .extracting(EmbeddedBroker::id)
         .hasSize(brokers)
@@ -47,8 +47,8 @@ class StartTest extends KitTest {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 3})
-  void aLaterClusterFindsTheDataFolderAndThePortsAsTheyWere(int brokers) {
-    var builder = cluster(brokers).dataFolder(folder);
+  void aLaterClusterReusesTheLogDirAndThePorts(int brokers) {
+    var builder = cluster(brokers).dataFolder(logDir);
     start(builder);
     write(producer(), "tea");
     String servers = kafka.bootstrapServers();
@@ -56,12 +56,12 @@ class StartTest extends KitTest {
     closeAll();
 
     assertThatIllegalStateException()
-        .isThrownBy(cluster(4 - brokers).dataFolder(folder)::start)
+        .isThrownBy(cluster(4 - brokers).dataFolder(logDir)::start)
         .withMessageContaining("as many brokers as it had");
     start(builder.ports(ports));
 
     assertThat(kafka.bootstrapServers()).isEqualTo(servers);
-    assertThat(stored()).containsExactly("tea");
+    assertThat(storedValues()).containsExactly("tea");
   }
 
   private static int portOf(EmbeddedBroker broker) {
@@ -70,7 +70,7 @@ class StartTest extends KitTest {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 3})
-  void usersLogInOverTlsThroughRestarts(int brokers) {
+  void usersAuthenticateOverTlsAcrossRestarts(int brokers) {
     start(
         EmbeddedCluster.builder()
             .brokers(brokers)
@@ -86,14 +86,14 @@ class StartTest extends KitTest {
     write(producer("sasl.mechanism=PLAIN", bob.formatted("hunter2")), "milk");
 
     assertThat(kafka.clientSettings()).containsEntry("security.protocol", "SASL_SSL");
-    assertThat(stored()).containsExactly("tea", "milk");
+    assertThat(storedValues()).containsExactly("tea", "milk");
     assertThatThrownBy(
             () -> admin("sasl.mechanism=PLAIN", bob.formatted("guess")).listTopics().names().get())
         .hasCauseInstanceOf(SaslAuthenticationException.class);
   }
 
   @Test
-  void clientsOfAClusterThatPosesAsAnOlderReleaseUseItsVersions() {
+  void clientsOfAClusterThatEmulatesAnOlderReleaseUseItsVersions() {
     start(cluster(3).poseAs("2.8.2"));
     kafka.requests("Produce").times(1).failWith("NOT_ENOUGH_REPLICAS");
 
@@ -106,35 +106,35 @@ class StartTest extends KitTest {
   }
 
   @Test
-  void aBadWishIsRefusedAtItsCall() {
+  void aBadBuilderArgumentIsRejectedAtOnce() {
     var builder = EmbeddedCluster.builder();
-    Map<String, Runnable> wishes = new HashMap<>();
-    wishes.put("nearest is num.partitions", () -> builder.setting("num.partition", "3"));
-    wishes.put("num.partitions", () -> builder.setting("num.partitions", "many"));
-    wishes.put("no ZooKeeper", () -> builder.setting("zookeeper.connect", "localhost:2181"));
-    wishes.put("ids from 1", () -> builder.setting("broker.id", "0"));
-    wishes.put("1 to 32 brokers", () -> builder.brokers(0));
-    wishes.put("a/b", () -> builder.topic("a/b", 1));
-    wishes.put("at least 1 partition", () -> builder.topic("a", 0));
-    wishes.put("nearest is retention.ms", () -> builder.topic("a", 1, Map.of("retention", "1")));
-    wishes.put("declared twice", () -> builder.topic("a", 1).topic("a", 2));
-    wishes.put("no port 70000", () -> builder.ports(70_000));
-    wishes.put("given twice", () -> builder.ports(9092, 9092));
-    wishes.put("without commas", () -> builder.user("alice", "a,b:c"));
-    wishes.put("comma in its path", () -> builder.dataFolder(Path.of("a,b")));
-    wishes.put("no Kafka release", () -> builder.poseAs("2.9"));
+    Map<String, Runnable> badCalls = new HashMap<>();
+    badCalls.put("nearest is num.partitions", () -> builder.setting("num.partition", "3"));
+    badCalls.put("num.partitions", () -> builder.setting("num.partitions", "many"));
+    badCalls.put("no ZooKeeper", () -> builder.setting("zookeeper.connect", "localhost:2181"));
+    badCalls.put("ids from 1", () -> builder.setting("broker.id", "0"));
+    badCalls.put("1 to 32 brokers", () -> builder.brokers(0));
+    badCalls.put("a/b", () -> builder.topic("a/b", 1));
+    badCalls.put("at least 1 partition", () -> builder.topic("a", 0));
+    badCalls.put("nearest is retention.ms", () -> builder.topic("a", 1, Map.of("retention", "1")));
+    badCalls.put("declared twice", () -> builder.topic("a", 1).topic("a", 2));
+    badCalls.put("no port 70000", () -> builder.ports(70_000));
+    badCalls.put("given twice", () -> builder.ports(9092, 9092));
+    badCalls.put("without commas", () -> builder.user("alice", "a,b:c"));
+    badCalls.put("comma in its path", () -> builder.dataFolder(Path.of("a,b")));
+    badCalls.put("no Kafka release", () -> builder.poseAs("2.9"));
 
-    wishes.forEach(
-        (cause, wish) ->
+    badCalls.forEach(
+        (cause, call) ->
             assertThatIllegalArgumentException()
                 .as(cause)
-                .isThrownBy(wish::run)
+                .isThrownBy(call::run)
                 .withMessageContaining(cause));
   }
 
   @Test
   void aStartThatFailsNamesTheCauseAndLeavesNothing() throws IOException {
-    Traces before = Traces.now();
+    LeakSnapshot before = LeakSnapshot.take();
     try (var taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       assertThatIllegalStateException()
           .isThrownBy(cluster(3).ports(0, 0, taken.getLocalPort())::start)
@@ -148,11 +148,11 @@ class StartTest extends KitTest {
     assertThatThrownBy(cluster(1).topic("a.b", 1).topic("a_b", 1)::start)
         .hasMessageContaining("a_b");
 
-    assertThat(Traces.now()).isEqualTo(before);
+    assertThat(LeakSnapshot.take()).isEqualTo(before);
   }
 
   @Test
-  void aCallThatCannotBeMetNamesTheCauseAndTheCallersLine() {
+  void aFailedCallNamesTheCauseAndTheCallersLine() {
     start(cluster(1));
 
     assertThatIllegalArgumentException()
@@ -179,7 +179,7 @@ class StartTest extends KitTest {
   }
 
   @Test
-  void everyCallAfterCloseIsRefused() {
+  void everyCallAfterCloseIsRejected() {
     start(cluster(1));
     EmbeddedBroker broker = kafka.broker(1);
     Requests requests = kafka.requests();
@@ -197,7 +197,7 @@ class StartTest extends KitTest {
             broker::fillDisk,
             () -> kafka.awaitRecords("orders", 1),
             () -> kafka.createTopic("a", 1),
-            () -> kafka.advanceClock(A_MOMENT),
+            () -> kafka.advanceClock(SHORT_TIMEOUT),
             () -> kafka.compact("orders"))
         .forEach(
             call ->
@@ -214,7 +214,7 @@ class StartTest extends KitTest {
 
     Thread.currentThread().interrupt();
     kafka.broker(1).restart();
-    List<String> stored = stored();
+    List<String> stored = storedValues();
     assertThatThrownBy(() -> kafka.awaitRecords("orders", 2)).hasMessageContaining("Interrupted");
 
     assertThat(Thread.interrupted()).isTrue();

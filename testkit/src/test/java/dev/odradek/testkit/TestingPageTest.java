@@ -16,9 +16,9 @@ class TestingPageTest {
   @Test
   void everySnippetIsPartOfATestThatRuns() throws IOException {
     var sources = new StringBuilder(Files.readString(ROOT.resolve("examples/pom.xml")));
-    for (String folder :
+    for (String directory :
         List.of("examples/src/test/java/example", "testkit-spring/src/test/java/example")) {
-      try (Stream<Path> files = Files.list(ROOT.resolve(folder))) {
+      try (Stream<Path> files = Files.list(ROOT.resolve(directory))) {
         for (Path file : files.toList()) {
           sources.append(Files.readString(file));
         }
@@ -34,11 +34,12 @@ class TestingPageTest {
                 .results()
                 .map(snippet -> snippet.group(1)))
         .isNotEmpty()
-        .filteredOn(snippet -> !bare(sources.toString()).contains(bare(snippet)))
+        .filteredOn(
+            snippet -> !withoutWhitespace(sources.toString()).contains(withoutWhitespace(snippet)))
         .isEmpty();
   }
 
-  private static String bare(String code) {
+  private static String withoutWhitespace(String code) {
     return code.replaceAll("\\s", "");
   }
 }

@@ -15,13 +15,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class WaitTest extends KitTest {
+class WaitTest extends ClusterTestBase {
   @ParameterizedTest
   @ValueSource(strings = {"classic", "consumer"})
-  void aGroupIsAwaitedThroughItsLife(String protocol) {
+  void aGroupIsAwaitedFromItsCreationUntilItIsEmpty(String protocol) {
     start(cluster(3));
     write(producer(), "tea", "milk");
-    assertThatThrownBy(() -> kafka.awaitStable("billing", 1, A_MOMENT))
+    assertThatThrownBy(() -> kafka.awaitStable("billing", 1, SHORT_TIMEOUT))
         .isInstanceOf(AssertionError.class)
         .hasMessage(
             "Waited 100 ms for the group 'billing' to be stable with 1 members. There is no group 'billing', only [].");
@@ -29,9 +29,9 @@ class WaitTest extends KitTest {
     var consumer = member("billing", "group.protocol=" + protocol);
     read(consumer, 2);
     kafka.awaitStable("billing", 1);
-    assertThatThrownBy(() -> kafka.awaitStable("billing", 2, A_MOMENT))
+    assertThatThrownBy(() -> kafka.awaitStable("billing", 2, SHORT_TIMEOUT))
         .hasMessageEndingWith("It is Stable with 1.");
-    assertThatThrownBy(() -> kafka.awaitCaughtUp("billing", "orders", A_MOMENT))
+    assertThatThrownBy(() -> kafka.awaitCaughtUp("billing", "orders", SHORT_TIMEOUT))
         .hasMessageEndingWith("orders-0 ends at 2, and the group has committed nothing.");
 
     consumer.commitSync();
@@ -41,9 +41,9 @@ class WaitTest extends KitTest {
   }
 
   @Test
-  void recordsAreAwaitedInATopicThatHasYetToBeMade() {
+  void recordsAreAwaitedInATopicThatDoesNotExistYet() {
     start(cluster(1));
-    assertThatThrownBy(() -> kafka.awaitRecords("orders", 1, A_MOMENT))
+    assertThatThrownBy(() -> kafka.awaitRecords("orders", 1, SHORT_TIMEOUT))
         .hasMessageEndingWith("It has 0.");
     var producer = producer();
 
@@ -99,8 +99,8 @@ class WaitTest extends KitTest {
     producer.beginTransaction();
     write(producer, "open");
 
-    assertThat(stored()).containsExactly("committed");
-    assertThatThrownBy(() -> kafka.awaitCaughtUp("billing", "orders", A_MOMENT))
+    assertThat(storedValues()).containsExactly("committed");
+    assertThatThrownBy(() -> kafka.awaitCaughtUp("billing", "orders", SHORT_TIMEOUT))
         .hasMessageContaining("committed only up to 6");
   }
 }

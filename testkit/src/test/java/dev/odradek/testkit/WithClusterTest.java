@@ -27,7 +27,7 @@ class WithClusterTest {
 
   private static List<Throwable> failuresOf(Class<?> tests) {
     SEEN.clear();
-    Traces before = Traces.now();
+    LeakSnapshot before = LeakSnapshot.take();
     Events events =
         EngineTestKit.engine("junit-jupiter")
             .configurationParameter("junit.jupiter.execution.parallel.enabled", "true")
@@ -38,7 +38,7 @@ class WithClusterTest {
             .selectors(selectClass(tests))
             .execute()
             .allEvents();
-    assertThat(Traces.now()).isEqualTo(before);
+    assertThat(LeakSnapshot.take()).isEqualTo(before);
     return events
         .failed()
         .map(
@@ -65,7 +65,7 @@ class WithClusterTest {
 
     @Test
     @WithCluster(brokers = 2)
-    void withItsOwnWish() {
+    void withItsOwnAnnotation() {
       assertThat(field.brokers()).hasSize(2);
       SEEN.add(field);
     }
@@ -112,19 +112,19 @@ class WithClusterTest {
   }
 
   @WithCluster(topics = "orders")
-  static class Fails extends KitTest {
+  static class Fails extends ClusterTestBase {
     @Test
     void afterSomeWork() {
       kafka.requests("Produce").times(2).failWith("NOT_ENOUGH_REPLICAS");
       write(producer("client.id=till"), "tea", "milk", "sugar");
       consumer("group.id=billing")
           .commitSync(Map.of(new TopicPartition("orders", 0), new OffsetAndMetadata(1)));
-      assertThat(stored()).isEmpty();
+      assertThat(storedValues()).isEmpty();
     }
   }
 
   @Test
-  void aFailureTellsOfTopicsGroupsLagAndRefusals() {
+  void aFailureReportsTopicsGroupsLagAndFailedRequests() {
     assertThat(
             failuresOf(Fails.class)
                 .get(0)
@@ -168,12 +168,12 @@ class WithClusterTest {
   }
 
   @WithCluster(settings = "num.partitions")
-  static class HasHalfASetting extends OneTest {}
+  static class HasConfigWithoutValue extends OneTest {}
 
   @Test
-  void aWishThatCannotBeMetNamesTheCure() {
+  void aMisusedAnnotationNamesTheCure() {
     assertThat(failuresOf(WantsItTooEarly.class).get(0)).hasMessageContaining("perClass = true");
     assertThat(failuresOf(SharesAField.class).get(0)).hasMessageContaining("as a parameter");
-    assertThat(failuresOf(HasHalfASetting.class).get(0)).hasMessageContaining("name=value");
+    assertThat(failuresOf(HasConfigWithoutValue.class).get(0)).hasMessageContaining("name=value");
   }
 }

@@ -3,8 +3,8 @@ package dev.odradek.compat.application;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Secured;
-import dev.odradek.compat.SharedBrokerTest;
+import dev.odradek.compat.SecuredMode;
+import dev.odradek.compat.SharedBrokerTestBase;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -30,7 +30,7 @@ import org.springframework.kafka.support.KafkaHeaders;
 import org.springframework.messaging.handler.annotation.Header;
 import org.springframework.util.backoff.FixedBackOff;
 
-class SpringTest extends SharedBrokerTest {
+class SpringTest extends SharedBrokerTestBase {
   @EnableKafka
   static class Shop {
     final List<String> attempts = new CopyOnWriteArrayList<>();
@@ -43,7 +43,7 @@ class SpringTest extends SharedBrokerTest {
     Shop(Environment environment) {
       this.environment = environment;
       settings =
-          Secured.with(
+          SecuredMode.clientConfig(
               Map.of(
                   "bootstrap.servers",
                   environment.getProperty("address"),
@@ -87,7 +87,7 @@ class SpringTest extends SharedBrokerTest {
     }
 
     @KafkaListener(topics = "${topic}", groupId = "${topic}")
-    void take(String order) {
+    void onOrder(String order) {
       attempts.add(order);
       if (order.equals("poison")) {
         throw new IllegalStateException("out of stock");
@@ -95,7 +95,7 @@ class SpringTest extends SharedBrokerTest {
     }
 
     @KafkaListener(topics = "${topic}-dlt", groupId = "${topic}-dlt")
-    void bury(String order, @Header(KafkaHeaders.DLT_EXCEPTION_CAUSE_FQCN) byte[] cause) {
+    void onDeadLetter(String order, @Header(KafkaHeaders.DLT_EXCEPTION_CAUSE_FQCN) byte[] cause) {
       deadLetters.add(order + ": " + new String(cause, UTF_8));
     }
   }

@@ -2,12 +2,12 @@ package dev.odradek.compat.application;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.SharedBrokerTest;
+import dev.odradek.compat.SharedBrokerTestBase;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class StreamsTest extends SharedBrokerTest {
+class StreamsTest extends SharedBrokerTestBase {
   @Test
   void aWindowedCountGoesOnExactlyFromARestoredStore(@TempDir Path state) throws Exception {
     try (var counter = new WordCounter(address(), topic, 1)) {

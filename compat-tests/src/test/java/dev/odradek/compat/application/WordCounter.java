@@ -2,8 +2,8 @@ package dev.odradek.compat.application;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.BrokerTest;
-import dev.odradek.compat.Secured;
+import dev.odradek.compat.BrokerTestBase;
+import dev.odradek.compat.SecuredMode;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -49,8 +49,8 @@ public final class WordCounter implements AutoCloseable {
     this.addresses = addresses;
     this.input = input;
     this.replicas = replicas;
-    Map<String, Object> settings =
-        Secured.with(
+    Map<String, Object> config =
+        SecuredMode.clientConfig(
             Map.of(
                 "bootstrap.servers",
                 addresses,
@@ -58,7 +58,7 @@ public final class WordCounter implements AutoCloseable {
                 "read_committed",
                 "auto.offset.reset",
                 "earliest"));
-    try (Admin admin = Admin.create(settings)) {
+    try (Admin admin = Admin.create(config)) {
       admin
           .createTopics(
               Stream.of(input, output())
@@ -67,8 +67,8 @@ public final class WordCounter implements AutoCloseable {
           .all()
           .get();
     }
-    writer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
-    reader = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer());
+    writer = new KafkaProducer<>(config, new StringSerializer(), new StringSerializer());
+    reader = new KafkaConsumer<>(config, new StringDeserializer(), new StringDeserializer());
     reader.assign(List.of(new TopicPartition(output(), 0), new TopicPartition(output(), 1)));
   }
 
@@ -76,7 +76,7 @@ public final class WordCounter implements AutoCloseable {
     return input + "-counts";
   }
 
-  public void start(Path stateFolder) {
+  public void start(Path stateDir) {
     var topology = new StreamsBuilder();
     topology.<String, String>stream(input)
         .flatMapValues(line -> List.of(line.split(" ")))
@@ -92,7 +92,7 @@ public final class WordCounter implements AutoCloseable {
         new KafkaStreams(
             topology.build(),
             new StreamsConfig(
-                Secured.with(
+                SecuredMode.clientConfig(
                     Map.of(
                         "bootstrap.servers",
                         addresses,
@@ -103,7 +103,7 @@ public final class WordCounter implements AutoCloseable {
                         "processing.guarantee",
                         "exactly_once_v2",
                         "state.dir",
-                        stateFolder.toString(),
+                        stateDir.toString(),
                         "default.key.serde",
                         Serdes.StringSerde.class,
                         "default.value.serde",
@@ -150,7 +150,7 @@ public final class WordCounter implements AutoCloseable {
    * The key is {@code word@minute}. Its counts must have come out as 1, 2, 3 and so on, each once.
    */
   public void awaitCount(String key, int count) {
-    BrokerTest.eventually()
+    BrokerTestBase.eventually()
         .until(
             () -> {
               reader

@@ -2,15 +2,15 @@ package dev.odradek.compat.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Log;
-import dev.odradek.compat.Wire;
+import dev.odradek.compat.LogCapture;
+import dev.odradek.compat.WireClient;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-class AdvertisedAddressTest extends OwnBrokerTest {
-  private final Log log = closeLater(new Log());
+class AdvertisedAddressTest extends OwnBrokerTestBase {
+  private final LogCapture log = closeLater(new LogCapture());
 
   private List<String> hintsAfterAWhile() {
     clock.advance(Duration.ofSeconds(6));
@@ -18,10 +18,10 @@ class AdvertisedAddressTest extends OwnBrokerTest {
   }
 
   @Test
-  void clientsThatAreToldAnAddressAndNeverComeAreReportedOnce() {
-    settings.put("advertised.listeners", "PLAINTEXT://kafka.invalid:9092");
+  void clientsThatNeverConnectToTheAdvertisedAddressAreReportedOnce() {
+    config.put("advertised.listeners", "PLAINTEXT://kafka.invalid:9092");
     for (int attempt = 0; attempt < 3; attempt++) {
-      Wire client = connect();
+      WireClient client = connect();
       client.metadata();
       assertThat(hintsAfterAWhile())
           .singleElement()
@@ -35,16 +35,16 @@ class AdvertisedAddressTest extends OwnBrokerTest {
   }
 
   @Test
-  void soAreThoseThatAreToldAnotherPortOfLocalhost() {
-    settings.put("advertised.listeners", "PLAINTEXT://localhost:1");
+  void anAdvertisedLocalhostPortThatNobodyReachesIsReported() {
+    config.put("advertised.listeners", "PLAINTEXT://localhost:1");
     connect().metadata();
 
     assertThat(hintsAfterAWhile()).singleElement().asString().contains("localhost:1");
   }
 
   @Test
-  void aClientThatWritesHasArrived() {
-    settings.put("advertised.listeners", "PLAINTEXT://kafka.invalid:9092");
+  void aClientThatProducesIsNotReported() {
+    config.put("advertised.listeners", "PLAINTEXT://kafka.invalid:9092");
     connect().metadata();
     newTopic(1).append("a");
 
@@ -52,8 +52,8 @@ class AdvertisedAddressTest extends OwnBrokerTest {
   }
 
   @Test
-  void aToolThatOnlyListsHasArrivedWithItsSecondConnection() {
-    settings.put("advertised.listeners", "PLAINTEXT://kafka.invalid:9092");
+  void aClientThatOpensASecondConnectionIsNotReported() {
+    config.put("advertised.listeners", "PLAINTEXT://kafka.invalid:9092");
     connect().metadata();
     connect().metadata();
 
@@ -69,7 +69,7 @@ class AdvertisedAddressTest extends OwnBrokerTest {
 
   @Test
   void clientsBehindAPublishedPortAreToldLocalhost() {
-    settings.putAll(Map.of("listeners", "PLAINTEXT://:0", "advertised.localhost.to", "127.0.0.1"));
+    config.putAll(Map.of("listeners", "PLAINTEXT://:0", "advertised.localhost.to", "127.0.0.1"));
 
     assertThat(connect().metadata().brokers().get(0).host()).isEqualTo("localhost");
   }

@@ -6,8 +6,8 @@ import static dev.odradek.protocol.ErrorCode.NOT_ENOUGH_REPLICAS;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.Uuid;
 import org.junit.jupiter.api.Test;
@@ -15,23 +15,23 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A partition that does not know a producer has to start with its oldest unacknowledged batch. */
-class FirstBatchTest extends OwnBrokerTest {
-  private static ErrorCode send(TopicWire topic, int sequence) {
+class FirstBatchTest extends OwnBrokerTestBase {
+  private static ErrorCode send(WireTopic topic, int sequence) {
     return topic
-        .produce(topic.produceRequest(Batch.of("#" + sequence).from(7, 0, sequence)), 9)
+        .produce(topic.produceRequest(TestBatch.of("#" + sequence).withProducer(7, 0, sequence)), 9)
         .errorCode();
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aProducerGoesOnInATopicThatWasDeletedAndMadeAgain(boolean restarts) {
-    TopicWire before = newTopic(1);
+    WireTopic before = newTopic(1);
     assertThat(send(before, 0)).isEqualTo(NONE);
     assertThat(before.delete()).isEqualTo(NONE);
     if (restarts) {
       stop();
     }
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
 
     assertThat(send(orders, 1)).isEqualTo(NOT_ENOUGH_REPLICAS);
     assertThat(send(orders, 2)).isEqualTo(NOT_ENOUGH_REPLICAS);
@@ -44,9 +44,9 @@ class FirstBatchTest extends OwnBrokerTest {
   @ParameterizedTest
   @ValueSource(ints = {0, 5})
   void aBatchThatCameBeforeItsTopicIsNotOvertakenThoughOthersHaveWritten(int first) {
-    assertThat(send(new TopicWire(connect(), topic, Uuid.ZERO), first))
+    assertThat(send(new WireTopic(connect(), topic, Uuid.ZERO), first))
         .isEqualTo(UNKNOWN_TOPIC_OR_PARTITION);
-    TopicWire orders = newTopic(1).append("other");
+    WireTopic orders = newTopic(1).append("other");
 
     assertThat(send(orders, first + 1)).isEqualTo(NOT_ENOUGH_REPLICAS);
     assertThat(send(orders, first + 2)).isEqualTo(NOT_ENOUGH_REPLICAS);
@@ -57,8 +57,8 @@ class FirstBatchTest extends OwnBrokerTest {
   }
 
   @Test
-  void aBatchThatIsRefusedAgainIsNotOvertakenEither() {
-    TopicWire orders = newTopic(1);
+  void aBatchThatIsRejectedAgainIsNotOvertakenEither() {
+    WireTopic orders = newTopic(1);
     send(orders, 5);
     send(orders, 6);
 
@@ -71,8 +71,8 @@ class FirstBatchTest extends OwnBrokerTest {
   }
 
   @Test
-  void aBatchThatAnotherBrokerRefusedForANewTopicIsNotOvertakenThoughOthersHaveWritten() {
-    TopicWire orders = newTopic(1).append("other");
+  void aBatchThatAnotherBrokerRejectedForANewTopicIsNotOvertakenThoughOthersHaveWritten() {
+    WireTopic orders = newTopic(1).append("other");
 
     assertThat(send(orders, 1)).isEqualTo(NOT_ENOUGH_REPLICAS);
     assertThat(send(orders, 0)).isEqualTo(NONE);

@@ -3,8 +3,8 @@ package dev.odradek.compat.broker;
 import static dev.odradek.protocol.ErrorCode.GROUP_ID_NOT_FOUND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.MemberWire;
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.WireClassicMember;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.message.JoinGroupRequest;
 import dev.odradek.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartition;
 import dev.odradek.protocol.message.SyncGroupResponse;
@@ -18,13 +18,13 @@ import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class OffsetExpiryTest extends OwnBrokerTest {
-  private TopicWire orders;
+class OffsetExpiryTest extends OwnBrokerTestBase {
+  private WireTopic orders;
   private int checks;
 
   @BeforeEach
   void start() {
-    settings.putAll(
+    config.putAll(
         Map.of(
             "connections.max.idle.ms",
             "-1",
@@ -38,10 +38,10 @@ class OffsetExpiryTest extends OwnBrokerTest {
   }
 
   /** Returns once a whole check has run at the new time. Each shows by removing a decoy. */
-  private void pass(Duration duration) {
+  private void advanceAndCheck(Duration duration) {
     clock.advance(duration);
     for (int i = 0; i < 2; i++) {
-      var decoy = new MemberWire(connect(), "decoy" + checks++).findCoordinator();
+      var decoy = new WireClassicMember(connect(), "decoy" + checks++).findCoordinator();
       decoy.commit(
           decoy.commitRequest(orders, new OffsetCommitRequestPartition()).retentionTimeMs(0), 2);
       clock.advance(Duration.ofMinutes(10));
@@ -49,13 +49,13 @@ class OffsetExpiryTest extends OwnBrokerTest {
     }
   }
 
-  private long committed(TopicWire topic) {
+  private long committed(WireTopic topic) {
     return newMember().committed(topic).committedOffset();
   }
 
   @Test
   void aConsumerThatNeverJoinsKeepsItsOffsetFromItsCommitAndAReloadChangesNothing() {
-    MemberWire member = newMember();
+    WireClassicMember member = newMember();
     member.commit(
         member
             .commitRequest(orders, new OffsetCommitRequestPartition().committedOffset(4))
@@ -63,17 +63,17 @@ class OffsetExpiryTest extends OwnBrokerTest {
         2);
     stop();
 
-    pass(Duration.ofMinutes(30));
+    advanceAndCheck(Duration.ofMinutes(30));
     assertThat(committed(orders)).isEqualTo(4);
 
-    pass(Duration.ofMinutes(10));
+    advanceAndCheck(Duration.ofMinutes(10));
     stop();
     assertThat(committed(orders)).isEqualTo(-1);
   }
 
   @Test
   void aCommitMayNameItsOwnRetention() {
-    MemberWire member = newMember();
+    WireClassicMember member = newMember();
     member.commit(
         member
             .commitRequest(orders, new OffsetCommitRequestPartition().committedOffset(4))
@@ -81,24 +81,24 @@ class OffsetExpiryTest extends OwnBrokerTest {
         4);
     stop();
 
-    pass(Duration.ofHours(2));
+    advanceAndCheck(Duration.ofHours(2));
     assertThat(committed(orders)).isEqualTo(4);
 
-    pass(Duration.ofHours(1));
+    advanceAndCheck(Duration.ofHours(1));
     assertThat(committed(orders)).isEqualTo(-1);
   }
 
   @Test
   void aConsumedTopicsTimeStartsOnlyWhenTheGroupEmpties() {
-    TopicWire abandoned = TopicWire.create(connect(), "abandoned", 1);
-    MemberWire member = newMember().named("only");
+    WireTopic abandoned = WireTopic.create(connect(), "abandoned", 1);
+    WireClassicMember member = newMember().withInstanceId("only");
     ByteBuf subscription = Unpooled.buffer().writeShort(0).writeInt(1);
     new WireWriter(subscription).string(topic);
     JoinGroupRequest join =
         member.joinRequest().protocolType("consumer").sessionTimeoutMs(86_400_000);
     join.protocols().get(0).metadata(ByteBufUtil.getBytes(subscription.writeInt(-1)));
     member.wire.send(join);
-    member.joined();
+    member.receiveJoinResponse();
     member
         .wire
         .send(member.syncRequest(member).protocolType("consumer"))
@@ -106,14 +106,14 @@ class OffsetExpiryTest extends OwnBrokerTest {
     member.commit(orders, 4);
     member.commit(abandoned, 5);
 
-    pass(Duration.ofHours(5));
+    advanceAndCheck(Duration.ofHours(5));
     assertThat(List.of(committed(orders), committed(abandoned))).containsExactly(4L, -1L);
 
     member.leave();
-    pass(Duration.ofMinutes(30));
+    advanceAndCheck(Duration.ofMinutes(30));
     assertThat(committed(orders)).isEqualTo(4);
 
-    pass(Duration.ofMinutes(10));
+    advanceAndCheck(Duration.ofMinutes(10));
     assertThat(member.describe(6).errorCode()).isEqualTo(GROUP_ID_NOT_FOUND);
   }
 }

@@ -1,6 +1,6 @@
 package dev.odradek.compat.broker;
 
-import static dev.odradek.compat.TopicWire.position;
+import static dev.odradek.compat.WireTopic.position;
 import static dev.odradek.protocol.ErrorCode.FENCED_INSTANCE_ID;
 import static dev.odradek.protocol.ErrorCode.FENCED_LEADER_EPOCH;
 import static dev.odradek.protocol.ErrorCode.GROUP_ID_NOT_FOUND;
@@ -12,9 +12,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.MemberWire;
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireClassicMember;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.platform.StartupException;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.CreateTopicsResponse;
@@ -30,38 +30,39 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class RestartTest extends OwnBrokerTest {
-  private TopicWire afterRestart(TopicWire topic) {
+class RestartTest extends OwnBrokerTestBase {
+  private WireTopic afterRestart(WireTopic topic) {
     stop();
     return topic.over(connect());
   }
 
   @Test
-  void theClusterItsTopicsTheirSettingsAndTheirRecordsRemain() {
-    TopicWire orders = newTopic(1, "max.message.bytes=200").append("a", "b");
+  void theClusterItsTopicsTheirConfigsAndTheirRecordsRemain() {
+    WireTopic orders = newTopic(1, "max.message.bytes=200").append("a", "b");
     String clusterId = orders.wire().metadata().clusterId();
 
     orders = afterRestart(orders);
 
     assertThat(orders.wire().metadata().clusterId()).isEqualTo(clusterId);
     assertThat(orders.append("c").values()).containsExactly("a", "b", "c");
-    assertThat(orders.produce(Batch.of("x".repeat(200))).errorCode()).isEqualTo(MESSAGE_TOO_LARGE);
+    assertThat(orders.produce(TestBatch.of("x".repeat(200))).errorCode())
+        .isEqualTo(MESSAGE_TOO_LARGE);
   }
 
   @Test
   void aLoweredSizeLimitDoesNotHideWhatWasStored() {
-    TopicWire orders = newTopic(1).append("x".repeat(5000));
-    settings.put("message.max.bytes", "100");
-    disk.dieAfter(0);
+    WireTopic orders = newTopic(1).append("x".repeat(5000));
+    config.put("message.max.bytes", "100");
+    disk.crashAfter(0);
     stop();
-    disk.dieAfter(Long.MAX_VALUE);
+    disk.crashAfter(Long.MAX_VALUE);
 
     assertThat(afterRestart(orders).values()).hasSize(1);
   }
 
   @Test
-  void eachLifeHasItsOwnLeaderEpoch() {
-    TopicWire orders = afterRestart(newTopic(1).append("a", "b")).append("c");
+  void aRestartBumpsTheLeaderEpoch() {
+    WireTopic orders = afterRestart(newTopic(1).append("a", "b")).append("c");
     int epoch = orders.offsetAt(-1).leaderEpoch();
 
     assertThat(epoch).isPositive();
@@ -71,28 +72,29 @@ class RestartTest extends OwnBrokerTest {
         .isEqualTo(FENCED_LEADER_EPOCH);
     assertThat(orders.offset(new ListOffsetsPartition().currentLeaderEpoch(0), 7).errorCode())
         .isEqualTo(FENCED_LEADER_EPOCH);
-    assertThat(orders.endOfEpoch(epoch - 1, epoch).leaderEpoch()).isZero();
-    assertThat(orders.endOfEpoch(epoch - 1, epoch).endOffset()).isEqualTo(2);
-    assertThat(orders.endOfEpoch(epoch, epoch).endOffset()).isEqualTo(3);
+    assertThat(orders.endOffsetForEpoch(epoch - 1, epoch).leaderEpoch()).isZero();
+    assertThat(orders.endOffsetForEpoch(epoch - 1, epoch).endOffset()).isEqualTo(2);
+    assertThat(orders.endOffsetForEpoch(epoch, epoch).endOffset()).isEqualTo(3);
     assertThat(orders.fetch(position(0, 3).lastFetchedEpoch(0)).get(0).divergingEpoch().endOffset())
         .isEqualTo(2);
   }
 
   @Test
   void aRetryIsStillRecognisedAndNoProducerIdIsGivenTwice() {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
     long producer = orders.newProducerId();
-    orders.produce(Batch.of("a").from(producer, 0, 0));
+    orders.produce(TestBatch.of("a").withProducer(producer, 0, 0));
 
     orders = afterRestart(orders);
 
-    assertThat(orders.produce(Batch.of("a").from(producer, 0, 0)).baseOffset()).isZero();
+    assertThat(orders.produce(TestBatch.of("a").withProducer(producer, 0, 0)).baseOffset())
+        .isZero();
     assertThat(orders.newProducerId()).isGreaterThan(producer);
   }
 
   @Test
-  void aCommitKeepsItsMetadataAndEpochThoughTheOffsetsTopicIsNowToldAnotherSize() {
-    TopicWire orders = newTopic(1);
+  void aCommitSurvivesAChangeOfTheOffsetsTopicsConfiguredPartitionCount() {
+    WireTopic orders = newTopic(1);
     newMember()
         .commit(
             orders,
@@ -100,7 +102,7 @@ class RestartTest extends OwnBrokerTest {
                 .committedOffset(5)
                 .committedLeaderEpoch(3)
                 .committedMetadata("nöte"));
-    settings.put("offsets.topic.num.partitions", "41");
+    config.put("offsets.topic.num.partitions", "41");
 
     stop();
 
@@ -111,22 +113,22 @@ class RestartTest extends OwnBrokerTest {
 
   @Test
   void aStableGroupCarriesOnWithAStaticMembersLatestId() {
-    MemberWire old = newMember().named("pod-0").settleAlone();
-    MemberWire reborn = newMember().named("pod-0");
-    reborn.startJoin().joined();
+    WireClassicMember old = newMember().withInstanceId("pod-0").formStableGroup();
+    WireClassicMember restarted = newMember().withInstanceId("pod-0");
+    restarted.startJoin().receiveJoinResponse();
 
     stop();
     old.wire = newMember().wire;
-    reborn.wire = old.wire;
+    restarted.wire = old.wire;
 
-    assertThat(reborn.heartbeat()).isEqualTo(NONE);
+    assertThat(restarted.heartbeat()).isEqualTo(NONE);
     assertThat(old.heartbeat()).isEqualTo(FENCED_INSTANCE_ID);
   }
 
   @Test
   void aGroupWithAVeryLargeAssignmentIsLoaded() {
-    MemberWire member = newMember();
-    member.startJoin().joined();
+    WireClassicMember member = newMember();
+    member.startJoin().receiveJoinResponse();
     SyncGroupRequest sync = member.syncRequest(member);
     sync.assignments().get(0).assignment(new byte[900_000]);
     member.wire.send(sync).receive(SyncGroupResponse.class);
@@ -138,7 +140,7 @@ class RestartTest extends OwnBrokerTest {
 
   @Test
   void aDeletedTopicAndItsOffsetsStayGone() {
-    TopicWire orders = newTopic(1).append("a");
+    WireTopic orders = newTopic(1).append("a");
     newMember().commit(orders, 1);
     orders.delete();
 
@@ -151,16 +153,16 @@ class RestartTest extends OwnBrokerTest {
 
   @Test
   void aFullDiskFailsWritesAndHarmsNothing() {
-    TopicWire orders = newTopic(1).append("a");
-    MemberWire member = newMember();
+    WireTopic orders = newTopic(1).append("a");
+    WireClassicMember member = newMember();
     member.commit(orders, 1);
 
     disk.setFull(true);
-    assertThat(orders.produce(Batch.of("lost")).errorCode()).isEqualTo(KAFKA_STORAGE_ERROR);
+    assertThat(orders.produce(TestBatch.of("lost")).errorCode()).isEqualTo(KAFKA_STORAGE_ERROR);
     assertThat(member.commit(orders, 2)).isEqualTo(NOT_COORDINATOR);
     assertThat(
             connect()
-                .send(TopicWire.creation("new", 1))
+                .send(WireTopic.createRequest("new", 1))
                 .receive(CreateTopicsResponse.class)
                 .topics()
                 .get(0)
@@ -183,17 +185,17 @@ class RestartTest extends OwnBrokerTest {
 
   @Test
   void dyingAtAnyStepOfAStopOrAStartLosesNothing() {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
     List<String> stored = new ArrayList<>();
-    for (int steps = 0; steps == 0 || disk.isDead(); steps++) {
-      disk.dieAfter(Long.MAX_VALUE);
+    for (int steps = 0; steps == 0 || disk.hasCrashed(); steps++) {
+      disk.crashAfter(Long.MAX_VALUE);
       stored.add("v" + steps);
       orders = afterRestart(orders).append("v" + steps);
       assertThat(orders.values()).isEqualTo(stored);
       assertThat(newMember().committed(orders).committedOffset()).isEqualTo(steps - 1);
       newMember().commit(orders, steps);
 
-      disk.dieAfter(steps);
+      disk.crashAfter(steps);
       stop();
       assertThat(catchThrowable(this::broker))
           .matches(failure -> failure == null || failure instanceof StartupException);
@@ -205,43 +207,43 @@ class RestartTest extends OwnBrokerTest {
     newTopic(1).append("a");
     stop();
     Files.writeString(
-        folder.resolve(topic + "-0/partition.metadata"), "version: 0\ntopic_id: " + Uuid.random());
+        dir.resolve(topic + "-0/partition.metadata"), "version: 0\ntopic_id: " + Uuid.random());
 
     broker();
 
-    assertThat(folder.resolve("set-aside"))
+    assertThat(dir.resolve("set-aside"))
         .isDirectoryRecursivelyContaining("glob:**/00000000000000000000.log");
   }
 
   @Test
-  void aPartitionWhoseFolderCannotBeMadeHasAStorageErrorUntilItCan() throws IOException {
-    Path obstacle = Files.createFile(folder.resolve(topic + "-0"));
+  void aPartitionWhoseDirCannotBeMadeHasAStorageErrorUntilItCan() throws IOException {
+    Path obstacle = Files.createFile(dir.resolve(topic + "-0"));
     Uuid id =
         connect()
-            .send(TopicWire.creation(topic, 1))
+            .send(WireTopic.createRequest(topic, 1))
             .receive(CreateTopicsResponse.class)
             .topics()
             .get(0)
             .topicId();
-    var orders = new TopicWire(connect(), topic, id);
-    assertThat(orders.produce(Batch.of("a")).errorCode()).isEqualTo(KAFKA_STORAGE_ERROR);
+    var orders = new WireTopic(connect(), topic, id);
+    assertThat(orders.produce(TestBatch.of("a")).errorCode()).isEqualTo(KAFKA_STORAGE_ERROR);
 
     Files.delete(obstacle);
     clock.advance(Duration.ofSeconds(1));
 
-    eventually().until(() -> orders.produce(Batch.of("a")).errorCode() == NONE);
+    eventually().until(() -> orders.produce(TestBatch.of("a")).errorCode() == NONE);
   }
 
   @Test
-  void aFolderThatHasLostItsMetadataIsLeftAlone() throws IOException {
+  void aLogDirThatHasLostItsMetadataIsLeftAlone() throws IOException {
     newTopic(1).append("a");
     stop();
 
-    Files.delete(folder.resolve("metadata/journal"));
+    Files.delete(dir.resolve("metadata/journal"));
 
     assertThatThrownBy(this::broker)
         .isInstanceOf(StartupException.class)
         .hasMessageContaining("metadata/journal");
-    assertThat(folder.resolve(topic + "-0/00000000000000000000.log")).isNotEmptyFile();
+    assertThat(dir.resolve(topic + "-0/00000000000000000000.log")).isNotEmptyFile();
   }
 }

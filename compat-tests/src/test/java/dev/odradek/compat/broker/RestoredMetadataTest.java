@@ -2,8 +2,8 @@ package dev.odradek.compat.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireTopic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,10 +13,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A broker that runs alone, and whose metadata/journal is put back from a copy. */
-class RestoredMetadataTest extends OwnBrokerTest {
+class RestoredMetadataTest extends OwnBrokerTestBase {
   @Test
   void aNewClusterBeginsAtProducerIdZero() {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
 
     assertThat(orders.newProducerId()).isZero();
     assertThat(orders.newProducerId()).isOne();
@@ -26,24 +26,24 @@ class RestoredMetadataTest extends OwnBrokerTest {
   @ValueSource(booleans = {false, true})
   void aNewProducersFirstBatchIsNotTakenForAnEarlierOnesRetry(boolean copyHasGivenIds)
       throws IOException {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
     if (copyHasGivenIds) {
       orders.newProducerId();
       orders = afterRestart(orders);
     }
-    Path journal = folder.resolve("metadata/journal");
+    Path journal = dir.resolve("metadata/journal");
     byte[] copy = Files.readAllBytes(journal);
-    orders.produce(Batch.of("before").from(orders.newProducerId(), 0, 0));
+    orders.produce(TestBatch.of("before").withProducer(orders.newProducerId(), 0, 0));
     stop();
 
     Files.write(journal, copy);
     orders = afterRestart(orders);
-    orders.produce(Batch.of("after").from(orders.newProducerId(), 0, 0));
+    orders.produce(TestBatch.of("after").withProducer(orders.newProducerId(), 0, 0));
 
     assertThat(orders.values()).containsExactly("before", "after");
   }
 
-  private TopicWire afterRestart(TopicWire topic) {
+  private WireTopic afterRestart(WireTopic topic) {
     stop();
     clock.advance(Duration.ofMillis(100));
     return topic.over(connect());

@@ -6,9 +6,9 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.odradek.compat.ConsumerWire;
-import dev.odradek.compat.ProducerWire;
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.WireConsumerMember;
+import dev.odradek.compat.WireTopic;
+import dev.odradek.compat.WireTxnProducer;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.OffsetFetchRequest;
 import dev.odradek.protocol.message.OffsetFetchRequest.OffsetFetchRequestGroup;
@@ -29,24 +29,24 @@ import org.junit.jupiter.api.Test;
  * A member that lost a partition and has it again may still hold records from before, which the
  * owner in between has processed too.
  */
-class ReturnedPartitionTest extends OwnBrokerTest {
+class ReturnedPartitionTest extends OwnBrokerTestBase {
   /** Its session ends, and it joins again under the same id, as a stock consumer does. */
-  private ConsumerWire memberThatIsBack() {
-    var consumer = new ConsumerWire(newMember(), newTopic(1));
+  private WireConsumerMember rejoinedMember() {
+    var consumer = new WireConsumerMember(newMember(), newTopic(1));
     consumer.succeed(consumer.joinRequest().rebalanceTimeoutMs(60_000));
     clock.advance(Duration.ofSeconds(45));
     assertThat(consumer.join().partitions()).containsExactly(0);
     return consumer;
   }
 
-  private static ErrorCode sendOffset(ProducerWire producer, ConsumerWire consumer) {
+  private static ErrorCode sendOffset(WireTxnProducer producer, WireConsumerMember consumer) {
     return producer.sendOffset(consumer.member, consumer.topic, 1, 6);
   }
 
   @Test
   void aMemberThatIsBackSendsOffsetsOnlyOnceItHasFetchedThem() {
-    ConsumerWire consumer = memberThatIsBack();
-    ProducerWire producer = newProducer(true);
+    WireConsumerMember consumer = rejoinedMember();
+    WireTxnProducer producer = newProducer(true);
     assertThat(sendOffset(producer, consumer)).isEqualTo(STALE_MEMBER_EPOCH);
     assertThat(sendOffset(producer, consumer)).as("a retry").isEqualTo(STALE_MEMBER_EPOCH);
 
@@ -65,8 +65,8 @@ class ReturnedPartitionTest extends OwnBrokerTest {
 
   @Test
   void aMemberThatKeepsItsPositionsElsewhereLosesOnlyOneTransaction() {
-    ConsumerWire consumer = memberThatIsBack();
-    ProducerWire producer = newProducer(true);
+    WireConsumerMember consumer = rejoinedMember();
+    WireTxnProducer producer = newProducer(true);
     assertThat(sendOffset(producer, consumer)).isEqualTo(STALE_MEMBER_EPOCH);
 
     producer.finish(false);
@@ -75,12 +75,12 @@ class ReturnedPartitionTest extends OwnBrokerTest {
   }
 
   @Test
-  void aLossCountsNoLongerThanAMemberMayTakeBetweenPolls() {
-    ConsumerWire consumer = memberThatIsBack();
+  void aLostPartitionIsRememberedOnlyForTheRebalanceTimeout() {
+    WireConsumerMember consumer = rejoinedMember();
 
     for (int beats = 0; beats < 2; beats++) {
       clock.advance(Duration.ofSeconds(30));
-      consumer.beat();
+      consumer.heartbeat();
     }
 
     assertThat(sendOffset(newProducer(true), consumer)).isEqualTo(NONE);
@@ -88,9 +88,9 @@ class ReturnedPartitionTest extends OwnBrokerTest {
 
   @Test
   void aStockConsumerSendsOffsetsOfAPartitionThatCameBackOnlyOnceItHasPolledAgain() {
-    settings.put("group.consumer.min.heartbeat.interval.ms", "20");
-    settings.put("group.consumer.heartbeat.interval.ms", "20");
-    TopicWire orders = newTopic(2);
+    config.put("group.consumer.min.heartbeat.interval.ms", "20");
+    config.put("group.consumer.heartbeat.interval.ms", "20");
+    WireTopic orders = newTopic(2);
     var consumer =
         closeLater(
             new KafkaConsumer<>(
@@ -142,13 +142,13 @@ class ReturnedPartitionTest extends OwnBrokerTest {
   }
 
   /** The consumer polls until it has given the partition up, and not after that. */
-  private void takeAPartitionAndGiveItBack(KafkaConsumer<?, ?> consumer, TopicWire orders) {
-    ConsumerWire other = new ConsumerWire(newMember(), orders).join();
+  private void takeAPartitionAndGiveItBack(KafkaConsumer<?, ?> consumer, WireTopic orders) {
+    WireConsumerMember other = new WireConsumerMember(newMember(), orders).join();
     eventually()
         .until(
             () ->
                 consumer.poll(Duration.ofMillis(10)).isEmpty()
-                    && other.beat().partitions().size() == 1);
+                    && other.heartbeat().partitions().size() == 1);
     other.succeed(other.request().memberEpoch(-1));
     int lastEpoch = other.describe().groupEpoch();
     eventually().until(() -> consumer.groupMetadata().generationId() == lastEpoch);

@@ -2,7 +2,7 @@ package dev.odradek.compat.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Log;
+import dev.odradek.compat.LogCapture;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.server.Broker;
 import java.io.IOException;
@@ -11,7 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class SlowStartTest extends OwnBrokerTest {
+class SlowStartTest extends OwnBrokerTestBase {
   @Test
   void aLongRecoverySaysHowFarItHasGot() throws IOException {
     newTopic(3).append("a");
@@ -27,8 +27,8 @@ class SlowStartTest extends OwnBrokerTest {
           }
         };
 
-    try (var log = new Log();
-        Broker started = Broker.start(settings, slow, clock)) {
+    try (var log = new LogCapture();
+        Broker started = Broker.start(config, slow, clock)) {
       assertThat(log.linesWith(topic + "-1 is number 2 of 3")).isNotEmpty();
     }
   }

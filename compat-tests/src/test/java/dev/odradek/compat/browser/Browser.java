@@ -2,7 +2,7 @@ package dev.odradek.compat.browser;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.BrokerTest;
+import dev.odradek.compat.BrokerTestBase;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
@@ -28,10 +28,10 @@ import org.openqa.selenium.logging.LogType;
 /** Headless Chromium, from the PATH. */
 final class Browser implements AutoCloseable {
   private final ChromeDriver driver;
-  private final URI link;
+  private final URI url;
 
-  Browser(URI link) {
-    this.link = link;
+  Browser(URI url) {
+    this.url = url;
     var options = new ChromeOptions().setBinary(onPath("chromium"));
     options.addArguments(
         "--headless",
@@ -53,7 +53,7 @@ final class Browser implements AutoCloseable {
 
   static File onPath(String program) {
     return Stream.of(System.getenv("PATH").split(File.pathSeparator))
-        .map(folder -> new File(folder, program))
+        .map(dir -> new File(dir, program))
         .filter(File::canExecute)
         .findFirst()
         .orElseThrow(
@@ -76,13 +76,13 @@ final class Browser implements AutoCloseable {
   }
 
   Browser open(String view) {
-    driver.get(link + "#" + view);
+    driver.get(url + "#" + view);
     return this;
   }
 
   /** Pages redraw themselves, so each step is tried until it works. */
-  private <T> T patiently(Callable<T> step) {
-    return BrokerTest.eventually()
+  private <T> T withRetries(Callable<T> step) {
+    return BrokerTestBase.eventually()
         .atMost(Duration.ofSeconds(20))
         .pollInterval(Duration.ofMillis(50))
         .ignoreExceptionsInstanceOf(WebDriverException.class)
@@ -90,7 +90,7 @@ final class Browser implements AutoCloseable {
   }
 
   private WebElement visible(By selector) {
-    return patiently(
+    return withRetries(
         () ->
             driver.findElements(selector).stream()
                 .filter(WebElement::isDisplayed)
@@ -119,7 +119,7 @@ final class Browser implements AutoCloseable {
   }
 
   Browser awaitText(String... parts) {
-    BrokerTest.eventually()
+    BrokerTestBase.eventually()
         .atMost(Duration.ofSeconds(20))
         .pollInterval(Duration.ofMillis(50))
         .untilAsserted(() -> assertThat(text()).contains(parts));
@@ -131,14 +131,14 @@ final class Browser implements AutoCloseable {
   }
 
   /** Exceptions, and what the security policy has had to block. */
-  List<String> complaints() {
+  List<String> consoleErrors() {
     return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
         .map(LogEntry::getMessage)
         .filter(message -> !message.contains("the server responded with a status"))
         .toList();
   }
 
-  void photograph(Path file) throws IOException {
+  void screenshot(Path file) throws IOException {
     Files.createDirectories(file.getParent());
     Files.write(file, driver.getScreenshotAs(OutputType.BYTES));
   }

@@ -3,7 +3,7 @@ package dev.odradek.compat.browser;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Script;
+import dev.odradek.compat.ChildProcess;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +12,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
-class ConsoleTest extends BrowserTest {
+class ConsoleTest extends BrowserTestBase {
   @Test
   void aTopicIsCreatedWrittenToSearchedConfiguredAndDeleted() {
     browser
@@ -155,9 +155,9 @@ class ConsoleTest extends BrowserTest {
     List.of("a\"\n\\", "b", "c").forEach(id -> member(id, "till", topic));
     String metrics = web.page("/metrics");
 
-    Script promtool =
+    ChildProcess promtool =
         closeLater(
-            new Script(
+            new ChildProcess(
                 new ProcessBuilder(Browser.onPath("promtool").toString(), "check", "metrics")));
 
     assertThat(metrics).contains("odradek_group_lag{", "odradek_request_duration_seconds_bucket{");

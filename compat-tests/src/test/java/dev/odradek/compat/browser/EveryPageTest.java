@@ -24,12 +24,12 @@ import org.junit.jupiter.api.Test;
  * Each page, empty and full, wide and narrow. It leaves pictures of them in {@code
  * target/screenshots}.
  */
-class EveryPageTest extends BrowserTest {
-  private static final Path PICTURES = Path.of("target", "screenshots");
+class EveryPageTest extends BrowserTestBase {
+  private static final Path SCREENSHOTS = Path.of("target", "screenshots");
 
   private void visit(String name, String view, String... expected) throws IOException {
     browser.resize(1280, 800, false);
-    browser.open(view).awaitText(expected).photograph(PICTURES.resolve(name + ".png"));
+    browser.open(view).awaitText(expected).screenshot(SCREENSHOTS.resolve(name + ".png"));
     browser.resize(390, 800, true);
     eventually()
         .untilAsserted(
@@ -37,7 +37,7 @@ class EveryPageTest extends BrowserTest {
                 assertThat(browser.run("return document.documentElement.scrollWidth <= innerWidth"))
                     .as(view)
                     .isEqualTo(true));
-    browser.photograph(PICTURES.resolve(name + "-narrow.png"));
+    browser.screenshot(SCREENSHOTS.resolve(name + "-narrow.png"));
   }
 
   @Test
@@ -55,7 +55,7 @@ class EveryPageTest extends BrowserTest {
 
   @Test
   void aBusyClusterFitsEveryPage() throws Exception {
-    KafkaProducer<String, String> producer = setTheScene();
+    KafkaProducer<String, String> producer = createTopicsAndRecords();
     KafkaConsumer<String, String> member = member("billing", "billing-1", "orders");
     member("audit", "auditor", "orders").close();
 
@@ -72,14 +72,14 @@ class EveryPageTest extends BrowserTest {
     visit("settings", "/topics/orders/settings", "retention.ms");
     visit("clients", "/clients", "apache-kafka-java");
     visit("refusals", "/clients/refusals", "MESSAGE_TOO_LARGE");
-    JsonNode refused =
+    JsonNode rejected =
         web.call("GET /refusals").get("refusals").findParents("clientId").stream()
             .filter(each -> each.toString().contains("TOO_LARGE"))
             .findAny()
             .orElseThrow();
     visit(
         "client",
-        "/clients/" + refused.get("broker") + "/" + refused.get("connection"),
+        "/clients/" + rejected.get("broker") + "/" + rejected.get("connection"),
         "Latest requests");
 
     web.call("POST /test/brokers/3/stall");
@@ -88,10 +88,10 @@ class EveryPageTest extends BrowserTest {
     web.call("POST /test/brokers/3/kill");
     visit("unhealthy", "/", "Broker 3 is down");
     browser.resize(1280, 800, true);
-    browser.open("/topics/orders").click("Produce").photograph(PICTURES.resolve("produce.png"));
+    browser.open("/topics/orders").click("Produce").screenshot(SCREENSHOTS.resolve("produce.png"));
   }
 
-  private KafkaProducer<String, String> setTheScene() throws Exception {
+  private KafkaProducer<String, String> createTopicsAndRecords() throws Exception {
     List<NewTopic> topics =
         new ArrayList<>(
             List.of(new NewTopic("orders", 4, (short) 3), new NewTopic("catalogue", 1, (short) 3)));

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.WireTopic;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +28,7 @@ import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.Test;
 
-class AdminTest extends ClientTest {
+class AdminTest extends ClientTestBase {
 
   private static NewTopic plain(String name) {
     return new NewTopic(name, 1, (short) 1);
@@ -72,7 +72,7 @@ class AdminTest extends ClientTest {
   }
 
   @Test
-  void creationAnswersWithTheRealCountsAndSettings() throws Exception {
+  void creationAnswersWithTheRealCountsAndConfigs() throws Exception {
     CreateTopicsResult result =
         admin()
             .createTopics(
@@ -102,7 +102,7 @@ class AdminTest extends ClientTest {
   }
 
   @Test
-  void settingsShowTheirValuesTypesSourcesAndSynonyms() throws Exception {
+  void configsShowTheirValuesTypesSourcesAndSynonyms() throws Exception {
     newTopic(1, "cleanup.policy=delete");
     var resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
 
@@ -124,7 +124,7 @@ class AdminTest extends ClientTest {
   }
 
   @Test
-  void everyTopicSettingCanBeGivenTheValueThatItShows() throws Exception {
+  void everyTopicConfigCanBeGivenTheValueThatItShows() throws Exception {
     Admin admin = admin();
     Map<String, String> shown =
         admin.createTopics(List.of(plain(topic))).config(topic).get().entries().stream()
@@ -168,7 +168,7 @@ class AdminTest extends ClientTest {
   @Test
   void topicsAreDescribedWholeAcrossPages() throws Exception {
     newTopic(5);
-    TopicWire.create(connect(), topic + "b", 3);
+    WireTopic.create(connect(), topic + "b", 3);
 
     var described =
         admin()

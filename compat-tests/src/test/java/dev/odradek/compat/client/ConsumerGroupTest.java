@@ -2,7 +2,7 @@ package dev.odradek.compat.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.WireTopic;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,13 +20,13 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
-class ConsumerGroupTest extends ClientTest {
+class ConsumerGroupTest extends ClientTestBase {
   private static String strategy(String name) {
     return "partition.assignment.strategy=org.apache.kafka.clients.consumer." + name + "Assignor";
   }
 
-  private KafkaConsumer<String, String> subscriber(String... settings) {
-    var consumer = consumer(settings);
+  private KafkaConsumer<String, String> subscriber(String... configs) {
+    var consumer = consumer(configs);
     consumer.subscribe(List.of(topic));
     return consumer;
   }
@@ -82,8 +82,8 @@ class ConsumerGroupTest extends ClientTest {
   void aCooperativeMemberGivesUpOnlyWhatMoves() {
     newTopic(4);
     List<Integer> revoked = new ArrayList<>();
-    var elder = consumer(strategy("CooperativeSticky"));
-    elder.subscribe(
+    var firstMember = consumer(strategy("CooperativeSticky"));
+    firstMember.subscribe(
         List.of(topic),
         new ConsumerRebalanceListener() {
           @Override
@@ -94,9 +94,9 @@ class ConsumerGroupTest extends ClientTest {
           @Override
           public void onPartitionsAssigned(Collection<TopicPartition> partitions) {}
         });
-    settle(4, List.of(elder));
+    settle(4, List.of(firstMember));
 
-    var shares = settle(4, List.of(elder, subscriber(strategy("CooperativeSticky"))));
+    var shares = settle(4, List.of(firstMember, subscriber(strategy("CooperativeSticky"))));
 
     assertThat(revoked).hasSize(2).containsExactlyInAnyOrderElementsOf(shares.get(1));
   }
@@ -134,14 +134,14 @@ class ConsumerGroupTest extends ClientTest {
     consumer.subscribe(Pattern.compile(topic + ".*"));
     assertThat(values(consumer, 1)).containsExactly("early");
 
-    TopicWire.create(connect(), topic + "-later", 1).append("late");
+    WireTopic.create(connect(), topic + "-later", 1).append("late");
 
     assertThat(values(consumer, 1)).containsExactly("late");
   }
 
   @Test
   void theNextMemberResumesFromAnAutomaticCommit() {
-    TopicWire orders = newTopic(1).append("a", "b");
+    WireTopic orders = newTopic(1).append("a", "b");
     try (var consumer = subscriber()) {
       poll(consumer, 2);
     }

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class RecordsTest extends ClientTest {
+class RecordsTest extends ClientTestBase {
   @Test
   void theClientIsTheOneThatTheBuildMeantToTest() {
     assertThat(KafkaProducer.class.getProtectionDomain().getCodeSource().getLocation().getPath())
@@ -117,7 +117,7 @@ class RecordsTest extends ClientTest {
   }
 
   @Test
-  void aProducerIsToldWhyItsRecordWasRefused() {
+  void aProducerIsToldWhyItsRecordWasRejected() {
     newTopic(1, "max.message.bytes=200");
     var producer = producer();
 

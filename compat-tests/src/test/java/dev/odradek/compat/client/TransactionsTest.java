@@ -3,7 +3,7 @@ package dev.odradek.compat.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.WireTopic;
 import java.util.List;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -12,7 +12,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.errors.ProducerFencedException;
 import org.junit.jupiter.api.Test;
 
-class TransactionsTest extends ClientTest {
+class TransactionsTest extends ClientTestBase {
   private KafkaProducer<String, String> transactional() {
     var producer = producer("transactional.id=" + group);
     producer.initTransactions();
@@ -55,9 +55,9 @@ class TransactionsTest extends ClientTest {
     var zombie = transactional();
     begin(zombie, "lost");
 
-    var heir = transactional();
-    begin(heir, "kept");
-    heir.commitTransaction();
+    var successor = transactional();
+    begin(successor, "kept");
+    successor.commitTransaction();
 
     assertThatThrownBy(zombie::commitTransaction).isInstanceOf(ProducerFencedException.class);
     assertThat(values(reader("read_committed"), 1)).containsExactly("kept");
@@ -65,7 +65,7 @@ class TransactionsTest extends ClientTest {
 
   @Test
   void anOperatorSeesAnOpenTransactionAndFencesItsProducer() throws Exception {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
     begin(transactional(), "a");
     Admin admin = admin();
 
@@ -83,7 +83,7 @@ class TransactionsTest extends ClientTest {
         .hasValue(0);
     admin.fenceProducers(List.of(group)).all().get();
 
-    assertThat(orders.stableOffset()).isEqualTo(2);
+    assertThat(orders.lastStableOffset()).isEqualTo(2);
     assertThat(failureOf(admin.describeTransactions(List.of(topic)).all()))
         .isEqualTo("TransactionalIdNotFoundException");
   }

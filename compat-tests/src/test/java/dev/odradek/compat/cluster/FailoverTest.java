@@ -6,10 +6,10 @@ import static dev.odradek.protocol.ErrorCode.NOT_ENOUGH_REPLICAS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.MemberWire;
-import dev.odradek.compat.Settings;
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.ResourceConfigs;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireClassicMember;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.message.FetchResponse;
 import dev.odradek.protocol.message.OffsetCommitRequest;
@@ -25,11 +25,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class FailoverTest extends LocalClusterTest {
+class FailoverTest extends LocalClusterTestBase {
   @Test
   void aStoppingLeaderHandsOverAndIsElectedBackWhenItIsInSync() throws Exception {
     startCluster(3);
-    TopicWire orders = newTopicOn(List.of(1, 2, 3)).append("a");
+    WireTopic orders = newTopicOn(List.of(1, 2, 3)).append("a");
 
     stop(1);
     assertThat(partition().leaderId()).as("as soon as it has stopped").isEqualTo(2);
@@ -46,7 +46,7 @@ class FailoverTest extends LocalClusterTest {
 
   @Test
   void leadershipGoesBackToThePreferredReplicaByItself() {
-    settings.put("leader.imbalance.check.interval.seconds", "1");
+    config.put("leader.imbalance.check.interval.seconds", "1");
     startCluster(2);
     newTopicOn(List.of(1, 2));
 
@@ -59,49 +59,53 @@ class FailoverTest extends LocalClusterTest {
   @Test
   void aFollowerSendsClientsToTheLeaderByNameAndAddress() {
     startCluster(2);
-    TopicWire astray = newTopicOn(List.of(2, 1)).over(connect(1));
+    WireTopic atFollower = newTopicOn(List.of(2, 1)).over(connect(1));
 
     var produced =
-        astray.wire().send(astray.produceRequest(Batch.of("a"))).receive(ProduceResponse.class);
-    var fetched =
-        astray
+        atFollower
             .wire()
-            .send(astray.fetchRequest(TopicWire.position(0, 0)))
+            .send(atFollower.produceRequest(TestBatch.of("a")))
+            .receive(ProduceResponse.class);
+    var fetched =
+        atFollower
+            .wire()
+            .send(atFollower.fetchRequest(WireTopic.position(0, 0)))
             .receive(FetchResponse.class);
 
     assertThat(produced.responses().get(0).partitionResponses().get(0).currentLeader().leaderId())
         .isEqualTo(2);
-    assertThat(TopicWire.partitionsOf(fetched).get(0).currentLeader().leaderId()).isEqualTo(2);
+    assertThat(WireTopic.partitionsOf(fetched).get(0).currentLeader().leaderId()).isEqualTo(2);
     assertThat(
             List.of(produced.nodeEndpoints().get(0).port(), fetched.nodeEndpoints().get(0).port()))
         .containsOnly(brokers.get(2).port());
   }
 
   @Test
-  void belowTheMinimumNothingIsCommittedButWhatWasStaysReadableThroughARestart() {
+  void belowMinIsrNothingIsCommittedAndCommittedRecordsStayReadableThroughARestart() {
     startCluster(2);
-    TopicWire orders = newTopicOn(List.of(1, 2), "min.insync.replicas=2").append("a");
+    WireTopic orders = newTopicOn(List.of(1, 2), "min.insync.replicas=2").append("a");
 
     stop(2);
-    assertThat(orders.produce(Batch.of("refused")).errorCode()).isEqualTo(NOT_ENOUGH_REPLICAS);
+    assertThat(orders.produce(TestBatch.of("refused")).errorCode()).isEqualTo(NOT_ENOUGH_REPLICAS);
     stop(1);
     start(1);
     orders = atLeader(1, orders);
-    assertThat(orders.produce(orders.produceRequest(Batch.of("b")).acks((short) 1), 9).errorCode())
+    assertThat(
+            orders.produce(orders.produceRequest(TestBatch.of("b")).acks((short) 1), 9).errorCode())
         .isEqualTo(NONE);
     assertThat(orders.values()).containsExactly("a");
 
     start(2);
-    TopicWire reader = orders;
+    WireTopic reader = orders;
     eventually().until(() -> reader.values().equals(List.of("a", "b")));
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void aPartitionWithNoSafeReplicaStaysOfflineUntilALossIsAccepted(boolean bySetting)
+  void aPartitionWithNoEligibleReplicaStaysOfflineUntilAnUncleanElection(boolean byConfig)
       throws Exception {
     startCluster(3);
-    TopicWire orders = newTopicOn(List.of(1, 2)).append("a");
+    WireTopic orders = newTopicOn(List.of(1, 2)).append("a");
     stop(2);
     orders.append("lost");
     stop(1);
@@ -109,8 +113,8 @@ class FailoverTest extends LocalClusterTest {
     assertThat(List.of(partition().errorCode(), partition().leaderId()))
         .containsExactly(LEADER_NOT_AVAILABLE, -1);
 
-    if (bySetting) {
-      Settings.ofTopic(admin(), topic).set("unclean.leader.election.enable=true");
+    if (byConfig) {
+      ResourceConfigs.ofTopic(admin(), topic).set("unclean.leader.election.enable=true");
     } else {
       assertThat(elect(ElectionType.UNCLEAN)).isEmpty();
     }
@@ -124,21 +128,21 @@ class FailoverTest extends LocalClusterTest {
 
   @Test
   void aTombstoneStaysUntilTheReplicaThatMissedItIsBack() {
-    settings.put("log.cleaner.backoff.ms", "10");
+    config.put("log.cleaner.backoff.ms", "10");
     startCluster(3);
-    TopicWire orders =
+    WireTopic orders =
         newTopicOn(
             List.of(1, 2, 3),
             "cleanup.policy=compact",
             "max.compaction.lag.ms=1",
             "delete.retention.ms=0");
-    orders.produce(Batch.keyed(Compression.NONE, System.currentTimeMillis(), "gone=1"));
+    orders.produce(TestBatch.keyed(Compression.NONE, System.currentTimeMillis(), "gone=1"));
     stop(3);
 
-    orders.produce(Batch.keyed(Compression.NONE, System.currentTimeMillis(), "gone"));
+    orders.produce(TestBatch.keyed(Compression.NONE, System.currentTimeMillis(), "gone"));
     for (int pass = 0; pass < 3; pass++) {
       orders.produce(
-          Batch.keyed(Compression.NONE, System.currentTimeMillis(), "k=old", "k=" + pass));
+          TestBatch.keyed(Compression.NONE, System.currentTimeMillis(), "k=old", "k=" + pass));
       List<String> compacted = List.of("gone", "k=" + pass);
       eventually().until(() -> orders.keyedRecords().equals(compacted));
     }
@@ -147,21 +151,21 @@ class FailoverTest extends LocalClusterTest {
     start(3);
     start(1);
     awaitIsr(1, 2, 3);
-    TopicWire second = atLeader(2, orders);
+    WireTopic second = atLeader(2, orders);
     eventually().until(() -> second.keyedRecords().equals(List.of("k=2")));
     stop(1);
     stop(2);
 
-    TopicWire returned = atLeader(3, orders);
+    WireTopic returned = atLeader(3, orders);
     eventually().until(() -> !returned.keyedRecords().contains("gone=1"));
   }
 
   @Test
-  void aReplicaWhoseFolderFailsLeavesTheLeadershipToAnother() throws IOException {
+  void aReplicaWhoseLogDirFailsLeavesTheLeadershipToAnother() throws IOException {
     startCluster(2);
-    TopicWire orders = newTopicOn(List.of(1, 2)).append("a");
+    WireTopic orders = newTopicOn(List.of(1, 2)).append("a");
 
-    Files.move(folderOf(1), folder.resolve("unmounted"));
+    Files.move(logDirOf(1), dir.resolve("unmounted"));
 
     assertThat(atLeader(2, orders).append("b").values()).containsExactly("a", "b");
     assertThat(partition().isrNodes()).containsExactly(2);
@@ -170,9 +174,9 @@ class FailoverTest extends LocalClusterTest {
   @Test
   void allBrokersOfAProcessAreStillInSyncAfterItRestarts() {
     startCluster(3);
-    TopicWire orders = newTopicOn(List.of(2, 3, 1)).append("a");
+    WireTopic orders = newTopicOn(List.of(2, 3, 1)).append("a");
     cluster.close();
-    assertThatThrownBy(() -> Broker.start(settings)).hasMessageContaining("Add --brokers");
+    assertThatThrownBy(() -> Broker.start(config)).hasMessageContaining("Add --brokers");
 
     startCluster(3);
 
@@ -181,14 +185,14 @@ class FailoverTest extends LocalClusterTest {
   }
 
   @Test
-  void aNewLeaderKnowsARetryAndAGroupsWholeCommit() {
+  void aNewLeaderRecognisesADuplicateBatchAndKeepsEveryFieldOfACommit() {
     startCluster(3);
-    MemberWire member = new MemberWire(connect(), group);
+    WireClassicMember member = new WireClassicMember(connect(), group);
     int leader = member.coordinator().nodeId();
-    int heir = leader % 3 + 1;
-    TopicWire orders = newTopicOn(List.of(leader, heir));
+    int newLeader = leader % 3 + 1;
+    WireTopic orders = newTopicOn(List.of(leader, newLeader));
     long producer = orders.newProducerId();
-    orders.produce(Batch.of("a").from(producer, 0, 0));
+    orders.produce(TestBatch.of("a").withProducer(producer, 0, 0));
     member.wire = connect(leader);
     member.commit(
         orders,
@@ -199,10 +203,10 @@ class FailoverTest extends LocalClusterTest {
 
     stop(leader);
 
-    TopicWire moved = atLeader(heir, orders);
-    assertThat(moved.produce(Batch.of("a").from(producer, 0, 0)).baseOffset()).isZero();
+    WireTopic moved = atLeader(newLeader, orders);
+    assertThat(moved.produce(TestBatch.of("a").withProducer(producer, 0, 0)).baseOffset()).isZero();
     assertThat(moved.values()).containsExactly("a");
-    member.wire = connect(new MemberWire(connect(), group).coordinator().nodeId());
+    member.wire = connect(new WireClassicMember(connect(), group).coordinator().nodeId());
     var commit = member.findCoordinator().committed(orders);
     assertThat(List.of(commit.committedOffset(), commit.committedLeaderEpoch(), commit.metadata()))
         .containsExactly(1L, 0, "note");

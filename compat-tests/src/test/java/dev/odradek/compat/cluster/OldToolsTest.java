@@ -4,11 +4,11 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.odradek.compat.Apache;
-import dev.odradek.compat.Script;
-import dev.odradek.compat.Settings;
-import dev.odradek.compat.TopicWire;
-import dev.odradek.platform.Proxy;
+import dev.odradek.compat.ApacheKafkaJars;
+import dev.odradek.compat.ChildProcess;
+import dev.odradek.compat.ResourceConfigs;
+import dev.odradek.compat.WireTopic;
+import dev.odradek.platform.FaultyTcpProxy;
 import dev.odradek.server.Broker;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,12 +19,12 @@ import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
 /** Apache Kafka's own tools from the time when they spoke to ZooKeeper. */
-class OldToolsTest extends ZooKeeperTest {
-  private static Apache release(String scala, String kafka) throws IOException {
-    return Apache.fetch("-Pzookeeper-era", "-Dscala=" + scala, "-Dkafka=" + kafka);
+class OldToolsTest extends ZooKeeperTestBase {
+  private static ApacheKafkaJars release(String scala, String kafka) throws IOException {
+    return ApacheKafkaJars.fetch("-Pzookeeper-era", "-Dscala=" + scala, "-Dkafka=" + kafka);
   }
 
-  private Script java(Apache release, String line) {
+  private ChildProcess java(ApacheKafkaJars release, String line) {
     return closeLater(
         release.java(
             line.replace("TOPIC", topic)
@@ -34,7 +34,7 @@ class OldToolsTest extends ZooKeeperTest {
 
   @Test
   void theTopicCommandOf28CreatesDescribesListsAltersAndDeletes() throws IOException {
-    Apache release = release("2.13", "2.8.2");
+    ApacheKafkaJars release = release("2.13", "2.8.2");
     UnaryOperator<String> topics =
         flags -> java(release, "kafka.admin.TopicCommand --zookeeper ZOOKEEPER " + flags).succeed();
     startBrokers(3);
@@ -45,8 +45,8 @@ class OldToolsTest extends ZooKeeperTest {
         .contains("Created topic");
     eventually()
         .until(() -> described(1, topic).partitions().size() == 2 && partition().leaderId() > 0);
-    TopicWire orders =
-        atLeader(partition().leaderId(), new TopicWire(null, topic, described(1, topic).topicId()))
+    WireTopic orders =
+        atLeader(partition().leaderId(), new WireTopic(null, topic, described(1, topic).topicId()))
             .append("a");
     assertThat(topics.apply("--describe --topic TOPIC"))
         .contains(
@@ -64,7 +64,7 @@ class OldToolsTest extends ZooKeeperTest {
                         .filter(each -> each.isrNodes().size() == 3)
                         .count()
                     == 3);
-    Settings.ofTopic(admin(), topic).awaitValue("retention.ms", "200000");
+    ResourceConfigs.ofTopic(admin(), topic).awaitValue("retention.ms", "200000");
     assertThat(orders.values()).containsExactly("a");
 
     assertThat(topics.apply("--delete --topic TOPIC")).contains("marked for deletion");
@@ -72,26 +72,26 @@ class OldToolsTest extends ZooKeeperTest {
         .until(
             () ->
                 described(3, topic).errorCode() == UNKNOWN_TOPIC_OR_PARTITION
-                    && !Files.exists(partitionFolder(3)));
+                    && !Files.exists(partitionDir(3)));
   }
 
   @Test
   void theOldConsumerOf010KeepsItsGroupInZooKeeper() throws IOException {
-    Apache release = release("2.11", "0.10.2.2");
+    ApacheKafkaJars release = release("2.11", "0.10.2.2");
     startBrokers(2);
-    TopicWire orders = newTopicOn(List.of(2, 1)).append("first");
-    Path consumerSettings =
+    WireTopic orders = newTopicOn(List.of(2, 1)).append("first");
+    Path consumerConfig =
         Files.writeString(
-            folder.resolve("consumer.properties"), "group.id=old\nauto.commit.interval.ms=100\n");
+            dir.resolve("consumer.properties"), "group.id=old\nauto.commit.interval.ms=100\n");
     String consume =
         "kafka.tools.ConsoleConsumer --zookeeper ZOOKEEPER --topic TOPIC --consumer.config "
-            + consumerSettings;
+            + consumerConfig;
 
-    Script consumer = java(release, consume + " --from-beginning");
+    ChildProcess consumer = java(release, consume + " --from-beginning");
     eventually()
         .until(
             () -> tree().read("/consumers/old/offsets/" + topic + "/0"),
-            node -> node != null && node.data().equals("1"));
+            znode -> znode != null && znode.data().equals("1"));
     eventually().until(() -> consumer.output().contains("first"));
     assertThat(tree().children("/consumers/old/ids")).hasSize(1);
     assertThat(tree().children("/consumers/old/owners/" + topic)).containsExactly("0");
@@ -105,18 +105,18 @@ class OldToolsTest extends ZooKeeperTest {
   }
 
   @Test
-  void aZooKeeperBefore36IsRefusedByName() throws IOException {
-    int port = Proxy.freePort();
+  void aZooKeeperBefore36IsRejectedByName() throws IOException {
+    int port = FaultyTcpProxy.freePort();
     Path file =
         Files.writeString(
-            folder.resolve("old.cfg"),
+            dir.resolve("old.cfg"),
             "dataDir=%s\nclientPortAddress=127.0.0.1\nclientPort=%d\nadmin.enableServer=false\n"
-                .formatted(folder.resolve("old"), port));
+                .formatted(dir.resolve("old"), port));
     java(
         release("2.13", "2.8.2"),
         "-Dzookeeper.jmx.log4j.disable=true org.apache.zookeeper.server.ZooKeeperServerMain "
             + file);
-    Map<String, String> own = settingsOf(1);
+    Map<String, String> own = configOf(1);
     own.put("zookeeper.connect", "127.0.0.1:" + port);
 
     assertThatThrownBy(() -> Broker.start(own)).hasMessageContaining("older than 3.6");

@@ -4,10 +4,10 @@ import static dev.odradek.protocol.ErrorCode.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.MemberWire;
-import dev.odradek.compat.Settings;
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.ResourceConfigs;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireClassicMember;
+import dev.odradek.compat.WireTopic;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
@@ -21,33 +21,34 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ReassignmentTest extends LocalClusterTest {
+class ReassignmentTest extends LocalClusterTestBase {
   @ParameterizedTest
   @ValueSource(strings = {"leader", "follower"})
-  void aThrottledMoveIsListedCanBeCancelledAndEndsOnceItIsLetGo(String side) throws Exception {
+  void aThrottledReassignmentIsListedCanBeCancelledAndEndsOnceTheThrottleIsRemoved(String side)
+      throws Exception {
     startCluster(3);
-    TopicWire orders = newTopicOn(List.of(1, 2), side + ".replication.throttled.replicas=0:1,0:3");
+    WireTopic orders = newTopicOn(List.of(1, 2), side + ".replication.throttled.replicas=0:1,0:3");
     IntStream.range(0, 4).forEach(i -> orders.append("x".repeat(900_000)));
     Admin admin = admin();
-    Settings throttle =
-        Settings.ofBroker(admin, side.equals("leader") ? "1" : "3")
+    ResourceConfigs throttle =
+        ResourceConfigs.ofBroker(admin, side.equals("leader") ? "1" : "3")
             .set(side + ".replication.throttled.rate=1");
 
-    move(admin, 3, 2).get();
-    eventually().until(() -> Files.exists(partitionFolder(3).resolve("00000000000000000000.log")));
+    reassign(admin, 3, 2).get();
+    eventually().until(() -> Files.exists(partitionDir(3).resolve("00000000000000000000.log")));
     orders.append("those in sync are not held back");
     PartitionReassignment listed =
         admin.listPartitionReassignments().reassignments().get().get(first);
     assertThat(List.of(listed.addingReplicas(), listed.removingReplicas()))
         .containsExactly(List.of(3), List.of(1));
-    move(admin).get();
-    eventually().until(() -> !Files.exists(partitionFolder(3)));
+    reassign(admin).get();
+    eventually().until(() -> !Files.exists(partitionDir(3)));
     assertThat(partition().replicaNodes()).containsExactlyInAnyOrder(1, 2);
 
-    move(admin, 3, 2).get();
+    reassign(admin, 3, 2).get();
     throttle.change(AlterConfigOp.OpType.DELETE, side + ".replication.throttled.rate");
     assertThat(atLeader(3, orders).values()).hasSize(5);
-    eventually().until(() -> !Files.exists(partitionFolder(1)));
+    eventually().until(() -> !Files.exists(partitionDir(1)));
     for (int id : brokers.keySet()) {
       assertThat(described(id, topic).partitions().get(0).leaderEpoch())
           .as("on broker %d", id)
@@ -56,42 +57,43 @@ class ReassignmentTest extends LocalClusterTest {
   }
 
   @Test
-  void aMoveThatCannotBeGetsKafkasError() {
+  void anInvalidReassignmentGetsKafkasError() {
     startCluster(2);
     newTopicOn(List.of(1));
     Admin admin = admin();
 
-    assertThatThrownBy(move(admin, 1, 9)::get)
+    assertThatThrownBy(reassign(admin, 1, 9)::get)
         .hasCauseInstanceOf(InvalidReplicaAssignmentException.class);
-    assertThatThrownBy(move(admin, 2, 2)::get)
+    assertThatThrownBy(reassign(admin, 2, 2)::get)
         .hasCauseInstanceOf(InvalidReplicaAssignmentException.class);
-    assertThatThrownBy(move(admin)::get)
+    assertThatThrownBy(reassign(admin)::get)
         .hasCauseInstanceOf(NoReassignmentInProgressException.class);
   }
 
   @Test
-  void aStartInsideABatchSurvivesAFailoverAndANewReplicaCopiesFromIt() throws Exception {
+  void aLogStartOffsetInsideABatchSurvivesAFailoverAndAReassignment() throws Exception {
     startCluster(3);
-    TopicWire orders = newTopicOn(List.of(1, 2));
-    orders.produce(Batch.of("a", "b", "c"));
+    WireTopic orders = newTopicOn(List.of(1, 2));
+    orders.produce(TestBatch.of("a", "b", "c"));
 
     assertThat(orders.deleteRecordsBefore(2, 2).errorCode()).isEqualTo(NONE);
     stop(1);
     assertThat(atLeader(2, orders).offsetAt(-2).offset()).isEqualTo(2);
-    move(admin(), 3).get();
+    reassign(admin(), 3).get();
 
-    TopicWire moved = atLeader(3, orders);
+    WireTopic moved = atLeader(3, orders);
     assertThat(List.of(moved.offsetAt(-2).offset(), moved.endOffset())).containsExactly(2L, 3L);
-    assertThat(Batch.values(moved.fetch(TopicWire.position(0, 2)).get(0).records())).endsWith("c");
+    assertThat(TestBatch.values(moved.fetch(WireTopic.position(0, 2)).get(0).records()))
+        .endsWith("c");
     start(1);
-    eventually().until(() -> !Files.exists(partitionFolder(1)));
+    eventually().until(() -> !Files.exists(partitionDir(1)));
   }
 
   @Test
   void theOffsetsTopicGainsReplicasAsBrokersJoinAndItsGroupsFailOver() throws Exception {
     startCluster(1);
-    TopicWire orders = newTopic(1);
-    MemberWire member = newMember().settleAlone();
+    WireTopic orders = newTopic(1);
+    WireClassicMember member = newMember().formStableGroup();
     member.commit(orders, 42);
 
     start(2);
@@ -111,19 +113,19 @@ class ReassignmentTest extends LocalClusterTest {
                 .get(first)
                 .offset())
         .isEqualTo(42);
-    member.wire = connect(new MemberWire(connect(), group).coordinator().nodeId());
+    member.wire = connect(new WireClassicMember(connect(), group).coordinator().nodeId());
     assertThat(member.heartbeat()).isEqualTo(NONE);
   }
 
   @Test
   void aFollowerCopiesABatchThatIsAboveItsFetchSizeAndTheTopicsPresentLimit() throws Exception {
-    settings.putAll(
+    config.putAll(
         Map.of("replica.fetch.max.bytes", "100", "replica.fetch.response.max.bytes", "100"));
     startCluster(2);
-    TopicWire orders = newTopicOn(List.of(1)).append("x".repeat(5000));
-    Settings.ofTopic(admin(), topic).set("max.message.bytes=100");
+    WireTopic orders = newTopicOn(List.of(1)).append("x".repeat(5000));
+    ResourceConfigs.ofTopic(admin(), topic).set("max.message.bytes=100");
 
-    move(admin(), 2).get();
+    reassign(admin(), 2).get();
 
     assertThat(atLeader(2, orders).values()).hasSize(1);
   }

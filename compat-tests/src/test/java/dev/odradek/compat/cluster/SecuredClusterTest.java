@@ -5,12 +5,12 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.Certificates;
-import dev.odradek.compat.Grants;
-import dev.odradek.compat.Secured;
-import dev.odradek.compat.TopicWire;
-import dev.odradek.compat.Wire;
+import dev.odradek.compat.AclRules;
+import dev.odradek.compat.SecuredMode;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.TestCertificates;
+import dev.odradek.compat.WireClient;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.platform.StartupException;
 import dev.odradek.protocol.message.ProduceResponse;
 import java.time.Duration;
@@ -32,20 +32,20 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 
 /** Three brokers on ZooKeeper, with SASL_SSL and ACLs. */
-class SecuredClusterTest extends ZooKeeperTest {
-  private static final Certificates CERTIFICATES = Certificates.named("broker");
+class SecuredClusterTest extends ZooKeeperTestBase {
+  private static final TestCertificates CERTIFICATES = TestCertificates.named("broker");
 
   SecuredClusterTest() {
-    settings.putAll(Secured.brokerSettings(CERTIFICATES));
+    config.putAll(SecuredMode.brokerConfig(CERTIFICATES));
   }
 
-  private Wire as(String user, int id) {
-    return closeLater(new Wire(address(id), CERTIFICATES.trustedByHolderOf(null)))
+  private WireClient as(String user, int id) {
+    return closeLater(new WireClient(address(id), CERTIFICATES.clientContext(null)))
         .logIn(user, user + "-secret");
   }
 
   @Override
-  protected Wire connect(int id) {
+  protected WireClient connect(int id) {
     return as("broker", id);
   }
 
@@ -63,7 +63,7 @@ class SecuredClusterTest extends ZooKeeperTest {
             "sasl.mechanism",
             "SCRAM-SHA-512",
             "sasl.jaas.config",
-            Secured.scramEntry(user, user + "-secret")));
+            SecuredMode.scramEntry(user, user + "-secret")));
   }
 
   @Test
@@ -88,13 +88,13 @@ class SecuredClusterTest extends ZooKeeperTest {
                     List.of(new ClientQuotaAlteration.Op("producer_byte_rate", 10.0)))))
         .all()
         .get();
-    Grants.add(connect(2), "bob", "Write Topic led-by-...");
+    AclRules.add(connect(2), "bob", "Write Topic led-by-...");
 
     for (int id : brokers.keySet()) {
-      TopicWire led = TopicWire.create(connect(id), "led-by-" + id, 1).over(as("bob", id));
+      WireTopic led = WireTopic.create(connect(id), "led-by-" + id, 1).over(as("bob", id));
       ProduceResponse response =
           led.wire()
-              .send(led.produceRequest(Batch.of("x".repeat(1000))))
+              .send(led.produceRequest(TestBatch.of("x".repeat(1000))))
               .receive(ProduceResponse.class);
       assertThat(response.responses().get(0).partitionResponses().get(0).errorCode())
           .isEqualTo(NONE);
@@ -104,18 +104,18 @@ class SecuredClusterTest extends ZooKeeperTest {
 
   @Test
   void transactionsAndAGroupGoOnThroughEachBrokersStop() throws Exception {
-    settings.put("transaction.state.log.num.partitions", "3");
+    config.put("transaction.state.log.num.partitions", "3");
     startBrokers(3);
     newTopicOn(List.of(1, 2, 3), "min.insync.replicas=2");
-    Grants.add(
+    AclRules.add(
         connect(1),
-        Secured.USER,
+        SecuredMode.USER,
         "Write Topic " + topic,
         "Read Topic " + topic,
         "Read Group " + group,
         "Write TransactionalId till");
     Admin admin = closeLater(Admin.create(client("broker")));
-    Map<String, Object> alice = client(Secured.USER);
+    Map<String, Object> alice = client(SecuredMode.USER);
     alice.putAll(
         Map.of(
             "transactional.id",
@@ -136,7 +136,7 @@ class SecuredClusterTest extends ZooKeeperTest {
     for (int id = 1; id <= 3; id++) {
       producer.beginTransaction();
       producer.send(new ProducerRecord<>(topic, "before " + id)).get();
-      settings.put("listeners", "SASL_SSL://" + address(id));
+      config.put("listeners", "SASL_SSL://" + address(id));
       stop(id);
       producer.commitTransaction();
 
@@ -164,8 +164,8 @@ class SecuredClusterTest extends ZooKeeperTest {
   }
 
   @Test
-  void nodesCannotBeLockedWithoutALoginToLockThemTo() {
-    settings.put("zookeeper.set.acl", "true");
+  void zookeeperAclsNeedAZooKeeperLogin() {
+    config.put("zookeeper.set.acl", "true");
 
     assertThatThrownBy(() -> start(1))
         .isInstanceOf(StartupException.class)
@@ -174,7 +174,7 @@ class SecuredClusterTest extends ZooKeeperTest {
 
   @Test
   void aBrokerThatCannotLogInToTheOthersIsToldAtTheStart() {
-    settings.keySet().removeIf(key -> key.endsWith("sasl.jaas.config"));
+    config.keySet().removeIf(key -> key.endsWith("sasl.jaas.config"));
 
     assertThatThrownBy(() -> start(1))
         .isInstanceOf(StartupException.class)

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.odradek.compat.BrokerTest;
-import dev.odradek.compat.Voters;
+import dev.odradek.compat.BrokerTestBase;
+import dev.odradek.compat.VoterConfigs;
 import dev.odradek.platform.StartupException;
-import dev.odradek.server.Station;
+import dev.odradek.server.ServerProcess;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketException;
@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Who gets in at the three ports of a voter. */
 @Tag("own-broker")
-class SecuredVoterTest extends BrokerTest {
+class SecuredVoterTest extends BrokerTestBase {
   private static final String MODULES = "org.apache.kafka.common.security.";
   private static final String PLAIN_ENTRY =
       MODULES
@@ -51,8 +51,8 @@ class SecuredVoterTest extends BrokerTest {
     void send(ZooKeeper client) throws KeeperException, InterruptedException;
   }
 
-  @TempDir Path folder;
-  private Voters voters;
+  @TempDir Path dir;
+  private VoterConfigs voters;
   private int port;
 
   @Override
@@ -62,15 +62,15 @@ class SecuredVoterTest extends BrokerTest {
 
   @BeforeEach
   void choosePorts() {
-    voters = Voters.of(1, folder);
+    voters = VoterConfigs.of(1, dir);
     port = voters.ports().get(0);
   }
 
-  private Station start(int id, String roles, String... more) {
-    Map<String, String> settings = voters.node(id, roles);
-    settings.put("controller.quorum.shared", "true");
-    Stream.of(more).map(pair -> pair.split("=", 2)).forEach(pair -> settings.put(pair[0], pair[1]));
-    return closeLater(Station.start(settings, 1));
+  private ServerProcess start(int id, String roles, String... more) {
+    Map<String, String> config = voters.node(id, roles);
+    config.put("controller.quorum.shared", "true");
+    Stream.of(more).map(pair -> pair.split("=", 2)).forEach(pair -> config.put(pair[0], pair[1]));
+    return closeLater(ServerProcess.start(config, 1));
   }
 
   /** The login is as ZooKeeper's shell takes it, or empty. */
@@ -115,9 +115,8 @@ class SecuredVoterTest extends BrokerTest {
   }
 
   @Test
-  void theLoginBetweenBrokersClosesAllThreePortsAndWhatWasStoredWhileTheyWereOpen()
-      throws Exception {
-    Station open = start(1, "broker,controller");
+  void interBrokerCredentialsProtectAllThreePortsAndExistingZnodes() throws Exception {
+    ServerProcess open = start(1, "broker,controller");
     assertThat(List.of(canRead(""), followerPortAnswers(), electionPortAnswers()))
         .containsOnly(true);
     open.close();
@@ -141,8 +140,8 @@ class SecuredVoterTest extends BrokerTest {
   }
 
   @Test
-  void theVotersFolderIsClosedToOtherUsersOfTheMachine() throws IOException {
-    Path quorum = Files.createDirectories(folder.resolve("node-1/quorum"));
+  void theVotersDirIsClosedToOtherUsersOfTheMachine() throws IOException {
+    Path quorum = Files.createDirectories(dir.resolve("node-1/quorum"));
     Files.setPosixFilePermissions(quorum, PosixFilePermissions.fromString("rwxr-xr-x"));
 
     start(1, "controller");
@@ -168,8 +167,8 @@ class SecuredVoterTest extends BrokerTest {
   }
 
   @Test
-  void scramOnTheControllerListenerGivesTheLogin() throws Exception {
-    Station node =
+  void scramOnTheControllerListenerSuppliesTheQuorumsCredentials() throws Exception {
+    ServerProcess node =
         start(
             1,
             "controller",
@@ -180,13 +179,13 @@ class SecuredVoterTest extends BrokerTest {
                 + MODULES
                 + "scram.ScramLoginModule required username=node password=secret;");
 
-    assertThat(node.settings().warnings(false)).isEmpty();
+    assertThat(node.config().warnings(false)).isEmpty();
     assertThat(canRead("")).isFalse();
     assertThat(canRead("node:secret")).isTrue();
   }
 
   @Test
-  void everySecretOfTheSettingIsAcceptedSoThatItCanBeChangedNodeByNode() throws Exception {
+  void everySecretOfTheConfigIsAcceptedSoThatItCanBeChangedNodeByNode() throws Exception {
     start(1, "controller", "controller.quorum.secret=old,new");
 
     assertThat(start(2, "broker", "controller.quorum.secret=new", ACLS).brokers()).hasSize(1);
@@ -195,7 +194,7 @@ class SecuredVoterTest extends BrokerTest {
   }
 
   @Test
-  void aSecuredBrokerRefusesVotersThatAskNobodyForALogin() {
+  void aSecuredBrokerRejectsVotersThatRequireNoAuthentication() {
     start(1, "controller");
 
     assertThatThrownBy(() -> start(2, "broker", SASL_BETWEEN_BROKERS))
@@ -210,10 +209,10 @@ class SecuredVoterTest extends BrokerTest {
         "listeners=PLAINTEXT://localhost:0,SSL://localhost:0 ssl.client.auth=required",
         PROTOCOLS + "PLAINTEXT:SASL_PLAINTEXT sasl.enabled.mechanisms=OAUTHBEARER"
       })
-  void aSecuredClusterWithNoSecretIsRefusedAndToldTheSetting(String settings) {
-    assertThatThrownBy(() -> start(1, "broker,controller", settings.split(" ")))
+  void aSecuredClusterWithNoSecretIsRejectedAndToldTheConfig(String config) {
+    assertThatThrownBy(() -> start(1, "broker,controller", config.split(" ")))
         .isInstanceOf(StartupException.class)
         .hasMessageContaining("controller.quorum.secret");
-    assertThat(folder).isEmptyDirectory();
+    assertThat(dir).isEmptyDirectory();
   }
 }

@@ -5,21 +5,21 @@ import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.NOT_ENOUGH_REPLICAS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.MemberWire;
-import dev.odradek.compat.ProducerWire;
-import dev.odradek.compat.Settings;
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.ResourceConfigs;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireClassicMember;
+import dev.odradek.compat.WireTopic;
+import dev.odradek.compat.WireTxnProducer;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class TransactionFailoverTest extends LocalClusterTest {
+class TransactionFailoverTest extends LocalClusterTestBase {
   @BeforeEach
   void startThree() {
-    settings.put("transaction.state.log.num.partitions", "1");
+    config.put("transaction.state.log.num.partitions", "1");
     startCluster(3);
   }
 
@@ -29,27 +29,28 @@ class TransactionFailoverTest extends LocalClusterTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void theNextCoordinatorCommitsAllThatTheLastWasToldOf(boolean isNew) {
-    ProducerWire producer = newProducer(isNew);
+  void theNextCoordinatorCommitsAllThatTheLastWasToldOf(boolean isV2) {
+    WireTxnProducer producer = newProducer(isV2);
     int first = coordinator();
     int other = first % 3 + 1;
-    TopicWire near = newTopicOn(List.of(first, other));
-    TopicWire far =
-        TopicWire.create(
-            connect(other), TopicWire.creation(topic + "-far", List.of(List.of(other))));
+    WireTopic near = newTopicOn(List.of(first, other));
+    WireTopic far =
+        WireTopic.create(
+            connect(other), WireTopic.createRequest(topic + "-far", List.of(List.of(other))));
     producer.write(near, "a").write(far, "b");
 
     stop(first);
     reconnect(producer).finish(true);
 
-    assertThat(List.of(atLeader(other, near).stableOffset(), far.stableOffset())).containsOnly(2L);
+    assertThat(List.of(atLeader(other, near).lastStableOffset(), far.lastStableOffset()))
+        .containsOnly(2L);
   }
 
   @Test
   void aMarkerWaitsForItsPartitionToComeBack() {
-    ProducerWire producer = newProducer(true);
+    WireTxnProducer producer = newProducer(true);
     int away = coordinator() % 3 + 1;
-    TopicWire orders = newTopicOn(List.of(away));
+    WireTopic orders = newTopicOn(List.of(away));
     producer.write(orders, "a");
     stop(away);
 
@@ -58,32 +59,33 @@ class TransactionFailoverTest extends LocalClusterTest {
     start(away);
 
     producer.awaitState("CompleteCommit");
-    assertThat(atLeader(away, orders).stableOffset()).isEqualTo(2);
+    assertThat(atLeader(away, orders).lastStableOffset()).isEqualTo(2);
   }
 
   @Test
   void aWriteThatTheCoordinatorCannotConfirmGetsAnErrorThatProducersRetry() {
     stop(2);
     stop(3);
-    ProducerWire producer = newProducer(true);
-    Settings.ofTopic(admin(), "__transaction_state").set("min.insync.replicas=2");
+    WireTxnProducer producer = newProducer(true);
+    ResourceConfigs.ofTopic(admin(), "__transaction_state").set("min.insync.replicas=2");
     start(2);
     eventually()
         .until(
             () -> described(1, "__transaction_state").partitions().get(0).isrNodes().size() == 2);
     eventually().until(() -> admin().listPartitionReassignments().reassignments().get().isEmpty());
     stop(2);
-    TopicWire orders = newTopicOn(List.of(1));
+    WireTopic orders = newTopicOn(List.of(1));
 
     var request =
         orders
-            .produceRequest(Batch.of("a").from(producer.id, producer.epoch, 0).inTransaction())
+            .produceRequest(
+                TestBatch.of("a").withProducer(producer.id, producer.epoch, 0).inTransaction())
             .transactionalId(producer.transactionalId);
 
     assertThat(orders.produce(request, 13).errorCode()).isEqualTo(NOT_ENOUGH_REPLICAS);
     assertThat(orders.endOffset()).isZero();
 
-    MemberWire member = newMember();
+    WireClassicMember member = newMember();
     eventually().until(() -> member.stableOffset(orders).errorCode() == NONE);
     assertThat(producer.sendOffsetOnce(member, orders, 1, 5))
         .isEqualTo(COORDINATOR_LOAD_IN_PROGRESS);

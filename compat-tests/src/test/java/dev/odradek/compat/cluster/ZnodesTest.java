@@ -5,9 +5,9 @@ import static dev.odradek.protocol.ErrorCode.MESSAGE_TOO_LARGE;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.TopicWire;
-import dev.odradek.metadata.store.Node;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireTopic;
+import dev.odradek.metadata.store.ZNode;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
@@ -19,12 +19,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What old tools, and people with a shell, do to the tree. */
-class ZnodesTest extends ZooKeeperTest {
-  private String node() {
+class ZnodesTest extends ZooKeeperTestBase {
+  private String topicZnode() {
     return "/brokers/topics/" + topic;
   }
 
-  private TopicWire awaitTopic(int partitions) {
+  private WireTopic awaitTopic(int partitions) {
     eventually()
         .until(
             () ->
@@ -32,20 +32,21 @@ class ZnodesTest extends ZooKeeperTest {
                         .filter(each -> each.leaderId() > 0)
                         .count()
                     == partitions);
-    return new TopicWire(connect(), topic, described(1, topic).topicId());
+    return new WireTopic(connect(), topic, described(1, topic).topicId());
   }
 
   @Test
-  void aTopicThatIsOnlyANodeIsStartedKeepsItsRecordsWhenItsIdIsStrippedAndIsDeletedByAMark() {
+  void aTopicIsCreatedGrownAndDeletedByWritingZnodes() {
     startBrokers(2);
     put(
         "/config/topics/" + topic,
         "{\"version\":1,\"config\":{\"message.format.version\":\"2.8\",\"segment.bytes\":\"100000\",\"max.message.bytes\":\"200\"}}");
-    put(node(), "{\"version\":1,\"partitions\":{\"0\":[1,2]}}");
-    TopicWire orders = atLeader(1, awaitTopic(1)).append("a");
-    assertThat(orders.produce(Batch.of("x".repeat(200))).errorCode()).isEqualTo(MESSAGE_TOO_LARGE);
+    put(topicZnode(), "{\"version\":1,\"partitions\":{\"0\":[1,2]}}");
+    WireTopic orders = atLeader(1, awaitTopic(1)).append("a");
+    assertThat(orders.produce(TestBatch.of("x".repeat(200))).errorCode())
+        .isEqualTo(MESSAGE_TOO_LARGE);
 
-    put(node(), "{\"version\":1,\"partitions\":{\"0\":[1,2],\"1\":[2,1]}}");
+    put(topicZnode(), "{\"version\":1,\"partitions\":{\"0\":[1,2],\"1\":[2,1]}}");
     assertThat(awaitTopic(2).id()).isEqualTo(orders.id());
     assertThat(atLeader(partition().leaderId(), orders).values()).containsExactly("a");
 
@@ -54,16 +55,19 @@ class ZnodesTest extends ZooKeeperTest {
         .until(
             () ->
                 tree().read("/admin/delete_topics/" + topic) == null
-                    && !Files.exists(partitionFolder(2)));
-    assertThat(tree().read(List.of(node(), "/config/topics/" + topic, "/topic_ids/" + orders.id())))
+                    && !Files.exists(partitionDir(2)));
+    assertThat(
+            tree()
+                .read(
+                    List.of(topicZnode(), "/config/topics/" + topic, "/topic_ids/" + orders.id())))
         .isEmpty();
   }
 
   @Test
-  void aMarkDeletesNothingWhileDeletionIsOff() {
-    settings.put("delete.topic.enable", "false");
+  void aDeleteTopicsZnodeDeletesNothingWhileDeletionIsOff() {
+    config.put("delete.topic.enable", "false");
     start(1);
-    TopicWire orders = newTopic(1).append("a");
+    WireTopic orders = newTopic(1).append("a");
 
     put("/admin/delete_topics/" + topic, "");
 
@@ -81,11 +85,11 @@ class ZnodesTest extends ZooKeeperTest {
           /brokers/topics/T/partitions/0/state | {"leader":"one"}
           /config/topics/T                     | {"config":{"retention.ms":"soon"}}
           """)
-  void aMalformedNodeDisablesOnlyItsTopicEvenAcrossARestartAndLosesNothing(
+  void aMalformedZnodeDisablesOnlyItsTopicEvenAcrossARestartAndLosesNothing(
       String template, String data) {
     start(1);
-    TopicWire orders = newTopic(1).append("a");
-    TopicWire other = TopicWire.create(connect(), "other", 1);
+    WireTopic orders = newTopic(1).append("a");
+    WireTopic other = WireTopic.create(connect(), "other", 1);
     newMember().commit(orders, 1);
     String path = template.replace("/T", "/" + topic);
     String sound = tree().read(path).data();
@@ -103,23 +107,24 @@ class ZnodesTest extends ZooKeeperTest {
   }
 
   @Test
-  void aMalformedTopicWithNodesOfSomebodysOwnCanBeDeletedAndMadeAgain() {
+  void aMalformedTopicWithForeignChildZnodesCanBeDeletedAndRecreated() {
     start(1);
-    TopicWire orders = newTopic(1).append("a");
-    put(node() + "/partitions/0/state/note", "");
-    put(node(), "?");
+    WireTopic orders = newTopic(1).append("a");
+    put(topicZnode() + "/partitions/0/state/note", "");
+    put(topicZnode(), "?");
 
     assertThat(orders.delete()).isEqualTo(NONE);
 
-    eventually().until(() -> tree().read(node()) == null && !Files.exists(partitionFolder(1)));
+    eventually().until(() -> tree().read(topicZnode()) == null && !Files.exists(partitionDir(1)));
     assertThat(newTopic(1).values()).isEmpty();
   }
 
   @Test
-  void aTreeThatHasGoneBackInTimeMakesNobodyDeleteRecords() throws Exception {
+  void restoringOlderZnodesMakesNoBrokerDeleteRecords() throws Exception {
     startBrokers(2);
-    TopicWire orders = newTopicOn(List.of(1)).append("a");
-    Map<String, Node> copy = tree().read(List.of(node(), node() + "/partitions/0/state"));
+    WireTopic orders = newTopicOn(List.of(1)).append("a");
+    Map<String, ZNode> copy =
+        tree().read(List.of(topicZnode(), topicZnode() + "/partitions/0/state"));
     admin()
         .alterPartitionReassignments(
             Map.of(first, Optional.of(new NewPartitionReassignment(List.of(2)))))
@@ -132,11 +137,11 @@ class ZnodesTest extends ZooKeeperTest {
     copy.forEach((path, old) -> put(path, old.data()));
     startBrokers(2);
 
-    assertThat(folderOf(2).resolve("set-aside")).isDirectoryRecursivelyContaining("glob:**.log");
+    assertThat(logDirOf(2).resolve("set-aside")).isDirectoryRecursivelyContaining("glob:**.log");
   }
 
   @Test
-  void nonsenseInTheOtherNodesStopsNobody() {
+  void otherMalformedZnodesStopNoBroker() {
     start(1);
 
     Stream.of(
@@ -158,18 +163,18 @@ class ZnodesTest extends ZooKeeperTest {
   @Test
   void aTopicThatWasDeletedAndMadeAgainWhileABrokerWasAwayLeavesNothingOnIt() {
     startBrokers(2);
-    TopicWire old = newTopicOn(List.of(1, 2)).append("old");
+    WireTopic old = newTopicOn(List.of(1, 2)).append("old");
     stop(2);
 
     assertThat(old.delete()).isEqualTo(NONE);
-    put(node(), "{\"version\":1,\"partitions\":{\"0\":[1,2]}}");
-    TopicWire again = atLeader(1, awaitTopic(1)).append("new");
+    put(topicZnode(), "{\"version\":1,\"partitions\":{\"0\":[1,2]}}");
+    WireTopic again = atLeader(1, awaitTopic(1)).append("new");
     start(2);
     awaitIsr(1, 2);
     stop(1);
 
     assertThat(atLeader(2, again).values()).containsExactly("new");
-    assertThat(folderOf(2).resolve("set-aside")).doesNotExist();
+    assertThat(logDirOf(2).resolve("set-aside")).doesNotExist();
     assertThat(tree().children("/brokers/leftovers")).isEmpty();
   }
 }

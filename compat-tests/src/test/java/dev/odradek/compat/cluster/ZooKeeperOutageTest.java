@@ -6,10 +6,10 @@ import static dev.odradek.protocol.ErrorCode.REQUEST_TIMED_OUT;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.TopicWire;
-import dev.odradek.compat.Web;
-import dev.odradek.platform.Proxy;
+import dev.odradek.compat.HttpApiClient;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireTopic;
+import dev.odradek.platform.FaultyTcpProxy;
 import dev.odradek.protocol.message.CreateTopicsResponse;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,35 +17,36 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class ZooKeeperOutageTest extends ZooKeeperTest {
+class ZooKeeperOutageTest extends ZooKeeperTestBase {
   @Test
-  void withZooKeeperDownLeadersGoOnAndChangesAreRefused() throws Exception {
+  void withZooKeeperDownLeadersGoOnAndChangesAreRejected() throws Exception {
     startBrokers(2);
-    TopicWire orders = newTopicOn(List.of(1, 2)).append("a");
+    WireTopic orders = newTopicOn(List.of(1, 2)).append("a");
 
     zookeeper.close();
 
     long producer = orders.newProducerId();
-    assertThat(orders.produce(Batch.of("b").from(producer, 0, 0)).errorCode()).isEqualTo(NONE);
+    assertThat(orders.produce(TestBatch.of("b").withProducer(producer, 0, 0)).errorCode())
+        .isEqualTo(NONE);
     assertThat(orders.values()).containsExactly("a", "b");
     assertThat(partition().leaderId()).isEqualTo(1);
     assertThat(
             connect()
-                .send(TopicWire.creation("later", 1))
+                .send(WireTopic.createRequest("later", 1))
                 .receive(CreateTopicsResponse.class)
                 .topics()
                 .get(0)
                 .errorMessage())
         .contains("cannot be reached");
     zookeeper.start();
-    eventually().ignoreExceptions().untilAsserted(() -> TopicWire.create(connect(), "later", 1));
+    eventually().ignoreExceptions().untilAsserted(() -> WireTopic.create(connect(), "later", 1));
   }
 
   @Test
   void withZooKeeperDownABrokerIsHealthyAndSaysThatItsMetadataIsStale() throws Exception {
-    settings.put("http.listener", "localhost:0");
+    config.put("http.listener", "localhost:0");
     start(1);
-    var web = new Web(brokers.get(1).link().orElseThrow());
+    var web = new HttpApiClient(brokers.get(1).consoleUri().orElseThrow());
     assertThat(web.page("/metrics")).contains("odradek_metadata_stale 0.0");
 
     zookeeper.close();
@@ -59,7 +60,7 @@ class ZooKeeperOutageTest extends ZooKeeperTest {
   @Test
   void afterTheirSessionsExpireAllRegisterAgainAndHearOfChanges() {
     startBrokers(3);
-    TopicWire orders = newTopicOn(List.of(1, 2, 3)).append("a");
+    WireTopic orders = newTopicOn(List.of(1, 2, 3)).append("a");
     int epoch = tree().read("/brokers/epochs/3").version();
 
     zookeeper.expireAllSessions();
@@ -77,36 +78,40 @@ class ZooKeeperOutageTest extends ZooKeeperTest {
   }
 
   @Test
-  void aLeaderThatIsCutOffAcknowledgesNothingAndFailsItsWaitsWhenItLearnsWhy() throws IOException {
+  void aLeaderCutOffFromZooKeeperAcknowledgesNothingAndFailsWaitingProducesOnceItReconnects()
+      throws IOException {
     start(2);
     start(3);
-    settings.put("zookeeper.session.timeout.ms", "3000");
+    config.put("zookeeper.session.timeout.ms", "3000");
     start(1);
-    TopicWire orders = newTopicOn(List.of(1, 2, 3));
+    WireTopic orders = newTopicOn(List.of(1, 2, 3));
     long producer = orders.newProducerId();
-    orders.produce(Batch.of("a").from(producer, 0, 0));
+    orders.produce(TestBatch.of("a").withProducer(producer, 0, 0));
 
-    links.get(1).cut();
-    TopicWire heir = atLeader(2, orders);
-    heir.produce(Batch.of("b").from(producer, 0, 1));
-    TopicWire misled = orders.over(connect(1));
+    proxies.get(1).dropTraffic();
+    WireTopic newLeader = atLeader(2, orders);
+    newLeader.produce(TestBatch.of("b").withProducer(producer, 0, 1));
+    WireTopic misled = orders.over(connect(1));
     assertThat(
             misled
                 .produce(
-                    misled.produceRequest(Batch.of("next").from(producer, 0, 2)).timeoutMs(100), 9)
+                    misled
+                        .produceRequest(TestBatch.of("next").withProducer(producer, 0, 2))
+                        .timeoutMs(100),
+                    9)
                 .errorCode())
         .as("an error on which a producer keeps its sequence")
         .isEqualTo(REQUEST_TIMED_OUT);
     eventually().until(() -> described(3, topic).partitions().get(0).leaderId() == 2);
-    orders.wire().send(orders.produceRequest(Batch.of("doomed")));
+    orders.wire().send(orders.produceRequest(TestBatch.of("doomed")));
     eventually()
         .until(
             () ->
-                Files.readString(partitionFolder(1).resolve("00000000000000000000.log"), ISO_8859_1)
+                Files.readString(partitionDir(1).resolve("00000000000000000000.log"), ISO_8859_1)
                     .contains("doomed"));
-    heir.append("c");
+    newLeader.append("c");
     assertThat(orders.wire().hasResponse()).isFalse();
-    links.get(1).mend();
+    proxies.get(1).restoreTraffic();
 
     var answer = orders.produced().get(0);
     assertThat(List.of(answer.errorCode(), answer.currentLeader().leaderId()))
@@ -117,26 +122,26 @@ class ZooKeeperOutageTest extends ZooKeeperTest {
   }
 
   @Test
-  void writesOfTopicsProducerIdsAndTheIsrSurviveTheLossOfTheirReplies() {
+  void writesOfTopicsProducerIdsAndTheIsrSurviveTheLossOfTheirResponses() {
     start(1);
-    Proxy link = links.get(1);
+    FaultyTcpProxy proxy = proxies.get(1);
     start(2);
 
-    link.loseReplyTo("adding_replicas");
-    TopicWire orders = newTopicOn(List.of(1, 2)).append("a");
-    link.loseReplyTo("block_end");
+    proxy.dropResponseTo("adding_replicas");
+    WireTopic orders = newTopicOn(List.of(1, 2)).append("a");
+    proxy.dropResponseTo("block_end");
     assertThat(Stream.generate(orders::newProducerId).limit(1001)).doesNotHaveDuplicates();
     stop(2);
-    link.loseReplyTo("\"isr\":[1,2]");
+    proxy.dropResponseTo("\"isr\":[1,2]");
     start(2);
 
     awaitIsr(1, 2);
     assertThat(orders.append("b").values()).containsExactly("a", "b");
-    assertThat(link.lostReplies()).isEqualTo(3);
+    assertThat(proxy.droppedResponses()).isEqualTo(3);
   }
 
   @Test
-  void aStopThatZooKeeperNeverHeardOfVouchesForNoIsrOfACopyThatMayBeRestored() throws Exception {
+  void aStopThatZooKeeperNeverHeardOfLeavesNoCleanShutdownFile() throws Exception {
     startBrokers(3);
     newTopicOn(List.of(1, 2, 3)).append("a");
     stop(3);
@@ -144,8 +149,8 @@ class ZooKeeperOutageTest extends ZooKeeperTest {
     zookeeper.close();
     stop(2);
 
-    assertThat(folderOf(3).resolve("clean-stop")).exists();
-    assertThat(folderOf(2).resolve("clean-stop")).doesNotExist();
+    assertThat(logDirOf(3).resolve("clean-stop")).exists();
+    assertThat(logDirOf(2).resolve("clean-stop")).doesNotExist();
     zookeeper.start();
   }
 }

@@ -2,8 +2,8 @@ package dev.odradek.compat.container;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Script;
-import dev.odradek.compat.Traffic;
+import dev.odradek.compat.ChildProcess;
+import dev.odradek.compat.OneShotClients;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,20 +28,20 @@ class ComposeTest {
   private static final String FOREIGN = "compat-tests/src/test/resources/compose/";
   private static final String SAMPLES = "docker/compose/";
 
-  @TempDir Path folder;
+  @TempDir Path dir;
   private boolean isUp;
 
   private String compose(String line) {
     var command =
         new ProcessBuilder(
             ("docker-compose --ansi never --project-name odradek-test " + line).split(" "));
-    return Script.run(command.directory(folder.toFile())).strip();
+    return ChildProcess.run(command.directory(dir.toFile())).strip();
   }
 
   private void up(String file) throws IOException {
     Files.writeString(
-        folder.resolve("compose.yml"),
-        Files.readString(Script.ROOT.resolve(file))
+        dir.resolve("compose.yml"),
+        Files.readString(ChildProcess.ROOT.resolve(file))
             .replaceAll("image: .*", "image: " + Docker.image()));
     isUp = true;
     up();
@@ -90,10 +90,10 @@ class ComposeTest {
                   .partitions())
           .hasSize(3);
     }
-    Traffic.send(address, topic, "before a kill");
+    OneShotClients.send(address, topic, "before a kill");
     Docker.run("kill", compose("ps --quiet kafka"));
     up();
-    Traffic.send(address, topic, "before a stop");
+    OneShotClients.send(address, topic, "before a stop");
     compose("stop");
     assertThat(compose("logs kafka"))
         .contains("Odradek has stopped.")
@@ -101,7 +101,8 @@ class ComposeTest {
     compose("down");
     up();
 
-    assertThat(Traffic.read(address, topic, 2)).containsExactly("before a kill", "before a stop");
+    assertThat(OneShotClients.read(address, topic, 2))
+        .containsExactly("before a kill", "before a stop");
   }
 
   @Test
@@ -109,15 +110,15 @@ class ComposeTest {
     up(FOREIGN + "apache-three-nodes.yml");
     String all = "localhost:29092,localhost:39092,localhost:49092";
     List<String> sent = new ArrayList<>();
-    Traffic.awaitInSync(all, "orders", 3);
+    OneShotClients.awaitInSync(all, "orders", 3);
     for (String node : List.of("kafka-1", "kafka-2", "kafka-3")) {
 
       Docker.run("kill", node);
       sent.add("without " + node);
-      Traffic.send(all, "orders", "without " + node);
-      assertThat(Traffic.read(all, "orders", sent.size())).isEqualTo(sent);
+      OneShotClients.send(all, "orders", "without " + node);
+      assertThat(OneShotClients.read(all, "orders", sent.size())).isEqualTo(sent);
       Docker.run("start", node);
-      Traffic.awaitInSync(all, "orders", 3);
+      OneShotClients.awaitInSync(all, "orders", 3);
     }
     assertStopsCleanlyAndKeeps(all, "orders", sent);
   }
@@ -125,7 +126,7 @@ class ComposeTest {
   @Test
   void theSampleOfThreeBrokersKeepsItsRecords() throws IOException {
     up(SAMPLES + "three-brokers.yml");
-    Traffic.send("localhost:9093", "greetings", "hello");
+    OneShotClients.send("localhost:9093", "greetings", "hello");
 
     assertStopsCleanlyAndKeeps("localhost:9094", "greetings", List.of("hello"));
   }
@@ -137,6 +138,6 @@ class ComposeTest {
         .hasSize(3);
     compose("down");
     up();
-    assertThat(Traffic.read(address, topic, values.size())).isEqualTo(values);
+    assertThat(OneShotClients.read(address, topic, values.size())).isEqualTo(values);
   }
 }

@@ -2,8 +2,8 @@ package dev.odradek.compat.container;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.BrokerTest;
-import dev.odradek.compat.Script;
+import dev.odradek.compat.BrokerTestBase;
+import dev.odradek.compat.ChildProcess;
 import java.time.Duration;
 import java.util.List;
 import org.testcontainers.DockerClientFactory;
@@ -37,17 +37,18 @@ final class Docker {
 
   /** The words of {@code line} are split at spaces; those of {@code more} are kept whole. */
   static ProcessBuilder command(String line, String... more) {
-    var command = new ProcessBuilder(("docker " + line).split(" ")).directory(Script.ROOT.toFile());
+    var command =
+        new ProcessBuilder(("docker " + line).split(" ")).directory(ChildProcess.ROOT.toFile());
     command.command().addAll(List.of(more));
     return command;
   }
 
   static String run(String line, String... more) {
-    return Script.run(command(line, more)).strip();
+    return ChildProcess.run(command(line, more)).strip();
   }
 
   static void awaitHealthy(String container) {
-    BrokerTest.eventually()
+    BrokerTestBase.eventually()
         .pollInterval(Duration.ofMillis(300))
         .untilAsserted(
             () ->

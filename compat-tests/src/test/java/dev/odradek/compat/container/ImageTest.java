@@ -2,11 +2,11 @@ package dev.odradek.compat.container;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.BrokerTest;
-import dev.odradek.compat.Certificates;
-import dev.odradek.compat.Script;
-import dev.odradek.compat.Traffic;
-import dev.odradek.compat.Wire;
+import dev.odradek.compat.BrokerTestBase;
+import dev.odradek.compat.ChildProcess;
+import dev.odradek.compat.OneShotClients;
+import dev.odradek.compat.TestCertificates;
+import dev.odradek.compat.WireClient;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ImageTest {
   private final String name = "odradek-test-" + UUID.randomUUID();
-  @TempDir Path folder;
+  @TempDir Path dir;
 
   private void launch(String... options) {
     List<String> words = new ArrayList<>(List.of(options));
@@ -46,22 +46,22 @@ class ImageTest {
   }
 
   private String mount(String target) {
-    Script.run(new ProcessBuilder("chmod", "-R", "a+rX", folder.toString()));
-    return "--volume=" + folder + ":" + target;
+    ChildProcess.run(new ProcessBuilder("chmod", "-R", "a+rX", dir.toString()));
+    return "--volume=" + dir + ":" + target;
   }
 
   @AfterEach
   void remove() throws IOException {
-    try (var removal = new Script(Docker.command("rm --force --volumes " + name))) {
+    try (var removal = new ChildProcess(Docker.command("rm --force --volumes " + name))) {
       removal.exitCode();
     }
   }
 
   @Test
-  void withNoSettingsItServesTheHostAndOtherContainersInLittleMemoryAndStopsCleanly() {
+  void withNoConfigsItServesTheHostAndOtherContainersInLittleMemoryAndStopsCleanly() {
     serve("--publish=127.0.0.1:9092:9092", "--memory=256m", "--read-only", "--tmpfs=/tmp:exec");
-    Traffic.send("localhost:9092", "orders", "tea");
-    try (Wire wire = Wire.to("localhost:9092")) {
+    OneShotClients.send("localhost:9092", "orders", "tea");
+    try (WireClient wire = WireClient.to("localhost:9092")) {
       assertThat(wire.metadata().brokers().get(0).host()).isEqualTo("localhost");
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -106,9 +106,9 @@ class ImageTest {
   @ParameterizedTest
   @ValueSource(
       strings = {"/mnt/shared/config", "/bitnami/kafka/config", "/opt/bitnami/kafka/config"})
-  void variablesLieOverAMountedFile(String place) throws IOException {
+  void variablesOverrideAMountedFile(String place) throws IOException {
     Files.writeString(
-        folder.resolve("server.properties"),
+        dir.resolve("server.properties"),
         "# 设置\r\nnum.partitions=2\r\nnum.partitions = 3 \r\nnode.id=4\r\n");
     serve(mount(place), "--env=KAFKA_NODE_ID=5", "--env=KAFKA_PORT=tcp://10.0.0.1:9092");
 
@@ -119,10 +119,10 @@ class ImageTest {
   }
 
   @Test
-  void tlsComesFromTheSecretsFolder() throws IOException {
-    Certificates certificates = Certificates.named("image");
-    Files.copy(certificates.asStore("JKS"), folder.resolve("kafka.jks"));
-    Files.writeString(folder.resolve("credentials"), Certificates.PASSWORD + "\n");
+  void tlsComesFromTheSecretsDir() throws IOException {
+    TestCertificates certificates = TestCertificates.named("image");
+    Files.copy(certificates.asStore("JKS"), dir.resolve("kafka.jks"));
+    Files.writeString(dir.resolve("credentials"), TestCertificates.PASSWORD + "\n");
     serve(
         mount("/etc/kafka/secrets"),
         "--publish=127.0.0.1:9093:9093",
@@ -131,7 +131,7 @@ class ImageTest {
         "--env=KAFKA_SSL_KEYSTORE_CREDENTIALS=credentials",
         "--env=KAFKA_SSL_KEY_CREDENTIALS=credentials");
 
-    Traffic.send(
+    OneShotClients.send(
         Map.of(
             "bootstrap.servers",
             "localhost:9093",
@@ -160,7 +160,7 @@ class ImageTest {
             new StringSerializer());
     try {
       producer.send(new ProducerRecord<>("orders", "tea"));
-      BrokerTest.eventually()
+      BrokerTestBase.eventually()
           .pollInterval(Duration.ofMillis(500))
           .untilAsserted(
               () ->
@@ -195,10 +195,10 @@ class ImageTest {
 
   @ParameterizedTest
   @CsvSource({"/bitnami/kafka, data", "/kafka, kafka-logs-4f2a"})
-  void kafkasOwnVolumeIsRefusedEvenIfItIsAnotherUsers(String place, String data)
+  void kafkasOwnVolumeIsRejectedEvenIfItIsAnotherUsers(String place, String data)
       throws IOException {
     Files.writeString(
-        Files.createDirectory(folder.resolve(data)).resolve("meta.properties"),
+        Files.createDirectory(dir.resolve(data)).resolve("meta.properties"),
         "version=0\nbroker.id=1\n");
     launch(mount(place + ":ro"));
 

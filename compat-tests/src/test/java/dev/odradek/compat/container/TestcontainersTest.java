@@ -2,7 +2,7 @@ package dev.odradek.compat.container;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Traffic;
+import dev.odradek.compat.OneShotClients;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -16,8 +16,8 @@ class TestcontainersTest {
   }
 
   private static void passOneRecord(String bootstrapServers) {
-    Traffic.send(bootstrapServers, "orders", "tea");
-    assertThat(Traffic.read(bootstrapServers, "orders", 1)).containsExactly("tea");
+    OneShotClients.send(bootstrapServers, "orders", "tea");
+    assertThat(OneShotClients.read(bootstrapServers, "orders", 1)).containsExactly("tea");
   }
 
   @Test
@@ -40,7 +40,7 @@ class TestcontainersTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   @SuppressWarnings("deprecation") // Many suites still use it.
-  void soDoesTheOlderClassWithItsOwnZooKeeperOrWithout(boolean isKraft) {
+  void theDeprecatedClassRunsTheImageWithZooKeeperOrWithout(boolean isKraft) {
     try (var kafka =
         new org.testcontainers.containers.KafkaContainer(inPlaceOf("confluentinc/cp-kafka"))) {
       (isKraft ? kafka.withKraft() : kafka).start();

@@ -33,7 +33,7 @@ class DifferentialTest {
           .map(each -> Integer.valueOf(each.group()))
           .toList();
 
-  private static final Map<String, String> SETTINGS =
+  private static final Map<String, String> CONFIG =
       Map.of(
           "authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
           "super.users", "User:ANONYMOUS",
@@ -46,7 +46,7 @@ class DifferentialTest {
           "log.retention.check.interval.ms", "86400000");
 
   /** These keep Kafka from doing later, and by the clock, what a reply depends on. */
-  private static final Map<String, String> KAFKA_SETTINGS =
+  private static final Map<String, String> KAFKA_CONFIG =
       Map.of(
           "log.initial.task.delay.ms",
           "86400000",
@@ -61,17 +61,17 @@ class DifferentialTest {
           "file.delete.delay.ms",
           "1000");
 
-  @TempDir Path folder;
+  @TempDir Path dir;
 
   private ApacheBroker startKafka(String release) throws IOException {
-    Map<String, String> settings = new HashMap<>(SETTINGS);
-    settings.putAll(KAFKA_SETTINGS);
-    return ApacheBroker.start(release, Files.createDirectory(folder.resolve(release)), settings);
+    Map<String, String> config = new HashMap<>(CONFIG);
+    config.putAll(KAFKA_CONFIG);
+    return ApacheBroker.start(release, Files.createDirectory(dir.resolve(release)), config);
   }
 
   private static EmbeddedCluster startOdradek() {
     EmbeddedCluster.Builder builder = new LabBuilder();
-    SETTINGS.forEach(builder::setting);
+    CONFIG.forEach(builder::setting);
     return builder.start();
   }
 
@@ -79,45 +79,47 @@ class DifferentialTest {
   void everyVersionThatKafka4ServesIsAnsweredAlike() throws Exception {
     try (var kafka = startKafka(ApacheBroker.NEWEST);
         var odradek = startOdradek();
-        var theirs = new Side(kafka.address());
-        var ours = new Side(odradek.bootstrapServers())) {
-      compare(theirs, ours, Scope.of(ours, theirs), REQUESTS);
+        var theirs = new BrokerUnderTest(kafka.address());
+        var ours = new BrokerUnderTest(odradek.bootstrapServers())) {
+      compare(theirs, ours, VersionScope.of(ours, theirs), REQUESTS);
     }
   }
 
   @Test
   void everyVersionThatKafka4DroppedIsAnsweredAsByKafka3() throws Exception {
     try (var odradek = startOdradek();
-        var ours = new Side(odradek.bootstrapServers())) {
-      Scope newest;
+        var ours = new BrokerUnderTest(odradek.bootstrapServers())) {
+      VersionScope newest;
       try (var kafka = startKafka(ApacheBroker.NEWEST);
-          var theirs = new Side(kafka.address())) {
-        newest = Scope.of(ours, theirs);
+          var theirs = new BrokerUnderTest(kafka.address())) {
+        newest = VersionScope.of(ours, theirs);
       }
-      try (var kafka = startKafka(ApacheBroker.THIRD);
-          var theirs = new Side(kafka.address())) {
-        compare(theirs, ours, newest.rest(ours, theirs), REQUESTS / 10);
+      try (var kafka = startKafka(ApacheBroker.KAFKA_3);
+          var theirs = new BrokerUnderTest(kafka.address())) {
+        compare(theirs, ours, newest.droppedVersions(ours, theirs), REQUESTS / 10);
       }
     }
   }
 
-  private static void compare(Side theirs, Side ours, Scope scope, int requests) throws Exception {
-    var tally = new Tally();
+  private static void compare(
+      BrokerUnderTest theirs, BrokerUnderTest ours, VersionScope scope, int requests)
+      throws Exception {
+    var report = new DifferenceReport();
     for (int episode : CHOSEN) {
-      new Episode(theirs, ours, scope, tally, SEED, episode).play();
+      new Episode(theirs, ours, scope, report, SEED, episode).run();
     }
-    for (int episode = 0; CHOSEN.isEmpty() && tally.requests() < requests; episode++) {
-      new Episode(theirs, ours, scope, tally, SEED, episode).play();
+    for (int episode = 0; CHOSEN.isEmpty() && report.requests() < requests; episode++) {
+      new Episode(theirs, ours, scope, report, SEED, episode).run();
       assertThat(episode)
           .as("episodes, which seem to end before they begin")
-          .isLessThan(100 + tally.requests());
+          .isLessThan(100 + report.requests());
     }
-    System.out.println(tally);
-    assertThat(String.join("\n", tally.unlisted()))
+    System.out.println(report);
+    assertThat(String.join("\n", report.unlisted()))
         .as("unlisted differences, with their transcripts in target/differential")
         .isEmpty();
     if (CHOSEN.isEmpty()) {
-      assertThat(tally.neverSent(scope)).isEmpty();
+      assertThat(report.neverSent(scope)).isEmpty();
     }
   }
 }

@@ -16,7 +16,7 @@ import static dev.odradek.protocol.message.ApiKey.JOIN_GROUP;
 import static dev.odradek.protocol.message.ApiKey.METADATA;
 import static dev.odradek.protocol.message.ApiKey.SYNC_GROUP;
 
-import dev.odradek.compat.Wire;
+import dev.odradek.compat.WireClient;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.InitProducerIdResponse;
@@ -36,7 +36,7 @@ final class Episode {
   private static final int REQUESTS = 100;
 
   /** A join or sync that neither has answered by then is taken to wait for another member. */
-  private static final Duration PARKING = Duration.ofMillis(40);
+  private static final Duration PARK_AFTER = Duration.ofMillis(40);
 
   private static final Set<ApiKey> CHANGING_METADATA =
       Set.of(
@@ -53,60 +53,68 @@ final class Episode {
           ALTER_USER_SCRAM_CREDENTIALS);
 
   /** What one broker is asked, and by whom. */
-  private record Part(Side side, Cast cast, Requests requests) {
-    Part(Side side, Cast cast, Theme theme) {
-      this(side, cast, new Requests(cast, theme));
+  private record Participant(
+      BrokerUnderTest side, EpisodeContext context, RequestGenerator requests) {
+    Participant(BrokerUnderTest side, EpisodeContext context, ApiMix mix) {
+      this(side, context, new RequestGenerator(context, mix));
     }
   }
 
-  private record Asked(Step step, String bend, Side.Call call) {}
+  private record SentRequest(
+      GeneratedRequest step, String mutation, BrokerUnderTest.PendingRequest call) {}
 
-  private record Pair(ApiKey key, int version, Asked theirs, Asked ours) {
-    boolean isAnswered() {
-      return theirs.call.isAnswered() || ours.call.isAnswered();
+  private record RequestPair(ApiKey key, int version, SentRequest theirs, SentRequest ours) {
+    boolean hasResponse() {
+      return theirs.call.hasResponse() || ours.call.hasResponse();
     }
   }
 
-  private final Scope scope;
-  private final Tally tally;
-  private final Theme theme;
-  private final Random dice;
-  private final Part theirs;
-  private final Part ours;
-  private final List<Pair> parked = new ArrayList<>();
+  private final VersionScope scope;
+  private final DifferenceReport report;
+  private final ApiMix mix;
+  private final Random random;
+  private final Participant theirs;
+  private final Participant ours;
+  private final List<RequestPair> parked = new ArrayList<>();
   private final StringBuilder transcript = new StringBuilder();
   private final int number;
-  private boolean haveParted;
+  private boolean haveDiverged;
 
-  Episode(Side kafka, Side odradek, Scope scope, Tally tally, long seed, int number) {
+  Episode(
+      BrokerUnderTest kafka,
+      BrokerUnderTest odradek,
+      VersionScope scope,
+      DifferenceReport report,
+      long seed,
+      int number) {
     this.scope = scope;
-    this.tally = tally;
+    this.report = report;
     this.number = number;
-    theme = List.of(Theme.values()).get(number % Theme.values().length);
-    dice = new Cast(~seed, number).dice;
-    theirs = new Part(kafka, new Cast(seed, number), theme);
-    ours = new Part(odradek, new Cast(seed, number), theme);
+    mix = List.of(ApiMix.values()).get(number % ApiMix.values().length);
+    random = new EpisodeContext(~seed, number).random;
+    theirs = new Participant(kafka, new EpisodeContext(seed, number), mix);
+    ours = new Participant(odradek, new EpisodeContext(seed, number), mix);
   }
 
   /** It ends early once the brokers may no longer hold the same. */
-  void play() throws IOException, InterruptedException {
-    exchange(CREATE_TOPICS, 7, false, Requests::opening);
-    for (int sent = 0; sent < REQUESTS && !haveParted; sent++) {
+  void run() throws IOException, InterruptedException {
+    exchange(CREATE_TOPICS, 7, false, RequestGenerator::createFirstTopics);
+    for (int sent = 0; sent < REQUESTS && !haveDiverged; sent++) {
       ApiKey key =
-          theme == Theme.TRANSACTIONS && sent < 2
+          mix == ApiMix.TRANSACTIONS && sent < 2
               ? INIT_PRODUCER_ID
-              : theme.apis.get(dice.nextInt(theme.apis.size()));
+              : mix.apis.get(random.nextInt(mix.apis.size()));
       List<Integer> versions = scope.versionsOf(key);
       if (!versions.isEmpty()) {
-        int version = versions.get(dice.nextInt(versions.size()));
+        int version = versions.get(random.nextInt(versions.size()));
         exchange(
             key,
             version,
-            scope.isJudged(key, version) && dice.nextInt(4) == 0,
+            scope.isCompared(key, version) && random.nextInt(4) == 0,
             requests -> requests.next(key, version));
       }
     }
-    for (Pair pair : parked) {
+    for (RequestPair pair : parked) {
       pair.theirs.call.abandon();
       pair.ours.call.abandon();
     }
@@ -114,113 +122,131 @@ final class Episode {
     ours.side.clear();
   }
 
-  private void exchange(ApiKey key, int version, boolean isBent, Function<Requests, Step> maker)
+  private void exchange(
+      ApiKey key,
+      int version,
+      boolean isMutated,
+      Function<RequestGenerator, GeneratedRequest> maker)
       throws IOException, InterruptedException {
     var pair =
-        new Pair(
-            key, version, ask(theirs, version, isBent, maker), ask(ours, version, isBent, maker));
-    if ((key == JOIN_GROUP || key == SYNC_GROUP) && !isAnsweredSoon(pair)) {
+        new RequestPair(
+            key,
+            version,
+            send(theirs, version, isMutated, maker),
+            send(ours, version, isMutated, maker));
+    if ((key == JOIN_GROUP || key == SYNC_GROUP) && !hasResponseSoon(pair)) {
       transcript.append("%swaits: %s%n".formatted(headingOf(pair), requestOf(pair)));
-      haveParted |= parts(headingOf(pair));
+      haveDiverged |= causesDivergence(headingOf(pair));
       parked.add(pair);
     } else {
-      judge(pair);
+      compareResponses(pair);
     }
     // A rebalance can end at any of its members' requests.
-    for (Pair waiting : List.copyOf(parked)) {
-      if (!haveParted && waiting.isAnswered()) {
+    for (RequestPair waiting : List.copyOf(parked)) {
+      if (!haveDiverged && waiting.hasResponse()) {
 
-        judge(waiting);
+        compareResponses(waiting);
       }
     }
-    for (Part part : List.of(theirs, ours)) {
+    for (Participant participant : List.of(theirs, ours)) {
       if (CHANGING_METADATA.contains(key)) {
-        part.side.awaitMetadata();
+        participant.side.awaitMetadata();
       } else if (key == END_TXN || key == INIT_PRODUCER_ID) {
-        part.side.awaitMarkers();
+        participant.side.awaitMarkers();
       }
     }
   }
 
-  private static Asked ask(Part part, int version, boolean isBent, Function<Requests, Step> maker) {
-    Step step = maker.apply(part.requests);
-    String bend = isBent ? new Bender(part.cast).bend(step.request(), version) : "";
-    return new Asked(step, bend + step.remark(), part.side.send(step.request(), version));
+  private static SentRequest send(
+      Participant participant,
+      int version,
+      boolean isMutated,
+      Function<RequestGenerator, GeneratedRequest> maker) {
+    GeneratedRequest step = maker.apply(participant.requests);
+    String mutation =
+        isMutated ? new RequestMutator(participant.context).mutate(step.request(), version) : "";
+    return new SentRequest(
+        step, mutation + step.remark(), participant.side.send(step.request(), version));
   }
 
-  private static boolean isAnsweredSoon(Pair pair) throws InterruptedException {
-    for (long endNs = System.nanoTime() + PARKING.toNanos();
-        !pair.isAnswered() && System.nanoTime() < endNs; ) {
+  private static boolean hasResponseSoon(RequestPair pair) throws InterruptedException {
+    for (long endNs = System.nanoTime() + PARK_AFTER.toNanos();
+        !pair.hasResponse() && System.nanoTime() < endNs; ) {
       Thread.sleep(1);
     }
-    return pair.isAnswered();
+    return pair.hasResponse();
   }
 
-  private void judge(Pair pair) throws IOException {
-    Object our = hear(ours, pair.ours, pair.version);
+  private void compareResponses(RequestPair pair) throws IOException {
+    Object our = receive(ours, pair.ours, pair.version);
     // Kafka never answers a join or sync that the same member has sent again.
     if (parked.remove(pair) && our.toString().contains("REBALANCE_IN_PROGRESS")) {
-      pair.theirs.call.hurry(PARKING);
+      pair.theirs.call.setTimeout(PARK_AFTER);
     }
-    Object their = hear(theirs, pair.theirs, pair.version);
+    Object their = receive(theirs, pair.theirs, pair.version);
     String heading = headingOf(pair);
     transcript.append(
         "%s%s%n  Kafka:   %s%n  Odradek: %s%n".formatted(heading, requestOf(pair), their, our));
-    boolean isJudged = scope.isJudged(pair.key, pair.version);
-    if (isJudged) {
-      tally.count(pair.key, pair.version);
+    boolean isCompared = scope.isCompared(pair.key, pair.version);
+    if (isCompared) {
+      report.count(pair.key, pair.version);
     }
-    haveParted |= parts(heading);
-    for (Comparison.Finding finding : Comparison.of(their, our, theirs.cast)) {
+    haveDiverged |= causesDivergence(heading);
+    for (ResponseComparison.Finding finding : ResponseComparison.of(their, our, theirs.context)) {
       String difference = heading + finding;
-      boolean matters = isJudged || finding.path().matches("|.*[eE]rrorCode|.*baseOffset");
+      boolean matters = isCompared || finding.path().matches("|.*[eE]rrorCode|.*baseOffset");
       boolean isHarmless =
-          Listed.find(difference, transcript).filter(Listed::isHarmless).isPresent();
-      haveParted |= matters && !isHarmless && !isReadOnly(pair.key);
-      if (isJudged) {
-        tally.note(difference, number, transcript);
+          KnownDifference.find(difference, transcript)
+              .filter(KnownDifference::isHarmless)
+              .isPresent();
+      haveDiverged |= matters && !isHarmless && !isReadOnly(pair.key);
+      if (isCompared) {
+        report.note(difference, number, transcript);
       }
-      if (parts(difference)) {
+      if (causesDivergence(difference)) {
         break; // The rest of the reply follows from it.
       }
     }
   }
 
-  private boolean parts(String difference) {
-    return Listed.find(difference, transcript).filter(listed -> !listed.isHarmless()).isPresent();
+  private boolean causesDivergence(String difference) {
+    return KnownDifference.find(difference, transcript)
+        .filter(listed -> !listed.isHarmless())
+        .isPresent();
   }
 
-  private Object requestOf(Pair pair) {
-    byte[] sent = Wire.body(pair.theirs.step.request(), pair.version);
-    return new Shape(theirs.cast)
+  private Object requestOf(RequestPair pair) {
+    byte[] sent = WireClient.body(pair.theirs.step.request(), pair.version);
+    return new MessageNormalizer(theirs.context)
         .of(pair.key.readRequest(new WireReader(Unpooled.wrappedBuffer(sent)), pair.version));
   }
 
-  private String headingOf(Pair pair) {
+  private String headingOf(RequestPair pair) {
     return "%s v%d (%s%s) "
         .formatted(
             pair.key.title(),
             pair.version,
-            pair.theirs.bend,
-            Comparison.hasRepeats(requestOf(pair)) ? " repeats" : "");
+            pair.theirs.mutation,
+            ResponseComparison.hasRepeats(requestOf(pair)) ? " repeats" : "");
   }
 
   private static boolean isReadOnly(ApiKey key) {
     return key.title().matches(".*Describe.*|List.*|OffsetF.*|FindCoordinator|ApiVersions|Sasl.*");
   }
 
-  private static Object hear(Part part, Asked asked, int version) throws IOException {
-    Object reply = asked.call.reply();
+  private static Object receive(Participant participant, SentRequest sent, int version)
+      throws IOException {
+    Object outcome = sent.call.awaitOutcome();
     // Kafka has a new producer ask again while it aborts the old one's transaction.
-    if (reply instanceof InitProducerIdResponse init
+    if (outcome instanceof InitProducerIdResponse init
         && init.errorCode() == ErrorCode.CONCURRENT_TRANSACTIONS) {
-      part.side.awaitMarkers();
-      reply = part.side.send(asked.step.request(), version).reply();
+      participant.side.awaitMarkers();
+      outcome = participant.side.send(sent.step.request(), version).awaitOutcome();
     }
-    if (reply instanceof Message response) {
-      asked.step.lesson().accept(response);
-      return new Shape(part.cast).of(response);
+    if (outcome instanceof Message response) {
+      sent.step.onResponse().accept(response);
+      return new MessageNormalizer(participant.context).of(response);
     }
-    return reply;
+    return outcome;
   }
 }

@@ -2,7 +2,7 @@ package dev.odradek.compat.everyclient;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Script;
+import dev.odradek.compat.ChildProcess;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -29,9 +29,9 @@ class ClassPathTest {
             "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
             "-cp",
             String.join(File.pathSeparator, path),
-            Neighbour.class.getName());
+            TestkitUserProgram.class.getName());
     command.command().addAll(List.of(codecs));
-    try (var script = new Script(command)) {
+    try (var script = new ChildProcess(command)) {
       assertThat(script.exitCode()).as(script.output()).isZero();
       return script.output();
     }

@@ -3,11 +3,11 @@ package dev.odradek.compat.everyclient;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.Secured;
-import dev.odradek.compat.Settings;
-import dev.odradek.compat.SharedBrokerTest;
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.ResourceConfigs;
+import dev.odradek.compat.SecuredMode;
+import dev.odradek.compat.SharedBrokerTestBase;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.message.MetadataResponse;
@@ -22,11 +22,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** What every client has to be able to do. A subclass names the clients. */
-abstract class ClientScenarios extends SharedBrokerTest {
+abstract class ClientScenarios extends SharedBrokerTestBase {
   static final List<String> ALL_CODECS = List.of("none", "gzip", "snappy", "lz4", "zstd");
 
   /** A client, the codecs that it writes, and those in which it must be able to be sent records. */
-  record Subject(String name, Client client, List<String> writes, List<String> reads) {
+  record ClientUnderTest(
+      String name, ClientDriver client, List<String> writes, List<String> reads) {
     @Override
     public String toString() {
       return name;
@@ -42,22 +43,22 @@ abstract class ClientScenarios extends SharedBrokerTest {
     return IntStream.range(0, 3).mapToObj(i -> codec + i + "=" + "héllo你好".repeat(50)).toList();
   }
 
-  private static void append(TopicWire topic, Batch batch) {
+  private static void append(WireTopic topic, TestBatch batch) {
     assertThat(topic.produce(batch).errorCode()).isEqualTo(NONE);
   }
 
   @ParameterizedTest(name = "{0}")
   @MethodSource("subjects")
-  void itMakesATopicAndProducesWithEveryCodec(Subject subject) throws Exception {
+  void itMakesATopicAndProducesWithEveryCodec(ClientUnderTest subject) throws Exception {
     subject.client().create(address(), topic);
     var lookup =
-        new TopicWire(null, topic, Uuid.ZERO).metadataRequest().allowAutoTopicCreation(false);
+        new WireTopic(null, topic, Uuid.ZERO).metadataRequest().allowAutoTopicCreation(false);
     var made =
         eventually()
             .until(
                 () -> connect().send(lookup).receive(MetadataResponse.class).topics().get(0),
                 found -> found.errorCode() == NONE);
-    var orders = new TopicWire(connect(made.partitions().get(0).leaderId()), topic, made.topicId());
+    var orders = new WireTopic(connect(made.partitions().get(0).leaderId()), topic, made.topicId());
 
     for (String codec : subject.writes()) {
       subject.client().produce(address(), topic, codec, recordsIn(codec));
@@ -75,12 +76,12 @@ abstract class ClientScenarios extends SharedBrokerTest {
 
   @ParameterizedTest(name = "{0}")
   @MethodSource("subjects")
-  void itConsumesEveryCodecInAGroupCommitsAndResumes(Subject subject) throws Exception {
-    TopicWire orders = newTopic(1);
+  void itConsumesEveryCodecInAGroupCommitsAndResumes(ClientUnderTest subject) throws Exception {
+    WireTopic orders = newTopic(1);
     for (String codec : subject.reads()) {
       append(
           orders,
-          Batch.keyed(
+          TestBatch.keyed(
               compression(codec),
               System.currentTimeMillis(),
               recordsIn(codec).toArray(String[]::new)));
@@ -90,13 +91,14 @@ abstract class ClientScenarios extends SharedBrokerTest {
     assertThat(subject.client().consume(address(), topic, group, stored.size())).isEqualTo(stored);
     assertThat(newMember().committed(orders).committedOffset()).isEqualTo(stored.size());
 
-    append(orders, Batch.keyed(Compression.NONE, System.currentTimeMillis(), "later=1"));
+    append(orders, TestBatch.keyed(Compression.NONE, System.currentTimeMillis(), "later=1"));
     assertThat(subject.client().consume(address(), topic, group, 1)).containsExactly("later=1");
   }
 
   @ParameterizedTest(name = "{0}")
   @MethodSource("subjects")
-  void itsProducerCarriesOnWhenTheTopicIsDeletedAndMadeAgain(Subject subject) throws Exception {
+  void itsProducerCarriesOnWhenTheTopicIsDeletedAndMadeAgain(ClientUnderTest subject)
+      throws Exception {
     var orders = new AtomicReference<>(newTopic(1));
 
     subject
@@ -114,13 +116,13 @@ abstract class ClientScenarios extends SharedBrokerTest {
 
   @ParameterizedTest(name = "{0}")
   @MethodSource("transactionalSubjects")
-  void itRelaysRecordsExactlyOnceAndSkipsWhatWasAborted(Subject subject) throws Exception {
-    TopicWire source = newTopic(1);
-    TopicWire target = TopicWire.create(connect(), topic + "-copy", 1);
-    append(source, Batch.keyed(Compression.NONE, System.currentTimeMillis(), "a=1", "b=1"));
+  void itRelaysRecordsExactlyOnceAndSkipsWhatWasAborted(ClientUnderTest subject) throws Exception {
+    WireTopic source = newTopic(1);
+    WireTopic target = WireTopic.create(connect(), topic + "-copy", 1);
+    append(source, TestBatch.keyed(Compression.NONE, System.currentTimeMillis(), "a=1", "b=1"));
 
     subject.client().relay(address(), topic, group, 2, target.name());
-    append(target, Batch.keyed(Compression.NONE, System.currentTimeMillis(), "c=1"));
+    append(target, TestBatch.keyed(Compression.NONE, System.currentTimeMillis(), "c=1"));
 
     assertThat(target.endOffset()).as("two tries, their markers, and one more").isEqualTo(7);
     assertThat(newMember().committed(source).committedOffset()).isEqualTo(2);
@@ -131,19 +133,24 @@ abstract class ClientScenarios extends SharedBrokerTest {
   /** It has gaps in and between batches, empty batches in a row, and a tombstone with a horizon. */
   @ParameterizedTest(name = "{0}")
   @MethodSource("subjects")
-  void itReadsACompactedTopic(Subject subject) throws Exception {
-    try (Admin admin = Admin.create(Secured.with(Map.of("bootstrap.servers", address())))) {
-      Settings.ofBroker(admin, "").set("log.cleaner.backoff.ms=100");
+  void itReadsACompactedTopic(ClientUnderTest subject) throws Exception {
+    try (Admin admin =
+        Admin.create(SecuredMode.clientConfig(Map.of("bootstrap.servers", address())))) {
+      ResourceConfigs.ofBroker(admin, "").set("log.cleaner.backoff.ms=100");
     }
-    TopicWire orders =
+    WireTopic orders =
         newTopic(1, "cleanup.policy=compact", "segment.ms=1000", "min.cleanable.dirty.ratio=0");
     long nowMs = System.currentTimeMillis();
-    append(orders, Batch.keyed(Compression.NONE, nowMs, "a=0").from(orders.newProducerId(), 0, 0));
-    append(orders, Batch.keyed(Compression.GZIP, nowMs, "a=1").from(orders.newProducerId(), 0, 0));
-    append(orders, Batch.keyed(Compression.GZIP, nowMs, "a=2", "b=1", "c=1", "d=1", "e=1"));
-    append(orders, Batch.keyed(Compression.NONE, nowMs, "e=2"));
-    append(orders, Batch.keyed(Compression.NONE, nowMs, "a=3", "c", "e=3"));
-    append(orders, Batch.keyed(Compression.NONE, nowMs + 2000, "f=1"));
+    append(
+        orders,
+        TestBatch.keyed(Compression.NONE, nowMs, "a=0").withProducer(orders.newProducerId(), 0, 0));
+    append(
+        orders,
+        TestBatch.keyed(Compression.GZIP, nowMs, "a=1").withProducer(orders.newProducerId(), 0, 0));
+    append(orders, TestBatch.keyed(Compression.GZIP, nowMs, "a=2", "b=1", "c=1", "d=1", "e=1"));
+    append(orders, TestBatch.keyed(Compression.NONE, nowMs, "e=2"));
+    append(orders, TestBatch.keyed(Compression.NONE, nowMs, "a=3", "c", "e=3"));
+    append(orders, TestBatch.keyed(Compression.NONE, nowMs + 2000, "f=1"));
     List<String> left = List.of("b=1", "d=1", "a=3", "c", "e=3", "f=1");
     eventually().until(() -> orders.keyedRecords().equals(left));
 

@@ -1,6 +1,6 @@
 package dev.odradek.compat.everyclient;
 
-import dev.odradek.compat.Secured;
+import dev.odradek.compat.SecuredMode;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -22,19 +22,19 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /** Loaded beside one version of kafka-clients. It keeps to what every version since 0.9 has. */
-public final class IsolatedJavaClient implements Client {
-  private static Properties settings(String address, String... pairs) {
-    var settings = new Properties();
-    settings.putAll(Secured.with(Map.of("bootstrap.servers", address)));
+public final class IsolatedJavaClient implements ClientDriver {
+  private static Properties config(String address, String... pairs) {
+    var config = new Properties();
+    config.putAll(SecuredMode.clientConfig(Map.of("bootstrap.servers", address)));
     for (int i = 0; i < pairs.length; i += 2) {
-      settings.put(pairs[i], pairs[i + 1]);
+      config.put(pairs[i], pairs[i + 1]);
     }
-    return settings;
+    return config;
   }
 
   private static KafkaProducer<String, String> producer(String address, String codec) {
     return new KafkaProducer<>(
-        settings(address, "compression.type", codec, "acks", "all"),
+        config(address, "compression.type", codec, "acks", "all"),
         new StringSerializer(),
         new StringSerializer());
   }
@@ -46,7 +46,7 @@ public final class IsolatedJavaClient implements Client {
         producer.partitionsFor(topic);
       }
     } else {
-      try (AdminClient admin = AdminClient.create(settings(address))) {
+      try (AdminClient admin = AdminClient.create(config(address))) {
         admin.createTopics(List.of(new NewTopic(topic, 1, (short) 1))).all().get();
       }
     }
@@ -71,7 +71,7 @@ public final class IsolatedJavaClient implements Client {
   public void produceAround(String address, String topic, Runnable pause) throws Exception {
     try (var producer =
         new KafkaProducer<>(
-            settings(address, "enable.idempotence", "true", "acks", "all", "retries", "100"),
+            config(address, "enable.idempotence", "true", "acks", "all", "retries", "100"),
             new StringSerializer(),
             new StringSerializer())) {
       producer.send(new ProducerRecord<>(topic, "a", "1")).get();
@@ -83,8 +83,8 @@ public final class IsolatedJavaClient implements Client {
   @Override
   public List<String> consume(String address, String topic, String group, int count)
       throws Exception {
-    Properties settings =
-        settings(
+    Properties config =
+        config(
             address,
             "group.id",
             group,
@@ -96,7 +96,7 @@ public final class IsolatedJavaClient implements Client {
             "false");
     List<String> records = new ArrayList<>();
     try (var consumer =
-        new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+        new KafkaConsumer<>(config, new StringDeserializer(), new StringDeserializer())) {
       call(consumer, "subscribe", List.of(topic), List.class, Collection.class);
       for (int polls = 0; records.size() < count && polls < 600; polls++) {
         Object polled =
@@ -115,7 +115,7 @@ public final class IsolatedJavaClient implements Client {
   @Override
   public void relay(String address, String source, String group, int count, String target) {
     Relay.run(
-        settings(
+        config(
             address,
             "group.id",
             group,
@@ -123,7 +123,7 @@ public final class IsolatedJavaClient implements Client {
             "earliest",
             "enable.auto.commit",
             "false"),
-        settings(address, "transactional.id", group),
+        config(address, "transactional.id", group),
         source,
         count,
         target);

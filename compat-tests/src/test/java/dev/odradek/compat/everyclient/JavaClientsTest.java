@@ -2,17 +2,16 @@ package dev.odradek.compat.everyclient;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Difference;
-import dev.odradek.compat.Secured;
+import dev.odradek.compat.DiffersFromKafka;
+import dev.odradek.compat.SecuredMode;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
-import javax.security.auth.Subject;
 
 /** Each version of kafka-clients, in a class loader of its own. The build fetches the jars. */
-@Difference
+@DiffersFromKafka
 class JavaClientsTest extends ClientScenarios {
   private static final Path JARS = Path.of("target/java-clients");
 
@@ -38,7 +37,7 @@ class JavaClientsTest extends ClientScenarios {
     }
   }
 
-  static List<Subject> subjects() throws Exception {
+  static List<ClientUnderTest> subjects() throws Exception {
     List<String> beforeZstd = ALL_CODECS.subList(0, 4);
     // 0.9 has no login but Kerberos.
     return Stream.of(
@@ -49,21 +48,22 @@ class JavaClientsTest extends ClientScenarios {
             subject("2.8.2", "lz4-java", ALL_CODECS),
             subject(System.getProperty("kafka3.version"), "lz4-java", ALL_CODECS),
             subject(System.getProperty("client.version"), "lz4-java", ALL_CODECS))
-        .skip(Secured.IS_ON ? 1 : 0)
+        .skip(SecuredMode.IS_ON ? 1 : 0)
         .toList();
   }
 
-  static List<Subject> transactionalSubjects() throws Exception {
+  static List<ClientUnderTest> transactionalSubjects() throws Exception {
     return subjects().stream().filter(subject -> subject.name().compareTo("2.8") > 0).toList();
   }
 
-  private static Subject subject(String version, String lz4, List<String> codecs) throws Exception {
+  private static ClientUnderTest subject(String version, String lz4, List<String> codecs)
+      throws Exception {
     URL[] path = {
       JARS.resolve("kafka-clients-" + version + ".jar").toUri().toURL(),
       lz4.equals("lz4-java")
           ? net.jpountz.lz4.LZ4Factory.class.getProtectionDomain().getCodeSource().getLocation()
           : JARS.resolve(lz4 + ".jar").toUri().toURL(),
-      Client.class.getProtectionDomain().getCodeSource().getLocation()
+      ClientDriver.class.getProtectionDomain().getCodeSource().getLocation()
     };
     var loader = new URLClassLoader(path, new WithoutKafka());
     assertThat(
@@ -88,11 +88,11 @@ class JavaClientsTest extends ClientScenarios {
             Thread.currentThread().setContextClassLoader(usual);
           }
         };
-    return new Subject(
+    return new ClientUnderTest(
         version,
-        (Client)
+        (ClientDriver)
             java.lang.reflect.Proxy.newProxyInstance(
-                loader, new Class<?>[] {Client.class}, inLoader),
+                loader, new Class<?>[] {ClientDriver.class}, inLoader),
         codecs,
         ALL_CODECS);
   }

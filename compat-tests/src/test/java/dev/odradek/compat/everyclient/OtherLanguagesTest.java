@@ -2,31 +2,30 @@ package dev.odradek.compat.everyclient;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Difference;
-import dev.odradek.compat.Script;
-import dev.odradek.compat.Secured;
+import dev.odradek.compat.ChildProcess;
+import dev.odradek.compat.DiffersFromKafka;
+import dev.odradek.compat.SecuredMode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import javax.security.auth.Subject;
 
 /** The programs in {@code compat-tests/clients}, which {@code install} there makes ready. */
-@Difference
+@DiffersFromKafka
 class OtherLanguagesTest extends ClientScenarios {
-  private static final Path SOURCES = Script.ROOT.resolve("compat-tests/clients");
-  private static final Path INSTALLED = Script.ROOT.resolve("compat-tests/target/clients");
+  private static final Path SOURCES = ChildProcess.ROOT.resolve("compat-tests/clients");
+  private static final Path INSTALLED = ChildProcess.ROOT.resolve("compat-tests/target/clients");
 
   /** It takes a verb and its arguments, and records on standard input or output, one on a line. */
-  private record Program(List<Object> command) implements Client {
+  private record Program(List<Object> command) implements ClientDriver {
     private String run(String input, Object... arguments) throws IOException {
-      try (Script script = start(arguments)) {
+      try (ChildProcess script = start(arguments)) {
         return script.type(input).succeed();
       }
     }
 
-    private Script start(Object... arguments) {
+    private ChildProcess start(Object... arguments) {
       var builder =
           new ProcessBuilder(
               Stream.concat(command.stream(), Stream.of(arguments)).map(String::valueOf).toList());
@@ -40,8 +39,8 @@ class OtherLanguagesTest extends ClientScenarios {
                   "1",
                   "KAFKAJS_NO_PARTITIONER_WARNING",
                   "1"));
-      builder.environment().putAll(Secured.environment());
-      return new Script(builder);
+      builder.environment().putAll(SecuredMode.environment());
+      return new ChildProcess(builder);
     }
 
     @Override
@@ -57,7 +56,7 @@ class OtherLanguagesTest extends ClientScenarios {
 
     @Override
     public void produceAround(String address, String topic, Runnable pause) throws IOException {
-      try (Script script = start("pause", address, topic)) {
+      try (ChildProcess script = start("pause", address, topic)) {
         eventually()
             .until(() -> script.output().contains("delivered") || !script.process().isAlive());
         pause.run();
@@ -78,17 +77,17 @@ class OtherLanguagesTest extends ClientScenarios {
     }
   }
 
-  private static Subject subject(String name, List<String> codecs, Object... command) {
-    return new Subject(name, new Program(List.of(command)), codecs, codecs);
+  private static ClientUnderTest subject(String name, List<String> codecs, Object... command) {
+    return new ClientUnderTest(name, new Program(List.of(command)), codecs, codecs);
   }
 
-  static List<Subject> transactionalSubjects() {
+  static List<ClientUnderTest> transactionalSubjects() {
     return subjects().stream()
         .filter(subject -> subject.name().startsWith("confluent-kafka"))
         .toList();
   }
 
-  static List<Subject> subjects() {
+  static List<ClientUnderTest> subjects() {
     assertThat(INSTALLED).as("run compat-tests/clients/install first").isDirectory();
     return List.of(
         subject("kcat", ALL_CODECS, "sh", SOURCES.resolve("kcat.sh")),

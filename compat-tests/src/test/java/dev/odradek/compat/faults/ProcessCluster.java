@@ -9,7 +9,7 @@ public interface ProcessCluster extends AutoCloseable {
 
   String addresses();
 
-  Nodes nodes();
+  BrokerProcesses nodes();
 
   /** Returns once all of them serve. */
   void start(List<Integer> ids) throws IOException;

@@ -2,11 +2,11 @@ package dev.odradek.compat.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.BrokerTest;
-import dev.odradek.compat.Script;
-import dev.odradek.compat.Traffic;
-import dev.odradek.compat.Voters;
-import dev.odradek.compat.Wire;
+import dev.odradek.compat.BrokerTestBase;
+import dev.odradek.compat.ChildProcess;
+import dev.odradek.compat.OneShotClients;
+import dev.odradek.compat.VoterConfigs;
+import dev.odradek.compat.WireClient;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.protocol.message.MetadataRequest;
 import dev.odradek.protocol.message.MetadataResponse;
@@ -25,12 +25,12 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A voter comes back with an empty folder. Each node is a process. */
 @Tag("own-broker")
-class ReplacedVoterTest extends BrokerTest {
+class ReplacedVoterTest extends BrokerTestBase {
   private static final String BOTH = "broker,controller";
 
-  @TempDir Path folder;
-  private final Map<Integer, Script> nodes = new HashMap<>();
-  private Voters voters;
+  @TempDir Path dir;
+  private final Map<Integer, ChildProcess> nodes = new HashMap<>();
+  private VoterConfigs voters;
 
   @Override
   protected String address() {
@@ -39,14 +39,14 @@ class ReplacedVoterTest extends BrokerTest {
 
   @BeforeEach
   void choosePorts() {
-    voters = Voters.of(3, folder);
+    voters = VoterConfigs.of(3, dir);
   }
 
-  private Script launch(int id, String roles, String... more) {
-    ProcessBuilder command = Script.command(folder, "odradek");
+  private ChildProcess launch(int id, String roles, String... more) {
+    ProcessBuilder command = ChildProcess.command(dir, "odradek");
     Stream.concat(voters.node(id, roles).entrySet().stream().map(String::valueOf), Stream.of(more))
-        .forEach(setting -> command.command().addAll(List.of("--set", setting)));
-    nodes.put(id, closeLater(new Script(command)));
+        .forEach(entry -> command.command().addAll(List.of("--set", entry)));
+    nodes.put(id, closeLater(new ChildProcess(command)));
     return nodes.get(id);
   }
 
@@ -57,11 +57,11 @@ class ReplacedVoterTest extends BrokerTest {
   }
 
   private void empty(int id) throws IOException {
-    new LocalDisk().deleteTree(folder.resolve("node-" + id));
+    new LocalDisk().deleteTree(dir.resolve("node-" + id));
   }
 
   private boolean isLedBy3() throws IOException {
-    try (Wire wire = Wire.to(nodes.get(3).awaitAddress())) {
+    try (WireClient wire = WireClient.to(nodes.get(3).awaitAddress())) {
       var topics =
           wire.send(new MetadataRequest().topics(null)).receive(MetadataResponse.class).topics();
       return topics.get(0).partitions().get(0).leaderId() == 3;
@@ -69,7 +69,7 @@ class ReplacedVoterTest extends BrokerTest {
   }
 
   @Test
-  void anEmptyVoterAndOneThatIsBehindCutNoAcknowledgedRecord() throws Exception {
+  void anEmptyVoterAndAStaleOneTruncateNoAcknowledgedRecord() throws Exception {
     launch(1, BOTH);
     launch(2, "controller");
     launch(3, BOTH);
@@ -84,15 +84,15 @@ class ReplacedVoterTest extends BrokerTest {
           .all()
           .get();
     }
-    Traffic.send(address(), topic, "before");
-    Processes.signal(nodes.get(3), "STOP");
-    Traffic.send(address(), topic, "for the fetch that 3 left open");
-    Traffic.send(address(), topic, "without 3");
+    OneShotClients.send(address(), topic, "before");
+    ZooKeeperProcessCluster.signal(nodes.get(3), "STOP");
+    OneShotClients.send(address(), topic, "for the fetch that 3 left open");
+    OneShotClients.send(address(), topic, "without 3");
     kill(1, 2, 4);
     empty(2);
 
-    Script replaced = launch(2, "controller", "zookeeper.connection.timeout.ms=8000");
-    Processes.signal(nodes.get(3), "CONT");
+    ChildProcess replaced = launch(2, "controller", "zookeeper.connection.timeout.ms=8000");
+    ZooKeeperProcessCluster.signal(nodes.get(3), "CONT");
     // If the two form a quorum, broker 3 gets the time to take over on its old metadata.
     eventually().until(() -> !replaced.process().isAlive() || isLedBy3());
     launch(1, BOTH);
@@ -100,37 +100,37 @@ class ReplacedVoterTest extends BrokerTest {
       launch(2, "controller");
     }
     launch(4, "broker");
-    Traffic.awaitInSync(address(), topic, 3);
-    Traffic.send(address(), topic, "after");
+    OneShotClients.awaitInSync(address(), topic, 3);
+    OneShotClients.send(address(), topic, "after");
 
-    assertThat(Traffic.read(address(), topic, 3)).contains("without 3");
+    assertThat(OneShotClients.read(address(), topic, 3)).contains("without 3");
   }
 
   /** No other broker is there to notice that it has died. */
   @Test
-  void aReplacedNodeOutwaitsItsOwnOldRegistration() throws IOException {
+  void aReplacedNodeWaitsForItsOldRegistrationToExpire() throws IOException {
     launch(2, "controller");
     launch(3, "controller");
-    Traffic.awaitInSync(launch(1, BOTH).awaitAddress(), topic, 1);
+    OneShotClients.awaitInSync(launch(1, BOTH).awaitAddress(), topic, 1);
     kill(1);
     empty(1);
 
-    Traffic.send(launch(1, BOTH).awaitAddress(), topic, "a");
+    OneShotClients.send(launch(1, BOTH).awaitAddress(), topic, "a");
 
-    assertThat(Traffic.read(address(), topic, 1)).containsExactly("a");
+    assertThat(OneShotClients.read(address(), topic, 1)).containsExactly("a");
   }
 
   /** The old session cannot expire while this node is down. */
   @Test
-  void soDoesOneWhoseVoterKeptItsFolderAndIsNeededForAQuorum() throws IOException {
-    voters = Voters.of(1, folder);
-    String[] settings = {"controller.quorum.shared=true", "metadata.log.dir=metadata"};
-    Traffic.awaitInSync(launch(1, BOTH, settings).awaitAddress(), topic, 1);
+  void aSoleVoterWithAReplacedLogDirWaitsForItsOldRegistrationToExpire() throws IOException {
+    voters = VoterConfigs.of(1, dir);
+    String[] config = {"controller.quorum.shared=true", "metadata.log.dir=metadata"};
+    OneShotClients.awaitInSync(launch(1, BOTH, config).awaitAddress(), topic, 1);
     kill(1);
     empty(1);
 
-    Traffic.send(launch(1, BOTH, settings).awaitAddress(), topic, "a");
+    OneShotClients.send(launch(1, BOTH, config).awaitAddress(), topic, "a");
 
-    assertThat(Traffic.read(address(), topic, 1)).containsExactly("a");
+    assertThat(OneShotClients.read(address(), topic, 1)).containsExactly("a");
   }
 }

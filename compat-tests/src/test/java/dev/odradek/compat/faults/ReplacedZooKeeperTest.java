@@ -3,9 +3,9 @@ package dev.odradek.compat.faults;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.BrokerTest;
-import dev.odradek.compat.Script;
-import dev.odradek.compat.Voters;
+import dev.odradek.compat.BrokerTestBase;
+import dev.odradek.compat.ChildProcess;
+import dev.odradek.compat.VoterConfigs;
 import dev.odradek.metadata.zookeeper.EnsembleServer;
 import dev.odradek.platform.LocalDisk;
 import java.io.IOException;
@@ -24,13 +24,13 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A server of a ZooKeeper ensemble comes back with an empty folder. */
 @Tag("own-broker")
-class ReplacedZooKeeperTest extends BrokerTest {
+class ReplacedZooKeeperTest extends BrokerTestBase {
   private interface Launcher {
-    Script launch(Path settings) throws IOException;
+    ChildProcess launch(Path config) throws IOException;
   }
 
-  @TempDir Path folder;
-  private final Map<Integer, Script> servers = new HashMap<>();
+  @TempDir Path dir;
+  private final Map<Integer, ChildProcess> servers = new HashMap<>();
   private List<Integer> ports;
 
   @Override
@@ -40,25 +40,24 @@ class ReplacedZooKeeperTest extends BrokerTest {
 
   @BeforeEach
   void choosePorts() {
-    ports = Voters.of(3, folder).ports();
+    ports = VoterConfigs.of(3, dir).ports();
   }
 
   private Path dataOf(int id) throws IOException {
-    return Files.createDirectories(folder.resolve("server-" + id));
+    return Files.createDirectories(dir.resolve("server-" + id));
   }
 
   private void start(Launcher launcher, String common, int... ids) throws IOException {
     for (int id : ids) {
-      var settings = new StringBuilder(common);
-      settings.append("dataDir=%s\nclientPort=%d\n".formatted(dataOf(id), ports.get(id - 1)));
-      settings.append("clientPortAddress=127.0.0.1\n");
+      var config = new StringBuilder(common);
+      config.append("dataDir=%s\nclientPort=%d\n".formatted(dataOf(id), ports.get(id - 1)));
+      config.append("clientPortAddress=127.0.0.1\n");
       for (int index = 0; index < 3; index++) {
         int port = ports.get(index);
-        settings.append(
-            "server.%d=127.0.0.1:%d:%d\n".formatted(index + 1, port + 1000, port + 2000));
+        config.append("server.%d=127.0.0.1:%d:%d\n".formatted(index + 1, port + 1000, port + 2000));
       }
       Files.writeString(dataOf(id).resolve("myid"), String.valueOf(id));
-      Path file = Files.writeString(folder.resolve(id + ".properties"), settings);
+      Path file = Files.writeString(dir.resolve(id + ".properties"), config);
       servers.put(id, closeLater(launcher.launch(file)));
     }
   }
@@ -86,7 +85,8 @@ class ReplacedZooKeeperTest extends BrokerTest {
   }
 
   private String shell(String line) {
-    return Script.run(Script.command(folder, "zookeeper-shell.sh " + address() + " " + line));
+    return ChildProcess.run(
+        ChildProcess.command(dir, "zookeeper-shell.sh " + address() + " " + line));
   }
 
   private void assertNoChangeIsLost(Launcher launcher, String common) throws IOException {
@@ -114,22 +114,23 @@ class ReplacedZooKeeperTest extends BrokerTest {
   @Test
   void theSampleInTheDocsLosesNoChange() throws IOException {
     String sample =
-        Files.readString(Script.ROOT.resolve("docs/cluster.md"))
+        Files.readString(ChildProcess.ROOT.resolve("docs/cluster.md"))
             .replaceFirst("(?s).*\nclientPort=2181\n(.*?)server\\.1=.*", "$1");
     for (int id = 1; id <= 3; id++) {
       Files.createFile(dataOf(id).resolve("initialize"));
     }
 
     assertNoChangeIsLost(
-        file -> new Script(Script.command(folder, "zookeeper-server-start.sh", file)), sample);
+        file -> new ChildProcess(ChildProcess.command(dir, "zookeeper-server-start.sh", file)),
+        sample);
   }
 
   @Test
-  void norDoesTheServerOfTheImageWhichNeedsNoStepBeforeItsFirstStart() throws IOException {
-    String jar = Script.ROOT.resolve("server/target/odradek-server.jar").toString();
+  void theServerOfTheImageLosesNoChange() throws IOException {
+    String jar = ChildProcess.ROOT.resolve("server/target/odradek-server.jar").toString();
 
     assertNoChangeIsLost(
-        file -> Script.java(jar, EnsembleServer.class.getName(), file.toString()),
+        file -> ChildProcess.java(jar, EnsembleServer.class.getName(), file.toString()),
         "tickTime=2000\ninitLimit=10\nsyncLimit=5\nadmin.enableServer=false\n");
   }
 }

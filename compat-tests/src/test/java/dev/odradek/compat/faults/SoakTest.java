@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.SoftAssertions.assertSoftly;
 
-import dev.odradek.compat.BrokerTest;
-import dev.odradek.compat.Wire;
-import dev.odradek.metadata.zookeeper.Ensemble;
+import dev.odradek.compat.BrokerTestBase;
+import dev.odradek.compat.WireClient;
+import dev.odradek.metadata.zookeeper.ZkConnectConfig;
 import dev.odradek.metadata.zookeeper.ZooKeeperStore;
 import dev.odradek.platform.ManualClock;
 import dev.odradek.protocol.message.ApiKey;
@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Three brokers under {@link Churn} for {@code -Dminutes}, and then under a crowd that says
+ * Three brokers under {@link SoakWorkload} for {@code -Dminutes}, and then under a crowd that says
  * nothing. It needs Linux.
  */
 @Tag("own-broker")
@@ -38,7 +38,7 @@ class SoakTest {
   private static final int BURST_REQUESTS = 16;
 
   /** What a client leaves behind expires within a minute, so all that still grows is a leak. */
-  private static final String[] SETTINGS = {
+  private static final String[] CONFIG = {
     "producer.id.expiration.ms=60000",
     "producer.id.expiration.check.interval.ms=5000",
     "transactional.id.expiration.ms=60000",
@@ -55,20 +55,21 @@ class SoakTest {
     "auto.create.topics.enable=false"
   };
 
-  @TempDir Path folder;
+  @TempDir Path dir;
 
   @Test
   void nothingGrowsUnderMixedLoadAndIdleConnectionsStopNobody() throws Exception {
-    try (var cluster = new Processes(folder, SETTINGS)) {
+    try (var cluster = new ZooKeeperProcessCluster(dir, CONFIG)) {
       cluster.startZooKeeper();
-      for (int id : Processes.BROKERS) {
+      for (int id : ZooKeeperProcessCluster.BROKERS) {
         cluster.start(id);
       }
-      try (var churn = new Churn(cluster.addresses());
+      try (var workload = new SoakWorkload(cluster.addresses());
           var tree =
               ZooKeeperStore.connect(
-                  Ensemble.parse(cluster.zookeeperAddress(), 30_000, 30_000), new ManualClock())) {
-        var gauges = new Gauges(cluster, tree);
+                  ZkConnectConfig.parse(cluster.zookeeperAddress(), 30_000, 30_000),
+                  new ManualClock())) {
+        var gauges = new ResourceGauges(cluster, tree);
         fillPools(cluster, gauges);
         List<Map<String, Long>> readings = new ArrayList<>();
         Instant start = Instant.now();
@@ -81,13 +82,13 @@ class SoakTest {
                           start.plus(LENGTH.dividedBy(READINGS).multipliedBy(readings.size() + 1)))
                       .toMillis()));
           readings.add(gauges.read());
-          System.out.println(readings.get(readings.size() - 1) + " after " + churn.progress());
+          System.out.println(readings.get(readings.size() - 1) + " after " + workload.progress());
         }
-        crowd(cluster, gauges, churn);
+        holdIdleConnections(cluster, gauges, workload);
         assertFlat(readings);
         awaitNoBufferInUse(gauges);
       }
-      Processes.BROKERS.forEach(
+      ZooKeeperProcessCluster.BROKERS.forEach(
           id -> assertThat(cluster.broker(id).output()).doesNotContain("ERROR"));
     }
   }
@@ -96,29 +97,30 @@ class SoakTest {
    * Netty's pool keeps the size of its busiest moment. Left to chance, that moment can come late in
    * the run, and would look like a leak.
    */
-  private static void fillPools(Processes cluster, Gauges gauges) throws IOException {
-    List<Wire> burst = new ArrayList<>();
+  private static void fillPools(ZooKeeperProcessCluster cluster, ResourceGauges gauges)
+      throws IOException {
+    List<WireClient> burst = new ArrayList<>();
     try {
       for (String address : cluster.addresses().split(",", -1)) {
         for (int i = 0; i < BURST_REQUESTS; i++) {
-          burst.add(new Wire(address, null));
-          Churn.sendPartOfALargeRequest(burst.get(burst.size() - 1));
+          burst.add(new WireClient(address, null));
+          SoakWorkload.sendPartOfALargeRequest(burst.get(burst.size() - 1));
         }
       }
-      for (int id : Processes.BROKERS) {
-        BrokerTest.eventually().until(() -> gauges.buffersInUse(id) >= BURST_REQUESTS);
+      for (int id : ZooKeeperProcessCluster.BROKERS) {
+        BrokerTestBase.eventually().until(() -> gauges.buffersInUse(id) >= BURST_REQUESTS);
       }
     } finally {
-      for (Wire wire : burst) {
+      for (WireClient wire : burst) {
         wire.close();
       }
     }
   }
 
   /** A full pool has room to hide a leak. One forgotten buffer keeps this count from zero. */
-  private static void awaitNoBufferInUse(Gauges gauges) {
-    for (int id : Processes.BROKERS) {
-      BrokerTest.eventually().until(() -> gauges.buffersInUse(id) == 0);
+  private static void awaitNoBufferInUse(ResourceGauges gauges) {
+    for (int id : ZooKeeperProcessCluster.BROKERS) {
+      BrokerTestBase.eventually().until(() -> gauges.buffersInUse(id) == 0);
     }
   }
 
@@ -148,30 +150,33 @@ class SoakTest {
         .get(readings.size() / 2);
   }
 
-  private static void crowd(Processes cluster, Gauges gauges, Churn churn) throws Exception {
-    long handles = gauges.read().get(Gauges.HANDLES);
-    List<Wire> idle = new ArrayList<>();
+  private static void holdIdleConnections(
+      ZooKeeperProcessCluster cluster, ResourceGauges gauges, SoakWorkload workload)
+      throws Exception {
+    long handles = gauges.read().get(ResourceGauges.HANDLES);
+    List<WireClient> idle = new ArrayList<>();
     try {
       while (idle.size() < IDLE_CONNECTIONS) {
-        idle.add(new Wire(cluster.addresses(), null));
+        idle.add(new WireClient(cluster.addresses(), null));
         idle.get(idle.size() - 1).versions(ApiKey.METADATA);
       }
       Map<String, Long> before =
-          churn.progress().entrySet().stream()
+          workload.progress().entrySet().stream()
               .collect(toMap(Map.Entry::getKey, each -> each.getValue().sum()));
-      BrokerTest.eventually()
+      BrokerTestBase.eventually()
           .until(
-              churn::progress,
+              workload::progress,
               now ->
                   now.entrySet().stream()
                       .allMatch(each -> each.getValue().sum() > before.get(each.getKey()) + 2));
       System.out.println(gauges.read() + " with the idle connections");
       assertThat(idle).allMatch(wire -> !wire.versions(ApiKey.METADATA).isEmpty());
     } finally {
-      for (Wire wire : idle) {
+      for (WireClient wire : idle) {
         wire.close();
       }
     }
-    BrokerTest.eventually().until(() -> gauges.read().get(Gauges.HANDLES) < 2 * handles);
+    BrokerTestBase.eventually()
+        .until(() -> gauges.read().get(ResourceGauges.HANDLES) < 2 * handles);
   }
 }

@@ -14,21 +14,20 @@ import org.junit.jupiter.api.io.TempDir;
 class StreamsFailoverTest {
   @Test
   @Timeout(value = 10, unit = TimeUnit.MINUTES)
-  void eachWordIsCountedOnceThroughTheDeathOfEveryBrokerInTurn(@TempDir Path folder)
-      throws Exception {
-    try (var cluster = new Processes(folder)) {
+  void eachWordIsCountedOnceThroughTheDeathOfEveryBrokerInTurn(@TempDir Path dir) throws Exception {
+    try (var cluster = new ZooKeeperProcessCluster(dir)) {
       cluster.startZooKeeper();
-      for (int id : Processes.BROKERS) {
+      for (int id : ZooKeeperProcessCluster.BROKERS) {
         cluster.start(id);
       }
       try (var counter = new WordCounter(cluster.addresses(), "lines", 3);
           Admin admin = Admin.create(Map.of("bootstrap.servers", cluster.addresses()))) {
-        counter.start(folder.resolve("state"));
+        counter.start(dir.resolve("state"));
         counter.write(0, "word");
         int written = 1;
         counter.awaitCount("word@0", written);
-        for (int id : Processes.BROKERS) {
-          Processes.awaitFullIsrs(admin);
+        for (int id : ZooKeeperProcessCluster.BROKERS) {
+          ZooKeeperProcessCluster.awaitFullIsrs(admin);
           for (int line = 0; line < 200; line++) {
             if (line == 100) {
               cluster.signal(id, "KILL");

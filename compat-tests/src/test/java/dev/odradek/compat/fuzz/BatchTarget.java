@@ -2,15 +2,15 @@ package dev.odradek.compat.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.protocol.compression.Codec;
+import dev.odradek.compat.TestBatch;
 import dev.odradek.protocol.compression.Compression;
-import dev.odradek.protocol.intake.Intake;
+import dev.odradek.protocol.compression.CompressionCodec;
+import dev.odradek.protocol.intake.LogValidator;
 import dev.odradek.protocol.legacy.MessageSetWriter;
-import dev.odradek.protocol.record.BatchRules;
+import dev.odradek.protocol.record.BatchValidationConfig;
 import dev.odradek.protocol.record.BatchView;
 import dev.odradek.protocol.record.RecordReader;
-import dev.odradek.protocol.record.Verdict;
+import dev.odradek.protocol.record.ValidationResult;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
@@ -31,7 +31,7 @@ import org.apache.kafka.common.utils.Utils;
  * A batch or an old message set, with its checksums made right. What is admitted, Apache's client
  * has to read as we do.
  */
-final class BatchTarget implements Target {
+final class BatchTarget implements FuzzTarget {
   private static final int MAX_BYTES = 1 << 20;
 
   @Override
@@ -46,7 +46,7 @@ final class BatchTarget implements Target {
                 }
                 : Record.EMPTY_HEADERS;
         seeds.add(
-            Target.input(
+            FuzzTarget.input(
                 0,
                 Utils.toArray(
                     MemoryRecords.withRecords(
@@ -61,11 +61,13 @@ final class BatchTarget implements Target {
   }
 
   @Override
-  public void take(byte[] input) throws IOException {
-    ByteBuf records = sealed(Unpooled.directBuffer().writeBytes(input, 1, input.length - 1));
-    Codec codec = (input[0] & 1) == 0 ? null : Codec.usual(Compression.LZ4);
+  public void run(byte[] input) throws IOException {
+    ByteBuf records =
+        withValidChecksums(Unpooled.directBuffer().writeBytes(input, 1, input.length - 1));
+    CompressionCodec codec =
+        (input[0] & 1) == 0 ? null : CompressionCodec.withDefaultLevel(Compression.LZ4);
     var rules =
-        new BatchRules(
+        new BatchValidationConfig(
             MAX_BYTES,
             MAX_BYTES,
             (input[0] & 2) != 0,
@@ -75,10 +77,12 @@ final class BatchTarget implements Target {
             codec);
     try {
       int version =
-          records.readableBytes() > Batch.MAGIC_AT && records.getByte(Batch.MAGIC_AT) == 2 ? 13 : 2;
-      if (new Intake(rules, version, 1000).admit(records, Long.MAX_VALUE)
-          instanceof Verdict.Accepted accepted) {
-        accepted.batch().assignPosition(0, 0);
+          records.readableBytes() > TestBatch.MAGIC_AT && records.getByte(TestBatch.MAGIC_AT) == 2
+              ? 13
+              : 2;
+      if (new LogValidator(rules, version, 1000).validateAndConvert(records, Long.MAX_VALUE)
+          instanceof ValidationResult.Accepted accepted) {
+        accepted.batch().assignOffsetAndEpoch(0, 0);
         assertReadable(accepted.batch());
       }
     } finally {
@@ -115,14 +119,14 @@ final class BatchTarget implements Target {
   }
 
   /** Gives each whole batch or message its right CRC, which a fuzzer would seldom find. */
-  static ByteBuf sealed(ByteBuf bytes) {
-    for (int at = 0; at + Batch.ATTRIBUTES_AT < bytes.writerIndex(); ) {
-      long end = at + 12L + bytes.getInt(at + Batch.LENGTH_AT);
-      if (end < at + Batch.ATTRIBUTES_AT || end > bytes.writerIndex()) {
+  static ByteBuf withValidChecksums(ByteBuf bytes) {
+    for (int at = 0; at + TestBatch.ATTRIBUTES_AT < bytes.writerIndex(); ) {
+      long end = at + 12L + bytes.getInt(at + TestBatch.LENGTH_AT);
+      if (end < at + TestBatch.ATTRIBUTES_AT || end > bytes.writerIndex()) {
         break;
       }
-      boolean isBatch = bytes.getByte(at + Batch.MAGIC_AT) == BatchView.MAGIC;
-      int from = at + (isBatch ? Batch.ATTRIBUTES_AT : Batch.MAGIC_AT);
+      boolean isBatch = bytes.getByte(at + TestBatch.MAGIC_AT) == BatchView.MAGIC;
+      int from = at + (isBatch ? TestBatch.ATTRIBUTES_AT : TestBatch.MAGIC_AT);
       Checksum crc = isBatch ? new CRC32C() : new CRC32();
       crc.update(bytes.nioBuffer(from, (int) end - from));
       bytes.setInt(from - Integer.BYTES, (int) crc.getValue());

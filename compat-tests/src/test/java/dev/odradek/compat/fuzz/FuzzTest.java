@@ -2,7 +2,7 @@ package dev.odradek.compat.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Script;
+import dev.odradek.compat.ChildProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -23,46 +23,46 @@ class FuzzTest {
   @TempDir Path scratch;
 
   static List<String> targets() {
-    return List.of(System.getProperty("targets", String.join(",", Target.NAMES)).split(","));
+    return List.of(System.getProperty("targets", String.join(",", FuzzTarget.NAMES)).split(","));
   }
 
   @ParameterizedTest
   @MethodSource("targets")
   @Timeout(value = 1, unit = TimeUnit.DAYS)
   void findsNothing(String name) throws Exception {
-    Path folder = Path.of("target/fuzz", name).toAbsolutePath();
-    Path corpus = Files.createDirectories(folder.resolve("corpus"));
-    try (Target target = Target.named(name, scratch.resolve("seeding"))) {
+    Path dir = Path.of("target/fuzz", name).toAbsolutePath();
+    Path corpus = Files.createDirectories(dir.resolve("corpus"));
+    try (FuzzTarget target = FuzzTarget.named(name, scratch.resolve("seeding"))) {
       for (byte[] seed : target.seeds()) {
         Files.write(corpus.resolve("seed-" + Arrays.hashCode(seed)), seed);
       }
     }
     try (var jazzer =
-        Script.java(
+        ChildProcess.java(
             System.getProperty("java.class.path"),
             "-XX:TieredStopAtLevel=4",
             "-Xmx512m",
-            "-Dodradek.root=" + Script.ROOT,
+            "-Dodradek.root=" + ChildProcess.ROOT,
             // A host that an input names must not be looked up.
             "-Djdk.net.hosts.file="
                 + Files.writeString(scratch.resolve("hosts"), "127.0.0.1 localhost\n"),
             "com.code_intelligence.jazzer.Jazzer",
-            "--target_class=" + Entrance.class.getName(),
+            "--target_class=" + JazzerEntryPoint.class.getName(),
             "--target_args=" + name + " " + scratch.resolve("fuzzing"),
             "--instrumentation_includes=dev.odradek.**",
             "--instrumentation_excludes=dev.odradek.compat.**:dev.odradek.metadata.settings.Spelling",
             "--custom_hook_includes=dev.odradek.**",
             "--disabled_hooks=com.code_intelligence.jazzer.sanitizers.ServerSideRequestForgery",
-            "--reproducer_path=" + folder,
+            "--reproducer_path=" + dir,
             "--keep_going=20",
-            "-artifact_prefix=" + folder + "/",
+            "-artifact_prefix=" + dir + "/",
             "-max_total_time=" + SECONDS,
             "-max_len=16384",
             "-rss_limit_mb=1500",
             "-timeout=60",
             corpus.toString())) {
       int exitCode = jazzer.process().waitFor();
-      Path log = Files.writeString(folder.resolve("jazzer.log"), jazzer.output());
+      Path log = Files.writeString(dir.resolve("jazzer.log"), jazzer.output());
       List<String> lines = jazzer.output().lines().toList();
 
       assertThat(lines.stream().filter(line -> line.startsWith("== ")))

@@ -2,8 +2,8 @@ package dev.odradek.compat.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.odradek.coordinator.record.CoordinatorRecord;
 import dev.odradek.coordinator.record.GroupRecord;
-import dev.odradek.coordinator.record.StoredRecord;
 import dev.odradek.coordinator.transaction.TransactionRecord;
 import dev.odradek.protocol.record.BatchView;
 import dev.odradek.protocol.record.RecordReader;
@@ -23,11 +23,11 @@ import java.util.Objects;
  * A record of either internal topic: which, the length of its key, the key, and its value. What is
  * read can be stored again.
  */
-record InternalRecordTarget(Path folder) implements Target {
+record InternalRecordTarget(Path dir) implements FuzzTarget {
   @Override
   public List<byte[]> seeds() throws IOException {
     List<byte[]> seeds = new ArrayList<>();
-    for (Path file : Target.storedIn(folder).files()) {
+    for (Path file : FuzzTarget.unpackReleasedData(dir).files()) {
       if (file.toString().matches(".*/__[a-z_]+-0/\\d+\\.log")) {
         for (BatchView batch : BatchView.all(Unpooled.wrappedBuffer(Files.readAllBytes(file)))) {
           try (var records = new RecordReader(batch)) {
@@ -50,12 +50,12 @@ record InternalRecordTarget(Path folder) implements Target {
   }
 
   @Override
-  public void take(byte[] input) {
+  public void run(byte[] input) {
     int valueAt = Math.min(input.length, 2 + Byte.toUnsignedInt(input[1]));
     byte[] key = Arrays.copyOfRange(input, 2, valueAt);
     byte[] value =
         valueAt == input.length ? null : Arrays.copyOfRange(input, valueAt, input.length);
-    StoredRecord read;
+    CoordinatorRecord read;
     try {
       read = decode(input[0] != 0, key, value);
     } catch (MalformedException unknown) {
@@ -64,7 +64,7 @@ record InternalRecordTarget(Path folder) implements Target {
     assertThat(decode(input[0] != 0, read.key(), read.value()).key()).isEqualTo(read.key());
   }
 
-  private static StoredRecord decode(boolean isOfGroup, byte[] key, byte[] value) {
+  private static CoordinatorRecord decode(boolean isOfGroup, byte[] key, byte[] value) {
     return isOfGroup ? GroupRecord.decode(key, value) : TransactionRecord.decode(key, value);
   }
 }

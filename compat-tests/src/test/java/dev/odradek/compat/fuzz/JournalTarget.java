@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.metadata.store.LocalTree;
+import dev.odradek.metadata.store.LocalMetadataTree;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.StartupException;
 import java.io.IOException;
@@ -16,11 +16,12 @@ import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
 /** A metadata journal, in which each line that begins with a bracket gets its right checksum. */
-record JournalTarget(Path folder) implements Target {
+record JournalTarget(Path dir) implements FuzzTarget {
   @Override
   public List<byte[]> seeds() throws IOException {
     List<String> lines =
-        Files.readAllLines(Target.storedIn(folder).folder().resolve("first/metadata/journal"));
+        Files.readAllLines(
+            FuzzTarget.unpackReleasedData(dir).dir().resolve("first/metadata/journal"));
     return Stream.concat(
             Stream.of(lines.get(0) + "\n" + lines.get(1)),
             lines.stream()
@@ -31,16 +32,16 @@ record JournalTarget(Path folder) implements Target {
   }
 
   @Override
-  public void take(byte[] input) throws IOException {
+  public void run(byte[] input) throws IOException {
     Files.writeString(
-        Files.createDirectories(folder).resolve("journal"),
+        Files.createDirectories(dir).resolve("journal"),
         Stream.of(new String(input, UTF_8).split("\n", -1))
             .map(line -> line.startsWith("[") ? checksum(line) + " " + line : line)
             .collect(joining("\n")));
-    try (var tree = new LocalTree(new LocalDisk(), folder)) {
+    try (var tree = new LocalMetadataTree(new LocalDisk(), dir)) {
       ZnodeTarget.readAll(tree.newSession());
-    } catch (StartupException refused) {
-      assertThat(refused).hasMessageContaining("Nothing was changed");
+    } catch (StartupException rejected) {
+      assertThat(rejected).hasMessageContaining("Nothing was changed");
     }
   }
 

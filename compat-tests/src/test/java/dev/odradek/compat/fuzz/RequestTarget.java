@@ -1,7 +1,7 @@
 package dev.odradek.compat.fuzz;
 
-import dev.odradek.compat.Wire;
-import dev.odradek.compat.differential.Samples;
+import dev.odradek.compat.WireClient;
+import dev.odradek.compat.differential.SampleRequests;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.testkit.EmbeddedCluster;
 import dev.odradek.testkit.engine.LabBuilder;
@@ -17,7 +17,7 @@ import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
 /** An API's key, a version and a body, sent to a whole broker. It must log no fault of its own. */
-final class RequestTarget extends Handler implements Target {
+final class RequestTarget extends Handler implements FuzzTarget {
   /** Requests build on each other, but must not pile up or lock the sender out for long. */
   private static final int REQUESTS_PER_BROKER = 500;
 
@@ -32,17 +32,17 @@ final class RequestTarget extends Handler implements Target {
 
   @Override
   public List<byte[]> seeds() {
-    return Samples.requests();
+    return SampleRequests.requests();
   }
 
   @Override
-  public void take(byte[] input) throws IOException {
+  public void run(byte[] input) throws IOException {
     if (sent++ % REQUESTS_PER_BROKER == 0) {
       restart();
     }
     ApiKey key = ApiKey.of(input[0]);
     if (key != null) {
-      var wire = new Wire(broker.bootstrapServers(), null);
+      var wire = new WireClient(broker.bootstrapServers(), null);
       try {
         wire.sendBytes(wire.frame(key, input[1], Arrays.copyOfRange(input, 2, input.length)))
             .finish();
@@ -62,8 +62,8 @@ final class RequestTarget extends Handler implements Target {
     }
     broker =
         new LabBuilder()
-            .topic(Samples.topics().get(0), 2)
-            .topic(Samples.topics().get(1), 2)
+            .topic(SampleRequests.topics().get(0), 2)
+            .topic(SampleRequests.topics().get(1), 2)
             .setting("authorizer.class.name", "kafka.security.authorizer.AclAuthorizer")
             .setting("super.users", "User:ANONYMOUS")
             .start();

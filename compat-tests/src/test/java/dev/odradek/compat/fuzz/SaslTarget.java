@@ -8,15 +8,15 @@ import com.nimbusds.jose.JOSEException;
 import com.nimbusds.jose.jwk.Curve;
 import com.nimbusds.jose.jwk.JWKSet;
 import com.nimbusds.jose.jwk.gen.ECKeyGenerator;
-import dev.odradek.metadata.access.Credential;
-import dev.odradek.metadata.access.Scram;
+import dev.odradek.metadata.access.ScramCredential;
+import dev.odradek.metadata.access.ScramMechanism;
 import dev.odradek.platform.ManualClock;
-import dev.odradek.server.security.sasl.Bearer;
-import dev.odradek.server.security.sasl.Examiner;
-import dev.odradek.server.security.sasl.LoginRefused;
-import dev.odradek.server.security.sasl.Plain;
-import dev.odradek.server.security.sasl.ScramExaminer;
-import dev.odradek.server.settings.BrokerSettings;
+import dev.odradek.server.security.sasl.AuthenticationException;
+import dev.odradek.server.security.sasl.OAuthBearerSaslServer;
+import dev.odradek.server.security.sasl.PlainSaslServer;
+import dev.odradek.server.security.sasl.SaslServerMechanism;
+import dev.odradek.server.security.sasl.ScramSaslServer;
+import dev.odradek.server.settings.BrokerConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,18 +29,19 @@ import java.util.UUID;
  * A mechanism and its messages, a line each, from someone who knows no secret. So nobody may get
  * in.
  */
-final class SaslTarget implements Target {
-  private final Credential credential = Credential.of(Scram.SHA_256, UUID.randomUUID().toString());
-  private final Bearer bearer;
+final class SaslTarget implements FuzzTarget {
+  private final ScramCredential credential =
+      ScramCredential.of(ScramMechanism.SHA_256, UUID.randomUUID().toString());
+  private final OAuthBearerSaslServer bearer;
 
-  SaslTarget(Path folder) throws IOException, JOSEException {
+  SaslTarget(Path dir) throws IOException, JOSEException {
     Path keys =
         Files.writeString(
-            Files.createDirectories(folder).resolve("keys.json"),
+            Files.createDirectories(dir).resolve("keys.json"),
             new JWKSet(new ECKeyGenerator(Curve.P_256).keyID("k").generate()).toString());
     bearer =
-        new Bearer(
-            new BrokerSettings(
+        new OAuthBearerSaslServer(
+            new BrokerConfig(
                 Map.of(
                     "sasl.oauthbearer.jwks.endpoint.url",
                     keys.toUri().toString(),
@@ -52,30 +53,30 @@ final class SaslTarget implements Target {
   @Override
   public List<byte[]> seeds() {
     return List.of(
-        Target.input(0, "ann\0ann\0guess".getBytes(UTF_8)),
-        Target.input(
+        FuzzTarget.input(0, "ann\0ann\0guess".getBytes(UTF_8)),
+        FuzzTarget.input(
             1,
             "n,a=a=2Cn,n=a=2Cn,r=abc,x=y\nc=biws,r=$nonce,p=AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA="
                 .getBytes(UTF_8)),
-        Target.input(2, "n,a=ann,\1auth=Bearer e30.e30.AA\1\1".getBytes(UTF_8)),
-        Target.input(
+        FuzzTarget.input(2, "n,a=ann,\1auth=Bearer e30.e30.AA\1\1".getBytes(UTF_8)),
+        FuzzTarget.input(
             3,
             "{\"alg\":\"ES256\",\"kid\":\"k\"}\n{\"sub\":\"ann\",\"exp\":9999999999}\nsignature"
                 .getBytes(UTF_8)),
-        Target.input(
+        FuzzTarget.input(
             3, "{\"alg\":\"none\"}\n{\"sub\":\"ann\",\"exp\":9999999999}\n".getBytes(UTF_8)));
   }
 
   @Override
-  public void take(byte[] input) {
+  public void run(byte[] input) {
     List<String> lines = List.of(new String(input, 1, input.length - 1, UTF_8).split("\n", -1));
     try {
       switch (input[0] & 3) {
-        case 0 -> converse(new Plain((user, password) -> false), lines);
-        case 1 -> converse(new ScramExaminer(user -> credential), lines);
-        case 2 -> converse(bearer, lines);
+        case 0 -> authenticate(new PlainSaslServer((user, password) -> false), lines);
+        case 1 -> authenticate(new ScramSaslServer(user -> credential), lines);
+        case 2 -> authenticate(bearer, lines);
         default ->
-            converse(
+            authenticate(
                 bearer,
                 List.of(
                     lines.stream()
@@ -86,17 +87,18 @@ final class SaslTarget implements Target {
                                     .encodeToString(part.getBytes(UTF_8)))
                         .collect(joining(".", "n,,\1auth=Bearer ", "\1\1"))));
       }
-    } catch (LoginRefused refused) {
-      assertThat(refused).message().as("what is logged").doesNotContain("\n", "\r");
+    } catch (AuthenticationException rejected) {
+      assertThat(rejected).message().as("what is logged").doesNotContain("\n", "\r");
     }
   }
 
-  private static void converse(Examiner examiner, List<String> messages) throws LoginRefused {
+  private static void authenticate(SaslServerMechanism saslServer, List<String> messages)
+      throws AuthenticationException {
     String nonce = "";
     for (String message : messages) {
-      Examiner.Turn turn = examiner.answer(message.replace("$nonce", nonce));
-      assertThat(turn.user()).isNull();
-      nonce = turn.reply().substring("r=".length(), turn.reply().indexOf(','));
+      SaslServerMechanism.Step turn = saslServer.evaluateResponse(message.replace("$nonce", nonce));
+      assertThat(turn.principalName()).isNull();
+      nonce = turn.serverMessage().substring("r=".length(), turn.serverMessage().indexOf(','));
     }
   }
 }

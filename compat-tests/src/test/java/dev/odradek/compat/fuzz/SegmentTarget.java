@@ -2,15 +2,15 @@ package dev.odradek.compat.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.log.LogContext;
+import dev.odradek.log.LogResources;
 import dev.odradek.log.LogView;
-import dev.odradek.log.PartitionFolder;
+import dev.odradek.log.PartitionDir;
 import dev.odradek.log.PartitionLog;
-import dev.odradek.log.file.Checksummed;
-import dev.odradek.log.file.OpenFiles;
+import dev.odradek.log.file.ChecksummedFile;
+import dev.odradek.log.file.OpenFileCache;
 import dev.odradek.platform.Disk;
 import dev.odradek.platform.ManualClock;
-import dev.odradek.server.lab.fault.BreakableDisk;
+import dev.odradek.server.lab.fault.FaultInjectingDisk;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -27,17 +27,17 @@ import java.util.stream.Stream;
  * One file of a partition's folder. The log may refuse to open or to read, but only with an {@link
  * IOException}.
  */
-final class SegmentTarget implements Target {
+final class SegmentTarget implements FuzzTarget {
   private static final int WITH_RIGHT_CHECKSUM = 0x40;
   private static final int WITHOUT_SUMMARY = 0x20;
 
   private final Map<Path, byte[]> files = new TreeMap<>();
   private final Path partition;
-  private final Disk disk = new BreakableDisk(false);
+  private final Disk disk = new FaultInjectingDisk(false);
 
-  SegmentTarget(Path folder) throws IOException {
-    partition = folder.resolve("orders-0");
-    for (Path file : Target.storedIn(folder).files()) {
+  SegmentTarget(Path dir) throws IOException {
+    partition = dir.resolve("orders-0");
+    for (Path file : FuzzTarget.unpackReleasedData(dir).files()) {
       if (file.getParent().endsWith("orders-0")) {
         files.put(partition.resolve(file.getFileName()), Files.readAllBytes(file));
       }
@@ -52,12 +52,12 @@ final class SegmentTarget implements Target {
         .flatMap(
             index ->
                 Stream.of(0, WITH_RIGHT_CHECKSUM, WITH_RIGHT_CHECKSUM | WITHOUT_SUMMARY)
-                    .map(flags -> Target.input(index | flags, contents.get(index))))
+                    .map(flags -> FuzzTarget.input(index | flags, contents.get(index))))
         .toList();
   }
 
   @Override
-  public void take(byte[] input) throws IOException {
+  public void run(byte[] input) throws IOException {
     disk.deleteTree(partition);
     Files.createDirectories(partition);
     Path chosen = List.copyOf(files.keySet()).get((input[0] & 0x1f) % files.size());
@@ -69,14 +69,16 @@ final class SegmentTarget implements Target {
     byte[] content = Arrays.copyOfRange(input, 1, input.length);
     Files.write(
         chosen,
-        (input[0] & WITH_RIGHT_CHECKSUM) == 0 ? content : sealed(chosen.toString(), content));
+        (input[0] & WITH_RIGHT_CHECKSUM) == 0
+            ? content
+            : withValidChecksum(chosen.toString(), content));
     PartitionLog log;
     try {
       log =
           new PartitionLog(
-              new LogContext(new OpenFiles(disk, 100), new ManualClock(), Runnable::run),
-              new PartitionFolder(disk, partition));
-    } catch (IOException refused) {
+              new LogResources(new OpenFileCache(disk, 100), new ManualClock(), Runnable::run),
+              new PartitionDir(disk, partition));
+    } catch (IOException rejected) {
       return;
     }
     try {
@@ -84,33 +86,34 @@ final class SegmentTarget implements Target {
     } catch (IOException reported) {
       assertThat(reported).message().isNotBlank();
     } finally {
-      log.abandon();
+      log.closeWithoutFlush();
     }
   }
 
-  private static byte[] sealed(String file, byte[] content) {
+  private static byte[] withValidChecksum(String file, byte[] content) {
     if (file.endsWith(".log")) {
-      return BatchTarget.sealed(Unpooled.wrappedBuffer(content)).array();
+      return BatchTarget.withValidChecksums(Unpooled.wrappedBuffer(content)).array();
     }
     boolean isChecksummed = content.length >= 6 && file.matches(".*(summary|snapshot|log-marks)");
     return isChecksummed
-        ? Checksummed.wrap(
+        ? ChecksummedFile.wrap(
             (short) 1, ByteBuffer.allocate(content.length).put(content, 6, content.length - 6))
         : content;
   }
 
   private static void use(PartitionLog log) throws IOException {
-    log.folder().topicId();
+    log.dir().topicId();
     log.advanceHighWatermark(Long.MAX_VALUE);
     LogView view = log.view();
-    assertThat(view.startOffset()).isBetween(0L, view.endOffset());
-    for (long offset : List.of(view.startOffset(), view.startOffset() / 2 + view.endOffset() / 2)) {
-      view.read(offset, view.endOffset(), 500, true).records().release();
-      view.abortsBetween(offset, view.endOffset());
-      log.endOfEpoch(log.epochAt(offset));
+    assertThat(view.logStartOffset()).isBetween(0L, view.logEndOffset());
+    for (long offset :
+        List.of(view.logStartOffset(), view.logStartOffset() / 2 + view.logEndOffset() / 2)) {
+      view.read(offset, view.logEndOffset(), 500, true).records().release();
+      view.abortedTxnsBetween(offset, view.logEndOffset());
+      log.endOffsetForEpoch(log.epochForOffset(offset));
     }
-    view.firstAtOrAfter(0, view.endOffset());
-    view.withLargestTimestamp(view.endOffset());
+    view.offsetForTimestamp(0, view.logEndOffset());
+    view.offsetOfMaxTimestamp(view.logEndOffset());
     log.close();
   }
 }

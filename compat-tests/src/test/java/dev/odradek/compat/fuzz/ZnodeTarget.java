@@ -5,14 +5,14 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.metadata.cluster.ClusterSnapshot;
-import dev.odradek.metadata.layout.NodePaths;
+import dev.odradek.metadata.layout.BrokerZNodeState;
+import dev.odradek.metadata.layout.ClusterZNodes;
 import dev.odradek.metadata.layout.SnapshotReader;
-import dev.odradek.metadata.layout.Standing;
-import dev.odradek.metadata.layout.TreeRoot;
-import dev.odradek.metadata.store.LocalTree;
+import dev.odradek.metadata.layout.ZNodePaths;
+import dev.odradek.metadata.store.LocalMetadataTree;
 import dev.odradek.metadata.store.MetadataStore;
-import dev.odradek.metadata.store.Node;
-import dev.odradek.metadata.store.Write;
+import dev.odradek.metadata.store.ZNode;
+import dev.odradek.metadata.store.ZNodeOp;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.StartupException;
 import java.io.IOException;
@@ -26,20 +26,20 @@ import java.util.TreeMap;
  * A path and, on the next line, what someone has written there. A broker has to read the rest of
  * the tree all the same.
  */
-final class ZnodeTarget implements Target {
-  private final NavigableMap<String, Node> stored;
+final class ZnodeTarget implements FuzzTarget {
+  private final NavigableMap<String, ZNode> stored;
 
-  ZnodeTarget(Path folder) throws IOException {
+  ZnodeTarget(Path dir) throws IOException {
     try (var tree =
-        new LocalTree(
-            new LocalDisk(), Target.storedIn(folder).folder().resolve("first/metadata"))) {
+        new LocalMetadataTree(
+            new LocalDisk(), FuzzTarget.unpackReleasedData(dir).dir().resolve("first/metadata"))) {
       stored = new TreeMap<>(tree.export());
     }
     stored.put(
-        NodePaths.CONTROLLER, new Node("{\"version\":2,\"brokerid\":1,\"timestamp\":\"1\"}", 0));
+        ZNodePaths.CONTROLLER, new ZNode("{\"version\":2,\"brokerid\":1,\"timestamp\":\"1\"}", 0));
     stored.put(
-        NodePaths.broker(1),
-        new Node(
+        ZNodePaths.broker(1),
+        new ZNode(
             "{\"version\":5,\"endpoints\":[\"PLAINTEXT://localhost:9092\"],\"listener_security_protocol_map\":{\"PLAINTEXT\":\"PLAINTEXT\"},\"rack\":\"a\"}",
             0));
   }
@@ -52,23 +52,23 @@ final class ZnodeTarget implements Target {
   }
 
   @Override
-  public void take(byte[] input) {
+  public void run(byte[] input) {
     String[] parts = new String(input, UTF_8).split("\n", 2);
     if (parts.length == 2) {
       var nodes = new TreeMap<>(stored);
-      nodes.put(parts[0], new Node(parts[1], 0));
+      nodes.put(parts[0], new ZNode(parts[1], 0));
       try {
-        readAll(new Frozen(nodes));
-      } catch (StartupException refused) {
+        readAll(new ReadOnlyStore(nodes));
+      } catch (StartupException rejected) {
         assertThat(parts[0])
-            .as(refused.getMessage())
-            .isIn(NodePaths.FORMAT, NodePaths.CLUSTER_ID, "/odradek_import");
+            .as(rejected.getMessage())
+            .isIn(ZNodePaths.FORMAT, ZNodePaths.CLUSTER_ID, "/odradek_import");
       }
     }
   }
 
   static void readAll(MetadataStore store) {
-    String clusterId = TreeRoot.clusterId(store);
+    String clusterId = ClusterZNodes.clusterId(store);
     if (clusterId == null) {
       return; // A broker would found a cluster.
     }
@@ -81,12 +81,12 @@ final class ZnodeTarget implements Target {
                 assertThat(topic.partitions())
                     .isNotEmpty()
                     .allMatch(partition -> !partition.replicas().isEmpty()));
-    Standing.read(store, 1).fence("next");
+    BrokerZNodeState.read(store, 1).fence("next");
   }
 
-  private record Frozen(NavigableMap<String, Node> nodes) implements MetadataStore {
+  private record ReadOnlyStore(NavigableMap<String, ZNode> nodes) implements MetadataStore {
     @Override
-    public Map<String, Node> read(List<String> paths) {
+    public Map<String, ZNode> read(List<String> paths) {
       return paths.stream()
           .distinct()
           .filter(nodes::containsKey)
@@ -102,7 +102,7 @@ final class ZnodeTarget implements Target {
     }
 
     @Override
-    public boolean write(List<Write> writes) {
+    public boolean write(List<ZNodeOp> writes) {
       throw new UnsupportedOperationException("Reading writes nothing");
     }
 

@@ -3,16 +3,16 @@ package dev.odradek.compat.http;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.BrokerTest;
-import dev.odradek.compat.TopicWire;
-import dev.odradek.compat.Web;
+import dev.odradek.compat.BrokerTestBase;
+import dev.odradek.compat.HttpApiClient;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.MetadataRequest;
 import dev.odradek.protocol.message.MetadataResponse;
 import dev.odradek.protocol.message.ProduceResponse;
-import dev.odradek.server.Station;
-import dev.odradek.server.control.Cockpit;
+import dev.odradek.server.ServerProcess;
+import dev.odradek.server.control.TestControlServer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -27,46 +27,48 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Three brokers with test controls, seen through one of them. */
 @Tag("own-broker")
-class ClusterApiTest extends BrokerTest {
-  @TempDir Path folder;
-  private Station station;
-  private Web web;
+class ClusterApiTest extends BrokerTestBase {
+  @TempDir Path dir;
+  private ServerProcess serverProcess;
+  private HttpApiClient web;
 
   @BeforeEach
   void start() {
-    station =
+    serverProcess =
         closeLater(
-            Cockpit.open(
+            TestControlServer.open(
                 Map.of(
                     "log.dirs",
-                    folder.toString(),
+                    dir.toString(),
                     "listeners",
                     "PLAINTEXT://localhost:0",
                     "http.listener",
                     "localhost:0"),
                 3));
-    web = new Web(station.link().orElseThrow());
+    web = new HttpApiClient(serverProcess.consoleUri().orElseThrow());
   }
 
   @Override
   protected String address() {
-    return "localhost:" + station.brokers().get(2).port();
+    return "localhost:" + serverProcess.brokers().get(2).port();
   }
 
   @Test
   void everyOperationDoesWhatItIsDescribedToDo() {
     makeAndFillATopic();
     followAGroup();
-    refuseAClient();
+    failAClientsRequests();
     breakBrokers();
     web.call("POST /test/clock {'advanceMs':60000}");
     web.call("POST /test/topics/orders/compact");
-    assertThat(Web.each(web.call("GET /topics/orders/records").get("records"), "/value/text"))
+    assertThat(
+            HttpApiClient.each(
+                web.call("GET /topics/orders/records").get("records"), "/value/text"))
         .containsExactly("c");
     web.call("DELETE /topics/orders");
 
     assertThat(web.call("GET /topics").get("total").asInt()).isZero();
-    assertThat(web.untried()).isEmpty();
+    assertThat(web.untriedOperations()).isEmpty();
   }
 
   private void makeAndFillATopic() {
@@ -75,8 +77,8 @@ class ClusterApiTest extends BrokerTest {
     web.call(
         "PATCH /topics/orders/settings {'set':{'cleanup.policy':'compact'},'reset':['retention.ms']}");
     assertThat(web.call("GET /topics/orders/settings").get("settings").findParents("name"))
-        .filteredOn(setting -> setting.get("isOwn").asBoolean())
-        .extracting(setting -> setting.get("value").asText())
+        .filteredOn(entry -> entry.get("isOwn").asBoolean())
+        .extracting(entry -> entry.get("value").asText())
         .containsExactly("compact");
     web.call("POST /test/leaders {'topic':'orders','partition':0,'broker':2}");
     Stream.of("a", "b", "c")
@@ -87,15 +89,17 @@ class ClusterApiTest extends BrokerTest {
     assertThat(web.call("GET /topics/orders/records/0/1").at("/value/text").asText())
         .isEqualTo("b");
     assertThat(web.call("GET /topics?search=ORD").at("/topics/0/offsets").asInt()).isEqualTo(3);
-    assertThat(Web.each(web.call("GET /topics/orders").at("/partitions/0/replicas"), "/endOffset"))
+    assertThat(
+            HttpApiClient.each(
+                web.call("GET /topics/orders").at("/partitions/0/replicas"), "/endOffset"))
         .containsExactly("3", "3", "3");
-    assertThat(Web.each(web.call("GET /cluster").get("brokers"), "/vitals/recordsIn"))
+    assertThat(HttpApiClient.each(web.call("GET /cluster").get("brokers"), "/vitals/recordsIn"))
         .containsExactly("0", "3", "0");
   }
 
   private void followAGroup() {
     web.call("POST /test/leaders {'group':'team/a','broker':3}");
-    Map<String, Object> settings =
+    Map<String, Object> config =
         Map.of(
             "bootstrap.servers",
             address(),
@@ -106,7 +110,7 @@ class ClusterApiTest extends BrokerTest {
             "auto.offset.reset",
             "earliest");
     try (var consumer =
-        new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+        new KafkaConsumer<>(config, new StringDeserializer(), new StringDeserializer())) {
       consumer.subscribe(List.of("orders"));
       eventually().until(() -> !consumer.poll(Duration.ofMillis(100)).isEmpty());
       consumer.commitSync();
@@ -114,7 +118,8 @@ class ClusterApiTest extends BrokerTest {
       assertThat(team.at("/members/0/assignment/0/topic").asText()).isEqualTo("orders");
       assertThat(team.at("/lastRebalance/cause").asText()).matches("member 'reader-.*' joined");
       assertThat(
-              web.refusal(409, "POST /groups/team%2Fa/offsets {'topic':'orders','to':'earliest'}"))
+              web.errorMessage(
+                  409, "POST /groups/team%2Fa/offsets {'topic':'orders','to':'earliest'}"))
           .contains("Stop them first");
     }
     assertThat(web.call("GET /groups/team%2Fa").at("/lastRebalance/cause").asText())
@@ -139,26 +144,28 @@ class ClusterApiTest extends BrokerTest {
             });
   }
 
-  private void refuseAClient() {
+  private void failAClientsRequests() {
     String rule =
         "/test/rules/"
             + web.call(
                     "POST /test/rules {'effect':'fail','error':'NOT_ENOUGH_REPLICAS','api':'produce','topic':'orders'}")
                 .get("rule");
-    var orders = new TopicWire(connect(2), "orders", Uuid.ZERO);
-    Stream.of(1, 2).forEach(attempt -> orders.produce(orders.produceRequest(Batch.of("x")), 12));
+    var orders = new WireTopic(connect(2), "orders", Uuid.ZERO);
+    Stream.of(1, 2)
+        .forEach(attempt -> orders.produce(orders.produceRequest(TestBatch.of("x")), 12));
 
     assertThat(web.call("GET " + rule).get("hits").asInt()).isEqualTo(2);
     web.call("DELETE " + rule);
-    JsonNode refused = web.call("GET /refusals").at("/refusals/0");
-    assertThat(refused.get("times").asInt()).isEqualTo(2);
-    assertThat(refused.at("/request/summary").asText()).isEqualTo("Write records: orders-0");
-    assertThat(refused.at("/request/explanation").asText()).contains("min.insync.replicas");
+    JsonNode rejected = web.call("GET /refusals").at("/refusals/0");
+    assertThat(rejected.get("times").asInt()).isEqualTo(2);
+    assertThat(rejected.at("/request/summary").asText()).isEqualTo("Write records: orders-0");
+    assertThat(rejected.at("/request/explanation").asText()).contains("min.insync.replicas");
     assertThat(
-            Web.each(
-                web.call("GET /clients/2/" + refused.get("connection")).get("recent"), "/error"))
+            HttpApiClient.each(
+                web.call("GET /clients/2/" + rejected.get("connection")).get("recent"), "/error"))
         .containsOnly("NOT_ENOUGH_REPLICAS");
-    assertThat(Web.each(web.call("GET /clients?search=reader").get("clients"), "/library"))
+    assertThat(
+            HttpApiClient.each(web.call("GET /clients?search=reader").get("clients"), "/library"))
         .isNotEmpty()
         .allMatch(name -> name.startsWith("apache-kafka-java "));
     assertThat(web.call("GET /test/report").get("text").asText()).contains("2 hits, ended");
@@ -166,20 +173,20 @@ class ClusterApiTest extends BrokerTest {
 
   private void breakBrokers() {
     web.call("POST /test/links {'broker':1,'other':2,'isCut':true}");
-    assertThat(Web.each(web.call("GET /cluster").get("brokers"), "/status"))
+    assertThat(HttpApiClient.each(web.call("GET /cluster").get("brokers"), "/status"))
         .containsExactly("up", "silent", "up");
     assertThat(web.call("GET /topics/orders/records").get("isAtEnd").asBoolean()).isFalse();
     assertThat(web.call("GET /groups/team%2Fa").get("summary").has("lag")).isFalse();
     web.call("POST /test/links {'broker':1,'other':2}");
     web.call("POST /test/brokers/1/kill");
-    assertThat(web.refusal(409, "POST /test/brokers/1/stop")).contains("not running");
+    assertThat(web.errorMessage(409, "POST /test/brokers/1/stop")).contains("not running");
     eventually()
         .untilAsserted(
             () ->
                 assertThat(web.call("GET /cluster").get("ailments").toString())
                     .contains("Broker 1 is down", "out of sync in 1 partition of orders"));
     assertThat(
-            web.refusal(
+            web.errorMessage(
                 504, "POST /test/waits {'until':'in-sync','topic':'orders','timeoutMs':10}"))
         .contains("orders-0");
     web.call("POST /test/brokers/1/restart");
@@ -195,8 +202,8 @@ class ClusterApiTest extends BrokerTest {
             index ->
                 web.call(
                     "POST /test/leaders {'topic':'orders','partition':" + index + ",'broker':2}"));
-    var orders = new TopicWire(connect(2), "orders", Uuid.ZERO);
-    orders.wire().send(orders.produceRequest(Batch.of("a"), Batch.of("b")), 12);
+    var orders = new WireTopic(connect(2), "orders", Uuid.ZERO);
+    orders.wire().send(orders.produceRequest(TestBatch.of("a"), TestBatch.of("b")), 12);
     orders.wire().receive(ProduceResponse.class);
     orders
         .wire()
@@ -206,7 +213,7 @@ class ClusterApiTest extends BrokerTest {
         .receive(MetadataResponse.class);
 
     web.call("POST /test/rules {'effect':'lose-reply','api':'produce','topic':'orders'}");
-    orders.wire().send(orders.produceRequest(Batch.of("c")), 12);
+    orders.wire().send(orders.produceRequest(TestBatch.of("c")), 12);
 
     JsonNode dropped =
         eventually()
@@ -215,7 +222,9 @@ class ClusterApiTest extends BrokerTest {
                 found -> !found.isEmpty())
             .get(0);
     assertThat(dropped.get("closedBecause").asText()).isEqualTo("a test control cut it");
-    assertThat(Web.each(web.call("GET /clients/2/" + dropped.get("id")).get("recent"), "/summary"))
+    assertThat(
+            HttpApiClient.each(
+                web.call("GET /clients/2/" + dropped.get("id")).get("recent"), "/summary"))
         .contains("Ask for brokers and topics: orders", "Write records: orders-1 and others");
   }
 
@@ -252,7 +261,7 @@ class ClusterApiTest extends BrokerTest {
     Stream.of(1, 2, 3).forEach(id -> web.call("POST /test/brokers/" + id + "/stop"));
 
     assertThat(web.send("GET", "/health", "").statusCode()).isEqualTo(503);
-    assertThat(web.refusal(503, "GET /cluster")).contains("Every broker is down");
+    assertThat(web.errorMessage(503, "GET /cluster")).contains("Every broker is down");
     web.call("POST /test/brokers/3/restart");
     assertThat(web.call("GET /cluster").get("askedBroker").asInt()).isEqualTo(3);
   }

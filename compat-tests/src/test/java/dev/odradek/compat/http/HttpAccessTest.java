@@ -5,22 +5,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.odradek.compat.BrokerTest;
-import dev.odradek.compat.Certificates;
-import dev.odradek.compat.Grants;
-import dev.odradek.compat.MemberWire;
-import dev.odradek.compat.Secured;
-import dev.odradek.compat.TopicWire;
-import dev.odradek.compat.Web;
-import dev.odradek.compat.Wire;
+import dev.odradek.compat.AclRules;
+import dev.odradek.compat.BrokerTestBase;
+import dev.odradek.compat.HttpApiClient;
+import dev.odradek.compat.SecuredMode;
+import dev.odradek.compat.TestCertificates;
+import dev.odradek.compat.WireClassicMember;
+import dev.odradek.compat.WireClient;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.EnvelopeRequest;
 import dev.odradek.protocol.message.EnvelopeResponse;
 import dev.odradek.protocol.message.FindCoordinatorRequest;
 import dev.odradek.protocol.message.FindCoordinatorResponse;
-import dev.odradek.protocol.peer.Peers;
+import dev.odradek.protocol.peer.InterBrokerClient;
 import dev.odradek.server.Broker;
-import dev.odradek.server.Station;
+import dev.odradek.server.ServerProcess;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
@@ -39,47 +39,50 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Two brokers with TLS, logins and ACLs, so that answers also come from the one that is not asked.
  */
 @Tag("own-broker")
-class HttpAccessTest extends BrokerTest {
-  private final Certificates certificates = Certificates.named("broker");
-  private final Map<String, String> settings = new HashMap<>(Secured.brokerSettings(certificates));
-  @TempDir Path folder;
-  private Station station;
+class HttpAccessTest extends BrokerTestBase {
+  private final TestCertificates certificates = TestCertificates.named("broker");
+  private final Map<String, String> config = new HashMap<>(SecuredMode.brokerConfig(certificates));
+  @TempDir Path dir;
+  private ServerProcess serverProcess;
 
-  private Station station() {
-    if (station == null) {
-      settings.putAll(
+  private ServerProcess serverProcess() {
+    if (serverProcess == null) {
+      config.putAll(
           Map.of(
               "log.dirs",
-              folder.toString(),
+              dir.toString(),
               "http.listener",
               "localhost:0",
               "offsets.topic.num.partitions",
               "2"));
-      station = closeLater(Station.start(settings, 2));
+      serverProcess = closeLater(ServerProcess.start(config, 2));
     }
-    return station;
+    return serverProcess;
   }
 
   @Override
   protected String address() {
-    return "localhost:" + station().brokers().get(0).port();
+    return "localhost:" + serverProcess().brokers().get(0).port();
   }
 
-  private Wire wireOf(String user) {
+  private WireClient wireOf(String user) {
     return closeLater(
-        new Wire(address(), certificates.trustedByHolderOf(null)).logIn(user, user + "-secret"));
+        new WireClient(address(), certificates.clientContext(null)).logIn(user, user + "-secret"));
   }
 
-  private Web web(Certificates own) {
-    return new Web(station().link().orElseThrow(), certificates.trustedByHolderOf(own));
+  private HttpApiClient web(TestCertificates own) {
+    return new HttpApiClient(
+        serverProcess().consoleUri().orElseThrow(), certificates.clientContext(own));
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"SCRAM-SHA-512", "SCRAM-SHA-512,PLAIN"})
   void allButHealthNeedsTlsAndALogin(String mechanisms) {
-    settings.put("sasl.enabled.mechanisms", mechanisms);
+    config.put("sasl.enabled.mechanisms", mechanisms);
     var plain =
-        new Web(URI.create(station().link().orElseThrow().toString().replace("https", "http")));
+        new HttpApiClient(
+            URI.create(
+                serverProcess().consoleUri().orElseThrow().toString().replace("https", "http")));
 
     assertThat(plain.send("GET", "/health", "").statusCode()).isEqualTo(200);
     assertThat(plain.as("broker", "broker-secret").send("GET", "/metrics", "").body())
@@ -90,7 +93,7 @@ class HttpAccessTest extends BrokerTest {
           .asString()
           .startsWith("Basic");
     }
-    for (Web stranger :
+    for (HttpApiClient stranger :
         List.of(
             web(null).as("alice", "wrong"),
             web(null).as("nobody", "x"),
@@ -103,8 +106,8 @@ class HttpAccessTest extends BrokerTest {
 
   @Test
   void aCertificateNamesItsUser() {
-    settings.keySet().removeIf(key -> key.contains("sasl"));
-    settings.putAll(
+    config.keySet().removeIf(key -> key.contains("sasl"));
+    config.putAll(
         Map.of(
             "listeners",
             "SSL://localhost:0",
@@ -119,7 +122,7 @@ class HttpAccessTest extends BrokerTest {
 
   @Test
   void aUserSeesAndDoesOnlyWhatTheAclsAllowOnEitherBroker() {
-    Web root = web(null).as("broker", "broker-secret");
+    HttpApiClient root = web(null).as("broker", "broker-secret");
     for (String name : List.of("open", "secret")) {
       root.call("POST /topics {'topic':'" + name + "','partitions':2}");
       Stream.of(0, 1)
@@ -132,25 +135,25 @@ class HttpAccessTest extends BrokerTest {
                           + partition
                           + "}"));
     }
-    Wire admin = wireOf("broker");
+    WireClient admin = wireOf("broker");
     admin.send(new FindCoordinatorRequest().key("team"), 3).receive(FindCoordinatorResponse.class);
-    for (Broker broker : station().brokers()) {
+    for (Broker broker : serverProcess().brokers()) {
       var member =
-          new MemberWire(
+          new WireClassicMember(
               closeLater(
-                  new Wire("localhost:" + broker.port(), certificates.trustedByHolderOf(null))
+                  new WireClient("localhost:" + broker.port(), certificates.clientContext(null))
                       .logIn("broker", "broker-secret")),
               "team");
       member.commit(
-          new TopicWire(
+          new WireTopic(
               admin, "secret", Uuid.parse(root.call("GET /topics/secret").get("id").asText())),
           0);
     }
     assertThat(root.call("GET /groups/team").toString()).contains("secret");
-    Grants.add(admin, "alice", "Describe Topic open");
-    Web alice = web(null).as("alice", "alice-secret");
+    AclRules.add(admin, "alice", "Describe Topic open");
+    HttpApiClient alice = web(null).as("alice", "alice-secret");
 
-    assertThat(Web.each(alice.call("GET /topics?internal=true").get("topics"), "/name"))
+    assertThat(HttpApiClient.each(alice.call("GET /topics?internal=true").get("topics"), "/name"))
         .containsExactly("open");
     assertThat(alice.call("GET /groups").get("total").asInt()).isZero();
     assertThat(alice.call("GET /cluster").toString()).doesNotContain("vitals");
@@ -176,7 +179,7 @@ class HttpAccessTest extends BrokerTest {
       assertThat(alice.call(403, line).get("error").asText()).endsWith("AUTHORIZATION_FAILED");
     }
 
-    Grants.add(
+    AclRules.add(
         admin, "alice", "Read Topic open", "Describe Group team", "Describe Cluster kafka-cluster");
     assertThat(alice.call("GET /topics/open/records").get("records")).hasSize(2);
     assertThat(
@@ -190,17 +193,18 @@ class HttpAccessTest extends BrokerTest {
   }
 
   @Test
-  void onlyABrokerMayAskInAGuestsName() {
-    Wire alice = wireOf("alice");
+  void onlyABrokerMaySendAQueryOnBehalfOfAPrincipal() {
+    WireClient alice = wireOf("alice");
     byte[] frame = alice.frame(new EnvelopeRequest(), 0);
     ByteBuffer posing =
-        ByteBuffer.allocate(frame.length + Peers.CLIENT_ID.length() - Wire.CLIENT_ID.length());
-    int afterId = 14 + Wire.CLIENT_ID.length();
+        ByteBuffer.allocate(
+            frame.length + InterBrokerClient.CLIENT_ID.length() - WireClient.CLIENT_ID.length());
+    int afterId = 14 + WireClient.CLIENT_ID.length();
     posing
         .putInt(posing.capacity() - 4)
         .put(frame, 4, 8)
-        .putShort((short) Peers.CLIENT_ID.length())
-        .put(Peers.CLIENT_ID.getBytes(UTF_8));
+        .putShort((short) InterBrokerClient.CLIENT_ID.length())
+        .put(InterBrokerClient.CLIENT_ID.getBytes(UTF_8));
     posing.put(frame, afterId, frame.length - afterId);
 
     assertThat(alice.sendBytes(posing.array()).receive(EnvelopeResponse.class).errorCode())

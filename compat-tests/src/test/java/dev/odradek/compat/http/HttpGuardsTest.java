@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.odradek.compat.TopicWire;
-import dev.odradek.compat.Web;
-import dev.odradek.platform.Proxy;
+import dev.odradek.compat.HttpApiClient;
+import dev.odradek.compat.WireTopic;
+import dev.odradek.platform.FaultyTcpProxy;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -21,11 +21,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class HttpGuardsTest extends WebTest {
+class HttpGuardsTest extends HttpTestBase {
   private static final String CREATION = "POST /topics {'topic':'made'}";
 
   private Socket open() throws IOException {
-    var socket = closeLater(new Socket(link().getHost(), link().getPort()));
+    var socket = closeLater(new Socket(url().getHost(), url().getPort()));
     socket.setSoTimeout(30_000);
     return socket;
   }
@@ -53,7 +53,7 @@ class HttpGuardsTest extends WebTest {
     "localhost@evil.example, 403"
   })
   void onlyItsOwnHostsAreServed(String host, String status) throws IOException {
-    settings.putAll(
+    config.putAll(
         Map.of(
             "http.allowed.hosts",
             "proxy.example",
@@ -72,15 +72,15 @@ class HttpGuardsTest extends WebTest {
     "Sec-Fetch-Site, same-site"
   })
   void anotherSitesPageChangesNothing(String header, String value) {
-    assertThat(web().with(header, value).refusal(403, CREATION)).contains("another site");
+    assertThat(web().with(header, value).errorMessage(403, CREATION)).contains("another site");
     assertThat(web().call("GET /topics").get("total").asInt()).isZero();
   }
 
   @Test
-  void itsOwnPageDoes() {
+  void theConsolesOwnPageMayMakeChanges() {
     assertThat(
             web()
-                .with("Origin", "http://" + link().getAuthority())
+                .with("Origin", "http://" + url().getAuthority())
                 .call(CREATION)
                 .get("topic")
                 .asText())
@@ -107,18 +107,18 @@ class HttpGuardsTest extends WebTest {
   }
 
   @Test
-  void whatIsTooLargeOrNoHttpIsRefusedAndOthersCarryOn() throws IOException {
-    assertThat(web().refusal(413, "POST /topics {'topic':'" + "a".repeat(3 << 20) + "'}"))
+  void whatIsTooLargeOrNoHttpIsRejectedAndOthersCarryOn() throws IOException {
+    assertThat(web().errorMessage(413, "POST /topics {'topic':'" + "a".repeat(3 << 20) + "'}"))
         .contains("2 MiB");
-    assertThat(web().refusal(400, "POST /topics {'settings':" + "[".repeat(5000)))
+    assertThat(web().errorMessage(400, "POST /topics {'settings':" + "[".repeat(5000)))
         .contains("not a JSON object");
     assertThat(exchange("\0\0\0\20\0\22 kafka\r\n\r\n")).startsWith("HTTP/1.1 400");
     web().call(CREATION);
   }
 
   @Test
-  void idlersAndReadersThatTakeNothingKeepNobodyOut() throws IOException {
-    TopicWire orders = newTopic(1).append("x".repeat(1_000_000));
+  void idleAndNonReadingConnectionsBlockNoOtherClient() throws IOException {
+    WireTopic orders = newTopic(1).append("x".repeat(1_000_000));
     String request = "GET /api/v1/topics/" + topic + "/records/0/0 HTTP/1.1\r\n\r\n";
     for (int i = 0; i < 100; i++) {
       open().getOutputStream().write((i < 3 ? request.repeat(50) : "GET /").getBytes(UTF_8));
@@ -130,14 +130,17 @@ class HttpGuardsTest extends WebTest {
 
   @Test
   void healthSaysWhyABrokerDoesNotServeYetOrAnyMore() {
-    int port = Proxy.freePort();
-    settings.put("http.listener", "localhost:" + port);
-    var health = new Web(URI.create("http://localhost:" + port));
+    int port = FaultyTcpProxy.freePort();
+    config.put("http.listener", "localhost:" + port);
+    var health = new HttpApiClient(URI.create("http://localhost:" + port));
     Set<String> seen = ConcurrentHashMap.newKeySet();
-    disk.onSync(
+    disk.onFsync(
         () -> {
           HttpResponse<String> answer = health.send("GET", "/health", "");
-          seen.add(answer.statusCode() + " " + Web.parse(answer.body()).path("reason").asText());
+          seen.add(
+              answer.statusCode()
+                  + " "
+                  + HttpApiClient.parse(answer.body()).path("reason").asText());
         });
 
     newTopic(1).append("a");
@@ -154,12 +157,12 @@ class HttpGuardsTest extends WebTest {
   @Test
   void aPortThatIsTakenStopsTheStartUnlessTheNextWillDo() throws IOException {
     int port = closeLater(new ServerSocket(0, 1, InetAddress.getLoopbackAddress())).getLocalPort();
-    settings.put("http.listener", "127.0.0.1:" + port);
+    config.put("http.listener", "127.0.0.1:" + port);
     assertThatThrownBy(this::broker)
         .hasMessageContainingAll("Cannot listen on 127.0.0.1:" + port, "http.listener");
 
-    settings.put("http.listener", "127.0.0.1:" + port + "+");
+    config.put("http.listener", "127.0.0.1:" + port + "+");
 
-    assertThat(link().getPort()).isGreaterThan(port);
+    assertThat(url().getPort()).isGreaterThan(port);
   }
 }

@@ -3,9 +3,9 @@ package dev.odradek.compat.http;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.Log;
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.LogCapture;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.Uuid;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.Test;
 
-class MetricsTest extends WebTest {
+class MetricsTest extends HttpTestBase {
   private List<String> lines() {
     return web().page("/metrics").lines().toList();
   }
@@ -23,8 +23,8 @@ class MetricsTest extends WebTest {
   @Test
   void requestsRecordsAndLagAreCountedAndNamesStayText() {
     group = "a\"} 1\nforged{b=\"\\";
-    TopicWire orders = newTopic(1).append("a", "b", "c");
-    orders.fetch(TopicWire.position(0, 99));
+    WireTopic orders = newTopic(1).append("a", "b", "c");
+    orders.fetch(WireTopic.position(0, 99));
     orders.values();
     assertThat(newMember().commit(orders, 1)).isEqualTo(NONE);
     double sizeBytes = orders.batches().stream().mapToInt(batch -> batch.sizeBytes()).sum();
@@ -46,11 +46,12 @@ class MetricsTest extends WebTest {
 
   @Test
   void aRetryIsNotCountedAsNewRecords() {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
     long producer = orders.newProducerId();
 
     for (int attempt = 0; attempt < 2; attempt++) {
-      assertThat(orders.produce(Batch.of("a").from(producer, 0, 0)).errorCode()).isEqualTo(NONE);
+      assertThat(orders.produce(TestBatch.of("a").withProducer(producer, 0, 0)).errorCode())
+          .isEqualTo(NONE);
     }
 
     assertThat(lines())
@@ -58,12 +59,12 @@ class MetricsTest extends WebTest {
   }
 
   @Test
-  void aFailedFolderIsCounted() throws IOException {
-    settings.put("log.dirs", folder.resolve("first") + "," + folder.resolve("second"));
+  void aFailedLogDirIsCounted() throws IOException {
+    config.put("log.dirs", dir.resolve("first") + "," + dir.resolve("second"));
     newTopic(2);
     assertThat(lines()).contains("odradek_failed_data_folders 0.0");
 
-    Files.move(folder.resolve("second"), folder.resolve("unmounted"));
+    Files.move(dir.resolve("second"), dir.resolve("unmounted"));
     clock.advance(Duration.ofSeconds(2));
 
     eventually().until(() -> lines().contains("odradek_failed_data_folders 1.0"));
@@ -71,9 +72,9 @@ class MetricsTest extends WebTest {
 
   @Test
   void seriesGoWithTheirTopicAndNoneComesOfNamesThatDoNotExist() {
-    TopicWire orders = newTopic(1).append("a");
-    var absent = new TopicWire(orders.wire(), "absent", Uuid.ZERO);
-    absent.produce(absent.produceRequest(Batch.of("a")), 12);
+    WireTopic orders = newTopic(1).append("a");
+    var absent = new WireTopic(orders.wire(), "absent", Uuid.ZERO);
+    absent.produce(absent.produceRequest(TestBatch.of("a")), 12);
     orders.delete();
 
     assertThat(lines()).noneMatch(line -> line.contains(topic) || line.contains("absent"));
@@ -97,7 +98,7 @@ class MetricsTest extends WebTest {
 
   @Test
   void whenTheyAreOffNoRequestIsCounted() {
-    settings.put("metrics.enable", "false");
+    config.put("metrics.enable", "false");
     newTopic(1).append("a");
 
     assertThat(lines())
@@ -107,10 +108,10 @@ class MetricsTest extends WebTest {
 
   @Test
   void theLogHasALineForEachEventAndNoneWhileIdle() {
-    Log log = closeLater(new Log());
+    LogCapture log = closeLater(new LogCapture());
     group = "a\nFORGED";
-    TopicWire orders = newTopic(2);
-    newMember().settleAlone();
+    WireTopic orders = newTopic(2);
+    newMember().formStableGroup();
     orders.delete();
     int linesBefore = log.linesWith("INFO").size();
 

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.odradek.compat.TopicWire;
-import dev.odradek.compat.Web;
+import dev.odradek.compat.HttpApiClient;
+import dev.odradek.compat.WireTopic;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -26,13 +26,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class RecordsApiTest extends WebTest {
+class RecordsApiTest extends HttpTestBase {
   private JsonNode page(String query) {
     return web().call("GET /topics/" + topic + "/records?" + query);
   }
 
   private static List<String> valuesIn(JsonNode page) {
-    return Web.each(page.get("records"), "/value/text");
+    return HttpApiClient.each(page.get("records"), "/value/text");
   }
 
   private KafkaProducer<byte[], byte[]> producer(Map<String, Object> more) {
@@ -62,7 +62,7 @@ class RecordsApiTest extends WebTest {
 
     for (String search : List.of("", "nEEdle")) {
       List<String> seen = new ArrayList<>();
-      JsonNode page = Web.parse("{}");
+      JsonNode page = HttpApiClient.parse("{}");
       while (!page.path("isAtEnd").asBoolean()) {
         page =
             page(
@@ -101,7 +101,7 @@ class RecordsApiTest extends WebTest {
   }
 
   @Test
-  void recordsOfTransactionsShowTheirFate() {
+  void transactionalRecordsShowWhetherTheyWereCommitted() {
     newTopic(1);
     var producer = producer(Map.of("transactional.id", "till"));
     producer.initTransactions();
@@ -113,7 +113,7 @@ class RecordsApiTest extends WebTest {
       ending.run();
     }
 
-    assertThat(Web.each(page("").get("records"), "/transaction"))
+    assertThat(HttpApiClient.each(page("").get("records"), "/transaction"))
         .containsExactly("aborted", "committed", "undecided");
     producer.close(Duration.ZERO);
   }
@@ -132,7 +132,7 @@ class RecordsApiTest extends WebTest {
     assertThat(cut.at("/key/base64").asText()).isEqualTo("AP8=");
     assertThat(web().call("GET /topics/" + topic + "/records/0/0").at("/value/text").asText())
         .isEqualTo(large);
-    assertThat(web().refusal(404, "GET /topics/" + topic + "/records/0/1"))
+    assertThat(web().errorMessage(404, "GET /topics/" + topic + "/records/0/1"))
         .contains("no record at offset 1");
   }
 
@@ -217,9 +217,9 @@ class RecordsApiTest extends WebTest {
         "404 | GET /groups/a%2Fb+c | no group 'a/b+c'"
       })
   void aBadRequestGetsItsCause(int status, String line, String clue) {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
 
-    assertThat(web().refusal(status, line.replace("@", topic))).contains(clue);
+    assertThat(web().errorMessage(status, line.replace("@", topic))).contains(clue);
     assertThat(orders.endOffset()).isZero();
   }
 }

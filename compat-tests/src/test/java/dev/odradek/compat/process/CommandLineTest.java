@@ -3,9 +3,9 @@ package dev.odradek.compat.process;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.odradek.compat.Script;
-import dev.odradek.compat.TopicWire;
-import dev.odradek.compat.Web;
+import dev.odradek.compat.ChildProcess;
+import dev.odradek.compat.HttpApiClient;
+import dev.odradek.compat.WireTopic;
 import java.io.File;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -19,9 +19,9 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-class CommandLineTest extends ProcessTest {
-  private String refusal(String line, Object... more) {
-    Script script = start(command(line, more));
+class CommandLineTest extends ProcessTestBase {
+  private String startupError(String line, Object... more) {
+    ChildProcess script = start(command(line, more));
     assertThat(script.exitCode()).isNotZero();
     assertThat(script.output()).doesNotContain("Exception", "\tat ");
     return script.output();
@@ -29,18 +29,19 @@ class CommandLineTest extends ProcessTest {
 
   @Test
   void itSaysWhereItIsAndStopsCleanlyOnSigterm() throws IOException {
-    Script broker = serve();
-    TopicWire orders = newTopic(1).append("a");
+    ChildProcess broker = serve();
+    WireTopic orders = newTopic(1).append("a");
     assertThat(broker.output())
         .hasLineCount(5)
         .contains(
             "Topic " + topic + " is created",
             "listening on " + address(),
-            "Data: " + folder.toRealPath().resolve("odradek-data"),
+            "Data: " + dir.toRealPath().resolve("odradek-data"),
             "kafka-console-producer.sh");
 
     assertThat(
-            new Web(URI.create(broker.output().replaceAll("(?s).*Web: +(\\S+).*", "$1"))).page("/"))
+            new HttpApiClient(URI.create(broker.output().replaceAll("(?s).*Web: +(\\S+).*", "$1")))
+                .page("/"))
         .contains("Odradek");
     broker.process().destroy();
     broker.exitCode();
@@ -51,7 +52,7 @@ class CommandLineTest extends ProcessTest {
 
   @Test
   void requestsAreLoggedOnceTheirLoggerIsTurnedUp() {
-    Script broker = serve();
+    ChildProcess broker = serve();
     String loggers = "kafka-configs.sh --broker-logger 1 --bootstrap-server " + address();
 
     start(command(loggers + " --alter --add-config kafka.request.logger=DEBUG")).succeed();
@@ -67,41 +68,41 @@ class CommandLineTest extends ProcessTest {
     assertThat(start(command("odradek --help")).succeed()).contains("--data-dir DIR");
     assertThat(start(command("odradek --version")).succeed())
         .matches("Odradek \\d+\\.\\d+\\.\\S+\n");
-    assertThat(folder).isEmptyDirectory();
+    assertThat(dir).isEmptyDirectory();
   }
 
   @Test
-  void whatPreventsAStartGetsOneMessageWithItsCure() throws IOException {
+  void eachStartupErrorIsOneMessageThatSaysWhatToDo() throws IOException {
     serve();
-    Path file = Files.createFile(folder.resolve("file"));
+    Path file = Files.createFile(dir.resolve("file"));
 
-    assertThat(refusal("odradek --data-dir other --port", address().replace("localhost:", "")))
+    assertThat(startupError("odradek --data-dir other --port", address().replace("localhost:", "")))
         .hasLineCount(1)
         .contains(address(), "--port");
-    assertThat(refusal("odradek --port 0"))
+    assertThat(startupError("odradek --port 0"))
         .hasLineCount(1)
         .contains("Another broker is using", "--data-dir");
-    assertThat(refusal("odradek --port 0 --data-dir", file))
+    assertThat(startupError("odradek --port 0 --data-dir", file))
         .hasLineCount(1)
         .contains("is not a folder");
-    assertThat(refusal("odradek --set num.partitions=many"))
+    assertThat(startupError("odradek --set num.partitions=many"))
         .hasLineCount(1)
         .contains("'many' for num.partitions", "whole number");
-    assertThat(refusal("odradek --config absent.properties"))
+    assertThat(startupError("odradek --config absent.properties"))
         .hasLineCount(1)
         .contains("absent.properties");
-    assertThat(refusal("odradek --prot 1")).contains("Unknown argument '--prot'", "Usage:");
-    assertThat(refusal("odradek --port")).contains("--port needs a value");
-    assertThat(refusal("kafka-server-start.sh")).contains("Name a settings file");
+    assertThat(startupError("odradek --prot 1")).contains("Unknown argument '--prot'", "Usage:");
+    assertThat(startupError("odradek --port")).contains("--port needs a value");
+    assertThat(startupError("kafka-server-start.sh")).contains("Name a settings file");
 
-    assertThat(folder.resolve("other")).doesNotExist();
+    assertThat(dir.resolve("other")).doesNotExist();
   }
 
   @Test
   void aKraftFileStartsWithAWarningForEachIdleKeyAndFlagsWinOverIt() throws IOException {
     Path file =
         Files.writeString(
-            folder.resolve("kraft.properties"),
+            dir.resolve("kraft.properties"),
             """
         process.roles=broker,controller
         node.id=5
@@ -115,7 +116,7 @@ class CommandLineTest extends ProcessTest {
         num.partition=3
         """);
 
-    Script broker =
+    ChildProcess broker =
         serve(command("odradek --port=0 --data-dir flagged --set Node.Id=6 --config", file));
 
     assertThat(broker.output())
@@ -124,7 +125,7 @@ class CommandLineTest extends ProcessTest {
     var self = connect().metadata().brokers().get(0);
     assertThat(List.of(self.nodeId(), self.host() + ":" + self.port()))
         .isEqualTo(List.of(6, address()));
-    assertThat(folder.resolve("flagged/meta.properties")).exists();
+    assertThat(dir.resolve("flagged/meta.properties")).exists();
   }
 
   @Test
@@ -132,14 +133,14 @@ class CommandLineTest extends ProcessTest {
     ProcessBuilder command =
         command(
             "kafka-server-start.sh",
-            Script.ROOT.resolve("config/server.properties"),
+            ChildProcess.ROOT.resolve("config/server.properties"),
             "--override",
             "listeners=PLAINTEXT://localhost:0");
     command
         .environment()
         .putAll(Map.of("KAFKA_HEAP_OPTS", "-Xmx99m", "KAFKA_OPTS", "-XX:+UseG1GC -Dglob=*"));
 
-    Script broker = serve(command);
+    ChildProcess broker = serve(command);
 
     assertThat(broker.output()).hasLineCount(3);
     assertThat(broker.process().info().commandLine().orElseThrow())
@@ -149,15 +150,15 @@ class CommandLineTest extends ProcessTest {
 
   /** A copy of its own, so that the stop script finds no broker but this test's. */
   private Path installUnder(String name) throws IOException {
-    Path home = folder.resolve(name);
+    Path home = dir.resolve(name);
     String jar = "server/target/odradek-server.jar";
     Files.createDirectories(home.resolve(jar).getParent());
-    Files.createSymbolicLink(home.resolve(jar), Script.ROOT.resolve(jar));
+    Files.createSymbolicLink(home.resolve(jar), ChildProcess.ROOT.resolve(jar));
     Files.createDirectories(home.resolve("bin"));
     for (String script :
         List.of("launcher.sh", "odradek", "kafka-server-start.sh", "kafka-server-stop.sh")) {
       Files.copy(
-          Script.ROOT.resolve("bin").resolve(script),
+          ChildProcess.ROOT.resolve("bin").resolve(script),
           home.resolve("bin").resolve(script),
           StandardCopyOption.COPY_ATTRIBUTES);
     }
@@ -167,17 +168,14 @@ class CommandLineTest extends ProcessTest {
   @Test
   void aDaemonStartsAndStopsThroughALinkAndUnderAPathWithSpaces() throws IOException {
     Path home = installUnder("my [odd] apps");
-    Files.writeString(folder.resolve("my settings"), "listeners=PLAINTEXT://localhost:0");
+    Files.writeString(dir.resolve("my settings"), "listeners=PLAINTEXT://localhost:0");
     Path link =
-        Files.createSymbolicLink(
-            folder.resolve("start"), home.resolve("bin/kafka-server-start.sh"));
+        Files.createSymbolicLink(dir.resolve("start"), home.resolve("bin/kafka-server-start.sh"));
     var stop =
         new ProcessBuilder("sh", "kafka-server-stop.sh").directory(home.resolve("bin").toFile());
 
     try {
-      serve(
-              new ProcessBuilder(link.toString(), "-daemon", "my settings")
-                  .directory(folder.toFile()))
+      serve(new ProcessBuilder(link.toString(), "-daemon", "my settings").directory(dir.toFile()))
           .succeed();
       assertThat(connect().metadata().brokers()).hasSize(1);
     } finally {
@@ -186,14 +184,14 @@ class CommandLineTest extends ProcessTest {
 
     assertThatThrownBy(this::connect).hasCauseInstanceOf(ConnectException.class);
     assertThat(start(stop).exitCode()).isNotZero();
-    assertThat(refusal(link + " -daemon absent.properties"))
+    assertThat(startupError(link + " -daemon absent.properties"))
         .contains("Cannot read the settings: absent.properties");
   }
 
   @Test
   void aCheckoutIsBuiltOnlyWhenItsSourcesAreNewerThanItsJar() throws IOException {
     Path home = installUnder("checkout");
-    Path tools = Files.createDirectory(folder.resolve("tools"));
+    Path tools = Files.createDirectory(dir.resolve("tools"));
     assertThat(
             Files.writeString(
                     tools.resolve("mvn"), "#!/bin/sh\necho '[ERROR] no such luck'; exit 1")
@@ -211,7 +209,7 @@ class CommandLineTest extends ProcessTest {
 
     Files.setLastModifiedTime(pom, FileTime.from(Instant.now()));
 
-    Script stale = start(version);
+    ChildProcess stale = start(version);
     assertThat(stale.exitCode()).isNotZero();
     assertThat(stale.output()).contains("Building", "no such luck", "build-server.log");
     assertThat(home.resolve("server/target"))
@@ -220,18 +218,18 @@ class CommandLineTest extends ProcessTest {
   }
 
   @Test
-  void inTheCLocaleDataStillGoesToAFolderThatIsNotAscii() {
+  void inTheCLocaleDataStillGoesToADirThatIsNotAscii() {
     String script = "dir=$(printf 'jos\\303\\251'); mkdir $dir; cd $dir; exec \"$0\" --port 0";
     var command =
-        new ProcessBuilder("sh", "-c", script, Script.ROOT.resolve("bin/odradek").toString())
-            .directory(folder.toFile());
+        new ProcessBuilder("sh", "-c", script, ChildProcess.ROOT.resolve("bin/odradek").toString())
+            .directory(dir.toFile());
     command.environment().put("LC_ALL", "C");
 
-    Script broker = serve(command);
+    ChildProcess broker = serve(command);
 
     assertThat(broker.output()).contains("josé/odradek-data");
     broker.process().destroy();
     broker.exitCode();
-    start(new ProcessBuilder("sh", "-c", "rm -r jos*").directory(folder.toFile())).succeed();
+    start(new ProcessBuilder("sh", "-c", "rm -r jos*").directory(dir.toFile())).succeed();
   }
 }

@@ -4,10 +4,10 @@ import static dev.odradek.protocol.ErrorCode.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.MemberWire;
-import dev.odradek.compat.Script;
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.ChildProcess;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireClassicMember;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.compression.Compression;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -17,19 +17,19 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class CrashTest extends ProcessTest {
+class CrashTest extends ProcessTestBase {
   @Test
   void killingTheBrokerAtAnyMomentLosesNothingThatItAcknowledged() throws Exception {
     var random = new Random(9);
-    Script broker = serve();
-    TopicWire orders = newTopic(1, "segment.bytes=1048576");
+    ChildProcess broker = serve();
+    WireTopic orders = newTopic(1, "segment.bytes=1048576");
     long producer = orders.newProducerId();
     var stored = new AtomicInteger();
     var committed = new AtomicInteger(-1);
 
-    for (int life = 0; life < 5; life++) {
-      TopicWire writer = orders.over(connect());
-      MemberWire member = newMember();
+    for (int incarnation = 0; incarnation < 5; incarnation++) {
+      WireTopic writer = orders.over(connect());
+      WireClassicMember member = newMember();
       assertThat(member.committed(orders).committedOffset())
           .isGreaterThanOrEqualTo(committed.get());
       int killAt = stored.get() + 1 + random.nextInt(400);
@@ -42,7 +42,7 @@ class CrashTest extends ProcessTest {
                     next = stored.incrementAndGet()) {
                   assertThat(
                           writer
-                              .produce(Batch.of(value(next)).from(producer, 0, next))
+                              .produce(TestBatch.of(value(next)).withProducer(producer, 0, next))
                               .baseOffset())
                       .isEqualTo(next);
                   assertThat(member.commit(writer, next)).isEqualTo(NONE);
@@ -67,11 +67,11 @@ class CrashTest extends ProcessTest {
 
   @Test
   void apachesDumpToolReadsEveryKindOfFile() {
-    Script broker = serve(command("odradek --port 0 --set offsets.topic.num.partitions=1"));
-    TopicWire orders = newTopic(1).append("x".repeat(5000), "y".repeat(5000));
+    ChildProcess broker = serve(command("odradek --port 0 --set offsets.topic.num.partitions=1"));
+    WireTopic orders = newTopic(1).append("x".repeat(5000), "y".repeat(5000));
     long producer = orders.newProducerId();
-    orders.produce(Batch.of(Compression.ZSTD, "héllo").from(producer, 0, 0));
-    newMember().settleAlone().commit(orders, 42);
+    orders.produce(TestBatch.of(Compression.ZSTD, "héllo").withProducer(producer, 0, 0));
+    newMember().formStableGroup().commit(orders, 42);
     broker.process().destroy();
     broker.exitCode();
     String segment = "odradek-data/" + topic + "-0/00000000000000000000";

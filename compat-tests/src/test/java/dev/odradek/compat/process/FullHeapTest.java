@@ -3,14 +3,14 @@ package dev.odradek.compat.process;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Script;
+import dev.odradek.compat.ChildProcess;
 import dev.odradek.server.cli.Main;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.junit.jupiter.api.Test;
 
-class FullHeapTest extends ProcessTest {
+class FullHeapTest extends ProcessTestBase {
   /** A broker beside a leak, which takes the whole heap once its input ends. */
   public static final class LeakingBroker {
     static final Deque<byte[]> LEAKED = new ArrayDeque<>();
@@ -28,14 +28,14 @@ class FullHeapTest extends ProcessTest {
 
   @Test
   void aProcessWhoseHeapStaysFullSaysSoAndExits() throws Exception {
-    Script broker =
+    ChildProcess broker =
         closeLater(
-            Script.java(
+            ChildProcess.java(
                 System.getProperty("java.class.path"),
                 "-Xmx48m",
                 LeakingBroker.class.getName(),
                 "--port=0",
-                "--data-dir=" + folder));
+                "--data-dir=" + dir));
     broker.awaitAddress();
 
     broker.type("");

@@ -1,12 +1,12 @@
 package dev.odradek.compat.process;
 
-import static dev.odradek.compat.TopicWire.position;
+import static dev.odradek.compat.WireTopic.position;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.Script;
-import dev.odradek.compat.TopicWire;
-import dev.odradek.compat.Wire;
+import dev.odradek.compat.ChildProcess;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireClient;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.record.BatchBuilder;
 import java.io.IOException;
@@ -21,30 +21,32 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.OS;
 
 /** Clients that ask for far more memory than the broker has. */
-class HeavyClientsTest extends ProcessTest {
-  private static Batch inflatingTo900Megabytes() {
+class HeavyClientsTest extends ProcessTestBase {
+  private static TestBatch inflatingTo900Megabytes() {
     var batch = new BatchBuilder(Compression.GZIP);
     var zeros = new byte[100_000_000];
     IntStream.range(0, 9).forEach(i -> batch.add(1, null, zeros));
-    return Batch.of(batch);
+    return TestBatch.of(batch);
   }
 
   @Test
   void aBurstOfLargeRequestsLeavesRoomForTheLargest() throws IOException {
     serve(command("odradek --port 0"));
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
     for (int sizeBytes : List.of(530_000, 270_000)) {
-      var request = orders.produceRequest(Batch.of("x".repeat(sizeBytes)));
+      var request = orders.produceRequest(TestBatch.of("x".repeat(sizeBytes)));
       byte[] frame = connect().frame(request, 3);
-      List<Wire> burst = Stream.generate(this::connect).limit(240_000_000 / sizeBytes).toList();
+      List<WireClient> burst =
+          Stream.generate(this::connect).limit(240_000_000 / sizeBytes).toList();
       burst.forEach(wire -> wire.sendBytes(Arrays.copyOf(frame, frame.length - 1)));
-      for (Wire wire : burst) {
+      for (WireClient wire : burst) {
         wire.finish();
       }
     }
 
-    byte[] largest = connect().frame(orders.produceRequest(Batch.of("x".repeat(104_000_000))), 3);
-    List<Wire> senders = List.of(connect(), connect());
+    byte[] largest =
+        connect().frame(orders.produceRequest(TestBatch.of("x".repeat(104_000_000))), 3);
+    List<WireClient> senders = List.of(connect(), connect());
     senders.forEach(wire -> wire.sendBytes(Arrays.copyOf(largest, largest.length - 1)));
 
     assertThat(senders)
@@ -55,9 +57,9 @@ class HeavyClientsTest extends ProcessTest {
   void aBrokerWithHalfAGigabyteOfHeapGoesOnServing() throws IOException {
     ProcessBuilder command = command("odradek --port 0");
     command.environment().put("KAFKA_HEAP_OPTS", "-Xmx512m");
-    Script broker = serve(command);
-    TopicWire orders = newTopic(1);
-    TopicWire bombed = TopicWire.create(connect(), "bombed", 1);
+    ChildProcess broker = serve(command);
+    WireTopic orders = newTopic(1);
+    WireTopic bombed = WireTopic.create(connect(), "bombed", 1);
 
     bombed.wire().send(bombed.produceRequest(inflatingTo900Megabytes()));
     byte[] announcement = ByteBuffer.allocate(4).putInt(100 << 20).array();
@@ -66,7 +68,7 @@ class HeavyClientsTest extends ProcessTest {
       connect().sendBytes(Arrays.copyOf(announcement, 70_000));
     }
     IntStream.range(0, 50).forEach(i -> orders.append("x".repeat(1_000_000)));
-    Wire hoarder = connect();
+    WireClient hoarder = connect();
     IntStream.range(0, 200).forEach(i -> hoarder.send(orders.fetchRequest(position(0, 0))));
 
     assertThat(bombed.produced().get(0).baseOffset()).isZero();

@@ -2,7 +2,7 @@ package dev.odradek.compat.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Script;
+import dev.odradek.compat.ChildProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,9 +13,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** The README's first example, away from this checkout. Only its port is changed. */
-class InstallationTest extends ProcessTest {
+class InstallationTest extends ProcessTestBase {
   private String shell(Path where, String script) {
-    return Script.run(new ProcessBuilder("sh", "-ec", script).directory(where.toFile()));
+    return ChildProcess.run(new ProcessBuilder("sh", "-ec", script).directory(where.toFile()));
   }
 
   private void runFirstExample(Path home) throws IOException {
@@ -25,7 +25,7 @@ class InstallationTest extends ProcessTest {
             .results()
             .map(block -> block.group(1).replace("bin/", "'" + home + "'/bin/"))
             .toList();
-    Path work = Files.createDirectory(folder.resolve("work"));
+    Path work = Files.createDirectory(dir.resolve("work"));
     String start = blocks.get(0).replaceAll("(?s)#.*", "");
     shell(work, start + " --version");
     serve(new ProcessBuilder("sh", "-c", "exec " + start + " --port 0").directory(work.toFile()));
@@ -36,8 +36,10 @@ class InstallationTest extends ProcessTest {
   }
 
   private Path unpack() throws IOException {
-    Path home = Files.createDirectory(folder.resolve("my apps"));
-    shell(home, "tar -xzf '" + Script.ROOT + "'/dist/target/odradek-*.tar.gz --strip-components=1");
+    Path home = Files.createDirectory(dir.resolve("my apps"));
+    shell(
+        home,
+        "tar -xzf '" + ChildProcess.ROOT + "'/dist/target/odradek-*.tar.gz --strip-components=1");
     return home;
   }
 
@@ -72,10 +74,11 @@ class InstallationTest extends ProcessTest {
   @Test
   @Timeout(value = 6, unit = TimeUnit.MINUTES)
   void aCloneBuildsItself() throws IOException {
-    Script.run(
-        new ProcessBuilder("git", "clone", "--depth=1", Script.ROOT.toUri().toString(), "clone")
-            .directory(folder.toFile()));
+    ChildProcess.run(
+        new ProcessBuilder(
+                "git", "clone", "--depth=1", ChildProcess.ROOT.toUri().toString(), "clone")
+            .directory(dir.toFile()));
 
-    runFirstExample(folder.resolve("clone"));
+    runFirstExample(dir.resolve("clone"));
   }
 }

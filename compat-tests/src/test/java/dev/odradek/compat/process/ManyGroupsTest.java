@@ -4,9 +4,9 @@ import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.POLICY_VIOLATION;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.MemberWire;
-import dev.odradek.compat.Script;
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.ChildProcess;
+import dev.odradek.compat.WireClassicMember;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.ListGroupsRequest;
 import dev.odradek.protocol.message.ListGroupsResponse;
@@ -16,32 +16,32 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A broker process whose clients commit for more groups than its heap holds. */
-class ManyGroupsTest extends ProcessTest {
+class ManyGroupsTest extends ProcessTestBase {
   private static final int PARTITIONS = 1000;
 
-  private Script serveWithHeap(String size) {
+  private ChildProcess serveWithHeap(String size) {
     ProcessBuilder command = command("odradek --port 0");
     command.environment().put("KAFKA_HEAP_OPTS", "-Xmx" + size);
     return serve(command);
   }
 
-  private static ErrorCode commitAll(TopicWire topic, String groupId) {
+  private static ErrorCode commitAll(WireTopic topic, String groupId) {
     var commits =
         IntStream.range(0, PARTITIONS)
             .mapToObj(
                 index ->
                     new OffsetCommitRequestPartition().partitionIndex(index).committedOffset(42))
             .toArray(OffsetCommitRequestPartition[]::new);
-    var member = new MemberWire(topic.wire(), groupId);
+    var member = new WireClassicMember(topic.wire(), groupId);
     return member.commit(member.commitRequest(topic, commits), 9);
   }
 
   @ParameterizedTest
   @CsvSource({"128m, 1000", "512m, 4500"})
-  void groupsAreRefusedBeforeTheHeapIsFullAndThoseThatFitSurviveARestart(
+  void groupsAreRejectedBeforeTheHeapIsFullAndThoseThatFitSurviveARestart(
       String heap, int leastGroups) {
-    Script broker = serveWithHeap(heap);
-    TopicWire orders = newTopic(PARTITIONS);
+    ChildProcess broker = serveWithHeap(heap);
+    WireTopic orders = newTopic(PARTITIONS);
     newMember();
 
     int groups = 0;
@@ -54,7 +54,7 @@ class ManyGroupsTest extends ProcessTest {
     broker.exitCode();
 
     broker = serveWithHeap(heap);
-    TopicWire restarted = orders.over(connect());
+    WireTopic restarted = orders.over(connect());
     eventually()
         .until(
             () ->
@@ -66,7 +66,7 @@ class ManyGroupsTest extends ProcessTest {
                     == NONE);
     for (int number = 0; number < groups; number++) {
       assertThat(
-              new MemberWire(restarted.wire(), "group-" + number)
+              new WireClassicMember(restarted.wire(), "group-" + number)
                   .committed(restarted, 7)
                   .committedOffset())
           .isEqualTo(42);

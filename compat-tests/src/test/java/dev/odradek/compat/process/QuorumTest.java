@@ -3,12 +3,12 @@ package dev.odradek.compat.process;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Certificates;
-import dev.odradek.compat.Script;
-import dev.odradek.compat.TopicWire;
-import dev.odradek.compat.Traffic;
-import dev.odradek.compat.Voters;
-import dev.odradek.compat.Wire;
+import dev.odradek.compat.ChildProcess;
+import dev.odradek.compat.OneShotClients;
+import dev.odradek.compat.TestCertificates;
+import dev.odradek.compat.VoterConfigs;
+import dev.odradek.compat.WireClient;
+import dev.odradek.compat.WireTopic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +21,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Three voters, each a process. */
-class QuorumTest extends ProcessTest {
+class QuorumTest extends ProcessTestBase {
   private final Map<String, String> common =
       new HashMap<>(
           Map.of(
@@ -31,47 +31,47 @@ class QuorumTest extends ProcessTest {
               "2",
               "offsets.topic.replication.factor",
               "3"));
-  private Voters voters;
+  private VoterConfigs voters;
   private String javaOptions = "-XX:TieredStopAtLevel=1";
 
   @BeforeEach
   void choosePorts() {
-    voters = Voters.of(3, folder);
+    voters = VoterConfigs.of(3, dir);
   }
 
-  private Script launch(int id, String roles) {
-    Map<String, String> settings = voters.node(id, roles);
-    settings.putAll(common);
+  private ChildProcess launch(int id, String roles) {
+    Map<String, String> config = voters.node(id, roles);
+    config.putAll(common);
     ProcessBuilder command = command("odradek");
-    settings.forEach((key, value) -> command.command().addAll(List.of("--set", key + "=" + value)));
+    config.forEach((key, value) -> command.command().addAll(List.of("--set", key + "=" + value)));
     command.environment().put("KAFKA_OPTS", javaOptions);
     return start(command);
   }
 
-  private Wire connect(Script node) {
-    return closeLater(Wire.to(node.awaitAddress()));
+  private WireClient connect(ChildProcess node) {
+    return closeLater(WireClient.to(node.awaitAddress()));
   }
 
   @Test
   void theClusterOutlivesEachOfItsNodesInTurn() {
-    List<Script> nodes =
+    List<ChildProcess> nodes =
         new ArrayList<>(Stream.of(1, 2, 3).map(id -> launch(id, "broker,controller")).toList());
     List<String> sent = new ArrayList<>();
     for (int index = 0; index < 3; index++) {
-      nodes.forEach(Script::awaitAddress);
+      nodes.forEach(ChildProcess::awaitAddress);
       String survivor = nodes.get((index + 1) % 3).awaitAddress();
-      Traffic.awaitInSync(survivor, topic, 3);
+      OneShotClients.awaitInSync(survivor, topic, 3);
       nodes.get(index).process().destroyForcibly().onExit().join();
       sent.add("without " + index);
-      Traffic.send(survivor, topic, sent.get(index));
-      assertThat(Traffic.read(survivor, topic, sent.size())).containsExactlyElementsOf(sent);
+      OneShotClients.send(survivor, topic, sent.get(index));
+      assertThat(OneShotClients.read(survivor, topic, sent.size())).containsExactlyElementsOf(sent);
       nodes.set(index, launch(index + 1, "broker,controller"));
     }
   }
 
   @Test
   void controllersWithTlsLetInTheirBrokersAndNoStranger() {
-    Certificates own = Certificates.named("quorum");
+    TestCertificates own = TestCertificates.named("quorum");
     common.clear();
     common.putAll(
         Map.of(
@@ -84,15 +84,16 @@ class QuorumTest extends ProcessTest {
             "ssl.keystore.location",
             own.asStore("JKS").toString(),
             "ssl.keystore.password",
-            Certificates.PASSWORD,
+            TestCertificates.PASSWORD,
             "ssl.truststore.type",
             "PEM",
             "ssl.truststore.location",
             own.authorityFile().toString()));
-    List<Script> controllers = Stream.of(1, 2, 3).map(id -> launch(id, "controller")).toList();
-    Script broker = launch(4, "broker");
+    List<ChildProcess> controllers =
+        Stream.of(1, 2, 3).map(id -> launch(id, "controller")).toList();
+    ChildProcess broker = launch(4, "broker");
 
-    assertThat(TopicWire.create(connect(broker), topic, 1).append("a").values())
+    assertThat(WireTopic.create(connect(broker), topic, 1).append("a").values())
         .containsExactly("a");
     eventually()
         .untilAsserted(
@@ -102,10 +103,11 @@ class QuorumTest extends ProcessTest {
     assertThat(broker.output()).doesNotContain("no effect");
 
     common.put("zookeeper.connection.timeout.ms", "3000");
-    common.put("ssl.keystore.location", Certificates.named("stranger").asStore("JKS").toString());
-    Script stranger = launch(5, "broker");
+    common.put(
+        "ssl.keystore.location", TestCertificates.named("stranger").asStore("JKS").toString());
+    ChildProcess stranger = launch(5, "broker");
     common.put("listener.security.protocol.map", "PLAINTEXT:PLAINTEXT");
-    for (Script each : List.of(stranger, launch(6, "broker"))) {
+    for (ChildProcess each : List.of(stranger, launch(6, "broker"))) {
       assertThat(each.exitCode()).isOne();
       assertThat(each.output()).contains("did not answer");
     }
@@ -115,7 +117,7 @@ class QuorumTest extends ProcessTest {
   void nodesThatShareAJaasFileAndHaveAPlainControllerListenerKeepTheShellOut() throws IOException {
     Path jaas =
         Files.writeString(
-            folder.resolve("jaas.conf"),
+            dir.resolve("jaas.conf"),
             """
             KafkaServer {
               org.apache.kafka.common.security.plain.PlainLoginModule required
@@ -132,11 +134,11 @@ class QuorumTest extends ProcessTest {
     Stream.of(1, 2, 3)
         .map(id -> launch(id, "broker,controller"))
         .toList()
-        .forEach(Script::awaitAddress);
+        .forEach(ChildProcess::awaitAddress);
     String shell = "zookeeper-shell.sh localhost:" + voters.ports().get(0);
 
-    Script stranger = start(command(shell + " ls /brokers/ids"));
-    Script operator =
+    ChildProcess stranger = start(command(shell + " ls /brokers/ids"));
+    ChildProcess operator =
         start(command(shell)).type("addauth digest node:node-secret\nls /brokers/ids\n");
 
     assertThat(stranger.exitCode()).isNotZero();
@@ -146,7 +148,7 @@ class QuorumTest extends ProcessTest {
 
   @Test
   void theCertificatesBetweenBrokersGuardAPlainControllerListener() {
-    Certificates own = Certificates.named("quorum");
+    TestCertificates own = TestCertificates.named("quorum");
     common.putAll(
         Map.of(
             "listener.security.protocol.map",
@@ -156,7 +158,7 @@ class QuorumTest extends ProcessTest {
             "ssl.keystore.location",
             own.asStore("JKS").toString(),
             "ssl.keystore.password",
-            Certificates.PASSWORD,
+            TestCertificates.PASSWORD,
             "ssl.truststore.type",
             "PEM",
             "ssl.truststore.location",
@@ -164,11 +166,11 @@ class QuorumTest extends ProcessTest {
     Stream.of(1, 2, 3)
         .map(id -> launch(id, "broker,controller"))
         .toList()
-        .forEach(Script::awaitAddress);
+        .forEach(ChildProcess::awaitAddress);
 
     common.clear();
     common.put("zookeeper.connection.timeout.ms", "2000");
-    Script stranger = launch(4, "broker");
+    ChildProcess stranger = launch(4, "broker");
 
     assertThat(stranger.exitCode()).isOne();
     assertThat(stranger.output()).contains("did not answer");
@@ -176,7 +178,7 @@ class QuorumTest extends ProcessTest {
 
   @Test
   void saslOverTlsOnTheControllerListenerNeedsThePasswordAsWellAsACertificate() {
-    Certificates own = Certificates.named("quorum");
+    TestCertificates own = TestCertificates.named("quorum");
     String entry = "listener.name.controller.scram-sha-256.sasl.jaas.config";
     String login =
         "org.apache.kafka.common.security.scram.ScramLoginModule required username=node password=%s;";
@@ -192,17 +194,17 @@ class QuorumTest extends ProcessTest {
             "ssl.keystore.location",
             own.asStore("JKS").toString(),
             "ssl.keystore.password",
-            Certificates.PASSWORD,
+            TestCertificates.PASSWORD,
             "ssl.truststore.type",
             "PEM",
             "ssl.truststore.location",
             own.authorityFile().toString()));
     List.of(1, 2, 3).forEach(id -> launch(id, "controller"));
-    assertThat(TopicWire.create(connect(launch(4, "broker")), topic, 1).append("a").values())
+    assertThat(WireTopic.create(connect(launch(4, "broker")), topic, 1).append("a").values())
         .containsExactly("a");
 
     common.put(entry, login.formatted("guess"));
-    Script stranger = launch(5, "broker");
+    ChildProcess stranger = launch(5, "broker");
 
     assertThat(stranger.exitCode()).isOne();
     assertThat(stranger.output()).contains("does not let this node in");

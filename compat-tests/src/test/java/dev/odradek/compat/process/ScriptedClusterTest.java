@@ -3,9 +3,9 @@ package dev.odradek.compat.process;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Script;
-import dev.odradek.compat.TopicWire;
-import dev.odradek.platform.Proxy;
+import dev.odradek.compat.ChildProcess;
+import dev.odradek.compat.WireTopic;
+import dev.odradek.platform.FaultyTcpProxy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,26 +16,27 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Clusters as their users start them. */
-class ScriptedClusterTest extends ProcessTest {
+class ScriptedClusterTest extends ProcessTestBase {
   private String run(String line) {
     return start(command(line)).succeed();
   }
 
   private Path sample(String name, Map<Integer, Integer> ports) throws IOException {
-    String text = Files.readString(Script.ROOT.resolve("config").resolve(name));
+    String text = Files.readString(ChildProcess.ROOT.resolve("config").resolve(name));
     for (Map.Entry<Integer, Integer> port : ports.entrySet()) {
       text = text.replaceAll("(?m)(?<=[=:])" + port.getKey() + "$", port.getValue().toString());
     }
-    return Files.writeString(folder.resolve(Path.of(name).getFileName()), text);
+    return Files.writeString(dir.resolve(Path.of(name).getFileName()), text);
   }
 
   @Test
   void theClassicCommandsWorkOnTheSamplesAndOperatorsMoveAndElect() throws IOException {
     Map<Integer, Integer> ports =
-        Stream.of(2181, 9092, 9093, 9094).collect(toMap(port -> port, port -> Proxy.freePort()));
+        Stream.of(2181, 9092, 9093, 9094)
+            .collect(toMap(port -> port, port -> FaultyTcpProxy.freePort()));
     String zookeeper = " --zookeeper localhost:" + ports.get(2181);
     start(command("zookeeper-server-start.sh", sample("zookeeper.properties", ports)));
-    List<Script> brokers = new ArrayList<>();
+    List<ChildProcess> brokers = new ArrayList<>();
     for (int id = 1; id <= 3; id++) {
       brokers.add(
           serve(
@@ -66,7 +67,7 @@ class ScriptedClusterTest extends ProcessTest {
         .contains("[2, 3]");
 
     Files.writeString(
-        folder.resolve("move.json"),
+        dir.resolve("move.json"),
         "{\"version\":1,\"partitions\":[{\"topic\":\"mykafka\",\"partition\":0,\"replicas\":[3,2]}]}");
     String move =
         "kafka-reassign-partitions.sh" + bootstrap + " --reassignment-json-file move.json";
@@ -82,10 +83,10 @@ class ScriptedClusterTest extends ProcessTest {
 
   @Test
   void oneCommandRunsThreeBrokersThatLoseNothingWhenTheyAreKilledTogether() throws Exception {
-    Script cluster = serve(command("odradek --port 0 --brokers 3"));
-    TopicWire orders = newTopic(1).append("a");
+    ChildProcess cluster = serve(command("odradek --port 0 --brokers 3"));
+    WireTopic orders = newTopic(1).append("a");
     Files.writeString(
-        folder.resolve("move.json"),
+        dir.resolve("move.json"),
         "{\"version\":1,\"partitions\":[{\"topic\":\"%s\",\"partition\":0,\"replicas\":[1,3]}]}"
             .formatted(topic));
     String move =
@@ -98,10 +99,10 @@ class ScriptedClusterTest extends ProcessTest {
     cluster.process().destroyForcibly().waitFor();
     serve(command("odradek --port 0 --brokers 3"));
 
-    TopicWire again = orders.over(connect());
+    WireTopic again = orders.over(connect());
     eventually().until(() -> again.endOffset() == 1);
     assertThat(again.append("b").values()).containsExactly("a", "b");
-    assertThat(folder.resolve("odradek-data/broker-3/" + topic + "-0/00000000000000000000.log"))
+    assertThat(dir.resolve("odradek-data/broker-3/" + topic + "-0/00000000000000000000.log"))
         .isNotEmptyFile();
   }
 }

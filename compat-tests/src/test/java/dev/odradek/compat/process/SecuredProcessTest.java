@@ -3,12 +3,12 @@ package dev.odradek.compat.process;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.odradek.compat.Certificates;
-import dev.odradek.compat.Script;
-import dev.odradek.compat.Secured;
-import dev.odradek.compat.TopicWire;
-import dev.odradek.compat.Wire;
-import dev.odradek.platform.Proxy;
+import dev.odradek.compat.ChildProcess;
+import dev.odradek.compat.SecuredMode;
+import dev.odradek.compat.TestCertificates;
+import dev.odradek.compat.WireClient;
+import dev.odradek.compat.WireTopic;
+import dev.odradek.platform.FaultyTcpProxy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Security as its users set it up: with flags, files and Apache's tools. */
-class SecuredProcessTest extends ProcessTest {
+class SecuredProcessTest extends ProcessTestBase {
   private static final String ODD_PASSWORD = "pä\"ss\\w:rd-secret";
 
   private String tool(String line) {
@@ -36,39 +36,39 @@ class SecuredProcessTest extends ProcessTest {
   }
 
   @Test
-  void theEasyWayServesApachesToolsAndWhatTheyStoreSurvivesAKill() throws Exception {
+  void theTlsAndUserFlagsServeApachesToolsAndWhatTheyStoreSurvivesAKill() throws Exception {
     ProcessBuilder command =
         command(
             "odradek --port 0 --brokers 2 --tls --set super.users=User:alice --set authorizer.class.name="
-                + Secured.AUTHORIZER,
+                + SecuredMode.AUTHORIZER,
             "--user",
             "alice:" + ODD_PASSWORD);
-    Script first = serve(command);
-    String authority = Files.readString(folder.resolve("odradek-data/ca.pem"));
+    ChildProcess first = serve(command);
+    String authority = Files.readString(dir.resolve("odradek-data/ca.pem"));
     tool("kafka-acls.sh --add --allow-principal User:bob --operation All --topic orders");
     tool("kafka-configs.sh --alter --user bob --add-config SCRAM-SHA-256=[password=bob-secret]");
     tool("kafka-configs.sh --alter --user bob --add-config consumer_byte_rate=1024");
 
     first.process().destroyForcibly().onExit().join();
-    Script second = serve(command);
+    ChildProcess second = serve(command);
 
     assertThat(tool("kafka-acls.sh --list"))
         .contains("name=orders", "principal=User:bob, host=*, operation=ALL");
     assertThat(tool("kafka-configs.sh --describe --user bob"))
         .contains("consumer_byte_rate=1024", "SCRAM-SHA-256=iterations=4096");
-    Wire bob =
+    WireClient bob =
         closeLater(
-                new Wire(
+                new WireClient(
                     address(),
-                    new Certificates(
-                            folder.resolve("odradek-data/tls-broker.pem"),
-                            folder.resolve("odradek-data/ca.pem"))
-                        .trustedByHolderOf(null)))
+                    new TestCertificates(
+                            dir.resolve("odradek-data/tls-broker.pem"),
+                            dir.resolve("odradek-data/ca.pem"))
+                        .clientContext(null)))
             .logIn("bob", "bob-secret");
     assertThat(
-            TopicWire.create(bob, "orders", 1, "min.insync.replicas=2").append("copied").values())
+            WireTopic.create(bob, "orders", 1, "min.insync.replicas=2").append("copied").values())
         .containsExactly("copied");
-    assertThat(folder.resolve("odradek-data/ca.pem")).hasContent(authority);
+    assertThat(dir.resolve("odradek-data/ca.pem")).hasContent(authority);
     assertThat(first.output() + second.output())
         .contains("--command-config")
         .doesNotContain("-secret", "WARN", "ERROR");
@@ -76,7 +76,7 @@ class SecuredProcessTest extends ProcessTest {
         List.of("client.properties", "tls-authority.jks", "tls-broker.pem", "cluster-metadata")) {
       assertThat(
               PosixFilePermissions.toString(
-                  Files.getPosixFilePermissions(folder.resolve("odradek-data").resolve(name))))
+                  Files.getPosixFilePermissions(dir.resolve("odradek-data").resolve(name))))
           .as(name)
           .endsWith("------");
     }
@@ -92,8 +92,8 @@ class SecuredProcessTest extends ProcessTest {
         "--move-metadata=false",
         "--user a:my own-secret"
       })
-  void aBadFlagIsRefusedWithoutBeingRepeated(String flag) {
-    Script broker = start(command("odradek " + flag));
+  void aBadFlagIsRejectedWithoutBeingRepeated(String flag) {
+    ChildProcess broker = start(command("odradek " + flag));
 
     assertThat(broker.exitCode()).isEqualTo(2);
     assertThat(broker.output()).contains("Usage").doesNotContain("-secret");
@@ -106,17 +106,17 @@ class SecuredProcessTest extends ProcessTest {
         .put(
             "KAFKA_OPTS",
             "-XX:TieredStopAtLevel=1 -Djava.security.auth.login.config="
-                + Files.writeString(folder.resolve(name), text));
+                + Files.writeString(dir.resolve(name), text));
     return command;
   }
 
   @Test
   void aLockedZooKeeperKeepsStrangersFromChangingNodesAndFromReadingCredentials() throws Exception {
-    String store = Certificates.named("broker").asStore("JKS").toString();
-    int openPort = Proxy.freePort();
-    int tlsPort = Proxy.freePort();
+    String store = TestCertificates.named("broker").asStore("JKS").toString();
+    int openPort = FaultyTcpProxy.freePort();
+    int tlsPort = FaultyTcpProxy.freePort();
     Files.writeString(
-        folder.resolve("zookeeper.properties"),
+        dir.resolve("zookeeper.properties"),
         """
         dataDir=zookeeper-data
         clientPortAddress=127.0.0.1
@@ -130,7 +130,7 @@ class SecuredProcessTest extends ProcessTest {
         fips-mode=false
         authProvider.1=org.apache.zookeeper.server.auth.SASLAuthenticationProvider
         """
-            .formatted(openPort, tlsPort, store, Certificates.PASSWORD));
+            .formatted(openPort, tlsPort, store, TestCertificates.PASSWORD));
     start(
         withJaas(
             command("zookeeper-server-start.sh zookeeper.properties"),
@@ -138,13 +138,13 @@ class SecuredProcessTest extends ProcessTest {
             "Server { org.apache.zookeeper.server.auth.DigestLoginModule required user_kafka=\"zoo-secret\"; };"));
     String odradek =
         "odradek --port 0 --set zookeeper.connection.timeout.ms=60000 --set zookeeper.connect=localhost:";
-    Script open =
+    ChildProcess open =
         serve(command(odradek + openPort + "/kafka --set sasl.scram.users=erin:erin-secret"));
     newTopic(1).append("kept");
     open.process().destroy();
     open.exitCode();
 
-    Script locked =
+    ChildProcess locked =
         serve(
             withJaas(
                 command(
@@ -154,15 +154,15 @@ class SecuredProcessTest extends ProcessTest {
                     "--set",
                     "zookeeper.ssl.truststore.location=" + store,
                     "--set",
-                    "zookeeper.ssl.truststore.password=" + Certificates.PASSWORD),
+                    "zookeeper.ssl.truststore.password=" + TestCertificates.PASSWORD),
                 "broker.jaas",
                 """
         Client { org.apache.zookeeper.server.auth.DigestLoginModule required username="kafka" password="zoo-secret"; };
         KafkaServer { org.apache.kafka.common.security.plain.PlainLoginModule required
           username="alice" password="alice-secret" user_alice="alice-secret"; };
         """));
-    TopicWire.create(
-        closeLater(new Wire(address(), null)).logIn("alice", "alice-secret"), "later", 1);
+    WireTopic.create(
+        closeLater(new WireClient(address(), null)).logIn("alice", "alice-secret"), "later", 1);
 
     var stranger =
         closeLater(new ZooKeeper("127.0.0.1:" + openPort + "/kafka", 30_000, event -> {}));

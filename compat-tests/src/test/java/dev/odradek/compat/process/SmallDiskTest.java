@@ -6,12 +6,12 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assumptions.assumeThat;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.Script;
-import dev.odradek.compat.Settings;
-import dev.odradek.compat.TopicWire;
-import dev.odradek.compat.Voters;
-import dev.odradek.compat.Wire;
+import dev.odradek.compat.ChildProcess;
+import dev.odradek.compat.ResourceConfigs;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.VoterConfigs;
+import dev.odradek.compat.WireClient;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.message.CreateTopicsResponse;
 import dev.odradek.protocol.message.ProduceRequest;
 import java.io.IOException;
@@ -29,34 +29,34 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Nodes on file systems of 32 MiB each. Mounting those needs root, without which it is skipped. */
-class SmallDiskTest extends ProcessTest {
+class SmallDiskTest extends ProcessTestBase {
   private static final String VALUE = "x".repeat(100_000);
 
-  private final List<Script> nodes = new ArrayList<>();
-  private List<Map<String, String>> settings;
+  private final List<ChildProcess> nodes = new ArrayList<>();
+  private List<Map<String, String>> config;
 
   private Path diskOf(int index) {
-    return Path.of(settings.get(index).get("log.dirs"));
+    return Path.of(config.get(index).get("log.dirs"));
   }
 
   private void mountDisks() throws IOException {
-    for (int index = 0; index < settings.size(); index++) {
+    for (int index = 0; index < config.size(); index++) {
       String disk = Files.createDirectories(diskOf(index)).toString();
-      Script mount =
+      ChildProcess mount =
           start(new ProcessBuilder("mount", "-t", "tmpfs", "-o", "size=32m", "tmpfs", disk));
       assumeThat(mount.exitCode()).as(mount.output()).isZero();
-      closeLater(() -> Script.run(new ProcessBuilder("umount", disk)));
+      closeLater(() -> ChildProcess.run(new ProcessBuilder("umount", disk)));
     }
   }
 
   private void startNodes() {
     nodes.clear();
-    for (Map<String, String> own : settings) {
+    for (Map<String, String> own : config) {
       ProcessBuilder command = command("odradek --set log.retention.check.interval.ms=200");
       own.forEach((key, value) -> command.command().addAll(List.of("--set", key + "=" + value)));
       nodes.add(start(command));
     }
-    nodes.forEach(Script::awaitAddress);
+    nodes.forEach(ChildProcess::awaitAddress);
   }
 
   @Override
@@ -64,12 +64,12 @@ class SmallDiskTest extends ProcessTest {
     return nodes.get(0).awaitAddress();
   }
 
-  private TopicWire atLeader(TopicWire topic) {
+  private WireTopic atLeader(WireTopic topic) {
     return eventually()
         .until(
             () ->
                 nodes.stream()
-                    .map(node -> topic.over(closeLater(Wire.to(node.awaitAddress()))))
+                    .map(node -> topic.over(closeLater(WireClient.to(node.awaitAddress()))))
                     .filter(each -> each.offsetAt(-1).errorCode() == NONE)
                     .findAny(),
             Optional::isPresent)
@@ -78,7 +78,7 @@ class SmallDiskTest extends ProcessTest {
 
   /** Takes every block that is left, as another program would. */
   private void fillDisks() {
-    for (int index = 0; index < settings.size(); index++) {
+    for (int index = 0; index < config.size(); index++) {
       try (OutputStream out =
           Files.newOutputStream(diskOf(index).resolve("other"), CREATE, APPEND)) {
         while (true) {
@@ -90,25 +90,25 @@ class SmallDiskTest extends ProcessTest {
     }
   }
 
-  private TopicWire topicWithRecords(String name, int count) {
+  private WireTopic topicWithRecords(String name, int count) {
     eventually().until(() -> connect().metadata().brokers().size() == nodes.size());
-    TopicWire made = TopicWire.create(connect(), name, 1, "segment.bytes=1048576");
+    WireTopic made = WireTopic.create(connect(), name, 1, "segment.bytes=1048576");
     return made.append(Collections.nCopies(count, VALUE).toArray(String[]::new));
   }
 
   @ParameterizedTest(name = "{0} nodes, filled by another program: {1}")
   @CsvSource({"1,false", "1,true", "3,false", "3,true"})
   void aFullDiskCanBeStartedOnAndCleared(int count, boolean isFilledByAnother) throws Exception {
-    Voters voters = Voters.of(count, folder);
-    settings =
+    VoterConfigs voters = VoterConfigs.of(count, dir);
+    config =
         count == 1
-            ? List.of(Map.of("listeners", "PLAINTEXT://localhost:0", "log.dirs", folder + "/alone"))
+            ? List.of(Map.of("listeners", "PLAINTEXT://localhost:0", "log.dirs", dir + "/alone"))
             : Stream.of(1, 2, 3).map(id -> voters.node(id, "broker,controller")).toList();
     mountDisks();
     startNodes();
-    TopicWire deleted = topicWithRecords("deleted", 100);
-    TopicWire trimmed = topicWithRecords("trimmed", 40);
-    TopicWire expired = topicWithRecords("expired", 40);
+    WireTopic deleted = topicWithRecords("deleted", 100);
+    WireTopic trimmed = topicWithRecords("trimmed", 40);
+    WireTopic expired = topicWithRecords("expired", 40);
     for (int index = 0; index < count; index++) {
       Path reserve = diskOf(index).resolve("reserve");
       eventually().until(() -> reserve.toFile().length() == 2 << 20);
@@ -116,17 +116,17 @@ class SmallDiskTest extends ProcessTest {
     Runnable refill = isFilledByAnother ? this::fillDisks : () -> {};
     refill.run();
     for (String value : List.of(VALUE, "x".repeat(1000))) {
-      ProduceRequest request = deleted.produceRequest(Batch.of(value)).acks((short) 1);
+      ProduceRequest request = deleted.produceRequest(TestBatch.of(value)).acks((short) 1);
       eventually().until(() -> deleted.produce(request, 9).errorCode() != NONE);
     }
 
     // Its folders would need all that is kept for metadata.
-    connect().send(TopicWire.creation("late", 600)).receive(CreateTopicsResponse.class);
+    connect().send(WireTopic.createRequest("late", 600)).receive(CreateTopicsResponse.class);
 
     // Together these pass the end of the block that the metadata is being appended to.
     try (Admin admin = Admin.create(Map.of("bootstrap.servers", address()))) {
       for (int i = 0; i < 60; i++) {
-        Settings.ofTopic(admin, "trimmed").set("retention.ms=" + (1_000_000_000 + i));
+        ResourceConfigs.ofTopic(admin, "trimmed").set("retention.ms=" + (1_000_000_000 + i));
       }
     }
     assertThat(nodes).allMatch(node -> node.process().isAlive());
@@ -138,13 +138,13 @@ class SmallDiskTest extends ProcessTest {
     eventually().until(() -> atLeader(trimmed).deleteRecordsBefore(40, 2).errorCode() == NONE);
     try (Admin admin = Admin.create(Map.of("bootstrap.servers", address()))) {
       refill.run();
-      Settings.ofTopic(admin, "expired").set("retention.ms=1");
+      ResourceConfigs.ofTopic(admin, "expired").set("retention.ms=1");
       eventually().until(() -> atLeader(expired).offsetAt(-2).offset() == 40);
       refill.run();
       admin.deleteTopics(List.of("deleted", "late")).all().get();
     }
 
-    eventually().until(() -> atLeader(trimmed).produce(Batch.of("a")).errorCode() == NONE);
+    eventually().until(() -> atLeader(trimmed).produce(TestBatch.of("a")).errorCode() == NONE);
     assertThat(nodes).allMatch(node -> node.process().isAlive());
   }
 }

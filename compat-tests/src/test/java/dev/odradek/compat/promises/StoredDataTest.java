@@ -3,18 +3,18 @@ package dev.odradek.compat.promises;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.odradek.compat.ProducerWire;
-import dev.odradek.compat.TopicWire;
-import dev.odradek.compat.Wire;
-import dev.odradek.metadata.layout.NodePaths;
-import dev.odradek.metadata.store.LocalTree;
-import dev.odradek.metadata.store.Write;
+import dev.odradek.compat.WireClient;
+import dev.odradek.compat.WireTopic;
+import dev.odradek.compat.WireTxnProducer;
+import dev.odradek.metadata.layout.ZNodePaths;
+import dev.odradek.metadata.store.LocalMetadataTree;
+import dev.odradek.metadata.store.ZNodeOp;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.ManualClock;
 import dev.odradek.protocol.message.MetadataRequest;
 import dev.odradek.protocol.message.MetadataResponse;
-import dev.odradek.server.Station;
-import dev.odradek.server.security.ZooKeeperLogin;
+import dev.odradek.server.ServerProcess;
+import dev.odradek.server.security.SecureZooKeeperConnector;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,32 +34,32 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 @Tag("own-broker")
 class StoredDataTest {
-  @TempDir Path folder;
+  @TempDir Path dir;
 
-  private static String addressOf(Station station) {
-    return "localhost:" + station.brokers().get(0).port();
+  private static String addressOf(ServerProcess serverProcess) {
+    return "localhost:" + serverProcess.brokers().get(0).port();
   }
 
   static List<Path> released() throws IOException {
-    return Fixture.released("alone", "zookeeper");
+    return StoredDataFixture.released("alone", "zookeeper");
   }
 
   @ParameterizedTest
   @MethodSource("released")
   void whatAReleaseStoredOpensWholeAndTakesMore(Path zip) throws IOException {
-    assertOpens(Fixture.unpack(zip, folder), zip.toString().endsWith("-zookeeper.zip"));
+    assertOpens(StoredDataFixture.unpack(zip, dir), zip.toString().endsWith("-zookeeper.zip"));
   }
 
-  private static void assertOpens(Fixture fixture, boolean hasVoter) throws IOException {
-    try (Station station = fixture.start(hasVoter);
-        var wire = new Wire(addressOf(station), null)) {
-      assertThat(Inventory.of(addressOf(station)))
+  private static void assertOpens(StoredDataFixture fixture, boolean hasVoter) throws IOException {
+    try (ServerProcess serverProcess = fixture.start(hasVoter);
+        var wire = new WireClient(addressOf(serverProcess), null)) {
+      assertThat(BrokerInventory.of(addressOf(serverProcess)))
           .containsExactlyElementsOf(Files.readAllLines(fixture.inventory()));
 
-      var producer = new ProducerWire("teller-false", false);
+      var producer = new WireTxnProducer("teller-false", false);
       producer.wire = wire;
       var orders =
-          new TopicWire(
+          new WireTopic(
               wire,
               "orders",
               wire.send(
@@ -73,7 +73,7 @@ class StoredDataTest {
       long endOffset = orders.endOffset();
       assertThat(orders.newProducerId()).isGreaterThan(producer.start().id);
       producer.write(orders, "more").finish(true);
-      assertThat(orders.stableOffset()).isEqualTo(endOffset + 2);
+      assertThat(orders.lastStableOffset()).isEqualTo(endOffset + 2);
     }
   }
 
@@ -81,10 +81,10 @@ class StoredDataTest {
   @ValueSource(strings = {"alone", "zookeeper"})
   void whatThisBuildStoresHasEveryKindOfFileAndOpensElsewhere(String kind) throws Exception {
     boolean hasVoter = kind.equals("zookeeper");
-    var fixture = new Fixture(folder.resolve("written"));
-    try (Station station = fixture.start(hasVoter)) {
-      Furnishing.fill(addressOf(station));
-      Files.write(fixture.inventory(), Inventory.of(addressOf(station)));
+    var fixture = new StoredDataFixture(dir.resolve("written"));
+    try (ServerProcess serverProcess = fixture.start(hasVoter)) {
+      SampleDataWriter.fill(addressOf(serverProcess));
+      Files.write(fixture.inventory(), BrokerInventory.of(addressOf(serverProcess)));
     }
     Path zip = Path.of("target", "format-" + kind + ".zip");
     fixture.packInto(zip);
@@ -105,46 +105,51 @@ class StoredDataTest {
             ".summary",
             ".snapshot",
             hasVoter ? "voters" : "journal");
-    assertOpens(Fixture.unpack(zip, folder.resolve("moved")), hasVoter);
+    assertOpens(StoredDataFixture.unpack(zip, dir.resolve("moved")), hasVoter);
   }
 
   @ParameterizedTest
   @CsvSource({"alone,first", "alone,second", "zookeeper,first", "zookeeper,second"})
-  void aFolderOfALaterFormatIsRefusedUntouched(String kind, String later) throws IOException {
-    Fixture fixture = Fixture.unpack(Fixture.RELEASED.resolve("format-1-" + kind + ".zip"), folder);
+  void aLogDirOfALaterFormatIsRejectedUntouched(String kind, String later) throws IOException {
+    StoredDataFixture fixture =
+        StoredDataFixture.unpack(
+            StoredDataFixture.RELEASED.resolve("format-1-" + kind + ".zip"), dir);
     fixture.raiseFormatOf(later);
 
-    assertRefusedUntouched(fixture, kind.equals("zookeeper"));
+    assertRejectedUntouched(fixture, kind.equals("zookeeper"));
   }
 
   @Test
-  void aTreeOfALaterFormatIsRefusedUntouched() throws IOException {
-    Fixture fixture = Fixture.unpack(Fixture.RELEASED.resolve("format-1-alone.zip"), folder);
-    try (var tree = new LocalTree(new LocalDisk(), folder.resolve("first/metadata"))) {
+  void aTreeOfALaterFormatIsRejectedUntouched() throws IOException {
+    StoredDataFixture fixture =
+        StoredDataFixture.unpack(StoredDataFixture.RELEASED.resolve("format-1-alone.zip"), dir);
+    try (var tree = new LocalMetadataTree(new LocalDisk(), dir.resolve("first/metadata"))) {
       tree.newSession()
-          .write(List.of(new Write.Update(NodePaths.FORMAT, "999", Write.ANY_VERSION)));
+          .write(List.of(new ZNodeOp.Update(ZNodePaths.FORMAT, "999", ZNodeOp.ANY_VERSION)));
     }
 
-    assertRefusedUntouched(fixture, false);
+    assertRejectedUntouched(fixture, false);
   }
 
   /** The voter has to run for the tree to be read, so its own files do change. */
   @Test
-  void aZooKeeperTreeOfALaterFormatIsRefusedWithTheRecordsUntouched() throws IOException {
-    Fixture fixture = Fixture.unpack(Fixture.RELEASED.resolve("format-1-zookeeper.zip"), folder);
-    try (Station station = fixture.start(true);
-        var tree = ZooKeeperLogin.connect(station.settings(), new ManualClock())) {
-      tree.write(List.of(new Write.Update(NodePaths.FORMAT, "999", Write.ANY_VERSION)));
+  void aZooKeeperTreeOfALaterFormatIsRejectedWithTheRecordsUntouched() throws IOException {
+    StoredDataFixture fixture =
+        StoredDataFixture.unpack(StoredDataFixture.RELEASED.resolve("format-1-zookeeper.zip"), dir);
+    try (ServerProcess serverProcess = fixture.start(true);
+        var tree = SecureZooKeeperConnector.connect(serverProcess.config(), new ManualClock())) {
+      tree.write(List.of(new ZNodeOp.Update(ZNodePaths.FORMAT, "999", ZNodeOp.ANY_VERSION)));
     }
     Map<Path, Integer> before = fixture.hashes();
-    before.keySet().removeIf(file -> file.startsWith(folder.resolve("first/quorum")));
+    before.keySet().removeIf(file -> file.startsWith(dir.resolve("first/quorum")));
 
     assertThatThrownBy(() -> fixture.start(true).close())
         .hasMessageContainingAll("a later release", "Nothing was changed");
     assertThat(fixture.hashes()).containsAllEntriesOf(before);
   }
 
-  private static void assertRefusedUntouched(Fixture fixture, boolean hasVoter) throws IOException {
+  private static void assertRejectedUntouched(StoredDataFixture fixture, boolean hasVoter)
+      throws IOException {
     Map<Path, Integer> before = fixture.hashes();
 
     assertThatThrownBy(() -> fixture.start(hasVoter).close())

@@ -2,8 +2,8 @@ package dev.odradek.compat.promises;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.odradek.compat.BrokerTest;
-import dev.odradek.compat.Script;
+import dev.odradek.compat.BrokerTestBase;
+import dev.odradek.compat.ChildProcess;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.server.LocalCluster;
 import java.io.IOException;
@@ -29,38 +29,38 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /** Leaves in a folder what is stored only while something is under way. */
-record UnfinishedWork(Path folder) {
+record UnfinishedWork(Path dir) {
   static final String CLUSTER_ID = "unused-folders-cluster";
   static final TopicPartition OPEN = new TopicPartition("open", 0);
 
   /** Three brokers of one process. */
   Path cluster() {
-    return folder.resolve("cluster");
+    return dir.resolve("cluster");
   }
 
   /** It has been formatted, and no broker has used it. */
   Path unused() {
-    return folder.resolve("unused");
+    return dir.resolve("unused");
   }
 
   LocalCluster start() {
-    Map<String, String> settings = new HashMap<>(Furnishing.SETTINGS);
-    settings.put("log.dirs", cluster().toString());
-    settings.put("listeners", "PLAINTEXT://localhost:0,LOGIN://localhost:0");
-    settings.put("listener.security.protocol.map", "PLAINTEXT:PLAINTEXT,LOGIN:SASL_PLAINTEXT");
-    settings.put("sasl.enabled.mechanisms", "SCRAM-SHA-256");
-    settings.put("sasl.scram.users", "ann:secret");
-    return LocalCluster.start(settings, 3);
+    Map<String, String> config = new HashMap<>(SampleDataWriter.CONFIG);
+    config.put("log.dirs", cluster().toString());
+    config.put("listeners", "PLAINTEXT://localhost:0,LOGIN://localhost:0");
+    config.put("listener.security.protocol.map", "PLAINTEXT:PLAINTEXT,LOGIN:SASL_PLAINTEXT");
+    config.put("sasl.enabled.mechanisms", "SCRAM-SHA-256");
+    config.put("sasl.scram.users", "ann:secret");
+    return LocalCluster.start(config, 3);
   }
 
   static Map<String, Object> clientOf(LocalCluster brokers) {
     return Map.of("bootstrap.servers", "localhost:" + brokers.brokers().get(0).port());
   }
 
-  static KafkaProducer<String, String> teller(LocalCluster brokers) {
-    Map<String, Object> settings = new HashMap<>(clientOf(brokers));
-    settings.put("transactional.id", "teller");
-    var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
+  static KafkaProducer<String, String> transactionalProducer(LocalCluster brokers) {
+    Map<String, Object> config = new HashMap<>(clientOf(brokers));
+    config.put("transactional.id", "teller");
+    var producer = new KafkaProducer<>(config, new StringSerializer(), new StringSerializer());
     producer.initTransactions();
     return producer;
   }
@@ -87,10 +87,10 @@ record UnfinishedWork(Path folder) {
       leaveBrokerAway(brokers, admin);
     }
     leaveSwapCommitted();
-    Files.writeString(folder.resolve("unused.properties"), "log.dirs=unused");
-    Script.run(
-        Script.command(
-            folder,
+    Files.writeString(dir.resolve("unused.properties"), "log.dirs=unused");
+    ChildProcess.run(
+        ChildProcess.command(
+            dir,
             "kafka-storage.sh format -c unused.properties -S SCRAM-SHA-256=[name=bob,password=b] -t",
             CLUSTER_ID));
   }
@@ -103,7 +103,7 @@ record UnfinishedWork(Path folder) {
   private static void leaveTransactionOpen(LocalCluster brokers) throws Exception {
     @SuppressWarnings("removal") // A group with no members has no other way to name itself.
     var group = new ConsumerGroupMetadata("readers");
-    KafkaProducer<String, String> producer = teller(brokers);
+    KafkaProducer<String, String> producer = transactionalProducer(brokers);
     try {
       producer.beginTransaction();
       for (String topic : List.of("open", "swapping", "deleted", "moving", "waiting")) {
@@ -129,8 +129,8 @@ record UnfinishedWork(Path folder) {
     brokers.start(2);
     awaitBrokers(admin, 1, 2);
     admin.deleteTopics(List.of("deleted")).all().get();
-    Cluster metadata = brokers.brokers().get(0).insides().cluster();
-    BrokerTest.eventually().until(() -> !metadata.snapshot().isDeleting("deleted"));
+    Cluster metadata = brokers.brokers().get(0).components().cluster();
+    BrokerTestBase.eventually().until(() -> !metadata.snapshot().isDeleting("deleted"));
     admin
         .alterPartitionReassignments(
             Map.of(
@@ -141,7 +141,7 @@ record UnfinishedWork(Path folder) {
   }
 
   private static void awaitBrokers(Admin admin, Integer... ids) {
-    BrokerTest.eventually()
+    BrokerTestBase.eventually()
         .ignoreExceptions()
         .until(
             () -> admin.describeCluster().nodes().get().stream().map(Node::id).collect(toSet()),
@@ -151,13 +151,13 @@ record UnfinishedWork(Path folder) {
   /** As a crash would, between the commit of a compacted segment and the move of its files. */
   private void leaveSwapCommitted() throws IOException {
     Path home = cluster().resolve("broker-1/swapping-0");
-    Path workshop = Files.createDirectory(home.resolve("cleaning"));
+    Path stagingDir = Files.createDirectory(home.resolve("cleaning"));
     for (String kind : List.of("log", "index", "timeindex", "summary")) {
       String name = "%020d.%s".formatted(0, kind);
       if (Files.exists(home.resolve(name))) {
-        Files.move(home.resolve(name), workshop.resolve(name));
+        Files.move(home.resolve(name), stagingDir.resolve(name));
       }
     }
-    Files.createFile(workshop.resolve("%020d.swap".formatted(2)));
+    Files.createFile(stagingDir.resolve("%020d.swap".formatted(2)));
   }
 }

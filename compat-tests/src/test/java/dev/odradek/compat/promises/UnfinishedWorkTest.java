@@ -1,16 +1,16 @@
 package dev.odradek.compat.promises;
 
-import static dev.odradek.compat.BrokerTest.eventually;
+import static dev.odradek.compat.BrokerTestBase.eventually;
 import static org.apache.kafka.clients.admin.ScramMechanism.SCRAM_SHA_256;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Script;
-import dev.odradek.metadata.layout.NodePaths;
-import dev.odradek.metadata.store.LocalTree;
+import dev.odradek.compat.ChildProcess;
+import dev.odradek.metadata.layout.ZNodePaths;
+import dev.odradek.metadata.store.LocalMetadataTree;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.server.LocalCluster;
-import dev.odradek.server.Station;
+import dev.odradek.server.ServerProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,37 +39,38 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What a release had begun when it stopped, a later one finishes. */
 @Tag("own-broker")
 class UnfinishedWorkTest {
-  @TempDir Path folder;
+  @TempDir Path dir;
 
   static List<Path> released() throws IOException {
-    return Fixture.released("unfinished");
+    return StoredDataFixture.released("unfinished");
   }
 
   @ParameterizedTest
   @MethodSource("released")
   void whatAReleaseLeftUnfinishedIsFinished(Path zip) throws Exception {
-    Fixture.unpack(zip, folder);
+    StoredDataFixture.unpack(zip, dir);
 
-    assertIsFinished(new UnfinishedWork(folder));
+    assertIsFinished(new UnfinishedWork(dir));
   }
 
   @Test
   void whatThisBuildLeavesHasEveryKindOfNodeAndIsFinishedElsewhere() throws Exception {
-    var work = new UnfinishedWork(Files.createDirectory(folder.resolve("written")));
+    var work = new UnfinishedWork(Files.createDirectory(dir.resolve("written")));
     work.leave();
     Path zip = Path.of("target", "format-unfinished.zip");
-    new Fixture(work.folder()).packInto(zip);
+    new StoredDataFixture(work.dir()).packInto(zip);
 
-    try (var tree = new LocalTree(new LocalDisk(), work.cluster().resolve("cluster-metadata"))) {
+    try (var tree =
+        new LocalMetadataTree(new LocalDisk(), work.cluster().resolve("cluster-metadata"))) {
       MetadataStore store = tree.newSession();
       assertThat(store.children("/given_users")).contains("ann");
-      assertThat(store.children(NodePaths.LEFTOVERS)).isNotEmpty();
-      assertThat(store.read(NodePaths.leadership("waiting", 0)).data())
+      assertThat(store.children(ZNodePaths.LEFTOVERS)).isNotEmpty();
+      assertThat(store.read(ZNodePaths.partitionState("waiting", 0)).data())
           .contains("elr", "last_known");
-      assertThat(store.read(NodePaths.topic("moving")).data())
+      assertThat(store.read(ZNodePaths.topic("moving")).data())
           .contains("\"adding_replicas\":{\"0\":[1]}");
     }
-    assertIsFinished(new UnfinishedWork(Fixture.unpack(zip, folder.resolve("moved")).folder()));
+    assertIsFinished(new UnfinishedWork(StoredDataFixture.unpack(zip, dir.resolve("moved")).dir()));
   }
 
   private static void assertIsFinished(UnfinishedWork work) throws Exception {
@@ -82,7 +83,7 @@ class UnfinishedWorkTest {
           .as("after one was deleted")
           .containsExactly(SCRAM_SHA_256);
 
-      try (var successor = UnfinishedWork.teller(brokers)) {
+      try (var successor = UnfinishedWork.transactionalProducer(brokers)) {
         successor.beginTransaction();
         successor.send(new ProducerRecord<>("open", "more")).get();
         successor.commitTransaction();
@@ -105,14 +106,15 @@ class UnfinishedWorkTest {
           "waiting committed");
     }
 
-    try (Station station =
-            Station.start(
+    try (ServerProcess serverProcess =
+            ServerProcess.start(
                 Map.of(
                     "log.dirs", work.unused().toString(), "listeners", "PLAINTEXT://localhost:0"),
                 1);
         Admin admin =
             Admin.create(
-                Map.of("bootstrap.servers", "localhost:" + station.brokers().get(0).port()))) {
+                Map.of(
+                    "bootstrap.servers", "localhost:" + serverProcess.brokers().get(0).port()))) {
       assertThat(admin.describeCluster().clusterId().get()).isEqualTo(UnfinishedWork.CLUSTER_ID);
       assertThat(mechanismsOf(admin, "bob")).containsExactly(SCRAM_SHA_256);
     }
@@ -140,12 +142,12 @@ class UnfinishedWorkTest {
 
   /** Each record is a topic and a value. */
   private static void assertHolds(LocalCluster brokers, String... records) {
-    Map<String, Object> settings = new HashMap<>(UnfinishedWork.clientOf(brokers));
-    settings.put("isolation.level", "read_committed");
-    settings.put("auto.offset.reset", "earliest");
-    settings.put("fetch.max.wait.ms", 20);
+    Map<String, Object> config = new HashMap<>(UnfinishedWork.clientOf(brokers));
+    config.put("isolation.level", "read_committed");
+    config.put("auto.offset.reset", "earliest");
+    config.put("fetch.max.wait.ms", 20);
     try (var consumer =
-        new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+        new KafkaConsumer<>(config, new StringDeserializer(), new StringDeserializer())) {
       consumer.assign(
           Stream.of(records).map(each -> new TopicPartition(each.split(" ", 2)[0], 0)).toList());
       List<String> read = new ArrayList<>();
@@ -164,13 +166,14 @@ class UnfinishedWorkTest {
   @ParameterizedTest
   @ValueSource(
       strings = {"--brokers 3", "--brokers 2 --test-controls", "--brokers 3 --tls --user a:b"})
-  void noBrokerWritesWhenAnothersFolderIsOfALaterFormat(String flags) throws IOException {
-    Fixture fixture = Fixture.unpack(released().get(0), folder);
+  void noBrokerWritesWhenAnothersLogDirIsOfALaterFormat(String flags) throws IOException {
+    StoredDataFixture fixture = StoredDataFixture.unpack(released().get(0), dir);
     fixture.raiseFormatOf("cluster/broker-3");
     Map<Path, Integer> before = fixture.hashes();
 
     try (var broker =
-        new Script(Script.command(folder, "odradek --port 0 --data-dir cluster " + flags))) {
+        new ChildProcess(
+            ChildProcess.command(dir, "odradek --port 0 --data-dir cluster " + flags))) {
       assertThat(broker.exitCode()).isOne();
       assertThat(broker.output()).contains("a later release", "Nothing was changed");
     }

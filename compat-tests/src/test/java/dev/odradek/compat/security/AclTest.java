@@ -7,13 +7,13 @@ import static dev.odradek.protocol.ErrorCode.SECURITY_DISABLED;
 import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.ConsumerWire;
-import dev.odradek.compat.Grants;
-import dev.odradek.compat.MemberWire;
-import dev.odradek.compat.Messages;
-import dev.odradek.compat.TopicWire;
-import dev.odradek.compat.Wire;
+import dev.odradek.compat.AclRules;
+import dev.odradek.compat.MessageReflection;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireClassicMember;
+import dev.odradek.compat.WireClient;
+import dev.odradek.compat.WireConsumerMember;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.CreateAclsRequest;
@@ -43,14 +43,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class AclTest extends SecuredTest {
-  private ErrorCode writeAs(String user, TopicWire orders) {
-    return orders.over(as(user)).produce(Batch.of("x")).errorCode();
+class AclTest extends SecuredTestBase {
+  private ErrorCode writeAs(String user, WireTopic orders) {
+    return orders.over(as(user)).produce(TestBatch.of("x")).errorCode();
   }
 
-  private static MetadataResponse.MetadataResponseTopic lookUp(Wire wire, String name) {
+  private static MetadataResponse.MetadataResponseTopic lookUp(WireClient wire, String name) {
     return wire.send(
-            new TopicWire(wire, name, Uuid.ZERO)
+            new WireTopic(wire, name, Uuid.ZERO)
                 .metadataRequest()
                 .allowAutoTopicCreation(false)
                 .includeTopicAuthorizedOperations(true))
@@ -62,7 +62,7 @@ class AclTest extends SecuredTest {
   @Test
   void withoutDescribeATopicIsHiddenWhetherOrNotItExists() throws Exception {
     newTopic(1);
-    TopicWire.create(connect(), "open", 1);
+    WireTopic.create(connect(), "open", 1);
     grant("alice", "Describe Topic open");
 
     assertThat(lookUp(as("alice"), topic))
@@ -71,17 +71,17 @@ class AclTest extends SecuredTest {
         .isEqualTo(lookUp(as("alice"), "absent"));
     assertThat(lookUp(as("alice"), topic).errorCode()).isEqualTo(TOPIC_AUTHORIZATION_FAILED);
     assertThat(
-            closeLater(Admin.create(login("PLAIN", "alice", "alice-secret")))
+            closeLater(Admin.create(clientConfig("PLAIN", "alice", "alice-secret")))
                 .listTopics()
                 .names()
                 .get())
         .containsExactly("open");
     assertThat(
-            Messages.valuesIn(
+            MessageReflection.valuesIn(
                 as("alice").send(new DescribeTopicPartitionsRequest()).receive(Message.class)))
         .contains("open")
         .doesNotContain(topic);
-    assertThat(new TopicWire(as("alice"), "absent", Uuid.ZERO).delete())
+    assertThat(new WireTopic(as("alice"), "absent", Uuid.ZERO).delete())
         .isEqualTo(TOPIC_AUTHORIZATION_FAILED);
   }
 
@@ -106,9 +106,9 @@ class AclTest extends SecuredTest {
         "alice|Write Topic * from 127.0.0.0/8|true",
         "alice|Write Topic *;not Write Topic * from 127.0.0.1|false"
       })
-  void patternsPrincipalsAndHostsDecideAndABanWins(
+  void patternsPrincipalsAndHostsDecideAndADenyWins(
       String user, String rules, boolean mayAliceWrite) {
-    TopicWire orders = TopicWire.create(connect(), "orders", 1);
+    WireTopic orders = WireTopic.create(connect(), "orders", 1);
 
     grant(user, rules.split(";", -1));
 
@@ -127,7 +127,7 @@ class AclTest extends SecuredTest {
     "Create, 5",
     "All, 3 4 5 6 7 8 10 11"
   })
-  void someOperationsImplyDescribingAndRepliesSayWhich(String operation, String bits) {
+  void someOperationsImplyDescribingAndResponsesSayWhich(String operation, String bits) {
     grant("alice", operation + " Topic " + topic);
 
     assertThat(lookUp(as("alice"), topic).topicAuthorizedOperations())
@@ -136,9 +136,9 @@ class AclTest extends SecuredTest {
 
   @Test
   void aResourceWithNoAclCanBeOpenToAll() {
-    settings.put("allow.everyone.if.no.acl.found", "true");
-    settings.put("authorizer.class.name", "kafka.security.authorizer.AclAuthorizer");
-    TopicWire orders = newTopic(1);
+    config.put("allow.everyone.if.no.acl.found", "true");
+    config.put("authorizer.class.name", "kafka.security.authorizer.AclAuthorizer");
+    WireTopic orders = newTopic(1);
     assertThat(writeAs("alice", orders)).isEqualTo(NONE);
 
     grant("bob", "Read Topic topic-...");
@@ -148,13 +148,13 @@ class AclTest extends SecuredTest {
 
   @Test
   void writingToOneTopicIsEnoughForAStockProducer() throws Exception {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
     grant("alice", "Write Topic " + topic);
     grant("bob", "Write Topic " + topic, "not Write Topic topic-...");
 
     closeLater(
             new KafkaProducer<>(
-                login("PLAIN", "alice", "alice-secret"),
+                clientConfig("PLAIN", "alice", "alice-secret"),
                 new StringSerializer(),
                 new StringSerializer()))
         .send(new ProducerRecord<>(topic, "sent"))
@@ -172,14 +172,14 @@ class AclTest extends SecuredTest {
   @ParameterizedTest
   @ValueSource(ints = {4, 12, 18})
   void aReaderCannotPoseAsAFollower(int version) {
-    TopicWire orders = newTopic(1).append("x").over(as("alice"));
+    WireTopic orders = newTopic(1).append("x").over(as("alice"));
     grant("alice", "All Topic *");
 
     orders
         .wire()
         .send(
             orders
-                .fetchRequest(TopicWire.position(0, 0))
+                .fetchRequest(WireTopic.position(0, 0))
                 .replicaId(2)
                 .replicaState(new FetchRequest.ReplicaState().replicaId(2)),
             version);
@@ -189,12 +189,12 @@ class AclTest extends SecuredTest {
 
   @Test
   void aRightThatIsTakenAwayIsGoneFromAnOpenFetchSession() throws Exception {
-    TopicWire orders = newTopic(1).append("x").over(as("alice"));
+    WireTopic orders = newTopic(1).append("x").over(as("alice"));
     grant("alice", "Read Topic *");
     int session =
         orders
             .wire()
-            .send(orders.fetchRequest(TopicWire.position(0, 0)).sessionEpoch(0))
+            .send(orders.fetchRequest(WireTopic.position(0, 0)).sessionEpoch(0))
             .receive(FetchResponse.class)
             .sessionId();
 
@@ -206,17 +206,17 @@ class AclTest extends SecuredTest {
 
   @Test
   void aPatternAndAListOfOffsetsShowOnlyWhatTheirUserMayDescribe() {
-    TopicWire open = TopicWire.create(connect(), "open", 2);
-    TopicWire hidden = newTopic(3);
+    WireTopic open = WireTopic.create(connect(), "open", 2);
+    WireTopic hidden = newTopic(3);
     List.of(open, hidden).forEach(each -> assertThat(newMember().commit(each, 1)).isEqualTo(NONE));
     grant("alice", "Read Group *", "Read Topic open");
-    var consumer = new ConsumerWire(new MemberWire(as("alice"), group), open);
+    var consumer = new WireConsumerMember(new WireClassicMember(as("alice"), group), open);
 
-    assertThat(Messages.valuesIn(consumer.member.allCommitted()))
+    assertThat(MessageReflection.valuesIn(consumer.member.allCommitted()))
         .contains("open")
         .doesNotContain(topic);
     assertThat(
-            Messages.valuesIn(
+            MessageReflection.valuesIn(
                 consumer.send(
                     consumer
                         .joinRequest()
@@ -279,15 +279,15 @@ class AclTest extends SecuredTest {
   }
 
   @Test
-  void anAclThatWouldMatchNobodyIsRefusedAndTheOthersAreMade() {
+  void anAclThatWouldMatchNobodyIsRejectedAndTheOthersAreMade() {
     var request =
         new CreateAclsRequest()
             .creations(
                 List.of(
-                    Grants.creation("a", "Read Topic t").principal("alice"),
-                    Grants.creation("a", "not Read Topic t from example.org"),
-                    Grants.creation("a", "Alter Cluster mine"),
-                    Grants.creation("a", "Read Topic t")));
+                    AclRules.creation("a", "Read Topic t").principal("alice"),
+                    AclRules.creation("a", "not Read Topic t from example.org"),
+                    AclRules.creation("a", "Alter Cluster mine"),
+                    AclRules.creation("a", "Read Topic t")));
 
     assertThat(connect().send(request).receive(CreateAclsResponse.class).results())
         .extracting(result -> result.errorCode())
@@ -296,14 +296,14 @@ class AclTest extends SecuredTest {
 
   @Test
   void withNoAuthorizerNoAclIsAccepted() {
-    settings.remove("authorizer.class.name");
+    config.remove("authorizer.class.name");
 
     assertThat(
-            Messages.errorsIn(
+            MessageReflection.errorsIn(
                 connect()
                     .send(
                         new CreateAclsRequest()
-                            .creations(List.of(Grants.creation("a", "Read Topic t"))))
+                            .creations(List.of(AclRules.creation("a", "Read Topic t"))))
                     .receive(Message.class)))
         .containsExactly(SECURITY_DISABLED);
   }

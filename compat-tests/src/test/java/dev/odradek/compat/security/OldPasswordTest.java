@@ -5,8 +5,8 @@ import static org.apache.kafka.clients.admin.ScramMechanism.SCRAM_SHA_256;
 import static org.apache.kafka.clients.admin.ScramMechanism.SCRAM_SHA_512;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Web;
-import dev.odradek.compat.Wire;
+import dev.odradek.compat.HttpApiClient;
+import dev.odradek.compat.WireClient;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.SaslAuthenticateRequest;
 import dev.odradek.protocol.message.SaslAuthenticateResponse;
@@ -24,12 +24,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A password that was changed, deleted or taken out of the settings lets nobody in. */
-class OldPasswordTest extends SecuredTest {
+class OldPasswordTest extends SecuredTestBase {
   OldPasswordTest() {
-    settings.remove("listener.name.sasl_plaintext.plain.sasl.jaas.config");
-    settings.put("sasl.enabled.mechanisms", "SCRAM-SHA-512,PLAIN");
-    settings.put("sasl.scram.users", "admin:admin-secret,bob:old");
-    settings.put("http.listener", "localhost:0");
+    config.remove("listener.name.sasl_plaintext.plain.sasl.jaas.config");
+    config.put("sasl.enabled.mechanisms", "SCRAM-SHA-512,PLAIN");
+    config.put("sasl.scram.users", "admin:admin-secret,bob:old");
+    config.put("http.listener", "localhost:0");
   }
 
   private void alter(UserScramCredentialAlteration... changes) throws Exception {
@@ -42,7 +42,7 @@ class OldPasswordTest extends SecuredTest {
   }
 
   private boolean entersByPlain(String password) {
-    Wire wire = stranger();
+    WireClient wire = unauthenticated();
     wire.send(new SaslHandshakeRequest().mechanism("PLAIN")).receive(SaslHandshakeResponse.class);
     return wire.send(
                 new SaslAuthenticateRequest().authBytes(("\0bob\0" + password).getBytes(UTF_8)))
@@ -53,7 +53,7 @@ class OldPasswordTest extends SecuredTest {
 
   /** HTTP tries every mechanism of the listener, so it stands for SCRAM too. */
   private void assertBobEntersOnlyWith(String... passwords) {
-    var web = new Web(broker().link().orElseThrow());
+    var web = new HttpApiClient(broker().consoleUri().orElseThrow());
     assertThat(Stream.of("old", "new").filter(this::entersByPlain))
         .as("by PLAIN")
         .containsExactly(passwords);
@@ -72,8 +72,8 @@ class OldPasswordTest extends SecuredTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"SCRAM-SHA-512,PLAIN", "SCRAM-SHA-256,SCRAM-SHA-512,PLAIN"})
-  void aChangeOfOneCredentialEndsTheGivenPasswordForGood(String mechanisms) throws Exception {
-    settings.put("sasl.enabled.mechanisms", mechanisms);
+  void changingOneCredentialEndsTheConfiguredPasswordForGood(String mechanisms) throws Exception {
+    config.put("sasl.enabled.mechanisms", mechanisms);
 
     alter(bobs(SCRAM_SHA_512, "new"));
 
@@ -83,7 +83,7 @@ class OldPasswordTest extends SecuredTest {
   }
 
   @Test
-  void soDoesItsDeletion() throws Exception {
+  void deletingTheCredentialEndsTheConfiguredPasswordForGood() throws Exception {
     alter(new UserScramCredentialDeletion("bob", SCRAM_SHA_512));
 
     assertBobEntersOnlyWith();
@@ -101,7 +101,7 @@ class OldPasswordTest extends SecuredTest {
 
   @Test
   void plainGoesByTheCredentialOfTheListenersMechanism() throws Exception {
-    settings.put("sasl.scram.users", "admin:admin-secret");
+    config.put("sasl.scram.users", "admin:admin-secret");
 
     alter(bobs(SCRAM_SHA_256, "old"), bobs(SCRAM_SHA_512, "new"));
     assertBobEntersOnlyWith("new");
@@ -113,13 +113,13 @@ class OldPasswordTest extends SecuredTest {
   @Test
   void aUserWhoIsNoLongerGivenCannotLogInUntilGivenAgain() throws Exception {
     broker();
-    String both = settings.put("sasl.scram.users", "admin:admin-secret");
+    String both = config.put("sasl.scram.users", "admin:admin-secret");
 
     restart();
 
     assertBobEntersOnlyWith();
     assertThat(log.awaitOne("no longer given")).contains("bob");
-    settings.put("sasl.scram.users", both);
+    config.put("sasl.scram.users", both);
     restart();
     assertBobEntersOnlyWith("old");
   }

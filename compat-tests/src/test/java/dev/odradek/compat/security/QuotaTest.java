@@ -3,11 +3,11 @@ package dev.odradek.compat.security;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.Messages;
-import dev.odradek.compat.Settings;
-import dev.odradek.compat.TopicWire;
-import dev.odradek.compat.Wire;
+import dev.odradek.compat.MessageReflection;
+import dev.odradek.compat.ResourceConfigs;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireClient;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.FetchResponse;
 import dev.odradek.protocol.message.ProduceResponse;
@@ -32,11 +32,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 /**
  * The broker's clock stands still, so a client that is made to wait waits until the test moves it.
  */
-class QuotaTest extends SecuredTest {
+class QuotaTest extends SecuredTestBase {
   private static final String VALUE = "x".repeat(30_000);
 
   QuotaTest() {
-    settings.remove("authorizer.class.name");
+    config.remove("authorizer.class.name");
   }
 
   /** A name of "default" stands for Kafka's default entity. */
@@ -54,22 +54,25 @@ class QuotaTest extends SecuredTest {
         .all();
   }
 
-  private static int delayAfterWriting(TopicWire orders) {
+  private static int delayAfterWriting(WireTopic orders) {
     ProduceResponse response =
-        orders.wire().send(orders.produceRequest(Batch.of(VALUE))).receive(ProduceResponse.class);
-    assertThat(Messages.errorsIn(response)).isEmpty();
+        orders
+            .wire()
+            .send(orders.produceRequest(TestBatch.of(VALUE)))
+            .receive(ProduceResponse.class);
+    assertThat(MessageReflection.errorsIn(response)).isEmpty();
     return response.throttleTimeMs();
   }
 
   @Test
   void aProducerPastItsQuotaIsAnsweredAtOnceAndThenNotReadForAsLongAsItWasTold() throws Exception {
-    TopicWire orders = newTopic(1);
-    TopicWire alice = orders.over(as("alice"));
+    WireTopic orders = newTopic(1);
+    WireTopic alice = orders.over(as("alice"));
     alter("user=alice", "producer_byte_rate", 1000.0).get();
 
     int delayMs = delayAfterWriting(alice);
     assertThat(delayMs).as("30 s of bytes, less a burst of 10").isBetween(20_000, 20_500);
-    alice.wire().send(alice.produceRequest(Batch.of("next")));
+    alice.wire().send(alice.produceRequest(TestBatch.of("next")));
     clock.advance(Duration.ofMillis(delayMs - 1));
 
     assertThat(delayAfterWriting(orders)).isZero();
@@ -87,12 +90,12 @@ class QuotaTest extends SecuredTest {
     "user=default client-id=wire, true, false",
     "user=alice client-id=other, false, false"
   })
-  void aQuotaIsSharedByAllWhomItsEntityDoesNotTellApart(
-      String entity, boolean withAlice, boolean withBob) throws Exception {
-    TopicWire orders = newTopic(1);
-    TopicWire alice = orders.over(as("alice"));
-    TopicWire aliceAgain = orders.over(as("alice"));
-    TopicWire bob = orders.over(as("bob"));
+  void clientsThatMatchTheSameEntityShareAQuota(String entity, boolean withAlice, boolean withBob)
+      throws Exception {
+    WireTopic orders = newTopic(1);
+    WireTopic alice = orders.over(as("alice"));
+    WireTopic aliceAgain = orders.over(as("alice"));
+    WireTopic bob = orders.over(as("bob"));
     alter(entity, "producer_byte_rate", 4000.0).get();
 
     assertThat(delayAfterWriting(alice)).isZero();
@@ -102,8 +105,8 @@ class QuotaTest extends SecuredTest {
   }
 
   @Test
-  void theMostParticularQuotaCountsUntilItIsRemoved() throws Exception {
-    TopicWire alice = newTopic(1).over(as("alice"));
+  void theMostSpecificQuotaAppliesUntilItIsRemoved() throws Exception {
+    WireTopic alice = newTopic(1).over(as("alice"));
     alter("user=default", "producer_byte_rate", 1000.0).get();
     alter("user=alice", "producer_byte_rate", 1e9).get();
     assertThat(delayAfterWriting(alice)).isZero();
@@ -117,32 +120,32 @@ class QuotaTest extends SecuredTest {
 
   @Test
   void aFetchBringsNoMoreThanABurstAndIsPaidFor() throws Exception {
-    TopicWire alice = newTopic(1).append(VALUE, VALUE, VALUE).over(as("alice"));
+    WireTopic alice = newTopic(1).append(VALUE, VALUE, VALUE).over(as("alice"));
     alter("user=alice", "consumer_byte_rate", 1000.0).get();
 
     FetchResponse response =
         alice
             .wire()
-            .send(alice.fetchRequest(TopicWire.position(0, 0)))
+            .send(alice.fetchRequest(WireTopic.position(0, 0)))
             .receive(FetchResponse.class);
 
-    assertThat(Batch.values(TopicWire.partitionsOf(response).get(0).records())).hasSize(1);
+    assertThat(TestBatch.values(WireTopic.partitionsOf(response).get(0).records())).hasSize(1);
     assertThat(response.throttleTimeMs()).isBetween(20_000, 20_500);
-    assertThat(alice.over(as("alice")).fetch(TopicWire.position(0, 1)).get(0).records().sizeBytes())
+    assertThat(alice.over(as("alice")).fetch(WireTopic.position(0, 1)).get(0).records().sizeBytes())
         .as("on a new connection")
         .isZero();
   }
 
   @Test
   void aClientThatTakesTooMuchOfTheBrokersTimeIsSlowed() throws Exception {
-    settings.put("log.dirs", folder.toString());
-    Broker withRealTime = closeLater(Broker.start(settings));
-    Wire alice =
-        closeLater(new Wire("localhost:" + withRealTime.port(), null))
+    config.put("log.dirs", dir.toString());
+    Broker withRealTime = closeLater(Broker.start(config));
+    WireClient alice =
+        closeLater(new WireClient("localhost:" + withRealTime.port(), null))
             .logIn("alice", "alice-secret");
     alice
         .send(
-            Messages.request(
+            MessageReflection.request(
                 ApiKey.ALTER_CLIENT_QUOTAS,
                 Map.of(
                     "entityType",
@@ -167,7 +170,7 @@ class QuotaTest extends SecuredTest {
     "user=a, controller_mutation_rate, 1",
     "ip=127.0.0.1, connection_creation_rate, 1"
   })
-  void aQuotaThatWouldNotBeEnforcedIsRefused(String entity, String quota, double value)
+  void aQuotaThatWouldNotBeEnforcedIsRejected(String entity, String quota, double value)
       throws Exception {
     assertThatThrownBy(alter(entity, quota, value)::get)
         .hasCauseInstanceOf(InvalidRequestException.class);
@@ -190,9 +193,9 @@ class QuotaTest extends SecuredTest {
     "max.connections.per.ip.overrides, 127.0.0.1:2"
   })
   void aConnectionPastALimitIsClosedUntilAnotherEnds(String name, String value) throws IOException {
-    settings.put(name, value);
-    Wire first = connect();
-    Wire second = connect();
+    config.put(name, value);
+    WireClient first = connect();
+    WireClient second = connect();
 
     assertThat(isAdmitted()).isFalse();
     log.awaitOne("max.connections");
@@ -204,7 +207,7 @@ class QuotaTest extends SecuredTest {
 
   @Test
   void aLimitOnConnectionsChangesWhileTheBrokerRuns() {
-    Settings.ofBroker(admin(), "").set("max.connections.per.ip=1");
+    ResourceConfigs.ofBroker(admin(), "").set("max.connections.per.ip=1");
 
     assertThat(isAdmitted()).isFalse();
   }

@@ -6,11 +6,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.Certificates;
-import dev.odradek.compat.Settings;
-import dev.odradek.compat.TopicWire;
-import dev.odradek.compat.Wire;
+import dev.odradek.compat.ResourceConfigs;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.TestCertificates;
+import dev.odradek.compat.WireClient;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.message.SaslAuthenticateRequest;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -30,13 +30,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class TlsTest extends SecuredTest {
-  private static final Certificates OWN = Certificates.named("broker");
-  private static final Certificates OTHER = Certificates.named("stranger");
+class TlsTest extends SecuredTestBase {
+  private static final TestCertificates OWN = TestCertificates.named("broker");
+  private static final TestCertificates OTHER = TestCertificates.named("stranger");
 
   TlsTest() {
-    settings.keySet().removeIf(key -> key.contains("sasl"));
-    settings.putAll(
+    config.keySet().removeIf(key -> key.contains("sasl"));
+    config.putAll(
         Map.of(
             "listeners",
             "SSL://localhost:0",
@@ -52,12 +52,12 @@ class TlsTest extends SecuredTest {
             OWN.authorityFile().toString()));
   }
 
-  private Wire connect(Certificates trusted, Certificates shown) {
-    return closeLater(new Wire(address(), trusted.trustedByHolderOf(shown)));
+  private WireClient connect(TestCertificates trusted, TestCertificates shown) {
+    return closeLater(new WireClient(address(), trusted.clientContext(shown)));
   }
 
   @Override
-  protected Wire connect() {
+  protected WireClient connect() {
     return connect(OWN, null);
   }
 
@@ -76,7 +76,7 @@ class TlsTest extends SecuredTest {
                 OWN.authorityFile().toString())));
   }
 
-  private boolean isServed(Certificates trusted, Certificates shown) {
+  private boolean isServed(TestCertificates trusted, TestCertificates shown) {
     try {
       return !connect(trusted, shown).metadata().brokers().isEmpty();
     } catch (UncheckedIOException e) {
@@ -87,16 +87,16 @@ class TlsTest extends SecuredTest {
   @ParameterizedTest
   @ValueSource(strings = {"JKS", "PKCS12", "pkcs12"})
   void keysAndAuthoritiesComeFromJavasStores(String type) {
-    settings.put("ssl.client.auth", "required");
+    config.put("ssl.client.auth", "required");
     for (String store : List.of("ssl.keystore.", "ssl.truststore.")) {
-      settings.putAll(
+      config.putAll(
           Map.of(
               store + "type",
               type,
               store + "location",
               OWN.asStore(type).toString(),
               store + "password",
-              Certificates.PASSWORD));
+              TestCertificates.PASSWORD));
     }
 
     assertThat(isServed(OWN, OWN)).isTrue();
@@ -104,7 +104,7 @@ class TlsTest extends SecuredTest {
 
   @Test
   void aClientThatIsSlowToShakeHandsGetsIn() {
-    Wire slow = connect(); // It begins the handshake with its first request.
+    WireClient slow = connect(); // It begins the handshake with its first request.
     // Connections are dealt to the loops in turn, so each loop has set up those before these.
     for (int i = 0; i < Runtime.getRuntime().availableProcessors(); i++) {
       connect().metadata();
@@ -116,11 +116,11 @@ class TlsTest extends SecuredTest {
   }
 
   @Test
-  void aPemMayStandInTheSettingsOnOneLineOrInAFileWithCrlf() throws IOException {
+  void aPemMayStandInTheConfigsOnOneLineOrInAFileWithCrlf() throws IOException {
     String pem = Files.readString(OWN.keyFile()).replace('\n', ' ');
     int split = pem.indexOf("-----BEGIN CERTIFICATE");
-    settings.remove("ssl.keystore.location");
-    settings.putAll(
+    config.remove("ssl.keystore.location");
+    config.putAll(
         Map.of(
             "ssl.client.auth",
             "required",
@@ -128,10 +128,10 @@ class TlsTest extends SecuredTest {
             pem.substring(0, split),
             "ssl.keystore.certificate.chain",
             pem.substring(split)));
-    settings.put(
+    config.put(
         "ssl.truststore.location",
         Files.writeString(
-                folder.resolve("ca.pem"),
+                dir.resolve("ca.pem"),
                 "A comment\r\n" + Files.readString(OWN.authorityFile()).replace("\n", " \r\n"))
             .toString());
 
@@ -141,8 +141,8 @@ class TlsTest extends SecuredTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"required", "requested"})
-  void aStrangersCertificateIsRefusedWithOneLine(String demand) {
-    settings.put("ssl.client.auth", demand);
+  void aStrangersCertificateIsRejectedWithOneLine(String demand) {
+    config.put("ssl.client.auth", demand);
 
     assertThat(isServed(OWN, OTHER)).isFalse();
     assertThat(log.awaitOne("Closing")).contains("TLS could not be set up", "127.0.0.1");
@@ -151,21 +151,22 @@ class TlsTest extends SecuredTest {
 
   @Test
   void aCertificateNamesItsUserByTheRules() {
-    settings.put("ssl.client.auth", "requested");
-    settings.put(
+    config.put("ssl.client.auth", "requested");
+    config.put(
         "ssl.principal.mapping.rules", "RULE:^OU=(.*)$/$1/, RULE:^CN=(.*)$/cert-$1/U, DEFAULT");
-    TopicWire orders = newTopic(1);
-    TopicWire certified = orders.over(connect(OWN, OWN));
-    assertThat(certified.produce(Batch.of("no")).errorCode()).isEqualTo(TOPIC_AUTHORIZATION_FAILED);
+    WireTopic orders = newTopic(1);
+    WireTopic certified = orders.over(connect(OWN, OWN));
+    assertThat(certified.produce(TestBatch.of("no")).errorCode())
+        .isEqualTo(TOPIC_AUTHORIZATION_FAILED);
 
     grant("CERT-ODRADEK", "Write Topic " + topic);
 
-    assertThat(certified.produce(Batch.of("yes")).errorCode()).isEqualTo(NONE);
+    assertThat(certified.produce(TestBatch.of("yes")).errorCode()).isEqualTo(NONE);
   }
 
   @Test
-  void aCertificateThatNoRuleIsForIsRefused() {
-    settings.putAll(
+  void aCertificateThatNoRuleIsForIsRejected() {
+    config.putAll(
         Map.of("ssl.client.auth", "required", "ssl.principal.mapping.rules", "RULE:^OU=(.*)$/$1/"));
 
     assertThat(isServed(OWN, OWN)).isFalse();
@@ -173,9 +174,10 @@ class TlsTest extends SecuredTest {
   }
 
   @Test
-  void plaintextAtATlsPortIsRefusedWithOneLineAndWithoutItsBytes() {
-    Wire wire =
-        stranger().send(new SaslAuthenticateRequest().authBytes("\0a\0a-secret".getBytes(UTF_8)));
+  void plaintextAtATlsPortIsRejectedWithOneLineAndWithoutItsBytes() {
+    WireClient wire =
+        unauthenticated()
+            .send(new SaslAuthenticateRequest().authBytes("\0a\0a-secret".getBytes(UTF_8)));
 
     assertThatThrownBy(wire::receiveFrame).isInstanceOf(UncheckedIOException.class);
     assertThat(log.awaitOne("Closing")).contains("security.protocol");
@@ -184,9 +186,9 @@ class TlsTest extends SecuredTest {
 
   @Test
   void aChangedFileIsTakenUpAndABrokenOneIsNot() throws IOException {
-    Path file = Files.copy(OWN.keyFile(), folder.resolve("key.pem"));
-    settings.put("ssl.keystore.location", file.toString());
-    Wire earlier = connect();
+    Path file = Files.copy(OWN.keyFile(), dir.resolve("key.pem"));
+    config.put("ssl.keystore.location", file.toString());
+    WireClient earlier = connect();
     earlier.metadata();
 
     Files.writeString(file, "half written");
@@ -211,7 +213,7 @@ class TlsTest extends SecuredTest {
   @Test
   void anOperatorNamesAnotherKeyWhichIsTriedFirstAndKept() throws Exception {
     String name = "listener.name.ssl.ssl.keystore.location=";
-    Settings broker = Settings.ofBroker(admin(), "1");
+    ResourceConfigs broker = ResourceConfigs.ofBroker(admin(), "1");
 
     assertThatThrownBy(broker.alter(AlterConfigOp.OpType.SET, name + OWN.authorityFile())::get)
         .hasCauseInstanceOf(InvalidRequestException.class)
@@ -226,8 +228,8 @@ class TlsTest extends SecuredTest {
 
   @Test
   void aStartDoesNotFallBackOnAnAuthorityThatWasReplaced() throws Exception {
-    Path replacement = Files.copy(OTHER.authorityFile(), folder.resolve("new.pem"));
-    Settings broker = Settings.ofBroker(admin(), "1");
+    Path replacement = Files.copy(OTHER.authorityFile(), dir.resolve("new.pem"));
+    ResourceConfigs broker = ResourceConfigs.ofBroker(admin(), "1");
     assertThatThrownBy(
             broker.alter(
                     AlterConfigOp.OpType.SET,
@@ -245,17 +247,17 @@ class TlsTest extends SecuredTest {
 
   @Test
   void requestsThatTlsHadAlreadyDecodedAreServedWhenTheClientReadsAgain() throws IOException {
-    TopicWire orders = newTopic(1).append("x".repeat(900_000));
+    WireTopic orders = newTopic(1).append("x".repeat(900_000));
     var requests = new ByteArrayOutputStream();
     for (int i = 0; i < 40; i++) {
-      requests.write(orders.wire().frame(orders.fetchRequest(TopicWire.position(0, 0)), 12));
+      requests.write(orders.wire().frame(orders.fetchRequest(WireTopic.position(0, 0)), 12));
     }
 
     orders.wire().sendBytes(requests.toByteArray());
 
     assertThat(orders.over(connect()).endOffset()).isEqualTo(1);
     for (int i = 0; i < 40; i++) {
-      assertThat(Batch.values(orders.fetched().get(0).records()))
+      assertThat(TestBatch.values(orders.fetched().get(0).records()))
           .containsExactly("x".repeat(900_000));
     }
   }
@@ -273,8 +275,8 @@ class TlsTest extends SecuredTest {
         "ssl.client.auth|yes|required",
         "ssl.client.authentication|required|ssl.client.auth."
       })
-  void aSettingThatCannotBeHonouredStopsTheStart(String name, String value, String told) {
-    settings.put(name, value);
+  void aConfigThatCannotBeHonouredStopsTheStart(String name, String value, String told) {
+    config.put(name, value);
 
     assertStartFails(told);
   }

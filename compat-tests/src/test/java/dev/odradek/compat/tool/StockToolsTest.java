@@ -3,12 +3,12 @@ package dev.odradek.compat.tool;
 import static dev.odradek.protocol.ErrorCode.PRODUCER_FENCED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.MemberWire;
-import dev.odradek.compat.ProducerWire;
-import dev.odradek.compat.Script;
-import dev.odradek.compat.Secured;
-import dev.odradek.compat.SharedBrokerTest;
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.ChildProcess;
+import dev.odradek.compat.SecuredMode;
+import dev.odradek.compat.SharedBrokerTestBase;
+import dev.odradek.compat.WireClassicMember;
+import dev.odradek.compat.WireTopic;
+import dev.odradek.compat.WireTxnProducer;
 import dev.odradek.protocol.message.MetadataRequest;
 import dev.odradek.protocol.message.MetadataResponse;
 import java.io.IOException;
@@ -19,22 +19,22 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Apache Kafka's own tools, through the scripts that users run. */
-class StockToolsTest extends SharedBrokerTest {
-  @TempDir Path folder;
+class StockToolsTest extends SharedBrokerTestBase {
+  @TempDir Path dir;
 
   @BeforeEach
   void writeLogin() throws IOException {
-    Files.writeString(folder.resolve("login.properties"), Secured.lines(""));
+    Files.writeString(dir.resolve("login.properties"), SecuredMode.clientProperties(""));
   }
 
-  private Script start(String line) {
-    if (Secured.IS_ON && line.contains("BROKER")) {
+  private ChildProcess start(String line) {
+    if (SecuredMode.IS_ON && line.contains("BROKER")) {
       line = line.replaceFirst("(--b\\S+.BROKER)", "--command-config login.properties $1");
     }
     return closeLater(
-        new Script(
-            Script.command(
-                folder,
+        new ChildProcess(
+            ChildProcess.command(
+                dir,
                 line.replace("TOPIC", topic)
                     .replace("GROUP", group)
                     .replace("BROKER", address()))));
@@ -95,7 +95,7 @@ class StockToolsTest extends SharedBrokerTest {
   }
 
   @Test
-  void settingsOfTopicsAndBrokersAreChangedAndShown() {
+  void configsOfTopicsAndBrokersAreChangedAndShown() {
     int broker = newTopic(1).wire().metadata().brokers().get(0).nodeId();
     String ofBroker = "kafka-configs.sh --broker " + broker;
 
@@ -112,9 +112,9 @@ class StockToolsTest extends SharedBrokerTest {
 
   @Test
   void aTopicIsGrownMeasuredAndTrimmed() throws IOException {
-    TopicWire orders = newTopic(1).append("a", "b", "c");
+    WireTopic orders = newTopic(1).append("a", "b", "c");
     Files.writeString(
-        folder.resolve("offsets.json"),
+        dir.resolve("offsets.json"),
         "{\"partitions\": [{\"topic\": \"%s\", \"partition\": 0, \"offset\": 2}], \"version\": 1}"
             .formatted(topic));
 
@@ -130,11 +130,11 @@ class StockToolsTest extends SharedBrokerTest {
 
   @Test
   void theGroupToolShowsMembersAndDeletesOffsetsAndGroups() {
-    TopicWire orders = newTopic(1).append("a");
-    Script consumer =
+    WireTopic orders = newTopic(1).append("a");
+    ChildProcess consumer =
         start(
             "kafka-console-consumer.sh --bootstrap-server BROKER --topic TOPIC --group GROUP --from-beginning");
-    MemberWire observer = newMember();
+    WireClassicMember observer = newMember();
     eventually().until(() -> consumer.output().lines().anyMatch("a"::equals));
 
     assertThat(run("kafka-consumer-groups.sh --describe --group GROUP --members --verbose"))
@@ -159,8 +159,8 @@ class StockToolsTest extends SharedBrokerTest {
 
   @Test
   void theTransactionToolShowsTransactionsAndAbortsOneInAPartition() {
-    TopicWire orders = newTopic(1);
-    ProducerWire producer = newProducer(false);
+    WireTopic orders = newTopic(1);
+    WireTxnProducer producer = newProducer(false);
     producer.write(orders, "stuck");
     String tool = "kafka-transactions.sh --bootstrap-server BROKER ";
 
@@ -176,7 +176,7 @@ class StockToolsTest extends SharedBrokerTest {
         .doesNotContain(topic);
     start(tool + "abort --topic TOPIC --partition 0 --start-offset 0").succeed();
 
-    assertThat(orders.stableOffset()).isEqualTo(2);
+    assertThat(orders.lastStableOffset()).isEqualTo(2);
     start(tool + "forceTerminateTransaction --transactionalId " + producer.transactionalId)
         .succeed();
     assertThat(producer.end(true)).isEqualTo(PRODUCER_FENCED);

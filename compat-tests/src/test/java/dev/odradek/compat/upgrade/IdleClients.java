@@ -2,7 +2,7 @@ package dev.odradek.compat.upgrade;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.BrokerTest;
+import dev.odradek.compat.BrokerTestBase;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -84,7 +84,7 @@ final class IdleClients implements AutoCloseable {
     producer.commitTransaction();
 
     assertThat(readCommittedUntil("after")).containsExactly("before", "after");
-    BrokerTest.eventually()
+    BrokerTestBase.eventually()
         .untilAsserted(() -> assertThat(offsetsOf("pending")).isEqualTo(OFFSETS));
   }
 
@@ -103,7 +103,7 @@ final class IdleClients implements AutoCloseable {
             new StringDeserializer(),
             new StringDeserializer())) {
       reader.assign(List.of(PARTITION));
-      BrokerTest.eventually()
+      BrokerTestBase.eventually()
           .until(
               () -> {
                 reader.poll(Duration.ofMillis(100)).forEach(record -> values.add(record.value()));

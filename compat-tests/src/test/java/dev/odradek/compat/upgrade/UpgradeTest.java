@@ -3,11 +3,11 @@ package dev.odradek.compat.upgrade;
 import static dev.odradek.compat.faults.ProcessCluster.BROKERS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Script;
-import dev.odradek.compat.faults.Load;
+import dev.odradek.compat.ChildProcess;
 import dev.odradek.compat.faults.ProcessCluster;
-import dev.odradek.compat.faults.Processes;
-import dev.odradek.compat.faults.VoterProcesses;
+import dev.odradek.compat.faults.VerifiedLoad;
+import dev.odradek.compat.faults.VoterProcessCluster;
+import dev.odradek.compat.faults.ZooKeeperProcessCluster;
 import dev.odradek.platform.LocalDisk;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,7 +35,7 @@ class UpgradeTest {
 
   @Test
   void aClusterOnZooKeeperKeepsServingAndLosesNothing() throws Exception {
-    try (var cluster = new Processes(emptyFolder("zookeeper"))) {
+    try (var cluster = new ZooKeeperProcessCluster(emptyDir("zookeeper"))) {
       cluster.startZooKeeper();
       upgrade(cluster);
     }
@@ -44,53 +44,54 @@ class UpgradeTest {
   @Test
   void aClusterOfVotersKeepsServingAndLosesNothing() throws Exception {
     try (var cluster =
-        VoterProcesses.onLoopback(emptyFolder("voters"), /* hasLoginBetweenBrokers= */ false)) {
+        VoterProcessCluster.onLoopback(emptyDir("voters"), /* hasLoginBetweenBrokers= */ false)) {
       upgrade(cluster);
     }
   }
 
   @Test
-  void soDoesOneWhoseVotersBeginToAskForALogin() throws Exception {
+  void aClusterWhoseVotersBeginToRequireAuthenticationKeepsServingAndLosesNothing()
+      throws Exception {
     try (var cluster =
-        VoterProcesses.onLoopback(
-            emptyFolder("secured-voters"), /* hasLoginBetweenBrokers= */ true)) {
+        VoterProcessCluster.onLoopback(
+            emptyDir("secured-voters"), /* hasLoginBetweenBrokers= */ true)) {
       upgrade(cluster, "controller.quorum.login.required=false");
     }
   }
 
-  private static Path emptyFolder(String name) throws IOException {
-    Path folder = Path.of("target/upgrade", name).toAbsolutePath();
-    new LocalDisk().deleteTree(folder);
-    return Files.createDirectories(folder);
+  private static Path emptyDir(String name) throws IOException {
+    Path dir = Path.of("target/upgrade", name).toAbsolutePath();
+    new LocalDisk().deleteTree(dir);
+    return Files.createDirectories(dir);
   }
 
   /** If there are interim settings, a second round of restarts takes them out again. */
-  private void upgrade(ProcessCluster cluster, String... interimSettings) throws Exception {
-    Path release = Release.checkout();
+  private void upgrade(ProcessCluster cluster, String... interimConfigs) throws Exception {
+    Path release = LastRelease.checkout();
     cluster.nodes().useCheckout(release);
     cluster.start(BROKERS);
     assertAllRunFrom(release, cluster);
-    try (var load = new Load(cluster, random);
+    try (var load = new VerifiedLoad(cluster, random);
         var idle = new IdleClients(cluster.addresses())) {
       load.start();
       idle.begin();
-      load.assertSound();
+      load.assertProgress();
 
-      cluster.nodes().useCheckout(Script.ROOT, interimSettings);
+      cluster.nodes().useCheckout(ChildProcess.ROOT, interimConfigs);
       restartInTurn(cluster, load);
-      if (interimSettings.length > 0) {
-        cluster.nodes().useCheckout(Script.ROOT);
+      if (interimConfigs.length > 0) {
+        cluster.nodes().useCheckout(ChildProcess.ROOT);
         restartInTurn(cluster, load);
       }
 
-      assertAllRunFrom(Script.ROOT, cluster);
+      assertAllRunFrom(ChildProcess.ROOT, cluster);
       assertThat(cluster.nodes().failedStarts()).as("failed starts").isZero();
       idle.resumeAndCheck();
       System.out.printf("%,d records were acknowledged and audited%n", load.finish());
     }
   }
 
-  private void restartInTurn(ProcessCluster cluster, Load load) throws Exception {
+  private void restartInTurn(ProcessCluster cluster, VerifiedLoad load) throws Exception {
     // The order decides whether an old controller meets new brokers, or the other way round.
     List<Integer> order = new ArrayList<>(BROKERS);
     Collections.shuffle(order, random);
@@ -100,7 +101,7 @@ class UpgradeTest {
       cluster.signal(id, "TERM");
       load.awaitWritesToEveryPartition();
       cluster.start(List.of(id));
-      load.assertSound();
+      load.assertProgress();
     }
   }
 

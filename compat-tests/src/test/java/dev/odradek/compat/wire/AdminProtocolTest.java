@@ -13,12 +13,12 @@ import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_VERSION;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.Difference;
-import dev.odradek.compat.MemberWire;
-import dev.odradek.compat.SharedBrokerTest;
-import dev.odradek.compat.TopicWire;
-import dev.odradek.compat.Wire;
+import dev.odradek.compat.DiffersFromKafka;
+import dev.odradek.compat.SharedBrokerTestBase;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireClassicMember;
+import dev.odradek.compat.WireClient;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.compression.Compression;
@@ -46,8 +46,8 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class AdminProtocolTest extends SharedBrokerTest {
-  private ErrorCode replaceSettings(int type, String name, String key, String value, int version) {
+class AdminProtocolTest extends SharedBrokerTestBase {
+  private ErrorCode replaceConfigs(int type, String name, String key, String value, int version) {
     var request =
         new AlterConfigsRequest()
             .resources(
@@ -66,22 +66,23 @@ class AdminProtocolTest extends SharedBrokerTest {
 
   @Test
   void alterConfigsReplacesTheWholeSetAtEveryVersionAndTakesEffect() {
-    TopicWire orders = newTopic(1, "max.message.bytes=100");
-    assertThat(orders.produce(Batch.of("x".repeat(100))).errorCode()).isEqualTo(MESSAGE_TOO_LARGE);
+    WireTopic orders = newTopic(1, "max.message.bytes=100");
+    assertThat(orders.produce(TestBatch.of("x".repeat(100))).errorCode())
+        .isEqualTo(MESSAGE_TOO_LARGE);
 
     for (int version : connect().versions(ApiKey.ALTER_CONFIGS)) {
-      assertThat(replaceSettings(2, topic, "retention.ms", "-1", version)).isEqualTo(NONE);
+      assertThat(replaceConfigs(2, topic, "retention.ms", "-1", version)).isEqualTo(NONE);
     }
 
-    eventually().until(() -> orders.produce(Batch.of("x".repeat(100))).errorCode() == NONE);
-    assertThat(replaceSettings(2, topic, "retention.ms", null, 2)).isEqualTo(INVALID_REQUEST);
-    assertThat(replaceSettings(8, "1", "root", "INFO", 2)).isEqualTo(INVALID_REQUEST);
+    eventually().until(() -> orders.produce(TestBatch.of("x".repeat(100))).errorCode() == NONE);
+    assertThat(replaceConfigs(2, topic, "retention.ms", null, 2)).isEqualTo(INVALID_REQUEST);
+    assertThat(replaceConfigs(8, "1", "root", "INFO", 2)).isEqualTo(INVALID_REQUEST);
   }
 
   @Test
   void recordsAreDeletedAtEveryVersionUpToTheHighWatermark() {
-    TopicWire orders = newTopic(1);
-    orders.produce(Batch.of("a", "b", "c", "d", "e"));
+    WireTopic orders = newTopic(1);
+    orders.produce(TestBatch.of("a", "b", "c", "d", "e"));
 
     for (int version : connect().versions(ApiKey.DELETE_RECORDS)) {
       assertThat(orders.deleteRecordsBefore(version + 1, version).lowWatermark())
@@ -89,9 +90,9 @@ class AdminProtocolTest extends SharedBrokerTest {
     }
 
     assertThat(orders.deleteRecordsBefore(1, 2).lowWatermark()).isEqualTo(3);
-    assertThat(orders.fetch(TopicWire.position(0, 2)).get(0).errorCode())
+    assertThat(orders.fetch(WireTopic.position(0, 2)).get(0).errorCode())
         .isEqualTo(OFFSET_OUT_OF_RANGE);
-    assertThat(orders.fetch(TopicWire.position(0, 3)).get(0).logStartOffset()).isEqualTo(3);
+    assertThat(orders.fetch(WireTopic.position(0, 3)).get(0).logStartOffset()).isEqualTo(3);
     assertThat(orders.offsetAt(0).offset()).isEqualTo(3);
     assertThat(orders.deleteRecordsBefore(6, 2).errorCode()).isEqualTo(OFFSET_OUT_OF_RANGE);
     assertThat(orders.deleteRecordsBefore(-2, 2).errorCode()).isEqualTo(OFFSET_OUT_OF_RANGE);
@@ -100,12 +101,12 @@ class AdminProtocolTest extends SharedBrokerTest {
 
   @Test
   void recordsOfCompactedAndInternalTopicsCannotBeDeleted() {
-    TopicWire compacted = newTopic(1, "cleanup.policy=compact");
+    WireTopic compacted = newTopic(1, "cleanup.policy=compact");
     newMember();
 
     assertThat(compacted.deleteRecordsBefore(0, 2).errorCode()).isEqualTo(POLICY_VIOLATION);
     assertThat(
-            new TopicWire(connect(), "__consumer_offsets", Uuid.ZERO)
+            new WireTopic(connect(), "__consumer_offsets", Uuid.ZERO)
                 .deleteRecordsBefore(0, 2)
                 .errorCode())
         .isEqualTo(INVALID_TOPIC_EXCEPTION);
@@ -152,8 +153,8 @@ class AdminProtocolTest extends SharedBrokerTest {
   }
 
   @Test
-  void partitionsAreAddedAndFoldersDescribedAtEveryVersion() {
-    Wire wire = newTopic(1).wire();
+  void partitionsAreAddedAndLogDirsDescribedAtEveryVersion() {
+    WireClient wire = newTopic(1).wire();
     for (int version : wire.versions(ApiKey.CREATE_PARTITIONS)) {
       assertThat(grow(topic, version + 2, version)).isEqualTo(NONE);
     }
@@ -200,15 +201,15 @@ class AdminProtocolTest extends SharedBrokerTest {
   }
 
   @Test
-  @Difference
-  void twoBillionPartitionsAndMoreForTheOffsetsTopicAreRefused() {
+  @DiffersFromKafka
+  void twoBillionPartitionsAndMoreForTheOffsetsTopicAreRejected() {
     newTopic(1);
     newMember();
 
     assertThat(grow(topic, 2_000_000_000, 3)).isEqualTo(POLICY_VIOLATION);
     assertThat(
             connect()
-                .send(TopicWire.creation(topic + "b", 2_000_000_000))
+                .send(WireTopic.createRequest(topic + "b", 2_000_000_000))
                 .receive(CreateTopicsResponse.class)
                 .topics()
                 .get(0)
@@ -219,8 +220,8 @@ class AdminProtocolTest extends SharedBrokerTest {
 
   @Test
   void groupsAreDeletedAtEveryVersion() {
-    TopicWire orders = newTopic(1);
-    MemberWire member = newMember();
+    WireTopic orders = newTopic(1);
+    WireClassicMember member = newMember();
     for (int version : member.wire.versions(ApiKey.DELETE_GROUPS)) {
       member.commit(orders, 1);
       assertThat(member.delete(version)).isEqualTo(NONE);
@@ -243,7 +244,7 @@ class AdminProtocolTest extends SharedBrokerTest {
 
     assertThat(
             newMember()
-                .settleAlone()
+                .formStableGroup()
                 .wire
                 .send(request)
                 .receive(OffsetDeleteResponse.class)
@@ -252,8 +253,8 @@ class AdminProtocolTest extends SharedBrokerTest {
   }
 
   @Test
-  void whatHasSettingsIsListedByType() {
-    Wire wire = newTopic(1).wire();
+  void whatHasConfigsIsListedByType() {
+    WireClient wire = newTopic(1).wire();
     BiFunction<List<Byte>, Integer, ListConfigResourcesResponse> list =
         (types, version) ->
             wire.send(new ListConfigResourcesRequest().resourceTypes(types), version)
@@ -269,10 +270,10 @@ class AdminProtocolTest extends SharedBrokerTest {
   }
 
   @Test
-  void aBatchThatIsTooLargeOnceItIsInTheTopicsCodecIsRefused() {
-    TopicWire orders = newTopic(1, "compression.type=uncompressed", "max.message.bytes=1000");
+  void aBatchThatIsTooLargeOnceItIsInTheTopicsCodecIsRejected() {
+    WireTopic orders = newTopic(1, "compression.type=uncompressed", "max.message.bytes=1000");
 
-    assertThat(orders.produce(Batch.of(Compression.GZIP, "x".repeat(5000))).errorCode())
+    assertThat(orders.produce(TestBatch.of(Compression.GZIP, "x".repeat(5000))).errorCode())
         .isEqualTo(MESSAGE_TOO_LARGE);
     assertThat(orders.endOffset()).isZero();
   }

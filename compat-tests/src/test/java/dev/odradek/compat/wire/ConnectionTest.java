@@ -1,16 +1,16 @@
 package dev.odradek.compat.wire;
 
-import static dev.odradek.compat.TopicWire.FOR_EVER_MS;
-import static dev.odradek.compat.TopicWire.position;
+import static dev.odradek.compat.WireTopic.FOREVER_MS;
+import static dev.odradek.compat.WireTopic.position;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.Difference;
-import dev.odradek.compat.MemberWire;
-import dev.odradek.compat.SharedBrokerTest;
-import dev.odradek.compat.TopicWire;
-import dev.odradek.compat.Wire;
+import dev.odradek.compat.DiffersFromKafka;
+import dev.odradek.compat.SharedBrokerTestBase;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireClassicMember;
+import dev.odradek.compat.WireClient;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.ApiVersionsRequest;
@@ -34,14 +34,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ConnectionTest extends SharedBrokerTest {
+class ConnectionTest extends SharedBrokerTestBase {
   @Test
   void responsesLeaveInRequestOrderBehindAWaitingFetch() {
-    TopicWire orders = newTopic(1);
-    Wire wire = orders.wire();
+    WireTopic orders = newTopic(1);
+    WireClient wire = orders.wire();
 
     wire.send(orders.fetchRequest(position(0, 0)).maxWaitMs(300))
-        .send(orders.produceRequest(Batch.of("a")))
+        .send(orders.produceRequest(TestBatch.of("a")))
         .send(orders.metadataRequest());
 
     assertThat(orders.fetched().get(0).records().sizeBytes()).isZero();
@@ -51,21 +51,21 @@ class ConnectionTest extends SharedBrokerTest {
 
   @Test
   void responsesLeaveInRequestOrderBehindAWaitingJoin() {
-    MemberWire first = newMember().settleAlone();
-    MemberWire second = newMember().startJoin();
+    WireClassicMember first = newMember().formStableGroup();
+    WireClassicMember second = newMember().startJoin();
     second.wire.send(new MetadataRequest());
     first.awaitRebalance();
     assertThat(second.wire.hasResponse()).isFalse();
 
     first.startJoin();
 
-    assertThat(second.joined().errorCode()).isEqualTo(NONE);
+    assertThat(second.receiveJoinResponse().errorCode()).isEqualTo(NONE);
     assertThat(second.wire.receive(MetadataResponse.class).brokers()).isNotEmpty();
   }
 
   @Test
   void pipelinedWritesTakeEffectInOrderHoweverLongEachTakesToCheck() {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
     String slowToInflate = "x".repeat(3 << 20);
 
     for (int i = 0; i < 200; i++) {
@@ -73,24 +73,26 @@ class ConnectionTest extends SharedBrokerTest {
           .wire()
           .send(
               orders.produceRequest(
-                  i % 50 == 0 ? Batch.of(Compression.GZIP, slowToInflate) : Batch.of("quick")));
+                  i % 50 == 0
+                      ? TestBatch.of(Compression.GZIP, slowToInflate)
+                      : TestBatch.of("quick")));
     }
     orders.wire().send(orders.fetchRequest(position(0, 199)));
 
     for (int i = 0; i < 200; i++) {
       assertThat(orders.produced().get(0).baseOffset()).isEqualTo(i);
     }
-    assertThat(Batch.values(orders.fetched().get(0).records())).containsExactly("quick");
+    assertThat(TestBatch.values(orders.fetched().get(0).records())).containsExactly("quick");
   }
 
   @Test
-  @Difference
+  @DiffersFromKafka
   void aWaitingFetchGivesWayToAnotherKindOfRequest() {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
 
     orders
         .wire()
-        .send(orders.fetchRequest(position(0, 0)).maxWaitMs(FOR_EVER_MS))
+        .send(orders.fetchRequest(position(0, 0)).maxWaitMs(FOREVER_MS))
         .send(orders.metadataRequest());
 
     assertThat(orders.fetched().get(0).errorCode()).isEqualTo(NONE);
@@ -99,13 +101,14 @@ class ConnectionTest extends SharedBrokerTest {
 
   @Test
   void requestsAreUnderstoodHoweverTheirBytesAreSplit() {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
     var random = new Random(7);
     var stream = new ByteArrayOutputStream();
     List<String> values =
         IntStream.of(1, 65_400, 65_536, 3, 300_000, 2, 70_000).mapToObj("v"::repeat).toList();
     values.forEach(
-        value -> stream.writeBytes(orders.wire().frame(orders.produceRequest(Batch.of(value)), 9)));
+        value ->
+            stream.writeBytes(orders.wire().frame(orders.produceRequest(TestBatch.of(value)), 9)));
 
     byte[] bytes = stream.toByteArray();
     for (int at = 0, count; at < bytes.length; at += count) {
@@ -131,7 +134,7 @@ class ConnectionTest extends SharedBrokerTest {
         "474554202f20485454502f312e310d0a0d0a" // HTTP.
       })
   void aBadFrameClosesItsConnectionAndNoOther(String hex) {
-    Wire bystander = connect();
+    WireClient bystander = connect();
 
     assertThat(connect().sendBytes(HexFormat.of().parseHex(hex)).isClosedByBroker()).isTrue();
     assertThat(bystander.metadata().brokers()).isNotEmpty();
@@ -139,10 +142,10 @@ class ConnectionTest extends SharedBrokerTest {
 
   @Test
   void aRequestThatIsCutOffStoresNothing() throws IOException {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
     for (int size : List.of(10, 200_000)) {
-      Wire wire = connect();
-      byte[] frame = wire.frame(orders.produceRequest(Batch.of("x".repeat(size))), 9);
+      WireClient wire = connect();
+      byte[] frame = wire.frame(orders.produceRequest(TestBatch.of("x".repeat(size))), 9);
       wire.sendBytes(Arrays.copyOf(frame, frame.length - 1)).finish();
     }
 
@@ -151,7 +154,7 @@ class ConnectionTest extends SharedBrokerTest {
 
   @Test
   void aRequestForAllTopicsWithBytesLeftOverGetsThemAll() {
-    Wire wire = newTopic(1).wire();
+    WireClient wire = newTopic(1).wire();
     byte[] asLibrdkafkaWritesIt = {0, 0, 0, 0, 1, 0, 0};
 
     wire.sendBytes(wire.frame(ApiKey.METADATA, 12, asLibrdkafkaWritesIt));
@@ -163,10 +166,10 @@ class ConnectionTest extends SharedBrokerTest {
 
   @Test
   void unknownTaggedFieldsAreSkippedInTheHeaderAndTheBody() {
-    Wire wire = connect();
+    WireClient wire = connect();
     byte[] plain = wire.frame(ApiKey.METADATA, 12, new byte[] {1, 0, 0});
     byte[] oneTag = {1, 99, 2, 5, 5};
-    int headerTagsAt = 14 + Wire.CLIENT_ID.length();
+    int headerTagsAt = 14 + WireClient.CLIENT_ID.length();
     ByteBuf tagged =
         Unpooled.buffer()
             .writeBytes(plain, 0, headerTagsAt)
@@ -181,11 +184,11 @@ class ConnectionTest extends SharedBrokerTest {
 
   @Test
   void nobodyIsThrottled() {
-    TopicWire orders = newTopic(1);
-    Wire wire = orders.wire();
+    WireTopic orders = newTopic(1);
+    WireClient wire = orders.wire();
 
     assertThat(
-            wire.send(orders.produceRequest(Batch.of("a")))
+            wire.send(orders.produceRequest(TestBatch.of("a")))
                 .receive(ProduceResponse.class)
                 .throttleTimeMs())
         .isZero();

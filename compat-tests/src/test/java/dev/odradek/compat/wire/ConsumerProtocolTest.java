@@ -16,13 +16,13 @@ import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_ASSIGNOR;
 import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_VERSION;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.ConsumerWire;
-import dev.odradek.compat.Difference;
-import dev.odradek.compat.MemberWire;
-import dev.odradek.compat.ProducerWire;
-import dev.odradek.compat.Secured;
-import dev.odradek.compat.SharedBrokerTest;
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.DiffersFromKafka;
+import dev.odradek.compat.SecuredMode;
+import dev.odradek.compat.SharedBrokerTestBase;
+import dev.odradek.compat.WireClassicMember;
+import dev.odradek.compat.WireConsumerMember;
+import dev.odradek.compat.WireTopic;
+import dev.odradek.compat.WireTxnProducer;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.ConsumerGroupHeartbeatRequest;
 import dev.odradek.protocol.message.ConsumerGroupHeartbeatResponse;
@@ -39,74 +39,80 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ConsumerProtocolTest extends SharedBrokerTest {
-  private ConsumerWire newConsumer(TopicWire orders) {
-    return new ConsumerWire(newMember(), orders);
+class ConsumerProtocolTest extends SharedBrokerTestBase {
+  private WireConsumerMember newConsumer(WireTopic orders) {
+    return new WireConsumerMember(newMember(), orders);
   }
 
-  private ConsumerWire newConsumer(TopicWire orders, String instanceId) {
-    return new ConsumerWire(newMember().named(instanceId), orders);
+  private WireConsumerMember newConsumer(WireTopic orders, String instanceId) {
+    return new WireConsumerMember(newMember().withInstanceId(instanceId), orders);
   }
 
-  private ConsumerWire soleOwner(int partitions) {
-    return newConsumer(newTopic(partitions)).join().awaitTold(partitions).comply();
+  private WireConsumerMember soleOwner(int partitions) {
+    return newConsumer(newTopic(partitions))
+        .join()
+        .awaitAssignment(partitions)
+        .acknowledgeAssignment();
   }
 
-  private static ErrorCode errorOf(ConsumerWire consumer, ConsumerGroupHeartbeatRequest request) {
+  private static ErrorCode errorOf(
+      WireConsumerMember consumer, ConsumerGroupHeartbeatRequest request) {
     return consumer.send(request).errorCode();
   }
 
   @Test
-  @Difference
+  @DiffersFromKafka
   void aNewMemberGetsWhatNobodyMustGiveUpInItsFirstAnswer() {
-    ConsumerWire first = newConsumer(newTopic(3)).join();
-    ConsumerWire second = newConsumer(TopicWire.create(connect(), topic + "-other", 2)).join();
+    WireConsumerMember first = newConsumer(newTopic(3)).join();
+    WireConsumerMember second =
+        newConsumer(WireTopic.create(connect(), topic + "-other", 2)).join();
 
     assertThat(first.partitions()).containsExactly(0, 1, 2);
     assertThat(second.partitions()).containsExactly(0, 1);
   }
 
   @Test
-  void aPartitionMovesOnlyOnceItsOwnerSaysThatItHasLetGo() {
-    ConsumerWire elder = soleOwner(4);
+  void aPartitionMovesOnlyOnceItsOwnerHasRevokedIt() {
+    WireConsumerMember elder = soleOwner(4);
     int epoch = elder.member.generation;
-    ConsumerWire newcomer = newConsumer(elder.topic).join();
+    WireConsumerMember newcomer = newConsumer(elder.topic).join();
 
-    elder.awaitTold(2);
+    elder.awaitAssignment(2);
     assertThat(elder.member.generation).isEqualTo(epoch);
-    assertThat(newcomer.beat().partitions()).isEmpty();
+    assertThat(newcomer.heartbeat().partitions()).isEmpty();
     assertThat(elder.describe().groupState()).isEqualTo("Reconciling");
 
-    elder.comply();
+    elder.acknowledgeAssignment();
     assertThat(elder.member.generation).isGreaterThan(epoch);
-    assertThat(newcomer.awaitTold(2).partitions()).doesNotContainAnyElementsOf(elder.partitions());
+    assertThat(newcomer.awaitAssignment(2).partitions())
+        .doesNotContainAnyElementsOf(elder.partitions());
     assertThat(elder.describe().groupState()).isEqualTo("Stable");
   }
 
   @Test
   void theOthersTakeOverFromAMemberThatLeaves() {
-    ConsumerWire leaves = soleOwner(2);
-    ConsumerWire stays = newConsumer(leaves.topic).join();
+    WireConsumerMember leaves = soleOwner(2);
+    WireConsumerMember stays = newConsumer(leaves.topic).join();
 
     leaves.succeed(leaves.request().memberEpoch(-1));
 
-    assertThat(stays.awaitTold(2).describe().members()).hasSize(1);
+    assertThat(stays.awaitAssignment(2).describe().members()).hasSize(1);
     assertThat(errorOf(leaves, leaves.request().memberEpoch(2))).isEqualTo(UNKNOWN_MEMBER_ID);
   }
 
   @Test
   void newPartitionsAreHandedOutAndADeletedTopicsAreTakenBack() {
-    ConsumerWire consumer = soleOwner(1);
+    WireConsumerMember consumer = soleOwner(1);
 
-    closeLater(Admin.create(Secured.with(Map.of("bootstrap.servers", address()))))
+    closeLater(Admin.create(SecuredMode.clientConfig(Map.of("bootstrap.servers", address()))))
         .createPartitions(Map.of(topic, NewPartitions.increaseTo(3)));
-    assertThat(consumer.awaitTold(3).partitions()).containsExactly(0, 1, 2);
+    assertThat(consumer.awaitAssignment(3).partitions()).containsExactly(0, 1, 2);
 
     consumer.topic.delete();
     assertThat(
             consumer
-                .awaitTold(0)
-                .comply()
+                .awaitAssignment(0)
+                .acknowledgeAssignment()
                 .describe()
                 .members()
                 .get(0)
@@ -117,14 +123,14 @@ class ConsumerProtocolTest extends SharedBrokerTest {
 
   @Test
   void aWrongEpochIsFencedAndChangesNothing() {
-    ConsumerWire consumer = soleOwner(2);
+    WireConsumerMember consumer = soleOwner(2);
     var before = consumer.describe();
 
     assertThat(
             errorOf(
                 consumer,
                 consumer
-                    .report()
+                    .requestWithAssignment()
                     .memberEpoch(consumer.member.generation + 1)
                     .subscribedTopicNames(List.of("other"))))
         .isEqualTo(FENCED_MEMBER_EPOCH);
@@ -135,10 +141,10 @@ class ConsumerProtocolTest extends SharedBrokerTest {
 
   @Test
   void aMemberThatMissedAnAnswerMayRepeatItsLastEpochIfItClaimsNoMore() {
-    ConsumerWire elder = soleOwner(2);
-    ConsumerGroupHeartbeatRequest claimingBoth = elder.report();
+    WireConsumerMember elder = soleOwner(2);
+    ConsumerGroupHeartbeatRequest claimingBoth = elder.requestWithAssignment();
     newConsumer(elder.topic).join();
-    ConsumerGroupHeartbeatRequest claimingOne = elder.awaitTold(1).report();
+    ConsumerGroupHeartbeatRequest claimingOne = elder.awaitAssignment(1).requestWithAssignment();
     int epoch = elder.succeed(claimingOne).member.generation;
 
     assertThat(elder.succeed(claimingOne).member.generation).isEqualTo(epoch);
@@ -146,11 +152,12 @@ class ConsumerProtocolTest extends SharedBrokerTest {
   }
 
   @Test
-  void aStaticMembersPartitionsWaitForItsNextLife() {
-    TopicWire orders = newTopic(2);
-    ConsumerWire first = newConsumer(orders, "a").join().awaitTold(2).comply();
+  void aStaticMembersPartitionsWaitForItsReturn() {
+    WireTopic orders = newTopic(2);
+    WireConsumerMember first =
+        newConsumer(orders, "a").join().awaitAssignment(2).acknowledgeAssignment();
     int groupEpoch = first.describe().groupEpoch();
-    ConsumerWire next = newConsumer(orders, "a");
+    WireConsumerMember next = newConsumer(orders, "a");
     assertThat(errorOf(next, next.joinRequest())).isEqualTo(UNRELEASED_INSTANCE_ID);
 
     first.succeed(first.request().memberEpoch(-2));
@@ -163,16 +170,16 @@ class ConsumerProtocolTest extends SharedBrokerTest {
 
   @Test
   void anOperatorRemovesAStaticMemberByItsInstanceId() {
-    ConsumerWire consumer = newConsumer(newTopic(1), "a").join();
+    WireConsumerMember consumer = newConsumer(newTopic(1), "a").join();
 
-    assertThat(newMember().named("a").leave()).isEqualTo(NONE);
+    assertThat(newMember().withInstanceId("a").leave()).isEqualTo(NONE);
 
     assertThat(consumer.describe().groupState()).isEqualTo("Empty");
   }
 
   @Test
-  void aBadJoinIsRefusedAndMakesNoGroup() {
-    ConsumerWire consumer = newConsumer(newTopic(1));
+  void aBadJoinIsRejectedAndMakesNoGroup() {
+    WireConsumerMember consumer = newConsumer(newTopic(1));
 
     assertThat(errorOf(consumer, consumer.joinRequest().serverAssignor("nobody")))
         .isEqualTo(UNSUPPORTED_ASSIGNOR);
@@ -196,8 +203,8 @@ class ConsumerProtocolTest extends SharedBrokerTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"[", "(?=ahead)", "(a)\\1"})
-  void aPatternThatRe2RefusesChangesNothing(String pattern) {
-    ConsumerWire consumer = soleOwner(1);
+  void aPatternThatRe2RejectsChangesNothing(String pattern) {
+    WireConsumerMember consumer = soleOwner(1);
     var before = consumer.describe();
 
     assertThat(errorOf(consumer, consumer.request().subscribedTopicRegex(pattern)))
@@ -208,7 +215,7 @@ class ConsumerProtocolTest extends SharedBrokerTest {
 
   @Test
   void inVersion0TheCoordinatorMakesUpTheId() {
-    ConsumerWire consumer = newConsumer(newTopic(1));
+    WireConsumerMember consumer = newConsumer(newTopic(1));
 
     consumer.member.id =
         consumer
@@ -225,13 +232,13 @@ class ConsumerProtocolTest extends SharedBrokerTest {
 
   @Test
   void aCommitNeedsAnEpochAtWhichItsPartitionWasAlreadyTheMembers() {
-    ConsumerWire consumer = soleOwner(1);
-    MemberWire member = consumer.member;
+    WireConsumerMember consumer = soleOwner(1);
+    WireClassicMember member = consumer.member;
     int earlier = member.generation;
-    TopicWire other = TopicWire.create(connect(), topic + "-other", 1);
+    WireTopic other = WireTopic.create(connect(), topic + "-other", 1);
     consumer
         .succeed(consumer.request().subscribedTopicNames(List.of(topic, other.name())))
-        .awaitTold(2);
+        .awaitAssignment(2);
     int current = member.generation;
 
     member.generation = earlier;
@@ -249,13 +256,13 @@ class ConsumerProtocolTest extends SharedBrokerTest {
   }
 
   @Test
-  @Difference
+  @DiffersFromKafka
   void aTransactionCannotCommitAnotherMembersPartitionEvenAtTheRightEpoch() {
-    ConsumerWire consumer = soleOwner(1);
-    TopicWire other = TopicWire.create(connect(), topic + "-other", 1);
-    ConsumerWire owner = new ConsumerWire(newMember(), other).join().awaitTold(1);
-    ProducerWire producer =
-        newProducer(true).writeOffset(consumer.beat().member, consumer.topic, 1);
+    WireConsumerMember consumer = soleOwner(1);
+    WireTopic other = WireTopic.create(connect(), topic + "-other", 1);
+    WireConsumerMember owner = new WireConsumerMember(newMember(), other).join().awaitAssignment(1);
+    WireTxnProducer producer =
+        newProducer(true).writeOffset(consumer.heartbeat().member, consumer.topic, 1);
 
     assertThat(producer.sendOffset(consumer.member, other, 1, 6)).isEqualTo(STALE_MEMBER_EPOCH);
     assertThat(consumer.member.commit(other, 1)).as("outside a transaction").isEqualTo(NONE);
@@ -264,8 +271,8 @@ class ConsumerProtocolTest extends SharedBrokerTest {
 
   @Test
   void aTransactionCannotCommitForAMemberAtAWrongEpoch() {
-    ConsumerWire consumer = soleOwner(1);
-    ProducerWire producer = newProducer(true).writeOffset(consumer.member, consumer.topic, 1);
+    WireConsumerMember consumer = soleOwner(1);
+    WireTxnProducer producer = newProducer(true).writeOffset(consumer.member, consumer.topic, 1);
 
     consumer.member.generation++;
 
@@ -279,7 +286,7 @@ class ConsumerProtocolTest extends SharedBrokerTest {
 
   @Test
   void aMemberReadsOffsetsOnlyAtItsEpoch() {
-    MemberWire member = soleOwner(1).member;
+    WireClassicMember member = soleOwner(1).member;
 
     assertThat(
             Stream.of(member.generation, member.generation + 1)
@@ -306,7 +313,7 @@ class ConsumerProtocolTest extends SharedBrokerTest {
 
   @Test
   void aGroupIsDeletedOnlyOnceItIsEmpty() {
-    ConsumerWire consumer = soleOwner(1);
+    WireConsumerMember consumer = soleOwner(1);
     consumer.member.commit(consumer.topic, 1);
     assertThat(consumer.member.delete(2)).isEqualTo(NON_EMPTY_GROUP);
 
@@ -319,8 +326,8 @@ class ConsumerProtocolTest extends SharedBrokerTest {
 
   @Test
   void aGroupOfOtherThanConsumersTakesNoConsumerAndIsNotDescribedAsOne() {
-    MemberWire worker = newMember().settleAlone();
-    ConsumerWire consumer = newConsumer(newTopic(1));
+    WireClassicMember worker = newMember().formStableGroup();
+    WireConsumerMember consumer = newConsumer(newTopic(1));
 
     assertThat(errorOf(consumer, consumer.joinRequest())).isEqualTo(GROUP_ID_NOT_FOUND);
 
@@ -330,14 +337,15 @@ class ConsumerProtocolTest extends SharedBrokerTest {
 
   @Test
   void onlyOnceItIsEmptyDoesAGroupTakeOtherThanConsumersAndItKeepsItsOffsets() {
-    ConsumerWire consumer = soleOwner(1);
+    WireConsumerMember consumer = soleOwner(1);
     consumer.member.commit(consumer.topic, 1);
-    assertThat(newMember().named("worker").startJoin().joined().errorCode())
+    assertThat(newMember().withInstanceId("worker").startJoin().receiveJoinResponse().errorCode())
         .isEqualTo(INCONSISTENT_GROUP_PROTOCOL);
     assertThat(consumer.member.describe(6).errorCode()).isEqualTo(GROUP_ID_NOT_FOUND);
 
     consumer.succeed(consumer.request().memberEpoch(-1));
 
-    assertThat(newMember().settleAlone().committed(consumer.topic).committedOffset()).isEqualTo(1);
+    assertThat(newMember().formStableGroup().committed(consumer.topic).committedOffset())
+        .isEqualTo(1);
   }
 }

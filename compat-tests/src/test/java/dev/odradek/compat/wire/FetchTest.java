@@ -1,8 +1,8 @@
 package dev.odradek.compat.wire;
 
-import static dev.odradek.compat.TopicWire.FOR_EVER_MS;
-import static dev.odradek.compat.TopicWire.partitionsOf;
-import static dev.odradek.compat.TopicWire.position;
+import static dev.odradek.compat.WireTopic.FOREVER_MS;
+import static dev.odradek.compat.WireTopic.partitionsOf;
+import static dev.odradek.compat.WireTopic.position;
 import static dev.odradek.protocol.ErrorCode.FETCH_SESSION_ID_NOT_FOUND;
 import static dev.odradek.protocol.ErrorCode.INVALID_FETCH_SESSION_EPOCH;
 import static dev.odradek.protocol.ErrorCode.NONE;
@@ -13,9 +13,9 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.SharedBrokerTest;
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.SharedBrokerTestBase;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.message.FetchRequest;
 import dev.odradek.protocol.message.FetchRequest.ForgottenTopic;
 import dev.odradek.protocol.message.FetchResponse;
@@ -25,11 +25,12 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class FetchTest extends SharedBrokerTest {
+class FetchTest extends SharedBrokerTestBase {
   @Test
   void onlyTheFirstPartitionWithRecordsMayExceedTheLimits() {
-    TopicWire orders = newTopic(3);
-    orders.produce(Batch.of("read"), Batch.of("x".repeat(5000)), Batch.of("y".repeat(5000)));
+    WireTopic orders = newTopic(3);
+    orders.produce(
+        TestBatch.of("read"), TestBatch.of("x".repeat(5000)), TestBatch.of("y".repeat(5000)));
 
     orders
         .wire()
@@ -42,16 +43,16 @@ class FetchTest extends SharedBrokerTest {
                 .maxBytes(10));
 
     assertThat(orders.fetched())
-        .extracting(each -> Batch.in(each.records()).size())
+        .extracting(each -> TestBatch.batchesIn(each.records()).size())
         .containsExactly(0, 1, 0);
   }
 
   @Test
   void anOffsetInsideABatchGetsTheWholeBatch() {
-    TopicWire orders = newTopic(1).append("a");
-    orders.produce(Batch.of("b", "c", "d"));
+    WireTopic orders = newTopic(1).append("a");
+    orders.produce(TestBatch.of("b", "c", "d"));
 
-    assertThat(Batch.values(orders.fetch(position(0, 2)).get(0).records()))
+    assertThat(TestBatch.values(orders.fetch(position(0, 2)).get(0).records()))
         .containsExactly("b", "c", "d");
   }
 
@@ -68,7 +69,7 @@ class FetchTest extends SharedBrokerTest {
 
   @Test
   void theEndIsInRangeAndRecordsAreEmptyRatherThanNull() {
-    TopicWire orders = newTopic(3).append("a");
+    WireTopic orders = newTopic(3).append("a");
 
     orders
         .wire()
@@ -87,20 +88,20 @@ class FetchTest extends SharedBrokerTest {
 
   @Test
   void aFetchWaitsUntilItHasItsMinimum() {
-    TopicWire orders = newTopic(1);
-    TopicWire reader = orders.over(connect());
-    reader.wire().send(reader.fetchRequest(position(0, 0)).minBytes(1000).maxWaitMs(FOR_EVER_MS));
+    WireTopic orders = newTopic(1);
+    WireTopic reader = orders.over(connect());
+    reader.wire().send(reader.fetchRequest(position(0, 0)).minBytes(1000).maxWaitMs(FOREVER_MS));
 
     orders.append("small", "x".repeat(1000));
 
-    assertThat(Batch.values(reader.fetched().get(0).records())).hasSize(2);
+    assertThat(TestBatch.values(reader.fetched().get(0).records())).hasSize(2);
   }
 
   @Test
   void aWaitingFetchHearsThatItsTopicWasDeleted() {
-    TopicWire orders = newTopic(1);
-    TopicWire reader = orders.over(connect());
-    reader.wire().send(reader.fetchRequest(position(0, 0)).maxWaitMs(FOR_EVER_MS));
+    WireTopic orders = newTopic(1);
+    WireTopic reader = orders.over(connect());
+    reader.wire().send(reader.fetchRequest(position(0, 0)).maxWaitMs(FOREVER_MS));
 
     orders.delete();
 
@@ -110,7 +111,7 @@ class FetchTest extends SharedBrokerTest {
 
   @Test
   void aCommittedReaderSeesTheHighWatermarkAsStable() {
-    TopicWire orders = newTopic(1).append("a", "b");
+    WireTopic orders = newTopic(1).append("a", "b");
 
     orders.wire().send(orders.fetchRequest(position(0, 0)).isolationLevel((byte) 1));
 
@@ -120,7 +121,7 @@ class FetchTest extends SharedBrokerTest {
     assertThat(data.abortedTransactions()).isEmpty();
   }
 
-  private static FetchResponse inSession(TopicWire topic, FetchRequest request, int id, int epoch) {
+  private static FetchResponse inSession(WireTopic topic, FetchRequest request, int id, int epoch) {
     return topic
         .wire()
         .send(request.sessionId(id).sessionEpoch(epoch))
@@ -129,7 +130,7 @@ class FetchTest extends SharedBrokerTest {
 
   @Test
   void aSessionMustBeKnownAndInStep() {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
     int id = inSession(orders, orders.fetchRequest(position(0, 0)), 0, 0).sessionId();
 
     assertThat(inSession(orders, orders.fetchRequest(), id ^ 1, 1).errorCode())
@@ -144,12 +145,12 @@ class FetchTest extends SharedBrokerTest {
 
   @Test
   void aSessionTellsOnlyOfWhatChangedAndNotOfWhatWasForgotten() {
-    TopicWire orders = newTopic(3);
+    WireTopic orders = newTopic(3);
     FetchResponse full =
         inSession(
             orders, orders.fetchRequest(position(0, 0), position(1, 0), position(2, 0)), 0, 0);
     assertThat(partitionsOf(full)).hasSize(3);
-    orders.produce(Batch.of("a"), Batch.of("b"));
+    orders.produce(TestBatch.of("a"), TestBatch.of("b"));
 
     var forget =
         orders
@@ -168,45 +169,45 @@ class FetchTest extends SharedBrokerTest {
 
   @Test
   void anIncrementalFetchThatListsNothingStillWaits() {
-    TopicWire orders = newTopic(1);
-    TopicWire reader = orders.over(connect());
+    WireTopic orders = newTopic(1);
+    WireTopic reader = orders.over(connect());
     int id = inSession(reader, reader.fetchRequest(position(0, 0)), 0, 0).sessionId();
-    reader.wire().send(reader.fetchRequest().sessionId(id).sessionEpoch(1).maxWaitMs(FOR_EVER_MS));
+    reader.wire().send(reader.fetchRequest().sessionId(id).sessionEpoch(1).maxWaitMs(FOREVER_MS));
 
     orders.append("a");
 
-    assertThat(Batch.values(reader.fetched().get(0).records())).containsExactly("a");
+    assertThat(TestBatch.values(reader.fetched().get(0).records())).containsExactly("a");
   }
 
   @Test
   void partitionsTakeTurnsWhenOnlyOneFitsAResponse() {
-    TopicWire orders = newTopic(3);
+    WireTopic orders = newTopic(3);
     int id =
         inSession(orders, orders.fetchRequest(position(0, 0), position(1, 0), position(2, 0)), 0, 0)
             .sessionId();
-    orders.produce(Batch.of("a"), Batch.of("b"), Batch.of("c"));
+    orders.produce(TestBatch.of("a"), TestBatch.of("b"), TestBatch.of("c"));
 
     List<String> served = new ArrayList<>();
     for (int epoch = 1; epoch <= 3; epoch++) {
       List<PartitionData> news =
           partitionsOf(inSession(orders, orders.fetchRequest().maxBytes(1), id, epoch));
       assertThat(news).as("a moved high watermark is news, once").hasSize(epoch == 1 ? 3 : 1);
-      news.forEach(each -> served.addAll(Batch.values(each.records())));
+      news.forEach(each -> served.addAll(TestBatch.values(each.records())));
     }
 
     assertThat(served).containsExactly("a", "b", "c");
   }
 
   @Test
-  void turnsBeginAfterTheFullFetch() {
-    TopicWire orders = newTopic(2);
-    orders.produce(Batch.of("a"), Batch.of("b"));
+  void partitionsRotateOnlyAfterTheFullFetch() {
+    WireTopic orders = newTopic(2);
+    orders.produce(TestBatch.of("a"), TestBatch.of("b"));
     int id =
         inSession(orders, orders.fetchRequest(position(0, 0), position(1, 0)).maxBytes(1), 0, 0)
             .sessionId();
 
     assertThat(partitionsOf(inSession(orders, orders.fetchRequest().maxBytes(1), id, 1)))
-        .flatMap(each -> Batch.values(each.records()))
+        .flatMap(each -> TestBatch.values(each.records()))
         .containsExactly("a");
   }
 }

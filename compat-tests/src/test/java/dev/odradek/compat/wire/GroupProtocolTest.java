@@ -14,9 +14,9 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.MemberWire;
-import dev.odradek.compat.SharedBrokerTest;
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.SharedBrokerTestBase;
+import dev.odradek.compat.WireClassicMember;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.JoinGroupRequest;
@@ -29,39 +29,39 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class GroupProtocolTest extends SharedBrokerTest {
-  private ErrorCode refusalOf(JoinGroupRequest request) {
+class GroupProtocolTest extends SharedBrokerTestBase {
+  private ErrorCode errorOf(JoinGroupRequest request) {
     return connect().send(request, 3).receive(JoinGroupResponse.class).errorCode();
   }
 
   @Test
   void aJoinNeedsAGroupASaneTimeoutAndASharedProtocol() {
-    newMember().settleAlone();
-    MemberWire other = newMember();
+    newMember().formStableGroup();
+    WireClassicMember other = newMember();
 
-    assertThat(refusalOf(other.joinRequest().groupId(""))).isEqualTo(INVALID_GROUP_ID);
-    assertThat(refusalOf(other.joinRequest().sessionTimeoutMs(5999)))
+    assertThat(errorOf(other.joinRequest().groupId(""))).isEqualTo(INVALID_GROUP_ID);
+    assertThat(errorOf(other.joinRequest().sessionTimeoutMs(5999)))
         .isEqualTo(INVALID_SESSION_TIMEOUT);
-    assertThat(refusalOf(other.joinRequest().sessionTimeoutMs(1_800_001)))
+    assertThat(errorOf(other.joinRequest().sessionTimeoutMs(1_800_001)))
         .isEqualTo(INVALID_SESSION_TIMEOUT);
-    assertThat(refusalOf(other.joinRequest().protocolType("consumer")))
+    assertThat(errorOf(other.joinRequest().protocolType("consumer")))
         .isEqualTo(INCONSISTENT_GROUP_PROTOCOL);
     assertThat(
-            refusalOf(
+            errorOf(
                 other
                     .joinRequest()
                     .protocols(List.of(new JoinGroupRequestProtocol().name("other")))))
         .isEqualTo(INCONSISTENT_GROUP_PROTOCOL);
-    assertThat(refusalOf(other.joinRequest().memberId("stranger"))).isEqualTo(UNKNOWN_MEMBER_ID);
+    assertThat(errorOf(other.joinRequest().memberId("stranger"))).isEqualTo(UNKNOWN_MEMBER_ID);
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aFollowerGetsItsOwnAssignmentWheneverItSyncs(boolean beforeTheLeader) {
-    MemberWire leader = newMember().settleAlone();
-    MemberWire follower = newMember();
+    WireClassicMember leader = newMember().formStableGroup();
+    WireClassicMember follower = newMember();
 
-    JoinGroupResponse round = leader.admit(follower);
+    JoinGroupResponse round = leader.rebalanceWith(follower);
     assertThat(round.generationId()).isEqualTo(2);
     assertThat(round.members())
         .hasSize(2)
@@ -78,18 +78,18 @@ class GroupProtocolTest extends SharedBrokerTest {
 
   @Test
   void aNewGroupDoesNotWaitForSomeoneWhoOnlyAskedForAnId() {
-    MemberWire vanished = newMember();
+    WireClassicMember vanished = newMember();
     vanished.wire.send(vanished.joinRequest().sessionTimeoutMs(1_800_000));
-    assertThat(vanished.joined().errorCode()).isEqualTo(ErrorCode.MEMBER_ID_REQUIRED);
+    assertThat(vanished.receiveJoinResponse().errorCode()).isEqualTo(ErrorCode.MEMBER_ID_REQUIRED);
 
-    assertThat(newMember().startJoin().joined().members()).hasSize(1);
+    assertThat(newMember().startJoin().receiveJoinResponse().members()).hasSize(1);
   }
 
   @Test
   void aMemberHasItsAssignmentUntilTheLeaderGivesOutTheNext() {
-    MemberWire leader = newMember().settleAlone();
+    WireClassicMember leader = newMember().formStableGroup();
 
-    leader.admit(newMember());
+    leader.rebalanceWith(newMember());
 
     assertThat(leader.describe(5).members())
         .map(member -> new String(member.memberAssignment(), UTF_8))
@@ -99,8 +99,8 @@ class GroupProtocolTest extends SharedBrokerTest {
 
   @Test
   void aTransactionCannotCommitOffsetsForAGroupWithNoName() {
-    TopicWire orders = newTopic(1);
-    var nameless = new MemberWire(connect(), "");
+    WireTopic orders = newTopic(1);
+    var nameless = new WireClassicMember(connect(), "");
     nameless.wire = connect(nameless.coordinator().nodeId());
 
     assertThat(newProducer(true).sendOffset(nameless.findCoordinator(), orders, 1, 5))
@@ -109,9 +109,9 @@ class GroupProtocolTest extends SharedBrokerTest {
 
   @Test
   void aMemberThatIsAssignedNothingGetsEmptyBytes() {
-    MemberWire leader = newMember().settleAlone();
-    MemberWire follower = newMember();
-    leader.admit(follower);
+    WireClassicMember leader = newMember().formStableGroup();
+    WireClassicMember follower = newMember();
+    leader.rebalanceWith(follower);
 
     leader.sync(leader);
 
@@ -120,21 +120,21 @@ class GroupProtocolTest extends SharedBrokerTest {
 
   @Test
   void commitsPassWhileJoinsAreCollectedButNotWhileTheLeaderAssigns() {
-    TopicWire orders = newTopic(1);
-    MemberWire first = newMember().settleAlone();
+    WireTopic orders = newTopic(1);
+    WireClassicMember first = newMember().formStableGroup();
     newMember().startJoin();
     first.awaitRebalance();
 
     assertThat(first.commit(orders, 1)).isEqualTo(NONE);
-    first.startJoin().joined();
+    first.startJoin().receiveJoinResponse();
     assertThat(first.commit(orders, 2)).isEqualTo(REBALANCE_IN_PROGRESS);
     assertThat(first.committed(orders).committedOffset()).isEqualTo(1);
   }
 
   @Test
   void onlyACurrentMemberMayCommitForAGroupThatHasMembers() {
-    TopicWire orders = newTopic(1);
-    MemberWire member = newMember().settleAlone();
+    WireTopic orders = newTopic(1);
+    WireClassicMember member = newMember().formStableGroup();
     var commit = new OffsetCommitRequestPartition();
 
     assertThat(member.commit(member.commitRequest(orders, commit).generationIdOrMemberEpoch(7), 8))
@@ -161,12 +161,12 @@ class GroupProtocolTest extends SharedBrokerTest {
 
   @Test
   void aCommitNeedsARealPartitionAndShortMetadata() {
-    TopicWire orders = newTopic(1);
-    MemberWire member = newMember();
+    WireTopic orders = newTopic(1);
+    WireClassicMember member = newMember();
 
     assertThat(member.commit(orders, new OffsetCommitRequestPartition().partitionIndex(1)))
         .isEqualTo(UNKNOWN_TOPIC_OR_PARTITION);
-    assertThat(member.commit(new TopicWire(member.wire, "absent", Uuid.ZERO), 1))
+    assertThat(member.commit(new WireTopic(member.wire, "absent", Uuid.ZERO), 1))
         .isEqualTo(UNKNOWN_TOPIC_OR_PARTITION);
     assertThat(
             member.commit(
@@ -185,10 +185,10 @@ class GroupProtocolTest extends SharedBrokerTest {
 
   @Test
   void aStaticMemberReturnsWithoutARebalanceAndFencesItsOldSelf() {
-    MemberWire old = newMember().named("pod-0").settleAlone();
-    MemberWire reborn = newMember().named("pod-0");
+    WireClassicMember old = newMember().withInstanceId("pod-0").formStableGroup();
+    WireClassicMember reborn = newMember().withInstanceId("pod-0");
 
-    assertThat(reborn.startJoin().joined().generationId()).isEqualTo(old.generation);
+    assertThat(reborn.startJoin().receiveJoinResponse().generationId()).isEqualTo(old.generation);
     assertThat(reborn.id).startsWith("pod-0-").isNotEqualTo(old.id);
     assertThat(reborn.sync().assignment()).asString(UTF_8).isEqualTo(old.id);
     assertThat(old.heartbeat()).isEqualTo(FENCED_INSTANCE_ID);
@@ -196,19 +196,19 @@ class GroupProtocolTest extends SharedBrokerTest {
 
   @Test
   void aStaticMemberThatReturnsWhileTheLeaderAssignsStartsAnotherRound() {
-    MemberWire leader = newMember().settleAlone();
-    leader.admit(newMember().named("pod-0"));
+    WireClassicMember leader = newMember().formStableGroup();
+    leader.rebalanceWith(newMember().withInstanceId("pod-0"));
 
-    MemberWire reborn = newMember().named("pod-0").startJoin();
+    WireClassicMember reborn = newMember().withInstanceId("pod-0").startJoin();
     leader.awaitRebalance();
     leader.startJoin();
 
-    assertThat(reborn.joined().generationId()).isEqualTo(3);
+    assertThat(reborn.receiveJoinResponse().generationId()).isEqualTo(3);
   }
 
   @Test
   void anUnknownGroupIsDeadOrFromVersion6NotFound() {
-    MemberWire member = newMember();
+    WireClassicMember member = newMember();
 
     assertThat(member.describe(5).groupState()).isEqualTo("Dead");
     assertThat(member.describe(6).errorCode()).isEqualTo(GROUP_ID_NOT_FOUND);
@@ -216,10 +216,10 @@ class GroupProtocolTest extends SharedBrokerTest {
   }
 
   @Test
-  void aGroupWhoseNameHashesToTheLeastIntHasAHome() {
-    TopicWire orders = newTopic(1);
+  void aGroupWhoseNameHashesToTheLeastIntHasACoordinator() {
+    WireTopic orders = newTopic(1);
 
-    var member = new MemberWire(connect(), "polygenelubricants");
+    var member = new WireClassicMember(connect(), "polygenelubricants");
     member.wire = connect(member.coordinator().nodeId());
 
     assertThat(member.findCoordinator().commit(orders, 3)).isEqualTo(NONE);
@@ -227,12 +227,12 @@ class GroupProtocolTest extends SharedBrokerTest {
 
   @Test
   void aTopicThatIsMadeAgainHasNoOffsets() {
-    TopicWire orders = newTopic(1);
-    MemberWire member = newMember();
+    WireTopic orders = newTopic(1);
+    WireClassicMember member = newMember();
     member.commit(orders, 3);
 
     orders.delete();
-    TopicWire again = newTopic(1);
+    WireTopic again = newTopic(1);
 
     eventually()
         .untilAsserted(() -> assertThat(member.committed(again).committedOffset()).isEqualTo(-1));

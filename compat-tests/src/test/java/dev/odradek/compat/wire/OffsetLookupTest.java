@@ -1,15 +1,15 @@
 package dev.odradek.compat.wire;
 
-import static dev.odradek.compat.TopicWire.position;
+import static dev.odradek.compat.WireTopic.position;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_LEADER_EPOCH;
 import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_VERSION;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.SharedBrokerTest;
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.SharedBrokerTestBase;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.message.ListOffsetsRequest.ListOffsetsPartition;
 import dev.odradek.protocol.message.ListOffsetsResponse;
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class OffsetLookupTest extends SharedBrokerTest {
+class OffsetLookupTest extends SharedBrokerTestBase {
   private static List<Long> found(ListOffsetsPartitionResponse answer) {
     assertThat(answer.errorCode()).isEqualTo(NONE);
     return List.of(answer.offset(), answer.timestamp());
@@ -28,9 +28,9 @@ class OffsetLookupTest extends SharedBrokerTest {
   @ParameterizedTest
   @EnumSource
   void aTimeFindsTheFirstRecordAtOrAfterItEvenInsideABatch(Compression compression) {
-    TopicWire orders = newTopic(1, "retention.ms=-1");
-    orders.produce(Batch.at(compression, 100, 200));
-    orders.produce(Batch.at(compression, 150, 900, 300));
+    WireTopic orders = newTopic(1, "retention.ms=-1");
+    orders.produce(TestBatch.at(compression, 100, 200));
+    orders.produce(TestBatch.at(compression, 150, 900, 300));
 
     assertThat(found(orders.offsetAt(0))).containsExactly(0L, 100L);
     assertThat(found(orders.offsetAt(150))).containsExactly(1L, 200L);
@@ -42,8 +42,8 @@ class OffsetLookupTest extends SharedBrokerTest {
   }
 
   @Test
-  void aPartitionListedTwiceIsRefused() {
-    TopicWire orders = newTopic(1);
+  void aPartitionListedTwiceIsRejected() {
+    WireTopic orders = newTopic(1);
     var latest = new ListOffsetsPartition().timestamp(-1);
 
     var response =
@@ -59,7 +59,7 @@ class OffsetLookupTest extends SharedBrokerTest {
 
   @Test
   void aNegativeTimeNeedsTheVersionThatGaveItAMeaning() {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
 
     assertThat(orders.offset(new ListOffsetsPartition().timestamp(-3), 6).errorCode())
         .isEqualTo(UNSUPPORTED_VERSION);
@@ -68,21 +68,21 @@ class OffsetLookupTest extends SharedBrokerTest {
 
   @Test
   void aLeaderEpochFromTheFutureIsUnknown() {
-    TopicWire orders = newTopic(1).append("a");
+    WireTopic orders = newTopic(1).append("a");
 
     assertThat(orders.fetch(position(0, 0).currentLeaderEpoch(1)).get(0).errorCode())
         .isEqualTo(UNKNOWN_LEADER_EPOCH);
     assertThat(orders.offset(new ListOffsetsPartition().currentLeaderEpoch(1), 7).errorCode())
         .isEqualTo(UNKNOWN_LEADER_EPOCH);
-    assertThat(orders.endOfEpoch(0, 1).errorCode()).isEqualTo(UNKNOWN_LEADER_EPOCH);
+    assertThat(orders.endOffsetForEpoch(0, 1).errorCode()).isEqualTo(UNKNOWN_LEADER_EPOCH);
   }
 
   @Test
   void theCurrentEpochEndsAtTheLogsEndAndALaterOneNowhere() {
-    TopicWire orders = newTopic(1).append("a", "b");
+    WireTopic orders = newTopic(1).append("a", "b");
 
-    assertThat(orders.endOfEpoch(0, 0).endOffset()).isEqualTo(2);
-    assertThat(orders.endOfEpoch(1, -1).endOffset()).isEqualTo(-1);
-    assertThat(orders.endOfEpoch(1, -1).leaderEpoch()).isEqualTo(-1);
+    assertThat(orders.endOffsetForEpoch(0, 0).endOffset()).isEqualTo(2);
+    assertThat(orders.endOffsetForEpoch(1, -1).endOffset()).isEqualTo(-1);
+    assertThat(orders.endOffsetForEpoch(1, -1).leaderEpoch()).isEqualTo(-1);
   }
 }

@@ -8,10 +8,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.Difference;
-import dev.odradek.compat.SharedBrokerTest;
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.DiffersFromKafka;
+import dev.odradek.compat.SharedBrokerTestBase;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.message.FetchRequest;
@@ -36,8 +36,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Message formats v0 and v1, with kafka-clients' code for them as the independent check. */
-@Difference
-class OldFormatsTest extends SharedBrokerTest {
+@DiffersFromKafka
+class OldFormatsTest extends SharedBrokerTestBase {
   private static byte[] bytes(String text) {
     return text == null ? null : text.getBytes(UTF_8);
   }
@@ -46,14 +46,14 @@ class OldFormatsTest extends SharedBrokerTest {
     return bytes == null ? null : UTF_8.decode(bytes).toString();
   }
 
-  private static Batch messages(int magic, String codec, SimpleRecord... records) {
+  private static TestBatch messages(int magic, String codec, SimpleRecord... records) {
     var compression = org.apache.kafka.common.compress.Compression.of(codec).build();
-    return new Batch(
+    return new TestBatch(
         Unpooled.copiedBuffer(
             MemoryRecords.withRecords((byte) magic, compression, records).buffer()));
   }
 
-  private static Batch messages(int magic, String codec) {
+  private static TestBatch messages(int magic, String codec) {
     return messages(
         magic,
         codec,
@@ -63,7 +63,7 @@ class OldFormatsTest extends SharedBrokerTest {
   }
 
   private static List<RecordBatch> fetch(
-      TopicWire topic, FetchRequest.FetchPartition position, int version) {
+      WireTopic topic, FetchRequest.FetchPartition position, int version) {
     topic.wire().send(topic.fetchRequest(position), version);
     var fetched = topic.fetched().get(0);
     assertThat(fetched.errorCode()).isEqualTo(NONE);
@@ -85,7 +85,7 @@ class OldFormatsTest extends SharedBrokerTest {
   @ParameterizedTest
   @CsvSource({"0,none", "0,gzip", "0,snappy", "0,lz4", "1,none", "1,gzip", "1,snappy", "1,lz4"})
   void whatAnOldClientWritesIsReadAtEveryVersion(int magic, String codec) {
-    TopicWire orders = newTopic(1).append("first");
+    WireTopic orders = newTopic(1).append("first");
 
     assertThat(
             orders.produce(orders.produceRequest(messages(magic, codec)), 2 * magic).baseOffset())
@@ -94,7 +94,7 @@ class OldFormatsTest extends SharedBrokerTest {
     for (int version = 0; version <= 4; version++) {
       int expectedMagic = version / 2;
       boolean hasTimes = magic > 0 && expectedMagic > 0;
-      List<RecordBatch> batches = fetch(orders, TopicWire.position(0, 1), version);
+      List<RecordBatch> batches = fetch(orders, WireTopic.position(0, 1), version);
       assertThat(batches)
           .allMatch(
               batch ->
@@ -114,12 +114,12 @@ class OldFormatsTest extends SharedBrokerTest {
 
   @Test
   void theBrokersTimeReachesAnOldClient() {
-    TopicWire orders = newTopic(1, "message.timestamp.type=LogAppendTime");
+    WireTopic orders = newTopic(1, "message.timestamp.type=LogAppendTime");
 
     long timeMs = orders.produce(orders.produceRequest(messages(1, "gzip")), 2).logAppendTimeMs();
 
     assertThat(timeMs).isGreaterThan(6);
-    assertThat(recordsIn(fetch(orders, TopicWire.position(0, 0), 2)))
+    assertThat(recordsIn(fetch(orders, WireTopic.position(0, 0), 2)))
         .hasSize(3)
         .allMatch(
             record ->
@@ -130,19 +130,19 @@ class OldFormatsTest extends SharedBrokerTest {
   @ParameterizedTest
   @ValueSource(ints = {0, 3, 4, 9})
   void aClientFromBeforeZstdGetsGzip(int version) {
-    TopicWire orders = newTopic(1).append("a");
-    orders.produce(Batch.of(Compression.ZSTD, "b"));
+    WireTopic orders = newTopic(1).append("a");
+    orders.produce(TestBatch.of(Compression.ZSTD, "b"));
 
-    assertThat(fetch(orders, TopicWire.position(0, 0), version))
+    assertThat(fetch(orders, WireTopic.position(0, 0), version))
         .extracting(batch -> batch.compressionType().name)
         .containsExactly("none", "gzip");
   }
 
   @Test
   void aBatchThatOutgrowsTheClientsLimitComesInPartsAndAMessageAboveItComesWhole() {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
     orders.produce(
-        Batch.of(
+        TestBatch.of(
             Compression.GZIP,
             IntStream.range(0, 50_000).mapToObj(String::valueOf).toArray(String[]::new)));
     orders.append("x".repeat(200_000));
@@ -150,7 +150,7 @@ class OldFormatsTest extends SharedBrokerTest {
     List<Record> all = new ArrayList<>();
     while (all.size() <= 50_000) {
       List<RecordBatch> batches =
-          fetch(orders, TopicWire.position(0, all.size()).partitionMaxBytes(100_000), 1);
+          fetch(orders, WireTopic.position(0, all.size()).partitionMaxBytes(100_000), 1);
       assertThat(batches)
           .isNotEmpty()
           .matches(
@@ -166,25 +166,25 @@ class OldFormatsTest extends SharedBrokerTest {
 
   @Test
   void aRecordTooLargeToConvertIsAnErrorAfterThoseBeforeIt() {
-    TopicWire orders = newTopic(1);
-    orders.produce(Batch.of(Compression.GZIP, "small", "x".repeat(17 << 20)));
+    WireTopic orders = newTopic(1);
+    orders.produce(TestBatch.of(Compression.GZIP, "small", "x".repeat(17 << 20)));
 
-    assertThat(recordsIn(fetch(orders, TopicWire.position(0, 0), 2))).hasSize(1);
-    orders.wire().send(orders.fetchRequest(TopicWire.position(0, 1)), 2);
+    assertThat(recordsIn(fetch(orders, WireTopic.position(0, 0), 2))).hasSize(1);
+    orders.wire().send(orders.fetchRequest(WireTopic.position(0, 1)), 2);
     assertThat(orders.fetched().get(0).errorCode()).isEqualTo(MESSAGE_TOO_LARGE);
   }
 
   @Test
   void partitionsKeepTheirOwnRecordsAndTheOrderInWhichTheyWereAskedFor() {
-    TopicWire orders = newTopic(3);
-    orders.produce(Batch.of("0"), Batch.of("1", "1"), Batch.of("2", "2", "2"));
+    WireTopic orders = newTopic(3);
+    orders.produce(TestBatch.of("0"), TestBatch.of("1", "1"), TestBatch.of("2", "2", "2"));
 
     for (int i = 0; i < 20; i++) {
       orders
           .wire()
           .send(
               orders.fetchRequest(
-                  TopicWire.position(2, 0), TopicWire.position(0, 0), TopicWire.position(1, 0)),
+                  WireTopic.position(2, 0), WireTopic.position(0, 0), WireTopic.position(1, 0)),
               0);
       assertThat(orders.fetched())
           .extracting(each -> each.partitionIndex(), each -> each.records().sizeBytes() / 27)
@@ -195,7 +195,7 @@ class OldFormatsTest extends SharedBrokerTest {
   @ParameterizedTest
   @ValueSource(strings = {"none", "gzip", "snappy", "lz4"})
   void noDamageToAMessageGetsPastItsChecks(String codec) {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
     Supplier<ByteBuf> intact =
         () -> messages(1, codec, new SimpleRecord(5, bytes("key"), bytes("value"))).bytes();
 
@@ -203,7 +203,7 @@ class OldFormatsTest extends SharedBrokerTest {
       ByteBuf flipped = intact.get();
       flipped.setByte(at, flipped.getByte(at) ^ 0x10);
       for (ByteBuf damaged : List.of(flipped, intact.get().writerIndex(at))) {
-        assertThat(orders.produce(orders.produceRequest(new Batch(damaged)), 2).errorCode())
+        assertThat(orders.produce(orders.produceRequest(new TestBatch(damaged)), 2).errorCode())
             .as("byte %d", at)
             .isIn(CORRUPT_MESSAGE, INVALID_RECORD);
       }
@@ -214,10 +214,10 @@ class OldFormatsTest extends SharedBrokerTest {
 
   @Test
   void oldMessagesMeetTheTopicsRules() {
-    TopicWire orders =
+    WireTopic orders =
         newTopic(
             1, "cleanup.policy=compact", "compression.type=uncompressed", "max.message.bytes=1000");
-    Function<Batch, ErrorCode> produce =
+    Function<TestBatch, ErrorCode> produce =
         batch -> orders.produce(orders.produceRequest(batch), 1).errorCode();
 
     assertThat(produce.apply(messages(0, "gzip"))).isEqualTo(MESSAGE_TOO_LARGE);

@@ -1,6 +1,6 @@
 package dev.odradek.compat.wire;
 
-import static dev.odradek.compat.TopicWire.position;
+import static dev.odradek.compat.WireTopic.position;
 import static dev.odradek.protocol.ErrorCode.CORRUPT_MESSAGE;
 import static dev.odradek.protocol.ErrorCode.INVALID_PRODUCER_EPOCH;
 import static dev.odradek.protocol.ErrorCode.INVALID_RECORD;
@@ -16,10 +16,10 @@ import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_COMPRESSION_TYPE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.Difference;
-import dev.odradek.compat.SharedBrokerTest;
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.DiffersFromKafka;
+import dev.odradek.compat.SharedBrokerTestBase;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.message.ProduceRequest;
@@ -41,43 +41,47 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.xerial.snappy.Snappy;
 import org.xerial.snappy.SnappyOutputStream;
 
-class ProduceTest extends SharedBrokerTest {
+class ProduceTest extends SharedBrokerTestBase {
   @Test
   void aWriteWithoutAcksGetsNoResponse() {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
 
-    orders.wire().send(orders.produceRequest(Batch.of("a")).acks((short) 0)).expectNoResponse();
+    orders.wire().send(orders.produceRequest(TestBatch.of("a")).acks((short) 0)).expectNoResponse();
 
     eventually().untilAsserted(() -> assertThat(orders.values()).containsExactly("a"));
   }
 
   @Test
   void aFailedWriteWithoutAcksClosesTheConnection() {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
 
     orders
         .wire()
-        .send(orders.produceRequest(Batch.of("a"), Batch.of("no such partition")).acks((short) 0));
+        .send(
+            orders
+                .produceRequest(TestBatch.of("a"), TestBatch.of("no such partition"))
+                .acks((short) 0));
 
     assertThat(orders.wire().isClosedByBroker()).isTrue();
   }
 
   @Test
-  void otherAcksAreRefused() {
-    TopicWire orders = newTopic(1);
+  void otherAcksAreRejected() {
+    WireTopic orders = newTopic(1);
 
-    assertThat(orders.produce(orders.produceRequest(Batch.of("a")).acks((short) 2), 9).errorCode())
+    assertThat(
+            orders.produce(orders.produceRequest(TestBatch.of("a")).acks((short) 2), 9).errorCode())
         .isEqualTo(INVALID_REQUIRED_ACKS);
     assertThat(orders.endOffset()).isZero();
   }
 
   @Test
   void aPartitionFailsAloneAndShowsNoOffset() {
-    TopicWire orders = newTopic(2);
-    Batch damaged = Batch.of("b");
+    WireTopic orders = newTopic(2);
+    TestBatch damaged = TestBatch.of("b");
     damaged.bytes().setByte(damaged.bytes().readableBytes() - 2, 'X');
 
-    orders.wire().send(orders.produceRequest(Batch.of("a"), damaged, Batch.of("c")));
+    orders.wire().send(orders.produceRequest(TestBatch.of("a"), damaged, TestBatch.of("c")));
 
     assertThat(orders.produced())
         .extracting(PartitionProduceResponse::errorCode, PartitionProduceResponse::baseOffset)
@@ -86,40 +90,44 @@ class ProduceTest extends SharedBrokerTest {
     assertThat(orders.fetch(position(1, 0)).get(0).highWatermark()).isZero();
   }
 
-  static Stream<Named<Batch>> liars() {
+  static Stream<Named<TestBatch>> liars() {
     return Stream.of(
         Named.of(
             "two batches",
-            new Batch(Unpooled.copiedBuffer(Batch.of("a").bytes(), Batch.of("b").bytes()))),
-        Named.of("an old magic", Batch.of("a").with(bytes -> bytes.setByte(Batch.MAGIC_AT, 1))),
+            new TestBatch(
+                Unpooled.copiedBuffer(TestBatch.of("a").bytes(), TestBatch.of("b").bytes()))),
+        Named.of(
+            "an old magic",
+            TestBatch.of("a").modify(bytes -> bytes.setByte(TestBatch.MAGIC_AT, 1))),
         Named.of(
             "a count unlike its offsets",
-            Batch.of("a", "b").with(bytes -> bytes.setInt(Batch.LAST_OFFSET_DELTA_AT, 5))),
+            TestBatch.of("a", "b")
+                .modify(bytes -> bytes.setInt(TestBatch.LAST_OFFSET_DELTA_AT, 5))),
         Named.of(
             "fewer records than its count",
-            Batch.of("a")
-                .with(
+            TestBatch.of("a")
+                .modify(
                     bytes ->
                         bytes
-                            .setInt(Batch.LAST_OFFSET_DELTA_AT, 1)
-                            .setInt(Batch.RECORD_COUNT_AT, 2))),
+                            .setInt(TestBatch.LAST_OFFSET_DELTA_AT, 1)
+                            .setInt(TestBatch.RECORD_COUNT_AT, 2))),
         Named.of(
             "more records than its count",
-            Batch.of("a", "b")
-                .with(
+            TestBatch.of("a", "b")
+                .modify(
                     bytes ->
                         bytes
-                            .setInt(Batch.LAST_OFFSET_DELTA_AT, 0)
-                            .setInt(Batch.RECORD_COUNT_AT, 1))),
+                            .setInt(TestBatch.LAST_OFFSET_DELTA_AT, 0)
+                            .setInt(TestBatch.RECORD_COUNT_AT, 1))),
         Named.of(
             "a control batch",
-            Batch.of("a").with(bytes -> bytes.setShort(Batch.ATTRIBUTES_AT, 0x20))));
+            TestBatch.of("a").modify(bytes -> bytes.setShort(TestBatch.ATTRIBUTES_AT, 0x20))));
   }
 
   @ParameterizedTest
   @MethodSource("liars")
-  void aBatchThatLiesIsRefusedWhole(Batch batch) {
-    TopicWire orders = newTopic(1);
+  void anInconsistentBatchIsRejectedWhole(TestBatch batch) {
+    WireTopic orders = newTopic(1);
 
     assertThat(orders.produce(batch).errorCode()).isEqualTo(INVALID_RECORD);
     assertThat(orders.endOffset()).isZero();
@@ -127,33 +135,34 @@ class ProduceTest extends SharedBrokerTest {
 
   @Test
   void clientsCannotWriteToAnInternalTopic() {
-    var offsets = new TopicWire(newMember().wire, "__consumer_offsets", Uuid.ZERO);
+    var offsets = new WireTopic(newMember().wire, "__consumer_offsets", Uuid.ZERO);
 
-    assertThat(offsets.produce(offsets.produceRequest(Batch.of("a")), 9).errorCode())
+    assertThat(offsets.produce(offsets.produceRequest(TestBatch.of("a")), 9).errorCode())
         .isEqualTo(INVALID_TOPIC_EXCEPTION);
   }
 
   @Test
   void theSizeLimitAppliesToTheBatchAsCompressed() {
-    TopicWire orders = newTopic(1, "max.message.bytes=1000");
+    WireTopic orders = newTopic(1, "max.message.bytes=1000");
 
-    assertThat(orders.produce(Batch.of("x".repeat(600), "x".repeat(600))).errorCode())
+    assertThat(orders.produce(TestBatch.of("x".repeat(600), "x".repeat(600))).errorCode())
         .isEqualTo(MESSAGE_TOO_LARGE);
-    assertThat(orders.produce(Batch.of(Compression.GZIP, "x".repeat(50_000))).baseOffset())
+    assertThat(orders.produce(TestBatch.of(Compression.GZIP, "x".repeat(50_000))).baseOffset())
         .isZero();
   }
 
   @Test
   void aCompactedTopicNamesTheRecordThatHasNoKey() {
-    TopicWire orders = newTopic(1, "cleanup.policy=compact");
+    WireTopic orders = newTopic(1, "cleanup.policy=compact");
     byte[] empty = {};
 
-    var refusal =
+    var rejection =
         orders.produce(
-            Batch.of(new BatchBuilder(Compression.NONE).add(1, empty, null).add(1, null, empty)));
+            TestBatch.of(
+                new BatchBuilder(Compression.NONE).add(1, empty, null).add(1, null, empty)));
 
-    assertThat(refusal.errorCode()).isEqualTo(INVALID_RECORD);
-    assertThat(refusal.recordErrors())
+    assertThat(rejection.errorCode()).isEqualTo(INVALID_RECORD);
+    assertThat(rejection.recordErrors())
         .extracting(BatchIndexAndErrorMessage::batchIndex)
         .containsExactly(1);
     assertThat(orders.endOffset()).isZero();
@@ -162,48 +171,48 @@ class ProduceTest extends SharedBrokerTest {
   @ParameterizedTest
   @EnumSource
   void anUnsetLargestTimestampIsWorkedOut(Compression compression) {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
 
     orders.produce(
-        Batch.at(compression, 1000, 3000, 2000)
-            .with(bytes -> bytes.setLong(Batch.MAX_TIMESTAMP_AT, -1)));
+        TestBatch.at(compression, 1000, 3000, 2000)
+            .modify(bytes -> bytes.setLong(TestBatch.MAX_TIMESTAMP_AT, -1)));
 
-    BatchView stored = Batch.in(orders.fetch(position(0, 0)).get(0).records()).get(0);
+    BatchView stored = TestBatch.batchesIn(orders.fetch(position(0, 0)).get(0).records()).get(0);
     assertThat(stored.maxTimestamp()).isEqualTo(3000);
-    assertThat(stored.checksumHolds()).isTrue();
+    assertThat(stored.isChecksumValid()).isTrue();
     assertThat(orders.offsetAt(2500).offset()).isEqualTo(1);
   }
 
   @Test
   void timestampsMustLieNearTheBrokersButMayBeAbsentOrGoBack() {
-    TopicWire orders = newTopic(1, "message.timestamp.before.max.ms=3600000");
+    WireTopic orders = newTopic(1, "message.timestamp.before.max.ms=3600000");
     long nowMs = System.currentTimeMillis();
 
-    assertThat(orders.produce(Batch.at(Compression.NONE, nowMs, nowMs + 7_200_000)).errorCode())
+    assertThat(orders.produce(TestBatch.at(Compression.NONE, nowMs, nowMs + 7_200_000)).errorCode())
         .isEqualTo(INVALID_TIMESTAMP);
-    assertThat(orders.produce(Batch.at(Compression.NONE, nowMs - 7_200_000)).errorCode())
+    assertThat(orders.produce(TestBatch.at(Compression.NONE, nowMs - 7_200_000)).errorCode())
         .isEqualTo(INVALID_TIMESTAMP);
-    assertThat(orders.produce(Batch.at(Compression.NONE, nowMs, nowMs - 5, -1)).baseOffset())
+    assertThat(orders.produce(TestBatch.at(Compression.NONE, nowMs, nowMs - 5, -1)).baseOffset())
         .isZero();
   }
 
   @ParameterizedTest
   @EnumSource
   void aBatchIsStoredAsItWasSent(Compression compression) {
-    TopicWire orders = newTopic(1);
-    Batch sent = Batch.of(compression, "one".repeat(100), "two");
+    WireTopic orders = newTopic(1);
+    TestBatch sent = TestBatch.of(compression, "one".repeat(100), "two");
 
     orders.produce(sent);
 
-    BatchView stored = Batch.in(orders.fetch(position(0, 0)).get(0).records()).get(0);
+    BatchView stored = TestBatch.batchesIn(orders.fetch(position(0, 0)).get(0).records()).get(0);
     assertThat(stored.storedChecksum()).isEqualTo(BatchView.first(sent.bytes()).storedChecksum());
   }
 
   @Test
   void everyFramingOfSnappyAndLz4IsRead() throws IOException {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
     String value = "0123456789".repeat(20_000);
-    Batch plain = Batch.of(value);
+    TestBatch plain = TestBatch.of(value);
     var xerial = new ByteArrayOutputStream();
     try (var out = new SnappyOutputStream(xerial, 4096)) {
       out.write(plain.payload());
@@ -230,8 +239,8 @@ class ProduceTest extends SharedBrokerTest {
 
   @Test
   void zstdNeedsVersion7() {
-    TopicWire orders = newTopic(1);
-    ProduceRequest request = orders.produceRequest(Batch.of(Compression.ZSTD, "a"));
+    WireTopic orders = newTopic(1);
+    ProduceRequest request = orders.produceRequest(TestBatch.of(Compression.ZSTD, "a"));
 
     assertThat(orders.produce(request, 6).errorCode()).isEqualTo(UNSUPPORTED_COMPRESSION_TYPE);
     assertThat(orders.produce(request, 7).baseOffset()).isZero();
@@ -239,58 +248,66 @@ class ProduceTest extends SharedBrokerTest {
 
   @Test
   void aRetryOfOneOfTheLastFiveBatchesGetsItsOriginalOffset() {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
     long producer = orders.newProducerId();
     IntStream.range(0, 6)
-        .forEach(sequence -> orders.produce(Batch.of("a").from(producer, 0, sequence)));
+        .forEach(sequence -> orders.produce(TestBatch.of("a").withProducer(producer, 0, sequence)));
 
     for (int sequence = 1; sequence < 6; sequence++) {
-      assertThat(orders.produce(Batch.of("a").from(producer, 0, sequence)).baseOffset())
+      assertThat(orders.produce(TestBatch.of("a").withProducer(producer, 0, sequence)).baseOffset())
           .isEqualTo(sequence);
     }
-    assertThat(orders.produce(Batch.of("a").from(producer, 0, 0)).errorCode())
+    assertThat(orders.produce(TestBatch.of("a").withProducer(producer, 0, 0)).errorCode())
         .isEqualTo(OUT_OF_ORDER_SEQUENCE_NUMBER);
     assertThat(orders.endOffset()).isEqualTo(6);
   }
 
   @Test
-  void gapsAndOldEpochsAreRefused() {
-    TopicWire orders = newTopic(1);
+  void gapsAndOldEpochsAreRejected() {
+    WireTopic orders = newTopic(1);
     long producer = orders.newProducerId();
-    orders.produce(Batch.of("a").from(producer, 1, 0));
+    orders.produce(TestBatch.of("a").withProducer(producer, 1, 0));
 
-    assertThat(orders.produce(Batch.of("gap").from(producer, 1, 2)).errorCode())
+    assertThat(orders.produce(TestBatch.of("gap").withProducer(producer, 1, 2)).errorCode())
         .isEqualTo(OUT_OF_ORDER_SEQUENCE_NUMBER);
-    assertThat(orders.produce(Batch.of("late start").from(producer, 2, 1)).errorCode())
+    assertThat(orders.produce(TestBatch.of("late start").withProducer(producer, 2, 1)).errorCode())
         .isEqualTo(OUT_OF_ORDER_SEQUENCE_NUMBER);
-    assertThat(orders.produce(Batch.of("zombie").from(producer, 0, 1)).errorCode())
+    assertThat(orders.produce(TestBatch.of("zombie").withProducer(producer, 0, 1)).errorCode())
         .isEqualTo(INVALID_PRODUCER_EPOCH);
     assertThat(orders.values()).containsExactly("a");
   }
 
   @Test
   void anUnknownProducerMayStartAnywhereAndItsSequenceWraps() {
-    TopicWire orders = newTopic(1).append("earlier");
+    WireTopic orders = newTopic(1).append("earlier");
     long producer = orders.newProducerId();
 
-    orders.produce(Batch.of("a").from(producer, 0, Integer.MAX_VALUE)); // It may have to retry.
-    assertThat(orders.produce(Batch.of("a").from(producer, 0, Integer.MAX_VALUE)).baseOffset())
+    orders.produce(
+        TestBatch.of("a").withProducer(producer, 0, Integer.MAX_VALUE)); // It may have to retry.
+    assertThat(
+            orders
+                .produce(TestBatch.of("a").withProducer(producer, 0, Integer.MAX_VALUE))
+                .baseOffset())
         .isEqualTo(1);
-    assertThat(orders.produce(Batch.of("b").from(producer, 0, 0)).baseOffset()).isEqualTo(2);
+    assertThat(orders.produce(TestBatch.of("b").withProducer(producer, 0, 0)).baseOffset())
+        .isEqualTo(2);
   }
 
   @Test
-  @Difference
+  @DiffersFromKafka
   void aPartitionThatNeverHeldARecordWaitsForAProducersFirstBatch() {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
 
-    assertThat(orders.produce(Batch.of("second").from(orders.newProducerId(), 0, 1)).errorCode())
+    assertThat(
+            orders
+                .produce(TestBatch.of("second").withProducer(orders.newProducerId(), 0, 1))
+                .errorCode())
         .isEqualTo(NOT_ENOUGH_REPLICAS);
   }
 
   @Test
   void theMinimumOfReplicasIsNeverMoreThanTheTopicHas() {
-    assertThat(newTopic(1, "min.insync.replicas=2").produce(Batch.of("a")).errorCode())
+    assertThat(newTopic(1, "min.insync.replicas=2").produce(TestBatch.of("a")).errorCode())
         .isEqualTo(NONE);
   }
 }

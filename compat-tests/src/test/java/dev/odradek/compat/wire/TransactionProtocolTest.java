@@ -1,6 +1,6 @@
 package dev.odradek.compat.wire;
 
-import static dev.odradek.compat.TopicWire.position;
+import static dev.odradek.compat.WireTopic.position;
 import static dev.odradek.protocol.ErrorCode.ILLEGAL_GENERATION;
 import static dev.odradek.protocol.ErrorCode.INVALID_PRODUCER_EPOCH;
 import static dev.odradek.protocol.ErrorCode.INVALID_PRODUCER_ID_MAPPING;
@@ -21,12 +21,12 @@ import static dev.odradek.protocol.ErrorCode.UNSTABLE_OFFSET_COMMIT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.Difference;
-import dev.odradek.compat.MemberWire;
-import dev.odradek.compat.ProducerWire;
-import dev.odradek.compat.SharedBrokerTest;
-import dev.odradek.compat.TopicWire;
+import dev.odradek.compat.DiffersFromKafka;
+import dev.odradek.compat.SharedBrokerTestBase;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireClassicMember;
+import dev.odradek.compat.WireTopic;
+import dev.odradek.compat.WireTxnProducer;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.FetchResponse.AbortedTransaction;
@@ -54,8 +54,8 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Where a test takes a flag, it runs on the original protocol and on the one with an epoch per
  * transaction.
  */
-class TransactionProtocolTest extends SharedBrokerTest {
-  private static List<Long> abortsFrom(TopicWire topic, long offset, int maxBytes) {
+class TransactionProtocolTest extends SharedBrokerTestBase {
+  private static List<Long> abortsFrom(WireTopic topic, long offset, int maxBytes) {
     return topic
         .fetchCommitted(position(0, offset).partitionMaxBytes(maxBytes))
         .abortedTransactions()
@@ -66,18 +66,18 @@ class TransactionProtocolTest extends SharedBrokerTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void committedReadersStopAtAnOpenTransactionWhoseMarkerTakesOneOffset(boolean isNew) {
-    TopicWire orders = newTopic(1).append("before");
-    ProducerWire producer = newProducer(isNew).write(orders, "a", "b");
+  void committedReadersStopAtAnOpenTransactionWhoseMarkerTakesOneOffset(boolean isV2) {
+    WireTopic orders = newTopic(1).append("before");
+    WireTxnProducer producer = newProducer(isV2).write(orders, "a", "b");
     orders.append("after");
 
     var held = orders.fetchCommitted(position(0, 0));
-    assertThat(Batch.values(held.records())).containsExactly("before");
-    assertThat(List.of(held.lastStableOffset(), held.highWatermark(), orders.stableOffset()))
+    assertThat(TestBatch.values(held.records())).containsExactly("before");
+    assertThat(List.of(held.lastStableOffset(), held.highWatermark(), orders.lastStableOffset()))
         .containsExactly(1L, 4L, 1L);
 
     producer.finish(true);
-    assertThat(List.of(orders.stableOffset(), orders.endOffset())).containsOnly(5L);
+    assertThat(List.of(orders.lastStableOffset(), orders.endOffset())).containsOnly(5L);
     assertThat(orders.batches())
         .extracting(BatchView::isControl)
         .containsExactly(false, false, false, true);
@@ -86,7 +86,7 @@ class TransactionProtocolTest extends SharedBrokerTest {
 
   @Test
   void aLookupByTimeStopsAtAnOpenTransaction() {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
     newProducer(true).write(orders, "open");
 
     var request =
@@ -110,16 +110,16 @@ class TransactionProtocolTest extends SharedBrokerTest {
 
   @Test
   void aWaitingFetchWakesWhenTheStableOffsetMoves() {
-    TopicWire orders = newTopic(1);
-    ProducerWire producer = newProducer(true).write(orders, "a");
-    TopicWire reader = orders.over(connect());
+    WireTopic orders = newTopic(1);
+    WireTxnProducer producer = newProducer(true).write(orders, "a");
+    WireTopic reader = orders.over(connect());
     reader
         .wire()
         .send(
             reader
                 .fetchRequest(position(0, 0))
                 .isolationLevel((byte) 1)
-                .maxWaitMs(TopicWire.FOR_EVER_MS));
+                .maxWaitMs(WireTopic.FOREVER_MS));
 
     producer.finish(true);
 
@@ -128,8 +128,8 @@ class TransactionProtocolTest extends SharedBrokerTest {
 
   @Test
   void aFetchListsTheAbortsThatOverlapItEvenIfTheirMarkersComeLater() {
-    TopicWire orders = newTopic(1);
-    ProducerWire slow = newProducer(true).write(orders, "0");
+    WireTopic orders = newTopic(1);
+    WireTxnProducer slow = newProducer(true).write(orders, "0");
     newProducer(true).write(orders, "1").finish(false);
     slow.finish(false);
     orders.append("4");
@@ -141,26 +141,27 @@ class TransactionProtocolTest extends SharedBrokerTest {
   }
 
   @Test
-  void aWriteOutsideAnOpenTransactionIsRefusedAndPinsNothing() {
-    TopicWire orders = newTopic(1);
-    MemberWire member = newMember();
-    ProducerWire producer =
+  void aWriteOutsideAnOpenTransactionIsRejectedAndPinsNothing() {
+    WireTopic orders = newTopic(1);
+    WireClassicMember member = newMember();
+    WireTxnProducer producer =
         newProducer(false).write(orders, "a").writeOffset(member, orders, 1).finish(false);
 
     assertThat(producer.produce(orders, "late")).isEqualTo(INVALID_TXN_STATE);
-    assertThat(producer.produce(orders, Batch.of("late"), 11)).isEqualTo(TRANSACTION_ABORTABLE);
+    assertThat(producer.produce(orders, TestBatch.of("late"), 11)).isEqualTo(TRANSACTION_ABORTABLE);
     assertThat(producer.sendOffset(member, orders, 2, 3)).isEqualTo(INVALID_TXN_STATE);
     assertThat(producer.sendOffset(member, orders, 2, 4)).isEqualTo(TRANSACTION_ABORTABLE);
-    assertThat(List.of(orders.stableOffset(), orders.endOffset())).containsOnly(2L);
+    assertThat(List.of(orders.lastStableOffset(), orders.endOffset())).containsOnly(2L);
     assertThat(member.stableOffset(orders).errorCode()).isEqualTo(NONE);
   }
 
   @Test
-  void aBatchThatDoesNotFitItsRequestOrItsProducersStateIsRefused() {
-    TopicWire orders = newTopic(1).append("first");
-    ProducerWire producer = newProducer(true);
+  void aBatchThatDoesNotFitItsRequestOrItsProducersStateIsRejected() {
+    WireTopic orders = newTopic(1).append("first");
+    WireTxnProducer producer = newProducer(true);
     var notFromZero =
-        orders.produceRequest(Batch.of("x").from(producer.id, producer.epoch, 5).inTransaction());
+        orders.produceRequest(
+            TestBatch.of("x").withProducer(producer.id, producer.epoch, 5).inTransaction());
 
     assertThat(orders.produce(notFromZero, 13).errorCode())
         .isEqualTo(TRANSACTIONAL_ID_AUTHORIZATION_FAILED);
@@ -168,30 +169,33 @@ class TransactionProtocolTest extends SharedBrokerTest {
             orders.produce(notFromZero.transactionalId(producer.transactionalId), 13).errorCode())
         .isEqualTo(OUT_OF_ORDER_SEQUENCE_NUMBER);
     producer.write(orders, "a");
-    assertThat(orders.produce(Batch.of("plain").from(producer.id, producer.epoch, 1)).errorCode())
+    assertThat(
+            orders
+                .produce(TestBatch.of("plain").withProducer(producer.id, producer.epoch, 1))
+                .errorCode())
         .isEqualTo(INVALID_TXN_STATE);
     assertThat(orders.endOffset()).isEqualTo(2);
   }
 
   @Test
   void aDelayedEndOrWriteCannotTouchTheNextTransaction() {
-    TopicWire orders = newTopic(1);
-    ProducerWire producer = newProducer(true).write(orders, "a");
-    ProducerWire delayed = producer.twin();
+    WireTopic orders = newTopic(1);
+    WireTxnProducer producer = newProducer(true).write(orders, "a");
+    WireTxnProducer delayed = producer.copy();
     producer.finish(true).write(orders, "b");
 
     assertThat(producer.epoch).isEqualTo((short) 1);
     assertThat(delayed.end(true)).isEqualTo(PRODUCER_FENCED);
     assertThat(delayed.produce(orders, "late")).isEqualTo(INVALID_PRODUCER_EPOCH);
-    assertThat(List.of(orders.stableOffset(), orders.endOffset())).containsExactly(2L, 3L);
+    assertThat(List.of(orders.lastStableOffset(), orders.endOffset())).containsExactly(2L, 3L);
   }
 
   @ParameterizedTest
   @CsvSource({"false,false", "false,true", "true,false", "true,true"})
-  void anEndMayBeRepeatedButNotReversed(boolean isNew, boolean commits) {
-    TopicWire orders = newTopic(1);
-    ProducerWire producer = newProducer(isNew).write(orders, "a");
-    ProducerWire retry = producer.twin();
+  void anEndMayBeRepeatedButNotReversed(boolean isV2, boolean commits) {
+    WireTopic orders = newTopic(1);
+    WireTxnProducer producer = newProducer(isV2).write(orders, "a");
+    WireTxnProducer retry = producer.copy();
     producer.finish(commits);
 
     assertThat(retry.end(!commits)).isEqualTo(INVALID_TXN_STATE);
@@ -204,7 +208,7 @@ class TransactionProtocolTest extends SharedBrokerTest {
 
   @Test
   void withNoTransactionOnlyAnAbortThatRaisesTheEpochIsAllowed() {
-    ProducerWire producer = newProducer(true);
+    WireTxnProducer producer = newProducer(true);
 
     assertThat(List.of(producer.end(true, 4), producer.end(false, 4), producer.end(true, 5)))
         .containsOnly(INVALID_TXN_STATE);
@@ -213,15 +217,15 @@ class TransactionProtocolTest extends SharedBrokerTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void aNewProducerAbortsWhatTheLastLeftOpenBeforeItWrites(boolean isNew) {
-    TopicWire orders = newTopic(1);
-    ProducerWire zombie = newProducer(isNew);
+  void aNewProducerAbortsWhatTheLastLeftOpenBeforeItWrites(boolean isV2) {
+    WireTopic orders = newTopic(1);
+    WireTxnProducer zombie = newProducer(isV2);
     assertThat(zombie.epoch).isZero();
     zombie.write(orders, "abandoned");
 
-    ProducerWire heir = zombie.twin().start().write(orders, "kept").finish(true);
+    WireTxnProducer successor = zombie.copy().start().write(orders, "kept").finish(true);
 
-    assertThat(heir.id).isEqualTo(zombie.id);
+    assertThat(successor.id).isEqualTo(zombie.id);
     assertThat(orders.batches())
         .extracting(BatchView::isControl)
         .containsExactly(false, true, false, true);
@@ -231,10 +235,10 @@ class TransactionProtocolTest extends SharedBrokerTest {
 
   @Test
   void aFencedProducerIsToldSoInTheWordsOfItsVersion() {
-    TopicWire orders = newTopic(1);
-    MemberWire member = newMember();
-    ProducerWire zombie = newProducer(false);
-    zombie.twin().start();
+    WireTopic orders = newTopic(1);
+    WireClassicMember member = newMember();
+    WireTxnProducer zombie = newProducer(false);
+    zombie.copy().start();
 
     assertThat(
             List.of(
@@ -249,8 +253,8 @@ class TransactionProtocolTest extends SharedBrokerTest {
                 zombie.add(orders, 1),
                 zombie.addOffsets(group, 1),
                 zombie.end(true, 1),
-                zombie.produce(orders, Batch.of("x"), 9),
-                zombie.produce(orders, Batch.of("x"), 13),
+                zombie.produce(orders, TestBatch.of("x"), 9),
+                zombie.produce(orders, TestBatch.of("x"), 13),
                 zombie.sendOffset(member, orders, 1, 5)))
         .containsOnly(INVALID_PRODUCER_EPOCH);
     assertThat(orders.endOffset()).isZero();
@@ -258,7 +262,7 @@ class TransactionProtocolTest extends SharedBrokerTest {
 
   @Test
   void aProducerRaisesItsOwnEpochOnceHoweverOftenItAsks() {
-    ProducerWire producer = newProducer(false);
+    WireTxnProducer producer = newProducer(false);
     InitProducerIdRequest request = producer.initRequest();
 
     assertThat(List.of(producer.init(request, 5), producer.init(request, 5))).containsOnly(NONE);
@@ -266,8 +270,8 @@ class TransactionProtocolTest extends SharedBrokerTest {
   }
 
   @Test
-  void aBadStartIsRefused() {
-    ProducerWire producer = newProducer(false);
+  void anInvalidInitProducerIdIsRejected() {
+    WireTxnProducer producer = newProducer(false);
 
     assertThat(
             Stream.of(0, 900_001)
@@ -283,7 +287,7 @@ class TransactionProtocolTest extends SharedBrokerTest {
   @Test
   void oneUnknownPartitionAddsNone() {
     newTopic(1);
-    ProducerWire producer = newProducer(false);
+    WireTxnProducer producer = newProducer(false);
 
     assertThat(producer.add(topic, List.of(0, 7), 3))
         .containsExactly(OPERATION_NOT_ATTEMPTED, UNKNOWN_TOPIC_OR_PARTITION);
@@ -292,18 +296,18 @@ class TransactionProtocolTest extends SharedBrokerTest {
 
   @Test
   void aTransactionEndsThoughOneOfItsTopicsIsDeleted() {
-    TopicWire orders = newTopic(1);
-    TopicWire doomed = TopicWire.create(connect(), topic + "-doomed", 1);
-    ProducerWire producer = newProducer(true).write(orders, "a").write(doomed, "b");
+    WireTopic orders = newTopic(1);
+    WireTopic doomed = WireTopic.create(connect(), topic + "-doomed", 1);
+    WireTxnProducer producer = newProducer(true).write(orders, "a").write(doomed, "b");
     doomed.delete();
 
     producer.finish(true);
 
-    assertThat(orders.stableOffset()).isEqualTo(2);
+    assertThat(orders.lastStableOffset()).isEqualTo(2);
   }
 
   private static ErrorCode abort(
-      TopicWire topic, ProducerWire producer, int coordinatorEpoch, int transactionVersion) {
+      WireTopic topic, WireTxnProducer producer, int coordinatorEpoch, int transactionVersion) {
     var marker =
         new WritableTxnMarker()
             .producerId(producer.id)
@@ -327,22 +331,22 @@ class TransactionProtocolTest extends SharedBrokerTest {
   }
 
   @Test
-  void aMarkerOfAnEarlierCoordinatorOrTransactionIsRefused() {
-    TopicWire orders = newTopic(1);
-    ProducerWire producer = newProducer(true).write(orders, "a").finish(true).write(orders, "b");
+  void aMarkerOfAnEarlierCoordinatorOrTransactionIsRejected() {
+    WireTopic orders = newTopic(1);
+    WireTxnProducer producer = newProducer(true).write(orders, "a").finish(true).write(orders, "b");
 
     assertThat(abort(orders, producer, -1, 0)).isEqualTo(TRANSACTION_COORDINATOR_FENCED);
     assertThat(abort(orders, producer, 1000, 2)).isEqualTo(INVALID_PRODUCER_EPOCH);
-    assertThat(orders.stableOffset()).isEqualTo(2);
+    assertThat(orders.lastStableOffset()).isEqualTo(2);
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void offsetsAreHiddenUntilTheCommitAndVanishOnAnAbort(boolean isNew) {
-    TopicWire orders = newTopic(1);
-    MemberWire member = newMember();
+  void offsetsAreHiddenUntilTheCommitAndVanishOnAnAbort(boolean isV2) {
+    WireTopic orders = newTopic(1);
+    WireClassicMember member = newMember();
     member.commit(orders, 1);
-    ProducerWire producer = newProducer(isNew).writeOffset(member, orders, 2);
+    WireTxnProducer producer = newProducer(isV2).writeOffset(member, orders, 2);
 
     assertThat(member.committed(orders).committedOffset()).isEqualTo(1);
     assertThat(member.stableOffset(orders).errorCode()).isEqualTo(UNSTABLE_OFFSET_COMMIT);
@@ -354,9 +358,9 @@ class TransactionProtocolTest extends SharedBrokerTest {
 
   @Test
   void ofTwoOffsetsTheOneThatWasSentLaterWins() {
-    TopicWire orders = newTopic(1);
-    MemberWire member = newMember();
-    ProducerWire earlier = newProducer(true).writeOffset(member, orders, 1);
+    WireTopic orders = newTopic(1);
+    WireClassicMember member = newMember();
+    WireTxnProducer earlier = newProducer(true).writeOffset(member, orders, 1);
     newProducer(true).writeOffset(member, orders, 2).finish(true);
 
     earlier.finish(true);
@@ -365,10 +369,10 @@ class TransactionProtocolTest extends SharedBrokerTest {
   }
 
   @Test
-  void offsetsInTheNameOfAStaleMemberAreRefused() {
-    TopicWire orders = newTopic(1);
-    MemberWire member = newMember().settleAlone();
-    ProducerWire producer = newProducer(true).writeOffset(member, orders, 1);
+  void offsetsInTheNameOfAStaleMemberAreRejected() {
+    WireTopic orders = newTopic(1);
+    WireClassicMember member = newMember().formStableGroup();
+    WireTxnProducer producer = newProducer(true).writeOffset(member, orders, 1);
 
     member.generation++;
     assertThat(producer.sendOffset(member, orders, 2, 5)).isEqualTo(ILLEGAL_GENERATION);
@@ -381,15 +385,15 @@ class TransactionProtocolTest extends SharedBrokerTest {
 
   @Test
   void aTransactionIsWrittenAndEndedAtEveryVersion() {
-    TopicWire orders = newTopic(1);
-    MemberWire member = newMember();
-    ProducerWire producer = newProducer(false);
+    WireTopic orders = newTopic(1);
+    WireClassicMember member = newMember();
+    WireTxnProducer producer = newProducer(false);
 
     for (int version : producer.wire.versions(ApiKey.TXN_OFFSET_COMMIT)) {
       assertThat(
               List.of(
                   producer.add(orders, Math.min(version, 3)),
-                  producer.produce(orders, Batch.of("a"), 7 + version),
+                  producer.produce(orders, TestBatch.of("a"), 7 + version),
                   producer.addOffsets(group, Math.min(version, 4)),
                   producer.sendOffset(member, orders, version, version),
                   producer.end(true, Math.min(version, 5))))
@@ -397,12 +401,12 @@ class TransactionProtocolTest extends SharedBrokerTest {
       producer.awaitState("CompleteCommit");
       assertThat(member.stableOffset(orders).committedOffset()).isEqualTo(version);
     }
-    assertThat(orders.stableOffset()).isEqualTo(14);
+    assertThat(orders.lastStableOffset()).isEqualTo(14);
   }
 
   @Test
   void transactionsAreListedByStateProducerAgeAndPattern() {
-    ProducerWire producer = newProducer(true).write(newTopic(1), "a");
+    WireTxnProducer producer = newProducer(true).write(newTopic(1), "a");
     Function<ListTransactionsRequest, ListTransactionsResponse> ask =
         request -> producer.wire.send(request).receive(ListTransactionsResponse.class);
     Supplier<ListTransactionsRequest> own =
@@ -433,9 +437,9 @@ class TransactionProtocolTest extends SharedBrokerTest {
   }
 
   @Test
-  @Difference
+  @DiffersFromKafka
   void anOldClientReadsPastMarkers() {
-    TopicWire orders = newTopic(1);
+    WireTopic orders = newTopic(1);
     newProducer(true).write(orders, "a").finish(true);
     orders.append("after the marker");
 

@@ -2,9 +2,9 @@ package dev.odradek.compat.wire;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.odradek.compat.Difference;
-import dev.odradek.compat.Secured;
-import dev.odradek.compat.SharedBrokerTest;
+import dev.odradek.compat.DiffersFromKafka;
+import dev.odradek.compat.SecuredMode;
+import dev.odradek.compat.SharedBrokerTestBase;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -16,9 +16,9 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.junit.jupiter.api.Test;
 
 /** Clients of what Odradek does not have must hear so at once, and not wait for a timeout. */
-@Difference
-class UnservedClientsTest extends SharedBrokerTest {
-  private static void assertRefused(Runnable poll, String reason) {
+@DiffersFromKafka
+class UnservedClientsTest extends SharedBrokerTestBase {
+  private static void assertRejected(Runnable poll, String reason) {
     eventually()
         .untilAsserted(
             () ->
@@ -33,18 +33,19 @@ class UnservedClientsTest extends SharedBrokerTest {
     var consumer =
         closeLater(
             new KafkaShareConsumer<>(
-                Secured.with(Map.of("bootstrap.servers", address(), "group.id", group)),
+                SecuredMode.clientConfig(Map.of("bootstrap.servers", address(), "group.id", group)),
                 new StringDeserializer(),
                 new StringDeserializer()));
     consumer.subscribe(List.of(topic));
 
-    assertRefused(
+    assertRejected(
         () -> consumer.poll(Duration.ofMillis(100)), "does not support the share group protocol");
   }
 
   @Test
   void askingAboutStreamsGroupsFails() {
-    Admin admin = closeLater(Admin.create(Secured.with(Map.of("bootstrap.servers", address()))));
+    Admin admin =
+        closeLater(Admin.create(SecuredMode.clientConfig(Map.of("bootstrap.servers", address()))));
 
     assertThatThrownBy(admin.describeStreamsGroups(List.of(group)).all()::get)
         .hasCauseInstanceOf(UnsupportedVersionException.class)

@@ -1,6 +1,6 @@
 package dev.odradek.compat.wire;
 
-import static dev.odradek.compat.TopicWire.position;
+import static dev.odradek.compat.WireTopic.position;
 import static dev.odradek.protocol.ErrorCode.MEMBER_ID_REQUIRED;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.REBOOTSTRAP_REQUIRED;
@@ -10,12 +10,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.odradek.compat.Batch;
-import dev.odradek.compat.Difference;
-import dev.odradek.compat.MemberWire;
-import dev.odradek.compat.SharedBrokerTest;
-import dev.odradek.compat.TopicWire;
-import dev.odradek.compat.Wire;
+import dev.odradek.compat.DiffersFromKafka;
+import dev.odradek.compat.SharedBrokerTestBase;
+import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireClassicMember;
+import dev.odradek.compat.WireClient;
+import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.ApiKey;
@@ -55,7 +55,7 @@ import dev.odradek.protocol.message.OffsetForLeaderEpochRequest.OffsetForLeaderP
 import dev.odradek.protocol.message.OffsetForLeaderEpochRequest.OffsetForLeaderTopic;
 import dev.odradek.protocol.message.OffsetForLeaderEpochResponse;
 import dev.odradek.protocol.message.SyncGroupResponse;
-import dev.odradek.server.api.Release;
+import dev.odradek.server.api.KafkaRelease;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -63,14 +63,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Clients take the highest version that both sides know, so each advertised one has to work. */
-class VersionsTest extends SharedBrokerTest {
+class VersionsTest extends SharedBrokerTestBase {
   private List<Integer> versions(ApiKey key) {
     return connect().versions(key);
   }
 
   @Test
   void aTooNewApiVersionsIsToldOurRangeAndKeepsItsConnection() {
-    Wire wire = connect();
+    WireClient wire = connect();
 
     ApiVersionsResponse response =
         wire.sendBytes(wire.frame(ApiKey.API_VERSIONS, 99, new byte[] {9, 9}))
@@ -85,7 +85,7 @@ class VersionsTest extends SharedBrokerTest {
 
   @Test
   void aClientThatMeantAnotherBrokerIsToldToBootstrapAgain() {
-    Wire wire = connect();
+    WireClient wire = connect();
     MetadataResponse cluster = wire.metadata();
     var request =
         new ApiVersionsRequest()
@@ -133,32 +133,34 @@ class VersionsTest extends SharedBrokerTest {
   }
 
   @Test
-  @Difference
+  @DiffersFromKafka
   void versionsThatKafka4DroppedAreServed() {
-    TopicWire orders = newTopic(1).append("a", "b");
+    WireTopic orders = newTopic(1).append("a", "b");
 
     assertThat(orders.offset(new ListOffsetsPartition().timestamp(-1), 0).oldStyleOffsets())
         .containsExactly(2L);
     assertThat(orders.offset(new ListOffsetsPartition().timestamp(-2), 0).oldStyleOffsets())
         .containsExactly(0L);
-    assertThat(Release.NEWEST.highestVersions().keySet())
+    assertThat(KafkaRelease.NEWEST.highestVersions().keySet())
         .allSatisfy(key -> assertThat(versions(key)).contains(0));
   }
 
   @Test
   void recordsGoInAndComeOutAtEveryVersion() {
-    TopicWire orders = newTopic(1);
-    Wire wire = orders.wire();
+    WireTopic orders = newTopic(1);
+    WireClient wire = orders.wire();
     List<String> sent = new ArrayList<>();
     for (int version : versions(ApiKey.PRODUCE).stream().filter(each -> each >= 3).toList()) {
       assertThat(
-              orders.produce(orders.produceRequest(Batch.of("v" + version)), version).baseOffset())
+              orders
+                  .produce(orders.produceRequest(TestBatch.of("v" + version)), version)
+                  .baseOffset())
           .isEqualTo(sent.size());
       sent.add("v" + version);
     }
     for (int version : versions(ApiKey.FETCH).stream().filter(each -> each >= 4).toList()) {
       wire.send(orders.fetchRequest(position(0, 0)), version);
-      assertThat(Batch.values(orders.fetched().get(0).records())).isEqualTo(sent);
+      assertThat(TestBatch.values(orders.fetched().get(0).records())).isEqualTo(sent);
     }
     for (int version : versions(ApiKey.LIST_OFFSETS)) {
       var end = orders.offset(new ListOffsetsPartition().timestamp(-1), version);
@@ -196,8 +198,8 @@ class VersionsTest extends SharedBrokerTest {
 
   @Test
   void topicsAreMadeDescribedAndDeletedAtEveryVersion() {
-    TopicWire orders = newTopic(2, "max.message.bytes=777");
-    Wire wire = orders.wire();
+    WireTopic orders = newTopic(2, "max.message.bytes=777");
+    WireClient wire = orders.wire();
     for (int version : versions(ApiKey.METADATA)) {
       assertThat(
               wire.send(orders.metadataRequest(), version)
@@ -235,7 +237,7 @@ class VersionsTest extends SharedBrokerTest {
     }
     for (int version : versions(ApiKey.CREATE_TOPICS)) {
       assertThat(
-              wire.send(TopicWire.creation(topic + version, 1), version)
+              wire.send(WireTopic.createRequest(topic + version, 1), version)
                   .receive(CreateTopicsResponse.class)
                   .topics()
                   .get(0)
@@ -261,14 +263,15 @@ class VersionsTest extends SharedBrokerTest {
   @Test
   void membersComeAndGoAtEveryVersion() {
     for (int version : versions(ApiKey.JOIN_GROUP)) {
-      MemberWire member = newMember();
-      Wire wire = member.wire;
+      WireClassicMember member = newMember();
+      WireClient wire = member.wire;
       wire.send(member.joinRequest(), version);
-      assertThat(member.joined().errorCode()).isEqualTo(version < 4 ? NONE : MEMBER_ID_REQUIRED);
-      assertThat(member.id).startsWith(Wire.CLIENT_ID + "-");
+      assertThat(member.receiveJoinResponse().errorCode())
+          .isEqualTo(version < 4 ? NONE : MEMBER_ID_REQUIRED);
+      assertThat(member.id).startsWith(WireClient.CLIENT_ID + "-");
       if (version >= 4) {
         wire.send(member.joinRequest(), version);
-        assertThat(member.joined().leader()).isEqualTo(member.id);
+        assertThat(member.receiveJoinResponse().leader()).isEqualTo(member.id);
       }
       assertThat(
               wire.send(member.syncRequest(member), Math.min(version, 5))
@@ -298,8 +301,8 @@ class VersionsTest extends SharedBrokerTest {
 
   @Test
   void offsetsAreCommittedAndFetchedAtEveryVersion() {
-    TopicWire orders = newTopic(1);
-    MemberWire member = newMember();
+    WireTopic orders = newTopic(1);
+    WireClassicMember member = newMember();
     for (int version : versions(ApiKey.FIND_COORDINATOR)) {
       var request =
           version < 4
@@ -327,7 +330,7 @@ class VersionsTest extends SharedBrokerTest {
     }
   }
 
-  private OffsetFetchResponsePartitions committedInBatch(TopicWire of, int version) {
+  private OffsetFetchResponsePartitions committedInBatch(WireTopic of, int version) {
     var request =
         new OffsetFetchRequest()
             .groups(
@@ -353,15 +356,15 @@ class VersionsTest extends SharedBrokerTest {
 
   @Test
   void anUnknownTopicIdIsSaidToBeUnknown() {
-    MemberWire member = newMember();
-    var unknown = new TopicWire(connect(), "", Uuid.random());
+    WireClassicMember member = newMember();
+    var unknown = new WireTopic(connect(), "", Uuid.random());
     var byId =
         new MetadataRequest()
             .topics(List.of(new MetadataRequestTopic().name(null).topicId(unknown.id())));
 
     assertThat(
             List.of(
-                unknown.produce(Batch.of("a")).errorCode(),
+                unknown.produce(TestBatch.of("a")).errorCode(),
                 unknown.fetch(position(0, 0)).get(0).errorCode(),
                 member.commit(
                     member.commitRequest(unknown, new OffsetCommitRequestPartition()), 10),
@@ -378,7 +381,7 @@ class VersionsTest extends SharedBrokerTest {
 
   @Test
   void anEmptyTopicListMeansAllInMetadataV0AndNoneLater() {
-    Wire wire = newTopic(1).wire();
+    WireClient wire = newTopic(1).wire();
 
     assertThat(
             wire.send(new MetadataRequest().topics(List.of()), 0)

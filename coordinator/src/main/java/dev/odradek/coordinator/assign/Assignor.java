@@ -11,22 +11,28 @@ import java.util.stream.Stream;
 public interface Assignor {
   /** By the names of {@code group.remote.assignor}. */
   Map<String, Assignor> BY_NAME =
-      Map.of("uniform", new Uniform(), "range", new Range(), "roundrobin", new RoundRobin());
+      Map.of(
+          "uniform",
+          new UniformAssignor(),
+          "range",
+          new RangeAssignor(),
+          "roundrobin",
+          new RoundRobinAssignor());
 
   /**
    * A topic, and the places in the list of members of those that read it, rising. It has at least
    * one.
    */
-  record Offer(Uuid topicId, int partitions, List<Integer> subscribers) {}
+  record AssignableTopic(Uuid topicId, int partitions, List<Integer> subscribers) {}
 
   /**
    * Returns what each member is to have.
    *
-   * @param before what each had. It may name partitions that are gone, or that another has too
+   * @param current what each had. It may name partitions that are gone, or that another has too
    */
-  List<Set<PartitionId>> assign(List<Offer> offers, List<Set<PartitionId>> before);
+  List<Set<PartitionId>> assign(List<AssignableTopic> topics, List<Set<PartitionId>> current);
 
-  static List<Set<PartitionId>> nothingFor(int members) {
+  static List<Set<PartitionId>> emptyAssignments(int members) {
     return Stream.<Set<PartitionId>>generate(LinkedHashSet::new).limit(members).toList();
   }
 }

@@ -26,13 +26,13 @@ public record PartitionId(Uuid topicId, int index) {
 
   /** Gives each topic, with its indexes in order, the form that a message has for them. */
   public static <T> List<T> byTopic(
-      Collection<PartitionId> partitions, BiFunction<Uuid, List<Integer>, T> form) {
+      Collection<PartitionId> partitions, BiFunction<Uuid, List<Integer>, T> toMessage) {
     Map<Uuid, List<Integer>> indexes = new LinkedHashMap<>();
     partitions.forEach(
         each -> indexes.computeIfAbsent(each.topicId, id -> new ArrayList<>()).add(each.index));
     indexes.values().forEach(Collections::sort);
     return indexes.entrySet().stream()
-        .map(each -> form.apply(each.getKey(), each.getValue()))
+        .map(each -> toMessage.apply(each.getKey(), each.getValue()))
         .toList();
   }
 }

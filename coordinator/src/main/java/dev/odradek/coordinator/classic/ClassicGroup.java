@@ -9,14 +9,14 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.odradek.coordinator.membership.Claim;
-import dev.odradek.coordinator.membership.GroupSettings;
-import dev.odradek.coordinator.membership.Joiner;
-import dev.odradek.coordinator.membership.Membership;
+import dev.odradek.coordinator.membership.GroupCoordinatorConfig;
+import dev.odradek.coordinator.membership.GroupMembership;
+import dev.odradek.coordinator.membership.GroupOperation;
+import dev.odradek.coordinator.membership.HeapSizes;
+import dev.odradek.coordinator.membership.JoinContext;
+import dev.odradek.coordinator.membership.MemberIdAndEpoch;
+import dev.odradek.coordinator.membership.PendingResponse;
 import dev.odradek.coordinator.membership.Rebalance;
-import dev.odradek.coordinator.membership.Reply;
-import dev.odradek.coordinator.membership.Sizes;
-import dev.odradek.coordinator.membership.Step;
 import dev.odradek.coordinator.record.GroupRecord;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
@@ -36,55 +36,55 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The members of a group under the classic protocol. */
-public final class ClassicGroup implements Membership {
+public final class ClassicGroup implements GroupMembership {
   private static final int STORED_MEMBER_BYTES = 100;
 
   private final String id;
-  private final Roster roster = new Roster();
-  private final Rebalancer rebalancer;
-  private final Admission admission;
+  private final ClassicMembers members = new ClassicMembers();
+  private final ClassicRebalance rebalance;
+  private final ClassicJoin classicJoin;
   private @Nullable GroupMetadataValue stored;
   private long storedBytes;
   private long assignmentBytes;
 
-  public ClassicGroup(String id, GroupSettings settings) {
+  public ClassicGroup(String id, GroupCoordinatorConfig config) {
     this.id = id;
-    rebalancer = new Rebalancer(id, roster, settings.initialRebalanceDelayMs());
-    admission = new Admission(roster, rebalancer, settings);
+    rebalance = new ClassicRebalance(id, members, config.initialRebalanceDelayMs());
+    classicJoin = new ClassicJoin(members, rebalance, config);
   }
 
-  public void apply(GroupRecord.Generation generation) {
+  public void apply(GroupRecord.ClassicGeneration generation) {
     stored = generation.state();
-    List<MemberMetadata> members = stored == null ? List.of() : stored.members();
-    assignmentBytes = members.stream().mapToLong(member -> member.assignment().length).sum();
+    List<MemberMetadata> storedMembers = stored == null ? List.of() : stored.members();
+    assignmentBytes = storedMembers.stream().mapToLong(member -> member.assignment().length).sum();
     storedBytes =
-        members.stream()
+        storedMembers.stream()
             .mapToLong(member -> STORED_MEMBER_BYTES + member.subscription().length)
             .sum();
   }
 
   @Override
-  public void resume(Step step) {
+  public void onLoaded(GroupOperation operation) {
     if (stored != null) {
-      rebalancer.restore(stored, step);
+      rebalance.restore(stored, operation);
     }
   }
 
   @Override
   public boolean exists() {
-    return stored != null || hasMembers() || roster.hasInvitations();
+    return stored != null || hasMembers() || members.hasPending();
   }
 
   @Override
   public boolean hasMembers() {
-    return !roster.isEmpty();
+    return !members.isEmpty();
   }
 
   @Override
   public long sizeBytes() {
     // A usual protocol type is part of what every group takes.
-    long typeBytes = Math.max(0, Sizes.of(rebalancer.protocolType()) - Sizes.of("consumer"));
-    return roster.sizeBytes() + storedBytes + assignmentBytes + typeBytes;
+    long typeBytes = Math.max(0, HeapSizes.of(rebalance.protocolType()) - HeapSizes.of("consumer"));
+    return members.sizeBytes() + storedBytes + assignmentBytes + typeBytes;
   }
 
   /** Of the generation that was last stored. */
@@ -94,26 +94,34 @@ public final class ClassicGroup implements Membership {
 
   @Override
   public void join(
-      JoinGroupRequest request, Joiner joiner, Reply<JoinGroupResponse> reply, Step step) {
-    admission.join(request, joiner, reply, step);
+      JoinGroupRequest request,
+      JoinContext joinContext,
+      PendingResponse<JoinGroupResponse> pending,
+      GroupOperation operation) {
+    classicJoin.join(request, joinContext, pending, operation);
   }
 
   @Override
-  public void sync(SyncGroupRequest request, Reply<SyncGroupResponse> reply, Step step) {
+  public void sync(
+      SyncGroupRequest request,
+      PendingResponse<SyncGroupResponse> pending,
+      GroupOperation operation) {
     ErrorCode error =
-        check(new Claim(request.memberId(), request.groupInstanceId(), request.generationId()));
+        validateMember(
+            new MemberIdAndEpoch(
+                request.memberId(), request.groupInstanceId(), request.generationId()));
     if (error != NONE) {
-      step.refuse(reply, error);
-    } else if (contradicts(request.protocolType(), rebalancer.protocolType())
-        || contradicts(request.protocolName(), rebalancer.protocol())) {
-      step.refuse(reply, INCONSISTENT_GROUP_PROTOCOL);
-    } else if (rebalancer.phase() == Phase.PREPARING_REBALANCE) {
-      step.refuse(reply, REBALANCE_IN_PROGRESS);
-    } else if (rebalancer.phase() == Phase.COMPLETING_REBALANCE
-        && !step.room().admits(0, growthBy(request))) {
-      step.refuse(reply, GROUP_MAX_SIZE_REACHED);
+      operation.reject(pending, error);
+    } else if (contradicts(request.protocolType(), rebalance.protocolType())
+        || contradicts(request.protocolName(), rebalance.protocol())) {
+      operation.reject(pending, INCONSISTENT_GROUP_PROTOCOL);
+    } else if (rebalance.state() == ClassicGroupState.PREPARING_REBALANCE) {
+      operation.reject(pending, REBALANCE_IN_PROGRESS);
+    } else if (rebalance.state() == ClassicGroupState.COMPLETING_REBALANCE
+        && !operation.growthLimit().allows(0, growthBy(request))) {
+      operation.reject(pending, GROUP_MAX_SIZE_REACHED);
     } else {
-      rebalancer.sync(member(request.memberId()), request, reply, step);
+      rebalance.sync(member(request.memberId()), request, pending, operation);
     }
   }
 
@@ -127,139 +135,147 @@ public final class ClassicGroup implements Membership {
   }
 
   @Override
-  public ErrorCode heartbeat(Claim claim, Step step) {
-    ErrorCode error = check(claim);
+  public ErrorCode heartbeat(MemberIdAndEpoch sender, GroupOperation operation) {
+    ErrorCode error = validateMember(sender);
     if (error != NONE) {
       return error;
     }
-    member(claim.memberId()).renewSession(step);
-    return rebalancer.phase() == Phase.PREPARING_REBALANCE ? REBALANCE_IN_PROGRESS : NONE;
+    member(sender.memberId()).renewSession(operation);
+    return rebalance.state() == ClassicGroupState.PREPARING_REBALANCE
+        ? REBALANCE_IN_PROGRESS
+        : NONE;
   }
 
   @Override
-  public List<ErrorCode> leave(List<MemberIdentity> leavers, Step step) {
-    int sizeBefore = roster.size();
-    List<ErrorCode> outcomes = leavers.stream().map(leaver -> remove(leaver, step)).toList();
-    if (roster.size() < sizeBefore) {
-      MemberIdentity first = leavers.get(outcomes.indexOf(NONE));
+  public List<ErrorCode> leave(List<MemberIdentity> leaving, GroupOperation operation) {
+    int sizeBefore = members.size();
+    List<ErrorCode> errors = leaving.stream().map(identity -> remove(identity, operation)).toList();
+    if (members.size() < sizeBefore) {
+      MemberIdentity first = leaving.get(errors.indexOf(NONE));
       String id =
           first.memberId().isEmpty() ? String.valueOf(first.groupInstanceId()) : first.memberId();
-      rebalancer.rebalance(Rebalance.member(id) + " left" + Rebalance.saying(first.reason()), step);
+      rebalance.prepareRebalance(
+          Rebalance.describeMember(id) + " left" + Rebalance.describeReason(first.reason()),
+          operation);
     } else {
-      rebalancer.finishJoinsIfDue(step);
+      rebalance.maybeCompleteJoinPhase(operation);
     }
-    return outcomes;
+    return errors;
   }
 
-  private ErrorCode remove(MemberIdentity leaver, Step step) {
-    if (roster.takeInvitation(leaver.memberId())) {
+  private ErrorCode remove(MemberIdentity identity, GroupOperation operation) {
+    if (members.removePending(identity.memberId())) {
       return NONE;
     }
     // An operator removes a static member by its instance id alone.
-    Member named = leaver.memberId().isEmpty() ? roster.findStatic(leaver.groupInstanceId()) : null;
-    String memberId = named == null ? leaver.memberId() : named.id;
-    ErrorCode error = roster.check(memberId, leaver.groupInstanceId());
+    ClassicGroupMember named =
+        identity.memberId().isEmpty() ? members.findStatic(identity.groupInstanceId()) : null;
+    String memberId = named == null ? identity.memberId() : named.id;
+    ErrorCode error = members.validate(memberId, identity.groupInstanceId());
     if (error == NONE) {
-      rebalancer.remove(member(memberId), UNKNOWN_MEMBER_ID, step);
+      rebalance.remove(member(memberId), UNKNOWN_MEMBER_ID, operation);
     }
     return error;
   }
 
   @Override
-  public ErrorCode checkCommitter(Claim claim, Set<TopicPartition> partitions, Step step) {
-    ErrorCode error = check(claim);
-    if (error != NONE || step.sponsor() != null) {
+  public ErrorCode validateOffsetCommit(
+      MemberIdAndEpoch sender, Set<TopicPartition> partitions, GroupOperation operation) {
+    ErrorCode error = validateMember(sender);
+    if (error != NONE || operation.txnProducer() != null) {
       return error;
     }
-    member(claim.memberId()).renewSession(step);
+    member(sender.memberId()).renewSession(operation);
     // While joins are still being collected, members commit what they are about to give up.
-    return rebalancer.phase() == Phase.COMPLETING_REBALANCE ? REBALANCE_IN_PROGRESS : NONE;
+    return rebalance.state() == ClassicGroupState.COMPLETING_REBALANCE
+        ? REBALANCE_IN_PROGRESS
+        : NONE;
   }
 
   @Override
-  public ErrorCode checkOffsetReader(Claim claim) {
+  public ErrorCode validateOffsetFetch(MemberIdAndEpoch sender) {
     return NONE;
   }
 
-  private ErrorCode check(Claim claim) {
-    ErrorCode error = roster.check(claim.memberId(), claim.instanceId());
-    return error == NONE && claim.generation() != rebalancer.generation()
+  private ErrorCode validateMember(MemberIdAndEpoch sender) {
+    ErrorCode error = members.validate(sender.memberId(), sender.instanceId());
+    return error == NONE && sender.generationOrEpoch() != rebalance.generation()
         ? ILLEGAL_GENERATION
         : error;
   }
 
-  private Member member(String memberId) {
-    return requireNonNull(roster.find(memberId));
+  private ClassicGroupMember member(String memberId) {
+    return requireNonNull(members.find(memberId));
   }
 
   @Override
-  public @Nullable Predicate<String> consumedTopics() {
-    return Subscriptions.of(roster, rebalancer.protocolType());
+  public @Nullable Predicate<String> subscribedTopics() {
+    return ClassicSubscriptions.of(members, rebalance.protocolType());
   }
 
   @Override
-  public boolean isAtRest() {
-    return rebalancer.phase() == Phase.STABLE
-        || (rebalancer.phase() == Phase.EMPTY && !roster.hasInvitations());
+  public boolean allowsOffsetExpiry() {
+    return rebalance.state() == ClassicGroupState.STABLE
+        || (rebalance.state() == ClassicGroupState.EMPTY && !members.hasPending());
   }
 
   @Override
   public long emptySinceMs() {
-    return roster.isEmpty() && stored != null ? stored.currentStateTimestamp() : 0;
+    return members.isEmpty() && stored != null ? stored.currentStateTimestamp() : 0;
   }
 
   @Override
-  public void expire(Step step) {
-    rebalancer.expire(step);
+  public void checkTimeouts(GroupOperation operation) {
+    rebalance.checkTimeouts(operation);
   }
 
   @Override
-  public void erase(Step step) {
+  public void appendTombstones(GroupOperation operation) {
     if (stored != null) {
-      step.store(new GroupRecord.Generation(id, null));
+      operation.append(new GroupRecord.ClassicGeneration(id, null));
     }
-    roster.withdrawInvitations();
+    members.clearPending();
   }
 
   /** Has every member join again. */
-  public void rebalance(String cause, Step step) {
-    rebalancer.rebalance(cause, step);
+  public void rebalance(String cause, GroupOperation operation) {
+    rebalance.prepareRebalance(cause, operation);
   }
 
   /** Members must not work with assignments that a later coordinator would not know. */
-  public void onGenerationNotStored(Step step) {
+  public void onGenerationAppendFailed(GroupOperation operation) {
     if (hasMembers()) {
-      roster.members().forEach(member -> member.assignment = WireReader.NO_BYTES);
-      rebalance("its assignments could not be stored", step);
+      members.all().forEach(member -> member.assignment = WireReader.NO_BYTES);
+      rebalance("its assignments could not be stored", operation);
     }
   }
 
   /** Answers every request that is waiting, because the group is no longer run here. */
-  public void abandon(ErrorCode told, Step step) {
-    List.copyOf(roster.members()).forEach(member -> rebalancer.remove(member, told, step));
+  public void failWaitingRequests(ErrorCode error, GroupOperation operation) {
+    List.copyOf(members.all()).forEach(member -> rebalance.remove(member, error, operation));
   }
 
   /** Its present state, with a protocol that all members support. It must have members. */
-  public GroupMetadataValue export() {
-    return rebalancer.state(roster.electProtocol());
+  public GroupMetadataValue toGroupMetadata() {
+    return rebalance.toGroupMetadata(members.selectProtocol());
   }
 
   @Override
-  public ListedGroup summarize() {
+  public ListedGroup asListedGroup() {
     return new ListedGroup()
         .groupId(id)
-        .protocolType(rebalancer.protocolType())
-        .groupState(rebalancer.phase().title())
+        .protocolType(rebalance.protocolType())
+        .groupState(rebalance.state().wireName())
         .groupType("classic");
   }
 
   public DescribeGroupsResponse.DescribedGroup describe() {
-    String protocol = rebalancer.phase() == Phase.STABLE ? rebalancer.protocol() : null;
+    String protocol = rebalance.state() == ClassicGroupState.STABLE ? rebalance.protocol() : null;
     return new DescribeGroupsResponse.DescribedGroup()
         .groupId(id)
-        .groupState(rebalancer.phase().title())
-        .protocolType(rebalancer.protocolType())
+        .groupState(rebalance.state().wireName())
+        .protocolType(rebalance.protocolType())
         .protocolData(requireNonNullElse(protocol, ""))
-        .members(roster.members().stream().map(member -> member.describe(protocol)).toList());
+        .members(members.all().stream().map(member -> member.describe(protocol)).toList());
   }
 }

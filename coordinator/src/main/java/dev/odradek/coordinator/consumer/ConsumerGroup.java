@@ -7,14 +7,14 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
 import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_VERSION;
 
 import dev.odradek.coordinator.assign.PartitionId;
-import dev.odradek.coordinator.membership.Claim;
-import dev.odradek.coordinator.membership.Joiner;
-import dev.odradek.coordinator.membership.Membership;
-import dev.odradek.coordinator.membership.Reply;
-import dev.odradek.coordinator.membership.Sponsor;
-import dev.odradek.coordinator.membership.Step;
-import dev.odradek.coordinator.membership.Surroundings;
-import dev.odradek.coordinator.record.ConsumerRecord;
+import dev.odradek.coordinator.membership.GroupContext;
+import dev.odradek.coordinator.membership.GroupMembership;
+import dev.odradek.coordinator.membership.GroupOperation;
+import dev.odradek.coordinator.membership.JoinContext;
+import dev.odradek.coordinator.membership.MemberIdAndEpoch;
+import dev.odradek.coordinator.membership.PendingResponse;
+import dev.odradek.coordinator.membership.TxnProducer;
+import dev.odradek.coordinator.record.ConsumerGroupRecord;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.ErrorCode;
@@ -40,74 +40,77 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The members of a group under the consumer protocol. */
-public final class ConsumerGroup implements Membership {
+public final class ConsumerGroup implements GroupMembership {
   private static final int RETRY_MS = 1000;
 
-  private final Surroundings surroundings;
-  private final Register register;
-  private final Planner planner;
+  private final GroupContext groupContext;
+  private final ConsumerGroupStore store;
+  private final TargetAssignmentBuilder targetBuilder;
 
-  public ConsumerGroup(String id, Surroundings surroundings) {
-    this.surroundings = surroundings;
-    register = new Register(id);
-    planner = new Planner(register, surroundings);
+  public ConsumerGroup(String id, GroupContext groupContext) {
+    this.groupContext = groupContext;
+    store = new ConsumerGroupStore(id);
+    targetBuilder = new TargetAssignmentBuilder(store, groupContext);
   }
 
-  public void apply(ConsumerRecord record) {
-    register.apply(record);
+  public void apply(ConsumerGroupRecord record) {
+    store.apply(record);
   }
 
   @Override
-  public void resume(Step step) {
-    for (Subscriber member : register.members()) {
-      member.renewSession(surroundings.sessionTimeoutMs(register.groupId), step);
-      if (!member.holding.revoking().isEmpty()) {
-        member.startDuty(step);
+  public void onLoaded(GroupOperation operation) {
+    for (ConsumerGroupMember member : store.members()) {
+      member.renewSession(groupContext.sessionTimeoutMs(store.groupId), operation);
+      if (!member.assignment.pendingRevocation().isEmpty()) {
+        member.startRebalanceTimeout(operation);
       }
     }
   }
 
   @Override
   public boolean exists() {
-    return register.exists();
+    return store.exists();
   }
 
   @Override
   public boolean hasMembers() {
-    return !register.members().isEmpty();
+    return !store.members().isEmpty();
   }
 
   @Override
   public long sizeBytes() {
-    return register.sizeBytes() + planner.patternBytes();
+    return store.sizeBytes() + targetBuilder.patternBytes();
   }
 
   public boolean isBlank() {
-    return register.isBlank();
+    return store.isBlank();
   }
 
   /** What that many partitions take once they are assigned. */
   public static long sizeOfPartitions(long count) {
-    return 2 * count * Subscriber.PARTITION_BYTES;
+    return 2 * count * ConsumerGroupMember.PARTITION_BYTES;
   }
 
   /** About what serving the heartbeat would add to the size. */
-  public long growthBy(Heartbeat heartbeat) {
-    Subscriber earlier =
-        register.find(heartbeat.request().memberId(), heartbeat.request().instanceId());
-    if (earlier == null && !heartbeat.isJoin()) {
+  public long growthBy(ConsumerHeartbeat heartbeat) {
+    ConsumerGroupMember existing =
+        store.find(heartbeat.request().memberId(), heartbeat.request().instanceId());
+    if (existing == null && !heartbeat.isJoin()) {
       return 0;
     }
-    Profile profile =
-        heartbeat.revise(earlier == null || heartbeat.isJoin() ? Profile.BLANK : earlier.profile);
-    long memberBytes = register.growthBy(heartbeat.request().memberId(), profile, earlier);
+    ConsumerMemberMetadata metadata =
+        heartbeat.updateMetadata(
+            existing == null || heartbeat.isJoin()
+                ? ConsumerMemberMetadata.BLANK
+                : existing.metadata);
+    long memberBytes = store.growthBy(heartbeat.request().memberId(), metadata, existing);
     if (hasMembers()) {
       return memberBytes; // The planner asks for room when it comes to deal further partitions.
     }
-    ClusterSnapshot cluster = surroundings.cluster().get();
+    ClusterSnapshot cluster = groupContext.cluster().get();
     return memberBytes
         + sizeOfPartitions(
-            profile.topics().stream()
+            metadata.topics().stream()
                 .map(cluster::topic)
                 .filter(Objects::nonNull)
                 .mapToLong(topic -> topic.partitions().size())
@@ -115,115 +118,127 @@ public final class ConsumerGroup implements Membership {
   }
 
   public void heartbeat(
-      Heartbeat heartbeat, Reply<ConsumerGroupHeartbeatResponse> reply, Step step) {
-    new Heartbeats(register, planner, surroundings).serve(heartbeat, reply, step);
+      ConsumerHeartbeat heartbeat,
+      PendingResponse<ConsumerGroupHeartbeatResponse> pending,
+      GroupOperation operation) {
+    new ConsumerHeartbeatProcessor(store, targetBuilder, groupContext)
+        .process(heartbeat, pending, operation);
   }
 
-  private ClassicGuests guests() {
-    return new ClassicGuests(register, planner, surroundings);
+  private ClassicMemberAdapter classicMembers() {
+    return new ClassicMemberAdapter(store, targetBuilder, groupContext);
   }
 
   @Override
-  public ErrorCode heartbeat(Claim claim, Step step) {
-    return guests().heartbeat(claim, step);
+  public ErrorCode heartbeat(MemberIdAndEpoch sender, GroupOperation operation) {
+    return classicMembers().heartbeat(sender, operation);
   }
 
   @Override
   public void join(
-      JoinGroupRequest request, Joiner joiner, Reply<JoinGroupResponse> reply, Step step) {
-    guests().join(request, joiner, reply, step);
+      JoinGroupRequest request,
+      JoinContext joinContext,
+      PendingResponse<JoinGroupResponse> pending,
+      GroupOperation operation) {
+    classicMembers().join(request, joinContext, pending, operation);
   }
 
   @Override
-  public void sync(SyncGroupRequest request, Reply<SyncGroupResponse> reply, Step step) {
-    guests().sync(request, reply, step);
+  public void sync(
+      SyncGroupRequest request,
+      PendingResponse<SyncGroupResponse> pending,
+      GroupOperation operation) {
+    classicMembers().sync(request, pending, operation);
   }
 
   @Override
-  public List<ErrorCode> leave(List<MemberIdentity> leavers, Step step) {
-    Set<Subscriber> gone = new LinkedHashSet<>();
-    List<ErrorCode> outcomes = new ArrayList<>();
-    for (MemberIdentity leaver : leavers) {
-      Subscriber member = register.find(leaver.memberId(), leaver.groupInstanceId());
+  public List<ErrorCode> leave(List<MemberIdentity> leaving, GroupOperation operation) {
+    Set<ConsumerGroupMember> removed = new LinkedHashSet<>();
+    List<ErrorCode> errors = new ArrayList<>();
+    for (MemberIdentity identity : leaving) {
+      ConsumerGroupMember member = store.find(identity.memberId(), identity.groupInstanceId());
       // An operator removes a static member by its instance id alone.
       ErrorCode error =
-          member != null && leaver.memberId().isEmpty()
+          member != null && identity.memberId().isEmpty()
               ? NONE
-              : register.check(leaver.memberId(), leaver.groupInstanceId());
+              : store.validate(identity.memberId(), identity.groupInstanceId());
       if (error == NONE) {
-        gone.add(member);
+        removed.add(member);
       }
-      outcomes.add(error);
+      errors.add(error);
     }
-    expel(gone, "left", step);
-    return outcomes;
+    removeMembers(removed, "left", operation);
+    return errors;
   }
 
-  private void expel(Collection<Subscriber> members, String deed, Step step) {
-    register.expel(members, deed, step);
-    step.then(planner::forgetIfEmpty);
+  private void removeMembers(
+      Collection<ConsumerGroupMember> members, String action, GroupOperation operation) {
+    store.removeMembers(members, action, operation);
+    operation.afterAppend(targetBuilder::clearIfEmpty);
   }
 
   @Override
-  public void expire(Step step) {
-    List<Subscriber> late = new ArrayList<>();
-    for (Subscriber member : register.members()) {
-      if (member.deadlineMs() <= step.nowMs()) {
-        late.add(member);
-        step.wakeAt(step.nowMs() + RETRY_MS); // Its removal may not get stored.
+  public void checkTimeouts(GroupOperation operation) {
+    List<ConsumerGroupMember> expired = new ArrayList<>();
+    for (ConsumerGroupMember member : store.members()) {
+      if (member.deadlineMs() <= operation.nowMs()) {
+        expired.add(member);
+        operation.scheduleTimeoutCheck(
+            operation.nowMs() + RETRY_MS); // Its removal may not get stored.
       } else {
-        step.wakeAt(member.deadlineMs());
+        operation.scheduleTimeoutCheck(member.deadlineMs());
       }
     }
-    register.lost.expire(step);
-    for (Subscriber member : late) {
-      register.lost.note(member, member.holding.all().toList(), step);
+    store.lostPartitions.expire(operation);
+    for (ConsumerGroupMember member : expired) {
+      store.lostPartitions.add(member, member.assignment.all().toList(), operation);
     }
-    expel(late, "sent no heartbeat, or gave up no partition, in time", step);
+    removeMembers(expired, "sent no heartbeat, or gave up no partition, in time", operation);
   }
 
   @Override
-  public ErrorCode checkCommitter(Claim claim, Set<TopicPartition> partitions, Step step) {
-    Subscriber member = register.find(claim.memberId(), null);
-    if (member != null && !member.isClassic() && claim.predatesEpochs()) {
+  public ErrorCode validateOffsetCommit(
+      MemberIdAndEpoch sender, Set<TopicPartition> partitions, GroupOperation operation) {
+    ConsumerGroupMember member = store.find(sender.memberId(), null);
+    if (member != null && !member.isClassic() && sender.predatesMemberEpochs()) {
       return UNSUPPORTED_VERSION;
     }
     // A stock consumer gives partitions up between polls, and then vouches for what it polled
     // before with its new epoch. Their next owner may have processed those records already.
-    Sponsor sponsor = step.sponsor();
+    TxnProducer txnProducer = operation.txnProducer();
     if (member != null
         && !member.isClassic()
-        && sponsor != null
-        && (register.lost.refuses(member, idsOf(partitions), sponsor.producerId())
+        && txnProducer != null
+        && (store.lostPartitions.rejectsCommit(member, idsOf(partitions), txnProducer.producerId())
             || lacksAny(member, partitions))) {
       return STALE_MEMBER_EPOCH;
     }
     // A commit can cross the answer that raises the epoch. It is sound if its partitions stayed.
-    ClusterSnapshot cluster = surroundings.cluster().get();
+    ClusterSnapshot cluster = groupContext.cluster().get();
     return member != null
-            && claim.generation() < member.holding.epoch()
+            && sender.generationOrEpoch() < member.assignment.epoch()
             && partitions.stream()
                 .allMatch(
                     each ->
-                        member.holding.hasHad(
-                            new PartitionId(cluster.idOf(each.topic()), each.partition()),
-                            claim.generation()))
+                        member.assignment.hasOwnedSince(
+                            new PartitionId(cluster.topicId(each.topic()), each.partition()),
+                            sender.generationOrEpoch()))
         ? NONE
-        : checkEpoch(claim);
+        : validateMemberEpoch(sender);
   }
 
   private Stream<PartitionId> idsOf(Set<TopicPartition> partitions) {
-    ClusterSnapshot cluster = surroundings.cluster().get();
+    ClusterSnapshot cluster = groupContext.cluster().get();
     return partitions.stream()
-        .map(each -> new PartitionId(cluster.idOf(each.topic()), each.partition()));
+        .map(each -> new PartitionId(cluster.topicId(each.topic()), each.partition()));
   }
 
   @Override
-  public void noteOffsetFetch(Claim claim, Predicate<TopicPartition> isAsked) {
-    Subscriber member = register.find(claim.memberId(), null);
+  public void onOffsetFetch(MemberIdAndEpoch sender, Predicate<TopicPartition> isAsked) {
+    ConsumerGroupMember member = store.find(sender.memberId(), null);
     if (member != null) {
-      ClusterSnapshot cluster = surroundings.cluster().get();
-      register.lost.forgetRegained(
+      ClusterSnapshot cluster = groupContext.cluster().get();
+      store.lostPartitions.clearFetched(
           member,
           partition -> {
             Topic topic = cluster.topic(partition.topicId());
@@ -234,94 +249,95 @@ public final class ConsumerGroup implements Membership {
   }
 
   @Override
-  public boolean awaitsEndOf(long producerId) {
-    return register.lost.hasRefused(producerId);
+  public boolean awaitsMarkerOf(long producerId) {
+    return store.lostPartitions.hasRejected(producerId);
   }
 
   @Override
-  public void noteEndOf(long producerId) {
-    register.lost.forgetRefusalsOf(producerId);
+  public void onTransactionEnd(long producerId) {
+    store.lostPartitions.clearRejectionsOf(producerId);
   }
 
   /** Only partitions that the group deals out count. */
-  private boolean lacksAny(Subscriber member, Set<TopicPartition> partitions) {
-    ClusterSnapshot cluster = surroundings.cluster().get();
-    List<TopicPartition> foreign =
+  private boolean lacksAny(ConsumerGroupMember member, Set<TopicPartition> partitions) {
+    ClusterSnapshot cluster = groupContext.cluster().get();
+    List<TopicPartition> notOwned =
         partitions.stream()
             .filter(
                 each ->
-                    !member.holding.hasHad(
-                        new PartitionId(cluster.idOf(each.topic()), each.partition()),
-                        member.holding.epoch()))
+                    !member.assignment.hasOwnedSince(
+                        new PartitionId(cluster.topicId(each.topic()), each.partition()),
+                        member.assignment.epoch()))
             .toList();
-    return !foreign.isEmpty()
-        && foreign.stream().map(TopicPartition::topic).anyMatch(consumedTopics());
+    return !notOwned.isEmpty()
+        && notOwned.stream().map(TopicPartition::topic).anyMatch(subscribedTopics());
   }
 
   @Override
-  public ErrorCode checkOffsetReader(Claim claim) {
-    return claim.isAnonymous() ? NONE : checkEpoch(claim);
+  public ErrorCode validateOffsetFetch(MemberIdAndEpoch sender) {
+    return sender.isAnonymous() ? NONE : validateMemberEpoch(sender);
   }
 
-  private ErrorCode checkEpoch(Claim claim) {
-    Subscriber member = register.find(claim.memberId(), null);
+  private ErrorCode validateMemberEpoch(MemberIdAndEpoch sender) {
+    ConsumerGroupMember member = store.find(sender.memberId(), null);
     if (member == null) {
       return UNKNOWN_MEMBER_ID;
     }
-    return claim.generation() == member.holding.epoch()
+    return sender.generationOrEpoch() == member.assignment.epoch()
         ? NONE
         : member.isClassic() ? ILLEGAL_GENERATION : STALE_MEMBER_EPOCH;
   }
 
   @Override
-  public Predicate<String> consumedTopics() {
-    return planner.consumedTopics();
+  public Predicate<String> subscribedTopics() {
+    return targetBuilder.subscribedTopics();
   }
 
   @Override
-  public boolean isAtRest() {
+  public boolean allowsOffsetExpiry() {
     return true; // A member names its topics as it joins.
   }
 
   @Override
   public long emptySinceMs() {
-    return hasMembers() ? 0 : register.targetWallMs();
+    return hasMembers() ? 0 : store.assignmentTimestampMs();
   }
 
   @Override
-  public void erase(Step step) {
-    register.erase(step);
-    step.then(planner::forgetIfEmpty);
+  public void appendTombstones(GroupOperation operation) {
+    store.appendTombstones(operation);
+    operation.afterAppend(targetBuilder::clearIfEmpty);
   }
 
   /** Stores a classic group's members as its own, if it can, and returns whether it did. */
-  public boolean takeOver(GroupMetadataValue classic, Step step) {
-    return conversion().fromClassic(classic, step);
+  public boolean convertFromClassic(GroupMetadataValue classic, GroupOperation operation) {
+    return converter().fromClassic(classic, operation);
   }
 
   /** Null unless it has members, and all are classic. */
-  public @Nullable GroupMetadataValue asClassic() {
-    if (!hasMembers() || !register.members().stream().allMatch(Subscriber::isClassic)) {
+  public @Nullable GroupMetadataValue toClassic() {
+    if (!hasMembers() || !store.members().stream().allMatch(ConsumerGroupMember::isClassic)) {
       return null;
     }
-    return register.members().iterator().next().profile.protocols().stream()
+    return store.members().iterator().next().metadata.protocols().stream()
         .map(ClassicProtocol::name)
-        .filter(guests()::doAllSupport)
+        .filter(classicMembers()::allClassicMembersSupport)
         .findFirst()
-        .map(conversion()::toClassic)
+        .map(converter()::toClassic)
         .orElseThrow();
   }
 
-  private Conversion conversion() {
-    return new Conversion(register, new ClassicBytes(surroundings.cluster().get()));
+  private ConsumerGroupConverter converter() {
+    return new ConsumerGroupConverter(store, new ConsumerProtocol(groupContext.cluster().get()));
   }
 
   @Override
-  public ListedGroup summarize() {
-    return new Description(register, surroundings.cluster().get()).brief();
+  public ListedGroup asListedGroup() {
+    return new ConsumerGroupDescriber(store, groupContext.cluster().get()).asListedGroup();
   }
 
   public ConsumerGroupDescribeResponse.DescribedGroup describe() {
-    return new Description(register, surroundings.cluster().get()).full(planner.assignorName());
+    return new ConsumerGroupDescriber(store, groupContext.cluster().get())
+        .asDescribedGroup(targetBuilder.assignorName());
   }
 }

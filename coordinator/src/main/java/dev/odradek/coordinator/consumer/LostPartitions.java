@@ -1,7 +1,7 @@
 package dev.odradek.coordinator.consumer;
 
 import dev.odradek.coordinator.assign.PartitionId;
-import dev.odradek.coordinator.membership.Step;
+import dev.odradek.coordinator.membership.GroupOperation;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,12 +19,12 @@ import java.util.stream.Stream;
  */
 final class LostPartitions {
   private static final int LOSS_BYTES = 130;
-  private static final long LONGEST_MS = 3_600_000;
+  private static final long MAX_RETENTION_MS = 3_600_000;
   private static final long NO_PRODUCER = -1;
 
   private record Key(String memberId, PartitionId partition) {}
 
-  private record Loss(long untilMs, long refusedProducerId) {}
+  private record Loss(long untilMs, long rejectedProducerId) {}
 
   /** Most groups lose nothing, and have no map of their own. */
   private Map<Key, Loss> losses = Map.of();
@@ -34,28 +34,30 @@ final class LostPartitions {
   }
 
   /** The losses count once the step's records so far have been stored. */
-  void note(Subscriber member, List<PartitionId> partitions, Step step) {
+  void add(ConsumerGroupMember member, List<PartitionId> partitions, GroupOperation operation) {
     if (member.isClassic() || partitions.isEmpty()) {
       return;
     }
     // The rebalance timeout is the longest that the member may take between two polls.
-    long untilMs = step.nowMs() + Math.min(member.profile.rebalanceTimeoutMs(), LONGEST_MS);
-    step.then(
+    long untilMs =
+        operation.nowMs() + Math.min(member.metadata.rebalanceTimeoutMs(), MAX_RETENTION_MS);
+    operation.afterAppend(
         () -> {
           losses = losses.isEmpty() ? new HashMap<>() : losses;
-          var loss = new Loss(step.wakeAt(untilMs), NO_PRODUCER);
+          var loss = new Loss(operation.scheduleTimeoutCheck(untilMs), NO_PRODUCER);
           partitions.forEach(partition -> losses.put(new Key(member.id, partition), loss));
         });
   }
 
   /** Whether the member has got any of the partitions back, and may not yet vouch for it. */
-  boolean refuses(Subscriber member, Stream<PartitionId> partitions, long producerId) {
+  boolean rejectsCommit(
+      ConsumerGroupMember member, Stream<PartitionId> partitions, long producerId) {
     if (losses.isEmpty()) {
       return false;
     }
     List<Key> regained =
         partitions
-            .filter(each -> has(member, each))
+            .filter(each -> owns(member, each))
             .map(each -> new Key(member.id, each))
             .filter(losses::containsKey)
             .toList();
@@ -64,35 +66,35 @@ final class LostPartitions {
     return !regained.isEmpty();
   }
 
-  private static boolean has(Subscriber member, PartitionId partition) {
-    return member.holding.hasHad(partition, member.holding.epoch());
+  private static boolean owns(ConsumerGroupMember member, PartitionId partition) {
+    return member.assignment.hasOwnedSince(partition, member.assignment.epoch());
   }
 
-  void forgetRegained(Subscriber member, Predicate<PartitionId> isFetched) {
+  void clearFetched(ConsumerGroupMember member, Predicate<PartitionId> isFetched) {
     if (!losses.isEmpty()) {
       member
-          .holding
+          .assignment
           .all()
           .filter(isFetched)
           .forEach(each -> losses.remove(new Key(member.id, each)));
     }
   }
 
-  boolean hasRefused(long producerId) {
+  boolean hasRejected(long producerId) {
     return !losses.isEmpty()
-        && losses.values().stream().anyMatch(loss -> loss.refusedProducerId() == producerId);
+        && losses.values().stream().anyMatch(loss -> loss.rejectedProducerId() == producerId);
   }
 
-  void forgetRefusalsOf(long producerId) {
-    forget(loss -> loss.refusedProducerId() == producerId);
+  void clearRejectionsOf(long producerId) {
+    removeIf(loss -> loss.rejectedProducerId() == producerId);
   }
 
-  void expire(Step step) {
-    forget(loss -> loss.untilMs() <= step.nowMs());
-    losses.values().forEach(loss -> step.wakeAt(loss.untilMs()));
+  void expire(GroupOperation operation) {
+    removeIf(loss -> loss.untilMs() <= operation.nowMs());
+    losses.values().forEach(loss -> operation.scheduleTimeoutCheck(loss.untilMs()));
   }
 
-  private void forget(Predicate<Loss> condition) {
+  private void removeIf(Predicate<Loss> condition) {
     if (!losses.isEmpty()) {
       losses.values().removeIf(condition);
     }

@@ -6,12 +6,12 @@ import static dev.odradek.protocol.ErrorCode.NON_EMPTY_GROUP;
 import static dev.odradek.protocol.ErrorCode.POLICY_VIOLATION;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
 
-import dev.odradek.coordinator.membership.Claim;
-import dev.odradek.coordinator.membership.Membership;
+import dev.odradek.coordinator.membership.GroupContext;
+import dev.odradek.coordinator.membership.GroupMembership;
+import dev.odradek.coordinator.membership.GroupOperation;
+import dev.odradek.coordinator.membership.HeapSizes;
+import dev.odradek.coordinator.membership.MemberIdAndEpoch;
 import dev.odradek.coordinator.membership.Rebalance;
-import dev.odradek.coordinator.membership.Sizes;
-import dev.odradek.coordinator.membership.Step;
-import dev.odradek.coordinator.membership.Surroundings;
 import dev.odradek.coordinator.record.GroupRecord;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
@@ -24,19 +24,19 @@ import org.jspecify.annotations.Nullable;
 /** One group: what its members may do to its offsets, and when it ends. */
 public final class Group {
   /** A group that has no member and no offset, with its entries in the shard's maps. */
-  private static final int OWN_BYTES = 1300;
+  private static final int BASE_BYTES = 1300;
 
   private final String id;
-  private final Protocols protocols;
-  private final Offsets offsets;
+  private final GroupProtocols protocols;
+  private final GroupOffsets offsets;
   private final long offsetRetentionMs;
   private @Nullable Rebalance lastRebalance;
 
-  public Group(String id, Surroundings surroundings) {
+  public Group(String id, GroupContext groupContext) {
     this.id = id;
-    offsets = new Offsets(id, surroundings.cluster());
-    offsetRetentionMs = surroundings.settings().offsetRetentionMs();
-    protocols = new Protocols(id, surroundings);
+    offsets = new GroupOffsets(id, groupContext.cluster());
+    offsetRetentionMs = groupContext.config().offsetRetentionMs();
+    protocols = new GroupProtocols(id, groupContext);
   }
 
   /** What is durable changes only here, whether the record is new or is being loaded. */
@@ -59,8 +59,8 @@ public final class Group {
   }
 
   /** An estimate of the heap that it keeps until it expires or is deleted. */
-  public long lastingBytes() {
-    return OWN_BYTES + Sizes.of(id) + offsets.committedBytes();
+  public long retainedBytes() {
+    return BASE_BYTES + HeapSizes.of(id) + offsets.committedBytes();
   }
 
   /** An estimate of the heap that its members and open transactions take. */
@@ -70,7 +70,7 @@ public final class Group {
 
   public void endTransaction(long producerId, boolean isCommitted) {
     offsets.endTransaction(producerId, isCommitted);
-    members().noteEndOf(producerId);
+    members().onTransactionEnd(producerId);
   }
 
   /** It is not stored, so a new coordinator knows of none. */
@@ -78,57 +78,61 @@ public final class Group {
     return lastRebalance;
   }
 
-  public void noteRebalance(Rebalance rebalance) {
+  public void setLastRebalance(Rebalance rebalance) {
     lastRebalance = rebalance;
   }
 
-  public Offsets offsets() {
+  public GroupOffsets offsets() {
     return offsets;
   }
 
-  public Protocols protocols() {
+  public GroupProtocols protocols() {
     return protocols;
   }
 
-  public Membership members() {
-    return protocols.inUse();
+  public GroupMembership members() {
+    return protocols.active();
   }
 
-  public ErrorCode commit(Claim claim, Map<TopicPartition, OffsetCommitValue> commits, Step step) {
-    ErrorCode error = checkCommitter(claim, commits.keySet(), step);
-    if (error == NONE && !offsets.hasRoomFor(commits, step)) {
+  public ErrorCode commitOffsets(
+      MemberIdAndEpoch sender,
+      Map<TopicPartition, OffsetCommitValue> commits,
+      GroupOperation operation) {
+    ErrorCode error = validateOffsetCommit(sender, commits.keySet(), operation);
+    if (error == NONE && !offsets.hasRoomFor(commits, operation)) {
       return POLICY_VIOLATION;
     }
     if (error == NONE) {
       commits.forEach(
-          (partition, commit) -> step.store(new GroupRecord.Offset(id, partition, commit)));
+          (partition, commit) -> operation.append(new GroupRecord.Offset(id, partition, commit)));
     }
     return error;
   }
 
-  private ErrorCode checkCommitter(Claim claim, Set<TopicPartition> partitions, Step step) {
+  private ErrorCode validateOffsetCommit(
+      MemberIdAndEpoch sender, Set<TopicPartition> partitions, GroupOperation operation) {
     // A producer from before KIP-447 cannot say which member it works for.
-    if (claim.generation() < 0
-        && (!members().hasMembers() || (step.sponsor() != null && claim.isAnonymous()))) {
+    if (sender.generationOrEpoch() < 0
+        && (!members().hasMembers() || (operation.txnProducer() != null && sender.isAnonymous()))) {
       return NONE;
     }
     if (!exists()) {
       return GROUP_ID_NOT_FOUND;
     }
-    return claim.isAnonymous()
+    return sender.isAnonymous()
         ? UNKNOWN_MEMBER_ID
-        : members().checkCommitter(claim, partitions, step);
+        : members().validateOffsetCommit(sender, partitions, operation);
   }
 
-  public ErrorCode delete(Step step) {
+  public ErrorCode delete(GroupOperation operation) {
     if (!exists()) {
       return GROUP_ID_NOT_FOUND;
     }
     if (members().hasMembers()) {
       return NON_EMPTY_GROUP;
     }
-    offsets.remove((partition, commit) -> true, step);
-    members().erase(step);
+    offsets.deleteIf((partition, commit) -> true, operation);
+    members().appendTombstones(operation);
     return NONE;
   }
 
@@ -136,32 +140,35 @@ public final class Group {
    * Removes the offsets, but for those whose topics are consumed, which it adds to {@code kept}.
    */
   public ErrorCode deleteOffsets(
-      Set<TopicPartition> partitions, Set<TopicPartition> kept, Step step) {
+      Set<TopicPartition> partitions, Set<TopicPartition> kept, GroupOperation operation) {
     if (!exists()) {
       return GROUP_ID_NOT_FOUND;
     }
-    Predicate<String> isConsumed = members().consumedTopics();
-    if (isConsumed == null) {
+    Predicate<String> isSubscribed = members().subscribedTopics();
+    if (isSubscribed == null) {
       return NON_EMPTY_GROUP;
     }
-    partitions.stream().filter(partition -> isConsumed.test(partition.topic())).forEach(kept::add);
-    offsets.remove(
-        (partition, commit) -> partitions.contains(partition) && !kept.contains(partition), step);
+    partitions.stream()
+        .filter(partition -> isSubscribed.test(partition.topic()))
+        .forEach(kept::add);
+    offsets.deleteIf(
+        (partition, commit) -> partitions.contains(partition) && !kept.contains(partition),
+        operation);
     return NONE;
   }
 
   /**
    * Removes the offsets that have been kept long enough, and the group if nothing is left of it.
    */
-  public void expireOffsets(Step step) {
-    Predicate<String> isConsumed = members().consumedTopics();
-    if (isConsumed == null || !members().isAtRest()) {
+  public void expireOffsets(GroupOperation operation) {
+    Predicate<String> isSubscribed = members().subscribedTopics();
+    if (isSubscribed == null || !members().allowsOffsetExpiry()) {
       return;
     }
     boolean isAnyLeft =
-        offsets.expire(isConsumed, members().emptySinceMs(), offsetRetentionMs, step);
+        offsets.expire(isSubscribed, members().emptySinceMs(), offsetRetentionMs, operation);
     if (!isAnyLeft && !members().hasMembers()) {
-      members().erase(step);
+      members().appendTombstones(operation);
     }
   }
 }

@@ -46,7 +46,7 @@ final class OffsetTable extends AbstractMap<TopicPartition, OffsetCommitValue> {
       }
       growthBytes += offsets.growthBy(each.getKey().partition(), each.getValue());
     }
-    return growthBytes + (long) newTopics.size() * TopicOffsets.OWN_BYTES;
+    return growthBytes + (long) newTopics.size() * TopicOffsets.BASE_BYTES;
   }
 
   /** Stores the commit or, with none, removes the partition's. */
@@ -94,7 +94,7 @@ final class OffsetTable extends AbstractMap<TopicPartition, OffsetCommitValue> {
     return byTopic.entrySet().stream()
         .allMatch(
             topic ->
-                IntStream.range(0, topic.getValue().isPlain() ? 1 : topic.getValue().count())
+                IntStream.range(0, topic.getValue().hasNoExtras() ? 1 : topic.getValue().count())
                     .allMatch(
                         slot -> condition.test(topic.getKey(), topic.getValue().topicIdAt(slot))));
   }

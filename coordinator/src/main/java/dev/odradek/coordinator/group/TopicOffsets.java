@@ -1,6 +1,6 @@
 package dev.odradek.coordinator.group;
 
-import dev.odradek.coordinator.membership.Sizes;
+import dev.odradek.coordinator.membership.HeapSizes;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.OffsetCommitValue;
 import java.util.Arrays;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TopicOffsets {
   /** This object, its arrays' headers and its entry in a map. The name and the id are shared. */
-  static final int OWN_BYTES = 112;
+  static final int BASE_BYTES = 112;
 
   private static final int PARTITION_AND_EPOCH = 0;
   private static final int OFFSET = 1;
@@ -41,7 +41,7 @@ final class TopicOffsets {
   }
 
   long sizeBytes() {
-    return OWN_BYTES
+    return BASE_BYTES
         + (long) count * (FIELDS * Long.BYTES + (extras == null ? 0 : REFERENCE_BYTES))
         + extrasBytes;
   }
@@ -53,7 +53,7 @@ final class TopicOffsets {
   }
 
   private static long sizeOf(@Nullable Extras each) {
-    return each == null ? 0 : EXTRAS_BYTES + Sizes.of(each.metadata());
+    return each == null ? 0 : EXTRAS_BYTES + HeapSizes.of(each.metadata());
   }
 
   /** The partition's slot or, if it has none, {@code -1 -} the slot where it belongs. */
@@ -78,12 +78,12 @@ final class TopicOffsets {
   }
 
   Uuid topicIdAt(int slot) {
-    Extras own = extrasAt(slot);
-    return own == null ? topicId : own.topicId();
+    Extras slotExtras = extrasAt(slot);
+    return slotExtras == null ? topicId : slotExtras.topicId();
   }
 
   /** Whether every commit is sure to have the first one's topic id. */
-  boolean isPlain() {
+  boolean hasNoExtras() {
     return extrasBytes == 0;
   }
 
@@ -95,10 +95,10 @@ final class TopicOffsets {
             .leaderEpoch((int) fields[slot * FIELDS + PARTITION_AND_EPOCH])
             .commitTimestamp(fields[slot * FIELDS + COMMIT_TIMESTAMP])
             .topicId(topicIdAt(slot));
-    Extras own = extrasAt(slot);
-    return own == null
+    Extras slotExtras = extrasAt(slot);
+    return slotExtras == null
         ? commit
-        : commit.metadata(own.metadata()).expireTimestamp(own.expireTimestamp());
+        : commit.metadata(slotExtras.metadata()).expireTimestamp(slotExtras.expireTimestamp());
   }
 
   private @Nullable Extras extrasAt(int slot) {
@@ -131,13 +131,13 @@ final class TopicOffsets {
         ((long) partition << Integer.SIZE) | Integer.toUnsignedLong(commit.leaderEpoch());
     fields[slot * FIELDS + OFFSET] = commit.offset();
     fields[slot * FIELDS + COMMIT_TIMESTAMP] = commit.commitTimestamp();
-    Extras own = extrasOf(commit);
-    extrasBytes += sizeOf(own);
-    if (own != null && extras == null) {
+    Extras slotExtras = extrasOf(commit);
+    extrasBytes += sizeOf(slotExtras);
+    if (slotExtras != null && extras == null) {
       extras = new Extras[capacity()];
     }
     if (extras != null) {
-      extras[slot] = own;
+      extras[slot] = slotExtras;
     }
   }
 

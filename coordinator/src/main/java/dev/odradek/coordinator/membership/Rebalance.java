@@ -1,6 +1,6 @@
 package dev.odradek.coordinator.membership;
 
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 
 import org.jspecify.annotations.Nullable;
 
@@ -11,12 +11,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record Rebalance(long wallMs, String cause) {
   /** How a cause names a member. */
-  public static String member(String id) {
+  public static String describeMember(String id) {
     return "member " + quote(id);
   }
 
   /** Clients may say why they join or leave. */
-  public static String saying(@Nullable String reason) {
+  public static String describeReason(@Nullable String reason) {
     return reason == null || reason.isBlank() ? "" : ", saying " + quote(reason);
   }
 }

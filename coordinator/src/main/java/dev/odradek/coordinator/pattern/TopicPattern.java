@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
 /** The topics that a pattern matches. Matching can be slow, so readers get what was last found. */
 public final class TopicPattern {
   /** The matches among a set of topics. */
-  private record Finding(Set<String> topics, Set<String> matches) {}
+  private record MatchResult(Set<String> topics, Set<String> matches) {}
 
   private final String text;
-  private final AtomicBoolean isBusy = new AtomicBoolean();
-  private volatile @Nullable Finding finding;
+  private final AtomicBoolean isMatching = new AtomicBoolean();
+  private volatile @Nullable MatchResult result;
 
   public TopicPattern(String text) {
     this.text = text;
@@ -24,23 +24,23 @@ public final class TopicPattern {
 
   /** Null until it has first been matched. */
   public @Nullable Set<String> matches() {
-    Finding last = finding;
+    MatchResult last = result;
     return last == null ? null : last.matches();
   }
 
   /** Returns whether it has been matched against these topics. If not, a worker is set to it. */
-  public boolean keepUpWith(Set<String> topics, Executor workers) {
-    Finding last = finding;
+  public boolean refresh(Set<String> topics, Executor workers) {
+    MatchResult last = result;
     if (last != null && last.topics().equals(topics)) {
       return true;
     }
-    if (isBusy.compareAndSet(false, true)) {
+    if (isMatching.compareAndSet(false, true)) {
       workers.execute(
           () -> {
             try {
               match(topics);
             } finally {
-              isBusy.set(false);
+              isMatching.set(false);
             }
           });
     }
@@ -50,9 +50,9 @@ public final class TopicPattern {
   /** Throws {@link IllegalArgumentException} if the pattern is invalid. */
   public TopicPattern match(Set<String> topics) {
     Predicate<String> test = ClientPattern.compile(text);
-    Finding last = requireNonNullElse(finding, new Finding(Set.of(), Set.of()));
-    finding =
-        new Finding(
+    MatchResult last = requireNonNullElse(result, new MatchResult(Set.of(), Set.of()));
+    result =
+        new MatchResult(
             Set.copyOf(topics),
             topics.stream()
                 .filter(

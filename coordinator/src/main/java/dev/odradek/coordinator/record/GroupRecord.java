@@ -12,19 +12,19 @@ import io.netty.buffer.Unpooled;
 import org.jspecify.annotations.Nullable;
 
 /** A fact about a group. A key starts with its type, and a value with its version. */
-public sealed interface GroupRecord extends StoredRecord
-    permits GroupRecord.Offset, GroupRecord.Generation, ConsumerRecord {
+public sealed interface GroupRecord extends CoordinatorRecord
+    permits GroupRecord.Offset, GroupRecord.ClassicGeneration, ConsumerGroupRecord {
   String groupId();
 
   /** Null for a removal. */
   @Nullable Message state();
 
   /** Whether it is safe for it to be stored without the records that come after it in its step. */
-  default boolean mayStandAlone() {
+  default boolean allowsBatchSplit() {
     return state() == null
-        || this instanceof ConsumerRecord.Target
-        || this instanceof ConsumerRecord.TargetEpoch
-        || this instanceof ConsumerRecord.Epoch;
+        || this instanceof ConsumerGroupRecord.MemberTarget
+        || this instanceof ConsumerGroupRecord.AssignmentEpoch
+        || this instanceof ConsumerGroupRecord.GroupEpoch;
   }
 
   /** A committed offset or, with no commit, its removal. */
@@ -39,7 +39,7 @@ public sealed interface GroupRecord extends StoredRecord
 
     @Override
     public byte[] key() {
-      return StoredRecord.encode(
+      return CoordinatorRecord.encode(
           TYPE,
           new OffsetCommitKey()
               .group(groupId)
@@ -54,22 +54,23 @@ public sealed interface GroupRecord extends StoredRecord
         return null;
       }
       int version = commit.expireTimestamp() >= 0 ? 1 : 4; // Only v1 has room for an expiry.
-      return StoredRecord.encode(version, commit, version);
+      return CoordinatorRecord.encode(version, commit, version);
     }
   }
 
   /** A generation's members and their assignments or, with no state, the group's removal. */
-  record Generation(String groupId, @Nullable GroupMetadataValue state) implements GroupRecord {
+  record ClassicGeneration(String groupId, @Nullable GroupMetadataValue state)
+      implements GroupRecord {
     private static final int TYPE = 2;
 
     @Override
     public byte[] key() {
-      return StoredRecord.encode(TYPE, new GroupMetadataKey().group(groupId), 0);
+      return CoordinatorRecord.encode(TYPE, new GroupMetadataKey().group(groupId), 0);
     }
 
     @Override
     public byte @Nullable [] value() {
-      return state == null ? null : StoredRecord.encode(3, state, 3);
+      return state == null ? null : CoordinatorRecord.encode(3, state, 3);
     }
   }
 
@@ -85,11 +86,11 @@ public sealed interface GroupRecord extends StoredRecord
           new TopicPartition(read.topic(), read.partition()),
           valueIn == null ? null : OffsetCommitValue.read(valueIn, valueIn.int16()));
     }
-    if (type == Generation.TYPE) {
-      return new Generation(
+    if (type == ClassicGeneration.TYPE) {
+      return new ClassicGeneration(
           GroupMetadataKey.read(keyIn, 0).group(),
           valueIn == null ? null : GroupMetadataValue.read(valueIn, valueIn.int16()));
     }
-    return ConsumerRecord.decode(type, keyIn, valueIn);
+    return ConsumerGroupRecord.decode(type, keyIn, valueIn);
   }
 }

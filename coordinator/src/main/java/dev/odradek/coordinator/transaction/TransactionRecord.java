@@ -2,7 +2,7 @@ package dev.odradek.coordinator.transaction;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.odradek.coordinator.record.StoredRecord;
+import dev.odradek.coordinator.record.CoordinatorRecord;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.TransactionLogKey;
 import dev.odradek.protocol.message.TransactionLogValue;
@@ -18,31 +18,32 @@ import org.jspecify.annotations.Nullable;
  * A record of {@code __transaction_state}, in Kafka's format. An id that has expired gets a
  * tombstone.
  */
-public record TransactionRecord(String transactionalId, Transaction transaction)
-    implements StoredRecord {
+public record TransactionRecord(String transactionalId, TransactionMetadata transaction)
+    implements CoordinatorRecord {
   private static final int TYPE = 0;
   private static final int VERSION = 1;
-  private static final short WITH_EPOCH_PER_TRANSACTION = 2;
+  private static final short TRANSACTION_VERSION_2 = 2;
 
   @Override
   public byte[] key() {
-    return StoredRecord.encode(TYPE, new TransactionLogKey().transactionalId(transactionalId), 0);
+    return CoordinatorRecord.encode(
+        TYPE, new TransactionLogKey().transactionalId(transactionalId), 0);
   }
 
   @Override
   @SuppressWarnings("EnumOrdinal") // Statuses are declared in id order.
   public byte @Nullable [] value() {
-    if (transaction.status() == Status.DEAD) {
+    if (transaction.state() == TransactionState.DEAD) {
       return null;
     }
     var value =
         new TransactionLogValue()
             .producerId(transaction.producer().id())
             .producerEpoch(transaction.producer().epoch())
-            .previousProducerId(transaction.predecessor().id())
+            .previousProducerId(transaction.previousProducer().id())
             .nextProducerId(transaction.nextProducerId())
-            .clientTransactionVersion(transaction.hasRaisedEpoch() ? WITH_EPOCH_PER_TRANSACTION : 0)
-            .transactionStatus(transaction.status().storedId)
+            .clientTransactionVersion(transaction.hasBumpedEpoch() ? TRANSACTION_VERSION_2 : 0)
+            .transactionStatus(transaction.state().storedId)
             .transactionPartitions(
                 TopicPartition.byTopic(
                     transaction.partitions(),
@@ -53,12 +54,13 @@ public record TransactionRecord(String transactionalId, Transaction transaction)
             .transactionTimeoutMs(transaction.timeoutMs())
             .transactionStartTimestampMs(transaction.startedMs())
             .transactionLastUpdateTimestampMs(transaction.updatedMs());
-    return StoredRecord.encode(VERSION, value, VERSION);
+    return CoordinatorRecord.encode(VERSION, value, VERSION);
   }
 
   @Override
-  public boolean isConclusion() {
-    return transaction.status() != Status.EMPTY && transaction.status() != Status.ONGOING;
+  public boolean isExemptFromSizeLimit() {
+    return transaction.state() != TransactionState.EMPTY
+        && transaction.state() != TransactionState.ONGOING;
   }
 
   /** Throws {@link MalformedException} for a record that this release does not know. */
@@ -72,11 +74,11 @@ public record TransactionRecord(String transactionalId, Transaction transaction)
     return new TransactionRecord(
         TransactionLogKey.read(keyIn, 0).transactionalId(),
         valueIn == null
-            ? Transaction.ABSENT
+            ? TransactionMetadata.ABSENT
             : decode(TransactionLogValue.read(valueIn, valueIn.int16())));
   }
 
-  private static Transaction decode(TransactionLogValue value) {
+  private static TransactionMetadata decode(TransactionLogValue value) {
     Set<TopicPartition> partitions = new LinkedHashSet<>();
     for (var topic :
         requireNonNullElse(
@@ -87,15 +89,15 @@ public record TransactionRecord(String transactionalId, Transaction transaction)
     short lastEpoch =
         value.previousProducerId() == value.producerId()
             ? (short) (value.producerEpoch() - 1)
-            : Identity.LAST_EPOCH;
-    return new Transaction(
-        new Identity(value.producerId(), value.producerEpoch()),
+            : ProducerIdAndEpoch.LAST_EPOCH;
+    return new TransactionMetadata(
+        new ProducerIdAndEpoch(value.producerId(), value.producerEpoch()),
         value.previousProducerId() < 0
-            ? Identity.NOBODY
-            : new Identity(value.previousProducerId(), lastEpoch),
+            ? ProducerIdAndEpoch.NO_PRODUCER
+            : new ProducerIdAndEpoch(value.previousProducerId(), lastEpoch),
         value.nextProducerId(),
-        value.clientTransactionVersion() >= WITH_EPOCH_PER_TRANSACTION,
-        Status.stored(value.transactionStatus()),
+        value.clientTransactionVersion() >= TRANSACTION_VERSION_2,
+        TransactionState.fromStoredId(value.transactionStatus()),
         partitions,
         value.transactionTimeoutMs(),
         value.transactionStartTimestampMs(),

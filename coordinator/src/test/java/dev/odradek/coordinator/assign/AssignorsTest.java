@@ -2,7 +2,7 @@ package dev.odradek.coordinator.assign;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.coordinator.assign.Assignor.Offer;
+import dev.odradek.coordinator.assign.Assignor.AssignableTopic;
 import dev.odradek.protocol.Uuid;
 import java.util.ArrayList;
 import java.util.IntSummaryStatistics;
@@ -21,8 +21,8 @@ class AssignorsTest {
 
   private final Random random = new Random(SEED);
 
-  private static Offer offer(int topic, int partitions, List<Integer> subscribers) {
-    return new Offer(new Uuid(1, topic), partitions, subscribers);
+  private static AssignableTopic topic(int topicNumber, int partitions, List<Integer> subscribers) {
+    return new AssignableTopic(new Uuid(1, topicNumber), partitions, subscribers);
   }
 
   private static List<Integer> all(int members) {
@@ -32,52 +32,54 @@ class AssignorsTest {
   private static List<List<Integer>> tenAmongThree(String name) {
     return Assignor.BY_NAME
         .get(name)
-        .assign(List.of(offer(0, 10, all(3))), Assignor.nothingFor(3))
+        .assign(List.of(topic(0, 10, all(3))), Assignor.emptyAssignments(3))
         .stream()
         .map(own -> own.stream().map(PartitionId::index).toList())
         .toList();
   }
 
-  private List<Offer> anyOffers(int members, int topics, int maxPartitions, boolean doAllReadAll) {
-    List<Offer> offers = new ArrayList<>();
-    while (offers.size() < topics) {
+  private List<AssignableTopic> randomTopics(
+      int members, int topicCount, int maxPartitions, boolean doAllReadAll) {
+    List<AssignableTopic> topics = new ArrayList<>();
+    while (topics.size() < topicCount) {
       List<Integer> subscribers =
           all(members).stream().filter(member -> doAllReadAll || random.nextBoolean()).toList();
       if (!subscribers.isEmpty()) {
-        offers.add(offer(offers.size(), 1 + random.nextInt(maxPartitions), subscribers));
+        topics.add(topic(topics.size(), 1 + random.nextInt(maxPartitions), subscribers));
       }
     }
-    return offers;
+    return topics;
   }
 
-  private static List<PartitionId> partitionsOf(List<Offer> offers) {
-    return offers.stream()
+  private static List<PartitionId> partitionsOf(List<AssignableTopic> topics) {
+    return topics.stream()
         .flatMap(
-            offer ->
-                IntStream.range(0, offer.partitions())
-                    .mapToObj(index -> new PartitionId(offer.topicId(), index)))
+            topic ->
+                IntStream.range(0, topic.partitions())
+                    .mapToObj(index -> new PartitionId(topic.topicId(), index)))
         .toList();
   }
 
   /** Some partitions have no owner, some have one that no longer reads them, and one is gone. */
-  private List<Set<PartitionId>> anyPast(int members, List<Offer> offers) {
-    List<Set<PartitionId>> past = Assignor.nothingFor(members);
+  private List<Set<PartitionId>> randomCurrentAssignment(
+      int members, List<AssignableTopic> topics) {
+    List<Set<PartitionId>> current = Assignor.emptyAssignments(members);
     int owners = 1 + random.nextInt(members);
-    partitionsOf(offers).stream()
+    partitionsOf(topics).stream()
         .filter(each -> random.nextInt(5) > 0)
-        .forEach(each -> past.get(random.nextInt(owners)).add(each));
-    past.get(0).add(new PartitionId(new Uuid(9, 9), 0));
-    return past;
+        .forEach(each -> current.get(random.nextInt(owners)).add(each));
+    current.get(0).add(new PartitionId(new Uuid(9, 9), 0));
+    return current;
   }
 
   @Test
-  void rangeCutsATopicIntoRuns() {
+  void rangeGivesEachMemberConsecutivePartitions() {
     assertThat(tenAmongThree("range"))
         .containsExactly(List.of(0, 1, 2, 3), List.of(4, 5, 6), List.of(7, 8, 9));
   }
 
   @Test
-  void roundRobinDealsThePartitionsOut() {
+  void roundRobinGivesPartitionsToMembersInTurn() {
     assertThat(tenAmongThree("roundrobin"))
         .containsExactly(List.of(0, 3, 6, 9), List.of(1, 4, 7), List.of(2, 5, 8));
   }
@@ -87,31 +89,34 @@ class AssignorsTest {
   void everyPartitionHasExactlyOneOwnerAndThatReadsItsTopic(String name) {
     for (int round = 0; round < 300; round++) {
       int members = 1 + random.nextInt(9);
-      List<Offer> offers = anyOffers(members, random.nextInt(6), 12, false);
+      List<AssignableTopic> topics = randomTopics(members, random.nextInt(6), 12, false);
 
-      List<Set<PartitionId>> after =
-          Assignor.BY_NAME.get(name).assign(offers, anyPast(members, offers));
+      List<Set<PartitionId>> target =
+          Assignor.BY_NAME.get(name).assign(topics, randomCurrentAssignment(members, topics));
 
-      assertThat(after.stream().flatMap(Set::stream))
+      assertThat(target.stream().flatMap(Set::stream))
           .as("seed %d", SEED)
-          .containsExactlyInAnyOrderElementsOf(partitionsOf(offers));
-      for (Offer offer : offers) {
-        assertThat(offer.subscribers().stream().flatMap(member -> after.get(member).stream()))
+          .containsExactlyInAnyOrderElementsOf(partitionsOf(topics));
+      for (AssignableTopic topic : topics) {
+        assertThat(topic.subscribers().stream().flatMap(member -> target.get(member).stream()))
             .as("seed %d", SEED)
-            .containsAll(partitionsOf(List.of(offer)));
+            .containsAll(partitionsOf(List.of(topic)));
       }
     }
   }
 
   @ParameterizedTest
   @CsvSource({"uniform,5", "roundrobin,5", "range,1"})
-  void membersThatReadTheSameTopicsDifferByOnePartitionAtMost(String name, int topics) {
+  void membersThatReadTheSameTopicsDifferByOnePartitionAtMost(String name, int topicCount) {
     for (int round = 0; round < 300; round++) {
       int members = 1 + random.nextInt(20);
-      List<Offer> offers = anyOffers(members, topics, 30, true);
+      List<AssignableTopic> topics = randomTopics(members, topicCount, 30, true);
 
       IntSummaryStatistics loads =
-          Assignor.BY_NAME.get(name).assign(offers, anyPast(members, offers)).stream()
+          Assignor.BY_NAME
+              .get(name)
+              .assign(topics, randomCurrentAssignment(members, topics))
+              .stream()
               .mapToInt(Set::size)
               .summaryStatistics();
 
@@ -120,31 +125,31 @@ class AssignorsTest {
   }
 
   /** Unevenness first, and then moves. */
-  private static int cost(List<Set<PartitionId>> before, List<Set<PartitionId>> after) {
+  private static int cost(List<Set<PartitionId>> current, List<Set<PartitionId>> target) {
     int cost = 0;
-    for (int member = 0; member < after.size(); member++) {
-      Set<PartitionId> had = before.get(member);
+    for (int member = 0; member < target.size(); member++) {
+      Set<PartitionId> had = current.get(member);
       cost +=
-          100 * after.get(member).size() * after.get(member).size()
-              + (int) after.get(member).stream().filter(each -> !had.contains(each)).count();
+          100 * target.get(member).size() * target.get(member).size()
+              + (int) target.get(member).stream().filter(each -> !had.contains(each)).count();
     }
     return cost;
   }
 
   private static int leastCost(
-      List<Offer> offers,
+      List<AssignableTopic> topics,
       List<PartitionId> left,
-      List<Set<PartitionId>> before,
-      List<Set<PartitionId>> after) {
+      List<Set<PartitionId>> current,
+      List<Set<PartitionId>> target) {
     if (left.isEmpty()) {
-      return cost(before, after);
+      return cost(current, target);
     }
     int least = Integer.MAX_VALUE;
     PartitionId next = left.get(0);
-    for (int member : offers.get((int) next.topicId().lowBits()).subscribers()) {
-      after.get(member).add(next);
-      least = Math.min(least, leastCost(offers, left.subList(1, left.size()), before, after));
-      after.get(member).remove(next);
+    for (int member : topics.get((int) next.topicId().lowBits()).subscribers()) {
+      target.get(member).add(next);
+      least = Math.min(least, leastCost(topics, left.subList(1, left.size()), current, target));
+      target.get(member).remove(next);
     }
     return least;
   }
@@ -154,21 +159,23 @@ class AssignorsTest {
   void noAssignmentIsMoreEvenThanUniformsOrAsEvenWithFewerMoves(boolean doAllReadAll) {
     for (int round = 0; round < 400; round++) {
       int members = 1 + random.nextInt(4);
-      List<Offer> offers = anyOffers(members, doAllReadAll ? 2 : 4, 3, doAllReadAll);
-      List<Set<PartitionId>> before = anyPast(members, offers);
+      List<AssignableTopic> topics = randomTopics(members, doAllReadAll ? 2 : 4, 3, doAllReadAll);
+      List<Set<PartitionId>> current = randomCurrentAssignment(members, topics);
 
-      assertThat(cost(before, UNIFORM.assign(offers, before)))
-          .as("seed %d, %s after %s", SEED, offers, before)
-          .isEqualTo(leastCost(offers, partitionsOf(offers), before, Assignor.nothingFor(members)));
+      assertThat(cost(current, UNIFORM.assign(topics, current)))
+          .as("seed %d, %s after %s", SEED, topics, current)
+          .isEqualTo(
+              leastCost(topics, partitionsOf(topics), current, Assignor.emptyAssignments(members)));
     }
   }
 
   @Test
   void uniformGivesEachMemberAMixOfTheTopics() {
-    List<Set<PartitionId>> after =
-        UNIFORM.assign(List.of(offer(0, 4, all(2)), offer(1, 4, all(2))), Assignor.nothingFor(2));
+    List<Set<PartitionId>> target =
+        UNIFORM.assign(
+            List.of(topic(0, 4, all(2)), topic(1, 4, all(2))), Assignor.emptyAssignments(2));
 
-    assertThat(after.get(0))
+    assertThat(target.get(0))
         .extracting(each -> each.topicId().lowBits())
         .containsExactlyInAnyOrder(0L, 0L, 1L, 1L);
   }

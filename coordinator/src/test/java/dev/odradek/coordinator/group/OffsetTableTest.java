@@ -15,14 +15,14 @@ import org.junit.jupiter.api.Test;
 
 class OffsetTableTest {
   @Test
-  void itHoldsWhatAPlainMapWouldAndGivesBackAllThatItCounted() {
+  void itBehavesLikeAHashMapAndItsSizeReturnsToZero() {
     var random = new Random(1);
     var table = new OffsetTable(() -> ClusterSnapshot.empty(""));
     Map<TopicPartition, OffsetCommitValue> expected = new HashMap<>();
 
     for (int change = 0; change < 5000; change++) {
       var partition = new TopicPartition("topic-" + random.nextInt(3), random.nextInt(20));
-      OffsetCommitValue commit = random.nextInt(3) == 0 ? null : anyCommit(random);
+      OffsetCommitValue commit = random.nextInt(3) == 0 ? null : randomCommit(random);
       table.set(partition, commit);
       expected.compute(partition, (same, earlier) -> commit);
       if (random.nextInt(10) == 0) {
@@ -37,7 +37,7 @@ class OffsetTableTest {
     assertThat(table.sizeBytes()).isZero();
   }
 
-  private static OffsetCommitValue anyCommit(Random random) {
+  private static OffsetCommitValue randomCommit(Random random) {
     return new OffsetCommitValue()
         .offset(random.nextLong())
         .leaderEpoch(random.nextInt())

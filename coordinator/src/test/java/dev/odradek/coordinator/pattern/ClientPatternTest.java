@@ -48,7 +48,7 @@ class ClientPatternTest {
 
   @ParameterizedTest
   @MethodSource("deepest")
-  void whatIsWithinTheLimitsFitsTheStack(String pattern) {
+  void aPatternWithinTheLimitsDoesNotOverflowTheStack(String pattern) {
     assertThat(ClientPattern.compile(pattern)).accepts("a").rejects("b");
   }
 
@@ -68,7 +68,7 @@ class ClientPatternTest {
 
   @ParameterizedTest
   @MethodSource("tooLarge")
-  void whatIsPastALimitIsToldTheLimits(String pattern) {
+  void aPatternPastALimitIsRejectedWithTheLimits(String pattern) {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> ClientPattern.compile(pattern))
         .withMessageContaining("100000 characters and 2000 branches");

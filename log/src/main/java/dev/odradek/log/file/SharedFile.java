@@ -15,13 +15,13 @@ public final class SharedFile {
 
   private static final int COPY_CHUNK_BYTES = 256 * 1024;
 
-  private final OpenFiles openFiles;
+  private final OpenFileCache openFiles;
   private volatile Path path;
   private @Nullable DiskFile handle;
   private int pins;
   private boolean retired;
 
-  SharedFile(OpenFiles openFiles, Path path) {
+  SharedFile(OpenFileCache openFiles, Path path) {
     this.openFiles = openFiles;
     this.path = path;
   }
@@ -29,7 +29,7 @@ public final class SharedFile {
   /** Keeps the file open, even past its deletion, until it is closed. */
   public record Pin(SharedFile owner, DiskFile file) implements AutoCloseable {
     /** A second hold on the same open file. */
-    public Pin again() {
+    public Pin retain() {
       synchronized (owner) {
         owner.pins++;
       }
@@ -51,8 +51,8 @@ public final class SharedFile {
   }
 
   /** Renames the file, if it exists. Its readers notice nothing. */
-  public synchronized void moveTo(Path folder) throws IOException {
-    Path target = folder.resolve(path.getFileName());
+  public synchronized void moveTo(Path directory) throws IOException {
+    Path target = directory.resolve(path.getFileName());
     if (exists()) {
       openFiles.disk().rename(path, target);
     }
@@ -60,11 +60,11 @@ public final class SharedFile {
   }
 
   /**
-   * Appends to a namesake in {@code folder} what it lacks of the first bytes, and says how many.
+   * Appends to a namesake in {@code directory} what it lacks of the first bytes, and says how many.
    */
-  public long copyGrowthTo(Path folder, long untilBytes) throws IOException {
+  public long copyNewBytesTo(Path directory, long untilBytes) throws IOException {
     Disk disk = openFiles.disk();
-    Path copy = folder.resolve(path.getFileName());
+    Path copy = directory.resolve(path.getFileName());
     long start = disk.exists(copy) ? disk.sizeBytes(copy) : 0;
     try (Pin source = pin()) {
       long countBytes = Math.max(0, Math.min(untilBytes, source.file().sizeBytes()) - start);
@@ -102,7 +102,7 @@ public final class SharedFile {
       pins++;
     }
     if (wasClosed) {
-      openFiles.opened(this); // Outside our lock, since it takes the locks of other files.
+      openFiles.onOpened(this); // Outside our lock, since it takes the locks of other files.
     }
     return new Pin(this, file);
   }
@@ -120,7 +120,7 @@ public final class SharedFile {
       retired = true;
       closeIfIdle();
     }
-    openFiles.forget(this);
+    openFiles.remove(this);
   }
 
   synchronized boolean closeIfIdle() {

@@ -41,7 +41,7 @@ public final class BatchCursor implements AutoCloseable {
       return false;
     }
     if (end - position < BatchView.HEADER_BYTES) {
-      throw damaged();
+      throw corrupt();
     }
     BatchView header = header();
     if (header.magic() != BatchView.MAGIC
@@ -49,7 +49,7 @@ public final class BatchCursor implements AutoCloseable {
         || header.sizeBytes() > end - position
         || header.baseOffset() < nextOffset
         || header.lastOffsetDelta() < 0) {
-      throw damaged();
+      throw corrupt();
     }
     nextPosition = position + header.sizeBytes();
     nextOffset = header.lastOffset() + 1;
@@ -79,11 +79,11 @@ public final class BatchCursor implements AutoCloseable {
 
   /** The current batch's header, valid until the next call on this cursor. */
   public BatchView header() throws IOException {
-    return new BatchView(window, bringIn(position, BatchView.HEADER_BYTES));
+    return new BatchView(window, fillWindow(position, BatchView.HEADER_BYTES));
   }
 
   /** Whether the file ends before the current batch does, as it would if it had been cut. */
-  boolean isCutShort() throws IOException {
+  boolean isIncomplete() throws IOException {
     return end - position < BatchView.HEADER_BYTES || header().sizeBytes() > end - position;
   }
 
@@ -93,11 +93,11 @@ public final class BatchCursor implements AutoCloseable {
     var crc = new CRC32C();
     for (int at = position + BatchView.CHECKSUMMED_FROM; at < nextPosition; ) {
       int count = Math.min(window.capacity(), nextPosition - at);
-      crc.update(window.array(), bringIn(at, count), count);
+      crc.update(window.array(), fillWindow(at, count), count);
       at += count;
     }
     if ((int) crc.getValue() != expected) {
-      throw damaged();
+      throw corrupt();
     }
   }
 
@@ -107,18 +107,18 @@ public final class BatchCursor implements AutoCloseable {
     ByteBuf batch = Unpooled.wrappedBuffer(new byte[nextPosition - position]).clear();
     while (batch.isWritable()) {
       int count = Math.min(window.capacity(), batch.writableBytes());
-      batch.writeBytes(window, bringIn(position + batch.writerIndex(), count), count);
+      batch.writeBytes(window, fillWindow(position + batch.writerIndex(), count), count);
     }
     return BatchView.first(batch);
   }
 
   /** Whole batches of this file, which outlive the cursor until they are released. */
   Records slice(int start, int sizeBytes) {
-    return new SegmentSlice(pin.again(), start, sizeBytes);
+    return new SegmentFileRecords(pin.retain(), start, sizeBytes);
   }
 
   /** Makes the window hold a stretch of the file, and returns where in the window it starts. */
-  private int bringIn(int start, int countBytes) throws IOException {
+  private int fillWindow(int start, int countBytes) throws IOException {
     if (start < windowStart || start - windowStart > window.writerIndex() - countBytes) {
       int count = Math.min(window.capacity(), end - start);
       pin.file().read(ByteBuffer.wrap(window.array(), 0, count), start);
@@ -128,8 +128,8 @@ public final class BatchCursor implements AutoCloseable {
     return start - windowStart;
   }
 
-  private DamagedSegmentException damaged() {
-    return new DamagedSegmentException(pin.owner().path(), position);
+  private CorruptSegmentException corrupt() {
+    return new CorruptSegmentException(pin.owner().path(), position);
   }
 
   @Override

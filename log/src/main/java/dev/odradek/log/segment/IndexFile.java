@@ -11,8 +11,8 @@ import java.nio.ByteBuffer;
  */
 final class IndexFile {
   /** What the file must start with: a number of entries, and a checksum over them. */
-  record Seal(int entries, long checksum) {
-    static final Seal EMPTY = new Seal(0, 0);
+  record Digest(int entries, long checksum) {
+    static final Digest EMPTY = new Digest(0, 0);
   }
 
   private static final int RECENT_ENTRIES = 256;
@@ -28,7 +28,7 @@ final class IndexFile {
   private int entries;
   private int writtenEntries;
   private long checksum;
-  private Seal unverified = Seal.EMPTY;
+  private Digest unverified = Digest.EMPTY;
 
   IndexFile(SharedFile file, int keyBytes) {
     this.file = file;
@@ -40,13 +40,15 @@ final class IndexFile {
     return file;
   }
 
-  /** Takes the file as {@code seal} describes it, unread. Whatever follows will be overwritten. */
-  void restore(Seal seal) {
+  /**
+   * Takes the file as {@code digest} describes it, unread. Whatever follows will be overwritten.
+   */
+  void restore(Digest digest) {
     recent = ByteBuffer.allocate(0);
-    entries = seal.entries();
+    entries = digest.entries();
     writtenEntries = entries;
-    checksum = seal.checksum();
-    unverified = seal;
+    checksum = digest.checksum();
+    unverified = digest;
   }
 
   long sizeBytes() {
@@ -79,13 +81,13 @@ final class IndexFile {
   }
 
   /** Makes the file hold exactly the entries, without syncing it. */
-  Seal flush() throws IOException {
+  Digest flush() throws IOException {
     writeRecent();
     try (SharedFile.Pin pin = file.pin()) {
       pin.file().truncate(sizeBytes());
     }
     recent = ByteBuffer.allocate(0);
-    return new Seal(entries, checksum);
+    return new Digest(entries, checksum);
   }
 
   private void writeRecent() throws IOException {
@@ -120,7 +122,7 @@ final class IndexFile {
     if (found != unverified.checksum()) {
       return false;
     }
-    unverified = Seal.EMPTY;
+    unverified = Digest.EMPTY;
     return true;
   }
 

@@ -1,6 +1,6 @@
 package dev.odradek.log.segment;
 
-import dev.odradek.log.file.OpenFiles;
+import dev.odradek.log.file.OpenFileCache;
 import dev.odradek.protocol.record.BatchView;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -18,21 +18,21 @@ final class SegmentIndex {
   private int indexedPosition;
   private long indexedTimestamp = BatchView.NO_TIMESTAMP;
 
-  SegmentIndex(OpenFiles files, Path folder, long baseOffset) {
+  SegmentIndex(OpenFileCache files, Path dir, long baseOffset) {
     this.baseOffset = baseOffset;
-    offsets = new IndexFile(files.share(FileKind.OFFSET_INDEX.in(folder, baseOffset)), 4);
-    times = new IndexFile(files.share(FileKind.TIME_INDEX.in(folder, baseOffset)), 8);
+    offsets = new IndexFile(files.share(LogFileType.OFFSET_INDEX.in(dir, baseOffset)), 4);
+    times = new IndexFile(files.share(LogFileType.TIME_INDEX.in(dir, baseOffset)), 8);
   }
 
   List<IndexFile> both() {
     return List.of(offsets, times);
   }
 
-  void restore(Summary summary) {
-    offsets.restore(summary.offsets());
-    times.restore(summary.times());
-    indexedPosition = summary.extent().sizeBytes();
-    indexedTimestamp = summary.extent().maxTimestamp();
+  void restore(SegmentSummary summary) {
+    offsets.restore(summary.offsetIndex());
+    times.restore(summary.timeIndex());
+    indexedPosition = summary.bounds().sizeBytes();
+    indexedTimestamp = summary.bounds().maxTimestamp();
   }
 
   /** Whether the batch at {@code position} needs an entry. If so, adding it cannot fail. */
@@ -45,13 +45,13 @@ final class SegmentIndex {
     return true;
   }
 
-  /** Indexes the batch at {@code position}, which is the last in {@code extent}. */
-  void add(int position, Extent extent) {
-    offsets.add(extent.nextOffset() - 1 - baseOffset, position);
+  /** Indexes the batch at {@code position}, which is the last in {@code bounds}. */
+  void add(int position, SegmentBounds bounds) {
+    offsets.add(bounds.nextOffset() - 1 - baseOffset, position);
     indexedPosition = position;
-    if (extent.maxTimestamp() > indexedTimestamp) {
-      times.add(extent.maxTimestamp(), (int) (extent.offsetOfMaxTimestamp() - baseOffset));
-      indexedTimestamp = extent.maxTimestamp();
+    if (bounds.maxTimestamp() > indexedTimestamp) {
+      times.add(bounds.maxTimestamp(), (int) (bounds.offsetOfMaxTimestamp() - baseOffset));
+      indexedTimestamp = bounds.maxTimestamp();
     }
   }
 }

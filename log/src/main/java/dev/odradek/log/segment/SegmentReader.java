@@ -4,27 +4,28 @@ import dev.odradek.protocol.wire.Records;
 import java.io.IOException;
 
 /** Finds whole batches in a segment, as far as it reached at one moment. */
-record SegmentReader(Segment segment, Extent reach) {
-  /** See {@link Segment#read}. */
-  Slice read(long offset, long untilOffset, int maxBytes, boolean atLeastOne) throws IOException {
+record SegmentReader(LogSegment segment, SegmentBounds bounds) {
+  /** See {@link LogSegment#read}. */
+  LogSlice read(long offset, long untilOffset, int maxBytes, boolean atLeastOne)
+      throws IOException {
     try (var cursor =
-        segment.cursor(segment.positionBefore(offset), reach, BatchCursor.LOOKUP_WINDOW_BYTES)) {
+        segment.cursor(segment.positionBefore(offset), bounds, BatchCursor.LOOKUP_WINDOW_BYTES)) {
       if (!cursor.advanceTo(offset) || cursor.header().lastOffset() >= untilOffset) {
-        return Slice.NOTHING;
+        return LogSlice.EMPTY;
       }
       int start = cursor.position();
       int firstBytes = cursor.header().sizeBytes();
       if (firstBytes > maxBytes) {
         return atLeastOne
-            ? new Slice(cursor.slice(start, firstBytes), cursor.header().lastOffset() + 1, true)
-            : new Slice(Records.EMPTY, -1, true);
+            ? new LogSlice(cursor.slice(start, firstBytes), cursor.header().lastOffset() + 1, true)
+            : new LogSlice(Records.EMPTY, -1, true);
       }
-      int limit = (int) Math.min((long) start + maxBytes, reach.sizeBytes());
-      if (limit == reach.sizeBytes() && untilOffset >= reach.nextOffset()) {
-        return new Slice(
+      int limit = (int) Math.min((long) start + maxBytes, bounds.sizeBytes());
+      if (limit == bounds.sizeBytes() && untilOffset >= bounds.nextOffset()) {
+        return new LogSlice(
             cursor.slice(start, limit - start),
-            reach.nextOffset(),
-            untilOffset > reach.nextOffset());
+            bounds.nextOffset(),
+            untilOffset > bounds.nextOffset());
       }
       cursor.skipTo(Math.min(segment.batchAtOrBefore(limit), segment.positionBefore(untilOffset)));
       boolean isPartial = false;
@@ -32,8 +33,10 @@ record SegmentReader(Segment segment, Extent reach) {
         isPartial = cursor.header().sizeBytes() > limit - cursor.position();
       }
       long nextOffset =
-          cursor.position() < reach.sizeBytes() ? cursor.header().baseOffset() : reach.nextOffset();
-      return new Slice(cursor.slice(start, cursor.position() - start), nextOffset, isPartial);
+          cursor.position() < bounds.sizeBytes()
+              ? cursor.header().baseOffset()
+              : bounds.nextOffset();
+      return new LogSlice(cursor.slice(start, cursor.position() - start), nextOffset, isPartial);
     }
   }
 }

@@ -1,6 +1,6 @@
 package dev.odradek.log.segment;
 
-import dev.odradek.log.file.OpenFiles;
+import dev.odradek.log.file.OpenFileCache;
 import dev.odradek.log.file.SharedFile;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -15,26 +15,28 @@ import org.slf4j.LoggerFactory;
  * the last summary may have been torn by a crash: it is checked batch by batch, and cut at the
  * first flaw. A flaw anywhere before that is damage, and is never cut.
  *
- * @param gapsUntil a segment that starts at or below this offset need not join the one before it
+ * @param gapsUntilOffset a segment that starts at or below this offset need not join the one before
+ *     it
  */
-public record SegmentRecovery(OpenFiles files, Path folder, long gapsUntil) {
+public record SegmentRecovery(OpenFileCache files, Path dir, long gapsUntilOffset) {
   private static final Logger LOG = LoggerFactory.getLogger(SegmentRecovery.class);
 
   /** The segments in order, and the first offset that no summary vouched for. */
-  public record Recovered(List<Segment> segments, long recoveryPoint) {}
+  public record Recovered(List<LogSegment> segments, long recoveryPoint) {}
 
   public Recovered recover(List<Path> entries) throws IOException {
-    List<Segment> segments = new ArrayList<>();
-    List<@Nullable Summary> summaries = new ArrayList<>();
+    List<LogSegment> segments = new ArrayList<>();
+    List<@Nullable SegmentSummary> summaries = new ArrayList<>();
     int lastSummarized = -1;
     long recoveryPoint = 0;
-    for (long baseOffset : FileKind.LOG.offsetsAmong(entries)) {
-      Summary summary = Summary.read(files.disk(), FileKind.SUMMARY.in(folder, baseOffset));
+    for (long baseOffset : LogFileType.LOG.offsetsAmong(entries)) {
+      SegmentSummary summary =
+          SegmentSummary.read(files.disk(), LogFileType.SUMMARY.in(dir, baseOffset));
       if (summary != null) {
         lastSummarized = segments.size();
-        recoveryPoint = summary.extent().nextOffset();
+        recoveryPoint = summary.bounds().nextOffset();
       }
-      segments.add(new Segment(files, folder, baseOffset));
+      segments.add(new LogSegment(files, dir, baseOffset));
       summaries.add(summary);
     }
     try {
@@ -42,50 +44,51 @@ public record SegmentRecovery(OpenFiles files, Path folder, long gapsUntil) {
       for (int i = 0; i < segments.size(); i++) {
         recover(segments.get(i), summaries.get(i), i < lastSummarized);
         if (i >= lastSummarized) {
-          dropAfterGap(segments, i);
+          deleteSegmentsAfterGap(segments, i);
         }
       }
     } catch (IOException e) {
-      segments.forEach(Segment::close);
+      segments.forEach(LogSegment::close);
       throw e;
     }
     return new Recovered(segments, recoveryPoint);
   }
 
   private void reportMissingSegments(List<Path> entries) throws IOException {
-    for (long baseOffset : FileKind.SUMMARY.offsetsAmong(entries)) {
-      Path log = FileKind.LOG.in(folder, baseOffset);
+    for (long baseOffset : LogFileType.SUMMARY.offsetsAmong(entries)) {
+      Path log = LogFileType.LOG.in(dir, baseOffset);
       if (!files.disk().exists(log)) {
         LOG.error("{} was removed from outside. Its records are lost.", log);
-        new Segment(files, folder, baseOffset).delete();
+        new LogSegment(files, dir, baseOffset).delete();
       }
     }
   }
 
-  private void recover(Segment segment, @Nullable Summary summary, boolean isBeforeLastSummary)
+  private void recover(
+      LogSegment segment, @Nullable SegmentSummary summary, boolean isBeforeLastSummary)
       throws IOException {
     Path path = segment.log().path();
     int fileBytes = (int) Math.min(files.disk().sizeBytes(path), Integer.MAX_VALUE);
-    boolean shrank = summary != null && fileBytes < summary.extent().sizeBytes();
+    boolean shrank = summary != null && fileBytes < summary.bounds().sizeBytes();
     if (summary != null && !shrank) {
       segment.restore(summary);
     }
-    if (segment.extent().sizeBytes() < fileBytes) {
-      adoptRest(segment, fileBytes, shrank || isBeforeLastSummary, shrank);
+    if (segment.bounds().sizeBytes() < fileBytes) {
+      recoverTail(segment, fileBytes, shrank || isBeforeLastSummary, shrank);
     }
     if (shrank) {
       LOG.error(
           "{} is shorter than when it was synced. Its records from offset {} on are lost.",
           path,
-          segment.extent().nextOffset());
-      files.disk().delete(FileKind.SUMMARY.in(folder, segment.baseOffset()));
-      files.disk().syncFolder(folder);
+          segment.bounds().nextOffset());
+      files.disk().delete(LogFileType.SUMMARY.in(dir, segment.baseOffset()));
+      files.disk().fsyncDirectory(dir);
     }
   }
 
-  private void adoptRest(Segment segment, int fileBytes, boolean wasSynced, boolean shrank)
+  private void recoverTail(LogSegment segment, int fileBytes, boolean wasFlushed, boolean shrank)
       throws IOException {
-    Extent known = segment.extent();
+    SegmentBounds known = segment.bounds();
     try (var cursor =
         new BatchCursor(
             segment.log(),
@@ -96,10 +99,10 @@ public record SegmentRecovery(OpenFiles files, Path folder, long gapsUntil) {
       try {
         while (cursor.next()) {
           cursor.verify();
-          segment.adopt(cursor.header());
+          segment.recoverBatch(cursor.header());
         }
-      } catch (DamagedSegmentException e) {
-        if (wasSynced && !(shrank && cursor.isCutShort())) {
+      } catch (CorruptSegmentException e) {
+        if (wasFlushed && !(shrank && cursor.isIncomplete())) {
           throw e;
         }
         LOG.warn("Cutting a torn write off {} at byte {}", segment.log().path(), cursor.position());
@@ -111,16 +114,17 @@ public record SegmentRecovery(OpenFiles files, Path folder, long gapsUntil) {
   }
 
   /** A power cut can keep a later file's writes and lose an earlier one's. */
-  private void dropAfterGap(List<Segment> segments, int index) throws IOException {
-    long nextOffset = segments.get(index).extent().nextOffset();
-    long follower = index + 1 < segments.size() ? segments.get(index + 1).baseOffset() : nextOffset;
-    if (follower != nextOffset && follower > gapsUntil) {
+  private void deleteSegmentsAfterGap(List<LogSegment> segments, int index) throws IOException {
+    long nextOffset = segments.get(index).bounds().nextOffset();
+    long nextBaseOffset =
+        index + 1 < segments.size() ? segments.get(index + 1).baseOffset() : nextOffset;
+    if (nextBaseOffset != nextOffset && nextBaseOffset > gapsUntilOffset) {
       while (segments.size() > index + 1) {
-        Segment later = segments.remove(segments.size() - 1);
+        LogSegment later = segments.remove(segments.size() - 1);
         LOG.warn("Deleting {}, which follows a torn write", later.log().path());
         later.delete();
       }
-      files.disk().syncFolder(folder);
+      files.disk().fsyncDirectory(dir);
     }
   }
 }

@@ -12,7 +12,7 @@ import org.slf4j.LoggerFactory;
  * the limit evicts the idlest quarter of them, in whichever partitions those are.
  *
  * <p>That thread may hold its own log's lock, so an eviction takes no log's lock. It takes the
- * budget's, and then that of one {@link Producers} at a time.
+ * budget's, and then that of one {@link ProducerStateManager} at a time.
  */
 public final class ProducerBudget {
   private static final Logger LOG = LoggerFactory.getLogger(ProducerBudget.class);
@@ -23,7 +23,7 @@ public final class ProducerBudget {
   private static final int SAMPLE_SIZE = 1024;
 
   private final long limitBytes;
-  private final Set<Producers> members = ConcurrentHashMap.newKeySet();
+  private final Set<ProducerStateManager> managers = ConcurrentHashMap.newKeySet();
   private final AtomicLong usedBytes = new AtomicLong();
   private final AtomicLong openTransactions = new AtomicLong();
 
@@ -41,12 +41,12 @@ public final class ProducerBudget {
     return usedBytes.get();
   }
 
-  void add(Producers member) {
-    members.add(member);
+  void add(ProducerStateManager manager) {
+    managers.add(manager);
   }
 
-  void remove(Producers member) {
-    members.remove(member);
+  void remove(ProducerStateManager manager) {
+    managers.remove(manager);
   }
 
   void charge(long bytes, int transactions) {
@@ -63,7 +63,7 @@ public final class ProducerBudget {
     return openTransactions.get() < limitBytes / 2 / TRANSACTION_BYTES;
   }
 
-  /** The caller must not hold the lock of any {@link Producers}. */
+  /** The caller must not hold the lock of any {@link ProducerStateManager}. */
   void enforce() {
     if (usedBytes.get() > evictAtBytes) {
       evict();
@@ -81,12 +81,12 @@ public final class ProducerBudget {
           limitBytes >> 20);
     }
     var sample = new Sample(Math.max(1, usedBytes.get() / SAMPLE_SIZE));
-    members.forEach(member -> member.forEachIdle(sample::offer));
-    long[] usedMs = sample.usedMs.build().sorted().toArray();
-    if (usedMs.length > 0) {
+    managers.forEach(manager -> manager.forEachIdle(sample::offer));
+    long[] lastWriteMs = sample.lastWriteMs.build().sorted().toArray();
+    if (lastWriteMs.length > 0) {
       long steps = Math.max(0, usedBytes.get() - limitBytes / 4 * 3) / sample.stepBytes;
-      long timeMs = usedMs[(int) Math.min(steps, usedMs.length - 1)];
-      members.forEach(member -> member.evictUnusedSince(timeMs));
+      long timeMs = lastWriteMs[(int) Math.min(steps, lastWriteMs.length - 1)];
+      managers.forEach(manager -> manager.evictIdleSince(timeMs));
     }
     evictAtBytes = Math.max(limitBytes, usedBytes.get() + limitBytes / 8);
   }
@@ -94,7 +94,7 @@ public final class ProducerBudget {
   /** Takes the time of one producer for each step of bytes, so it needs little heap itself. */
   private static final class Sample {
     private final long stepBytes;
-    private final LongStream.Builder usedMs = LongStream.builder();
+    private final LongStream.Builder lastWriteMs = LongStream.builder();
     private long seenBytes;
 
     Sample(long stepBytes) {
@@ -102,9 +102,9 @@ public final class ProducerBudget {
     }
 
     void offer(byte[] producer) {
-      seenBytes += ProducerTable.heapBytesOf(producer);
+      seenBytes += PackedProducerTable.heapBytesOf(producer);
       for (; seenBytes >= stepBytes; seenBytes -= stepBytes) {
-        usedMs.add(PackedProducer.usedMsOf(producer));
+        lastWriteMs.add(PackedProducer.lastWriteMsOf(producer));
       }
     }
   }

@@ -1,6 +1,6 @@
 package dev.odradek.log.state;
 
-import dev.odradek.log.file.Checksummed;
+import dev.odradek.log.file.ChecksummedFile;
 import dev.odradek.platform.Disk;
 import dev.odradek.platform.DiskFile;
 import java.io.IOException;
@@ -21,61 +21,62 @@ public final class ProducerSnapshot {
 
   private ProducerSnapshot() {}
 
-  public static byte[] of(Producers producers) {
-    List<Producer> all = producers.all();
+  public static byte[] of(ProducerStateManager producers) {
+    List<ProducerStateEntry> all = producers.all();
     int entries = all.stream().mapToInt(producer -> batchesOf(producer).size()).sum();
-    Evicted evicted = producers.evicted(); // Read second, so that no producer is in neither.
-    int tailBytes = evicted.isEmpty() ? 0 : Evicted.SIZE_BYTES;
+    EvictedProducers evicted =
+        producers.evicted(); // Read second, so that no producer is in neither.
+    int tailBytes = evicted.isEmpty() ? 0 : EvictedProducers.SIZE_BYTES;
     ByteBuffer out =
         ByteBuffer.allocate(Integer.BYTES + entries * ENTRY_BYTES + tailBytes).putInt(entries);
-    for (Producer producer : all) {
-      for (Producer.Batch batch : batchesOf(producer)) {
+    for (ProducerStateEntry producer : all) {
+      for (ProducerStateEntry.BatchMetadata batch : batchesOf(producer)) {
         out.putLong(producer.id()).putShort(producer.epoch());
         out.putInt(batch.lastSequence()).putLong(batch.lastOffset()).putInt(batch.offsetDelta());
         // The last one gives the producer its age, which a marker may have renewed.
-        out.putLong(batch.equals(producer.latest()) ? producer.timestamp() : batch.timestamp());
-        out.putInt(producer.transactions().coordinatorEpoch())
-            .putLong(producer.transactions().openFromOffset());
+        out.putLong(batch.equals(producer.lastBatch()) ? producer.timestamp() : batch.timestamp());
+        out.putInt(producer.txn().coordinatorEpoch())
+            .putLong(producer.txn().currentTxnFirstOffset());
       }
     }
     if (!evicted.isEmpty()) {
       evicted.writeTo(out);
     }
-    return Checksummed.wrap(VERSION, out);
+    return ChecksummedFile.wrap(VERSION, out);
   }
 
-  private static List<Producer.Batch> batchesOf(Producer producer) {
-    return producer.batches().isEmpty() ? List.of(producer.latest()) : producer.batches();
+  private static List<ProducerStateEntry.BatchMetadata> batchesOf(ProducerStateEntry producer) {
+    return producer.batches().isEmpty() ? List.of(producer.lastBatch()) : producer.batches();
   }
 
   /**
    * Returns null if the file is damaged. The file is read piece by piece, because it may have been
    * written with a larger heap. The caller has to release the result.
    */
-  public static @Nullable Producers read(Disk disk, Path path, ProducerBudget budget)
+  public static @Nullable ProducerStateManager read(Disk disk, Path path, ProducerBudget budget)
       throws IOException {
     if (!disk.exists(path)) {
       return null;
     }
-    Producers producers = new Producers().within(budget);
-    boolean isWhole = false;
+    ProducerStateManager producers = new ProducerStateManager().chargeTo(budget);
+    boolean isValid = false;
     try (DiskFile file = disk.open(path)) {
-      isWhole = Checksummed.holds(file, VERSION) && parse(file, producers);
-      return isWhole ? producers : null;
+      isValid = ChecksummedFile.isValid(file, VERSION) && parse(file, producers);
+      return isValid ? producers : null;
     } finally {
-      if (!isWhole) {
+      if (!isValid) {
         producers.release();
       }
     }
   }
 
-  private static boolean parse(DiskFile file, Producers producers) throws IOException {
+  private static boolean parse(DiskFile file, ProducerStateManager producers) throws IOException {
     long sizeBytes = file.sizeBytes();
-    long position = Checksummed.HEADER_BYTES + Integer.BYTES;
+    long position = ChecksummedFile.HEADER_BYTES + Integer.BYTES;
     if (sizeBytes < position) {
       return false;
     }
-    long entries = bytesAt(file, Checksummed.HEADER_BYTES, Integer.BYTES).getInt();
+    long entries = bytesAt(file, ChecksummedFile.HEADER_BYTES, Integer.BYTES).getInt();
     long end = position + entries * ENTRY_BYTES;
     if (entries < 0 || end > sizeBytes) {
       return false;
@@ -87,8 +88,8 @@ public final class ProducerSnapshot {
       }
       position += count;
     }
-    if (sizeBytes - end >= Evicted.SIZE_BYTES) {
-      producers.restore(Evicted.readFrom(bytesAt(file, end, Evicted.SIZE_BYTES)));
+    if (sizeBytes - end >= EvictedProducers.SIZE_BYTES) {
+      producers.restore(EvictedProducers.readFrom(bytesAt(file, end, EvictedProducers.SIZE_BYTES)));
     }
     return true;
   }
@@ -99,13 +100,13 @@ public final class ProducerSnapshot {
     return bytes.flip();
   }
 
-  private static void parseEntry(ByteBuffer in, Producers producers) {
-    Producer before = producers.find(in.getLong());
+  private static void parseEntry(ByteBuffer in, ProducerStateManager producers) {
+    ProducerStateEntry before = producers.find(in.getLong());
     short epoch = in.getShort();
-    var batch = new Producer.Batch(in.getInt(), in.getLong(), in.getInt(), in.getLong());
+    var batch =
+        new ProducerStateEntry.BatchMetadata(in.getInt(), in.getLong(), in.getInt(), in.getLong());
     int coordinatorEpoch = in.getInt();
-    var transactions = new Producer.Transactions(in.getLong(), -1, coordinatorEpoch);
-    producers.restore(
-        before.plus(epoch, batch, batch.lastOffset() >= 0, transactions, batch.timestamp()));
+    var txn = new ProducerStateEntry.TxnMetadata(in.getLong(), -1, coordinatorEpoch);
+    producers.restore(before.plus(epoch, batch, batch.lastOffset() >= 0, txn, batch.timestamp()));
   }
 }

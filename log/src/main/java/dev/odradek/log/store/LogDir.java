@@ -1,6 +1,6 @@
 package dev.odradek.log.store;
 
-import dev.odradek.log.PartitionFolder;
+import dev.odradek.log.PartitionDir;
 import dev.odradek.platform.Disk;
 import dev.odradek.protocol.TopicPartition;
 import java.io.IOException;
@@ -10,13 +10,13 @@ import java.nio.file.Path;
 public final class LogDir {
   private final Disk disk;
   private final Path path;
-  private volatile boolean hasFailed;
+  private volatile boolean isOffline;
 
   /** A folder that has not failed has been opened and locked. */
-  public LogDir(Disk disk, Path path, boolean hasFailed) {
+  public LogDir(Disk disk, Path path, boolean isOffline) {
     this.disk = disk;
     this.path = path;
-    this.hasFailed = hasFailed;
+    this.isOffline = isOffline;
   }
 
   public Path path() {
@@ -24,47 +24,49 @@ public final class LogDir {
   }
 
   /** A folder that has failed stays so until the broker restarts. */
-  public boolean hasFailed() {
-    return hasFailed;
+  public boolean isOffline() {
+    return isOffline;
   }
 
-  void fail() {
-    hasFailed = true;
+  void markOffline() {
+    isOffline = true;
   }
 
   /** False once it has been removed, unmounted or made read-only. A full one is still there. */
-  boolean isStillThere() {
-    return disk.isWritable(path.resolve(DataFolder.IDENTITY_FILE));
+  boolean isWritable() {
+    return disk.isWritable(path.resolve(LockedLogDir.META_PROPERTIES));
   }
 
-  public boolean holds(PartitionFolder folder) {
-    return path.equals(folder.path().getParent());
+  public boolean holds(PartitionDir partitionDir) {
+    return path.equals(partitionDir.path().getParent());
   }
 
   /**
    * Where a new log of the partition goes. On a disk that ignores case, a topic whose name differs
    * only in case may have the usual folder, and then the name gets a tilde and a number.
    */
-  public PartitionFolder folderOf(TopicPartition partition) {
-    Path folder = path.resolve(partition.toString());
-    for (int number = 1; existsInAnotherCase(folder); number++) {
-      folder = path.resolve(partition + "~" + number);
+  public PartitionDir newPartitionDir(TopicPartition partition) {
+    Path partitionDir = path.resolve(partition.toString());
+    for (int number = 1; existsInAnotherCase(partitionDir); number++) {
+      partitionDir = path.resolve(partition + "~" + number);
     }
-    return new PartitionFolder(disk, folder);
+    return new PartitionDir(disk, partitionDir);
   }
 
-  private boolean existsInAnotherCase(Path folder) {
+  private boolean existsInAnotherCase(Path partitionDir) {
     try {
       // The names are compared, because on Windows paths are equal in any case.
-      return disk.exists(folder)
-          && disk.list(path).stream().map(Path::toString).noneMatch(folder.toString()::equals);
+      return disk.exists(partitionDir)
+          && disk.list(path).stream()
+              .map(Path::toString)
+              .noneMatch(partitionDir.toString()::equals);
     } catch (IOException e) {
       return false; // Making the folder then fails, and reports it.
     }
   }
 
-  PartitionFolder folderAt(Path folder) {
-    return new PartitionFolder(disk, folder);
+  PartitionDir partitionDirAt(Path partitionDir) {
+    return new PartitionDir(disk, partitionDir);
   }
 
   public Disk.Space space() throws IOException {

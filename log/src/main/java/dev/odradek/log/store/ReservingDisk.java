@@ -3,7 +3,7 @@ package dev.odradek.log.store;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Disk;
 import dev.odradek.platform.DiskFile;
-import dev.odradek.platform.Periodic;
+import dev.odradek.platform.PeriodicTask;
 import dev.odradek.platform.Threads;
 import java.io.Closeable;
 import java.io.IOException;
@@ -25,39 +25,39 @@ public final class ReservingDisk implements Disk, AutoCloseable {
   private static final int BLOCK_BYTES = 4096;
 
   /** What a start or a deletion cannot do without. Each may also be a draft, with a suffix. */
-  private static final List<String> VITAL_FILES =
-      List.of("journal", "log-marks", DataFolder.IDENTITY_FILE, "data-folders");
+  private static final List<String> ESSENTIAL_FILES =
+      List.of("journal", "log-marks", LockedLogDir.META_PROPERTIES, "data-folders");
 
   private final Disk disk;
-  private final List<FolderSpace> spaces = new ArrayList<>();
+  private final List<LogDirSpace> spaces = new ArrayList<>();
   private final ExecutorService thread = Threads.elastic("reserve");
-  private final Periodic check;
+  private final PeriodicTask check;
 
   /**
    * The reserves are first filled one interval from now, so that a start does not wait for them.
    */
-  public ReservingDisk(Disk disk, List<Path> dataFolders, Clock clock) {
+  public ReservingDisk(Disk disk, List<Path> logDirs, Clock clock) {
     this.disk = disk;
-    for (Path folder : dataFolders) {
-      spaces.add(new FolderSpace(disk, folder.toAbsolutePath()));
+    for (Path directory : logDirs) {
+      spaces.add(new LogDirSpace(disk, directory.toAbsolutePath()));
     }
-    check = new Periodic(clock, thread, this::check).every(CHECK_INTERVAL_MS);
+    check = new PeriodicTask(clock, thread, this::check).every(CHECK_INTERVAL_MS);
   }
 
   private void check() {
-    for (FolderSpace space : spaces) {
-      space.forgetFreeSpace();
+    for (LogDirSpace space : spaces) {
+      space.invalidateFreeSpace();
       // A folder that is not in use yet, or is not mounted, has to stay as it is.
-      if (disk.exists(space.folder.resolve(DataFolder.IDENTITY_FILE))) {
+      if (disk.exists(space.logDir.resolve(LockedLogDir.META_PROPERTIES))) {
         space.reserve.refill();
       }
     }
   }
 
-  private @Nullable FolderSpace spaceOf(Path path) {
+  private @Nullable LogDirSpace spaceOf(Path path) {
     Path absolute = path.toAbsolutePath();
-    for (FolderSpace space : spaces) {
-      if (absolute.startsWith(space.folder)) {
+    for (LogDirSpace space : spaces) {
+      if (absolute.startsWith(space.logDir)) {
         return space;
       }
     }
@@ -80,12 +80,12 @@ public final class ReservingDisk implements Disk, AutoCloseable {
   }
 
   @Override
-  public void createFolder(Path folder) throws IOException {
+  public void createDirectory(Path directory) throws IOException {
     try {
-      disk.createFolder(folder);
+      disk.createDirectory(directory);
     } catch (IOException e) {
-      makeRoomForName(folder, e);
-      disk.createFolder(folder);
+      makeRoomForName(directory, e);
+      disk.createDirectory(directory);
     }
   }
 
@@ -101,14 +101,14 @@ public final class ReservingDisk implements Disk, AutoCloseable {
 
   /** A new name can need a block too. If the disk has one, the failure had another cause. */
   private void makeRoomForName(Path path, IOException failure) throws IOException {
-    FolderSpace space = spaceOf(path);
-    if (space == null || !space.reserve.makeRoomSparingly(BLOCK_BYTES)) {
+    LogDirSpace space = spaceOf(path);
+    if (space == null || !space.reserve.makeRoomKeepingHalf(BLOCK_BYTES)) {
       throw failure;
     }
   }
 
   private DiskFile guarded(Path path, DiskFile file) {
-    FolderSpace space = spaceOf(path);
+    LogDirSpace space = spaceOf(path);
     return space == null ? file : new GuardedFile(file, space, String.valueOf(path.getFileName()));
   }
 
@@ -118,8 +118,8 @@ public final class ReservingDisk implements Disk, AutoCloseable {
   }
 
   @Override
-  public boolean isFolder(Path path) {
-    return disk.isFolder(path);
+  public boolean isDirectory(Path path) {
+    return disk.isDirectory(path);
   }
 
   @Override
@@ -143,13 +143,13 @@ public final class ReservingDisk implements Disk, AutoCloseable {
   }
 
   @Override
-  public Space space(Path folder) throws IOException {
-    return disk.space(folder);
+  public Space space(Path directory) throws IOException {
+    return disk.space(directory);
   }
 
   @Override
-  public List<Path> list(Path folder) throws IOException {
-    return disk.list(folder);
+  public List<Path> list(Path directory) throws IOException {
+    return disk.list(directory);
   }
 
   @Override
@@ -163,8 +163,8 @@ public final class ReservingDisk implements Disk, AutoCloseable {
   }
 
   @Override
-  public void syncFolder(Path folder) throws IOException {
-    disk.syncFolder(folder);
+  public void fsyncDirectory(Path directory) throws IOException {
+    disk.fsyncDirectory(directory);
   }
 
   @Override
@@ -180,25 +180,25 @@ public final class ReservingDisk implements Disk, AutoCloseable {
   @Override
   public void close() {
     check.close();
-    Threads.finish(thread);
+    Threads.shutdownAndAwait(thread);
   }
 
-  private record GuardedFile(DiskFile file, FolderSpace space, String name) implements DiskFile {
+  private record GuardedFile(DiskFile file, LogDirSpace space, String name) implements DiskFile {
     @Override
     public void write(ByteBuffer source, long position) throws IOException {
       // A new partition is of no use without room for records, and its folder is tried again.
       if (name.endsWith(".log") || name.equals("partition.metadata")) {
         long end = position + source.remaining();
         long blocks = blocksIn(end) - blocksIn(position);
-        if (blocks > 0 && !space.takeRoomForRecords(blocks * BLOCK_BYTES) && end > sizeBytes()) {
+        if (blocks > 0 && !space.tryReserveForRecords(blocks * BLOCK_BYTES) && end > sizeBytes()) {
           throw new IOException(
               "No space left in %s but what is kept for metadata. Delete topics or records, or shorten their retention"
-                  .formatted(space.folder));
+                  .formatted(space.logDir));
         }
-      } else if (VITAL_FILES.contains(name.replace(".tmp", ""))) {
+      } else if (ESSENTIAL_FILES.contains(name.replace(".tmp", ""))) {
         space.reserve.makeRoom(source.remaining());
       } else {
-        space.reserve.makeRoomSparingly(source.remaining());
+        space.reserve.makeRoomKeepingHalf(source.remaining());
       }
       file.write(source, position);
     }
@@ -229,8 +229,8 @@ public final class ReservingDisk implements Disk, AutoCloseable {
     }
 
     @Override
-    public void sync() throws IOException {
-      file.sync();
+    public void fsync() throws IOException {
+      file.fsync();
     }
 
     @Override

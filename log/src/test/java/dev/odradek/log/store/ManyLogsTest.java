@@ -2,12 +2,12 @@ package dev.odradek.log.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.log.LogContext;
-import dev.odradek.log.LogSettings;
+import dev.odradek.log.LogConfig;
+import dev.odradek.log.LogResources;
 import dev.odradek.log.LogView;
 import dev.odradek.log.PartitionLog;
-import dev.odradek.log.file.OpenFiles;
-import dev.odradek.log.segment.Slice;
+import dev.odradek.log.file.OpenFileCache;
+import dev.odradek.log.segment.LogSlice;
 import dev.odradek.platform.FaultyDisk;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.ManualClock;
@@ -16,7 +16,7 @@ import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.record.BatchBuilder;
 import dev.odradek.protocol.record.BatchView;
-import dev.odradek.protocol.record.Clearance;
+import dev.odradek.protocol.record.VerificationGuard;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -33,51 +33,53 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ManyLogsTest {
-  private static final LogSettings SETTINGS =
-      new LogSettings(1 << 20, Long.MAX_VALUE, 0, 1 << 20, 4096, Long.MAX_VALUE, Long.MAX_VALUE);
+  private static final LogConfig CONFIG =
+      new LogConfig(1 << 20, Long.MAX_VALUE, 0, 1 << 20, 4096, Long.MAX_VALUE, Long.MAX_VALUE);
 
   private final ManualClock clock = new ManualClock();
   @TempDir Path root;
 
-  private LogStore open(OpenFiles files) throws IOException {
-    return new LogStore(
-        new LogContext(files, clock, Runnable::run),
+  private LogManager open(OpenFileCache files) throws IOException {
+    return new LogManager(
+        new LogResources(files, clock, Runnable::run),
         List.of(new LogDir(files.disk(), root, false)));
   }
 
-  private static LogName name(String topic, int partition) {
-    return new LogName(new TopicPartition(topic, partition), new Uuid(1, topic.hashCode()));
+  private static TopicIdPartition name(String topic, int partition) {
+    return new TopicIdPartition(
+        new TopicPartition(topic, partition), new Uuid(1, topic.hashCode()));
   }
 
-  private static PartitionLog write(LogStore store, LogName name) throws IOException {
-    PartitionLog log = store.open(name, store.dealer());
+  private static PartitionLog write(LogManager logManager, TopicIdPartition name)
+      throws IOException {
+    PartitionLog log = logManager.getOrCreate(name, logManager.logDirSelector());
     BatchView batch = new BatchBuilder(Compression.NONE).add(0, null, new byte[1]).build();
-    log.append(batch, Clearance.NOT_ASKED, 0, SETTINGS);
+    log.append(batch, VerificationGuard.UNVERIFIED, 0, CONFIG);
     return log;
   }
 
   @Test
-  void aCleanStopSyncsSeveralLogsAtOnce() throws IOException {
+  void aCleanShutdownFlushesSeveralLogsAtOnce() throws IOException {
     var disk = new FaultyDisk();
-    LogStore store = open(new OpenFiles(disk, 100));
+    LogManager logManager = open(new OpenFileCache(disk, 100));
     for (int i = 0; i < 16; i++) {
-      write(store, name("orders", i));
+      write(logManager, name("orders", i));
     }
-    Set<Thread> syncing = ConcurrentHashMap.newKeySet();
+    Set<Thread> flushing = ConcurrentHashMap.newKeySet();
     var twoAtOnce = new CompletableFuture<Boolean>().orTimeout(20, TimeUnit.SECONDS);
-    disk.onSync(
+    disk.onFsync(
         () -> {
-          if (syncing.add(Thread.currentThread()) && syncing.size() > 1) {
+          if (flushing.add(Thread.currentThread()) && flushing.size() > 1) {
             twoAtOnce.complete(true);
           }
           twoAtOnce.join();
         });
 
-    store.close(OptionalLong.of(7));
+    logManager.close(OptionalLong.of(7));
 
-    LogStore again = open(new OpenFiles(disk, 100));
-    assertThat(again.cleanStopEpoch()).hasValue(7);
-    again.abandon();
+    LogManager again = open(new OpenFileCache(disk, 100));
+    assertThat(again.cleanShutdownEpoch()).hasValue(7);
+    again.closeWithoutFlush();
   }
 
   @Test
@@ -90,13 +92,13 @@ class ManyLogsTest {
           }
 
           @Override
-          public boolean isFolder(Path path) {
-            return super.isFolder(namesake(path).orElse(path));
+          public boolean isDirectory(Path path) {
+            return super.isDirectory(namesake(path).orElse(path));
           }
 
           @Override
-          public List<Path> list(Path folder) throws IOException {
-            return super.list(namesake(folder).orElse(folder));
+          public List<Path> list(Path directory) throws IOException {
+            return super.list(namesake(directory).orElse(directory));
           }
 
           private Optional<Path> namesake(Path path) {
@@ -106,31 +108,31 @@ class ManyLogsTest {
                 .findAny();
           }
         };
-    List<LogName> names = List.of(name("Orders", 0), name("orders", 0), name("ORDERS", 0));
-    LogStore store = open(new OpenFiles(disk, 100));
-    for (LogName name : names) {
-      write(store, name);
+    List<TopicIdPartition> names = List.of(name("Orders", 0), name("orders", 0), name("ORDERS", 0));
+    LogManager logManager = open(new OpenFileCache(disk, 100));
+    for (TopicIdPartition name : names) {
+      write(logManager, name);
     }
-    store.delete(names.get(0));
-    store.close(OptionalLong.of(7));
+    logManager.delete(names.get(0));
+    logManager.close(OptionalLong.of(7));
 
-    LogStore again = open(new OpenFiles(disk, 100));
+    LogManager again = open(new OpenFileCache(disk, 100));
     assertThat(again.stored()).containsExactlyInAnyOrderElementsOf(names.subList(1, 3));
-    assertThat(write(again, names.get(1)).view().endOffset()).isEqualTo(2);
-    again.abandon();
+    assertThat(write(again, names.get(1)).view().logEndOffset()).isEqualTo(2);
+    again.closeWithoutFlush();
   }
 
   @Test
   void readsThatWaitToBeSentKeepOnlySoManyFilesOpen() throws IOException {
     var disk = new FaultyDisk();
-    LogStore store = open(OpenFiles.within(disk, 8));
+    LogManager logManager = open(OpenFileCache.within(disk, 8));
     List<PartitionLog> logs = new ArrayList<>();
     for (int i = 0; i < 20; i++) {
-      logs.add(write(store, name("orders", i)));
+      logs.add(write(logManager, name("orders", i)));
     }
     LogView last = logs.remove(19).view();
 
-    List<Slice> unsent = new ArrayList<>();
+    List<LogSlice> unsent = new ArrayList<>();
     for (PartitionLog log : logs) {
       unsent.add(log.view().read(0, 1, 1000, false));
     }
@@ -139,9 +141,9 @@ class ManyLogsTest {
     assertThat(unsent.get(19).records().sizeBytes()).as("a response's first").isPositive();
 
     unsent.forEach(slice -> slice.records().release());
-    Slice later = last.read(0, 1, 1000, false);
+    LogSlice later = last.read(0, 1, 1000, false);
     assertThat(later.records().sizeBytes()).isPositive();
     later.records().release();
-    store.abandon();
+    logManager.closeWithoutFlush();
   }
 }

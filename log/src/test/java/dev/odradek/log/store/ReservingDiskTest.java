@@ -40,7 +40,7 @@ class ReservingDiskTest {
     return root.resolve("reserve").toFile().length();
   }
 
-  private void awaitWholeReserve() {
+  private void awaitFullReserve() {
     clock.advance(Duration.ofSeconds(2));
     disk.close(); // It waits for the refill, and leaves the files usable.
     assertThat(reserveBytes()).isEqualTo(RESERVE_BYTES);
@@ -52,7 +52,7 @@ class ReservingDiskTest {
     var small =
         new LocalDisk() {
           @Override
-          public Space space(Path folder) throws IOException {
+          public Space space(Path directory) throws IOException {
             return new Space(TOTAL_BYTES, Math.max(0, freeBytes() - onlyForRootBytes), freeBytes());
           }
         };
@@ -65,7 +65,7 @@ class ReservingDiskTest {
   }
 
   @Test
-  void recordsAreRefusedBeforeTheDiskIsFullAndTakenAgainOnceThereIsRoom() throws IOException {
+  void recordsAreRejectedBeforeTheDiskIsFullAndAcceptedOnceThereIsRoom() throws IOException {
     takenByOthersBytes = TOTAL_BYTES / 2;
     try (DiskFile segment = disk.openOrCreate(root.resolve("0.log"))) {
       assertThatIOException()
@@ -86,12 +86,12 @@ class ReservingDiskTest {
   @Test
   void aStartDoesNotWaitForTheReserve() {
     assertThat(reserveBytes()).isZero();
-    awaitWholeReserve();
+    awaitFullReserve();
   }
 
   @Test
   void whatWasFreedCountsThoughOnlyRootCanUseIt() throws IOException {
-    awaitWholeReserve();
+    awaitFullReserve();
     onlyForRootBytes = TOTAL_BYTES / 4;
     takenByOthersBytes = freeBytes();
 
@@ -104,7 +104,7 @@ class ReservingDiskTest {
 
   @Test
   void checkpointsLeaveHalfOfTheReserveToTheMetadata() throws IOException {
-    awaitWholeReserve();
+    awaitFullReserve();
 
     for (int i = 0; i < 10; i++) {
       takenByOthersBytes += freeBytes();

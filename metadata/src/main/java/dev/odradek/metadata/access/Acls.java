@@ -29,18 +29,18 @@ public final class Acls {
   }
 
   /** Those of every pattern that covers the resource. */
-  public List<Acl> on(ResourceType type, String name) {
-    List<Acl> found = new ArrayList<>(of(new ResourcePattern(type, name, false)));
-    found.addAll(of(new ResourcePattern(type, ResourcePattern.WILDCARD, false)));
+  public List<Acl> matching(ResourceType type, String name) {
+    List<Acl> found = new ArrayList<>(forPattern(new ResourcePattern(type, name, false)));
+    found.addAll(forPattern(new ResourcePattern(type, ResourcePattern.WILDCARD, false)));
     for (int length : prefixLengths) {
       if (length <= name.length()) {
-        found.addAll(of(new ResourcePattern(type, name.substring(0, length), true)));
+        found.addAll(forPattern(new ResourcePattern(type, name.substring(0, length), true)));
       }
     }
     return found;
   }
 
-  public Set<Acl> of(ResourcePattern pattern) {
+  public Set<Acl> forPattern(ResourcePattern pattern) {
     return byPattern.getOrDefault(pattern, Set.of());
   }
 }

@@ -18,7 +18,7 @@ public record ClientEntity(@Nullable Name user, @Nullable Name clientId) {
   }
 
   /** The entities whose quotas apply to a client, highest precedence first. */
-  public static List<ClientEntity> applyingTo(String userName, String clientIdText) {
+  public static List<ClientEntity> quotaEntitiesFor(String userName, String clientIdText) {
     var user = new Name(userName);
     var clientId = new Name(clientIdText);
     return List.of(

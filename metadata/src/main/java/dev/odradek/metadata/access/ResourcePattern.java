@@ -4,7 +4,7 @@ package dev.odradek.metadata.access;
 public record ResourcePattern(ResourceType type, String name, boolean isPrefix) {
   public static final String WILDCARD = "*";
 
-  public boolean covers(String resourceName) {
+  public boolean matches(String resourceName) {
     return isPrefix ? resourceName.startsWith(name) : isWildcard() || name.equals(resourceName);
   }
 

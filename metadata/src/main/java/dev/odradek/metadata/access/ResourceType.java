@@ -14,11 +14,11 @@ public enum ResourceType {
   public static final String CLUSTER_NAME = "kafka-cluster";
 
   private final byte id;
-  private final String title;
+  private final String kafkaName;
 
-  ResourceType(int id, String title) {
+  ResourceType(int id, String kafkaName) {
     this.id = (byte) id;
-    this.title = title;
+    this.kafkaName = kafkaName;
   }
 
   public static Optional<ResourceType> of(byte id) {
@@ -29,7 +29,7 @@ public enum ResourceType {
     return id;
   }
 
-  public String title() {
-    return title;
+  public String kafkaName() {
+    return kafkaName;
   }
 }

@@ -7,7 +7,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.access.Acl;
 import dev.odradek.metadata.access.ResourcePattern;
-import dev.odradek.metadata.layout.AclNodes;
+import dev.odradek.metadata.layout.AclZNodes;
 import dev.odradek.metadata.store.MetadataStore;
 import java.util.HashMap;
 import java.util.Map;
@@ -20,49 +20,50 @@ public record AclAdmin(Cluster cluster) {
   private static final int MAX_PATTERNS = 50_000;
 
   /** Completes once they are in force on this broker, with the patterns that were refused. */
-  public CompletableFuture<Map<ResourcePattern, Refusal>> add(Map<ResourcePattern, Set<Acl>> acls) {
+  public CompletableFuture<Map<ResourcePattern, ApiException>> add(
+      Map<ResourcePattern, Set<Acl>> acls) {
     return acls.isEmpty()
         ? completedFuture(Map.of())
         : cluster.change(
             (store, snapshot) -> {
-              Set<ResourcePattern> known = snapshot.access().acls().all().keySet();
+              Set<ResourcePattern> known = snapshot.security().acls().all().keySet();
               if (known.size()
                       + acls.keySet().stream().filter(each -> !known.contains(each)).count()
                   > MAX_PATTERNS) {
-                var refusal =
-                    new Refusal(
+                var rejection =
+                    new ApiException(
                         POLICY_VIOLATION,
                         "At most "
                             + MAX_PATTERNS
                             + " patterns can have ACLs. Remove some, or use prefixes.");
-                return acls.keySet().stream().collect(toMap(each -> each, each -> refusal));
+                return acls.keySet().stream().collect(toMap(each -> each, each -> rejection));
               }
-              return revise(store, acls, Set::addAll);
+              return update(store, acls, Set::addAll);
             });
   }
 
-  public CompletableFuture<Map<ResourcePattern, Refusal>> remove(
+  public CompletableFuture<Map<ResourcePattern, ApiException>> remove(
       Map<ResourcePattern, Set<Acl>> acls) {
-    return cluster.change((store, snapshot) -> revise(store, acls, Set::removeAll));
+    return cluster.change((store, snapshot) -> update(store, acls, Set::removeAll));
   }
 
-  private static Map<ResourcePattern, Refusal> revise(
+  private static Map<ResourcePattern, ApiException> update(
       MetadataStore store,
-      Map<ResourcePattern, Set<Acl>> named,
+      Map<ResourcePattern, Set<Acl>> aclsByPattern,
       BiConsumer<Set<Acl>, Set<Acl>> change) {
-    Map<ResourcePattern, Refusal> refusals = new HashMap<>();
-    named.forEach(
+    Map<ResourcePattern, ApiException> rejections = new HashMap<>();
+    aclsByPattern.forEach(
         (pattern, acls) -> {
-          String path = AclNodes.path(pattern);
-          new NodeEdit(store, path)
+          String path = AclZNodes.path(pattern);
+          new ConditionalZNodeUpdate(store, path)
               .apply(
-                  node -> {
-                    Set<Acl> stored = AclNodes.parse(path, node);
+                  znode -> {
+                    Set<Acl> stored = AclZNodes.parse(path, znode);
                     change.accept(stored, acls);
-                    return stored.isEmpty() ? null : AclNodes.print(stored);
+                    return stored.isEmpty() ? null : AclZNodes.serialize(stored);
                   })
-              .ifPresent(refusal -> refusals.put(pattern, refusal));
+              .ifPresent(rejection -> rejections.put(pattern, rejection));
         });
-    return refusals;
+    return rejections;
   }
 }

@@ -12,17 +12,17 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
-import dev.odradek.metadata.cluster.Leadership;
-import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.LeaderAndIsr;
+import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
-import dev.odradek.metadata.controller.Succession;
-import dev.odradek.metadata.layout.LeadershipNodes;
-import dev.odradek.metadata.layout.NodePaths;
-import dev.odradek.metadata.layout.TopicNodes;
+import dev.odradek.metadata.controller.LeaderElection;
+import dev.odradek.metadata.layout.PartitionStateZNodes;
+import dev.odradek.metadata.layout.TopicZNodes;
+import dev.odradek.metadata.layout.ZNodePaths;
 import dev.odradek.metadata.store.MetadataStore;
-import dev.odradek.metadata.store.StoreException;
-import dev.odradek.metadata.store.Write;
+import dev.odradek.metadata.store.MetadataStoreException;
 import dev.odradek.metadata.store.WriteBatcher;
+import dev.odradek.metadata.store.ZNodeOp;
 import dev.odradek.protocol.TopicPartition;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -39,50 +39,55 @@ import java.util.function.Consumer;
  */
 public record PartitionAdmin(Cluster cluster) {
   private static final int MAX_ATTEMPTS = 20;
-  private static final long HOLD_MS = 500;
+  private static final long COMPLETION_WAIT_MS = 500;
 
   /** Adds to a batch what one partition needs, unless it refuses. */
-  private interface Job {
+  private interface PartitionChange {
     /** Returns the partition with the replicas that it is to have. */
-    Placement plan(
-        ClusterSnapshot snapshot, Topic topic, Placement partition, Consumer<Leadership> election)
-        throws Refusal;
+    PartitionRegistration plan(
+        ClusterSnapshot snapshot,
+        Topic topic,
+        PartitionRegistration partition,
+        Consumer<LeaderAndIsr> election)
+        throws ApiException;
   }
 
-  public CompletableFuture<Map<TopicPartition, Optional<Refusal>>> elect(
+  public CompletableFuture<Map<TopicPartition, Optional<ApiException>>> electLeaders(
       List<TopicPartition> partitions, boolean isUnclean) {
-    return carryOut(
+    return applyToAll(
         partitions,
         (snapshot, topic, partition, election) -> {
           election.accept(
-              isUnclean ? unclean(snapshot, partition) : preferred(snapshot, partition));
+              isUnclean ? electUnclean(snapshot, partition) : electPreferred(snapshot, partition));
           return partition;
         });
   }
 
-  private static Leadership preferred(ClusterSnapshot snapshot, Placement partition)
-      throws Refusal {
-    int first = partition.replicas().get(0);
-    if (partition.leadership().leader() == first) {
-      throw new Refusal(ELECTION_NOT_NEEDED, "The preferred replica already leads.");
+  private static LeaderAndIsr electPreferred(
+      ClusterSnapshot snapshot, PartitionRegistration partition) throws ApiException {
+    int preferred = partition.replicas().get(0);
+    if (partition.leaderAndIsr().leader() == preferred) {
+      throw new ApiException(ELECTION_NOT_NEEDED, "The preferred replica already leads.");
     }
-    Leadership next = Succession.preferred(snapshot.activeBrokers(), partition);
-    if (next.leader() != first) {
-      throw new Refusal(
+    LeaderAndIsr next = LeaderElection.electPreferred(snapshot.activeBrokers(), partition);
+    if (next.leader() != preferred) {
+      throw new ApiException(
           PREFERRED_LEADER_NOT_AVAILABLE,
-          "The preferred replica, on broker " + first + ", is down or not in sync.");
+          "The preferred replica, on broker " + preferred + ", is down or not in sync.");
     }
     return next;
   }
 
-  private static Leadership unclean(ClusterSnapshot snapshot, Placement partition) throws Refusal {
-    if (partition.leadership().hasLeader()) {
-      throw new Refusal(ELECTION_NOT_NEEDED, "The partition has a leader.");
+  private static LeaderAndIsr electUnclean(
+      ClusterSnapshot snapshot, PartitionRegistration partition) throws ApiException {
+    if (partition.leaderAndIsr().hasLeader()) {
+      throw new ApiException(ELECTION_NOT_NEEDED, "The partition has a leader.");
     }
     Set<Integer> active = snapshot.activeBrokers();
-    Leadership next = Succession.unclean(active, partition, Succession.among(active, partition, 1));
+    LeaderAndIsr next =
+        LeaderElection.electUnclean(active, partition, LeaderElection.elect(active, partition, 1));
     if (!next.hasLeader()) {
-      throw new Refusal(
+      throw new ApiException(
           ELIGIBLE_LEADERS_NOT_AVAILABLE,
           "None of the replicas " + partition.replicas() + " is up.");
     }
@@ -90,81 +95,88 @@ public record PartitionAdmin(Cluster cluster) {
   }
 
   /** An absent target cancels the move. Those that need no copying have ended when it answers. */
-  public CompletableFuture<Map<TopicPartition, Optional<Refusal>>> move(
-      Map<TopicPartition, Optional<List<Integer>>> targets, boolean mayChangeCount) {
-    return carryOut(
+  public CompletableFuture<Map<TopicPartition, Optional<ApiException>>> reassign(
+      Map<TopicPartition, Optional<List<Integer>>> targets, boolean allowsReplicationFactorChange) {
+    return applyToAll(
             List.copyOf(targets.keySet()),
             (snapshot, topic, partition, election) -> {
               var target =
                   requireNonNull(targets.get(new TopicPartition(topic.name(), partition.index())));
               if (target.isPresent()) {
-                return partition.movingTo(
-                    checked(target.get(), snapshot, partition, mayChangeCount));
+                return partition.reassignedTo(
+                    validatedTarget(
+                        target.get(), snapshot, partition, allowsReplicationFactorChange));
               }
-              if (!partition.isMoving()) {
-                throw new Refusal(NO_REASSIGNMENT_IN_PROGRESS, "The partition is not being moved.");
+              if (!partition.isReassigning()) {
+                throw new ApiException(
+                    NO_REASSIGNMENT_IN_PROGRESS, "The partition is not being moved.");
               }
-              return partition.movingTo(partition.origin());
+              return partition.reassignedTo(partition.originalReplicas());
             })
         .thenCompose(
-            refusals ->
+            rejections ->
                 cluster
                     .await(
-                        now -> targets.keySet().stream().noneMatch(name -> isAboutToEnd(name, now)),
-                        HOLD_MS)
-                    .thenApply(now -> refusals));
+                        current ->
+                            targets.keySet().stream()
+                                .noneMatch(name -> isAboutToComplete(name, current)),
+                        COMPLETION_WAIT_MS)
+                    .thenApply(current -> rejections));
   }
 
-  private static boolean isAboutToEnd(TopicPartition name, ClusterSnapshot snapshot) {
-    Placement partition = snapshot.partition(name.topic(), name.partition());
+  private static boolean isAboutToComplete(TopicPartition name, ClusterSnapshot snapshot) {
+    PartitionRegistration partition = snapshot.partition(name.topic(), name.partition());
     return partition != null
-        && partition.isMoving()
-        && partition.removing().containsAll(partition.adding());
+        && partition.isReassigning()
+        && partition.removingReplicas().containsAll(partition.addingReplicas());
   }
 
-  private static List<Integer> checked(
-      List<Integer> target, ClusterSnapshot snapshot, Placement partition, boolean mayChangeCount)
-      throws Refusal {
+  private static List<Integer> validatedTarget(
+      List<Integer> target,
+      ClusterSnapshot snapshot,
+      PartitionRegistration partition,
+      boolean allowsReplicationFactorChange)
+      throws ApiException {
     if (target.isEmpty()
         || Set.copyOf(target).size() < target.size()
         || !target.stream()
             .allMatch(
                 id -> snapshot.brokers().containsKey(id) || partition.replicas().contains(id))) {
-      throw new Refusal(
+      throw new ApiException(
           INVALID_REPLICA_ASSIGNMENT,
           "A partition needs at least one replica, each on a different broker, and a new one on one of "
               + snapshot.brokers().keySet()
               + ".");
     }
-    if (!mayChangeCount && target.size() != partition.target().size()) {
-      throw new Refusal(
+    if (!allowsReplicationFactorChange && target.size() != partition.targetReplicas().size()) {
+      throw new ApiException(
           INVALID_REPLICATION_FACTOR,
           "The request forbids changing the replication factor from %d to %d."
-              .formatted(partition.target().size(), target.size()));
+              .formatted(partition.targetReplicas().size(), target.size()));
     }
     return target;
   }
 
-  private CompletableFuture<Map<TopicPartition, Optional<Refusal>>> carryOut(
-      List<TopicPartition> partitions, Job job) {
-    return carryOut(partitions, job, new LinkedHashMap<>(), MAX_ATTEMPTS);
+  private CompletableFuture<Map<TopicPartition, Optional<ApiException>>> applyToAll(
+      List<TopicPartition> partitions, PartitionChange change) {
+    return applyToAll(partitions, change, new LinkedHashMap<>(), MAX_ATTEMPTS);
   }
 
-  private CompletableFuture<Map<TopicPartition, Optional<Refusal>>> carryOut(
+  private CompletableFuture<Map<TopicPartition, Optional<ApiException>>> applyToAll(
       List<TopicPartition> partitions,
-      Job job,
-      Map<TopicPartition, Optional<Refusal>> results,
+      PartitionChange change,
+      Map<TopicPartition, Optional<ApiException>> results,
       int attemptsLeft) {
     return cluster
         .change(
             (store, snapshot) -> {
               try {
                 if (attemptsLeft == 0) {
-                  throw new StoreException("The partitions keep changing", null);
+                  throw new MetadataStoreException("The partitions keep changing", null);
                 }
-                return attempt(store, snapshot, partitions, job, results);
-              } catch (StoreException e) {
-                partitions.forEach(name -> results.put(name, Optional.of(Refusal.of(e))));
+                return attempt(store, snapshot, partitions, change, results);
+              } catch (MetadataStoreException e) {
+                partitions.forEach(name -> results.put(name, Optional.of(ApiException.of(e))));
                 return true;
               }
             })
@@ -172,50 +184,55 @@ public record PartitionAdmin(Cluster cluster) {
             isDone ->
                 isDone
                     ? completedFuture(results)
-                    : carryOut(partitions, job, results, attemptsLeft - 1));
+                    : applyToAll(partitions, change, results, attemptsLeft - 1));
   }
 
   private static boolean attempt(
       MetadataStore store,
       ClusterSnapshot snapshot,
       List<TopicPartition> names,
-      Job job,
-      Map<TopicPartition, Optional<Refusal>> results) {
-    int controllerEpoch = LeadershipNodes.controllerEpoch(store);
-    var writes = new WriteBatcher(store, new Write.Check(NodePaths.CLUSTER_ID, Write.ANY_VERSION));
-    Map<String, List<Placement>> assignments = new LinkedHashMap<>();
+      PartitionChange change,
+      Map<TopicPartition, Optional<ApiException>> results) {
+    int controllerEpoch = PartitionStateZNodes.controllerEpoch(store);
+    var writes =
+        new WriteBatcher(store, new ZNodeOp.Check(ZNodePaths.CLUSTER_ID, ZNodeOp.ANY_VERSION));
+    Map<String, List<PartitionRegistration>> assignments = new LinkedHashMap<>();
     for (TopicPartition name : names) {
       try {
         Topic topic = snapshot.topic(name.topic());
-        Placement partition = snapshot.partition(name.topic(), name.partition());
+        PartitionRegistration partition = snapshot.partition(name.topic(), name.partition());
         if (topic == null || partition == null) {
-          throw new Refusal(UNKNOWN_TOPIC_OR_PARTITION, "There is no such partition.");
+          throw new ApiException(UNKNOWN_TOPIC_OR_PARTITION, "There is no such partition.");
         }
-        Placement next =
-            job.plan(
+        PartitionRegistration next =
+            change.plan(
                 snapshot,
                 topic,
                 partition,
-                leadership ->
+                leaderAndIsr ->
                     writes.add(
-                        LeadershipNodes.change(topic, partition, leadership, controllerEpoch)));
+                        PartitionStateZNodes.update(
+                            topic, partition, leaderAndIsr, controllerEpoch)));
         if (!next.equals(partition)) {
           assignments
               .computeIfAbsent(topic.name(), key -> new ArrayList<>(topic.partitions()))
               .set(next.index(), next);
         }
         results.put(name, Optional.empty());
-      } catch (Refusal refusal) {
+      } catch (ApiException rejection) {
         // An earlier attempt may have got this far.
         boolean isDone =
-            refusal.error() == ELECTION_NOT_NEEDED
-                || refusal.error() == NO_REASSIGNMENT_IN_PROGRESS;
-        results.merge(name, Optional.of(refusal), (earlier, now) -> isDone ? earlier : now);
+            rejection.error() == ELECTION_NOT_NEEDED
+                || rejection.error() == NO_REASSIGNMENT_IN_PROGRESS;
+        results.merge(
+            name, Optional.of(rejection), (earlier, current) -> isDone ? earlier : current);
       }
     }
     assignments.forEach(
         (name, partitions) ->
-            writes.add(TopicNodes.assign(requireNonNull(snapshot.topic(name)).with(partitions))));
+            writes.add(
+                TopicZNodes.updateAssignment(
+                    requireNonNull(snapshot.topic(name)).withPartitions(partitions))));
     return writes.flush();
   }
 }

@@ -7,12 +7,12 @@ import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.cluster.TopicName;
-import dev.odradek.metadata.layout.BrokerNodes;
-import dev.odradek.metadata.layout.NodePaths;
+import dev.odradek.metadata.layout.BrokerZNodes;
 import dev.odradek.metadata.layout.SnapshotReader;
-import dev.odradek.metadata.layout.TopicNodes;
+import dev.odradek.metadata.layout.TopicZNodes;
+import dev.odradek.metadata.layout.ZNodePaths;
 import dev.odradek.metadata.store.MetadataStore;
-import dev.odradek.metadata.store.StoreException;
+import dev.odradek.metadata.store.MetadataStoreException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -20,86 +20,88 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Creates, grows and deletes topics. Results are in the order of what was asked. */
-public record TopicAdmin(Cluster cluster, TopicPolicy policy) {
+public record TopicAdmin(Cluster cluster, TopicCreationConfig policy) {
   private static final Logger LOG = LoggerFactory.getLogger(TopicAdmin.class);
-  private static final long REMOVAL_HOLD_MS = 500;
+  private static final long REMOVAL_WAIT_MS = 500;
 
   /** Answers once the new topics have leaders, or when time is up. */
   public CompletableFuture<List<TopicResult>> create(
       List<TopicSpec> specs, boolean validateOnly, long timeoutMs) {
-    return carryOut(
+    return applyToAll(
         specs,
         timeoutMs,
         (store, planner, spec) -> {
-          Topic topic = planner.plan(spec);
+          Topic topic = planner.planTopic(spec);
           if (!validateOnly) {
-            if (!store.write(TopicNodes.create(store, topic))) {
-              throw new Refusal(
+            if (!store.write(TopicZNodes.create(store, topic))) {
+              throw new ApiException(
                   TOPIC_ALREADY_EXISTS, "Topic '" + topic.name() + "' already exists.");
             }
-            warnOfIdleSettings(
+            warnOfIneffectiveConfigs(
                 "Topic " + topic.name(),
-                policy.settings().overriddenBy(topic.settings()).idleOverrides());
+                policy.currentDefaults().overriddenBy(topic.configs()).overridesWithoutEffect());
           }
           return topic;
         });
   }
 
   /** Answers once the new partitions have leaders, or when time is up. */
-  public CompletableFuture<List<TopicResult>> grow(
-      List<Growth> growths, boolean validateOnly, long timeoutMs) {
-    return carryOut(
-        growths,
+  public CompletableFuture<List<TopicResult>> createPartitions(
+      List<NewPartitions> requests, boolean validateOnly, long timeoutMs) {
+    return applyToAll(
+        requests,
         timeoutMs,
-        (store, planner, growth) -> {
-          if (!TopicName.isLegal(growth.topic())) {
-            throw Refusal.noSuchTopic(growth.topic());
+        (store, planner, newPartitions) -> {
+          if (!TopicName.isLegal(newPartitions.topic())) {
+            throw ApiException.unknownTopic(newPartitions.topic());
           }
           while (true) {
             Topic topic =
                 new SnapshotReader(store)
-                    .reread(cluster.snapshot(), List.of(NodePaths.topic(growth.topic())))
-                    .topic(growth.topic());
+                    .reread(cluster.snapshot(), List.of(ZNodePaths.topic(newPartitions.topic())))
+                    .topic(newPartitions.topic());
             if (topic == null) {
-              throw Refusal.noSuchTopic(growth.topic());
+              throw ApiException.unknownTopic(newPartitions.topic());
             }
-            Topic grown = planner.grow(topic, growth);
-            if (validateOnly || store.write(TopicNodes.assign(grown))) {
-              return grown;
+            Topic expanded = planner.planPartitions(topic, newPartitions);
+            if (validateOnly || store.write(TopicZNodes.updateAssignment(expanded))) {
+              return expanded;
             }
           }
         });
   }
 
-  private interface Job<T> {
-    Topic carryOut(MetadataStore store, TopicPlanner planner, T item) throws Refusal;
+  private interface TopicChange<T> {
+    Topic apply(MetadataStore store, TopicPlanner planner, T item) throws ApiException;
   }
 
-  private <T> CompletableFuture<List<TopicResult>> carryOut(
-      List<T> items, long timeoutMs, Job<T> job) {
+  private <T> CompletableFuture<List<TopicResult>> applyToAll(
+      List<T> items, long timeoutMs, TopicChange<T> change) {
     return cluster
         .change(
             (store, snapshot) -> {
               var planner =
-                  new TopicPlanner(snapshot, policy, () -> BrokerNodes.everRegistered(store));
+                  new TopicPlanner(snapshot, policy, () -> BrokerZNodes.everRegistered(store));
               List<TopicResult> results = new ArrayList<>();
               for (T item : items) {
                 try {
-                  results.add(TopicResult.done(job.carryOut(store, planner, item)));
-                } catch (Refusal refusal) {
-                  results.add(TopicResult.refused(refusal));
-                } catch (StoreException e) {
-                  results.add(TopicResult.refused(Refusal.of(e)));
+                  results.add(TopicResult.succeeded(change.apply(store, planner, item)));
+                } catch (ApiException rejection) {
+                  results.add(TopicResult.rejected(rejection));
+                } catch (MetadataStoreException e) {
+                  results.add(TopicResult.rejected(ApiException.of(e)));
                 }
               }
               return results;
             })
         .thenCompose(
             results ->
-                cluster.await(now -> areUsable(results, now), timeoutMs).thenApply(now -> results));
+                cluster
+                    .await(current -> areInitialized(results, current), timeoutMs)
+                    .thenApply(current -> results));
   }
 
-  public static void warnOfIdleSettings(String owner, List<String> names) {
+  public static void warnOfIneffectiveConfigs(String owner, List<String> names) {
     if (!names.isEmpty()) {
       LOG.warn(
           "{} has settings that are stored, but have no effect here: {}",
@@ -108,10 +110,10 @@ public record TopicAdmin(Cluster cluster, TopicPolicy policy) {
     }
   }
 
-  private static boolean areUsable(List<TopicResult> results, ClusterSnapshot snapshot) {
+  private static boolean areInitialized(List<TopicResult> results, ClusterSnapshot snapshot) {
     return results.stream()
         .map(result -> result.topic() == null ? null : snapshot.topic(result.topic().id()))
-        .allMatch(topic -> topic == null || topic.isStarted());
+        .allMatch(topic -> topic == null || topic.isInitialized());
   }
 
   /** Each topic is named by its id, so that one which has since been made again is left alone. */
@@ -122,20 +124,21 @@ public record TopicAdmin(Cluster cluster, TopicPolicy policy) {
             results ->
                 cluster
                     .await(
-                        now -> topics.stream().noneMatch(topic -> now.isDeleting(topic.name())),
-                        REMOVAL_HOLD_MS)
-                    .thenApply(now -> results));
+                        current ->
+                            topics.stream().noneMatch(topic -> current.isDeleting(topic.name())),
+                        REMOVAL_WAIT_MS)
+                    .thenApply(current -> results));
   }
 
   private static TopicResult delete(MetadataStore store, Topic topic) {
     try {
-      return store.write(TopicNodes.markForDeletion(store, topic))
-          ? TopicResult.done(topic)
-          : TopicResult.refused(
-              new Refusal(
+      return store.write(TopicZNodes.markForDeletion(store, topic))
+          ? TopicResult.succeeded(topic)
+          : TopicResult.rejected(
+              new ApiException(
                   UNKNOWN_TOPIC_OR_PARTITION, "Topic '" + topic.name() + "' is already deleted."));
-    } catch (StoreException e) {
-      return TopicResult.refused(Refusal.of(e));
+    } catch (MetadataStoreException e) {
+      return TopicResult.rejected(ApiException.of(e));
     }
   }
 }

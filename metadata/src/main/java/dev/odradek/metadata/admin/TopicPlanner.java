@@ -12,13 +12,13 @@ import static dev.odradek.protocol.ErrorCode.TOPIC_ALREADY_EXISTS;
 import static java.util.Objects.requireNonNull;
 
 import dev.odradek.metadata.cluster.ClusterSnapshot;
-import dev.odradek.metadata.cluster.Leadership;
-import dev.odradek.metadata.cluster.Placement;
-import dev.odradek.metadata.cluster.Placer;
+import dev.odradek.metadata.cluster.LeaderAndIsr;
+import dev.odradek.metadata.cluster.PartitionRegistration;
+import dev.odradek.metadata.cluster.ReplicaPlacer;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.cluster.TopicName;
-import dev.odradek.metadata.settings.InvalidSettingException;
-import dev.odradek.metadata.store.Write;
+import dev.odradek.metadata.settings.ConfigException;
+import dev.odradek.metadata.store.ZNodeOp;
 import dev.odradek.protocol.Uuid;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -36,8 +36,8 @@ final class TopicPlanner {
   static final int MAX_PARTITIONS_PER_BROKER = 100_000;
 
   private final ClusterSnapshot cluster;
-  private final TopicPolicy policy;
-  private final Placer placer;
+  private final TopicCreationConfig policy;
+  private final ReplicaPlacer placer;
   private final List<Integer> brokers;
   private final Supplier<List<Integer>> everRegistered;
   private final Map<String, String> namesByCollisionForm = new HashMap<>();
@@ -46,11 +46,11 @@ final class TopicPlanner {
   private long replicaCount;
 
   TopicPlanner(
-      ClusterSnapshot cluster, TopicPolicy policy, Supplier<List<Integer>> everRegistered) {
+      ClusterSnapshot cluster, TopicCreationConfig policy, Supplier<List<Integer>> everRegistered) {
     this.everRegistered = everRegistered;
     this.cluster = cluster;
     this.policy = policy;
-    placer = new Placer(cluster);
+    placer = new ReplicaPlacer(cluster);
     brokers = placer.brokers();
     for (Topic topic : cluster.topics().values()) {
       namesByCollisionForm.put(TopicName.collisionForm(topic.name()), topic.name());
@@ -60,123 +60,131 @@ final class TopicPlanner {
     }
   }
 
-  Topic plan(TopicSpec spec) throws Refusal {
+  Topic planTopic(TopicSpec spec) throws ApiException {
     checkName(spec.name());
     try {
-      policy.settings().overriddenBy(spec.settings()).checkFor(spec.name());
-    } catch (InvalidSettingException e) {
-      throw new Refusal(INVALID_CONFIG, requireNonNull(e.getMessage()));
+      policy.currentDefaults().overriddenBy(spec.configs()).checkFor(spec.name());
+    } catch (ConfigException e) {
+      throw new ApiException(INVALID_CONFIG, requireNonNull(e.getMessage()));
     }
-    List<List<Integer>> replicas = spec.assignment().isEmpty() ? place(spec) : assigned(spec);
+    List<List<Integer>> replicas =
+        spec.assignment().isEmpty() ? place(spec) : validatedAssignment(spec);
     // Without a coordinator's topic, a full cluster could serve no group or transaction.
     if (!Topic.isInternal(spec.name())) {
-      checkRoomInCluster(replicas.size(), replicas.get(0).size());
+      checkClusterLimits(replicas.size(), replicas.get(0).size());
     }
     namesByCollisionForm.put(TopicName.collisionForm(spec.name()), spec.name());
-    return plus(new Topic(spec.name(), Uuid.random(), List.of(), spec.settings(), 0), replicas);
+    return withAddedPartitions(
+        new Topic(spec.name(), Uuid.random(), List.of(), spec.configs(), 0), replicas);
   }
 
-  Topic grow(Topic topic, Growth growth) throws Refusal {
-    int present = topic.partitions().size();
+  Topic planPartitions(Topic topic, NewPartitions newPartitions) throws ApiException {
+    int existing = topic.partitions().size();
     if (Topic.isInternal(topic.name())) {
-      throw new Refusal(
+      throw new ApiException(
           INVALID_REQUEST,
           "With more partitions, " + topic.name() + " would look for each group in the wrong one.");
     }
-    if (growth.count() <= present) {
-      throw new Refusal(
+    if (newPartitions.totalCount() <= existing) {
+      throw new ApiException(
           INVALID_PARTITIONS,
           "Topic '%s' has %d partitions. Their number can only be raised, and %d is not more."
-              .formatted(topic.name(), present, growth.count()));
+              .formatted(topic.name(), existing, newPartitions.totalCount()));
     }
-    int more = growth.count() - present;
-    int copies = topic.partitions().get(0).target().size();
-    List<List<Integer>> assignment = growth.assignment();
-    checkRoomInCluster(more, copies);
+    int addedCount = newPartitions.totalCount() - existing;
+    int replicationFactor = topic.partitions().get(0).targetReplicas().size();
+    List<List<Integer>> assignment = newPartitions.assignment();
+    checkClusterLimits(addedCount, replicationFactor);
     if (assignment == null) {
-      return plus(topic, place(topic.partitions(), more, copies));
+      return withAddedPartitions(topic, place(topic.partitions(), addedCount, replicationFactor));
     }
-    if (assignment.size() != more) {
-      throw new Refusal(
+    if (assignment.size() != addedCount) {
+      throw new ApiException(
           INVALID_REPLICA_ASSIGNMENT,
-          "%d partitions are added, but %d are assigned.".formatted(more, assignment.size()));
+          "%d partitions are added, but %d are assigned.".formatted(addedCount, assignment.size()));
     }
-    checkRoomInRequest(more);
-    for (int i = 0; i < more; i++) {
-      checkReplicas(present + i, assignment.get(i), copies);
+    checkRequestLimit(addedCount);
+    for (int i = 0; i < addedCount; i++) {
+      checkReplicas(existing + i, assignment.get(i), replicationFactor);
     }
-    return plus(topic, assignment);
+    return withAddedPartitions(topic, assignment);
   }
 
-  private Topic plus(Topic topic, List<List<Integer>> replicas) {
-    List<Placement> partitions = new ArrayList<>(topic.partitions());
+  private Topic withAddedPartitions(Topic topic, List<List<Integer>> replicas) {
+    List<PartitionRegistration> partitions = new ArrayList<>(topic.partitions());
     for (List<Integer> each : replicas) {
       partitions.add(
-          new Placement(partitions.size(), each, Leadership.UNSTARTED, Write.ANY_VERSION));
+          new PartitionRegistration(
+              partitions.size(), each, LeaderAndIsr.UNINITIALIZED, ZNodeOp.ANY_VERSION));
     }
     plannedPartitions += replicas.size();
     replicaCount += (long) replicas.size() * replicas.get(0).size();
-    return topic.with(partitions);
+    return topic.withPartitions(partitions);
   }
 
-  private void checkName(String name) throws Refusal {
-    Refusal.unlessLegal(name);
-    String rival = namesByCollisionForm.get(TopicName.collisionForm(name));
-    if (name.equals(rival) || cluster.flaws().containsKey(name)) {
-      throw new Refusal(TOPIC_ALREADY_EXISTS, "Topic '" + name + "' already exists.");
+  private void checkName(String name) throws ApiException {
+    ApiException.requireLegalTopicName(name);
+    String colliding = namesByCollisionForm.get(TopicName.collisionForm(name));
+    if (name.equals(colliding) || cluster.metadataErrors().containsKey(name)) {
+      throw new ApiException(TOPIC_ALREADY_EXISTS, "Topic '" + name + "' already exists.");
     }
     if (cluster.isDeleting(name)) {
-      throw new Refusal(TOPIC_ALREADY_EXISTS, "Topic '" + name + "' is still being deleted.");
+      throw new ApiException(TOPIC_ALREADY_EXISTS, "Topic '" + name + "' is still being deleted.");
     }
-    if (rival != null) {
-      throw new Refusal(
+    if (colliding != null) {
+      throw new ApiException(
           INVALID_TOPIC_EXCEPTION,
           "Topic '%s' collides with existing topic: %s. Names must differ in more than '.' and '_'."
-              .formatted(name, rival));
+              .formatted(name, colliding));
     }
   }
 
-  private List<List<Integer>> place(TopicSpec spec) throws Refusal {
+  private List<List<Integer>> place(TopicSpec spec) throws ApiException {
     int count = spec.partitions() == DEFAULT ? policy.partitions() : spec.partitions();
-    int copies =
+    int replicationFactor =
         spec.replicationFactor() == DEFAULT ? policy.replicationFactor() : spec.replicationFactor();
-    return place(List.of(), count, copies);
+    return place(List.of(), count, replicationFactor);
   }
 
-  private List<List<Integer>> place(List<Placement> present, int count, int copies) throws Refusal {
+  private List<List<Integer>> place(
+      List<PartitionRegistration> existing, int count, int replicationFactor) throws ApiException {
     // As in Kafka, brokers that are down make up the number, so a cluster of three can lose one.
-    List<Integer> absent =
-        copies <= brokers.size() || brokers.isEmpty()
+    List<Integer> downBrokers =
+        replicationFactor <= brokers.size() || brokers.isEmpty()
             ? List.of()
             : everRegistered.get().stream().filter(id -> !brokers.contains(id)).toList();
-    if (copies < 1 || copies > brokers.size() + absent.size()) {
-      throw new Refusal(
+    if (replicationFactor < 1 || replicationFactor > brokers.size() + downBrokers.size()) {
+      throw new ApiException(
           INVALID_REPLICATION_FACTOR,
           "The replication factor is %d, but must be from 1 to the number of brokers, %d."
-              .formatted(copies, brokers.size() + absent.size()));
+              .formatted(replicationFactor, brokers.size() + downBrokers.size()));
     }
     if (count < 1) {
-      throw new Refusal(
+      throw new ApiException(
           INVALID_PARTITIONS, "A topic needs at least 1 partition, not " + count + ".");
     }
-    checkRoomInRequest(count);
-    return placer.place(present, count, Math.min(copies, brokers.size())).stream()
-        .map(live -> Stream.concat(live.stream(), absent.stream()).limit(copies).toList())
+    checkRequestLimit(count);
+    return placer.place(existing, count, Math.min(replicationFactor, brokers.size())).stream()
+        .map(
+            live ->
+                Stream.concat(live.stream(), downBrokers.stream())
+                    .limit(replicationFactor)
+                    .toList())
         .toList();
   }
 
-  private List<List<Integer>> assigned(TopicSpec spec) throws Refusal {
+  private List<List<Integer>> validatedAssignment(TopicSpec spec) throws ApiException {
     if (spec.partitions() != DEFAULT || spec.replicationFactor() != DEFAULT) {
-      throw new Refusal(
+      throw new ApiException(
           INVALID_REQUEST,
           "With an assignment, the partition count and the replication factor must be -1.");
     }
-    checkRoomInRequest(spec.assignment().size());
+    checkRequestLimit(spec.assignment().size());
     List<List<Integer>> replicas = new ArrayList<>();
     for (int index = 0; index < spec.assignment().size(); index++) {
       List<Integer> each = spec.assignment().get(index);
       if (each == null) {
-        throw new Refusal(
+        throw new ApiException(
             INVALID_REPLICA_ASSIGNMENT, "Partitions must count up from 0, with no gap.");
       }
       replicas.add(each);
@@ -185,38 +193,39 @@ final class TopicPlanner {
     return replicas;
   }
 
-  private void checkReplicas(int index, List<Integer> replicas, int copies) throws Refusal {
+  private void checkReplicas(int index, List<Integer> replicas, int replicationFactor)
+      throws ApiException {
     if (replicas.isEmpty()
-        || replicas.size() != copies
-        || Set.copyOf(replicas).size() != copies
+        || replicas.size() != replicationFactor
+        || Set.copyOf(replicas).size() != replicationFactor
         || !brokers.containsAll(replicas)) {
-      throw new Refusal(
+      throw new ApiException(
           INVALID_REPLICA_ASSIGNMENT,
           "Partition %d needs as many replicas as the others, at least one, each on a different broker of %s."
               .formatted(index, brokers));
     }
   }
 
-  private void checkRoomInRequest(int count) throws Refusal {
+  private void checkRequestLimit(int count) throws ApiException {
     if (plannedPartitions + count > MAX_PARTITIONS_PER_REQUEST) {
-      throw new Refusal(
+      throw new ApiException(
           POLICY_VIOLATION,
           "One request can add at most " + MAX_PARTITIONS_PER_REQUEST + " partitions.");
     }
   }
 
-  private void checkRoomInCluster(int count, int copies) throws Refusal {
+  private void checkClusterLimits(int count, int replicationFactor) throws ApiException {
     if (existingPartitions + plannedPartitions + count
         > (long) MAX_PARTITIONS_PER_BROKER * brokers.size()) {
-      throw new Refusal(
+      throw new ApiException(
           POLICY_VIOLATION,
           "A cluster holds at most "
               + MAX_PARTITIONS_PER_BROKER
               + " partitions for each broker. Delete some topics.");
     }
-    if (replicaCount + (long) count * copies
+    if (replicaCount + (long) count * replicationFactor
         > (long) policy.maxReplicasPerBroker() * brokers.size()) {
-      throw new Refusal(
+      throw new ApiException(
           POLICY_VIOLATION,
           "A broker's heap has room for %d replicas. Delete some topics, or raise -Xmx."
               .formatted(policy.maxReplicasPerBroker()));

@@ -8,11 +8,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The topic that was created or deleted, or why it was not. */
 public record TopicResult(ErrorCode error, @Nullable String message, @Nullable Topic topic) {
-  static TopicResult done(Topic topic) {
+  static TopicResult succeeded(Topic topic) {
     return new TopicResult(NONE, null, topic);
   }
 
-  public static TopicResult refused(Refusal refusal) {
-    return new TopicResult(refusal.error(), refusal.getMessage(), null);
+  public static TopicResult rejected(ApiException rejection) {
+    return new TopicResult(rejection.error(), rejection.getMessage(), null);
   }
 }

@@ -13,7 +13,7 @@ public record TopicSpec(
     int partitions,
     int replicationFactor,
     Map<Integer, List<Integer>> assignment,
-    Map<String, String> settings) {
+    Map<String, String> configs) {
   /** Stands for the broker's default, as a count of partitions or of replicas. */
   public static final int DEFAULT = -1;
 

@@ -3,7 +3,7 @@ package dev.odradek.metadata.cluster;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
-import dev.odradek.metadata.access.Access;
+import dev.odradek.metadata.access.SecuritySnapshot;
 import dev.odradek.protocol.Uuid;
 import java.util.Collections;
 import java.util.List;
@@ -18,20 +18,20 @@ import org.jspecify.annotations.Nullable;
  * The cluster at one moment. A topic that did not change is the same object as in the last
  * snapshot.
  *
- * @param flaws the topics that exist, but cannot be used
+ * @param metadataErrors the topics that exist, but cannot be used
  * @param deletions the topics that are marked for deletion
- * @param settings what was set for groups, brokers and their loggers while the cluster ran
+ * @param dynamicConfigs what was set for groups, brokers and their loggers while the cluster ran
  */
 public record ClusterSnapshot(
     String clusterId,
     int controllerId,
-    SortedMap<Integer, Registration> brokers,
+    SortedMap<Integer, BrokerRegistration> brokers,
     Map<String, Topic> topics,
     Map<Uuid, Topic> topicsById,
-    Map<String, Flaw> flaws,
+    Map<String, TopicMetadataError> metadataErrors,
     Map<String, Deletion> deletions,
-    Map<SettingsOwner, Map<String, String>> settings,
-    Access access) {
+    Map<ConfigResource, Map<String, String>> dynamicConfigs,
+    SecuritySnapshot security) {
   public static final int NO_CONTROLLER = -1;
 
   /** How far a topic's deletion has come. */
@@ -52,30 +52,30 @@ public record ClusterSnapshot(
         Map.of(),
         Map.of(),
         Map.of(),
-        Access.EMPTY);
+        SecuritySnapshot.EMPTY);
   }
 
-  public Map<String, String> settingsOf(SettingsOwner owner) {
-    return settings.getOrDefault(owner, Map.of());
+  public Map<String, String> configOf(ConfigResource resource) {
+    return dynamicConfigs.getOrDefault(resource, Map.of());
   }
 
-  public Stream<String> groupsWithSettings() {
-    return settings.keySet().stream()
-        .filter(owner -> owner.kind() == SettingsOwner.Kind.GROUP)
-        .map(SettingsOwner::name);
+  public Stream<String> groupsWithConfigs() {
+    return dynamicConfigs.keySet().stream()
+        .filter(resource -> resource.type() == ConfigResource.Type.GROUP)
+        .map(ConfigResource::name);
   }
 
   /** -1 if the broker is not registered. */
-  public int epochOf(int brokerId) {
-    Registration broker = brokers.get(brokerId);
+  public int brokerEpoch(int brokerId) {
+    BrokerRegistration broker = brokers.get(brokerId);
     return broker == null ? -1 : broker.epoch();
   }
 
   /** The brokers that may lead, and be in sync: those that are registered and not stopping. */
   public Set<Integer> activeBrokers() {
     return brokers.values().stream()
-        .filter(broker -> !broker.isStopping())
-        .map(Registration::id)
+        .filter(broker -> !broker.isShuttingDown())
+        .map(BrokerRegistration::id)
         .collect(toCollection(TreeSet::new));
   }
 
@@ -87,7 +87,7 @@ public record ClusterSnapshot(
     return topicsById.get(id);
   }
 
-  public @Nullable Placement partition(String topicName, int index) {
+  public @Nullable PartitionRegistration partition(String topicName, int index) {
     Topic topic = topics.get(topicName);
     return topic == null ? null : topic.partition(index);
   }
@@ -97,10 +97,10 @@ public record ClusterSnapshot(
   }
 
   /** The id of a topic, usable or not; zero if there is none. */
-  public Uuid idOf(String topicName) {
+  public Uuid topicId(String topicName) {
     Topic topic = topics.get(topicName);
-    Flaw flaw = flaws.get(topicName);
-    return topic != null ? topic.id() : flaw != null ? flaw.topicId() : Uuid.ZERO;
+    TopicMetadataError metadataError = metadataErrors.get(topicName);
+    return topic != null ? topic.id() : metadataError != null ? metadataError.topicId() : Uuid.ZERO;
   }
 
   /** The topics that are new or different since {@code earlier}. */
@@ -110,9 +110,9 @@ public record ClusterSnapshot(
   }
 
   public Set<Uuid> topicsDeletedSince(ClusterSnapshot earlier) {
-    return Stream.concat(earlier.topics.keySet().stream(), earlier.flaws.keySet().stream())
-        .filter(name -> !earlier.idOf(name).equals(idOf(name)))
-        .map(earlier::idOf)
+    return Stream.concat(earlier.topics.keySet().stream(), earlier.metadataErrors.keySet().stream())
+        .filter(name -> !earlier.topicId(name).equals(topicId(name)))
+        .map(earlier::topicId)
         .filter(id -> !id.equals(Uuid.ZERO))
         .collect(toSet());
   }

@@ -8,22 +8,22 @@ import java.util.regex.Pattern;
 
 /** The address of one of a broker's listeners. An empty host stands for every interface. */
 public record Endpoint(String listener, String host, int port) {
-  private static final Pattern FORM =
+  private static final Pattern FORMAT =
       Pattern.compile("([\\w-]+)://(?:\\[([\\w:.%-]+)]|([\\w.-]*)):(\\d{1,5})");
 
   /** Reads {@code NAME://host:port}, or throws {@link IllegalArgumentException}. */
   public static Endpoint parse(String text) {
-    Matcher form = FORM.matcher(text);
-    if (!form.matches() || Integer.parseInt(form.group(4)) > 0xffff) {
+    Matcher matcher = FORMAT.matcher(text);
+    if (!matcher.matches() || Integer.parseInt(matcher.group(4)) > 0xffff) {
       throw new IllegalArgumentException("it must be NAME://host:port, with a port up to 65535");
     }
     return new Endpoint(
-        form.group(1).toUpperCase(Locale.ROOT),
-        requireNonNullElse(form.group(2), form.group(3)),
-        Integer.parseInt(form.group(4)));
+        matcher.group(1).toUpperCase(Locale.ROOT),
+        requireNonNullElse(matcher.group(2), matcher.group(3)),
+        Integer.parseInt(matcher.group(4)));
   }
 
-  public Endpoint at(int otherPort) {
+  public Endpoint withPort(int otherPort) {
     return new Endpoint(listener, host, otherPort);
   }
 

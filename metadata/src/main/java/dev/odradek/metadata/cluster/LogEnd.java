@@ -1,7 +1,7 @@
 package dev.odradek.metadata.cluster;
 
 /** How far a replica's log reaches. A later epoch beats a longer log. */
-public record LogEnd(int epoch, long offset) implements Comparable<LogEnd> {
+public record LogEnd(int leaderEpoch, long offset) implements Comparable<LogEnd> {
   public static final LogEnd EMPTY = new LogEnd(-1, 0);
 
   /** The replica's folder is gone, so it does not even know that it was empty. */
@@ -14,13 +14,13 @@ public record LogEnd(int epoch, long offset) implements Comparable<LogEnd> {
   public static final LogEnd WIPED = new LogEnd(-4, 0);
 
   public boolean exists() {
-    return epoch >= EMPTY.epoch;
+    return leaderEpoch >= EMPTY.leaderEpoch;
   }
 
   @Override
   public int compareTo(LogEnd other) {
-    return epoch != other.epoch
-        ? Integer.compare(epoch, other.epoch)
+    return leaderEpoch != other.leaderEpoch
+        ? Integer.compare(leaderEpoch, other.leaderEpoch)
         : Long.compare(offset, other.offset);
   }
 }

@@ -11,7 +11,11 @@ import org.jspecify.annotations.Nullable;
  * @param version that of the node which lists its replicas
  */
 public record Topic(
-    String name, Uuid id, List<Placement> partitions, Map<String, String> settings, int version) {
+    String name,
+    Uuid id,
+    List<PartitionRegistration> partitions,
+    Map<String, String> configs,
+    int version) {
   public static final String CONSUMER_OFFSETS = "__consumer_offsets";
   public static final String TRANSACTION_STATE = "__transaction_state";
 
@@ -22,7 +26,7 @@ public record Topic(
         || name.equals("__share_group_state");
   }
 
-  public @Nullable Placement partition(int index) {
+  public @Nullable PartitionRegistration partition(int index) {
     return index >= 0 && index < partitions.size() ? partitions.get(index) : null;
   }
 
@@ -30,16 +34,16 @@ public record Topic(
    * The partition that holds a group or a transactional id, by Kafka's rule and the topic's real
    * size.
    */
-  public Placement homeOf(String key) {
+  public PartitionRegistration partitionFor(String key) {
     int hash = key.hashCode();
     return partitions.get((hash == Integer.MIN_VALUE ? 0 : Math.abs(hash)) % partitions.size());
   }
 
-  public Topic with(List<Placement> otherPartitions) {
-    return new Topic(name, id, otherPartitions, settings, version);
+  public Topic withPartitions(List<PartitionRegistration> otherPartitions) {
+    return new Topic(name, id, otherPartitions, configs, version);
   }
 
-  public boolean isStarted() {
-    return partitions.stream().allMatch(partition -> partition.leadership().isStarted());
+  public boolean isInitialized() {
+    return partitions.stream().allMatch(partition -> partition.leaderAndIsr().isInitialized());
   }
 }

@@ -1,19 +1,19 @@
 package dev.odradek.metadata.controller;
 
 import dev.odradek.metadata.ClusterListener;
+import dev.odradek.metadata.cluster.BrokerRegistration;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
-import dev.odradek.metadata.cluster.Leadership;
-import dev.odradek.metadata.cluster.Placement;
-import dev.odradek.metadata.cluster.Registration;
+import dev.odradek.metadata.cluster.LeaderAndIsr;
+import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
-import dev.odradek.metadata.layout.BrokerNodes;
-import dev.odradek.metadata.layout.LeadershipNodes;
-import dev.odradek.metadata.layout.NodePaths;
-import dev.odradek.metadata.settings.TopicSettings;
+import dev.odradek.metadata.layout.BrokerZNodes;
+import dev.odradek.metadata.layout.PartitionStateZNodes;
+import dev.odradek.metadata.layout.ZNodePaths;
+import dev.odradek.metadata.settings.TopicConfig;
 import dev.odradek.metadata.store.MetadataStore;
-import dev.odradek.metadata.store.Node;
-import dev.odradek.metadata.store.Write;
 import dev.odradek.metadata.store.WriteBatcher;
+import dev.odradek.metadata.store.ZNode;
+import dev.odradek.metadata.store.ZNodeOp;
 import dev.odradek.platform.Clock;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,100 +24,103 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Stands for election, and while it holds the office carries out the cluster's {@link Agenda}.
- * Every write checks its epoch, so none of a deposed controller's can land.
+ * Stands for election, and while it holds the office carries out the cluster's {@link
+ * ControllerRound}. Every write checks its epoch, so none of a deposed controller's can land.
  */
 public final class Controller implements ClusterListener {
   private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
-  private static final int NOT_IN_OFFICE = -1;
+  private static final int NOT_ACTIVE = -1;
 
   private final int brokerId;
   private final MetadataStore store;
-  private final ControllerPolicy policy;
+  private final ControllerConfig config;
   private final Clock clock;
-  private int epoch = NOT_IN_OFFICE;
+  private int epoch = NOT_ACTIVE;
 
   /** The last snapshot whose every consequence has been written, and the defaults at that time. */
-  private ClusterSnapshot settled = ClusterSnapshot.empty("");
+  private ClusterSnapshot processed = ClusterSnapshot.empty("");
 
-  private @Nullable TopicSettings settledDefaults;
+  private @Nullable TopicConfig processedDefaults;
 
-  public Controller(int brokerId, MetadataStore store, ControllerPolicy policy, Clock clock) {
+  public Controller(int brokerId, MetadataStore store, ControllerConfig config, Clock clock) {
     this.brokerId = brokerId;
     this.store = store;
-    this.policy = policy;
+    this.config = config;
     this.clock = clock;
   }
 
   @Override
   public void onChange(ClusterSnapshot snapshot) {
-    if (snapshot.controllerId() == brokerId && epoch != NOT_IN_OFFICE) {
-      govern(snapshot);
+    if (snapshot.controllerId() == brokerId && epoch != NOT_ACTIVE) {
+      runRound(snapshot);
       return;
     }
-    epoch = NOT_IN_OFFICE;
-    settled = ClusterSnapshot.empty("");
-    Registration self = snapshot.brokers().get(brokerId);
+    epoch = NOT_ACTIVE;
+    processed = ClusterSnapshot.empty("");
+    BrokerRegistration self = snapshot.brokers().get(brokerId);
     boolean isVacant = snapshot.controllerId() == ClusterSnapshot.NO_CONTROLLER;
     // It may also have won an election without hearing so.
     if (self != null && (isVacant || snapshot.controllerId() == brokerId)) {
-      standForElection(self);
+      tryToBecomeController(self);
     }
   }
 
-  private void standForElection(Registration self) {
-    Map<String, Node> nodes = store.read(List.of(NodePaths.CONTROLLER, NodePaths.CONTROLLER_EPOCH));
-    Node office = nodes.get(NodePaths.CONTROLLER);
-    int holder = BrokerNodes.controllerId(office);
+  private void tryToBecomeController(BrokerRegistration self) {
+    Map<String, ZNode> znodes =
+        store.read(List.of(ZNodePaths.CONTROLLER, ZNodePaths.CONTROLLER_EPOCH));
+    ZNode controllerZNode = znodes.get(ZNodePaths.CONTROLLER);
+    int holder = BrokerZNodes.controllerId(controllerZNode);
     if (holder != ClusterSnapshot.NO_CONTROLLER && holder != brokerId) {
       return;
     }
-    Node last = nodes.get(NodePaths.CONTROLLER_EPOCH);
-    int next = last == null ? 0 : last.version() + 1;
-    List<Write> writes = new ArrayList<>();
-    writes.add(new Write.Check(NodePaths.brokerEpoch(brokerId), self.epoch()));
-    writes.add(Write.replacing(NodePaths.CONTROLLER_EPOCH, last, String.valueOf(next)));
-    if (office != null) {
-      writes.add(new Write.Delete(NodePaths.CONTROLLER, Write.ANY_VERSION));
+    ZNode epochZNode = znodes.get(ZNodePaths.CONTROLLER_EPOCH);
+    int next = epochZNode == null ? 0 : epochZNode.version() + 1;
+    List<ZNodeOp> writes = new ArrayList<>();
+    writes.add(new ZNodeOp.Check(ZNodePaths.brokerEpoch(brokerId), self.epoch()));
+    writes.add(ZNodeOp.replacing(ZNodePaths.CONTROLLER_EPOCH, epochZNode, String.valueOf(next)));
+    if (controllerZNode != null) {
+      writes.add(new ZNodeOp.Delete(ZNodePaths.CONTROLLER, ZNodeOp.ANY_VERSION));
     }
     writes.add(
-        new Write.Create(
-            NodePaths.CONTROLLER, BrokerNodes.printController(brokerId, clock.wallMs()), true));
+        new ZNodeOp.Create(
+            ZNodePaths.CONTROLLER,
+            BrokerZNodes.serializeController(brokerId, clock.wallMs()),
+            true));
     if (store.write(writes)) {
       epoch = next;
       LOG.debug("Broker {} is the controller, in epoch {}", brokerId, epoch);
     }
   }
 
-  private void govern(ClusterSnapshot snapshot) {
-    TopicSettings defaults = policy.topicDefaults().get();
-    boolean isAllDue =
-        !snapshot.brokers().equals(settled.brokers()) || !defaults.equals(settledDefaults);
-    var agenda = new Agenda(store, snapshot, policy, epoch);
-    (isAllDue ? snapshot.topics().values() : snapshot.topicsChangedSince(settled))
-        .forEach(agenda::tend);
+  private void runRound(ClusterSnapshot snapshot) {
+    TopicConfig defaults = config.topicDefaults().get();
+    boolean affectsAllTopics =
+        !snapshot.brokers().equals(processed.brokers()) || !defaults.equals(processedDefaults);
+    var round = new ControllerRound(store, snapshot, config, epoch);
+    (affectsAllTopics ? snapshot.topics().values() : snapshot.topicsChangedSince(processed))
+        .forEach(round::processTopic);
     // A write fails only if a node has changed, and that brings another snapshot.
-    if (agenda.finish(settled)) {
-      settled = snapshot;
-      settledDefaults = defaults;
-    } else if (LeadershipNodes.controllerEpoch(store) != epoch) {
-      epoch = NOT_IN_OFFICE;
+    if (round.finish(processed)) {
+      processed = snapshot;
+      processedDefaults = defaults;
+    } else if (PartitionStateZNodes.controllerEpoch(store) != epoch) {
+      epoch = NOT_ACTIVE;
       onChange(snapshot);
     }
   }
 
   /** Gives each partition back to its first replica, if this broker is the controller. */
-  public boolean restorePreferredLeaders(ClusterSnapshot snapshot) {
-    if (epoch == NOT_IN_OFFICE) {
+  public boolean electPreferredLeaders(ClusterSnapshot snapshot) {
+    if (epoch == NOT_ACTIVE) {
       return false;
     }
     Set<Integer> active = snapshot.activeBrokers();
-    var writes = new WriteBatcher(store, new Write.Check(NodePaths.CONTROLLER_EPOCH, epoch));
+    var writes = new WriteBatcher(store, new ZNodeOp.Check(ZNodePaths.CONTROLLER_EPOCH, epoch));
     for (Topic topic : snapshot.topics().values()) {
-      for (Placement partition : topic.partitions()) {
-        Leadership next = Succession.preferred(active, partition);
-        if (!partition.isMoving() && next.differsFrom(partition.leadership())) {
-          writes.add(LeadershipNodes.change(topic, partition, next, epoch));
+      for (PartitionRegistration partition : topic.partitions()) {
+        LeaderAndIsr next = LeaderElection.electPreferred(active, partition);
+        if (!partition.isReassigning() && next.differsFrom(partition.leaderAndIsr())) {
+          writes.add(PartitionStateZNodes.update(topic, partition, next, epoch));
         }
       }
     }

@@ -1,17 +1,17 @@
 package dev.odradek.metadata.layout;
 
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 
-import dev.odradek.metadata.access.Access;
+import dev.odradek.metadata.access.SecuritySnapshot;
+import dev.odradek.metadata.cluster.BrokerRegistration;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
-import dev.odradek.metadata.cluster.Flaw;
-import dev.odradek.metadata.cluster.Registration;
 import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.cluster.TopicMetadataError;
 import dev.odradek.metadata.store.MetadataStore;
-import dev.odradek.metadata.store.Node;
-import dev.odradek.metadata.store.StoreException;
+import dev.odradek.metadata.store.MetadataStoreException;
+import dev.odradek.metadata.store.ZNode;
 import dev.odradek.protocol.Uuid;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -33,20 +33,20 @@ public record SnapshotReader(MetadataStore store) {
   private static final Logger LOG = LoggerFactory.getLogger(SnapshotReader.class);
 
   public ClusterSnapshot readAll(ClusterSnapshot last) {
-    List<String> paths = new ArrayList<>(List.of(NodePaths.BROKER_SETTINGS));
+    List<String> paths = new ArrayList<>(List.of(ZNodePaths.BROKER_CONFIGS));
     Stream.of(
-            store.children(NodePaths.TOPICS),
-            store.children(NodePaths.DELETIONS),
+            store.children(ZNodePaths.TOPICS),
+            store.children(ZNodePaths.DELETIONS),
             last.topics().keySet(),
-            last.flaws().keySet(),
+            last.metadataErrors().keySet(),
             last.deletions().keySet())
         .flatMap(Collection::stream)
-        .forEach(name -> paths.add(NodePaths.topic(name)));
-    return reread(last, paths, new AccessReader(store).readAll());
+        .forEach(name -> paths.add(ZNodePaths.topic(name)));
+    return reread(last, paths, new SecuritySnapshotReader(store).readAll());
   }
 
-  private static void warnOfIgnored(Topic topic, TopicTree tree) {
-    List<String> ignored = tree.ignoredSettings(topic);
+  private static void warnOfIgnoredConfigs(Topic topic, TopicZNodeParser parser) {
+    List<String> ignored = parser.ignoredConfigs(topic);
     if (!ignored.isEmpty()) {
       LOG.warn(
           "Topic {} ignores stored settings that are unknown or out of range: {}",
@@ -56,59 +56,62 @@ public record SnapshotReader(MetadataStore store) {
   }
 
   public ClusterSnapshot reread(ClusterSnapshot last, Collection<String> changedPaths) {
-    return reread(last, changedPaths, new AccessReader(store).reread(last.access(), changedPaths));
+    return reread(
+        last,
+        changedPaths,
+        new SecuritySnapshotReader(store).reread(last.security(), changedPaths));
   }
 
   private ClusterSnapshot reread(
-      ClusterSnapshot last, Collection<String> changedPaths, Access access) {
+      ClusterSnapshot last, Collection<String> changedPaths, SecuritySnapshot security) {
     Map<String, Topic> topics = new HashMap<>(last.topics());
     Map<Uuid, Topic> topicsById = new HashMap<>(last.topicsById());
-    Map<String, Flaw> flaws = new HashMap<>(last.flaws());
+    Map<String, TopicMetadataError> metadataErrors = new HashMap<>(last.metadataErrors());
     Map<String, ClusterSnapshot.Deletion> deletions = new HashMap<>(last.deletions());
     Set<String> changed = new HashSet<>(changedPaths);
     Set<String> names =
         changedPaths.stream()
-            .map(NodePaths::topicOf)
+            .map(ZNodePaths::topicOf)
             .filter(Objects::nonNull)
             .collect(toCollection(TreeSet::new));
-    for (TopicTree tree : new TopicReader(store, last).read(names)) {
-      topics.remove(tree.name());
-      topicsById.remove(tree.formerId());
-      flaws.remove(tree.name());
-      deletions.compute(tree.name(), (name, earlier) -> tree.deletion());
-      tree.sort(
+    for (TopicZNodeParser parser : new TopicReader(store, last).read(names)) {
+      topics.remove(parser.name());
+      topicsById.remove(parser.formerId());
+      metadataErrors.remove(parser.name());
+      deletions.compute(parser.name(), (name, earlier) -> parser.deletion());
+      parser.parseTopic(
           read -> {
-            Topic topic = read.equals(tree.before()) ? requireNonNull(tree.before()) : read;
-            if (tree.before() == null || changed.contains(NodePaths.topicSettings(topic.name()))) {
-              warnOfIgnored(topic, tree);
+            Topic topic = read.equals(parser.before()) ? requireNonNull(parser.before()) : read;
+            if (parser.before() == null || changed.contains(ZNodePaths.topicConfig(topic.name()))) {
+              warnOfIgnoredConfigs(topic, parser);
             }
             topics.put(topic.name(), topic);
             topicsById.put(topic.id(), topic);
           },
-          flaw -> flaws.put(tree.name(), flaw));
+          metadataError -> metadataErrors.put(parser.name(), metadataError));
     }
-    var settings =
-        changedPaths.stream().anyMatch(NodePaths::isOfSettingsBesidesTopics)
-            ? SettingsNodes.readBesidesTopics(store)
-            : last.settings();
+    var config =
+        changedPaths.stream().anyMatch(ZNodePaths::isNonTopicConfig)
+            ? ConfigZNodes.readNonTopicConfigs(store)
+            : last.dynamicConfigs();
     // After the topics, so that a broker which they name is not taken for one that has gone.
-    SortedMap<Integer, Registration> brokers = BrokerNodes.readAll(store);
-    Map<String, Node> root = store.read(List.of(NodePaths.CONTROLLER, NodePaths.CLUSTER_ID));
-    if (!last.clusterId().equals(TreeRoot.clusterIdIn(root))) {
-      throw new StoreException(
+    SortedMap<Integer, BrokerRegistration> brokers = BrokerZNodes.readAll(store);
+    Map<String, ZNode> root = store.read(List.of(ZNodePaths.CONTROLLER, ZNodePaths.CLUSTER_ID));
+    if (!last.clusterId().equals(ClusterZNodes.clusterIdIn(root))) {
+      throw new MetadataStoreException(
           "The metadata is no longer that of cluster %s, and is ignored. Restore ZooKeeper's data"
               .formatted(last.clusterId()),
           null);
     }
     return new ClusterSnapshot(
         last.clusterId(),
-        BrokerNodes.controllerId(root.get(NodePaths.CONTROLLER)),
+        BrokerZNodes.controllerId(root.get(ZNodePaths.CONTROLLER)),
         brokers,
         Collections.unmodifiableMap(topics),
         Collections.unmodifiableMap(topicsById),
-        Collections.unmodifiableMap(flaws),
+        Collections.unmodifiableMap(metadataErrors),
         Collections.unmodifiableMap(deletions),
-        settings,
-        access);
+        config,
+        security);
   }
 }

@@ -3,10 +3,10 @@ package dev.odradek.metadata.layout;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.metadata.cluster.ClusterSnapshot;
-import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.store.MetadataStore;
-import dev.odradek.metadata.store.Node;
 import dev.odradek.metadata.store.ReadBatcher;
+import dev.odradek.metadata.store.ZNode;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -20,63 +20,69 @@ import org.jspecify.annotations.Nullable;
 record TopicReader(MetadataStore store, ClusterSnapshot last) {
   private static final int PARTITIONS_PER_READ = 500;
 
-  List<TopicTree> read(Collection<String> names) {
-    List<TopicTree> trees = new ArrayList<>();
-    List<String> left = List.copyOf(names);
-    while (!left.isEmpty()) {
-      left = attempt(left, trees);
+  List<TopicZNodeParser> read(Collection<String> names) {
+    List<TopicZNodeParser> parsers = new ArrayList<>();
+    List<String> remaining = List.copyOf(names);
+    while (!remaining.isEmpty()) {
+      remaining = attempt(remaining, parsers);
     }
-    return trees;
+    return parsers;
   }
 
   /**
    * Only a topic's own node tells which others it has. Returns those whose node changed meanwhile.
    */
-  private List<String> attempt(List<String> names, List<TopicTree> trees) {
-    Map<String, Node> heads =
-        ReadBatcher.readEach(store, names.stream().map(NodePaths::topic).toList());
+  private List<String> attempt(List<String> names, List<TopicZNodeParser> parsers) {
+    Map<String, ZNode> topicZNodes =
+        ReadBatcher.readEach(store, names.stream().map(ZNodePaths::topic).toList());
     List<List<List<String>>> plans =
-        names.stream().map(name -> groupsOf(name, heads.get(NodePaths.topic(name)))).toList();
-    Iterator<Map<String, Node>> results =
+        names.stream()
+            .map(name -> groupsOf(name, topicZNodes.get(ZNodePaths.topic(name))))
+            .toList();
+    Iterator<Map<String, ZNode>> results =
         ReadBatcher.readGroups(store, plans.stream().flatMap(List::stream).toList()).iterator();
-    List<String> torn = new ArrayList<>();
+    List<String> inconsistent = new ArrayList<>();
     for (int i = 0; i < names.size(); i++) {
       String name = names.get(i);
-      Map<String, Node> nodes = new HashMap<>();
-      boolean isWhole = true;
+      Map<String, ZNode> znodes = new HashMap<>();
+      boolean isConsistent = true;
       for (List<String> group : plans.get(i)) {
-        Map<String, Node> found = results.next();
-        isWhole &=
-            Objects.equals(found.get(NodePaths.topic(name)), heads.get(NodePaths.topic(name)));
-        group.forEach(path -> nodes.compute(path, (key, earlier) -> found.get(path)));
+        Map<String, ZNode> found = results.next();
+        isConsistent &=
+            Objects.equals(
+                found.get(ZNodePaths.topic(name)), topicZNodes.get(ZNodePaths.topic(name)));
+        group.forEach(path -> znodes.compute(path, (key, earlier) -> found.get(path)));
       }
-      if (isWhole) {
-        trees.add(new TopicTree(name, nodes, last.topic(name), last.idOf(name)));
+      if (isConsistent) {
+        parsers.add(new TopicZNodeParser(name, znodes, last.topic(name), last.topicId(name)));
       } else {
-        torn.add(name);
+        inconsistent.add(name);
       }
     }
-    return torn;
+    return inconsistent;
   }
 
-  private List<List<String>> groupsOf(String name, @Nullable Node head) {
+  private List<List<String>> groupsOf(String name, @Nullable ZNode topicZNode) {
     List<String> shared =
         List.of(
-            NodePaths.topic(name),
-            NodePaths.topicSettings(name),
-            NodePaths.deletion(name),
-            NodePaths.partitions(name),
-            NodePaths.topicId(requireNonNullElse(TopicTree.idIn(head), last.idOf(name))));
+            ZNodePaths.topic(name),
+            ZNodePaths.topicConfig(name),
+            ZNodePaths.deletion(name),
+            ZNodePaths.partitions(name),
+            ZNodePaths.topicId(
+                requireNonNullElse(TopicZNodeParser.idIn(topicZNode), last.topicId(name))));
     List<List<String>> groups = new ArrayList<>(List.of(new ArrayList<>(shared)));
-    for (int index = 0, count = TopicTree.partitionCount(head); index < count; index++) {
+    for (int index = 0, count = TopicZNodeParser.partitionCount(topicZNode);
+        index < count;
+        index++) {
       if (index > 0 && index % PARTITIONS_PER_READ == 0) {
         groups.add(new ArrayList<>(shared));
       }
       List<String> group = groups.get(groups.size() - 1);
-      group.add(NodePaths.leadership(name, index));
-      Placement known = last.partition(name, index);
-      if (known == null || !known.leadership().isStarted()) {
-        group.add(NodePaths.partition(name, index));
+      group.add(ZNodePaths.partitionState(name, index));
+      PartitionRegistration known = last.partition(name, index);
+      if (known == null || !known.leaderAndIsr().isInitialized()) {
+        group.add(ZNodePaths.partition(name, index));
       }
     }
     return groups;

@@ -28,7 +28,7 @@ public class Config {
   private final List<String> prefixes;
 
   /**
-   * Parses every text, or throws {@link InvalidSettingException}.
+   * Parses every text, or throws {@link ConfigException}.
    *
    * @param keys gives the key that a name sets
    */
@@ -98,8 +98,8 @@ public class Config {
    * Returns an exception for a value that cannot be used. The reason finishes a sentence that
    * starts with the key's name.
    */
-  public final InvalidSettingException invalid(ConfigKey<?> key, String reason) {
-    return new InvalidSettingException(nameOf(key) + " " + reason);
+  public final ConfigException invalid(ConfigKey<?> key, String reason) {
+    return new ConfigException(nameOf(key) + " " + reason);
   }
 
   public final Config forListener(String name) {

@@ -1,6 +1,6 @@
 package dev.odradek.metadata.settings;
 
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
@@ -59,7 +59,7 @@ public final class ConfigKey<T> {
     return type.id() == ConfigType.Id.PASSWORD;
   }
 
-  /** Returns the value that the text stands for, or throws {@link InvalidSettingException}. */
+  /** Returns the value that the text stands for, or throws {@link ConfigException}. */
   public T parse(String text) {
     T value;
     try {
@@ -68,7 +68,7 @@ public final class ConfigKey<T> {
       value = null;
     }
     if (value == null) {
-      throw new InvalidSettingException(
+      throw new ConfigException(
           "Invalid value "
               + quote(text)
               + " for "

@@ -1,7 +1,7 @@
 package dev.odradek.metadata.settings;
 
 import static dev.odradek.metadata.settings.ConfigType.int32;
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 
 import java.util.List;
 import java.util.Map;
@@ -28,14 +28,14 @@ public final class GroupConfigKeys {
 
   private GroupConfigKeys() {}
 
-  /** Returns the key with this name, or throws {@link InvalidSettingException}. */
+  /** Returns the key with this name, or throws {@link ConfigException}. */
   public static ConfigKey<Integer> named(String name) {
     return ALL.stream()
         .filter(key -> key.name().equals(name))
         .findAny()
         .orElseThrow(
             () ->
-                new InvalidSettingException(
+                new ConfigException(
                     "A group has no setting %s. It has %s and %s."
                         .formatted(
                             quote(name), SESSION_TIMEOUT_MS.name(), HEARTBEAT_INTERVAL_MS.name())));
@@ -49,7 +49,7 @@ public final class GroupConfigKeys {
     String text = own.get(key.name());
     try {
       return text == null ? inherited : key.parse(text);
-    } catch (InvalidSettingException e) {
+    } catch (ConfigException e) {
       return inherited;
     }
   }

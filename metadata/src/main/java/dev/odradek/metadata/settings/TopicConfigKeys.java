@@ -9,7 +9,7 @@ import static dev.odradek.metadata.settings.ConfigType.int64;
 import static dev.odradek.metadata.settings.ConfigType.int64OrMinusOne;
 import static dev.odradek.metadata.settings.ConfigType.oneOf;
 import static dev.odradek.metadata.settings.ConfigType.someOf;
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 import static java.util.Map.entry;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.MINUTES;
@@ -241,15 +241,15 @@ public final class TopicConfigKeys {
     return entry(key, List.of(new ConfigSynonym(key.withName(brokerName), 1)));
   }
 
-  /** Returns the key with this name, or throws {@link InvalidSettingException}. */
+  /** Returns the key with this name, or throws {@link ConfigException}. */
   public static ConfigKey<?> named(String name) {
     ConfigKey<?> key = DEF.find(name);
     if (key == null) {
-      throw new InvalidSettingException(
+      throw new ConfigException(
           "Unknown topic config name: "
               + quote(name)
               + ". The nearest is "
-              + Spelling.nearest(name, ALL.stream().map(ConfigKey::name).toList())
+              + NameSuggester.nearest(name, ALL.stream().map(ConfigKey::name).toList())
               + ".");
     }
     return key;
@@ -267,7 +267,7 @@ public final class TopicConfigKeys {
     try {
       key.parse(text);
       return false;
-    } catch (InvalidSettingException e) {
+    } catch (ConfigException e) {
       return Stream.of("retention", "cleanup", "compaction", "insync", "flush")
           .noneMatch(name::contains);
     }

@@ -5,15 +5,18 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One broker's session with the cluster's metadata. Any call may throw {@link StoreException}. */
+/**
+ * One broker's session with the cluster's metadata. Any call may throw {@link
+ * MetadataStoreException}.
+ */
 public interface MetadataStore extends AutoCloseable {
   /** As a notice: some may have been missed. Call {@link #sync}, and read everything again. */
   String EVERYTHING = "/";
 
   /** Reads the nodes at one moment. Absent ones are left out. */
-  Map<String, Node> read(List<String> paths);
+  Map<String, ZNode> read(List<String> paths);
 
-  default @Nullable Node read(String path) {
+  default @Nullable ZNode read(String path) {
     return read(List.of(path)).get(path);
   }
 
@@ -21,7 +24,7 @@ public interface MetadataStore extends AutoCloseable {
   List<String> children(String path);
 
   /** Makes all of the writes durable, or returns false and makes none if a condition fails. */
-  boolean write(List<Write> writes);
+  boolean write(List<ZNodeOp> writes);
 
   /**
    * Tells {@code listener}, on any thread, of each path that may have changed. It must not block.

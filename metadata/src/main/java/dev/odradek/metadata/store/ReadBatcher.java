@@ -13,8 +13,9 @@ public final class ReadBatcher {
   private ReadBatcher() {}
 
   /** For each group, nodes that were read at one moment, among which are the group's own. */
-  public static List<Map<String, Node>> readGroups(MetadataStore store, List<List<String>> groups) {
-    List<Map<String, Node>> results = new ArrayList<>();
+  public static List<Map<String, ZNode>> readGroups(
+      MetadataStore store, List<List<String>> groups) {
+    List<Map<String, ZNode>> results = new ArrayList<>();
     while (results.size() < groups.size()) {
       List<String> batch = new ArrayList<>();
       int until = results.size();
@@ -31,15 +32,15 @@ public final class ReadBatcher {
   }
 
   /** Reads any number of nodes, though not all at one moment. Absent ones are left out. */
-  public static Map<String, Node> readEach(MetadataStore store, List<String> paths) {
-    List<Map<String, Node>> results = readGroups(store, paths.stream().map(List::of).toList());
-    Map<String, Node> nodes = new LinkedHashMap<>();
+  public static Map<String, ZNode> readEach(MetadataStore store, List<String> paths) {
+    List<Map<String, ZNode>> results = readGroups(store, paths.stream().map(List::of).toList());
+    Map<String, ZNode> znodes = new LinkedHashMap<>();
     for (int i = 0; i < paths.size(); i++) {
-      Node node = results.get(i).get(paths.get(i));
-      if (node != null) {
-        nodes.put(paths.get(i), node);
+      ZNode znode = results.get(i).get(paths.get(i));
+      if (znode != null) {
+        znodes.put(paths.get(i), znode);
       }
     }
-    return nodes;
+    return znodes;
   }
 }

@@ -11,38 +11,38 @@ public final class WriteBatcher {
   static final int MAX_BYTES = 512 << 10;
 
   private final MetadataStore store;
-  private final Write.Check condition;
-  private final Set<Write> checks = new LinkedHashSet<>();
-  private final List<Write> changes = new ArrayList<>();
+  private final ZNodeOp.Check condition;
+  private final Set<ZNodeOp> checks = new LinkedHashSet<>();
+  private final List<ZNodeOp> changes = new ArrayList<>();
   private int sizeBytes;
-  private boolean allHeld = true;
+  private boolean allSucceeded = true;
 
-  public WriteBatcher(MetadataStore store, Write.Check condition) {
+  public WriteBatcher(MetadataStore store, ZNodeOp.Check condition) {
     this.store = store;
     this.condition = condition;
   }
 
   /** The group's writes happen together or not at all. Its checks are made before any change. */
-  public void add(List<Write> group) {
-    int groupBytes = Write.sizeBytes(group);
+  public void add(List<ZNodeOp> group) {
+    int groupBytes = ZNodeOp.sizeBytes(group);
     if (sizeBytes + groupBytes > MAX_BYTES) {
       flush();
     }
-    group.forEach(write -> (write instanceof Write.Check ? checks : changes).add(write));
+    group.forEach(write -> (write instanceof ZNodeOp.Check ? checks : changes).add(write));
     sizeBytes += groupBytes;
   }
 
   /** Writes what is left, and returns whether everything that was added has been written. */
   public boolean flush() {
     if (!changes.isEmpty()) {
-      List<Write> batch = new ArrayList<>(List.of(condition));
+      List<ZNodeOp> batch = new ArrayList<>(List.of(condition));
       batch.addAll(checks);
       batch.addAll(changes);
-      allHeld &= store.write(batch);
+      allSucceeded &= store.write(batch);
     }
     checks.clear();
     changes.clear();
     sizeBytes = 0;
-    return allHeld;
+    return allSucceeded;
   }
 }

@@ -15,15 +15,15 @@ import org.apache.zookeeper.util.ServiceUtils;
 
 /**
  * A member of a plain ZooKeeper ensemble, as the image runs it in place of Confluent's. Like a
- * {@link Voter}, it has no vote while it is empty. ZooKeeper's own way to that needs a step before
- * the first start, which a compose file does not have.
+ * {@link EmbeddedZooKeeperServer}, it has no vote while it is empty. ZooKeeper's own way to that
+ * needs a step before the first start, which a compose file does not have.
  */
 public final class EnsembleServer {
   private EnsembleServer() {}
 
-  private static VoterPeer peerFor(QuorumPeerConfig config) throws IOException {
-    var folder = new VoterFolder(new LocalDisk(), config.getDataDir().toPath());
-    boolean isEmpty = folder.prepareData(config.getDataLogDir().toPath());
+  private static VoterQuorumPeer peerFor(QuorumPeerConfig config) throws IOException {
+    var directory = new VoterDirectory(new LocalDisk(), config.getDataDir().toPath());
+    boolean isEmpty = directory.prepareData(config.getDataLogDir().toPath());
     var voters = config.getQuorumVerifier().getVotingMembers();
     List<Endpoint> others =
         voters.values().stream()
@@ -31,8 +31,10 @@ public final class EnsembleServer {
             .map(each -> new Endpoint("VOTER", each.hostname, each.electionAddr.getOne().getPort()))
             .toList();
     var started = new CompletableFuture<Boolean>();
-    var peer = new VoterPeer(voters.size(), QuorumLogin.NONE, false, folder, isEmpty, started);
-    var check = new NewClusterCheck(peer, folder, others, 0);
+    var peer =
+        new VoterQuorumPeer(
+            voters.size(), QuorumAuthConfig.NONE, false, directory, isEmpty, started);
+    var check = new NewClusterCheck(peer, directory, others, 0);
     started.thenRun(() -> Threads.named("new-cluster").newThread(check).start());
     return peer;
   }
@@ -42,7 +44,7 @@ public final class EnsembleServer {
       throws IOException, QuorumPeerConfig.ConfigException, AdminServer.AdminServerException {
     var config = new QuorumPeerConfig();
     config.parse(arguments[0]);
-    VoterPeer peer = peerFor(config);
+    VoterQuorumPeer peer = peerFor(config);
     new DatadirCleanupManager(
             config.getDataDir(),
             config.getDataLogDir(),

@@ -3,7 +3,7 @@ package dev.odradek.metadata.zookeeper;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.odradek.metadata.cluster.Endpoint;
-import dev.odradek.metadata.zookeeper.PeerConnections.Answer;
+import dev.odradek.metadata.zookeeper.VoterConnections.VoterStatus;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -21,22 +21,25 @@ import java.util.concurrent.CountDownLatch;
 final class NewClusterCheck implements Runnable {
   private static final long INTERVAL_MS = 100;
 
-  private final VoterPeer peer;
-  private final VoterFolder folder;
+  private final VoterQuorumPeer peer;
+  private final VoterDirectory directory;
   private final List<Endpoint> others;
-  private final int stepToElectionPort;
+  private final int electionPortOffset;
   private final CountDownLatch stop = new CountDownLatch(1);
-  private volatile List<String> silent;
+  private volatile List<String> unreachable;
   private volatile boolean hasSeenMetadata;
 
   /** The last argument says how far above the port of each of the others its election port lies. */
   NewClusterCheck(
-      VoterPeer peer, VoterFolder folder, List<Endpoint> others, int stepToElectionPort) {
+      VoterQuorumPeer peer,
+      VoterDirectory directory,
+      List<Endpoint> others,
+      int electionPortOffset) {
     this.peer = peer;
-    this.folder = folder;
+    this.directory = directory;
     this.others = others;
-    this.stepToElectionPort = stepToElectionPort;
-    silent = others.stream().map(Endpoint::address).toList();
+    this.electionPortOffset = electionPortOffset;
+    unreachable = others.stream().map(Endpoint::address).toList();
   }
 
   /** Returns once the voter may vote, or after {@link #stop}. */
@@ -44,7 +47,7 @@ final class NewClusterCheck implements Runnable {
   public void run() {
     try {
       while (!peer.mayVote()) {
-        if (folder.isOfNewCluster() || areAllOthersEmpty()) {
+        if (directory.hasNewClusterFile() || areAllOthersEmpty()) {
           peer.voteInNewCluster();
         } else if (stop.await(INTERVAL_MS, MILLISECONDS)) {
           return;
@@ -61,15 +64,17 @@ final class NewClusterCheck implements Runnable {
     List<String> unanswered = new ArrayList<>();
     boolean hasAnyMetadata = false;
     for (Endpoint voter : others) {
-      int port = voter.port() + stepToElectionPort;
-      Answer answer =
-          stop.getCount() == 0 ? Answer.NONE : peer.ask(new InetSocketAddress(voter.host(), port));
-      hasAnyMetadata |= answer == Answer.HAS_METADATA;
-      if (answer == Answer.NONE) {
+      int port = voter.port() + electionPortOffset;
+      VoterStatus status =
+          stop.getCount() == 0
+              ? VoterStatus.UNKNOWN
+              : peer.requestStatus(new InetSocketAddress(voter.host(), port));
+      hasAnyMetadata |= status == VoterStatus.HAS_METADATA;
+      if (status == VoterStatus.UNKNOWN) {
         unanswered.add(voter.address());
       }
     }
-    silent = unanswered;
+    unreachable = unanswered;
     hasSeenMetadata = hasAnyMetadata;
     return unanswered.isEmpty() && !hasAnyMetadata;
   }
@@ -79,8 +84,8 @@ final class NewClusterCheck implements Runnable {
   }
 
   /** What the operator can do for a voter that is still empty. */
-  String cure() {
-    List<String> missing = silent;
+  String advice() {
+    List<String> missing = unreachable;
     String start =
         missing.isEmpty()
             ? ""
@@ -90,6 +95,6 @@ final class NewClusterCheck implements Runnable {
         + (hasSeenMetadata
             ? "It has no vote until a majority of voters that kept their folders has a leader. If most folders are lost for good, see docs/cluster.md."
             : "If no cluster has existed yet and not all voters can be started, make the file %s on a majority of them."
-                .formatted(folder.newClusterMark()));
+                .formatted(directory.newClusterFile()));
   }
 }

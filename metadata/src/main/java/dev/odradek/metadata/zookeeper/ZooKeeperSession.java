@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.odradek.metadata.store.MetadataStore;
-import dev.odradek.metadata.store.StoreException;
+import dev.odradek.metadata.store.MetadataStoreException;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -28,20 +28,20 @@ final class ZooKeeperSession implements Watcher {
   private volatile CompletableFuture<Boolean> isConnected = new CompletableFuture<>();
   private boolean isWatching;
 
-  ZooKeeperSession(Ensemble ensemble, Consumer<String> listener) {
+  ZooKeeperSession(ZkConnectConfig ensemble, Consumer<String> listener) {
     this.chroot = ensemble.chroot();
     this.listener = listener;
-    var settings = new ZKClientConfig();
-    ensemble.protection().clientSettings().forEach(settings::setProperty);
-    settings.setProperty(ZKClientConfig.JUTE_MAXBUFFER, String.valueOf(MAX_RESPONSE_BYTES));
+    var clientConfig = new ZKClientConfig();
+    ensemble.security().clientProperties().forEach(clientConfig::setProperty);
+    clientConfig.setProperty(ZKClientConfig.JUTE_MAXBUFFER, String.valueOf(MAX_RESPONSE_BYTES));
     try {
-      client = new ZooKeeper(ensemble.servers(), ensemble.sessionTimeoutMs(), this, settings);
+      client = new ZooKeeper(ensemble.servers(), ensemble.sessionTimeoutMs(), this, clientConfig);
     } catch (IOException e) {
-      throw new StoreException("Cannot open a socket for " + ensemble, e);
+      throw new MetadataStoreException("Cannot open a socket for " + ensemble, e);
     }
-    QuorumLogin login = ensemble.protection().login();
-    if (login.isPresent()) {
-      client.addAuthInfo(ClientLoginCheck.SCHEME, login.own().asSent().getBytes(UTF_8));
+    QuorumAuthConfig auth = ensemble.security().auth();
+    if (auth.isPresent()) {
+      client.addAuthInfo(VoterClientAuthenticator.SCHEME, auth.own().nodeDigest().getBytes(UTF_8));
     }
   }
 
@@ -82,11 +82,11 @@ final class ZooKeeperSession implements Watcher {
       client.addWatch(root, AddWatchMode.PERSISTENT_RECURSIVE);
       isWatching = true;
     }
-    var answer = new CompletableFuture<KeeperException.Code>();
+    var result = new CompletableFuture<KeeperException.Code>();
     client.sync(
-        root, (code, path, context) -> answer.complete(KeeperException.Code.get(code)), null);
-    if (answer.join() != KeeperException.Code.OK) {
-      throw KeeperException.create(answer.join());
+        root, (code, path, context) -> result.complete(KeeperException.Code.get(code)), null);
+    if (result.join() != KeeperException.Code.OK) {
+      throw KeeperException.create(result.join());
     }
   }
 }

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.metadata.store.MetadataStore;
-import dev.odradek.metadata.store.Node;
-import dev.odradek.metadata.store.StoreException;
-import dev.odradek.metadata.store.Write;
+import dev.odradek.metadata.store.MetadataStoreException;
+import dev.odradek.metadata.store.ZNode;
+import dev.odradek.metadata.store.ZNodeOp;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.StartupException;
 import java.util.HashMap;
@@ -28,45 +28,45 @@ public final class ZooKeeperStore implements MetadataStore {
   private static final int MAX_WRITE_BYTES = 1_000_000;
 
   private interface Call<T> {
-    T make() throws KeeperException, InterruptedException;
+    T run() throws KeeperException, InterruptedException;
   }
 
-  private final Ensemble ensemble;
+  private final ZkConnectConfig ensemble;
   private volatile Consumer<String> listener = path -> {};
   private ZooKeeperSession session;
-  private ReceiptWriter writer;
+  private IdempotentZkWriter writer;
   private boolean isClosed;
 
-  private ZooKeeperStore(Ensemble ensemble) {
+  private ZooKeeperStore(ZkConnectConfig ensemble) {
     this.ensemble = ensemble;
     openSession();
   }
 
   private void openSession() {
     session = new ZooKeeperSession(ensemble, path -> listener.accept(path));
-    writer = new ReceiptWriter(session, ensemble);
+    writer = new IdempotentZkWriter(session, ensemble);
   }
 
   /** Returns once there is a session, or throws {@link StartupException}. It writes no data. */
-  public static ZooKeeperStore connect(Ensemble ensemble, Clock clock) {
+  public static ZooKeeperStore connect(ZkConnectConfig ensemble, Clock clock) {
     var store = new ZooKeeperStore(ensemble);
     long deadlineMs = clock.monotonicMs() + ensemble.connectTimeoutMs();
     while (true) {
       try {
         store.call(Math.max(0, deadlineMs - clock.monotonicMs()), store::syncSession);
-        store.requireLoginToBeChecked();
+        store.requireVoterToAuthenticate();
         return store;
-      } catch (StoreException e) {
-        String verdict = verdictOn(e.getCause(), ensemble);
-        if (verdict != null
+      } catch (MetadataStoreException e) {
+        String fatalReason = fatalReason(e.getCause(), ensemble);
+        if (fatalReason != null
             || clock.monotonicMs() >= deadlineMs
             || Thread.currentThread().isInterrupted()) {
           store.close();
           throw new StartupException(
-              verdict != null
-                  ? ensemble + verdict
+              fatalReason != null
+                  ? ensemble + fatalReason
                   : "%s did not answer within %d ms. Nothing was changed. %s"
-                      .formatted(ensemble, ensemble.connectTimeoutMs(), ensemble.cureForSilence()),
+                      .formatted(ensemble, ensemble.connectTimeoutMs(), ensemble.timeoutAdvice()),
               e);
         }
       }
@@ -74,61 +74,62 @@ public final class ZooKeeperStore implements MetadataStore {
   }
 
   /** A node that is only a controller may not know that the brokers have logins or ACLs. */
-  private void requireLoginToBeChecked() {
-    if (ensemble.protection().login().isRequired()
-        && !call(0, () -> ClientLoginCheck.hasAccepted(session.client))) {
+  private void requireVoterToAuthenticate() {
+    if (ensemble.security().auth().isRequired()
+        && !call(0, () -> VoterClientAuthenticator.hasAccepted(session.client))) {
       close();
       throw new StartupException(
           "%s lets strangers in, although this node is secured. Nothing was changed. %s"
-              .formatted(ensemble, Ensemble.CURE_FOR_LOGIN));
+              .formatted(ensemble, ZkConnectConfig.QUORUM_SECRET_ADVICE));
     }
   }
 
   /** Null if another try may go better. */
-  private static @Nullable String verdictOn(@Nullable Throwable failure, Ensemble ensemble) {
-    if (!(failure instanceof KeeperException refusal)) {
+  private static @Nullable String fatalReason(
+      @Nullable Throwable failure, ZkConnectConfig ensemble) {
+    if (!(failure instanceof KeeperException rejection)) {
       return null;
     }
-    return switch (refusal.code()) {
+    return switch (rejection.code()) {
       case UNIMPLEMENTED ->
           " is older than 3.6. Nothing was changed. Upgrade it, or run bin/zookeeper-server-start.sh.";
       case AUTHFAILED, NOAUTH, SESSIONCLOSEDREQUIRESASLAUTH ->
-          " does not let this node in. Nothing was changed. " + ensemble.cureForRefusal();
+          " does not let this node in. Nothing was changed. " + ensemble.authenticationAdvice();
       default -> null;
     };
   }
 
-  private <T> T call(long patienceMs, Call<T> call) {
+  private <T> T call(long connectTimeoutMs, Call<T> call) {
     if (session.hasEnded() && !isClosed) {
       openSession();
     }
     try {
-      if (!session.awaitConnection(patienceMs)) {
+      if (!session.awaitConnection(connectTimeoutMs)) {
         throw session.client.getState() == ZooKeeper.States.AUTH_FAILED
             ? new KeeperException.AuthFailedException()
             : new KeeperException.ConnectionLossException();
       }
-      return call.make();
+      return call.run();
     } catch (KeeperException.ConnectionLossException | KeeperException.SessionExpiredException e) {
-      throw new StoreException(ensemble + " cannot be reached", e);
+      throw new MetadataStoreException(ensemble + " cannot be reached", e);
     } catch (KeeperException e) {
-      throw new StoreException(ensemble + " refused a request: " + e.getMessage(), e);
+      throw new MetadataStoreException(ensemble + " refused a request: " + e.getMessage(), e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new StoreException("Interrupted while waiting for " + ensemble, e);
+      throw new MetadataStoreException("Interrupted while waiting for " + ensemble, e);
     }
   }
 
   /** Throws {@link StartupException} unless the tree is then closed to strangers. */
-  public void lockNodes() {
+  public void secureZNodes() {
     try {
       call(
           0,
           () -> {
-            new Locksmith(session.client, ensemble).lockAll();
+            new ZkSecurityMigrator(session.client, ensemble).secureAll();
             return true;
           });
-    } catch (StoreException e) {
+    } catch (MetadataStoreException e) {
       throw new StartupException(
           "zookeeper.set.acl is true, but %s. Give all brokers the same login, in the JAAS file's Client section or zookeeper.ssl.keystore.location."
               .formatted(e.getMessage()),
@@ -137,24 +138,24 @@ public final class ZooKeeperStore implements MetadataStore {
   }
 
   @Override
-  public Map<String, Node> read(List<String> paths) {
+  public Map<String, ZNode> read(List<String> paths) {
     return call(
         0,
         () -> {
           List<OpResult> results =
               session.client.multi(
                   paths.stream().map(path -> Op.getData(ensemble.chroot() + path)).toList());
-          Map<String, Node> nodes = new HashMap<>();
+          Map<String, ZNode> znodes = new HashMap<>();
           for (int i = 0; i < paths.size(); i++) {
             if (results.get(i) instanceof OpResult.GetDataResult found) {
               byte[] data = requireNonNullElse(found.getData(), new byte[0]);
-              nodes.put(
-                  paths.get(i), new Node(new String(data, UTF_8), found.getStat().getVersion()));
+              znodes.put(
+                  paths.get(i), new ZNode(new String(data, UTF_8), found.getStat().getVersion()));
             } else {
               requireAbsence((OpResult.ErrorResult) results.get(i), paths.get(i));
             }
           }
-          return nodes;
+          return znodes;
         });
   }
 
@@ -181,20 +182,20 @@ public final class ZooKeeperStore implements MetadataStore {
   }
 
   @Override
-  public boolean write(List<Write> writes) {
-    if (Write.sizeBytes(writes) > MAX_WRITE_BYTES) {
-      throw new StoreException(
+  public boolean write(List<ZNodeOp> writes) {
+    if (ZNodeOp.sizeBytes(writes) > MAX_WRITE_BYTES) {
+      throw new MetadataStoreException(
           "The change is above the 1 MB that ZooKeeper takes. Use fewer partitions in one topic",
           null);
     }
-    boolean hasLanded = call(0, () -> writer.write(writes));
-    if (hasLanded) { // ZooKeeper's own notices come later, and a writer expects to see its write.
+    boolean isApplied = call(0, () -> writer.write(writes));
+    if (isApplied) { // ZooKeeper's own notices come later, and a writer expects to see its write.
       writes.stream()
-          .filter(write -> !(write instanceof Write.Check))
-          .map(Write::path)
+          .filter(write -> !(write instanceof ZNodeOp.Check))
+          .map(ZNodeOp::path)
           .forEach(listener);
     }
-    return hasLanded;
+    return isApplied;
   }
 
   @Override

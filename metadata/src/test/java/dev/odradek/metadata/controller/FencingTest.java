@@ -3,23 +3,23 @@ package dev.odradek.metadata.controller;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.odradek.metadata.cluster.BrokerRegistration;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Endpoint;
-import dev.odradek.metadata.cluster.Leadership;
+import dev.odradek.metadata.cluster.LeaderAndIsr;
 import dev.odradek.metadata.cluster.LogEnd;
-import dev.odradek.metadata.cluster.Placement;
-import dev.odradek.metadata.cluster.Registration;
+import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
-import dev.odradek.metadata.layout.NodePaths;
+import dev.odradek.metadata.layout.ClusterZNodes;
 import dev.odradek.metadata.layout.SnapshotReader;
-import dev.odradek.metadata.layout.TopicNodes;
-import dev.odradek.metadata.layout.TreeRoot;
-import dev.odradek.metadata.settings.BrokerValues;
-import dev.odradek.metadata.settings.TopicSettings;
-import dev.odradek.metadata.store.LocalTree;
+import dev.odradek.metadata.layout.TopicZNodes;
+import dev.odradek.metadata.layout.ZNodePaths;
+import dev.odradek.metadata.settings.BrokerConfigLayers;
+import dev.odradek.metadata.settings.TopicConfig;
+import dev.odradek.metadata.store.LocalMetadataTree;
 import dev.odradek.metadata.store.MetadataStore;
-import dev.odradek.metadata.store.StoreException;
-import dev.odradek.metadata.store.Write;
+import dev.odradek.metadata.store.MetadataStoreException;
+import dev.odradek.metadata.store.ZNodeOp;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.ManualClock;
 import dev.odradek.protocol.TopicPartition;
@@ -42,38 +42,38 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class FencingTest {
   private final ManualClock clock = new ManualClock();
-  private final List<String> ousted = new ArrayList<>();
-  private LocalTree tree;
+  private final List<String> idTakenReasons = new ArrayList<>();
+  private LocalMetadataTree tree;
   private MetadataStore store;
   private String clusterId;
 
-  private static final class NoLogs implements Registrar.Replicas {
+  private static final class NoLogs implements BrokerLifecycle.LocalLogs {
     @Override
-    public OptionalLong cleanStopEpoch() {
+    public OptionalLong cleanShutdownEpoch() {
       return OptionalLong.empty();
     }
 
     @Override
-    public LogEnd endOf(TopicPartition partition, Uuid topicId) {
+    public LogEnd logEndOf(TopicPartition partition, Uuid topicId) {
       return LogEnd.EMPTY;
     }
 
     @Override
-    public void noteReturn(Set<Uuid> topicIds) {}
+    public void onRegistered(Set<Uuid> topicIds) {}
   }
 
   @BeforeEach
-  void found(@TempDir Path folder) throws IOException {
-    tree = new LocalTree(new LocalDisk(), folder);
+  void createCluster(@TempDir Path directory) throws IOException {
+    tree = new LocalMetadataTree(new LocalDisk(), directory);
     store = tree.newSession();
-    clusterId = TreeRoot.found(store, "cluster");
+    clusterId = ClusterZNodes.createCluster(store, "cluster");
     store.write(
-        TopicNodes.create(
+        TopicZNodes.create(
             store,
             new Topic(
                 "orders",
                 Uuid.random(),
-                List.of(new Placement(0, List.of(1, 2), Leadership.UNSTARTED, 0)),
+                List.of(new PartitionRegistration(0, List.of(1, 2), LeaderAndIsr.UNINITIALIZED, 0)),
                 Map.of(),
                 0)));
   }
@@ -83,36 +83,37 @@ class FencingTest {
     tree.close();
   }
 
-  private Registrar join(int id, int directory) {
+  private BrokerLifecycle join(int id, int directoryId) {
     var self =
-        new Registration(
+        new BrokerRegistration(
             id,
             List.of(new Endpoint("PLAINTEXT", "host", id)),
             Map.of(),
             null,
-            new Uuid(1, directory),
+            new Uuid(1, directoryId),
             -1,
             false);
-    var registrar = new Registrar(tree.newSession(), self, new NoLogs(), clock, ousted::add);
-    registrar.join(clusterId, false);
-    return registrar;
+    var lifecycle =
+        new BrokerLifecycle(tree.newSession(), self, new NoLogs(), clock, idTakenReasons::add);
+    lifecycle.join(clusterId, false);
+    return lifecycle;
   }
 
-  private ClusterSnapshot now() {
+  private ClusterSnapshot snapshot() {
     return new SnapshotReader(store).readAll(ClusterSnapshot.empty(clusterId));
   }
 
-  private Leadership leadership() {
-    return now().partition("orders", 0).leadership();
+  private LeaderAndIsr leaderAndIsr() {
+    return snapshot().partition("orders", 0).leaderAndIsr();
   }
 
   private Controller elect(int id) {
-    var defaults = new TopicSettings(BrokerValues.fixed(Map.of()));
+    var defaults = new TopicConfig(BrokerConfigLayers.atStart(Map.of()));
     var controller =
         new Controller(
-            id, tree.newSession(), new ControllerPolicy(() -> defaults, true, topic -> 0), clock);
-    controller.onChange(now());
-    assertThat(now().controllerId()).isEqualTo(id);
+            id, tree.newSession(), new ControllerConfig(() -> defaults, true, topic -> 0), clock);
+    controller.onChange(snapshot());
+    assertThat(snapshot().controllerId()).isEqualTo(id);
     return controller;
   }
 
@@ -121,56 +122,56 @@ class FencingTest {
     int earlierEpoch = join(1, 1).epoch();
     join(2, 2);
     Controller controller = elect(2);
-    controller.onChange(now());
+    controller.onChange(snapshot());
 
     join(1, 1);
-    controller.onChange(now());
+    controller.onChange(snapshot());
 
-    assertThat(leadership().leader()).isEqualTo(2);
-    assertThat(leadership().isr()).containsExactly(2);
-    assertThat(Registrar.fence(store, 1, earlierEpoch)).isFalse();
-    assertThat(now().brokers()).containsKeys(1, 2);
+    assertThat(leaderAndIsr().leader()).isEqualTo(2);
+    assertThat(leaderAndIsr().isr()).containsExactly(2);
+    assertThat(BrokerLifecycle.fence(store, 1, earlierEpoch)).isFalse();
+    assertThat(snapshot().brokers()).containsKeys(1, 2);
   }
 
   @Test
-  void aControllerThatWasPausedPastItsOfficeWritesNothingAndResigns() {
-    Registrar first = join(1, 1);
+  void aPausedControllerThatWasReplacedWritesNothingAndResigns() {
+    BrokerLifecycle first = join(1, 1);
     join(2, 2);
     Controller paused = elect(1);
-    ClusterSnapshot stale = now();
-    Registrar.fence(store, 1, first.epoch());
+    ClusterSnapshot stale = snapshot();
+    BrokerLifecycle.fence(store, 1, first.epoch());
     elect(2);
 
     paused.onChange(stale);
-    assertThat(leadership().isStarted()).isFalse();
-    paused.onChange(now());
-    assertThat(paused.restorePreferredLeaders(now())).isFalse();
+    assertThat(leaderAndIsr().isInitialized()).isFalse();
+    paused.onChange(snapshot());
+    assertThat(paused.electPreferredLeaders(snapshot())).isFalse();
   }
 
   @Test
-  void aControllerWhoseEpochWasChangedByHandStandsAgain() {
+  void aControllerWhoseEpochWasChangedByHandIsElectedAgain() {
     join(1, 1);
     Controller controller = elect(1);
-    store.write(List.of(new Write.Update(NodePaths.CONTROLLER_EPOCH, "9", Write.ANY_VERSION)));
+    store.write(List.of(new ZNodeOp.Update(ZNodePaths.CONTROLLER_EPOCH, "9", ZNodeOp.ANY_VERSION)));
 
-    controller.onChange(now());
-    controller.onChange(now());
+    controller.onChange(snapshot());
+    controller.onChange(snapshot());
 
-    assertThat(leadership().leader()).isEqualTo(1);
+    assertThat(leaderAndIsr().leader()).isEqualTo(1);
   }
 
   @Test
   void aFencedBrokerRegistersAgainUnlessAnotherHasHeldItsIdSince() {
-    Registrar broker = join(1, 1);
-    Registrar.fence(store, 1, broker.epoch());
-    assertThat(broker.admits(now())).isFalse();
-    assertThat(broker.admits(now())).isTrue();
+    BrokerLifecycle broker = join(1, 1);
+    BrokerLifecycle.fence(store, 1, broker.epoch());
+    assertThat(broker.accepts(snapshot())).isFalse();
+    assertThat(broker.accepts(snapshot())).isTrue();
 
-    Registrar.fence(store, 1, broker.epoch());
-    Registrar.fence(store, 1, join(1, 2).epoch());
+    BrokerLifecycle.fence(store, 1, broker.epoch());
+    BrokerLifecycle.fence(store, 1, join(1, 2).epoch());
 
-    assertThatThrownBy(() -> broker.admits(now())).isInstanceOf(StoreException.class);
-    assertThat(ousted).singleElement().asString().contains("has taken the id 1");
-    assertThat(now().brokers()).isEmpty();
+    assertThatThrownBy(() -> broker.accepts(snapshot())).isInstanceOf(MetadataStoreException.class);
+    assertThat(idTakenReasons).singleElement().asString().contains("has taken the id 1");
+    assertThat(snapshot().brokers()).isEmpty();
   }
 }

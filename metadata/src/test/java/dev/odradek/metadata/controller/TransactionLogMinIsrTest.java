@@ -3,17 +3,17 @@ package dev.odradek.metadata.controller;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.metadata.cluster.ClusterSnapshot;
-import dev.odradek.metadata.cluster.Leadership;
-import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.LeaderAndIsr;
+import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.layout.ClusterZNodes;
 import dev.odradek.metadata.layout.SnapshotReader;
-import dev.odradek.metadata.layout.TopicNodes;
-import dev.odradek.metadata.layout.TreeRoot;
-import dev.odradek.metadata.settings.BrokerValues;
-import dev.odradek.metadata.settings.TopicSettings;
-import dev.odradek.metadata.store.LocalTree;
+import dev.odradek.metadata.layout.TopicZNodes;
+import dev.odradek.metadata.settings.BrokerConfigLayers;
+import dev.odradek.metadata.settings.TopicConfig;
+import dev.odradek.metadata.store.LocalMetadataTree;
 import dev.odradek.metadata.store.MetadataStore;
-import dev.odradek.metadata.store.Write;
+import dev.odradek.metadata.store.ZNodeOp;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.protocol.Uuid;
 import java.io.IOException;
@@ -50,34 +50,35 @@ class TransactionLogMinIsrTest {
       String own,
       String brokers,
       String expected,
-      @TempDir Path folder)
+      @TempDir Path directory)
       throws IOException {
-    try (var tree = new LocalTree(new LocalDisk(), folder)) {
+    try (var tree = new LocalMetadataTree(new LocalDisk(), directory)) {
       MetadataStore store = tree.newSession();
-      var empty = ClusterSnapshot.empty(TreeRoot.found(store, "cluster"));
+      var empty = ClusterSnapshot.empty(ClusterZNodes.createCluster(store, "cluster"));
       List<Integer> ids = IntStream.rangeClosed(1, replicas).boxed().toList();
       var partition =
-          new Placement(
+          new PartitionRegistration(
               0,
               ids,
               ids.subList(replicas - adding, replicas),
               List.of(),
-              Leadership.UNSTARTED,
-              Write.ANY_VERSION);
-      Map<String, String> settings = new HashMap<>(Map.of("cleanup.policy", "compact"));
-      settings.compute(KEY, (key, none) -> own);
+              LeaderAndIsr.UNINITIALIZED,
+              ZNodeOp.ANY_VERSION);
+      Map<String, String> configs = new HashMap<>(Map.of("cleanup.policy", "compact"));
+      configs.compute(KEY, (key, none) -> own);
       store.write(
-          TopicNodes.create(
-              store, new Topic(name, Uuid.random(), List.of(partition), settings, 0)));
+          TopicZNodes.create(
+              store, new Topic(name, Uuid.random(), List.of(partition), configs, 0)));
       ClusterSnapshot before = new SnapshotReader(store).readAll(empty);
-      var defaults = new TopicSettings(BrokerValues.fixed(Map.of(KEY, brokers)));
-      var agenda =
-          new Agenda(store, before, new ControllerPolicy(() -> defaults, true, topic -> 0), 0);
+      var defaults = new TopicConfig(BrokerConfigLayers.atStart(Map.of(KEY, brokers)));
+      var round =
+          new ControllerRound(
+              store, before, new ControllerConfig(() -> defaults, true, topic -> 0), 0);
 
-      agenda.tend(before.topic(name));
-      agenda.finish(before);
+      round.processTopic(before.topic(name));
+      round.finish(before);
 
-      Map<String, String> after = new SnapshotReader(store).readAll(empty).topic(name).settings();
+      Map<String, String> after = new SnapshotReader(store).readAll(empty).topic(name).configs();
       assertThat(after.get(KEY)).isEqualTo(expected);
       assertThat(after).containsEntry("cleanup.policy", "compact");
     }

@@ -3,10 +3,10 @@ package dev.odradek.metadata.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.odradek.metadata.store.Write.Check;
-import dev.odradek.metadata.store.Write.Create;
-import dev.odradek.metadata.store.Write.Delete;
-import dev.odradek.metadata.store.Write.Update;
+import dev.odradek.metadata.store.ZNodeOp.Check;
+import dev.odradek.metadata.store.ZNodeOp.Create;
+import dev.odradek.metadata.store.ZNodeOp.Delete;
+import dev.odradek.metadata.store.ZNodeOp.Update;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,19 +18,19 @@ import org.junit.jupiter.api.Test;
 abstract class MetadataStoreContract {
   abstract MetadataStore newSession();
 
-  static boolean write(MetadataStore store, Write... writes) {
+  static boolean write(MetadataStore store, ZNodeOp... writes) {
     return store.write(List.of(writes));
   }
 
   @Test
-  void aNodesVersionCountsItsUpdatesAndRestartsWithTheNode() {
+  void aZNodesVersionCountsItsUpdatesAndRestartsWhenItIsRecreated() {
     MetadataStore store = newSession();
     write(store, new Create("/a", "first"), new Update("/a", "sécond\n\"", 0));
-    assertThat(store.read("/a")).isEqualTo(new Node("sécond\n\"", 1));
+    assertThat(store.read("/a")).isEqualTo(new ZNode("sécond\n\"", 1));
 
     write(store, new Delete("/a", 1), new Create("/a", "again"));
 
-    assertThat(store.read("/a")).isEqualTo(new Node("again", 0));
+    assertThat(store.read("/a")).isEqualTo(new ZNode("again", 0));
   }
 
   @Test
@@ -38,18 +38,18 @@ abstract class MetadataStoreContract {
     MetadataStore store = newSession();
     write(store, new Create("/a", ""), new Create("/a/b", ""));
 
-    for (Write doomed :
+    for (ZNodeOp failing :
         List.of(
             new Create("/a", ""),
             new Create("/no/parent", ""),
             new Update("/a", "", 5),
-            new Update("/absent", "", Write.ANY_VERSION),
+            new Update("/absent", "", ZNodeOp.ANY_VERSION),
             new Delete("/a", 0),
             new Check("/a", 1))) {
-      assertThat(write(store, new Create("/c", ""), new Update("/a/b", "changed", 0), doomed))
-          .as("%s", doomed)
+      assertThat(write(store, new Create("/c", ""), new Update("/a/b", "changed", 0), failing))
+          .as("%s", failing)
           .isFalse();
-      assertThat(store.read(List.of("/c", "/a/b"))).isEqualTo(Map.of("/a/b", new Node("", 0)));
+      assertThat(store.read(List.of("/c", "/a/b"))).isEqualTo(Map.of("/a/b", new ZNode("", 0)));
     }
   }
 
@@ -64,16 +64,16 @@ abstract class MetadataStoreContract {
   }
 
   @Test
-  void anEphemeralNodeEndsWithItsSessionAndOthersAreTold() {
+  void anEphemeralZNodeEndsWithItsSessionAndOthersAreNotified() {
     MetadataStore owner = newSession();
     MetadataStore other = newSession();
     write(owner, new Create("/alive", "", true));
-    Set<String> noticed = ConcurrentHashMap.newKeySet();
-    other.watch(noticed::add);
+    Set<String> notified = ConcurrentHashMap.newKeySet();
+    other.watch(notified::add);
 
     owner.close();
 
-    await().until(() -> noticed.contains("/alive"));
+    await().until(() -> notified.contains("/alive"));
     assertThat(other.read("/alive")).isNull();
   }
 }

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.odradek.metadata.store.Write.Create;
-import dev.odradek.metadata.store.Write.Update;
-import dev.odradek.metadata.zookeeper.Ensemble;
+import dev.odradek.metadata.store.ZNodeOp.Create;
+import dev.odradek.metadata.store.ZNodeOp.Update;
 import dev.odradek.metadata.zookeeper.TestZooKeeper;
+import dev.odradek.metadata.zookeeper.ZkConnectConfig;
 import dev.odradek.metadata.zookeeper.ZooKeeperStore;
+import dev.odradek.platform.FaultyTcpProxy;
 import dev.odradek.platform.ManualClock;
-import dev.odradek.platform.Proxy;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,12 +25,12 @@ import org.junit.jupiter.api.io.TempDir;
 class ZooKeeperStoreTest extends MetadataStoreContract {
   private final List<MetadataStore> sessions = new ArrayList<>();
   private TestZooKeeper zookeeper;
-  private Proxy proxy;
+  private FaultyTcpProxy proxy;
 
   @BeforeEach
-  void start(@TempDir Path folder) throws Exception {
-    zookeeper = new TestZooKeeper(folder);
-    proxy = new Proxy(0, zookeeper.port());
+  void start(@TempDir Path directory) throws Exception {
+    zookeeper = new TestZooKeeper(directory);
+    proxy = new FaultyTcpProxy(0, zookeeper.port());
   }
 
   @AfterEach
@@ -42,7 +42,7 @@ class ZooKeeperStoreTest extends MetadataStoreContract {
 
   private MetadataStore connect(String address) {
     sessions.add(
-        ZooKeeperStore.connect(Ensemble.parse(address, 30_000, 30_000), new ManualClock()));
+        ZooKeeperStore.connect(ZkConnectConfig.parse(address, 30_000, 30_000), new ManualClock()));
     return sessions.get(sessions.size() - 1);
   }
 
@@ -64,41 +64,41 @@ class ZooKeeperStoreTest extends MetadataStoreContract {
 
     write(store, new Create("/a", "x"));
 
-    assertThat(root.read("/some/chroot/a")).isEqualTo(new Node("x", 0));
+    assertThat(root.read("/some/chroot/a")).isEqualTo(new ZNode("x", 0));
   }
 
   @Test
-  void aWriteWhoseReplyIsLostIsRecognizedAndMadeOnce() {
+  void aWriteWhoseResponseIsLostIsRecognizedAndAppliedOnce() {
     MetadataStore store = throughProxy();
     write(store, new Create("/a", ""));
 
-    proxy.loseReplyTo("landed");
-    assertThat(write(store, new Update("/a", "landed", Write.ANY_VERSION), new Create("/b", "")))
+    proxy.dropResponseTo("landed");
+    assertThat(write(store, new Update("/a", "landed", ZNodeOp.ANY_VERSION), new Create("/b", "")))
         .isTrue();
-    proxy.loseReplyTo("refused");
+    proxy.dropResponseTo("refused");
     assertThat(write(store, new Update("/a", "refused", 0))).isFalse();
 
-    assertThat(proxy.lostReplies()).isEqualTo(2);
-    assertThat(store.read("/a")).isEqualTo(new Node("landed", 1));
+    assertThat(proxy.droppedResponses()).isEqualTo(2);
+    assertThat(store.read("/a")).isEqualTo(new ZNode("landed", 1));
   }
 
   @Test
   void afterAReconnectEverythingMayHaveChangedAndTheWatchGoesOn() throws IOException {
     MetadataStore store = throughProxy();
-    Set<String> noticed = ConcurrentHashMap.newKeySet();
-    store.watch(noticed::add);
+    Set<String> notified = ConcurrentHashMap.newKeySet();
+    store.watch(notified::add);
     proxy.close();
-    assertThatThrownBy(store::sync).isInstanceOf(StoreException.class);
+    assertThatThrownBy(store::sync).isInstanceOf(MetadataStoreException.class);
 
-    await().until(() -> noticed.remove(MetadataStore.EVERYTHING)); // So that the outage is seen.
+    await().until(() -> notified.remove(MetadataStore.EVERYTHING)); // So that the outage is seen.
 
     proxy.reopen();
     await().ignoreExceptions().untilAsserted(store::sync);
-    assertThat(noticed).contains(MetadataStore.EVERYTHING);
+    assertThat(notified).contains(MetadataStore.EVERYTHING);
     write(newSession(), new Create("/a", ""));
     store.sync();
 
-    assertThat(noticed).contains("/a");
+    assertThat(notified).contains("/a");
   }
 
   @Test
@@ -106,21 +106,21 @@ class ZooKeeperStoreTest extends MetadataStoreContract {
     MetadataStore store = newSession();
     write(store, new Create("/alive", "", true));
     long first = store.sessionId();
-    Set<String> noticed = ConcurrentHashMap.newKeySet();
-    store.watch(noticed::add);
+    Set<String> notified = ConcurrentHashMap.newKeySet();
+    store.watch(notified::add);
 
     zookeeper.expireAllSessions();
-    await().until(() -> noticed.contains(MetadataStore.EVERYTHING));
-    await().ignoreException(StoreException.class).until(() -> store.read("/alive") == null);
+    await().until(() -> notified.contains(MetadataStore.EVERYTHING));
+    await().ignoreException(MetadataStoreException.class).until(() -> store.read("/alive") == null);
     store.sync();
     write(newSession(), new Create("/a", ""));
 
-    await().until(() -> noticed.contains("/a"));
+    await().until(() -> notified.contains("/a"));
     assertThat(store.sessionId()).isNotEqualTo(first);
   }
 
   @Test
-  void aWriteThatZooKeeperWouldHangUpOnIsRefusedWithItsReason() {
+  void aWriteThatIsTooLargeForZooKeeperIsRejectedWithItsReason() {
     MetadataStore store = newSession();
 
     assertThatThrownBy(() -> write(store, new Create("/a", "x".repeat(1 << 20))))

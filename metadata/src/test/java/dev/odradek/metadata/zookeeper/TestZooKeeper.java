@@ -1,6 +1,6 @@
 package dev.odradek.metadata.zookeeper;
 
-import dev.odradek.platform.Proxy;
+import dev.odradek.platform.FaultyTcpProxy;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -14,18 +14,18 @@ import org.apache.zookeeper.server.ZooKeeperServer;
 public final class TestZooKeeper implements AutoCloseable {
   private static final int TICK_MS = 200;
 
-  private final Path folder;
-  private final int port = Proxy.freePort();
+  private final Path directory;
+  private final int port = FaultyTcpProxy.freePort();
   private ZooKeeperServer server;
   private ServerCnxnFactory connections;
 
-  public TestZooKeeper(Path folder) throws IOException, InterruptedException {
-    this.folder = Files.createDirectories(folder);
+  public TestZooKeeper(Path directory) throws IOException, InterruptedException {
+    this.directory = Files.createDirectories(directory);
     start();
   }
 
   public void start() throws IOException, InterruptedException {
-    server = new ZooKeeperServer(folder.toFile(), folder.toFile(), TICK_MS);
+    server = new ZooKeeperServer(directory.toFile(), directory.toFile(), TICK_MS);
     server.setMaxSessionTimeout(60_000);
     connections =
         ServerCnxnFactory.createFactory(

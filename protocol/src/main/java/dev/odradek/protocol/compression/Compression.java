@@ -21,23 +21,23 @@ import org.xerial.snappy.SnappyOutputStream;
 public enum Compression {
   NONE {
     @Override
-    public InputStream inflate(ByteBuf source) {
+    public InputStream decompress(ByteBuf source) {
       return new ByteBufInputStream(source);
     }
 
     @Override
-    OutputStream deflate(OutputStream target, int level) {
+    OutputStream compress(OutputStream target, int level) {
       return target;
     }
   },
   GZIP {
     @Override
-    public InputStream inflate(ByteBuf source) throws IOException {
+    public InputStream decompress(ByteBuf source) throws IOException {
       return new GZIPInputStream(new ByteBufInputStream(source), BUFFER_BYTES);
     }
 
     @Override
-    OutputStream deflate(OutputStream target, int level) throws IOException {
+    OutputStream compress(OutputStream target, int level) throws IOException {
       return new GZIPOutputStream(target, BUFFER_BYTES) {
         {
           def.setLevel(level);
@@ -47,23 +47,23 @@ public enum Compression {
   },
   SNAPPY {
     @Override
-    public InputStream inflate(ByteBuf source) {
-      return new SnappyBlocks(source);
+    public InputStream decompress(ByteBuf source) {
+      return new SnappyBlockReader(source);
     }
 
     @Override
-    OutputStream deflate(OutputStream target, int level) {
+    OutputStream compress(OutputStream target, int level) {
       return new SnappyOutputStream(target);
     }
   },
   LZ4 {
     @Override
-    public InputStream inflate(ByteBuf source) throws IOException {
-      return new Lz4Blocks(source);
+    public InputStream decompress(ByteBuf source) throws IOException {
+      return new Lz4FrameReader(source);
     }
 
     @Override
-    OutputStream deflate(OutputStream target, int level) throws IOException {
+    OutputStream compress(OutputStream target, int level) throws IOException {
       LZ4Factory lz4 = LZ4Factory.fastestInstance();
       return new LZ4FrameOutputStream(
           target,
@@ -76,13 +76,13 @@ public enum Compression {
   },
   ZSTD {
     @Override
-    public InputStream inflate(ByteBuf source) throws IOException {
+    public InputStream decompress(ByteBuf source) throws IOException {
       return new ZstdInputStreamNoFinalizer(
           new ByteBufInputStream(source), RecyclingBufferPool.INSTANCE);
     }
 
     @Override
-    OutputStream deflate(OutputStream target, int level) throws IOException {
+    OutputStream compress(OutputStream target, int level) throws IOException {
       return new ZstdOutputStreamNoFinalizer(target, RecyclingBufferPool.INSTANCE, level);
     }
   };
@@ -94,9 +94,9 @@ public enum Compression {
   private static final List<Compression> BY_ID = List.of(values());
 
   /** Borrows {@code source} and moves its reader index. The stream must be closed. */
-  public abstract InputStream inflate(ByteBuf source) throws IOException;
+  public abstract InputStream decompress(ByteBuf source) throws IOException;
 
-  abstract OutputStream deflate(OutputStream target, int level) throws IOException;
+  abstract OutputStream compress(OutputStream target, int level) throws IOException;
 
   public int id() {
     return BY_ID.indexOf(this);

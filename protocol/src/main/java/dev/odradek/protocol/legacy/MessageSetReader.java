@@ -1,7 +1,7 @@
 package dev.odradek.protocol.legacy;
 
-import dev.odradek.protocol.compression.Codec;
 import dev.odradek.protocol.compression.Compression;
+import dev.odradek.protocol.compression.CompressionCodec;
 import dev.odradek.protocol.record.BatchBuilder;
 import dev.odradek.protocol.record.BatchView;
 import dev.odradek.protocol.record.TooLargeException;
@@ -34,7 +34,7 @@ public final class MessageSetReader {
     }
   }
 
-  private record Head(
+  private record MessageHeader(
       int crc, int magic, Compression compression, long timestamp, int keyLength, int valueBytes) {}
 
   private final BatchBuilder batch;
@@ -64,7 +64,7 @@ public final class MessageSetReader {
   }
 
   /** Borrows the messages. It throws {@link MalformedException} where they lie. */
-  public static BatchView toBatch(ByteBuf messages, Codec codec, int maxBatchBytes) {
+  public static BatchView toBatch(ByteBuf messages, CompressionCodec codec, int maxBatchBytes) {
     try (var batch = new BatchBuilder(codec, maxBatchBytes)) {
       var reader = new MessageSetReader(batch);
       for (ByteBuf rest = messages.duplicate(); rest.isReadable(); ) {
@@ -80,31 +80,31 @@ public final class MessageSetReader {
 
   private void readOuter(ByteBuf messages) throws IOException {
     DataInputStream in = checked(new ByteBufInputStream(messages));
-    Head head = readHead(in);
-    if (head.compression() == Compression.NONE) {
-      copy(head, in);
+    MessageHeader header = readHeader(in);
+    if (header.compression() == Compression.NONE) {
+      copy(header, in);
       return;
     }
-    transfer(in, head.keyLength(), OutputStream.nullOutputStream());
-    readValueLength(head, in);
+    transfer(in, header.keyLength(), OutputStream.nullOutputStream());
+    readValueLength(header, in);
     int valueAt = messages.readerIndex();
-    transfer(in, head.valueBytes(), OutputStream.nullOutputStream());
-    verify(head);
-    readInner(head, messages.slice(valueAt, head.valueBytes()));
+    transfer(in, header.valueBytes(), OutputStream.nullOutputStream());
+    verify(header);
+    readInner(header, messages.slice(valueAt, header.valueBytes()));
   }
 
-  private void readInner(Head wrapper, ByteBuf compressed) throws IOException {
+  private void readInner(MessageHeader wrapper, ByteBuf compressed) throws IOException {
     if (wrapper.magic() == 0 && wrapper.compression() == Compression.LZ4) {
-      Lz4Header.mend(compressed);
+      Lz4HeaderChecksum.toStandard(compressed);
     }
-    try (var inflated = new BufferedInputStream(wrapper.compression().inflate(compressed))) {
-      DataInputStream in = checked(inflated);
-      while (hasMore(inflated)) {
-        Head head = readHead(in);
-        if (head.compression() != Compression.NONE) {
+    try (var decompressed = new BufferedInputStream(wrapper.compression().decompress(compressed))) {
+      DataInputStream in = checked(decompressed);
+      while (hasMore(decompressed)) {
+        MessageHeader header = readHeader(in);
+        if (header.compression() != Compression.NONE) {
           throw new MalformedException("a compressed message holds another");
         }
-        copy(head, in);
+        copy(header, in);
       }
     } catch (MalformedException | CorruptException | TooLargeException e) {
       throw e;
@@ -124,7 +124,7 @@ public final class MessageSetReader {
     return new DataInputStream(new CheckedInputStream(source, crc));
   }
 
-  private Head readHead(DataInputStream in) throws IOException {
+  private MessageHeader readHeader(DataInputStream in) throws IOException {
     in.readLong(); // The offset, which the broker assigns.
     long sizeBytes = in.readInt();
     int storedCrc = in.readInt();
@@ -137,23 +137,25 @@ public final class MessageSetReader {
     if (magic > 1 || keyLength < -1 || valueBytes < 0) {
       throw new MalformedException("a message's magic or sizes are impossible");
     }
-    return new Head(storedCrc, magic, compression, timestamp, keyLength, (int) valueBytes);
+    return new MessageHeader(storedCrc, magic, compression, timestamp, keyLength, (int) valueBytes);
   }
 
-  private static int readValueLength(Head head, DataInputStream in) throws IOException {
+  private static int readValueLength(MessageHeader header, DataInputStream in) throws IOException {
     int valueLength = in.readInt();
-    if (valueLength < -1 || Math.max(valueLength, 0) != head.valueBytes()) {
+    if (valueLength < -1 || Math.max(valueLength, 0) != header.valueBytes()) {
       throw new MalformedException("a message's fields do not add up to its stated size");
     }
     return valueLength;
   }
 
-  private void copy(Head head, DataInputStream in) throws IOException {
+  private void copy(MessageHeader header, DataInputStream in) throws IOException {
     transfer(
-        in, head.keyLength(), batch.begin(head.timestamp(), head.keyLength(), head.valueBytes()));
-    transfer(in, head.valueBytes(), batch.beginValue(readValueLength(head, in)));
+        in,
+        header.keyLength(),
+        batch.begin(header.timestamp(), header.keyLength(), header.valueBytes()));
+    transfer(in, header.valueBytes(), batch.beginValue(readValueLength(header, in)));
     batch.endRecord();
-    verify(head);
+    verify(header);
   }
 
   private void transfer(DataInputStream in, int countBytes, OutputStream target)
@@ -165,8 +167,8 @@ public final class MessageSetReader {
     }
   }
 
-  private void verify(Head head) {
-    if ((int) crc.getValue() != head.crc()) {
+  private void verify(MessageHeader header) {
+    if ((int) crc.getValue() != header.crc()) {
       throw new CorruptException();
     }
   }

@@ -1,7 +1,7 @@
 package dev.odradek.protocol.legacy;
 
-import dev.odradek.protocol.compression.Codec;
 import dev.odradek.protocol.compression.Compression;
+import dev.odradek.protocol.compression.CompressionCodec;
 import dev.odradek.protocol.record.BatchView;
 import dev.odradek.protocol.record.RecordReader;
 import dev.odradek.protocol.record.TooLargeException;
@@ -22,7 +22,7 @@ public final class MessageSetWriter {
   /** A message's CRC comes before its content, so each is held whole. */
   public static final int MAX_RECORD_BYTES = 16 << 20;
 
-  private static final int INFLATED_BYTES_PER_WRAPPER = 64 * 1024;
+  private static final int UNCOMPRESSED_BYTES_PER_WRAPPER = 64 * 1024;
   private static final int LOG_APPEND_TIME_BIT = 0x08;
 
   private final int magic;
@@ -57,7 +57,7 @@ public final class MessageSetWriter {
     Compression compression =
         batch.compression() == Compression.ZSTD ? Compression.GZIP : batch.compression();
     int attributes = magic > 0 && batch.hasLogAppendTime() ? LOG_APPEND_TIME_BIT : 0;
-    int fullBytes = compression == Compression.NONE ? 1 : INFLATED_BYTES_PER_WRAPPER;
+    int fullBytes = compression == Compression.NONE ? 1 : UNCOMPRESSED_BYTES_PER_WRAPPER;
     while (records.next()) {
       if (records.offset() >= offset) {
         boolean isTooLarge = records.sizeBytes() > MAX_RECORD_BYTES;
@@ -98,12 +98,13 @@ public final class MessageSetWriter {
     }
     if (compression != Compression.NONE) {
       var compressed = new ByteArrayOutputStream();
-      try (OutputStream deflater = Codec.usual(compression).deflate(compressed)) {
-        pending.readBytes(deflater, pending.readableBytes());
+      try (OutputStream compressor =
+          CompressionCodec.withDefaultLevel(compression).compress(compressed)) {
+        pending.readBytes(compressor, pending.readableBytes());
       }
       byte[] value = compressed.toByteArray();
       if (magic == 0 && compression == Compression.LZ4) {
-        Lz4Header.spoil(Unpooled.wrappedBuffer(value));
+        Lz4HeaderChecksum.toFormatV0(Unpooled.wrappedBuffer(value));
       }
       append(pending.clear(), lastOffset, attributes | compression.id(), maxTimestamp, null, value);
     }

@@ -2,8 +2,8 @@ package dev.odradek.protocol.record;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.odradek.protocol.compression.Codec;
 import dev.odradek.protocol.compression.Compression;
+import dev.odradek.protocol.compression.CompressionCodec;
 import io.netty.buffer.ByteBuf;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -22,11 +22,11 @@ public final class BatchBuilder implements AutoCloseable {
   private int count;
 
   public BatchBuilder(Compression compression) {
-    this(Codec.usual(compression), Integer.MAX_VALUE);
+    this(CompressionCodec.withDefaultLevel(compression), Integer.MAX_VALUE);
   }
 
   /** Adding or building throws {@link TooLargeException} once the batch is past the limit. */
-  public BatchBuilder(Codec codec, int maxBatchBytes) {
+  public BatchBuilder(CompressionCodec codec, int maxBatchBytes) {
     compression = codec.type();
     records = new RecordOutput(codec, maxBatchBytes);
   }
@@ -115,7 +115,7 @@ public final class BatchBuilder implements AutoCloseable {
         .setShort(BatchView.PRODUCER_EPOCH_AT, producerEpoch)
         .setInt(BatchView.BASE_SEQUENCE_AT, UNSET);
     return BatchView.first(buffer)
-        .seal(compression.id() | flags, baseTimestamp, maxTimestamp, count);
+        .completeHeader(compression.id() | flags, baseTimestamp, maxTimestamp, count);
   }
 
   /** Only a builder that compresses, and is given up before it builds, has anything to free. */

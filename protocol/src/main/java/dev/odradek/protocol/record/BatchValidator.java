@@ -8,10 +8,10 @@ import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_COMPRESSION_TYPE;
 
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.compression.Compression;
-import dev.odradek.protocol.record.Verdict.Accepted;
-import dev.odradek.protocol.record.Verdict.BadRecord;
-import dev.odradek.protocol.record.Verdict.OverBudget;
-import dev.odradek.protocol.record.Verdict.Rejected;
+import dev.odradek.protocol.record.ValidationResult.Accepted;
+import dev.odradek.protocol.record.ValidationResult.BadRecord;
+import dev.odradek.protocol.record.ValidationResult.OverBudget;
+import dev.odradek.protocol.record.ValidationResult.Rejected;
 import dev.odradek.protocol.wire.MalformedException;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
@@ -19,21 +19,21 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Checks what a producer sent for one partition, down to every field of every record. */
-public record BatchValidator(BatchRules rules, int produceVersion, long nowMs) {
+public record BatchValidator(BatchValidationConfig config, int produceVersion, long nowMs) {
   private static final int FIRST_VERSION_WITH_ZSTD = 7;
 
   /** A small batch can inflate to millions of bad records, and the answer must stay small. */
   private static final int MAX_BAD_RECORDS = 1000;
 
   /** Borrows {@code records}, and may correct their header in place. */
-  public Verdict validate(ByteBuf records, long inflateBudgetBytes) {
+  public ValidationResult validate(ByteBuf records, long decompressionBudgetBytes) {
     try {
       Rejected rejected = checkFraming(records);
       BatchView batch = BatchView.first(records);
       if (rejected == null) {
         rejected = checkHeader(batch);
       }
-      return rejected == null ? checkRecords(batch, inflateBudgetBytes) : rejected;
+      return rejected == null ? checkRecords(batch, decompressionBudgetBytes) : rejected;
     } catch (MalformedException e) {
       return invalid(e);
     } catch (RecordInput.OverBudgetException e) {
@@ -63,13 +63,13 @@ public record BatchValidator(BatchRules rules, int produceVersion, long nowMs) {
     if (batch.sizeBytes() != sentBytes) {
       throw new MalformedException("a request takes exactly one batch for each partition");
     }
-    if (sentBytes > rules.maxBatchBytes()) {
+    if (sentBytes > config.maxBatchBytes()) {
       return new Rejected(
           MESSAGE_TOO_LARGE,
           "The batch has %d bytes, but the topic's max.message.bytes is %d."
-              .formatted(sentBytes, rules.maxBatchBytes()));
+              .formatted(sentBytes, config.maxBatchBytes()));
     }
-    return batch.checksumHolds()
+    return batch.isChecksumValid()
         ? null
         : new Rejected(CORRUPT_MESSAGE, "The batch does not match its CRC.");
   }
@@ -93,36 +93,36 @@ public record BatchValidator(BatchRules rules, int produceVersion, long nowMs) {
     return null;
   }
 
-  private Verdict checkRecords(BatchView batch, long inflateBudgetBytes) {
+  private ValidationResult checkRecords(BatchView batch, long decompressionBudgetBytes) {
     boolean compressed = batch.compression() != Compression.NONE;
     List<BadRecord> bad = new ArrayList<>(0);
     ErrorCode error = INVALID_RECORD;
     long maxTimestamp = BatchView.NO_TIMESTAMP;
-    long inflatedBytes = 0;
-    try (var reader = new RecordReader(batch, inflateBudgetBytes)) {
+    long decompressedBytes = 0;
+    try (var reader = new RecordReader(batch, decompressionBudgetBytes)) {
       for (int index = 0; bad.size() < MAX_BAD_RECORDS && reader.next(); index++) {
         if (reader.offsetDelta() != index) {
           throw new MalformedException("its records' offsets do not count up from 0");
         }
-        if (compressed && reader.sizeBytes() > rules.maxRecordBytes()) {
+        if (compressed && reader.sizeBytes() > config.maxRecordBytes()) {
           throw new MalformedException("a record inflates past max.decompressed.message.bytes");
         }
-        if (rules.needsKeys() && !reader.hasKey()) {
+        if (config.requiresKeys() && !reader.hasKey()) {
           bad.add(new BadRecord(index, "A compacted topic needs a key in every record."));
-        } else if (!rules.allowsTimestamp(reader.createTime(), nowMs)) {
+        } else if (!config.allowsTimestamp(reader.createTime(), nowMs)) {
           bad.add(new BadRecord(index, timestampOutOfRange(reader.createTime())));
           error = INVALID_TIMESTAMP;
         }
         maxTimestamp = Math.max(maxTimestamp, reader.createTime());
-        inflatedBytes += compressed ? reader.sizeBytes() : 0;
+        decompressedBytes += compressed ? reader.sizeBytes() : 0;
       }
     }
     if (!bad.isEmpty()) {
       return new Rejected(error, bad.get(0).message(), bad);
     }
     // Some clients leave the header's largest timestamp unset, and lookups by time rely on it.
-    batch.assignMaxTimestamp(rules.logAppendTime() ? nowMs : maxTimestamp, rules.logAppendTime());
-    return new Accepted(batch, inflatedBytes);
+    batch.assignMaxTimestamp(config.logAppendTime() ? nowMs : maxTimestamp, config.logAppendTime());
+    return new Accepted(batch, decompressedBytes);
   }
 
   private String timestampOutOfRange(long timestamp) {

@@ -166,7 +166,7 @@ public record BatchView(ByteBuf buffer, int start) {
     return buffer.getInt(start + CRC_AT);
   }
 
-  public boolean checksumHolds() {
+  public boolean isChecksumValid() {
     return storedChecksum() == checksum();
   }
 
@@ -177,7 +177,7 @@ public record BatchView(ByteBuf buffer, int start) {
   }
 
   /** Writes in place. The CRC covers neither field, so the producer's checksum still holds. */
-  public void assignPosition(long baseOffset, int leaderEpoch) {
+  public void assignOffsetAndEpoch(long baseOffset, int leaderEpoch) {
     buffer.setLong(start + BASE_OFFSET_AT, baseOffset);
     buffer.setInt(start + LEADER_EPOCH_AT, leaderEpoch);
   }
@@ -188,23 +188,23 @@ public record BatchView(ByteBuf buffer, int start) {
       int others = attributes() & ~LOG_APPEND_TIME_BIT;
       buffer.setShort(start + ATTRIBUTES_AT, others | (isLogAppendTime ? LOG_APPEND_TIME_BIT : 0));
       buffer.setLong(start + MAX_TIMESTAMP_AT, timestamp);
-      renewChecksum();
+      updateChecksum();
     }
   }
 
   /** Completes the header of a batch that fills its buffer. */
-  BatchView seal(int attributes, long baseTimestamp, long maxTimestamp, int recordCount) {
+  BatchView completeHeader(int attributes, long baseTimestamp, long maxTimestamp, int recordCount) {
     buffer
         .setInt(start + LENGTH_AT, buffer.readableBytes() - PREFIX_BYTES)
         .setShort(start + ATTRIBUTES_AT, attributes)
         .setLong(start + BASE_TIMESTAMP_AT, baseTimestamp)
         .setLong(start + MAX_TIMESTAMP_AT, maxTimestamp)
         .setInt(start + RECORD_COUNT_AT, recordCount);
-    renewChecksum();
+    updateChecksum();
     return this;
   }
 
-  void renewChecksum() {
+  void updateChecksum() {
     buffer.setInt(start + CRC_AT, checksum());
   }
 }

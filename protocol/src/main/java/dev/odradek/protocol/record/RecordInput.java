@@ -18,7 +18,7 @@ final class RecordInput implements AutoCloseable {
 
   private static final int WINDOW_BYTES = 4096;
 
-  private final InputStream inflater;
+  private final InputStream decompressor;
 
   /** Even plain records are copied here, as walking an array is what the JVM does fastest. */
   private final byte[] window;
@@ -29,13 +29,13 @@ final class RecordInput implements AutoCloseable {
   private int limit;
 
   RecordInput(BatchView batch, long budgetBytes) {
-    boolean isPlain = batch.compression() == Compression.NONE;
-    this.budgetBytes = isPlain ? Long.MAX_VALUE : budgetBytes;
-    window = new byte[isPlain ? Math.min(WINDOW_BYTES, batch.sizeBytes()) : WINDOW_BYTES];
+    boolean isUncompressed = batch.compression() == Compression.NONE;
+    this.budgetBytes = isUncompressed ? Long.MAX_VALUE : budgetBytes;
+    window = new byte[isUncompressed ? Math.min(WINDOW_BYTES, batch.sizeBytes()) : WINDOW_BYTES];
     try {
-      inflater = batch.compression().inflate(batch.payload());
+      decompressor = batch.compression().decompress(batch.payload());
     } catch (IOException e) {
-      throw cannotInflate(e);
+      throw cannotDecompress(e);
     }
   }
 
@@ -123,23 +123,23 @@ final class RecordInput implements AutoCloseable {
       throw new OverBudgetException();
     }
     try {
-      limit = inflater.readNBytes(window, 0, window.length);
+      limit = decompressor.readNBytes(window, 0, window.length);
     } catch (IOException | RuntimeException e) { // The codecs throw both kinds on bad input.
-      throw cannotInflate(e);
+      throw cannotDecompress(e);
     }
     return limit > 0;
   }
 
-  private static MalformedException cannotInflate(Exception cause) {
+  private static MalformedException cannotDecompress(Exception cause) {
     return new MalformedException("it cannot be decompressed: " + cause.getMessage());
   }
 
   @Override
   public void close() {
     try {
-      inflater.close();
+      decompressor.close();
     } catch (IOException e) {
-      throw cannotInflate(e);
+      throw cannotDecompress(e);
     }
   }
 }

@@ -1,7 +1,7 @@
 package dev.odradek.protocol.record;
 
-import dev.odradek.protocol.compression.Codec;
 import dev.odradek.protocol.compression.Compression;
+import dev.odradek.protocol.compression.CompressionCodec;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.ByteArrayOutputStream;
@@ -16,16 +16,16 @@ final class RecordOutput extends OutputStream {
 
   private final ByteArrayOutputStream batch = new ByteArrayOutputStream();
   private final int maxBatchBytes;
-  private final OutputStream deflater;
+  private final OutputStream compressor;
   private final byte[] window;
   private int windowBytes;
 
-  RecordOutput(Codec codec, int maxBatchBytes) {
+  RecordOutput(CompressionCodec codec, int maxBatchBytes) {
     this.maxBatchBytes = maxBatchBytes;
     window = new byte[codec.type() == Compression.NONE ? 256 : WINDOW_BYTES];
     batch.writeBytes(new byte[BatchView.HEADER_BYTES]);
     try {
-      deflater = codec.deflate(batch);
+      compressor = codec.compress(batch);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -85,7 +85,7 @@ final class RecordOutput extends OutputStream {
 
   private void drain() {
     try {
-      deflater.write(window, 0, windowBytes);
+      compressor.write(window, 0, windowBytes);
       windowBytes = 0;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -110,7 +110,7 @@ final class RecordOutput extends OutputStream {
   @Override
   public void close() {
     try {
-      deflater.close();
+      compressor.close();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

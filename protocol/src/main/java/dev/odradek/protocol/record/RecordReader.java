@@ -40,8 +40,8 @@ public final class RecordReader implements AutoCloseable {
     this(batch, Long.MAX_VALUE);
   }
 
-  RecordReader(BatchView batch, long inflateBudgetBytes) {
-    input = new RecordInput(batch, inflateBudgetBytes);
+  RecordReader(BatchView batch, long decompressionBudgetBytes) {
+    input = new RecordInput(batch, decompressionBudgetBytes);
     baseOffset = batch.baseOffset();
     baseTimestamp = batch.baseTimestamp();
     maxTimestamp = batch.maxTimestamp();

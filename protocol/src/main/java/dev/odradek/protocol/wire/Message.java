@@ -6,11 +6,11 @@ public interface Message {
   void write(WireWriter out, int version);
 
   /** Tells which groups, topics and partitions it names, and its errors. */
-  void outline(Outline to);
+  void accept(MessageVisitor visitor);
 
   /** Releases the records of a message that owns them, as a fetch's response does. */
   default void releaseRecords() {}
 
   /** Sets a response's throttle time, if it has one. */
-  default void tellDelay(int delayMs) {}
+  default void setThrottleTimeMs(int throttleTimeMs) {}
 }

@@ -60,7 +60,7 @@ class CodecTest {
   }
 
   @Test
-  void aStringThatCouldNotBeWrittenBackIsRefused() {
+  void aStringThatCouldNotBeWrittenBackIsRejected() {
     var notUtf8 = new byte[20_000];
     Arrays.fill(notUtf8, (byte) 0xff);
 
@@ -82,7 +82,8 @@ class CodecTest {
   }
 
   @TestFactory
-  List<DynamicTest> aTruncatedMessageIsMalformedAndADamagedOneNothingWorse() throws Exception {
+  List<DynamicTest> aTruncatedOrCorruptMessageThrowsNothingButMalformedException()
+      throws Exception {
     var random = new Random(SEED);
     return forEveryVersion(
         sample -> {
@@ -118,7 +119,7 @@ class CodecTest {
                   () -> {
                     var random = new Random(SEED);
                     for (int i = 0; i < SAMPLES; i++) {
-                      byte[] raw = RandomBytes.of(kafka.schema(name, version), random);
+                      byte[] raw = RandomMessageBytes.of(kafka.schema(name, version), random);
                       Object theirs = kafka.read(name, raw, version);
                       check.run(
                           new Sample(api, kind, version, theirs, kafka.write(theirs, version)));

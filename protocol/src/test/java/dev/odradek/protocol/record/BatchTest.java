@@ -3,9 +3,9 @@ package dev.odradek.protocol.record;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.protocol.compression.Compression;
-import dev.odradek.protocol.record.Verdict.Accepted;
-import dev.odradek.protocol.record.Verdict.OverBudget;
-import dev.odradek.protocol.record.Verdict.Rejected;
+import dev.odradek.protocol.record.ValidationResult.Accepted;
+import dev.odradek.protocol.record.ValidationResult.OverBudget;
+import dev.odradek.protocol.record.ValidationResult.Rejected;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.util.Arrays;
@@ -28,7 +28,8 @@ class BatchTest {
   private static final long NOW_MS = 1_800_000_000_000L;
   private static final BatchValidator VALIDATOR =
       new BatchValidator(
-          new BatchRules(1 << 20, Integer.MAX_VALUE, false, false, Long.MAX_VALUE, 3_600_000, null),
+          new BatchValidationConfig(
+              1 << 20, Integer.MAX_VALUE, false, false, Long.MAX_VALUE, 3_600_000, null),
           13,
           NOW_MS);
 
@@ -81,13 +82,13 @@ class BatchTest {
 
   @ParameterizedTest
   @EnumSource(Compression.class)
-  void aDamagedBatchWithAFreshChecksumIsRejectedUnlessAConsumerCanReadIt(Compression compression) {
+  void aCorruptBatchWithAValidChecksumIsRejectedUnlessAConsumerCanReadIt(Compression compression) {
     int rejected = 0;
     for (int round = 0; round < 400; round++) {
       BatchView batch = builtByKafka(compression, randomRecords());
       int damagedAt = random.nextInt(BatchView.ATTRIBUTES_AT, Math.min(batch.sizeBytes(), 120));
       batch.buffer().setByte(damagedAt, random.nextInt());
-      batch.renewChecksum();
+      batch.updateChecksum();
 
       if (VALIDATOR.validate(batch.buffer(), Long.MAX_VALUE) instanceof Rejected) {
         rejected++;
@@ -101,7 +102,7 @@ class BatchTest {
   }
 
   @Test
-  void aBatchThatInflatesPastTheBudgetIsLeftForASlowerThread() {
+  void aBatchThatDecompressesPastTheBudgetIsReportedAsOverBudget() {
     BatchView batch =
         new BatchBuilder(Compression.GZIP).add(NOW_MS, null, new byte[4 << 20]).build();
 
@@ -121,7 +122,7 @@ class BatchTest {
   void aSnappyBlockThatClaimsTwoGigabytesIsRejectedWithoutAllocatingThem() {
     BatchView batch = new BatchBuilder(Compression.SNAPPY).add(NOW_MS, null, new byte[9]).build();
     batch.payload().setBytes(0, ByteBufUtil.decodeHexDump("f0ffffff07"));
-    batch.renewChecksum();
+    batch.updateChecksum();
 
     assertThat(VALIDATOR.validate(batch.buffer(), Long.MAX_VALUE)).isInstanceOf(Rejected.class);
   }

@@ -7,15 +7,15 @@ import dev.odradek.protocol.Uuid;
  * Where to read one partition.
  *
  * @param topicId zero if the client named the topic instead
- * @param leaderEpoch the client's idea of the current one
- * @param lastFetchedEpoch that of the record before {@code offset}, or -1
- * @param startOffset where a follower's own log starts, or -1
+ * @param currentLeaderEpoch the client's idea of the current one
+ * @param lastFetchedEpoch that of the record before {@code fetchOffset}, or -1
+ * @param logStartOffset where a follower's own log starts, or -1
  */
 public record FetchTarget(
     TopicPartition name,
     Uuid topicId,
-    long offset,
+    long fetchOffset,
     int maxBytes,
-    int leaderEpoch,
+    int currentLeaderEpoch,
     int lastFetchedEpoch,
-    long startOffset) {}
+    long logStartOffset) {}

@@ -4,7 +4,7 @@ import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.OFFSET_NOT_AVAILABLE;
 
 import dev.odradek.log.LogView;
-import dev.odradek.log.LogView.TimedOffset;
+import dev.odradek.log.LogView.OffsetAndTimestamp;
 import dev.odradek.log.PartitionLog;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.replica.Partition;
@@ -19,7 +19,7 @@ public record OffsetLookup(ErrorCode error, long offset, long timestamp, int lea
   public static final long EARLIEST_LOCAL = -4;
 
   /** No match, if the error is NONE. */
-  public static OffsetLookup nothing(ErrorCode error) {
+  public static OffsetLookup noOffset(ErrorCode error) {
     return new OffsetLookup(error, -1, -1, -1);
   }
 
@@ -28,41 +28,44 @@ public record OffsetLookup(ErrorCode error, long offset, long timestamp, int lea
   }
 
   public static OffsetLookup find(
-      Partition partition, long time, int clientEpoch, Isolation isolation) {
+      Partition partition, long time, int clientEpoch, FetchIsolation isolation) {
     ErrorCode error = partition.checkLeader(clientEpoch);
     if (error != NONE) {
-      return nothing(error);
+      return noOffset(error);
     }
     // An earlier leader may have shown a later end, and the end that clients see never goes back.
-    boolean isEndKnown = isolation == Isolation.APPENDED || partition.hasSettledHighWatermark();
+    boolean isEndKnown =
+        isolation == FetchIsolation.LOG_END || partition.hasHighWatermarkReachedEpochStart();
     PartitionLog log = partition.log();
     LogView view = log.view();
-    long endOffset = isolation.endOf(view);
+    long endOffset = isolation.maxOffset(view);
     if (time == EARLIEST || time == EARLIEST_LOCAL) {
-      return new OffsetLookup(NONE, view.startOffset(), -1, log.epochAt(view.startOffset()));
+      return new OffsetLookup(
+          NONE, view.logStartOffset(), -1, log.epochForOffset(view.logStartOffset()));
     }
     if (time == LATEST) {
       return isEndKnown
           ? new OffsetLookup(NONE, endOffset, -1, partition.leaderEpoch())
-          : nothing(OFFSET_NOT_AVAILABLE);
+          : noOffset(OFFSET_NOT_AVAILABLE);
     }
     if (!readsRecords(time)) {
-      return nothing(NONE); // The other negative times ask about tiered storage.
+      return noOffset(NONE); // The other negative times ask about tiered storage.
     }
     try {
-      TimedOffset found =
-          log.<Optional<TimedOffset>>read(
+      OffsetAndTimestamp found =
+          log.<Optional<OffsetAndTimestamp>>read(
                   latest ->
                       Optional.ofNullable(
                           time == LARGEST_TIMESTAMP
-                              ? latest.withLargestTimestamp(endOffset)
-                              : latest.firstAtOrAfter(time, endOffset)))
+                              ? latest.offsetOfMaxTimestamp(endOffset)
+                              : latest.offsetForTimestamp(time, endOffset)))
               .orElse(null);
       return found == null
-          ? nothing(isEndKnown ? NONE : OFFSET_NOT_AVAILABLE)
-          : new OffsetLookup(NONE, found.offset(), found.timestamp(), log.epochAt(found.offset()));
+          ? noOffset(isEndKnown ? NONE : OFFSET_NOT_AVAILABLE)
+          : new OffsetLookup(
+              NONE, found.offset(), found.timestamp(), log.epochForOffset(found.offset()));
     } catch (IOException e) {
-      return nothing(partition.failure(e));
+      return noOffset(partition.storageError(e));
     }
   }
 }

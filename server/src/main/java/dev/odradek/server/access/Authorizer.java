@@ -1,8 +1,8 @@
 package dev.odradek.server.access;
 
-import static dev.odradek.metadata.access.Operation.WRITE;
+import static dev.odradek.metadata.access.AclOperation.WRITE;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 import static dev.odradek.server.settings.SecurityConfigKeys.ALLOW_EVERYONE_IF_NO_ACL_FOUND;
 import static dev.odradek.server.settings.SecurityConfigKeys.AUTHORIZER_CLASS_NAME;
 import static dev.odradek.server.settings.SecurityConfigKeys.SUPER_USERS;
@@ -10,8 +10,8 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.odradek.metadata.access.Acl;
+import dev.odradek.metadata.access.AclOperation;
 import dev.odradek.metadata.access.Acls;
-import dev.odradek.metadata.access.Operation;
 import dev.odradek.metadata.access.ResourceType;
 import dev.odradek.metadata.settings.Config;
 import dev.odradek.server.logging.Loggers;
@@ -26,59 +26,61 @@ import org.slf4j.LoggerFactory;
 
 /** Decides by the ACLs in force. A ban beats a permission, and a super user beats both. */
 public final class Authorizer {
-  private static final Logger LOG = LoggerFactory.getLogger(Loggers.DENIALS);
+  private static final Logger LOG = LoggerFactory.getLogger(Loggers.AUTHORIZER);
 
   /** One request can name a million topics. */
   private static final int MAX_LINES_PER_REQUEST = 10;
 
   private final Supplier<Acls> acls;
-  private final boolean isOn;
-  private final boolean isOpenByDefault;
+  private final boolean isEnabled;
+  private final boolean allowsEveryoneIfNoAcl;
   private final Set<String> superUsers;
 
-  public Authorizer(Config settings, Supplier<Acls> acls) {
+  public Authorizer(Config config, Supplier<Acls> acls) {
     this.acls = acls;
-    isOn = settings.find(AUTHORIZER_CLASS_NAME) != null;
-    isOpenByDefault = settings.get(ALLOW_EVERYONE_IF_NO_ACL_FOUND);
+    isEnabled = config.find(AUTHORIZER_CLASS_NAME) != null;
+    allowsEveryoneIfNoAcl = config.get(ALLOW_EVERYONE_IF_NO_ACL_FOUND);
     superUsers =
-        Stream.of(requireNonNullElse(settings.find(SUPER_USERS), "").split(";"))
+        Stream.of(requireNonNullElse(config.find(SUPER_USERS), "").split(";"))
             .map(String::strip)
             .collect(toSet());
   }
 
-  public boolean isOn() {
-    return isOn;
+  public boolean isEnabled() {
+    return isEnabled;
   }
 
   /** The occasion is what a denial's log line says that it came in. */
-  public Rights rightsOf(String user, InetAddress address, String occasion) {
-    if (!isOn) {
-      return Rights.ALL;
+  public Permissions permissionsOf(String principalName, InetAddress address, String requestName) {
+    if (!isEnabled) {
+      return Permissions.ALL;
     }
-    String principal = "User:" + user;
-    return superUsers.contains(principal) ? Rights.ALL : new Granted(principal, address, occasion);
+    String principal = "User:" + principalName;
+    return superUsers.contains(principal)
+        ? Permissions.ALL
+        : new AclPermissions(principal, address, requestName);
   }
 
-  private final class Granted implements Rights {
+  private final class AclPermissions implements Permissions {
     private final String principal;
     private final InetAddress address;
-    private final String occasion;
+    private final String requestName;
     private final AtomicInteger denials = new AtomicInteger();
 
-    Granted(String principal, InetAddress address, String occasion) {
+    AclPermissions(String principal, InetAddress address, String requestName) {
       this.principal = principal;
       this.address = address;
-      this.occasion = occasion;
+      this.requestName = requestName;
     }
 
-    private boolean applies(Acl acl, Operation operation) {
-      return acl.concerns(principal, operation) && Hosts.include(acl.host(), address);
+    private boolean applies(Acl acl, AclOperation operation) {
+      return acl.matches(principal, operation) && AclHosts.matches(acl.host(), address);
     }
 
     @Override
-    public boolean include(Operation operation, ResourceType type, String name) {
-      List<Acl> all = acls.get().on(type, name);
-      boolean isAllowed = all.isEmpty() && isOpenByDefault;
+    public boolean permits(AclOperation operation, ResourceType type, String name) {
+      List<Acl> all = acls.get().matching(type, name);
+      boolean isAllowed = all.isEmpty() && allowsEveryoneIfNoAcl;
       for (Acl acl : all) {
         if (applies(acl, operation)) {
           if (!acl.allows()) {
@@ -91,17 +93,17 @@ public final class Authorizer {
     }
 
     @Override
-    public boolean allow(Operation operation, ResourceType type, String name) {
-      boolean isAllowed = include(operation, type, name);
+    public boolean authorize(AclOperation operation, ResourceType type, String name) {
+      boolean isAllowed = permits(operation, type, name);
       if (!isAllowed && denials.incrementAndGet() <= MAX_LINES_PER_REQUEST) {
         LOG.info(
             "Denied {} on {} {} to {} at {}, in {}",
-            operation.title(),
-            type.title(),
+            operation.kafkaName(),
+            type.kafkaName(),
             quote(name),
             quote(principal),
             address.getHostAddress(),
-            occasion);
+            requestName);
       }
       return isAllowed;
     }
@@ -111,13 +113,13 @@ public final class Authorizer {
      * names.
      */
     @Override
-    public boolean includeWritingSomeTopic() {
-      return include(WRITE, TOPIC, "\0")
+    public boolean permitsWritingAnyTopic() {
+      return permits(WRITE, TOPIC, "\0")
           || acls.get().all().keySet().stream()
               .filter(pattern -> pattern.type() == TOPIC)
               .anyMatch(
                   pattern ->
-                      include(WRITE, TOPIC, pattern.name() + (pattern.isPrefix() ? "\0" : "")));
+                      permits(WRITE, TOPIC, pattern.name() + (pattern.isPrefix() ? "\0" : "")));
     }
   }
 }

@@ -20,39 +20,41 @@ import java.util.concurrent.CompletableFuture;
  * means to reach.
  */
 record ApiVersionsHandler(
-    String clusterId, int brokerId, Collection<ApiKey> served, Release release)
+    String clusterId, int brokerId, Collection<ApiKey> served, KafkaRelease release)
     implements ApiHandler<ApiVersionsRequest> {
   @Override
-  public CompletableFuture<ApiVersionsResponse> handle(Caller caller, ApiVersionsRequest request) {
-    ErrorCode error = check(request);
+  public CompletableFuture<ApiVersionsResponse> handle(
+      RequestContext context, ApiVersionsRequest request) {
+    ErrorCode error = checkIntendedBroker(request);
     var response = new ApiVersionsResponse().errorCode(error);
     if (error != NONE) {
       return completedFuture(response);
     }
     response.apiKeys(
-        served.stream().map(this::range).filter(each -> each.maxVersion() >= 0).toList());
+        served.stream().map(this::versionRange).filter(each -> each.maxVersion() >= 0).toList());
     return completedFuture(
-        release.hasOurFeatures() ? Feature.addAll(response, caller.version()) : response);
+        release.supportsFeatures() ? Feature.addAll(response, context.version()) : response);
   }
 
-  private ErrorCode check(ApiVersionsRequest request) {
-    String meantCluster = request.clusterId();
-    if ((meantCluster == null) != (request.nodeId() == -1)) {
+  private ErrorCode checkIntendedBroker(ApiVersionsRequest request) {
+    String intendedClusterId = request.clusterId();
+    if ((intendedClusterId == null) != (request.nodeId() == -1)) {
       return INVALID_REQUEST;
     }
-    return meantCluster == null || (meantCluster.equals(clusterId) && request.nodeId() == brokerId)
+    return intendedClusterId == null
+            || (intendedClusterId.equals(clusterId) && request.nodeId() == brokerId)
         ? NONE
         : REBOOTSTRAP_REQUIRED;
   }
 
   /** Tells a client from the future which version to ask in (KIP-511). */
-  ApiVersionsResponse tooNew() {
+  ApiVersionsResponse unsupportedVersionResponse() {
     return new ApiVersionsResponse()
         .errorCode(UNSUPPORTED_VERSION)
-        .apiKeys(List.of(range(ApiKey.API_VERSIONS)));
+        .apiKeys(List.of(versionRange(ApiKey.API_VERSIONS)));
   }
 
-  private ApiVersion range(ApiKey key) {
+  private ApiVersion versionRange(ApiKey key) {
     return new ApiVersion().apiKey(key.id()).maxVersion(release.highestVersion(key));
   }
 }

@@ -7,7 +7,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.ApiVersionsRequest;
 import dev.odradek.protocol.message.SaslAuthenticateRequest;
-import dev.odradek.protocol.peer.Peers;
+import dev.odradek.protocol.peer.InterBrokerClient;
 import dev.odradek.protocol.wire.MalformedException;
 import dev.odradek.protocol.wire.WireReader;
 import io.netty.buffer.ByteBuf;
@@ -20,14 +20,15 @@ import java.util.stream.Stream;
 /** The APIs that a broker serves. ApiVersions is answered from it, so the two cannot disagree. */
 public final class DispatchTable {
   private final Map<ApiKey, Route<?>> routes = new EnumMap<>(ApiKey.class);
-  private final ApiVersionsHandler versions;
-  private final Release release;
+  private final ApiVersionsHandler apiVersionsHandler;
+  private final KafkaRelease release;
 
-  public DispatchTable(String clusterId, int brokerId, List<Route<?>> served, Pose pose) {
-    release = pose.release();
-    versions = new ApiVersionsHandler(clusterId, brokerId, routes.keySet(), release);
-    Stream.concat(served.stream(), Stream.of(new Route<>(ApiKey.API_VERSIONS, versions)))
-        .forEach(route -> routes.put(route.key(), pose.wrapper().apply(route)));
+  public DispatchTable(
+      String clusterId, int brokerId, List<Route<?>> served, ApiOverrides apiOverrides) {
+    release = apiOverrides.release();
+    apiVersionsHandler = new ApiVersionsHandler(clusterId, brokerId, routes.keySet(), release);
+    Stream.concat(served.stream(), Stream.of(new Route<>(ApiKey.API_VERSIONS, apiVersionsHandler)))
+        .forEach(route -> routes.put(route.key(), apiOverrides.routeWrapper().apply(route)));
   }
 
   /** For a request that comes from inside the broker. */
@@ -36,10 +37,10 @@ public final class DispatchTable {
   }
 
   /** Borrows a frame that holds nothing but a SASL message. */
-  public Request decodeBare(ByteBuf frame) {
+  public Request decodeRawSasl(ByteBuf frame) {
     return new Request(
         requireNonNull(routes.get(ApiKey.SASL_AUTHENTICATE)),
-        Request.BARE,
+        Request.RAW_SASL_VERSION,
         0,
         "",
         new SaslAuthenticateRequest().authBytes(ByteBufUtil.getBytes(frame)));
@@ -57,11 +58,12 @@ public final class DispatchTable {
       throw new MalformedException("API " + keyId + " is not served here");
     }
     if (!route.serves(version)) {
-      return refuse(route.key(), version, correlationId);
+      return rejectVersion(route.key(), version, correlationId);
     }
     String clientId = requireNonNullElse(in.stringOrNull(), "");
-    if (version > release.highestVersion(route.key()) && !clientId.equals(Peers.CLIENT_ID)) {
-      return refuse(route.key(), version, correlationId);
+    if (version > release.highestVersion(route.key())
+        && !clientId.equals(InterBrokerClient.CLIENT_ID)) {
+      return rejectVersion(route.key(), version, correlationId);
     }
     in.flexible(route.key().isFlexible(version));
     for (int tags = in.tagCount(); tags > 0; tags--) {
@@ -72,11 +74,14 @@ public final class DispatchTable {
         route, version, correlationId, clientId, route.key().readRequest(in, version));
   }
 
-  private Request refuse(ApiKey key, int version, int correlationId) {
+  private Request rejectVersion(ApiKey key, int version, int correlationId) {
     if (key != ApiKey.API_VERSIONS || release.highestVersion(key) < 0) {
       throw new MalformedException(key.title() + " v" + version + " is not served here");
     }
-    var refusal = new Route<>(key, (caller, request) -> completedFuture(versions.tooNew()));
-    return new Request(refusal, 0, correlationId, "", new ApiVersionsRequest());
+    var errorRoute =
+        new Route<>(
+            key,
+            (context, request) -> completedFuture(apiVersionsHandler.unsupportedVersionResponse()));
+    return new Request(errorRoute, 0, correlationId, "", new ApiVersionsRequest());
   }
 }

@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Endpoint;
-import dev.odradek.metadata.cluster.Leadership;
-import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.LeaderAndIsr;
+import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.Uuid;
@@ -22,47 +22,49 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LeaderHints {
   /** Makes the form of a broker that a response has. */
-  public interface Describer<T> {
-    T describe(int id, Endpoint endpoint, @Nullable String rack);
+  public interface NodeEndpointFactory<T> {
+    T create(int id, Endpoint endpoint, @Nullable String rack);
   }
 
-  private final AddressBook addresses;
-  private final ClusterSnapshot cluster;
-  private final Peer client;
-  private final Map<Integer, Endpoint> named = new TreeMap<>();
+  private final AdvertisedEndpoints advertisedEndpoints;
+  private final ClusterSnapshot snapshot;
+  private final ConnectionInfo client;
+  private final Map<Integer, Endpoint> leaderEndpoints = new TreeMap<>();
 
-  public LeaderHints(AddressBook addresses, ClusterSnapshot cluster, Peer client) {
-    this.addresses = addresses;
-    this.cluster = cluster;
+  public LeaderHints(
+      AdvertisedEndpoints advertisedEndpoints, ClusterSnapshot snapshot, ConnectionInfo client) {
+    this.advertisedEndpoints = advertisedEndpoints;
+    this.snapshot = snapshot;
     this.client = client;
   }
 
   /** The leadership to name along with the error, if there is one. */
-  public @Nullable Leadership find(ErrorCode error, String topicName, Uuid topicId, int partition) {
+  public @Nullable LeaderAndIsr currentLeader(
+      ErrorCode error, String topicName, Uuid topicId, int partition) {
     if (error != NOT_LEADER_OR_FOLLOWER && error != FENCED_LEADER_EPOCH) {
       return null;
     }
-    Topic topic = topicId.equals(Uuid.ZERO) ? cluster.topic(topicName) : cluster.topic(topicId);
-    Placement placement = topic == null ? null : topic.partition(partition);
+    Topic topic = topicId.equals(Uuid.ZERO) ? snapshot.topic(topicName) : snapshot.topic(topicId);
+    PartitionRegistration partitionRegistration = topic == null ? null : topic.partition(partition);
     Endpoint endpoint =
-        placement == null
+        partitionRegistration == null
             ? null
-            : addresses.locate(cluster, placement.leadership().leader(), client);
-    if (placement == null || endpoint == null) {
+            : advertisedEndpoints.endpointOf(
+                snapshot, partitionRegistration.leaderAndIsr().leader(), client);
+    if (partitionRegistration == null || endpoint == null) {
       return null;
     }
-    named.put(placement.leadership().leader(), endpoint);
-    return placement.leadership();
+    leaderEndpoints.put(partitionRegistration.leaderAndIsr().leader(), endpoint);
+    return partitionRegistration.leaderAndIsr();
   }
 
   /** The leaders that have been found. */
-  public <T> List<T> brokers(Describer<T> describer) {
+  public <T> List<T> nodeEndpoints(NodeEndpointFactory<T> factory) {
     List<T> brokers = new ArrayList<>(0);
-    named.forEach(
+    leaderEndpoints.forEach(
         (id, endpoint) ->
             brokers.add(
-                describer.describe(
-                    id, endpoint, requireNonNull(cluster.brokers().get(id)).rack())));
+                factory.create(id, endpoint, requireNonNull(snapshot.brokers().get(id)).rack())));
     return brokers;
   }
 }

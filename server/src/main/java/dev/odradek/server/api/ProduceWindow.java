@@ -10,7 +10,7 @@ public record ProduceWindow(int maxBytes) {
   private static final int MAX_REQUESTS = 64;
 
   /** Whether another request may start, beside those that have appended and are unanswered. */
-  public boolean hasRoom(int unansweredRequests, long unansweredBytes) {
-    return unansweredRequests < MAX_REQUESTS && unansweredBytes < maxBytes;
+  public boolean hasRoom(int inFlightRequests, long inFlightBytes) {
+    return inFlightRequests < MAX_REQUESTS && inFlightBytes < maxBytes;
   }
 }

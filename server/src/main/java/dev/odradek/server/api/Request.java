@@ -9,7 +9,7 @@ import dev.odradek.protocol.wire.WireWriter;
 public record Request(
     Route<?> route, int version, int correlationId, String clientId, Message body) {
   /** As a version: a SASL message with no header, whose answer has none either. */
-  public static final int BARE = -1;
+  public static final int RAW_SASL_VERSION = -1;
 
   public ApiKey key() {
     return route.key();
@@ -17,7 +17,7 @@ public record Request(
 
   /** Writes all of the response's frame but its size. */
   public void writeResponse(WireWriter out, Message response) {
-    if (version == BARE) {
+    if (version == RAW_SASL_VERSION) {
       out.raw(((SaslAuthenticateResponse) response).authBytes());
       return;
     }

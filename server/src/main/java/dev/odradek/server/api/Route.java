@@ -11,7 +11,7 @@ public record Route<Q extends Message>(ApiKey key, ApiHandler<Q> handler) {
   }
 
   @SuppressWarnings("unchecked") // The request was decoded by this route's key.
-  public CompletableFuture<? extends Message> handle(Caller caller, Message request) {
-    return handler.handle(caller, (Q) request);
+  public CompletableFuture<? extends Message> handle(RequestContext context, Message request) {
+    return handler.handle(context, (Q) request);
   }
 }

@@ -1,8 +1,8 @@
 package dev.odradek.server.cli;
 
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 
-import dev.odradek.server.settings.SettingsFile;
+import dev.odradek.server.settings.ConfigFile;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -11,30 +11,30 @@ import org.jspecify.annotations.Nullable;
 
 /** A command line, read from left to right. {@code --flag=value} reads as {@code --flag value}. */
 final class Arguments {
-  private final Deque<String> words;
+  private final Deque<String> args;
   private String flag = "";
   private String lastFlag = "";
   private @Nullable String attachedValue;
 
-  Arguments(String[] words) {
-    this.words = new ArrayDeque<>(List.of(words));
+  Arguments(String[] args) {
+    this.args = new ArrayDeque<>(List.of(args));
   }
 
   boolean hasNext() {
-    return !words.isEmpty();
+    return !args.isEmpty();
   }
 
   String next() {
-    String word = words.remove();
+    String arg = args.remove();
     lastFlag = flag;
-    int equals = word.startsWith("--") ? word.indexOf('=') : -1;
-    flag = equals < 0 ? word : word.substring(0, equals);
-    attachedValue = equals < 0 ? null : word.substring(equals + 1);
+    int equals = arg.startsWith("--") ? arg.indexOf('=') : -1;
+    flag = equals < 0 ? arg : arg.substring(0, equals);
+    attachedValue = equals < 0 ? null : arg.substring(equals + 1);
     return flag;
   }
 
   /** For a flag that takes no value. {@code --tls=false} must not turn TLS on, nor be ignored. */
-  boolean isOn() {
+  boolean booleanFlag() {
     if (attachedValue != null) {
       throw new UsageException(flag + " takes no value.");
     }
@@ -44,25 +44,26 @@ final class Arguments {
   /** The value of the flag that was just read. */
   String value() {
     String value =
-        attachedValue != null || words.isEmpty() || words.element().startsWith("--")
+        attachedValue != null || args.isEmpty() || args.element().startsWith("--")
             ? attachedValue
-            : words.remove();
+            : args.remove();
     if (value == null || value.isBlank()) {
       throw new UsageException(flag + " needs a value.");
     }
     return value;
   }
 
-  void putSetting(Map<String, String> settings) {
+  void readConfigInto(Map<String, String> config) {
     String pair = value();
     int equals = pair.indexOf('=');
     if (equals <= 0) {
       throw new UsageException(flag + " needs key=value, not " + quote(pair) + ".");
     }
-    settings.put(SettingsFile.key(pair.substring(0, equals)), pair.substring(equals + 1).strip());
+    config.put(
+        ConfigFile.normalizeName(pair.substring(0, equals)), pair.substring(equals + 1).strip());
   }
 
-  UsageException unknown() {
+  UsageException unknownArgument() {
     boolean mayBeSecret =
         !flag.startsWith("--")
             && (lastFlag.equals("--user")

@@ -6,11 +6,11 @@ import static java.util.Objects.requireNonNull;
 import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.StartupException;
-import dev.odradek.server.Station;
-import dev.odradek.server.container.Environment;
+import dev.odradek.server.ServerProcess;
+import dev.odradek.server.container.ContainerEnvironment;
 import dev.odradek.server.container.MemoryLimits;
-import dev.odradek.server.container.StartTopics;
-import dev.odradek.server.settings.SettingsFile;
+import dev.odradek.server.container.StartupTopics;
+import dev.odradek.server.settings.ConfigFile;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -26,77 +26,80 @@ public final class ContainerStart {
   private static final String USAGE =
       "The image takes its settings from the environment. See docs/docker.md.";
 
-  private static final File SECRETS = new File("/etc/kafka/secrets");
+  private static final File SECRETS_DIR = new File("/etc/kafka/secrets");
 
   /** What the image's health check reads. */
-  private static final Path READY = Path.of("/dev/shm/odradek-state");
+  private static final Path READY_FILE = Path.of("/dev/shm/odradek-state");
 
   private ContainerStart() {}
 
-  public static void main(String[] words) {
-    Launch.guard(USAGE, () -> run(new Arguments(words)));
+  public static void main(String[] args) {
+    Launcher.runOrExit(USAGE, () -> run(new Arguments(args)));
   }
 
   private static void run(Arguments arguments) {
     Map<String, String> base = MemoryLimits.forHeap(Runtime.getRuntime().maxMemory());
     while (arguments.hasNext()) {
       switch (arguments.next()) {
-        case "--set" -> arguments.putSetting(base);
-        case "--config" -> base.putAll(SettingsFile.read(new File(arguments.value())));
-        default -> throw arguments.unknown();
+        case "--set" -> arguments.readConfigInto(base);
+        case "--config" -> base.putAll(ConfigFile.read(new File(arguments.value())));
+        default -> throw arguments.unknownArgument();
       }
     }
-    var environment = new Environment(base, System.getenv(), SECRETS);
+    var environment = new ContainerEnvironment(base, System.getenv(), SECRETS_DIR);
     environment.warnings().forEach(LoggerFactory.getLogger(ContainerStart.class)::warn);
-    StartTopics topics = StartTopics.in(System.getenv());
+    StartupTopics topics = StartupTopics.fromEnvironment(System.getenv());
     try {
-      Launch.serve(
-          new Launch.Order(environment.settings()),
-          station -> {
-            station
+      Launcher.serve(
+          new Launcher.Options(environment.config()),
+          serverProcess -> {
+            serverProcess
                 .brokers()
                 .forEach(
                     broker ->
                         topics.create(
-                            broker.insides().topics().admin(),
-                            station.settings().ensemble() == null));
-            reportReady(station);
+                            broker.components().autoTopicCreation().admin(),
+                            serverProcess.config().ensemble() == null));
+            reportReady(serverProcess);
           });
     } catch (StartupException e) {
-      String cure =
+      String advice =
           e.getCause() instanceof AccessDeniedException
               ? " The image runs as user 1000: give it the volume, or name the volume's owner with --user."
               : "";
       throw new StartupException(
-          environment.withOrigins(requireNonNull(e.getMessage()).replace("--data-dir or ", ""))
-              + cure,
+          environment.withVariableNames(
+                  requireNonNull(e.getMessage()).replace("--data-dir or ", ""))
+              + advice,
           e);
     }
   }
 
-  private static void reportReady(Station station) {
-    boolean isBroker = !station.brokers().isEmpty();
-    Endpoint door =
-        isBroker ? station.brokers().get(0).endpoints().get(0) : station.voter().orElseThrow();
-    boolean takesPlainRequests =
-        isBroker && !station.settings().listeners().get(0).protocol().hasTls();
+  private static void reportReady(ServerProcess serverProcess) {
+    boolean isBroker = !serverProcess.brokers().isEmpty();
+    Endpoint endpoint =
+        isBroker
+            ? serverProcess.brokers().get(0).endpoints().get(0)
+            : serverProcess.voterEndpoint().orElseThrow();
+    boolean acceptsPlaintext =
+        isBroker && !serverProcess.config().listeners().get(0).protocol().hasTls();
     String state =
         String.join(
             " ",
-            takesPlainRequests ? "ask" : "connect",
-            door.isWildcard() ? "127.0.0.1" : door.host(),
-            door.port() + "\n");
+            acceptsPlaintext ? "ask" : "connect",
+            endpoint.isWildcard() ? "127.0.0.1" : endpoint.host(),
+            endpoint.port() + "\n");
     try {
-      new LocalDisk().replace(READY, state.getBytes(UTF_8));
+      new LocalDisk().replace(READY_FILE, state.getBytes(UTF_8));
     } catch (IOException e) {
       LoggerFactory.getLogger(ContainerStart.class)
           .warn(
               "The image's health check will fail, as {} cannot be written: {}",
-              READY,
+              READY_FILE,
               e.toString());
     }
     System.out.printf(
         "Ready. In the words that scripts wait for: Transitioning from RECOVERY to RUNNING, [KafkaServer id=%d] started, Kafka Server started%n",
-        station.settings().nodeId());
+        serverProcess.config().nodeId());
   }
 }

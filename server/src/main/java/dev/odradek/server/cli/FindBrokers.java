@@ -3,10 +3,10 @@ package dev.odradek.server.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.odradek.metadata.cluster.Endpoint;
-import dev.odradek.metadata.layout.BrokerNodes;
+import dev.odradek.metadata.layout.BrokerZNodes;
 import dev.odradek.metadata.store.MetadataStore;
-import dev.odradek.metadata.store.StoreException;
-import dev.odradek.metadata.zookeeper.Ensemble;
+import dev.odradek.metadata.store.MetadataStoreException;
+import dev.odradek.metadata.zookeeper.ZkConnectConfig;
 import dev.odradek.metadata.zookeeper.ZooKeeperStore;
 import dev.odradek.platform.StartupException;
 import dev.odradek.platform.SystemClock;
@@ -14,25 +14,25 @@ import dev.odradek.server.logging.ConsoleLog;
 
 /** For {@code --zookeeper} in the scripts: prints the addresses of a cluster's live brokers. */
 public final class FindBrokers {
-  private static final int PATIENCE_MS = 10_000;
+  private static final int TIMEOUT_MS = 10_000;
 
   private FindBrokers() {}
 
-  public static void main(String[] words) {
+  public static void main(String[] args) {
     ConsoleLog.install();
     try {
-      System.out.println(addresses(Ensemble.parse(words[0], PATIENCE_MS, PATIENCE_MS)));
-    } catch (StartupException | StoreException e) {
+      System.out.println(addresses(ZkConnectConfig.parse(args[0], TIMEOUT_MS, TIMEOUT_MS)));
+    } catch (StartupException | MetadataStoreException e) {
       System.err.println(e.getMessage());
       System.exit(1);
     }
   }
 
-  private static String addresses(Ensemble ensemble) {
+  private static String addresses(ZkConnectConfig ensemble) {
     try (var clock = new SystemClock();
         MetadataStore store = ZooKeeperStore.connect(ensemble, clock)) {
       String addresses =
-          BrokerNodes.readAll(store).values().stream()
+          BrokerZNodes.readAll(store).values().stream()
               .flatMap(broker -> broker.endpoints().stream().limit(1))
               .map(Endpoint::address)
               .collect(joining(","));

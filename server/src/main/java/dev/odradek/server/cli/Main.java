@@ -1,6 +1,6 @@
 package dev.odradek.server.cli;
 
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 import static dev.odradek.server.settings.BrokerConfigKeys.ADVERTISED_LISTENERS;
 import static dev.odradek.server.settings.BrokerConfigKeys.HTTP_LISTENER;
 import static dev.odradek.server.settings.BrokerConfigKeys.LISTENERS;
@@ -12,9 +12,9 @@ import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.metadata.settings.ConfigKey;
 import dev.odradek.server.LocalCluster;
 import dev.odradek.server.LocalSecurity;
-import dev.odradek.server.Station;
-import dev.odradek.server.settings.BrokerSettings;
-import dev.odradek.server.settings.SettingsFile;
+import dev.odradek.server.ServerProcess;
+import dev.odradek.server.settings.BrokerConfig;
+import dev.odradek.server.settings.ConfigFile;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -47,12 +47,12 @@ public final class Main {
 
   private Main() {}
 
-  public static void main(String[] words) {
-    Launch.run(Main::read, words, USAGE);
+  public static void main(String[] args) {
+    Launcher.run(Main::parse, args, USAGE);
   }
 
-  static Launch.@Nullable Order read(Arguments arguments) {
-    Map<String, String> settings = new HashMap<>();
+  static Launcher.@Nullable Options parse(Arguments arguments) {
+    Map<String, String> config = new HashMap<>();
     Map<String, String> overrides = new HashMap<>();
     String port = null;
     int brokers = 1;
@@ -63,40 +63,40 @@ public final class Main {
     while (arguments.hasNext()) {
       switch (arguments.next()) {
         case "--port" -> port = arguments.value().strip();
-        case "--data-dir" -> overrides.put(LOG_DIRS.name(), oneFolder(arguments.value()));
-        case "--config" -> settings.putAll(SettingsFile.read(new File(arguments.value())));
-        case "--brokers" -> brokers = brokerCount(arguments.value().strip());
-        case "--tls" -> hasTls = arguments.isOn();
-        case "--test-controls" -> hasTestControls = arguments.isOn();
-        case "--user" -> users.add(user(arguments.value()));
-        case "--move-metadata" -> movesMetadata = arguments.isOn();
-        case "--set" -> arguments.putSetting(overrides);
+        case "--data-dir" -> overrides.put(LOG_DIRS.name(), parseLogDir(arguments.value()));
+        case "--config" -> config.putAll(ConfigFile.read(new File(arguments.value())));
+        case "--brokers" -> brokers = parseBrokerCount(arguments.value().strip());
+        case "--tls" -> hasTls = arguments.booleanFlag();
+        case "--test-controls" -> hasTestControls = arguments.booleanFlag();
+        case "--user" -> users.add(parseUser(arguments.value()));
+        case "--move-metadata" -> movesMetadata = arguments.booleanFlag();
+        case "--set" -> arguments.readConfigInto(overrides);
         case "--help", "-h" -> {
           System.out.println(USAGE + "\n" + HELP);
           return null;
         }
         case "--version" -> {
-          System.out.println("Odradek " + Launch.version());
+          System.out.println("Odradek " + Launcher.version());
           return null;
         }
-        default -> throw arguments.unknown();
+        default -> throw arguments.unknownArgument();
       }
     }
-    settings.putAll(overrides);
+    config.putAll(overrides);
     if (port != null) {
-      moveFirstListener(settings, port);
+      setFirstListenerPort(config, port);
     }
     if (movesMetadata) {
-      System.out.println(Station.moveMetadata(settings));
+      System.out.println(ServerProcess.moveMetadata(config));
       return null;
     }
-    if (!settings.getOrDefault(PROCESS_ROLES.name(), "").equalsIgnoreCase("controller")) {
-      settings.putIfAbsent(HTTP_LISTENER.name(), "localhost:8092+");
+    if (!config.getOrDefault(PROCESS_ROLES.name(), "").equalsIgnoreCase("controller")) {
+      config.putIfAbsent(HTTP_LISTENER.name(), "localhost:8092+");
     }
-    return new Launch.Order(settings, brokers, new LocalSecurity(hasTls, users), hasTestControls);
+    return new Launcher.Options(config, brokers, new LocalSecurity(hasTls, users), hasTestControls);
   }
 
-  private static String user(String text) {
+  private static String parseUser(String text) {
     if (!text.matches("[^\\s:,][^:,]*(?<!\\s):[^,]*[^\\s,]")) {
       throw new UsageException(
           "--user needs name:password, with no comma in either and no space around the name or at the end.");
@@ -104,7 +104,7 @@ public final class Main {
     return text;
   }
 
-  private static int brokerCount(String text) {
+  private static int parseBrokerCount(String text) {
     if (!text.matches("[1-9]\\d?") || Integer.parseInt(text) > LocalCluster.MAX_BROKERS) {
       throw new UsageException(
           "--brokers needs a number from 1 to %d, not %s."
@@ -113,7 +113,7 @@ public final class Main {
     return Integer.parseInt(text);
   }
 
-  private static String oneFolder(String path) {
+  private static String parseLogDir(String path) {
     if (path.contains(",")) {
       throw new UsageException(
           "--data-dir cannot have a comma, which separates folders in log.dirs.");
@@ -122,18 +122,18 @@ public final class Main {
   }
 
   /** Clients are sent to the new port too, unless they were being sent to some other. */
-  private static void moveFirstListener(Map<String, String> settings, String port) {
+  private static void setFirstListenerPort(Map<String, String> config, String port) {
     if (!port.matches("\\d{1,5}") || Integer.parseInt(port) > 0xffff) {
       throw new UsageException("--port needs a number from 0 to 65535, not " + quote(port) + ".");
     }
-    var parsed = new BrokerSettings(settings);
+    var parsed = new BrokerConfig(config);
     if (!parsed.isBroker()) {
       throw new UsageException(
           "--port is for a broker, and process.roles makes this node only a controller.");
     }
     Endpoint first = parsed.listeners().get(0).bound();
     for (ConfigKey<List<String>> setting : List.of(LISTENERS, ADVERTISED_LISTENERS)) {
-      settings.put(
+      config.put(
           setting.name(),
           parsed.get(setting).stream()
               .map(Endpoint::parse)

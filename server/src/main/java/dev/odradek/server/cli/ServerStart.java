@@ -1,8 +1,8 @@
 package dev.odradek.server.cli;
 
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 
-import dev.odradek.server.settings.SettingsFile;
+import dev.odradek.server.settings.ConfigFile;
 import java.io.File;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -14,29 +14,29 @@ public final class ServerStart {
 
   private ServerStart() {}
 
-  public static void main(String[] words) {
-    Launch.run(ServerStart::read, words, USAGE);
+  public static void main(String[] args) {
+    Launcher.run(ServerStart::parse, args, USAGE);
   }
 
-  static Launch.@Nullable Order read(Arguments arguments) {
+  static Launcher.@Nullable Options parse(Arguments arguments) {
     if (!arguments.hasNext()) {
       throw new UsageException("Name a settings file, such as config/server.properties.");
     }
     String file = arguments.next();
     if (file.equals("--help") || file.equals("--version")) {
-      System.out.println(file.equals("--help") ? USAGE : "Odradek " + Launch.version());
+      System.out.println(file.equals("--help") ? USAGE : "Odradek " + Launcher.version());
       return null;
     }
     if (file.startsWith("-")) {
       throw new UsageException("The settings file must come before " + quote(file) + ".");
     }
-    Map<String, String> settings = SettingsFile.read(new File(file));
+    Map<String, String> config = ConfigFile.read(new File(file));
     while (arguments.hasNext()) {
       if (!arguments.next().equals("--override")) {
-        throw arguments.unknown();
+        throw arguments.unknownArgument();
       }
-      arguments.putSetting(settings);
+      arguments.readConfigInto(config);
     }
-    return new Launch.Order(settings);
+    return new Launcher.Options(config);
   }
 }

@@ -1,6 +1,6 @@
 package dev.odradek.server.desk;
 
-import static dev.odradek.metadata.access.Operation.CLUSTER_ACTION;
+import static dev.odradek.metadata.access.AclOperation.CLUSTER_ACTION;
 import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.MESSAGE_TOO_LARGE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -8,7 +8,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.odradek.protocol.message.EnvelopeRequest;
 import dev.odradek.protocol.message.EnvelopeResponse;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
@@ -16,19 +16,20 @@ import java.util.concurrent.Executor;
  * Envelope, v0. It is not advertised: brokers put their guests' questions in it, and not Kafka's
  * requests.
  */
-public record EnvelopeHandler(CompletableFuture<Desk> desk, Executor threads)
+public record EnvelopeHandler(CompletableFuture<ConsoleBackend> desk, Executor threads)
     implements ApiHandler<EnvelopeRequest> {
-  private static final int MAX_LETTER_BYTES = 8 << 20;
+  private static final int MAX_QUERY_BYTES = 8 << 20;
 
   @Override
-  public CompletableFuture<EnvelopeResponse> handle(Caller caller, EnvelopeRequest request) {
-    if (!caller.mayOnCluster(CLUSTER_ACTION)) {
+  public CompletableFuture<EnvelopeResponse> handle(
+      RequestContext context, EnvelopeRequest request) {
+    if (!context.authorizeOnCluster(CLUSTER_ACTION)) {
       return completedFuture(new EnvelopeResponse().errorCode(CLUSTER_AUTHORIZATION_FAILED));
     }
-    if (request.requestData().length > MAX_LETTER_BYTES) {
+    if (request.requestData().length > MAX_QUERY_BYTES) {
       return completedFuture(new EnvelopeResponse().errorCode(MESSAGE_TOO_LARGE));
     }
-    caller.waiveQuotas();
-    return desk.thenApplyAsync(ready -> Letter.answer(request, ready), threads);
+    context.exemptFromQuotas();
+    return desk.thenApplyAsync(ready -> QueryEnvelope.answer(request, ready), threads);
   }
 }

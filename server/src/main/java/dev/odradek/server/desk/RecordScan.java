@@ -3,12 +3,12 @@ package dev.odradek.server.desk;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.odradek.log.LogView;
-import dev.odradek.log.segment.Abort;
+import dev.odradek.log.segment.AbortedTxn;
 import dev.odradek.log.segment.BatchCursor;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.record.BatchView;
 import dev.odradek.protocol.record.RecordReader;
-import dev.odradek.server.desk.ShownRecord.Fate;
+import dev.odradek.server.desk.RecordDetail.TransactionOutcome;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,108 +23,111 @@ final class RecordScan {
   private static final int MAX_RECORD_BYTES = 16 << 20;
 
   private static final int MAX_HEADERS = 32;
-  private static final int HEADER_NAME_LENGTH = 200;
+  private static final int MAX_HEADER_NAME_LENGTH = 200;
 
   /** What one question may cost. The answer says where to go on. */
-  static final class Allowance {
+  static final class ScanBudget {
     private final Clock clock;
-    private final long endMs;
-    private long leftBytes = 64 << 20;
+    private final long deadlineMs;
+    private long remainingBytes = 64 << 20;
 
-    Allowance(Clock clock) {
+    ScanBudget(Clock clock) {
       this.clock = clock;
-      endMs = clock.monotonicMs() + 750;
+      deadlineMs = clock.monotonicMs() + 750;
     }
 
-    private boolean isLeft() {
-      return leftBytes > 0 && clock.monotonicMs() < endMs;
+    private boolean hasRemaining() {
+      return remainingBytes > 0 && clock.monotonicMs() < deadlineMs;
     }
   }
 
-  private final AskRecords asked;
+  private final RecordsQuery query;
   private final String search;
   private final int partition;
-  private final Allowance allowance;
-  private final List<ShownRecord> found = new ArrayList<>();
-  private final Map<Long, Long> transactionalProducerAt = new HashMap<>();
+  private final ScanBudget budget;
+  private final List<RecordDetail> found = new ArrayList<>();
+  private final Map<Long, Long> producerIdByOffset = new HashMap<>();
   private long nextOffset;
-  private long scanned;
-  private boolean skipsAhead;
-  private boolean isCutShort;
+  private long scannedRecords;
+  private boolean skipsToTail;
+  private boolean hasStoppedEarly;
 
-  RecordScan(AskRecords asked, int partition, Allowance allowance) {
-    this.asked = asked;
+  RecordScan(RecordsQuery query, int partition, ScanBudget budget) {
+    this.query = query;
     this.partition = partition;
-    this.allowance = allowance;
-    search = asked.search().toLowerCase(Locale.ROOT);
+    this.budget = budget;
+    search = query.search().toLowerCase(Locale.ROOT);
   }
 
-  Findings run(LogView view, long fromOffset) throws IOException {
-    long end = view.highWatermark();
+  RecordSearchResult run(LogView view, long fromOffset) throws IOException {
+    long highWatermark = view.highWatermark();
     // A live search looks at all that has come since its last turn.
-    skipsAhead = asked.isLatest() && (search.isEmpty() || fromOffset < 0);
+    skipsToTail = query.isLatest() && (search.isEmpty() || fromOffset < 0);
     // Twice as many, because every record may be followed by its transaction's marker.
-    long earliest = Math.max(view.startOffset(), skipsAhead ? end - 2L * asked.limit() : 0);
-    nextOffset = Math.min(Math.max(fromOffset, earliest), end);
-    isCutShort = nextOffset < end && !allowance.isLeft();
-    if (nextOffset < end && !isCutShort) {
-      view.scan(nextOffset, at -> at.header().baseOffset() < end && visit(at));
+    long earliest =
+        Math.max(view.logStartOffset(), skipsToTail ? highWatermark - 2L * query.limit() : 0);
+    nextOffset = Math.min(Math.max(fromOffset, earliest), highWatermark);
+    hasStoppedEarly = nextOffset < highWatermark && !budget.hasRemaining();
+    if (nextOffset < highWatermark && !hasStoppedEarly) {
+      view.scan(
+          nextOffset, cursor -> cursor.header().baseOffset() < highWatermark && scanBatch(cursor));
     }
-    nextOffset = isCutShort ? nextOffset : end;
-    return new Findings(
-        withFates(view),
-        List.of(new Position(partition, nextOffset)),
-        nextOffset < end ? List.of(partition) : List.of(),
-        scanned);
+    nextOffset = hasStoppedEarly ? nextOffset : highWatermark;
+    return new RecordSearchResult(
+        withTransactionOutcomes(view),
+        List.of(new PartitionOffset(partition, nextOffset)),
+        nextOffset < highWatermark ? List.of(partition) : List.of(),
+        scannedRecords);
   }
 
-  private boolean visit(BatchCursor at) throws IOException {
-    if (at.header().isControl()) {
+  private boolean scanBatch(BatchCursor cursor) throws IOException {
+    if (cursor.header().isControl()) {
       return true;
     }
-    BatchView batch = at.load();
+    BatchView batch = cursor.load();
     try (var records = new RecordReader(batch)) {
-      while (!isCutShort && records.next()) {
+      while (!hasStoppedEarly && records.next()) {
         if (records.offset() >= nextOffset) {
-          look(records, batch);
+          collectIfMatching(records, batch);
           nextOffset = records.offset() + 1;
-          scanned++;
-          allowance.leftBytes -= records.sizeBytes();
-          isCutShort = !allowance.isLeft() || (!skipsAhead && found.size() == asked.limit());
+          scannedRecords++;
+          budget.remainingBytes -= records.sizeBytes();
+          hasStoppedEarly =
+              !budget.hasRemaining() || (!skipsToTail && found.size() == query.limit());
         }
       }
     }
-    return !isCutShort;
+    return !hasStoppedEarly;
   }
 
-  private void look(RecordReader record, BatchView batch) {
+  private void collectIfMatching(RecordReader record, BatchView batch) {
     boolean isRead = record.sizeBytes() <= MAX_RECORD_BYTES;
     byte[] key = isRead ? record.key() : null;
     byte[] value = isRead ? record.value() : null;
-    var headers = new Headers();
+    var headers = new HeaderCollector();
     if (isRead) {
       record.headers(headers::add);
     }
     if (search.isEmpty() || headers.hasMatch || matches(key) || matches(value)) {
       found.add(
-          new ShownRecord(
+          new RecordDetail(
               partition,
               record.offset(),
               record.timestamp(),
               record.sizeBytes(),
-              Bytes.of(key, asked.maxBytes()),
-              Bytes.of(value, asked.maxBytes()),
+              RecordBytes.of(key, query.maxBytes()),
+              RecordBytes.of(value, query.maxBytes()),
               headers.shown,
               !isRead || headers.count > MAX_HEADERS,
               null));
       if (batch.isTransactional()) {
-        transactionalProducerAt.put(record.offset(), batch.producerId());
+        producerIdByOffset.put(record.offset(), batch.producerId());
       }
     }
   }
 
-  private final class Headers {
-    final List<ShownRecord.Header> shown = new ArrayList<>();
+  private final class HeaderCollector {
+    final List<RecordDetail.Header> shown = new ArrayList<>();
     int count;
     boolean hasMatch;
 
@@ -132,9 +135,9 @@ final class RecordScan {
       hasMatch |= matches(name.getBytes(UTF_8)) || matches(value);
       if (count++ < MAX_HEADERS) {
         shown.add(
-            new ShownRecord.Header(
-                name.substring(0, Math.min(name.length(), HEADER_NAME_LENGTH)),
-                Bytes.of(value, asked.maxBytes() / 16)));
+            new RecordDetail.Header(
+                name.substring(0, Math.min(name.length(), MAX_HEADER_NAME_LENGTH)),
+                RecordBytes.of(value, query.maxBytes() / 16)));
       }
     }
   }
@@ -145,29 +148,31 @@ final class RecordScan {
         && new String(bytes, UTF_8).toLowerCase(Locale.ROOT).contains(search);
   }
 
-  private List<ShownRecord> withFates(LogView view) throws IOException {
-    List<Abort> aborts =
-        transactionalProducerAt.isEmpty()
+  private List<RecordDetail> withTransactionOutcomes(LogView view) throws IOException {
+    List<AbortedTxn> abortedTxns =
+        producerIdByOffset.isEmpty()
             ? List.of()
-            : view.abortsBetween(found.get(0).offset(), nextOffset);
+            : view.abortedTxnsBetween(found.get(0).offset(), nextOffset);
     return found.stream()
         .map(
             record -> {
-              Long producer = transactionalProducerAt.get(record.offset());
-              if (producer == null) {
+              Long producerId = producerIdByOffset.get(record.offset());
+              if (producerId == null) {
                 return record;
               }
               boolean isAborted =
-                  aborts.stream()
+                  abortedTxns.stream()
                       .anyMatch(
-                          abort ->
-                              abort.producerId() == producer
-                                  && abort.firstOffset() <= record.offset()
-                                  && record.offset() < abort.markerOffset());
-              return record.with(
+                          abortedTxn ->
+                              abortedTxn.producerId() == producerId
+                                  && abortedTxn.firstOffset() <= record.offset()
+                                  && record.offset() < abortedTxn.markerOffset());
+              return record.withOutcome(
                   isAborted
-                      ? Fate.ABORTED
-                      : record.offset() < view.stableOffset() ? Fate.COMMITTED : Fate.UNDECIDED);
+                      ? TransactionOutcome.ABORTED
+                      : record.offset() < view.lastStableOffset()
+                          ? TransactionOutcome.COMMITTED
+                          : TransactionOutcome.UNDECIDED);
             })
         .toList();
   }

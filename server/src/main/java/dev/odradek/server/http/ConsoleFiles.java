@@ -1,6 +1,6 @@
 package dev.odradek.server.http;
 
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,26 +13,26 @@ import java.util.regex.Pattern;
 final class ConsoleFiles {
   private static final Pattern PATH =
       Pattern.compile("(?:/lib|/pages)?/[\\w-]+(?:\\.\\w+)?\\.(html|js|css|svg)");
-  private static final Map<String, String> TYPES =
+  private static final Map<String, String> CONTENT_TYPES =
       Map.of(
           "html", "text/html", "js", "text/javascript", "css", "text/css", "svg", "image/svg+xml");
 
   private ConsoleFiles() {}
 
-  static Answer at(String path) {
+  static WebResponse at(String path) {
     Matcher file = PATH.matcher(path.equals("/") ? "/index.html" : path);
     try (InputStream in =
         file.matches()
             ? ConsoleFiles.class.getResourceAsStream("/dev/odradek/server/console" + file.group())
             : null) {
       return in == null
-          ? Answer.failure(
+          ? WebResponse.error(
               404,
               "RESOURCE_NOT_FOUND",
               "There is nothing at "
                   + quote(path)
                   + ". Try /, /health, /metrics or /api/v1/openapi.json.")
-          : Answer.of(TYPES.get(file.group(1)) + "; charset=utf-8", in.readAllBytes());
+          : WebResponse.of(CONTENT_TYPES.get(file.group(1)) + "; charset=utf-8", in.readAllBytes());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

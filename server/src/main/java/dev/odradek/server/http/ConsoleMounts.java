@@ -2,10 +2,10 @@ package dev.odradek.server.http;
 
 import static dev.odradek.protocol.ErrorCode.RESOURCE_NOT_FOUND;
 
-import dev.odradek.server.desk.Desk;
-import dev.odradek.server.desk.Guest;
-import dev.odradek.server.desk.Problem;
-import dev.odradek.server.metrics.Exposition;
+import dev.odradek.server.desk.ConsoleBackend;
+import dev.odradek.server.desk.HttpApiException;
+import dev.odradek.server.desk.HttpPrincipal;
+import dev.odradek.server.metrics.PrometheusExporter;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.util.List;
 import java.util.function.Supplier;
@@ -14,42 +14,46 @@ import org.jspecify.annotations.Nullable;
 
 /** Mounts the JSON API, the Prometheus metrics and the console's pages on an HTTP listener. */
 public final class ConsoleMounts {
-  private final Supplier<Desk> desk;
-  private @Nullable Exposition metrics;
+  private final Supplier<ConsoleBackend> desk;
+  private @Nullable PrometheusExporter metrics;
 
-  private ConsoleMounts(Supplier<Desk> desk) {
+  private ConsoleMounts(Supplier<ConsoleBackend> desk) {
     this.desk = desk;
   }
 
   /** Test controls are also served while no broker does, as they are what starts one again. */
-  public static List<HttpMount> of(Supplier<Desk> desk, List<WebOperation<?, ?>> testControls) {
-    var api = new Api(Stream.concat(Operations.on(desk).stream(), testControls.stream()).toList());
+  public static List<HttpMount> of(
+      Supplier<ConsoleBackend> desk, List<ApiOperation<?, ?>> testControls) {
+    var api =
+        new JsonApi(
+            Stream.concat(ConsoleOperations.on(desk).stream(), testControls.stream()).toList());
     HttpHandler controlsAreOff =
-        (asking, url, guest) -> {
-          throw new Problem(
+        (request, url, principal) -> {
+          throw new HttpApiException(
               RESOURCE_NOT_FOUND, "Test controls are off. Start bin/odradek with --test-controls.");
         };
     return List.of(
         testControls.isEmpty()
-            ? new HttpMount(Api.ROOT + "/test/", true, controlsAreOff)
-            : new HttpMount(Api.ROOT + "/test/", false, api),
-        new HttpMount(Api.ROOT + "/", true, api),
+            ? new HttpMount(JsonApi.ROOT + "/test/", true, controlsAreOff)
+            : new HttpMount(JsonApi.ROOT + "/test/", false, api),
+        new HttpMount(JsonApi.ROOT + "/", true, api),
         new HttpMount("", true, new ConsoleMounts(desk)::pageOrMetrics));
   }
 
-  private Answer pageOrMetrics(Asking asking, QueryStringDecoder url, Guest guest) {
-    if (!asking.onlyReads()) {
-      return Answer.failure(405, "METHOD_NOT_ALLOWED", "This can only be read. Use GET.")
-          .with("Allow", "GET, HEAD");
+  private WebResponse pageOrMetrics(
+      WebRequest request, QueryStringDecoder url, HttpPrincipal principal) {
+    if (!request.isReadOnly()) {
+      return WebResponse.error(405, "METHOD_NOT_ALLOWED", "This can only be read. Use GET.")
+          .withHeader("Allow", "GET, HEAD");
     }
     return url.rawPath().equals("/metrics")
-        ? Answer.of(Exposition.CONTENT_TYPE, metrics().scrape(desk.get(), guest))
+        ? WebResponse.of(PrometheusExporter.CONTENT_TYPE, metrics().scrape(desk.get(), principal))
         : ConsoleFiles.at(url.rawPath());
   }
 
   /** The Prometheus library is loaded at the first scrape. */
-  private synchronized Exposition metrics() {
-    metrics = metrics == null ? new Exposition() : metrics;
+  private synchronized PrometheusExporter metrics() {
+    metrics = metrics == null ? new PrometheusExporter() : metrics;
     return metrics;
   }
 }

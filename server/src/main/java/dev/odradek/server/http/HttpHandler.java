@@ -1,7 +1,7 @@
 package dev.odradek.server.http;
 
-import dev.odradek.server.desk.Guest;
-import dev.odradek.server.desk.Problem;
+import dev.odradek.server.desk.HttpApiException;
+import dev.odradek.server.desk.HttpPrincipal;
 import io.netty.handler.codec.http.QueryStringDecoder;
 
 /**
@@ -9,6 +9,6 @@ import io.netty.handler.codec.http.QueryStringDecoder;
  * It is called after authentication, on a thread that it may block.
  */
 public interface HttpHandler {
-  /** A {@link Problem} that it throws becomes a JSON error response. */
-  Answer handle(Asking asking, QueryStringDecoder url, Guest guest);
+  /** A {@link HttpApiException} that it throws becomes a JSON error response. */
+  WebResponse handle(WebRequest request, QueryStringDecoder url, HttpPrincipal principal);
 }

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.StartupException;
-import dev.odradek.server.network.Loops;
-import dev.odradek.server.settings.HttpSettings;
+import dev.odradek.server.network.JoinableEventLoopGroup;
+import dev.odradek.server.settings.HttpConfig;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -23,19 +23,19 @@ import org.jspecify.annotations.Nullable;
  * told from a dead broker.
  */
 public final class HttpListener implements AutoCloseable {
-  private static final int MAX_PORTS_TRIED = 100;
+  private static final int MAX_PORT_ATTEMPTS = 100;
 
-  private final HttpSettings settings;
-  private final Venue venue;
-  private final Loops loop = new Loops("http", 1);
-  private final Channel socket;
-  private @Nullable Foyer foyer;
+  private final HttpConfig config;
+  private final HttpBackend backend;
+  private final JoinableEventLoopGroup loop = new JoinableEventLoopGroup("http", 1);
+  private final Channel serverChannel;
+  private @Nullable HttpChannelInitializer initializer;
 
   /** Throws {@link StartupException} with nothing left open. */
-  public HttpListener(HttpSettings settings, Venue venue, Clock clock) {
-    this.settings = settings;
-    this.venue = venue;
-    socket =
+  public HttpListener(HttpConfig config, HttpBackend backend, Clock clock) {
+    this.config = config;
+    this.backend = backend;
+    serverChannel =
         bind(
             new ServerBootstrap()
                 .group(loop)
@@ -45,14 +45,17 @@ public final class HttpListener implements AutoCloseable {
                     new ChannelInitializer<SocketChannel>() {
                       @Override
                       protected void initChannel(SocketChannel channel) {
-                        foyer = foyer == null ? new Foyer(settings, venue, clock) : foyer;
-                        foyer.admit(channel);
+                        initializer =
+                            initializer == null
+                                ? new HttpChannelInitializer(config, backend, clock)
+                                : initializer;
+                        initializer.initialize(channel);
                       }
                     }));
   }
 
   private Channel bind(ServerBootstrap bootstrap) {
-    Endpoint address = settings.address();
+    Endpoint address = config.address();
     String host = address.host().isEmpty() ? "0.0.0.0" : address.host();
     for (int port = address.port(); ; port++) {
       ChannelFuture bound =
@@ -60,21 +63,23 @@ public final class HttpListener implements AutoCloseable {
       if (bound.isSuccess()) {
         return bound.channel();
       }
-      if (!settings.takesNextFreePort() || port == 0) {
-        loop.finish();
+      if (!config.takesNextFreePort() || port == 0) {
+        loop.shutdownAndJoin();
         throw new StartupException(
             "Cannot listen on %s: %s. Stop the program that has the port, or choose another address in http.listener."
                 .formatted(
                     address.address(),
                     requireNonNullElse(bound.cause().getMessage(), "the host is unknown")));
       }
-      port = port < Math.min(address.port() + MAX_PORTS_TRIED, 0xffff) ? port : -1;
+      port = port < Math.min(address.port() + MAX_PORT_ATTEMPTS, 0xffff) ? port : -1;
     }
   }
 
-  public URI link() {
-    Endpoint address = settings.address().at(((InetSocketAddress) socket.localAddress()).getPort());
-    String scheme = venue.door(settings.listener()).tls() == null ? "http" : "https";
+  public URI uri() {
+    Endpoint address =
+        config.address().withPort(((InetSocketAddress) serverChannel.localAddress()).getPort());
+    String scheme =
+        backend.listenerSecurity(config.listener()).sslFactory() == null ? "http" : "https";
     return URI.create(
         scheme
             + "://"
@@ -87,10 +92,10 @@ public final class HttpListener implements AutoCloseable {
    */
   @Override
   public void close() {
-    socket.close().awaitUninterruptibly();
-    loop.finish();
-    if (foyer != null) {
-      foyer.close();
+    serverChannel.close().awaitUninterruptibly();
+    loop.shutdownAndJoin();
+    if (initializer != null) {
+      initializer.close();
     }
   }
 }

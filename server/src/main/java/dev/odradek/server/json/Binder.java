@@ -1,6 +1,6 @@
 package dev.odradek.server.json;
 
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 
 import java.lang.reflect.Constructor;
 import java.util.LinkedHashMap;
@@ -21,8 +21,8 @@ public enum Binder {
   LENIENT;
 
   public <R> R bind(Map<?, ?> object, Class<R> record) {
-    List<Shape> parts = Shape.partsOf(record);
-    List<String> names = parts.stream().map(Shape::name).toList();
+    List<JsonField> parts = JsonField.partsOf(record);
+    List<String> names = parts.stream().map(JsonField::name).toList();
     for (Object name : object.keySet()) {
       if (this == STRICT && !names.contains(name.toString())) {
         throw new IllegalArgumentException(
@@ -36,7 +36,7 @@ public enum Binder {
     }
     try {
       Constructor<R> constructor =
-          record.getDeclaredConstructor(parts.stream().map(Shape::kind).toArray(Class[]::new));
+          record.getDeclaredConstructor(parts.stream().map(JsonField::kind).toArray(Class[]::new));
       constructor.setAccessible(true);
       return constructor.newInstance(
           parts.stream().map(part -> valueOf(object.get(part.name()), part)).toArray());
@@ -47,7 +47,7 @@ public enum Binder {
     }
   }
 
-  private @Nullable Object valueOf(@Nullable Object given, Shape shape) {
+  private @Nullable Object valueOf(@Nullable Object given, JsonField shape) {
     if (given == null && shape.hasToBeGiven()) {
       throw new IllegalArgumentException(
           "The field " + shape.name() + " is missing. Give it a value.");
@@ -55,7 +55,7 @@ public enum Binder {
     return given != null ? convert(given, shape) : shape.isOptional() ? null : shape.usualValue();
   }
 
-  private Object convert(@Nullable Object given, Shape shape) {
+  private Object convert(@Nullable Object given, JsonField shape) {
     Class<?> kind = shape.kind();
     if (kind == List.class) {
       List<?> list = expect(given, List.class, shape, "a list");
@@ -76,14 +76,15 @@ public enum Binder {
     return kind == String.class ? given.toString() : parse(given.toString().strip(), shape);
   }
 
-  private static Object parse(String text, Shape shape) {
+  private static Object parse(String text, JsonField shape) {
     Class<?> kind = shape.kind();
     if (kind.isEnum() || kind == boolean.class) {
       Map<String, Object> choices = new LinkedHashMap<>();
       Stream.of(kind.isEnum() ? kind.getEnumConstants() : new Object[] {true, false})
           .forEach(
               choice ->
-                  choices.put(kind.isEnum() ? Shape.spelling(choice) : choice.toString(), choice));
+                  choices.put(
+                      kind.isEnum() ? JsonField.spelling(choice) : choice.toString(), choice));
       Object choice = choices.get(text.toLowerCase(Locale.ROOT).replace('_', '-'));
       if (choice == null) {
         throw misfit(shape, "one of " + String.join(", ", choices.keySet()));
@@ -100,14 +101,14 @@ public enum Binder {
   }
 
   private static <T> T expect(
-      @Nullable Object given, Class<T> kind, Shape shape, String description) {
+      @Nullable Object given, Class<T> kind, JsonField shape, String description) {
     if (!kind.isInstance(given)) {
       throw misfit(shape, description);
     }
     return kind.cast(given);
   }
 
-  private static IllegalArgumentException misfit(Shape shape, String description) {
+  private static IllegalArgumentException misfit(JsonField shape, String description) {
     return new IllegalArgumentException(
         "The field " + shape.name() + " has to be " + description + ".");
   }

@@ -16,7 +16,7 @@ public final class Loggers {
   public static final String REQUESTS = "kafka.request.logger";
 
   /** At INFO, it gives a line for each denial. */
-  public static final String DENIALS = "kafka.authorizer.logger";
+  public static final String AUTHORIZER = "kafka.authorizer.logger";
 
   /**
    * The documented names, which are also stored in the metadata. Every class logs under its own
@@ -26,7 +26,7 @@ public final class Loggers {
       List.of(
           ROOT,
           REQUESTS,
-          DENIALS,
+          AUTHORIZER,
           "dev.odradek.coordinator",
           "dev.odradek.log",
           "dev.odradek.metadata",

@@ -1,19 +1,19 @@
 package dev.odradek.server.metrics;
 
-import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static java.util.stream.Collectors.toMap;
 
 import dev.odradek.log.store.LogDir;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
-import dev.odradek.metadata.cluster.Placement;
-import dev.odradek.server.access.Rights;
-import dev.odradek.server.desk.AskGroupIds;
-import dev.odradek.server.desk.Desk;
-import dev.odradek.server.desk.Guest;
-import dev.odradek.server.traffic.ApiMeter;
-import dev.odradek.server.traffic.TopicMeters;
-import dev.odradek.server.traffic.Traffic;
+import dev.odradek.metadata.cluster.PartitionRegistration;
+import dev.odradek.server.access.Permissions;
+import dev.odradek.server.desk.ConsoleBackend;
+import dev.odradek.server.desk.HttpPrincipal;
+import dev.odradek.server.desk.ListGroupsQuery;
+import dev.odradek.server.traffic.ApiMetrics;
+import dev.odradek.server.traffic.BrokerTopicMetrics;
+import dev.odradek.server.traffic.RequestMetrics;
 import dev.odradek.server.view.GroupView;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
@@ -38,25 +38,25 @@ final class BrokerMetrics {
   /** What lies beyond these, by name, is only counted. */
   private static final int MAX_TOPICS = 2000;
 
-  private static final int MAX_LAGS = 10_000;
+  private static final int MAX_LAG_SERIES = 10_000;
   private static final int MAX_GROUP_ID_LENGTH = 255;
 
-  private final Desk desk;
-  private final Map<String, TopicMeters.Meter> meters;
-  private final Guest guest;
-  private final Traffic traffic;
+  private final ConsoleBackend desk;
+  private final Map<String, BrokerTopicMetrics.Counters> meters;
+  private final HttpPrincipal principal;
+  private final RequestMetrics requestMetrics;
   private final List<MetricSnapshot> metrics = new ArrayList<>();
 
-  BrokerMetrics(Desk desk, Guest guest) {
+  BrokerMetrics(ConsoleBackend desk, HttpPrincipal principal) {
     this.desk = desk;
-    this.guest = guest;
-    traffic = desk.service().traffic();
-    meters = desk.topicMeters().read(desk.replicas().all());
+    this.principal = principal;
+    requestMetrics = desk.services().requestMetrics();
+    meters = desk.topicMeters().collect(desk.replicas().all());
   }
 
   List<MetricSnapshot> collect() {
-    requests();
-    partitions();
+    collectRequests();
+    collectPartitions();
     gauge(
         "connections",
         "Open connections, by listener.",
@@ -66,33 +66,33 @@ final class BrokerMetrics {
                 toMap(
                     name -> Labels.of("listener", name),
                     name ->
-                        traffic.openVisits().stream()
-                            .filter(visit -> visit.listener().equals(name))
+                        requestMetrics.openConnections().stream()
+                            .filter(connection -> connection.listener().equals(name))
                             .count())));
     gauge(
         "omitted",
         "Topics and groups that have no series, because there are too many or a leader does not answer.",
         Map.of(
             Labels.of("kind", "topic"),
-            (long) topics(),
+            (long) collectTopics(),
             Labels.of("kind", "group"),
-            (long) lags()));
+            (long) collectGroupLags()));
     return metrics;
   }
 
-  private void requests() {
+  private void collectRequests() {
     var durations =
         HistogramSnapshot.builder()
             .name("odradek_request_duration_seconds")
             .help("From a request's start to its answer. A fetch's includes its wait.");
     Map<Labels, Long> requests = new HashMap<>();
     Map<Labels, Long> errors = new HashMap<>();
-    traffic
-        .meters()
+    requestMetrics
+        .apiMetrics()
         .forEach(
             (api, meter) -> {
               Labels labels = Labels.of("api", api.title());
-              requests.put(labels, meter.requests());
+              requests.put(labels, meter.requestCount());
               meter
                   .errors()
                   .forEach((error, count) -> errors.put(labels.add("error", error.name()), count));
@@ -100,7 +100,8 @@ final class BrokerMetrics {
                   HistogramSnapshot.HistogramDataPointSnapshot.builder()
                       .labels(labels)
                       .classicHistogramBuckets(
-                          ClassicHistogramBuckets.of(ApiMeter.boundsSeconds(), meter.counts()))
+                          ClassicHistogramBuckets.of(
+                              ApiMetrics.boundsSeconds(), meter.bucketCounts()))
                       .sum(meter.totalSeconds())
                       .build());
             });
@@ -109,13 +110,13 @@ final class BrokerMetrics {
     counter("request_errors", "Requests that were answered with an error, by their first.", errors);
   }
 
-  private void partitions() {
+  private void collectPartitions() {
     ClusterSnapshot cluster = desk.cluster().snapshot();
-    List<Placement> all =
+    List<PartitionRegistration> all =
         cluster.topics().values().stream().flatMap(topic -> topic.partitions().stream()).toList();
-    List<Placement> led =
+    List<PartitionRegistration> led =
         all.stream()
-            .filter(partition -> partition.leadership().leader() == desk.brokerId())
+            .filter(partition -> partition.leaderAndIsr().leader() == desk.brokerId())
             .toList();
     gauge("brokers", "Brokers that are registered.", cluster.brokers().size());
     gauge(
@@ -125,34 +126,34 @@ final class BrokerMetrics {
     gauge(
         "metadata_stale",
         "1 while the broker cannot follow the metadata.",
-        desk.cluster().trouble() == null ? 0 : 1);
+        desk.cluster().staleReason() == null ? 0 : 1);
     gauge(
         "failed_data_folders",
         "Data folders that cannot be used.",
-        desk.replicas().dirs().stream().filter(LogDir::hasFailed).count());
+        desk.replicas().logDirs().stream().filter(LogDir::isOffline).count());
     gauge("replicas", "Replicas on this broker.", desk.replicas().all().size());
     gauge("led_partitions", "Partitions that this broker leads.", led.size());
     gauge(
         "under_replicated_partitions",
         "Those of them that have a replica out of sync.",
-        led.stream().filter(Placement::isUnderReplicated).count());
+        led.stream().filter(PartitionRegistration::isUnderReplicated).count());
     gauge(
         "offline_partitions",
         "Partitions of the whole cluster that have no leader.",
-        all.stream().filter(each -> !each.leadership().hasLeader()).count());
+        all.stream().filter(each -> !each.leaderAndIsr().hasLeader()).count());
     counter(
         "isr_shrinks",
         "Times that a partition which this broker leads lost a replica from its ISR.",
-        Map.of(Labels.EMPTY, desk.chronicle().isrShrinks()));
+        Map.of(Labels.EMPTY, desk.stateChangeLogger().isrShrinks()));
     counter(
         "isr_expansions",
         "Times that one gained a replica.",
-        Map.of(Labels.EMPTY, desk.chronicle().isrExpansions()));
+        Map.of(Labels.EMPTY, desk.stateChangeLogger().isrExpansions()));
   }
 
   /** Returns how many were left out. */
-  private int topics() {
-    Rights rights = desk.rightsOf(guest);
+  private int collectTopics() {
+    Permissions permissions = desk.rightsOf(principal);
     SortedMap<String, Long> sizes = new TreeMap<>();
     desk.replicas()
         .all()
@@ -160,7 +161,7 @@ final class BrokerMetrics {
             partition ->
                 sizes.merge(
                     partition.name().topic(), partition.log().view().sizeBytes(), Long::sum));
-    sizes.keySet().removeIf(topic -> !rights.include(DESCRIBE, TOPIC, topic));
+    sizes.keySet().removeIf(topic -> !permissions.permits(DESCRIBE, TOPIC, topic));
     List<String> shown = sizes.keySet().stream().limit(MAX_TOPICS).toList();
     gauge(
         "log_size_bytes",
@@ -169,20 +170,20 @@ final class BrokerMetrics {
     counter(
         "topic_produced_records",
         "Records that producers wrote.",
-        byMeter(shown, TopicMeters.Meter::recordsIn));
+        byMeter(shown, BrokerTopicMetrics.Counters::recordsIn));
     counter(
         "topic_produced_bytes",
         "The size of their batches.",
-        byMeter(shown, TopicMeters.Meter::bytesIn));
+        byMeter(shown, BrokerTopicMetrics.Counters::bytesIn));
     counter(
         "topic_fetched_bytes",
         "The size of the batches that consumers read.",
-        byMeter(shown, TopicMeters.Meter::bytesOut));
+        byMeter(shown, BrokerTopicMetrics.Counters::bytesOut));
     return sizes.size() - shown.size();
   }
 
   private Map<Labels, Long> byMeter(
-      List<String> topics, Function<TopicMeters.Meter, LongAdder> count) {
+      List<String> topics, Function<BrokerTopicMetrics.Counters, LongAdder> count) {
     return byTopic(
         topics,
         topic -> Optional.ofNullable(meters.get(topic)).map(count).map(LongAdder::sum).orElse(0L));
@@ -193,26 +194,29 @@ final class BrokerMetrics {
   }
 
   /** Returns how many groups were left out. */
-  private int lags() {
+  private int collectGroupLags() {
     List<String> ids =
-        desk.askEach(guest, Map.of(desk.brokerId(), new AskGroupIds())).values().stream()
+        desk.askEach(principal, Map.of(desk.brokerId(), new ListGroupsQuery())).values().stream()
             .flatMap(answer -> answer.ids().stream())
             .sorted()
             .toList();
-    List<String> asked =
-        ids.stream().filter(id -> id.length() <= MAX_GROUP_ID_LENGTH).limit(MAX_LAGS).toList();
-    int omitted = ids.size() - asked.size();
+    List<String> includedIds =
+        ids.stream()
+            .filter(id -> id.length() <= MAX_GROUP_ID_LENGTH)
+            .limit(MAX_LAG_SERIES)
+            .toList();
+    int omitted = ids.size() - includedIds.size();
     Map<Labels, Long> lags = new HashMap<>();
-    for (GroupView.GroupDetail group : new GroupView(desk, guest).coordinatedHere(asked)) {
+    for (GroupView.GroupDetail group : new GroupView(desk, principal).describeLocal(includedIds)) {
       // With only some of its partitions, its sum would seem to fall.
       boolean isPartial =
           group.summary().lag() == null
               && group.partitions().stream().anyMatch(each -> each.committedOffset() != null);
-      if (isPartial || lags.size() + group.partitions().size() > MAX_LAGS) {
+      if (isPartial || lags.size() + group.partitions().size() > MAX_LAG_SERIES) {
         omitted++;
         continue;
       }
-      for (GroupView.Progress each : group.partitions()) {
+      for (GroupView.PartitionLag each : group.partitions()) {
         lags.compute(
             Labels.of(
                 "group",

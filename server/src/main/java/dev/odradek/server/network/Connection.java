@@ -1,20 +1,20 @@
 package dev.odradek.server.network;
 
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.wire.MalformedException;
 import dev.odradek.protocol.wire.Message;
+import dev.odradek.server.api.ConnectionInfo;
 import dev.odradek.server.api.DispatchTable;
-import dev.odradek.server.api.Peer;
 import dev.odradek.server.api.ProduceWindow;
 import dev.odradek.server.api.Request;
 import dev.odradek.server.logging.Loggers;
-import dev.odradek.server.security.Door;
-import dev.odradek.server.security.Login;
-import dev.odradek.server.security.tls.Tls;
-import dev.odradek.server.traffic.Visit;
+import dev.odradek.server.security.ListenerSecurity;
+import dev.odradek.server.security.SaslServerAuthenticator;
+import dev.odradek.server.security.tls.SslFactory;
+import dev.odradek.server.traffic.ConnectionStats;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -41,110 +41,126 @@ import org.slf4j.LoggerFactory;
  */
 final class Connection extends ChannelInboundHandlerAdapter implements Executor {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
-  private static final Logger REQUESTS = LoggerFactory.getLogger(Loggers.REQUESTS);
+  private static final Logger REQUEST_LOG = LoggerFactory.getLogger(Loggers.REQUESTS);
 
   /**
    * What all of a broker's connections have in common. Those that are not in have a memory apart.
    */
   record Shared(
-      Service service,
-      NetworkSettings settings,
-      RequestMemory memory,
-      RequestMemory loginMemory,
-      Lanes lanes,
-      Census census,
+      RequestServices services,
+      NetworkConfig config,
+      RequestMemoryPool memoryPool,
+      RequestMemoryPool preAuthMemoryPool,
+      EventLoopGroups eventLoops,
+      ConnectionQuotas connectionQuotas,
       Clock clock) {}
 
   private final SocketChannel channel;
-  private final Peer peer;
+  private final ConnectionInfo connectionInfo;
   private final Shared shared;
-  private final Login login;
-  private final Visit visit;
+  private final SaslServerAuthenticator authenticator;
+  private final ConnectionStats connectionStats;
   private final FrameAssembler frames;
-  private final ResponseWriter responses;
-  private final Watchdog watchdog;
-  private final QuotaBrake brake;
-  private final LaneKeeper lane;
-  private final Deque<Exchange> inFlight = new ArrayDeque<>(2);
-  private @Nullable Vestibule vestibule;
-  private @Nullable Exchange next;
+  private final ResponseWriter responseWriter;
+  private final IdleConnectionReaper idleReaper;
+  private final ClientQuotaThrottler throttler;
+  private final EventLoopMigrator migrator;
+  private final Deque<InFlightRequest> inFlight = new ArrayDeque<>(2);
+  private @Nullable PreAuthHandler preAuthHandler;
+  private @Nullable InFlightRequest next;
   private long inFlightBytes;
-  private boolean mayBeLost = true;
+  private boolean isCheckingAdvertisedListener = true;
   private boolean isAdvancing;
   private boolean isClosed;
 
-  private Connection(SocketChannel channel, Peer peer, Door door, Shared shared) {
+  private Connection(
+      SocketChannel channel,
+      ConnectionInfo connectionInfo,
+      ListenerSecurity listenerSecurity,
+      Shared shared) {
     this.channel = channel;
-    this.peer = peer;
+    this.connectionInfo = connectionInfo;
     this.shared = shared;
-    login = new Login(door);
-    visit = shared.service().traffic().begin(peer.listener(), peer.remote());
-    channel.closeFuture().addListener(closed -> visit.end());
+    authenticator = new SaslServerAuthenticator(listenerSecurity);
+    connectionStats =
+        shared
+            .services()
+            .requestMetrics()
+            .onConnectionOpened(connectionInfo.listener(), connectionInfo.remote());
+    channel.closeFuture().addListener(closed -> connectionStats.onClose());
     frames =
         new FrameAssembler(
             channel.alloc(),
-            shared.loginMemory(),
-            door.maxLoginFrameBytes(),
+            shared.preAuthMemoryPool(),
+            listenerSecurity.maxPreAuthFrameBytes(),
             this,
             this::advanceAndFlush);
-    responses = new ResponseWriter(channel, door.tls() != null);
-    watchdog = new Watchdog(shared, this);
-    brake = new QuotaBrake(shared, this);
-    lane = new LaneKeeper(channel, shared.lanes(), this::arrive);
+    responseWriter = new ResponseWriter(channel, listenerSecurity.sslFactory() != null);
+    idleReaper = new IdleConnectionReaper(shared, this);
+    throttler = new ClientQuotaThrottler(shared, this);
+    migrator = new EventLoopMigrator(channel, shared.eventLoops(), this::onMigrated);
   }
 
   /** Serves a channel that has just been accepted, or closes it if there are too many. */
-  static void open(SocketChannel channel, Door door, Shared shared) {
-    var peer = new Peer(door.listener(), channel.localAddress(), channel.remoteAddress());
-    if (!shared.census().admit(peer)) {
+  static void open(SocketChannel channel, ListenerSecurity listenerSecurity, Shared shared) {
+    var connectionInfo =
+        new ConnectionInfo(
+            listenerSecurity.listener(), channel.localAddress(), channel.remoteAddress());
+    if (!shared.connectionQuotas().tryAdmit(connectionInfo)) {
       channel.close();
       return;
     }
-    channel.closeFuture().addListener(closed -> shared.census().release(peer));
-    var connection = new Connection(channel, peer, door, shared);
-    Tls tls = door.tls();
-    if (tls != null) {
+    channel.closeFuture().addListener(closed -> shared.connectionQuotas().release(connectionInfo));
+    var connection = new Connection(channel, connectionInfo, listenerSecurity, shared);
+    SslFactory sslFactory = listenerSecurity.sslFactory();
+    if (sslFactory != null) {
       channel
           .pipeline()
-          .addLast(tls.accept(channel.alloc(), connection.login.timer().excluding(door.threads())));
+          .addLast(
+              sslFactory.newServerHandler(
+                  channel.alloc(),
+                  connection
+                      .authenticator
+                      .timer()
+                      .excluding(listenerSecurity.authenticationThreads())));
     }
-    if (connection.login.isIn()) {
-      connection.allowFullRequests();
+    if (connection.authenticator.isAuthenticated()) {
+      connection.liftPreAuthLimits();
     } else {
-      connection.vestibule = new Vestibule(connection, door, shared);
-      channel.pipeline().addLast(connection.vestibule);
+      connection.preAuthHandler = new PreAuthHandler(connection, listenerSecurity, shared);
+      channel.pipeline().addLast(connection.preAuthHandler);
     }
     channel.pipeline().addLast(connection);
   }
 
-  private void allowFullRequests() {
-    frames.widen(shared.memory(), shared.settings().maxRequestBytes());
+  private void liftPreAuthLimits() {
+    frames.changeLimits(shared.memoryPool(), shared.config().maxRequestBytes());
   }
 
-  Peer peer() {
-    return peer;
+  ConnectionInfo connectionInfo() {
+    return connectionInfo;
   }
 
-  Login login() {
-    return login;
+  SaslServerAuthenticator authenticator() {
+    return authenticator;
   }
 
   @Override
   public void channelActive(ChannelHandlerContext context) {
-    watchdog.noteActivity();
+    idleReaper.recordActivity();
   }
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object bytes) {
     frames.add((ByteBuf) bytes);
-    lane.crossIfDue();
-    if (!lane.isCrossing()) {
+    migrator.migrateIfDue();
+    if (!migrator.isMigrating()) {
       advance();
     }
   }
 
   /** Netty does not report the end of a channel that was between two loops. */
-  private void arrive() {
+  private void onMigrated() {
     if (channel.isOpen()) {
       advanceAndFlush();
     } else {
@@ -171,12 +187,12 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
 
   private void release() {
     isClosed = true;
-    watchdog.stop();
-    brake.stop();
-    login.abandon();
-    responses.close();
+    idleReaper.stop();
+    throttler.stop();
+    authenticator.close();
+    responseWriter.close();
     frames.close();
-    inFlight.forEach(Exchange::abandon);
+    inFlight.forEach(InFlightRequest::abandon);
     inFlight.clear();
     if (next != null) {
       next.abandon();
@@ -187,7 +203,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
     if (cause instanceof MalformedException) {
-      hangUp("its request cannot be served: " + cause.getMessage());
+      closeBecause("its request cannot be served: " + cause.getMessage());
       return;
     }
     // A client that drops its connection is no news.
@@ -199,7 +215,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
   }
 
   private void closeAfterFault(Throwable cause) {
-    LOG.error("Closing the connection from {} after a fault in the broker", peer.remote(), cause);
+    LOG.error(
+        "Closing the connection from {} after a fault in the broker",
+        connectionInfo.remote(),
+        cause);
     close();
   }
 
@@ -207,15 +226,15 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
   @Override
   public void execute(Runnable task) {
     try {
-      channel.eventLoop().execute(() -> runOrPassOn(task));
+      channel.eventLoop().execute(() -> runOnCurrentLoop(task));
     } catch (RejectedExecutionException e) {
-      LOG.debug("Dropped work for {}, as the broker has stopped", peer.remote());
+      LOG.debug("Dropped work for {}, as the broker has stopped", connectionInfo.remote());
     }
   }
 
   /** The connection may have changed lanes since the task was queued. */
-  private void runOrPassOn(Runnable task) {
-    if (lane.isCrossing() || !channel.eventLoop().inEventLoop()) {
+  private void runOnCurrentLoop(Runnable task) {
+    if (migrator.isMigrating() || !channel.eventLoop().inEventLoop()) {
       execute(task);
       return;
     }
@@ -239,31 +258,33 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
   }
 
   private void flush() {
-    watchdog.noteActivity();
-    visit.endTurn();
-    lane.endTurn();
+    idleReaper.recordActivity();
+    connectionStats.onFlush();
+    migrator.onFlush();
     channel.flush();
   }
 
   private void advance() {
     isAdvancing = true;
     try {
-      while (!isClosed && responses.finish() && (answerFirst() || startNext())) {}
+      while (!isClosed
+          && responseWriter.writeRemainder()
+          && (sendFirstResponse() || startNext())) {}
       channel
           .config()
           .setAutoRead(
               !isClosed
                   && next == null
-                  && !frames.isWaitingForRoom()
-                  && !isHoldingOff()
+                  && !frames.isWaitingForMemory()
+                  && !isMuted()
                   && !frames.hasInput());
     } catch (CompletionException e) {
       if (e.getCause() instanceof IOException dropped) {
-        visit.hungUp(String.valueOf(dropped.getMessage()));
+        connectionStats.recordCloseReason(String.valueOf(dropped.getMessage()));
       }
       channel.pipeline().fireExceptionCaught(e.getCause());
     } catch (IOException e) {
-      hangUp("its records cannot be read: " + e);
+      closeBecause("its records cannot be read: " + e);
     } catch (RuntimeException | OutOfMemoryError e) {
       channel.pipeline().fireExceptionCaught(e);
     } finally {
@@ -271,85 +292,91 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     }
   }
 
-  private boolean answerFirst() throws IOException {
-    if (!isFirstAnswered()) {
+  private boolean sendFirstResponse() throws IOException {
+    if (!isFirstResponseReady()) {
       return false;
     }
-    Exchange first = inFlight.remove();
+    InFlightRequest first = inFlight.remove();
     inFlightBytes -= first.sizeBytes();
     Message response = first.response().join();
-    first.reportTo(visit, response);
-    brake.charge(first, response);
-    long startNanos = brake.startWatch();
-    int responseBytes = first.isSilent() ? 0 : responses.write(first.request(), response);
-    brake.stopWatch(startNanos);
-    lane.noteAnswer(first.sizeBytes(), responseBytes);
-    String reason = first.reasonToHangUp();
+    first.recordIn(connectionStats, response);
+    throttler.recordUsage(first, response);
+    long startNanos = throttler.startTiming();
+    int responseBytes =
+        first.isResponseSuppressed() ? 0 : responseWriter.write(first.request(), response);
+    throttler.stopTiming(startNanos);
+    migrator.recordResponse(first.sizeBytes(), responseBytes);
+    String reason = first.closeReason();
     if (reason != null) {
-      hangUp(reason);
+      closeBecause(reason);
     }
     return true;
   }
 
-  private boolean isFirstAnswered() {
+  private boolean isFirstResponseReady() {
     return !inFlight.isEmpty() && inFlight.element().response().isDone();
   }
 
   private boolean startNext() {
-    Exchange exchange = next == null ? decodeNext() : next;
-    next = exchange;
-    if (exchange == null) {
+    InFlightRequest inFlightRequest = next == null ? decodeNext() : next;
+    next = inFlightRequest;
+    if (inFlightRequest == null) {
       return false;
     }
-    if (!mayStart(exchange)) {
-      if (!exchange.canWaitItsTurn()) {
-        inFlight.forEach(Exchange::hurry);
+    if (!mayStart(inFlightRequest)) {
+      if (!inFlightRequest.isLongPollFetch()) {
+        inFlight.forEach(InFlightRequest::completeEarly);
       }
-      return isFirstAnswered();
+      return isFirstResponseReady();
     }
     next = null;
-    if (REQUESTS.isDebugEnabled()) {
-      Request request = exchange.request();
-      REQUESTS.debug(
+    if (REQUEST_LOG.isDebugEnabled()) {
+      Request request = inFlightRequest.request();
+      REQUEST_LOG.debug(
           "{} v{} from {} at {}",
           request.key().title(),
           request.version(),
           quote(request.clientId()),
-          peer.remote());
+          connectionInfo.remote());
     }
-    if (mayBeLost) {
-      mayBeLost = shared.service().arrivals().note(peer, exchange.request(), channel::isActive);
+    if (isCheckingAdvertisedListener) {
+      isCheckingAdvertisedListener =
+          shared
+              .services()
+              .advertisedListenerCheck()
+              .onRequest(connectionInfo, inFlightRequest.request(), channel::isActive);
     }
-    inFlight.add(exchange);
-    inFlightBytes += exchange.sizeBytes();
-    long startNanos = brake.startWatch();
-    exchange.start(visit);
-    brake.stopWatch(startNanos);
+    inFlight.add(inFlightRequest);
+    inFlightBytes += inFlightRequest.sizeBytes();
+    long startNanos = throttler.startTiming();
+    inFlightRequest.start(connectionStats);
+    throttler.stopTiming(startNanos);
     return true;
   }
 
-  private boolean isHoldingOff() {
-    return brake.isPaused() || (!inFlight.isEmpty() && inFlight.getLast().isOfLogin());
+  private boolean isMuted() {
+    return throttler.isThrottled() || (!inFlight.isEmpty() && inFlight.getLast().isSasl());
   }
 
-  private @Nullable Exchange decodeNext() {
-    if (isHoldingOff()) {
+  private @Nullable InFlightRequest decodeNext() {
+    if (isMuted()) {
       return null;
     }
-    if (vestibule != null && login.isIn()) {
-      channel.pipeline().remove(vestibule);
-      vestibule = null;
-      allowFullRequests();
+    if (preAuthHandler != null && authenticator.isAuthenticated()) {
+      channel.pipeline().remove(preAuthHandler);
+      preAuthHandler = null;
+      liftPreAuthLimits();
     }
-    Frame frame = frames.poll();
+    RequestFrame frame = frames.poll();
     if (frame == null) {
       return null;
     }
     try {
-      long startNanos = brake.startWatch();
-      var exchange = new Exchange(this, shared.service(), decode(frame.bytes()), frame);
-      brake.stopWatch(startNanos);
-      return exchange;
+      long startNanos = throttler.startTiming();
+      var inFlightRequest =
+          new InFlightRequest(this, shared.services(), decode(frame.bytes()), frame);
+      throttler.stopTiming(startNanos);
+      return inFlightRequest;
     } catch (RuntimeException | OutOfMemoryError e) {
       frame.release();
       throw e;
@@ -358,46 +385,46 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
 
   /** Nothing but the API's key is read of a request that its sender may not make. */
   private Request decode(ByteBuf frame) {
-    DispatchTable table = shared.service().table();
-    if (login.expectsBareMessage()) {
-      return table.decodeBare(frame);
+    DispatchTable table = shared.services().dispatchTable();
+    if (authenticator.expectsRawMessage()) {
+      return table.decodeRawSasl(frame);
     }
-    String objection =
-        login.objectionTo(
+    String rejection =
+        authenticator.reasonToReject(
             frame.isReadable(Short.BYTES) ? ApiKey.of(frame.getShort(frame.readerIndex())) : null);
-    if (objection != null) {
-      throw new MalformedException(objection);
+    if (rejection != null) {
+      throw new MalformedException(rejection);
     }
     return table.decode(frame);
   }
 
   /** The number of the request that holds reserved memory and has not started, or -1. */
-  long requestHoldingRoom() {
-    return next != null && next.holdsRoom()
+  long requestHoldingMemory() {
+    return next != null && next.holdsReservedMemory()
         ? frames.framesFinished() - 1
-        : frames.frameHoldingRoom();
+        : frames.frameHoldingMemory();
   }
 
-  private boolean mayStart(Exchange exchange) {
+  private boolean mayStart(InFlightRequest inFlightRequest) {
     return channel.isWritable()
-        && !brake.isPaused()
+        && !throttler.isThrottled()
         && (inFlight.isEmpty()
-            || (exchange.isProduce()
+            || (inFlightRequest.isProduce()
                 && inFlight.getLast().isAppendedProduce()
-                && shared.service().produceWindow().hasRoom(inFlight.size(), inFlightBytes)));
+                && shared.services().produceWindow().hasRoom(inFlight.size(), inFlightBytes)));
   }
 
-  void hangUp(String reason) {
+  void closeBecause(String reason) {
     if (!isClosed) {
-      visit.hungUp(reason);
-      LOG.warn("Closing the connection from {}, because {}", peer.remote(), reason);
+      connectionStats.recordCloseReason(reason);
+      LOG.warn("Closing the connection from {}, because {}", connectionInfo.remote(), reason);
     }
     close();
   }
 
   void close() {
     isClosed = true;
-    visit.endTurn();
+    connectionStats.onFlush();
     channel.flush().close();
   }
 }

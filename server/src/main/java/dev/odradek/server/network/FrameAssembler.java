@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A size alone claims nothing. Only when a large frame's first part has really come is room
  * reserved for all of it, so every frame that has room can be finished.
  */
-final class FrameAssembler implements RequestMemory.Claimant {
+final class FrameAssembler implements RequestMemoryPool.Waiter {
   static final int UNRESERVED_BYTES = 64 * 1024;
   private static final int NO_FRAME = -1;
 
@@ -23,34 +23,34 @@ final class FrameAssembler implements RequestMemory.Claimant {
   private final Executor loop;
   private final Runnable resume;
   private final Queue<ByteBuf> input = new ArrayDeque<>(2);
-  private RequestMemory memory;
+  private RequestMemoryPool memoryPool;
   private int maxFrameBytes;
-  private int prefix;
-  private int prefixBytes;
+  private int sizePrefix;
+  private int sizePrefixBytes;
   private int frameBytes = NO_FRAME;
   private @Nullable ByteBuf partial;
   private int reservedBytes;
   private long framesFinished;
-  private boolean isWaitingForRoom;
+  private boolean isWaitingForMemory;
   private boolean isClosed;
 
   FrameAssembler(
       ByteBufAllocator allocator,
-      RequestMemory memory,
+      RequestMemoryPool memoryPool,
       int maxFrameBytes,
       Executor loop,
       Runnable resume) {
     this.allocator = allocator;
-    this.memory = memory;
+    this.memoryPool = memoryPool;
     this.maxFrameBytes = maxFrameBytes;
     this.loop = loop;
     this.resume = resume;
   }
 
   /** Call it between two frames. */
-  void widen(RequestMemory otherMemory, int otherMaxFrameBytes) {
-    memory = otherMemory;
-    maxFrameBytes = otherMaxFrameBytes;
+  void changeLimits(RequestMemoryPool newMemoryPool, int newMaxFrameBytes) {
+    memoryPool = newMemoryPool;
+    maxFrameBytes = newMaxFrameBytes;
   }
 
   /** Takes bytes that were read. */
@@ -59,9 +59,9 @@ final class FrameAssembler implements RequestMemory.Claimant {
   }
 
   /** The next whole frame, if there is one. Throws {@link MalformedException} for a bad size. */
-  @Nullable Frame poll() {
-    Frame frame = null;
-    while (frame == null && !isWaitingForRoom && !input.isEmpty()) {
+  @Nullable RequestFrame poll() {
+    RequestFrame frame = null;
+    while (frame == null && !isWaitingForMemory && !input.isEmpty()) {
       ByteBuf bytes = input.element();
       if (frameBytes == NO_FRAME) {
         readSize(bytes);
@@ -77,21 +77,21 @@ final class FrameAssembler implements RequestMemory.Claimant {
   }
 
   private void readSize(ByteBuf bytes) {
-    for (; prefixBytes < Integer.BYTES && bytes.isReadable(); prefixBytes++) {
-      prefix = (prefix << Byte.SIZE) | bytes.readUnsignedByte();
+    for (; sizePrefixBytes < Integer.BYTES && bytes.isReadable(); sizePrefixBytes++) {
+      sizePrefix = (sizePrefix << Byte.SIZE) | bytes.readUnsignedByte();
     }
-    if (prefixBytes == Integer.BYTES) {
-      if (prefix <= 0 || prefix > maxFrameBytes) {
+    if (sizePrefixBytes == Integer.BYTES) {
+      if (sizePrefix <= 0 || sizePrefix > maxFrameBytes) {
         throw new MalformedException(
             "it announces %d bytes, above the %d of socket.request.max.bytes or, before a login, sasl.server.max.receive.size. Is the client using TLS or HTTP?"
-                .formatted(prefix, maxFrameBytes));
+                .formatted(sizePrefix, maxFrameBytes));
       }
-      frameBytes = prefix;
-      prefixBytes = 0;
+      frameBytes = sizePrefix;
+      sizePrefixBytes = 0;
     }
   }
 
-  private @Nullable Frame readBody(ByteBuf bytes) {
+  private @Nullable RequestFrame readBody(ByteBuf bytes) {
     if (partial == null) {
       if (bytes.readableBytes() >= frameBytes) {
         return finish(bytes.readRetainedSlice(frameBytes));
@@ -100,14 +100,14 @@ final class FrameAssembler implements RequestMemory.Claimant {
       partial = allocator.directBuffer(Math.min(bytes.readableBytes(), limitBytes), limitBytes);
     }
     if (partial.maxWritableBytes() == 0) {
-      if (reservedBytes == 0 && !memory.reserve(frameBytes, this)) {
-        isWaitingForRoom = true;
+      if (reservedBytes == 0 && !memoryPool.reserve(frameBytes, this)) {
+        isWaitingForMemory = true;
         return null;
       }
       reservedBytes = frameBytes;
       ByteBuf whole =
-          memory
-              .allocatorInPlaceOf(allocator)
+          memoryPool
+              .chooseAllocator(allocator)
               .directBuffer(frameBytes, frameBytes)
               .writeBytes(partial);
       partial.release();
@@ -117,8 +117,8 @@ final class FrameAssembler implements RequestMemory.Claimant {
     return partial.readableBytes() == frameBytes ? finish(partial) : null;
   }
 
-  private Frame finish(ByteBuf bytes) {
-    var frame = new Frame(bytes, memory, reservedBytes);
+  private RequestFrame finish(ByteBuf bytes) {
+    var frame = new RequestFrame(bytes, memoryPool, reservedBytes);
     partial = null;
     reservedBytes = 0;
     frameBytes = NO_FRAME;
@@ -131,10 +131,10 @@ final class FrameAssembler implements RequestMemory.Claimant {
     loop.execute(
         () -> {
           if (isClosed) {
-            memory.release(sizeBytes);
+            memoryPool.release(sizeBytes);
           } else {
             reservedBytes = sizeBytes;
-            isWaitingForRoom = false;
+            isWaitingForMemory = false;
             resume.run();
           }
         });
@@ -149,18 +149,18 @@ final class FrameAssembler implements RequestMemory.Claimant {
     return framesFinished;
   }
 
-  boolean isWaitingForRoom() {
-    return isWaitingForRoom;
+  boolean isWaitingForMemory() {
+    return isWaitingForMemory;
   }
 
   /** The number of the unfinished frame that holds reserved room, or -1 if none does. */
-  long frameHoldingRoom() {
+  long frameHoldingMemory() {
     return reservedBytes > 0 ? framesFinished : NO_FRAME;
   }
 
   void close() {
     isClosed = true;
-    memory.withdraw(this);
+    memoryPool.cancelWait(this);
     input.forEach(ByteBuf::release);
     input.clear();
     if (partial != null) {

@@ -22,13 +22,13 @@ final class ResponseWriter {
   /** Up to this, reading the records in costs less than the system calls to send them apart. */
   private static final int MAX_COPIED_BYTES = 64 * 1024;
 
-  private static final int PIECE_BYTES = 128 * 1024;
+  private static final int TLS_CHUNK_BYTES = 128 * 1024;
 
   private final Channel channel;
   private final boolean hasTls;
 
   /** What is still to be copied of one response. */
-  private final Queue<Records> parts = new ArrayDeque<>(0);
+  private final Queue<Records> unsentParts = new ArrayDeque<>(0);
 
   private int copiedOfFirstBytes;
 
@@ -39,7 +39,7 @@ final class ResponseWriter {
 
   /**
    * Takes the response's records, and returns its size. It does not flush. Call it only once {@link
-   * #finish} says so.
+   * #writeRemainder} says so.
    */
   int write(Request request, Message response) throws IOException {
     ByteBuf fields = channel.alloc().directBuffer();
@@ -91,38 +91,38 @@ final class ResponseWriter {
 
   private void sendPart(Records part) {
     if (hasTls) {
-      parts.add(part);
+      unsentParts.add(part);
     } else {
       send(
           part instanceof StreamedRecords file
-              ? new RecordsRegion(file)
+              ? new RecordsFileRegion(file)
               : ((BufferedRecords) part).buffer());
     }
   }
 
   /** Goes on with the last response, and returns whether all of it is on the channel. */
-  boolean finish() throws IOException {
-    while (!parts.isEmpty() && channel.isWritable()) {
-      ByteBuf piece = channel.alloc().directBuffer(PIECE_BYTES, PIECE_BYTES);
+  boolean writeRemainder() throws IOException {
+    while (!unsentParts.isEmpty() && channel.isWritable()) {
+      ByteBuf chunk = channel.alloc().directBuffer(TLS_CHUNK_BYTES, TLS_CHUNK_BYTES);
       try {
-        fill(piece);
-        send(piece.retain());
+        fill(chunk);
+        send(chunk.retain());
       } finally {
-        piece.release();
+        chunk.release();
       }
       channel.flush();
     }
-    return parts.isEmpty();
+    return unsentParts.isEmpty();
   }
 
-  private void fill(ByteBuf piece) throws IOException {
-    while (piece.isWritable() && !parts.isEmpty()) {
-      Records part = parts.element();
-      int countBytes = Math.min(piece.writableBytes(), part.sizeBytes() - copiedOfFirstBytes);
-      part.copyTo(piece, copiedOfFirstBytes, countBytes);
+  private void fill(ByteBuf chunk) throws IOException {
+    while (chunk.isWritable() && !unsentParts.isEmpty()) {
+      Records part = unsentParts.element();
+      int countBytes = Math.min(chunk.writableBytes(), part.sizeBytes() - copiedOfFirstBytes);
+      part.copyTo(chunk, copiedOfFirstBytes, countBytes);
       copiedOfFirstBytes += countBytes;
       if (copiedOfFirstBytes == part.sizeBytes()) {
-        parts.remove().release();
+        unsentParts.remove().release();
         copiedOfFirstBytes = 0;
       }
     }
@@ -133,7 +133,7 @@ final class ResponseWriter {
   }
 
   void close() {
-    parts.forEach(Records::release);
-    parts.clear();
+    unsentParts.forEach(Records::release);
+    unsentParts.clear();
   }
 }

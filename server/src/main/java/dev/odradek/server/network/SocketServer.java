@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.StartupException;
-import dev.odradek.server.security.Doors;
+import dev.odradek.server.security.ListenerSecurityRegistry;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -29,18 +29,18 @@ import org.slf4j.LoggerFactory;
 public final class SocketServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SocketServer.class);
 
-  private static final int LOGIN_MEMORY_BYTES = 16 << 20;
+  private static final int PRE_AUTH_MEMORY_BYTES = 16 << 20;
 
-  private final NetworkSettings settings;
-  private final Doors doors;
-  private final Lanes lanes;
+  private final NetworkConfig config;
+  private final ListenerSecurityRegistry securityRegistry;
+  private final EventLoopGroups eventLoops;
   private final List<Channel> sockets = new ArrayList<>();
   private volatile Connection.@Nullable Shared shared;
 
-  public SocketServer(NetworkSettings settings, Doors doors) {
-    this.settings = settings;
-    this.doors = doors;
-    lanes = new Lanes(settings.threads());
+  public SocketServer(NetworkConfig config, ListenerSecurityRegistry securityRegistry) {
+    this.config = config;
+    this.securityRegistry = securityRegistry;
+    eventLoops = new EventLoopGroups(config.threads());
   }
 
   /** Returns the endpoint with the port that it got. */
@@ -63,7 +63,7 @@ public final class SocketServer implements AutoCloseable {
         LOG.debug("Not listening on {}: {}", other, e.toString());
       }
     }
-    return endpoint.at(port);
+    return endpoint.withPort(port);
   }
 
   private static List<InetAddress> resolve(Endpoint endpoint) {
@@ -81,27 +81,27 @@ public final class SocketServer implements AutoCloseable {
   private int bind(String listener, InetSocketAddress address) throws IOException {
     var bootstrap =
         new ServerBootstrap()
-            .group(lanes.usual())
+            .group(eventLoops.network())
             .channel(NioServerSocketChannel.class)
             .option(ChannelOption.AUTO_READ, false)
-            .option(ChannelOption.SO_BACKLOG, settings.backlog())
+            .option(ChannelOption.SO_BACKLOG, config.backlog())
             .childOption(ChannelOption.TCP_NODELAY, true)
             .childOption(ChannelOption.SO_KEEPALIVE, true)
-            .childOption(ChannelOption.MESSAGE_SIZE_ESTIMATOR, RecordsRegion.SIZE_ESTIMATOR)
-            .handler(new AcceptFailures())
+            .childOption(ChannelOption.MESSAGE_SIZE_ESTIMATOR, RecordsFileRegion.SIZE_ESTIMATOR)
+            .handler(new AcceptFailureLogger())
             .childHandler(
                 new ChannelInitializer<SocketChannel>() {
                   @Override
                   protected void initChannel(SocketChannel channel) {
-                    Connection.open(channel, doors.of(listener), requireNonNull(shared));
+                    Connection.open(channel, securityRegistry.of(listener), requireNonNull(shared));
                   }
                 });
-    if (settings.sendBufferBytes() > 0) {
-      bootstrap.childOption(ChannelOption.SO_SNDBUF, settings.sendBufferBytes());
+    if (config.sendBufferBytes() > 0) {
+      bootstrap.childOption(ChannelOption.SO_SNDBUF, config.sendBufferBytes());
     }
-    if (settings.receiveBufferBytes() > 0) {
+    if (config.receiveBufferBytes() > 0) {
       // On the listening socket, because the window is agreed before a connection is accepted.
-      bootstrap.option(ChannelOption.SO_RCVBUF, settings.receiveBufferBytes());
+      bootstrap.option(ChannelOption.SO_RCVBUF, config.receiveBufferBytes());
     }
     ChannelFuture bound = bootstrap.bind(address).awaitUninterruptibly();
     if (!bound.isSuccess()) {
@@ -112,7 +112,7 @@ public final class SocketServer implements AutoCloseable {
   }
 
   /** Reports why no connection can be accepted. Netty then tries again each second. */
-  private static final class AcceptFailures extends ChannelInboundHandlerAdapter {
+  private static final class AcceptFailureLogger extends ChannelInboundHandlerAdapter {
     private boolean isFailing;
 
     @Override
@@ -134,15 +134,15 @@ public final class SocketServer implements AutoCloseable {
     }
   }
 
-  public void serve(Service service, Census census, Clock clock) {
+  public void serve(RequestServices services, ConnectionQuotas connectionQuotas, Clock clock) {
     shared =
         new Connection.Shared(
-            service,
-            settings,
-            new RequestMemory(settings.maxQueuedBytes()),
-            new RequestMemory(LOGIN_MEMORY_BYTES),
-            lanes,
-            census,
+            services,
+            config,
+            new RequestMemoryPool(config.maxQueuedBytes()),
+            new RequestMemoryPool(PRE_AUTH_MEMORY_BYTES),
+            eventLoops,
+            connectionQuotas,
             clock);
     sockets.forEach(socket -> socket.config().setAutoRead(true));
   }
@@ -154,10 +154,10 @@ public final class SocketServer implements AutoCloseable {
     sockets.stream()
         .filter(Channel::isOpen)
         .forEach(socket -> socket.close().awaitUninterruptibly());
-    lanes.finish();
+    eventLoops.shutdown();
     Connection.Shared served = shared;
     if (served != null) {
-      served.service().arrivals().close();
+      served.services().advertisedListenerCheck().close();
     }
   }
 }

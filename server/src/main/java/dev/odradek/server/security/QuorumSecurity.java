@@ -12,12 +12,12 @@ import static dev.odradek.server.settings.SecurityConfigKeys.SUPER_USERS;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.metadata.settings.Config;
-import dev.odradek.metadata.settings.InvalidSettingException;
-import dev.odradek.metadata.zookeeper.QuorumLogin;
-import dev.odradek.metadata.zookeeper.QuorumLogin.Credential;
-import dev.odradek.server.security.sasl.Jaas;
-import dev.odradek.server.settings.BrokerSettings;
-import dev.odradek.server.settings.Quorum;
+import dev.odradek.metadata.settings.ConfigException;
+import dev.odradek.metadata.zookeeper.QuorumAuthConfig;
+import dev.odradek.metadata.zookeeper.QuorumAuthConfig.Credential;
+import dev.odradek.server.security.sasl.JaasConfig;
+import dev.odradek.server.settings.BrokerConfig;
+import dev.odradek.server.settings.QuorumConfig;
 import dev.odradek.server.settings.SecurityProtocol;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,72 +36,73 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tls empty for none, or under the names that ZooKeeper has after {@code ssl.}
  */
-public record QuorumSecurity(Map<String, String> tls, QuorumLogin login) {
+public record QuorumSecurity(Map<String, String> tls, QuorumAuthConfig login) {
   /** The user that an operator names, with the secret, in ZooKeeper's shell. */
   private static final String SECRET_USER = "quorum";
 
   private static final String USER_OPTION = "user_";
-  private static final String CURE = "Give every node the same controller.quorum.secret.";
+  private static final String REMEDY = "Give every node the same controller.quorum.secret.";
 
-  /** Throws {@link InvalidSettingException} if strangers could reach a secured cluster's voters. */
-  public static QuorumSecurity of(Quorum quorum) {
-    BrokerSettings settings = quorum.settings();
+  /** Throws {@link ConfigException} if strangers could reach a secured cluster's voters. */
+  public static QuorumSecurity of(QuorumConfig quorum) {
+    BrokerConfig config = quorum.config();
     boolean hasTls = quorum.protocol().hasTls();
     List<Credential> credentials = credentials(quorum);
-    boolean isRequired = settings.get(CONTROLLER_QUORUM_LOGIN_REQUIRED);
+    boolean isRequired = config.get(CONTROLLER_QUORUM_LOGIN_REQUIRED);
     if (!credentials.isEmpty() || !isRequired) {
-      return new QuorumSecurity(ownTls(quorum), new QuorumLogin(credentials, isRequired));
+      return new QuorumSecurity(
+          controllerListenerTls(quorum), new QuorumAuthConfig(credentials, isRequired));
     }
     if (quorum.protocol().hasSasl()) {
-      throw new InvalidSettingException(
+      throw new ConfigException(
           "The controller listener %s has SASL, but no JAAS entry for PLAIN or SCRAM gives this node a username and a password for it. %s"
-              .formatted(quorum.listener(), CURE));
+              .formatted(quorum.listener(), REMEDY));
     }
-    if (hasTls && trustsClientsDespiteAcls(quorum.listener(), settings)) {
-      throw new InvalidSettingException(
+    if (hasTls && trustsClientsDespiteAcls(quorum.listener(), config)) {
+      throw new ConfigException(
           "ACLs do not guard the voters, so any client's certificate could change the metadata. Trust only the nodes' own, in listener.name.%s.ssl.truststore.location."
               .formatted(quorum.listener().toLowerCase(Locale.ROOT)));
     }
     return new QuorumSecurity(
-        hasTls || !isSecured(quorum) ? ownTls(quorum) : tlsBetweenBrokers(quorum),
-        QuorumLogin.NONE);
+        hasTls || !isSecured(quorum)
+            ? controllerListenerTls(quorum)
+            : interBrokerListenerTls(quorum),
+        QuorumAuthConfig.NONE);
   }
 
-  private static Map<String, String> ownTls(Quorum quorum) {
-    return quorum.protocol().hasTls()
-        ? QuorumTls.of(quorum.listener(), quorum.settings())
-        : Map.of();
+  private static Map<String, String> controllerListenerTls(QuorumConfig quorum) {
+    return quorum.protocol().hasTls() ? QuorumTls.of(quorum.listener(), quorum.config()) : Map.of();
   }
 
-  private static List<Credential> credentials(Quorum quorum) {
-    BrokerSettings settings = quorum.settings();
-    String secrets = settings.find(CONTROLLER_QUORUM_SECRET);
+  private static List<Credential> credentials(QuorumConfig quorum) {
+    BrokerConfig config = quorum.config();
+    String secrets = config.find(CONTROLLER_QUORUM_SECRET);
     if (secrets != null) {
       return Stream.of(secrets.split(",", -1)).map(QuorumSecurity::credentialFor).toList();
     }
     List<String> superUsers =
-        Stream.of(requireNonNullElse(settings.find(SUPER_USERS), "").split(";"))
+        Stream.of(requireNonNullElse(config.find(SUPER_USERS), "").split(";"))
             .map(String::strip)
             .toList();
     Predicate<String> isSuperUser = user -> superUsers.contains("User:" + user);
     if (quorum.protocol().hasSasl()) {
       // Without ACLs, Kafka lets every user of the controller listener do anything there.
-      return inJaasEntry(
+      return credentialsInJaasEntry(
           quorum.listener(),
-          settings.find(SASL_MECHANISM_CONTROLLER_PROTOCOL),
-          settings,
-          hasAcls(settings) ? isSuperUser : user -> true);
+          config.find(SASL_MECHANISM_CONTROLLER_PROTOCOL),
+          config,
+          hasAcls(config) ? isSuperUser : user -> true);
     }
     String listener = quorum.interBrokerListener();
     return quorum.protocol().hasTls() || !quorum.protocolOf(listener).hasSasl()
         ? List.of()
-        : inJaasEntry(
-            listener, settings.find(SASL_MECHANISM_INTER_BROKER_PROTOCOL), settings, isSuperUser);
+        : credentialsInJaasEntry(
+            listener, config.find(SASL_MECHANISM_INTER_BROKER_PROTOCOL), config, isSuperUser);
   }
 
   private static Credential credentialFor(String secret) {
     if (secret.isBlank()) {
-      throw new InvalidSettingException(
+      throw new ConfigException(
           "controller.quorum.secret has a comma with no secret beside it. Remove the comma.");
     }
     return new Credential(SECRET_USER, secret.strip());
@@ -111,15 +112,16 @@ public record QuorumSecurity(Map<String, String> tls, QuorumLogin login) {
    * The node's own login, and then those users of a PLAIN entry that other nodes may log in as.
    * Empty if the node has no password.
    */
-  private static List<Credential> inJaasEntry(
+  private static List<Credential> credentialsInJaasEntry(
       String listener,
       @Nullable String namedMechanism,
-      BrokerSettings settings,
+      BrokerConfig config,
       Predicate<String> mayBeNode) {
-    Config values = settings.forListener(listener);
+    Config listenerConfig = config.forListener(listener);
     String mechanism =
         Stream.concat(
-                Stream.ofNullable(namedMechanism), values.get(SASL_ENABLED_MECHANISMS).stream())
+                Stream.ofNullable(namedMechanism),
+                listenerConfig.get(SASL_ENABLED_MECHANISMS).stream())
             .findFirst()
             .orElse("PLAIN")
             .toUpperCase(Locale.ROOT);
@@ -127,7 +129,8 @@ public record QuorumSecurity(Map<String, String> tls, QuorumLogin login) {
       return List.of();
     }
     Map<String, String> options =
-        Jaas.optionsFor(listener, mechanism, values.forMechanism(mechanism)).orElse(Map.of());
+        JaasConfig.optionsFor(listener, mechanism, listenerConfig.forMechanism(mechanism))
+            .orElse(Map.of());
     String ownUser = options.getOrDefault("username", "");
     String ownPassword = options.getOrDefault("password", "");
     if (ownUser.isEmpty() || ownPassword.isEmpty()) {
@@ -149,43 +152,43 @@ public record QuorumSecurity(Map<String, String> tls, QuorumLogin login) {
     return all;
   }
 
-  private static boolean isSecured(Quorum quorum) {
-    BrokerSettings settings = quorum.settings();
-    return hasAcls(settings)
+  private static boolean isSecured(QuorumConfig quorum) {
+    BrokerConfig config = quorum.config();
+    return hasAcls(config)
         || Stream.concat(
-                settings.listeners().stream().map(each -> each.bound().listener()),
+                config.listeners().stream().map(each -> each.bound().listener()),
                 Stream.of(quorum.interBrokerListener()))
             .anyMatch(name -> quorum.protocolOf(name).hasSasl() || needsCertificate(name, quorum));
   }
 
-  private static boolean needsCertificate(String listener, Quorum quorum) {
+  private static boolean needsCertificate(String listener, QuorumConfig quorum) {
     return quorum.protocolOf(listener) == SecurityProtocol.SSL
-        && quorum.settings().forListener(listener).get(SSL_CLIENT_AUTH).equals("required");
+        && quorum.config().forListener(listener).get(SSL_CLIENT_AUTH).equals("required");
   }
 
-  private static Map<String, String> tlsBetweenBrokers(Quorum quorum) {
+  private static Map<String, String> interBrokerListenerTls(QuorumConfig quorum) {
     String listener = quorum.interBrokerListener();
-    String refusal =
+    String problem =
         "This cluster has logins or ACLs, but its nodes share no login that would keep strangers from the metadata on the voters' ports. ";
     if (!needsCertificate(listener, quorum)
-        || trustsClientsDespiteAcls(listener, quorum.settings())) {
-      throw new InvalidSettingException(refusal + CURE);
+        || trustsClientsDespiteAcls(listener, quorum.config())) {
+      throw new ConfigException(problem + REMEDY);
     }
     try {
-      return QuorumTls.of(listener, quorum.settings());
-    } catch (InvalidSettingException e) {
-      throw new InvalidSettingException(
-          "%s%s Their certificates will not do: %s".formatted(refusal, CURE, e.getMessage()));
+      return QuorumTls.of(listener, quorum.config());
+    } catch (ConfigException e) {
+      throw new ConfigException(
+          "%s%s Their certificates will not do: %s".formatted(problem, REMEDY, e.getMessage()));
     }
   }
 
-  private static boolean trustsClientsDespiteAcls(String listener, BrokerSettings settings) {
-    return hasAcls(settings)
-        && settings.forListener(listener).prefixedOnly().find(SSL_TRUSTSTORE_LOCATION) == null;
+  private static boolean trustsClientsDespiteAcls(String listener, BrokerConfig config) {
+    return hasAcls(config)
+        && config.forListener(listener).prefixedOnly().find(SSL_TRUSTSTORE_LOCATION) == null;
   }
 
-  private static boolean hasAcls(BrokerSettings settings) {
-    return settings.find(AUTHORIZER_CLASS_NAME) != null;
+  private static boolean hasAcls(BrokerConfig config) {
+    return config.find(AUTHORIZER_CLASS_NAME) != null;
   }
 
   /** The TLS settings hold passwords. */

@@ -5,8 +5,8 @@ import static dev.odradek.server.settings.BrokerConfigKeys.NODE_ID;
 import static java.util.Objects.requireNonNull;
 
 import dev.odradek.metadata.settings.Config;
+import dev.odradek.metadata.settings.ConfigException;
 import dev.odradek.metadata.settings.ConfigKey;
-import dev.odradek.metadata.settings.InvalidSettingException;
 import dev.odradek.platform.StartupException;
 import java.util.HashMap;
 import java.util.Map;
@@ -21,23 +21,23 @@ record StaticBrokerConfig(Map<String, String> given, Map<String, String> texts) 
   /** Throws {@link StartupException} for a bad value, or for one that it is not safe to ignore. */
   static StaticBrokerConfig check(Map<String, String> asWritten) {
     Map<String, String> given = new HashMap<>();
-    asWritten.forEach((name, text) -> given.put(SettingsFile.key(name), text));
-    Unsupported.refuse(given);
+    asWritten.forEach((name, text) -> given.put(ConfigFile.normalizeName(name), text));
+    UnsupportedConfigs.reject(given);
     try {
       Map<String, String> texts = new HashMap<>();
       given.forEach(
           (name, text) -> {
-            ConfigKey<?> key = BrokerSettings.declared(name);
+            ConfigKey<?> key = BrokerConfig.keyOf(name);
             // A template says that there is no value by a line such as "broker.rack=".
             if (key != null && !(text.isBlank() && key.defaultText() == null)) {
               texts.put(name, key.normalize(text));
             }
           });
-      var config = new Config(texts, BrokerSettings::requireDeclared);
+      var config = new Config(texts, BrokerConfig::requireKeyOf);
       setBothNodeIds(config, texts);
-      Listener.fromOlderSettings(config).forEach(texts::putIfAbsent);
+      ListenerConfig.impliedByLegacyKeys(config).forEach(texts::putIfAbsent);
       return new StaticBrokerConfig(given, texts);
-    } catch (InvalidSettingException e) {
+    } catch (ConfigException e) {
       throw new StartupException(requireNonNull(e.getMessage()), e);
     }
   }
@@ -47,7 +47,7 @@ record StaticBrokerConfig(Map<String, String> given, Map<String, String> texts) 
     int nodeId = brokerId < 0 || config.isSet(NODE_ID) ? config.get(NODE_ID) : brokerId;
     if (brokerId >= 0) {
       if (nodeId != brokerId) {
-        throw new InvalidSettingException(
+        throw new ConfigException(
             "node.id is %d, but broker.id, its older name, is %d. Remove one of them."
                 .formatted(nodeId, brokerId));
       }

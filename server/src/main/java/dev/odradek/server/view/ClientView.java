@@ -1,67 +1,70 @@
 package dev.odradek.server.view;
 
-import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
 import static dev.odradek.protocol.ErrorCode.RESOURCE_NOT_FOUND;
 import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.metadata.access.ResourceType;
-import dev.odradek.server.desk.AskClients;
-import dev.odradek.server.desk.AskRefusals;
-import dev.odradek.server.desk.Desk;
-import dev.odradek.server.desk.Guest;
-import dev.odradek.server.desk.Problem;
+import dev.odradek.server.desk.ConnectionsQuery;
+import dev.odradek.server.desk.ConsoleBackend;
+import dev.odradek.server.desk.FailedRequestsQuery;
+import dev.odradek.server.desk.HttpApiException;
+import dev.odradek.server.desk.HttpPrincipal;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
 /** Who is connected to any of the brokers, and what they were refused. */
-public record ClientView(Desk desk, Guest guest) {
-  private static final int MAX_REFUSALS = 100;
+public record ClientView(ConsoleBackend desk, HttpPrincipal principal) {
+  private static final int MAX_FAILED_REQUESTS = 100;
 
   public record Search(
       @Nullable String search, @Nullable Integer offset, @Nullable Integer limit) {}
 
   public record Id(int broker, long connection) {}
 
-  public AskClients.Connections list(Search asked) {
-    Paging paging = Paging.of(asked.offset, asked.limit);
-    Collection<AskClients.Connections> answers =
+  public ConnectionsQuery.Connections list(Search input) {
+    Paging paging = Paging.of(input.offset, input.limit);
+    Collection<ConnectionsQuery.Connections> results =
         desk.askAll(
-                guest,
-                new AskClients(
+                principal,
+                new ConnectionsQuery(
                     null,
-                    requireNonNullElse(asked.search, "").strip(),
+                    requireNonNullElse(input.search, "").strip(),
                     paging.offset() + paging.limit()))
             .values();
-    return new AskClients.Connections(
-        answers.stream().mapToInt(AskClients.Connections::total).sum(),
-        paging.cut(
-            answers.stream()
-                .flatMap(answer -> answer.clients().stream())
-                .sorted(AskClients.ORDER)
+    return new ConnectionsQuery.Connections(
+        results.stream().mapToInt(ConnectionsQuery.Connections::total).sum(),
+        paging.slice(
+            results.stream()
+                .flatMap(result -> result.clients().stream())
+                .sorted(ConnectionsQuery.ORDER)
                 .toList()));
   }
 
-  public AskClients.Client describe(Id asked) {
-    desk.require(guest, DESCRIBE, CLUSTER, ResourceType.CLUSTER_NAME);
-    if (!desk.latest().brokers().containsKey(asked.broker)) {
-      throw new Problem(RESOURCE_NOT_FOUND, "No broker " + asked.broker + " is running.");
+  public ConnectionsQuery.ClientConnection describe(Id input) {
+    desk.require(principal, DESCRIBE, CLUSTER, ResourceType.CLUSTER_NAME);
+    if (!desk.latest().brokers().containsKey(input.broker)) {
+      throw new HttpApiException(RESOURCE_NOT_FOUND, "No broker " + input.broker + " is running.");
     }
-    return desk.ask(asked.broker, guest, new AskClients(asked.connection, "", 1)).clients().stream()
+    return desk
+        .ask(input.broker, principal, new ConnectionsQuery(input.connection, "", 1))
+        .clients()
+        .stream()
         .findAny()
         .orElseThrow(
             () ->
-                new Problem(
+                new HttpApiException(
                     RESOURCE_NOT_FOUND, "That connection has ended, and has been forgotten."));
   }
 
-  public AskRefusals.Refusals refusals() {
-    return new AskRefusals.Refusals(
-        desk.askAll(guest, new AskRefusals()).values().stream()
-            .flatMap(answer -> answer.refusals().stream())
-            .sorted(comparingLong(refused -> -refused.request().timestamp()))
-            .limit(MAX_REFUSALS)
+  public FailedRequestsQuery.FailedRequests failedRequests() {
+    return new FailedRequestsQuery.FailedRequests(
+        desk.askAll(principal, new FailedRequestsQuery()).values().stream()
+            .flatMap(result -> result.refusals().stream())
+            .sorted(comparingLong(failed -> -failed.request().timestamp()))
+            .limit(MAX_FAILED_REQUESTS)
             .toList());
   }
 }

@@ -1,20 +1,20 @@
 package dev.odradek.server.view;
 
-import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static java.util.Comparator.comparing;
 
 import dev.odradek.metadata.access.ResourceType;
+import dev.odradek.metadata.cluster.BrokerRegistration;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Endpoint;
-import dev.odradek.metadata.cluster.Placement;
-import dev.odradek.metadata.cluster.Registration;
+import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
-import dev.odradek.server.access.Rights;
-import dev.odradek.server.desk.AskVitals;
-import dev.odradek.server.desk.Desk;
-import dev.odradek.server.desk.Guest;
+import dev.odradek.server.access.Permissions;
+import dev.odradek.server.desk.BrokerHealthQuery;
+import dev.odradek.server.desk.ConsoleBackend;
+import dev.odradek.server.desk.HttpPrincipal;
 import dev.odradek.server.json.SchemaName;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,8 +26,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The brokers, and all that is unhealthy. */
-public record ClusterView(Desk desk, Guest guest) {
-  private static final int MAX_AILMENTS = 50;
+public record ClusterView(ConsoleBackend desk, HttpPrincipal principal) {
+  private static final int MAX_ISSUES = 50;
 
   /** The counts leave out the internal topics, and the ailments do not. */
   @SchemaName("Overview")
@@ -42,7 +42,7 @@ public record ClusterView(Desk desk, Guest guest) {
       int underReplicated,
       int offline,
       List<BrokerState> brokers,
-      List<Ailment> ailments) {}
+      List<HealthIssue> ailments) {}
 
   /** It has vitals if it answers, and the guest may describe the cluster. */
   @SchemaName("BrokerState")
@@ -53,7 +53,7 @@ public record ClusterView(Desk desk, Guest guest) {
       @Nullable String rack,
       int replicas,
       int leaders,
-      AskVitals.@Nullable Vitals vitals) {}
+      BrokerHealthQuery.@Nullable BrokerHealth vitals) {}
 
   public enum Status {
     UP,
@@ -63,83 +63,84 @@ public record ClusterView(Desk desk, Guest guest) {
   }
 
   @SchemaName("Ailment")
-  public record Ailment(String message, @Nullable String topic) {}
+  public record HealthIssue(String message, @Nullable String topic) {}
 
   public Overview overview() {
     ClusterSnapshot cluster = desk.latest();
-    Rights rights = desk.rightsOf(guest);
+    Permissions permissions = desk.rightsOf(principal);
     List<Topic> topics =
         cluster.topics().values().stream()
-            .filter(topic -> rights.include(DESCRIBE, TOPIC, topic.name()))
+            .filter(topic -> permissions.permits(DESCRIBE, TOPIC, topic.name()))
             .sorted(comparing(Topic::name))
             .toList();
-    List<Placement> partitions =
+    List<PartitionRegistration> partitions =
         topics.stream().flatMap(topic -> topic.partitions().stream()).toList();
     List<BrokerState> brokers =
-        brokers(cluster, partitions, rights.include(DESCRIBE, CLUSTER, ResourceType.CLUSTER_NAME));
-    Stream<Ailment> flaws =
-        cluster.flaws().entrySet().stream()
-            .filter(flaw -> rights.include(DESCRIBE, TOPIC, flaw.getKey()))
+        brokers(
+            cluster, partitions, permissions.permits(DESCRIBE, CLUSTER, ResourceType.CLUSTER_NAME));
+    Stream<HealthIssue> metadataErrors =
+        cluster.metadataErrors().entrySet().stream()
+            .filter(error -> permissions.permits(DESCRIBE, TOPIC, error.getKey()))
             .map(
-                flaw ->
-                    new Ailment(
+                error ->
+                    new HealthIssue(
                         "Topic %s is offline, because %s."
-                            .formatted(flaw.getKey(), flaw.getValue().reason()),
+                            .formatted(error.getKey(), error.getValue().reason()),
                         null));
-    List<Topic> ordinary =
+    List<Topic> userTopics =
         topics.stream().filter(topic -> !Topic.isInternal(topic.name())).toList();
-    List<Placement> counted =
-        ordinary.stream().flatMap(topic -> topic.partitions().stream()).toList();
+    List<PartitionRegistration> userPartitions =
+        userTopics.stream().flatMap(topic -> topic.partitions().stream()).toList();
     return new Overview(
         cluster.clusterId(),
-        guest.user(),
+        principal.user(),
         desk.brokerId(),
         cluster.controllerId() == ClusterSnapshot.NO_CONTROLLER ? null : cluster.controllerId(),
         desk.clock().wallMs(),
-        ordinary.size(),
-        counted.size(),
-        (int) counted.stream().filter(Placement::isUnderReplicated).count(),
-        (int) counted.stream().filter(each -> !each.leadership().hasLeader()).count(),
+        userTopics.size(),
+        userPartitions.size(),
+        (int) userPartitions.stream().filter(PartitionRegistration::isUnderReplicated).count(),
+        (int) userPartitions.stream().filter(each -> !each.leaderAndIsr().hasLeader()).count(),
         brokers,
         Stream.of(
-                brokers.stream().flatMap(ClusterView::ailmentsOf),
-                flaws,
-                offline(topics),
-                topics.stream().flatMap(ClusterView::thin))
+                brokers.stream().flatMap(ClusterView::brokerIssues),
+                metadataErrors,
+                offlinePartitionIssues(topics),
+                topics.stream().flatMap(ClusterView::underReplicationIssues))
             .flatMap(ailments -> ailments)
-            .limit(MAX_AILMENTS)
+            .limit(MAX_ISSUES)
             .toList());
   }
 
   private List<BrokerState> brokers(
-      ClusterSnapshot cluster, List<Placement> partitions, boolean showsVitals) {
-    Map<Integer, AskVitals.Vitals> vitals =
-        showsVitals ? desk.askAll(guest, new AskVitals()) : Map.of();
+      ClusterSnapshot cluster, List<PartitionRegistration> partitions, boolean includesHealth) {
+    Map<Integer, BrokerHealthQuery.BrokerHealth> vitals =
+        includesHealth ? desk.askAll(principal, new BrokerHealthQuery()) : Map.of();
     Map<Integer, Integer> replicas = new TreeMap<>();
     Map<Integer, Integer> leaders = new HashMap<>();
     cluster.brokers().keySet().forEach(id -> replicas.put(id, 0));
-    for (Placement partition : partitions) {
+    for (PartitionRegistration partition : partitions) {
       partition.replicas().forEach(id -> replicas.merge(id, 1, Integer::sum));
-      leaders.merge(partition.leadership().leader(), 1, Integer::sum);
+      leaders.merge(partition.leaderAndIsr().leader(), 1, Integer::sum);
     }
     List<BrokerState> brokers = new ArrayList<>();
     replicas.forEach(
         (id, count) -> {
-          Registration live = cluster.brokers().get(id);
+          BrokerRegistration registration = cluster.brokers().get(id);
           Status status =
-              live == null
+              registration == null
                   ? Status.DOWN
-                  : live.isStopping()
+                  : registration.isShuttingDown()
                       ? Status.STOPPING
-                      : showsVitals && !vitals.containsKey(id) ? Status.SILENT : Status.UP;
+                      : includesHealth && !vitals.containsKey(id) ? Status.SILENT : Status.UP;
           brokers.add(
               new BrokerState(
                   id,
                   status,
-                  live == null
+                  registration == null
                       ? List.of()
-                      : live.endpoints().stream().map(Endpoint::toString).toList(),
-                  live == null ? null : live.rack(),
+                      : registration.endpoints().stream().map(Endpoint::toString).toList(),
+                  registration == null ? null : registration.rack(),
                   count,
                   leaders.getOrDefault(id, 0),
                   vitals.get(id)));
@@ -147,8 +148,8 @@ public record ClusterView(Desk desk, Guest guest) {
     return brokers;
   }
 
-  private static Stream<Ailment> ailmentsOf(BrokerState broker) {
-    AskVitals.Vitals vitals = broker.vitals;
+  private static Stream<HealthIssue> brokerIssues(BrokerState broker) {
+    BrokerHealthQuery.BrokerHealth vitals = broker.vitals;
     Stream<String> messages =
         switch (broker.status) {
           case DOWN -> Stream.of(" is down. Start it, or move its replicas to other brokers.");
@@ -159,40 +160,41 @@ public record ClusterView(Desk desk, Guest guest) {
                   ? Stream.empty()
                   : vitals.troubles().stream().map(trouble -> ": " + trouble + ".");
         };
-    return messages.map(message -> new Ailment("Broker " + broker.id + message, null));
+    return messages.map(message -> new HealthIssue("Broker " + broker.id + message, null));
   }
 
   /** One for each cause, as a lost broker may take a thousand topics with it. */
-  private static Stream<Ailment> offline(List<Topic> topics) {
-    Map<String, List<String>> topicOfEachByCause = new LinkedHashMap<>();
+  private static Stream<HealthIssue> offlinePartitionIssues(List<Topic> topics) {
+    Map<String, List<String>> topicsByCause = new LinkedHashMap<>();
     for (Topic topic : topics) {
       topic.partitions().stream()
-          .filter(each -> !each.leadership().hasLeader())
+          .filter(each -> !each.leaderAndIsr().hasLeader())
           .forEach(
               each ->
-                  topicOfEachByCause
+                  topicsByCause
                       .computeIfAbsent(
-                          each.leadership().whyLeaderless(), cause -> new ArrayList<>())
+                          each.leaderAndIsr().offlineReason(), cause -> new ArrayList<>())
                       .add(topic.name()));
     }
-    return topicOfEachByCause.entrySet().stream()
+    return topicsByCause.entrySet().stream()
         .map(
             each -> {
               List<String> names = each.getValue();
               String others = names.stream().distinct().count() > 1 ? " and other topics" : "";
-              return new Ailment(
+              return new HealthIssue(
                   "There is no leader in %s of %s%s, because %s"
                       .formatted(partitions(names.size()), names.get(0), others, each.getKey()),
                   names.get(0));
             });
   }
 
-  private static Stream<Ailment> thin(Topic topic) {
-    long count = topic.partitions().stream().filter(Placement::isUnderReplicated).count();
+  private static Stream<HealthIssue> underReplicationIssues(Topic topic) {
+    long count =
+        topic.partitions().stream().filter(PartitionRegistration::isUnderReplicated).count();
     return count == 0
         ? Stream.empty()
         : Stream.of(
-            new Ailment(
+            new HealthIssue(
                 "A replica is out of sync in %s of %s.".formatted(partitions(count), topic.name()),
                 topic.name()));
   }

@@ -1,8 +1,8 @@
 package dev.odradek.server.view;
 
-import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.GROUP;
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 import static dev.odradek.protocol.ErrorCode.GROUP_ID_NOT_FOUND;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
@@ -13,12 +13,12 @@ import static java.util.stream.Collectors.toList;
 
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.TopicPartition;
-import dev.odradek.server.desk.AskGroupIds;
-import dev.odradek.server.desk.AskGroups;
-import dev.odradek.server.desk.AskLogs;
-import dev.odradek.server.desk.Desk;
-import dev.odradek.server.desk.Guest;
-import dev.odradek.server.desk.Problem;
+import dev.odradek.server.desk.ConsoleBackend;
+import dev.odradek.server.desk.DescribeGroupsQuery;
+import dev.odradek.server.desk.HttpApiException;
+import dev.odradek.server.desk.HttpPrincipal;
+import dev.odradek.server.desk.ListGroupsQuery;
+import dev.odradek.server.desk.LogOffsetsQuery;
 import dev.odradek.server.json.SchemaName;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,7 +31,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Consumer groups, and how far each is behind. */
-public record GroupView(Desk desk, Guest guest) {
+public record GroupView(ConsoleBackend desk, HttpPrincipal principal) {
   public record Search(
       @Nullable String search, @Nullable Integer offset, @Nullable Integer limit) {}
 
@@ -59,13 +59,13 @@ public record GroupView(Desk desk, Guest guest) {
   public record GroupDetail(
       GroupSummary summary,
       String assignor,
-      AskGroups.@Nullable LastRebalance lastRebalance,
-      List<AskGroups.Member> members,
-      List<Progress> partitions) {}
+      DescribeGroupsQuery.@Nullable LastRebalance lastRebalance,
+      List<DescribeGroupsQuery.Member> members,
+      List<PartitionLag> partitions) {}
 
   /** The lag is from the committed offset to the high watermark. */
   @SchemaName("Progress")
-  public record Progress(
+  public record PartitionLag(
       String topic,
       int partition,
       @Nullable String member,
@@ -73,95 +73,105 @@ public record GroupView(Desk desk, Guest guest) {
       @Nullable Long highWatermark,
       @Nullable Long lag) {}
 
-  public GroupList list(Search asked) {
+  public GroupList list(Search input) {
     int brokers = desk.latest().brokers().size();
-    Map<Integer, AskGroupIds.Ids> answers = desk.askAll(guest, new AskGroupIds());
-    Predicate<String> isWanted = Paging.containing(asked.search);
+    Map<Integer, ListGroupsQuery.GroupIds> results = desk.askAll(principal, new ListGroupsQuery());
+    Predicate<String> matchesSearch = Paging.containing(input.search);
     SortedMap<String, Integer> coordinators = new TreeMap<>();
-    answers.forEach(
-        (broker, answer) ->
-            answer.ids().stream().filter(isWanted).forEach(id -> coordinators.put(id, broker)));
-    Map<Integer, AskGroups> questions =
-        Paging.of(asked.offset, asked.limit).cut(List.copyOf(coordinators.entrySet())).stream()
+    results.forEach(
+        (broker, result) ->
+            result.ids().stream()
+                .filter(matchesSearch)
+                .forEach(id -> coordinators.put(id, broker)));
+    Map<Integer, DescribeGroupsQuery> queries =
+        Paging.of(input.offset, input.limit).slice(List.copyOf(coordinators.entrySet())).stream()
             .collect(
                 groupingBy(
                     Map.Entry::getValue,
-                    mapping(Map.Entry::getKey, collectingAndThen(toList(), AskGroups::new))));
+                    mapping(
+                        Map.Entry::getKey, collectingAndThen(toList(), DescribeGroupsQuery::new))));
     List<GroupSummary> page =
-        withLag(desk.askEach(guest, questions)).stream()
+        withLag(desk.askEach(principal, queries)).stream()
             .map(GroupDetail::summary)
             .sorted(comparing(GroupSummary::id))
             .toList();
-    return new GroupList(coordinators.size(), answers.size() < brokers, page);
+    return new GroupList(coordinators.size(), results.size() < brokers, page);
   }
 
-  public GroupDetail describe(Id asked) {
-    desk.require(guest, DESCRIBE, GROUP, asked.group);
-    int coordinator = coordinatorOf(asked.group);
+  public GroupDetail describe(Id input) {
+    desk.require(principal, DESCRIBE, GROUP, input.group);
+    int coordinator = coordinatorOf(input.group);
     return withLag(
-            Map.of(coordinator, desk.ask(coordinator, guest, new AskGroups(List.of(asked.group)))))
+            Map.of(
+                coordinator,
+                desk.ask(coordinator, principal, new DescribeGroupsQuery(List.of(input.group)))))
         .stream()
         .findAny()
-        .orElseThrow(() -> absent(asked.group));
+        .orElseThrow(() -> groupNotFound(input.group));
   }
 
   /** For groups that this broker coordinates. */
-  public List<GroupDetail> coordinatedHere(List<String> ids) {
-    return withLag(Map.of(desk.brokerId(), new AskGroups(ids).answer(desk, guest)));
+  public List<GroupDetail> describeLocal(List<String> ids) {
+    return withLag(Map.of(desk.brokerId(), new DescribeGroupsQuery(ids).answer(desk, principal)));
   }
 
   int coordinatorOf(String group) {
     Topic offsets = desk.latest().topic(Topic.CONSUMER_OFFSETS);
     if (offsets == null) {
-      throw absent(group);
+      throw groupNotFound(group);
     }
-    return TopicView.leaderOf(offsets, offsets.homeOf(group));
+    return TopicView.leaderOf(offsets, offsets.partitionFor(group));
   }
 
-  private static Problem absent(String group) {
-    return new Problem(
+  private static HttpApiException groupNotFound(String group) {
+    return new HttpApiException(
         GROUP_ID_NOT_FOUND,
         "There is no group " + quote(group) + ". One appears when a consumer joins it.");
   }
 
-  private List<GroupDetail> withLag(Map<Integer, AskGroups.States> byCoordinator) {
+  private List<GroupDetail> withLag(
+      Map<Integer, DescribeGroupsQuery.GroupDescriptions> byCoordinator) {
     List<String> topics =
         byCoordinator.values().stream()
-            .flatMap(answer -> answer.groups().stream())
+            .flatMap(result -> result.groups().stream())
             .flatMap(GroupView::topicsOf)
             .distinct()
             .toList();
-    Map<TopicPartition, AskLogs.Log> logs = new AskLogs(topics).ofLeaders(desk, guest);
+    Map<TopicPartition, LogOffsetsQuery.ReplicaLog> logs =
+        new LogOffsetsQuery(topics).ofLeaders(desk, principal);
     List<GroupDetail> groups = new ArrayList<>();
     byCoordinator.forEach(
-        (broker, answer) ->
-            answer.groups().forEach(group -> groups.add(withLag(group, broker, logs))));
+        (broker, result) ->
+            result.groups().forEach(group -> groups.add(withLag(group, broker, logs))));
     return groups;
   }
 
-  private static Stream<String> topicsOf(AskGroups.State group) {
+  private static Stream<String> topicsOf(DescribeGroupsQuery.GroupDescription group) {
     return Stream.concat(
-            group.commits().stream().map(AskGroups.Commit::topic),
+            group.commits().stream().map(DescribeGroupsQuery.PartitionCommit::topic),
             group.members().stream()
                 .flatMap(member -> member.assignment().stream())
-                .map(AskGroups.Share::topic))
+                .map(DescribeGroupsQuery.TopicAssignment::topic))
         .distinct()
         .sorted();
   }
 
   private static GroupDetail withLag(
-      AskGroups.State group, int coordinator, Map<TopicPartition, AskLogs.Log> logs) {
+      DescribeGroupsQuery.GroupDescription group,
+      int coordinator,
+      Map<TopicPartition, LogOffsetsQuery.ReplicaLog> logs) {
     Map<TopicPartition, String> owners = new HashMap<>();
-    for (AskGroups.Member member : group.members()) {
+    for (DescribeGroupsQuery.Member member : group.members()) {
       member
           .assignment()
           .forEach(
-              share ->
-                  share
+              assignment ->
+                  assignment
                       .partitions()
                       .forEach(
                           index ->
-                              owners.put(new TopicPartition(share.topic(), index), member.id())));
+                              owners.put(
+                                  new TopicPartition(assignment.topic(), index), member.id())));
     }
     Map<TopicPartition, Long> commits = new HashMap<>();
     group.commits().stream()
@@ -170,13 +180,13 @@ public record GroupView(Desk desk, Guest guest) {
             commit ->
                 commits.put(
                     new TopicPartition(commit.topic(), commit.partition()), commit.offset()));
-    List<Progress> partitions =
+    List<PartitionLag> partitions =
         Stream.concat(owners.keySet().stream(), commits.keySet().stream())
             .distinct()
             .sorted(comparing(TopicPartition::topic).thenComparing(TopicPartition::partition))
-            .map(name -> progress(name, owners.get(name), commits.get(name), logs.get(name)))
+            .map(name -> partitionLag(name, owners.get(name), commits.get(name), logs.get(name)))
             .toList();
-    List<Progress> committed =
+    List<PartitionLag> committed =
         partitions.stream().filter(each -> each.committedOffset != null).toList();
     Long lag =
         committed.isEmpty() || committed.stream().anyMatch(each -> each.lag == null)
@@ -197,12 +207,12 @@ public record GroupView(Desk desk, Guest guest) {
         partitions);
   }
 
-  private static Progress progress(
+  private static PartitionLag partitionLag(
       TopicPartition name,
       @Nullable String owner,
       @Nullable Long committed,
-      AskLogs.@Nullable Log log) {
-    return new Progress(
+      LogOffsetsQuery.@Nullable ReplicaLog log) {
+    return new PartitionLag(
         name.topic(),
         name.partition(),
         owner,

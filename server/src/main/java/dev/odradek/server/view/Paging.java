@@ -2,7 +2,7 @@ package dev.odradek.server.view;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.odradek.server.desk.Problem;
+import dev.odradek.server.desk.HttpApiException;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
@@ -10,17 +10,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The part of a list that is asked for. */
 record Paging(int offset, int limit) {
-  private static final int USUAL = 50;
+  private static final int DEFAULT_LIMIT = 50;
   private static final int MAX_LIMIT = 1000;
   private static final int MAX_OFFSET = 1_000_000;
 
   static Paging of(@Nullable Integer offset, @Nullable Integer limit) {
-    var paging = new Paging(requireNonNullElse(offset, 0), requireNonNullElse(limit, USUAL));
+    var paging =
+        new Paging(requireNonNullElse(offset, 0), requireNonNullElse(limit, DEFAULT_LIMIT));
     if (paging.offset < 0
         || paging.offset > MAX_OFFSET
         || paging.limit < 1
         || paging.limit > MAX_LIMIT) {
-      throw Problem.invalid(
+      throw HttpApiException.invalid(
           "The limit has to be from 1 to %d, and the offset from 0 to %d."
               .formatted(MAX_LIMIT, MAX_OFFSET));
     }
@@ -33,7 +34,7 @@ record Paging(int offset, int limit) {
     return name -> name.toLowerCase(Locale.ROOT).contains(wanted);
   }
 
-  <T> List<T> cut(List<T> all) {
+  <T> List<T> slice(List<T> all) {
     return all.stream().skip(offset).limit(limit).toList();
   }
 }

@@ -1,20 +1,20 @@
 package dev.odradek.server.view;
 
-import static dev.odradek.metadata.access.Operation.READ;
+import static dev.odradek.metadata.access.AclOperation.READ;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.OFFSET_OUT_OF_RANGE;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
-import dev.odradek.server.desk.AskRecords;
-import dev.odradek.server.desk.Desk;
-import dev.odradek.server.desk.Findings;
-import dev.odradek.server.desk.Guest;
-import dev.odradek.server.desk.Position;
-import dev.odradek.server.desk.Problem;
-import dev.odradek.server.desk.ShownRecord;
+import dev.odradek.server.desk.ConsoleBackend;
+import dev.odradek.server.desk.HttpApiException;
+import dev.odradek.server.desk.HttpPrincipal;
+import dev.odradek.server.desk.PartitionOffset;
+import dev.odradek.server.desk.RecordDetail;
+import dev.odradek.server.desk.RecordSearchResult;
+import dev.odradek.server.desk.RecordsQuery;
 import dev.odradek.server.json.SchemaName;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,13 +30,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Pages through a topic's records, in all of its partitions at once. */
-public record RecordView(Desk desk, Guest guest) {
-  private static final int USUAL_LIMIT = 50;
+public record RecordView(ConsoleBackend desk, HttpPrincipal principal) {
+  private static final int DEFAULT_LIMIT = 50;
 
   /** The cursor names each one, and has to fit in a URL. */
   private static final int MAX_PARTITIONS = 1000;
 
-  private static final Pattern STEP = Pattern.compile("(\\d{1,9}):(-1|\\d{1,18})");
+  private static final Pattern CURSOR_ENTRY = Pattern.compile("(\\d{1,9}):(-1|\\d{1,18})");
   private static final long UNSET = -1;
 
   public record Search(
@@ -49,7 +49,7 @@ public record RecordView(Desk desk, Guest guest) {
       @Nullable String cursor,
       @Nullable Integer limit) {}
 
-  public record Place(String topic, int partition, long offset) {}
+  public record RecordId(String topic, int partition, long offset) {}
 
   /**
    * The cursor is where the next page begins. Partitions are unavailable while their leaders do not
@@ -57,48 +57,49 @@ public record RecordView(Desk desk, Guest guest) {
    */
   @SchemaName("RecordPage")
   public record RecordPage(
-      List<ShownRecord> records,
+      List<RecordDetail> records,
       String cursor,
       boolean isAtEnd,
       long scannedRecords,
       List<Integer> unavailable) {}
 
-  public RecordPage page(Search asked) {
-    Topic topic = new TopicView(desk, guest).find(asked.topic);
-    desk.require(guest, READ, TOPIC, asked.topic);
-    List<Placement> partitions = TopicView.partitionsOf(topic, asked.partition);
-    check(asked, partitions.size());
+  public RecordPage page(Search input) {
+    Topic topic = new TopicView(desk, principal).find(input.topic);
+    desk.require(principal, READ, TOPIC, input.topic);
+    List<PartitionRegistration> partitions = TopicView.partitionsOf(topic, input.partition);
+    validate(input, partitions.size());
     Map<Integer, Long> positions = new TreeMap<>();
-    Map<Integer, Long> resumed = parse(requireNonNullElse(asked.cursor, ""));
-    Map<Integer, List<Position>> byLeader = new HashMap<>();
-    for (Placement partition : partitions) {
+    Map<Integer, Long> resumed = parseCursor(requireNonNullElse(input.cursor, ""));
+    Map<Integer, List<PartitionOffset>> byLeader = new HashMap<>();
+    for (PartitionRegistration partition : partitions) {
       var from =
-          new Position(
+          new PartitionOffset(
               partition.index(),
-              resumed.getOrDefault(partition.index(), requireNonNullElse(asked.offset, UNSET)));
+              resumed.getOrDefault(partition.index(), requireNonNullElse(input.offset, UNSET)));
       positions.put(from.partition(), from.offset());
       byLeader
-          .computeIfAbsent(partition.leadership().leader(), leader -> new ArrayList<>())
+          .computeIfAbsent(partition.leaderAndIsr().leader(), leader -> new ArrayList<>())
           .add(from);
     }
-    int limit = requireNonNullElse(asked.limit, USUAL_LIMIT);
-    Map<Integer, AskRecords> questions = new HashMap<>();
+    int limit = requireNonNullElse(input.limit, DEFAULT_LIMIT);
+    Map<Integer, RecordsQuery> queries = new HashMap<>();
     byLeader.forEach(
         (leader, from) ->
-            questions.put(
+            queries.put(
                 leader,
-                new AskRecords(
-                    asked.topic,
+                new RecordsQuery(
+                    input.topic,
                     from,
-                    asked.timestamp,
-                    asked.latest,
-                    requireNonNullElse(asked.search, ""),
+                    input.timestamp,
+                    input.latest,
+                    requireNonNullElse(input.search, ""),
                     limit,
-                    AskRecords.PREVIEW_BYTES)));
-    Findings found =
-        Findings.merge(List.copyOf(desk.askEach(guest, questions).values()), limit, asked.latest);
+                    RecordsQuery.PREVIEW_BYTES)));
+    RecordSearchResult found =
+        RecordSearchResult.merge(
+            List.copyOf(desk.askEach(principal, queries).values()), limit, input.latest);
     Set<Integer> unavailable = new TreeSet<>(positions.keySet());
-    for (Position next : found.next()) {
+    for (PartitionOffset next : found.next()) {
       positions.put(next.partition(), next.offset());
       unavailable.remove(next.partition());
     }
@@ -112,53 +113,54 @@ public record RecordView(Desk desk, Guest guest) {
         List.copyOf(unavailable));
   }
 
-  private static void check(Search asked, int partitions) {
+  private static void validate(Search input, int partitions) {
     if (partitions > MAX_PARTITIONS) {
-      throw Problem.invalid(
+      throw HttpApiException.invalid(
           "The topic has over "
               + MAX_PARTITIONS
               + " partitions, too many to read at once. Choose one.");
     }
-    List<Long> starts = Stream.of(asked.offset, asked.timestamp).filter(Objects::nonNull).toList();
-    if (starts.size() + (asked.latest ? 1 : 0) > 1
+    List<Long> starts = Stream.of(input.offset, input.timestamp).filter(Objects::nonNull).toList();
+    if (starts.size() + (input.latest ? 1 : 0) > 1
         || starts.stream().anyMatch(start -> start < 0)) {
-      throw Problem.invalid("Give at most one of latest, offset and timestamp, and none below 0.");
+      throw HttpApiException.invalid(
+          "Give at most one of latest, offset and timestamp, and none below 0.");
     }
   }
 
-  private static Map<Integer, Long> parse(String cursor) {
+  private static Map<Integer, Long> parseCursor(String cursor) {
     Map<Integer, Long> positions = new HashMap<>();
     for (String text : cursor.isEmpty() ? new String[0] : cursor.split(",", -1)) {
-      Matcher step = STEP.matcher(text);
-      if (!step.matches()) {
-        throw Problem.invalid(
+      Matcher entry = CURSOR_ENTRY.matcher(text);
+      if (!entry.matches()) {
+        throw HttpApiException.invalid(
             "The cursor has to be that of an earlier page: partition:offset, with commas.");
       }
-      positions.put(Integer.valueOf(step.group(1)), Long.valueOf(step.group(2)));
+      positions.put(Integer.valueOf(entry.group(1)), Long.valueOf(entry.group(2)));
     }
     return positions;
   }
 
-  public ShownRecord one(Place asked) {
-    Topic topic = new TopicView(desk, guest).find(asked.topic);
-    int leader = TopicView.leaderOf(topic, TopicView.partitionsOf(topic, asked.partition).get(0));
-    var question =
-        new AskRecords(
-            asked.topic,
-            List.of(new Position(asked.partition, asked.offset)),
+  public RecordDetail describe(RecordId input) {
+    Topic topic = new TopicView(desk, principal).find(input.topic);
+    int leader = TopicView.leaderOf(topic, TopicView.partitionsOf(topic, input.partition).get(0));
+    var query =
+        new RecordsQuery(
+            input.topic,
+            List.of(new PartitionOffset(input.partition, input.offset)),
             null,
             false,
             "",
             1,
-            AskRecords.WHOLE_BYTES);
-    return desk.ask(leader, guest, question).records().stream()
-        .filter(record -> record.offset() == asked.offset)
+            RecordsQuery.MAX_SINGLE_RECORD_BYTES);
+    return desk.ask(leader, principal, query).records().stream()
+        .filter(record -> record.offset() == input.offset)
         .findAny()
         .orElseThrow(
             () ->
-                new Problem(
+                new HttpApiException(
                     OFFSET_OUT_OF_RANGE,
                     "%s-%d has no record at offset %d. It may have been deleted or compacted away."
-                        .formatted(asked.topic, asked.partition, asked.offset)));
+                        .formatted(input.topic, input.partition, input.offset)));
   }
 }

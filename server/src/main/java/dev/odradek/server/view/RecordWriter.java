@@ -3,16 +3,16 @@ package dev.odradek.server.view;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.record.BatchBuilder;
 import dev.odradek.protocol.record.BatchView;
-import dev.odradek.server.desk.AskToAppend;
-import dev.odradek.server.desk.Desk;
-import dev.odradek.server.desk.Guest;
-import dev.odradek.server.desk.Position;
-import dev.odradek.server.desk.Problem;
+import dev.odradek.server.desk.ConsoleBackend;
+import dev.odradek.server.desk.HttpApiException;
+import dev.odradek.server.desk.HttpPrincipal;
+import dev.odradek.server.desk.PartitionOffset;
+import dev.odradek.server.desk.ProduceCommand;
 import dev.odradek.server.json.SchemaName;
 import io.netty.buffer.ByteBufUtil;
 import java.nio.ByteBuffer;
@@ -24,7 +24,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** Stores one record. */
-public record RecordWriter(Desk desk, Guest guest) {
+public record RecordWriter(ConsoleBackend desk, HttpPrincipal principal) {
   public enum Encoding {
     TEXT,
     BASE64,
@@ -38,7 +38,7 @@ public record RecordWriter(Desk desk, Guest guest) {
    * The encoding is that of the key and of all values. With no partition, it goes where a Java
    * producer would put its key.
    */
-  public record Draft(
+  public record NewRecord(
       String topic,
       @Nullable Integer partition,
       @Nullable String key,
@@ -55,34 +55,35 @@ public record RecordWriter(Desk desk, Guest guest) {
               case HEX -> HexFormat.of().parseHex(text.replaceAll("\\s", ""));
             };
       } catch (IllegalArgumentException e) {
-        throw Problem.invalid(
+        throw HttpApiException.invalid(
             "The %s is not %s. Mend it, or choose another encoding."
                 .formatted(what, encoding == Encoding.HEX ? "hex" : "Base64"));
       }
     }
   }
 
-  public Position write(Draft draft) {
-    Topic topic = new TopicView(desk, guest).find(draft.topic);
-    byte[] key = draft.decode(draft.key, "key");
-    List<Placement> candidates = TopicView.partitionsOf(topic, draft.partition);
+  public PartitionOffset write(NewRecord input) {
+    Topic topic = new TopicView(desk, principal).find(input.topic);
+    byte[] key = input.decode(input.key, "key");
+    List<PartitionRegistration> candidates = TopicView.partitionsOf(topic, input.partition);
     int choice = key == null ? ThreadLocalRandom.current().nextInt() : Murmur2.hash(key);
-    Placement partition = candidates.get((choice & Integer.MAX_VALUE) % candidates.size());
+    PartitionRegistration partition =
+        candidates.get((choice & Integer.MAX_VALUE) % candidates.size());
     List<BatchBuilder.Header> headers = new ArrayList<>();
-    for (NewHeader header : draft.headers) {
-      byte[] value = draft.decode(header.value, "value of a header");
+    for (NewHeader header : input.headers) {
+      byte[] value = input.decode(header.value, "value of a header");
       headers.add(
           new BatchBuilder.Header(header.name, value == null ? null : ByteBuffer.wrap(value)));
     }
     BatchView batch =
         new BatchBuilder(Compression.NONE)
-            .add(desk.clock().wallMs(), key, draft.decode(draft.value, "value"), headers)
+            .add(desk.clock().wallMs(), key, input.decode(input.value, "value"), headers)
             .build();
     return desk.ask(
         TopicView.leaderOf(topic, partition),
-        guest,
-        new AskToAppend(
-            draft.topic,
+        principal,
+        new ProduceCommand(
+            input.topic,
             partition.index(),
             Base64.getEncoder().encodeToString(ByteBufUtil.getBytes(batch.buffer()))));
   }

@@ -1,23 +1,23 @@
 package dev.odradek.server.view;
 
-import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 import static dev.odradek.protocol.ErrorCode.LEADER_NOT_AVAILABLE;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static java.util.Comparator.comparing;
 
 import dev.odradek.metadata.access.ResourceType;
-import dev.odradek.metadata.cluster.Leadership;
-import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.LeaderAndIsr;
+import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.TopicPartition;
-import dev.odradek.server.access.Rights;
-import dev.odradek.server.desk.AskLogs;
-import dev.odradek.server.desk.Desk;
-import dev.odradek.server.desk.Guest;
-import dev.odradek.server.desk.Problem;
+import dev.odradek.server.access.Permissions;
+import dev.odradek.server.desk.ConsoleBackend;
+import dev.odradek.server.desk.HttpApiException;
+import dev.odradek.server.desk.HttpPrincipal;
+import dev.odradek.server.desk.LogOffsetsQuery;
 import dev.odradek.server.json.SchemaName;
 import java.util.HashMap;
 import java.util.List;
@@ -29,14 +29,14 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Topics, and the replicas of their partitions. */
-public record TopicView(Desk desk, Guest guest) {
+public record TopicView(ConsoleBackend desk, HttpPrincipal principal) {
   public record Search(
       @Nullable String search,
       boolean internal,
       @Nullable Integer offset,
       @Nullable Integer limit) {}
 
-  public record Choice(String topic, @Nullable Integer offset, @Nullable Integer limit) {}
+  public record PartitionPage(String topic, @Nullable Integer offset, @Nullable Integer limit) {}
 
   @SchemaName("TopicList")
   public record TopicList(int total, List<TopicSummary> topics) {}
@@ -72,12 +72,12 @@ public record TopicView(Desk desk, Guest guest) {
   @SchemaName("ReplicaState")
   public record ReplicaState(int broker, boolean isInSync, @Nullable Long endOffset) {}
 
-  /** Throws {@link Problem} if it is not there, or the guest may not know. */
+  /** Throws {@link HttpApiException} if it is not there, or the guest may not know. */
   Topic find(String name) {
-    desk.require(guest, DESCRIBE, TOPIC, name);
+    desk.require(principal, DESCRIBE, TOPIC, name);
     Topic topic = desk.latest().topic(name);
     if (topic == null) {
-      throw new Problem(
+      throw new HttpApiException(
           UNKNOWN_TOPIC_OR_PARTITION,
           "There is no topic " + quote(name) + ". Create it, or check the name.");
     }
@@ -85,10 +85,10 @@ public record TopicView(Desk desk, Guest guest) {
   }
 
   /** One of them, or all. */
-  static List<Placement> partitionsOf(Topic topic, @Nullable Integer index) {
-    Placement one = index == null ? null : topic.partition(index);
+  static List<PartitionRegistration> partitionsOf(Topic topic, @Nullable Integer index) {
+    PartitionRegistration one = index == null ? null : topic.partition(index);
     if (index != null && one == null) {
-      throw new Problem(
+      throw new HttpApiException(
           UNKNOWN_TOPIC_OR_PARTITION,
           "The topic %s has no partition %d. Choose from 0 to %d."
               .formatted(topic.name(), index, topic.partitions().size() - 1));
@@ -96,38 +96,39 @@ public record TopicView(Desk desk, Guest guest) {
     return one == null ? topic.partitions() : List.of(one);
   }
 
-  static int leaderOf(Topic topic, Placement partition) {
-    if (!partition.leadership().hasLeader()) {
-      throw new Problem(
+  static int leaderOf(Topic topic, PartitionRegistration partition) {
+    if (!partition.leaderAndIsr().hasLeader()) {
+      throw new HttpApiException(
           LEADER_NOT_AVAILABLE,
           "%s-%d is offline, because %s"
-              .formatted(topic.name(), partition.index(), partition.leadership().whyLeaderless()));
+              .formatted(
+                  topic.name(), partition.index(), partition.leaderAndIsr().offlineReason()));
     }
-    return partition.leadership().leader();
+    return partition.leaderAndIsr().leader();
   }
 
-  public TopicList list(Search asked) {
-    Rights rights = desk.rightsOf(guest);
-    Predicate<String> isWanted = Paging.containing(asked.search);
+  public TopicList list(Search input) {
+    Permissions permissions = desk.rightsOf(principal);
+    Predicate<String> matchesSearch = Paging.containing(input.search);
     List<Topic> all =
         desk.latest().topics().values().stream()
             .filter(
                 topic ->
-                    (asked.internal || !Topic.isInternal(topic.name()))
-                        && isWanted.test(topic.name()))
-            .filter(topic -> rights.include(DESCRIBE, TOPIC, topic.name()))
+                    (input.internal || !Topic.isInternal(topic.name()))
+                        && matchesSearch.test(topic.name()))
+            .filter(topic -> permissions.permits(DESCRIBE, TOPIC, topic.name()))
             .sorted(comparing(Topic::name))
             .toList();
-    List<Topic> page = Paging.of(asked.offset, asked.limit).cut(all);
-    Map<TopicPartition, AskLogs.Log> logs =
-        new AskLogs(page.stream().map(Topic::name).toList()).ofLeaders(desk, guest);
+    List<Topic> page = Paging.of(input.offset, input.limit).slice(all);
+    Map<TopicPartition, LogOffsetsQuery.ReplicaLog> logs =
+        new LogOffsetsQuery(page.stream().map(Topic::name).toList()).ofLeaders(desk, principal);
     return new TopicList(
         all.size(), page.stream().map(topic -> summarize(topic, logs::get)).toList());
   }
 
   private TopicSummary summarize(
-      Topic topic, Function<TopicPartition, AskLogs.@Nullable Log> leaders) {
-    List<AskLogs.Log> logs =
+      Topic topic, Function<TopicPartition, LogOffsetsQuery.@Nullable ReplicaLog> leaders) {
+    List<LogOffsetsQuery.ReplicaLog> logs =
         topic.partitions().stream()
             .map(each -> leaders.apply(new TopicPartition(topic.name(), each.index())))
             .filter(Objects::nonNull)
@@ -135,54 +136,56 @@ public record TopicView(Desk desk, Guest guest) {
     boolean areAllKnown = logs.size() == topic.partitions().size();
     // Kafka tells sizes only to those who may describe the cluster.
     boolean showsSize =
-        areAllKnown && desk.rightsOf(guest).include(DESCRIBE, CLUSTER, ResourceType.CLUSTER_NAME);
+        areAllKnown
+            && desk.rightsOf(principal).permits(DESCRIBE, CLUSTER, ResourceType.CLUSTER_NAME);
     return new TopicSummary(
         topic.name(),
         Topic.isInternal(topic.name()),
         topic.partitions().size(),
         topic.partitions().get(0).replicas().size(),
-        (int) topic.partitions().stream().filter(Placement::isUnderReplicated).count(),
-        (int) topic.partitions().stream().filter(each -> !each.leadership().hasLeader()).count(),
+        (int) topic.partitions().stream().filter(PartitionRegistration::isUnderReplicated).count(),
+        (int) topic.partitions().stream().filter(each -> !each.leaderAndIsr().hasLeader()).count(),
         areAllKnown
             ? logs.stream().mapToLong(log -> log.highWatermark() - log.startOffset()).sum()
             : null,
-        showsSize ? logs.stream().mapToLong(AskLogs.Log::sizeBytes).sum() : null);
+        showsSize ? logs.stream().mapToLong(LogOffsetsQuery.ReplicaLog::sizeBytes).sum() : null);
   }
 
-  public TopicDetail describe(Choice asked) {
-    Topic topic = find(asked.topic);
-    Map<Integer, Map<Integer, AskLogs.Log>> byPartition = new HashMap<>();
-    desk.askAll(guest, new AskLogs(List.of(topic.name())))
+  public TopicDetail describe(PartitionPage input) {
+    Topic topic = find(input.topic);
+    Map<Integer, Map<Integer, LogOffsetsQuery.ReplicaLog>> byPartition = new HashMap<>();
+    desk.askAll(principal, new LogOffsetsQuery(List.of(topic.name())))
         .forEach(
-            (broker, answer) ->
-                answer
+            (broker, result) ->
+                result
                     .logs()
                     .forEach(
                         log ->
                             byPartition
                                 .computeIfAbsent(log.partition(), index -> new HashMap<>())
                                 .put(broker, log)));
-    Function<TopicPartition, AskLogs.@Nullable Log> leaders =
+    Function<TopicPartition, LogOffsetsQuery.@Nullable ReplicaLog> leaders =
         name ->
             byPartition
                 .getOrDefault(name.partition(), Map.of())
-                .get(topic.partitions().get(name.partition()).leadership().leader());
+                .get(topic.partitions().get(name.partition()).leaderAndIsr().leader());
     return new TopicDetail(
         topic.id().toString(),
         summarize(topic, leaders),
-        Paging.of(asked.offset, asked.limit).cut(topic.partitions()).stream()
+        Paging.of(input.offset, input.limit).slice(topic.partitions()).stream()
             .map(
                 partition ->
                     describe(partition, byPartition.getOrDefault(partition.index(), Map.of())))
             .toList());
   }
 
-  private static PartitionState describe(Placement partition, Map<Integer, AskLogs.Log> logs) {
-    Leadership leadership = partition.leadership();
-    AskLogs.Log leaders = logs.get(leadership.leader());
+  private static PartitionState describe(
+      PartitionRegistration partition, Map<Integer, LogOffsetsQuery.ReplicaLog> logs) {
+    LeaderAndIsr leaderAndIsr = partition.leaderAndIsr();
+    LogOffsetsQuery.ReplicaLog leaders = logs.get(leaderAndIsr.leader());
     return new PartitionState(
         partition.index(),
-        leadership.hasLeader() ? leadership.leader() : null,
+        leaderAndIsr.hasLeader() ? leaderAndIsr.leader() : null,
         leaders == null ? null : leaders.startOffset(),
         leaders == null ? null : leaders.highWatermark(),
         partition.replicas().stream()
@@ -190,8 +193,10 @@ public record TopicView(Desk desk, Guest guest) {
                 id ->
                     new ReplicaState(
                         id,
-                        leadership.isr().contains(id),
-                        Optional.ofNullable(logs.get(id)).map(AskLogs.Log::endOffset).orElse(null)))
+                        leaderAndIsr.isr().contains(id),
+                        Optional.ofNullable(logs.get(id))
+                            .map(LogOffsetsQuery.ReplicaLog::endOffset)
+                            .orElse(null)))
             .toList());
   }
 }

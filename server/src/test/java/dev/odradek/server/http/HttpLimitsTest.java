@@ -3,17 +3,17 @@ package dev.odradek.server.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.metadata.access.Access;
 import dev.odradek.metadata.access.Acls;
 import dev.odradek.metadata.access.ClientEntity;
-import dev.odradek.metadata.access.Credential;
-import dev.odradek.metadata.access.Scram;
-import dev.odradek.metadata.store.LocalTree;
+import dev.odradek.metadata.access.ScramCredential;
+import dev.odradek.metadata.access.ScramMechanism;
+import dev.odradek.metadata.access.SecuritySnapshot;
+import dev.odradek.metadata.store.LocalMetadataTree;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.ManualClock;
-import dev.odradek.server.security.Door;
-import dev.odradek.server.security.Doors;
-import dev.odradek.server.settings.BrokerSettings;
+import dev.odradek.server.security.ListenerSecurity;
+import dev.odradek.server.security.ListenerSecurityRegistry;
+import dev.odradek.server.settings.BrokerConfig;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -33,34 +33,36 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a real broker cannot be made to show: a client on another machine, and endless requests. */
-class HttpLimitsTest implements Venue {
+class HttpLimitsTest implements HttpBackend {
   private final ManualClock clock = new ManualClock();
-  private final Map<String, String> given = new HashMap<>(Map.of("http.listener", "localhost:0"));
+  private final Map<String, String> properties =
+      new HashMap<>(Map.of("http.listener", "localhost:0"));
   private final Semaphore stalled = new Semaphore(0);
   private final List<AutoCloseable> opened = new ArrayList<>();
-  private BrokerSettings settings;
-  private Doors doors;
-  @TempDir Path folder;
+  private BrokerConfig config;
+  private ListenerSecurityRegistry securityRegistry;
+  @TempDir Path directory;
 
   @Override
-  public String absence() {
+  public String unavailableReason() {
     return null;
   }
 
   @Override
-  public Door door(String listener) {
-    return doors.of(listener);
+  public ListenerSecurity listenerSecurity(String listener) {
+    return securityRegistry.of(listener);
   }
 
   @Override
   public List<HttpMount> mounts() {
     return List.of(
-        new HttpMount("/metrics", true, (asking, url, guest) -> stall()),
-        new HttpMount("", true, (asking, url, guest) -> Answer.of("text/plain", new byte[0])));
+        new HttpMount("/metrics", true, (asking, url, principal) -> stall()),
+        new HttpMount(
+            "", true, (asking, url, principal) -> WebResponse.of("text/plain", new byte[0])));
   }
 
   /** Stalls its request until the listener closes. */
-  private Answer stall() {
+  private WebResponse stall() {
     stalled.release();
     try {
       new Semaphore(0).acquire();
@@ -82,24 +84,30 @@ class HttpLimitsTest implements Venue {
     }
   }
 
-  private void openDoors() throws IOException {
-    settings = new BrokerSettings(given);
-    doors = closeLater(new Doors(settings, clock));
-    doors.enrolUsers(closeLater(closeLater(new LocalTree(new LocalDisk(), folder)).newSession()));
-    var bob = Map.of(Scram.SHA_256.title(), Credential.of(Scram.SHA_256, "secret").print());
-    doors.follow(settings, new Access(new Acls(Map.of()), Map.of(ClientEntity.ofUser("bob"), bob)));
+  private void startSecurity() throws IOException {
+    config = new BrokerConfig(properties);
+    securityRegistry = closeLater(new ListenerSecurityRegistry(config, clock));
+    securityRegistry.storeBootstrapUsers(
+        closeLater(closeLater(new LocalMetadataTree(new LocalDisk(), directory)).newSession()));
+    var bob =
+        Map.of(
+            ScramMechanism.SHA_256.mechanismName(),
+            ScramCredential.of(ScramMechanism.SHA_256, "secret").serialize());
+    securityRegistry.reconfigure(
+        config, new SecuritySnapshot(new Acls(Map.of()), Map.of(ClientEntity.ofUser("bob"), bob)));
   }
 
   /** The address is only a value in the request. Nothing is sent to it. */
-  private Answer ask(String from, String user) throws IOException {
+  private WebResponse get(String from, String user) throws IOException {
     var headers = new DefaultHttpHeaders();
     if (user != null) {
       headers.set(
           "Authorization",
           "Basic " + Base64.getEncoder().encodeToString((user + ":secret").getBytes(UTF_8)));
     }
-    return new Reception(this, new Bouncer(settings.http(), this, clock))
-        .answer(new Asking("GET", "/", headers, new byte[0], InetAddress.getByName(from), null));
+    return new HttpRouter(this, new HttpAuthFilter(config.http(), this, clock))
+        .handle(
+            new WebRequest("GET", "/", headers, new byte[0], InetAddress.getByName(from), null));
   }
 
   @ParameterizedTest
@@ -115,50 +123,50 @@ class HttpLimitsTest implements Venue {
           SCRAM-SHA-256,PLAIN | true  | 192.0.2.1 | ann | 200
           SCRAM-SHA-256,PLAIN | true  | 192.0.2.1 | bob | 401
           """)
-  void aStoredUsersPasswordIsNeitherAskedForNorTakenInClearFromAnotherMachine(
+  void aScramPasswordIsNeitherRequestedNorAcceptedInPlaintextFromAnotherMachine(
       String mechanisms, boolean hasPlainUser, String from, String user, int status)
       throws IOException {
-    given.put("listeners", "SASL_PLAINTEXT://localhost:0");
-    given.put("sasl.enabled.mechanisms", mechanisms);
+    properties.put("listeners", "SASL_PLAINTEXT://localhost:0");
+    properties.put("sasl.enabled.mechanisms", mechanisms);
     if (hasPlainUser) {
-      given.put(
+      properties.put(
           "listener.name.sasl_plaintext.plain.sasl.jaas.config",
           "org.apache.kafka.common.security.plain.PlainLoginModule required user_ann=secret;");
     }
-    openDoors();
+    startSecurity();
 
-    Answer answer = ask(from, user);
+    WebResponse response = get(from, user);
 
-    assertThat(answer.status()).isEqualTo(status);
-    assertThat(answer.headers().containsKey("WWW-Authenticate")).isEqualTo(status == 401);
+    assertThat(response.status()).isEqualTo(status);
+    assertThat(response.headers().containsKey("WWW-Authenticate")).isEqualTo(status == 401);
   }
 
   @Test
-  void unlessTheSettingThatTheRefusalNamesAllowsIt() throws IOException {
-    given.put("listeners", "SASL_PLAINTEXT://localhost:0");
-    given.put("sasl.enabled.mechanisms", "SCRAM-SHA-256");
-    openDoors();
-    assertThat(ask("192.0.2.1", "bob").body())
+  void theConfigThatTheErrorNamesAllowsPlaintextPasswords() throws IOException {
+    properties.put("listeners", "SASL_PLAINTEXT://localhost:0");
+    properties.put("sasl.enabled.mechanisms", "SCRAM-SHA-256");
+    startSecurity();
+    assertThat(get("192.0.2.1", "bob").body())
         .asString(UTF_8)
         .contains("http.allow.plaintext.passwords");
 
-    given.put("http.allow.plaintext.passwords", "true");
-    folder = folder.resolve("second");
-    openDoors();
+    properties.put("http.allow.plaintext.passwords", "true");
+    directory = directory.resolve("second");
+    startSecurity();
 
-    assertThat(ask("192.0.2.1", "bob").status()).isEqualTo(200);
+    assertThat(get("192.0.2.1", "bob").status()).isEqualTo(200);
   }
 
   private Socket send(HttpListener listener, String path) throws IOException {
-    Socket socket = closeLater(new Socket("localhost", listener.link().getPort()));
+    Socket socket = closeLater(new Socket("localhost", listener.uri().getPort()));
     socket.getOutputStream().write(("GET " + path + " HTTP/1.0\r\n\r\n").getBytes(UTF_8));
     return socket;
   }
 
   @Test
-  void healthIsAnsweredWhileSlowRequestsTakeEveryPlace() throws Exception {
-    openDoors();
-    var listener = closeLater(new HttpListener(settings.http(), this, clock));
+  void aHealthCheckIsServedWhileSlowRequestsHoldEveryPermit() throws Exception {
+    startSecurity();
+    var listener = closeLater(new HttpListener(config.http(), this, clock));
     for (int i = 0; i < 64; i++) {
       send(listener, "/metrics");
     }

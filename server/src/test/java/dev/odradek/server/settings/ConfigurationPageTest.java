@@ -72,28 +72,30 @@ class ConfigurationPageTest {
                 .collect(joining()));
   }
 
-  private static String brokerNames(ConfigKey<?> setting) {
-    return TopicConfigKeys.synonymsOf(setting).stream()
+  private static String brokerNames(ConfigKey<?> configKey) {
+    return TopicConfigKeys.synonymsOf(configKey).stream()
         .map(form -> "`" + form.key().name() + "`")
         .collect(joining(", "));
   }
 
-  private static boolean isOfTopics(ConfigKey<?> setting) {
-    return TopicConfigKeys.ALL.stream().anyMatch(each -> each.equals(setting));
+  private static boolean isOfTopics(ConfigKey<?> configKey) {
+    return TopicConfigKeys.ALL.stream().anyMatch(each -> each.equals(configKey));
   }
 
-  private static String row(ConfigKey<?> setting, String rest) {
-    String defaultText = requireNonNullElse(setting.defaultText(), "");
+  private static String row(ConfigKey<?> configKey, String rest) {
+    String defaultText = requireNonNullElse(configKey.defaultText(), "");
     String values =
-        setting
+        configKey
             .type()
             .description()
             .replaceAll("a whole number (from |of )", "")
             .replaceAll("(\\d+) to 2147483647", "at least $1");
     return "| `%s`%s | %s | %s | %s |\n"
         .formatted(
-            setting.name(),
-            BrokerSettings.DYNAMIC.contains(setting.name()) && !isOfTopics(setting) ? " †" : "",
+            configKey.name(),
+            BrokerConfig.DYNAMIC_NAMES.contains(configKey.name()) && !isOfTopics(configKey)
+                ? " †"
+                : "",
             defaultText.isEmpty() ? "" : "`" + defaultText + "`",
             values,
             rest.replace("__consumer_offsets", "`__consumer_offsets`"));

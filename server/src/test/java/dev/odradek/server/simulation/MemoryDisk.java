@@ -41,34 +41,35 @@ final class MemoryDisk implements Disk {
     }
   }
 
-  private static final class Folder {
+  private static final class Directory {
     SortedMap<Path, Content> files = new TreeMap<>();
     SortedMap<Path, Content> syncedFiles = new TreeMap<>();
   }
 
-  private final Map<Path, Folder> folders;
+  private final Map<Path, Directory> directories;
   private final BooleanSupplier isDead;
-  private final BooleanSupplier syncFails;
+  private final BooleanSupplier fsyncFails;
 
   MemoryDisk() {
-    this(new LinkedHashMap<>(Map.of(Path.of("/"), new Folder())), () -> false, () -> false);
+    this(new LinkedHashMap<>(Map.of(Path.of("/"), new Directory())), () -> false, () -> false);
   }
 
-  private MemoryDisk(Map<Path, Folder> folders, BooleanSupplier isDead, BooleanSupplier syncFails) {
-    this.folders = folders;
+  private MemoryDisk(
+      Map<Path, Directory> directories, BooleanSupplier isDead, BooleanSupplier fsyncFails) {
+    this.directories = directories;
     this.isDead = isDead;
-    this.syncFails = syncFails;
+    this.fsyncFails = fsyncFails;
   }
 
   /** Once the process is over, nothing that it still does reaches the disk. */
-  MemoryDisk seenBy(Timeline.Life life, BooleanSupplier syncFails) {
-    return new MemoryDisk(folders, () -> life.isOver, syncFails);
+  MemoryDisk seenBy(EventScheduler.Incarnation incarnation, BooleanSupplier fsyncFails) {
+    return new MemoryDisk(directories, () -> incarnation.hasEnded, fsyncFails);
   }
 
   /** As when the kernel needs the memory: what failed syncs gave up reads as zeros from now on. */
   void evictDroppedBytes() {
-    for (Folder folder : folders.values()) {
-      for (Content file : folder.files.values()) {
+    for (Directory directory : directories.values()) {
+      for (Content file : directory.files.values()) {
         if (!file.dropped.isEmpty()) {
           file.bytes = file.withoutDropped();
           file.dropped.clear();
@@ -80,10 +81,11 @@ final class MemoryDisk implements Disk {
   /** Names that were not synced are undone. Of what was only appended, any first part may stay. */
   void cutPower(Random random) {
     evictDroppedBytes();
-    for (Folder folder : folders.values()) {
-      folder.files = new TreeMap<>(random.nextBoolean() ? folder.files : folder.syncedFiles);
-      folder.syncedFiles = new TreeMap<>(folder.files);
-      for (Content file : folder.files.values()) {
+    for (Directory directory : directories.values()) {
+      directory.files =
+          new TreeMap<>(random.nextBoolean() ? directory.files : directory.syncedFiles);
+      directory.syncedFiles = new TreeMap<>(directory.files);
+      for (Content file : directory.files.values()) {
         int kept = file.synced.length;
         boolean hasOnlyGrown =
             file.size >= kept && Arrays.equals(file.bytes, 0, kept, file.synced, 0, kept);
@@ -97,16 +99,16 @@ final class MemoryDisk implements Disk {
     }
   }
 
-  private Folder folder(Path path) throws IOException {
-    Folder folder = isDead.getAsBoolean() ? null : folders.get(path);
-    if (folder == null) {
+  private Directory directory(Path path) throws IOException {
+    Directory directory = isDead.getAsBoolean() ? null : directories.get(path);
+    if (directory == null) {
       throw new NoSuchFileException(path.toString());
     }
-    return folder;
+    return directory;
   }
 
   private Content content(Path file) throws IOException {
-    Content content = folder(file.getParent()).files.get(file);
+    Content content = directory(file.getParent()).files.get(file);
     if (content == null) {
       throw new NoSuchFileException(file.toString());
     }
@@ -121,18 +123,19 @@ final class MemoryDisk implements Disk {
   @Override
   public DiskFile openOrCreate(Path file) throws IOException {
     return new OpenFile(
-        folder(file.getParent()).files.computeIfAbsent(file, absent -> new Content()));
+        directory(file.getParent()).files.computeIfAbsent(file, absent -> new Content()));
   }
 
   @Override
   public boolean exists(Path path) {
-    return isFolder(path)
-        || (isFolder(path.getParent()) && folders.get(path.getParent()).files.containsKey(path));
+    return isDirectory(path)
+        || (isDirectory(path.getParent())
+            && directories.get(path.getParent()).files.containsKey(path));
   }
 
   @Override
-  public boolean isFolder(Path path) {
-    return folders.containsKey(path);
+  public boolean isDirectory(Path path) {
+    return directories.containsKey(path);
   }
 
   @Override
@@ -156,15 +159,15 @@ final class MemoryDisk implements Disk {
   }
 
   @Override
-  public Space space(Path folder) {
+  public Space space(Path directory) {
     throw new UnsupportedOperationException("Nobody asks");
   }
 
   @Override
   public List<Path> list(Path path) throws IOException {
     return Stream.concat(
-            folder(path).files.keySet().stream(),
-            folders.keySet().stream().filter(each -> path.equals(each.getParent())))
+            directory(path).files.keySet().stream(),
+            directories.keySet().stream().filter(each -> path.equals(each.getParent())))
         .sorted()
         .toList();
   }
@@ -173,23 +176,23 @@ final class MemoryDisk implements Disk {
   public void makePrivate(Path path) {}
 
   @Override
-  public void createFolder(Path path) throws IOException {
-    if (!isFolder(path)) {
-      createFolder(path.getParent());
-      folder(path.getParent());
-      folders.put(path, new Folder());
+  public void createDirectory(Path path) throws IOException {
+    if (!isDirectory(path)) {
+      createDirectory(path.getParent());
+      directory(path.getParent());
+      directories.put(path, new Directory());
     }
   }
 
   @Override
   public void rename(Path from, Path to) throws IOException {
-    if (isFolder(from)) {
-      createFolder(to);
+    if (isDirectory(from)) {
+      createDirectory(to);
       for (Path entry : list(from)) {
         rename(entry, to.resolve(entry.getFileName()));
       }
     } else {
-      folder(to.getParent()).files.put(to, content(from));
+      directory(to.getParent()).files.put(to, content(from));
     }
     delete(from);
   }
@@ -197,14 +200,14 @@ final class MemoryDisk implements Disk {
   @Override
   public void delete(Path path) throws IOException {
     if (exists(path)) {
-      folder(path.getParent()).files.remove(path);
-      folders.remove(path);
+      directory(path.getParent()).files.remove(path);
+      directories.remove(path);
     }
   }
 
   @Override
-  public void syncFolder(Path path) throws IOException {
-    folder(path).syncedFiles = new TreeMap<>(folder(path).files);
+  public void fsyncDirectory(Path path) throws IOException {
+    directory(path).syncedFiles = new TreeMap<>(directory(path).files);
   }
 
   @Override
@@ -262,8 +265,8 @@ final class MemoryDisk implements Disk {
     }
 
     @Override
-    public void sync() throws IOException {
-      if (alive().size > content.synced.length && syncFails.getAsBoolean()) {
+    public void fsync() throws IOException {
+      if (alive().size > content.synced.length && fsyncFails.getAsBoolean()) {
         content.dropped.set(content.synced.length, content.size);
         throw new SyncFailedException("Input/output error");
       }

@@ -36,8 +36,8 @@ class SimulationTest {
 
   private final Logger log = Logger.getLogger("dev.odradek");
   private final Handler errors = new ErrorCatcher();
-  private Timeline timeline;
-  private Site site;
+  private EventScheduler scheduler;
+  private SimulatedCluster cluster;
 
   /**
    * A broker that is alive has no error to report, but for what a crash or its disk has cost it.
@@ -46,16 +46,16 @@ class SimulationTest {
     @Override
     public void publish(LogRecord record) {
       if (record.getLevel().equals(Level.SEVERE)
-          && !timeline.running().isOver
+          && !scheduler.running().hasEnded
           && !record.getMessage().startsWith("A log is missing")
-          && !isOfFailedSync(record.getMessage())) {
-        timeline.fail(new AssertionError("A broker logged: " + record.getMessage()));
+          && !isAboutFailedFsync(record.getMessage())) {
+        scheduler.fail(new AssertionError("A broker logged: " + record.getMessage()));
       }
     }
 
-    private boolean isOfFailedSync(String message) {
+    private boolean isAboutFailedFsync(String message) {
       return message.matches("(?s).*(Input/output error|an earlier sync has failed).*")
-          && site.host(timeline.running().brokerId).hasFailedSync();
+          && cluster.host(scheduler.running().brokerId).hasFailedFsync();
     }
 
     @Override
@@ -102,7 +102,7 @@ class SimulationTest {
       run(seed, withCoordinators);
     } catch (AssertionError e) {
       throw new AssertionError(
-          "With -Dseed=%d -Dseeds=1: %s%n%s".formatted(seed, e.getMessage(), timeline.history()),
+          "With -Dseed=%d -Dseeds=1: %s%n%s".formatted(seed, e.getMessage(), scheduler.history()),
           e);
     }
   }
@@ -117,125 +117,137 @@ class SimulationTest {
 
   /** Returns how many steps it took, and where it ended. */
   private String run(long seed, boolean withCoordinators) throws IOException {
-    timeline = new Timeline(seed);
-    site = new Site(timeline);
-    site.hosts.forEach(Host::start);
-    await("the start", site, () -> site.hosts.stream().allMatch(Host::isServing));
-    create(Site.TOPIC, site);
-    List<Workload> workloads = withCoordinators ? startCoordinators(site) : List.of();
-    List<Ledger> ledgers =
-        IntStream.range(0, Site.PARTITIONS).mapToObj(index -> new Ledger(site, index)).toList();
-    List<Clients> clients = ledgers.stream().map(ledger -> new Clients(site, ledger)).toList();
-    timeline.afterEachStep(() -> ledgers.forEach(Ledger::audit));
+    scheduler = new EventScheduler(seed);
+    cluster = new SimulatedCluster(scheduler);
+    cluster.hosts.forEach(SimulatedHost::start);
+    await("the start", cluster, () -> cluster.hosts.stream().allMatch(SimulatedHost::isServing));
+    create(SimulatedCluster.TOPIC, cluster);
+    List<Workload> workloads = withCoordinators ? startCoordinators(cluster) : List.of();
+    List<CommittedLogChecker> checkers =
+        IntStream.range(0, SimulatedCluster.PARTITIONS)
+            .mapToObj(index -> new CommittedLogChecker(cluster, index))
+            .toList();
+    List<PartitionClients> clients =
+        checkers.stream().map(checker -> new PartitionClients(cluster, checker)).toList();
+    scheduler.afterEachStep(() -> checkers.forEach(CommittedLogChecker::audit));
 
     if (seed % 4 == 1 && !withCoordinators) {
       pipelineWithoutFaults(clients.get(0));
     }
 
-    site.areFaultsOn = true;
-    new Nemesis(site, clients).strike();
-    timeline.runFor(FAULTS_MS);
-    site.areFaultsOn = false;
+    cluster.areFaultsOn = true;
+    new FaultInjector(cluster, clients).injectNext();
+    scheduler.runFor(FAULTS_MS);
+    cluster.areFaultsOn = false;
 
-    for (Clients each : clients) {
+    for (PartitionClients each : clients) {
       int before = each.acknowledged();
-      await("another write", site, () -> each.acknowledged() > before + 3);
+      await("another write", cluster, () -> each.acknowledged() > before + 3);
     }
     for (Workload each : workloads) {
       int before = each.progress();
-      await(each, site, () -> each.progress() > before + 1);
+      await(each, cluster, () -> each.progress() > before + 1);
       each.windDown();
-      await(each, site, each::isSettled);
+      await(each, cluster, each::isSettled);
     }
     if (seed % 4 == 2 && !withCoordinators) {
-      restoreMetadata(clients.get(0), ledgers);
+      restoreMetadata(clients.get(0), checkers);
     }
     clients.forEach(each -> each.areWriting = false);
-    await("equal replicas", site, () -> ledgers.stream().allMatch(Ledger::isSettled));
-    ledgers.forEach(Ledger::auditAfresh);
-    return timeline.steps() + " " + site.partitions();
+    await(
+        "equal replicas",
+        cluster,
+        () -> checkers.stream().allMatch(CommittedLogChecker::isSettled));
+    checkers.forEach(CommittedLogChecker::auditFromStart);
+    return scheduler.steps() + " " + cluster.partitions();
   }
 
-  private void pipelineWithoutFaults(Clients producer) {
-    timeline.isCalm = true;
-    await("whole ISRs", site, this::areAllInSync);
-    timeline.runFor(300);
+  private void pipelineWithoutFaults(PartitionClients producer) {
+    scheduler.hasNoLongDelays = true;
+    await("whole ISRs", cluster, this::areAllInSync);
+    scheduler.runFor(300);
     producer.pipeline(900, error -> assertThat(error).isEqualTo(ErrorCode.NONE));
     for (int ms = 0; ms < 900; ms += 10) {
-      timeline.runFor(10);
+      scheduler.runFor(10);
       assertThat(areAllInSync()).as("all followers stay in sync under one producer").isTrue();
     }
-    timeline.isCalm = false;
+    scheduler.hasNoLongDelays = false;
   }
 
   private boolean areAllInSync() {
-    return site.hosts.stream().allMatch(Host::isServing)
-        && site.partitions().stream()
+    return cluster.hosts.stream().allMatch(SimulatedHost::isServing)
+        && cluster.partitions().stream()
             .allMatch(
-                each -> !each.isMoving() && each.leadership().isr().containsAll(each.replicas()));
+                each ->
+                    !each.isReassigning()
+                        && each.leaderAndIsr().isr().containsAll(each.replicas()));
   }
 
   /** As the manual has it: stop all brokers, restore a copy, and start all. */
-  private void restoreMetadata(Clients producers, List<Ledger> ledgers) throws IOException {
-    timeline.isCalm = true;
-    timeline.runFor(2500); // The last faults end meanwhile.
-    await("whole ISRs", site, this::areAllInSync);
-    byte[] copy = site.copyMetadata();
+  private void restoreMetadata(PartitionClients producers, List<CommittedLogChecker> checkers)
+      throws IOException {
+    scheduler.hasNoLongDelays = true;
+    scheduler.runFor(2500); // The last faults end meanwhile.
+    await("whole ISRs", cluster, this::areAllInSync);
+    byte[] copy = cluster.copyMetadata();
     writeAsNewProducers(producers);
 
-    site.hosts.forEach(Host::kill);
-    timeline.runFor(1000);
-    site.restoreMetadata(copy);
-    ledgers.forEach(Ledger::forgetLeaders);
-    site.hosts.forEach(Host::start);
+    cluster.hosts.forEach(SimulatedHost::kill);
+    scheduler.runFor(1000);
+    cluster.restoreMetadata(copy);
+    checkers.forEach(CommittedLogChecker::forgetLeaders);
+    cluster.hosts.forEach(SimulatedHost::start);
     writeAsNewProducers(producers);
   }
 
-  private void writeAsNewProducers(Clients producers) {
-    var left = new AtomicInteger(site.hosts.size());
-    site.hosts.forEach(host -> producers.writeAsNewProducer(host.id, left::decrementAndGet));
-    await("new producers", site, () -> left.get() == 0);
+  private void writeAsNewProducers(PartitionClients producers) {
+    var left = new AtomicInteger(cluster.hosts.size());
+    cluster.hosts.forEach(host -> producers.writeAsNewProducer(host.id, left::decrementAndGet));
+    await("new producers", cluster, () -> left.get() == 0);
   }
 
-  private void create(String name, Site site) {
+  private void create(String name, SimulatedCluster cluster) {
     var topic =
         new CreateTopicsRequest.CreatableTopic()
             .name(name)
-            .numPartitions(Site.PARTITIONS)
-            .replicationFactor((short) Site.REPLICAS);
-    site.call(
+            .numPartitions(SimulatedCluster.PARTITIONS)
+            .replicationFactor((short) SimulatedCluster.REPLICAS);
+    cluster.request(
         1,
         ApiKey.CREATE_TOPICS,
         new CreateTopicsRequest().topics(List.of(topic)),
         Message.class,
         response -> {});
-    await(name, site, () -> site.areAllFoldersMade(name));
+    await(name, cluster, () -> cluster.areAllReplicasCreated(name));
   }
 
-  private List<Workload> startCoordinators(Site site) {
-    create(Tellers.TOPIC, site);
+  private List<Workload> startCoordinators(SimulatedCluster cluster) {
+    create(TransactionWorkload.TOPIC, cluster);
     for (String name : List.of(Topic.CONSUMER_OFFSETS, Topic.TRANSACTION_STATE)) {
       var request =
           new MetadataRequest()
               .topics(List.of(new MetadataRequest.MetadataRequestTopic().name(name)));
-      site.call(1, ApiKey.METADATA, request, Message.class, response -> {});
-      await(name, site, () -> site.areAllFoldersMade(name));
+      cluster.request(1, ApiKey.METADATA, request, Message.class, response -> {});
+      await(name, cluster, () -> cluster.areAllReplicasCreated(name));
     }
-    return List.of(new Tellers(site), new Members(site), new NewTopics(site));
+    return List.of(
+        new TransactionWorkload(cluster),
+        new ConsumerGroupWorkload(cluster),
+        new NewTopicOffsetsWorkload(cluster));
   }
 
-  private void await(Object what, Site site, BooleanSupplier condition) {
-    for (long untilMs = timeline.nowMs() + RECOVERY_MS;
+  private void await(Object what, SimulatedCluster cluster, BooleanSupplier condition) {
+    for (long untilMs = scheduler.nowMs() + RECOVERY_MS;
         !condition.getAsBoolean();
-        timeline.runFor(50)) {
-      if (timeline.nowMs() > untilMs) {
+        scheduler.runFor(50)) {
+      if (scheduler.nowMs() > untilMs) {
         throw new AssertionError(
             "No end to the wait for %s, with controller %d of %s and %s"
                 .formatted(
                     what,
-                    site.truth().controllerId(),
-                    site.truth().brokers().keySet(),
-                    site.partitions()));
+                    cluster.storedMetadata().controllerId(),
+                    cluster.storedMetadata().brokers().keySet(),
+                    cluster.partitions()));
       }
     }
   }

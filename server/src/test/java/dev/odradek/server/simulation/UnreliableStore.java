@@ -1,11 +1,11 @@
 package dev.odradek.server.simulation;
 
-import dev.odradek.metadata.store.LocalTree;
+import dev.odradek.metadata.store.LocalMetadataTree;
 import dev.odradek.metadata.store.MetadataStore;
-import dev.odradek.metadata.store.Node;
-import dev.odradek.metadata.store.StoreException;
-import dev.odradek.metadata.store.Write;
-import dev.odradek.server.simulation.Timeline.Lane;
+import dev.odradek.metadata.store.MetadataStoreException;
+import dev.odradek.metadata.store.ZNode;
+import dev.odradek.metadata.store.ZNodeOp;
+import dev.odradek.server.simulation.EventScheduler.OrderedExecutor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,74 +19,78 @@ import java.util.function.Consumer;
 final class UnreliableStore implements MetadataStore {
   static final int SESSION_MS = 600;
 
-  private final Timeline timeline;
-  private final LocalTree tree;
-  private final Lane caller;
-  private final Lane notices;
+  private final EventScheduler scheduler;
+  private final LocalMetadataTree tree;
+  private final OrderedExecutor caller;
+  private final OrderedExecutor notifications;
   private final BooleanSupplier areFaultsOn;
   private final List<String> undelivered = new ArrayList<>();
   private Consumer<String> listener = path -> {};
   private MetadataStore session;
   private long sessionId;
-  private long heardMs;
+  private long lastHeartbeatMs;
   private int outages;
   private long slowUntilMs;
 
-  UnreliableStore(Timeline timeline, LocalTree tree, Lane caller, BooleanSupplier areFaultsOn) {
-    this.timeline = timeline;
+  UnreliableStore(
+      EventScheduler scheduler,
+      LocalMetadataTree tree,
+      OrderedExecutor caller,
+      BooleanSupplier areFaultsOn) {
+    this.scheduler = scheduler;
     this.tree = tree;
     this.caller = caller;
     this.areFaultsOn = areFaultsOn;
-    notices = timeline.new Lane(caller.life);
-    beat();
+    notifications = scheduler.new OrderedExecutor(caller.incarnation);
+    heartbeat();
   }
 
   private boolean isConnected() {
-    return outages == 0 && !caller.life.isOver;
+    return outages == 0 && !caller.incarnation.hasEnded;
   }
 
-  private void beat() {
-    if (isConnected() && !caller.life.isPaused()) {
-      heardMs = timeline.nowMs();
-    } else if (timeline.nowMs() - heardMs > SESSION_MS) {
+  private void heartbeat() {
+    if (isConnected() && !caller.incarnation.isPaused()) {
+      lastHeartbeatMs = scheduler.nowMs();
+    } else if (scheduler.nowMs() - lastHeartbeatMs > SESSION_MS) {
       close();
     }
-    if (!caller.life.isOver || session != null) {
-      timeline.world.schedule(SESSION_MS / 4, this::beat);
+    if (!caller.incarnation.hasEnded || session != null) {
+      scheduler.world.schedule(SESSION_MS / 4, this::heartbeat);
     }
   }
 
   void disconnectFor(long durationMs) {
     outages++;
     undelivered.clear();
-    timeline.world.schedule(
+    scheduler.world.schedule(
         durationMs,
         () -> {
           outages--;
-          notice(EVERYTHING);
+          notifyChange(EVERYTHING);
         });
   }
 
   /** Each call then takes so long that the nodes of one snapshot are of different times. */
   void slowDownFor(long durationMs) {
-    slowUntilMs = timeline.nowMs() + durationMs;
+    slowUntilMs = scheduler.nowMs() + durationMs;
   }
 
   private void takeTime() {
     if (areFaultsOn.getAsBoolean() && !caller.isBlocked()) {
-      if (timeline.nowMs() < slowUntilMs) {
-        caller.block(timeline.random.nextInt(400));
-      } else if (timeline.oneIn(25)) {
-        caller.block(timeline.random.nextInt(timeline.oneIn(5) ? 400 : 20));
+      if (scheduler.nowMs() < slowUntilMs) {
+        caller.block(scheduler.random.nextInt(400));
+      } else if (scheduler.oneIn(25)) {
+        caller.block(scheduler.random.nextInt(scheduler.oneIn(5) ? 400 : 20));
       }
     }
   }
 
-  private void notice(String path) {
+  private void notifyChange(String path) {
     if (isConnected()) {
       undelivered.add(path);
       if (undelivered.size() == 1) {
-        notices.execute(this::deliver);
+        notifications.execute(this::deliver);
       }
     }
   }
@@ -96,25 +100,25 @@ final class UnreliableStore implements MetadataStore {
     undelivered.clear();
   }
 
-  private MetadataStore reach() {
+  private MetadataStore connectedSession() {
     takeTime();
     if (!isConnected()) {
-      throw new StoreException("The store is away", null);
+      throw new MetadataStoreException("The store is away", null);
     }
     if (session == null) {
       session = tree.newSession();
-      session.watch(this::notice);
+      session.watch(this::notifyChange);
       sessionId++;
-      heardMs = timeline.nowMs();
-      notice(EVERYTHING);
+      lastHeartbeatMs = scheduler.nowMs();
+      notifyChange(EVERYTHING);
     }
     return session;
   }
 
   @Override
-  public Map<String, Node> read(List<String> paths) {
-    Map<String, Node> nodes = reach().read(paths);
-    if (timeline.oneIn(2)) {
+  public Map<String, ZNode> read(List<String> paths) {
+    Map<String, ZNode> nodes = connectedSession().read(paths);
+    if (scheduler.oneIn(2)) {
       takeTime(); // The reply is late, and out of date when it comes.
     }
     return nodes;
@@ -122,30 +126,30 @@ final class UnreliableStore implements MetadataStore {
 
   @Override
   public List<String> children(String path) {
-    return reach().children(path);
+    return connectedSession().children(path);
   }
 
   @Override
-  public boolean write(List<Write> writes) {
-    MetadataStore used = reach();
-    if (areFaultsOn.getAsBoolean() && timeline.oneIn(10)) {
-      disconnectFor(timeline.random.nextInt(500));
-      timeline.world.schedule(
-          timeline.random.nextBoolean() ? 0 : timeline.random.nextInt(700),
+  public boolean write(List<ZNodeOp> writes) {
+    MetadataStore used = connectedSession();
+    if (areFaultsOn.getAsBoolean() && scheduler.oneIn(10)) {
+      disconnectFor(scheduler.random.nextInt(500));
+      scheduler.world.schedule(
+          scheduler.random.nextBoolean() ? 0 : scheduler.random.nextInt(700),
           () -> arrive(used, writes));
-      throw new StoreException("The reply is lost", null);
+      throw new MetadataStoreException("The reply is lost", null);
     }
-    boolean hasLanded = used.write(writes);
-    if (hasLanded) {
+    boolean isApplied = used.write(writes);
+    if (isApplied) {
       writes.stream()
-          .filter(write -> !(write instanceof Write.Check))
-          .map(Write::path)
+          .filter(write -> !(write instanceof ZNodeOp.Check))
+          .map(ZNodeOp::path)
           .forEach(listener);
     }
-    return hasLanded;
+    return isApplied;
   }
 
-  private void arrive(MetadataStore used, List<Write> writes) {
+  private void arrive(MetadataStore used, List<ZNodeOp> writes) {
     if (used.equals(session)) {
       used.write(writes);
     }
@@ -158,7 +162,7 @@ final class UnreliableStore implements MetadataStore {
 
   @Override
   public void sync() {
-    reach();
+    connectedSession();
     deliver();
   }
 
@@ -174,7 +178,7 @@ final class UnreliableStore implements MetadataStore {
     session = null;
     if (ended != null) {
       ended.close();
-      notice(EVERYTHING);
+      notifyChange(EVERYTHING);
     }
   }
 }

@@ -64,7 +64,8 @@ final class BrokerExtension implements BeforeAllCallback, ParameterResolver, Aft
         context.getStore(NAMESPACE).get(context.getUniqueId(), OdradekKafkaBroker.class);
     if (broker == null) {
       broker =
-          requireNonNull(Wish.of(context.getRequiredTestClass())).start(new StandardEnvironment());
+          requireNonNull(EmbeddedKafkaCustomizer.of(context.getRequiredTestClass()))
+              .start(new StandardEnvironment());
       context.getStore(NAMESPACE).put(context.getUniqueId(), broker);
     }
     return broker;

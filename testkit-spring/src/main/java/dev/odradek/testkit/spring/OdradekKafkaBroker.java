@@ -28,7 +28,7 @@ import org.springframework.kafka.test.EmbeddedKafkaBroker;
  */
 public final class OdradekKafkaBroker implements EmbeddedKafkaBroker {
   static final String BOOT_PROPERTY = "spring.kafka.bootstrap-servers";
-  private static final int USUAL_REPLICAS = 3;
+  private static final int DEFAULT_REPLICATION_FACTOR = 3;
 
   private final EmbeddedCluster.Builder builder = EmbeddedCluster.builder();
   private final int count;
@@ -37,7 +37,7 @@ public final class OdradekKafkaBroker implements EmbeddedKafkaBroker {
   private String listProperty = System.getProperty(BROKER_LIST_PROPERTY, BOOT_PROPERTY);
   private int adminTimeoutSeconds = DEFAULT_ADMIN_TIMEOUT;
   private volatile @Nullable EmbeddedCluster cluster;
-  private Map<String, String> published = Map.of();
+  private Map<String, String> addressProperties = Map.of();
 
   /** So many brokers, with topics of so many partitions. */
   public OdradekKafkaBroker(int count, int partitions, String... topics) {
@@ -58,7 +58,7 @@ public final class OdradekKafkaBroker implements EmbeddedKafkaBroker {
     return running;
   }
 
-  private EmbeddedCluster.Builder unstarted() {
+  private EmbeddedCluster.Builder builderBeforeStart() {
     if (cluster != null) {
       throw new IllegalStateException(
           "The broker is running already. Describe it before afterPropertiesSet().");
@@ -68,13 +68,13 @@ public final class OdradekKafkaBroker implements EmbeddedKafkaBroker {
 
   @Override
   public OdradekKafkaBroker kafkaPorts(int... ports) {
-    unstarted().ports(Arrays.equals(ports, new int[] {0}) ? new int[0] : ports);
+    builderBeforeStart().ports(Arrays.equals(ports, new int[] {0}) ? new int[0] : ports);
     return this;
   }
 
   @Override
   public OdradekKafkaBroker brokerProperties(Map<String, String> properties) {
-    properties.forEach(unstarted()::setting);
+    properties.forEach(builderBeforeStart()::setting);
     return this;
   }
 
@@ -85,7 +85,7 @@ public final class OdradekKafkaBroker implements EmbeddedKafkaBroker {
 
   @Override
   public OdradekKafkaBroker brokerListProperty(String name) {
-    unstarted();
+    builderBeforeStart();
     listProperty = name;
     return this;
   }
@@ -100,24 +100,24 @@ public final class OdradekKafkaBroker implements EmbeddedKafkaBroker {
   public synchronized void afterPropertiesSet() {
     if (cluster == null) {
       cluster = builder.start();
-      published =
+      addressProperties =
           Stream.of(SPRING_EMBEDDED_KAFKA_BROKERS, listProperty)
               .filter(name -> !name.isBlank())
               .distinct()
               .collect(toMap(name -> name, name -> getBrokersAsString()));
-      published.forEach(System::setProperty);
+      addressProperties.forEach(System::setProperty);
     }
   }
 
   /** The properties that hold its addresses. */
-  synchronized Map<String, String> published() {
-    return published;
+  synchronized Map<String, String> addressProperties() {
+    return addressProperties;
   }
 
   @Override
   public synchronized void destroy() {
     if (cluster != null) {
-      published.forEach(System.getProperties()::remove);
+      addressProperties.forEach(System.getProperties()::remove);
       cluster().close();
       cluster = null;
     }
@@ -140,7 +140,7 @@ public final class OdradekKafkaBroker implements EmbeddedKafkaBroker {
 
   @Override
   public void addTopics(String... names) {
-    addTopics(usual(names));
+    addTopics(withDefaults(names));
   }
 
   @Override
@@ -156,7 +156,7 @@ public final class OdradekKafkaBroker implements EmbeddedKafkaBroker {
 
   @Override
   public Map<String, @Nullable Exception> addTopicsWithResults(String... names) {
-    return addTopicsWithResults(usual(names));
+    return addTopicsWithResults(withDefaults(names));
   }
 
   @Override
@@ -167,21 +167,23 @@ public final class OdradekKafkaBroker implements EmbeddedKafkaBroker {
       admin
           .createTopics(List.of(wanted), options)
           .values()
-          .forEach((name, made) -> failures.put(name, failureOf(made)));
+          .forEach((name, creation) -> failures.put(name, failureOf(creation)));
     }
     topics.addAll(failures.keySet());
     return failures;
   }
 
-  private NewTopic[] usual(String... names) {
+  private NewTopic[] withDefaults(String... names) {
     return Stream.of(names)
-        .map(name -> new NewTopic(name, partitions, (short) Math.min(count, USUAL_REPLICAS)))
+        .map(
+            name ->
+                new NewTopic(name, partitions, (short) Math.min(count, DEFAULT_REPLICATION_FACTOR)))
         .toArray(NewTopic[]::new);
   }
 
-  private static @Nullable Exception failureOf(KafkaFuture<Void> made) {
+  private static @Nullable Exception failureOf(KafkaFuture<Void> creation) {
     try {
-      made.get();
+      creation.get();
       return null;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -224,6 +226,6 @@ public final class OdradekKafkaBroker implements EmbeddedKafkaBroker {
           "Not all of %s are among the broker's topics, %s. Declare or add them first."
               .formatted(List.of(wanted), topics));
     }
-    new Subscription(consumer, seekToEnd).open(List.of(wanted));
+    new ConsumerPositioner(consumer, seekToEnd).subscribeAndSeek(List.of(wanted));
   }
 }

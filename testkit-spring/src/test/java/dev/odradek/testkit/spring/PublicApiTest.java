@@ -1,12 +1,12 @@
 package dev.odradek.testkit.spring;
 
-import dev.odradek.platform.Released;
+import dev.odradek.platform.ReleasedSurface;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 
 class PublicApiTest {
   @Test
   void everyReleasedTypeAndMethodIsStillThere() throws IOException {
-    Released.assertKept("api.txt", Released.apiAround(EmbeddedKafka.class));
+    ReleasedSurface.assertKept("api.txt", ReleasedSurface.publicApiOfPackage(EmbeddedKafka.class));
   }
 }

@@ -1,6 +1,6 @@
 package dev.odradek.testkit.engine;
 
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.odradek.protocol.TopicPartition;
@@ -15,15 +15,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Its arrays are its own, so a test that changes them changes nothing stored. */
 final class CopiedRecord implements TopicRecord {
-  private final TopicPartition home;
+  private final TopicPartition topicPartition;
   private final long offset;
   private final long timestamp;
   private final byte @Nullable [] key;
   private final byte @Nullable [] value;
   private final List<Map.Entry<String, byte @Nullable []>> headers = new ArrayList<>(0);
 
-  CopiedRecord(TopicPartition home, RecordReader record) {
-    this.home = home;
+  CopiedRecord(TopicPartition topicPartition, RecordReader record) {
+    this.topicPartition = topicPartition;
     offset = record.offset();
     timestamp = record.timestamp();
     key = record.key();
@@ -33,7 +33,7 @@ final class CopiedRecord implements TopicRecord {
 
   @Override
   public int partition() {
-    return home.partition();
+    return topicPartition.partition();
   }
 
   @Override
@@ -73,6 +73,6 @@ final class CopiedRecord implements TopicRecord {
 
   @Override
   public String toString() {
-    return "%s@%d %s=%s".formatted(home, offset, quote(keyText()), quote(valueText()));
+    return "%s@%d %s=%s".formatted(topicPartition, offset, quote(keyText()), quote(valueText()));
   }
 }

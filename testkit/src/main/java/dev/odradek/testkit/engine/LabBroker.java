@@ -1,71 +1,71 @@
 package dev.odradek.testkit.engine;
 
-import dev.odradek.server.lab.Node;
+import dev.odradek.server.lab.TestBroker;
 import dev.odradek.testkit.EmbeddedBroker;
 
-record LabBroker(Node node) implements EmbeddedBroker {
+record LabBroker(TestBroker broker) implements EmbeddedBroker {
   @Override
   public int id() {
-    return node.id();
+    return broker.id();
   }
 
   @Override
   public String address() {
-    return node.address();
+    return broker.address();
   }
 
   @Override
   public boolean isRunning() {
-    return node.isRunning();
+    return broker.isRunning();
   }
 
   @Override
   public void kill() {
-    node.kill(false);
+    broker.kill(false);
   }
 
   @Override
   public void killAndLoseUnsynced() {
-    node.kill(true);
+    broker.kill(true);
   }
 
   @Override
   public void stop() {
-    node.stop();
+    broker.stop();
   }
 
   @Override
   public void restart() {
-    node.restart();
+    broker.restart();
   }
 
   @Override
   public void pause() {
-    node.pause();
+    broker.pause();
   }
 
   @Override
   public void stall() {
-    node.stall();
+    broker.stall();
   }
 
   @Override
   public void resume() {
-    node.resume();
+    broker.resume();
   }
 
   @Override
   public void fillDisk() {
-    node.setDiskFull(true);
+    broker.setDiskFull(true);
   }
 
   @Override
   public void freeDisk() {
-    node.setDiskFull(false);
+    broker.setDiskFull(false);
   }
 
   @Override
   public String toString() {
-    return node.toString();
+    return broker.toString();
   }
 }

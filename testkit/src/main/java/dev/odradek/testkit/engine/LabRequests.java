@@ -2,16 +2,17 @@ package dev.odradek.testkit.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.odradek.server.lab.Lab;
-import dev.odradek.server.lab.rule.Effect;
-import dev.odradek.server.lab.rule.Rule;
-import dev.odradek.server.lab.rule.Selector;
+import dev.odradek.server.lab.TestCluster;
+import dev.odradek.server.lab.rule.FaultEffect;
+import dev.odradek.server.lab.rule.FaultRule;
+import dev.odradek.server.lab.rule.RequestSelector;
 import dev.odradek.testkit.RequestRule;
 import dev.odradek.testkit.Requests;
 import java.time.Duration;
 
-record LabRequests(Lab lab, Selector selector, long maxHits) implements Requests {
-  private record LabRule(Rule rule) implements RequestRule {
+record LabRequests(TestCluster cluster, RequestSelector selector, long maxHits)
+    implements Requests {
+  private record LabRule(FaultRule rule) implements RequestRule {
     @Override
     public long hits() {
       return rule.hits();
@@ -28,13 +29,13 @@ record LabRequests(Lab lab, Selector selector, long maxHits) implements Requests
     }
   }
 
-  private Requests with(Selector narrower) {
-    return new LabRequests(lab, narrower, maxHits);
+  private Requests with(RequestSelector narrower) {
+    return new LabRequests(cluster, narrower, maxHits);
   }
 
   @Override
   public Requests atBroker(int brokerId) {
-    return with(selector.withBroker(lab.nodes().get(brokerId).id()));
+    return with(selector.withBroker(cluster.brokers().get(brokerId).id()));
   }
 
   @Override
@@ -62,31 +63,31 @@ record LabRequests(Lab lab, Selector selector, long maxHits) implements Requests
     if (count < 1) {
       throw new IllegalArgumentException("A rule applies at least once, not " + count + " times.");
     }
-    return new LabRequests(lab, selector, count);
+    return new LabRequests(cluster, selector, count);
   }
 
   @Override
   public RequestRule failWith(String error) {
-    return enact(Effect.Fail.named(error));
+    return addRule(FaultEffect.Fail.named(error));
   }
 
   @Override
   public RequestRule delay(Duration delay) {
-    return enact(Effect.Delay.of(delay));
+    return addRule(FaultEffect.Delay.of(delay));
   }
 
   @Override
   public RequestRule disconnect() {
-    return enact(new Effect.Disconnect(false));
+    return addRule(new FaultEffect.Disconnect(false));
   }
 
   @Override
   public RequestRule loseReply() {
-    return enact(new Effect.Disconnect(true));
+    return addRule(new FaultEffect.Disconnect(true));
   }
 
-  private RequestRule enact(Effect effect) {
-    return new LabRule(lab.add(new Rule(selector, effect, maxHits)));
+  private RequestRule addRule(FaultEffect effect) {
+    return new LabRule(cluster.addRule(new FaultRule(selector, effect, maxHits)));
   }
 
   @Override

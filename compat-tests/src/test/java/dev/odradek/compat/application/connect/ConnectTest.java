@@ -2,11 +2,11 @@ package dev.odradek.compat.application.connect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Apache;
-import dev.odradek.compat.Script;
-import dev.odradek.compat.Secured;
-import dev.odradek.compat.SharedBrokerTest;
-import dev.odradek.platform.Proxy;
+import dev.odradek.compat.ApacheKafkaJars;
+import dev.odradek.compat.ChildProcess;
+import dev.odradek.compat.SecuredMode;
+import dev.odradek.compat.SharedBrokerTestBase;
+import dev.odradek.platform.FaultyTcpProxy;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
@@ -20,14 +20,14 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class ConnectTest extends SharedBrokerTest {
-  @TempDir Path folder;
-  private final int port = Proxy.freePort();
+class ConnectTest extends SharedBrokerTestBase {
+  @TempDir Path dir;
+  private final int port = FaultyTcpProxy.freePort();
 
-  private Script startWorker(Apache connect) throws IOException {
-    Path settings =
+  private ChildProcess startWorker(ApacheKafkaJars connect) throws IOException {
+    Path config =
         Files.writeString(
-            folder.resolve("worker.properties"),
+            dir.resolve("worker.properties"),
             """
         bootstrap.servers=%s
         listeners=http://127.0.0.1:%d
@@ -45,9 +45,9 @@ class ConnectTest extends SharedBrokerTest {
         plugin.discovery=service_load
         """
                     .formatted(address(), port, group)
-                + Secured.lines("", "producer.", "consumer.", "admin."));
+                + SecuredMode.clientProperties("", "producer.", "consumer.", "admin."));
     return closeLater(
-        connect.java("org.apache.kafka.connect.cli.ConnectDistributed", settings.toString()));
+        connect.java("org.apache.kafka.connect.cli.ConnectDistributed", config.toString()));
   }
 
   private void addConnector(String kind, String topicKey, Path file) {
@@ -72,11 +72,12 @@ class ConnectTest extends SharedBrokerTest {
 
   @Test
   void aDistributedWorkerCopiesAFileThroughATopicAndResumesAfterARestart() throws IOException {
-    Apache connect = Apache.fetch("-Pconnect", "-Dconnectors=file", "-Dkafka=4.3.1");
-    Path in = Files.writeString(folder.resolve("in.txt"), "one\ntwo\n");
-    Path out = Files.createFile(folder.resolve("out.txt"));
+    ApacheKafkaJars connect =
+        ApacheKafkaJars.fetch("-Pconnect", "-Dconnectors=file", "-Dkafka=4.3.1");
+    Path in = Files.writeString(dir.resolve("in.txt"), "one\ntwo\n");
+    Path out = Files.createFile(dir.resolve("out.txt"));
     newTopic(1);
-    Script worker = startWorker(connect);
+    ChildProcess worker = startWorker(connect);
     addConnector("Source", "topic", in);
     addConnector("Sink", "topics", out);
     eventually().untilAsserted(() -> assertThat(out).hasContent("one\ntwo"));

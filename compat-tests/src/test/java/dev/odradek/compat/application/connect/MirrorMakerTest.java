@@ -2,12 +2,12 @@ package dev.odradek.compat.application.connect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.compat.Apache;
 import dev.odradek.compat.ApacheBroker;
-import dev.odradek.compat.Script;
-import dev.odradek.compat.Secured;
-import dev.odradek.compat.Settings;
-import dev.odradek.compat.SharedBrokerTest;
+import dev.odradek.compat.ApacheKafkaJars;
+import dev.odradek.compat.ChildProcess;
+import dev.odradek.compat.ResourceConfigs;
+import dev.odradek.compat.SecuredMode;
+import dev.odradek.compat.SharedBrokerTestBase;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -29,16 +29,16 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The documented way to move in, with the settings that are shipped for it. */
-class MirrorMakerTest extends SharedBrokerTest {
-  @TempDir Path folder;
+class MirrorMakerTest extends SharedBrokerTestBase {
+  @TempDir Path dir;
 
-  private KafkaConsumer<String, String> consumer(Map<String, Object> settings) {
-    return new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer());
+  private KafkaConsumer<String, String> consumer(Map<String, Object> config) {
+    return new KafkaConsumer<>(config, new StringDeserializer(), new StringDeserializer());
   }
 
   @Test
   void aGroupGoesOnInOdradekFromWhereItStoppedInApacheKafka() throws Exception {
-    String source = closeLater(ApacheBroker.start(ApacheBroker.NEWEST, folder, Map.of())).address();
+    String source = closeLater(ApacheBroker.start(ApacheBroker.NEWEST, dir, Map.of())).address();
     // MirrorMaker's defaults would skip both names, and fail at the record.
     String topic = this.topic + ".replica";
     String group = "connect-" + this.group;
@@ -65,21 +65,23 @@ class MirrorMakerTest extends SharedBrokerTest {
       admin.deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(1))).all().get();
       consumer.commitSync(Map.of(partition, new OffsetAndMetadata(3)));
     }
-    Path settings =
+    Path config =
         Files.writeString(
-            folder.resolve("mirror-maker.properties"),
-            Files.readString(Script.ROOT.resolve("config/mirror-maker.properties"))
+            dir.resolve("mirror-maker.properties"),
+            Files.readString(ChildProcess.ROOT.resolve("config/mirror-maker.properties"))
                     .replace("localhost:9092", source)
                     .replace("localhost:9192", address())
-                + Secured.lines("odradek."));
+                + SecuredMode.clientProperties("odradek."));
 
     closeLater(
-        Apache.fetch("-Pconnect", "-Dconnectors=mirror", "-Dkafka=3.9.1")
-            .java("org.apache.kafka.connect.mirror.MirrorMaker", settings.toString()));
+        ApacheKafkaJars.fetch("-Pconnect", "-Dconnectors=mirror", "-Dkafka=3.9.1")
+            .java("org.apache.kafka.connect.mirror.MirrorMaker", config.toString()));
 
     var moved =
         closeLater(
-            consumer(Secured.with(Map.of("bootstrap.servers", address(), "group.id", group))));
+            consumer(
+                SecuredMode.clientConfig(
+                    Map.of("bootstrap.servers", address(), "group.id", group))));
     eventually()
         .atMost(Duration.ofMinutes(3))
         .pollInterval(Duration.ofMillis(200))
@@ -93,8 +95,10 @@ class MirrorMakerTest extends SharedBrokerTest {
         .extracting(ConsumerRecord::value)
         .containsExactly("unread");
     assertThat(
-            Settings.ofTopic(
-                    closeLater(Admin.create(Secured.with(Map.of("bootstrap.servers", address())))),
+            ResourceConfigs.ofTopic(
+                    closeLater(
+                        Admin.create(
+                            SecuredMode.clientConfig(Map.of("bootstrap.servers", address())))),
                     topic)
                 .get("retention.ms")
                 .value())

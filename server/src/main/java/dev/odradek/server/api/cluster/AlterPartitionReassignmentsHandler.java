@@ -1,19 +1,19 @@
 package dev.odradek.server.api.cluster;
 
-import static dev.odradek.metadata.access.Operation.ALTER;
+import static dev.odradek.metadata.access.AclOperation.ALTER;
 import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.odradek.metadata.admin.ApiException;
 import dev.odradek.metadata.admin.PartitionAdmin;
-import dev.odradek.metadata.admin.Refusal;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.AlterPartitionReassignmentsRequest;
 import dev.odradek.protocol.message.AlterPartitionReassignmentsResponse;
 import dev.odradek.protocol.message.AlterPartitionReassignmentsResponse.ReassignablePartitionResponse;
 import dev.odradek.protocol.message.AlterPartitionReassignmentsResponse.ReassignableTopicResponse;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,8 +26,8 @@ public record AlterPartitionReassignmentsHandler(PartitionAdmin admin)
     implements ApiHandler<AlterPartitionReassignmentsRequest> {
   @Override
   public CompletableFuture<AlterPartitionReassignmentsResponse> handle(
-      Caller caller, AlterPartitionReassignmentsRequest request) {
-    if (!caller.mayOnCluster(ALTER)) {
+      RequestContext context, AlterPartitionReassignmentsRequest request) {
+    if (!context.authorizeOnCluster(ALTER)) {
       return completedFuture(
           new AlterPartitionReassignmentsResponse()
               .errorCode(CLUSTER_AUTHORIZATION_FAILED)
@@ -44,27 +44,27 @@ public record AlterPartitionReassignmentsHandler(PartitionAdmin admin)
                       Optional.ofNullable(each.replicas())));
     }
     return admin
-        .move(targets, request.allowReplicationFactorChange())
+        .reassign(targets, request.allowReplicationFactorChange())
         .thenApply(
-            refusals ->
+            rejections ->
                 new AlterPartitionReassignmentsResponse()
                     .allowReplicationFactorChange(request.allowReplicationFactorChange())
                     .errorMessage(null)
-                    .responses(describe(refusals)));
+                    .responses(describe(rejections)));
   }
 
   private static List<ReassignableTopicResponse> describe(
-      Map<TopicPartition, Optional<Refusal>> refusals) {
+      Map<TopicPartition, Optional<ApiException>> rejections) {
     Map<String, List<ReassignablePartitionResponse>> byTopic = new LinkedHashMap<>();
-    refusals.forEach(
-        (name, refusal) ->
+    rejections.forEach(
+        (name, rejection) ->
             byTopic
                 .computeIfAbsent(name.topic(), topic -> new ArrayList<>())
                 .add(
                     new ReassignablePartitionResponse()
                         .partitionIndex(name.partition())
-                        .errorCode(refusal.map(Refusal::error).orElse(NONE))
-                        .errorMessage(refusal.map(Refusal::getMessage).orElse(null))));
+                        .errorCode(rejection.map(ApiException::error).orElse(NONE))
+                        .errorMessage(rejection.map(ApiException::getMessage).orElse(null))));
     return byTopic.entrySet().stream()
         .map(
             each -> new ReassignableTopicResponse().name(each.getKey()).partitions(each.getValue()))

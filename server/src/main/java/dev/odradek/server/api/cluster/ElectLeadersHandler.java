@@ -1,6 +1,6 @@
 package dev.odradek.server.api.cluster;
 
-import static dev.odradek.metadata.access.Operation.ALTER;
+import static dev.odradek.metadata.access.AclOperation.ALTER;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
 import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.ELECTION_NOT_NEEDED;
@@ -8,8 +8,8 @@ import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.odradek.metadata.admin.ApiException;
 import dev.odradek.metadata.admin.PartitionAdmin;
-import dev.odradek.metadata.admin.Refusal;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.ElectLeadersRequest;
@@ -17,7 +17,7 @@ import dev.odradek.protocol.message.ElectLeadersResponse;
 import dev.odradek.protocol.message.ElectLeadersResponse.PartitionResult;
 import dev.odradek.protocol.message.ElectLeadersResponse.ReplicaElectionResult;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,50 +33,51 @@ public record ElectLeadersHandler(PartitionAdmin admin) implements ApiHandler<El
 
   @Override
   public CompletableFuture<ElectLeadersResponse> handle(
-      Caller caller, ElectLeadersRequest request) {
+      RequestContext context, ElectLeadersRequest request) {
     if (request.electionType() != PREFERRED && request.electionType() != UNCLEAN) {
       return completedFuture(new ElectLeadersResponse().errorCode(INVALID_REQUEST));
     }
-    var named = request.topicPartitions();
-    boolean mayAlter = caller.mayOnCluster(ALTER);
+    var requestedTopics = request.topicPartitions();
+    boolean mayAlter = context.authorizeOnCluster(ALTER);
     Stream<TopicPartition> partitions =
-        named == null
+        requestedTopics == null
             ? admin.cluster().snapshot().topics().values().stream()
                 .filter(topic -> mayAlter)
                 .flatMap(
                     topic ->
                         topic.partitions().stream()
                             .map(each -> new TopicPartition(topic.name(), each.index())))
-            : named.stream()
+            : requestedTopics.stream()
                 .flatMap(
                     topic ->
                         topic.partitions().stream()
                             .map(index -> new TopicPartition(topic.topic(), index)));
     if (!mayAlter) { // v0 has no error for the whole request.
-      Map<TopicPartition, Optional<Refusal>> refusals = new LinkedHashMap<>();
-      partitions.forEach(name -> refusals.put(name, Optional.of(Refusal.denied(CLUSTER))));
-      return completedFuture(describe(refusals, false).errorCode(CLUSTER_AUTHORIZATION_FAILED));
+      Map<TopicPartition, Optional<ApiException>> rejections = new LinkedHashMap<>();
+      partitions.forEach(
+          name -> rejections.put(name, Optional.of(ApiException.authorizationFailed(CLUSTER))));
+      return completedFuture(describe(rejections, false).errorCode(CLUSTER_AUTHORIZATION_FAILED));
     }
     return admin
-        .elect(partitions.distinct().toList(), request.electionType() == UNCLEAN)
-        .thenApply(refusals -> describe(refusals, named == null));
+        .electLeaders(partitions.distinct().toList(), request.electionType() == UNCLEAN)
+        .thenApply(rejections -> describe(rejections, requestedTopics == null));
   }
 
   /** Whoever asks for all partitions hears only of those that needed an election. */
   private static ElectLeadersResponse describe(
-      Map<TopicPartition, Optional<Refusal>> refusals, boolean isForAll) {
+      Map<TopicPartition, Optional<ApiException>> rejections, boolean isForAllPartitions) {
     Map<String, List<PartitionResult>> byTopic = new LinkedHashMap<>();
-    refusals.forEach(
-        (name, refusal) -> {
-          ErrorCode error = refusal.map(Refusal::error).orElse(NONE);
-          if (!isForAll || error != ELECTION_NOT_NEEDED) {
+    rejections.forEach(
+        (name, rejection) -> {
+          ErrorCode error = rejection.map(ApiException::error).orElse(NONE);
+          if (!isForAllPartitions || error != ELECTION_NOT_NEEDED) {
             byTopic
                 .computeIfAbsent(name.topic(), topic -> new ArrayList<>())
                 .add(
                     new PartitionResult()
                         .partitionId(name.partition())
                         .errorCode(error)
-                        .errorMessage(refusal.map(Refusal::getMessage).orElse(null)));
+                        .errorMessage(rejection.map(ApiException::getMessage).orElse(null)));
           }
         });
     return new ElectLeadersResponse()

@@ -1,51 +1,52 @@
 package dev.odradek.server.api.config;
 
-import dev.odradek.metadata.admin.Refusal;
+import dev.odradek.metadata.admin.ApiException;
 import dev.odradek.protocol.message.AlterConfigsRequest;
 import dev.odradek.protocol.message.AlterConfigsResponse;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** AlterConfigs, v0-2. It replaces all of a resource's settings. */
-public record AlterConfigsHandler(Resources resources) implements ApiHandler<AlterConfigsRequest> {
+public record AlterConfigsHandler(ConfigResources resources)
+    implements ApiHandler<AlterConfigsRequest> {
   private static final int SET = 0;
 
   @Override
   public CompletableFuture<AlterConfigsResponse> handle(
-      Caller caller, AlterConfigsRequest request) {
-    List<Resources.Change> changes =
+      RequestContext context, AlterConfigsRequest request) {
+    List<ConfigResources.Change> changes =
         request.resources().stream()
             .map(
                 each ->
-                    new Resources.Change(
-                        each.resourceType(), each.resourceName(), () -> editsIn(each)))
+                    new ConfigResources.Change(
+                        each.resourceType(), each.resourceName(), () -> opsIn(each)))
             .toList();
     return resources
-        .alter(caller, changes, true, request.validateOnly())
+        .alter(context, changes, true, request.validateOnly())
         .thenApply(
-            outcomes ->
+            results ->
                 new AlterConfigsResponse()
-                    .responses(outcomes.stream().map(AlterConfigsHandler::describe).toList()));
+                    .responses(results.stream().map(AlterConfigsHandler::describe).toList()));
   }
 
-  private static List<Edit> editsIn(AlterConfigsRequest.AlterConfigsResource resource)
-      throws Refusal {
-    List<Edit> edits = new ArrayList<>();
+  private static List<AlterConfigOp> opsIn(AlterConfigsRequest.AlterConfigsResource resource)
+      throws ApiException {
+    List<AlterConfigOp> ops = new ArrayList<>();
     for (var each : resource.configs()) {
-      edits.add(Edit.of(each.name(), SET, each.value()));
+      ops.add(AlterConfigOp.of(each.name(), SET, each.value()));
     }
-    return edits;
+    return ops;
   }
 
   private static AlterConfigsResponse.AlterConfigsResourceResponse describe(
-      Resources.Outcome outcome) {
+      ConfigResources.Result result) {
     return new AlterConfigsResponse.AlterConfigsResourceResponse()
-        .resourceType(outcome.type())
-        .resourceName(outcome.name())
-        .errorCode(outcome.error())
-        .errorMessage(outcome.message());
+        .resourceType(result.type())
+        .resourceName(result.name())
+        .errorCode(result.error())
+        .errorMessage(result.message());
   }
 }

@@ -1,12 +1,12 @@
 package dev.odradek.server.api.config;
 
-import static dev.odradek.metadata.access.Operation.DESCRIBE_CONFIGS;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE_CONFIGS;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.odradek.metadata.admin.Refusal;
+import dev.odradek.metadata.admin.ApiException;
 import dev.odradek.metadata.settings.ConfigKey;
-import dev.odradek.metadata.settings.Origin;
+import dev.odradek.metadata.settings.ConfigOrigin;
 import dev.odradek.protocol.message.DescribeConfigsRequest;
 import dev.odradek.protocol.message.DescribeConfigsRequest.DescribeConfigsResource;
 import dev.odradek.protocol.message.DescribeConfigsResponse;
@@ -14,7 +14,7 @@ import dev.odradek.protocol.message.DescribeConfigsResponse.DescribeConfigsResou
 import dev.odradek.protocol.message.DescribeConfigsResponse.DescribeConfigsResult;
 import dev.odradek.protocol.message.DescribeConfigsResponse.DescribeConfigsSynonym;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -22,12 +22,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** DescribeConfigs, v0-4. v1 adds sources and synonyms; v3 types and documentation. */
-public record DescribeConfigsHandler(Resources resources)
+public record DescribeConfigsHandler(ConfigResources resources)
     implements ApiHandler<DescribeConfigsRequest> {
 
   @Override
   public CompletableFuture<DescribeConfigsResponse> handle(
-      Caller caller, DescribeConfigsRequest request) {
+      RequestContext context, DescribeConfigsRequest request) {
     Set<String> seen = new HashSet<>();
     return completedFuture(
         new DescribeConfigsResponse()
@@ -36,52 +36,52 @@ public record DescribeConfigsHandler(Resources resources)
                     .filter(
                         resource ->
                             seen.add(resource.resourceType() + " " + resource.resourceName()))
-                    .map(resource -> describe(caller, resource, request))
+                    .map(resource -> describe(context, resource, request))
                     .toList()));
   }
 
   private DescribeConfigsResult describe(
-      Caller caller, DescribeConfigsResource resource, DescribeConfigsRequest request) {
+      RequestContext context, DescribeConfigsResource resource, DescribeConfigsRequest request) {
     var result =
         new DescribeConfigsResult()
             .resourceType(resource.resourceType())
             .resourceName(resource.resourceName());
     Set<String> keys = Set.copyOf(requireNonNullElse(resource.configurationKeys(), List.of()));
     try {
-      Resources.authorize(
-          caller, DESCRIBE_CONFIGS, resource.resourceType(), resource.resourceName());
-      Stream<Resource.Shown> all =
-          resources.find(resource.resourceType(), resource.resourceName()).show();
+      ConfigResources.authorize(
+          context, DESCRIBE_CONFIGS, resource.resourceType(), resource.resourceName());
+      Stream<ConfigurableResource.ConfigEntry> all =
+          resources.find(resource.resourceType(), resource.resourceName()).describe();
       return result
           .errorMessage(null)
           .configs(
-              all.filter(shown -> keys.isEmpty() || keys.contains(shown.setting().name()))
-                  .map(shown -> describe(shown, request))
+              all.filter(entry -> keys.isEmpty() || keys.contains(entry.setting().name()))
+                  .map(entry -> describe(entry, request))
                   .toList());
-    } catch (Refusal refusal) {
-      return result.errorCode(refusal.error()).errorMessage(refusal.getMessage());
+    } catch (ApiException rejection) {
+      return result.errorCode(rejection.error()).errorMessage(rejection.getMessage());
     }
   }
 
   @SuppressWarnings("EnumOrdinal") // Types are declared in id order.
   private static DescribeConfigsResourceResult describe(
-      Resource.Shown shown, DescribeConfigsRequest request) {
-    ConfigKey<?> setting = shown.setting();
-    Origin.Source source = Origin.sourceOf(shown.origins());
-    List<Origin> synonyms = request.includeSynonyms() ? shown.origins() : List.of();
-    String meaning =
+      ConfigurableResource.ConfigEntry entry, DescribeConfigsRequest request) {
+    ConfigKey<?> setting = entry.setting();
+    ConfigOrigin.Source source = ConfigOrigin.sourceOf(entry.synonyms());
+    List<ConfigOrigin> synonyms = request.includeSynonyms() ? entry.synonyms() : List.of();
+    String documentation =
         setting.documentation().isEmpty()
             ? "Stored and shown, but has no effect."
             : setting.documentation();
     return new DescribeConfigsResourceResult()
         .name(setting.name())
-        .value(setting.isSensitive() ? null : shown.text())
+        .value(setting.isSensitive() ? null : entry.value())
         .isSensitive(setting.isSensitive())
-        .readOnly(shown.isReadOnly())
-        .isDefault(source == Origin.Source.DEFAULT)
+        .readOnly(entry.isReadOnly())
+        .isDefault(source == ConfigOrigin.Source.DEFAULT)
         .configSource(source.id())
         .configType((byte) setting.type().id().ordinal())
-        .documentation(request.includeDocumentation() ? meaning : null)
+        .documentation(request.includeDocumentation() ? documentation : null)
         .synonyms(
             synonyms.stream()
                 .map(

@@ -1,51 +1,51 @@
 package dev.odradek.server.api.config;
 
-import dev.odradek.metadata.admin.Refusal;
+import dev.odradek.metadata.admin.ApiException;
 import dev.odradek.protocol.message.IncrementalAlterConfigsRequest;
 import dev.odradek.protocol.message.IncrementalAlterConfigsRequest.AlterConfigsResource;
 import dev.odradek.protocol.message.IncrementalAlterConfigsResponse;
 import dev.odradek.protocol.message.IncrementalAlterConfigsResponse.AlterConfigsResourceResponse;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** IncrementalAlterConfigs, v0-1. It touches only the settings that it names. */
-public record IncrementalAlterConfigsHandler(Resources resources)
+public record IncrementalAlterConfigsHandler(ConfigResources resources)
     implements ApiHandler<IncrementalAlterConfigsRequest> {
   @Override
   public CompletableFuture<IncrementalAlterConfigsResponse> handle(
-      Caller caller, IncrementalAlterConfigsRequest request) {
-    List<Resources.Change> changes =
+      RequestContext context, IncrementalAlterConfigsRequest request) {
+    List<ConfigResources.Change> changes =
         request.resources().stream()
             .map(
                 each ->
-                    new Resources.Change(
-                        each.resourceType(), each.resourceName(), () -> editsIn(each)))
+                    new ConfigResources.Change(
+                        each.resourceType(), each.resourceName(), () -> opsIn(each)))
             .toList();
     return resources
-        .alter(caller, changes, false, request.validateOnly())
+        .alter(context, changes, false, request.validateOnly())
         .thenApply(
-            outcomes ->
+            results ->
                 new IncrementalAlterConfigsResponse()
                     .responses(
-                        outcomes.stream().map(IncrementalAlterConfigsHandler::describe).toList()));
+                        results.stream().map(IncrementalAlterConfigsHandler::describe).toList()));
   }
 
-  private static List<Edit> editsIn(AlterConfigsResource resource) throws Refusal {
-    List<Edit> edits = new ArrayList<>();
+  private static List<AlterConfigOp> opsIn(AlterConfigsResource resource) throws ApiException {
+    List<AlterConfigOp> ops = new ArrayList<>();
     for (var each : resource.configs()) {
-      edits.add(Edit.of(each.name(), each.configOperation(), each.value()));
+      ops.add(AlterConfigOp.of(each.name(), each.configOperation(), each.value()));
     }
-    return edits;
+    return ops;
   }
 
-  private static AlterConfigsResourceResponse describe(Resources.Outcome outcome) {
+  private static AlterConfigsResourceResponse describe(ConfigResources.Result result) {
     return new AlterConfigsResourceResponse()
-        .resourceType(outcome.type())
-        .resourceName(outcome.name())
-        .errorCode(outcome.error())
-        .errorMessage(outcome.message());
+        .resourceType(result.type())
+        .resourceName(result.name())
+        .errorCode(result.error())
+        .errorMessage(result.message());
   }
 }

@@ -1,6 +1,6 @@
 package dev.odradek.server.api.config;
 
-import static dev.odradek.metadata.access.Operation.DESCRIBE_CONFIGS;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE_CONFIGS;
 import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_VERSION;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -10,7 +10,7 @@ import dev.odradek.protocol.message.ListConfigResourcesRequest;
 import dev.odradek.protocol.message.ListConfigResourcesResponse;
 import dev.odradek.protocol.message.ListConfigResourcesResponse.ConfigResource;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -22,17 +22,21 @@ public record ListConfigResourcesHandler(Cluster cluster)
 
   private static final List<Byte> TYPES =
       List.of(
-          Resources.TOPIC, Resources.BROKER, Resources.LOGGERS, CLIENT_METRICS, Resources.GROUP);
+          ConfigResources.TOPIC,
+          ConfigResources.BROKER,
+          ConfigResources.BROKER_LOGGER,
+          CLIENT_METRICS,
+          ConfigResources.GROUP);
 
   @Override
   public CompletableFuture<ListConfigResourcesResponse> handle(
-      Caller caller, ListConfigResourcesRequest request) {
-    if (!caller.mayOnCluster(DESCRIBE_CONFIGS)) {
+      RequestContext context, ListConfigResourcesRequest request) {
+    if (!context.authorizeOnCluster(DESCRIBE_CONFIGS)) {
       return completedFuture(
           new ListConfigResourcesResponse().errorCode(CLUSTER_AUTHORIZATION_FAILED));
     }
     List<Byte> types =
-        caller.version() == 0
+        context.version() == 0
             ? List.of(CLIENT_METRICS)
             : request.resourceTypes().isEmpty() ? TYPES : request.resourceTypes();
     if (!TYPES.containsAll(types)) {
@@ -54,10 +58,10 @@ public record ListConfigResourcesHandler(Cluster cluster)
 
   private Stream<String> namesOf(byte type) {
     return switch (type) {
-      case Resources.TOPIC -> cluster.snapshot().topics().keySet().stream();
-      case Resources.BROKER, Resources.LOGGERS ->
+      case ConfigResources.TOPIC -> cluster.snapshot().topics().keySet().stream();
+      case ConfigResources.BROKER, ConfigResources.BROKER_LOGGER ->
           cluster.snapshot().brokers().keySet().stream().map(String::valueOf);
-      case Resources.GROUP -> cluster.snapshot().groupsWithSettings();
+      case ConfigResources.GROUP -> cluster.snapshot().groupsWithConfigs();
       default -> Stream.empty();
     };
   }

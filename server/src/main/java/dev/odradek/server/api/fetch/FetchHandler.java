@@ -1,7 +1,7 @@
 package dev.odradek.server.api.fetch;
 
-import static dev.odradek.metadata.access.Operation.CLUSTER_ACTION;
-import static dev.odradek.metadata.access.Operation.READ;
+import static dev.odradek.metadata.access.AclOperation.CLUSTER_ACTION;
+import static dev.odradek.metadata.access.AclOperation.READ;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
 import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
@@ -9,10 +9,10 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_ID;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.odradek.log.state.EpochHistory.EpochEnd;
+import dev.odradek.log.state.LeaderEpochCache;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
-import dev.odradek.metadata.cluster.Leadership;
+import dev.odradek.metadata.cluster.LeaderAndIsr;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.FetchRequest;
@@ -21,19 +21,19 @@ import dev.odradek.protocol.message.FetchResponse.EpochEndOffset;
 import dev.odradek.protocol.message.FetchResponse.FetchableTopicResponse;
 import dev.odradek.protocol.message.FetchResponse.PartitionData;
 import dev.odradek.replica.ReplicaManager;
-import dev.odradek.replica.read.Converter;
-import dev.odradek.replica.read.Fetch;
+import dev.odradek.replica.read.DelayedFetch;
+import dev.odradek.replica.read.DownConverter;
+import dev.odradek.replica.read.FetchIsolation;
+import dev.odradek.replica.read.FetchParams;
 import dev.odradek.replica.read.FetchTarget;
-import dev.odradek.replica.read.FetchTerms;
-import dev.odradek.replica.read.Fetched;
-import dev.odradek.replica.read.Isolation;
-import dev.odradek.server.api.AddressBook;
+import dev.odradek.replica.read.LogReadResult;
+import dev.odradek.server.api.AdvertisedEndpoints;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
 import dev.odradek.server.api.LeaderHints;
-import dev.odradek.server.api.fetch.FetchSessions.Plan;
-import dev.odradek.server.api.fetch.Wanted.WireName;
-import dev.odradek.server.traffic.TopicMeters;
+import dev.odradek.server.api.RequestContext;
+import dev.odradek.server.api.fetch.FetchSessionCache.FetchContext;
+import dev.odradek.server.api.fetch.RequestedPartition.PartitionKey;
+import dev.odradek.server.traffic.BrokerTopicMetrics;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -47,89 +47,100 @@ import java.util.concurrent.CompletableFuture;
 public record FetchHandler(
     Cluster cluster,
     ReplicaManager replicas,
-    AddressBook addresses,
-    FetchSessions sessions,
+    AdvertisedEndpoints advertisedEndpoints,
+    FetchSessionCache sessions,
     OldClientFetches oldClients,
-    TopicMeters meters,
+    BrokerTopicMetrics topicMetrics,
     int maxBytes,
     Clock clock)
     implements ApiHandler<FetchRequest> {
   /** A follower just asks again, as holding its fetch would hold up its other partitions. */
   public boolean seemsMisdirected(FetchRequest request) {
     return request.replicaState().replicaId() < 0
-        && Wanted.in(request).values().stream()
+        && RequestedPartition.allIn(request).values().stream()
             .anyMatch(each -> !replicas.leads(each.resolve(cluster.snapshot()).name()));
   }
 
   @Override
-  public CompletableFuture<FetchResponse> handle(Caller caller, FetchRequest request) {
-    boolean hasTopicIds = caller.version() >= 13;
-    Plan plan = sessions.plan(request, hasTopicIds);
-    if (plan.wanted().isEmpty()) {
-      return completedFuture(respond(plan, List.of(), List.of(), caller));
+  public CompletableFuture<FetchResponse> handle(RequestContext context, FetchRequest request) {
+    boolean hasTopicIds = context.version() >= 13;
+    FetchContext fetchContext = sessions.newContext(request, hasTopicIds);
+    if (fetchContext.partitions().isEmpty()) {
+      return completedFuture(buildResponse(fetchContext, List.of(), List.of(), context));
     }
-    List<Wanted> wanted = OldClientFetches.inFairOrder(plan.wanted(), caller.version());
+    List<RequestedPartition> requested =
+        OldClientFetches.inFairOrder(fetchContext.partitions(), context.version());
     ClusterSnapshot snapshot = cluster.snapshot();
-    List<FetchTarget> targets = wanted.stream().map(each -> each.resolve(snapshot)).toList();
+    List<FetchTarget> targets = requested.stream().map(each -> each.resolve(snapshot)).toList();
     int replicaId =
-        caller.version() >= 15 ? request.replicaState().replicaId() : request.replicaId();
-    boolean isBroker = replicaId >= 0 && caller.mayOnCluster(CLUSTER_ACTION);
-    if (isBroker) {
-      caller.waiveQuotas();
+        context.version() >= 15 ? request.replicaState().replicaId() : request.replicaId();
+    boolean isFollower = replicaId >= 0 && context.authorizeOnCluster(CLUSTER_ACTION);
+    if (isFollower) {
+      context.exemptFromQuotas();
     }
-    int allowanceBytes = isBroker ? maxBytes : Math.min(maxBytes, caller.fetchAllowanceBytes());
-    boolean isInDebt = allowanceBytes == 0;
-    var terms =
-        new FetchTerms(
+    int quotaBytes = isFollower ? maxBytes : Math.min(maxBytes, context.maxFetchBytesByQuota());
+    boolean isThrottled = quotaBytes == 0;
+    var params =
+        new FetchParams(
             replicaId,
             request.replicaState().replicaEpoch(),
-            Isolation.of(replicaId < 0, request.isolationLevel()),
+            FetchIsolation.of(replicaId < 0, request.isolationLevel()),
             request.minBytes(),
-            isInDebt
-                ? FetchTerms.NO_RECORDS
-                : Math.max(0, Math.min(request.maxBytes(), allowanceBytes)),
-            isInDebt ? 0 : request.maxWaitMs(),
-            isBroker ? Set.of() : barredAmong(targets, caller, replicaId >= 0));
-    var fetch = new Fetch(replicas, targets, terms, caller.loop());
-    caller.onImpatience(fetch::finishNow);
-    CompletableFuture<List<Fetched>> found = fetch.start(clock);
-    if (Converter.mayBeNeeded(caller.version())) {
-      found = found.thenCompose(results -> oldClients.convert(caller, targets, terms, results));
+            isThrottled
+                ? FetchParams.NO_RECORDS
+                : Math.max(0, Math.min(request.maxBytes(), quotaBytes)),
+            isThrottled ? 0 : request.maxWaitMs(),
+            isFollower ? Set.of() : unauthorizedTopics(targets, context, replicaId >= 0));
+    var fetch = new DelayedFetch(replicas, targets, params, context.eventLoop());
+    context.onCompleteEarly(fetch::forceComplete);
+    CompletableFuture<List<LogReadResult>> pendingResults = fetch.start(clock);
+    if (DownConverter.mayBeNeeded(context.version())) {
+      pendingResults =
+          pendingResults.thenCompose(
+              results -> oldClients.convert(context, targets, params, results));
     }
-    return found.thenApply(
+    return pendingResults.thenApply(
         results -> {
-          for (int i = 0; i < results.size() && !isBroker; i++) {
-            meters.countOut(targets.get(i).name().topic(), results.get(i).records().sizeBytes());
+          for (int i = 0; i < results.size() && !isFollower; i++) {
+            topicMetrics.recordBytesOut(
+                targets.get(i).name().topic(), results.get(i).records().sizeBytes());
           }
-          return respond(plan, wanted, results, caller);
+          return buildResponse(fetchContext, requested, results, context);
         });
   }
 
   /** A topic that was named by an unknown id has no name, and is refused as unknown. */
-  private static Set<String> barredAmong(
-      List<FetchTarget> targets, Caller caller, boolean isImpostor) {
+  private static Set<String> unauthorizedTopics(
+      List<FetchTarget> targets, RequestContext context, boolean isUnauthorizedFollower) {
     Set<String> topics = new HashSet<>();
     targets.forEach(target -> topics.add(target.name().topic()));
-    topics.removeIf(topic -> !isImpostor && (topic.isEmpty() || caller.may(READ, TOPIC, topic)));
+    topics.removeIf(
+        topic ->
+            !isUnauthorizedFollower && (topic.isEmpty() || context.authorize(READ, TOPIC, topic)));
     return topics;
   }
 
-  /** The results are for {@code served}, and go out in the order in which they were asked for. */
-  private FetchResponse respond(
-      Plan plan, List<Wanted> served, List<Fetched> results, Caller caller) {
-    var hints = new LeaderHints(addresses, replicas.snapshot(), caller.peer());
-    int shift = served.isEmpty() ? 0 : served.indexOf(plan.wanted().get(0));
-    FetchSession session = plan.session();
+  /**
+   * The results are for {@code readOrder}, and go out in the order in which they were asked for.
+   */
+  private FetchResponse buildResponse(
+      FetchContext fetchContext,
+      List<RequestedPartition> readOrder,
+      List<LogReadResult> results,
+      RequestContext context) {
+    var hints = new LeaderHints(advertisedEndpoints, replicas.snapshot(), context.connectionInfo());
+    int rotation = readOrder.isEmpty() ? 0 : readOrder.indexOf(fetchContext.partitions().get(0));
+    FetchSession session = fetchContext.session();
     List<FetchableTopicResponse> topics = new ArrayList<>();
     List<PartitionData> partitions = new ArrayList<>(0);
-    WireName last = null;
+    PartitionKey previous = null;
     for (int i = 0; i < results.size(); i++) {
-      WireName key = plan.wanted().get(i).key();
-      Fetched fetched = results.get((i + shift) % results.size());
-      if (session != null && !session.isNews(key, fetched)) {
+      PartitionKey key = fetchContext.partitions().get(i).key();
+      LogReadResult result = results.get((i + rotation) % results.size());
+      if (session != null && !session.updateAndCheckIfChanged(key, result)) {
         continue;
       }
-      if (last == null || !key.hasTopicOf(last)) {
+      if (previous == null || !key.hasSameTopicAs(previous)) {
         partitions = new ArrayList<>();
         topics.add(
             new FetchableTopicResponse()
@@ -137,33 +148,34 @@ public record FetchHandler(
                 .topicId(key.topicId())
                 .partitions(partitions));
       }
-      PartitionData data = describe(key, fetched, caller.version());
-      Leadership leader = hints.find(fetched.error(), key.topic(), key.topicId(), key.partition());
+      PartitionData data = describe(key, result, context.version());
+      LeaderAndIsr leader =
+          hints.currentLeader(result.error(), key.topic(), key.topicId(), key.partition());
       partitions.add(
           leader == null
               ? data
               : data.currentLeader(
                   new FetchResponse.LeaderIdAndEpoch()
                       .leaderId(leader.leader())
-                      .leaderEpoch(leader.epoch())));
-      last = key;
+                      .leaderEpoch(leader.leaderEpoch())));
+      previous = key;
     }
     return new FetchResponse()
-        .errorCode(plan.error())
+        .errorCode(fetchContext.error())
         .sessionId(session == null ? 0 : session.id())
         .responses(topics)
         .nodeEndpoints(
-            hints.brokers(
-                (id, at, rack) ->
+            hints.nodeEndpoints(
+                (id, endpoint, rack) ->
                     new FetchResponse.NodeEndpoint()
                         .nodeId(id)
-                        .host(at.host())
-                        .port(at.port())
+                        .host(endpoint.host())
+                        .port(endpoint.port())
                         .rack(rack)));
   }
 
-  private PartitionData describe(WireName key, Fetched fetched, int version) {
-    ErrorCode error = fetched.error();
+  private PartitionData describe(PartitionKey key, LogReadResult result, int version) {
+    ErrorCode error = result.error();
     if (error == UNKNOWN_TOPIC_OR_PARTITION
         && version >= 13
         && cluster.snapshot().topic(key.topicId()) == null) {
@@ -175,19 +187,19 @@ public record FetchHandler(
         new PartitionData()
             .partitionIndex(key.partition())
             .errorCode(error)
-            .highWatermark(fetched.highWatermark())
-            .lastStableOffset(fetched.stableOffset())
-            .logStartOffset(fetched.startOffset())
+            .highWatermark(result.highWatermark())
+            .lastStableOffset(result.lastStableOffset())
+            .logStartOffset(result.logStartOffset())
             .abortedTransactions(
-                fetched.aborts().stream()
+                result.abortedTxns().stream()
                     .map(
-                        abort ->
+                        abortedTxn ->
                             new FetchResponse.AbortedTransaction()
-                                .producerId(abort.producerId())
-                                .firstOffset(abort.firstOffset()))
+                                .producerId(abortedTxn.producerId())
+                                .firstOffset(abortedTxn.firstOffset()))
                     .toList())
-            .records(fetched.records());
-    EpochEnd divergence = fetched.divergence();
+            .records(result.records());
+    LeaderEpochCache.EpochEndOffset divergence = result.divergingEpoch();
     return divergence == null
         ? data
         : data.divergingEpoch(

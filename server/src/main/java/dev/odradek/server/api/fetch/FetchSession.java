@@ -7,8 +7,8 @@ import static dev.odradek.protocol.ErrorCode.NONE;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.FetchRequest;
 import dev.odradek.protocol.message.FetchRequest.ForgottenTopic;
-import dev.odradek.replica.read.Fetched;
-import dev.odradek.server.api.fetch.Wanted.WireName;
+import dev.odradek.replica.read.LogReadResult;
+import dev.odradek.server.api.fetch.RequestedPartition.PartitionKey;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,12 +18,12 @@ import java.util.Map;
  * What one client is reading and what it was last told, so that neither is sent again (KIP-227).
  */
 final class FetchSession {
-  private record Bounds(long highWatermark, long stableOffset, long startOffset) {}
+  private record Offsets(long highWatermark, long lastStableOffset, long logStartOffset) {}
 
   private final int id;
   private final boolean usesTopicIds;
-  private final Map<WireName, Wanted> wanted = new LinkedHashMap<>();
-  private final Map<WireName, Bounds> told = new HashMap<>();
+  private final Map<PartitionKey, RequestedPartition> partitions = new LinkedHashMap<>();
+  private final Map<PartitionKey, Offsets> lastSent = new HashMap<>();
   private int nextEpoch;
 
   FetchSession(int id, boolean usesTopicIds) {
@@ -44,31 +44,32 @@ final class FetchSession {
       return FETCH_SESSION_TOPIC_ID_ERROR;
     }
     nextEpoch = nextEpoch == Integer.MAX_VALUE ? 1 : nextEpoch + 1;
-    wanted.putAll(Wanted.in(request));
+    partitions.putAll(RequestedPartition.allIn(request));
     for (ForgottenTopic topic : request.forgottenTopicsData()) {
       for (int partition : topic.partitions()) {
-        var key = new WireName(topic.topic(), topic.topicId(), partition);
-        wanted.remove(key);
-        told.remove(key);
+        var key = new PartitionKey(topic.topic(), topic.topicId(), partition);
+        partitions.remove(key);
+        lastSent.remove(key);
       }
     }
     return NONE;
   }
 
-  synchronized List<Wanted> wanted() {
-    return List.copyOf(wanted.values());
+  synchronized List<RequestedPartition> partitions() {
+    return List.copyOf(partitions.values());
   }
 
   /** Notes a partition's result, and says whether the client has to hear of it. */
-  synchronized boolean isNews(WireName key, Fetched fetched) {
-    boolean hasRecords = fetched.records().sizeBytes() > 0;
-    if (!wanted.containsKey(key)) {
+  synchronized boolean updateAndCheckIfChanged(PartitionKey key, LogReadResult result) {
+    boolean hasRecords = result.records().sizeBytes() > 0;
+    if (!partitions.containsKey(key)) {
       return hasRecords; // A later request, on another connection, has forgotten it.
     }
     if (hasRecords && nextEpoch > 1) { // As in Kafka, turns begin after the full fetch.
-      wanted.put(key, wanted.remove(key)); // To the back, or it could fill every response.
+      partitions.put(key, partitions.remove(key)); // To the back, or it could fill every response.
     }
-    var bounds = new Bounds(fetched.highWatermark(), fetched.stableOffset(), fetched.startOffset());
-    return !bounds.equals(told.put(key, bounds)) || hasRecords || fetched.isUrgent();
+    var offsets =
+        new Offsets(result.highWatermark(), result.lastStableOffset(), result.logStartOffset());
+    return !offsets.equals(lastSent.put(key, offsets)) || hasRecords || result.mustRespondNow();
   }
 }

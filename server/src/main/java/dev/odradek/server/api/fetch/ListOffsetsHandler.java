@@ -1,6 +1,6 @@
 package dev.odradek.server.api.fetch;
 
-import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static dev.odradek.protocol.ErrorCode.LEADER_NOT_AVAILABLE;
@@ -20,10 +20,10 @@ import dev.odradek.protocol.message.ListOffsetsResponse.ListOffsetsPartitionResp
 import dev.odradek.protocol.message.ListOffsetsResponse.ListOffsetsTopicResponse;
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.ReplicaManager;
-import dev.odradek.replica.read.Isolation;
+import dev.odradek.replica.read.FetchIsolation;
 import dev.odradek.replica.read.OffsetLookup;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -37,10 +37,10 @@ import java.util.concurrent.Executor;
  */
 public record ListOffsetsHandler(ReplicaManager replicas, Executor workers)
     implements ApiHandler<ListOffsetsRequest> {
-  private static final int CONSUMER = -1;
+  private static final int CONSUMER_REPLICA_ID = -1;
 
   /** The first version that knows the time -1, the time -2, and so on. */
-  private static final List<Integer> FIRST_VERSIONS = List.of(0, 0, 7, 8, 9, 11);
+  private static final List<Integer> MIN_VERSION_BY_SPECIAL_TIMESTAMP = List.of(0, 0, 7, 8, 9, 11);
 
   public boolean seemsMisdirected(ListOffsetsRequest request) {
     return request.topics().stream()
@@ -48,69 +48,73 @@ public record ListOffsetsHandler(ReplicaManager replicas, Executor workers)
             topic ->
                 topic.partitions().stream()
                     .anyMatch(
-                        asked ->
+                        requested ->
                             !replicas.leads(
-                                new TopicPartition(topic.name(), asked.partitionIndex()))));
+                                new TopicPartition(topic.name(), requested.partitionIndex()))));
   }
 
   @Override
-  public CompletableFuture<ListOffsetsResponse> handle(Caller caller, ListOffsetsRequest request) {
+  public CompletableFuture<ListOffsetsResponse> handle(
+      RequestContext context, ListOffsetsRequest request) {
     boolean readsRecords =
         request.topics().stream()
             .flatMap(topic -> topic.partitions().stream())
-            .anyMatch(asked -> OffsetLookup.readsRecords(asked.timestamp()));
+            .anyMatch(requested -> OffsetLookup.readsRecords(requested.timestamp()));
     return readsRecords
-        ? CompletableFuture.supplyAsync(() -> answer(request, caller), workers)
-        : completedFuture(answer(request, caller));
+        ? CompletableFuture.supplyAsync(() -> buildResponse(request, context), workers)
+        : completedFuture(buildResponse(request, context));
   }
 
-  private ListOffsetsResponse answer(ListOffsetsRequest request, Caller caller) {
-    int version = caller.version();
-    Set<TopicPartition> repeated = repeatedIn(request);
+  private ListOffsetsResponse buildResponse(ListOffsetsRequest request, RequestContext context) {
+    int version = context.version();
+    Set<TopicPartition> duplicates = duplicatesIn(request);
     List<ListOffsetsTopicResponse> topics = new ArrayList<>();
     for (ListOffsetsTopic topic : request.topics()) {
-      boolean mayDescribe = caller.may(DESCRIBE, TOPIC, topic.name());
+      boolean mayDescribe = context.authorize(DESCRIBE, TOPIC, topic.name());
       List<ListOffsetsPartitionResponse> partitions = new ArrayList<>();
-      for (ListOffsetsPartition asked : topic.partitions()) {
-        var name = new TopicPartition(topic.name(), asked.partitionIndex());
+      for (ListOffsetsPartition requested : topic.partitions()) {
+        var name = new TopicPartition(topic.name(), requested.partitionIndex());
         OffsetLookup found =
-            !mayDescribe || repeated.contains(name)
-                ? OffsetLookup.nothing(mayDescribe ? INVALID_REQUEST : TOPIC_AUTHORIZATION_FAILED)
+            !mayDescribe || duplicates.contains(name)
+                ? OffsetLookup.noOffset(mayDescribe ? INVALID_REQUEST : TOPIC_AUTHORIZATION_FAILED)
                 : lookUp(
                     name,
-                    asked,
+                    requested,
                     version,
-                    Isolation.of(request.replicaId() == CONSUMER, request.isolationLevel()));
-        partitions.add(describe(asked, found, version));
+                    FetchIsolation.of(
+                        request.replicaId() == CONSUMER_REPLICA_ID, request.isolationLevel()));
+        partitions.add(describe(requested, found, version));
       }
       topics.add(new ListOffsetsTopicResponse().name(topic.name()).partitions(partitions));
     }
     return new ListOffsetsResponse().topics(topics);
   }
 
-  private static Set<TopicPartition> repeatedIn(ListOffsetsRequest request) {
+  private static Set<TopicPartition> duplicatesIn(ListOffsetsRequest request) {
     Set<TopicPartition> seen = new HashSet<>();
     return request.topics().stream()
         .flatMap(
             topic ->
                 topic.partitions().stream()
-                    .map(asked -> new TopicPartition(topic.name(), asked.partitionIndex())))
+                    .map(requested -> new TopicPartition(topic.name(), requested.partitionIndex())))
         .filter(name -> !seen.add(name))
         .collect(toSet());
   }
 
   private OffsetLookup lookUp(
-      TopicPartition name, ListOffsetsPartition asked, int version, Isolation isolation) {
-    long time = asked.timestamp();
-    if (time < 0
-        && (time < -FIRST_VERSIONS.size() || version < FIRST_VERSIONS.get((int) -time - 1))) {
-      return OffsetLookup.nothing(UNSUPPORTED_VERSION);
+      TopicPartition name, ListOffsetsPartition requested, int version, FetchIsolation isolation) {
+    long timestamp = requested.timestamp();
+    if (timestamp < 0
+        && (timestamp < -MIN_VERSION_BY_SPECIAL_TIMESTAMP.size()
+            || version < MIN_VERSION_BY_SPECIAL_TIMESTAMP.get((int) -timestamp - 1))) {
+      return OffsetLookup.noOffset(UNSUPPORTED_VERSION);
     }
     Partition partition = replicas.find(name);
     if (partition == null) {
-      return OffsetLookup.nothing(replicas.whyAbsent(name));
+      return OffsetLookup.noOffset(replicas.errorForMissing(name));
     }
-    OffsetLookup found = OffsetLookup.find(partition, time, asked.currentLeaderEpoch(), isolation);
+    OffsetLookup found =
+        OffsetLookup.find(partition, timestamp, requested.currentLeaderEpoch(), isolation);
     // v0 asks where to start reading, and has no way to say that no record is so late.
     return version == 0 && found.error() == NONE && found.offset() < 0
         ? OffsetLookup.find(partition, OffsetLookup.LATEST, Partition.ANY_EPOCH, isolation)
@@ -118,15 +122,17 @@ public record ListOffsetsHandler(ReplicaManager replicas, Executor workers)
   }
 
   private static ListOffsetsPartitionResponse describe(
-      ListOffsetsPartition asked, OffsetLookup found, int version) {
+      ListOffsetsPartition requested, OffsetLookup found, int version) {
     return new ListOffsetsPartitionResponse()
-        .partitionIndex(asked.partitionIndex())
+        .partitionIndex(requested.partitionIndex())
         .errorCode(
             found.error() == OFFSET_NOT_AVAILABLE && version < 5
                 ? LEADER_NOT_AVAILABLE
                 : found.error())
         .oldStyleOffsets(
-            found.offset() >= 0 && asked.maxNumOffsets() > 0 ? List.of(found.offset()) : List.of())
+            found.offset() >= 0 && requested.maxNumOffsets() > 0
+                ? List.of(found.offset())
+                : List.of())
         .offset(found.offset())
         .timestamp(found.timestamp())
         .leaderEpoch(found.leaderEpoch());

@@ -1,13 +1,13 @@
 package dev.odradek.server.api.fetch;
 
-import static dev.odradek.metadata.access.Operation.CLUSTER_ACTION;
-import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.AclOperation.CLUSTER_ACTION;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.odradek.log.state.EpochHistory.EpochEnd;
+import dev.odradek.log.state.LeaderEpochCache;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.OffsetForLeaderEpochRequest;
@@ -19,7 +19,7 @@ import dev.odradek.protocol.message.OffsetForLeaderEpochResponse.OffsetForLeader
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.ReplicaManager;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.concurrent.CompletableFuture;
 
 /** OffsetForLeaderEpoch, v0-4. v1 answers with the epoch found; v2 checks the current one. */
@@ -27,38 +27,41 @@ public record OffsetForLeaderEpochHandler(ReplicaManager replicas)
     implements ApiHandler<OffsetForLeaderEpochRequest> {
   @Override
   public CompletableFuture<OffsetForLeaderEpochResponse> handle(
-      Caller caller, OffsetForLeaderEpochRequest request) {
+      RequestContext context, OffsetForLeaderEpochRequest request) {
     return completedFuture(
         new OffsetForLeaderEpochResponse()
-            .topics(request.topics().stream().map(topic -> answer(caller, topic)).toList()));
+            .topics(request.topics().stream().map(topic -> lookUp(context, topic)).toList()));
   }
 
-  private OffsetForLeaderTopicResult answer(Caller caller, OffsetForLeaderTopic topic) {
-    boolean mayAsk =
-        caller.hasOnCluster(CLUSTER_ACTION) || caller.may(DESCRIBE, TOPIC, topic.topic());
+  private OffsetForLeaderTopicResult lookUp(RequestContext context, OffsetForLeaderTopic topic) {
+    boolean isAuthorized =
+        context.isPermittedOnCluster(CLUSTER_ACTION)
+            || context.authorize(DESCRIBE, TOPIC, topic.topic());
     return new OffsetForLeaderTopicResult()
         .topic(topic.topic())
         .partitions(
             topic.partitions().stream()
-                .map(asked -> answer(topic.topic(), asked, mayAsk))
+                .map(requested -> lookUp(topic.topic(), requested, isAuthorized))
                 .toList());
   }
 
-  private EpochEndOffset answer(String topic, OffsetForLeaderPartition asked, boolean mayAsk) {
-    var answer = new EpochEndOffset().partition(asked.partition());
-    if (!mayAsk) {
-      return answer.errorCode(TOPIC_AUTHORIZATION_FAILED);
+  private EpochEndOffset lookUp(
+      String topic, OffsetForLeaderPartition requested, boolean isAuthorized) {
+    var result = new EpochEndOffset().partition(requested.partition());
+    if (!isAuthorized) {
+      return result.errorCode(TOPIC_AUTHORIZATION_FAILED);
     }
-    var name = new TopicPartition(topic, asked.partition());
+    var name = new TopicPartition(topic, requested.partition());
     Partition partition = replicas.find(name);
     if (partition == null) {
-      return answer.errorCode(replicas.whyAbsent(name));
+      return result.errorCode(replicas.errorForMissing(name));
     }
-    ErrorCode error = partition.checkLeader(asked.currentLeaderEpoch());
+    ErrorCode error = partition.checkLeader(requested.currentLeaderEpoch());
     if (error != NONE) {
-      return answer.errorCode(error);
+      return result.errorCode(error);
     }
-    EpochEnd end = partition.log().endOfEpoch(asked.leaderEpoch());
-    return answer.leaderEpoch(end.epoch()).endOffset(end.endOffset());
+    LeaderEpochCache.EpochEndOffset end =
+        partition.log().endOffsetForEpoch(requested.leaderEpoch());
+    return result.leaderEpoch(end.epoch()).endOffset(end.endOffset());
   }
 }

@@ -3,11 +3,11 @@ package dev.odradek.server.api.fetch;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.platform.Clock;
-import dev.odradek.replica.read.Converter;
+import dev.odradek.replica.read.DownConverter;
+import dev.odradek.replica.read.FetchParams;
 import dev.odradek.replica.read.FetchTarget;
-import dev.odradek.replica.read.FetchTerms;
-import dev.odradek.replica.read.Fetched;
-import dev.odradek.server.api.Caller;
+import dev.odradek.replica.read.LogReadResult;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -16,44 +16,50 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Finishes the fetches whose records may have to be converted. */
-public record OldClientFetches(Converter converter, Clock clock, Executor workers) {
+public record OldClientFetches(DownConverter converter, Clock clock, Executor workers) {
   /** A fetch that found records, none of which it could be given, would come back at once. */
-  private static final long PAUSE_MS = 500;
+  private static final long EMPTY_RESPONSE_DELAY_MS = 500;
 
   /** Before v3, clients ask in a fixed order, and a full response would starve the last. */
-  static <T> List<T> inFairOrder(List<T> wanted, int version) {
+  static <T> List<T> inFairOrder(List<T> requested, int version) {
     if (version >= 3) {
-      return wanted;
+      return requested;
     }
-    List<T> rotated = new ArrayList<>(wanted);
-    Collections.rotate(rotated, ThreadLocalRandom.current().nextInt(wanted.size()));
+    List<T> rotated = new ArrayList<>(requested);
+    Collections.rotate(rotated, ThreadLocalRandom.current().nextInt(requested.size()));
     return rotated;
   }
 
   /** Takes the records of {@code results}. */
-  CompletableFuture<List<Fetched>> convert(
-      Caller caller, List<FetchTarget> targets, FetchTerms terms, List<Fetched> results) {
+  CompletableFuture<List<LogReadResult>> convert(
+      RequestContext context,
+      List<FetchTarget> targets,
+      FetchParams params,
+      List<LogReadResult> results) {
     if (!hasRecords(results)) {
       return completedFuture(results);
     }
     return CompletableFuture.supplyAsync(
-            () -> converter.convert(targets, results, caller.version(), terms.maxBytes()), workers)
+            () -> converter.convert(targets, results, context.version(), params.maxBytes()),
+            workers)
         .thenCompose(
             converted ->
-                hasRecords(converted) ? completedFuture(converted) : later(converted, terms));
+                hasRecords(converted) ? completedFuture(converted) : delayed(converted, params));
   }
 
-  private CompletableFuture<List<Fetched>> later(List<Fetched> results, FetchTerms terms) {
-    var paused = new CompletableFuture<List<Fetched>>();
-    if (terms.maxWaitMs() <= 0 || results.stream().anyMatch(Fetched::isUrgent)) {
-      paused.complete(results);
+  private CompletableFuture<List<LogReadResult>> delayed(
+      List<LogReadResult> results, FetchParams params) {
+    var response = new CompletableFuture<List<LogReadResult>>();
+    if (params.maxWaitMs() <= 0 || results.stream().anyMatch(LogReadResult::mustRespondNow)) {
+      response.complete(results);
     } else {
-      clock.schedule(Math.min(terms.maxWaitMs(), PAUSE_MS), () -> paused.complete(results));
+      clock.schedule(
+          Math.min(params.maxWaitMs(), EMPTY_RESPONSE_DELAY_MS), () -> response.complete(results));
     }
-    return paused;
+    return response;
   }
 
-  private static boolean hasRecords(List<Fetched> results) {
+  private static boolean hasRecords(List<LogReadResult> results) {
     return results.stream().anyMatch(each -> each.records().sizeBytes() > 0);
   }
 }

@@ -1,13 +1,13 @@
 package dev.odradek.server.api.group;
 
-import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_ID;
 import static dev.odradek.protocol.ErrorCode.UNSTABLE_OFFSET_COMMIT;
 
-import dev.odradek.coordinator.group.Offsets;
+import dev.odradek.coordinator.group.GroupOffsets;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.TopicPartition;
@@ -15,7 +15,7 @@ import dev.odradek.protocol.message.OffsetCommitValue;
 import dev.odradek.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
 import dev.odradek.protocol.message.OffsetFetchResponse.OffsetFetchResponsePartitions;
 import dev.odradek.protocol.message.OffsetFetchResponse.OffsetFetchResponseTopics;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -30,13 +30,14 @@ import org.jspecify.annotations.Nullable;
 record CommittedOffsets(
     Map<TopicPartition, OffsetCommitValue> commits,
     Set<TopicPartition> unstable,
-    ClusterSnapshot cluster,
-    Caller caller) {
+    ClusterSnapshot snapshot,
+    RequestContext context) {
   List<OffsetFetchResponseTopics> all() {
     Map<String, List<OffsetFetchResponsePartitions>> byTopic = new HashMap<>();
     commits.forEach(
         (name, commit) -> {
-          if (Offsets.isOf(commit, cluster, name.topic()) && caller.sees(TOPIC, name.topic())) {
+          if (GroupOffsets.matchesTopicId(commit, snapshot, name.topic())
+              && context.canDescribe(TOPIC, name.topic())) {
             byTopic
                 .computeIfAbsent(name.topic(), topic -> new ArrayList<>())
                 .add(describe(name, commit));
@@ -47,7 +48,7 @@ record CommittedOffsets(
             each ->
                 new OffsetFetchResponseTopics()
                     .name(each.getKey())
-                    .topicId(cluster.idOf(each.getKey()))
+                    .topicId(snapshot.topicId(each.getKey()))
                     .partitions(each.getValue()))
         .toList();
   }
@@ -55,34 +56,39 @@ record CommittedOffsets(
   /**
    * A commit is shown once however often it is asked for, or a small request could fill the heap.
    */
-  List<OffsetFetchResponseTopics> of(List<OffsetFetchRequestTopics> topics, boolean hasTopicIds) {
-    Set<TopicPartition> shown = new HashSet<>();
-    List<OffsetFetchResponseTopics> answers = new ArrayList<>();
-    for (OffsetFetchRequestTopics asked : topics) {
-      Topic topic = hasTopicIds ? cluster.topic(asked.topicId()) : cluster.topic(asked.name());
-      String name = topic == null ? asked.name() : topic.name();
+  List<OffsetFetchResponseTopics> forTopics(
+      List<OffsetFetchRequestTopics> topics, boolean hasTopicIds) {
+    Set<TopicPartition> seen = new HashSet<>();
+    List<OffsetFetchResponseTopics> results = new ArrayList<>();
+    for (OffsetFetchRequestTopics requested : topics) {
+      Topic topic =
+          hasTopicIds ? snapshot.topic(requested.topicId()) : snapshot.topic(requested.name());
+      String name = topic == null ? requested.name() : topic.name();
       List<OffsetFetchResponsePartitions> partitions = new ArrayList<>();
-      boolean isBarred = (topic != null || !hasTopicIds) && !caller.may(DESCRIBE, TOPIC, name);
-      for (int index : asked.partitionIndexes()) {
-        if (isBarred) {
+      boolean isUnauthorized =
+          (topic != null || !hasTopicIds) && !context.authorize(DESCRIBE, TOPIC, name);
+      for (int index : requested.partitionIndexes()) {
+        if (isUnauthorized) {
           partitions.add(describe(index, null).errorCode(TOPIC_AUTHORIZATION_FAILED));
-        } else if (topic == null && !cluster.flaws().containsKey(name)) {
+        } else if (topic == null && !snapshot.metadataErrors().containsKey(name)) {
           partitions.add(describe(index, null).errorCode(hasTopicIds ? UNKNOWN_TOPIC_ID : NONE));
-        } else if (shown.add(new TopicPartition(name, index))) {
+        } else if (seen.add(new TopicPartition(name, index))) {
           OffsetCommitValue commit = commits.get(new TopicPartition(name, index));
           partitions.add(
               describe(
                   new TopicPartition(name, index),
-                  commit != null && Offsets.isOf(commit, cluster, name) ? commit : null));
+                  commit != null && GroupOffsets.matchesTopicId(commit, snapshot, name)
+                      ? commit
+                      : null));
         }
       }
-      answers.add(
+      results.add(
           new OffsetFetchResponseTopics()
-              .name(asked.name())
-              .topicId(asked.topicId())
+              .name(requested.name())
+              .topicId(requested.topicId())
               .partitions(partitions));
     }
-    return answers;
+    return results;
   }
 
   private OffsetFetchResponsePartitions describe(
@@ -94,10 +100,10 @@ record CommittedOffsets(
 
   private static OffsetFetchResponsePartitions describe(
       int index, @Nullable OffsetCommitValue commit) {
-    var answer = new OffsetFetchResponsePartitions().partitionIndex(index);
+    var result = new OffsetFetchResponsePartitions().partitionIndex(index);
     return commit == null
-        ? answer.committedOffset(-1)
-        : answer
+        ? result.committedOffset(-1)
+        : result
             .committedOffset(commit.offset())
             .committedLeaderEpoch(commit.leaderEpoch())
             .metadata(commit.metadata());

@@ -1,9 +1,9 @@
 package dev.odradek.server.api.group;
 
-import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.GROUP;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 import static dev.odradek.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.GROUP_ID_NOT_FOUND;
 import static dev.odradek.protocol.ErrorCode.INVALID_GROUP_ID;
@@ -17,7 +17,7 @@ import dev.odradek.protocol.message.ConsumerGroupDescribeRequest;
 import dev.odradek.protocol.message.ConsumerGroupDescribeResponse;
 import dev.odradek.protocol.message.ConsumerGroupDescribeResponse.DescribedGroup;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -27,41 +27,44 @@ public record ConsumerGroupDescribeHandler(GroupCoordinator groups)
     implements ApiHandler<ConsumerGroupDescribeRequest> {
   @Override
   public CompletableFuture<ConsumerGroupDescribeResponse> handle(
-      Caller caller, ConsumerGroupDescribeRequest request) {
+      RequestContext context, ConsumerGroupDescribeRequest request) {
 
     return Futures.all(
             request.groupIds().stream()
                 .distinct()
-                .map(id -> describe(caller, id, request.includeAuthorizedOperations()))
+                .map(id -> describe(context, id, request.includeAuthorizedOperations()))
                 .toList())
         .thenApply(described -> new ConsumerGroupDescribeResponse().groups(described));
   }
 
   private CompletableFuture<DescribedGroup> describe(
-      Caller caller, String groupId, boolean showsRights) {
-    Function<ErrorCode, DescribedGroup> refusal =
+      RequestContext context, String groupId, boolean includesOperations) {
+    Function<ErrorCode, DescribedGroup> errorResponse =
         error -> new DescribedGroup().groupId(groupId).errorCode(error);
-    if (!caller.may(DESCRIBE, GROUP, groupId)) {
-      return completedFuture(refusal.apply(GROUP_AUTHORIZATION_FAILED));
+    if (!context.authorize(DESCRIBE, GROUP, groupId)) {
+      return completedFuture(errorResponse.apply(GROUP_AUTHORIZATION_FAILED));
     }
     if (groupId.isEmpty()) {
-      return completedFuture(refusal.apply(INVALID_GROUP_ID));
+      return completedFuture(errorResponse.apply(INVALID_GROUP_ID));
     }
     return groups.submit(
         groupId,
-        refusal,
-        (group, reply, step) -> {
+        errorResponse,
+        (group, pending, operation) -> {
           DescribedGroup found = group.protocols().describeConsumer();
           if (found != null
-              && !topicsOf(found).allMatch(topic -> caller.may(DESCRIBE, TOPIC, topic))) {
-            step.refuse(reply, TOPIC_AUTHORIZATION_FAILED);
+              && !topicsOf(found).allMatch(topic -> context.authorize(DESCRIBE, TOPIC, topic))) {
+            operation.reject(pending, TOPIC_AUTHORIZATION_FAILED);
             return;
           }
-          step.answer(
-              reply,
+          operation.respond(
+              pending,
               found != null
-                  ? found.authorizedOperations(caller.rights().bitsOn(GROUP, groupId, showsRights))
-                  : refusal
+                  ? found.authorizedOperations(
+                      context
+                          .permissions()
+                          .authorizedOperations(GROUP, groupId, includesOperations))
+                  : errorResponse
                       .apply(GROUP_ID_NOT_FOUND)
                       .errorMessage(
                           "Group "

@@ -1,10 +1,10 @@
 package dev.odradek.server.api.group;
 
-import static dev.odradek.metadata.access.Operation.DESCRIBE;
-import static dev.odradek.metadata.access.Operation.READ;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE;
+import static dev.odradek.metadata.access.AclOperation.READ;
 import static dev.odradek.metadata.access.ResourceType.GROUP;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 import static dev.odradek.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.GROUP_MAX_SIZE_REACHED;
 import static dev.odradek.protocol.ErrorCode.INVALID_REGULAR_EXPRESSION;
@@ -15,16 +15,16 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.GroupCoordinator;
-import dev.odradek.coordinator.consumer.Heartbeat;
+import dev.odradek.coordinator.consumer.ConsumerHeartbeat;
 import dev.odradek.coordinator.pattern.TopicPattern;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.ConsumerGroupHeartbeatRequest;
 import dev.odradek.protocol.message.ConsumerGroupHeartbeatResponse;
-import dev.odradek.server.access.Rights;
+import dev.odradek.server.access.Permissions;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -54,25 +54,25 @@ public record ConsumerGroupHeartbeatHandler(
 
   @Override
   public CompletableFuture<ConsumerGroupHeartbeatResponse> handle(
-      Caller caller, ConsumerGroupHeartbeatRequest request) {
-    if (!caller.may(READ, GROUP, request.groupId())) {
-      return refuse(GROUP_AUTHORIZATION_FAILED, "No ACL allows reading in this group.");
+      RequestContext context, ConsumerGroupHeartbeatRequest request) {
+    if (!context.authorize(READ, GROUP, request.groupId())) {
+      return reject(GROUP_AUTHORIZATION_FAILED, "No ACL allows reading in this group.");
     }
-    if (!topicsIn(request).stream().allMatch(topic -> caller.may(DESCRIBE, TOPIC, topic))) {
-      return refuse(TOPIC_AUTHORIZATION_FAILED, "No ACL allows describing one of the topics.");
+    if (!topicsIn(request).stream().allMatch(topic -> context.authorize(DESCRIBE, TOPIC, topic))) {
+      return reject(TOPIC_AUTHORIZATION_FAILED, "No ACL allows describing one of the topics.");
     }
-    if (caller.version() == 0
-        && request.memberEpoch() == Heartbeat.JOIN
+    if (context.version() == 0
+        && request.memberEpoch() == ConsumerHeartbeat.JOIN_EPOCH
         && request.memberId().isEmpty()) {
       request.memberId(Uuid.random().toString());
     }
-    String flaw = flawIn(request);
-    if (flaw != null) {
-      return refuse(INVALID_REQUEST, flaw);
+    String invalid = validationError(request);
+    if (invalid != null) {
+      return reject(INVALID_REQUEST, invalid);
     }
     String assignor = request.serverAssignor();
     if (assignor != null && !assignors.contains(assignor)) {
-      return refuse(
+      return reject(
           UNSUPPORTED_ASSIGNOR,
           "There is no assignor %s. Set group.remote.assignor to one of %s."
               .formatted(quote(assignor), String.join(", ", assignors)));
@@ -81,64 +81,68 @@ public record ConsumerGroupHeartbeatHandler(
         && !groups.hasRoomForMember(
             topicsIn(request).stream().mapToLong(String::length).sum()
                 + patternIn(request).length())) {
-      return refuse(
+      return reject(
           GROUP_MAX_SIZE_REACHED,
           "The broker has no room for another subscription of this size. Name fewer topics.");
     }
     return patternIn(request).isEmpty()
-        ? submit(caller, request, null)
-        : CompletableFuture.supplyAsync(() -> matchAndSubmit(caller, request), workers)
-            .thenCompose(answer -> answer);
+        ? submit(context, request, null)
+        : CompletableFuture.supplyAsync(() -> matchAndSubmit(context, request), workers)
+            .thenCompose(response -> response);
   }
 
-  private static @Nullable String flawIn(ConsumerGroupHeartbeatRequest request) {
+  private static @Nullable String validationError(ConsumerGroupHeartbeatRequest request) {
     if (Stream.of(request.groupId(), request.memberId(), request.instanceId(), request.rackId())
         .anyMatch(id -> id != null && id.isBlank())) {
       return "The ids of the group, the member, its instance and its rack may not be blank.";
     }
     if (request.memberEpoch()
-        < (request.instanceId() == null ? Heartbeat.LEAVE : Heartbeat.STEP_OUT)) {
+        < (request.instanceId() == null
+            ? ConsumerHeartbeat.LEAVE_EPOCH
+            : ConsumerHeartbeat.STATIC_LEAVE_EPOCH)) {
       return "A member's epoch is at least -1, or -2 if it is static.";
     }
-    boolean isWholeJoin =
+    boolean hasJoinFields =
         request.rebalanceTimeoutMs() >= 0
             && List.of().equals(request.topicPartitions())
             && (request.subscribedTopicNames() != null || request.subscribedTopicRegex() != null);
-    return request.memberEpoch() == Heartbeat.JOIN && !isWholeJoin
+    return request.memberEpoch() == ConsumerHeartbeat.JOIN_EPOCH && !hasJoinFields
         ? "A join needs a rebalance timeout, a subscription, and an empty list of partitions."
         : null;
   }
 
   private CompletableFuture<ConsumerGroupHeartbeatResponse> matchAndSubmit(
-      Caller caller, ConsumerGroupHeartbeatRequest request) {
+      RequestContext context, ConsumerGroupHeartbeatRequest request) {
     TopicPattern pattern;
     try {
       pattern = new TopicPattern(patternIn(request)).match(cluster.snapshot().topics().keySet());
     } catch (IllegalArgumentException e) {
-      return refuse(
+      return reject(
           INVALID_REGULAR_EXPRESSION,
           "The pattern %s is refused. %s".formatted(quote(patternIn(request)), e.getMessage()));
     }
-    return submit(caller, request, pattern);
+    return submit(context, request, pattern);
   }
 
   private CompletableFuture<ConsumerGroupHeartbeatResponse> submit(
-      Caller caller, ConsumerGroupHeartbeatRequest request, @Nullable TopicPattern pattern) {
-    Rights rights = caller.rights();
+      RequestContext context,
+      ConsumerGroupHeartbeatRequest request,
+      @Nullable TopicPattern pattern) {
+    Permissions permissions = context.permissions();
     var heartbeat =
-        new Heartbeat(
+        new ConsumerHeartbeat(
             request,
-            caller.clientId(),
-            caller.peer().host(),
+            context.clientId(),
+            context.connectionInfo().host(),
             pattern,
-            topic -> rights.include(DESCRIBE, TOPIC, topic));
+            topic -> permissions.permits(DESCRIBE, TOPIC, topic));
     return groups.submit(
         request.groupId(),
         error -> new ConsumerGroupHeartbeatResponse().errorCode(error),
-        (group, reply, step) -> group.protocols().heartbeat(heartbeat, reply, step));
+        (group, pending, operation) -> group.protocols().heartbeat(heartbeat, pending, operation));
   }
 
-  private static CompletableFuture<ConsumerGroupHeartbeatResponse> refuse(
+  private static CompletableFuture<ConsumerGroupHeartbeatResponse> reject(
       ErrorCode error, String message) {
     return completedFuture(
         new ConsumerGroupHeartbeatResponse().errorCode(error).errorMessage(message));

@@ -1,6 +1,6 @@
 package dev.odradek.server.api.group;
 
-import static dev.odradek.metadata.access.Operation.DELETE;
+import static dev.odradek.metadata.access.AclOperation.DELETE;
 import static dev.odradek.metadata.access.ResourceType.GROUP;
 import static dev.odradek.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -12,7 +12,7 @@ import dev.odradek.protocol.message.DeleteGroupsRequest;
 import dev.odradek.protocol.message.DeleteGroupsResponse;
 import dev.odradek.protocol.message.DeleteGroupsResponse.DeletableGroupResult;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.concurrent.CompletableFuture;
 
 /** DeleteGroups, v0-3. */
@@ -20,20 +20,22 @@ public record DeleteGroupsHandler(GroupCoordinator groups)
     implements ApiHandler<DeleteGroupsRequest> {
   @Override
   public CompletableFuture<DeleteGroupsResponse> handle(
-      Caller caller, DeleteGroupsRequest request) {
+      RequestContext context, DeleteGroupsRequest request) {
     return Futures.all(
-            request.groupsNames().stream().distinct().map(id -> delete(caller, id)).toList())
+            request.groupsNames().stream().distinct().map(id -> delete(context, id)).toList())
         .thenApply(results -> new DeleteGroupsResponse().results(results));
   }
 
-  private CompletableFuture<DeletableGroupResult> delete(Caller caller, String groupId) {
+  private CompletableFuture<DeletableGroupResult> delete(RequestContext context, String groupId) {
     var result = new DeletableGroupResult().groupId(groupId);
-    if (!caller.may(DELETE, GROUP, groupId)) {
+    if (!context.authorize(DELETE, GROUP, groupId)) {
       return completedFuture(result.errorCode(GROUP_AUTHORIZATION_FAILED));
     }
     return groups
         .<ErrorCode>submit(
-            groupId, error -> error, (group, reply, step) -> step.answer(reply, group.delete(step)))
+            groupId,
+            error -> error,
+            (group, pending, operation) -> operation.respond(pending, group.delete(operation)))
         .thenApply(result::errorCode);
   }
 }

@@ -1,8 +1,8 @@
 package dev.odradek.server.api.group;
 
-import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.GROUP;
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 import static dev.odradek.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.GROUP_ID_NOT_FOUND;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -14,7 +14,7 @@ import dev.odradek.protocol.message.DescribeGroupsRequest;
 import dev.odradek.protocol.message.DescribeGroupsResponse;
 import dev.odradek.protocol.message.DescribeGroupsResponse.DescribedGroup;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
@@ -23,37 +23,37 @@ public record DescribeGroupsHandler(GroupCoordinator groups)
     implements ApiHandler<DescribeGroupsRequest> {
   @Override
   public CompletableFuture<DescribeGroupsResponse> handle(
-      Caller caller, DescribeGroupsRequest request) {
+      RequestContext context, DescribeGroupsRequest request) {
 
     return Futures.all(
             request.groups().stream()
                 .distinct()
-                .map(id -> describe(caller, id, request.includeAuthorizedOperations()))
+                .map(id -> describe(context, id, request.includeAuthorizedOperations()))
                 .toList())
         .thenApply(described -> new DescribeGroupsResponse().groups(described));
   }
 
   private CompletableFuture<DescribedGroup> describe(
-      Caller caller, String groupId, boolean showsRights) {
-    Function<ErrorCode, DescribedGroup> refusal =
+      RequestContext context, String groupId, boolean includesOperations) {
+    Function<ErrorCode, DescribedGroup> errorResponse =
         error -> new DescribedGroup().groupId(groupId).errorCode(error);
-    if (!caller.may(DESCRIBE, GROUP, groupId)) {
-      return completedFuture(refusal.apply(GROUP_AUTHORIZATION_FAILED));
+    if (!context.authorize(DESCRIBE, GROUP, groupId)) {
+      return completedFuture(errorResponse.apply(GROUP_AUTHORIZATION_FAILED));
     }
-    int operations = caller.rights().bitsOn(GROUP, groupId, showsRights);
+    int operations = context.permissions().authorizedOperations(GROUP, groupId, includesOperations);
     return groups.submit(
         groupId,
-        refusal,
-        (group, reply, step) -> {
+        errorResponse,
+        (group, pending, operation) -> {
           DescribedGroup found = group.exists() ? group.protocols().describeClassic() : null;
-          step.answer(
-              reply,
-              (found != null ? found : absent(groupId, caller.version()))
+          operation.respond(
+              pending,
+              (found != null ? found : notFound(groupId, context.version()))
                   .authorizedOperations(operations));
         });
   }
 
-  private static DescribedGroup absent(String groupId, int version) {
+  private static DescribedGroup notFound(String groupId, int version) {
     var dead = new DescribedGroup().groupId(groupId).groupState("Dead");
     return version < 6
         ? dead

@@ -1,6 +1,6 @@
 package dev.odradek.server.api.group;
 
-import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.GROUP;
 import static dev.odradek.metadata.access.ResourceType.TRANSACTIONAL_ID;
 import static dev.odradek.protocol.ErrorCode.COORDINATOR_NOT_AVAILABLE;
@@ -10,19 +10,19 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.access.ResourceType;
-import dev.odradek.metadata.admin.Refusal;
+import dev.odradek.metadata.admin.ApiException;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Endpoint;
-import dev.odradek.metadata.cluster.Leadership;
+import dev.odradek.metadata.cluster.LeaderAndIsr;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.FindCoordinatorRequest;
 import dev.odradek.protocol.message.FindCoordinatorResponse;
 import dev.odradek.protocol.message.FindCoordinatorResponse.Coordinator;
-import dev.odradek.server.api.AddressBook;
+import dev.odradek.server.api.AdvertisedEndpoints;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
-import dev.odradek.server.api.topic.AutoTopics;
+import dev.odradek.server.api.RequestContext;
+import dev.odradek.server.api.topic.AutoTopicCreation;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -31,53 +31,56 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** FindCoordinator, v0-6. v1 adds the kind of key; v4 takes many keys. */
-public record FindCoordinatorHandler(Cluster cluster, AddressBook addresses, AutoTopics autoTopics)
+public record FindCoordinatorHandler(
+    Cluster cluster, AdvertisedEndpoints advertisedEndpoints, AutoTopicCreation autoTopicCreation)
     implements ApiHandler<FindCoordinatorRequest> {
   /** By the number of the key's kind. */
-  private static final List<String> TOPICS =
+  private static final List<String> TOPIC_BY_KEY_TYPE =
       List.of(Topic.CONSUMER_OFFSETS, Topic.TRANSACTION_STATE);
 
   @Override
   public CompletableFuture<FindCoordinatorResponse> handle(
-      Caller caller, FindCoordinatorRequest request) {
-    if (request.keyType() < 0 || request.keyType() >= TOPICS.size()) {
+      RequestContext context, FindCoordinatorRequest request) {
+    if (request.keyType() < 0 || request.keyType() >= TOPIC_BY_KEY_TYPE.size()) {
       return completedFuture(
-          answer(
-              caller,
+          buildResponse(
+              context,
               request,
               key ->
-                  refusal(
+                  errorResult(
                       INVALID_REQUEST,
                       "This broker coordinates consumer groups and transactions, but not share groups.")));
     }
-    String topic = TOPICS.get(request.keyType());
+    String topic = TOPIC_BY_KEY_TYPE.get(request.keyType());
     ResourceType type = request.keyType() == 0 ? GROUP : TRANSACTIONAL_ID;
-    Set<String> allowed =
-        (caller.version() >= 4 ? request.coordinatorKeys() : List.of(request.key()))
-            .stream().filter(key -> caller.may(DESCRIBE, type, key)).collect(toSet());
-    Refusal denial = Refusal.denied(type);
-    return (allowed.isEmpty()
+    Set<String> authorizedKeys =
+        (context.version() >= 4 ? request.coordinatorKeys() : List.of(request.key()))
+            .stream().filter(key -> context.authorize(DESCRIBE, type, key)).collect(toSet());
+    ApiException denial = ApiException.authorizationFailed(type);
+    return (authorizedKeys.isEmpty()
             ? completedFuture(Optional.<String>empty())
-            : autoTopics.whenMade(topic))
+            : autoTopicCreation.ensureExists(topic))
         .thenApply(reason -> reason.orElse("Its partition of " + topic + " has no leader yet."))
         .thenApply(
-            excuse ->
-                answer(
-                    caller,
+            unavailableReason ->
+                buildResponse(
+                    context,
                     request,
                     key ->
-                        allowed.contains(key)
-                            ? locate(topic, key, caller, excuse)
-                            : refusal(denial.error(), denial.getMessage())));
+                        authorizedKeys.contains(key)
+                            ? locate(topic, key, context, unavailableReason)
+                            : errorResult(denial.error(), denial.getMessage())));
   }
 
-  private Coordinator locate(String topicName, String key, Caller caller, String excuse) {
+  private Coordinator locate(
+      String topicName, String key, RequestContext context, String unavailableReason) {
     ClusterSnapshot snapshot = cluster.snapshot();
     Topic topic = snapshot.topic(topicName);
-    int leader = topic == null ? Leadership.NO_LEADER : topic.homeOf(key).leadership().leader();
-    Endpoint endpoint = addresses.locate(snapshot, leader, caller.peer());
+    int leader =
+        topic == null ? LeaderAndIsr.NO_LEADER : topic.partitionFor(key).leaderAndIsr().leader();
+    Endpoint endpoint = advertisedEndpoints.endpointOf(snapshot, leader, context.connectionInfo());
     return endpoint == null
-        ? refusal(COORDINATOR_NOT_AVAILABLE, excuse)
+        ? errorResult(COORDINATOR_NOT_AVAILABLE, unavailableReason)
         : new Coordinator()
             .nodeId(leader)
             .host(endpoint.host())
@@ -85,13 +88,15 @@ public record FindCoordinatorHandler(Cluster cluster, AddressBook addresses, Aut
             .errorMessage(null);
   }
 
-  private static Coordinator refusal(ErrorCode error, @Nullable String message) {
+  private static Coordinator errorResult(ErrorCode error, @Nullable String message) {
     return new Coordinator().errorCode(error).errorMessage(message).nodeId(-1).port(-1);
   }
 
-  private static FindCoordinatorResponse answer(
-      Caller caller, FindCoordinatorRequest request, Function<String, Coordinator> finder) {
-    if (caller.version() >= 4) {
+  private static FindCoordinatorResponse buildResponse(
+      RequestContext context,
+      FindCoordinatorRequest request,
+      Function<String, Coordinator> finder) {
+    if (context.version() >= 4) {
       return new FindCoordinatorResponse()
           .coordinators(
               request.coordinatorKeys().stream().map(key -> finder.apply(key).key(key)).toList());

@@ -1,6 +1,6 @@
 package dev.odradek.server.api.group;
 
-import static dev.odradek.metadata.access.Operation.READ;
+import static dev.odradek.metadata.access.AclOperation.READ;
 import static dev.odradek.metadata.access.ResourceType.GROUP;
 import static dev.odradek.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.INVALID_GROUP_ID;
@@ -14,7 +14,7 @@ import dev.odradek.protocol.message.LeaveGroupRequest.MemberIdentity;
 import dev.odradek.protocol.message.LeaveGroupResponse;
 import dev.odradek.protocol.message.LeaveGroupResponse.MemberResponse;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -22,33 +22,35 @@ import java.util.concurrent.CompletableFuture;
 /** LeaveGroup, v0-5. v3 takes many members, each with an error of its own. */
 public record LeaveGroupHandler(GroupCoordinator groups) implements ApiHandler<LeaveGroupRequest> {
   @Override
-  public CompletableFuture<LeaveGroupResponse> handle(Caller caller, LeaveGroupRequest request) {
-    if (!caller.may(READ, GROUP, request.groupId())) {
+  public CompletableFuture<LeaveGroupResponse> handle(
+      RequestContext context, LeaveGroupRequest request) {
+    if (!context.authorize(READ, GROUP, request.groupId())) {
       return completedFuture(response(GROUP_AUTHORIZATION_FAILED));
     }
     if (request.groupId().isEmpty()) {
       return completedFuture(response(INVALID_GROUP_ID));
     }
-    boolean takesMany = caller.version() >= 3;
-    List<MemberIdentity> leavers =
-        takesMany ? request.members() : List.of(new MemberIdentity().memberId(request.memberId()));
+    boolean isBatched = context.version() >= 3;
+    List<MemberIdentity> leavingMembers =
+        isBatched ? request.members() : List.of(new MemberIdentity().memberId(request.memberId()));
     return groups.submit(
         request.groupId(),
         LeaveGroupHandler::response,
-        (group, reply, step) -> {
-          Iterator<ErrorCode> outcomes = group.protocols().leave(leavers, step).iterator();
+        (group, pending, operation) -> {
+          Iterator<ErrorCode> errors =
+              group.protocols().leave(leavingMembers, operation).iterator();
           List<MemberResponse> members =
-              leavers.stream()
+              leavingMembers.stream()
                   .map(
-                      leaver ->
+                      member ->
                           new MemberResponse()
-                              .memberId(leaver.memberId())
-                              .groupInstanceId(leaver.groupInstanceId())
-                              .errorCode(outcomes.next()))
+                              .memberId(member.memberId())
+                              .groupInstanceId(member.groupInstanceId())
+                              .errorCode(errors.next()))
                   .toList();
-          step.answer(
-              reply,
-              takesMany ? response(NONE).members(members) : response(members.get(0).errorCode()));
+          operation.respond(
+              pending,
+              isBatched ? response(NONE).members(members) : response(members.get(0).errorCode()));
         });
   }
 

@@ -1,13 +1,13 @@
 package dev.odradek.server.api.group;
 
-import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.GROUP;
 
 import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.protocol.message.ListGroupsRequest;
 import dev.odradek.protocol.message.ListGroupsResponse;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -17,10 +17,11 @@ import java.util.function.Predicate;
 /** ListGroups, v0-5. v4 filters by state; v5 by type. */
 public record ListGroupsHandler(GroupCoordinator groups) implements ApiHandler<ListGroupsRequest> {
   @Override
-  public CompletableFuture<ListGroupsResponse> handle(Caller caller, ListGroupsRequest request) {
+  public CompletableFuture<ListGroupsResponse> handle(
+      RequestContext context, ListGroupsRequest request) {
     Predicate<String> states = filter(request.statesFilter());
     Predicate<String> types = filter(request.typesFilter());
-    boolean seesAll = caller.hasOnCluster(DESCRIBE);
+    boolean canDescribeAll = context.isPermittedOnCluster(DESCRIBE);
     return groups
         .list()
         .thenApply(
@@ -30,7 +31,8 @@ public record ListGroupsHandler(GroupCoordinator groups) implements ApiHandler<L
                         .filter(
                             group ->
                                 states.test(group.groupState()) && types.test(group.groupType()))
-                        .filter(group -> seesAll || caller.sees(GROUP, group.groupId()))
+                        .filter(
+                            group -> canDescribeAll || context.canDescribe(GROUP, group.groupId()))
                         .toList()));
   }
 

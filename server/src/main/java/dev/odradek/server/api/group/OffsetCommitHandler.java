@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.GroupCoordinator;
-import dev.odradek.coordinator.membership.Claim;
+import dev.odradek.coordinator.membership.MemberIdAndEpoch;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.platform.Clock;
@@ -21,7 +21,7 @@ import dev.odradek.protocol.message.OffsetCommitResponse.OffsetCommitResponsePar
 import dev.odradek.protocol.message.OffsetCommitResponse.OffsetCommitResponseTopic;
 import dev.odradek.protocol.message.OffsetCommitValue;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -45,18 +45,18 @@ public record OffsetCommitHandler(
 
   @Override
   public CompletableFuture<OffsetCommitResponse> handle(
-      Caller caller, OffsetCommitRequest request) {
-    var sorted =
-        new Commits(
-            caller,
+      RequestContext context, OffsetCommitRequest request) {
+    var validator =
+        new OffsetCommitValidator(
+            context,
             request.groupId(),
             null,
             cluster.snapshot(),
-            caller.version() >= 10,
+            context.version() >= 10,
             maxMetadataLength);
     List<OffsetCommitResponseTopic> topics =
-        request.topics().stream().map(asked -> sort(asked, sorted)).toList();
-    Map<TopicPartition, OffsetCommitValue> commits = sorted.sound();
+        request.topics().stream().map(requested -> validate(requested, validator)).toList();
+    Map<TopicPartition, OffsetCommitValue> commits = validator.accepted();
     var response = new OffsetCommitResponse().topics(topics);
     if (commits.isEmpty()) {
       return completedFuture(response);
@@ -66,21 +66,22 @@ public record OffsetCommitHandler(
       long expiryMs = nowMs + Math.min(request.retentionTimeMs(), Long.MAX_VALUE - nowMs);
       commits.values().forEach(commit -> commit.expireTimestamp(expiryMs));
     }
-    var claim =
-        new Claim(
+    var sender =
+        new MemberIdAndEpoch(
             request.memberId(),
             request.groupInstanceId(),
             request.generationIdOrMemberEpoch(),
-            caller.version() < 9);
+            context.version() < 9);
     return groups
         .<ErrorCode>submit(
             request.groupId(),
             error -> error,
-            (group, reply, step) -> step.answer(reply, group.commit(claim, commits, step)))
+            (group, pending, operation) ->
+                operation.respond(pending, group.commitOffsets(sender, commits, operation)))
         .thenApply(
             outcome -> {
               ErrorCode error =
-                  outcome == GROUP_ID_NOT_FOUND && caller.version() < 9
+                  outcome == GROUP_ID_NOT_FOUND && context.version() < 9
                       ? ILLEGAL_GENERATION
                       : outcome;
               topics.stream()
@@ -92,9 +93,10 @@ public record OffsetCommitHandler(
   }
 
   /** Adds the sound commits to {@code commits}, and gives each of the others its error. */
-  private OffsetCommitResponseTopic sort(OffsetCommitRequestTopic asked, Commits commits) {
+  private OffsetCommitResponseTopic validate(
+      OffsetCommitRequestTopic requested, OffsetCommitValidator commits) {
     List<OffsetCommitResponsePartition> partitions = new ArrayList<>();
-    for (OffsetCommitRequestPartition each : asked.partitions()) {
+    for (OffsetCommitRequestPartition each : requested.partitions()) {
       var commit =
           new OffsetCommitValue()
               .offset(each.committedOffset())
@@ -106,11 +108,12 @@ public record OffsetCommitHandler(
           new OffsetCommitResponsePartition()
               .partitionIndex(each.partitionIndex())
               .errorCode(
-                  commits.add(asked.name(), asked.topicId(), each.partitionIndex(), commit)));
+                  commits.add(
+                      requested.name(), requested.topicId(), each.partitionIndex(), commit)));
     }
     return new OffsetCommitResponseTopic()
-        .name(asked.name())
-        .topicId(asked.topicId())
+        .name(requested.name())
+        .topicId(requested.topicId())
         .partitions(partitions);
   }
 }

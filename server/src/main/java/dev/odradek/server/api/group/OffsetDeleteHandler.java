@@ -1,7 +1,7 @@
 package dev.odradek.server.api.group;
 
-import static dev.odradek.metadata.access.Operation.DELETE;
-import static dev.odradek.metadata.access.Operation.READ;
+import static dev.odradek.metadata.access.AclOperation.DELETE;
+import static dev.odradek.metadata.access.AclOperation.READ;
 import static dev.odradek.metadata.access.ResourceType.GROUP;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
@@ -23,7 +23,7 @@ import dev.odradek.protocol.message.OffsetDeleteResponse;
 import dev.odradek.protocol.message.OffsetDeleteResponse.OffsetDeleteResponsePartition;
 import dev.odradek.protocol.message.OffsetDeleteResponse.OffsetDeleteResponseTopic;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -39,43 +39,43 @@ public record OffsetDeleteHandler(Cluster cluster, GroupCoordinator groups)
     implements ApiHandler<OffsetDeleteRequest> {
   @Override
   public CompletableFuture<OffsetDeleteResponse> handle(
-      Caller caller, OffsetDeleteRequest request) {
-    if (!caller.may(DELETE, GROUP, request.groupId())) {
-      return completedFuture(refusal(GROUP_AUTHORIZATION_FAILED));
+      RequestContext context, OffsetDeleteRequest request) {
+    if (!context.authorize(DELETE, GROUP, request.groupId())) {
+      return completedFuture(errorResponse(GROUP_AUTHORIZATION_FAILED));
     }
     if (request.groupId().isEmpty()) {
-      return completedFuture(refusal(INVALID_GROUP_ID));
+      return completedFuture(errorResponse(INVALID_GROUP_ID));
     }
-    Set<String> barred =
+    Set<String> unauthorized =
         request.topics().stream()
             .map(OffsetDeleteRequestTopic::name)
-            .filter(name -> !caller.may(READ, TOPIC, name))
+            .filter(name -> !context.authorize(READ, TOPIC, name))
             .collect(toSet());
     Set<TopicPartition> known =
         request.topics().stream()
-            .filter(topic -> !barred.contains(topic.name()))
+            .filter(topic -> !unauthorized.contains(topic.name()))
             .flatMap(OffsetDeleteHandler::partitionsOf)
             .filter(name -> cluster.snapshot().partition(name.topic(), name.partition()) != null)
             .collect(toSet());
     return groups.submit(
         request.groupId(),
-        OffsetDeleteHandler::refusal,
-        (group, reply, step) -> {
-          Set<TopicPartition> kept = new HashSet<>();
-          ErrorCode error = group.deleteOffsets(known, kept, step);
-          Map<TopicPartition, ErrorCode> outcomes = new HashMap<>();
-          known.forEach(name -> outcomes.put(name, NONE));
-          kept.forEach(name -> outcomes.put(name, GROUP_SUBSCRIBED_TO_TOPIC));
-          step.answer(
-              reply,
+        OffsetDeleteHandler::errorResponse,
+        (group, pending, operation) -> {
+          Set<TopicPartition> stillSubscribed = new HashSet<>();
+          ErrorCode error = group.deleteOffsets(known, stillSubscribed, operation);
+          Map<TopicPartition, ErrorCode> errors = new HashMap<>();
+          known.forEach(name -> errors.put(name, NONE));
+          stillSubscribed.forEach(name -> errors.put(name, GROUP_SUBSCRIBED_TO_TOPIC));
+          operation.respond(
+              pending,
               error != NONE
-                  ? refusal(error)
-                  : answer(
+                  ? errorResponse(error)
+                  : buildResponse(
                       request,
                       name ->
-                          outcomes.getOrDefault(
+                          errors.getOrDefault(
                               name,
-                              barred.contains(name.topic())
+                              unauthorized.contains(name.topic())
                                   ? TOPIC_AUTHORIZATION_FAILED
                                   : UNKNOWN_TOPIC_OR_PARTITION)));
         });
@@ -86,12 +86,12 @@ public record OffsetDeleteHandler(Cluster cluster, GroupCoordinator groups)
         .map(each -> new TopicPartition(topic.name(), each.partitionIndex()));
   }
 
-  private static OffsetDeleteResponse refusal(ErrorCode error) {
+  private static OffsetDeleteResponse errorResponse(ErrorCode error) {
     return new OffsetDeleteResponse().errorCode(error);
   }
 
-  private static OffsetDeleteResponse answer(
-      OffsetDeleteRequest request, Function<TopicPartition, ErrorCode> outcome) {
+  private static OffsetDeleteResponse buildResponse(
+      OffsetDeleteRequest request, Function<TopicPartition, ErrorCode> errorOf) {
     List<OffsetDeleteResponseTopic> topics = new ArrayList<>();
     for (OffsetDeleteRequestTopic topic : request.topics()) {
       topics.add(
@@ -103,7 +103,7 @@ public record OffsetDeleteHandler(Cluster cluster, GroupCoordinator groups)
                           name ->
                               new OffsetDeleteResponsePartition()
                                   .partitionIndex(name.partition())
-                                  .errorCode(outcome.apply(name)))
+                                  .errorCode(errorOf.apply(name)))
                       .toList()));
     }
     return new OffsetDeleteResponse().topics(topics);

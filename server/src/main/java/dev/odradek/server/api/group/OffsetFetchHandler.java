@@ -1,6 +1,6 @@
 package dev.odradek.server.api.group;
 
-import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.GROUP;
 import static dev.odradek.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.NONE;
@@ -8,7 +8,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.GroupCoordinator;
-import dev.odradek.coordinator.membership.Claim;
+import dev.odradek.coordinator.membership.MemberIdAndEpoch;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.platform.Futures;
 import dev.odradek.protocol.ErrorCode;
@@ -23,7 +23,7 @@ import dev.odradek.protocol.message.OffsetFetchResponse.OffsetFetchResponseParti
 import dev.odradek.protocol.message.OffsetFetchResponse.OffsetFetchResponseTopic;
 import dev.odradek.protocol.message.OffsetFetchResponse.OffsetFetchResponseTopics;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -39,70 +39,75 @@ import java.util.function.Function;
 public record OffsetFetchHandler(GroupCoordinator groups)
     implements ApiHandler<OffsetFetchRequest> {
   @Override
-  public CompletableFuture<OffsetFetchResponse> handle(Caller caller, OffsetFetchRequest request) {
-    if (caller.version() < 8) {
+  public CompletableFuture<OffsetFetchResponse> handle(
+      RequestContext context, OffsetFetchRequest request) {
+    if (context.version() < 8) {
       OffsetFetchRequestGroup only = toGroup(request);
-      return fetch(caller, only, request.requireStable())
-          .thenApply(answer -> toResponse(only, answer, caller));
+      return fetch(context, only, request.requireStable())
+          .thenApply(result -> toSingleGroupResponse(only, result, context));
     }
     Set<String> seen = new HashSet<>();
     return Futures.all(
             request.groups().stream()
-                .filter(asked -> seen.add(asked.groupId()))
-                .map(asked -> fetch(caller, asked, request.requireStable()))
+                .filter(requested -> seen.add(requested.groupId()))
+                .map(requested -> fetch(context, requested, request.requireStable()))
                 .toList())
-        .thenApply(answers -> new OffsetFetchResponse().groups(answers));
+        .thenApply(results -> new OffsetFetchResponse().groups(results));
   }
 
   private CompletableFuture<OffsetFetchResponseGroup> fetch(
-      Caller caller, OffsetFetchRequestGroup asked, boolean needsStable) {
-    Function<ErrorCode, OffsetFetchResponseGroup> refusal =
-        error -> new OffsetFetchResponseGroup().groupId(asked.groupId()).errorCode(error);
-    if (!caller.may(DESCRIBE, GROUP, asked.groupId())) {
-      return completedFuture(refusal.apply(GROUP_AUTHORIZATION_FAILED));
+      RequestContext context, OffsetFetchRequestGroup requested, boolean requiresStable) {
+    Function<ErrorCode, OffsetFetchResponseGroup> errorResponse =
+        error -> new OffsetFetchResponseGroup().groupId(requested.groupId()).errorCode(error);
+    if (!context.authorize(DESCRIBE, GROUP, requested.groupId())) {
+      return completedFuture(errorResponse.apply(GROUP_AUTHORIZATION_FAILED));
     }
     return groups.submit(
-        asked.groupId(),
-        refusal,
-        (group, reply, step) -> {
-          var claim =
-              new Claim(requireNonNullElse(asked.memberId(), ""), null, asked.memberEpoch());
-          ErrorCode error = group.members().checkOffsetReader(claim);
+        requested.groupId(),
+        errorResponse,
+        (group, pending, operation) -> {
+          var sender =
+              new MemberIdAndEpoch(
+                  requireNonNullElse(requested.memberId(), ""), null, requested.memberEpoch());
+          ErrorCode error = group.members().validateOffsetFetch(sender);
           if (error != NONE) {
-            step.refuse(reply, error);
+            operation.reject(pending, error);
             return;
           }
-          if (needsStable) {
-            step.insistOnLatestState(); // An old offset would have records processed twice.
+          if (requiresStable) {
+            operation.confirmLeadership(); // An old offset would have records processed twice.
           }
           var offsets =
               new CommittedOffsets(
                   group.offsets().all(),
-                  needsStable ? group.offsets().unstable() : Set.of(),
+                  requiresStable ? group.offsets().unstablePartitions() : Set.of(),
                   groups.snapshot(),
-                  caller);
-          List<OffsetFetchRequestTopics> topics = asked.topics();
-          if (!claim.isAnonymous()) {
+                  context);
+          List<OffsetFetchRequestTopics> topics = requested.topics();
+          if (!sender.isAnonymous()) {
             group
                 .members()
-                .noteOffsetFetch(
-                    claim, topics == null ? any -> true : partitionsIn(topics)::contains);
+                .onOffsetFetch(
+                    sender, topics == null ? any -> true : partitionsIn(topics)::contains);
           }
-          step.answer(
-              reply,
+          operation.respond(
+              pending,
               new OffsetFetchResponseGroup()
-                  .groupId(asked.groupId())
+                  .groupId(requested.groupId())
                   .topics(
-                      topics == null ? offsets.all() : offsets.of(topics, caller.version() >= 10)));
+                      topics == null
+                          ? offsets.all()
+                          : offsets.forTopics(topics, context.version() >= 10)));
         });
   }
 
   private Set<TopicPartition> partitionsIn(List<OffsetFetchRequestTopics> topics) {
     Set<TopicPartition> partitions = new HashSet<>();
-    for (OffsetFetchRequestTopics asked : topics) {
-      Topic byId = groups.snapshot().topic(asked.topicId());
+    for (OffsetFetchRequestTopics requested : topics) {
+      Topic byId = groups.snapshot().topic(requested.topicId());
       partitions.addAll(
-          TopicPartition.of(byId == null ? asked.name() : byId.name(), asked.partitionIndexes()));
+          TopicPartition.of(
+              byId == null ? requested.name() : byId.name(), requested.partitionIndexes()));
     }
     return partitions;
   }
@@ -123,22 +128,22 @@ public record OffsetFetchHandler(GroupCoordinator groups)
                     .toList());
   }
 
-  private OffsetFetchResponse toResponse(
-      OffsetFetchRequestGroup asked, OffsetFetchResponseGroup answer, Caller caller) {
-    List<OffsetFetchResponseTopics> topics = answer.topics();
-    if (answer.errorCode() != NONE && caller.version() < 2) {
+  private OffsetFetchResponse toSingleGroupResponse(
+      OffsetFetchRequestGroup requested, OffsetFetchResponseGroup result, RequestContext context) {
+    List<OffsetFetchResponseTopics> topics = result.topics();
+    if (result.errorCode() != NONE && context.version() < 2) {
       topics =
-          new CommittedOffsets(Map.of(), Set.of(), groups.snapshot(), caller)
-              .of(requireNonNullElse(asked.topics(), List.of()), false);
+          new CommittedOffsets(Map.of(), Set.of(), groups.snapshot(), context)
+              .forTopics(requireNonNullElse(requested.topics(), List.of()), false);
       topics.forEach(
-          topic -> topic.partitions().forEach(each -> each.errorCode(answer.errorCode())));
+          topic -> topic.partitions().forEach(each -> each.errorCode(result.errorCode())));
     }
     return new OffsetFetchResponse()
-        .errorCode(answer.errorCode())
-        .topics(topics.stream().map(OffsetFetchHandler::toEarlyForm).toList());
+        .errorCode(result.errorCode())
+        .topics(topics.stream().map(OffsetFetchHandler::toSingleGroupTopic).toList());
   }
 
-  private static OffsetFetchResponseTopic toEarlyForm(OffsetFetchResponseTopics topic) {
+  private static OffsetFetchResponseTopic toSingleGroupTopic(OffsetFetchResponseTopics topic) {
     return new OffsetFetchResponseTopic()
         .name(topic.name())
         .partitions(

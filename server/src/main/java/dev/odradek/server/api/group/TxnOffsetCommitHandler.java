@@ -12,9 +12,9 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.GroupCoordinator;
-import dev.odradek.coordinator.membership.Claim;
-import dev.odradek.coordinator.membership.Sponsor;
-import dev.odradek.coordinator.transaction.Identity;
+import dev.odradek.coordinator.membership.MemberIdAndEpoch;
+import dev.odradek.coordinator.membership.TxnProducer;
+import dev.odradek.coordinator.transaction.ProducerIdAndEpoch;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.platform.Clock;
@@ -26,13 +26,13 @@ import dev.odradek.protocol.message.TxnOffsetCommitRequest.TxnOffsetCommitReques
 import dev.odradek.protocol.message.TxnOffsetCommitResponse;
 import dev.odradek.protocol.message.TxnOffsetCommitResponse.TxnOffsetCommitResponsePartition;
 import dev.odradek.protocol.message.TxnOffsetCommitResponse.TxnOffsetCommitResponseTopic;
-import dev.odradek.protocol.record.Clearance;
+import dev.odradek.protocol.record.VerificationGuard;
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.ReplicaManager;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
-import dev.odradek.server.api.transaction.Enlistment;
-import dev.odradek.server.api.transaction.Enlistment.Applicant;
+import dev.odradek.server.api.RequestContext;
+import dev.odradek.server.api.transaction.AddPartitionsToTxnVerifier;
+import dev.odradek.server.api.transaction.AddPartitionsToTxnVerifier.TransactionalWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -44,7 +44,7 @@ import java.util.concurrent.CompletableFuture;
 public record TxnOffsetCommitHandler(
     ReplicaManager replicas,
     GroupCoordinator groups,
-    Enlistment enlistment,
+    AddPartitionsToTxnVerifier verifier,
     int maxMetadataLength,
     Clock clock)
     implements ApiHandler<TxnOffsetCommitRequest> {
@@ -59,22 +59,25 @@ public record TxnOffsetCommitHandler(
 
   @Override
   public CompletableFuture<TxnOffsetCommitResponse> handle(
-      Caller caller, TxnOffsetCommitRequest request) {
-    var commits =
-        new Commits(
-            caller,
+      RequestContext context, TxnOffsetCommitRequest request) {
+    var validator =
+        new OffsetCommitValidator(
+            context,
             request.groupId(),
             request.transactionalId(),
             groups.snapshot(),
-            caller.version() >= 6,
+            context.version() >= 6,
             maxMetadataLength);
     var response =
         new TxnOffsetCommitResponse()
-            .topics(request.topics().stream().map(asked -> sort(asked, commits)).toList());
-    if (commits.sound().isEmpty()) {
+            .topics(
+                request.topics().stream()
+                    .map(requested -> validate(requested, validator))
+                    .toList());
+    if (validator.accepted().isEmpty()) {
       return completedFuture(response);
     }
-    return commit(request, commits, caller)
+    return commit(request, validator, context)
         .thenApply(
             error -> {
               response.topics().stream()
@@ -82,69 +85,76 @@ public record TxnOffsetCommitHandler(
                   .filter(partition -> partition.errorCode() == NONE)
                   .forEach(
                       partition ->
-                          partition.errorCode(caller.version() < 6 ? inEarlyTerms(error) : error));
+                          partition.errorCode(
+                              context.version() < 6 ? errorBeforeV6(error) : error));
               return response;
             });
   }
 
-  private static ErrorCode inEarlyTerms(ErrorCode error) {
+  private static ErrorCode errorBeforeV6(ErrorCode error) {
     return error == GROUP_ID_NOT_FOUND || error == STALE_MEMBER_EPOCH ? ILLEGAL_GENERATION : error;
   }
 
   private CompletableFuture<ErrorCode> commit(
-      TxnOffsetCommitRequest request, Commits commits, Caller caller) {
+      TxnOffsetCommitRequest request, OffsetCommitValidator validator, RequestContext context) {
     if (request.groupId().isEmpty()) {
       return completedFuture(INVALID_GROUP_ID);
     }
     Topic topic = replicas.snapshot().topic(Topic.CONSUMER_OFFSETS);
-    Partition home =
+    Partition offsetsPartition =
         topic == null
             ? null
             : replicas.find(
-                new TopicPartition(topic.name(), topic.homeOf(request.groupId()).index()));
-    if (home == null || !groups.coordinates(request.groupId())) {
+                new TopicPartition(topic.name(), topic.partitionFor(request.groupId()).index()));
+    if (offsetsPartition == null || !groups.coordinates(request.groupId())) {
       return completedFuture(NOT_COORDINATOR);
     }
-    var applicant =
-        new Applicant(
+    var writer =
+        new TransactionalWriter(
             request.transactionalId(),
-            new Identity(request.producerId(), request.producerEpoch()),
-            caller.version() >= 5,
-            caller.version() >= 4);
-    boolean isAtWork = applicant.isAtWorkIn(home);
-    var sponsor =
-        new Sponsor(
+            new ProducerIdAndEpoch(request.producerId(), request.producerEpoch()),
+            context.version() >= 5,
+            context.version() >= 4);
+    boolean hasOpenTransaction = writer.hasOpenTransactionIn(offsetsPartition);
+    var txnProducer =
+        new TxnProducer(
             request.producerId(),
             request.producerEpoch(),
-            isAtWork ? Clearance.NOT_ASKED : applicant.clearanceFor(home, home.leaderEpoch()));
-    CompletableFuture<ErrorCode> leave =
-        isAtWork
+            hasOpenTransaction
+                ? VerificationGuard.UNVERIFIED
+                : writer.newGuard(offsetsPartition, offsetsPartition.leaderEpoch()));
+    CompletableFuture<ErrorCode> verified =
+        hasOpenTransaction
             ? completedFuture(NONE)
-            : enlistment
-                .enlist(applicant, List.of(home.name()))
-                .thenApply(outcomes -> outcomes.apply(home.name()));
-    var claim =
-        new Claim(
+            : verifier
+                .addOrVerify(writer, List.of(offsetsPartition.name()))
+                .thenApply(errorOf -> errorOf.apply(offsetsPartition.name()));
+    var sender =
+        new MemberIdAndEpoch(
             request.memberId(), request.groupInstanceId(), request.generationIdOrMemberEpoch());
-    return leave.thenCompose(
-        refusal ->
-            refusal != NONE
+    return verified.thenCompose(
+        verifyError ->
+            verifyError != NONE
                 // On this one, the producer just asks again, and does not look for the group's
                 // coordinator.
                 ? completedFuture(
-                    refusal == COORDINATOR_NOT_AVAILABLE ? COORDINATOR_LOAD_IN_PROGRESS : refusal)
+                    verifyError == COORDINATOR_NOT_AVAILABLE
+                        ? COORDINATOR_LOAD_IN_PROGRESS
+                        : verifyError)
                 : groups.<ErrorCode>submit(
                     request.groupId(),
                     error -> error,
-                    (group, reply, step) -> {
-                      step.storeIn(sponsor);
-                      step.answer(reply, group.commit(claim, commits.sound(), step));
+                    (group, pending, operation) -> {
+                      operation.appendInTransaction(txnProducer);
+                      operation.respond(
+                          pending, group.commitOffsets(sender, validator.accepted(), operation));
                     }));
   }
 
-  private TxnOffsetCommitResponseTopic sort(TxnOffsetCommitRequestTopic asked, Commits commits) {
+  private TxnOffsetCommitResponseTopic validate(
+      TxnOffsetCommitRequestTopic requested, OffsetCommitValidator validator) {
     List<TxnOffsetCommitResponsePartition> partitions = new ArrayList<>();
-    for (var each : asked.partitions()) {
+    for (var each : requested.partitions()) {
       var commit =
           new OffsetCommitValue()
               .offset(each.committedOffset())
@@ -155,11 +165,12 @@ public record TxnOffsetCommitHandler(
           new TxnOffsetCommitResponsePartition()
               .partitionIndex(each.partitionIndex())
               .errorCode(
-                  commits.add(asked.name(), asked.topicId(), each.partitionIndex(), commit)));
+                  validator.add(
+                      requested.name(), requested.topicId(), each.partitionIndex(), commit)));
     }
     return new TxnOffsetCommitResponseTopic()
-        .name(asked.name())
-        .topicId(asked.topicId())
+        .name(requested.name())
+        .topicId(requested.topicId())
         .partitions(partitions);
   }
 }

@@ -1,12 +1,12 @@
 package dev.odradek.server.api.produce;
 
-import static dev.odradek.metadata.access.Operation.READ;
+import static dev.odradek.metadata.access.AclOperation.READ;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
 import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.odradek.log.state.Producer;
+import dev.odradek.log.state.ProducerStateEntry;
 import dev.odradek.metadata.cluster.TopicName;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.DescribeProducersRequest;
@@ -18,7 +18,7 @@ import dev.odradek.protocol.message.DescribeProducersResponse.TopicResponse;
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.ReplicaManager;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -31,12 +31,12 @@ public record DescribeProducersHandler(ReplicaManager replicas)
     implements ApiHandler<DescribeProducersRequest> {
   @Override
   public CompletableFuture<DescribeProducersResponse> handle(
-      Caller caller, DescribeProducersRequest request) {
+      RequestContext context, DescribeProducersRequest request) {
     // Each is described once however often it is asked for, or a small request could fill the heap.
     Set<TopicPartition> seen = new HashSet<>();
     List<TopicResponse> topics = new ArrayList<>();
     for (TopicRequest topic : request.topics()) {
-      boolean mayRead = caller.may(READ, TOPIC, topic.name());
+      boolean mayRead = context.authorize(READ, TOPIC, topic.name());
       topics.add(
           new TopicResponse()
               .name(topic.name())
@@ -58,22 +58,24 @@ public record DescribeProducersHandler(ReplicaManager replicas)
     Partition partition = replicas.find(name);
     if (partition == null) {
       return response.errorCode(
-          TopicName.isLegal(name.topic()) ? replicas.whyAbsent(name) : INVALID_TOPIC_EXCEPTION);
+          TopicName.isLegal(name.topic())
+              ? replicas.errorForMissing(name)
+              : INVALID_TOPIC_EXCEPTION);
     }
     return response.activeProducers(
         partition.log().producers().stream()
-            .sorted(Comparator.comparingLong(Producer::id))
+            .sorted(Comparator.comparingLong(ProducerStateEntry::id))
             .map(DescribeProducersHandler::describe)
             .toList());
   }
 
-  private static ProducerState describe(Producer producer) {
+  private static ProducerState describe(ProducerStateEntry producer) {
     return new ProducerState()
         .producerId(producer.id())
         .producerEpoch(producer.epoch())
-        .lastSequence(producer.latest().lastSequence())
+        .lastSequence(producer.lastBatch().lastSequence())
         .lastTimestamp(producer.timestamp())
-        .coordinatorEpoch(producer.transactions().coordinatorEpoch())
-        .currentTxnStartOffset(producer.transactions().openFromOffset());
+        .coordinatorEpoch(producer.txn().coordinatorEpoch())
+        .currentTxnStartOffset(producer.txn().currentTxnFirstOffset());
   }
 }

@@ -1,7 +1,7 @@
 package dev.odradek.server.api.produce;
 
-import static dev.odradek.metadata.access.Operation.IDEMPOTENT_WRITE;
-import static dev.odradek.metadata.access.Operation.WRITE;
+import static dev.odradek.metadata.access.AclOperation.IDEMPOTENT_WRITE;
+import static dev.odradek.metadata.access.AclOperation.WRITE;
 import static dev.odradek.metadata.access.ResourceType.TRANSACTIONAL_ID;
 import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.COORDINATOR_LOAD_IN_PROGRESS;
@@ -12,16 +12,16 @@ import static dev.odradek.protocol.ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAIL
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.TransactionCoordinator;
-import dev.odradek.coordinator.transaction.Decision;
-import dev.odradek.coordinator.transaction.Identity;
-import dev.odradek.metadata.admin.ProducerIds;
+import dev.odradek.coordinator.transaction.ProducerIdAndEpoch;
+import dev.odradek.coordinator.transaction.TxnTransition;
+import dev.odradek.metadata.admin.ProducerIdManager;
 import dev.odradek.platform.Futures;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.InitProducerIdRequest;
 import dev.odradek.protocol.message.InitProducerIdResponse;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
-import dev.odradek.server.api.transaction.Fencing;
+import dev.odradek.server.api.RequestContext;
+import dev.odradek.server.api.transaction.FencingErrors;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -29,7 +29,7 @@ import java.util.concurrent.CompletableFuture;
  * transactional id, each call gets a new producer id.
  */
 public record InitProducerIdHandler(
-    ProducerIds ids, TransactionCoordinator transactions, int maxTimeoutMs)
+    ProducerIdManager producerIds, TransactionCoordinator transactions, int maxTimeoutMs)
     implements ApiHandler<InitProducerIdRequest> {
   public boolean seemsMisdirected(InitProducerIdRequest request) {
     return request.transactionalId() != null
@@ -38,46 +38,49 @@ public record InitProducerIdHandler(
 
   @Override
   public CompletableFuture<InitProducerIdResponse> handle(
-      Caller caller, InitProducerIdRequest request) {
+      RequestContext context, InitProducerIdRequest request) {
     String transactionalId = request.transactionalId();
-    if (transactionalId != null && !caller.may(WRITE, TRANSACTIONAL_ID, transactionalId)) {
-      return completedFuture(refusal(TRANSACTIONAL_ID_AUTHORIZATION_FAILED));
+    if (transactionalId != null && !context.authorize(WRITE, TRANSACTIONAL_ID, transactionalId)) {
+      return completedFuture(errorResponse(TRANSACTIONAL_ID_AUTHORIZATION_FAILED));
     }
     if (transactionalId == null
-        && !caller.rights().includeWritingSomeTopic()
-        && !caller.mayOnCluster(IDEMPOTENT_WRITE)) {
-      return completedFuture(refusal(CLUSTER_AUTHORIZATION_FAILED));
+        && !context.permissions().permitsWritingAnyTopic()
+        && !context.authorizeOnCluster(IDEMPOTENT_WRITE)) {
+      return completedFuture(errorResponse(CLUSTER_AUTHORIZATION_FAILED));
     }
     if ("".equals(transactionalId)
         || (request.producerId() == -1) != (request.producerEpoch() == -1)) {
-      return completedFuture(refusal(INVALID_REQUEST));
+      return completedFuture(errorResponse(INVALID_REQUEST));
     }
     if (transactionalId == null) {
       // Producers retry on this error, and give up on a storage error.
-      return ids.next()
+      return producerIds
+          .next()
           .thenApply(id -> new InitProducerIdResponse().producerId(id))
-          .exceptionally(failure -> refusal(COORDINATOR_LOAD_IN_PROGRESS));
+          .exceptionally(failure -> errorResponse(COORDINATOR_LOAD_IN_PROGRESS));
     }
     if (request.transactionTimeoutMs() <= 0 || request.transactionTimeoutMs() > maxTimeoutMs) {
-      return completedFuture(refusal(INVALID_TRANSACTION_TIMEOUT));
+      return completedFuture(errorResponse(INVALID_TRANSACTION_TIMEOUT));
     }
-    var claimed = new Identity(request.producerId(), request.producerEpoch());
-    return Futures.resumedOn(caller.loop(), ids.whenStocked())
+    var current = new ProducerIdAndEpoch(request.producerId(), request.producerEpoch());
+    return Futures.resumedOn(context.eventLoop(), producerIds.whenAvailable())
         .thenCompose(
-            isStocked ->
+            hasIds ->
                 transactions.submit(
-                    transactionalId, rules -> rules.start(claimed, request.transactionTimeoutMs())))
-        .thenApply(decision -> answer(decision, caller.version()));
+                    transactionalId,
+                    stateMachine ->
+                        stateMachine.initProducerId(current, request.transactionTimeoutMs())))
+        .thenApply(transition -> buildResponse(transition, context.version()));
   }
 
-  private static InitProducerIdResponse answer(Decision decision, int version) {
-    Identity producer = decision.transaction().producer();
-    return decision.error() == NONE
+  private static InitProducerIdResponse buildResponse(TxnTransition transition, int version) {
+    ProducerIdAndEpoch producer = transition.transaction().producer();
+    return transition.error() == NONE
         ? new InitProducerIdResponse().producerId(producer.id()).producerEpoch(producer.epoch())
-        : refusal(Fencing.told(decision.error(), version >= 4));
+        : errorResponse(FencingErrors.forClient(transition.error(), version >= 4));
   }
 
-  private static InitProducerIdResponse refusal(ErrorCode error) {
+  private static InitProducerIdResponse errorResponse(ErrorCode error) {
     return new InitProducerIdResponse().errorCode(error).producerEpoch((short) -1);
   }
 }

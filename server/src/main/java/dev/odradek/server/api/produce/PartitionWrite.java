@@ -11,26 +11,26 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.odradek.coordinator.transaction.Identity;
-import dev.odradek.log.Appended;
-import dev.odradek.log.RetrySearch;
+import dev.odradek.coordinator.transaction.ProducerIdAndEpoch;
+import dev.odradek.log.AppendResult;
+import dev.odradek.log.DuplicateBatchSearch;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
-import dev.odradek.protocol.intake.Intake;
+import dev.odradek.protocol.intake.LogValidator;
 import dev.odradek.protocol.message.ProduceRequest.PartitionProduceData;
 import dev.odradek.protocol.message.ProduceResponse.BatchIndexAndErrorMessage;
 import dev.odradek.protocol.message.ProduceResponse.PartitionProduceResponse;
 import dev.odradek.protocol.record.BatchView;
-import dev.odradek.protocol.record.Clearance;
-import dev.odradek.protocol.record.Verdict;
-import dev.odradek.protocol.record.Verdict.Accepted;
-import dev.odradek.protocol.record.Verdict.Rejected;
+import dev.odradek.protocol.record.ValidationResult;
+import dev.odradek.protocol.record.ValidationResult.Accepted;
+import dev.odradek.protocol.record.ValidationResult.Rejected;
+import dev.odradek.protocol.record.VerificationGuard;
 import dev.odradek.protocol.wire.BufferedRecords;
-import dev.odradek.replica.Assurance;
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.ReplicaManager;
-import dev.odradek.server.api.transaction.Enlistment;
+import dev.odradek.replica.ReplicationWait;
+import dev.odradek.server.api.transaction.AddPartitionsToTxnVerifier;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
@@ -48,7 +48,7 @@ final class PartitionWrite {
   private static final int BATCH_COST_BYTES = 2048;
 
   /** A producer sends the batch again after these, and meanwhile has later ones on their way. */
-  private static final Set<ErrorCode> PASSING_ERRORS =
+  private static final Set<ErrorCode> RETRIABLE_ERRORS =
       EnumSet.of(
           UNKNOWN_TOPIC_OR_PARTITION,
           NOT_LEADER_OR_FOLLOWER,
@@ -57,10 +57,10 @@ final class PartitionWrite {
           CORRUPT_MESSAGE);
 
   private final String topicName;
-  private final RefusedBatches refused;
+  private final RejectedBatches rejectedBatches;
   private final PartitionProduceData data;
   private final int version;
-  private final boolean needsReplicas;
+  private final boolean isAcksAll;
 
   private final PartitionProduceResponse response;
 
@@ -68,12 +68,12 @@ final class PartitionWrite {
   private @Nullable Partition partition;
 
   /** The partition that found the batch out of order, if one has. */
-  private @Nullable Partition objector;
+  private @Nullable Partition outOfOrderPartition;
 
   /** A batch that has been validated, and waits for a search of the log. */
-  private @Nullable BatchView admitted;
+  private @Nullable BatchView validatedBatch;
 
-  private Clearance clearance = Clearance.NOT_ASKED;
+  private VerificationGuard verificationGuard = VerificationGuard.UNVERIFIED;
   private int leaderEpoch;
   private long nextOffset;
   private long costBytes;
@@ -82,13 +82,13 @@ final class PartitionWrite {
       String topicName,
       PartitionProduceData data,
       int version,
-      boolean needsReplicas,
-      RefusedBatches refused) {
+      boolean isAcksAll,
+      RejectedBatches rejectedBatches) {
     this.topicName = topicName;
-    this.refused = refused;
+    this.rejectedBatches = rejectedBatches;
     this.version = version;
     this.data = data;
-    this.needsReplicas = needsReplicas;
+    this.isAcksAll = isAcksAll;
     response = new PartitionProduceResponse().index(data.index());
   }
 
@@ -101,11 +101,11 @@ final class PartitionWrite {
     return costBytes;
   }
 
-  void aimAt(Topic topic, ReplicaManager replicas) {
+  void resolvePartition(Topic topic, ReplicaManager replicas) {
     var name = new TopicPartition(topic.name(), data.index());
     partition = replicas.find(name);
     if (partition == null) {
-      fail(replicas.whyAbsent(name));
+      fail(replicas.errorForMissing(name));
     } else if (!partition.topicId().equals(topic.id())) {
       fail(NOT_LEADER_OR_FOLLOWER); // The topic has just been made again.
     } else {
@@ -129,36 +129,39 @@ final class PartitionWrite {
   }
 
   /** Whose transaction the batch says that it belongs to, if it is still to be appended. */
-  @Nullable Identity transactionalProducer() {
+  @Nullable ProducerIdAndEpoch transactionalProducer() {
     BatchView batch = BatchView.first(bytes());
     boolean isTransactional =
         partition != null && hasHeader() && batch.isTransactional() && !batch.isControl();
-    return isTransactional ? new Identity(batch.producerId(), batch.producerEpoch()) : null;
+    return isTransactional
+        ? new ProducerIdAndEpoch(batch.producerId(), batch.producerEpoch())
+        : null;
   }
 
   /** Returns whether the coordinator has to be asked. */
-  boolean seekClearance(Enlistment.Applicant applicant) {
+  boolean beginVerification(AddPartitionsToTxnVerifier.TransactionalWriter writer) {
     Partition target = requireNonNull(partition);
     if (target.checkLeader(leaderEpoch) != NONE) {
       fail(NOT_LEADER_OR_FOLLOWER);
       return false;
     }
-    if (applicant.isAtWorkIn(target)) {
+    if (writer.hasOpenTransactionIn(target)) {
       return false;
     }
-    clearance = applicant.clearanceFor(target, leaderEpoch);
+    verificationGuard = writer.newGuard(target, leaderEpoch);
     return true;
   }
 
   /** Refuses the batch before it has been appended. */
   void fail(ErrorCode error) {
-    if (PASSING_ERRORS.contains(error) && hasHeader() && BatchView.first(bytes()).hasSequence()) {
-      refused.note(new TopicPartition(topicName, data.index()), BatchView.first(bytes()));
+    if (RETRIABLE_ERRORS.contains(error) && hasHeader() && BatchView.first(bytes()).hasSequence()) {
+      rejectedBatches.remember(
+          new TopicPartition(topicName, data.index()), BatchView.first(bytes()));
     }
-    answer(error);
+    setError(error);
   }
 
-  private void answer(ErrorCode error) {
+  private void setError(ErrorCode error) {
     partition = null;
     // Before v4, clients know no storage error, and would give up on it.
     response
@@ -174,58 +177,60 @@ final class PartitionWrite {
     if (partition == null) {
       return true;
     }
-    if (admitted != null) {
-      return store(partition, admitted, true);
+    if (validatedBatch != null) {
+      return appendValidated(partition, validatedBatch, true);
     }
-    Verdict verdict =
-        new Intake(partition.settings().batchRules(), version, nowMs).admit(bytes(), budgetBytes);
-    if (verdict instanceof Accepted accepted) {
-      costBytes = BATCH_COST_BYTES + accepted.inflatedBytes();
-      return store(partition, accepted.batch(), budgetBytes == NO_BUDGET);
-    } else if (verdict instanceof Rejected rejected) {
+    ValidationResult validation =
+        new LogValidator(partition.config().batchRules(), version, nowMs)
+            .validateAndConvert(bytes(), budgetBytes);
+    if (validation instanceof Accepted accepted) {
+      costBytes = BATCH_COST_BYTES + accepted.decompressedBytes();
+      return appendValidated(partition, accepted.batch(), budgetBytes == NO_BUDGET);
+    } else if (validation instanceof Rejected rejected) {
       costBytes = budgetBytes; // Its flaw may have shown only at the very end.
       reject(rejected);
     }
-    return !(verdict instanceof Verdict.OverBudget);
+    return !(validation instanceof ValidationResult.OverBudget);
   }
 
-  private boolean store(Partition target, BatchView batch, boolean maySearch) {
-    Appended appended =
-        target.append(batch, clearance.stoppingAtUnknownProducer(), leaderEpoch, needsReplicas);
+  private boolean appendValidated(Partition target, BatchView batch, boolean maySearch) {
+    AppendResult appended =
+        target.append(batch, verificationGuard.reportingUnknownProducer(), leaderEpoch, isAcksAll);
     if (appended.error() == UNKNOWN_PRODUCER_ID) {
-      var search = new RetrySearch(target.log(), batch);
+      var search = new DuplicateBatchSearch(target.log(), batch);
       boolean isNeeded = search.isNeeded();
       if (isNeeded && !maySearch) {
-        admitted = batch;
+        validatedBatch = batch;
         return false;
       }
       try {
-        Optional<Appended> original = isNeeded ? search.run() : Optional.empty();
-        appended = original.orElseGet(() -> appendFirst(target, batch));
+        Optional<AppendResult> original = isNeeded ? search.run() : Optional.empty();
+        appended = original.orElseGet(() -> appendForUnknownProducer(target, batch));
       } catch (IOException e) {
-        appended = Appended.refused(target.failure(e));
+        appended = AppendResult.rejected(target.storageError(e));
       }
     }
-    report(target, batch, appended);
+    recordResult(target, batch, appended);
     return true;
   }
 
   /** For a batch that is no retry, of a producer that the partition does not know. */
-  private Appended appendFirst(Partition target, BatchView batch) {
-    boolean mayHaveMissedOne = target.log().view().endOffset() == 0 || target.hasJustTakenOver();
-    if (batch.baseSequence() != 0 && !refused.admits(target.name(), batch, mayHaveMissedOne)) {
+  private AppendResult appendForUnknownProducer(Partition target, BatchView batch) {
+    boolean mayHaveMissedBatch = target.log().view().logEndOffset() == 0 || target.isNewLeader();
+    if (batch.baseSequence() != 0
+        && !rejectedBatches.acceptsAsFirst(target.name(), batch, mayHaveMissedBatch)) {
       // Every client tries again after this error. Some give up on any that is about sequences.
       response.errorMessage(
           "No replica is missing. This partition does not know the producer, as after its topic was made again, and takes the oldest unacknowledged batch when it is sent again.");
-      return Appended.refused(NOT_ENOUGH_REPLICAS);
+      return AppendResult.rejected(NOT_ENOUGH_REPLICAS);
     }
-    return target.append(batch, clearance, leaderEpoch, needsReplicas);
+    return target.append(batch, verificationGuard, leaderEpoch, isAcksAll);
   }
 
-  private void report(Partition target, BatchView batch, Appended appended) {
-    response.logStartOffset(target.log().view().startOffset());
+  private void recordResult(Partition target, BatchView batch, AppendResult appended) {
+    response.logStartOffset(target.log().view().logStartOffset());
     if (appended.error() != NONE) {
-      objector = appended.error() == OUT_OF_ORDER_SEQUENCE_NUMBER ? target : null;
+      outOfOrderPartition = appended.error() == OUT_OF_ORDER_SEQUENCE_NUMBER ? target : null;
       fail(appended.error());
       return;
     }
@@ -251,26 +256,26 @@ final class PartitionWrite {
   }
 
   /** Completes when the response is final. */
-  CompletableFuture<ErrorCode> whenSafe(long timeoutMs) {
+  CompletableFuture<ErrorCode> whenAcknowledgeable(long timeoutMs) {
     // On this error a producer sends all that is in doubt again, as new records. So it must not
     // come from a deposed leader, which has merely missed what its successor stored.
-    if (objector != null) {
-      return objector
+    if (outOfOrderPartition != null) {
+      return outOfOrderPartition
           .assurance(leaderEpoch, timeoutMs)
-          .whenStillLeading()
-          .thenApply(this::failIfNeeded);
+          .whenLeadershipConfirmed()
+          .thenApply(this::setErrorIfAny);
     }
     if (partition == null) {
       return completedFuture(response.errorCode());
     }
-    Assurance assurance = partition.assurance(leaderEpoch, timeoutMs);
-    return (needsReplicas ? assurance.whenCommitted(nextOffset) : assurance.whenFlushed())
-        .thenApply(this::failIfNeeded);
+    ReplicationWait replicationWait = partition.assurance(leaderEpoch, timeoutMs);
+    return (isAcksAll ? replicationWait.whenCommitted(nextOffset) : replicationWait.whenFlushed())
+        .thenApply(this::setErrorIfAny);
   }
 
-  private ErrorCode failIfNeeded(ErrorCode error) {
+  private ErrorCode setErrorIfAny(ErrorCode error) {
     if (error != NONE) {
-      answer(error);
+      setError(error);
     }
     return error;
   }

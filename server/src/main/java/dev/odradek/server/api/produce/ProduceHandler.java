@@ -1,6 +1,6 @@
 package dev.odradek.server.api.produce;
 
-import static dev.odradek.metadata.access.Operation.WRITE;
+import static dev.odradek.metadata.access.AclOperation.WRITE;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.metadata.access.ResourceType.TRANSACTIONAL_ID;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUIRED_ACKS;
@@ -14,7 +14,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.metadata.Cluster;
-import dev.odradek.metadata.cluster.Leadership;
+import dev.odradek.metadata.cluster.LeaderAndIsr;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Futures;
@@ -27,10 +27,10 @@ import dev.odradek.protocol.message.ProduceResponse;
 import dev.odradek.protocol.message.ProduceResponse.PartitionProduceResponse;
 import dev.odradek.protocol.message.ProduceResponse.TopicProduceResponse;
 import dev.odradek.replica.ReplicaManager;
-import dev.odradek.server.api.AddressBook;
+import dev.odradek.server.api.AdvertisedEndpoints;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
 import dev.odradek.server.api.LeaderHints;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -43,11 +43,11 @@ import java.util.concurrent.Executor;
 public record ProduceHandler(
     Cluster cluster,
     ReplicaManager replicas,
-    AddressBook addresses,
-    TransactionalWrites transactional,
+    AdvertisedEndpoints advertisedEndpoints,
+    ProduceTxnVerifier txnVerifier,
     Clock clock,
     Executor workers,
-    RefusedBatches refused)
+    RejectedBatches rejectedBatches)
     implements ApiHandler<ProduceRequest> {
   private static final int ACKS_ALL = -1;
 
@@ -57,11 +57,18 @@ public record ProduceHandler(
   public ProduceHandler(
       Cluster cluster,
       ReplicaManager replicas,
-      AddressBook addresses,
-      TransactionalWrites transactional,
+      AdvertisedEndpoints advertisedEndpoints,
+      ProduceTxnVerifier txnVerifier,
       Clock clock,
       Executor workers) {
-    this(cluster, replicas, addresses, transactional, clock, workers, new RefusedBatches(clock));
+    this(
+        cluster,
+        replicas,
+        advertisedEndpoints,
+        txnVerifier,
+        clock,
+        workers,
+        new RejectedBatches(clock));
   }
 
   public boolean seemsMisdirected(ProduceRequest request) {
@@ -78,24 +85,25 @@ public record ProduceHandler(
   }
 
   @Override
-  public CompletableFuture<ProduceResponse> handle(Caller caller, ProduceRequest request) {
+  public CompletableFuture<ProduceResponse> handle(RequestContext context, ProduceRequest request) {
     List<PartitionWrite> writes = new ArrayList<>(1);
     List<TopicProduceResponse> topics = new ArrayList<>(request.topicData().size());
     for (TopicProduceData data : request.topicData()) {
       Topic topic =
-          caller.version() >= 13
+          context.version() >= 13
               ? cluster.snapshot().topic(data.topicId())
               : cluster.snapshot().topic(data.name());
       String name = topic == null ? data.name() : topic.name();
-      ErrorCode refusal = check(caller, request, name, topic != null);
+      ErrorCode topicError = checkTopic(context, request, name, topic != null);
       List<PartitionProduceResponse> partitions = new ArrayList<>(data.partitionData().size());
       for (PartitionProduceData each : data.partitionData()) {
         var write =
-            new PartitionWrite(name, each, caller.version(), request.acks() == ACKS_ALL, refused);
-        if (refusal == NONE) {
-          write.aimAt(requireNonNull(topic), replicas);
+            new PartitionWrite(
+                name, each, context.version(), request.acks() == ACKS_ALL, rejectedBatches);
+        if (topicError == NONE) {
+          write.resolvePartition(requireNonNull(topic), replicas);
         } else {
-          write.fail(refusal);
+          write.fail(topicError);
         }
         writes.add(write);
         partitions.add(write.response());
@@ -107,19 +115,19 @@ public record ProduceHandler(
               .partitionResponses(partitions));
     }
     var response = new ProduceResponse().responses(topics);
-    CompletableFuture<?> cleared =
-        transactional.clear(writes, request.transactionalId(), caller.version());
-    return cleared.thenCompose(done -> append(caller, request, writes, response));
+    CompletableFuture<?> verified =
+        txnVerifier.verify(writes, request.transactionalId(), context.version());
+    return verified.thenCompose(done -> append(context, request, writes, response));
   }
 
   private CompletableFuture<ProduceResponse> append(
-      Caller caller,
+      RequestContext context,
       ProduceRequest request,
       List<PartitionWrite> writes,
       ProduceResponse response) {
     int appended = appendWithinBudget(writes);
     if (appended == writes.size()) {
-      return acknowledge(caller, request, writes, response);
+      return acknowledge(context, request, writes, response);
     }
     return CompletableFuture.runAsync(
             () ->
@@ -127,19 +135,19 @@ public record ProduceHandler(
                     .subList(appended, writes.size())
                     .forEach(write -> write.append(clock.wallMs(), PartitionWrite.NO_BUDGET)),
             workers)
-        .thenCompose(done -> acknowledge(caller, request, writes, response));
+        .thenCompose(done -> acknowledge(context, request, writes, response));
   }
 
-  private static ErrorCode check(
-      Caller caller, ProduceRequest request, String topic, boolean exists) {
+  private static ErrorCode checkTopic(
+      RequestContext context, ProduceRequest request, String topic, boolean exists) {
     String transactionalId = request.transactionalId();
-    if (transactionalId != null && !caller.may(WRITE, TRANSACTIONAL_ID, transactionalId)) {
+    if (transactionalId != null && !context.authorize(WRITE, TRANSACTIONAL_ID, transactionalId)) {
       return TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
     }
-    if (!exists && caller.version() >= 13) {
+    if (!exists && context.version() >= 13) {
       return UNKNOWN_TOPIC_ID;
     }
-    if (!caller.may(WRITE, TOPIC, topic)) {
+    if (!context.authorize(WRITE, TOPIC, topic)) {
       return TOPIC_AUTHORIZATION_FAILED;
     }
     if (!exists) {
@@ -165,53 +173,54 @@ public record ProduceHandler(
   }
 
   private CompletableFuture<ProduceResponse> acknowledge(
-      Caller caller,
+      RequestContext context,
       ProduceRequest request,
       List<PartitionWrite> writes,
       ProduceResponse response) {
-    caller.finishAppending();
+    context.finishAppending();
     if (request.acks() == 0) {
-      caller.sendNoResponse();
+      context.sendNoResponse();
       // Losing its connection is the only way that such a producer can learn of a failure.
       writes.stream()
           .map(write -> write.response().errorCode())
           .filter(error -> error != NONE)
           .findFirst()
-          .ifPresent(error -> caller.hangUp("a write with acks=0 failed with " + error));
+          .ifPresent(
+              error -> context.closeAfterResponse("a write with acks=0 failed with " + error));
     }
     List<CompletableFuture<ErrorCode>> pending = new ArrayList<>(0);
     for (PartitionWrite write : writes) {
-      CompletableFuture<ErrorCode> outcome = write.whenSafe(request.timeoutMs());
+      CompletableFuture<ErrorCode> outcome = write.whenAcknowledgeable(request.timeoutMs());
       if (!outcome.isDone()) {
         pending.add(outcome);
       }
     }
     return pending.isEmpty()
-        ? completedFuture(withLeaders(response, caller))
-        : Futures.all(pending).thenApply(done -> withLeaders(response, caller));
+        ? completedFuture(withLeaderHints(response, context))
+        : Futures.all(pending).thenApply(done -> withLeaderHints(response, context));
   }
 
-  private ProduceResponse withLeaders(ProduceResponse response, Caller caller) {
-    var hints = new LeaderHints(addresses, replicas.snapshot(), caller.peer());
+  private ProduceResponse withLeaderHints(ProduceResponse response, RequestContext context) {
+    var hints = new LeaderHints(advertisedEndpoints, replicas.snapshot(), context.connectionInfo());
     for (TopicProduceResponse topic : response.responses()) {
       for (PartitionProduceResponse each : topic.partitionResponses()) {
-        Leadership leader =
-            hints.find(each.errorCode(), topic.name(), topic.topicId(), each.index());
+        LeaderAndIsr leader =
+            hints.currentLeader(each.errorCode(), topic.name(), topic.topicId(), each.index());
         if (leader != null) {
           each.currentLeader(
               new ProduceResponse.LeaderIdAndEpoch()
                   .leaderId(leader.leader())
-                  .leaderEpoch(leader.epoch()));
+                  .leaderEpoch(leader.leaderEpoch()));
         }
       }
     }
     return response.nodeEndpoints(
-        hints.brokers(
-            (id, at, rack) ->
+        hints.nodeEndpoints(
+            (id, endpoint, rack) ->
                 new ProduceResponse.NodeEndpoint()
                     .nodeId(id)
-                    .host(at.host())
-                    .port(at.port())
+                    .host(endpoint.host())
+                    .port(endpoint.port())
                     .rack(rack)));
   }
 }

@@ -5,12 +5,12 @@ import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static dev.odradek.protocol.ErrorCode.SECURITY_DISABLED;
 
 import dev.odradek.metadata.access.Acl;
+import dev.odradek.metadata.access.AclOperation;
 import dev.odradek.metadata.access.Acls;
-import dev.odradek.metadata.access.Operation;
 import dev.odradek.metadata.access.ResourcePattern;
-import dev.odradek.metadata.admin.Refusal;
+import dev.odradek.metadata.admin.ApiException;
 import dev.odradek.server.access.Authorizer;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -44,26 +44,28 @@ record AclFilter(
   }
 
   /** What every ACL API first checks. */
-  static void requireUsable(Caller caller, Operation needed, Authorizer authorizer) throws Refusal {
-    if (!caller.mayOnCluster(needed)) {
-      throw Refusal.denied(CLUSTER);
+  static void authorizeAclRequest(
+      RequestContext context, AclOperation needed, Authorizer authorizer) throws ApiException {
+    if (!context.authorizeOnCluster(needed)) {
+      throw ApiException.authorizationFailed(CLUSTER);
     }
-    if (!authorizer.isOn()) {
-      throw new Refusal(SECURITY_DISABLED, "This broker has no ACLs. Set authorizer.class.name.");
+    if (!authorizer.isEnabled()) {
+      throw new ApiException(
+          SECURITY_DISABLED, "This broker has no ACLs. Set authorizer.class.name.");
     }
   }
 
-  Map<ResourcePattern, Set<Acl>> pickFrom(Acls acls) throws Refusal {
+  Map<ResourcePattern, Set<Acl>> matchingIn(Acls acls) throws ApiException {
     if (type < ANY
         || patternType < ANY
         || patternType > PREFIXED
         || operation < ANY
         || permission < ANY
         || permission > ALLOW) {
-      throw new Refusal(
+      throw new ApiException(
           INVALID_REQUEST, "The filter has a type, an operation or a permission that is unknown.");
     }
-    Map<ResourcePattern, Set<Acl>> picked = new HashMap<>();
+    Map<ResourcePattern, Set<Acl>> matching = new HashMap<>();
     acls.all()
         .forEach(
             (pattern, all) -> {
@@ -72,17 +74,19 @@ record AclFilter(
                     .filter(this::matches)
                     .forEach(
                         acl ->
-                            picked.computeIfAbsent(pattern, key -> new LinkedHashSet<>()).add(acl));
+                            matching
+                                .computeIfAbsent(pattern, key -> new LinkedHashSet<>())
+                                .add(acl));
               }
             });
-    return picked;
+    return matching;
   }
 
   private boolean matches(ResourcePattern pattern) {
     return (type == ANY || type == pattern.type().id())
         && (patternType == ANY || patternType == MATCH || patternType == patternTypeOf(pattern))
         && (name == null
-            || (patternType == MATCH ? pattern.covers(name) : name.equals(pattern.name())));
+            || (patternType == MATCH ? pattern.matches(name) : name.equals(pattern.name())));
   }
 
   private boolean matches(Acl acl) {

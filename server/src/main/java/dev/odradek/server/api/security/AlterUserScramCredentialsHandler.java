@@ -1,8 +1,8 @@
 package dev.odradek.server.api.security;
 
-import static dev.odradek.metadata.access.Operation.ALTER;
+import static dev.odradek.metadata.access.AclOperation.ALTER;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 import static dev.odradek.protocol.ErrorCode.DUPLICATE_RESOURCE;
 import static dev.odradek.protocol.ErrorCode.RESOURCE_NOT_FOUND;
 import static dev.odradek.protocol.ErrorCode.UNACCEPTABLE_CREDENTIAL;
@@ -11,17 +11,17 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.odradek.metadata.access.ClientEntity;
-import dev.odradek.metadata.access.Credential;
-import dev.odradek.metadata.access.Scram;
-import dev.odradek.metadata.admin.ClientAdmin;
-import dev.odradek.metadata.admin.GivenPasswords;
-import dev.odradek.metadata.admin.Refusal;
+import dev.odradek.metadata.access.ScramCredential;
+import dev.odradek.metadata.access.ScramMechanism;
+import dev.odradek.metadata.admin.ApiException;
+import dev.odradek.metadata.admin.BootstrapPasswords;
+import dev.odradek.metadata.admin.ClientEntityAdmin;
 import dev.odradek.protocol.message.AlterUserScramCredentialsRequest;
 import dev.odradek.protocol.message.AlterUserScramCredentialsRequest.ScramCredentialUpsertion;
 import dev.odradek.protocol.message.AlterUserScramCredentialsResponse;
 import dev.odradek.protocol.message.AlterUserScramCredentialsResponse.AlterUserScramCredentialsResult;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -33,7 +33,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** AlterUserScramCredentials, v0. Each user is changed whole or not at all. */
-public record AlterUserScramCredentialsHandler(ClientAdmin admin, GivenPasswords givenPasswords)
+public record AlterUserScramCredentialsHandler(
+    ClientEntityAdmin admin, BootstrapPasswords givenPasswords)
     implements ApiHandler<AlterUserScramCredentialsRequest> {
   private static final int MAX_SALT_BYTES = 1024;
 
@@ -43,7 +44,7 @@ public record AlterUserScramCredentialsHandler(ClientAdmin admin, GivenPasswords
 
   @Override
   public CompletableFuture<AlterUserScramCredentialsResponse> handle(
-      Caller caller, AlterUserScramCredentialsRequest request) {
+      RequestContext context, AlterUserScramCredentialsRequest request) {
     Map<String, List<Change>> byUser =
         Stream.concat(
                 request.deletions().stream()
@@ -51,76 +52,85 @@ public record AlterUserScramCredentialsHandler(ClientAdmin admin, GivenPasswords
                 request.upsertions().stream()
                     .map(each -> new Change(each.name(), each.mechanism(), each)))
             .collect(groupingBy(Change::user));
-    if (!caller.mayOnCluster(ALTER)) {
-      return completedFuture(answer(byUser.keySet(), user -> Refusal.denied(CLUSTER)));
+    if (!context.authorizeOnCluster(ALTER)) {
+      return completedFuture(
+          buildResponse(byUser.keySet(), user -> ApiException.authorizationFailed(CLUSTER)));
     }
-    Map<String, ClientAdmin.Revision> revisions = new HashMap<>();
-    byUser.forEach((user, changes) -> revisions.put(user, settings -> apply(changes, settings)));
-    revisions.remove("");
-    var nameless = new Refusal(UNACCEPTABLE_CREDENTIAL, "A user needs a name.");
+    Map<String, ClientEntityAdmin.ConfigUpdate> updates = new HashMap<>();
+    byUser.forEach((user, changes) -> updates.put(user, config -> apply(changes, config)));
+    updates.remove("");
+    var emptyName = new ApiException(UNACCEPTABLE_CREDENTIAL, "A user needs a name.");
     return admin
-        .reviseCredentials(revisions, givenPasswords)
+        .updateCredentials(updates, givenPasswords)
         .thenApply(
-            refusals ->
-                answer(
+            rejections ->
+                buildResponse(
                     byUser.keySet(),
-                    user -> user.isEmpty() ? nameless : refusals.get(ClientEntity.ofUser(user))));
+                    user ->
+                        user.isEmpty() ? emptyName : rejections.get(ClientEntity.ofUser(user))));
   }
 
-  private static void apply(List<Change> changes, Map<String, String> settings) throws Refusal {
+  private static void apply(List<Change> changes, Map<String, String> config) throws ApiException {
     if (changes.stream().map(Change::mechanism).distinct().count() < changes.size()) {
-      throw new Refusal(DUPLICATE_RESOURCE, "The request changes one credential more than once.");
+      throw new ApiException(
+          DUPLICATE_RESOURCE, "The request changes one credential more than once.");
     }
     for (Change change : changes) {
-      Scram scram =
-          Scram.of(change.mechanism)
+      ScramMechanism scram =
+          ScramMechanism.of(change.mechanism)
               .orElseThrow(
                   () ->
-                      new Refusal(
+                      new ApiException(
                           UNSUPPORTED_SASL_MECHANISM,
                           "The mechanisms are SCRAM-SHA-256 and SCRAM-SHA-512."));
       if (change.upsertion != null) {
-        settings.put(scram.title(), credentialIn(change.upsertion, scram).print());
-      } else if (settings.remove(scram.title()) == null) {
-        throw new Refusal(
+        config.put(scram.mechanismName(), credentialIn(change.upsertion, scram).serialize());
+      } else if (config.remove(scram.mechanismName()) == null) {
+        throw new ApiException(
             RESOURCE_NOT_FOUND,
-            "The user " + quote(change.user) + " has no credential for " + scram.title() + ".");
+            "The user "
+                + quote(change.user)
+                + " has no credential for "
+                + scram.mechanismName()
+                + ".");
       }
     }
   }
 
-  private static Credential credentialIn(ScramCredentialUpsertion asked, Scram scram)
-      throws Refusal {
-    if (asked.iterations() < Scram.MIN_ITERATIONS || asked.iterations() > Scram.MAX_ITERATIONS) {
-      throw new Refusal(
+  private static ScramCredential credentialIn(
+      ScramCredentialUpsertion requested, ScramMechanism scram) throws ApiException {
+    if (requested.iterations() < ScramMechanism.MIN_ITERATIONS
+        || requested.iterations() > ScramMechanism.MAX_ITERATIONS) {
+      throw new ApiException(
           UNACCEPTABLE_CREDENTIAL,
           "The iterations have to be from "
-              + Scram.MIN_ITERATIONS
+              + ScramMechanism.MIN_ITERATIONS
               + " to "
-              + Scram.MAX_ITERATIONS
+              + ScramMechanism.MAX_ITERATIONS
               + ".");
     }
-    if (asked.salt().length == 0
-        || asked.salt().length > MAX_SALT_BYTES
-        || asked.saltedPassword().length != scram.sizeBytes()) {
-      throw new Refusal(
+    if (requested.salt().length == 0
+        || requested.salt().length > MAX_SALT_BYTES
+        || requested.saltedPassword().length != scram.sizeBytes()) {
+      throw new ApiException(
           UNACCEPTABLE_CREDENTIAL,
           "A salt has 1 to %d bytes, and a salted password %d."
               .formatted(MAX_SALT_BYTES, scram.sizeBytes()));
     }
-    return Credential.of(scram, asked.salt(), asked.saltedPassword(), asked.iterations());
+    return ScramCredential.of(
+        scram, requested.salt(), requested.saltedPassword(), requested.iterations());
   }
 
-  private static AlterUserScramCredentialsResponse answer(
-      Set<String> users, Function<String, @Nullable Refusal> refusals) {
+  private static AlterUserScramCredentialsResponse buildResponse(
+      Set<String> users, Function<String, @Nullable ApiException> rejections) {
     List<AlterUserScramCredentialsResult> results = new ArrayList<>();
     for (String user : users) {
-      Refusal refusal = refusals.apply(user);
+      ApiException rejection = rejections.apply(user);
       var result = new AlterUserScramCredentialsResult().user(user).errorMessage(null);
       results.add(
-          refusal == null
+          rejection == null
               ? result
-              : result.errorCode(refusal.error()).errorMessage(refusal.getMessage()));
+              : result.errorCode(rejection.error()).errorMessage(rejection.getMessage()));
     }
     return new AlterUserScramCredentialsResponse().results(results);
   }

@@ -1,24 +1,24 @@
 package dev.odradek.server.api.security;
 
-import static dev.odradek.metadata.access.Operation.ALTER;
+import static dev.odradek.metadata.access.AclOperation.ALTER;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 
 import dev.odradek.metadata.access.Acl;
-import dev.odradek.metadata.access.Operation;
+import dev.odradek.metadata.access.AclOperation;
 import dev.odradek.metadata.access.ResourcePattern;
 import dev.odradek.metadata.access.ResourceType;
 import dev.odradek.metadata.admin.AclAdmin;
-import dev.odradek.metadata.admin.Refusal;
+import dev.odradek.metadata.admin.ApiException;
 import dev.odradek.protocol.message.CreateAclsRequest;
 import dev.odradek.protocol.message.CreateAclsRequest.AclCreation;
 import dev.odradek.protocol.message.CreateAclsResponse;
 import dev.odradek.protocol.message.CreateAclsResponse.AclCreationResult;
+import dev.odradek.server.access.AclHosts;
 import dev.odradek.server.access.Authorizer;
-import dev.odradek.server.access.Hosts;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -35,39 +35,40 @@ public record CreateAclsHandler(AclAdmin admin, Authorizer authorizer)
   private static final int MAX_PRINCIPAL_LENGTH = 1000;
 
   @Override
-  public CompletableFuture<CreateAclsResponse> handle(Caller caller, CreateAclsRequest request) {
+  public CompletableFuture<CreateAclsResponse> handle(
+      RequestContext context, CreateAclsRequest request) {
     List<AclCreationResult> results = new ArrayList<>();
     var pending = new IdentityHashMap<AclCreationResult, ResourcePattern>();
-    Map<ResourcePattern, Set<Acl>> sound = new LinkedHashMap<>();
+    Map<ResourcePattern, Set<Acl>> valid = new LinkedHashMap<>();
     for (AclCreation creation : request.creations()) {
       var result = new AclCreationResult().errorMessage(null);
       results.add(result);
       try {
-        AclFilter.requireUsable(caller, ALTER, authorizer);
+        AclFilter.authorizeAclRequest(context, ALTER, authorizer);
         ResourcePattern pattern = patternIn(creation);
         Acl acl = aclIn(creation);
-        sound.computeIfAbsent(pattern, key -> new LinkedHashSet<>()).add(acl);
+        valid.computeIfAbsent(pattern, key -> new LinkedHashSet<>()).add(acl);
         pending.put(result, pattern);
-      } catch (Refusal refusal) {
-        refuse(result, refusal);
+      } catch (ApiException rejection) {
+        setError(result, rejection);
       }
     }
     return admin
-        .add(sound)
+        .add(valid)
         .thenApply(
-            refusals -> {
-              pending.forEach((result, pattern) -> refuse(result, refusals.get(pattern)));
+            rejections -> {
+              pending.forEach((result, pattern) -> setError(result, rejections.get(pattern)));
               return new CreateAclsResponse().results(results);
             });
   }
 
-  private static void refuse(AclCreationResult result, @Nullable Refusal refusal) {
-    if (refusal != null) {
-      result.errorCode(refusal.error()).errorMessage(refusal.getMessage());
+  private static void setError(AclCreationResult result, @Nullable ApiException rejection) {
+    if (rejection != null) {
+      result.errorCode(rejection.error()).errorMessage(rejection.getMessage());
     }
   }
 
-  private static ResourcePattern patternIn(AclCreation creation) throws Refusal {
+  private static ResourcePattern patternIn(AclCreation creation) throws ApiException {
     ResourceType type =
         ResourceType.of(creation.resourceType())
             .orElseThrow(
@@ -86,14 +87,14 @@ public record CreateAclsHandler(AclAdmin admin, Authorizer authorizer)
     return new ResourcePattern(type, name, patternType == AclFilter.PREFIXED);
   }
 
-  private static Acl aclIn(AclCreation creation) throws Refusal {
+  private static Acl aclIn(AclCreation creation) throws ApiException {
     if (creation.principal().indexOf(':') < 0
         || creation.principal().length() > MAX_PRINCIPAL_LENGTH) {
       throw invalid(
           "The principal %s is not of the form User:name, in at most %d characters."
               .formatted(quote(creation.principal()), MAX_PRINCIPAL_LENGTH));
     }
-    if (!Hosts.isValid(creation.host())) {
+    if (!AclHosts.isValid(creation.host())) {
       throw invalid(
           "The host "
               + quote(creation.host())
@@ -103,13 +104,13 @@ public record CreateAclsHandler(AclAdmin admin, Authorizer authorizer)
     if (permission != AclFilter.ALLOW && permission != AclFilter.DENY) {
       throw invalid("An ACL either allows or denies.");
     }
-    Operation operation =
-        Operation.of(creation.operation())
+    AclOperation operation =
+        AclOperation.of(creation.operation())
             .orElseThrow(() -> invalid("An ACL needs one operation, or All."));
     return new Acl(creation.principal(), creation.host(), operation, permission == AclFilter.ALLOW);
   }
 
-  private static Refusal invalid(String reason) {
-    return new Refusal(INVALID_REQUEST, reason);
+  private static ApiException invalid(String reason) {
+    return new ApiException(INVALID_REQUEST, reason);
   }
 }

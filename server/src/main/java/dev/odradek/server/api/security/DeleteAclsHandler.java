@@ -1,6 +1,6 @@
 package dev.odradek.server.api.security;
 
-import static dev.odradek.metadata.access.Operation.ALTER;
+import static dev.odradek.metadata.access.AclOperation.ALTER;
 import static dev.odradek.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -8,7 +8,7 @@ import dev.odradek.metadata.access.Acl;
 import dev.odradek.metadata.access.Acls;
 import dev.odradek.metadata.access.ResourcePattern;
 import dev.odradek.metadata.admin.AclAdmin;
-import dev.odradek.metadata.admin.Refusal;
+import dev.odradek.metadata.admin.ApiException;
 import dev.odradek.protocol.message.DeleteAclsRequest;
 import dev.odradek.protocol.message.DeleteAclsRequest.DeleteAclsFilter;
 import dev.odradek.protocol.message.DeleteAclsResponse;
@@ -16,7 +16,7 @@ import dev.odradek.protocol.message.DeleteAclsResponse.DeleteAclsFilterResult;
 import dev.odradek.protocol.message.DeleteAclsResponse.DeleteAclsMatchingAcl;
 import dev.odradek.server.access.Authorizer;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -36,82 +36,84 @@ import java.util.concurrent.Executor;
 public record DeleteAclsHandler(AclAdmin admin, Authorizer authorizer, Executor workers)
     implements ApiHandler<DeleteAclsRequest> {
   @Override
-  public CompletableFuture<DeleteAclsResponse> handle(Caller caller, DeleteAclsRequest request) {
+  public CompletableFuture<DeleteAclsResponse> handle(
+      RequestContext context, DeleteAclsRequest request) {
     try {
-      AclFilter.requireUsable(caller, ALTER, authorizer);
-    } catch (Refusal refusal) {
-      return completedFuture(refuseAll(request, refusal));
+      AclFilter.authorizeAclRequest(context, ALTER, authorizer);
+    } catch (ApiException rejection) {
+      return completedFuture(errorResponse(request, rejection));
     }
     // An older snapshot could leave a permission in force that was meant to go.
     return admin
         .cluster()
-        .latest()
-        .thenComposeAsync(snapshot -> delete(request, snapshot.access().acls()), workers)
+        .latestSnapshot()
+        .thenComposeAsync(snapshot -> delete(request, snapshot.security().acls()), workers)
         .exceptionally(
             failure ->
-                refuseAll(
+                errorResponse(
                     request,
-                    new Refusal(
+                    new ApiException(
                         KAFKA_STORAGE_ERROR, "The metadata cannot be reached. Try again.")));
   }
 
-  private static DeleteAclsResponse refuseAll(DeleteAclsRequest request, Refusal refusal) {
+  private static DeleteAclsResponse errorResponse(
+      DeleteAclsRequest request, ApiException rejection) {
     return new DeleteAclsResponse()
-        .filterResults(Collections.nCopies(request.filters().size(), refused(refusal)));
+        .filterResults(Collections.nCopies(request.filters().size(), errorResult(rejection)));
   }
 
-  private static DeleteAclsFilterResult refused(Refusal refusal) {
+  private static DeleteAclsFilterResult errorResult(ApiException rejection) {
     return new DeleteAclsFilterResult()
-        .errorCode(refusal.error())
-        .errorMessage(refusal.getMessage());
+        .errorCode(rejection.error())
+        .errorMessage(rejection.getMessage());
   }
 
   private CompletableFuture<DeleteAclsResponse> delete(DeleteAclsRequest request, Acls acls) {
-    Map<ResourcePattern, Set<Acl>> doomed = new HashMap<>();
+    Map<ResourcePattern, Set<Acl>> toDelete = new HashMap<>();
     var pending = new IdentityHashMap<DeleteAclsMatchingAcl, ResourcePattern>();
     List<DeleteAclsFilterResult> results = new ArrayList<>();
-    for (DeleteAclsFilter asked : request.filters()) {
+    for (DeleteAclsFilter requested : request.filters()) {
       List<DeleteAclsMatchingAcl> matches = new ArrayList<>();
       try {
-        for (var picked : toFilter(asked).pickFrom(acls).entrySet()) {
-          for (Acl acl : picked.getValue()) {
-            if (doomed.computeIfAbsent(picked.getKey(), key -> new HashSet<>()).add(acl)) {
-              DeleteAclsMatchingAcl match = describe(picked.getKey(), acl);
+        for (var matching : toFilter(requested).matchingIn(acls).entrySet()) {
+          for (Acl acl : matching.getValue()) {
+            if (toDelete.computeIfAbsent(matching.getKey(), key -> new HashSet<>()).add(acl)) {
+              DeleteAclsMatchingAcl match = describe(matching.getKey(), acl);
               matches.add(match);
-              pending.put(match, picked.getKey());
+              pending.put(match, matching.getKey());
             }
           }
         }
         results.add(new DeleteAclsFilterResult().errorMessage(null).matchingAcls(matches));
-      } catch (Refusal refusal) {
-        results.add(refused(refusal));
+      } catch (ApiException rejection) {
+        results.add(errorResult(rejection));
       }
     }
     return admin
-        .remove(doomed)
+        .remove(toDelete)
         .thenApply(
-            refusals -> {
+            rejections -> {
               pending.forEach(
                   (match, pattern) ->
-                      Optional.ofNullable(refusals.get(pattern))
+                      Optional.ofNullable(rejections.get(pattern))
                           .ifPresent(
-                              refusal ->
+                              rejection ->
                                   match
-                                      .errorCode(refusal.error())
-                                      .errorMessage(refusal.getMessage())));
+                                      .errorCode(rejection.error())
+                                      .errorMessage(rejection.getMessage())));
               return new DeleteAclsResponse().filterResults(results);
             });
   }
 
-  private static AclFilter toFilter(DeleteAclsFilter asked) {
+  private static AclFilter toFilter(DeleteAclsFilter requested) {
     return new AclFilter(
-        asked.resourceTypeFilter(),
-        asked.resourceNameFilter(),
-        asked.patternTypeFilter(),
-        asked.principalFilter(),
-        asked.hostFilter(),
-        asked.operation(),
-        asked.permissionType());
+        requested.resourceTypeFilter(),
+        requested.resourceNameFilter(),
+        requested.patternTypeFilter(),
+        requested.principalFilter(),
+        requested.hostFilter(),
+        requested.operation(),
+        requested.permissionType());
   }
 
   private static DeleteAclsMatchingAcl describe(ResourcePattern pattern, Acl acl) {

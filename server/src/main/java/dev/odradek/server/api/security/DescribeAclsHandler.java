@@ -1,19 +1,19 @@
 package dev.odradek.server.api.security;
 
-import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.access.Acl;
 import dev.odradek.metadata.access.ResourcePattern;
-import dev.odradek.metadata.admin.Refusal;
+import dev.odradek.metadata.admin.ApiException;
 import dev.odradek.protocol.message.DescribeAclsRequest;
 import dev.odradek.protocol.message.DescribeAclsResponse;
 import dev.odradek.protocol.message.DescribeAclsResponse.AclDescription;
 import dev.odradek.protocol.message.DescribeAclsResponse.DescribeAclsResource;
 import dev.odradek.server.access.Authorizer;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
@@ -22,7 +22,7 @@ public record DescribeAclsHandler(Cluster cluster, Authorizer authorizer)
     implements ApiHandler<DescribeAclsRequest> {
   @Override
   public CompletableFuture<DescribeAclsResponse> handle(
-      Caller caller, DescribeAclsRequest request) {
+      RequestContext context, DescribeAclsRequest request) {
     var response = new DescribeAclsResponse().errorMessage(null);
     var filter =
         new AclFilter(
@@ -34,13 +34,13 @@ public record DescribeAclsHandler(Cluster cluster, Authorizer authorizer)
             request.operation(),
             request.permissionType());
     try {
-      AclFilter.requireUsable(caller, DESCRIBE, authorizer);
+      AclFilter.authorizeAclRequest(context, DESCRIBE, authorizer);
       response.resources(
-          filter.pickFrom(cluster.snapshot().access().acls()).entrySet().stream()
+          filter.matchingIn(cluster.snapshot().security().acls()).entrySet().stream()
               .map(each -> describe(each.getKey(), each.getValue()))
               .toList());
-    } catch (Refusal refusal) {
-      response.errorCode(refusal.error()).errorMessage(refusal.getMessage());
+    } catch (ApiException rejection) {
+      response.errorCode(rejection.error()).errorMessage(rejection.getMessage());
     }
     return completedFuture(response);
   }

@@ -1,16 +1,16 @@
 package dev.odradek.server.api.security;
 
-import static dev.odradek.metadata.access.Operation.DESCRIBE_CONFIGS;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE_CONFIGS;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_VERSION;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.access.ClientEntity;
-import dev.odradek.metadata.access.Quota;
-import dev.odradek.metadata.admin.Refusal;
+import dev.odradek.metadata.access.QuotaType;
+import dev.odradek.metadata.admin.ApiException;
 import dev.odradek.protocol.message.DescribeClientQuotasRequest;
 import dev.odradek.protocol.message.DescribeClientQuotasRequest.ComponentData;
 import dev.odradek.protocol.message.DescribeClientQuotasResponse;
@@ -18,7 +18,7 @@ import dev.odradek.protocol.message.DescribeClientQuotasResponse.EntityData;
 import dev.odradek.protocol.message.DescribeClientQuotasResponse.EntryData;
 import dev.odradek.protocol.message.DescribeClientQuotasResponse.ValueData;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -35,30 +35,30 @@ public record DescribeClientQuotasHandler(Cluster cluster)
 
   @Override
   public CompletableFuture<DescribeClientQuotasResponse> handle(
-      Caller caller, DescribeClientQuotasRequest request) {
+      RequestContext context, DescribeClientQuotasRequest request) {
     var response = new DescribeClientQuotasResponse().errorMessage(null);
     try {
-      if (!caller.mayOnCluster(DESCRIBE_CONFIGS)) {
-        throw Refusal.denied(CLUSTER);
+      if (!context.authorizeOnCluster(DESCRIBE_CONFIGS)) {
+        throw ApiException.authorizationFailed(CLUSTER);
       }
       check(request.components());
       response.entries(
-          cluster.snapshot().access().quotas().entrySet().stream()
-              .filter(each -> matches(request, EntityParts.of(each.getKey())))
+          cluster.snapshot().security().quotas().entrySet().stream()
+              .filter(each -> matches(request, QuotaEntityTypes.namesByType(each.getKey())))
               .map(each -> describe(each.getKey(), each.getValue()))
               .toList());
-    } catch (Refusal refusal) {
-      response.errorCode(refusal.error()).errorMessage(refusal.getMessage()).entries(null);
+    } catch (ApiException rejection) {
+      response.errorCode(rejection.error()).errorMessage(rejection.getMessage()).entries(null);
     }
     return completedFuture(response);
   }
 
-  private static void check(List<ComponentData> components) throws Refusal {
+  private static void check(List<ComponentData> components) throws ApiException {
     Set<String> seen = new HashSet<>();
     for (ComponentData each : components) {
-      if (!List.of(EntityParts.USER, EntityParts.CLIENT_ID, EntityParts.IP)
+      if (!List.of(QuotaEntityTypes.USER, QuotaEntityTypes.CLIENT_ID, QuotaEntityTypes.IP)
           .contains(each.entityType())) {
-        throw new Refusal(
+        throw new ApiException(
             UNSUPPORTED_VERSION,
             "Quotas are for users and client ids, not for " + quote(each.entityType()) + ".");
       }
@@ -66,12 +66,12 @@ public record DescribeClientQuotasHandler(Cluster cluster)
           || each.matchType() < EXACT
           || each.matchType() > ANY
           || (each.matchType() == EXACT) == (each.match() == null)) {
-        throw new Refusal(
+        throw new ApiException(
             INVALID_REQUEST, "Name each type once, and give a name only with an exact match.");
       }
     }
-    if (seen.contains(EntityParts.IP) && seen.size() > 1) {
-      throw new Refusal(
+    if (seen.contains(QuotaEntityTypes.IP) && seen.size() > 1) {
+      throw new ApiException(
           INVALID_REQUEST,
           "No quota is for an address and for a user or client id. Ask for them apart.");
     }
@@ -81,22 +81,22 @@ public record DescribeClientQuotasHandler(Cluster cluster)
       DescribeClientQuotasRequest request, Map<String, ClientEntity.Name> parts) {
     return (!request.strict() || parts.size() == request.components().size())
         && request.components().stream()
-            .allMatch(asked -> matches(asked, parts.get(asked.entityType())));
+            .allMatch(requested -> matches(requested, parts.get(requested.entityType())));
   }
 
-  private static boolean matches(ComponentData asked, ClientEntity.@Nullable Name name) {
+  private static boolean matches(ComponentData requested, ClientEntity.@Nullable Name name) {
     return name != null
-        && (asked.matchType() == ANY
+        && (requested.matchType() == ANY
             || name.equals(
-                asked.matchType() == DEFAULT
+                requested.matchType() == DEFAULT
                     ? ClientEntity.Name.DEFAULT
-                    : new ClientEntity.Name(asked.match())));
+                    : new ClientEntity.Name(requested.match())));
   }
 
-  private static EntryData describe(ClientEntity entity, Map<Quota, Double> quotas) {
+  private static EntryData describe(ClientEntity entity, Map<QuotaType, Double> quotas) {
     return new EntryData()
         .entity(
-            EntityParts.of(entity).entrySet().stream()
+            QuotaEntityTypes.namesByType(entity).entrySet().stream()
                 .map(
                     part ->
                         new EntityData()

@@ -1,8 +1,8 @@
 package dev.odradek.server.api.security;
 
-import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.DUPLICATE_RESOURCE;
 import static dev.odradek.protocol.ErrorCode.NONE;
@@ -13,16 +13,16 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.odradek.metadata.Cluster;
-import dev.odradek.metadata.access.Access;
-import dev.odradek.metadata.access.Scram;
-import dev.odradek.metadata.admin.Refusal;
+import dev.odradek.metadata.access.ScramMechanism;
+import dev.odradek.metadata.access.SecuritySnapshot;
+import dev.odradek.metadata.admin.ApiException;
 import dev.odradek.protocol.message.DescribeUserScramCredentialsRequest;
 import dev.odradek.protocol.message.DescribeUserScramCredentialsRequest.UserName;
 import dev.odradek.protocol.message.DescribeUserScramCredentialsResponse;
 import dev.odradek.protocol.message.DescribeUserScramCredentialsResponse.CredentialInfo;
 import dev.odradek.protocol.message.DescribeUserScramCredentialsResponse.DescribeUserScramCredentialsResult;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -33,42 +33,42 @@ public record DescribeUserScramCredentialsHandler(Cluster cluster)
     implements ApiHandler<DescribeUserScramCredentialsRequest> {
   @Override
   public CompletableFuture<DescribeUserScramCredentialsResponse> handle(
-      Caller caller, DescribeUserScramCredentialsRequest request) {
+      RequestContext context, DescribeUserScramCredentialsRequest request) {
     var response = new DescribeUserScramCredentialsResponse().errorMessage(null);
-    if (!caller.mayOnCluster(DESCRIBE)) {
+    if (!context.authorizeOnCluster(DESCRIBE)) {
       return completedFuture(
           response
               .errorCode(CLUSTER_AUTHORIZATION_FAILED)
-              .errorMessage(Refusal.denied(CLUSTER).getMessage()));
+              .errorMessage(ApiException.authorizationFailed(CLUSTER).getMessage()));
     }
-    Access access = cluster.snapshot().access();
-    Map<String, Long> mentions =
+    SecuritySnapshot security = cluster.snapshot().security();
+    Map<String, Long> occurrences =
         requireNonNullElse(request.users(), List.<UserName>of()).stream()
             .collect(groupingBy(UserName::name, counting()));
     Stream<DescribeUserScramCredentialsResult> results =
-        mentions.isEmpty()
-            ? access
+        occurrences.isEmpty()
+            ? security
                 .users()
-                .map(user -> describe(user, 1, access))
+                .map(user -> describe(user, 1, security))
                 .filter(result -> result.errorCode() == NONE)
-            : mentions.entrySet().stream()
-                .map(each -> describe(each.getKey(), each.getValue(), access));
+            : occurrences.entrySet().stream()
+                .map(each -> describe(each.getKey(), each.getValue(), security));
     return completedFuture(response.results(results.toList()));
   }
 
   private static DescribeUserScramCredentialsResult describe(
-      String user, long mentions, Access access) {
+      String user, long occurrences, SecuritySnapshot security) {
     var result = new DescribeUserScramCredentialsResult().user(user).errorMessage(null);
-    if (mentions > 1) {
+    if (occurrences > 1) {
       return result
           .errorCode(DUPLICATE_RESOURCE)
           .errorMessage("The request names this user more than once.");
     }
     List<CredentialInfo> infos =
-        Stream.of(Scram.values())
+        Stream.of(ScramMechanism.values())
             .flatMap(
                 scram ->
-                    access
+                    security
                         .credential(user, scram)
                         .map(
                             found ->

@@ -5,28 +5,29 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.odradek.protocol.message.SaslAuthenticateRequest;
 import dev.odradek.protocol.message.SaslAuthenticateResponse;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
 import dev.odradek.server.api.Request;
-import dev.odradek.server.security.Login;
+import dev.odradek.server.api.RequestContext;
+import dev.odradek.server.security.SaslServerAuthenticator;
 import java.util.concurrent.CompletableFuture;
 
 /** SaslAuthenticate, v0-2, and the bare frames before it. v1 says how long the login lasts. */
 public record SaslAuthenticateHandler() implements ApiHandler<SaslAuthenticateRequest> {
   @Override
   public CompletableFuture<SaslAuthenticateResponse> handle(
-      Caller caller, SaslAuthenticateRequest request) {
-    caller.waiveQuotas();
-    return caller
-        .login()
-        .proceed(request.authBytes(), caller.loop())
-        .thenApply(outcome -> answer(caller, outcome));
+      RequestContext context, SaslAuthenticateRequest request) {
+    context.exemptFromQuotas();
+    return context
+        .authenticator()
+        .authenticate(request.authBytes(), context.eventLoop())
+        .thenApply(outcome -> buildResponse(context, outcome));
   }
 
-  private static SaslAuthenticateResponse answer(Caller caller, Login.Outcome outcome) {
-    if (outcome.reason() != null) {
-      caller.hangUp(outcome.reason());
-      if (caller.version() == Request.BARE) {
-        caller.sendNoResponse(); // A bare frame has no place for an error.
+  private static SaslAuthenticateResponse buildResponse(
+      RequestContext context, SaslServerAuthenticator.Outcome outcome) {
+    if (outcome.closeReason() != null) {
+      context.closeAfterResponse(outcome.closeReason());
+      if (context.version() == Request.RAW_SASL_VERSION) {
+        context.sendNoResponse(); // A bare frame has no place for an error.
       }
     }
     return new SaslAuthenticateResponse()
@@ -38,7 +39,7 @@ public record SaslAuthenticateHandler() implements ApiHandler<SaslAuthenticateRe
                   "No login is under way. Begin one with SaslHandshake, on a listener that has SASL.";
               default -> "Authentication failed: invalid credentials. The broker's log says more.";
             })
-        .authBytes(outcome.reply().getBytes(UTF_8))
-        .sessionLifetimeMs(outcome.lifetimeMs());
+        .authBytes(outcome.serverMessage().getBytes(UTF_8))
+        .sessionLifetimeMs(outcome.sessionLifetimeMs());
   }
 }

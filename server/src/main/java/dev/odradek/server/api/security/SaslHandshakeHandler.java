@@ -5,8 +5,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.odradek.protocol.message.SaslHandshakeRequest;
 import dev.odradek.protocol.message.SaslHandshakeResponse;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
-import dev.odradek.server.security.Login;
+import dev.odradek.server.api.RequestContext;
+import dev.odradek.server.security.SaslServerAuthenticator;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -15,15 +15,16 @@ import java.util.concurrent.CompletableFuture;
 public record SaslHandshakeHandler() implements ApiHandler<SaslHandshakeRequest> {
   @Override
   public CompletableFuture<SaslHandshakeResponse> handle(
-      Caller caller, SaslHandshakeRequest request) {
-    caller.waiveQuotas();
-    Login.Outcome outcome = caller.login().begin(request.mechanism(), caller.version() == 0);
-    if (outcome.reason() != null) {
-      caller.hangUp(outcome.reason());
+      RequestContext context, SaslHandshakeRequest request) {
+    context.exemptFromQuotas();
+    SaslServerAuthenticator.Outcome outcome =
+        context.authenticator().handshake(request.mechanism(), context.version() == 0);
+    if (outcome.closeReason() != null) {
+      context.closeAfterResponse(outcome.closeReason());
     }
     return completedFuture(
         new SaslHandshakeResponse()
             .errorCode(outcome.error())
-            .mechanisms(caller.login().mechanisms()));
+            .mechanisms(context.authenticator().enabledMechanisms()));
   }
 }

@@ -1,6 +1,6 @@
 package dev.odradek.server.api.storage;
 
-import static dev.odradek.metadata.access.Operation.ALTER;
+import static dev.odradek.metadata.access.AclOperation.ALTER;
 import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
 import static dev.odradek.protocol.ErrorCode.LOG_DIR_NOT_FOUND;
@@ -17,9 +17,9 @@ import dev.odradek.protocol.message.AlterReplicaLogDirsResponse.AlterReplicaLogD
 import dev.odradek.protocol.message.AlterReplicaLogDirsResponse.AlterReplicaLogDirTopicResult;
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.ReplicaManager;
-import dev.odradek.replica.upkeep.Mover;
+import dev.odradek.replica.upkeep.ReplicaAlterLogDirs;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,15 +29,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * AlterReplicaLogDirs, v0-2. It answers once the moves are queued; DescribeLogDirs follows them.
  */
-public record AlterReplicaLogDirsHandler(ReplicaManager replicas, Mover mover)
+public record AlterReplicaLogDirsHandler(ReplicaManager replicas, ReplicaAlterLogDirs alterLogDirs)
     implements ApiHandler<AlterReplicaLogDirsRequest> {
   @Override
   public CompletableFuture<AlterReplicaLogDirsResponse> handle(
-      Caller caller, AlterReplicaLogDirsRequest request) {
-    boolean mayAlter = caller.mayOnCluster(ALTER);
+      RequestContext context, AlterReplicaLogDirsRequest request) {
+    boolean mayAlter = context.authorizeOnCluster(ALTER);
     List<AlterReplicaLogDirTopicResult> results = new ArrayList<>();
     for (var dir : request.dirs()) {
-      LogDir target = find(dir.path());
+      LogDir target = findLogDir(dir.path());
       for (var topic : dir.topics()) {
         results.add(
             new AlterReplicaLogDirTopicResult()
@@ -58,8 +58,8 @@ public record AlterReplicaLogDirsHandler(ReplicaManager replicas, Mover mover)
     return completedFuture(new AlterReplicaLogDirsResponse().results(results));
   }
 
-  private @Nullable LogDir find(String path) {
-    return replicas.dirs().stream()
+  private @Nullable LogDir findLogDir(String path) {
+    return replicas.logDirs().stream()
         .filter(dir -> dir.path().toFile().equals(new File(path)))
         .findAny()
         .orElse(null);
@@ -71,14 +71,14 @@ public record AlterReplicaLogDirsHandler(ReplicaManager replicas, Mover mover)
     }
     Partition partition = replicas.find(name);
     if (partition == null) {
-      return replicas.whyAbsent(name) == KAFKA_STORAGE_ERROR
+      return replicas.errorForMissing(name) == KAFKA_STORAGE_ERROR
           ? KAFKA_STORAGE_ERROR
           : REPLICA_NOT_AVAILABLE;
     }
-    if (target.hasFailed()) {
+    if (target.isOffline()) {
       return KAFKA_STORAGE_ERROR;
     }
-    mover.request(partition, target);
+    alterLogDirs.request(partition, target);
     return NONE;
   }
 }

@@ -1,6 +1,6 @@
 package dev.odradek.server.api.storage;
 
-import static dev.odradek.metadata.access.Operation.DELETE;
+import static dev.odradek.metadata.access.AclOperation.DELETE;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
 import static dev.odradek.protocol.ErrorCode.NONE;
@@ -19,7 +19,7 @@ import dev.odradek.protocol.message.DeleteRecordsResponse.DeleteRecordsTopicResu
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.ReplicaManager;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
@@ -30,59 +30,60 @@ public record DeleteRecordsHandler(ReplicaManager replicas, Executor workers)
 
   @Override
   public CompletableFuture<DeleteRecordsResponse> handle(
-      Caller caller, DeleteRecordsRequest request) {
+      RequestContext context, DeleteRecordsRequest request) {
     return completedFuture(request.topics())
         .thenComposeAsync(
             topics ->
                 Futures.all(
                     topics.stream()
-                        .map(topic -> delete(caller, topic, request.timeoutMs()))
+                        .map(topic -> delete(context, topic, request.timeoutMs()))
                         .toList()),
             workers)
         .thenApply(results -> new DeleteRecordsResponse().topics(results));
   }
 
   private CompletableFuture<DeleteRecordsTopicResult> delete(
-      Caller caller, DeleteRecordsTopic topic, int timeoutMs) {
-    boolean mayDelete = caller.may(DELETE, TOPIC, topic.name());
+      RequestContext context, DeleteRecordsTopic topic, int timeoutMs) {
+    boolean mayDelete = context.authorize(DELETE, TOPIC, topic.name());
     return Futures.all(
             topic.partitions().stream()
                 .map(
-                    asked ->
+                    requested ->
                         mayDelete
-                            ? delete(topic.name(), asked, timeoutMs)
+                            ? delete(topic.name(), requested, timeoutMs)
                             : completedFuture(
-                                resultFor(asked).errorCode(TOPIC_AUTHORIZATION_FAILED)))
+                                resultFor(requested).errorCode(TOPIC_AUTHORIZATION_FAILED)))
                 .toList())
         .thenApply(
             results -> new DeleteRecordsTopicResult().name(topic.name()).partitions(results));
   }
 
-  private static DeleteRecordsPartitionResult resultFor(DeleteRecordsPartition asked) {
+  private static DeleteRecordsPartitionResult resultFor(DeleteRecordsPartition requested) {
     return new DeleteRecordsPartitionResult()
-        .partitionIndex(asked.partitionIndex())
+        .partitionIndex(requested.partitionIndex())
         .lowWatermark(-1);
   }
 
   private CompletableFuture<DeleteRecordsPartitionResult> delete(
-      String topic, DeleteRecordsPartition asked, int timeoutMs) {
-    DeleteRecordsPartitionResult result = resultFor(asked);
-    var name = new TopicPartition(topic, asked.partitionIndex());
+      String topic, DeleteRecordsPartition requested, int timeoutMs) {
+    DeleteRecordsPartitionResult result = resultFor(requested);
+    var name = new TopicPartition(topic, requested.partitionIndex());
     Partition partition = replicas.find(name);
     if (partition == null || Topic.isInternal(topic)) {
       return completedFuture(
-          result.errorCode(partition == null ? replicas.whyAbsent(name) : INVALID_TOPIC_EXCEPTION));
+          result.errorCode(
+              partition == null ? replicas.errorForMissing(name) : INVALID_TOPIC_EXCEPTION));
     }
     return partition
         .deleteRecordsBefore(
-            asked.offset() == HIGH_WATERMARK
+            requested.offset() == HIGH_WATERMARK
                 ? partition.log().view().highWatermark()
-                : asked.offset(),
+                : requested.offset(),
             timeoutMs)
         .thenApply(
             error ->
                 error == NONE
-                    ? result.lowWatermark(partition.log().view().startOffset())
+                    ? result.lowWatermark(partition.log().view().logStartOffset())
                     : result.errorCode(error));
   }
 }

@@ -1,11 +1,11 @@
 package dev.odradek.server.api.storage;
 
-import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE;
 import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.odradek.log.Relocation;
+import dev.odradek.log.LogDirMove;
 import dev.odradek.log.store.LogDir;
 import dev.odradek.platform.Disk;
 import dev.odradek.protocol.TopicPartition;
@@ -16,9 +16,9 @@ import dev.odradek.protocol.message.DescribeLogDirsResponse.DescribeLogDirsResul
 import dev.odradek.protocol.message.DescribeLogDirsResponse.DescribeLogDirsTopic;
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.ReplicaManager;
-import dev.odradek.replica.upkeep.Mover;
+import dev.odradek.replica.upkeep.ReplicaAlterLogDirs;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,24 +30,26 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** DescribeLogDirs, v0-5. v4 adds the size of the file system. A move shows in both folders. */
-public record DescribeLogDirsHandler(ReplicaManager replicas, Mover mover, Executor workers)
+public record DescribeLogDirsHandler(
+    ReplicaManager replicas, ReplicaAlterLogDirs alterLogDirs, Executor workers)
     implements ApiHandler<DescribeLogDirsRequest> {
   @Override
   public CompletableFuture<DescribeLogDirsResponse> handle(
-      Caller caller, DescribeLogDirsRequest request) {
-    if (!caller.mayOnCluster(DESCRIBE)) {
+      RequestContext context, DescribeLogDirsRequest request) {
+    if (!context.authorizeOnCluster(DESCRIBE)) {
       return completedFuture(new DescribeLogDirsResponse().errorCode(CLUSTER_AUTHORIZATION_FAILED));
     }
     return CompletableFuture.supplyAsync(
         () -> {
-          List<Partition> partitions = askedIn(request);
+          List<Partition> partitions = requestedPartitions(request);
           return new DescribeLogDirsResponse()
-              .results(replicas.dirs().stream().map(dir -> describe(dir, partitions)).toList());
+              .results(
+                  replicas.logDirs().stream().map(logDir -> describe(logDir, partitions)).toList());
         },
         workers);
   }
 
-  private List<Partition> askedIn(DescribeLogDirsRequest request) {
+  private List<Partition> requestedPartitions(DescribeLogDirsRequest request) {
     var topics = request.topics();
     return topics == null
         ? replicas.all()
@@ -61,20 +63,20 @@ public record DescribeLogDirsHandler(ReplicaManager replicas, Mover mover, Execu
             .toList();
   }
 
-  private DescribeLogDirsResult describe(LogDir dir, List<Partition> partitions) {
-    var result = new DescribeLogDirsResult().logDir(dir.path().toString());
-    if (dir.hasFailed()) {
+  private DescribeLogDirsResult describe(LogDir logDir, List<Partition> partitions) {
+    var result = new DescribeLogDirsResult().logDir(logDir.path().toString());
+    if (logDir.isOffline()) {
       return result.errorCode(KAFKA_STORAGE_ERROR);
     }
     try {
-      Disk.Space space = dir.space();
+      Disk.Space space = logDir.space();
       result.totalBytes(space.totalBytes()).usableBytes(space.usableBytes());
     } catch (IOException e) {
       return result.errorCode(KAFKA_STORAGE_ERROR);
     }
     Map<String, List<DescribeLogDirsPartition>> byTopic = new TreeMap<>();
     for (Partition partition : partitions) {
-      DescribeLogDirsPartition found = describe(dir, partition);
+      DescribeLogDirsPartition found = describe(logDir, partition);
       if (found != null) {
         byTopic.computeIfAbsent(partition.name().topic(), topic -> new ArrayList<>()).add(found);
       }
@@ -85,13 +87,13 @@ public record DescribeLogDirsHandler(ReplicaManager replicas, Mover mover, Execu
             .toList());
   }
 
-  private @Nullable DescribeLogDirsPartition describe(LogDir dir, Partition partition) {
+  private @Nullable DescribeLogDirsPartition describe(LogDir logDir, Partition partition) {
     var found = new DescribeLogDirsPartition().partitionIndex(partition.name().partition());
-    Relocation move = mover.pendingFor(partition);
-    if (dir.holds(partition.log().folder())) {
+    LogDirMove move = alterLogDirs.pendingFor(partition);
+    if (logDir.holds(partition.log().dir())) {
       return found.partitionSize(partition.log().view().sizeBytes());
     }
-    return move != null && dir.holds(move.target())
+    return move != null && logDir.holds(move.target())
         ? found.isFutureKey(true).partitionSize(move.copiedBytes()).offsetLag(move.offsetLag())
         : null;
   }

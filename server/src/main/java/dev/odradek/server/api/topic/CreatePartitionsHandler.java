@@ -1,12 +1,12 @@
 package dev.odradek.server.api.topic;
 
-import static dev.odradek.metadata.access.Operation.ALTER;
+import static dev.odradek.metadata.access.AclOperation.ALTER;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.odradek.metadata.admin.Growth;
-import dev.odradek.metadata.admin.Refusal;
+import dev.odradek.metadata.admin.ApiException;
+import dev.odradek.metadata.admin.NewPartitions;
 import dev.odradek.metadata.admin.TopicAdmin;
 import dev.odradek.metadata.admin.TopicResult;
 import dev.odradek.protocol.message.CreatePartitionsRequest;
@@ -15,7 +15,7 @@ import dev.odradek.protocol.message.CreatePartitionsRequest.CreatePartitionsTopi
 import dev.odradek.protocol.message.CreatePartitionsResponse;
 import dev.odradek.protocol.message.CreatePartitionsResponse.CreatePartitionsTopicResult;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -25,37 +25,38 @@ public record CreatePartitionsHandler(TopicAdmin admin)
     implements ApiHandler<CreatePartitionsRequest> {
   @Override
   public CompletableFuture<CreatePartitionsResponse> handle(
-      Caller caller, CreatePartitionsRequest request) {
-    List<CreatePartitionsTopicResult> answers = new ArrayList<>();
-    List<Growth> growths = new ArrayList<>();
-    for (List<CreatePartitionsTopic> mentions :
+      RequestContext context, CreatePartitionsRequest request) {
+    List<CreatePartitionsTopicResult> responses = new ArrayList<>();
+    List<NewPartitions> increases = new ArrayList<>();
+    for (List<CreatePartitionsTopic> occurrences :
         request.topics().stream().collect(groupingBy(CreatePartitionsTopic::name)).values()) {
-      String name = mentions.get(0).name();
+      String name = occurrences.get(0).name();
       try {
-        caller.require(ALTER, TOPIC, name);
-        growths.add(toGrowth(mentions));
-      } catch (Refusal refusal) {
-        answers.add(describe(name, TopicResult.refused(refusal)));
+        context.authorizeOrThrow(ALTER, TOPIC, name);
+        increases.add(toNewPartitions(occurrences));
+      } catch (ApiException rejection) {
+        responses.add(describe(name, TopicResult.rejected(rejection)));
       }
     }
     return admin
-        .grow(growths, request.validateOnly(), request.timeoutMs())
+        .createPartitions(increases, request.validateOnly(), request.timeoutMs())
         .thenApply(
             results -> {
-              for (int i = 0; i < growths.size(); i++) {
-                answers.add(describe(growths.get(i).topic(), results.get(i)));
+              for (int i = 0; i < increases.size(); i++) {
+                responses.add(describe(increases.get(i).topic(), results.get(i)));
               }
-              return new CreatePartitionsResponse().results(answers);
+              return new CreatePartitionsResponse().results(responses);
             });
   }
 
-  private static Growth toGrowth(List<CreatePartitionsTopic> mentions) throws Refusal {
-    if (mentions.size() > 1) {
-      throw new Refusal(INVALID_REQUEST, "The request names this topic more than once.");
+  private static NewPartitions toNewPartitions(List<CreatePartitionsTopic> occurrences)
+      throws ApiException {
+    if (occurrences.size() > 1) {
+      throw new ApiException(INVALID_REQUEST, "The request names this topic more than once.");
     }
-    CreatePartitionsTopic topic = mentions.get(0);
+    CreatePartitionsTopic topic = occurrences.get(0);
     List<CreatePartitionsAssignment> assignments = topic.assignments();
-    return new Growth(
+    return new NewPartitions(
         topic.name(),
         topic.count(),
         assignments == null

@@ -1,9 +1,9 @@
 package dev.odradek.server.api.topic;
 
-import static dev.odradek.metadata.access.Operation.CREATE;
-import static dev.odradek.metadata.access.Operation.DESCRIBE_CONFIGS;
+import static dev.odradek.metadata.access.AclOperation.CREATE;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE_CONFIGS;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
-import static dev.odradek.platform.UserText.quote;
+import static dev.odradek.platform.Sanitizer.quote;
 import static dev.odradek.protocol.ErrorCode.INVALID_CONFIG;
 import static dev.odradek.protocol.ErrorCode.INVALID_REPLICA_ASSIGNMENT;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
@@ -11,14 +11,14 @@ import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
-import dev.odradek.metadata.admin.Refusal;
+import dev.odradek.metadata.admin.ApiException;
 import dev.odradek.metadata.admin.TopicAdmin;
 import dev.odradek.metadata.admin.TopicResult;
 import dev.odradek.metadata.admin.TopicSpec;
 import dev.odradek.metadata.cluster.Topic;
-import dev.odradek.metadata.settings.Origin;
+import dev.odradek.metadata.settings.ConfigOrigin;
+import dev.odradek.metadata.settings.TopicConfig;
 import dev.odradek.metadata.settings.TopicConfigKeys;
-import dev.odradek.metadata.settings.TopicSettings;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.CreateTopicsRequest;
 import dev.odradek.protocol.message.CreateTopicsRequest.CreatableReplicaAssignment;
@@ -28,7 +28,7 @@ import dev.odradek.protocol.message.CreateTopicsResponse;
 import dev.odradek.protocol.message.CreateTopicsResponse.CreatableTopicConfigs;
 import dev.odradek.protocol.message.CreateTopicsResponse.CreatableTopicResult;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -40,21 +40,22 @@ import java.util.concurrent.CompletableFuture;
 public record CreateTopicsHandler(TopicAdmin admin) implements ApiHandler<CreateTopicsRequest> {
   @Override
   public CompletableFuture<CreateTopicsResponse> handle(
-      Caller caller, CreateTopicsRequest request) {
-    List<CreatableTopicResult> answers = new ArrayList<>();
+      RequestContext context, CreateTopicsRequest request) {
+    List<CreatableTopicResult> responses = new ArrayList<>();
     List<TopicSpec> specs = new ArrayList<>();
     request.topics().stream()
         .collect(groupingBy(CreatableTopic::name, LinkedHashMap::new, toList()))
         .forEach(
-            (name, mentions) -> {
+            (name, occurrences) -> {
               try {
-                if (!caller.hasOnCluster(CREATE)) {
-                  caller.require(CREATE, TOPIC, name);
+                if (!context.isPermittedOnCluster(CREATE)) {
+                  context.authorizeOrThrow(CREATE, TOPIC, name);
                 }
-                specs.add(toSpec(mentions));
-              } catch (Refusal refusal) {
-                answers.add(
-                    describe(caller, name, TopicResult.refused(refusal), request.validateOnly()));
+                specs.add(toSpec(occurrences));
+              } catch (ApiException rejection) {
+                responses.add(
+                    describe(
+                        context, name, TopicResult.rejected(rejection), request.validateOnly()));
               }
             });
     return admin
@@ -62,57 +63,57 @@ public record CreateTopicsHandler(TopicAdmin admin) implements ApiHandler<Create
         .thenApply(
             results -> {
               for (int i = 0; i < specs.size(); i++) {
-                answers.add(
-                    describe(caller, specs.get(i).name(), results.get(i), request.validateOnly()));
+                responses.add(
+                    describe(context, specs.get(i).name(), results.get(i), request.validateOnly()));
               }
-              return new CreateTopicsResponse().topics(answers);
+              return new CreateTopicsResponse().topics(responses);
             });
   }
 
-  private static TopicSpec toSpec(List<CreatableTopic> mentions) throws Refusal {
-    if (mentions.size() > 1) {
-      throw new Refusal(INVALID_REQUEST, "The request names this topic more than once.");
+  private static TopicSpec toSpec(List<CreatableTopic> occurrences) throws ApiException {
+    if (occurrences.size() > 1) {
+      throw new ApiException(INVALID_REQUEST, "The request names this topic more than once.");
     }
-    CreatableTopic topic = mentions.get(0);
+    CreatableTopic topic = occurrences.get(0);
     Map<Integer, List<Integer>> assignment = new HashMap<>();
     for (CreatableReplicaAssignment each : topic.assignments()) {
       if (assignment.put(each.partitionIndex(), each.brokerIds()) != null) {
-        throw new Refusal(
+        throw new ApiException(
             INVALID_REPLICA_ASSIGNMENT,
             "Partition " + each.partitionIndex() + " is assigned more than once.");
       }
     }
-    Map<String, String> settings = new HashMap<>();
+    Map<String, String> config = new HashMap<>();
     for (CreatableTopicConfig each : topic.configs()) {
       String value = each.value();
       if (value == null) {
-        throw new Refusal(
+        throw new ApiException(
             INVALID_CONFIG,
             "The setting " + quote(each.name()) + " is null. Give it a value, or leave it out.");
       }
-      settings.put(each.name(), value);
+      config.put(each.name(), value);
     }
     return new TopicSpec(
-        topic.name(), topic.numPartitions(), topic.replicationFactor(), assignment, settings);
+        topic.name(), topic.numPartitions(), topic.replicationFactor(), assignment, config);
   }
 
   private CreatableTopicResult describe(
-      Caller caller, String name, TopicResult result, boolean validateOnly) {
-    var answer =
+      RequestContext context, String name, TopicResult result, boolean validateOnly) {
+    var response =
         new CreatableTopicResult()
             .name(name)
             .errorCode(result.error())
             .errorMessage(result.message());
     Topic topic = result.topic();
     if (topic == null) {
-      return answer;
+      return response;
     }
-    answer.topicId(validateOnly ? Uuid.ZERO : topic.id());
-    if (!caller.rights().include(DESCRIBE_CONFIGS, TOPIC, name)) {
-      return answer.topicConfigErrorCode(TOPIC_AUTHORIZATION_FAILED);
+    response.topicId(validateOnly ? Uuid.ZERO : topic.id());
+    if (!context.permissions().permits(DESCRIBE_CONFIGS, TOPIC, name)) {
+      return response.topicConfigErrorCode(TOPIC_AUTHORIZATION_FAILED);
     }
-    TopicSettings settings = admin.policy().settings().overriddenBy(topic.settings());
-    return answer
+    TopicConfig config = admin.policy().currentDefaults().overriddenBy(topic.configs());
+    return response
         .numPartitions(topic.partitions().size())
         .replicationFactor((short) topic.partitions().get(0).replicas().size())
         .configs(
@@ -121,8 +122,8 @@ public record CreateTopicsHandler(TopicAdmin admin) implements ApiHandler<Create
                     setting ->
                         new CreatableTopicConfigs()
                             .name(setting.name())
-                            .value(settings.text(setting))
-                            .configSource(Origin.sourceOf(settings.origins(setting)).id()))
+                            .value(config.text(setting))
+                            .configSource(ConfigOrigin.sourceOf(config.origins(setting)).id()))
                 .toList());
   }
 }

@@ -1,7 +1,7 @@
 package dev.odradek.server.api.topic;
 
-import static dev.odradek.metadata.access.Operation.DELETE;
-import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.AclOperation.DELETE;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static dev.odradek.protocol.ErrorCode.TOPIC_DELETION_DISABLED;
@@ -10,7 +10,7 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.odradek.metadata.admin.Refusal;
+import dev.odradek.metadata.admin.ApiException;
 import dev.odradek.metadata.admin.TopicAdmin;
 import dev.odradek.metadata.admin.TopicResult;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
@@ -21,7 +21,7 @@ import dev.odradek.protocol.message.DeleteTopicsRequest.DeleteTopicState;
 import dev.odradek.protocol.message.DeleteTopicsResponse;
 import dev.odradek.protocol.message.DeleteTopicsResponse.DeletableTopicResult;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,21 +37,21 @@ public record DeleteTopicsHandler(TopicAdmin admin, boolean isEnabled)
 
   @Override
   public CompletableFuture<DeleteTopicsResponse> handle(
-      Caller caller, DeleteTopicsRequest request) {
-    Map<Target, Long> mentions =
+      RequestContext context, DeleteTopicsRequest request) {
+    Map<Target, Long> occurrences =
         Stream.concat(
                 request.topicNames().stream().map(name -> new Target(name, Uuid.ZERO)),
                 request.topics().stream()
                     .map((DeleteTopicState each) -> new Target(each.name(), each.topicId())))
             .collect(groupingBy(target -> target, LinkedHashMap::new, counting()));
-    List<DeletableTopicResult> answers = new ArrayList<>();
+    List<DeletableTopicResult> responses = new ArrayList<>();
     List<Topic> topics = new ArrayList<>();
-    mentions.forEach(
+    occurrences.forEach(
         (target, count) -> {
           try {
-            topics.add(find(target, count, caller));
-          } catch (Refusal refusal) {
-            answers.add(describe(target, TopicResult.refused(refusal)));
+            topics.add(find(target, count, context));
+          } catch (ApiException rejection) {
+            responses.add(describe(target, TopicResult.rejected(rejection)));
           }
         });
     return admin
@@ -59,39 +59,41 @@ public record DeleteTopicsHandler(TopicAdmin admin, boolean isEnabled)
         .thenApply(
             results -> {
               for (int i = 0; i < topics.size(); i++) {
-                answers.add(
+                responses.add(
                     describe(new Target(topics.get(i).name(), topics.get(i).id()), results.get(i)));
               }
-              return new DeleteTopicsResponse().responses(answers);
+              return new DeleteTopicsResponse().responses(responses);
             });
   }
 
-  private Topic find(Target target, long mentions, Caller caller) throws Refusal {
+  private Topic find(Target target, long occurrences, RequestContext context) throws ApiException {
     if (!isEnabled) {
-      throw new Refusal(
-          caller.version() < 3 ? INVALID_REQUEST : TOPIC_DELETION_DISABLED,
+      throw new ApiException(
+          context.version() < 3 ? INVALID_REQUEST : TOPIC_DELETION_DISABLED,
           "Topics cannot be deleted while delete.topic.enable is false.");
     }
     String name = target.name();
-    if (mentions > 1 || (name == null) == target.id().equals(Uuid.ZERO)) {
-      throw new Refusal(INVALID_REQUEST, "Name each topic once, by either its name or its id.");
+    if (occurrences > 1 || (name == null) == target.id().equals(Uuid.ZERO)) {
+      throw new ApiException(
+          INVALID_REQUEST, "Name each topic once, by either its name or its id.");
     }
     ClusterSnapshot snapshot = admin.cluster().snapshot();
     Topic topic = name == null ? snapshot.topic(target.id()) : snapshot.topic(name);
-    if (topic == null && name != null && snapshot.flaws().containsKey(name)) {
-      topic = new Topic(name, snapshot.idOf(name), List.of(), Map.of(), 0);
+    if (topic == null && name != null && snapshot.metadataErrors().containsKey(name)) {
+      topic = new Topic(name, snapshot.topicId(name), List.of(), Map.of(), 0);
     }
-    String known = topic == null ? name : topic.name();
-    if (known != null && !caller.hasOnCluster(DELETE)) {
-      caller.require(topic == null ? DESCRIBE : DELETE, TOPIC, known);
+    String knownName = topic == null ? name : topic.name();
+    if (knownName != null && !context.isPermittedOnCluster(DELETE)) {
+      context.authorizeOrThrow(topic == null ? DESCRIBE : DELETE, TOPIC, knownName);
     }
     if (topic == null) {
-      throw new Refusal(
+      throw new ApiException(
           name == null ? UNKNOWN_TOPIC_ID : UNKNOWN_TOPIC_OR_PARTITION,
           "This topic does not exist.");
     }
     if (topic.name().equals(Topic.TRANSACTION_STATE)) {
-      throw new Refusal(INVALID_REQUEST, "Without this topic, open transactions would never end.");
+      throw new ApiException(
+          INVALID_REQUEST, "Without this topic, open transactions would never end.");
     }
     return topic;
   }

@@ -11,20 +11,20 @@ import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.protocol.message.DescribeClusterRequest;
 import dev.odradek.protocol.message.DescribeClusterResponse;
 import dev.odradek.protocol.message.DescribeClusterResponse.DescribeClusterBroker;
-import dev.odradek.server.api.AddressBook;
+import dev.odradek.server.api.AdvertisedEndpoints;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.concurrent.CompletableFuture;
 
 /** DescribeCluster, v0-2. v1 may ask for controllers, which have no endpoints of their own here. */
-public record DescribeClusterHandler(Cluster cluster, AddressBook addresses)
+public record DescribeClusterHandler(Cluster cluster, AdvertisedEndpoints advertisedEndpoints)
     implements ApiHandler<DescribeClusterRequest> {
   private static final byte BROKERS = 1;
   private static final byte CONTROLLERS = 2;
 
   @Override
   public CompletableFuture<DescribeClusterResponse> handle(
-      Caller caller, DescribeClusterRequest request) {
+      RequestContext context, DescribeClusterRequest request) {
     if (request.endpointType() != BROKERS) {
       return completedFuture(
           new DescribeClusterResponse()
@@ -36,22 +36,24 @@ public record DescribeClusterHandler(Cluster cluster, AddressBook addresses)
     }
     ClusterSnapshot snapshot = cluster.snapshot();
     boolean isControllerReachable =
-        addresses.locate(snapshot, snapshot.controllerId(), caller.peer()) != null;
+        advertisedEndpoints.endpointOf(snapshot, snapshot.controllerId(), context.connectionInfo())
+            != null;
     return completedFuture(
         new DescribeClusterResponse()
             .clusterId(snapshot.clusterId())
-            .controllerId(isControllerReachable ? snapshot.controllerId() : addresses.brokerId())
+            .controllerId(
+                isControllerReachable ? snapshot.controllerId() : advertisedEndpoints.brokerId())
             .clusterAuthorizedOperations(
-                caller
-                    .rights()
-                    .bitsOn(
+                context
+                    .permissions()
+                    .authorizedOperations(
                         CLUSTER,
                         ResourceType.CLUSTER_NAME,
                         request.includeClusterAuthorizedOperations()))
             .brokers(
-                addresses.list(
+                advertisedEndpoints.describeReachable(
                     snapshot,
-                    caller.peer(),
+                    context.connectionInfo(),
                     (broker, endpoint) ->
                         new DescribeClusterBroker()
                             .brokerId(broker.id())

@@ -1,6 +1,6 @@
 package dev.odradek.server.api.topic;
 
-import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static dev.odradek.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
@@ -11,8 +11,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
-import dev.odradek.metadata.cluster.Leadership;
-import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.LeaderAndIsr;
+import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.cluster.TopicName;
 import dev.odradek.protocol.message.DescribeTopicPartitionsRequest;
@@ -22,7 +22,7 @@ import dev.odradek.protocol.message.DescribeTopicPartitionsResponse.Cursor;
 import dev.odradek.protocol.message.DescribeTopicPartitionsResponse.DescribeTopicPartitionsResponsePartition;
 import dev.odradek.protocol.message.DescribeTopicPartitionsResponse.DescribeTopicPartitionsResponseTopic;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedSet;
@@ -34,36 +34,36 @@ public record DescribeTopicPartitionsHandler(Cluster cluster, int maxPartitions)
     implements ApiHandler<DescribeTopicPartitionsRequest> {
   @Override
   public CompletableFuture<DescribeTopicPartitionsResponse> handle(
-      Caller caller, DescribeTopicPartitionsRequest request) {
+      RequestContext context, DescribeTopicPartitionsRequest request) {
     ClusterSnapshot snapshot = cluster.snapshot();
     SortedSet<String> names =
         new TreeSet<>(
             request.topics().isEmpty()
                 ? snapshot.topics().keySet().stream()
-                    .filter(name -> caller.sees(TOPIC, name))
+                    .filter(name -> context.canDescribe(TOPIC, name))
                     .toList()
                 : request.topics().stream().map(TopicRequest::name).toList());
     var start = requireNonNullElse(request.cursor(), new DescribeTopicPartitionsRequest.Cursor());
-    boolean isCursorAstray =
+    boolean isCursorTopicMissing =
         request.cursor() != null
             && !request.topics().isEmpty()
             && !names.contains(start.topicName());
     List<DescribeTopicPartitionsResponseTopic> topics = new ArrayList<>();
     var response = new DescribeTopicPartitionsResponse().topics(topics);
-    if (isCursorAstray || start.partitionIndex() < 0) {
-      names.forEach(name -> topics.add(named(name, caller).errorCode(INVALID_REQUEST)));
+    if (isCursorTopicMissing || start.partitionIndex() < 0) {
+      names.forEach(name -> topics.add(topicResult(name, context).errorCode(INVALID_REQUEST)));
       return completedFuture(response);
     }
-    int room = Math.max(1, Math.min(maxPartitions, request.responsePartitionLimit()));
+    int remaining = Math.max(1, Math.min(maxPartitions, request.responsePartitionLimit()));
     for (String name : names.tailSet(start.topicName())) {
-      if (!caller.may(DESCRIBE, TOPIC, name)) {
-        topics.add(named(name, caller).errorCode(TOPIC_AUTHORIZATION_FAILED));
+      if (!context.authorize(DESCRIBE, TOPIC, name)) {
+        topics.add(topicResult(name, context).errorCode(TOPIC_AUTHORIZATION_FAILED));
         continue;
       }
       Topic topic = snapshot.topic(name);
       if (topic == null) {
         topics.add(
-            named(name, caller)
+            topicResult(name, context)
                 .errorCode(
                     TopicName.isLegal(name)
                         ? UNKNOWN_TOPIC_OR_PARTITION
@@ -72,10 +72,10 @@ public record DescribeTopicPartitionsHandler(Cluster cluster, int maxPartitions)
       }
       int count = topic.partitions().size();
       int from = name.equals(start.topicName()) ? Math.min(start.partitionIndex(), count) : 0;
-      int until = from + Math.min(room, count - from);
-      if (room > 0) {
+      int until = from + Math.min(remaining, count - from);
+      if (remaining > 0) {
         topics.add(
-            named(name, caller)
+            topicResult(name, context)
                 .topicId(topic.id())
                 .partitions(
                     topic.partitions().subList(from, until).stream()
@@ -86,32 +86,33 @@ public record DescribeTopicPartitionsHandler(Cluster cluster, int maxPartitions)
         response.nextCursor(new Cursor().topicName(name).partitionIndex(until));
         break;
       }
-      room -= until - from;
+      remaining -= until - from;
     }
     return completedFuture(response);
   }
 
-  private static DescribeTopicPartitionsResponseTopic named(String name, Caller caller) {
+  private static DescribeTopicPartitionsResponseTopic topicResult(
+      String name, RequestContext context) {
     return new DescribeTopicPartitionsResponseTopic()
         .name(name)
         .isInternal(Topic.isInternal(name))
-        .topicAuthorizedOperations(caller.rights().bitsOn(TOPIC, name, true));
+        .topicAuthorizedOperations(context.permissions().authorizedOperations(TOPIC, name, true));
   }
 
   private static DescribeTopicPartitionsResponsePartition describe(
-      Placement partition, ClusterSnapshot snapshot) {
-    Leadership leadership = partition.leadership();
+      PartitionRegistration partition, ClusterSnapshot snapshot) {
+    LeaderAndIsr leaderAndIsr = partition.leaderAndIsr();
     return new DescribeTopicPartitionsResponsePartition()
         .partitionIndex(partition.index())
         .leaderId(
-            snapshot.brokers().containsKey(leadership.leader())
-                ? leadership.leader()
-                : Leadership.NO_LEADER)
-        .leaderEpoch(leadership.epoch())
+            snapshot.brokers().containsKey(leaderAndIsr.leader())
+                ? leaderAndIsr.leader()
+                : LeaderAndIsr.NO_LEADER)
+        .leaderEpoch(leaderAndIsr.leaderEpoch())
         .replicaNodes(partition.replicas())
-        .isrNodes(leadership.isr())
-        .eligibleLeaderReplicas(leadership.elr())
-        .lastKnownElr(leadership.lastKnown().keySet().stream().sorted().toList())
+        .isrNodes(leaderAndIsr.isr())
+        .eligibleLeaderReplicas(leaderAndIsr.elr())
+        .lastKnownElr(leaderAndIsr.lastKnownElr().keySet().stream().sorted().toList())
         .offlineReplicas(partition.offlineReplicas(snapshot.brokers().keySet()));
   }
 }

@@ -21,30 +21,30 @@ public record InternalTopic(
     @Nullable Integer replicationFactor,
     int segmentBytes,
     @Nullable Integer minIsr) {
-  private static final int USUAL_REPLICAS = 3;
+  private static final int DEFAULT_REPLICATION_FACTOR = 3;
 
   /** How many replicas it grows to as brokers join, or 0. */
-  public int replicasToGrowTo() {
-    return replicationFactor == null ? USUAL_REPLICAS : 0;
+  public int targetReplicationFactor() {
+    return replicationFactor == null ? DEFAULT_REPLICATION_FACTOR : 0;
   }
 
-  TopicSpec spec(int brokers) {
-    Map<String, String> settings = new HashMap<>();
-    settings.put(TopicConfigKeys.CLEANUP_POLICY.name(), "compact");
-    settings.put(TopicConfigKeys.COMPRESSION_TYPE.name(), "producer");
-    settings.put(TopicConfigKeys.SEGMENT_BYTES.name(), String.valueOf(segmentBytes));
+  TopicSpec spec(int brokerCount) {
+    Map<String, String> config = new HashMap<>();
+    config.put(TopicConfigKeys.CLEANUP_POLICY.name(), "compact");
+    config.put(TopicConfigKeys.COMPRESSION_TYPE.name(), "producer");
+    config.put(TopicConfigKeys.SEGMENT_BYTES.name(), String.valueOf(segmentBytes));
     if (minIsr != null) {
-      settings.put(TopicConfigKeys.MIN_INSYNC_REPLICAS.name(), String.valueOf(minIsr));
+      config.put(TopicConfigKeys.MIN_INSYNC_REPLICAS.name(), String.valueOf(minIsr));
     }
     if (name.equals(
         Topic.TRANSACTION_STATE)) { // A decision that was lost could be made again, the other way.
-      settings.put(TopicConfigKeys.UNCLEAN_LEADER_ELECTION_ENABLE.name(), "false");
+      config.put(TopicConfigKeys.UNCLEAN_LEADER_ELECTION_ENABLE.name(), "false");
     }
     return new TopicSpec(
         name,
         partitions,
-        requireNonNullElse(replicationFactor, Math.min(brokers, USUAL_REPLICAS)),
+        requireNonNullElse(replicationFactor, Math.min(brokerCount, DEFAULT_REPLICATION_FACTOR)),
         Map.of(),
-        Map.copyOf(settings));
+        Map.copyOf(config));
   }
 }

@@ -1,7 +1,7 @@
 package dev.odradek.server.api.topic;
 
-import static dev.odradek.metadata.access.Operation.CREATE;
-import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.AclOperation.CREATE;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.CLUSTER;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
@@ -18,8 +18,8 @@ import static java.util.stream.Collectors.toSet;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.access.ResourceType;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
-import dev.odradek.metadata.cluster.Leadership;
-import dev.odradek.metadata.cluster.Placement;
+import dev.odradek.metadata.cluster.LeaderAndIsr;
+import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.cluster.TopicName;
 import dev.odradek.protocol.ErrorCode;
@@ -30,9 +30,9 @@ import dev.odradek.protocol.message.MetadataResponse;
 import dev.odradek.protocol.message.MetadataResponse.MetadataResponseBroker;
 import dev.odradek.protocol.message.MetadataResponse.MetadataResponsePartition;
 import dev.odradek.protocol.message.MetadataResponse.MetadataResponseTopic;
-import dev.odradek.server.api.AddressBook;
+import dev.odradek.server.api.AdvertisedEndpoints;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -46,57 +46,69 @@ import java.util.concurrent.CompletableFuture;
  * client forbid creation; v12 may name topics by id.
  */
 public record MetadataHandler(
-    Cluster cluster, AddressBook addresses, AutoTopics autoTopics, boolean createsTopics)
+    Cluster cluster,
+    AdvertisedEndpoints advertisedEndpoints,
+    AutoTopicCreation autoTopicCreation,
+    boolean isAutoCreateEnabled)
     implements ApiHandler<MetadataRequest> {
   @Override
-  public CompletableFuture<MetadataResponse> handle(Caller caller, MetadataRequest request) {
-    List<String> wished =
-        createsTopics && request.allowAutoTopicCreation() ? missingIn(request, caller) : List.of();
-    Map<String, ErrorCode> refusals = new HashMap<>();
-    wished.stream()
-        .filter(name -> !caller.hasOnCluster(CREATE) && !caller.may(CREATE, TOPIC, name))
-        .forEach(name -> refusals.put(name, TOPIC_AUTHORIZATION_FAILED));
-    List<String> missing = wished.stream().filter(name -> !refusals.containsKey(name)).toList();
-    if (missing.isEmpty()) {
-      return completedFuture(answer(caller, request, refusals));
+  public CompletableFuture<MetadataResponse> handle(
+      RequestContext context, MetadataRequest request) {
+    List<String> creatable =
+        isAutoCreateEnabled && request.allowAutoTopicCreation()
+            ? creatableTopicsIn(request, context)
+            : List.of();
+    Map<String, ErrorCode> creationErrors = new HashMap<>();
+    creatable.stream()
+        .filter(
+            name ->
+                !context.isPermittedOnCluster(CREATE) && !context.authorize(CREATE, TOPIC, name))
+        .forEach(name -> creationErrors.put(name, TOPIC_AUTHORIZATION_FAILED));
+    List<String> toCreate =
+        creatable.stream().filter(name -> !creationErrors.containsKey(name)).toList();
+    if (toCreate.isEmpty()) {
+      return completedFuture(buildResponse(context, request, creationErrors));
     }
-    return autoTopics
-        .create(missing)
+    return autoTopicCreation
+        .create(toCreate)
         .thenApplyAsync(
             results -> {
-              for (int i = 0; i < missing.size(); i++) {
+              for (int i = 0; i < toCreate.size(); i++) {
                 ErrorCode error = results.get(i).error();
                 // A topic that is still being deleted can be made again in a moment.
-                refusals.put(
-                    missing.get(i),
+                creationErrors.put(
+                    toCreate.get(i),
                     error == NONE || error == TOPIC_ALREADY_EXISTS ? LEADER_NOT_AVAILABLE : error);
               }
-              return answer(caller, request, refusals);
+              return buildResponse(context, request, creationErrors);
             },
-            caller.loop());
+            context.eventLoop());
   }
 
-  private List<String> missingIn(MetadataRequest request, Caller caller) {
+  private List<String> creatableTopicsIn(MetadataRequest request, RequestContext context) {
     return requireNonNullElse(request.topics(), List.<MetadataRequestTopic>of()).stream()
-        .filter(asked -> asked.topicId().equals(Uuid.ZERO))
+        .filter(requested -> requested.topicId().equals(Uuid.ZERO))
         .map(MetadataHandler::nameOf)
-        .filter(name -> cluster.snapshot().topic(name) == null && autoTopics.canCreate(name))
-        .filter(name -> !cluster.snapshot().flaws().containsKey(name) && caller.sees(TOPIC, name))
+        .filter(name -> cluster.snapshot().topic(name) == null && autoTopicCreation.canCreate(name))
+        .filter(
+            name ->
+                !cluster.snapshot().metadataErrors().containsKey(name)
+                    && context.canDescribe(TOPIC, name))
         .distinct()
         .toList();
   }
 
-  private static String nameOf(MetadataRequestTopic asked) {
-    return requireNonNullElse(asked.name(), "");
+  private static String nameOf(MetadataRequestTopic requested) {
+    return requireNonNullElse(requested.name(), "");
   }
 
-  private MetadataResponse answer(
-      Caller caller, MetadataRequest request, Map<String, ErrorCode> refusals) {
+  private MetadataResponse buildResponse(
+      RequestContext context, MetadataRequest request, Map<String, ErrorCode> creationErrors) {
     ClusterSnapshot snapshot = cluster.snapshot();
     List<MetadataResponseBroker> brokers =
-        addresses.list(
+        advertisedEndpoints.describeReachable(
             snapshot,
-            caller.peer(),
+            context.connectionInfo(),
             (broker, endpoint) ->
                 new MetadataResponseBroker()
                     .nodeId(broker.id())
@@ -105,37 +117,39 @@ public record MetadataHandler(
                     .rack(broker.rack()));
     Set<Integer> reachable = brokers.stream().map(MetadataResponseBroker::nodeId).collect(toSet());
     List<MetadataResponseTopic> topics = new ArrayList<>();
-    List<MetadataRequestTopic> asked = request.topics();
-    if (asked == null || (asked.isEmpty() && caller.version() == 0)) {
+    List<MetadataRequestTopic> requested = request.topics();
+    if (requested == null || (requested.isEmpty() && context.version() == 0)) {
       snapshot.topics().values().stream()
-          .filter(topic -> caller.sees(TOPIC, topic.name()))
+          .filter(topic -> context.canDescribe(TOPIC, topic.name()))
           .forEach(topic -> topics.add(describe(topic, reachable)));
-      snapshot.flaws().keySet().stream()
-          .filter(name -> caller.sees(TOPIC, name))
-          .forEach(name -> topics.add(absent(name, snapshot, refusals)));
+      snapshot.metadataErrors().keySet().stream()
+          .filter(name -> context.canDescribe(TOPIC, name))
+          .forEach(name -> topics.add(describeMissing(name, snapshot, creationErrors)));
     } else {
       Set<Object> seen = new HashSet<>();
-      for (MetadataRequestTopic each : asked) {
+      for (MetadataRequestTopic each : requested) {
         boolean isById = !each.topicId().equals(Uuid.ZERO);
         if (seen.add(isById ? each.topicId() : nameOf(each))) {
           Topic topic = isById ? snapshot.topic(each.topicId()) : snapshot.topic(nameOf(each));
           String name = topic == null ? nameOf(each) : topic.name();
           if (topic == null && isById) {
-            topics.add(asAsked(each, caller.version()).errorCode(UNKNOWN_TOPIC_ID));
-          } else if (!caller.may(DESCRIBE, TOPIC, name)) {
-            topics.add(asAsked(each, caller.version()).errorCode(TOPIC_AUTHORIZATION_FAILED));
+            topics.add(echo(each, context.version()).errorCode(UNKNOWN_TOPIC_ID));
+          } else if (!context.authorize(DESCRIBE, TOPIC, name)) {
+            topics.add(echo(each, context.version()).errorCode(TOPIC_AUTHORIZATION_FAILED));
           } else {
             topics.add(
-                topic != null ? describe(topic, reachable) : absent(name, snapshot, refusals));
+                topic != null
+                    ? describe(topic, reachable)
+                    : describeMissing(name, snapshot, creationErrors));
           }
         }
       }
     }
     for (MetadataResponseTopic topic : topics) {
       topic.topicAuthorizedOperations(
-          caller
-              .rights()
-              .bitsOn(
+          context
+              .permissions()
+              .authorizedOperations(
                   TOPIC,
                   requireNonNullElse(topic.name(), ""),
                   request.includeTopicAuthorizedOperations()));
@@ -145,36 +159,36 @@ public record MetadataHandler(
         .controllerId(
             reachable.contains(snapshot.controllerId())
                 ? snapshot.controllerId()
-                : addresses.brokerId())
+                : advertisedEndpoints.brokerId())
         .brokers(brokers)
         .topics(topics)
         .clusterAuthorizedOperations(
-            caller
-                .rights()
-                .bitsOn(
+            context
+                .permissions()
+                .authorizedOperations(
                     CLUSTER,
                     ResourceType.CLUSTER_NAME,
                     request.includeClusterAuthorizedOperations()));
   }
 
   /** It tells nothing that the request did not. */
-  private static MetadataResponseTopic asAsked(MetadataRequestTopic asked, int version) {
-    boolean isById = !asked.topicId().equals(Uuid.ZERO);
+  private static MetadataResponseTopic echo(MetadataRequestTopic requested, int version) {
+    boolean isById = !requested.topicId().equals(Uuid.ZERO);
     return new MetadataResponseTopic()
-        .topicId(asked.topicId())
-        .name(isById && version >= 12 ? null : nameOf(asked));
+        .topicId(requested.topicId())
+        .name(isById && version >= 12 ? null : nameOf(requested));
   }
 
-  private static MetadataResponseTopic absent(
-      String name, ClusterSnapshot snapshot, Map<String, ErrorCode> refusals) {
-    ErrorCode usual =
-        snapshot.flaws().containsKey(name)
+  private static MetadataResponseTopic describeMissing(
+      String name, ClusterSnapshot snapshot, Map<String, ErrorCode> creationErrors) {
+    ErrorCode defaultError =
+        snapshot.metadataErrors().containsKey(name)
             ? LEADER_NOT_AVAILABLE
             : TopicName.isLegal(name) ? UNKNOWN_TOPIC_OR_PARTITION : INVALID_TOPIC_EXCEPTION;
     return new MetadataResponseTopic()
         .name(name)
         .isInternal(Topic.isInternal(name))
-        .errorCode(refusals.getOrDefault(name, usual));
+        .errorCode(creationErrors.getOrDefault(name, defaultError));
   }
 
   private static MetadataResponseTopic describe(Topic topic, Set<Integer> reachable) {
@@ -186,16 +200,17 @@ public record MetadataHandler(
             topic.partitions().stream().map(partition -> describe(partition, reachable)).toList());
   }
 
-  private static MetadataResponsePartition describe(Placement partition, Set<Integer> reachable) {
-    Leadership leadership = partition.leadership();
-    boolean hasLeader = reachable.contains(leadership.leader());
+  private static MetadataResponsePartition describe(
+      PartitionRegistration partition, Set<Integer> reachable) {
+    LeaderAndIsr leaderAndIsr = partition.leaderAndIsr();
+    boolean hasLeader = reachable.contains(leaderAndIsr.leader());
     return new MetadataResponsePartition()
         .partitionIndex(partition.index())
         .errorCode(hasLeader ? NONE : LEADER_NOT_AVAILABLE)
-        .leaderId(hasLeader ? leadership.leader() : Leadership.NO_LEADER)
-        .leaderEpoch(leadership.epoch())
+        .leaderId(hasLeader ? leaderAndIsr.leader() : LeaderAndIsr.NO_LEADER)
+        .leaderEpoch(leaderAndIsr.leaderEpoch())
         .replicaNodes(partition.replicas())
-        .isrNodes(leadership.isr())
+        .isrNodes(leaderAndIsr.isr())
         .offlineReplicas(partition.offlineReplicas(reachable));
   }
 }

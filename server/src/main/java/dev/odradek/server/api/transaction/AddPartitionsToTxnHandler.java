@@ -1,7 +1,7 @@
 package dev.odradek.server.api.transaction;
 
-import static dev.odradek.metadata.access.Operation.CLUSTER_ACTION;
-import static dev.odradek.metadata.access.Operation.WRITE;
+import static dev.odradek.metadata.access.AclOperation.CLUSTER_ACTION;
+import static dev.odradek.metadata.access.AclOperation.WRITE;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.metadata.access.ResourceType.TRANSACTIONAL_ID;
 import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
@@ -16,7 +16,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.toSet;
 
 import dev.odradek.coordinator.TransactionCoordinator;
-import dev.odradek.coordinator.transaction.Identity;
+import dev.odradek.coordinator.transaction.ProducerIdAndEpoch;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.platform.Futures;
 import dev.odradek.protocol.ErrorCode;
@@ -28,7 +28,7 @@ import dev.odradek.protocol.message.AddPartitionsToTxnResponse.AddPartitionsToTx
 import dev.odradek.protocol.message.AddPartitionsToTxnResponse.AddPartitionsToTxnResult;
 import dev.odradek.protocol.message.AddPartitionsToTxnResponse.AddPartitionsToTxnTopicResult;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -44,55 +44,56 @@ public record AddPartitionsToTxnHandler(Cluster cluster, TransactionCoordinator 
     implements ApiHandler<AddPartitionsToTxnRequest> {
   public boolean seemsMisdirected(AddPartitionsToTxnRequest request) {
     return (request.transactions().isEmpty()
-            ? List.of(toLateForm(request))
+            ? List.of(toBatchedForm(request))
             : request.transactions())
         .stream()
             .anyMatch(
-                asked ->
-                    !transactions.coordinates(asked.transactionalId())
-                        || !partitionsOf(asked).stream().allMatch(this::exists));
+                requested ->
+                    !transactions.coordinates(requested.transactionalId())
+                        || !partitionsOf(requested).stream().allMatch(this::exists));
   }
 
   @Override
   public CompletableFuture<AddPartitionsToTxnResponse> handle(
-      Caller caller, AddPartitionsToTxnRequest request) {
-    if (caller.version() >= 4) {
-      if (!caller.mayOnCluster(CLUSTER_ACTION)) {
+      RequestContext context, AddPartitionsToTxnRequest request) {
+    if (context.version() >= 4) {
+      if (!context.authorizeOnCluster(CLUSTER_ACTION)) {
         return completedFuture(
             new AddPartitionsToTxnResponse().errorCode(CLUSTER_AUTHORIZATION_FAILED));
       }
-      caller.waiveQuotas();
-      return Futures.all(request.transactions().stream().map(asked -> serve(asked, true)).toList())
+      context.exemptFromQuotas();
+      return Futures.all(
+              request.transactions().stream().map(requested -> serve(requested, true)).toList())
           .thenApply(results -> new AddPartitionsToTxnResponse().resultsByTransaction(results));
     }
-    return serveClient(caller, toLateForm(request))
+    return serveClient(context, toBatchedForm(request))
         .thenApply(
             result ->
                 new AddPartitionsToTxnResponse().resultsByTopicV3AndBelow(result.topicResults()));
   }
 
   private CompletableFuture<AddPartitionsToTxnResult> serveClient(
-      Caller caller, AddPartitionsToTxnTransaction asked) {
-    if (!caller.may(WRITE, TRANSACTIONAL_ID, asked.transactionalId())) {
-      return completedFuture(result(asked, partition -> TRANSACTIONAL_ID_AUTHORIZATION_FAILED));
+      RequestContext context, AddPartitionsToTxnTransaction requested) {
+    if (!context.authorize(WRITE, TRANSACTIONAL_ID, requested.transactionalId())) {
+      return completedFuture(result(requested, partition -> TRANSACTIONAL_ID_AUTHORIZATION_FAILED));
     }
-    Set<String> barred =
-        asked.topics().stream()
+    Set<String> unauthorized =
+        requested.topics().stream()
             .map(AddPartitionsToTxnRequest.AddPartitionsToTxnTopic::name)
-            .filter(topic -> !caller.may(WRITE, TOPIC, topic))
+            .filter(topic -> !context.authorize(WRITE, TOPIC, topic))
             .collect(toSet());
-    return barred.isEmpty()
-        ? serve(asked, caller.version() >= 2)
+    return unauthorized.isEmpty()
+        ? serve(requested, context.version() >= 2)
         : completedFuture(
             result(
-                asked,
+                requested,
                 partition ->
-                    barred.contains(partition.topic())
+                    unauthorized.contains(partition.topic())
                         ? TOPIC_AUTHORIZATION_FAILED
                         : OPERATION_NOT_ATTEMPTED));
   }
 
-  private static AddPartitionsToTxnTransaction toLateForm(AddPartitionsToTxnRequest request) {
+  private static AddPartitionsToTxnTransaction toBatchedForm(AddPartitionsToTxnRequest request) {
     return new AddPartitionsToTxnTransaction()
         .transactionalId(request.v3AndBelowTransactionalId())
         .producerId(request.v3AndBelowProducerId())
@@ -101,50 +102,51 @@ public record AddPartitionsToTxnHandler(Cluster cluster, TransactionCoordinator 
   }
 
   CompletableFuture<AddPartitionsToTxnResult> serve(
-      AddPartitionsToTxnTransaction asked, boolean knowsProducerFenced) {
-    Set<TopicPartition> partitions = partitionsOf(asked);
-    if (asked.transactionalId().isEmpty()) {
-      return completedFuture(result(asked, partition -> INVALID_REQUEST));
+      AddPartitionsToTxnTransaction requested, boolean supportsProducerFenced) {
+    Set<TopicPartition> partitions = partitionsOf(requested);
+    if (requested.transactionalId().isEmpty()) {
+      return completedFuture(result(requested, partition -> INVALID_REQUEST));
     }
     if (!partitions.stream().allMatch(this::exists)) {
       return completedFuture(
           result(
-              asked,
+              requested,
               partition ->
                   exists(partition) ? OPERATION_NOT_ATTEMPTED : UNKNOWN_TOPIC_OR_PARTITION));
     }
-    var producer = new Identity(asked.producerId(), asked.producerEpoch());
-    return (asked.verifyOnly()
-            ? transactions.verify(asked.transactionalId(), producer)
+    var producer = new ProducerIdAndEpoch(requested.producerId(), requested.producerEpoch());
+    return (requested.verifyOnly()
+            ? transactions.verify(requested.transactionalId(), producer)
             : transactions.submit(
-                asked.transactionalId(), rules -> rules.add(producer, partitions)))
+                requested.transactionalId(),
+                stateMachine -> stateMachine.addPartitions(producer, partitions)))
         .thenApply(
-            decision ->
+            transition ->
                 result(
-                    asked,
+                    requested,
                     partition ->
-                        decision.error() == NONE
-                                && !decision.transaction().partitions().contains(partition)
+                        transition.error() == NONE
+                                && !transition.transaction().partitions().contains(partition)
                             ? TRANSACTION_ABORTABLE
-                            : Fencing.told(decision.error(), knowsProducerFenced)));
+                            : FencingErrors.forClient(transition.error(), supportsProducerFenced)));
   }
 
   private boolean exists(TopicPartition partition) {
     return cluster.snapshot().partition(partition.topic(), partition.partition()) != null;
   }
 
-  private static Set<TopicPartition> partitionsOf(AddPartitionsToTxnTransaction asked) {
+  private static Set<TopicPartition> partitionsOf(AddPartitionsToTxnTransaction requested) {
     Set<TopicPartition> partitions = new LinkedHashSet<>();
-    asked
+    requested
         .topics()
         .forEach(topic -> partitions.addAll(TopicPartition.of(topic.name(), topic.partitions())));
     return partitions;
   }
 
   private static AddPartitionsToTxnResult result(
-      AddPartitionsToTxnTransaction asked, Function<TopicPartition, ErrorCode> outcome) {
+      AddPartitionsToTxnTransaction requested, Function<TopicPartition, ErrorCode> errorOf) {
     List<AddPartitionsToTxnTopicResult> topics = new ArrayList<>();
-    for (var topic : asked.topics()) {
+    for (var topic : requested.topics()) {
       topics.add(
           new AddPartitionsToTxnTopicResult()
               .name(topic.name())
@@ -154,11 +156,11 @@ public record AddPartitionsToTxnHandler(Cluster cluster, TransactionCoordinator 
                           each ->
                               new AddPartitionsToTxnPartitionResult()
                                   .partitionIndex(each.partition())
-                                  .partitionErrorCode(outcome.apply(each)))
+                                  .partitionErrorCode(errorOf.apply(each)))
                       .toList()));
     }
     return new AddPartitionsToTxnResult()
-        .transactionalId(asked.transactionalId())
+        .transactionalId(requested.transactionalId())
         .topicResults(topics);
   }
 }

@@ -1,6 +1,6 @@
 package dev.odradek.server.api.transaction;
 
-import static dev.odradek.metadata.access.Operation.DESCRIBE;
+import static dev.odradek.metadata.access.AclOperation.DESCRIBE;
 import static dev.odradek.metadata.access.ResourceType.TOPIC;
 import static dev.odradek.metadata.access.ResourceType.TRANSACTIONAL_ID;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
@@ -10,17 +10,16 @@ import static dev.odradek.protocol.ErrorCode.TRANSACTIONAL_ID_NOT_FOUND;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.TransactionCoordinator;
-import dev.odradek.coordinator.transaction.Decision;
-import dev.odradek.coordinator.transaction.Status;
-import dev.odradek.coordinator.transaction.Transaction;
+import dev.odradek.coordinator.transaction.TransactionMetadata;
+import dev.odradek.coordinator.transaction.TransactionState;
+import dev.odradek.coordinator.transaction.TxnTransition;
 import dev.odradek.platform.Futures;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.DescribeTransactionsRequest;
 import dev.odradek.protocol.message.DescribeTransactionsResponse;
 import dev.odradek.protocol.message.DescribeTransactionsResponse.TopicData;
-import dev.odradek.protocol.message.DescribeTransactionsResponse.TransactionState;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.concurrent.CompletableFuture;
 
 /** DescribeTransactions, v0. */
@@ -28,32 +27,39 @@ public record DescribeTransactionsHandler(TransactionCoordinator transactions)
     implements ApiHandler<DescribeTransactionsRequest> {
   @Override
   public CompletableFuture<DescribeTransactionsResponse> handle(
-      Caller caller, DescribeTransactionsRequest request) {
+      RequestContext context, DescribeTransactionsRequest request) {
     return Futures.all(
-            request.transactionalIds().stream().distinct().map(id -> describe(caller, id)).toList())
+            request.transactionalIds().stream()
+                .distinct()
+                .map(id -> describe(context, id))
+                .toList())
         .thenApply(states -> new DescribeTransactionsResponse().transactionStates(states));
   }
 
-  private CompletableFuture<TransactionState> describe(Caller caller, String id) {
-    if (!caller.may(DESCRIBE, TRANSACTIONAL_ID, id)) {
+  private CompletableFuture<DescribeTransactionsResponse.TransactionState> describe(
+      RequestContext context, String id) {
+    if (!context.authorize(DESCRIBE, TRANSACTIONAL_ID, id)) {
       return completedFuture(
-          new TransactionState()
+          new DescribeTransactionsResponse.TransactionState()
               .transactionalId(id)
               .errorCode(TRANSACTIONAL_ID_AUTHORIZATION_FAILED));
     }
-    CompletableFuture<Decision> found =
-        id.isEmpty() ? completedFuture(Decision.refused(INVALID_REQUEST)) : transactions.look(id);
-    return found.thenApply(decision -> describe(caller, decision).transactionalId(id));
+    CompletableFuture<TxnTransition> found =
+        id.isEmpty()
+            ? completedFuture(TxnTransition.rejected(INVALID_REQUEST))
+            : transactions.describe(id);
+    return found.thenApply(transition -> describe(context, transition).transactionalId(id));
   }
 
-  private static TransactionState describe(Caller caller, Decision decision) {
-    Transaction transaction = decision.transaction();
-    if (transaction.status() == Status.DEAD) {
-      return new TransactionState()
-          .errorCode(decision.error() == NONE ? TRANSACTIONAL_ID_NOT_FOUND : decision.error());
+  private static DescribeTransactionsResponse.TransactionState describe(
+      RequestContext context, TxnTransition transition) {
+    TransactionMetadata transaction = transition.transaction();
+    if (transaction.state() == TransactionState.DEAD) {
+      return new DescribeTransactionsResponse.TransactionState()
+          .errorCode(transition.error() == NONE ? TRANSACTIONAL_ID_NOT_FOUND : transition.error());
     }
-    return new TransactionState()
-        .transactionState(transaction.status().title())
+    return new DescribeTransactionsResponse.TransactionState()
+        .transactionState(transaction.state().wireName())
         .transactionTimeoutMs(transaction.timeoutMs())
         .transactionStartTimeMs(transaction.startedMs())
         .producerId(transaction.producer().id())
@@ -61,7 +67,7 @@ public record DescribeTransactionsHandler(TransactionCoordinator transactions)
         .topics(
             TopicPartition.byTopic(
                 transaction.partitions().stream()
-                    .filter(each -> caller.sees(TOPIC, each.topic()))
+                    .filter(each -> context.canDescribe(TOPIC, each.topic()))
                     .toList(),
                 (topic, indexes) -> new TopicData().topic(topic).partitions(indexes)));
   }

@@ -1,6 +1,6 @@
 package dev.odradek.server.api.transaction;
 
-import static dev.odradek.metadata.access.Operation.WRITE;
+import static dev.odradek.metadata.access.AclOperation.WRITE;
 import static dev.odradek.metadata.access.ResourceType.TRANSACTIONAL_ID;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 import static dev.odradek.protocol.ErrorCode.NONE;
@@ -8,38 +8,40 @@ import static dev.odradek.protocol.ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAIL
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.TransactionCoordinator;
-import dev.odradek.coordinator.transaction.Identity;
+import dev.odradek.coordinator.transaction.ProducerIdAndEpoch;
 import dev.odradek.protocol.message.EndTxnRequest;
 import dev.odradek.protocol.message.EndTxnResponse;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.concurrent.CompletableFuture;
 
 /** EndTxn, v0-5. v2 knows PRODUCER_FENCED; v5 raises the epoch. */
 public record EndTxnHandler(TransactionCoordinator transactions)
     implements ApiHandler<EndTxnRequest> {
   @Override
-  public CompletableFuture<EndTxnResponse> handle(Caller caller, EndTxnRequest request) {
-    if (!caller.may(WRITE, TRANSACTIONAL_ID, request.transactionalId())) {
+  public CompletableFuture<EndTxnResponse> handle(RequestContext context, EndTxnRequest request) {
+    if (!context.authorize(WRITE, TRANSACTIONAL_ID, request.transactionalId())) {
       return completedFuture(new EndTxnResponse().errorCode(TRANSACTIONAL_ID_AUTHORIZATION_FAILED));
     }
     if (request.transactionalId().isEmpty()) {
       return completedFuture(new EndTxnResponse().errorCode(INVALID_REQUEST));
     }
-    var producer = new Identity(request.producerId(), request.producerEpoch());
+    var producer = new ProducerIdAndEpoch(request.producerId(), request.producerEpoch());
     return transactions
         .submit(
             request.transactionalId(),
-            rules ->
-                caller.version() >= 5
-                    ? rules.endAndRaiseEpoch(producer, request.committed())
-                    : rules.end(producer, request.committed()))
+            stateMachine ->
+                context.version() >= 5
+                    ? stateMachine.endTxnWithEpochBump(producer, request.committed())
+                    : stateMachine.endTxn(producer, request.committed()))
         .thenApply(
-            decision -> {
-              Identity next =
-                  decision.error() == NONE ? decision.transaction().successor() : Identity.NOBODY;
+            transition -> {
+              ProducerIdAndEpoch next =
+                  transition.error() == NONE
+                      ? transition.transaction().nextProducer()
+                      : ProducerIdAndEpoch.NO_PRODUCER;
               return new EndTxnResponse()
-                  .errorCode(Fencing.told(decision.error(), caller.version() >= 2))
+                  .errorCode(FencingErrors.forClient(transition.error(), context.version() >= 2))
                   .producerId(next.id())
                   .producerEpoch(next.epoch());
             });

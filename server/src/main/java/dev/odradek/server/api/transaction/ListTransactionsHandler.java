@@ -8,13 +8,12 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.odradek.coordinator.TransactionCoordinator;
 import dev.odradek.coordinator.pattern.ClientPattern;
-import dev.odradek.coordinator.transaction.Status;
+import dev.odradek.coordinator.transaction.TransactionState;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.message.ListTransactionsRequest;
 import dev.odradek.protocol.message.ListTransactionsResponse;
-import dev.odradek.protocol.message.ListTransactionsResponse.TransactionState;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -29,48 +28,50 @@ public record ListTransactionsHandler(
     implements ApiHandler<ListTransactionsRequest> {
   /** Kafka has a name for the moment in which it fences a producer. */
   private static final Set<String> STATES =
-      Stream.concat(Stream.of(Status.values()).map(Status::title), Stream.of("PrepareEpochFence"))
+      Stream.concat(
+              Stream.of(TransactionState.values()).map(TransactionState::wireName),
+              Stream.of("PrepareEpochFence"))
           .collect(toSet());
 
   @Override
   public CompletableFuture<ListTransactionsResponse> handle(
-      Caller caller, ListTransactionsRequest request) {
+      RequestContext context, ListTransactionsRequest request) {
     return transactions
         .whenAllLoaded()
         .thenApplyAsync(
             error ->
                 error == NONE
-                    ? list(caller, request)
+                    ? list(context, request)
                     : new ListTransactionsResponse().errorCode(error),
             workers);
   }
 
-  private ListTransactionsResponse list(Caller caller, ListTransactionsRequest request) {
+  private ListTransactionsResponse list(RequestContext context, ListTransactionsRequest request) {
     String pattern = requireNonNullElse(request.transactionalIdPattern(), "");
-    Predicate<String> isNamed;
+    Predicate<String> matchesPattern;
     try {
-      isNamed = pattern.isEmpty() ? id -> true : ClientPattern.compile(pattern);
+      matchesPattern = pattern.isEmpty() ? id -> true : ClientPattern.compile(pattern);
     } catch (IllegalArgumentException e) {
       return new ListTransactionsResponse().errorCode(INVALID_REGULAR_EXPRESSION);
     }
     Set<String> states = Set.copyOf(request.stateFilters());
     Set<Long> producerIds = Set.copyOf(request.producerIdFilters());
-    List<TransactionState> found = new ArrayList<>();
+    List<ListTransactionsResponse.TransactionState> found = new ArrayList<>();
     transactions
         .all()
         .forEach(
             (id, each) -> {
-              if ((states.isEmpty() || states.contains(each.status().title()))
+              if ((states.isEmpty() || states.contains(each.state().wireName()))
                   && (producerIds.isEmpty() || producerIds.contains(each.producer().id()))
                   && (request.durationFilter() < 0
                       || clock.wallMs() - each.startedMs() > request.durationFilter())
-                  && caller.sees(TRANSACTIONAL_ID, id)
-                  && isNamed.test(id)) {
+                  && context.canDescribe(TRANSACTIONAL_ID, id)
+                  && matchesPattern.test(id)) {
                 found.add(
-                    new TransactionState()
+                    new ListTransactionsResponse.TransactionState()
                         .transactionalId(id)
                         .producerId(each.producer().id())
-                        .transactionState(each.status().title()));
+                        .transactionState(each.state().wireName()));
               }
             });
     return new ListTransactionsResponse()

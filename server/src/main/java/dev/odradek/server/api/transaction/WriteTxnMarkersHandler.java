@@ -1,14 +1,14 @@
 package dev.odradek.server.api.transaction;
 
-import static dev.odradek.metadata.access.Operation.ALTER;
-import static dev.odradek.metadata.access.Operation.CLUSTER_ACTION;
+import static dev.odradek.metadata.access.AclOperation.ALTER;
+import static dev.odradek.metadata.access.AclOperation.CLUSTER_ACTION;
 import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.INVALID_PRODUCER_EPOCH;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.GroupCoordinator;
-import dev.odradek.log.Appended;
+import dev.odradek.log.AppendResult;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.platform.Futures;
 import dev.odradek.protocol.ErrorCode;
@@ -19,11 +19,11 @@ import dev.odradek.protocol.message.WriteTxnMarkersResponse;
 import dev.odradek.protocol.message.WriteTxnMarkersResponse.WritableTxnMarkerPartitionResult;
 import dev.odradek.protocol.message.WriteTxnMarkersResponse.WritableTxnMarkerResult;
 import dev.odradek.protocol.message.WriteTxnMarkersResponse.WritableTxnMarkerTopicResult;
-import dev.odradek.protocol.record.Marker;
+import dev.odradek.protocol.record.TxnMarker;
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.ReplicaManager;
 import dev.odradek.server.api.ApiHandler;
-import dev.odradek.server.api.Caller;
+import dev.odradek.server.api.RequestContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -34,58 +34,61 @@ import java.util.function.Function;
  */
 public record WriteTxnMarkersHandler(ReplicaManager replicas, GroupCoordinator groups)
     implements ApiHandler<WriteTxnMarkersRequest> {
-  static final byte WITH_EPOCH_PER_TRANSACTION = 2;
+  static final byte TRANSACTION_V2 = 2;
 
   /** A coordinator then sends the marker again. */
   static final long TIMEOUT_MS = 15_000;
 
   @Override
   public CompletableFuture<WriteTxnMarkersResponse> handle(
-      Caller caller, WriteTxnMarkersRequest request) {
-    boolean mayWrite = caller.hasOnCluster(ALTER) || caller.mayOnCluster(CLUSTER_ACTION);
+      RequestContext context, WriteTxnMarkersRequest request) {
+    boolean mayWrite =
+        context.isPermittedOnCluster(ALTER) || context.authorizeOnCluster(CLUSTER_ACTION);
     if (mayWrite) {
-      caller.waiveQuotas();
+      context.exemptFromQuotas();
     }
     return Futures.all(
             request.markers().stream()
                 .map(
-                    asked ->
+                    requested ->
                         mayWrite
-                            ? serve(asked)
-                            : answer(asked, name -> completedFuture(CLUSTER_AUTHORIZATION_FAILED)))
+                            ? serve(requested)
+                            : collectResults(
+                                requested, name -> completedFuture(CLUSTER_AUTHORIZATION_FAILED)))
                 .toList())
         .thenApply(results -> new WriteTxnMarkersResponse().markers(results));
   }
 
-  CompletableFuture<WritableTxnMarkerResult> serve(WritableTxnMarker asked) {
+  CompletableFuture<WritableTxnMarkerResult> serve(WritableTxnMarker requested) {
     var marker =
-        new Marker(
-            asked.producerId(),
-            asked.producerEpoch(),
-            asked.transactionResult(),
-            asked.coordinatorEpoch(),
-            asked.transactionVersion() >= WITH_EPOCH_PER_TRANSACTION);
-    return answer(asked, name -> write(marker, name));
+        new TxnMarker(
+            requested.producerId(),
+            requested.producerEpoch(),
+            requested.transactionResult(),
+            requested.coordinatorEpoch(),
+            requested.transactionVersion() >= TRANSACTION_V2);
+    return collectResults(requested, name -> write(marker, name));
   }
 
-  private static CompletableFuture<WritableTxnMarkerResult> answer(
-      WritableTxnMarker asked, Function<TopicPartition, CompletableFuture<ErrorCode>> outcome) {
+  private static CompletableFuture<WritableTxnMarkerResult> collectResults(
+      WritableTxnMarker requested, Function<TopicPartition, CompletableFuture<ErrorCode>> errorOf) {
     return Futures.all(
-            asked.topics().stream()
-                .map(topic -> answer(topic.name(), topic.partitionIndexes(), outcome))
+            requested.topics().stream()
+                .map(topic -> collectResults(topic.name(), topic.partitionIndexes(), errorOf))
                 .toList())
         .thenApply(
-            topics -> new WritableTxnMarkerResult().producerId(asked.producerId()).topics(topics));
+            topics ->
+                new WritableTxnMarkerResult().producerId(requested.producerId()).topics(topics));
   }
 
-  private static CompletableFuture<WritableTxnMarkerTopicResult> answer(
+  private static CompletableFuture<WritableTxnMarkerTopicResult> collectResults(
       String topic,
       List<Integer> indexes,
-      Function<TopicPartition, CompletableFuture<ErrorCode>> outcome) {
+      Function<TopicPartition, CompletableFuture<ErrorCode>> errorOf) {
     List<CompletableFuture<WritableTxnMarkerPartitionResult>> results = new ArrayList<>();
     for (int index : indexes) {
       results.add(
-          outcome
+          errorOf
               .apply(new TopicPartition(topic, index))
               .thenApply(
                   error ->
@@ -98,19 +101,19 @@ public record WriteTxnMarkersHandler(ReplicaManager replicas, GroupCoordinator g
             partitions -> new WritableTxnMarkerTopicResult().name(topic).partitions(partitions));
   }
 
-  private CompletableFuture<ErrorCode> write(Marker marker, TopicPartition name) {
+  private CompletableFuture<ErrorCode> write(TxnMarker marker, TopicPartition name) {
     Partition partition = replicas.find(name);
     if (partition == null) {
-      return completedFuture(replicas.whyAbsent(name));
+      return completedFuture(replicas.errorForMissing(name));
     }
     if (marker.producerId() < 0 || marker.producerEpoch() < 0) {
       return completedFuture(INVALID_PRODUCER_EPOCH);
     }
     if (name.topic().equals(Topic.CONSUMER_OFFSETS)) {
-      return groups.write(name.partition(), marker);
+      return groups.writeMarker(name.partition(), marker);
     }
     int leaderEpoch = partition.leaderEpoch();
-    Appended appended = partition.append(marker, leaderEpoch);
+    AppendResult appended = partition.append(marker, leaderEpoch);
     return appended.error() != NONE
         ? completedFuture(appended.error())
         : partition.assurance(leaderEpoch, TIMEOUT_MS).whenCommitted(appended.nextOffset());

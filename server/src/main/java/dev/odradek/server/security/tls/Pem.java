@@ -15,7 +15,7 @@ final class Pem {
 
   private Pem() {}
 
-  public static String print(String label, byte[] bytes) {
+  public static String encode(String label, byte[] bytes) {
     return "-----BEGIN %1$s-----\n%2$s\n-----END %1$s-----\n"
         .formatted(label, Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(bytes));
   }
@@ -27,7 +27,7 @@ final class Pem {
             .matcher(text)
             .results()
             .filter(block -> block.group(1).endsWith(label))
-            .map(block -> print(block.group(1), Base64.getMimeDecoder().decode(block.group(2))))
+            .map(block -> encode(block.group(1), Base64.getMimeDecoder().decode(block.group(2))))
             .collect(joining())
             .getBytes(UTF_8));
   }

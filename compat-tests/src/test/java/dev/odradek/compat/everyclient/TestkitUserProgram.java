@@ -1,0 +1,26 @@
+package dev.odradek.compat.everyclient;
+
+import dev.odradek.testkit.EmbeddedCluster;
+import dev.odradek.testkit.TopicRecord;
+import java.util.List;
+
+/**
+ * A user's test, for a JVM of its own. It writes with each codec that it is given, and prints what
+ * was stored.
+ */
+public final class TestkitUserProgram {
+  private TestkitUserProgram() {}
+
+  public static void main(String[] codecs) throws Exception {
+    var builder =
+        EmbeddedCluster.builder().brokers(2).topic("orders", 1).setting("num.io.threads", "8");
+    try (EmbeddedCluster kafka = builder.start()) {
+      for (String codec : codecs) {
+        new IsolatedJavaClient()
+            .produce(kafka.bootstrapServers(), "orders", codec, List.of("codec=" + codec));
+      }
+      System.out.println(
+          "Stored " + kafka.records("orders").stream().map(TopicRecord::valueText).toList());
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package dev.odradek.coordinator;
+
+import dev.odradek.platform.Clock;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** One timer for each key, set for its earliest deadline. Ringing too early must do no harm. */
+final class CoordinatorTimer {
+  private record Scheduled(long dueMs, Clock.Timer timer) {}
+
+  private final Clock clock;
+  private final Consumer<String> onExpiry;
+  private final Map<String, Scheduled> byKey = new HashMap<>();
+
+  CoordinatorTimer(Clock clock, Consumer<String> onExpiry) {
+    this.clock = clock;
+    this.onExpiry = onExpiry;
+  }
+
+  synchronized void scheduleNoLaterThan(String key, long dueMs) {
+    Scheduled existing = byKey.get(key);
+    if (dueMs < (existing == null ? Long.MAX_VALUE : existing.dueMs())) {
+      cancel(key);
+      byKey.put(
+          key, new Scheduled(dueMs, clock.schedule(dueMs - clock.monotonicMs(), () -> fire(key))));
+    }
+  }
+
+  private void fire(String key) {
+    cancel(key);
+    onExpiry.accept(key);
+  }
+
+  synchronized void cancel(String key) {
+    Scheduled existing = byKey.remove(key);
+    if (existing != null) {
+      existing.timer().cancel();
+    }
+  }
+
+  synchronized void cancelAll() {
+    List.copyOf(byKey.keySet()).forEach(this::cancel);
+  }
+}

@@ -1,0 +1,156 @@
+package dev.odradek.coordinator.classic;
+
+import static dev.odradek.protocol.ErrorCode.FENCED_INSTANCE_ID;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
+
+import dev.odradek.coordinator.membership.GroupOperation;
+import dev.odradek.coordinator.membership.HeapSizes;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.message.JoinGroupRequest;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The members of a classic group, in the order in which they came, and those about to come. */
+final class ClassicMembers {
+  private static final int PENDING_MEMBER_BYTES = 100;
+
+  private final Map<String, ClassicGroupMember> all = new LinkedHashMap<>();
+  private final Map<String, ClassicGroupMember> byInstanceId = new HashMap<>();
+  private final Map<String, Integer> supportCountByProtocol = new HashMap<>();
+
+  /** Ids that were handed out and not yet used, each with its deadline. */
+  private final Map<String, Long> pendingMembers = new HashMap<>();
+
+  private long sizeBytes;
+
+  long sizeBytes() {
+    return sizeBytes;
+  }
+
+  Collection<ClassicGroupMember> all() {
+    return all.values();
+  }
+
+  int size() {
+    return all.size();
+  }
+
+  boolean isEmpty() {
+    return all.isEmpty();
+  }
+
+  @Nullable ClassicGroupMember find(String memberId) {
+    return all.get(memberId);
+  }
+
+  @Nullable ClassicGroupMember findStatic(@Nullable String instanceId) {
+    return byInstanceId.get(instanceId);
+  }
+
+  /** NONE if there is such a member, and no later one has taken its instance id. */
+  ErrorCode validate(String memberId, @Nullable String instanceId) {
+    ClassicGroupMember member = instanceId == null ? find(memberId) : findStatic(instanceId);
+    if (member == null) {
+      return UNKNOWN_MEMBER_ID;
+    }
+    return member.id.equals(memberId) ? NONE : FENCED_INSTANCE_ID;
+  }
+
+  void add(ClassicGroupMember member) {
+    all.put(member.id, member);
+    if (member.instanceId != null) {
+      byInstanceId.put(member.instanceId, member);
+    }
+    updateCounts(member, 1);
+  }
+
+  void remove(ClassicGroupMember member) {
+    all.remove(member.id);
+    byInstanceId.remove(member.instanceId);
+    updateCounts(member, -1);
+  }
+
+  void update(ClassicGroupMember member, JoinGroupRequest request) {
+    updateCounts(member, -1);
+    member.protocols = ClassicGroupMember.protocolsIn(request);
+    updateCounts(member, 1);
+    member.sessionTimeoutMs = request.sessionTimeoutMs();
+    // Version 0 has no rebalance timeout.
+    member.rebalanceTimeoutMs =
+        request.rebalanceTimeoutMs() < 0
+            ? request.sessionTimeoutMs()
+            : request.rebalanceTimeoutMs();
+  }
+
+  private void updateCounts(ClassicGroupMember member, int change) {
+    sizeBytes += change * member.sizeBytes();
+    for (String protocol : member.protocols.keySet()) {
+      supportCountByProtocol.merge(
+          protocol, change, (count, by) -> count + by == 0 ? null : count + by);
+    }
+  }
+
+  boolean allSupport(String protocol) {
+    return supportCountByProtocol.getOrDefault(protocol, 0) == all.size();
+  }
+
+  /** Each member votes for its favourite among the protocols that all support. */
+  String selectProtocol() {
+    Map<String, Integer> votes = new LinkedHashMap<>();
+    for (ClassicGroupMember member : all()) {
+      String preferred =
+          member.protocols.keySet().stream().filter(this::allSupport).findFirst().orElseThrow();
+      votes.merge(preferred, 1, Integer::sum);
+    }
+    return Collections.max(votes.entrySet(), Map.Entry.comparingByValue()).getKey();
+  }
+
+  int rebalanceTimeoutMs() {
+    return all().stream().mapToInt(member -> member.rebalanceTimeoutMs).max().orElse(0);
+  }
+
+  List<ClassicGroupMember> matching(Predicate<ClassicGroupMember> condition) {
+    return all().stream().filter(condition).toList();
+  }
+
+  boolean haveAllJoined() {
+    return all().stream().allMatch(member -> member.awaitingJoin != null);
+  }
+
+  void addPending(String memberId, long deadlineMs) {
+    if (pendingMembers.put(memberId, deadlineMs) == null) {
+      sizeBytes += PENDING_MEMBER_BYTES + HeapSizes.of(memberId);
+    }
+  }
+
+  /** Returns whether there was such an invitation. */
+  boolean removePending(String memberId) {
+    boolean wasPending = pendingMembers.remove(memberId) != null;
+    sizeBytes -= wasPending ? PENDING_MEMBER_BYTES + HeapSizes.of(memberId) : 0;
+    return wasPending;
+  }
+
+  void clearPending() {
+    List.copyOf(pendingMembers.keySet()).forEach(this::removePending);
+  }
+
+  boolean hasPending() {
+    return !pendingMembers.isEmpty();
+  }
+
+  void expirePending(GroupOperation operation) {
+    pendingMembers.entrySet().stream()
+        .filter(each -> each.getValue() <= operation.nowMs())
+        .map(Map.Entry::getKey)
+        .toList()
+        .forEach(this::removePending);
+    pendingMembers.values().forEach(operation::scheduleTimeoutCheck);
+  }
+}

@@ -1,0 +1,216 @@
+package dev.odradek.coordinator.consumer;
+
+import static dev.odradek.protocol.ErrorCode.GROUP_MAX_SIZE_REACHED;
+import static dev.odradek.protocol.ErrorCode.ILLEGAL_GENERATION;
+import static dev.odradek.protocol.ErrorCode.INCONSISTENT_GROUP_PROTOCOL;
+import static dev.odradek.protocol.ErrorCode.INVALID_SESSION_TIMEOUT;
+import static dev.odradek.protocol.ErrorCode.MEMBER_ID_REQUIRED;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.REBALANCE_IN_PROGRESS;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.odradek.coordinator.assign.PartitionId;
+import dev.odradek.coordinator.membership.GroupContext;
+import dev.odradek.coordinator.membership.GroupOperation;
+import dev.odradek.coordinator.membership.JoinContext;
+import dev.odradek.coordinator.membership.MemberIdAndEpoch;
+import dev.odradek.coordinator.membership.PendingResponse;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.message.ConsumerGroupMemberMetadataValue.ClassicMemberMetadata;
+import dev.odradek.protocol.message.ConsumerGroupMemberMetadataValue.ClassicProtocol;
+import dev.odradek.protocol.message.ConsumerProtocolSubscription;
+import dev.odradek.protocol.message.JoinGroupRequest;
+import dev.odradek.protocol.message.JoinGroupResponse;
+import dev.odradek.protocol.message.SyncGroupRequest;
+import dev.odradek.protocol.message.SyncGroupResponse;
+import dev.odradek.protocol.wire.MalformedException;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves classic members in a group that has changed protocol. None of them leads or waits for the
+ * others: a join reports what the member has, a sync fetches what it may have, and its generation
+ * is its epoch.
+ */
+record ClassicMemberAdapter(
+    ConsumerGroupStore store, TargetAssignmentBuilder targetBuilder, GroupContext groupContext) {
+  void join(
+      JoinGroupRequest request,
+      JoinContext joinContext,
+      PendingResponse<JoinGroupResponse> pending,
+      GroupOperation operation) {
+    String instanceId = request.groupInstanceId();
+    ConsumerGroupMember existing = store.find(request.memberId(), instanceId);
+    ErrorCode error = validateJoin(request, existing);
+    if (error != NONE) {
+      operation.reject(pending, error);
+      return;
+    }
+    String memberId =
+        request.memberId().isEmpty() ? joinContext.newMemberId(instanceId) : request.memberId();
+    if (request.memberId().isEmpty() && instanceId == null && joinContext.requiresKnownMemberId()) {
+      operation.respond(
+          pending, pending.errorResponse().apply(MEMBER_ID_REQUIRED).memberId(memberId));
+      return;
+    }
+    ConsumerProtocolSubscription subscription;
+    try {
+      subscription = ConsumerProtocol.readSubscription(request.protocols().get(0).metadata());
+    } catch (MalformedException e) {
+      operation.reject(pending, INCONSISTENT_GROUP_PROTOCOL);
+      return;
+    }
+    ConsumerMemberMetadata metadata = metadataOf(request, joinContext, subscription);
+    if (!operation.growthLimit().allows(0, store.growthBy(memberId, metadata, existing))) {
+      operation.reject(pending, GROUP_MAX_SIZE_REACHED);
+      return;
+    }
+    store.addOrUpdateMember(memberId, metadata, existing, operation);
+    operation.afterAppend(() -> renewSession(store.member(memberId), operation));
+    operation.afterAppend(() -> targetBuilder.maybeUpdate(operation));
+    operation.afterAppend(
+        pending,
+        () ->
+            reconcile(
+                store.member(memberId),
+                consumerProtocol().ownedIn(subscription),
+                pending,
+                operation));
+  }
+
+  private ErrorCode validateJoin(JoinGroupRequest request, @Nullable ConsumerGroupMember existing) {
+    if (!groupContext.config().allowsSessionTimeout(request.sessionTimeoutMs())) {
+      return INVALID_SESSION_TIMEOUT;
+    }
+    if (!request.protocolType().equals(ConsumerProtocol.PROTOCOL_TYPE)
+        || request.protocols().stream().noneMatch(each -> allClassicMembersSupport(each.name()))) {
+      return INCONSISTENT_GROUP_PROTOCOL;
+    }
+    if (request.groupInstanceId() != null && !request.memberId().isEmpty()) {
+      return store.validate(request.memberId(), request.groupInstanceId());
+    }
+    return existing == null && store.members().size() >= groupContext.config().consumer().maxSize()
+        ? GROUP_MAX_SIZE_REACHED
+        : NONE;
+  }
+
+  /** They need one in common, for when the group is theirs again. */
+  boolean allClassicMembersSupport(String protocol) {
+    return store.members().stream()
+        .allMatch(member -> !member.isClassic() || member.metadata.protocol(protocol) != null);
+  }
+
+  private static ConsumerMemberMetadata metadataOf(
+      JoinGroupRequest request,
+      JoinContext joinContext,
+      ConsumerProtocolSubscription subscription) {
+    var classic =
+        new ClassicMemberMetadata()
+            .sessionTimeoutMs(request.sessionTimeoutMs())
+            .supportedProtocols(
+                request.protocols().stream()
+                    .map(each -> new ClassicProtocol().name(each.name()).metadata(each.metadata()))
+                    .toList());
+    return new ConsumerMemberMetadata(
+        request.groupInstanceId(),
+        subscription.rackId(),
+        joinContext.clientId(),
+        joinContext.host(),
+        Set.copyOf(subscription.topics()),
+        "",
+        request.rebalanceTimeoutMs() < 0
+            ? request.sessionTimeoutMs()
+            : request.rebalanceTimeoutMs(),
+        null,
+        classic);
+  }
+
+  private void reconcile(
+      ConsumerGroupMember member,
+      Set<PartitionId> owned,
+      PendingResponse<JoinGroupResponse> pending,
+      GroupOperation operation) {
+    CurrentAssignment next = store.nextAssignment(member, owned);
+    if (!next.equals(member.assignment)) {
+      store.appendAssignment(member.id, next, operation);
+      member.cancelRebalanceTimeout();
+    }
+    member.startRebalanceTimeout(operation);
+    operation.respond(
+        pending,
+        new JoinGroupResponse()
+            .memberId(member.id)
+            .generationId(next.epoch())
+            .protocolType(ConsumerProtocol.PROTOCOL_TYPE)
+            .protocolName(member.metadata.protocols().get(0).name()));
+  }
+
+  void sync(
+      SyncGroupRequest request,
+      PendingResponse<SyncGroupResponse> pending,
+      GroupOperation operation) {
+    ErrorCode error =
+        validateMember(
+            new MemberIdAndEpoch(
+                request.memberId(), request.groupInstanceId(), request.generationId()));
+    if (error != NONE) {
+      operation.reject(pending, error);
+      return;
+    }
+    ConsumerGroupMember member = store.member(request.memberId());
+    String protocol =
+        requireNonNullElse(request.protocolName(), member.metadata.protocols().get(0).name());
+    if (member.metadata.protocol(protocol) == null
+        || !requireNonNullElse(request.protocolType(), ConsumerProtocol.PROTOCOL_TYPE)
+            .equals(ConsumerProtocol.PROTOCOL_TYPE)) {
+      operation.reject(pending, INCONSISTENT_GROUP_PROTOCOL);
+      return;
+    }
+    renewSession(member, operation);
+    if (member.assignment.pendingRevocation().isEmpty()) {
+      member.cancelRebalanceTimeout();
+    }
+    operation.respond(
+        pending,
+        new SyncGroupResponse()
+            .protocolType(ConsumerProtocol.PROTOCOL_TYPE)
+            .protocolName(protocol)
+            .assignment(consumerProtocol().writeAssignment(member)));
+  }
+
+  ErrorCode heartbeat(MemberIdAndEpoch sender, GroupOperation operation) {
+    ErrorCode error = validateMember(sender);
+    if (error != NONE) {
+      return error;
+    }
+    ConsumerGroupMember member = store.member(sender.memberId());
+    renewSession(member, operation);
+    targetBuilder.maybeUpdate(operation); // It hears of a new plan at its next heartbeat.
+    if (member.assignment.pendingRevocation().isEmpty()
+        && store.nextAssignment(member, null).equals(member.assignment)) {
+      return NONE;
+    }
+    member.startRebalanceTimeout(operation);
+    return REBALANCE_IN_PROGRESS;
+  }
+
+  private ErrorCode validateMember(MemberIdAndEpoch sender) {
+    ErrorCode error = store.validate(sender.memberId(), sender.instanceId());
+    if (error != NONE) {
+      return error;
+    }
+    ConsumerGroupMember member = store.member(sender.memberId());
+    return !member.isClassic()
+        ? UNKNOWN_MEMBER_ID
+        : member.assignment.epoch() == sender.generationOrEpoch() ? NONE : ILLEGAL_GENERATION;
+  }
+
+  private void renewSession(ConsumerGroupMember member, GroupOperation operation) {
+    member.renewSession(groupContext.sessionTimeoutMs(store.groupId), operation);
+  }
+
+  private ConsumerProtocol consumerProtocol() {
+    return new ConsumerProtocol(groupContext.cluster().get());
+  }
+}

@@ -1,0 +1,276 @@
+package dev.odradek.coordinator.consumer;
+
+import static dev.odradek.protocol.ErrorCode.FENCED_INSTANCE_ID;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
+import static java.util.Objects.requireNonNull;
+
+import dev.odradek.coordinator.assign.PartitionId;
+import dev.odradek.coordinator.membership.GroupOperation;
+import dev.odradek.coordinator.membership.HeapSizes;
+import dev.odradek.coordinator.membership.Rebalance;
+import dev.odradek.coordinator.record.ConsumerGroupRecord;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.message.ConsumerGroupMetadataValue;
+import dev.odradek.protocol.message.ConsumerGroupTargetAssignmentMemberValue;
+import dev.odradek.protocol.message.ConsumerGroupTargetAssignmentMetadataValue;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What is stored of a group, and the records that change it. */
+final class ConsumerGroupStore {
+  /** A member joins with epoch 0, so no group has that. */
+  static final int FIRST_EPOCH = 1;
+
+  final String groupId;
+  private final Map<String, ConsumerGroupMember> members = new LinkedHashMap<>();
+  private final Map<String, ConsumerGroupMember> byInstanceId = new HashMap<>();
+  final LostPartitions lostPartitions = new LostPartitions();
+  private Map<PartitionId, ConsumerGroupMember> owners = new HashMap<>();
+  private @Nullable ConsumerGroupMetadataValue group;
+  private @Nullable ConsumerGroupTargetAssignmentMetadataValue targets;
+  private long sizeBytes;
+
+  ConsumerGroupStore(String groupId) {
+    this.groupId = groupId;
+  }
+
+  /**
+   * After compaction, a member's records can come in any order, and a partition's next owner before
+   * its release.
+   */
+  void apply(ConsumerGroupRecord record) {
+    if (record instanceof ConsumerGroupRecord.GroupEpoch epoch) {
+      group = epoch.state();
+    } else if (record instanceof ConsumerGroupRecord.AssignmentEpoch targetEpoch) {
+      targets = targetEpoch.state();
+    } else if (record instanceof ConsumerGroupRecord.Member member) {
+      var state = member.state();
+      updateMember(
+          member.memberId(),
+          each ->
+              setMetadata(
+                  each,
+                  state == null ? ConsumerMemberMetadata.BLANK : ConsumerMemberMetadata.of(state)));
+    } else if (record instanceof ConsumerGroupRecord.MemberAssignment current) {
+      var state = current.state();
+      updateMember(
+          current.memberId(),
+          each ->
+              setAssignment(
+                  each, state == null ? CurrentAssignment.NOTHING : CurrentAssignment.of(state)));
+    } else if (record instanceof ConsumerGroupRecord.MemberTarget target) {
+      var state = target.state();
+      updateMember(
+          target.memberId(),
+          each ->
+              each.target =
+                  state == null
+                      ? Set.of()
+                      : PartitionId.allIn(
+                          state.topicPartitions(),
+                          topic -> topic.topicId(),
+                          topic -> topic.partitions()));
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Only a tombstone gives these very objects.
+  private void updateMember(String memberId, Consumer<ConsumerGroupMember> update) {
+    sizeBytes -= members.containsKey(memberId) ? member(memberId).sizeBytes() : 0;
+    ConsumerGroupMember member = members.computeIfAbsent(memberId, ConsumerGroupMember::new);
+    update.accept(member);
+    if (member.metadata == ConsumerMemberMetadata.BLANK
+        && member.assignment == CurrentAssignment.NOTHING
+        && member.target.isEmpty()) {
+      members.remove(memberId);
+    } else {
+      sizeBytes += member.sizeBytes();
+    }
+    if (members.isEmpty()) {
+      owners = new HashMap<>(); // A map never gives up its table.
+    }
+  }
+
+  private void setMetadata(ConsumerGroupMember member, ConsumerMemberMetadata metadata) {
+    byInstanceId.remove(member.metadata.instanceId(), member);
+    if (metadata.instanceId() != null) {
+      byInstanceId.put(metadata.instanceId(), member);
+    }
+
+    member.metadata = metadata;
+  }
+
+  private void setAssignment(ConsumerGroupMember member, CurrentAssignment assignment) {
+    member.assignment.all().forEach(partition -> owners.remove(partition, member));
+    assignment.all().forEach(partition -> owners.put(partition, member));
+    member.assignment = assignment;
+  }
+
+  boolean exists() {
+    return group != null;
+  }
+
+  int groupEpoch() {
+    return group == null ? FIRST_EPOCH : group.epoch();
+  }
+
+  /** Of the topics that the targets were worked out for. */
+  long topicsHash() {
+    return group == null ? 0 : group.metadataHash();
+  }
+
+  int assignmentEpoch() {
+    return targets == null ? FIRST_EPOCH : targets.assignmentEpoch();
+  }
+
+  long assignmentTimestampMs() {
+    return targets == null ? 0 : targets.assignmentTimestamp();
+  }
+
+  boolean isTargetAssignmentStale() {
+    return assignmentEpoch() < groupEpoch();
+  }
+
+  boolean isBlank() {
+    return group == null && targets == null && members.isEmpty();
+  }
+
+  long sizeBytes() {
+    return sizeBytes + lostPartitions.sizeBytes();
+  }
+
+  /** What {@link #addOrUpdateMember} would add to the size. */
+  long growthBy(
+      String memberId, ConsumerMemberMetadata metadata, @Nullable ConsumerGroupMember existing) {
+    if (existing == null) {
+      return new ConsumerGroupMember(memberId).sizeBytes() + metadata.sizeBytes();
+    }
+    long idBytes = HeapSizes.of(memberId) - HeapSizes.of(existing.id);
+    return metadata.equals(existing.metadata)
+        ? idBytes
+        : idBytes + metadata.sizeBytes() - existing.metadata.sizeBytes();
+  }
+
+  Collection<ConsumerGroupMember> members() {
+    return members.values();
+  }
+
+  ConsumerGroupMember member(String memberId) {
+    return requireNonNull(members.get(memberId));
+  }
+
+  @Nullable ConsumerGroupMember find(String memberId, @Nullable String instanceId) {
+    return instanceId == null ? members.get(memberId) : byInstanceId.get(instanceId);
+  }
+
+  /** NONE if there is such a member, and no later one has taken its instance id. */
+  ErrorCode validate(String memberId, @Nullable String instanceId) {
+    ConsumerGroupMember member = find(memberId, instanceId);
+    return member == null
+        ? UNKNOWN_MEMBER_ID
+        : member.id.equals(memberId) ? NONE : FENCED_INSTANCE_ID;
+  }
+
+  /** What the member would have next, if it owns what it says. */
+  CurrentAssignment nextAssignment(ConsumerGroupMember member, @Nullable Set<PartitionId> owned) {
+    return member.assignment.reconcile(
+        member.target,
+        assignmentEpoch(),
+        owned,
+        partition -> owners.getOrDefault(partition, member).equals(member));
+  }
+
+  /** Stores a new member, a changed one, or the next life of the static member {@code existing}. */
+  void addOrUpdateMember(
+      String memberId,
+      ConsumerMemberMetadata metadata,
+      @Nullable ConsumerGroupMember existing,
+      GroupOperation operation) {
+    if (existing != null && !existing.id.equals(memberId)) {
+      appendMemberTombstones(existing, operation);
+      appendTarget(memberId, existing.target, operation);
+      appendAssignment(
+          memberId, CurrentAssignment.of(0, existing.assignment.assigned().keySet()), operation);
+    } else if (existing != null && existing.metadata.equals(metadata)) {
+      return;
+    }
+    appendMetadata(memberId, metadata, operation);
+    if (existing == null || !existing.metadata.hasSameSubscription(metadata)) {
+      operation.recordRebalance(
+          Rebalance.describeMember(memberId)
+              + (existing == null ? " joined" : " changed its subscription"));
+      appendGroupEpoch(groupEpoch() + 1, topicsHash(), operation);
+    }
+  }
+
+  void removeMembers(
+      Collection<ConsumerGroupMember> leaving, String action, GroupOperation operation) {
+    if (leaving.isEmpty()) {
+      return;
+    }
+    operation.recordRebalance(
+        Rebalance.describeMember(leaving.iterator().next().id) + " " + action);
+    appendGroupEpoch(groupEpoch() + 1, topicsHash(), operation);
+    leaving.forEach(identity -> appendMemberTombstones(identity, operation));
+    if (leaving.size() == members.size()) {
+      appendAssignmentEpoch(
+          groupEpoch() + 1, operation); // Its time is when the offsets start to age.
+    }
+  }
+
+  void appendTombstones(GroupOperation operation) {
+    members().forEach(member -> appendMemberTombstones(member, operation));
+    operation.append(new ConsumerGroupRecord.AssignmentEpoch(groupId, null));
+    operation.append(new ConsumerGroupRecord.GroupEpoch(groupId, null));
+  }
+
+  private void appendMemberTombstones(ConsumerGroupMember member, GroupOperation operation) {
+    operation.append(new ConsumerGroupRecord.MemberAssignment(groupId, member.id, null));
+    operation.append(new ConsumerGroupRecord.MemberTarget(groupId, member.id, null));
+    operation.append(new ConsumerGroupRecord.Member(groupId, member.id, null));
+  }
+
+  void appendMetadata(String memberId, ConsumerMemberMetadata metadata, GroupOperation operation) {
+    operation.append(new ConsumerGroupRecord.Member(groupId, memberId, metadata.toStored()));
+  }
+
+  void appendAssignment(String memberId, CurrentAssignment assignment, GroupOperation operation) {
+    operation.append(
+        new ConsumerGroupRecord.MemberAssignment(groupId, memberId, assignment.toStored()));
+  }
+
+  void appendTarget(String memberId, Set<PartitionId> target, GroupOperation operation) {
+    var topics =
+        PartitionId.byTopic(
+            target,
+            (topicId, indexes) ->
+                new ConsumerGroupTargetAssignmentMemberValue.TopicPartition()
+                    .topicId(topicId)
+                    .partitions(indexes));
+    operation.append(
+        new ConsumerGroupRecord.MemberTarget(
+            groupId,
+            memberId,
+            new ConsumerGroupTargetAssignmentMemberValue().topicPartitions(topics)));
+  }
+
+  void appendGroupEpoch(int epoch, long topicsHash, GroupOperation operation) {
+    operation.append(
+        new ConsumerGroupRecord.GroupEpoch(
+            groupId, new ConsumerGroupMetadataValue().epoch(epoch).metadataHash(topicsHash)));
+  }
+
+  void appendAssignmentEpoch(int epoch, GroupOperation operation) {
+    operation.append(
+        new ConsumerGroupRecord.AssignmentEpoch(
+            groupId,
+            new ConsumerGroupTargetAssignmentMetadataValue()
+                .assignmentEpoch(epoch)
+                .assignmentTimestamp(operation.wallMs())));
+  }
+}

@@ -1,0 +1,67 @@
+package dev.odradek.coordinator.consumer;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.odradek.coordinator.assign.PartitionId;
+import dev.odradek.coordinator.pattern.TopicPattern;
+import dev.odradek.protocol.message.ConsumerGroupHeartbeatRequest;
+import dev.odradek.protocol.message.ConsumerGroupHeartbeatRequest.TopicPartitions;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A ConsumerGroupHeartbeat that is well formed, and who sent it. Null stands for what has not
+ * changed.
+ *
+ * @param pattern that of the request, already matched against the topics
+ * @param mayDescribe the topics that the sender may know of, which are all that its pattern can
+ *     match
+ */
+public record ConsumerHeartbeat(
+    ConsumerGroupHeartbeatRequest request,
+    String clientId,
+    String host,
+    @Nullable TopicPattern pattern,
+    Predicate<String> mayDescribe) {
+  public static final int JOIN_EPOCH = 0;
+  public static final int LEAVE_EPOCH = -1;
+
+  /** A static member stops, and its partitions wait for its next life. */
+  public static final int STATIC_LEAVE_EPOCH = -2;
+
+  public boolean isJoin() {
+    return request.memberEpoch() == JOIN_EPOCH;
+  }
+
+  /** A client says everything again after an error, as it may have missed an answer. */
+  boolean isFullRequest() {
+    return request.rebalanceTimeoutMs() >= 0
+        && request.topicPartitions() != null
+        && (request.subscribedTopicNames() != null || request.subscribedTopicRegex() != null);
+  }
+
+  @Nullable Set<PartitionId> owned() {
+    List<TopicPartitions> topics = request.topicPartitions();
+    return topics == null
+        ? null
+        : PartitionId.allIn(topics, TopicPartitions::topicId, TopicPartitions::partitions);
+  }
+
+  ConsumerMemberMetadata updateMetadata(ConsumerMemberMetadata current) {
+    List<String> topics = request.subscribedTopicNames();
+    return new ConsumerMemberMetadata(
+        isJoin() ? request.instanceId() : current.instanceId(),
+        request.rackId() == null ? current.rackId() : request.rackId(),
+        clientId,
+        host,
+        topics == null ? current.topics() : Set.copyOf(topics),
+        requireNonNullElse(request.subscribedTopicRegex(), current.pattern()),
+        request.rebalanceTimeoutMs() < 0
+            ? current.rebalanceTimeoutMs()
+            : request.rebalanceTimeoutMs(),
+        request.serverAssignor() == null ? current.assignor() : request.serverAssignor(),
+        null);
+  }
+}

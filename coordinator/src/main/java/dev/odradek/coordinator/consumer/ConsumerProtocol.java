@@ -1,0 +1,82 @@
+package dev.odradek.coordinator.consumer;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.odradek.coordinator.assign.PartitionId;
+import dev.odradek.coordinator.record.CoordinatorRecord;
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.protocol.message.ConsumerProtocolAssignment;
+import dev.odradek.protocol.message.ConsumerProtocolSubscription;
+import dev.odradek.protocol.wire.MalformedException;
+import dev.odradek.protocol.wire.WireReader;
+import io.netty.buffer.Unpooled;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What classic consumers tell each other inside their joins and syncs. Reading throws {@link
+ * MalformedException}.
+ */
+public record ConsumerProtocol(ClusterSnapshot cluster) {
+  public static final String PROTOCOL_TYPE = "consumer";
+
+  /** A later version only adds fields at the end. */
+  private static final int LATEST_VERSION = 3;
+
+  private static int readVersion(WireReader in) {
+    int version = in.int16();
+    if (version < 0) {
+      throw new MalformedException("a consumer's metadata has the version " + version);
+    }
+    return Math.min(version, LATEST_VERSION);
+  }
+
+  private static WireReader reader(byte[] bytes) {
+    return new WireReader(Unpooled.wrappedBuffer(bytes));
+  }
+
+  static ConsumerProtocolSubscription readSubscription(byte[] bytes) {
+    WireReader in = reader(bytes);
+    return ConsumerProtocolSubscription.read(in, readVersion(in));
+  }
+
+  public static ConsumerProtocolAssignment readAssignment(byte[] bytes) {
+    WireReader in = reader(bytes);
+    return bytes.length == 0
+        ? new ConsumerProtocolAssignment()
+        : ConsumerProtocolAssignment.read(in, readVersion(in));
+  }
+
+  Set<PartitionId> ownedIn(ConsumerProtocolSubscription subscription) {
+    return PartitionId.allIn(
+        subscription.ownedPartitions(),
+        each -> cluster.topicId(each.topic()),
+        each -> each.partitions());
+  }
+
+  Set<PartitionId> assignedIn(ConsumerProtocolAssignment assignment) {
+    return PartitionId.allIn(
+        assignment.assignedPartitions(),
+        each -> cluster.topicId(each.topic()),
+        each -> each.partitions());
+  }
+
+  /** In the version of the member's own subscription, and without topics that are gone. */
+  byte[] writeAssignment(ConsumerGroupMember member) {
+    List<PartitionId> present =
+        member.assignment.assigned().keySet().stream()
+            .filter(each -> cluster.topic(each.topicId()) != null)
+            .toList();
+    var assignment =
+        new ConsumerProtocolAssignment()
+            .assignedPartitions(
+                PartitionId.byTopic(
+                    present,
+                    (topicId, indexes) ->
+                        new ConsumerProtocolAssignment.TopicPartition()
+                            .topic(requireNonNull(cluster.topic(topicId)).name())
+                            .partitions(indexes)));
+    int version = readVersion(reader(member.metadata.protocols().get(0).metadata()));
+    return CoordinatorRecord.encode(version, assignment, version);
+  }
+}

@@ -1,0 +1,201 @@
+package dev.odradek.coordinator.group;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.odradek.coordinator.membership.GroupOperation;
+import dev.odradek.coordinator.membership.HeapSizes;
+import dev.odradek.coordinator.record.GroupRecord;
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.Uuid;
+import dev.odradek.protocol.message.OffsetCommitValue;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** A group's committed offsets, and the rules by which they are removed. */
+public final class GroupOffsets {
+  /** A pending offset, its commit and its entry in the map. */
+  private static final int PENDING_BYTES = 220;
+
+  private record PendingOffset(long producerId, OffsetCommitValue commit) {}
+
+  private final String groupId;
+  private final OffsetTable commits;
+
+  /** What open transactions have sent since each partition's commit, in the order of the log. */
+  private Map<TopicPartition, List<PendingOffset>> pending = new HashMap<>(0);
+
+  private long pendingBytes;
+
+  GroupOffsets(String groupId, Supplier<ClusterSnapshot> cluster) {
+    this.groupId = groupId;
+    commits = new OffsetTable(cluster);
+  }
+
+  /**
+   * Whether a commit is of this life of its topic. One with its own expiry has no room for the id.
+   */
+  public static boolean matchesTopicId(
+      OffsetCommitValue commit, ClusterSnapshot cluster, String topicName) {
+    return isKnownTopic(topicName, commit.topicId(), cluster);
+  }
+
+  private static boolean isKnownTopic(String topicName, Uuid topicId, ClusterSnapshot cluster) {
+    Topic topic = cluster.topic(topicName);
+    return topic == null
+        ? cluster.metadataErrors().containsKey(topicName)
+        : topicId.equals(topic.id()) || topicId.equals(Uuid.ZERO);
+  }
+
+  long committedBytes() {
+    return commits.sizeBytes();
+  }
+
+  long pendingBytes() {
+    return pendingBytes;
+  }
+
+  private static long sizeAsPending(OffsetCommitValue commit) {
+    return PENDING_BYTES + HeapSizes.of(commit.metadata());
+  }
+
+  /** Offsets that are sent in a transaction need room both now and once it commits. */
+  boolean hasRoomFor(Map<TopicPartition, OffsetCommitValue> sent, GroupOperation operation) {
+    return operation
+        .growthLimit()
+        .allows(
+            commits.growthBy(sent),
+            operation.txnProducer() == null
+                ? 0
+                : sent.values().stream().mapToLong(GroupOffsets::sizeAsPending).sum());
+  }
+
+  /** Gives up the memory that was set aside for further offsets. */
+  public void trim() {
+    commits.trim();
+  }
+
+  void apply(GroupRecord.Offset record) {
+    commits.set(record.partition(), record.commit());
+    // The later record wins, as it does in compaction.
+    List<PendingOffset> superseded = pending.remove(record.partition());
+    if (superseded != null) {
+      drop(superseded);
+    }
+  }
+
+  public void applyInTransaction(GroupRecord.Offset record, long producerId) {
+    OffsetCommitValue commit = requireNonNull(record.commit());
+    List<PendingOffset> sent =
+        pending.computeIfAbsent(record.partition(), partition -> new ArrayList<>(1));
+    int index = indexOf(producerId, sent);
+    if (index >= 0) {
+      drop(sent.subList(index, index + 1));
+    }
+    sent.add(new PendingOffset(producerId, commit));
+    pendingBytes += sizeAsPending(commit);
+  }
+
+  void endTransaction(long producerId, boolean isCommitted) {
+    pending.forEach(
+        (partition, sent) -> {
+          int index = indexOf(producerId, sent);
+          if (index >= 0 && isCommitted) {
+            commits.set(partition, sent.get(index).commit());
+          }
+          if (index >= 0) {
+            drop(sent.subList(isCommitted ? 0 : index, index + 1));
+          }
+        });
+    pending.values().removeIf(List::isEmpty);
+    if (pending.isEmpty()) {
+      pending = new HashMap<>(0); // A map never gives up its table.
+    }
+  }
+
+  private static int indexOf(long producerId, List<PendingOffset> sent) {
+    return sent.stream().map(PendingOffset::producerId).toList().indexOf(producerId);
+  }
+
+  private void drop(List<PendingOffset> sent) {
+    sent.forEach(each -> pendingBytes -= sizeAsPending(each.commit()));
+    sent.clear();
+  }
+
+  /** The partitions whose offsets an open transaction may yet change. */
+  public Set<TopicPartition> unstablePartitions() {
+    return Collections.unmodifiableSet(pending.keySet());
+  }
+
+  boolean isEmpty() {
+    return commits.isEmpty() && pending.isEmpty();
+  }
+
+  public Map<TopicPartition, OffsetCommitValue> all() {
+    return commits;
+  }
+
+  /** Returns whether any is left. */
+  boolean deleteIf(
+      BiPredicate<TopicPartition, OffsetCommitValue> condition, GroupOperation operation) {
+    boolean isAnyLeft = false;
+    Map<TopicPartition, OffsetCommitValue> latest = new HashMap<>(commits);
+    pending.forEach((partition, sent) -> latest.put(partition, sent.get(sent.size() - 1).commit()));
+    for (Map.Entry<TopicPartition, OffsetCommitValue> each : latest.entrySet()) {
+      if (condition.test(each.getKey(), each.getValue())) {
+        operation.append(new GroupRecord.Offset(groupId, each.getKey(), null));
+      } else {
+        isAnyLeft = true;
+      }
+    }
+    return isAnyLeft;
+  }
+
+  /** Whether the snapshot knows the topic of every offset, pending ones too. */
+  public boolean areAllTopicsKnown(ClusterSnapshot cluster) {
+    return commits.allTopicsMatch((name, id) -> isKnownTopic(name, id, cluster))
+        && pending.entrySet().stream()
+            .allMatch(
+                each ->
+                    each.getValue().stream()
+                        .allMatch(
+                            sent -> matchesTopicId(sent.commit(), cluster, each.getKey().topic())));
+  }
+
+  public void deleteOffsetsOfDeletedTopics(ClusterSnapshot cluster, GroupOperation operation) {
+    if (!areAllTopicsKnown(cluster)) {
+      deleteIf(
+          (partition, commit) -> !matchesTopicId(commit, cluster, partition.topic()), operation);
+    }
+  }
+
+  /**
+   * Removes those that nobody consumes and that have been kept long enough (KIP-211).
+   *
+   * @param emptySinceMs when the last member left, if that is when the time starts
+   * @return whether any is left
+   */
+  boolean expire(
+      Predicate<String> isSubscribed,
+      long emptySinceMs,
+      long retentionMs,
+      GroupOperation operation) {
+    return deleteIf(
+        (partition, commit) ->
+            !isSubscribed.test(partition.topic())
+                && !pending.containsKey(partition)
+                && (commit.expireTimestamp() >= 0
+                    ? operation.wallMs() >= commit.expireTimestamp()
+                    : operation.wallMs() - Math.max(commit.commitTimestamp(), emptySinceMs)
+                        >= retentionMs),
+        operation);
+  }
+}

@@ -1,0 +1,14 @@
+package dev.odradek.coordinator.membership;
+
+/** The broker's settings for groups. Those that come first are of the classic protocol. */
+public record GroupCoordinatorConfig(
+    int minSessionTimeoutMs,
+    int maxSessionTimeoutMs,
+    int initialRebalanceDelayMs,
+    int maxSize,
+    long offsetRetentionMs,
+    ConsumerGroupConfig consumer) {
+  public boolean allowsSessionTimeout(int timeoutMs) {
+    return timeoutMs >= minSessionTimeoutMs && timeoutMs <= maxSessionTimeoutMs;
+  }
+}

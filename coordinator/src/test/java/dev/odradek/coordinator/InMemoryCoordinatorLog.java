@@ -1,0 +1,71 @@
+package dev.odradek.coordinator;
+
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.coordinator.membership.TxnProducer;
+import dev.odradek.coordinator.record.CoordinatorRecord;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.record.TxnMarker;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** A coordinator's log whose loads, appends and replication a test decides. */
+final class InMemoryCoordinatorLog implements CoordinatorLog {
+  final List<CoordinatorRecord> stored = new ArrayList<>();
+  ErrorCode appendError = NONE;
+  CompletableFuture<ErrorCode> replication = completedFuture(NONE);
+  CompletableFuture<Void> truncation = completedFuture(null);
+  boolean isUnreadable;
+  boolean isDeposed;
+  Runnable afterReplay = () -> {};
+  Runnable afterAppend = () -> {};
+
+  @Override
+  public CompletableFuture<Void> whenReadable() {
+    return truncation;
+  }
+
+  @Override
+  public void replay(RecordConsumer records, Consumer<TxnMarker> markers) throws IOException {
+    if (isUnreadable) {
+      throw new IOException("Too many open files");
+    }
+    stored.forEach(record -> records.accept(record.key(), record.value(), -1));
+    afterReplay.run();
+  }
+
+  @Override
+  public ErrorCode append(TxnMarker marker) {
+    return appendError;
+  }
+
+  @Override
+  public CompletableFuture<ErrorCode> whenCommittedAndStillLeader() {
+    return isDeposed ? completedFuture(ErrorCode.NOT_LEADER_OR_FOLLOWER) : replication;
+  }
+
+  @Override
+  public ErrorCode append(List<? extends CoordinatorRecord> records, TxnProducer txnProducer) {
+    stored.addAll(appendError == NONE ? records : List.of());
+    afterAppend.run();
+    return appendError;
+  }
+
+  @Override
+  public CompletableFuture<ErrorCode> whenCommitted() {
+    return replication;
+  }
+
+  static Runnable throwing(boolean isError) {
+    return () -> {
+      if (isError) {
+        throw new StackOverflowError("made by the test");
+      }
+      throw new IllegalStateException("made by the test");
+    };
+  }
+}

@@ -1,0 +1,56 @@
+package dev.odradek.log;
+
+import static dev.odradek.protocol.ErrorCode.NONE;
+
+import dev.odradek.log.segment.LogSegment;
+import dev.odradek.log.state.EvictedProducers;
+import dev.odradek.protocol.record.BatchView;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Recognizes the retry of a producer that has been evicted, by the batch headers in the log. */
+public record DuplicateBatchSearch(PartitionLog log, BatchView batch) {
+  /** Whether the batch may be such a retry. It reads nothing. */
+  public boolean isNeeded() {
+    return log.evictedProducers().mayHaveWritten(batch);
+  }
+
+  /** Where the original is, if the log has one. It may read for long, and holds no lock. */
+  public Optional<AppendResult> run() throws IOException {
+    EvictedProducers evicted = log.evictedProducers();
+    return log.read(view -> search(view, evicted));
+  }
+
+  private Optional<AppendResult> search(LogView view, EvictedProducers evicted) throws IOException {
+    List<AppendResult> found = new ArrayList<>(1);
+    long timestamp = batch.hasLogAppendTime() ? BatchView.NO_TIMESTAMP : batch.maxTimestamp();
+    List<LogSegment> segments = view.segmentsFrom(evicted.firstOffset());
+    // The newest comes first, as a retry follows its original soon.
+    for (int i = segments.size() - 1; i >= 0 && found.isEmpty(); i--) {
+      LogSegment segment = segments.get(i);
+      if (segment.baseOffset() <= evicted.lastOffset()
+          && segment.bounds().maxTimestamp() >= timestamp) {
+        LogView.scan(
+            segment,
+            Math.max(evicted.firstOffset(), timestamp < 0 ? 0 : segment.offsetBefore(timestamp)),
+            evicted.lastOffset() + 1,
+            at -> !(isOriginal(at.header()) && found.add(resultOf(at.header()))));
+      }
+    }
+    return found.stream().findAny();
+  }
+
+  private boolean isOriginal(BatchView stored) {
+    return stored.producerId() == batch.producerId()
+        && stored.producerEpoch() == batch.producerEpoch()
+        && stored.baseSequence() == batch.baseSequence()
+        && stored.lastOffsetDelta() == batch.lastOffsetDelta();
+  }
+
+  private static AppendResult resultOf(BatchView stored) {
+    return new AppendResult(
+        NONE, stored.baseOffset(), stored.lastOffset() + 1, stored.maxTimestamp());
+  }
+}

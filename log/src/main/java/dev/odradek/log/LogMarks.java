@@ -1,0 +1,76 @@
+package dev.odradek.log;
+
+import dev.odradek.log.file.ChecksummedFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/**
+ * What a log's records cannot tell about it.
+ *
+ * @param logStartOffset below it, DeleteRecords has removed everything
+ * @param gapsUntilOffset below it, compaction may have left gaps between segments
+ * @param firstDirtyOffset below it, no key occurs twice
+ * @param nextDeleteHorizonMs when the first tombstone below {@code firstDirtyOffset} may be removed
+ */
+public record LogMarks(
+    long logStartOffset, long gapsUntilOffset, long firstDirtyOffset, long nextDeleteHorizonMs) {
+  public static final long NEVER = Long.MAX_VALUE;
+  private static final short VERSION = 1;
+
+  static LogMarks read(PartitionDir dir) throws IOException {
+    if (!dir.disk().exists(dir.marksFile())) {
+      return new LogMarks(0, 0, 0, NEVER);
+    }
+    LogMarks marks =
+        ChecksummedFile.read(
+            dir.disk(),
+            dir.marksFile(),
+            VERSION,
+            in -> new LogMarks(in.getLong(), in.getLong(), in.getLong(), in.getLong()));
+    if (marks == null) {
+      throw new IOException(
+          dir.marksFile()
+              + " is damaged. Restore it from a copy, or delete it, which can bring back records that were deleted.");
+    }
+    return marks;
+  }
+
+  void write(PartitionDir dir) throws IOException {
+    ByteBuffer content = ByteBuffer.allocate(4 * Long.BYTES);
+    content
+        .putLong(logStartOffset)
+        .putLong(gapsUntilOffset)
+        .putLong(firstDirtyOffset)
+        .putLong(nextDeleteHorizonMs);
+    dir.fsyncTopicIdAndDirectory();
+    dir.disk().replace(dir.marksFile(), ChecksummedFile.wrap(VERSION, content));
+  }
+
+  /** The log has reached this offset, whatever its files now hold. */
+  long minLogEndOffset() {
+    return Math.max(logStartOffset, gapsUntilOffset);
+  }
+
+  LogMarks withLogStartOffset(long offset) {
+    return new LogMarks(
+        Math.max(logStartOffset, offset), gapsUntilOffset, firstDirtyOffset, nextDeleteHorizonMs);
+  }
+
+  /** For a log that is about to lose what it has from {@code offset} on. */
+  LogMarks truncatedTo(long offset) {
+    return new LogMarks(
+        logStartOffset,
+        Math.min(gapsUntilOffset, offset),
+        Math.min(firstDirtyOffset, offset),
+        nextDeleteHorizonMs);
+  }
+
+  public LogMarks withGapsUntil(long offset) {
+    return new LogMarks(
+        logStartOffset, Math.max(gapsUntilOffset, offset), firstDirtyOffset, nextDeleteHorizonMs);
+  }
+
+  public LogMarks cleanedUntil(long offset, long deleteHorizonMs) {
+    return new LogMarks(logStartOffset, gapsUntilOffset, offset, deleteHorizonMs);
+  }
+}

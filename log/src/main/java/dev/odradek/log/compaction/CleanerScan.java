@@ -1,0 +1,145 @@
+package dev.odradek.log.compaction;
+
+import dev.odradek.log.LogMarks;
+import dev.odradek.log.LogView;
+import dev.odradek.log.PartitionLog;
+import dev.odradek.log.segment.BatchCursor;
+import dev.odradek.log.segment.CleanerStagingDir;
+import dev.odradek.log.segment.LogSegment;
+import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.record.RecordReader;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.OptionalLong;
+
+/**
+ * The first reading: which records are to go. They are numbered in the order of the log, so a huge
+ * gap between offsets costs nothing, and the answer is a bit for each.
+ */
+final class CleanerScan {
+  /** Past this many records, further dirty segments wait for the next pass. */
+  private static final int MAX_RECORDS_PER_PASS = 1 << 28;
+
+  /** A segment, and the numbers of its records. */
+  record ScannedSegment(
+      LogSegment segment, int firstRecord, int untilRecord, boolean hasEmptyBatch) {}
+
+  private final List<ScannedSegment> scannedSegments = new ArrayList<>();
+  private final BitSet removable = new BitSet();
+
+  /** Tombstones and spent markers that have yet to be given a time to go. */
+  private final BitSet newTombstones = new BitSet();
+
+  private final BitSet transactional = new BitSet();
+  private final CleanedTransactionMetadata transactions;
+  private final long nowMs;
+  private final long heldByAllOffset;
+  private long earliestDeleteHorizonMs = LogMarks.NEVER;
+  private int records;
+
+  private CleanerScan(LogView view, long nowMs, long heldByAllOffset) {
+    transactions = new CleanedTransactionMetadata(view);
+    this.heldByAllOffset = heldByAllOffset;
+    this.nowMs = nowMs;
+  }
+
+  /** It may cover fewer than all of the segments, but at least one that is dirty. */
+  static CleanerScan of(
+      PartitionLog log, LogView view, List<LogSegment> segments, long nowMs, long heldByAllOffset)
+      throws IOException {
+    var scan = new CleanerScan(view, nowMs, heldByAllOffset);
+    CleanerStagingDir stagingDir = log.dir().stagingDir();
+    try (var keys = new DuplicateKeyFinder(stagingDir.disk(), stagingDir.path().resolve("keys"))) {
+      for (LogSegment segment : segments) {
+        scan.read(log, segment, keys);
+        if (scan.records > MAX_RECORDS_PER_PASS
+            && segment.bounds().nextOffset() > log.maintenance().marks().firstDirtyOffset()) {
+          break;
+        }
+      }
+      keys.markSuperseded(scan.removable, log.maintenance()::checkNotPreempted);
+    }
+    scan.newTombstones.andNot(scan.removable);
+    return scan;
+  }
+
+  private void read(PartitionLog log, LogSegment segment, DuplicateKeyFinder keys)
+      throws IOException {
+    int firstRecord = records;
+    boolean hasEmptyBatch = false;
+    transactions.onSegmentStart(segment);
+    try (BatchCursor cursor = segment.scanFrom(segment.baseOffset())) {
+      while (cursor.next()) {
+        log.maintenance().checkNotPreempted();
+        BatchView batch = cursor.load();
+        hasEmptyBatch |= batch.recordCount() == 0;
+        int untilRecord = Math.addExact(records, batch.recordCount());
+        if (batch.isControl()) {
+          if (transactions.onMarkerRead(batch) && batch.recordCount() > 0) {
+            onTombstone(batch.deleteHorizonMs(), batch.lastOffset());
+          }
+        } else {
+          transactional.set(records, untilRecord, batch.isTransactional());
+          if (transactions.onBatchRead(batch)) {
+            removable.set(records, untilRecord);
+          } else {
+            read(batch, keys);
+          }
+        }
+        records = untilRecord;
+      }
+    }
+    scannedSegments.add(new ScannedSegment(segment, firstRecord, records, hasEmptyBatch));
+  }
+
+  private void read(BatchView batch, DuplicateKeyFinder keys) throws IOException {
+    OptionalLong deleteHorizonMs = batch.deleteHorizonMs();
+    try (var reader = new RecordReader(batch)) {
+      for (; reader.next(); records++) {
+        if (!reader.hasKey()) {
+          removable.set(
+              records); // It is from before the topic was compacted, and would stay for ever.
+          continue;
+        }
+        keys.add(reader, records);
+        if (reader.isTombstone()) {
+          onTombstone(deleteHorizonMs, reader.offset());
+        }
+      }
+    }
+  }
+
+  private void onTombstone(OptionalLong deleteHorizonMs, long offset) {
+    if (deleteHorizonMs.isEmpty()) {
+      newTombstones.set(records);
+    } else if (deleteHorizonMs.getAsLong() <= nowMs && offset < heldByAllOffset) {
+      removable.set(records);
+    } else {
+      earliestDeleteHorizonMs = Math.min(earliestDeleteHorizonMs, deleteHorizonMs.getAsLong());
+    }
+  }
+
+  List<ScannedSegment> scannedSegments() {
+    return scannedSegments;
+  }
+
+  /** Counted from {@code firstRecord}. */
+  BitSet removableAmong(int firstRecord, int untilRecord) {
+    return removable.get(firstRecord, untilRecord);
+  }
+
+  boolean hasNewTombstonesAmong(int firstRecord, int untilRecord) {
+    return !newTombstones.get(firstRecord, untilRecord).isEmpty();
+  }
+
+  /** A later pass removes the new tombstones, and finds the markers that this one leaves spent. */
+  boolean needsAnotherPass() {
+    return !newTombstones.isEmpty() || transactional.intersects(removable);
+  }
+
+  long earliestDeleteHorizonMs() {
+    return earliestDeleteHorizonMs;
+  }
+}

@@ -1,0 +1,16 @@
+package dev.odradek.log.segment;
+
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** Bytes that should be a batch are not. */
+final class CorruptSegmentException extends IOException {
+  CorruptSegmentException(Path file, int position) {
+    super(
+        file
+            + " is damaged at byte "
+            + position
+            + ". Restore it from a copy, or stop the broker and cut the file to that size,"
+            + " which gives up the rest of its records.");
+  }
+}

@@ -1,0 +1,350 @@
+package dev.odradek.log.segment;
+
+import dev.odradek.log.file.OpenFileCache;
+import dev.odradek.log.file.SharedFile;
+import dev.odradek.platform.Disk;
+import dev.odradek.platform.DiskFile;
+import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.wire.Records;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One file of batches with its indexes. Bytes below the extent never change, so a reader takes the
+ * extent once and then needs the lock only to ask the index.
+ */
+public final class LogSegment {
+  private static final Logger LOG = LoggerFactory.getLogger(LogSegment.class);
+  private static final int REBUILT_INDEX_INTERVAL_BYTES = 4096;
+
+  private final OpenFileCache openFiles;
+  private final Disk disk;
+  private volatile Path dir;
+  private final long baseOffset;
+  private final SharedFile log;
+  private final SegmentIndex index;
+  private final TransactionIndex txnIndex;
+  private volatile SegmentBounds bounds;
+  private long txnIndexValidUntil = Long.MAX_VALUE;
+  private volatile boolean summarized;
+
+  /** An empty segment. Its files appear when they are first written. */
+  public LogSegment(OpenFileCache files, Path dir, long baseOffset) {
+    this.openFiles = files;
+    this.disk = files.disk();
+    this.dir = dir;
+    this.baseOffset = baseOffset;
+    log = files.share(LogFileType.LOG.in(dir, baseOffset));
+    index = new SegmentIndex(files, dir, baseOffset);
+    txnIndex = new TransactionIndex(files.share(LogFileType.TXN_INDEX.in(dir, baseOffset)));
+    bounds = SegmentBounds.empty(baseOffset);
+  }
+
+  public long baseOffset() {
+    return baseOffset;
+  }
+
+  public SegmentBounds bounds() {
+    return bounds;
+  }
+
+  SharedFile log() {
+    return log;
+  }
+
+  /** Whether the summary on disk covers all of the segment. */
+  public boolean isSummarized() {
+    return summarized;
+  }
+
+  /** When its newest record was made or, if none says, written. */
+  public long latestTimeMs() throws IOException {
+    long timestamp = bounds.maxTimestamp();
+    return timestamp >= 0 ? timestamp : disk.modifiedMs(log.path());
+  }
+
+  /** A copy of records that have no timestamps must not be younger than they are. */
+  public void inheritModifiedTime(LogSegment original) throws IOException {
+    if (bounds.maxTimestamp() < 0 && bounds.sizeBytes() > 0) {
+      disk.setModifiedMs(log.path(), original.latestTimeMs());
+    }
+  }
+
+  public long firstTimeMs() throws IOException {
+    long timestamp = bounds.firstTimestamp();
+    return timestamp >= 0 ? timestamp : latestTimeMs();
+  }
+
+  public synchronized boolean hasRoomFor(
+      int moreBytes, long lastOffset, int maxBytes, int maxIndexBytes) {
+    return (long) bounds.sizeBytes() + moreBytes <= maxBytes
+        && !index.offsets.isFull(maxIndexBytes)
+        && !index.times.isFull(maxIndexBytes)
+        // An index entry holds an offset as an int, counted from the segment's base.
+        && lastOffset - baseOffset <= Integer.MAX_VALUE;
+  }
+
+  /**
+   * Borrows the batch, which may be the marker of {@code abortedTxn}. After a failure the segment
+   * is as it was.
+   */
+  public synchronized void append(
+      BatchView batch, @Nullable AbortedTxn abortedTxn, int indexIntervalBytes) throws IOException {
+    if (abortedTxn != null) {
+      txnIndex.prepare(abortedTxn);
+    }
+    boolean needsEntry = index.prepare(bounds.sizeBytes(), indexIntervalBytes);
+    try (SharedFile.Pin pin = log.pin()) {
+      try {
+        pin.file().write(batch.bytes(), bounds.sizeBytes());
+      } catch (IOException e) {
+        pin.file().truncate(bounds.sizeBytes());
+        throw e;
+      }
+    }
+    if (abortedTxn != null) {
+      txnIndex.add(abortedTxn);
+    }
+    bounds = include(bounds, batch, needsEntry);
+  }
+
+  /** Takes in a batch that is already in the file, just past the extent. */
+  synchronized void recoverBatch(BatchView header) throws IOException {
+    bounds = reindex(bounds, header);
+    if (header.isControl()) {
+      txnIndexValidUntil = Math.min(txnIndexValidUntil, header.baseOffset());
+    }
+  }
+
+  /** Once it has been opened, the aborts from this offset on have to be found again. */
+  public synchronized long txnIndexValidUntil() {
+    return txnIndexValidUntil;
+  }
+
+  /** Takes an abort that was found again, unless it has it. They have to come in order. */
+  public synchronized void recoverAbortedTxn(AbortedTxn abortedTxn) throws IOException {
+    if (abortedTxn.markerOffset() >= txnIndexValidUntil) {
+      txnIndex.prepare(abortedTxn);
+      txnIndex.add(abortedTxn);
+      txnIndexValidUntil = abortedTxn.markerOffset() + 1;
+    }
+  }
+
+  /**
+   * Adds the aborts that overlap the offsets, and returns whether a later segment could have more.
+   */
+  public boolean collectAbortedTxns(long fromOffset, long untilOffset, List<AbortedTxn> found)
+      throws IOException {
+    return txnIndex.collect(fromOffset, untilOffset, found);
+  }
+
+  private SegmentBounds reindex(SegmentBounds before, BatchView header) throws IOException {
+    return include(before, header, index.prepare(before.sizeBytes(), REBUILT_INDEX_INTERVAL_BYTES));
+  }
+
+  private SegmentBounds include(SegmentBounds before, BatchView header, boolean needsEntry) {
+    SegmentBounds after = before.plus(header);
+    if (needsEntry) {
+      index.add(before.sizeBytes(), after);
+    }
+    summarized = false;
+    return after;
+  }
+
+  /** Takes the summary's word for the log file. Indexes of the wrong size are rebuilt at once. */
+  synchronized void restore(SegmentSummary summary) throws IOException {
+    bounds = summary.bounds();
+    index.restore(summary);
+    summarized = txnIndex.restore(summary.txnIndex());
+    if (!summarized) {
+      LOG.warn("Rebuilding {}, which is missing or damaged", txnIndex.file().path());
+      txnIndexValidUntil = baseOffset;
+    }
+    for (IndexFile each : index.both()) {
+      Path path = each.file().path();
+      if (!disk.exists(path) || disk.sizeBytes(path) < each.sizeBytes()) {
+        rebuildIndexes(each);
+        return;
+      }
+    }
+  }
+
+  private IndexFile verified(IndexFile file) throws IOException {
+    if (!file.isIntact()) {
+      rebuildIndexes(file);
+    }
+    return file;
+  }
+
+  private void rebuildIndexes(IndexFile corrupt) throws IOException {
+    LOG.warn("Rebuilding {}, which is missing or damaged", corrupt.file().path());
+    SegmentBounds rebuilt = SegmentBounds.empty(baseOffset);
+    index.restore(
+        new SegmentSummary(
+            rebuilt, IndexFile.Digest.EMPTY, IndexFile.Digest.EMPTY, IndexFile.Digest.EMPTY));
+    summarized = false;
+    try (BatchCursor cursor = cursor(0, bounds, BatchCursor.SCAN_WINDOW_BYTES)) {
+      while (cursor.next()) {
+        rebuilt = reindex(rebuilt, cursor.header());
+      }
+    }
+  }
+
+  /**
+   * Writes the indexes out, and returns what to {@link #writeSummary} once they have been synced.
+   */
+  public synchronized SegmentSummary summarize() throws IOException {
+    try (SharedFile.Pin pin = log.pin()) {
+      pin.file().truncate(bounds.sizeBytes()); // What a failed write may have left.
+    }
+    return new SegmentSummary(bounds, index.offsets.flush(), index.times.flush(), txnIndex.flush());
+  }
+
+  public void fsync() throws IOException {
+    for (SharedFile file : files()) {
+      if (file.exists()) {
+        try (SharedFile.Pin pin = file.pin()) {
+          pin.file().fsync();
+        }
+      }
+    }
+  }
+
+  public void fsyncLogFile() throws IOException {
+    try (SharedFile.Pin pin = log.pin()) {
+      pin.file().fsync();
+    }
+  }
+
+  /** Has the kernel write the batches once more, whatever it believes of them, and syncs them. */
+  public void rewriteLogFile() throws IOException {
+    log.copyTo(log.path(), 0, 0, bounds.sizeBytes());
+    fsyncLogFile();
+  }
+
+  /** Makes a file in {@code otherDir} of the batches that hold or follow {@code offset}. */
+  public void copyFrom(long offset, Path otherDir) throws IOException {
+    try (BatchCursor cursor = scanFrom(offset)) {
+      if (cursor.advanceTo(offset)) {
+        Path copy = LogFileType.LOG.in(otherDir, cursor.header().baseOffset());
+        log.copyTo(copy, cursor.position(), 0, bounds.sizeBytes() - cursor.position());
+      }
+    }
+  }
+
+  /** Renames all but the summary. */
+  public void moveTo(Path newDir) throws IOException {
+    for (SharedFile file : files()) {
+      file.moveTo(newDir);
+    }
+    dir = newDir;
+  }
+
+  /** Returns how many bytes of batches the copy in {@code otherDir} lacked. */
+  public long copyNewBytesTo(Path otherDir) throws IOException {
+    return log.copyNewBytesTo(otherDir, bounds.sizeBytes());
+  }
+
+  /** Completes a copy, and gives the segment that it makes. Nothing may be appended meanwhile. */
+  public LogSegment completeCopyIn(Path otherDir) throws IOException {
+    SegmentSummary summary = summarize();
+    copyNewBytesTo(otherDir);
+    for (IndexFile each : index.both()) {
+      each.file().copyNewBytesTo(otherDir, Long.MAX_VALUE);
+    }
+    if (summary.txnIndex().entries() > 0) {
+      txnIndex.file().copyNewBytesTo(otherDir, Long.MAX_VALUE);
+    }
+    var copy = new LogSegment(openFiles, otherDir, baseOffset);
+    copy.restore(summary);
+    copy.inheritModifiedTime(this);
+    copy.summarized = summarized;
+    return copy;
+  }
+
+  public void writeSummary(SegmentSummary summary) throws IOException {
+    disk.replace(LogFileType.SUMMARY.in(dir, baseOffset), summary.toBytes());
+    synchronized (this) {
+      summarized = bounds.sizeBytes() == summary.bounds().sizeBytes();
+    }
+  }
+
+  /**
+   * Whole batches, from the one that holds or follows {@code offset} to the last one before {@code
+   * untilOffset} that fits.
+   *
+   * @param atLeastOne whether the first batch is returned even if it does not fit
+   */
+  public LogSlice read(long offset, long untilOffset, int maxBytes, boolean atLeastOne)
+      throws IOException {
+    if (!atLeastOne && openFiles.isExhausted()) {
+      // A slice keeps its file open until it has been sent. The next fetch brings these records.
+      return new LogSlice(Records.EMPTY, -1, true);
+    }
+    return new SegmentReader(this, bounds).read(offset, untilOffset, maxBytes, atLeastOne);
+  }
+
+  /** A cursor that starts a little before {@code offset}. */
+  public BatchCursor scanFrom(long offset) throws IOException {
+    return cursor(positionBefore(offset), bounds, BatchCursor.SCAN_WINDOW_BYTES);
+  }
+
+  BatchCursor cursor(int position, SegmentBounds readableBounds, int windowBytes)
+      throws IOException {
+    return new BatchCursor(log, position, readableBounds.sizeBytes(), baseOffset, windowBytes);
+  }
+
+  /** An offset such that every record before it is older than {@code timestamp}. */
+  public synchronized long offsetBefore(long timestamp) throws IOException {
+    return baseOffset + verified(index.times).valueAtKey(timestamp - 1);
+  }
+
+  synchronized int positionBefore(long offset) throws IOException {
+    return offset <= baseOffset ? 0 : verified(index.offsets).valueAtKey(offset - baseOffset);
+  }
+
+  synchronized int batchAtOrBefore(int position) throws IOException {
+    return verified(index.offsets).valueAtMost(position);
+  }
+
+  /**
+   * Closes the segment, and takes off its file the batch that holds or follows {@code offset}, and
+   * all after it. What is left has to be recovered.
+   */
+  public void truncateTo(long offset) throws IOException {
+    int position;
+    try (BatchCursor cursor = scanFrom(offset)) {
+      cursor.advanceTo(offset);
+      position = cursor.position();
+    }
+    close();
+    disk.delete(LogFileType.SUMMARY.in(dir, baseOffset));
+    disk.fsyncDirectory(dir);
+    if (position == 0) { // It will be written again, which a send that is under way must not see.
+      disk.replace(log.path(), new byte[0]);
+      return;
+    }
+    try (DiskFile file = disk.open(log.path())) {
+      file.truncate(position);
+      file.fsync();
+    }
+  }
+
+  /** Sends that are under way finish; nothing else can use the segment. */
+  public void close() {
+    files().forEach(SharedFile::retire);
+  }
+
+  public void delete() throws IOException {
+    close();
+    LogFileType.deleteSegment(disk, dir, baseOffset);
+  }
+
+  private List<SharedFile> files() {
+    return List.of(index.offsets.file(), index.times.file(), txnIndex.file(), log);
+  }
+}

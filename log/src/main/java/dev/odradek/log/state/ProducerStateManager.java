@@ -1,0 +1,292 @@
+package dev.odradek.log.state;
+
+import static dev.odradek.protocol.ErrorCode.CONCURRENT_TRANSACTIONS;
+import static dev.odradek.protocol.ErrorCode.INVALID_PRODUCER_EPOCH;
+import static dev.odradek.protocol.ErrorCode.INVALID_TXN_STATE;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.NOT_ENOUGH_REPLICAS;
+import static dev.odradek.protocol.ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER;
+import static dev.odradek.protocol.ErrorCode.TRANSACTION_COORDINATOR_FENCED;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_PRODUCER_ID;
+
+import dev.odradek.log.segment.AbortedTxn;
+import dev.odradek.log.state.ProducerStateEntry.TxnMetadata;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.record.TxnMarker;
+import dev.odradek.protocol.record.VerificationGuard;
+import java.util.AbstractList;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides whether a producer's batch or marker is its next one, a retry or a mistake.
+ *
+ * <p>The log's lock covers it, but for evictions, which come from any thread. So the table, and
+ * what has been evicted from it, are also under this object's lock.
+ */
+public final class ProducerStateManager {
+  private record CompletedTxn(long firstOffset, long markerOffset) {}
+
+  private final PackedProducerTable byId = new PackedProducerTable();
+  private volatile EvictedProducers evicted = EvictedProducers.EMPTY;
+  private volatile @Nullable ProducerBudget budget;
+  private long chargedBytes;
+  private int chargedTransactions;
+
+  /** Where each open transaction begins. */
+  private final TreeSet<Long> openTxnFirstOffsets = new TreeSet<>();
+
+  /**
+   * Those whose markers are not yet committed. Both offsets rise: one that lies within a later one
+   * is left out.
+   */
+  private final Deque<CompletedTxn> unreplicatedTxns = new ArrayDeque<>(0);
+
+  /** Counts against the budget from now on, until it is released. */
+  public synchronized ProducerStateManager chargeTo(ProducerBudget shared) {
+    budget = shared;
+    shared.add(this);
+    updateCharge();
+    return this;
+  }
+
+  public synchronized void release() {
+    ProducerBudget shared = budget;
+    if (shared != null) {
+      shared.remove(this);
+      shared.charge(-chargedBytes, -chargedTransactions);
+      chargedBytes = 0;
+      chargedTransactions = 0;
+      budget = null;
+    }
+  }
+
+  private void updateCharge() {
+    ProducerBudget shared = budget;
+    if (shared != null) {
+      shared.charge(
+          byId.heapBytes() - chargedBytes, openTxnFirstOffsets.size() - chargedTransactions);
+      chargedBytes = byId.heapBytes();
+      chargedTransactions = openTxnFirstOffsets.size();
+    }
+  }
+
+  private void enforceBudget() {
+    ProducerBudget shared = budget;
+    if (shared != null) {
+      shared.enforce();
+    }
+  }
+
+  /** Takes in a producer from a snapshot. */
+  void restore(ProducerStateEntry producer) {
+    synchronized (this) {
+      if (producer.isInTransaction()) {
+        openTxnFirstOffsets.add(producer.txn().currentTxnFirstOffset());
+      }
+      byId.put(producer);
+      updateCharge();
+    }
+    enforceBudget();
+  }
+
+  synchronized void restore(EvictedProducers stored) {
+    evicted = evicted.union(stored);
+  }
+
+  public synchronized ProducerStateEntry find(long id) {
+    ProducerStateEntry known = byId.get(id);
+    return known == null ? ProducerStateEntry.unknown(id) : known;
+  }
+
+  public EvictedProducers evicted() {
+    return evicted;
+  }
+
+  /** The batch in the log of which {@code batch} is a retry, if there is one. */
+  public ProducerStateEntry.@Nullable BatchMetadata findDuplicate(BatchView batch) {
+    ProducerStateEntry producer = find(batch.producerId());
+    if (batch.hasSequence() && producer.epoch() == batch.producerEpoch()) {
+      for (ProducerStateEntry.BatchMetadata earlier : producer.batches()) {
+        if (earlier.lastSequence() == batch.lastSequence()
+            && earlier.offsetDelta() == batch.lastOffsetDelta()) {
+          return earlier;
+        }
+      }
+    }
+    return null;
+  }
+
+  /** Why a batch that is no retry cannot be appended, if there is a reason. */
+  public ErrorCode validate(BatchView batch, VerificationGuard verificationGuard) {
+    ProducerStateEntry producer = find(batch.producerId());
+    if (batch.producerEpoch() < producer.epoch()) {
+      return INVALID_PRODUCER_EPOCH;
+    }
+    if (producer.isInTransaction()) {
+      if (!batch.isTransactional() || batch.producerEpoch() != producer.epoch()) {
+        return INVALID_TXN_STATE;
+      }
+    } else if (batch.isTransactional()) {
+      if (markerOffsetOf(producer) >= verificationGuard.logEndOffset()) {
+        // With an epoch of its own, the marker was the last transaction's, and the batch may try
+        // again.
+        return verificationGuard.isTransactionV2() ? CONCURRENT_TRANSACTIONS : INVALID_TXN_STATE;
+      }
+      ProducerBudget shared = budget;
+      if (batch.hasSequence() && shared != null && !shared.hasRoomForTransaction()) {
+        return NOT_ENOUGH_REPLICAS; // Every client tries again after this error.
+      }
+    }
+    return batch.hasSequence() ? validateSequence(producer, batch, verificationGuard) : NONE;
+  }
+
+  private long markerOffsetOf(ProducerStateEntry producer) {
+    return producer.epoch() < 0 && evicted.mayInclude(producer.id())
+        ? evicted.markerOffset()
+        : producer.txn().lastMarkerOffset();
+  }
+
+  private ErrorCode validateSequence(
+      ProducerStateEntry producer, BatchView batch, VerificationGuard verificationGuard) {
+    int expectedSequence =
+        batch.producerEpoch() > producer.epoch()
+            ? 0
+            : (producer.lastBatch().lastSequence() + 1) & Integer.MAX_VALUE;
+    boolean isNext = batch.baseSequence() == expectedSequence;
+    boolean isUnknown = producer.epoch() < 0;
+    // Its state may have expired, or gone with its topic. But each new epoch begins at 0.
+    boolean mayStartAnywhere = isUnknown && !verificationGuard.isTransactionV2();
+    boolean mayBeRetry = (isUnknown || !isNext) && evicted.mayHaveWritten(batch);
+    if (verificationGuard.reportsUnknownProducer()
+        && (mayBeRetry || (mayStartAnywhere && !isNext))) {
+      return UNKNOWN_PRODUCER_ID;
+    }
+    return isNext || mayStartAnywhere ? NONE : OUT_OF_ORDER_SEQUENCE_NUMBER;
+  }
+
+  /** Why the marker cannot be appended, if there is a reason. */
+  public ErrorCode validate(TxnMarker marker) {
+    ProducerStateEntry producer = find(marker.producerId());
+    boolean isOfEarlierTransaction =
+        marker.bumpsEpoch()
+            && marker.producerEpoch() == producer.epoch()
+            && producer.isInTransaction();
+    if (marker.producerEpoch() < producer.epoch() || isOfEarlierTransaction) {
+      return INVALID_PRODUCER_EPOCH;
+    }
+    return marker.coordinatorEpoch() < producer.txn().coordinatorEpoch()
+        ? TRANSACTION_COORDINATOR_FENCED
+        : NONE;
+  }
+
+  /** The transaction that the batch is about to abort, if any. A control batch has to be whole. */
+  public @Nullable AbortedTxn txnAbortedBy(BatchView batch) {
+    TxnMarker marker = batch.isControl() ? TxnMarker.fromBatch(batch) : null;
+    if (marker == null || marker.isCommit() || !find(marker.producerId()).isInTransaction()) {
+      return null;
+    }
+    long firstOffset = find(marker.producerId()).txn().currentTxnFirstOffset();
+    long lastStableOffset =
+        openTxnFirstOffsets.stream()
+            .filter(other -> other != firstOffset)
+            .findFirst()
+            .orElse(batch.lastOffset() + 1);
+    return new AbortedTxn(marker.producerId(), firstOffset, batch.lastOffset(), lastStableOffset);
+  }
+
+  /** Notes a batch that is now in the log. A control batch has to be whole. */
+  public void update(BatchView batch, long nowMs) {
+    if (batch.hasProducerId()) {
+      store(batch, nowMs);
+      enforceBudget();
+    }
+  }
+
+  private synchronized void store(BatchView batch, long nowMs) {
+    ProducerStateEntry producer = find(batch.producerId());
+    TxnMetadata next = updateTxn(producer, batch);
+    byId.put(
+        producer.plus(
+            batch.producerEpoch(),
+            ProducerStateEntry.BatchMetadata.of(batch),
+            batch.hasSequence(),
+            next,
+            nowMs));
+    updateCharge();
+  }
+
+  private TxnMetadata updateTxn(ProducerStateEntry producer, BatchView batch) {
+    TxnMetadata current = producer.txn();
+    if (batch.isControl()) {
+      TxnMarker marker = TxnMarker.fromBatch(batch);
+      if (openTxnFirstOffsets.remove(current.currentTxnFirstOffset())) {
+        while (!unreplicatedTxns.isEmpty()
+            && unreplicatedTxns.getLast().firstOffset() > current.currentTxnFirstOffset()) {
+          unreplicatedTxns.removeLast();
+        }
+        unreplicatedTxns.add(new CompletedTxn(current.currentTxnFirstOffset(), batch.lastOffset()));
+      }
+      return new TxnMetadata(
+          -1,
+          batch.lastOffset(),
+          marker == null ? current.coordinatorEpoch() : marker.coordinatorEpoch());
+    }
+    if (batch.isTransactional() && !producer.isInTransaction()) {
+      openTxnFirstOffsets.add(batch.baseOffset());
+      return new TxnMetadata(
+          batch.baseOffset(), current.lastMarkerOffset(), current.coordinatorEpoch());
+    }
+    return current;
+  }
+
+  /** Forgets the transactions that are settled, and gives the start of the first that is not. */
+  public long advanceFirstUnstableOffset(long highWatermark) {
+    while (!unreplicatedTxns.isEmpty()
+        && unreplicatedTxns.getFirst().markerOffset() < highWatermark) {
+      unreplicatedTxns.removeFirst();
+    }
+    return Math.min(
+        openTxnFirstOffsets.isEmpty() ? Long.MAX_VALUE : openTxnFirstOffsets.first(),
+        unreplicatedTxns.isEmpty() ? Long.MAX_VALUE : unreplicatedTxns.getFirst().firstOffset());
+  }
+
+  /** As they are now, in no order. Each is unpacked only when it is asked for. */
+  public synchronized List<ProducerStateEntry> all() {
+    List<byte[]> packed = byId.packed();
+    return new AbstractList<>() {
+      @Override
+      public ProducerStateEntry get(int index) {
+        return PackedProducer.unpack(packed.get(index));
+      }
+
+      @Override
+      public int size() {
+        return packed.size();
+      }
+    };
+  }
+
+  /** Lets producers expire, after which their retries need not be recognized. */
+  public synchronized void expireIdleSince(long timeMs) {
+    byId.removeIdleSince(timeMs, expired -> {});
+    if (evicted.lastWriteMs() <= timeMs) {
+      evicted = EvictedProducers.EMPTY;
+    }
+    updateCharge();
+  }
+
+  synchronized void evictIdleSince(long timeMs) {
+    byId.removeIdleSince(timeMs, each -> evicted = evicted.plus(PackedProducer.unpack(each)));
+    updateCharge();
+  }
+
+  synchronized void forEachIdle(Consumer<byte[]> action) {
+    byId.packed().stream().filter(each -> !PackedProducer.isInTransaction(each)).forEach(action);
+  }
+}

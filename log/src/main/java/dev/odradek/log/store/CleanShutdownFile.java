@@ -1,0 +1,87 @@
+package dev.odradek.log.store;
+
+import static dev.odradek.platform.Sanitizer.quote;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.odradek.log.PartitionLog;
+import dev.odradek.platform.Disk;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The file by which a broker knows that it lost nothing while it was down. It names the broker
+ * epoch that ended and where each log stood.
+ */
+record CleanShutdownFile(Disk disk, Path logDir) {
+  private static final Logger LOG = LoggerFactory.getLogger(CleanShutdownFile.class);
+
+  private static final Pattern LINE = Pattern.compile("(\\S+ \\d+) (\\d{1,18})\n");
+
+  private Path file() {
+    return logDir.resolve("clean-stop");
+  }
+
+  void write(long brokerEpoch, Map<TopicIdPartition, PartitionLog> logs) throws IOException {
+    disk.replace(
+        file(),
+        (brokerEpoch
+                + "\n"
+                + nonEmpty(logs)
+                    .map(each -> endOf(each) + " " + each.getValue().view().highWatermark() + "\n")
+                    .sorted()
+                    .collect(joining()))
+            .getBytes(UTF_8));
+  }
+
+  /**
+   * Removes the mark for good. If the logs are as it says, it gives them their high watermarks, and
+   * returns its broker epoch.
+   */
+  OptionalLong consume(Map<TopicIdPartition, PartitionLog> logs) throws IOException {
+    if (!disk.exists(file())) {
+      return OptionalLong.empty();
+    }
+    String[] parts = new String(disk.readAll(file()), UTF_8).split("\n", 2);
+    disk.delete(file());
+    disk.fsyncDirectory(logDir);
+    if (parts.length < 2 || !parts[0].matches("\\d{1,18}")) {
+      return OptionalLong.empty();
+    }
+    Map<String, Long> highWatermarks = new HashMap<>();
+    LINE.matcher(parts[1])
+        .results()
+        .forEach(line -> highWatermarks.put(line.group(1), Long.valueOf(line.group(2))));
+    Map<String, PartitionLog> found = new HashMap<>();
+    nonEmpty(logs).forEach(each -> found.put(endOf(each), each.getValue()));
+    for (String end : highWatermarks.keySet()) {
+      if (!found.containsKey(end)) {
+        LOG.error(
+            "A log is missing, or does not end where it did at the last stop: {}. If it is shorter and has no other replica, its offsets will be used again.",
+            quote(end));
+      }
+    }
+    if (!found.keySet().equals(highWatermarks.keySet())) {
+      return OptionalLong.empty();
+    }
+    found.forEach((end, log) -> log.advanceHighWatermark(highWatermarks.getOrDefault(end, 0L)));
+    return OptionalLong.of(Long.parseLong(parts[0]));
+  }
+
+  /** Empty logs are left out, as their folders were never synced. */
+  private static Stream<Map.Entry<TopicIdPartition, PartitionLog>> nonEmpty(
+      Map<TopicIdPartition, PartitionLog> logs) {
+    return logs.entrySet().stream().filter(each -> each.getValue().view().logEndOffset() > 0);
+  }
+
+  private static String endOf(Map.Entry<TopicIdPartition, PartitionLog> log) {
+    return log.getKey().partition() + " " + log.getValue().view().logEndOffset();
+  }
+}

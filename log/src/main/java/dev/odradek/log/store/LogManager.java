@@ -1,0 +1,262 @@
+package dev.odradek.log.store;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.log.LogResources;
+import dev.odradek.log.PartitionDir;
+import dev.odradek.log.PartitionLog;
+import dev.odradek.platform.Threads;
+import dev.odradek.protocol.TopicPartition;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The logs in a broker's data folders. A log or a folder that fails, fails alone. */
+public final class LogManager {
+  private static final Logger LOG = LoggerFactory.getLogger(LogManager.class);
+  private static final int MAX_CLOSING_THREADS = 16;
+  private static final int LOGS_PER_CLOSING_THREAD = 8;
+
+  private final LogResources resources;
+  private final List<LogDir> dirs;
+  private final CleanShutdownFile cleanShutdownFile;
+  private final HighWatermarkCheckpoint highWatermarks;
+  private final OptionalLong cleanShutdownEpoch;
+  private final Map<TopicIdPartition, PartitionLog> logs;
+  private final Map<TopicIdPartition, PartitionDir> unopened;
+  private final Map<TopicPartition, CompletableFuture<?>> deletions = new ConcurrentHashMap<>();
+
+  /** Opens every log, and recovers those that need it. The first folder has to work. */
+  public LogManager(LogResources resources, List<LogDir> dirs) throws IOException {
+    this.resources = resources;
+    this.dirs = dirs;
+    var loader = new LogLoader(resources);
+    logs = loader.opened;
+    unopened = loader.unopened;
+    loader.load(dirs.get(0));
+    for (LogDir dir : dirs.subList(1, dirs.size())) {
+      try {
+        if (!dir.isOffline()) {
+          loader.load(dir);
+        }
+      } catch (IOException e) {
+        markOffline(dir, e.toString());
+      }
+    }
+    // The copy that opened may be the shorter one.
+    unopened.keySet().stream()
+        .map(logs::remove)
+        .filter(Objects::nonNull)
+        .forEach(PartitionLog::closeWithoutFlush);
+    cleanShutdownFile = new CleanShutdownFile(resources.disk(), dirs.get(0).path());
+    cleanShutdownEpoch = cleanShutdownFile.consume(logs);
+    highWatermarks = new HighWatermarkCheckpoint(resources.disk(), dirs.get(0).path());
+    highWatermarks.restore(logs);
+  }
+
+  /** Notes how far these logs are committed, in the place of all that was noted before. */
+  public void checkpointHighWatermarks(Map<TopicIdPartition, PartitionLog> replicated)
+      throws IOException {
+    highWatermarks.store(replicated);
+  }
+
+  public List<LogDir> dirs() {
+    return dirs;
+  }
+
+  /** The broker epoch that last used the folders, if it stopped cleanly and nothing has changed. */
+  public OptionalLong cleanShutdownEpoch() {
+    return cleanShutdownEpoch;
+  }
+
+  /** The logs that have a folder, whether or not they could be opened. */
+  public synchronized List<TopicIdPartition> stored() {
+    return Stream.concat(logs.keySet().stream(), unopened.keySet().stream()).toList();
+  }
+
+  /**
+   * Whether the log may have records that cannot be reached: it did not open, or a data folder has
+   * failed.
+   */
+  public synchronized boolean isUnreachable(TopicIdPartition name) {
+    return !logs.containsKey(name)
+        && (unopened.containsKey(name) || dirs.stream().anyMatch(LogDir::isOffline));
+  }
+
+  public synchronized @Nullable PartitionLog find(TopicIdPartition name) {
+    return logs.get(name);
+  }
+
+  /** Deals out folders for new logs, always the working one that has the fewest. */
+  public synchronized Supplier<LogDir> logDirSelector() {
+    Map<LogDir, Long> counts = new LinkedHashMap<>();
+    for (LogDir dir : dirs) {
+      if (!dir.isOffline()) {
+        counts.put(
+            dir,
+            dirs.size() == 1
+                ? 0
+                : logs.values().stream().filter(log -> dir.holds(log.dir())).count());
+      }
+    }
+    return () -> {
+      LogDir emptiest =
+          counts.entrySet().stream()
+              .min(Map.Entry.comparingByValue())
+              .map(Map.Entry::getKey)
+              .orElse(dirs.get(0));
+      counts.merge(emptiest, 1L, Long::sum);
+      return emptiest;
+    };
+  }
+
+  /** The log, which is created in the next of the dealer's folders if it has none. */
+  public synchronized PartitionLog getOrCreate(
+      TopicIdPartition name, Supplier<LogDir> logDirSelector) throws IOException {
+    PartitionLog log = logs.get(name);
+    if (log != null) {
+      return log;
+    }
+    deletions.getOrDefault(name.partition(), completedFuture(null)).join();
+    PartitionDir partitionDir = unopened.get(name);
+    if (partitionDir == null) {
+      LogDir dir = logDirSelector.get();
+      if (dir.isOffline()) {
+        throw new IOException("every data folder has failed");
+      }
+      partitionDir = dir.newPartitionDir(name.partition());
+      partitionDir.create(name.topicId());
+      unopened.put(name, partitionDir);
+    }
+    log = new PartitionLog(resources, partitionDir);
+    unopened.remove(name);
+    logs.put(name, log);
+    return log;
+  }
+
+  /** Closes the log now, and removes its files in the background. */
+  public synchronized void delete(TopicIdPartition name) throws IOException {
+    PartitionLog log = logs.get(name);
+    PartitionDir partitionDir = closeAndRemove(name);
+    if (partitionDir != null) {
+      partitionDir.markForDeletion();
+      var deletion =
+          CompletableFuture.runAsync(() -> deleteFiles(log, partitionDir), resources.background());
+      deletions.put(name.partition(), deletion);
+      deletion.thenRun(() -> deletions.remove(name.partition(), deletion));
+    }
+  }
+
+  private static void deleteFiles(@Nullable PartitionLog log, PartitionDir partitionDir) {
+    if (log != null) {
+      log.maintenance().awaitIdle();
+    }
+    try {
+      partitionDir.deleteFiles();
+    } catch (IOException e) {
+      LOG.error(
+          "Could not delete {}; the next start tries again: {}", partitionDir.path(), e.toString());
+    }
+  }
+
+  /** Moves a folder that must not be served, but that nothing told us to delete. */
+  public synchronized void setAside(TopicIdPartition name, String reason) throws IOException {
+    requireNonNull(closeAndRemove(name)).setAside(reason);
+  }
+
+  private @Nullable PartitionDir closeAndRemove(TopicIdPartition name) {
+    PartitionLog log = logs.remove(name);
+    if (log == null) {
+      return unopened.remove(name);
+    }
+    log.closeWithoutFlush();
+    return log.dir();
+  }
+
+  /** Closes the logs of every folder that has gone, since open files would still take writes. */
+  public List<TopicIdPartition> checkLogDirs() {
+    return dirs.stream()
+        .filter(dir -> !dir.isOffline() && !dir.isWritable())
+        .flatMap(dir -> markOffline(dir, "it is gone, or can no longer be written").stream())
+        .toList();
+  }
+
+  private synchronized List<TopicIdPartition> markOffline(LogDir dir, String reason) {
+    LOG.error(
+        "The data folder {} has failed: {}. Its partitions are offline until it is mended and the broker restarts.",
+        dir.path(),
+        reason);
+    dir.markOffline();
+    List<TopicIdPartition> lost =
+        logs.entrySet().stream()
+            .filter(each -> dir.holds(each.getValue().dir()))
+            .map(Map.Entry::getKey)
+            .toList();
+    lost.forEach(name -> unopened.put(name, requireNonNull(closeAndRemove(name))));
+    return lost;
+  }
+
+  /** Closes every log as the death of the process would. */
+  public synchronized void closeWithoutFlush() {
+    logs.values().forEach(PartitionLog::closeWithoutFlush);
+  }
+
+  /** Syncs and closes every log. If all goes well, the next start knows that nothing was lost. */
+  public void close(OptionalLong brokerEpoch) throws IOException {
+    close(brokerEpoch, Threads.elastic("closing"));
+  }
+
+  /** Takes the executor, which has to give each task a thread at once. */
+  public synchronized void close(OptionalLong brokerEpoch, ExecutorService threads)
+      throws IOException {
+    Queue<PartitionLog> waiting = new ConcurrentLinkedQueue<>(logs.values());
+    var flushed = new AtomicInteger();
+    Runnable closer =
+        () -> {
+          for (PartitionLog log = waiting.poll(); log != null; log = waiting.poll()) {
+            flushed.addAndGet(close(log) ? 1 : 0);
+          }
+        };
+    try {
+      // A file system commits the syncs that come together in one write. This thread is a closer
+      // too.
+      for (int i = 1;
+          i < Math.min(MAX_CLOSING_THREADS, logs.size() / LOGS_PER_CLOSING_THREAD);
+          i++) {
+        threads.execute(closer);
+      }
+      closer.run();
+    } finally {
+      Threads.shutdownAndAwait(threads);
+    }
+    boolean allFlushed = flushed.get() == logs.size() && dirs.stream().noneMatch(LogDir::isOffline);
+    if (allFlushed && brokerEpoch.isPresent()) {
+      cleanShutdownFile.write(brokerEpoch.getAsLong(), logs);
+    }
+  }
+
+  private static boolean close(PartitionLog log) {
+    try {
+      log.close();
+      return true;
+    } catch (IOException e) {
+      LOG.error("Could not sync {}; the next start checks it: {}", log.dir().path(), e.toString());
+      return false;
+    }
+  }
+}

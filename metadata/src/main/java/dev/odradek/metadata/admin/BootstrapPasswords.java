@@ -1,0 +1,48 @@
+package dev.odradek.metadata.admin;
+
+import dev.odradek.metadata.access.ScramCredential;
+import dev.odradek.metadata.access.ScramMechanism;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * The passwords that a broker's settings give.
+ *
+ * <p>Each is stored as two credentials, one for each SCRAM mechanism, although the operator wrote
+ * down one password. So when either credential is changed or deleted, the other has to go too.
+ *
+ * @param enabledMechanisms the SCRAM mechanisms of the broker's listeners
+ */
+public record BootstrapPasswords(
+    Map<String, String> byUser, Set<ScramMechanism> enabledMechanisms) {
+  /**
+   * Removes what is left of a given password from a user's settings, if an operator has changed or
+   * deleted a part of it. Returns true if a credential was removed.
+   */
+  boolean removeIfReplaced(String user, BootstrapUser bootstrapUser, Map<String, String> config) {
+    return !bootstrapUser.isFromFormat()
+        && Stream.of(ScramMechanism.values())
+            .anyMatch(scram -> isReplaced(user, scram, bootstrapUser, config))
+        && bootstrapUser.removeFrom(config);
+  }
+
+  private boolean isReplaced(
+      String user, ScramMechanism scram, BootstrapUser bootstrapUser, Map<String, String> config) {
+    String original = bootstrapUser.credentials().get(scram.mechanismName());
+    if (original == null || original.equals(config.get(scram.mechanismName()))) {
+      return false;
+    }
+    String password = byUser.get(user);
+    return ScramCredential.fromConfig(config, scram)
+        // Set-up scripts often store the same password again.
+        .map(stored -> password == null || !stored.matchesPassword(password))
+        // Deleting the credential of the mechanism that is not in use only tidies up.
+        .orElse(enabledMechanisms.isEmpty() || enabledMechanisms.contains(scram));
+  }
+
+  @Override
+  public String toString() {
+    return "The passwords of " + byUser.keySet();
+  }
+}

@@ -1,0 +1,76 @@
+package dev.odradek.metadata.admin;
+
+import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.ConfigResource;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.layout.ConfigZNodes;
+import dev.odradek.metadata.layout.ZNodePaths;
+import dev.odradek.metadata.settings.TopicConfig;
+import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.metadata.store.MetadataStoreException;
+import dev.odradek.metadata.store.ZNode;
+import dev.odradek.metadata.store.ZNodeOp;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** Changes the stored settings of a topic, a group, a broker or its loggers. */
+public record ConfigAdmin(Cluster cluster) {
+  /** Gives the settings that are to replace the stored ones. It may be asked again. */
+  public interface ConfigUpdate {
+    Map<String, String> apply(Map<String, String> stored) throws ApiException;
+  }
+
+  /** Completes once the change is in force on this broker, or with the reason why there is none. */
+  public CompletableFuture<Optional<ApiException>> alter(
+      ConfigResource resource, ConfigUpdate update, boolean validateOnly) {
+    return cluster.change(
+        (store, snapshot) -> {
+          try {
+            while (!attempt(store, snapshot, resource, update, validateOnly)) {}
+            return Optional.empty();
+          } catch (ApiException rejection) {
+            return Optional.of(rejection);
+          } catch (MetadataStoreException e) {
+            return Optional.of(ApiException.of(e));
+          }
+        });
+  }
+
+  private static boolean attempt(
+      MetadataStore store,
+      ClusterSnapshot snapshot,
+      ConfigResource resource,
+      ConfigUpdate update,
+      boolean validateOnly)
+      throws ApiException {
+    List<ZNodeOp> writes = new ArrayList<>();
+    if (resource.type() == ConfigResource.Type.TOPIC) {
+      Topic topic = snapshot.topic(resource.name());
+      if (topic == null || store.read(ZNodePaths.topicId(topic.id())) == null) {
+        throw ApiException.unknownTopic(resource.name());
+      }
+      writes.add(new ZNodeOp.Check(ZNodePaths.topicId(topic.id()), ZNodeOp.ANY_VERSION));
+    }
+    ZNode znode = store.read(ZNodePaths.config(resource));
+    Map<String, String> all = ConfigZNodes.parseLeniently(znode);
+    Map<String, String> stored =
+        resource.type() == ConfigResource.Type.TOPIC ? TopicConfig.usableAmong(all) : all;
+    Map<String, String> updated = update.apply(stored);
+    boolean isGroup = resource.type() == ConfigResource.Type.GROUP;
+    if (isGroup && updated.isEmpty()) {
+      return validateOnly
+          || znode == null
+          || store.write(List.of(new ZNodeOp.Delete(ZNodePaths.config(resource), znode.version())));
+    }
+    if (isGroup && store.read(ZNodePaths.GROUP_CONFIGS) == null) {
+      writes.add(new ZNodeOp.Create(ZNodePaths.GROUP_CONFIGS, ""));
+    }
+    writes.add(
+        ZNodeOp.replacing(ZNodePaths.config(resource), znode, ConfigZNodes.serialize(updated)));
+    return validateOnly || store.write(writes);
+  }
+}

@@ -1,0 +1,118 @@
+package dev.odradek.metadata.cluster;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses brokers for new replicas: in different racks if it can, evenly within their topic, and
+ * then evenly across the cluster. Among equals it goes round the brokers in order.
+ */
+public final class ReplicaPlacer {
+  /** How many leaders and replicas each broker has. */
+  private record Load(Map<Integer, Integer> leaders, Map<Integer, Integer> replicas) {
+    Load() {
+      this(new HashMap<>(), new HashMap<>());
+    }
+
+    void add(List<Integer> brokers) {
+      leaders.merge(brokers.get(0), 1, Integer::sum);
+      brokers.forEach(broker -> replicas.merge(broker, 1, Integer::sum));
+    }
+  }
+
+  private final ClusterSnapshot cluster;
+  private final List<Integer> brokers;
+  private @Nullable Load clusterLoad;
+
+  public ReplicaPlacer(ClusterSnapshot cluster) {
+    this.cluster = cluster;
+    brokers = List.copyOf(cluster.activeBrokers());
+  }
+
+  /** The brokers that can take a replica. */
+  public List<Integer> brokers() {
+    return brokers;
+  }
+
+  /** Internal topics do not count, so that a user's first topic lands where they expect. */
+  private Load clusterLoad() {
+    if (clusterLoad == null) {
+      var load = new Load();
+      cluster.topics().values().stream()
+          .filter(topic -> !Topic.isInternal(topic.name()))
+          .forEach(
+              topic ->
+                  topic.partitions().forEach(partition -> load.add(partition.targetReplicas())));
+      clusterLoad = load;
+    }
+    return clusterLoad;
+  }
+
+  /** The replicas of {@code count} more partitions, for a topic that has {@code existing}. */
+  public List<List<Integer>> place(
+      List<PartitionRegistration> existing, int count, int replicationFactor) {
+    Load all = clusterLoad();
+    var topic = new Load();
+    existing.forEach(partition -> topic.add(partition.targetReplicas()));
+    List<List<Integer>> placed = new ArrayList<>();
+    while (placed.size() < count) {
+      int leader =
+          Collections.min(brokers, fewest(topic.leaders()).thenComparing(fewest(all.leaders())));
+      List<Integer> replicas =
+          fill(
+              List.of(leader),
+              replicationFactor,
+              brokers.indexOf(leader),
+              fewest(topic.replicas()).thenComparing(fewest(all.replicas())));
+      topic.add(replicas);
+      all.add(replicas);
+      placed.add(replicas);
+    }
+    return placed;
+  }
+
+  /**
+   * A partition's replicas with more of them, and with its turn among them as the preferred leader.
+   */
+  public List<Integer> addReplicas(PartitionRegistration partition, int replicationFactor) {
+    List<Integer> replicas =
+        new ArrayList<>(
+            fill(partition.replicas(), replicationFactor, partition.index(), fewest(Map.of())));
+    Collections.sort(replicas);
+    Collections.rotate(replicas, -partition.index());
+    return replicas;
+  }
+
+  private List<Integer> fill(
+      List<Integer> first, int replicationFactor, int rotation, Comparator<Integer> byLoad) {
+    List<Integer> chosen = new ArrayList<>(first);
+    List<Integer> others = new ArrayList<>(brokers);
+    Collections.rotate(others, -rotation);
+    others.removeAll(chosen);
+    Comparator<Integer> byRack =
+        Comparator.comparingLong(
+            broker ->
+                chosen.stream().filter(other -> rackOf(other).equals(rackOf(broker))).count());
+    while (chosen.size() < replicationFactor) {
+      chosen.add(
+          others.remove(others.indexOf(Collections.min(others, byRack.thenComparing(byLoad)))));
+    }
+    return List.copyOf(chosen);
+  }
+
+  /** A broker that names no rack is in one of its own. */
+  private Object rackOf(int broker) {
+    BrokerRegistration registration = cluster.brokers().get(broker);
+    String rack = registration == null ? null : registration.rack();
+    return rack == null ? Integer.valueOf(broker) : rack;
+  }
+
+  private static Comparator<Integer> fewest(Map<Integer, Integer> counts) {
+    return Comparator.comparingInt(broker -> counts.getOrDefault(broker, 0));
+  }
+}

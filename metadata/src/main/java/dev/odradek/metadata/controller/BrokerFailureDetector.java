@@ -1,0 +1,164 @@
+package dev.odradek.metadata.controller;
+
+import static dev.odradek.protocol.ErrorCode.NONE;
+
+import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.ClusterListener;
+import dev.odradek.metadata.cluster.BrokerRegistration;
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.platform.Clock;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.protocol.message.ApiVersionsRequest;
+import dev.odradek.protocol.message.ApiVersionsResponse;
+import dev.odradek.protocol.peer.InterBrokerClient;
+import dev.odradek.protocol.peer.InterBrokerClient.BrokerConnection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps an idle connection to every other broker, and fences one whose process has died: it
+ * answered on that connection, dropped it, and now refuses another. A lost host refuses nothing,
+ * and has to wait out its session. A mistake costs the accused only its leaderships.
+ */
+public final class BrokerFailureDetector implements ClusterListener, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(BrokerFailureDetector.class);
+  private static final long INITIAL_BACKOFF_MS = 10;
+  private static final long MAX_BACKOFF_MS = 1000;
+
+  private final int brokerId;
+  private final String listener;
+  private final Cluster cluster;
+  private final InterBrokerClient interBrokerClient;
+  private final Clock clock;
+  private final Map<Integer, BrokerMonitor> monitors = new TreeMap<>();
+
+  /** Other brokers are reached through their listener of the given name. */
+  public BrokerFailureDetector(
+      int brokerId,
+      String listener,
+      Cluster cluster,
+      InterBrokerClient interBrokerClient,
+      Clock clock) {
+    this.brokerId = brokerId;
+    this.listener = listener;
+    this.cluster = cluster;
+    this.interBrokerClient = interBrokerClient;
+    this.clock = clock;
+  }
+
+  @Override
+  public synchronized void onChange(ClusterSnapshot snapshot) {
+    for (BrokerMonitor monitor : List.copyOf(monitors.values())) {
+      if (!monitor.broker.equals(snapshot.brokers().get(monitor.broker.id()))) {
+        monitor.close();
+      }
+    }
+    for (BrokerRegistration broker : snapshot.brokers().values()) {
+      if (broker.id() != brokerId && !monitors.containsKey(broker.id())) {
+        var monitor = new BrokerMonitor(broker, snapshot.clusterId());
+        monitors.put(broker.id(), monitor);
+        monitor.probe();
+      }
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    List.copyOf(monitors.values()).forEach(BrokerMonitor::close);
+  }
+
+  /** The watch over one epoch of one broker. It is guarded by the lookout's lock. */
+  private final class BrokerMonitor {
+    private final BrokerRegistration broker;
+    private final String clusterId;
+    private @Nullable BrokerConnection link;
+    private Clock.@Nullable Timer timer;
+    private long backoffMs;
+    private boolean hasResponded;
+    private boolean isClosed;
+
+    BrokerMonitor(BrokerRegistration broker, String clusterId) {
+      this.broker = broker;
+      this.clusterId = clusterId;
+    }
+
+    void probe() {
+      Endpoint endpoint = broker.endpoint(listener);
+      synchronized (BrokerFailureDetector.this) {
+        if (endpoint == null) {
+          LOG.error(
+              "Broker {} has no listener {}, so nothing can be replicated from it. Give all brokers the same inter.broker.listener.name.",
+              broker.id(),
+              listener);
+        } else if (!isClosed) {
+          link = interBrokerClient.connect(endpoint.host(), endpoint.port());
+          var request =
+              new ApiVersionsRequest()
+                  .clientSoftwareName("odradek")
+                  .clientSoftwareVersion("0")
+                  .clusterId(clusterId)
+                  .nodeId(broker.id());
+          link.send(
+                  ApiKey.API_VERSIONS,
+                  request,
+                  response -> ((ApiVersionsResponse) response).errorCode())
+              .thenAccept(error -> onResponse(error, endpoint));
+          link.whenClosed().thenAccept(this::onDisconnect);
+        }
+      }
+    }
+
+    private void onResponse(ErrorCode error, Endpoint endpoint) {
+      synchronized (BrokerFailureDetector.this) {
+        if (error == NONE) {
+          hasResponded = true;
+          backoffMs = 0;
+        } else {
+          LOG.error(
+              "Broker {} advertises {}, but some other broker answers there. Give it advertised.listeners that all brokers can reach.",
+              broker.id(),
+              endpoint);
+        }
+      }
+    }
+
+    private void onDisconnect(InterBrokerClient.CloseReason ending) {
+      synchronized (BrokerFailureDetector.this) {
+        if (isClosed) {
+          return;
+        }
+        if (hasResponded && ending == InterBrokerClient.CloseReason.REFUSED) {
+          cluster.change((store, snapshot) -> fence(store));
+        }
+        timer = clock.schedule(backoffMs, this::probe);
+        backoffMs = Math.min(Math.max(INITIAL_BACKOFF_MS, 2 * backoffMs), MAX_BACKOFF_MS);
+      }
+    }
+
+    private boolean fence(MetadataStore store) {
+      boolean isFenced = BrokerLifecycle.fence(store, broker.id(), broker.epoch());
+      if (isFenced) {
+        LOG.warn("Broker {} has died, and is fenced", broker.id());
+      }
+      return isFenced;
+    }
+
+    void close() {
+      isClosed = true;
+      monitors.remove(broker.id());
+      if (timer != null) {
+        timer.cancel();
+      }
+      if (link != null) {
+        link.close();
+      }
+    }
+  }
+}

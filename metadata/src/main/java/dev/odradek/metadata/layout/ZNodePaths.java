@@ -1,0 +1,200 @@
+package dev.odradek.metadata.layout;
+
+import static dev.odradek.metadata.access.ResourceType.GROUP;
+import static dev.odradek.metadata.access.ResourceType.TOPIC;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.odradek.metadata.cluster.ConfigResource;
+import dev.odradek.protocol.Uuid;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The paths of the tree. */
+public final class ZNodePaths {
+  public static final String FORMAT = "/odradek_format";
+  static final String IMPORT = "/odradek_import";
+  public static final String CLUSTER_ID = "/cluster/id";
+  public static final String CONTROLLER = "/controller";
+  public static final String CONTROLLER_EPOCH = "/controller_epoch";
+  public static final String PRODUCER_ID_BLOCK = "/latest_producer_id_block";
+  public static final String BROKERS = "/brokers/ids";
+  public static final String TOPICS = "/brokers/topics";
+  public static final String TOPIC_CONFIGS = "/config/topics";
+  public static final String DELETIONS = "/admin/delete_topics";
+  static final String BROKER_CONFIGS = "/config/brokers";
+  static final String LOGGER_CONFIGS = "/config/broker-loggers";
+  public static final String GROUP_CONFIGS = "/config/groups";
+  static final String BROKER_EPOCHS = "/brokers/epochs";
+  static final String TOPIC_IDS = "/topic_ids";
+  public static final String LEFTOVERS = "/brokers/leftovers";
+
+  public static final String RECEIPTS = "/receipts";
+
+  /** The nodes that a new cluster starts with, parents first. Old tools write to the last two. */
+  static final List<String> INITIAL_PATHS =
+      List.of(
+          CONTROLLER_EPOCH,
+          "/cluster",
+          "/brokers",
+          BROKERS,
+          BROKER_EPOCHS,
+          TOPICS,
+          TOPIC_IDS,
+          "/config",
+          TOPIC_CONFIGS,
+          BROKER_CONFIGS,
+          LOGGER_CONFIGS,
+          "/admin",
+          DELETIONS,
+          LEFTOVERS,
+          "/config/changes",
+          "/consumers");
+
+  private static final Pattern BROKEN_ESCAPE = Pattern.compile("%(?!\\p{XDigit}{2})");
+
+  private ZNodePaths() {}
+
+  public static String broker(int id) {
+    return BROKERS + "/" + id;
+  }
+
+  /** The version of this node is the broker's epoch. */
+  public static String brokerEpoch(int id) {
+    return BROKER_EPOCHS + "/" + id;
+  }
+
+  public static String topic(String name) {
+    return TOPICS + "/" + name;
+  }
+
+  /**
+   * A recreated topic's versions start again at 0, so writes about a topic also check this node.
+   */
+  public static String topicId(Uuid id) {
+    return TOPIC_IDS + "/" + id;
+  }
+
+  public static String topicConfig(String name) {
+    return TOPIC_CONFIGS + "/" + name;
+  }
+
+  static String config(ConfigResource.Type type) {
+    return switch (type) {
+      case TOPIC -> TOPIC_CONFIGS;
+      case GROUP -> GROUP_CONFIGS;
+      case BROKER -> BROKER_CONFIGS;
+      case LOGGERS -> LOGGER_CONFIGS;
+    };
+  }
+
+  public static String config(ConfigResource resource) {
+    // A group's id can be any text, ".." too.
+    return config(resource.type())
+        + "/"
+        + (resource.type() == ConfigResource.Type.GROUP
+            ? URLEncoder.encode(resource.name(), UTF_8).replace(".", "%2E")
+            : resource.name());
+  }
+
+  /** The owners of the nodes in a folder of settings, but for those that are wrongly named. */
+  static Stream<ConfigResource> parseConfigResources(ConfigResource.Type type, List<String> names) {
+    return names.stream()
+        .filter(name -> !BROKEN_ESCAPE.matcher(name).find())
+        .map(name -> new ConfigResource(type, URLDecoder.decode(name, UTF_8)));
+  }
+
+  static boolean isNonTopicConfig(String path) {
+    return Stream.of(BROKER_CONFIGS, LOGGER_CONFIGS, GROUP_CONFIGS).anyMatch(path::startsWith);
+  }
+
+  public static String deletion(String name) {
+    return DELETIONS + "/" + name;
+  }
+
+  public static String partitions(String topic) {
+    return topic(topic) + "/partitions";
+  }
+
+  public static String partition(String topic, int index) {
+    return partitions(topic) + "/" + index;
+  }
+
+  public static String partitionState(String topic, int index) {
+    return partition(topic, index) + "/state";
+  }
+
+  /** Tells a broker that was away that replicas which it has of a topic were deleted or moved. */
+  public static String leftover(int broker, Uuid topicId) {
+    return LEFTOVERS + "/" + broker + ":" + topicId;
+  }
+
+  public static List<Uuid> leftoversOf(int broker, List<String> names) {
+    String prefix = broker + ":";
+    return parseTopicIds(
+        names.stream()
+            .filter(name -> name.startsWith(prefix))
+            .map(name -> name.substring(prefix.length()))
+            .toList());
+  }
+
+  static List<Uuid> parseTopicIds(List<String> names) {
+    return names.stream()
+        .filter(name -> name.matches("[\\w-]{21}[AQgw]"))
+        .map(Uuid::parse)
+        .toList();
+  }
+
+  /** Whether a change at the path can change a snapshot. */
+  public static boolean affectsSnapshot(String path) {
+    return topicOf(path) != null
+        || path.startsWith(CONTROLLER)
+        || isNonTopicConfig(path)
+        || SecuritySnapshotReader.isSecurityPath(path)
+        || Stream.of(BROKERS, BROKER_EPOCHS, CLUSTER_ID).anyMatch(path::startsWith);
+  }
+
+  /**
+   * Whether it is in one of the cluster's trees. With no chroot, others may have theirs beside
+   * them.
+   */
+  public static boolean belongsToCluster(String path) {
+    return isInAny(path, INITIAL_PATHS)
+        || isInAny(
+            path,
+            List.of(
+                FORMAT,
+                IMPORT,
+                CONTROLLER,
+                PRODUCER_ID_BLOCK,
+                RECEIPTS,
+                AclZNodes.LITERAL,
+                AclZNodes.EXTENDED,
+                ClientEntityZNodes.BOOTSTRAP_USERS));
+  }
+
+  public static boolean holdsSecrets(String path) {
+    return isInAny(
+        path,
+        List.of(ClientEntityZNodes.USERS, ClientEntityZNodes.BOOTSTRAP_USERS, BROKER_CONFIGS));
+  }
+
+  private static boolean isInAny(String path, List<String> trees) {
+    return trees.stream().anyMatch(tree -> path.equals(tree) || path.startsWith(tree + "/"));
+  }
+
+  /** The topic that a path is about, if any. */
+  static @Nullable String topicOf(String path) {
+    for (String parent : List.of(TOPICS, TOPIC_CONFIGS, DELETIONS)) {
+      if (path.startsWith(parent + "/")) {
+        int start = parent.length() + 1;
+        int end = path.indexOf('/', start);
+        return path.substring(start, end < 0 ? path.length() : end);
+      }
+    }
+    return null;
+  }
+}

@@ -1,4 +1,0 @@
-package dev.odradek.metadata.store;
-
-/** A node's text, and how often it has been set since it was created. */
-public record Node(String data, int version) {}

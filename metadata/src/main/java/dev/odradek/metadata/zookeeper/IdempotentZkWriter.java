@@ -1,0 +1,126 @@
+package dev.odradek.metadata.zookeeper;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.odradek.metadata.layout.ZNodePaths;
+import dev.odradek.metadata.store.ZNodeOp;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.Op;
+import org.apache.zookeeper.OpResult;
+import org.apache.zookeeper.ZooDefs;
+
+/**
+ * Makes a session's writes at most once, and knows whether they were made.
+ *
+ * <p>A write whose reply is lost may have landed, and a plain retry would then fail against itself.
+ * So each also steps the version of a node of the session's own. If a retry fails on that node, the
+ * first attempt has landed.
+ */
+final class IdempotentZkWriter {
+
+  private static final int UNKNOWN = -1;
+  private static final int MAX_ATTEMPTS = 4;
+  private static final byte[] NO_DATA = {};
+
+  private final ZooKeeperSession session;
+  private final ZkConnectConfig ensemble;
+  private int receiptVersion = UNKNOWN;
+
+  IdempotentZkWriter(ZooKeeperSession session, ZkConnectConfig ensemble) {
+    this.session = session;
+    this.ensemble = ensemble;
+  }
+
+  /** Returns false if a condition fails. */
+  boolean write(List<ZNodeOp> writes) throws KeeperException, InterruptedException {
+    String receipt =
+        ensemble.chroot()
+            + ZNodePaths.RECEIPTS
+            + "/"
+            + Long.toHexString(session.client.getSessionId());
+    int before = receiptVersion == UNKNOWN ? bumpReceipt(receipt) : receiptVersion;
+    receiptVersion = UNKNOWN;
+    List<Op> ops = new ArrayList<>(List.of(Op.setData(receipt, NO_DATA, before)));
+    writes.forEach(write -> ops.add(toOp(write)));
+    for (int attempt = 1; ; attempt++) {
+      try {
+        boolean isApplied = attempt(ops, attempt > 1);
+        receiptVersion = isApplied ? (before + 1) & Integer.MAX_VALUE : before;
+        return isApplied;
+      } catch (KeeperException.ConnectionLossException e) {
+        if (attempt == MAX_ATTEMPTS || !session.awaitConnection(ensemble.sessionTimeoutMs())) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private boolean attempt(List<Op> ops, boolean isRetry)
+      throws KeeperException, InterruptedException {
+    try {
+      session.client.multi(ops);
+      return true;
+    } catch (KeeperException.BadVersionException
+        | KeeperException.NoNodeException
+        | KeeperException.NodeExistsException
+        | KeeperException.NotEmptyException e) {
+      if (((OpResult.ErrorResult) e.getResults().get(0)).getErr()
+          == KeeperException.Code.OK.intValue()) {
+        return false;
+      }
+      if (isRetry && e.code() == KeeperException.Code.BADVERSION) {
+        return true;
+      }
+      throw e;
+    }
+  }
+
+  /** Steps the receipt, so that no write that was given up on can land later. */
+  private int bumpReceipt(String receipt) throws KeeperException, InterruptedException {
+    if (session.client.exists(receipt, false) == null) {
+      for (int slash = receipt.indexOf('/', 1);
+          slash > 0;
+          slash = receipt.indexOf('/', slash + 1)) {
+        create(receipt.substring(0, slash), CreateMode.PERSISTENT);
+      }
+      create(receipt, CreateMode.EPHEMERAL);
+    }
+    return session.client.setData(receipt, NO_DATA, ZNodeOp.ANY_VERSION).getVersion();
+  }
+
+  private void create(String path, CreateMode mode) throws KeeperException, InterruptedException {
+    try {
+      if (session.client.exists(path, false) == null) {
+        // What lies above the chroot may be shared with others.
+        boolean isOurs = path.startsWith(ensemble.chroot());
+        session.client.create(
+            path,
+            NO_DATA,
+            isOurs ? ensemble.security().aclsFor(ZNodePaths.RECEIPTS) : ZooDefs.Ids.OPEN_ACL_UNSAFE,
+            mode);
+      }
+    } catch (KeeperException.NodeExistsException e) {
+      // Another broker has just made it.
+    }
+  }
+
+  private Op toOp(ZNodeOp write) {
+    String path = ensemble.chroot() + write.path();
+    if (write instanceof ZNodeOp.Create create) {
+      return Op.create(
+          path,
+          create.data().getBytes(UTF_8),
+          ensemble.security().aclsFor(write.path()),
+          create.isEphemeral() ? CreateMode.EPHEMERAL : CreateMode.PERSISTENT);
+    }
+    if (write instanceof ZNodeOp.Update update) {
+      return Op.setData(path, update.data().getBytes(UTF_8), update.version());
+    }
+    return write instanceof ZNodeOp.Delete delete
+        ? Op.delete(path, delete.version())
+        : Op.check(path, ((ZNodeOp.Check) write).version());
+  }
+}

@@ -1,0 +1,88 @@
+package dev.odradek.metadata.zookeeper;
+
+import static dev.odradek.platform.Sanitizer.quote;
+
+import dev.odradek.platform.StartupException;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Where ZooKeeper is.
+ *
+ * @param configKey the one that names the servers
+ * @param servers each as host:port, with commas
+ * @param chroot the node that everything is below; empty for the root
+ */
+public record ZkConnectConfig(
+    String configKey,
+    String servers,
+    String chroot,
+    int sessionTimeoutMs,
+    int connectTimeoutMs,
+    ZkSecurityConfig security) {
+  static final String QUORUM_SECRET_ADVICE =
+      "Give every node the same controller.quorum.secret. To bring a login into a running cluster, or to change it, see docs/cluster.md.";
+  private static final String CONNECT = "zookeeper.connect";
+  private static final Pattern SERVER =
+      Pattern.compile("(?:\\[[\\w:.%-]+]|[\\w.-]+)(?::(\\d{1,5}))?");
+  private static final Pattern CHROOT =
+      Pattern.compile("(/(?!\\.{1,2}(/|$))[\\w.@=+-]{1,100}){0,10}");
+
+  /** Reads the form of {@code zookeeper.connect}. */
+  public static ZkConnectConfig parse(String text, int sessionTimeoutMs, int connectTimeoutMs) {
+    int slash = text.contains("/") ? text.indexOf('/') : text.length();
+    List<String> servers =
+        Stream.of(text.substring(0, slash).split(","))
+            .map(String::strip)
+            .filter(each -> !each.isEmpty())
+            .toList();
+    String chroot = text.substring(slash).strip().replaceAll("/$", "");
+    if (servers.isEmpty()
+        || !servers.stream().allMatch(ZkConnectConfig::isServer)
+        || !CHROOT.matcher(chroot).matches()) {
+      throw new StartupException(
+          "Invalid value %s for zookeeper.connect: it must be host:port, or several with commas, and then at most one chroot, as in one:2181,two:2181/kafka."
+              .formatted(quote(text)));
+    }
+    return new ZkConnectConfig(
+        CONNECT,
+        String.join(",", servers),
+        chroot,
+        sessionTimeoutMs,
+        connectTimeoutMs,
+        ZkSecurityConfig.OPEN);
+  }
+
+  public ZkConnectConfig withSecurity(ZkSecurityConfig other) {
+    return new ZkConnectConfig(
+        configKey, servers, chroot, sessionTimeoutMs, connectTimeoutMs, other);
+  }
+
+  private static boolean isServer(String text) {
+    Matcher server = SERVER.matcher(text);
+    return server.matches()
+        && (server.group(1) == null || Integer.parseInt(server.group(1)) <= 0xffff);
+  }
+
+  String authenticationAdvice() {
+    return configKey.equals(CONNECT)
+        ? "Give all brokers the same login, in the JAAS file's Client section or zookeeper.ssl.keystore.location. Give a tool --bootstrap-server in the place of --zookeeper."
+        : QUORUM_SECRET_ADVICE;
+  }
+
+  String timeoutAdvice() {
+    return configKey.equals(CONNECT)
+        ? "Start it, or check zookeeper.connect, zookeeper.connection.timeout.ms and, if it speaks TLS, zookeeper.ssl.*."
+        : "Start a majority of the voters, or check %s and the controller listener's protocol and login. A sole voter that is also a broker needs controller.quorum.shared=true."
+            .formatted(configKey);
+  }
+
+  @Override
+  public String toString() {
+    return (configKey.equals(CONNECT) ? "ZooKeeper at " : "The controller quorum at ")
+        + servers
+        + chroot;
+  }
+}

@@ -1,0 +1,20 @@
+package dev.odradek.platform;
+
+/** Keeps a trouble that comes in floods to one log line in ten seconds. */
+public final class LogRateLimiter {
+  private static final long INTERVAL_MS = 10_000;
+
+  private final Clock clock;
+  private long nextAllowedMs = Long.MIN_VALUE;
+
+  public LogRateLimiter(Clock clock) {
+    this.clock = clock;
+  }
+
+  public synchronized boolean tryAcquire() {
+    long nowMs = clock.monotonicMs();
+    boolean isAllowed = nowMs >= nextAllowedMs;
+    nextAllowedMs = isAllowed ? nowMs + INTERVAL_MS : nextAllowedMs;
+    return isAllowed;
+  }
+}

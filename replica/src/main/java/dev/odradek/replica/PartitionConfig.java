@@ -1,0 +1,89 @@
+package dev.odradek.replica;
+
+import static dev.odradek.metadata.settings.TopicConfigKeys.COMPRESSION_GZIP_LEVEL;
+import static dev.odradek.metadata.settings.TopicConfigKeys.COMPRESSION_LZ4_LEVEL;
+import static dev.odradek.metadata.settings.TopicConfigKeys.COMPRESSION_TYPE;
+import static dev.odradek.metadata.settings.TopicConfigKeys.COMPRESSION_ZSTD_LEVEL;
+import static dev.odradek.metadata.settings.TopicConfigKeys.DELETE_RETENTION_MS;
+import static dev.odradek.metadata.settings.TopicConfigKeys.FLUSH_MESSAGES;
+import static dev.odradek.metadata.settings.TopicConfigKeys.FLUSH_MS;
+import static dev.odradek.metadata.settings.TopicConfigKeys.INDEX_INTERVAL_BYTES;
+import static dev.odradek.metadata.settings.TopicConfigKeys.MAX_COMPACTION_LAG_MS;
+import static dev.odradek.metadata.settings.TopicConfigKeys.MAX_DECOMPRESSED_MESSAGE_BYTES;
+import static dev.odradek.metadata.settings.TopicConfigKeys.MAX_MESSAGE_BYTES;
+import static dev.odradek.metadata.settings.TopicConfigKeys.MESSAGE_TIMESTAMP_AFTER_MAX_MS;
+import static dev.odradek.metadata.settings.TopicConfigKeys.MESSAGE_TIMESTAMP_BEFORE_MAX_MS;
+import static dev.odradek.metadata.settings.TopicConfigKeys.MIN_CLEANABLE_DIRTY_RATIO;
+import static dev.odradek.metadata.settings.TopicConfigKeys.MIN_COMPACTION_LAG_MS;
+import static dev.odradek.metadata.settings.TopicConfigKeys.MIN_INSYNC_REPLICAS;
+import static dev.odradek.metadata.settings.TopicConfigKeys.RETENTION_BYTES;
+import static dev.odradek.metadata.settings.TopicConfigKeys.RETENTION_MS;
+import static dev.odradek.metadata.settings.TopicConfigKeys.SEGMENT_BYTES;
+import static dev.odradek.metadata.settings.TopicConfigKeys.SEGMENT_INDEX_BYTES;
+import static dev.odradek.metadata.settings.TopicConfigKeys.SEGMENT_JITTER_MS;
+import static dev.odradek.metadata.settings.TopicConfigKeys.SEGMENT_MS;
+
+import dev.odradek.log.CleanupPolicy;
+import dev.odradek.log.LogConfig;
+import dev.odradek.metadata.settings.TopicConfig;
+import dev.odradek.metadata.settings.TopicConfigKeys;
+import dev.odradek.protocol.compression.Compression;
+import dev.odradek.protocol.compression.CompressionCodec;
+import dev.odradek.protocol.record.BatchValidationConfig;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A topic's settings, in the forms that a partition needs. */
+public record PartitionConfig(
+    BatchValidationConfig batchRules,
+    LogConfig log,
+    CleanupPolicy cleanup,
+    boolean hasRetention,
+    int minIsr,
+    Set<String> leaderThrottledReplicas,
+    Set<String> followerThrottledReplicas) {
+  private static final long NO_LIMIT = -1;
+
+  static PartitionConfig of(TopicConfig topic) {
+    return new PartitionConfig(
+        new BatchValidationConfig(
+            topic.get(MAX_MESSAGE_BYTES),
+            topic.get(MAX_DECOMPRESSED_MESSAGE_BYTES),
+            topic.isCompacted(),
+            topic.hasLogAppendTime(),
+            topic.get(MESSAGE_TIMESTAMP_BEFORE_MAX_MS),
+            topic.get(MESSAGE_TIMESTAMP_AFTER_MAX_MS),
+            codec(topic)),
+        new LogConfig(
+            topic.get(SEGMENT_BYTES),
+            topic.get(SEGMENT_MS),
+            topic.get(SEGMENT_JITTER_MS),
+            topic.get(SEGMENT_INDEX_BYTES),
+            topic.get(INDEX_INTERVAL_BYTES),
+            topic.get(FLUSH_MESSAGES),
+            topic.get(FLUSH_MS)),
+        new CleanupPolicy(
+            topic.hasRetention() ? topic.get(RETENTION_MS) : NO_LIMIT,
+            topic.hasRetention() ? topic.get(RETENTION_BYTES) : NO_LIMIT,
+            topic.isCompacted(),
+            topic.get(MIN_CLEANABLE_DIRTY_RATIO),
+            topic.get(MIN_COMPACTION_LAG_MS),
+            topic.get(MAX_COMPACTION_LAG_MS),
+            topic.get(DELETE_RETENTION_MS)),
+        topic.hasRetention(),
+        topic.get(MIN_INSYNC_REPLICAS),
+        Set.copyOf(topic.get(TopicConfigKeys.LEADER_REPLICATION_THROTTLED_REPLICAS)),
+        Set.copyOf(topic.get(TopicConfigKeys.FOLLOWER_REPLICATION_THROTTLED_REPLICAS)));
+  }
+
+  private static @Nullable CompressionCodec codec(TopicConfig topic) {
+    return switch (topic.get(COMPRESSION_TYPE)) {
+      case "uncompressed" -> CompressionCodec.withDefaultLevel(Compression.NONE);
+      case "snappy" -> CompressionCodec.withDefaultLevel(Compression.SNAPPY);
+      case "gzip" -> new CompressionCodec(Compression.GZIP, topic.get(COMPRESSION_GZIP_LEVEL));
+      case "lz4" -> new CompressionCodec(Compression.LZ4, topic.get(COMPRESSION_LZ4_LEVEL));
+      case "zstd" -> new CompressionCodec(Compression.ZSTD, topic.get(COMPRESSION_ZSTD_LEVEL));
+      default -> null;
+    };
+  }
+}

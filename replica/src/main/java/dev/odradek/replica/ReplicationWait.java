@@ -1,0 +1,55 @@
+package dev.odradek.replica;
+
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.NOT_ENOUGH_REPLICAS_AFTER_APPEND;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.protocol.ErrorCode;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * What a leader waits for before it answers. Each wait completes with NONE, or the reason why it
+ * cannot.
+ */
+public record ReplicationWait(Partition partition, int leaderEpoch, long timeoutMs) {
+  /** The syncs that the topic's settings demand are done. */
+  public CompletableFuture<ErrorCode> whenFlushed() {
+    return partition
+        .log()
+        .whenFlushed()
+        .handle(
+            (done, cause) -> cause == null ? NONE : partition.storageError((IOException) cause));
+  }
+
+  /** What was appended below {@code offset} is safe. */
+  public CompletableFuture<ErrorCode> whenCommitted(long offset) {
+    return whenFlushed()
+        .thenCompose(error -> error != NONE ? completedFuture(error) : whenReplicated(offset));
+  }
+
+  private CompletableFuture<ErrorCode> whenReplicated(long offset) {
+    return partition.await(
+        leaderEpoch,
+        timeoutMs,
+        leader ->
+            partition.log().view().highWatermark() >= offset
+                ? NONE
+                : leader.hasMinIsr() ? null : NOT_ENOUGH_REPLICAS_AFTER_APPEND);
+  }
+
+  /**
+   * This broker still leads, because all who could be elected still follow it. It asks twice, as
+   * the first fetch to arrive may have been sent long ago.
+   */
+  public CompletableFuture<ErrorCode> whenLeadershipConfirmed() {
+    return checkLeadershipOnce()
+        .thenCompose(error -> error == NONE ? checkLeadershipOnce() : completedFuture(error));
+  }
+
+  private CompletableFuture<ErrorCode> checkLeadershipOnce() {
+    int round = partition.startLeadershipCheck();
+    return partition.await(
+        leaderEpoch, timeoutMs, leader -> leader.haveAllConfirmed(round) ? NONE : null);
+  }
+}

@@ -1,0 +1,116 @@
+package dev.odradek.replica;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.odradek.log.store.LogManager;
+import dev.odradek.log.store.TopicIdPartition;
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.PartitionRegistration;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.Uuid;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Holds a broker's folders against the metadata when it has been away, in which time the store may
+ * even have been restored from a copy. Each topic's turn comes in the first snapshot that says what
+ * it is.
+ */
+final class StrayLogReconciler {
+  private static final Logger LOG = LoggerFactory.getLogger(StrayLogReconciler.class);
+
+  private final int brokerId;
+  private final LogManager logs;
+  private final Consumer<TopicIdPartition> stopServing;
+  private final Consumer<TopicIdPartition> deleteLog;
+  private final Set<String> uncheckedTopics = new HashSet<>();
+  private final Set<Uuid> leftoverTopicIds = new HashSet<>();
+  private boolean hasJustRegistered;
+
+  StrayLogReconciler(
+      int brokerId,
+      LogManager logs,
+      Consumer<TopicIdPartition> stopServing,
+      Consumer<TopicIdPartition> deleteLog) {
+    this.brokerId = brokerId;
+    this.logs = logs;
+    this.stopServing = stopServing;
+    this.deleteLog = deleteLog;
+  }
+
+  void onRegistered(Set<Uuid> leftovers) {
+    hasJustRegistered = true;
+    leftoverTopicIds.addAll(leftovers);
+  }
+
+  /** Returns the replicas that it finds out of reach. */
+  List<TopicPartition> reconcile(ClusterSnapshot snapshot) {
+    if (hasJustRegistered) {
+      hasJustRegistered = false;
+      uncheckedTopics.addAll(snapshot.topics().keySet());
+      uncheckedTopics.addAll(snapshot.metadataErrors().keySet());
+      logs.stored().forEach(name -> uncheckedTopics.add(name.partition().topic()));
+    }
+    Set<String> due =
+        uncheckedTopics.stream()
+            .filter(name -> !snapshot.metadataErrors().containsKey(name))
+            .collect(toSet());
+    if (due.isEmpty()) {
+      return List.of();
+    }
+    uncheckedTopics.removeAll(due);
+    logs.stored().stream()
+        .filter(name -> due.contains(name.partition().topic()))
+        .forEach(name -> reconcile(name, snapshot));
+    return due.stream()
+        .map(snapshot::topic)
+        .filter(Objects::nonNull)
+        .flatMap(this::logsOf)
+        .filter(logs::isUnreachable)
+        .map(TopicIdPartition::partition)
+        .toList();
+  }
+
+  private Stream<TopicIdPartition> logsOf(Topic topic) {
+    return topic.partitions().stream()
+        .filter(each -> each.replicas().contains(brokerId))
+        .map(
+            each ->
+                new TopicIdPartition(new TopicPartition(topic.name(), each.index()), topic.id()));
+  }
+
+  /**
+   * Only the metadata's word that a replica is no longer wanted is reason to delete its records.
+   */
+  private void reconcile(TopicIdPartition name, ClusterSnapshot snapshot) {
+    String topic = name.partition().topic();
+    PartitionRegistration partitionRegistration =
+        snapshot.topicId(topic).equals(name.topicId())
+            ? snapshot.partition(topic, name.partition().partition())
+            : null;
+    if (partitionRegistration != null && partitionRegistration.replicas().contains(brokerId)) {
+      return;
+    }
+    if (snapshot.isDeleting(topic) || leftoverTopicIds.contains(name.topicId())) {
+      deleteLog.accept(name);
+    } else {
+      stopServing.accept(name);
+      try {
+        logs.setAside(name, "is of no partition that the cluster has on this broker");
+      } catch (IOException e) {
+        LOG.error(
+            "Could not move the stray folder {} out of the way: {}",
+            name.partition(),
+            e.toString());
+      }
+    }
+  }
+}

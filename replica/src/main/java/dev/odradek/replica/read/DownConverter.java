@@ -1,0 +1,158 @@
+package dev.odradek.replica.read;
+
+import static dev.odradek.protocol.ErrorCode.MESSAGE_TOO_LARGE;
+import static dev.odradek.protocol.ErrorCode.OFFSET_OUT_OF_RANGE;
+
+import dev.odradek.log.LogView;
+import dev.odradek.log.file.RetiredFileException;
+import dev.odradek.log.segment.AbortedTxn;
+import dev.odradek.protocol.compression.Compression;
+import dev.odradek.protocol.compression.CompressionCodec;
+import dev.odradek.protocol.legacy.MessageSetWriter;
+import dev.odradek.protocol.record.BatchRewriter;
+import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.record.TooLargeException;
+import dev.odradek.protocol.wire.Records;
+import dev.odradek.replica.Partition;
+import dev.odradek.replica.ReplicaManager;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+
+/**
+ * Gives old clients records in a form that they can read: messages for Fetch v0-3, and no zstd
+ * before v10. It reads and compresses, so it belongs on a worker.
+ *
+ * <p>What it makes lies on the heap until it is sent. A response gets a share of what is left of a
+ * fixed allowance, so clients that never read theirs only make later ones smaller.
+ */
+public final class DownConverter {
+  private static final int FIRST_VERSION_WITH_BATCHES = 4;
+  private static final int FIRST_VERSION_WITH_ZSTD = 10;
+  private static final int MEMORY_BUDGET_BYTES = 64 << 20;
+  private static final int MIN_SHARE_BYTES = 64 << 10;
+
+  private final ReplicaManager replicas;
+  private final AtomicLong heldBytes = new AtomicLong();
+
+  public DownConverter(ReplicaManager replicas) {
+    this.replicas = replicas;
+  }
+
+  public static boolean mayBeNeeded(int fetchVersion) {
+    return fetchVersion < FIRST_VERSION_WITH_ZSTD;
+  }
+
+  /** Takes the records of {@code results}, which answer the targets in their order. */
+  public List<LogReadResult> convert(
+      List<FetchTarget> targets, List<LogReadResult> results, int version, int maxBytes) {
+    long remainingBytes = Math.min(maxBytes, Math.max(MIN_SHARE_BYTES, freeBytes() / 8));
+    boolean isFirst = true;
+    List<LogReadResult> converted = new ArrayList<>();
+    for (int i = 0; i < results.size(); i++) {
+      LogReadResult fetched = results.get(i);
+      if (fetched.records().sizeBytes() > 0) {
+        int limitBytes = (int) Math.max(0, Math.min(targets.get(i).maxBytes(), remainingBytes));
+        long firstLimitBytes =
+            isFirst ? Math.max(limitBytes, Math.max(freeBytes(), MIN_SHARE_BYTES)) : limitBytes;
+        fetched =
+            convert(
+                targets.get(i),
+                fetched,
+                version,
+                new ConvertedRecords(limitBytes, firstLimitBytes, heldBytes));
+        remainingBytes -= fetched.records().sizeBytes();
+        isFirst &= fetched.records().sizeBytes() == 0;
+      }
+      converted.add(fetched);
+    }
+    return converted;
+  }
+
+  private long freeBytes() {
+    return MEMORY_BUDGET_BYTES - heldBytes.get();
+  }
+
+  private LogReadResult convert(
+      FetchTarget target, LogReadResult fetched, int version, ConvertedRecords out) {
+    LogReadResult outcome = rewrite(target, fetched, version, out);
+    Stream.of(fetched.records(), out)
+        .filter(records -> !records.equals(outcome.records()))
+        .forEach(Records::release);
+    return outcome;
+  }
+
+  private LogReadResult rewrite(
+      FetchTarget target, LogReadResult fetched, int version, ConvertedRecords out) {
+    Partition partition = replicas.find(target.name());
+    if (partition == null) {
+      return LogReadResult.failed(replicas.errorForMissing(target.name()));
+    }
+    LogView whole = partition.log().view();
+    if (target.fetchOffset() < whole.logStartOffset()) {
+      return LogReadResult.failed(OFFSET_OUT_OF_RANGE);
+    }
+    // Markers have no old form, and a slice may hold nothing else.
+    long untilOffset =
+        version < FIRST_VERSION_WITH_BATCHES
+            ? fetched.highWatermark()
+            : fetched.slice().untilOffset();
+    var view = new LogView(whole.logStartOffset(), untilOffset, untilOffset, whole.segments());
+    List<AbortedTxn> abortedTxns = fetched.abortedTxns();
+    try {
+      if (version < FIRST_VERSION_WITH_BATCHES) {
+        int magic = version < 2 ? 0 : 1;
+        view.scan(
+            target.fetchOffset(),
+            at ->
+                at.header().isControl()
+                    || MessageSetWriter.write(at.load(), target.fetchOffset(), magic, out::add));
+      } else if (holdsZstd(view, target.fetchOffset())) {
+        // They have to be of the same segments as the markers are.
+        abortedTxns =
+            abortedTxns.isEmpty()
+                ? abortedTxns
+                : view.abortedTxnsBetween(target.fetchOffset(), untilOffset);
+        view.scan(target.fetchOffset(), at -> out.add(withoutZstd(at.load()).buffer()));
+      } else {
+        return fetched;
+      }
+    } catch (RetiredFileException e) {
+      // What has been converted is right, and the next fetch finds the segment that took over.
+    } catch (IOException e) {
+      return out.sizeBytes() > 0
+          ? fetched.withRecords(out, abortedTxns)
+          : LogReadResult.failed(partition.storageError(e));
+    } catch (TooLargeException e) {
+      return out.sizeBytes() > 0
+          ? fetched.withRecords(out, abortedTxns)
+          : LogReadResult.failed(MESSAGE_TOO_LARGE);
+    }
+    return fetched.withRecords(out, abortedTxns);
+  }
+
+  private static boolean holdsZstd(LogView view, long offset) throws IOException {
+    var found = new AtomicBoolean();
+    view.scan(
+        offset,
+        at -> {
+          found.set(at.header().compression() == Compression.ZSTD);
+          return !found.get();
+        });
+    return found.get();
+  }
+
+  private static BatchView withoutZstd(BatchView batch) {
+    return batch.compression() != Compression.ZSTD
+        ? batch
+        : new BatchRewriter(
+                CompressionCodec.withDefaultLevel(Compression.GZIP),
+                OptionalLong.empty(),
+                MessageSetWriter.MAX_RECORD_BYTES)
+            .rewrite(batch, index -> true);
+  }
+}

@@ -1,0 +1,15 @@
+package dev.odradek.server.api.transaction;
+
+import static dev.odradek.protocol.ErrorCode.INVALID_PRODUCER_EPOCH;
+import static dev.odradek.protocol.ErrorCode.PRODUCER_FENCED;
+
+import dev.odradek.protocol.ErrorCode;
+
+/** How a producer is told that another has replaced it (KIP-588). */
+public final class FencingErrors {
+  private FencingErrors() {}
+
+  public static ErrorCode forClient(ErrorCode error, boolean supportsProducerFenced) {
+    return error == PRODUCER_FENCED && !supportsProducerFenced ? INVALID_PRODUCER_EPOCH : error;
+  }
+}

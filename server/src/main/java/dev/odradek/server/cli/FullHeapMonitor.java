@@ -1,0 +1,63 @@
+package dev.odradek.server.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.lang.ref.WeakReference;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Ends the process when its heap stays full. The JVM would instead collect garbage for minutes,
+ * with no room to log or to act on SIGTERM.
+ *
+ * <p>{@code -XX:+ExitOnOutOfMemoryError} would wait for the end of that, and would also end a
+ * healthy broker for one request that is too large for it, which costs only its connection.
+ */
+final class FullHeapMonitor {
+  private static final int EXIT_STATUS = 3;
+  private static final double FULL_RATIO = 0.9;
+  private static final int MAX_FULL_SECONDS = 5;
+
+  private final Runtime runtime = Runtime.getRuntime();
+
+  /** Made now, as there may be no room for it when it is needed. */
+  private final byte[] exitMessage =
+      ("The heap of "
+              + (runtime.maxMemory() >> 20)
+              + " MiB is full, so Odradek exits. Give it more, as with KAFKA_HEAP_OPTS=-Xmx2g."
+              + System.lineSeparator())
+          .getBytes(UTF_8);
+
+  private FullHeapMonitor() {}
+
+  static void start() {
+    var thread = new Thread(new FullHeapMonitor()::watch, "odradek-heap-watch");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private void watch() {
+    int fullSeconds = 0;
+    while (fullSeconds < MAX_FULL_SECONDS || !isFullAfterGc()) {
+      fullSeconds = isFull() && fullSeconds < MAX_FULL_SECONDS ? fullSeconds + 1 : 0;
+      LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
+    }
+    System.err.write(exitMessage, 0, exitMessage.length);
+    runtime.halt(EXIT_STATUS); // A clean stop needs memory. The next start recovers the logs.
+  }
+
+  private boolean isFull() {
+    return runtime.totalMemory() - runtime.freeMemory() > FULL_RATIO * runtime.maxMemory();
+  }
+
+  /** What looks full may be garbage, and a JVM can be told to ignore a request to collect it. */
+  private boolean isFullAfterGc() {
+    try {
+      var garbage = new WeakReference<>(new Object());
+      runtime.gc();
+      return garbage.refersTo(null) && isFull();
+    } catch (OutOfMemoryError e) {
+      return true;
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package dev.odradek.server.lab;
+
+import static dev.odradek.platform.Sanitizer.quote;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
+
+import dev.odradek.log.LogView;
+import dev.odradek.metadata.cluster.LeaderAndIsr;
+import dev.odradek.metadata.cluster.PartitionRegistration;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.protocol.TopicPartition;
+import dev.odradek.server.lab.rule.FaultRule;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** The state of a lab, for whoever has to find out why a test failed. */
+record ClusterReport(
+    TestClusterEnvironment environment,
+    TestBrokers brokers,
+    TestLeaders leaders,
+    TestGroups groups) {
+  static final int MAX_LINES = 50;
+
+  String text() {
+    return section("Brokers", () -> brokers.all().stream().map(TestBroker::toString))
+        + section("Topics", this::partitions)
+        + section("Groups", () -> groups.ids().stream().map(id -> orElse("", () -> group(id))))
+        + section("Rules", () -> environment.rules.latest().stream().map(FaultRule::toString))
+        + section("Last refused requests", () -> environment.failedRequests.lines().stream());
+  }
+
+  private static String section(String title, Supplier<Stream<String>> lines) {
+    String body =
+        orElse(
+            "",
+            () -> {
+              List<String> found =
+                  lines.get().limit(MAX_LINES + 1).collect(toCollection(ArrayList::new));
+              if (found.size() > MAX_LINES) {
+                found.set(MAX_LINES, "and more");
+              }
+              return found.isEmpty() ? "none" : String.join("\n", found);
+            });
+    return title + "\n" + body.indent(2);
+  }
+
+  private static String orElse(String prefix, Supplier<String> text) {
+    try {
+      return text.get();
+    } catch (UnavailableException e) {
+      return prefix + e.getMessage();
+    }
+  }
+
+  private Stream<String> partitions() {
+    return brokers.snapshot().topics().keySet().stream()
+        .filter(name -> !Topic.isInternal(name))
+        .sorted()
+        .flatMap(name -> leaders.partitionsOf(name).stream())
+        .map(
+            name ->
+                line(name, leaders.registration(name))
+                    + orElse(". ", () -> offsets(leaders.leaderReplica(name).log().view())));
+  }
+
+  static String line(TopicPartition name, PartitionRegistration registration) {
+    LeaderAndIsr leaderAndIsr = registration.leaderAndIsr();
+    return "%s: leader %s, replicas %s, in sync %s"
+        .formatted(
+            name,
+            leaderAndIsr.hasLeader() ? leaderAndIsr.leader() : "none",
+            registration.replicas(),
+            leaderAndIsr.isr());
+  }
+
+  static String offsets(LogView log) {
+    return ", offsets %d to %d%s%s"
+        .formatted(
+            log.logStartOffset(),
+            log.logEndOffset(),
+            log.highWatermark() < log.logEndOffset()
+                ? ", replicated up to " + log.highWatermark()
+                : "",
+            log.lastStableOffset() < log.highWatermark()
+                ? ", a transaction open from " + log.lastStableOffset()
+                : "");
+  }
+
+  private String group(String id) {
+    TestGroups.GroupStatus group = groups.status(id);
+    return "%s: %s, %d members".formatted(quote(id), group.state(), group.members())
+        + group.offsets().entrySet().stream()
+            .map(
+                each ->
+                    "\n  %s: committed %d, %s"
+                        .formatted(
+                            each.getKey(),
+                            each.getValue(),
+                            orElse(
+                                "",
+                                () ->
+                                    "lag "
+                                        + (leaders
+                                                .leaderReplica(each.getKey())
+                                                .log()
+                                                .view()
+                                                .highWatermark()
+                                            - each.getValue()))))
+            .sorted()
+            .limit(MAX_LINES)
+            .collect(joining());
+  }
+}

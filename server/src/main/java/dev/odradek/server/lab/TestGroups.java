@@ -1,0 +1,94 @@
+package dev.odradek.server.lab;
+
+import static dev.odradek.platform.Sanitizer.quote;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.REQUEST_TIMED_OUT;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.stream.Collectors.toMap;
+
+import dev.odradek.coordinator.GroupCoordinator;
+import dev.odradek.coordinator.group.Group;
+import dev.odradek.platform.Sanitizer;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.message.ListGroupsResponse;
+import dev.odradek.protocol.message.ListGroupsResponse.ListedGroup;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+
+/** Looks at consumer groups through their coordinators. */
+record TestGroups(TestBrokers brokers, TestLeaders leaders) {
+  private static final long RESPONSE_TIMEOUT_MS = 1000;
+
+  /** A group at one moment. Its state has Kafka's name, and is empty unless the group exists. */
+  record GroupStatus(
+      ErrorCode error, String state, int members, Map<TopicPartition, Long> offsets) {
+    static GroupStatus failed(ErrorCode error) {
+      return new GroupStatus(error, "", 0, Map.of());
+    }
+
+    static GroupStatus of(Group group) {
+      var consumers = group.protocols().describeConsumer();
+      return new GroupStatus(
+          NONE,
+          group.exists() ? group.members().asListedGroup().groupState() : "",
+          consumers != null
+              ? consumers.members().size()
+              : requireNonNull(group.protocols().describeClassic()).members().size(),
+          group.offsets().all().entrySet().stream()
+              .collect(toMap(Map.Entry::getKey, each -> each.getValue().offset())));
+    }
+  }
+
+  GroupStatus status(String groupId) {
+    GroupCoordinator coordinator =
+        leaders.componentsOfLeader(leaders.partitionForGroup(groupId)).groups();
+    CompletableFuture<GroupStatus> future =
+        coordinator.submit(
+            groupId,
+            GroupStatus::failed,
+            (group, pending, operation) -> operation.respond(pending, GroupStatus.of(group)));
+    GroupStatus status = getOrElse(future, GroupStatus.failed(REQUEST_TIMED_OUT));
+    if (status.error() != NONE) {
+      throw new UnavailableException(
+          "The coordinator of %s answers %s".formatted(quote(groupId), status.error()));
+    }
+    if (status.state().isEmpty()) {
+      throw new UnavailableException(
+          "There is no group %s, only %s"
+              .formatted(
+                  quote(groupId),
+                  ids().stream().limit(ClusterReport.MAX_LINES).map(Sanitizer::quote).toList()));
+    }
+    return status;
+  }
+
+  List<String> ids() {
+    return brokers.responsive().stream()
+        .flatMap(
+            incarnation ->
+                getOrElse(incarnation.components.groups().list(), new ListGroupsResponse())
+                    .groups()
+                    .stream())
+        .map(ListedGroup::groupId)
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  /** It does not depend on the lab's timers, which end when another thread closes the lab. */
+  private static <T> T getOrElse(CompletableFuture<T> future, T fallback) {
+    try {
+      return future.get(RESPONSE_TIMEOUT_MS, MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return fallback;
+    } catch (ExecutionException | TimeoutException e) {
+      return fallback;
+    }
+  }
+}

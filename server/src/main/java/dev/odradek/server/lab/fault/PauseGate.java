@@ -1,0 +1,161 @@
+package dev.odradek.server.lab.fault;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.platform.Clock;
+import dev.odradek.protocol.wire.Message;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Timer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * Holds back what one life of a broker does: its requests, responses, timers and calls to other
+ * brokers. None of its threads is blocked.
+ */
+public final class PauseGate {
+  private record Waiter(BooleanSupplier condition, CompletableFuture<Boolean> outcome) {}
+
+  private final Clock realClock;
+  private final List<Waiter> waiters = new ArrayList<>();
+  private volatile boolean isPaused;
+  private volatile boolean hasEnded;
+
+  public PauseGate(Clock realClock) {
+    this.realClock = realClock;
+  }
+
+  public boolean isPaused() {
+    return isPaused;
+  }
+
+  public void setPaused(boolean isPaused) {
+    this.isPaused = isPaused;
+    recheck();
+  }
+
+  /** Lets go of everything. No request is answered from now on. */
+  public void end() {
+    hasEnded = true;
+    recheck();
+  }
+
+  /** Gives true once the condition holds outside a pause, or false once the life has ended. */
+  CompletableFuture<Boolean> until(BooleanSupplier condition) {
+    if (canPass(condition)) {
+      return completedFuture(!hasEnded);
+    }
+    var waiter = new CompletableFuture<Boolean>();
+    synchronized (waiters) {
+      waiters.add(new Waiter(condition, waiter));
+    }
+    if (canPass(condition)) {
+      recheck();
+    }
+    return waiter;
+  }
+
+  private boolean canPass(BooleanSupplier condition) {
+    return hasEnded || (!isPaused && condition.getAsBoolean());
+  }
+
+  /** Call it when a condition may have come to hold. */
+  public void recheck() {
+    List<Waiter> released = new ArrayList<>();
+    synchronized (waiters) {
+      waiters.removeIf(waiter -> canPass(waiter.condition()) && released.add(waiter));
+    }
+    released.forEach(waiter -> waiter.outcome().complete(!hasEnded));
+  }
+
+  private CompletableFuture<Boolean> whenResumed() {
+    return until(() -> true);
+  }
+
+  /** Neither the handler starts during a pause, nor does its response leave. */
+  public CompletableFuture<Message> serve(
+      Executor loop, Supplier<CompletableFuture<? extends Message>> handler) {
+    return after(whenResumed(), loop, handler)
+        .thenCompose(
+            response ->
+                whenResumed()
+                    .thenCompose(
+                        isAlive -> isAlive ? completedFuture(response) : dropResponse(response)));
+  }
+
+  public CompletableFuture<Message> serveAfter(
+      long delayMs, Executor loop, Supplier<CompletableFuture<? extends Message>> handler) {
+    var isDue = new AtomicBoolean();
+    realClock.schedule(
+        delayMs,
+        () -> {
+          isDue.set(true);
+          recheck();
+        });
+    return after(until(isDue::get), loop, handler);
+  }
+
+  private static CompletableFuture<Message> after(
+      CompletableFuture<Boolean> waiter,
+      Executor loop,
+      Supplier<CompletableFuture<? extends Message>> handler) {
+    Function<Boolean, CompletableFuture<Message>> start =
+        isAlive -> isAlive ? handler.get().thenApply(response -> response) : disconnect();
+    return waiter.isDone() ? start.apply(waiter.join()) : waiter.thenComposeAsync(start, loop);
+  }
+
+  /** As a response, it closes the connection without a word. */
+  public static CompletableFuture<Message> disconnect() {
+    return CompletableFuture.failedFuture(new IOException("a test control cut it"));
+  }
+
+  /** Takes the response. */
+  public static CompletableFuture<Message> dropResponse(Message response) {
+    response.releaseRecords();
+    return disconnect();
+  }
+
+  /** The same clock, but a timer that is due during a pause rings after it. */
+  public Clock pausable(Clock clock) {
+    return new Clock() {
+      @Override
+      public long wallMs() {
+        return clock.wallMs();
+      }
+
+      @Override
+      public long monotonicMs() {
+        return clock.monotonicMs();
+      }
+
+      @Override
+      public long monotonicNanos() {
+        return clock.monotonicNanos();
+      }
+
+      @Override
+      public Timer schedule(long delayMs, Runnable task) {
+        var isCancelled = new AtomicBoolean();
+        Timer timer = clock.schedule(delayMs, () -> fire(task, isCancelled));
+        return () -> {
+          isCancelled.set(true);
+          timer.cancel();
+        };
+      }
+    };
+  }
+
+  private void fire(Runnable task, AtomicBoolean isCancelled) {
+    if (isPaused && !hasEnded) {
+      whenResumed().thenRun(() -> realClock.schedule(0, () -> fire(task, isCancelled)));
+    } else if (!isCancelled.get()) {
+      task.run();
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package dev.odradek.server.lab.rule;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A cluster's rules. Of those that fit a request, the oldest applies. */
+public final class FaultRules {
+  public static final int MAX_ACTIVE_RULES = 1000;
+  private static final int MAX_LATEST_RULES = 20;
+
+  private final Deque<FaultRule> latest = new ArrayDeque<>();
+  private volatile List<FaultRule> inForce = List.of();
+
+  public synchronized FaultRule add(FaultRule rule) {
+    if (active().size() >= MAX_ACTIVE_RULES) {
+      throw new IllegalStateException(
+          "There are " + MAX_ACTIVE_RULES + " rules already. Remove some.");
+    }
+    inForce = Stream.concat(active().stream(), Stream.of(rule)).toList();
+    latest.add(rule);
+    if (latest.size() > MAX_LATEST_RULES) {
+      latest.remove();
+    }
+    return rule;
+  }
+
+  List<FaultRule> active() {
+    List<FaultRule> rules = inForce;
+    return rules.isEmpty() ? rules : rules.stream().filter(FaultRule::isActive).toList();
+  }
+
+  /** Those that have ended too. */
+  public synchronized List<FaultRule> latest() {
+    return List.copyOf(latest);
+  }
+}

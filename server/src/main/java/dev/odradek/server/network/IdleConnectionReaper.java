@@ -1,0 +1,67 @@
+package dev.odradek.server.network;
+
+import dev.odradek.platform.Clock;
+import org.jspecify.annotations.Nullable;
+
+/** Ends a connection that is idle, or that sits on request memory which others are waiting for. */
+final class IdleConnectionReaper {
+  static final long MAX_MEMORY_HOLD_MS = 10_000;
+
+  private final Clock clock;
+  private final long maxIdleMs;
+
+  private final RequestMemoryPool memoryPool;
+  private final Connection connection;
+  private Clock.@Nullable Timer timer;
+  private long lastActiveMs;
+  private long watchedRequest = -1;
+  private boolean isStopped;
+
+  IdleConnectionReaper(Connection.Shared shared, Connection connection) {
+    this.clock = shared.clock();
+    this.maxIdleMs = shared.config().maxIdleMs() < 0 ? Long.MAX_VALUE : shared.config().maxIdleMs();
+
+    this.memoryPool = shared.memoryPool();
+    this.connection = connection;
+  }
+
+  void recordActivity() {
+    lastActiveMs = clock.monotonicMs();
+    if (timer == null || (watchedRequest < 0 && connection.requestHoldingMemory() >= 0)) {
+      scheduleCheck();
+    }
+  }
+
+  private void scheduleCheck() {
+    if (timer != null) {
+      timer.cancel();
+    }
+    if (!isStopped) {
+      watchedRequest = connection.requestHoldingMemory();
+      long untilIdleMs = maxIdleMs - (clock.monotonicMs() - lastActiveMs);
+      long delayMs =
+          Math.min(untilIdleMs, watchedRequest < 0 ? Integer.MAX_VALUE : MAX_MEMORY_HOLD_MS);
+      timer = clock.schedule(delayMs, () -> connection.execute(this::check));
+    }
+  }
+
+  private void check() {
+    if (clock.monotonicMs() - lastActiveMs >= maxIdleMs) {
+      connection.close();
+    } else if (watchedRequest >= 0
+        && watchedRequest == connection.requestHoldingMemory()
+        && memoryPool.hasWaiters()) {
+      connection.closeBecause(
+          "its request is slow to arrive or its responses are not read, and others are waiting for queued.max.request.bytes");
+    } else {
+      scheduleCheck();
+    }
+  }
+
+  void stop() {
+    isStopped = true;
+    if (timer != null) {
+      timer.cancel();
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package dev.odradek.server.network;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.odradek.platform.TrackingThreadFactory;
+import io.netty.channel.EventLoop;
+import io.netty.channel.IoEventLoop;
+import io.netty.channel.IoHandlerFactory;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.SingleThreadIoEventLoop;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.Future;
+import io.netty.util.concurrent.ImmediateEventExecutor;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.stream.StreamSupport;
+
+/** Event loops that leave no thread behind them. */
+public final class JoinableEventLoopGroup extends MultiThreadIoEventLoopGroup {
+  private final TrackingThreadFactory crew;
+
+  public JoinableEventLoopGroup(String threadName, int threads) {
+    this(
+        new TrackingThreadFactory(new DefaultThreadFactory("odradek-" + threadName, true)),
+        threads);
+  }
+
+  private JoinableEventLoopGroup(TrackingThreadFactory crew, int threads) {
+    super(threads, crew, NioIoHandler.newFactory());
+    this.crew = crew;
+  }
+
+  @Override
+  protected IoEventLoop newChild(Executor executor, IoHandlerFactory factory, Object... unused) {
+    return new SingleThreadIoEventLoop(this, executor, factory) {
+      /** The group listens to it, and to tell a listener Netty starts a thread that outlives us. */
+      @Override
+      public Future<?> terminationFuture() {
+        return ImmediateEventExecutor.INSTANCE.newPromise();
+      }
+    };
+  }
+
+  List<EventLoop> all() {
+    return StreamSupport.stream(spliterator(), false).map(EventLoop.class::cast).toList();
+  }
+
+  /** Closes every channel, and returns when the threads have ended. */
+  public void shutdownAndJoin() {
+    shutdownGracefully(0, 10, SECONDS);
+    crew.join();
+  }
+}

@@ -1,0 +1,16 @@
+package dev.odradek.testkit.spring;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.test.context.ContextConfigurationAttributes;
+import org.springframework.test.context.ContextCustomizer;
+import org.springframework.test.context.ContextCustomizerFactory;
+
+/** Spring asks it about every test class, as {@code spring.factories} names it. */
+final class EmbeddedKafkaCustomizerFactory implements ContextCustomizerFactory {
+  @Override
+  public @Nullable ContextCustomizer createContextCustomizer(
+      Class<?> testClass, List<ContextConfigurationAttributes> attributes) {
+    return EmbeddedKafkaCustomizer.of(testClass);
+  }
+}

@@ -1,0 +1,29 @@
+package dev.odradek.testkit;
+
+import com.sun.management.UnixOperatingSystemMXBean;
+import java.io.File;
+import java.lang.management.ManagementFactory;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What clusters could leave behind in this JVM. */
+record LeakSnapshot(List<String> threads, List<String> directories) {
+  static LeakSnapshot take() {
+    return new LeakSnapshot(
+        Thread.getAllStackTraces().keySet().stream()
+            .map(Thread::getName)
+            .filter(name -> name.matches("odradek.*|globalEventExecutor.*"))
+            .sorted()
+            .toList(),
+        Stream.of(new File(System.getProperty("java.io.tmpdir")).list())
+            .filter(name -> name.startsWith("odradek"))
+            .sorted()
+            .toList());
+  }
+
+  /** Sockets too. */
+  static long openFiles() {
+    return ((UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean())
+        .getOpenFileDescriptorCount();
+  }
+}
