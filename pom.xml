@@ -27,7 +27,15 @@
     <module>metadata</module>
     <module>replica</module>
     <module>coordinator</module>
-    <module>server</module>
+    <module>server/config</module>
+    <module>server/security</module>
+    <module>server/network</module>
+    <module>server/apis</module>
+    <module>web/http</module>
+    <module>web/console</module>
+    <module>server/broker</module>
+    <module>lab</module>
+    <module>server/cli</module>
     <module>testkit</module>
     <module>testkit-spring</module>
     <module>tools</module>
@@ -91,6 +99,46 @@
       <dependency>
         <groupId>dev.odradek</groupId>
         <artifactId>odradek-coordinator</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.odradek</groupId>
+        <artifactId>odradek-config</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.odradek</groupId>
+        <artifactId>odradek-security</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.odradek</groupId>
+        <artifactId>odradek-network</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.odradek</groupId>
+        <artifactId>odradek-apis</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.odradek</groupId>
+        <artifactId>odradek-http</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.odradek</groupId>
+        <artifactId>odradek-console</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.odradek</groupId>
+        <artifactId>odradek-broker</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.odradek</groupId>
+        <artifactId>odradek-lab</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -15,10 +15,12 @@ fail() {
   exit 1
 }
 
-# jar_of MODULE: sets jar. The archive has its jars at the top, and a checkout where Maven puts them.
+# jar_of MODULE: sets jar, and project to its Maven project. The archive has its jars at the top.
 jar_of() {
+  project=$1
+  [ "$1" != server ] || project=server/cli
   jar=$home/odradek-$1.jar
-  [ -f "$jar" ] || jar=$home/$1/target/odradek-$1.jar
+  [ -f "$jar" ] || jar=$home/$project/target/odradek-$1.jar
 }
 
 # is_built MODULE: its jar is there and, in a checkout, nothing that goes into it is newer.
@@ -27,7 +29,7 @@ is_built() (
   cd "$home" && [ -f "$jar" ] || exit 1
   [ -f pom.xml ] || exit 0
   case $1 in
-    server) set -- platform codec-generator protocol log metadata replica coordinator server ;;
+    server) set -- platform codec-generator protocol log metadata replica coordinator server/* web/* lab ;;
   esac
   for module; do
     set -- "$@" "$module/pom.xml" "$module/src/main"
@@ -51,9 +53,10 @@ build() (
   trap 'rm -f $lock' EXIT
   is_built "$1" && exit
   echo "Building Odradek's $1 with Maven. This happens on first use, and when sources change." >&2
+  jar_of "$1"
   # A broker that is running keeps reading the old jars, as long as they are not written over.
-  rm -rf "$1/target/odradek-$1.jar" "$1/target/lib"
-  mvn --batch-mode -Dquick -Dmaven.test.skip --projects "$1" --also-make package \
+  rm -rf "$project/target/odradek-$1.jar" "$project/target/lib"
+  mvn --batch-mode -Dquick -Dmaven.test.skip --projects "$project" --also-make package \
     </dev/null >"target/build-$1.log" 2>&1 || {
     grep -m 10 -F '[ERROR]' "target/build-$1.log" >&2
     fail "The build failed. It needs a JDK 17 or later; see $home/target/build-$1.log."

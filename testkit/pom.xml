@@ -22,7 +22,7 @@
     <dependency>
       <!-- Optional, because the jar carries it. -->
       <groupId>dev.odradek</groupId>
-      <artifactId>odradek-server</artifactId>
+      <artifactId>odradek-lab</artifactId>
       <optional>true</optional>
     </dependency>
     <dependency>

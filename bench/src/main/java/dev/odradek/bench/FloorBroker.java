@@ -71,7 +71,7 @@ public final class FloorBroker extends SimpleChannelInboundHandler<ByteBuf> {
         "-Dio.netty.leakDetection.level=disabled",
         "-Dslf4j.internal.verbosity=ERROR",
         "-cp",
-        "bench/target/classes" + File.pathSeparator + "server/target/lib/*",
+        "bench/target/classes" + File.pathSeparator + "server/cli/target/lib/*",
         FloorBroker.class.getName(),
         directory.toString(),
         String.valueOf(port));

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.odradek.compat.BrokerTestBase;
 import dev.odradek.platform.FaultyDisk;
 import dev.odradek.platform.ManualClock;
-import dev.odradek.server.Broker;
+import dev.odradek.server.broker.Broker;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;

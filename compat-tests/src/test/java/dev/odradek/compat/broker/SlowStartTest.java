@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.compat.LogCapture;
 import dev.odradek.platform.LocalDisk;
-import dev.odradek.server.Broker;
+import dev.odradek.server.broker.Broker;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.compat.BrokerTestBase;
 import dev.odradek.compat.HttpApiClient;
-import dev.odradek.server.ServerProcess;
-import dev.odradek.server.control.TestControlServer;
+import dev.odradek.server.broker.ServerProcess;
+import dev.odradek.server.lab.control.TestControlServer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;

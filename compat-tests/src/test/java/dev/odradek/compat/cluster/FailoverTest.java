@@ -14,7 +14,7 @@ import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.message.FetchResponse;
 import dev.odradek.protocol.message.OffsetCommitRequest;
 import dev.odradek.protocol.message.ProduceResponse;
-import dev.odradek.server.Broker;
+import dev.odradek.server.broker.Broker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;

@@ -8,7 +8,7 @@ import dev.odradek.compat.TestBatch;
 import dev.odradek.compat.WireTopic;
 import dev.odradek.platform.FaultyDisk;
 import dev.odradek.platform.SystemClock;
-import dev.odradek.server.Broker;
+import dev.odradek.server.broker.Broker;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

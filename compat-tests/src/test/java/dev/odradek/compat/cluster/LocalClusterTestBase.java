@@ -1,6 +1,6 @@
 package dev.odradek.compat.cluster;
 
-import dev.odradek.server.LocalCluster;
+import dev.odradek.server.broker.LocalCluster;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -8,7 +8,7 @@ import dev.odradek.compat.WireClient;
 import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.message.MetadataRequest;
 import dev.odradek.protocol.message.MetadataResponse;
-import dev.odradek.server.Broker;
+import dev.odradek.server.broker.Broker;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

@@ -9,7 +9,7 @@ import dev.odradek.compat.ChildProcess;
 import dev.odradek.compat.ResourceConfigs;
 import dev.odradek.compat.WireTopic;
 import dev.odradek.platform.FaultyTcpProxy;
-import dev.odradek.server.Broker;
+import dev.odradek.server.broker.Broker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.odradek.compat.BrokerTestBase;
 import dev.odradek.compat.VoterConfigs;
 import dev.odradek.platform.StartupException;
-import dev.odradek.server.ServerProcess;
+import dev.odradek.server.broker.ServerProcess;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketException;

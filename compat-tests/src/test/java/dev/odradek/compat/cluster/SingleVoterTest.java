@@ -7,7 +7,7 @@ import dev.odradek.compat.BrokerTestBase;
 import dev.odradek.compat.VoterConfigs;
 import dev.odradek.compat.WireTopic;
 import dev.odradek.platform.StartupException;
-import dev.odradek.server.ServerProcess;
+import dev.odradek.server.broker.ServerProcess;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

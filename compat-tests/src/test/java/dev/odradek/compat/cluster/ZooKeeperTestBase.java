@@ -9,7 +9,7 @@ import dev.odradek.metadata.zookeeper.ZkConnectConfig;
 import dev.odradek.metadata.zookeeper.ZooKeeperStore;
 import dev.odradek.platform.FaultyTcpProxy;
 import dev.odradek.platform.ManualClock;
-import dev.odradek.server.Broker;
+import dev.odradek.server.broker.Broker;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

@@ -127,7 +127,7 @@ class ReplacedZooKeeperTest extends BrokerTestBase {
 
   @Test
   void theServerOfTheImageLosesNoChange() throws IOException {
-    String jar = ChildProcess.ROOT.resolve("server/target/odradek-server.jar").toString();
+    String jar = ChildProcess.ROOT.resolve("server/cli/target/odradek-server.jar").toString();
 
     assertNoChangeIsLost(
         file -> ChildProcess.java(jar, EnsembleServer.class.getName(), file.toString()),

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.metadata.settings.ConfigException;
+import dev.odradek.metadata.config.ConfigException;
 import dev.odradek.platform.StartupException;
+import dev.odradek.server.config.BrokerConfig;
+import dev.odradek.server.config.ConfigFile;
+import dev.odradek.server.config.ListenerConfig;
 import dev.odradek.server.container.ContainerEnvironment;
 import dev.odradek.server.security.sasl.JaasConfig;
-import dev.odradek.server.settings.BrokerConfig;
-import dev.odradek.server.settings.ConfigFile;
-import dev.odradek.server.settings.ListenerConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -50,7 +50,7 @@ class FuzzTest {
             "--target_class=" + JazzerEntryPoint.class.getName(),
             "--target_args=" + name + " " + scratch.resolve("fuzzing"),
             "--instrumentation_includes=dev.odradek.**",
-            "--instrumentation_excludes=dev.odradek.compat.**:dev.odradek.metadata.settings.Spelling",
+            "--instrumentation_excludes=dev.odradek.compat.**:dev.odradek.metadata.config.NameSuggester",
             "--custom_hook_includes=dev.odradek.**",
             "--disabled_hooks=com.code_intelligence.jazzer.sanitizers.ServerSideRequestForgery",
             "--reproducer_path=" + dir,

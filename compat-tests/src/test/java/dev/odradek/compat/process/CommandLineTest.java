@@ -151,7 +151,7 @@ class CommandLineTest extends ProcessTestBase {
   /** A copy of its own, so that the stop script finds no broker but this test's. */
   private Path installUnder(String name) throws IOException {
     Path home = dir.resolve(name);
-    String jar = "server/target/odradek-server.jar";
+    String jar = "server/cli/target/odradek-server.jar";
     Files.createDirectories(home.resolve(jar).getParent());
     Files.createSymbolicLink(home.resolve(jar), ChildProcess.ROOT.resolve(jar));
     Files.createDirectories(home.resolve("bin"));
@@ -212,7 +212,7 @@ class CommandLineTest extends ProcessTestBase {
     ChildProcess stale = start(version);
     assertThat(stale.exitCode()).isNotZero();
     assertThat(stale.output()).contains("Building", "no such luck", "build-server.log");
-    assertThat(home.resolve("server/target"))
+    assertThat(home.resolve("server/cli/target"))
         .as("what a running broker reads is not written over")
         .isEmptyDirectory();
   }

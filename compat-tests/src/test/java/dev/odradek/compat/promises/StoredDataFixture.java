@@ -3,7 +3,7 @@ package dev.odradek.compat.promises;
 import dev.odradek.compat.ChildProcess;
 import dev.odradek.compat.VoterConfigs;
 import dev.odradek.platform.LocalDisk;
-import dev.odradek.server.ServerProcess;
+import dev.odradek.server.broker.ServerProcess;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;

@@ -13,7 +13,7 @@ import dev.odradek.platform.LocalDisk;
 import dev.odradek.platform.ManualClock;
 import dev.odradek.protocol.message.MetadataRequest;
 import dev.odradek.protocol.message.MetadataResponse;
-import dev.odradek.server.ServerProcess;
+import dev.odradek.server.broker.ServerProcess;
 import dev.odradek.server.security.SecureZooKeeperConnector;
 import java.io.IOException;
 import java.nio.file.Files;

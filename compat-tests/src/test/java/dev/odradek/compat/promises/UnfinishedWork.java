@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.odradek.compat.BrokerTestBase;
 import dev.odradek.compat.ChildProcess;
 import dev.odradek.metadata.Cluster;
-import dev.odradek.server.LocalCluster;
+import dev.odradek.server.broker.LocalCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

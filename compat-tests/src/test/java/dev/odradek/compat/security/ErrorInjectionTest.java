@@ -7,7 +7,7 @@ import dev.odradek.compat.MessageReflection;
 import dev.odradek.compat.WireClient;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.wire.Message;
-import dev.odradek.server.api.KafkaRelease;
+import dev.odradek.server.request.KafkaRelease;
 import dev.odradek.testkit.EmbeddedCluster;
 import dev.odradek.testkit.RequestRule;
 import dev.odradek.testkit.engine.LabBuilder;

@@ -31,7 +31,7 @@ import dev.odradek.protocol.message.SaslAuthenticateRequest;
 import dev.odradek.protocol.message.SaslAuthenticateResponse;
 import dev.odradek.protocol.message.SaslHandshakeRequest;
 import dev.odradek.protocol.message.SaslHandshakeResponse;
-import dev.odradek.server.LocalCluster;
+import dev.odradek.server.broker.LocalCluster;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;

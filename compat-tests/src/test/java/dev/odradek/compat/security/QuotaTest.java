@@ -12,7 +12,7 @@ import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.FetchResponse;
 import dev.odradek.protocol.message.ProduceResponse;
 import dev.odradek.protocol.wire.Message;
-import dev.odradek.server.Broker;
+import dev.odradek.server.broker.Broker;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;

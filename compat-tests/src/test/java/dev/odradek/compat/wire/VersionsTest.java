@@ -55,7 +55,7 @@ import dev.odradek.protocol.message.OffsetForLeaderEpochRequest.OffsetForLeaderP
 import dev.odradek.protocol.message.OffsetForLeaderEpochRequest.OffsetForLeaderTopic;
 import dev.odradek.protocol.message.OffsetForLeaderEpochResponse;
 import dev.odradek.protocol.message.SyncGroupResponse;
-import dev.odradek.server.api.KafkaRelease;
+import dev.odradek.server.request.KafkaRelease;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;

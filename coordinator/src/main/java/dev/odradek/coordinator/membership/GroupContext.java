@@ -2,7 +2,7 @@ package dev.odradek.coordinator.membership;
 
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.ConfigResource;
-import dev.odradek.metadata.settings.GroupConfigKeys;
+import dev.odradek.metadata.config.GroupConfigKeys;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;

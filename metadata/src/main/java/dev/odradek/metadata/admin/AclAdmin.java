@@ -5,9 +5,9 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.toMap;
 
 import dev.odradek.metadata.Cluster;
-import dev.odradek.metadata.access.Acl;
-import dev.odradek.metadata.access.ResourcePattern;
 import dev.odradek.metadata.layout.AclZNodes;
+import dev.odradek.metadata.security.Acl;
+import dev.odradek.metadata.security.ResourcePattern;
 import dev.odradek.metadata.store.MetadataStore;
 import java.util.HashMap;
 import java.util.Map;

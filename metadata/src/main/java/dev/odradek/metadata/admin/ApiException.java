@@ -5,8 +5,8 @@ import static dev.odradek.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
 import static dev.odradek.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 
-import dev.odradek.metadata.access.ResourceType;
 import dev.odradek.metadata.cluster.TopicName;
+import dev.odradek.metadata.security.ResourceType;
 import dev.odradek.metadata.store.MetadataStoreException;
 import dev.odradek.protocol.ErrorCode;
 

@@ -1,7 +1,7 @@
 package dev.odradek.metadata.admin;
 
-import dev.odradek.metadata.access.ScramCredential;
-import dev.odradek.metadata.access.ScramMechanism;
+import dev.odradek.metadata.security.ScramCredential;
+import dev.odradek.metadata.security.ScramMechanism;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;

@@ -4,12 +4,12 @@ import static dev.odradek.platform.Sanitizer.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import dev.odradek.metadata.access.ClientEntity;
-import dev.odradek.metadata.access.ScramCredential;
-import dev.odradek.metadata.access.ScramMechanism;
 import dev.odradek.metadata.layout.ClientEntityZNodes;
 import dev.odradek.metadata.layout.ConfigZNodes;
 import dev.odradek.metadata.layout.ZNodePaths;
+import dev.odradek.metadata.security.ClientEntity;
+import dev.odradek.metadata.security.ScramCredential;
+import dev.odradek.metadata.security.ScramMechanism;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.platform.StartupException;
 import java.util.HashMap;

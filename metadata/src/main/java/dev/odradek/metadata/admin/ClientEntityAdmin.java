@@ -6,9 +6,9 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.toMap;
 
 import dev.odradek.metadata.Cluster;
-import dev.odradek.metadata.access.ClientEntity;
 import dev.odradek.metadata.layout.ClientEntityZNodes;
 import dev.odradek.metadata.layout.ConfigZNodes;
+import dev.odradek.metadata.security.ClientEntity;
 import dev.odradek.metadata.store.MetadataStore;
 import java.util.HashMap;
 import java.util.Map;

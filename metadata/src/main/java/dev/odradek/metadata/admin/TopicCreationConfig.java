@@ -1,6 +1,6 @@
 package dev.odradek.metadata.admin;
 
-import dev.odradek.metadata.settings.TopicConfig;
+import dev.odradek.metadata.config.TopicConfig;
 import java.util.function.Supplier;
 
 /**

@@ -17,7 +17,7 @@ import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.ReplicaPlacer;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.cluster.TopicName;
-import dev.odradek.metadata.settings.ConfigException;
+import dev.odradek.metadata.config.ConfigException;
 import dev.odradek.metadata.store.ZNodeOp;
 import dev.odradek.protocol.Uuid;
 import java.util.ArrayList;

@@ -3,7 +3,7 @@ package dev.odradek.metadata.cluster;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
-import dev.odradek.metadata.access.SecuritySnapshot;
+import dev.odradek.metadata.security.SecuritySnapshot;
 import dev.odradek.protocol.Uuid;
 import java.util.Collections;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.odradek.metadata.controller;
 
-import dev.odradek.metadata.settings.TopicConfig;
+import dev.odradek.metadata.config.TopicConfig;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 

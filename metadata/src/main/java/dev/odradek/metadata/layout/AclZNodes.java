@@ -2,10 +2,10 @@ package dev.odradek.metadata.layout;
 
 import static dev.odradek.platform.Sanitizer.quote;
 
-import dev.odradek.metadata.access.Acl;
-import dev.odradek.metadata.access.AclOperation;
-import dev.odradek.metadata.access.ResourcePattern;
-import dev.odradek.metadata.access.ResourceType;
+import dev.odradek.metadata.security.Acl;
+import dev.odradek.metadata.security.AclOperation;
+import dev.odradek.metadata.security.ResourcePattern;
+import dev.odradek.metadata.security.ResourceType;
 import dev.odradek.metadata.store.JsonValue;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.store.ZNode;

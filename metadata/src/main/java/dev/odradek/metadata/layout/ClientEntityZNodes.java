@@ -1,6 +1,6 @@
 package dev.odradek.metadata.layout;
 
-import dev.odradek.metadata.access.ClientEntity;
+import dev.odradek.metadata.security.ClientEntity;
 import dev.odradek.metadata.store.MetadataStore;
 import java.util.ArrayList;
 import java.util.List;

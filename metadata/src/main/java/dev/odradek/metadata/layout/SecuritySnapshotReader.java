@@ -1,10 +1,10 @@
 package dev.odradek.metadata.layout;
 
-import dev.odradek.metadata.access.Acl;
-import dev.odradek.metadata.access.Acls;
-import dev.odradek.metadata.access.ClientEntity;
-import dev.odradek.metadata.access.ResourcePattern;
-import dev.odradek.metadata.access.SecuritySnapshot;
+import dev.odradek.metadata.security.Acl;
+import dev.odradek.metadata.security.Acls;
+import dev.odradek.metadata.security.ClientEntity;
+import dev.odradek.metadata.security.ResourcePattern;
+import dev.odradek.metadata.security.SecuritySnapshot;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.store.ReadBatcher;
 import dev.odradek.metadata.store.ZNode;

@@ -4,11 +4,11 @@ import static dev.odradek.platform.Sanitizer.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 
-import dev.odradek.metadata.access.SecuritySnapshot;
 import dev.odradek.metadata.cluster.BrokerRegistration;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.cluster.TopicMetadataError;
+import dev.odradek.metadata.security.SecuritySnapshot;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.store.MetadataStoreException;
 import dev.odradek.metadata.store.ZNode;

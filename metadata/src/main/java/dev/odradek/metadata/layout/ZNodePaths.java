@@ -1,7 +1,7 @@
 package dev.odradek.metadata.layout;
 
-import static dev.odradek.metadata.access.ResourceType.GROUP;
-import static dev.odradek.metadata.access.ResourceType.TOPIC;
+import static dev.odradek.metadata.security.ResourceType.GROUP;
+import static dev.odradek.metadata.security.ResourceType.TOPIC;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.odradek.metadata.cluster.ConfigResource;

@@ -1,15 +1,15 @@
 package dev.odradek.metadata.admin;
 
-import static dev.odradek.metadata.access.ScramMechanism.SHA_256;
-import static dev.odradek.metadata.access.ScramMechanism.SHA_512;
+import static dev.odradek.metadata.security.ScramMechanism.SHA_256;
+import static dev.odradek.metadata.security.ScramMechanism.SHA_512;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.metadata.access.ClientEntity;
-import dev.odradek.metadata.access.ScramCredential;
-import dev.odradek.metadata.access.ScramMechanism;
 import dev.odradek.metadata.layout.ClientEntityZNodes;
 import dev.odradek.metadata.layout.ConfigZNodes;
 import dev.odradek.metadata.layout.ZNodePaths;
+import dev.odradek.metadata.security.ClientEntity;
+import dev.odradek.metadata.security.ScramCredential;
+import dev.odradek.metadata.security.ScramMechanism;
 import dev.odradek.metadata.store.LocalMetadataTree;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.platform.LocalDisk;

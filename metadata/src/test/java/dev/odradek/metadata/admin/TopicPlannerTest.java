@@ -4,14 +4,14 @@ import static dev.odradek.protocol.ErrorCode.POLICY_VIOLATION;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.odradek.metadata.access.SecuritySnapshot;
 import dev.odradek.metadata.cluster.BrokerRegistration;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.LeaderAndIsr;
 import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
-import dev.odradek.metadata.settings.BrokerConfigLayers;
-import dev.odradek.metadata.settings.TopicConfig;
+import dev.odradek.metadata.config.BrokerConfigLayers;
+import dev.odradek.metadata.config.TopicConfig;
+import dev.odradek.metadata.security.SecuritySnapshot;
 import dev.odradek.protocol.Uuid;
 import java.util.Collections;
 import java.util.List;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.metadata.access.SecuritySnapshot;
+import dev.odradek.metadata.security.SecuritySnapshot;
 import dev.odradek.protocol.Uuid;
 import java.util.Collection;
 import java.util.List;

@@ -1,0 +1,29 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.odradek</groupId>
+    <artifactId>odradek</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>odradek-lab</artifactId>
+  <description>A cluster inside one JVM for tests, with faults, injected errors, waits and a clock that can be moved</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.odradek</groupId>
+      <artifactId>odradek-broker</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.odradek</groupId>
+      <artifactId>odradek-platform</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

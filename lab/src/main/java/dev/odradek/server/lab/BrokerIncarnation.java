@@ -1,0 +1,131 @@
+package dev.odradek.server.lab;
+
+import static dev.odradek.server.config.BrokerConfigKeys.ZOOKEEPER_SESSION_TIMEOUT_MS;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.platform.Clock;
+import dev.odradek.platform.Disk;
+import dev.odradek.replica.Partition;
+import dev.odradek.server.broker.Broker;
+import dev.odradek.server.broker.BrokerComponents;
+import dev.odradek.server.broker.BrokerHooks;
+import dev.odradek.server.config.BrokerConfig;
+import dev.odradek.server.lab.fault.FaultyInterBrokerClient;
+import dev.odradek.server.lab.fault.PauseGate;
+import dev.odradek.server.lab.rule.FaultInterceptor;
+import dev.odradek.server.request.ApiOverrides;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** One run of a broker, from its start to its stop or death. */
+final class BrokerIncarnation {
+  final PauseGate pauseGate;
+  final Broker broker;
+  final BrokerComponents components;
+  private final TestClusterEnvironment environment;
+  private final BrokerConfig config;
+  private CompletableFuture<Void> resumed = completedFuture(null);
+  private Clock.Timer sessionExpiry = () -> {};
+
+  /** The broker is registered, and has yet to serve. */
+  BrokerIncarnation(
+      TestClusterEnvironment environment,
+      BrokerConfig config,
+      Disk disk,
+      FaultyInterBrokerClient.Reachability reachability) {
+    this.environment = environment;
+    this.config = config;
+    pauseGate = new PauseGate(environment.realClock);
+    var interceptor =
+        new FaultInterceptor(
+            config.nodeId(),
+            environment.rules,
+            environment.failedRequests,
+            pauseGate,
+            this::snapshot);
+    var hooks =
+        new BrokerHooks(
+            disk,
+            pauseGate.pausable(environment.clock.wallClockOnly()),
+            pauseGate.pausable(environment.clock),
+            interBrokerClient ->
+                new FaultyInterBrokerClient(interBrokerClient, pauseGate, reachability),
+            new ApiOverrides(environment.release, interceptor::wrap),
+            environment.limits,
+            environment.isDurable);
+    broker = Broker.register(config, hooks, environment.sessions());
+    components = broker.components();
+  }
+
+  ClusterSnapshot snapshot() {
+    return components.cluster().snapshot();
+  }
+
+  /**
+   * A leader that is left alone in its ISR syncs, and only then strikes the others off. This
+   * returns once that write is queued.
+   */
+  void awaitSoleIsrLeaders() {
+    List<Partition> waiting =
+        components.replicas().all().stream()
+            .filter(each -> each.leaderAndIsr().hasCandidatesOutsideIsr())
+            .toList();
+    if (!waiting.isEmpty()) {
+      waiting.forEach(each -> each.whenFlushedAsLeader().join());
+      components.cluster().change((store, snapshot) -> snapshot).join();
+    }
+  }
+
+  /** Its metadata thread waits too, so that it hears nothing of the cluster. */
+  void pause() {
+    var blocked = new CompletableFuture<Integer>();
+    var resumeSignal = new CompletableFuture<Void>();
+    resumed = resumeSignal;
+    pauseGate.setPaused(true);
+    components
+        .cluster()
+        .change(
+            (store, snapshot) -> {
+              blocked.complete(snapshot.brokerEpoch(broker.id()));
+              return resumeSignal.join();
+            });
+    int epoch = blocked.join();
+    environment.resignController(
+        broker.id()); // Or no other fault could be answered until the pause ends.
+    sessionExpiry =
+        environment.clock.schedule(
+            config.get(ZOOKEEPER_SESSION_TIMEOUT_MS),
+            () -> environment.expireSession(broker.id(), epoch));
+  }
+
+  void resume() {
+    unblockMetadataThread();
+    pauseGate.setPaused(false);
+  }
+
+  private void unblockMetadataThread() {
+    sessionExpiry.cancel();
+    resumed.complete(null);
+  }
+
+  /** From now on it answers nothing, and does nothing by itself. */
+  void freeze() {
+    pauseGate.setPaused(true);
+    unblockMetadataThread();
+    broker.stopFollowingMetadata();
+  }
+
+  void kill() {
+    freeze();
+    pauseGate.end();
+    broker.kill();
+  }
+
+  /** It hands over nothing that it has not yet. */
+  void close() {
+    freeze();
+    pauseGate.end();
+    broker.close();
+  }
+}

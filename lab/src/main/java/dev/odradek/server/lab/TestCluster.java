@@ -1,0 +1,135 @@
+package dev.odradek.server.lab;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.odradek.server.broker.Broker;
+import dev.odradek.server.lab.rule.FaultRule;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A cluster in this process. After {@link #close}, every call is an {@link IllegalStateException}.
+ */
+public final class TestCluster implements AutoCloseable {
+  private static final Duration MAX_CLOCK_STEP = Duration.ofDays(36_500);
+  private static final Duration MARKER_TIMEOUT = Duration.ofSeconds(2);
+
+  private final TestClusterEnvironment environment;
+  private final ClusterExecutor clusterExecutor = new ClusterExecutor();
+  private final TestBrokers brokers = new TestBrokers(clusterExecutor);
+  private final TestLeaders leaders;
+  private final TestTopics topics;
+  private final TestGroups groups;
+
+  private TestCluster(TestClusterConfig config) {
+    environment = new TestClusterEnvironment(config);
+    var poller = new Poller(environment.realClock, Poller.DEFAULT_TIMEOUT);
+    leaders = new TestLeaders(brokers, poller);
+    topics = new TestTopics(brokers, leaders, poller);
+    groups = new TestGroups(brokers, leaders);
+  }
+
+  /** Returns once topics and coordinators can be used, or throws with nothing left behind. */
+  public static TestCluster start(TestClusterConfig config) {
+    var cluster = new TestCluster(config);
+    try {
+      cluster.brokers.change(() -> cluster.open(config));
+      return cluster;
+    } catch (RuntimeException | Error e) {
+      cluster.close();
+
+      throw e;
+    }
+  }
+
+  private void open(TestClusterConfig config) {
+    environment.open(config);
+    brokers.start(environment, config.brokers);
+    topics.createMissing(config.topics.values());
+    for (BrokerIncarnation incarnation : brokers.responsive()) {
+      incarnation.components.groups().list().join();
+      incarnation.components.transactions().whenAllLoaded().join();
+    }
+  }
+
+  public TestBrokers brokers() {
+    return brokers;
+  }
+
+  /** Those that are neither down nor paused. */
+  public List<Broker> responsiveBrokers() {
+    return brokers.responsive().stream().map(incarnation -> incarnation.broker).toList();
+  }
+
+  public TestLeaders leaders() {
+    return leaders;
+  }
+
+  public TestTopics topics() {
+    return topics;
+  }
+
+  public ClusterWaits waits(Duration timeout) {
+    return new ClusterWaits(leaders, topics, groups, new Poller(environment.realClock, timeout));
+  }
+
+  public String bootstrapServers() {
+    return brokers.all().stream().map(TestBroker::address).collect(joining(","));
+  }
+
+  public Map<String, String> clientConfig() {
+    Map<String, String> config = environment.clientConfig();
+    config.put("bootstrap.servers", bootstrapServers());
+    return config;
+  }
+
+  public FaultRule addRule(FaultRule rule) {
+    brokers.requireOpen();
+    return environment.rules.add(rule);
+  }
+
+  /** Returns once what has run out of time is gone. */
+  public void advanceClock(Duration step) {
+    if (step.isNegative() || step.compareTo(MAX_CLOCK_STEP) > 0) {
+      throw new IllegalArgumentException(
+          "The clock goes only forward, and by at most 100 years, not by " + step + ".");
+    }
+    brokers.change(
+        () -> {
+          Runnable dueTimers = environment.clock.advance(step.toMillis());
+          // Before sessions end, or a group would vanish under members that are about to join
+          // again.
+          brokers
+              .responsive()
+              .forEach(incarnation -> incarnation.components.groups().expireOffsets());
+          dueTimers.run();
+        });
+    // Markers first, because retention stops at an open transaction.
+    new Poller(environment.realClock, MARKER_TIMEOUT).waitWhile(this::isAnyTransactionEnding);
+    leaders.propagateHighWatermarks();
+    brokers.change(
+        () ->
+            brokers.responsive().forEach(incarnation -> incarnation.components.expireNow().run()));
+  }
+
+  private boolean isAnyTransactionEnding() {
+    return brokers.responsive().stream()
+        .flatMap(incarnation -> incarnation.components.transactions().all().values().stream())
+        .anyMatch(each -> each.state().isPrepared());
+  }
+
+  public String report() {
+    return new ClusterReport(environment, brokers, leaders, groups).text();
+  }
+
+  @Override
+  public void close() {
+    clusterExecutor.shutdownAfter(
+        () -> {
+          try (environment) {
+            brokers.close();
+          }
+        });
+  }
+}

@@ -1,0 +1,199 @@
+package dev.odradek.server.lab;
+
+import static dev.odradek.server.config.BrokerConfigKeys.ADVERTISED_HOST_NAME;
+import static dev.odradek.server.config.BrokerConfigKeys.CONTROLLER_QUORUM_SHARED;
+import static dev.odradek.server.config.BrokerConfigKeys.HOST_NAME;
+import static dev.odradek.server.config.BrokerConfigKeys.LISTENERS;
+import static dev.odradek.server.config.BrokerConfigKeys.LOG_DIR;
+import static dev.odradek.server.config.BrokerConfigKeys.LOG_DIRS;
+import static dev.odradek.server.config.BrokerConfigKeys.OFFSETS_TOPIC_NUM_PARTITIONS;
+import static dev.odradek.server.config.BrokerConfigKeys.PORT;
+import static dev.odradek.server.config.BrokerConfigKeys.TRANSACTION_STATE_LOG_NUM_PARTITIONS;
+import static java.util.stream.Collectors.joining;
+
+import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.metadata.controller.BrokerLifecycle;
+import dev.odradek.metadata.layout.BrokerZNodeState;
+import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.metadata.store.ZNodeOp;
+import dev.odradek.platform.LocalDisk;
+import dev.odradek.platform.StartupException;
+import dev.odradek.platform.SystemClock;
+import dev.odradek.server.broker.BrokerLimits;
+import dev.odradek.server.broker.LocalClusterDir;
+import dev.odradek.server.broker.LocalSecurity;
+import dev.odradek.server.config.BrokerConfig;
+import dev.odradek.server.config.ListenerConfig;
+import dev.odradek.server.config.SecurityConfigKeys;
+import dev.odradek.server.lab.fault.AdvanceableClock;
+import dev.odradek.server.lab.fault.FaultInjectingDisk;
+import dev.odradek.server.lab.rule.FaultRules;
+import dev.odradek.server.lab.rule.RecentErrors;
+import dev.odradek.server.request.KafkaRelease;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What outlasts the lives of a lab's brokers: folders, settings, clocks and rules. */
+final class TestClusterEnvironment implements AutoCloseable {
+  final SystemClock realClock = new SystemClock();
+  final AdvanceableClock clock = new AdvanceableClock(realClock);
+  final FaultRules rules = new FaultRules();
+  final RecentErrors failedRequests = new RecentErrors();
+  final KafkaRelease release;
+  final BrokerLimits limits;
+
+  /** Whether the data outlives the lab, and so is worth syncing. */
+  final boolean isDurable;
+
+  private final List<Integer> ports;
+  private final Map<String, String> brokerProperties;
+  private final Map<String, String> clientConfig = new HashMap<>();
+  private @Nullable Path temporaryDir;
+  private @Nullable LocalClusterDir clusterDir;
+
+  TestClusterEnvironment(TestClusterConfig config) {
+    release = config.release;
+    limits = BrokerLimits.shareOfProcess(config.brokers);
+    ports = config.ports;
+    isDurable = config.hasAny(LOG_DIRS, LOG_DIR);
+    brokerProperties = new HashMap<>(config.brokerProperties);
+    if (!config.hasAny(PORT, HOST_NAME, ADVERTISED_HOST_NAME)) {
+      brokerProperties.putIfAbsent(LISTENERS.name(), "PLAINTEXT://localhost:0");
+    }
+    brokerProperties.putIfAbsent(
+        OFFSETS_TOPIC_NUM_PARTITIONS.name(), String.valueOf(config.brokers));
+    brokerProperties.putIfAbsent(
+        TRANSACTION_STATE_LOG_NUM_PARTITIONS.name(), String.valueOf(config.brokers));
+  }
+
+  void open(TestClusterConfig config) {
+    if (!ports.isEmpty() && ports.size() != config.brokers) {
+      throw new StartupException(
+          "The ports %s do not fit %d brokers. Give one for each."
+              .formatted(ports, config.brokers));
+    }
+    // Settings that were copied from a KRaft file may name a voter.
+    if (brokerProperties.keySet().stream()
+        .anyMatch(key -> key.matches("controller\\.quorum\\..*|process\\.roles"))) {
+      brokerProperties.putIfAbsent(CONTROLLER_QUORUM_SHARED.name(), "false");
+      if (new BrokerConfig(brokerProperties).quorum() != null) {
+        throw new StartupException(
+            "An embedded cluster needs no voters. Remove process.roles and controller.quorum.*.");
+      }
+    }
+    if (!isDurable) {
+      try {
+        temporaryDir = LocalDisk.newTemporaryDirectory();
+      } catch (IOException e) {
+        throw new StartupException(
+            "Could not make a temporary folder ("
+                + e
+                + "). Check java.io.tmpdir, or give a data folder.",
+            e);
+      }
+      brokerProperties.put(LOG_DIRS.name(), temporaryDir.toString());
+    }
+    if (isDurable) {
+      requireLogDirFits(config.brokers);
+    }
+    LocalSecurity security = config.security();
+    if (security.isEnabled()) {
+      clientConfig.putAll(security.clientConfig(brokerProperties));
+      brokerProperties.putAll(security.applyTo(brokerProperties, config.brokers));
+      brokerProperties.remove(SecurityConfigKeys.SECURITY_INTER_BROKER_PROTOCOL.name());
+    }
+    if (config.brokers > 1) {
+      clusterDir =
+          new LocalClusterDir(brokerProperties, config.brokers, new FaultInjectingDisk(isDurable));
+    }
+  }
+
+  private void requireLogDirFits(int brokers) {
+    Path logDir = new BrokerConfig(brokerProperties).logDirs().get(0);
+    if (brokers == 1
+        ? LocalClusterDir.belongsToLocalCluster(new LocalDisk(), logDir)
+        : LocalClusterDir.belongsToSingleBroker(new LocalDisk(), logDir)) {
+      throw new StartupException(
+          "The data folder %s is that of %s. Nothing was changed. Start as many brokers as it had, or choose another folder."
+              .formatted(logDir, brokers == 1 ? "several brokers" : "a single broker"));
+    }
+  }
+
+  /** What a Java client needs, but for the address. */
+  Map<String, String> clientConfig() {
+    return new HashMap<>(clientConfig);
+  }
+
+  BrokerConfig configOf(int id) {
+    var own = new BrokerConfig(propertiesOf(id));
+    if (ports.isEmpty()) {
+      return own;
+    }
+    List<Endpoint> endpoints =
+        new ArrayList<>(own.listeners().stream().map(ListenerConfig::bound).toList());
+    endpoints.set(0, endpoints.get(0).withPort(ports.get(id - 1)));
+    return configOf(id, endpoints);
+  }
+
+  BrokerConfig configOf(int id, List<Endpoint> endpoints) {
+    Map<String, String> own = propertiesOf(id);
+    own.put(LISTENERS.name(), endpoints.stream().map(Endpoint::toString).collect(joining(",")));
+    return new BrokerConfig(own);
+  }
+
+  private Map<String, String> propertiesOf(int id) {
+    return clusterDir == null ? new HashMap<>(brokerProperties) : clusterDir.propertiesOf(id);
+  }
+
+  /** Null for one broker, which has a store to itself. */
+  @Nullable Supplier<MetadataStore> sessions() {
+    return clusterDir == null ? null : clusterDir::newSession;
+  }
+
+  /** Does to a silent broker what the end of its ZooKeeper session would. */
+  void expireSession(int id, int epoch) {
+    withSharedStore(store -> BrokerLifecycle.fence(store, id, epoch));
+  }
+
+  /** Has another broker be the controller, if this one is. */
+  void resignController(int id) {
+    withSharedStore(
+        store -> {
+          List<ZNodeOp> writes = BrokerZNodeState.read(store, id).resignController();
+          if (!writes.isEmpty()) {
+            store.write(writes);
+          }
+        });
+  }
+
+  private void withSharedStore(Consumer<MetadataStore> change) {
+    if (clusterDir != null) {
+      try (MetadataStore store = clusterDir.newSession()) {
+        change.accept(store);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    realClock.close();
+    if (clusterDir != null) {
+      clusterDir.close();
+    }
+    if (temporaryDir != null) {
+      try {
+        new LocalDisk().deleteTree(temporaryDir);
+      } catch (IOException e) {
+        throw new UncheckedIOException("Could not delete " + temporaryDir, e);
+      }
+    }
+  }
+}

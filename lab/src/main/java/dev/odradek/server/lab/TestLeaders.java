@@ -1,0 +1,183 @@
+package dev.odradek.server.lab;
+
+import static dev.odradek.platform.Sanitizer.quote;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static java.util.Objects.requireNonNull;
+
+import dev.odradek.metadata.admin.PartitionAdmin;
+import dev.odradek.metadata.cluster.LeaderAndIsr;
+import dev.odradek.metadata.cluster.PartitionRegistration;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.protocol.TopicPartition;
+import dev.odradek.replica.Partition;
+import dev.odradek.server.broker.BrokerComponents;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Finds and moves the leaders of partitions, and so the coordinators too. */
+public final class TestLeaders {
+  private static final Duration PROPAGATION_TIMEOUT = Duration.ofSeconds(2);
+
+  private final TestBrokers brokers;
+  private final Poller poller;
+
+  TestLeaders(TestBrokers brokers, Poller poller) {
+    this.brokers = brokers;
+    this.poller = poller;
+  }
+
+  public TopicPartition partitionForGroup(String groupId) {
+    return partitionFor(Topic.CONSUMER_OFFSETS, groupId);
+  }
+
+  public TopicPartition partitionForTransaction(String transactionalId) {
+    return partitionFor(Topic.TRANSACTION_STATE, transactionalId);
+  }
+
+  private TopicPartition partitionFor(String topic, String key) {
+    return new TopicPartition(topic, topic(topic).partitionFor(key).index());
+  }
+
+  Topic topic(String name) {
+    Topic topic = brokers.snapshot().topic(requireNonNull(name));
+    if (topic == null) {
+      throw new UnavailableException(
+          "There is no topic %s, only %s"
+              .formatted(
+                  quote(name),
+                  brokers.snapshot().topics().keySet().stream()
+                      .filter(each -> !Topic.isInternal(each))
+                      .sorted()
+                      .limit(ClusterReport.MAX_LINES)
+                      .toList()));
+    }
+    return topic;
+  }
+
+  List<TopicPartition> partitionsOf(String name) {
+    return topic(name).partitions().stream()
+        .map(each -> new TopicPartition(name, each.index()))
+        .toList();
+  }
+
+  PartitionRegistration registration(TopicPartition name) {
+    Topic topic = topic(name.topic());
+    PartitionRegistration registration = topic.partition(name.partition());
+    if (registration == null) {
+      throw new IllegalArgumentException(
+          "There is no partition %d of %s. It has %d, from 0."
+              .formatted(name.partition(), name.topic(), topic.partitions().size()));
+    }
+    return registration;
+  }
+
+  public TestBroker leaderOf(TopicPartition name) {
+    LeaderAndIsr leaderAndIsr = registration(name).leaderAndIsr();
+    if (!leaderAndIsr.hasLeader()) {
+      throw new UnavailableException(
+          name + " is offline because " + leaderAndIsr.offlineReason().replaceFirst("\\.$", ""));
+    }
+    return brokers.get(leaderAndIsr.leader());
+  }
+
+  BrokerComponents componentsOfLeader(TopicPartition name) {
+    TestBroker leader = leaderOf(name);
+    BrokerIncarnation incarnation = leader.responsive();
+    if (incarnation == null) {
+      throw new UnavailableException("The leader of " + name + " is " + leader);
+    }
+    return incarnation.components;
+  }
+
+  /** The leader's replica, once it shows all that is committed. */
+  Partition leaderReplica(TopicPartition name) {
+    Partition partition = componentsOfLeader(name).replicas().find(name);
+    if (partition == null || !partition.hasHighWatermarkReachedEpochStart()) {
+      throw new UnavailableException(
+          "The leader of " + name + " has yet to hear from its followers");
+    }
+    return partition;
+  }
+
+  /**
+   * The broker becomes the preferred replica. If it has no replica, it takes the last one's place.
+   */
+  public void move(TopicPartition name, int brokerId) {
+    TestBroker target = brokers.get(brokerId);
+    if (target.responsive() == null) {
+      throw new IllegalStateException("Cannot move %s to %s.".formatted(name, target));
+    }
+    List<Integer> before = registration(name).targetReplicas();
+    List<Integer> after =
+        Stream.concat(Stream.of(brokerId), before.stream())
+            .distinct()
+            .limit(before.size())
+            .toList();
+    brokers.change(
+        () ->
+            admin()
+                .reassign(Map.of(name, Optional.of(after)), false)
+                .join()
+                .values()
+                .forEach(
+                    error ->
+                        error.ifPresent(
+                            reason -> {
+                              throw new IllegalStateException(reason.getMessage(), reason);
+                            })));
+    poller.await(
+        "broker " + brokerId + " to lead " + name,
+        () -> {
+          brokers.change(() -> admin().electLeaders(List.of(name), false).join());
+          PartitionRegistration current = registration(name);
+          return current.isReassigning() || current.leaderAndIsr().leader() != brokerId
+              ? ClusterReport.line(name, current) + "."
+              : null;
+        });
+  }
+
+  /**
+   * A follower cleans only what it knows to be committed, and would hear of that when its fetch has
+   * waited in vain.
+   */
+  void propagateHighWatermarks() {
+    new Poller(poller.clock(), PROPAGATION_TIMEOUT)
+        .waitWhile(
+            () -> {
+              List<Partition> ahead =
+                  brokers.responsive().stream()
+                      .flatMap(incarnation -> incarnation.components.replicas().all().stream())
+                      .filter(this::isAheadOfAFollower)
+                      .toList();
+              ahead.forEach(
+                  each ->
+                      each.assurance(each.leaderEpoch(), PROPAGATION_TIMEOUT.toMillis())
+                          .whenLeadershipConfirmed());
+              return !ahead.isEmpty();
+            });
+  }
+
+  private boolean isAheadOfAFollower(Partition partition) {
+    LeaderAndIsr leaderAndIsr = partition.leaderAndIsr();
+    return leaderAndIsr.hasLeader()
+        && partition.checkLeader(leaderAndIsr.leaderEpoch()) == NONE
+        && leaderAndIsr.isr().stream()
+            .map(
+                id ->
+                    brokers
+                        .get(id)
+                        .activeFollower(brokers.get(leaderAndIsr.leader()), partition.name()))
+            .anyMatch(
+                replica ->
+                    replica != null
+                        && replica.log().view().highWatermark()
+                            < partition.log().view().highWatermark());
+  }
+
+  private PartitionAdmin admin() {
+    return new PartitionAdmin(brokers.anyResponsive().components.cluster());
+  }
+}

@@ -1,0 +1,39 @@
+package dev.odradek.metadata.config;
+
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A value that a setting was given, under which name, and where. */
+public record ConfigOrigin(String name, @Nullable String text, Source source) {
+
+  /** Where the value in force comes from, given all of a setting's origins. */
+  public static Source sourceOf(List<ConfigOrigin> origins) {
+    return origins.stream()
+        .map(ConfigOrigin::source)
+        .min(Comparator.naturalOrder())
+        .orElse(Source.DEFAULT);
+  }
+
+  /** The places where a value can be set, highest precedence first. */
+  public enum Source {
+    TOPIC(1),
+    GROUP(8),
+    LOGGER(6),
+    DYNAMIC_BROKER(2),
+    DYNAMIC_DEFAULT(3),
+    STATIC_BROKER(4),
+    DEFAULT(5);
+
+    private final byte id;
+
+    Source(int id) {
+      this.id = (byte) id;
+    }
+
+    /** Its number in DescribeConfigs. */
+    public byte id() {
+      return id;
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package dev.odradek.metadata.config;
+
+import java.util.Collection;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Finds what a misspelt name was meant to be. */
+public final class NameSuggester {
+  private static final int MAX_COMPARED_CHARACTERS = 100;
+
+  private static final int MAX_SLIPS = 3;
+
+  private NameSuggester() {}
+
+  public static String nearest(String name, Collection<String> known) {
+    String typed =
+        name.substring(0, Math.min(name.length(), MAX_COMPARED_CHARACTERS))
+            .toLowerCase(Locale.ROOT);
+    return known.stream()
+        .map(candidate -> Map.entry(candidate, edits(typed, candidate)))
+        .min(Map.Entry.comparingByValue())
+        .orElseThrow()
+        .getKey();
+  }
+
+  /** Whether a few slips of the hand would explain the difference. */
+  public static boolean isNear(String name, String other) {
+    return Math.abs(name.length() - other.length()) <= MAX_SLIPS && edits(name, other) <= MAX_SLIPS;
+  }
+
+  private static int edits(String from, String to) {
+    int[] row = IntStream.rangeClosed(0, to.length()).toArray();
+    for (int i = 0; i < from.length(); i++) {
+      int diagonal = row[0]++;
+      for (int j = 0; j < to.length(); j++) {
+        int replaced = diagonal + (from.charAt(i) == to.charAt(j) ? 0 : 1);
+        diagonal = row[j + 1];
+        row[j + 1] = Math.min(replaced, Math.min(row[j], diagonal) + 1);
+      }
+    }
+    return row[to.length()];
+  }
+}

@@ -1,0 +1,129 @@
+package dev.odradek.metadata.config;
+
+import static dev.odradek.metadata.config.TopicConfigKeys.CLEANUP_POLICY;
+import static dev.odradek.metadata.config.TopicConfigKeys.MAX_COMPACTION_LAG_MS;
+import static dev.odradek.metadata.config.TopicConfigKeys.MESSAGE_TIMESTAMP_TYPE;
+import static dev.odradek.metadata.config.TopicConfigKeys.MIN_COMPACTION_LAG_MS;
+import static dev.odradek.metadata.config.TopicConfigKeys.REMOTE_STORAGE_ENABLE;
+import static dev.odradek.metadata.config.TopicConfigKeys.UNCLEAN_LEADER_ELECTION_ENABLE;
+
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.config.ConfigOrigin.Source;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The config in force for one topic: its own values over the broker's, and those over the defaults.
+ */
+public final class TopicConfig extends Config {
+  private final BrokerConfigLayers brokerLayers;
+  private final Map<String, String> overrides;
+
+  /** Makes the config of a topic that sets nothing itself. */
+  public TopicConfig(BrokerConfigLayers brokerLayers) {
+    super(inheritedFrom(brokerLayers), TopicConfigKeys::named);
+    this.brokerLayers = brokerLayers;
+    overrides = Map.of();
+  }
+
+  private TopicConfig(TopicConfig defaults, Map<String, String> overrides) {
+    super(defaults, overrides, TopicConfigKeys::named);
+    this.brokerLayers = defaults.brokerLayers;
+    this.overrides = overrides;
+  }
+
+  private static Map<String, String> inheritedFrom(BrokerConfigLayers broker) {
+    Map<String, String> inherited = new HashMap<>();
+    for (ConfigKey<?> key : TopicConfigKeys.ALL) {
+      for (ConfigSynonym synonym : TopicConfigKeys.synonymsOf(key)) {
+        String text = broker.given(synonym.key().name());
+        if (text != null) {
+          inherited.putIfAbsent(key.name(), synonym.toTopicText(text));
+        }
+      }
+    }
+    return inherited;
+  }
+
+  /**
+   * Drops the stored values that can be ignored. Old tools write to ZooKeeper without a broker's
+   * checks.
+   */
+  public static Map<String, String> usableAmong(Map<String, String> stored) {
+    Map<String, String> usable = new HashMap<>(stored);
+    usable
+        .entrySet()
+        .removeIf(each -> TopicConfigKeys.canBeIgnored(each.getKey(), each.getValue()));
+    return Map.copyOf(usable);
+  }
+
+  /** Throws {@link ConfigException} for an unknown name or a bad value. */
+  public TopicConfig overriddenBy(Map<String, String> topicValues) {
+    return topicValues.isEmpty() ? this : new TopicConfig(this, topicValues);
+  }
+
+  public boolean isCompacted() {
+    return get(CLEANUP_POLICY).contains("compact");
+  }
+
+  public boolean hasRetention() {
+    return get(CLEANUP_POLICY).contains("delete");
+  }
+
+  public boolean allowsUncleanElection() {
+    return get(UNCLEAN_LEADER_ELECTION_ENABLE);
+  }
+
+  public boolean hasLogAppendTime() {
+    return get(MESSAGE_TIMESTAMP_TYPE).equals("LogAppendTime");
+  }
+
+  /** Throws {@link ConfigException} for values that are each valid, but cannot be met. */
+  public void checkConsistent() {
+    if (get(MIN_COMPACTION_LAG_MS) > get(MAX_COMPACTION_LAG_MS)) {
+      throw new ConfigException(
+          "min.compaction.lag.ms would be above max.compaction.lag.ms. Lower the one or raise the other.");
+    }
+    if (get(REMOTE_STORAGE_ENABLE)) {
+      throw new ConfigException(
+          "remote.storage.enable must be false, as Odradek has no tiered storage.");
+    }
+  }
+
+  /**
+   * Checks as {@link #checkConsistent} does, and also rejects a config under which an internal
+   * topic would lose records, now or after a change of the broker's defaults.
+   */
+  public void checkFor(String topicName) {
+    checkConsistent();
+    boolean isOnlyCompacted =
+        overrides.containsKey(CLEANUP_POLICY.name()) && isCompacted() && !hasRetention();
+    if (Topic.isInternal(topicName) && !isOnlyCompacted) {
+      throw new ConfigException(
+          topicName
+              + " would lose what is still in use, or grow for ever. Give it cleanup.policy=compact.");
+    }
+  }
+
+  /** Returns the names that the topic sets, but that have no effect. */
+  public List<String> overridesWithoutEffect() {
+    return overrides.keySet().stream()
+        .filter(name -> !TopicConfigKeys.named(name).hasEffect())
+        .sorted()
+        .toList();
+  }
+
+  /** Returns every place where the key has a value, highest precedence first. */
+  public List<ConfigOrigin> origins(ConfigKey<?> key) {
+    List<ConfigOrigin> origins = new ArrayList<>();
+    if (overrides.containsKey(key.name())) {
+      origins.add(new ConfigOrigin(key.name(), overrides.get(key.name()), Source.TOPIC));
+    }
+    for (ConfigSynonym synonym : TopicConfigKeys.synonymsOf(key)) {
+      origins.addAll(brokerLayers.origins(synonym.key()));
+    }
+    return origins;
+  }
+}

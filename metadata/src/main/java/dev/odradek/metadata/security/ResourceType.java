@@ -1,0 +1,35 @@
+package dev.odradek.metadata.security;
+
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What an ACL can be about. */
+public enum ResourceType {
+  TOPIC(2, "Topic"),
+  GROUP(3, "Group"),
+  CLUSTER(4, "Cluster"),
+  TRANSACTIONAL_ID(5, "TransactionalId");
+
+  /** The name of the one resource of type {@link #CLUSTER}. */
+  public static final String CLUSTER_NAME = "kafka-cluster";
+
+  private final byte id;
+  private final String kafkaName;
+
+  ResourceType(int id, String kafkaName) {
+    this.id = (byte) id;
+    this.kafkaName = kafkaName;
+  }
+
+  public static Optional<ResourceType> of(byte id) {
+    return Stream.of(values()).filter(each -> each.id == id).findAny();
+  }
+
+  public byte id() {
+    return id;
+  }
+
+  public String kafkaName() {
+    return kafkaName;
+  }
+}

@@ -1,0 +1,136 @@
+package dev.odradek.metadata.security;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigInteger;
+import java.security.MessageDigest;
+import java.security.SecureRandom;
+import java.util.Base64;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What is kept of a password: enough to check it, and not enough to log in. */
+public final class ScramCredential {
+  private static final Pattern STORED_FORMAT =
+      Pattern.compile(
+          "salt=([^,]+),stored_key=([^,]+),server_key=([^,]+),iterations=([1-9]\\d{0,4})");
+  private static final int SALT_BITS = 130;
+
+  private final ScramMechanism scram;
+  private final byte[] salt;
+  private final byte[] storedKey;
+  private final byte[] serverKey;
+  private final int iterations;
+
+  private ScramCredential(
+      ScramMechanism scram, byte[] salt, byte[] storedKey, byte[] serverKey, int iterations) {
+    this.scram = scram;
+    this.salt = salt;
+    this.storedKey = storedKey;
+    this.serverKey = serverKey;
+    this.iterations = iterations;
+  }
+
+  public static ScramCredential of(
+      ScramMechanism scram, byte[] salt, byte[] saltedPassword, int iterations) {
+    return new ScramCredential(
+        scram,
+        salt,
+        scram.hash(scram.clientKey(saltedPassword)),
+        scram.serverKey(saltedPassword),
+        iterations);
+  }
+
+  public static ScramCredential of(ScramMechanism scram, String password) {
+    byte[] salt = newSalt();
+    return of(
+        scram,
+        salt,
+        scram.saltedPassword(password, salt, ScramMechanism.MIN_ITERATIONS),
+        ScramMechanism.MIN_ITERATIONS);
+  }
+
+  public static byte[] newSalt() {
+    var entropy = new byte[ScramMechanism.SHA_256.sizeBytes()];
+    new SecureRandom().nextBytes(entropy);
+    return saltFrom(entropy);
+  }
+
+  /** One that looks real to a stranger, is the same each time, and that no password fits. */
+  public static ScramCredential decoy(ScramMechanism scram, String user, String secret) {
+    byte[] entropy = scram.hmac(secret.getBytes(UTF_8), user);
+    return new ScramCredential(
+        scram,
+        saltFrom(entropy),
+        new byte[scram.sizeBytes()],
+        entropy,
+        ScramMechanism.MIN_ITERATIONS);
+  }
+
+  /** In the shape that Kafka's tools give theirs, so that a salt does not tell who made it. */
+  private static byte[] saltFrom(byte[] entropy) {
+    return new BigInteger(1, entropy)
+        .mod(BigInteger.TWO.pow(SALT_BITS))
+        .toString(Character.MAX_RADIX)
+        .getBytes(UTF_8);
+  }
+
+  /** The one among a user's settings, if it is there and well formed. */
+  public static Optional<ScramCredential> fromConfig(
+      Map<String, String> config, ScramMechanism scram) {
+    Matcher matcher = STORED_FORMAT.matcher(config.getOrDefault(scram.mechanismName(), ""));
+    Base64.Decoder base64 = Base64.getDecoder();
+    try {
+      return !matcher.matches()
+          ? Optional.empty()
+          : Optional.of(
+              new ScramCredential(
+                  scram,
+                  base64.decode(matcher.group(1)),
+                  base64.decode(matcher.group(2)),
+                  base64.decode(matcher.group(3)),
+                  Integer.parseInt(matcher.group(4))));
+    } catch (IllegalArgumentException e) {
+      return Optional.empty();
+    }
+  }
+
+  public String serialize() {
+    Base64.Encoder base64 = Base64.getEncoder();
+    return "salt=%s,stored_key=%s,server_key=%s,iterations=%s"
+        .formatted(
+            base64.encodeToString(salt),
+            base64.encodeToString(storedKey),
+            base64.encodeToString(serverKey),
+            iterations);
+  }
+
+  public byte[] salt() {
+    return salt.clone();
+  }
+
+  public int iterations() {
+    return iterations;
+  }
+
+  /** It is slow on purpose. */
+  public boolean matchesPassword(String password) {
+    return matchesClientKey(scram.clientKey(scram.saltedPassword(password, salt, iterations)));
+  }
+
+  public boolean matchesProof(byte[] proof, String authMessage) {
+    return proof.length == scram.sizeBytes()
+        && matchesClientKey(scram.xorWithClientSignature(proof, storedKey, authMessage));
+  }
+
+  private boolean matchesClientKey(byte[] clientKey) {
+    return MessageDigest.isEqual(scram.hash(clientKey), storedKey);
+  }
+
+  /** Shows a client that the broker has its credential. */
+  public byte[] serverSignature(String authMessage) {
+    return scram.hmac(serverKey, authMessage);
+  }
+}

@@ -1,0 +1,53 @@
+package dev.odradek.metadata.security;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The ACLs, and the settings of users and client ids, at one moment. */
+public final class SecuritySnapshot {
+  public static final SecuritySnapshot EMPTY = new SecuritySnapshot(new Acls(Map.of()), Map.of());
+
+  private final Acls acls;
+  private final Map<ClientEntity, Map<String, String>> entityConfigs;
+  private final Map<ClientEntity, Map<QuotaType, Double>> quotas = new HashMap<>();
+
+  public SecuritySnapshot(Acls acls, Map<ClientEntity, Map<String, String>> entityConfigs) {
+    this.acls = acls;
+    this.entityConfigs = Collections.unmodifiableMap(entityConfigs);
+    for (var each : entityConfigs.entrySet()) {
+      Map<QuotaType, Double> entityQuotas = QuotaType.parseAll(each.getValue());
+      if (!entityQuotas.isEmpty()) {
+        quotas.put(each.getKey(), Collections.unmodifiableMap(entityQuotas));
+      }
+    }
+  }
+
+  public Acls acls() {
+    return acls;
+  }
+
+  /** Credentials and quotas, as they are stored. */
+  public Map<ClientEntity, Map<String, String>> entityConfigs() {
+    return entityConfigs;
+  }
+
+  /** The names of those with credentials or quotas. */
+  public Stream<String> users() {
+    return entityConfigs.keySet().stream()
+        .flatMap(entity -> Stream.ofNullable(entity.user() == null ? null : entity.user().text()))
+        .distinct();
+  }
+
+  public Optional<ScramCredential> credential(String user, ScramMechanism scram) {
+    return ScramCredential.fromConfig(
+        entityConfigs.getOrDefault(ClientEntity.ofUser(user), Map.of()), scram);
+  }
+
+  /** Only of the entities that have any. */
+  public Map<ClientEntity, Map<QuotaType, Double>> quotas() {
+    return Collections.unmodifiableMap(quotas);
+  }
+}

@@ -1,8 +1,0 @@
-package dev.odradek.metadata.settings;
-
-/** A setting's name or value is wrong. The message says how, and what would be right. */
-public final class ConfigException extends RuntimeException {
-  public ConfigException(String message) {
-    super(message);
-  }
-}

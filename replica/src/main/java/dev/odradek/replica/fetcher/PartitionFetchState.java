@@ -1,0 +1,249 @@
+package dev.odradek.replica.fetcher;
+
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.OFFSET_OUT_OF_RANGE;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.log.LogMaintenance;
+import dev.odradek.log.LogTruncation;
+import dev.odradek.log.LogView;
+import dev.odradek.log.PartitionLog;
+import dev.odradek.log.state.LeaderEpochCache;
+import dev.odradek.platform.Backoff;
+import dev.odradek.protocol.message.FetchRequest.FetchPartition;
+import dev.odradek.protocol.message.FetchResponse.PartitionData;
+import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.wire.BufferedRecords;
+import dev.odradek.replica.Partition;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One partition's copying during one leader epoch: what to ask for, and what to make of the answer.
+ */
+final class PartitionFetchState {
+  private static final Logger LOG = LoggerFactory.getLogger(PartitionFetchState.class);
+  private static final long WARN_AFTER_MS = 10_000;
+
+  private final Partition partition;
+  private final PartitionLog log;
+  private final int leaderEpoch;
+  private final ReplicaFetcherManager.Shared shared;
+  private final Runnable onReady;
+  private final Backoff backoff = new Backoff(WARN_AFTER_MS);
+  private volatile CompletableFuture<?> pause = completedFuture(null);
+  private volatile long backoffUntilMs = Long.MIN_VALUE;
+  private volatile FetchPartition requested = new FetchPartition();
+
+  PartitionFetchState(Partition partition, ReplicaFetcherManager.Shared shared, Runnable onReady) {
+    this.partition = partition;
+    this.shared = shared;
+    this.onReady = onReady;
+    log = partition.log();
+    leaderEpoch = partition.leaderEpoch();
+    pauseUntil(CompletableFuture.allOf(partition.whenResumed(), log.whenFlushed()));
+  }
+
+  Partition partition() {
+    return partition;
+  }
+
+  int leaderEpoch() {
+    return leaderEpoch;
+  }
+
+  /**
+   * When it can be fetched. During a pause that is not known, and it says so when the pause ends.
+   */
+  long readyMs(long nowMs) {
+    if (!pause.isDone()) {
+      return Long.MAX_VALUE;
+    }
+    // The next fetch is the acknowledgement, so a sync that failed has to succeed first.
+    CompletableFuture<Void> flushed = log.whenFlushed();
+    if (!flushed.isDone() || flushed.isCompletedExceptionally()) {
+      return nowMs + Backoff.MAX_DELAY_MS;
+    }
+    // The rate may be raised meanwhile.
+    long throttledMs =
+        partition.isFollowerThrottled()
+            ? Math.min(shared.throttle().waitMs(), Backoff.MAX_DELAY_MS)
+            : 0;
+    return Math.max(backoffUntilMs, nowMs + throttledMs);
+  }
+
+  /** Gives the partition's part of a fetch, and notes it for when the answer comes. */
+  FetchPartition buildFetch() {
+    requested = position();
+    return requested;
+  }
+
+  /** The answer to a fetch on a connection that has been given up can come after a later one's. */
+  private boolean isAtRequestedPosition() {
+    FetchPartition current = position();
+    return current.fetchOffset() == requested.fetchOffset()
+        && current.lastFetchedEpoch() == requested.lastFetchedEpoch();
+  }
+
+  private FetchPartition position() {
+    LogView view = log.view();
+    return new FetchPartition()
+        .partition(partition.name().partition())
+        .currentLeaderEpoch(leaderEpoch)
+        .fetchOffset(view.logEndOffset())
+        // A power cut may have taken the epochs of deleted records, and an empty log cannot
+        // diverge.
+        .lastFetchedEpoch(
+            view.logEndOffset() == view.logStartOffset()
+                ? LeaderEpochCache.NO_EPOCH
+                : log.epochForOffset(view.logEndOffset() - 1))
+        .logStartOffset(view.logStartOffset())
+        .partitionMaxBytes(shared.config().partitionMaxBytes());
+  }
+
+  /**
+   * Borrows the answer, and returns whether it had records. One from a former leader is dropped.
+   */
+  boolean processResponse(PartitionData data) {
+    ByteBuf records =
+        data.records() instanceof BufferedRecords buffered
+            ? buffered.buffer()
+            : Unpooled.EMPTY_BUFFER;
+    try {
+      if (!partition.whileFollowing(leaderEpoch, () -> apply(data, records))) {
+        backOff("its role has changed");
+      }
+    } catch (IOException e) {
+      backOff(String.valueOf(e.getMessage()));
+    }
+    if (partition.isFollowerThrottled()) {
+      shared.throttle().record(records.readableBytes());
+    }
+    return records.isReadable();
+  }
+
+  private void apply(PartitionData data, ByteBuf records) throws IOException {
+    if (!isAtRequestedPosition()) {
+      return;
+    }
+    var diverging = data.divergingEpoch();
+    if (data.errorCode() == OFFSET_OUT_OF_RANGE && data.logStartOffset() >= 0) {
+      repair(() -> new LogTruncation(log).truncateFullyAndStartAt(data.logStartOffset()));
+    } else if (data.errorCode() != NONE) {
+      throw new IOException("its leader answers " + data.errorCode());
+    } else if (diverging.endOffset() >= 0) {
+      // If that epoch is not among ours, the next fetch asks about the one before it.
+      truncateTo(
+          Math.min(diverging.endOffset(), log.endOffsetForEpoch(diverging.epoch()).endOffset()));
+    } else if (append(records)) {
+      backoff.reset();
+      long startOffset = Math.min(data.logStartOffset(), log.view().logEndOffset());
+      if (startOffset > log.view().logStartOffset()) {
+        // First, as the leader cannot tell whether what lies below diverges.
+        advanceLogStartTo(startOffset);
+      } else {
+        log.advanceHighWatermark(data.highWatermark());
+        partition.updateHeldByAllOffset(
+            data.lastStableOffset()); // Followers get that in its place.
+        pauseUntil(log.whenFlushed());
+      }
+    }
+  }
+
+  /** Returns false if the log needs work before it can take them all. */
+  private boolean append(ByteBuf records) throws IOException {
+    for (int at = records.readerIndex(); at < records.writerIndex(); ) {
+      var batch = new BatchView(records, at);
+      validate(batch, records.writerIndex() - at);
+      LogView view = log.view();
+      if (batch.baseOffset() < view.logEndOffset() && view.activeSegment() != null) {
+        truncateTo(Math.max(batch.baseOffset(), view.logStartOffset()));
+        return false;
+      }
+      if (log.overflowsOffsetIndex(batch)
+          && log.maintenance().marks().gapsUntilOffset() < batch.baseOffset()) {
+        long offset = batch.baseOffset();
+        repair(() -> log.maintenance().allowGapUntil(offset));
+        return false;
+      }
+      log.appendAsFollower(batch, partition.config().log());
+      at += batch.sizeBytes();
+    }
+    return true;
+  }
+
+  private void validate(BatchView batch, int remainingBytes) throws IOException {
+    if (remainingBytes < BatchView.HEADER_BYTES
+        || batch.sizeBytes() < BatchView.HEADER_BYTES
+        || batch.sizeBytes() > remainingBytes
+        || batch.magic() != BatchView.MAGIC
+        || !batch.isChecksumValid()
+        || batch.lastOffset() < log.view().logEndOffset()) {
+      throw new IOException(
+          "its leader's batch at offset " + log.view().logEndOffset() + " is damaged");
+    }
+    if (batch.leaderEpoch() > leaderEpoch) {
+      throw new IOException("its leader sent a batch of the later epoch " + batch.leaderEpoch());
+    }
+  }
+
+  private void truncateTo(long offset) {
+    LOG.debug(
+        "Cutting {} from offset {} to {}", partition.name(), log.view().logEndOffset(), offset);
+    repair(() -> new LogTruncation(log).truncateTo(offset));
+  }
+
+  private void repair(LogMaintenance.Task task) {
+    var done = new CompletableFuture<Void>();
+    partition.pauseFor(done);
+    runOffLoop(task, e -> shared.replicas().markOffline(partition, e), done);
+  }
+
+  /** It hides only what the leader has deleted, so the role may change meanwhile. */
+  private void advanceLogStartTo(long offset) {
+    runOffLoop(
+        () -> {
+          log.maintenance().deleteRecordsBefore(offset);
+          pauseUntil(log.whenFlushed());
+        },
+        e -> backOff(e.toString()),
+        new CompletableFuture<>());
+  }
+
+  private void runOffLoop(
+      LogMaintenance.Task task, Consumer<Exception> onFailure, CompletableFuture<Void> done) {
+    pauseUntil(done);
+    shared
+        .repairExecutor()
+        .execute(
+            () -> {
+              try {
+                task.run();
+              } catch (IOException | RuntimeException e) {
+                onFailure.accept(e);
+              }
+              done.complete(null);
+            });
+  }
+
+  private void pauseUntil(CompletableFuture<?> work) {
+    if (!work.isDone()) {
+      pause = work;
+      work.whenComplete((done, failure) -> onReady.run());
+    }
+  }
+
+  void backOff(String reason) {
+    long backoffMs = backoff.nextMs();
+    if (backoff.shouldLog() && shared.warningLimiter().tryAcquire()) {
+      LOG.warn(
+          "Cannot copy {}, and perhaps others, and will keep trying: {}", partition.name(), reason);
+    }
+    backoffUntilMs = shared.clock().monotonicMs() + backoffMs;
+  }
+}

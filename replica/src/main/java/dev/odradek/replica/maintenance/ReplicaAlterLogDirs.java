@@ -1,0 +1,53 @@
+package dev.odradek.replica.maintenance;
+
+import dev.odradek.log.LogDirMove;
+import dev.odradek.log.store.LogDir;
+import dev.odradek.replica.Partition;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Moves partitions between data folders, one at a time. A restart forgets the unfinished moves. */
+public final class ReplicaAlterLogDirs {
+  private static final Logger LOG = LoggerFactory.getLogger(ReplicaAlterLogDirs.class);
+
+  private final Executor threads;
+  private final Map<Partition, LogDirMove> moves = new LinkedHashMap<>();
+  private boolean isRunning;
+
+  public ReplicaAlterLogDirs(Executor threads) {
+    this.threads = threads;
+  }
+
+  /** It replaces a move of the partition that has not started, and follows one that has. */
+  public synchronized void request(Partition partition, LogDir target) {
+    moves.put(partition, new LogDirMove(partition.log(), target.newPartitionDir(partition.name())));
+    if (!isRunning) {
+      isRunning = true;
+      threads.execute(this::runMoves);
+    }
+  }
+
+  public synchronized @Nullable LogDirMove pendingFor(Partition partition) {
+    return moves.get(partition);
+  }
+
+  private void runMoves() {
+    for (var move = next(); move != null; move = next()) {
+      if (LogTaskScheduler.runLoggingFailure("The move", move.getKey(), move.getValue()::run)) {
+        LOG.info("{} is now in {}", move.getKey().name(), move.getValue().target().path());
+      }
+      synchronized (this) {
+        moves.remove(move.getKey(), move.getValue());
+      }
+    }
+  }
+
+  private synchronized Map.@Nullable Entry<Partition, LogDirMove> next() {
+    isRunning = !moves.isEmpty();
+    return moves.entrySet().stream().findFirst().map(Map.Entry::copyOf).orElse(null);
+  }
+}

@@ -1,0 +1,72 @@
+package dev.odradek.server.api;
+
+import static dev.odradek.protocol.ErrorCode.FENCED_LEADER_EPOCH;
+import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
+import static java.util.Objects.requireNonNull;
+
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.metadata.cluster.LeaderAndIsr;
+import dev.odradek.metadata.cluster.PartitionRegistration;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.Uuid;
+import dev.odradek.server.request.AdvertisedEndpoints;
+import dev.odradek.server.request.ConnectionInfo;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells the client of a broker that does not lead a partition which one does, and where (KIP-951).
+ */
+public final class LeaderHints {
+  /** Makes the form of a broker that a response has. */
+  public interface NodeEndpointFactory<T> {
+    T create(int id, Endpoint endpoint, @Nullable String rack);
+  }
+
+  private final AdvertisedEndpoints advertisedEndpoints;
+  private final ClusterSnapshot snapshot;
+  private final ConnectionInfo client;
+  private final Map<Integer, Endpoint> leaderEndpoints = new TreeMap<>();
+
+  public LeaderHints(
+      AdvertisedEndpoints advertisedEndpoints, ClusterSnapshot snapshot, ConnectionInfo client) {
+    this.advertisedEndpoints = advertisedEndpoints;
+    this.snapshot = snapshot;
+    this.client = client;
+  }
+
+  /** The leadership to name along with the error, if there is one. */
+  public @Nullable LeaderAndIsr currentLeader(
+      ErrorCode error, String topicName, Uuid topicId, int partition) {
+    if (error != NOT_LEADER_OR_FOLLOWER && error != FENCED_LEADER_EPOCH) {
+      return null;
+    }
+    Topic topic = topicId.equals(Uuid.ZERO) ? snapshot.topic(topicName) : snapshot.topic(topicId);
+    PartitionRegistration partitionRegistration = topic == null ? null : topic.partition(partition);
+    Endpoint endpoint =
+        partitionRegistration == null
+            ? null
+            : advertisedEndpoints.endpointOf(
+                snapshot, partitionRegistration.leaderAndIsr().leader(), client);
+    if (partitionRegistration == null || endpoint == null) {
+      return null;
+    }
+    leaderEndpoints.put(partitionRegistration.leaderAndIsr().leader(), endpoint);
+    return partitionRegistration.leaderAndIsr();
+  }
+
+  /** The leaders that have been found. */
+  public <T> List<T> nodeEndpoints(NodeEndpointFactory<T> factory) {
+    List<T> brokers = new ArrayList<>(0);
+    leaderEndpoints.forEach(
+        (id, endpoint) ->
+            brokers.add(
+                factory.create(id, endpoint, requireNonNull(snapshot.brokers().get(id)).rack())));
+    return brokers;
+  }
+}

@@ -1,0 +1,79 @@
+package dev.odradek.server.api.config;
+
+import static dev.odradek.platform.Sanitizer.quote;
+import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.odradek.metadata.admin.ApiException;
+import dev.odradek.metadata.config.ConfigException;
+import dev.odradek.metadata.config.ConfigKey;
+import dev.odradek.metadata.config.ConfigType;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One change to one setting. */
+record AlterConfigOp(String name, OpType type, String value) {
+  /** In the order of their ids in IncrementalAlterConfigs. */
+  enum OpType {
+    SET,
+    DELETE,
+    APPEND,
+    SUBTRACT
+  }
+
+  static AlterConfigOp of(String name, int typeId, @Nullable String value) throws ApiException {
+    if (typeId < 0 || typeId >= OpType.values().length) {
+      throw new ApiException(
+          INVALID_REQUEST, "No operation on settings has the number " + typeId + ".");
+    }
+    OpType type = OpType.values()[typeId];
+    if (value == null && type != OpType.DELETE) {
+      throw new ApiException(
+          INVALID_REQUEST,
+          "The setting " + quote(name) + " is null. Give it a value, or delete it.");
+    }
+    return new AlterConfigOp(name, type, requireNonNullElse(value, ""));
+  }
+
+  boolean isDelete() {
+    return type == OpType.DELETE;
+  }
+
+  /**
+   * Throws {@link ConfigException} if the result is no value of the setting.
+   *
+   * @param inherited what a list starts from if it has no value of its own
+   */
+  void applyTo(Map<String, String> config, ConfigKey<?> setting, @Nullable String inherited) {
+    if (isDelete()) {
+      config.remove(name);
+      return;
+    }
+    String text =
+        setting.normalize(
+            type == OpType.SET
+                ? value
+                : appendOrSubtract(setting, config.getOrDefault(name, inherited)));
+    if (text.getBytes(UTF_8).length > Short.MAX_VALUE) {
+      throw new ConfigException(name + " would be longer than 32767 bytes. Shorten it.");
+    }
+    config.put(name, text);
+  }
+
+  private String appendOrSubtract(ConfigKey<?> setting, @Nullable String current) {
+    if (setting.type().id() != ConfigType.Id.LIST) {
+      throw new ConfigException(
+          "Cannot " + type + " with " + name + ", which is not a list. Use SET.");
+    }
+    Set<Object> items =
+        new LinkedHashSet<>((List<?>) setting.parse(requireNonNullElse(current, "")));
+    List<?> operands = (List<?>) setting.parse(value);
+    operands.forEach(type == OpType.APPEND ? items::add : items::remove);
+    return items.stream().map(String::valueOf).collect(joining(","));
+  }
+}

@@ -1,0 +1,52 @@
+package dev.odradek.server.api.config;
+
+import dev.odradek.metadata.admin.ApiException;
+import dev.odradek.protocol.message.AlterConfigsRequest;
+import dev.odradek.protocol.message.AlterConfigsResponse;
+import dev.odradek.server.request.ApiHandler;
+import dev.odradek.server.request.RequestContext;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** AlterConfigs, v0-2. It replaces all of a resource's settings. */
+public record AlterConfigsHandler(ConfigResources resources)
+    implements ApiHandler<AlterConfigsRequest> {
+  private static final int SET = 0;
+
+  @Override
+  public CompletableFuture<AlterConfigsResponse> handle(
+      RequestContext context, AlterConfigsRequest request) {
+    List<ConfigResources.Change> changes =
+        request.resources().stream()
+            .map(
+                each ->
+                    new ConfigResources.Change(
+                        each.resourceType(), each.resourceName(), () -> opsIn(each)))
+            .toList();
+    return resources
+        .alter(context, changes, true, request.validateOnly())
+        .thenApply(
+            results ->
+                new AlterConfigsResponse()
+                    .responses(results.stream().map(AlterConfigsHandler::describe).toList()));
+  }
+
+  private static List<AlterConfigOp> opsIn(AlterConfigsRequest.AlterConfigsResource resource)
+      throws ApiException {
+    List<AlterConfigOp> ops = new ArrayList<>();
+    for (var each : resource.configs()) {
+      ops.add(AlterConfigOp.of(each.name(), SET, each.value()));
+    }
+    return ops;
+  }
+
+  private static AlterConfigsResponse.AlterConfigsResourceResponse describe(
+      ConfigResources.Result result) {
+    return new AlterConfigsResponse.AlterConfigsResourceResponse()
+        .resourceType(result.type())
+        .resourceName(result.name())
+        .errorCode(result.error())
+        .errorMessage(result.message());
+  }
+}

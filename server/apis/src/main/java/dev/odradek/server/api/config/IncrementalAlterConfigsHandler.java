@@ -1,0 +1,51 @@
+package dev.odradek.server.api.config;
+
+import dev.odradek.metadata.admin.ApiException;
+import dev.odradek.protocol.message.IncrementalAlterConfigsRequest;
+import dev.odradek.protocol.message.IncrementalAlterConfigsRequest.AlterConfigsResource;
+import dev.odradek.protocol.message.IncrementalAlterConfigsResponse;
+import dev.odradek.protocol.message.IncrementalAlterConfigsResponse.AlterConfigsResourceResponse;
+import dev.odradek.server.request.ApiHandler;
+import dev.odradek.server.request.RequestContext;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** IncrementalAlterConfigs, v0-1. It touches only the settings that it names. */
+public record IncrementalAlterConfigsHandler(ConfigResources resources)
+    implements ApiHandler<IncrementalAlterConfigsRequest> {
+  @Override
+  public CompletableFuture<IncrementalAlterConfigsResponse> handle(
+      RequestContext context, IncrementalAlterConfigsRequest request) {
+    List<ConfigResources.Change> changes =
+        request.resources().stream()
+            .map(
+                each ->
+                    new ConfigResources.Change(
+                        each.resourceType(), each.resourceName(), () -> opsIn(each)))
+            .toList();
+    return resources
+        .alter(context, changes, false, request.validateOnly())
+        .thenApply(
+            results ->
+                new IncrementalAlterConfigsResponse()
+                    .responses(
+                        results.stream().map(IncrementalAlterConfigsHandler::describe).toList()));
+  }
+
+  private static List<AlterConfigOp> opsIn(AlterConfigsResource resource) throws ApiException {
+    List<AlterConfigOp> ops = new ArrayList<>();
+    for (var each : resource.configs()) {
+      ops.add(AlterConfigOp.of(each.name(), each.configOperation(), each.value()));
+    }
+    return ops;
+  }
+
+  private static AlterConfigsResourceResponse describe(ConfigResources.Result result) {
+    return new AlterConfigsResourceResponse()
+        .resourceType(result.type())
+        .resourceName(result.name())
+        .errorCode(result.error())
+        .errorMessage(result.message());
+  }
+}

@@ -1,0 +1,68 @@
+package dev.odradek.server.api.config;
+
+import static dev.odradek.metadata.security.AclOperation.DESCRIBE_CONFIGS;
+import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
+import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_VERSION;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.metadata.Cluster;
+import dev.odradek.protocol.message.ListConfigResourcesRequest;
+import dev.odradek.protocol.message.ListConfigResourcesResponse;
+import dev.odradek.protocol.message.ListConfigResourcesResponse.ConfigResource;
+import dev.odradek.server.request.ApiHandler;
+import dev.odradek.server.request.RequestContext;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+/** ListConfigResources, v0-1. v0 asks only for subscriptions to client metrics; there are none. */
+public record ListConfigResourcesHandler(Cluster cluster)
+    implements ApiHandler<ListConfigResourcesRequest> {
+  private static final byte CLIENT_METRICS = 16;
+
+  private static final List<Byte> TYPES =
+      List.of(
+          ConfigResources.TOPIC,
+          ConfigResources.BROKER,
+          ConfigResources.BROKER_LOGGER,
+          CLIENT_METRICS,
+          ConfigResources.GROUP);
+
+  @Override
+  public CompletableFuture<ListConfigResourcesResponse> handle(
+      RequestContext context, ListConfigResourcesRequest request) {
+    if (!context.authorizeOnCluster(DESCRIBE_CONFIGS)) {
+      return completedFuture(
+          new ListConfigResourcesResponse().errorCode(CLUSTER_AUTHORIZATION_FAILED));
+    }
+    List<Byte> types =
+        context.version() == 0
+            ? List.of(CLIENT_METRICS)
+            : request.resourceTypes().isEmpty() ? TYPES : request.resourceTypes();
+    if (!TYPES.containsAll(types)) {
+      return completedFuture(new ListConfigResourcesResponse().errorCode(UNSUPPORTED_VERSION));
+    }
+    return completedFuture(
+        new ListConfigResourcesResponse()
+            .configResources(
+                types.stream()
+                    .distinct()
+                    .flatMap(
+                        type ->
+                            namesOf(type)
+                                .map(
+                                    name ->
+                                        new ConfigResource().resourceType(type).resourceName(name)))
+                    .toList()));
+  }
+
+  private Stream<String> namesOf(byte type) {
+    return switch (type) {
+      case ConfigResources.TOPIC -> cluster.snapshot().topics().keySet().stream();
+      case ConfigResources.BROKER, ConfigResources.BROKER_LOGGER ->
+          cluster.snapshot().brokers().keySet().stream().map(String::valueOf);
+      case ConfigResources.GROUP -> cluster.snapshot().groupsWithConfigs();
+      default -> Stream.empty();
+    };
+  }
+}

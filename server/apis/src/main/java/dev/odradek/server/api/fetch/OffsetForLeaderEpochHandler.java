@@ -1,0 +1,67 @@
+package dev.odradek.server.api.fetch;
+
+import static dev.odradek.metadata.security.AclOperation.CLUSTER_ACTION;
+import static dev.odradek.metadata.security.AclOperation.DESCRIBE;
+import static dev.odradek.metadata.security.ResourceType.TOPIC;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.log.state.LeaderEpochCache;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.message.OffsetForLeaderEpochRequest;
+import dev.odradek.protocol.message.OffsetForLeaderEpochRequest.OffsetForLeaderPartition;
+import dev.odradek.protocol.message.OffsetForLeaderEpochRequest.OffsetForLeaderTopic;
+import dev.odradek.protocol.message.OffsetForLeaderEpochResponse;
+import dev.odradek.protocol.message.OffsetForLeaderEpochResponse.EpochEndOffset;
+import dev.odradek.protocol.message.OffsetForLeaderEpochResponse.OffsetForLeaderTopicResult;
+import dev.odradek.replica.Partition;
+import dev.odradek.replica.ReplicaManager;
+import dev.odradek.server.request.ApiHandler;
+import dev.odradek.server.request.RequestContext;
+import java.util.concurrent.CompletableFuture;
+
+/** OffsetForLeaderEpoch, v0-4. v1 answers with the epoch found; v2 checks the current one. */
+public record OffsetForLeaderEpochHandler(ReplicaManager replicas)
+    implements ApiHandler<OffsetForLeaderEpochRequest> {
+  @Override
+  public CompletableFuture<OffsetForLeaderEpochResponse> handle(
+      RequestContext context, OffsetForLeaderEpochRequest request) {
+    return completedFuture(
+        new OffsetForLeaderEpochResponse()
+            .topics(request.topics().stream().map(topic -> lookUp(context, topic)).toList()));
+  }
+
+  private OffsetForLeaderTopicResult lookUp(RequestContext context, OffsetForLeaderTopic topic) {
+    boolean isAuthorized =
+        context.isPermittedOnCluster(CLUSTER_ACTION)
+            || context.authorize(DESCRIBE, TOPIC, topic.topic());
+    return new OffsetForLeaderTopicResult()
+        .topic(topic.topic())
+        .partitions(
+            topic.partitions().stream()
+                .map(requested -> lookUp(topic.topic(), requested, isAuthorized))
+                .toList());
+  }
+
+  private EpochEndOffset lookUp(
+      String topic, OffsetForLeaderPartition requested, boolean isAuthorized) {
+    var result = new EpochEndOffset().partition(requested.partition());
+    if (!isAuthorized) {
+      return result.errorCode(TOPIC_AUTHORIZATION_FAILED);
+    }
+    var name = new TopicPartition(topic, requested.partition());
+    Partition partition = replicas.find(name);
+    if (partition == null) {
+      return result.errorCode(replicas.errorForMissing(name));
+    }
+    ErrorCode error = partition.checkLeader(requested.currentLeaderEpoch());
+    if (error != NONE) {
+      return result.errorCode(error);
+    }
+    LeaderEpochCache.EpochEndOffset end =
+        partition.log().endOffsetForEpoch(requested.leaderEpoch());
+    return result.leaderEpoch(end.epoch()).endOffset(end.endOffset());
+  }
+}

@@ -1,0 +1,226 @@
+package dev.odradek.server.api.produce;
+
+import static dev.odradek.metadata.security.AclOperation.WRITE;
+import static dev.odradek.metadata.security.ResourceType.TOPIC;
+import static dev.odradek.metadata.security.ResourceType.TRANSACTIONAL_ID;
+import static dev.odradek.protocol.ErrorCode.INVALID_REQUIRED_ACKS;
+import static dev.odradek.protocol.ErrorCode.INVALID_TOPIC_EXCEPTION;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+import static dev.odradek.protocol.ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_ID;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.cluster.LeaderAndIsr;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.platform.Clock;
+import dev.odradek.platform.Futures;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.message.ProduceRequest;
+import dev.odradek.protocol.message.ProduceRequest.PartitionProduceData;
+import dev.odradek.protocol.message.ProduceRequest.TopicProduceData;
+import dev.odradek.protocol.message.ProduceResponse;
+import dev.odradek.protocol.message.ProduceResponse.PartitionProduceResponse;
+import dev.odradek.protocol.message.ProduceResponse.TopicProduceResponse;
+import dev.odradek.replica.ReplicaManager;
+import dev.odradek.server.api.LeaderHints;
+import dev.odradek.server.request.AdvertisedEndpoints;
+import dev.odradek.server.request.ApiHandler;
+import dev.odradek.server.request.RequestContext;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/**
+ * Produce, v0-13. v2 takes message format v1, and v3 only batches; v7 allows zstd; v8 names bad
+ * records; v12 adds partitions to transactions by itself; v13 names topics by id.
+ */
+public record ProduceHandler(
+    Cluster cluster,
+    ReplicaManager replicas,
+    AdvertisedEndpoints advertisedEndpoints,
+    ProduceTxnVerifier txnVerifier,
+    Clock clock,
+    Executor workers,
+    RejectedBatches rejectedBatches)
+    implements ApiHandler<ProduceRequest> {
+  private static final int ACKS_ALL = -1;
+
+  /** About a millisecond of inflating. A request that needs more carries on off the loop. */
+  private static final long LOOP_BUDGET_BYTES = 1 << 20;
+
+  public ProduceHandler(
+      Cluster cluster,
+      ReplicaManager replicas,
+      AdvertisedEndpoints advertisedEndpoints,
+      ProduceTxnVerifier txnVerifier,
+      Clock clock,
+      Executor workers) {
+    this(
+        cluster,
+        replicas,
+        advertisedEndpoints,
+        txnVerifier,
+        clock,
+        workers,
+        new RejectedBatches(clock));
+  }
+
+  public boolean seemsMisdirected(ProduceRequest request) {
+    for (TopicProduceData data : request.topicData()) {
+      Topic byId = cluster.snapshot().topic(data.topicId());
+      for (PartitionProduceData each : data.partitionData()) {
+        if (!replicas.leads(
+            new TopicPartition(byId == null ? data.name() : byId.name(), each.index()))) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public CompletableFuture<ProduceResponse> handle(RequestContext context, ProduceRequest request) {
+    List<PartitionWrite> writes = new ArrayList<>(1);
+    List<TopicProduceResponse> topics = new ArrayList<>(request.topicData().size());
+    for (TopicProduceData data : request.topicData()) {
+      Topic topic =
+          context.version() >= 13
+              ? cluster.snapshot().topic(data.topicId())
+              : cluster.snapshot().topic(data.name());
+      String name = topic == null ? data.name() : topic.name();
+      ErrorCode topicError = checkTopic(context, request, name, topic != null);
+      List<PartitionProduceResponse> partitions = new ArrayList<>(data.partitionData().size());
+      for (PartitionProduceData each : data.partitionData()) {
+        var write =
+            new PartitionWrite(
+                name, each, context.version(), request.acks() == ACKS_ALL, rejectedBatches);
+        if (topicError == NONE) {
+          write.resolvePartition(requireNonNull(topic), replicas);
+        } else {
+          write.fail(topicError);
+        }
+        writes.add(write);
+        partitions.add(write.response());
+      }
+      topics.add(
+          new TopicProduceResponse()
+              .name(data.name())
+              .topicId(data.topicId())
+              .partitionResponses(partitions));
+    }
+    var response = new ProduceResponse().responses(topics);
+    CompletableFuture<?> verified =
+        txnVerifier.verify(writes, request.transactionalId(), context.version());
+    return verified.thenCompose(done -> append(context, request, writes, response));
+  }
+
+  private CompletableFuture<ProduceResponse> append(
+      RequestContext context,
+      ProduceRequest request,
+      List<PartitionWrite> writes,
+      ProduceResponse response) {
+    int appended = appendWithinBudget(writes);
+    if (appended == writes.size()) {
+      return acknowledge(context, request, writes, response);
+    }
+    return CompletableFuture.runAsync(
+            () ->
+                writes
+                    .subList(appended, writes.size())
+                    .forEach(write -> write.append(clock.wallMs(), PartitionWrite.NO_BUDGET)),
+            workers)
+        .thenCompose(done -> acknowledge(context, request, writes, response));
+  }
+
+  private static ErrorCode checkTopic(
+      RequestContext context, ProduceRequest request, String topic, boolean exists) {
+    String transactionalId = request.transactionalId();
+    if (transactionalId != null && !context.authorize(WRITE, TRANSACTIONAL_ID, transactionalId)) {
+      return TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
+    }
+    if (!exists && context.version() >= 13) {
+      return UNKNOWN_TOPIC_ID;
+    }
+    if (!context.authorize(WRITE, TOPIC, topic)) {
+      return TOPIC_AUTHORIZATION_FAILED;
+    }
+    if (!exists) {
+      return UNKNOWN_TOPIC_OR_PARTITION;
+    }
+    if (request.acks() < ACKS_ALL || request.acks() > 1) {
+      return INVALID_REQUIRED_ACKS;
+    }
+    return Topic.isInternal(topic) ? INVALID_TOPIC_EXCEPTION : NONE;
+  }
+
+  /** Returns how many of the writes were dealt with before the budget ran out. */
+  private int appendWithinBudget(List<PartitionWrite> writes) {
+    long budgetBytes = LOOP_BUDGET_BYTES;
+    long nowMs = clock.wallMs();
+    for (int i = 0; i < writes.size(); i++) {
+      if (budgetBytes <= 0 || !writes.get(i).append(nowMs, budgetBytes)) {
+        return i;
+      }
+      budgetBytes -= writes.get(i).costBytes();
+    }
+    return writes.size();
+  }
+
+  private CompletableFuture<ProduceResponse> acknowledge(
+      RequestContext context,
+      ProduceRequest request,
+      List<PartitionWrite> writes,
+      ProduceResponse response) {
+    context.finishAppending();
+    if (request.acks() == 0) {
+      context.sendNoResponse();
+      // Losing its connection is the only way that such a producer can learn of a failure.
+      writes.stream()
+          .map(write -> write.response().errorCode())
+          .filter(error -> error != NONE)
+          .findFirst()
+          .ifPresent(
+              error -> context.closeAfterResponse("a write with acks=0 failed with " + error));
+    }
+    List<CompletableFuture<ErrorCode>> pending = new ArrayList<>(0);
+    for (PartitionWrite write : writes) {
+      CompletableFuture<ErrorCode> outcome = write.whenAcknowledgeable(request.timeoutMs());
+      if (!outcome.isDone()) {
+        pending.add(outcome);
+      }
+    }
+    return pending.isEmpty()
+        ? completedFuture(withLeaderHints(response, context))
+        : Futures.all(pending).thenApply(done -> withLeaderHints(response, context));
+  }
+
+  private ProduceResponse withLeaderHints(ProduceResponse response, RequestContext context) {
+    var hints = new LeaderHints(advertisedEndpoints, replicas.snapshot(), context.connectionInfo());
+    for (TopicProduceResponse topic : response.responses()) {
+      for (PartitionProduceResponse each : topic.partitionResponses()) {
+        LeaderAndIsr leader =
+            hints.currentLeader(each.errorCode(), topic.name(), topic.topicId(), each.index());
+        if (leader != null) {
+          each.currentLeader(
+              new ProduceResponse.LeaderIdAndEpoch()
+                  .leaderId(leader.leader())
+                  .leaderEpoch(leader.leaderEpoch()));
+        }
+      }
+    }
+    return response.nodeEndpoints(
+        hints.nodeEndpoints(
+            (id, endpoint, rack) ->
+                new ProduceResponse.NodeEndpoint()
+                    .nodeId(id)
+                    .host(endpoint.host())
+                    .port(endpoint.port())
+                    .rack(rack)));
+  }
+}

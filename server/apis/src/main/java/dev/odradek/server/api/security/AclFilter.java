@@ -1,0 +1,98 @@
+package dev.odradek.server.api.security;
+
+import static dev.odradek.metadata.security.ResourceType.CLUSTER;
+import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
+import static dev.odradek.protocol.ErrorCode.SECURITY_DISABLED;
+
+import dev.odradek.metadata.admin.ApiException;
+import dev.odradek.metadata.security.Acl;
+import dev.odradek.metadata.security.AclOperation;
+import dev.odradek.metadata.security.Acls;
+import dev.odradek.metadata.security.ResourcePattern;
+import dev.odradek.server.authorizer.Authorizer;
+import dev.odradek.server.request.RequestContext;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Picks ACLs, in the terms of DescribeAcls and DeleteAcls. A null matches anything. */
+record AclFilter(
+    byte type,
+    @Nullable String name,
+    byte patternType,
+    @Nullable String principal,
+    @Nullable String host,
+    byte operation,
+    byte permission) {
+  static final byte LITERAL = 3;
+  static final byte PREFIXED = 4;
+  static final byte DENY = 2;
+  static final byte ALLOW = 3;
+  private static final byte ANY = 1;
+
+  /** As a pattern type: every pattern that covers the name. */
+  private static final byte MATCH = 2;
+
+  static byte patternTypeOf(ResourcePattern pattern) {
+    return pattern.isPrefix() ? PREFIXED : LITERAL;
+  }
+
+  static byte permissionOf(Acl acl) {
+    return acl.allows() ? ALLOW : DENY;
+  }
+
+  /** What every ACL API first checks. */
+  static void authorizeAclRequest(
+      RequestContext context, AclOperation needed, Authorizer authorizer) throws ApiException {
+    if (!context.authorizeOnCluster(needed)) {
+      throw ApiException.authorizationFailed(CLUSTER);
+    }
+    if (!authorizer.isEnabled()) {
+      throw new ApiException(
+          SECURITY_DISABLED, "This broker has no ACLs. Set authorizer.class.name.");
+    }
+  }
+
+  Map<ResourcePattern, Set<Acl>> matchingIn(Acls acls) throws ApiException {
+    if (type < ANY
+        || patternType < ANY
+        || patternType > PREFIXED
+        || operation < ANY
+        || permission < ANY
+        || permission > ALLOW) {
+      throw new ApiException(
+          INVALID_REQUEST, "The filter has a type, an operation or a permission that is unknown.");
+    }
+    Map<ResourcePattern, Set<Acl>> matching = new HashMap<>();
+    acls.all()
+        .forEach(
+            (pattern, all) -> {
+              if (matches(pattern)) {
+                all.stream()
+                    .filter(this::matches)
+                    .forEach(
+                        acl ->
+                            matching
+                                .computeIfAbsent(pattern, key -> new LinkedHashSet<>())
+                                .add(acl));
+              }
+            });
+    return matching;
+  }
+
+  private boolean matches(ResourcePattern pattern) {
+    return (type == ANY || type == pattern.type().id())
+        && (patternType == ANY || patternType == MATCH || patternType == patternTypeOf(pattern))
+        && (name == null
+            || (patternType == MATCH ? pattern.matches(name) : name.equals(pattern.name())));
+  }
+
+  private boolean matches(Acl acl) {
+    return (principal == null || principal.equals(acl.principal()))
+        && (host == null || host.equals(acl.host()))
+        && (operation == ANY || operation == acl.operation().id())
+        && (permission == ANY || permission == permissionOf(acl));
+  }
+}

@@ -1,0 +1,166 @@
+package dev.odradek.server.api.transaction;
+
+import static dev.odradek.metadata.security.AclOperation.CLUSTER_ACTION;
+import static dev.odradek.metadata.security.AclOperation.WRITE;
+import static dev.odradek.metadata.security.ResourceType.TOPIC;
+import static dev.odradek.metadata.security.ResourceType.TRANSACTIONAL_ID;
+import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
+import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.OPERATION_NOT_ATTEMPTED;
+import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+import static dev.odradek.protocol.ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
+import static dev.odradek.protocol.ErrorCode.TRANSACTION_ABORTABLE;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.stream.Collectors.toSet;
+
+import dev.odradek.coordinator.TransactionCoordinator;
+import dev.odradek.coordinator.transaction.ProducerIdAndEpoch;
+import dev.odradek.metadata.Cluster;
+import dev.odradek.platform.Futures;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.message.AddPartitionsToTxnRequest;
+import dev.odradek.protocol.message.AddPartitionsToTxnRequest.AddPartitionsToTxnTransaction;
+import dev.odradek.protocol.message.AddPartitionsToTxnResponse;
+import dev.odradek.protocol.message.AddPartitionsToTxnResponse.AddPartitionsToTxnPartitionResult;
+import dev.odradek.protocol.message.AddPartitionsToTxnResponse.AddPartitionsToTxnResult;
+import dev.odradek.protocol.message.AddPartitionsToTxnResponse.AddPartitionsToTxnTopicResult;
+import dev.odradek.server.request.ApiHandler;
+import dev.odradek.server.request.RequestContext;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/**
+ * AddPartitionsToTxn, v0-5. v2 knows PRODUCER_FENCED; v4 is for brokers, which send many and may
+ * only ask.
+ */
+public record AddPartitionsToTxnHandler(Cluster cluster, TransactionCoordinator transactions)
+    implements ApiHandler<AddPartitionsToTxnRequest> {
+  public boolean seemsMisdirected(AddPartitionsToTxnRequest request) {
+    return (request.transactions().isEmpty()
+            ? List.of(toBatchedForm(request))
+            : request.transactions())
+        .stream()
+            .anyMatch(
+                requested ->
+                    !transactions.coordinates(requested.transactionalId())
+                        || !partitionsOf(requested).stream().allMatch(this::exists));
+  }
+
+  @Override
+  public CompletableFuture<AddPartitionsToTxnResponse> handle(
+      RequestContext context, AddPartitionsToTxnRequest request) {
+    if (context.version() >= 4) {
+      if (!context.authorizeOnCluster(CLUSTER_ACTION)) {
+        return completedFuture(
+            new AddPartitionsToTxnResponse().errorCode(CLUSTER_AUTHORIZATION_FAILED));
+      }
+      context.exemptFromQuotas();
+      return Futures.all(
+              request.transactions().stream().map(requested -> serve(requested, true)).toList())
+          .thenApply(results -> new AddPartitionsToTxnResponse().resultsByTransaction(results));
+    }
+    return serveClient(context, toBatchedForm(request))
+        .thenApply(
+            result ->
+                new AddPartitionsToTxnResponse().resultsByTopicV3AndBelow(result.topicResults()));
+  }
+
+  private CompletableFuture<AddPartitionsToTxnResult> serveClient(
+      RequestContext context, AddPartitionsToTxnTransaction requested) {
+    if (!context.authorize(WRITE, TRANSACTIONAL_ID, requested.transactionalId())) {
+      return completedFuture(result(requested, partition -> TRANSACTIONAL_ID_AUTHORIZATION_FAILED));
+    }
+    Set<String> unauthorized =
+        requested.topics().stream()
+            .map(AddPartitionsToTxnRequest.AddPartitionsToTxnTopic::name)
+            .filter(topic -> !context.authorize(WRITE, TOPIC, topic))
+            .collect(toSet());
+    return unauthorized.isEmpty()
+        ? serve(requested, context.version() >= 2)
+        : completedFuture(
+            result(
+                requested,
+                partition ->
+                    unauthorized.contains(partition.topic())
+                        ? TOPIC_AUTHORIZATION_FAILED
+                        : OPERATION_NOT_ATTEMPTED));
+  }
+
+  private static AddPartitionsToTxnTransaction toBatchedForm(AddPartitionsToTxnRequest request) {
+    return new AddPartitionsToTxnTransaction()
+        .transactionalId(request.v3AndBelowTransactionalId())
+        .producerId(request.v3AndBelowProducerId())
+        .producerEpoch(request.v3AndBelowProducerEpoch())
+        .topics(request.v3AndBelowTopics());
+  }
+
+  CompletableFuture<AddPartitionsToTxnResult> serve(
+      AddPartitionsToTxnTransaction requested, boolean supportsProducerFenced) {
+    Set<TopicPartition> partitions = partitionsOf(requested);
+    if (requested.transactionalId().isEmpty()) {
+      return completedFuture(result(requested, partition -> INVALID_REQUEST));
+    }
+    if (!partitions.stream().allMatch(this::exists)) {
+      return completedFuture(
+          result(
+              requested,
+              partition ->
+                  exists(partition) ? OPERATION_NOT_ATTEMPTED : UNKNOWN_TOPIC_OR_PARTITION));
+    }
+    var producer = new ProducerIdAndEpoch(requested.producerId(), requested.producerEpoch());
+    return (requested.verifyOnly()
+            ? transactions.verify(requested.transactionalId(), producer)
+            : transactions.submit(
+                requested.transactionalId(),
+                stateMachine -> stateMachine.addPartitions(producer, partitions)))
+        .thenApply(
+            transition ->
+                result(
+                    requested,
+                    partition ->
+                        transition.error() == NONE
+                                && !transition.transaction().partitions().contains(partition)
+                            ? TRANSACTION_ABORTABLE
+                            : FencingErrors.forClient(transition.error(), supportsProducerFenced)));
+  }
+
+  private boolean exists(TopicPartition partition) {
+    return cluster.snapshot().partition(partition.topic(), partition.partition()) != null;
+  }
+
+  private static Set<TopicPartition> partitionsOf(AddPartitionsToTxnTransaction requested) {
+    Set<TopicPartition> partitions = new LinkedHashSet<>();
+    requested
+        .topics()
+        .forEach(topic -> partitions.addAll(TopicPartition.of(topic.name(), topic.partitions())));
+    return partitions;
+  }
+
+  private static AddPartitionsToTxnResult result(
+      AddPartitionsToTxnTransaction requested, Function<TopicPartition, ErrorCode> errorOf) {
+    List<AddPartitionsToTxnTopicResult> topics = new ArrayList<>();
+    for (var topic : requested.topics()) {
+      topics.add(
+          new AddPartitionsToTxnTopicResult()
+              .name(topic.name())
+              .resultsByPartition(
+                  TopicPartition.of(topic.name(), topic.partitions()).stream()
+                      .map(
+                          each ->
+                              new AddPartitionsToTxnPartitionResult()
+                                  .partitionIndex(each.partition())
+                                  .partitionErrorCode(errorOf.apply(each)))
+                      .toList()));
+    }
+    return new AddPartitionsToTxnResult()
+        .transactionalId(requested.transactionalId())
+        .topicResults(topics);
+  }
+}

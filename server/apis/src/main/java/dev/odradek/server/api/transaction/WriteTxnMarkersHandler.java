@@ -1,0 +1,121 @@
+package dev.odradek.server.api.transaction;
+
+import static dev.odradek.metadata.security.AclOperation.ALTER;
+import static dev.odradek.metadata.security.AclOperation.CLUSTER_ACTION;
+import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
+import static dev.odradek.protocol.ErrorCode.INVALID_PRODUCER_EPOCH;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.coordinator.GroupCoordinator;
+import dev.odradek.log.AppendResult;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.platform.Futures;
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.message.WriteTxnMarkersRequest;
+import dev.odradek.protocol.message.WriteTxnMarkersRequest.WritableTxnMarker;
+import dev.odradek.protocol.message.WriteTxnMarkersResponse;
+import dev.odradek.protocol.message.WriteTxnMarkersResponse.WritableTxnMarkerPartitionResult;
+import dev.odradek.protocol.message.WriteTxnMarkersResponse.WritableTxnMarkerResult;
+import dev.odradek.protocol.message.WriteTxnMarkersResponse.WritableTxnMarkerTopicResult;
+import dev.odradek.protocol.record.TxnMarker;
+import dev.odradek.replica.Partition;
+import dev.odradek.replica.ReplicaManager;
+import dev.odradek.server.request.ApiHandler;
+import dev.odradek.server.request.RequestContext;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/**
+ * WriteTxnMarkers, v0-2, from a coordinator or an operator. v2 says whether the epoch was raised.
+ */
+public record WriteTxnMarkersHandler(ReplicaManager replicas, GroupCoordinator groups)
+    implements ApiHandler<WriteTxnMarkersRequest> {
+  static final byte TRANSACTION_V2 = 2;
+
+  /** A coordinator then sends the marker again. */
+  static final long TIMEOUT_MS = 15_000;
+
+  @Override
+  public CompletableFuture<WriteTxnMarkersResponse> handle(
+      RequestContext context, WriteTxnMarkersRequest request) {
+    boolean mayWrite =
+        context.isPermittedOnCluster(ALTER) || context.authorizeOnCluster(CLUSTER_ACTION);
+    if (mayWrite) {
+      context.exemptFromQuotas();
+    }
+    return Futures.all(
+            request.markers().stream()
+                .map(
+                    requested ->
+                        mayWrite
+                            ? serve(requested)
+                            : collectResults(
+                                requested, name -> completedFuture(CLUSTER_AUTHORIZATION_FAILED)))
+                .toList())
+        .thenApply(results -> new WriteTxnMarkersResponse().markers(results));
+  }
+
+  CompletableFuture<WritableTxnMarkerResult> serve(WritableTxnMarker requested) {
+    var marker =
+        new TxnMarker(
+            requested.producerId(),
+            requested.producerEpoch(),
+            requested.transactionResult(),
+            requested.coordinatorEpoch(),
+            requested.transactionVersion() >= TRANSACTION_V2);
+    return collectResults(requested, name -> write(marker, name));
+  }
+
+  private static CompletableFuture<WritableTxnMarkerResult> collectResults(
+      WritableTxnMarker requested, Function<TopicPartition, CompletableFuture<ErrorCode>> errorOf) {
+    return Futures.all(
+            requested.topics().stream()
+                .map(topic -> collectResults(topic.name(), topic.partitionIndexes(), errorOf))
+                .toList())
+        .thenApply(
+            topics ->
+                new WritableTxnMarkerResult().producerId(requested.producerId()).topics(topics));
+  }
+
+  private static CompletableFuture<WritableTxnMarkerTopicResult> collectResults(
+      String topic,
+      List<Integer> indexes,
+      Function<TopicPartition, CompletableFuture<ErrorCode>> errorOf) {
+    List<CompletableFuture<WritableTxnMarkerPartitionResult>> results = new ArrayList<>();
+    for (int index : indexes) {
+      results.add(
+          errorOf
+              .apply(new TopicPartition(topic, index))
+              .thenApply(
+                  error ->
+                      new WritableTxnMarkerPartitionResult()
+                          .partitionIndex(index)
+                          .errorCode(error)));
+    }
+    return Futures.all(results)
+        .thenApply(
+            partitions -> new WritableTxnMarkerTopicResult().name(topic).partitions(partitions));
+  }
+
+  private CompletableFuture<ErrorCode> write(TxnMarker marker, TopicPartition name) {
+    Partition partition = replicas.find(name);
+    if (partition == null) {
+      return completedFuture(replicas.errorForMissing(name));
+    }
+    if (marker.producerId() < 0 || marker.producerEpoch() < 0) {
+      return completedFuture(INVALID_PRODUCER_EPOCH);
+    }
+    if (name.topic().equals(Topic.CONSUMER_OFFSETS)) {
+      return groups.writeMarker(name.partition(), marker);
+    }
+    int leaderEpoch = partition.leaderEpoch();
+    AppendResult appended = partition.append(marker, leaderEpoch);
+    return appended.error() != NONE
+        ? completedFuture(appended.error())
+        : partition.assurance(leaderEpoch, TIMEOUT_MS).whenCommitted(appended.nextOffset());
+  }
+}

@@ -1,0 +1,326 @@
+package dev.odradek.server.broker;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.stream.Collectors.toMap;
+
+import dev.odradek.log.LogResources;
+import dev.odradek.log.file.OpenFileCache;
+import dev.odradek.log.state.ProducerBudget;
+import dev.odradek.log.store.LogManager;
+import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.ClusterListener;
+import dev.odradek.metadata.cluster.BrokerRegistration;
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.controller.BrokerFailureDetector;
+import dev.odradek.metadata.controller.BrokerLifecycle;
+import dev.odradek.metadata.controller.Controller;
+import dev.odradek.platform.Clock;
+import dev.odradek.platform.Threads;
+import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.replica.IsrChangeWriter;
+import dev.odradek.replica.ReplicaConfig;
+import dev.odradek.replica.ReplicaManager;
+import dev.odradek.replica.fetcher.ReplicaFetcherManager;
+import dev.odradek.replica.maintenance.ReplicaAlterLogDirs;
+import dev.odradek.server.api.StateChangeLogger;
+import dev.odradek.server.config.BrokerConfig;
+import dev.odradek.server.config.BrokerConfigKeys;
+import dev.odradek.server.config.DynamicBrokerConfig;
+import dev.odradek.server.console.query.ConsoleBackend;
+import dev.odradek.server.console.query.EnvelopeHandler;
+import dev.odradek.server.network.RequestServices;
+import dev.odradek.server.request.InterBrokerConnectionPool;
+import dev.odradek.server.request.Route;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.function.Supplier;
+
+/**
+ * A broker without its listening sockets: logs, replicas, coordinators and its share of the
+ * controller.
+ */
+final class BrokerCore {
+  private static final int CORES = Runtime.getRuntime().availableProcessors();
+  private static final long CONTROLLED_SHUTDOWN_TIMEOUT_MS = 10_000;
+
+  private final BrokerConfig config;
+
+  private final ClusterMembership membership;
+  private final DynamicBrokerConfig liveConfig;
+  private final ReplicaManager replicas;
+  private final BrokerLifecycle lifecycle;
+  private final Cluster cluster;
+  private final ExecutorService metadataThread;
+  private final List<ClusterListener> listeners = new ArrayList<>();
+  private final ApiRoutes apiRoutes;
+  private final ScheduledTasks scheduledTasks;
+  private final StateChangeLogger stateChangeLogger;
+  private final InterBrokerConnectionPool consoleConnections;
+  private final ExecutorService consoleThreads;
+  private final CompletableFuture<ConsoleBackend> desk = new CompletableFuture<>();
+  private final FaultHandler faults;
+
+  /** What acts by itself, and not on a request. */
+  private final Teardown backgroundComponents = new Teardown();
+
+  private Supplier<OptionalLong> cleanShutdownEpoch = OptionalLong::empty;
+  private volatile boolean isKilled;
+
+  /**
+   * The store may then have lost its data, and be restored from a copy whose ISRs are out of date.
+   * The broker's epoch would still match that copy, so it must not claim a clean stop.
+   */
+  private volatile boolean isShutdownUnannounced;
+
+  /** Opens the logs. Whatever it starts, even if it then fails, is stopped by {@code teardown}. */
+  BrokerCore(
+      BrokerConfig config,
+      BrokerEnvironment environment,
+      ClusterMembership membership,
+      NetworkComponents networkComponents,
+      Teardown teardown)
+      throws IOException {
+    this.config = config;
+
+    this.membership = membership;
+    faults = environment.faults();
+    Clock clock = environment.clock();
+    liveConfig = new DynamicBrokerConfig(config);
+    teardown.add(liveConfig::close);
+    ExecutorService maintenance =
+        environment.threadPools().open("upkeep", BrokerEnvironment.ELASTIC);
+    teardown.add(
+        () ->
+            Threads.shutdownAndAwait(maintenance)); // After the logs, whose closing ends its work.
+    ExecutorService background =
+        environment.threadPools().open("background", Math.max(2, CORES / 2));
+    var logManager =
+        new LogManager(
+            new LogResources(
+                OpenFileCache.within(environment.disk(), environment.limits().maxOpenFiles()),
+                clock,
+                background,
+                new ProducerBudget(environment.limits().producerStateBytes())),
+            membership.logDirs().joinCluster(membership.clusterId()));
+    teardown.add(() -> closeLogs(logManager, environment));
+    teardown.add(() -> Threads.shutdownAndAwait(background));
+    ReplicaConfig replicaConfig = ComponentConfigs.replicas(liveConfig);
+    replicas = new ReplicaManager(replicaConfig, logManager, clock);
+    metadataThread = environment.threadPools().open("metadata", 1);
+    cluster =
+        new Cluster(
+            membership.clusterId(), membership.store(), faults.guardThread(metadataThread), clock);
+    ExecutorService workers = environment.threadPools().open("worker", Math.max(2, CORES));
+    Coordinators coordinators =
+        teardown.register(
+            new Coordinators(config, environment, cluster, replicas, background, workers));
+    consoleThreads = environment.threadPools().open("desk", BrokerEnvironment.ELASTIC);
+    teardown.add(() -> Threads.shutdownAndAwait(consoleThreads));
+    consoleConnections =
+        teardown.register(
+            new InterBrokerConnectionPool(
+                config.nodeId(),
+                config.interBrokerListener(),
+                replicas::snapshot,
+                environment.interBrokerClient(),
+                clock));
+    teardown.add(this::checkpointHighWatermarksIfUnannounced);
+    teardown.add(replicas::stopAll);
+    teardown.add(() -> Threads.shutdownAndAwait(workers));
+    teardown.add(cluster::close);
+    teardown.add(this::stopFollowingMetadata);
+
+    var self =
+        new BrokerRegistration(
+            config.nodeId(),
+            networkComponents.advertised(),
+            config.listeners().stream()
+                .collect(toMap(each -> each.bound().listener(), each -> each.protocol().name())),
+            config.find(BrokerConfigKeys.BROKER_RACK),
+            membership.logDirs().first().directoryId(),
+            -1,
+            false);
+    lifecycle =
+        new BrokerLifecycle(
+            membership.store(), self, replicas, clock, faults.whenFailed()::complete);
+    faults.whenFailed().thenRun(replicas::stopAll);
+    var controller =
+        new Controller(
+            config.nodeId(), membership.store(), ComponentConfigs.controller(liveConfig), clock);
+    listeners.addAll(
+        List.of(
+            liveConfig,
+            snapshot -> networkComponents.update(liveConfig.current(), snapshot),
+            replicas));
+    if (!membership.isAlone()) {
+      listeners.add(
+          backgroundComponents.register(
+              new ReplicaFetcherManager(
+                  ComponentConfigs.replicaFetchers(liveConfig),
+                  replicas,
+                  environment.interBrokerClient(),
+                  clock,
+                  maintenance)));
+      listeners.add(
+          backgroundComponents.register(
+              new BrokerFailureDetector(
+                  config.nodeId(),
+                  config.interBrokerListener(),
+                  cluster,
+                  environment.interBrokerClient(),
+                  clock)));
+    }
+    listeners.add(coordinators);
+    listeners.add(
+        backgroundComponents.register(
+            new IsrChangeWriter(
+                replicaConfig, cluster, replicas, clock, faults.guardThread(metadataThread))));
+    scheduledTasks =
+        new ScheduledTasks(
+            liveConfig,
+            replicas,
+            coordinators,
+            () -> cluster.change((store, now) -> controller.electPreferredLeaders(now)),
+            clock,
+            maintenance);
+    listeners.add(backgroundComponents.register(scheduledTasks));
+    stateChangeLogger = new StateChangeLogger(config.nodeId());
+    listeners.addAll(List.of(consoleConnections::onChange, stateChangeLogger, controller));
+    apiRoutes =
+        new ApiRoutes(
+            liveConfig,
+            cluster,
+            membership.isAlone(),
+            environment.limits(),
+            replicas,
+            new ReplicaAlterLogDirs(maintenance),
+            coordinators,
+            networkComponents,
+            clock,
+            workers);
+  }
+
+  private void closeLogs(LogManager logManager, BrokerEnvironment environment) throws IOException {
+    if (isKilled) {
+      logManager.closeWithoutFlush();
+    } else {
+      logManager.close(
+          isShutdownUnannounced ? OptionalLong.empty() : cleanShutdownEpoch.get(),
+          environment.threadPools().open("closing", BrokerEnvironment.ELASTIC));
+    }
+  }
+
+  /**
+   * A stop that the store has not heard of leaves no clean-stop file to hold the high watermarks.
+   */
+  private void checkpointHighWatermarksIfUnannounced() throws IOException {
+    if (isShutdownUnannounced && !isKilled) {
+      replicas.checkpointHighWatermarks();
+    }
+  }
+
+  /** Has the teardown leave the logs as a crash would. */
+  void markKilled() {
+    isKilled = true;
+  }
+
+  /** Registers the broker. It waits for the store. */
+  void register() {
+    lifecycle.join(membership.clusterId(), membership.logDirs().isAnyNew());
+    cleanShutdownEpoch = lifecycle::epochForCleanShutdown;
+    if (membership.logDirs().anyUsed().isEmpty()) {
+      apiRoutes.coordinators().producerIds.markAllLogDirsNew();
+    }
+  }
+
+  /** Takes up the roles that the cluster gives it, and is then ready for requests. */
+  CompletableFuture<RequestServices> start() {
+    return cluster
+        .start(lifecycle, listeners.stream().map(faults::guardListener).toList())
+        .thenApply(done -> createRequestServices());
+  }
+
+  private RequestServices createRequestServices() {
+    RequestServices services =
+        apiRoutes.requestServices(
+            new Route<>(ApiKey.ENVELOPE, new EnvelopeHandler(desk, consoleThreads)));
+    desk.complete(
+        new ConsoleBackend(
+            config,
+            cluster,
+            replicas,
+            apiRoutes.coordinators().groups,
+            services,
+            apiRoutes.networkComponents().topicMeters(),
+            stateChangeLogger,
+            consoleConnections,
+            consoleThreads,
+            apiRoutes.clock()));
+    return services;
+  }
+
+  /** For a broker that serves. */
+  ConsoleBackend desk() {
+    return desk.join();
+  }
+
+  /** See {@link Broker#whenFailed}. */
+  CompletableFuture<String> whenFailed() {
+    return faults.whenFailed();
+  }
+
+  /** Completes once other brokers have taken over what they can, or that has been given up on. */
+  CompletableFuture<Boolean> controlledShutdown() {
+    if (cluster.snapshot().brokers().size() < 2
+        || metadataThread.isShutdown()
+        || whenFailed().isDone()
+        || !config.get(BrokerConfigKeys.CONTROLLED_SHUTDOWN_ENABLE)) {
+      return completedFuture(false);
+    }
+    return cluster
+        .change((store, snapshot) -> lifecycle.beginControlledShutdown())
+        .whenComplete(
+            (isAnnounced, storeFailure) ->
+                isShutdownUnannounced = storeFailure != null || !isAnnounced)
+        .thenCompose(
+            isAnnounced ->
+                isAnnounced
+                    ? cluster
+                        .await(this::isInNoIsr, CONTROLLED_SHUTDOWN_TIMEOUT_MS)
+                        .thenApply(this::isInNoIsr)
+                    : completedFuture(false))
+        .exceptionally(storeFailure -> false);
+  }
+
+  private boolean isInNoIsr(ClusterSnapshot snapshot) {
+    return snapshot.topics().values().stream()
+        .flatMap(topic -> topic.partitions().stream())
+        .noneMatch(partition -> partition.leaderAndIsr().isr().contains(config.nodeId()));
+  }
+
+  /** Stops reacting to the cluster. Requests are still served. */
+  void stopFollowingMetadata() {
+    Threads.shutdownAndAwait(metadataThread);
+    backgroundComponents.run();
+  }
+
+  BrokerComponents components() {
+    Coordinators coordinators = apiRoutes.coordinators();
+    return new BrokerComponents(
+        cluster,
+        replicas,
+        coordinators.groups,
+        coordinators.transactions,
+        coordinators.producerIds,
+        apiRoutes.autoTopicCreation(),
+        scheduledTasks::expireNow);
+  }
+
+  ReplicaManager replicas() {
+    return replicas;
+  }
+}

@@ -1,0 +1,41 @@
+package dev.odradek.server.broker;
+
+import dev.odradek.platform.Clock;
+import dev.odradek.platform.Disk;
+import dev.odradek.platform.Threads;
+import dev.odradek.protocol.interbroker.InterBrokerClient;
+import java.util.concurrent.ExecutorService;
+
+/**
+ * All that a broker's core has of the world around it, so that a simulation can stand in for it.
+ */
+record BrokerEnvironment(
+    Disk disk,
+    Clock clock,
+    Clock coordinatorClock,
+    InterBrokerClient interBrokerClient,
+    ThreadPools threadPools,
+    BrokerLimits limits,
+    FaultHandler faults) {
+  /** As a number of threads: one for each task. */
+  static final int ELASTIC = 0;
+
+  interface ThreadPools {
+    ExecutorService open(String threadName, int threads);
+  }
+
+  static BrokerEnvironment withThreads(
+      BrokerHooks hooks, Disk disk, InterBrokerClient interBrokerClient, FaultHandler faults) {
+    return new BrokerEnvironment(
+        disk,
+        hooks.clock(),
+        hooks.coordinatorClock(),
+        hooks.interBrokerWrapper().apply(interBrokerClient),
+        (threadName, threads) ->
+            threads == ELASTIC
+                ? Threads.elastic(threadName, faults)
+                : Threads.pool(threadName, threads, faults),
+        hooks.limits(),
+        faults);
+  }
+}

@@ -1,0 +1,68 @@
+package dev.odradek.server.broker;
+
+import static java.util.Objects.requireNonNullElseGet;
+
+import dev.odradek.log.store.BootstrapMetadata;
+import dev.odradek.metadata.admin.BootstrapScramUsers;
+import dev.odradek.metadata.layout.ClusterZNodes;
+import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.platform.Disk;
+import dev.odradek.protocol.Uuid;
+import dev.odradek.server.config.BrokerConfig;
+import dev.odradek.server.config.BrokerConfigKeys;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What a node brings to a cluster that may be new: an id for it, and the users that its folders
+ * were formatted with.
+ */
+record ClusterBootstrap(
+    @Nullable String requestedClusterId, List<BootstrapMetadata> bootstrapMetadata) {
+  private static final Logger LOG = LoggerFactory.getLogger(ClusterBootstrap.class);
+
+  static ClusterBootstrap of(BrokerConfig config, Disk disk) {
+    List<BootstrapMetadata> bootstrapMetadata =
+        config.allDirs().stream()
+            .flatMap(logDir -> BootstrapMetadata.readFrom(disk, logDir).stream())
+            .toList();
+    String id = config.find(BrokerConfigKeys.CLUSTER_ID);
+    return new ClusterBootstrap(
+        id != null
+            ? id
+            : bootstrapMetadata.stream()
+                .map(BootstrapMetadata::clusterId)
+                .filter(each -> !each.isEmpty())
+                .findFirst()
+                .orElse(null),
+        bootstrapMetadata);
+  }
+
+  /** Founds a cluster in an empty store, unless another node just has, and gives its id. */
+  String createCluster(MetadataStore store) {
+    return ClusterZNodes.createCluster(
+        store, requireNonNullElseGet(requestedClusterId, () -> Uuid.random().toString()));
+  }
+
+  void applyTo(MetadataStore store, String clusterId) {
+    if (requestedClusterId != null && !requestedClusterId.equals(clusterId)) {
+      LOG.warn(
+          "The cluster id {} has no effect, as this cluster was founded as {}.",
+          requestedClusterId,
+          clusterId);
+    }
+    for (BootstrapMetadata formatted : bootstrapMetadata) {
+      formatted
+          .credentials()
+          .forEach(
+              (name, credential) -> {
+                int dot = name.indexOf('.');
+                new BootstrapScramUsers(store)
+                    .storeFormattedCredential(
+                        name.substring(dot + 1), name.substring(0, dot), credential);
+              });
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package dev.odradek.server.broker;
+
+import dev.odradek.log.store.LockedLogDir;
+import dev.odradek.log.store.LockedLogDirs;
+import dev.odradek.metadata.controller.BrokerLifecycle;
+import dev.odradek.metadata.layout.ClusterZNodes;
+import dev.odradek.metadata.store.LocalMetadataTree;
+import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.metadata.zookeeper.ZkConnectConfig;
+import dev.odradek.platform.StartupException;
+import dev.odradek.server.config.BrokerConfig;
+import dev.odradek.server.security.SecureZooKeeperConnector;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A broker's place in a cluster: its session with the store, and the data folders that go with it.
+ *
+ * @param isAlone whether no other broker can ever use the store
+ */
+record ClusterMembership(
+    LockedLogDirs logDirs, MetadataStore store, String clusterId, boolean isAlone) {
+
+  /**
+   * Founds a cluster if the store and the folders are all new. It changes nothing if they do not
+   * fit.
+   */
+  static ClusterMembership open(
+      BrokerConfig config,
+      BrokerEnvironment environment,
+      @Nullable Supplier<MetadataStore> sharedStore,
+      Teardown teardown)
+      throws IOException {
+    Path firstLogDir = config.logDirs().get(0);
+    if (LocalClusterDir.belongsToLocalCluster(environment.disk(), firstLogDir)) {
+      throw new StartupException(
+          "The data folder %s is that of several brokers. Nothing was changed. Add --brokers, or choose another folder with --data-dir."
+              .formatted(firstLogDir));
+    }
+    LockedLogDirs logDirs =
+        teardown.register(new LockedLogDirs(environment.disk(), config.logDirs()));
+    logDirs.open(config.nodeId());
+    ZkConnectConfig ensemble = config.ensemble();
+    if (ensemble != null && logDirs.hasMetadata()) {
+      throw new StartupException(
+          "The data folder %s holds the metadata of a broker that ran alone. Nothing was changed. Add --move-metadata to a bin/odradek command with these settings, once, or remove %s."
+              .formatted(logDirs.first().path(), ensemble.configKey()));
+    }
+    MetadataStore store =
+        teardown.register(
+            sharedStore != null
+                ? sharedStore.get()
+                : ensemble != null
+                    ? SecureZooKeeperConnector.connect(config, environment.clock())
+                    : teardown
+                        .register(new LocalMetadataTree(environment.disk(), logDirs.metadataDir()))
+                        .newSession());
+    var bootstrap = ClusterBootstrap.of(config, environment.disk());
+    String clusterId = ClusterZNodes.clusterId(store);
+    if (clusterId == null) {
+      logDirs.anyUsed().ifPresent(used -> rejectEmptyStore(used, ensemble));
+      clusterId = bootstrap.createCluster(store);
+    }
+    logDirs.requireCluster(clusterId);
+    if (ensemble != null && config.quorum() != null) {
+      // Sessions expire only while there is a quorum, which may need this node's voter. They also
+      // start again with each election. A node that exited at once might never get its id back.
+      BrokerLifecycle.awaitFreeId(
+          store,
+          config.nodeId(),
+          logDirs.first().directoryId(),
+          environment.clock(),
+          2L * ensemble.sessionTimeoutMs());
+    }
+    BrokerLifecycle.requireFreeId(store, config.nodeId(), logDirs.first().directoryId());
+    bootstrap.applyTo(store, clusterId);
+    return new ClusterMembership(
+        logDirs, store, clusterId, sharedStore == null && ensemble == null);
+  }
+
+  private static void rejectEmptyStore(LockedLogDir used, @Nullable ZkConnectConfig ensemble) {
+    throw new StartupException(
+        ensemble == null
+            ? "The data folder %s has lost its metadata/journal, which lists its topics. Nothing was changed. Restore that file, add the folder that has it to log.dirs, or choose an empty folder. If it is a cluster's, set zookeeper.connect or controller.quorum.voters."
+                .formatted(used.path())
+            : "%s is empty, but the data folder %s holds data of cluster %s. Nothing was changed. Check %s and any chroot, or restore the data that was there. To start a new cluster, choose an empty folder."
+                .formatted(ensemble, used.path(), used.clusterId(), ensemble.configKey()));
+  }
+}

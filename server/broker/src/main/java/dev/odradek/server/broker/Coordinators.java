@@ -1,0 +1,105 @@
+package dev.odradek.server.broker;
+
+import dev.odradek.coordinator.CoordinatorContext;
+import dev.odradek.coordinator.GroupCoordinator;
+import dev.odradek.coordinator.TransactionContext;
+import dev.odradek.coordinator.TransactionCoordinator;
+import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.ClusterListener;
+import dev.odradek.metadata.admin.ProducerIdManager;
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.platform.Clock;
+import dev.odradek.platform.Threads;
+import dev.odradek.replica.ReplicaManager;
+import dev.odradek.server.api.transaction.AddPartitionsToTxnHandler;
+import dev.odradek.server.api.transaction.AddPartitionsToTxnVerifier;
+import dev.odradek.server.api.transaction.TxnMarkerChannel;
+import dev.odradek.server.api.transaction.WriteTxnMarkersHandler;
+import dev.odradek.server.config.BrokerConfig;
+import dev.odradek.server.config.BrokerConfigKeys;
+import dev.odradek.server.request.InterBrokerConnectionPool;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+
+/** A broker's two coordinators, and their ways to the partitions and to the other brokers. */
+final class Coordinators implements ClusterListener, AutoCloseable {
+  final GroupCoordinator groups;
+  final TransactionCoordinator transactions;
+  final ProducerIdManager producerIds;
+  final WriteTxnMarkersHandler markers;
+  final AddPartitionsToTxnVerifier verifier;
+
+  /**
+   * Apart, because a coordinator holds a check until the markers of the last transaction are
+   * written.
+   */
+  private final InterBrokerConnectionPool markerConnections;
+
+  private final InterBrokerConnectionPool verificationConnections;
+  private final ExecutorService transactionThreads;
+
+  Coordinators(
+      BrokerConfig config,
+      BrokerEnvironment environment,
+      Cluster cluster,
+      ReplicaManager replicas,
+      Executor background,
+      Executor workers) {
+    Clock clock = environment.clock();
+    var context =
+        new CoordinatorContext(
+            config.nodeId(),
+            environment.limits().heapBytes(),
+            ReplicatedCoordinatorLog.opener(
+                replicas, config.get(BrokerConfigKeys.OFFSETS_COMMIT_TIMEOUT_MS), clock),
+            environment.coordinatorClock(),
+            background,
+            cluster::latestSnapshot);
+    markerConnections =
+        new InterBrokerConnectionPool(
+            config.nodeId(),
+            config.interBrokerListener(),
+            replicas::snapshot,
+            environment.interBrokerClient(),
+            clock);
+    verificationConnections =
+        new InterBrokerConnectionPool(
+            config.nodeId(),
+            config.interBrokerListener(),
+            replicas::snapshot,
+            environment.interBrokerClient(),
+            clock);
+    transactionThreads = environment.threadPools().open("transactions", 2);
+    producerIds = new ProducerIdManager(cluster, config.nodeId(), clock);
+    groups = new GroupCoordinator(context, ComponentConfigs.groups(config), workers);
+    markers = new WriteTxnMarkersHandler(replicas, groups);
+    transactions =
+        new TransactionCoordinator(
+            context,
+            new TransactionContext(
+                new TxnMarkerChannel(cluster, markers, markerConnections),
+                producerIds::poll,
+                transactionThreads));
+    verifier =
+        new AddPartitionsToTxnVerifier(
+            cluster, new AddPartitionsToTxnHandler(cluster, transactions), verificationConnections);
+  }
+
+  @Override
+  public void onChange(ClusterSnapshot snapshot) {
+    markerConnections.onChange(snapshot);
+    verificationConnections.onChange(snapshot);
+    groups.onChange(snapshot);
+    transactions.onChange(snapshot);
+  }
+
+  /** Call it once the partitions have resigned, so that no wait is left. */
+  @Override
+  public void close() {
+    transactions.close();
+    groups.close();
+    markerConnections.close();
+    verificationConnections.close();
+    Threads.shutdownAndAwait(transactionThreads);
+  }
+}

@@ -1,0 +1,130 @@
+package dev.odradek.server.broker;
+
+import static dev.odradek.server.config.BrokerConfigKeys.ADVERTISED_LISTENERS;
+import static dev.odradek.server.config.BrokerConfigKeys.BROKER_ID;
+import static dev.odradek.server.config.BrokerConfigKeys.DEFAULT_REPLICATION_FACTOR;
+import static dev.odradek.server.config.BrokerConfigKeys.HTTP_LISTENER;
+import static dev.odradek.server.config.BrokerConfigKeys.LISTENERS;
+import static dev.odradek.server.config.BrokerConfigKeys.LOG_DIRS;
+import static dev.odradek.server.config.BrokerConfigKeys.NODE_ID;
+import static java.util.stream.Collectors.joining;
+
+import dev.odradek.log.store.LockedLogDir;
+import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.metadata.store.LocalMetadataTree;
+import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.platform.Disk;
+import dev.odradek.platform.StartupException;
+import dev.odradek.server.config.BrokerConfig;
+import dev.odradek.server.config.HttpConfig;
+import dev.odradek.server.config.ListenerConfig;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/**
+ * What the brokers of one process share: a data folder, and the local store in it. Each has a
+ * folder {@code broker-<id>} in every data folder, and listens one port above the one before it.
+ */
+public final class LocalClusterDir implements AutoCloseable {
+  private static final String METADATA_DIR = "cluster-metadata";
+
+  private final Map<String, String> properties;
+  private final BrokerConfig config;
+  private final int brokerCount;
+  private final Teardown teardown = new Teardown();
+  private final LocalMetadataTree tree;
+
+  /** Throws {@link StartupException} with nothing left open. */
+  public LocalClusterDir(Map<String, String> properties, int brokerCount, Disk disk) {
+    this.properties = properties;
+    this.brokerCount = brokerCount;
+    config = new BrokerConfig(properties);
+    Path root = config.logDirs().get(0);
+    if (config.ensemble() != null || config.nodeId() != 1) {
+      throw new StartupException(
+          "The brokers of one process have the ids from 1, and need no ZooKeeper. Remove node.id, zookeeper.connect and controller.quorum.*, or --brokers.");
+    }
+    rejectIfForeign(disk, config.logDirs());
+    if (belongsToSingleBroker(disk, root)) {
+      throw new StartupException(
+          "The data folder %s is that of a single broker. Nothing was changed. Leave out --brokers, or choose another folder with --data-dir."
+              .formatted(root));
+    }
+    try {
+      teardown.register(LockedLogDir.lock(disk, root));
+      tree = teardown.register(new LocalMetadataTree(disk, root.resolve(METADATA_DIR)));
+    } catch (IOException | RuntimeException e) {
+      teardown.run();
+      throw Broker.explainStartupFailure(e, config);
+    }
+  }
+
+  /** Looks at every broker's folders, so that none has been written to when one is refused. */
+  static void rejectIfForeign(Disk disk, List<Path> roots) {
+    for (Path root : roots) {
+      LockedLogDir.rejectIfForeign(disk, root);
+      for (int id = 1; id <= LocalCluster.MAX_BROKERS; id++) {
+        LockedLogDir.rejectIfForeign(disk, logDirOf(id, root));
+      }
+    }
+  }
+
+  private static Path logDirOf(int id, Path root) {
+    return root.resolve("broker-" + id);
+  }
+
+  public static boolean belongsToSingleBroker(Disk disk, Path logDir) {
+    return disk.exists(logDir.resolve("meta.properties"));
+  }
+
+  /** One broker alone must not take such a folder for empty. */
+  public static boolean belongsToLocalCluster(Disk disk, Path logDir) {
+    return disk.exists(logDir.resolve(METADATA_DIR));
+  }
+
+  public MetadataStore newSession() {
+    return tree.newSession();
+  }
+
+  public Map<String, String> propertiesOf(int id) {
+    Map<String, String> brokerProperties = new HashMap<>(properties);
+    brokerProperties.remove(BROKER_ID.name());
+    brokerProperties.put(NODE_ID.name(), String.valueOf(id));
+    brokerProperties.putIfAbsent(
+        DEFAULT_REPLICATION_FACTOR.name(), String.valueOf(Math.min(brokerCount, 3)));
+    brokerProperties.put(
+        LOG_DIRS.name(),
+        config.logDirs().stream()
+            .map(logDir -> logDirOf(id, logDir).toString())
+            .collect(joining(",")));
+    brokerProperties.put(
+        LISTENERS.name(),
+        withPortOffset(config.listeners().stream().map(ListenerConfig::bound), id - 1));
+    brokerProperties.put(
+        ADVERTISED_LISTENERS.name(),
+        withPortOffset(
+            config.listeners().stream().map(ListenerConfig::advertised).filter(Objects::nonNull),
+            id - 1));
+    HttpConfig http = config.http();
+    if (http != null) {
+      brokerProperties.put(HTTP_LISTENER.name(), http.shiftedBy(id - 1));
+    }
+    return brokerProperties;
+  }
+
+  private static String withPortOffset(Stream<Endpoint> endpoints, int portOffset) {
+    return endpoints
+        .map(each -> each.withPort(each.port() == 0 ? 0 : each.port() + portOffset).toString())
+        .collect(joining(","));
+  }
+
+  @Override
+  public void close() {
+    teardown.run();
+  }
+}

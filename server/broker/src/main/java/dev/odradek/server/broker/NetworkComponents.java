@@ -1,0 +1,26 @@
+package dev.odradek.server.broker;
+
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.server.api.BrokerTopicMetrics;
+import dev.odradek.server.config.BrokerConfig;
+import dev.odradek.server.metrics.RequestMetrics;
+import dev.odradek.server.network.ConnectionQuotas;
+import dev.odradek.server.request.ApiOverrides;
+import dev.odradek.server.security.ListenerSecurityRegistry;
+import java.util.List;
+
+/** What a broker shows to those who connect: its addresses, doors, limits and pose. */
+record NetworkComponents(
+    List<Endpoint> advertised,
+    ListenerSecurityRegistry securityRegistry,
+    ConnectionQuotas connectionQuotas,
+    RequestMetrics requestMetrics,
+    BrokerTopicMetrics topicMeters,
+    ApiOverrides apiOverrides) {
+  void update(BrokerConfig config, ClusterSnapshot snapshot) {
+    securityRegistry.reconfigure(config, snapshot.security());
+    connectionQuotas.reconfigure(config);
+    topicMeters.onChange(snapshot);
+  }
+}

@@ -1,0 +1,88 @@
+package dev.odradek.server.broker;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.odradek.metadata.ClusterListener;
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.platform.Clock;
+import dev.odradek.platform.PeriodicTask;
+import dev.odradek.replica.ReplicaManager;
+import dev.odradek.replica.maintenance.LogTaskScheduler;
+import dev.odradek.server.config.BrokerConfig;
+import dev.odradek.server.config.BrokerConfigKeys;
+import dev.odradek.server.config.DynamicBrokerConfig;
+import java.io.Closeable;
+import java.util.concurrent.Executor;
+
+/** A broker's work that no request starts. It follows the settings in force. */
+final class ScheduledTasks implements ClusterListener, Closeable {
+  private final DynamicBrokerConfig liveConfig;
+  private final Coordinators coordinators;
+  private final LogTaskScheduler logTaskScheduler;
+  private final PeriodicTask offsetExpiry;
+  private final PeriodicTask transactionalIdExpiry;
+  private final PeriodicTask leaderRebalance;
+
+  ScheduledTasks(
+      DynamicBrokerConfig liveConfig,
+      ReplicaManager replicas,
+      Coordinators coordinators,
+      Runnable restorePreferredLeaders,
+      Clock clock,
+      Executor threads) {
+    this.liveConfig = liveConfig;
+    this.coordinators = coordinators;
+    logTaskScheduler = new LogTaskScheduler(replicas, this::schedule, clock, threads);
+    offsetExpiry = new PeriodicTask(clock, threads, coordinators.groups::expireOffsets);
+    transactionalIdExpiry = new PeriodicTask(clock, threads, this::expireTransactionalIds);
+    leaderRebalance = new PeriodicTask(clock, threads, restorePreferredLeaders);
+  }
+
+  private void expireTransactionalIds() {
+    coordinators.transactions.expireIdsIdleFor(
+        liveConfig.current().get(BrokerConfigKeys.TRANSACTIONAL_ID_EXPIRATION_MS));
+  }
+
+  /** Does the chores of expiry, but for that of groups, on the caller's thread. */
+  void expireNow() {
+    logTaskScheduler.expireNow();
+    expireTransactionalIds();
+  }
+
+  private LogTaskScheduler.Schedule schedule() {
+    BrokerConfig config = liveConfig.current();
+    return new LogTaskScheduler.Schedule(
+        config.get(BrokerConfigKeys.LOG_RETENTION_CHECK_INTERVAL_MS),
+        Math.max(1, config.get(BrokerConfigKeys.LOG_CLEANER_BACKOFF_MS)),
+        config.get(BrokerConfigKeys.LOG_CLEANER_ENABLE)
+            ? config.get(BrokerConfigKeys.LOG_CLEANER_THREADS)
+            : 0,
+        config.get(BrokerConfigKeys.PRODUCER_ID_EXPIRATION_CHECK_INTERVAL_MS),
+        config.get(BrokerConfigKeys.PRODUCER_ID_EXPIRATION_MS));
+  }
+
+  @Override
+  public void onChange(ClusterSnapshot snapshot) {
+    logTaskScheduler.reschedule();
+    offsetExpiry.every(
+        liveConfig.current().get(BrokerConfigKeys.OFFSETS_RETENTION_CHECK_INTERVAL_MS));
+    transactionalIdExpiry.every(
+        liveConfig
+            .current()
+            .get(BrokerConfigKeys.TRANSACTION_REMOVE_EXPIRED_TRANSACTION_CLEANUP_INTERVAL_MS));
+    if (snapshot.brokers().size() > 1
+        && liveConfig.current().get(BrokerConfigKeys.AUTO_LEADER_REBALANCE_ENABLE)) {
+      leaderRebalance.every(
+          SECONDS.toMillis(
+              liveConfig.current().get(BrokerConfigKeys.LEADER_IMBALANCE_CHECK_INTERVAL_SECONDS)));
+    }
+  }
+
+  @Override
+  public void close() {
+    logTaskScheduler.close();
+    offsetExpiry.close();
+    transactionalIdExpiry.close();
+    leaderRebalance.close();
+  }
+}

@@ -1,0 +1,184 @@
+package dev.odradek.server.broker.simulation;
+
+import static dev.odradek.protocol.ErrorCode.NONE;
+
+import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.LeaderAndIsr;
+import dev.odradek.metadata.cluster.PartitionRegistration;
+import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.metadata.layout.ClusterZNodes;
+import dev.odradek.metadata.layout.PartitionStateZNodes;
+import dev.odradek.metadata.layout.SnapshotReader;
+import dev.odradek.metadata.store.LocalMetadataTree;
+import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.platform.Clock;
+import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.protocol.wire.Message;
+import dev.odradek.replica.Partition;
+import dev.odradek.server.broker.simulation.EventScheduler.Incarnation;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** The simulated cluster: its hosts, the store, and the network between them. */
+final class SimulatedCluster {
+  static final String TOPIC = "orders";
+  static final int PARTITIONS = 2;
+  static final int REPLICAS = 3;
+  private static final Path JOURNAL = Path.of("/metadata/journal");
+
+  final EventScheduler scheduler;
+  LocalMetadataTree tree;
+  final List<SimulatedHost> hosts = new ArrayList<>();
+  final int minIsr;
+  boolean areFaultsOn;
+
+  /** Each is a pair of broker ids, and may be in it more than once. */
+  final List<Set<Integer>> blockedPairs = new ArrayList<>();
+
+  private final MemoryDisk storeDisk = new MemoryDisk();
+  private MetadataStore observer;
+  private final Set<String> changedPaths = new LinkedHashSet<>();
+  private ClusterSnapshot storedMetadata;
+
+  SimulatedCluster(EventScheduler scheduler) throws IOException {
+    this.scheduler = scheduler;
+    tree = new LocalMetadataTree(storeDisk, JOURNAL.getParent());
+    observer = tree.newSession();
+    storedMetadata = ClusterSnapshot.empty(ClusterZNodes.createCluster(observer, "simulated"));
+    observer.watch(changedPaths::add);
+    minIsr = scheduler.oneIn(3) ? 1 : 2;
+    for (int id = 1, count = 3 + scheduler.random.nextInt(2); id <= count; id++) {
+      hosts.add(new SimulatedHost(id, this));
+    }
+  }
+
+  /**
+   * Times are a tenth of the defaults, so that more happens in a run. A broker's port is its id.
+   */
+  Map<String, String> configOf(int id) {
+    return Map.ofEntries(
+        Map.entry("node.id", String.valueOf(id)),
+        Map.entry("listeners", "PLAINTEXT://host:" + id),
+        Map.entry("log.dirs", "/data"),
+        Map.entry("min.insync.replicas", String.valueOf(minIsr)),
+        Map.entry("replica.lag.time.max.ms", "400"),
+        Map.entry("replica.fetch.wait.max.ms", "100"),
+        Map.entry("replica.fetch.max.bytes", "400"),
+        Map.entry("replica.socket.timeout.ms", "1000"),
+        Map.entry("leader.imbalance.check.interval.seconds", "3"),
+        Map.entry("offsets.topic.num.partitions", "1"),
+        Map.entry("offsets.commit.timeout.ms", "500"),
+        Map.entry("transaction.state.log.num.partitions", "1"),
+        Map.entry("group.consumer.session.timeout.ms", "1000000"),
+        Map.entry("log.cleaner.backoff.ms", "1500"),
+        Map.entry("log.roll.ms", "1500"),
+        Map.entry("log.index.interval.bytes", "200"),
+        Map.entry("log.retention.check.interval.ms", "1000"));
+  }
+
+  byte[] copyMetadata() throws IOException {
+    return storeDisk.readAll(JOURNAL);
+  }
+
+  /** Call it while no broker runs. */
+  void restoreMetadata(byte[] copy) throws IOException {
+    scheduler.note("the metadata is restored");
+    var disk = new MemoryDisk();
+    disk.createDirectory(JOURNAL.getParent());
+    disk.replace(JOURNAL, copy);
+    tree = new LocalMetadataTree(disk, JOURNAL.getParent());
+    observer.close();
+    observer = tree.newSession();
+    observer.watch(changedPaths::add);
+    changedPaths.clear();
+    storedMetadata = new SnapshotReader(observer).readAll(ClusterSnapshot.empty("simulated"));
+  }
+
+  SimulatedHost host(int id) {
+    return hosts.get(id - 1);
+  }
+
+  SimulatedConnection connect(Incarnation client, int brokerId) {
+    return new SimulatedConnection(
+        scheduler,
+        client,
+        host(brokerId),
+        () -> !blockedPairs.isEmpty() && blockedPairs.contains(Set.of(client.brokerId, brokerId)));
+  }
+
+  /** One request from outside the cluster. Its answer is null if none comes. */
+  <R> void request(
+      int brokerId, ApiKey key, Message request, Class<R> type, Consumer<R> onResponse) {
+    SimulatedConnection connection = connect(scheduler.world, brokerId);
+    Clock.Timer timeout = scheduler.world.schedule(1000, connection::close);
+    connection
+        .send(key, request, type::cast)
+        .whenComplete(
+            (response, failure) -> {
+              timeout.cancel();
+              scheduler.world.schedule(0, () -> onResponse.accept(response));
+            });
+  }
+
+  void later(int maxMs, Runnable task) {
+    scheduler.world.schedule(scheduler.random.nextInt(maxMs), task);
+  }
+
+  /** Any broker that takes itself for the leader, rightly or not. */
+  int anyLeaderOf(TopicPartition name) {
+    List<SimulatedHost> claimants =
+        hosts.stream()
+            .filter(
+                host ->
+                    host.replicaOf(name) != null
+                        && host.replicaOf(name).checkLeader(Partition.ANY_EPOCH) == NONE)
+            .toList();
+    return scheduler.anyOf(claimants.isEmpty() ? hosts : claimants).id;
+  }
+
+  Stream<Partition> replicasOf(TopicPartition name) {
+    return hosts.stream().map(host -> host.replicaOf(name)).filter(Objects::nonNull);
+  }
+
+  /** What the store holds at this moment. */
+  ClusterSnapshot storedMetadata() {
+    if (!changedPaths.isEmpty()) {
+      ClusterSnapshot before = storedMetadata;
+      storedMetadata = new SnapshotReader(observer).reread(storedMetadata, changedPaths);
+      changedPaths.clear();
+      partitions().stream()
+          .filter(each -> !each.equals(before.partition(TOPIC, each.index())))
+          .forEach(each -> scheduler.note("by " + scheduler.running().brokerId + ": " + each));
+    }
+    return storedMetadata;
+  }
+
+  void writePartitionState(Topic topic, PartitionRegistration partition, LeaderAndIsr next) {
+    observer.write(PartitionStateZNodes.update(topic, partition, next, 0));
+  }
+
+  /** Until then, a crash of the last in-sync replica looks like the loss of its folder. */
+  boolean areAllReplicasCreated(String topicName) {
+    Topic topic = storedMetadata().topic(topicName);
+    return topic != null
+        && topic.partitions().stream()
+            .allMatch(
+                each ->
+                    replicasOf(new TopicPartition(topicName, each.index())).count()
+                        == each.replicas().size());
+  }
+
+  List<PartitionRegistration> partitions() {
+    Topic topic = storedMetadata().topic(TOPIC);
+    return topic == null ? List.of() : topic.partitions();
+  }
+}

@@ -1,0 +1,42 @@
+package dev.odradek.server.cli;
+
+import static dev.odradek.platform.Sanitizer.quote;
+
+import dev.odradek.server.config.ConfigFile;
+import java.io.File;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** {@code bin/kafka-server-start.sh}, whose script has dealt with {@code -daemon}. */
+public final class ServerStart {
+  private static final String USAGE =
+      "Usage: kafka-server-start.sh [-daemon] FILE [--override key=value]...";
+
+  private ServerStart() {}
+
+  public static void main(String[] args) {
+    Launcher.run(ServerStart::parse, args, USAGE);
+  }
+
+  static Launcher.@Nullable Options parse(Arguments arguments) {
+    if (!arguments.hasNext()) {
+      throw new UsageException("Name a settings file, such as config/server.properties.");
+    }
+    String file = arguments.next();
+    if (file.equals("--help") || file.equals("--version")) {
+      System.out.println(file.equals("--help") ? USAGE : "Odradek " + Launcher.version());
+      return null;
+    }
+    if (file.startsWith("-")) {
+      throw new UsageException("The settings file must come before " + quote(file) + ".");
+    }
+    Map<String, String> config = ConfigFile.read(new File(file));
+    while (arguments.hasNext()) {
+      if (!arguments.next().equals("--override")) {
+        throw arguments.unknownArgument();
+      }
+      arguments.readConfigInto(config);
+    }
+    return new Launcher.Options(config);
+  }
+}

@@ -1,0 +1,130 @@
+package dev.odradek.server.cli;
+
+import static dev.odradek.platform.Sanitizer.quote;
+
+import dev.odradek.log.store.BootstrapMetadata;
+import dev.odradek.log.store.LockedLogDir;
+import dev.odradek.metadata.config.ConfigKey;
+import dev.odradek.platform.Disk;
+import dev.odradek.platform.LocalDisk;
+import dev.odradek.platform.StartupException;
+import dev.odradek.protocol.Uuid;
+import dev.odradek.server.config.BrokerConfig;
+import dev.odradek.server.config.BrokerConfigKeys;
+import dev.odradek.server.config.ConfigFile;
+import java.io.Closeable;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code bin/kafka-storage.sh}. No folder needs formatting, but start scripts that do it get what
+ * they rely on.
+ */
+public final class StorageTool {
+  private static final String USAGE =
+      """
+      Usage: kafka-storage.sh random-uuid
+             kafka-storage.sh format --cluster-id ID --config FILE [--ignore-formatted] [--add-scram 'SCRAM-SHA-256=[name=N,password=P]']...
+             kafka-storage.sh info --config FILE""";
+
+  private final Disk disk = new LocalDisk();
+  private final Map<String, String> credentials = new HashMap<>();
+  private @Nullable String clusterId;
+  private @Nullable BrokerConfig config;
+  private boolean skipsFormatted;
+
+  private StorageTool(Arguments arguments) {
+    while (arguments.hasNext()) {
+      String flag = arguments.next();
+      switch (flag) {
+        case "--cluster-id", "-t" -> clusterId = arguments.value();
+        case "--config", "-c" ->
+            config = new BrokerConfig(ConfigFile.read(new File(arguments.value())));
+        case "--ignore-formatted", "-g" -> skipsFormatted = arguments.booleanFlag();
+        case "--add-scram", "-S" -> credentials.putAll(ScramArgument.parse(arguments.value()));
+        // The settings name the voters, and a quorum has no other members.
+        case "--standalone", "-s", "--no-initial-controllers", "-N" -> arguments.booleanFlag();
+        case "--initial-controllers", "-I", "--release-version", "-r", "--feature", "-f" ->
+            System.err.println(
+                flag + " " + quote(arguments.value()) + " has no effect in Odradek.");
+        default -> throw arguments.unknownArgument();
+      }
+    }
+  }
+
+  public static void main(String[] args) {
+    Launcher.runOrExit(
+        USAGE,
+        () -> {
+          var arguments = new Arguments(args);
+          switch (arguments.hasNext() ? arguments.next() : "") {
+            case "random-uuid" -> System.out.println(Uuid.random());
+            case "format" -> new StorageTool(arguments).format();
+            case "info" -> new StorageTool(arguments).info();
+            case "--help", "-h" -> System.out.println(USAGE);
+            default -> throw new UsageException("Name a command: random-uuid, format or info.");
+          }
+        });
+  }
+
+  private List<Path> logDirs() {
+    if (config == null) {
+      throw new UsageException("Name the broker's settings file with --config.");
+    }
+    return config.allDirs();
+  }
+
+  private void format() {
+    ConfigKey<?> form = BrokerConfigKeys.CLUSTER_ID;
+    if (clusterId == null || form.type().parser().parse(clusterId) == null) {
+      throw new UsageException(
+          "format needs --cluster-id with "
+              + form.type().description()
+              + ", such as random-uuid gives.");
+    }
+    List<Path> formatted =
+        logDirs().stream().filter(logDir -> clusterIdIn(logDir) != null).toList();
+    if (!formatted.isEmpty() && !skipsFormatted) {
+      throw new StartupException(
+          "The data folder %s is already formatted. Nothing was changed. Add --ignore-formatted to leave it as it is."
+              .formatted(formatted.get(0)));
+    }
+    for (Path logDir : logDirs()) {
+      if (formatted.contains(logDir)) {
+        System.out.println(logDir + " is already formatted.");
+        continue;
+      }
+      try (Closeable lock = LockedLogDir.lock(disk, logDir)) {
+        new BootstrapMetadata(clusterId, credentials).writeTo(disk, logDir);
+        System.out.println("Formatting " + logDir + " for cluster " + clusterId + ".");
+      } catch (IOException e) {
+        throw LockedLogDir.unusable(logDir, e);
+      }
+    }
+  }
+
+  /** Scripts take a failure to mean that they should format. */
+  private void info() {
+    for (Path logDir : logDirs()) {
+      String id = clusterIdIn(logDir);
+      if (id == null) {
+        throw new StartupException(logDir + " is not formatted.");
+      }
+      System.out.println(logDir + " is formatted for cluster " + id + ".");
+    }
+  }
+
+  private @Nullable String clusterIdIn(Path logDir) {
+    try {
+      LockedLogDir.rejectIfForeign(disk, logDir);
+      return LockedLogDir.readMetaProperties(disk, logDir).getProperty("cluster.id");
+    } catch (IOException e) {
+      throw LockedLogDir.unusable(logDir, e);
+    }
+  }
+}

@@ -1,0 +1,332 @@
+package dev.odradek.server.config;
+
+import static dev.odradek.platform.Sanitizer.quote;
+import static dev.odradek.server.config.BrokerConfigKeys.CONTROLLER_LISTENER_NAMES;
+import static dev.odradek.server.config.BrokerConfigKeys.GROUP_CONSUMER_ASSIGNORS;
+import static dev.odradek.server.config.BrokerConfigKeys.GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS;
+import static dev.odradek.server.config.BrokerConfigKeys.GROUP_CONSUMER_SESSION_TIMEOUT_MS;
+import static dev.odradek.server.config.BrokerConfigKeys.GROUP_MAX_SESSION_TIMEOUT_MS;
+import static dev.odradek.server.config.BrokerConfigKeys.GROUP_MIN_SESSION_TIMEOUT_MS;
+import static dev.odradek.server.config.BrokerConfigKeys.INTER_BROKER_LISTENER_NAME;
+import static dev.odradek.server.config.BrokerConfigKeys.LOG_DIR;
+import static dev.odradek.server.config.BrokerConfigKeys.LOG_DIRS;
+import static dev.odradek.server.config.BrokerConfigKeys.NODE_ID;
+import static dev.odradek.server.config.SecurityConfigKeys.AUTHORIZER_CLASS_NAME;
+import static dev.odradek.server.config.SecurityConfigKeys.SECURITY_INTER_BROKER_PROTOCOL;
+import static dev.odradek.server.config.SecurityConfigKeys.SUPER_USERS;
+import static dev.odradek.server.config.SecurityConfigKeys.ZOOKEEPER_SET_ACL;
+import static dev.odradek.server.config.SecurityConfigKeys.ZOOKEEPER_SSL_CLIENT_ENABLE;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toUnmodifiableSet;
+
+import dev.odradek.metadata.config.BrokerConfigLayers;
+import dev.odradek.metadata.config.Config;
+import dev.odradek.metadata.config.ConfigException;
+import dev.odradek.metadata.config.ConfigKey;
+import dev.odradek.metadata.config.NameSuggester;
+import dev.odradek.metadata.config.TopicConfig;
+import dev.odradek.metadata.config.TopicConfigKeys;
+import dev.odradek.metadata.zookeeper.ZkConnectConfig;
+import dev.odradek.platform.StartupException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A broker's settings, each of which has been checked. */
+public final class BrokerConfig extends Config {
+  /** Every setting that is checked and shown, by name. One with no meaning has no effect. */
+  public static final Map<String, ConfigKey<?>> KEYS = declare();
+
+  /** The names of those that can be changed while the broker runs, without a listener's prefix. */
+  public static final Set<String> DYNAMIC_NAMES =
+      Stream.of(
+              BrokerConfigKeys.ALL.stream()
+                  .filter(BrokerConfigKeys::isDynamic)
+                  .map(ConfigKey::name),
+              SecurityConfigKeys.ALL.stream()
+                  .filter(name -> SecurityConfigKeys.isDynamic(name, name.name()))
+                  .map(ConfigKey::name),
+              TopicConfigKeys.ALL.stream()
+                  .flatMap(name -> TopicConfigKeys.synonymsOf(name).stream().limit(1))
+                  .map(synonym -> synonym.key().name()))
+          .flatMap(names -> names)
+          .collect(toUnmodifiableSet());
+
+  private final Map<String, String> given;
+  private final BrokerConfigLayers layers;
+  private final TopicConfig topicDefaults;
+  private final List<ListenerConfig> listeners;
+  private final @Nullable QuorumConfig quorum;
+
+  /** Throws {@link StartupException} for a bad value, or one that asks for what cannot be done. */
+  public BrokerConfig(Map<String, String> asWritten) {
+    this(StaticBrokerConfig.check(asWritten));
+  }
+
+  private BrokerConfig(StaticBrokerConfig checked) {
+    super(checked.texts(), BrokerConfig::requireKeyOf);
+    given = checked.given();
+    layers = BrokerConfigLayers.atStart(checked.texts());
+    try {
+      topicDefaults = new TopicConfig(layers);
+      topicDefaults.checkConsistent();
+      listeners = isBroker() ? ListenerConfig.allFrom(this) : List.of();
+      quorum = QuorumConfig.from(this);
+      checkSecurity();
+      http();
+    } catch (ConfigException e) {
+      throw new StartupException(requireNonNull(e.getMessage()), e);
+    }
+    ensemble();
+    if (get(BrokerConfigKeys.REPLICA_FETCH_WAIT_MAX_MS)
+        > get(BrokerConfigKeys.REPLICA_LAG_TIME_MAX_MS)) {
+      throw new StartupException(
+          "replica.fetch.wait.max.ms is above replica.lag.time.max.ms, so idle followers would seem to lag. Lower the one or raise the other.");
+    }
+    if (isBroker()) {
+      checkInterBrokerListener();
+    }
+    checkGroups();
+  }
+
+  private void checkInterBrokerListener() {
+    if (listeners.stream()
+        .noneMatch(each -> each.bound().listener().equals(interBrokerListener()))) {
+      throw new StartupException(
+          "%s is %s, but listeners has no such listener. Name one that it has."
+              .formatted(
+                  isSet(INTER_BROKER_LISTENER_NAME)
+                      ? INTER_BROKER_LISTENER_NAME.name()
+                      : SECURITY_INTER_BROKER_PROTOCOL.name(),
+                  quote(interBrokerListener())));
+    }
+    String protocol = find(SECURITY_INTER_BROKER_PROTOCOL);
+    if (protocol != null
+        && listeners.stream()
+            .anyMatch(
+                each ->
+                    each.bound().listener().equals(interBrokerListener())
+                        && !each.protocol().name().equals(protocol))) {
+      throw new StartupException(
+          "security.inter.broker.protocol is %s, but the listener %s speaks another. Remove the setting."
+              .formatted(protocol, interBrokerListener()));
+    }
+  }
+
+  /** Those that any of this node's listeners speak. */
+  Set<SecurityProtocol> protocols() {
+    return Stream.concat(
+            listeners.stream().map(ListenerConfig::protocol),
+            Stream.ofNullable(quorum).map(QuorumConfig::protocol))
+        .collect(toUnmodifiableSet());
+  }
+
+  private void checkSecurity() {
+    if (protocols().stream().anyMatch(protocol -> protocol != SecurityProtocol.PLAINTEXT)
+        || find(AUTHORIZER_CLASS_NAME) != null
+        || get(ZOOKEEPER_SSL_CLIENT_ENABLE)
+        || get(ZOOKEEPER_SET_ACL)) {
+      checkSuperUsers();
+      Set<String> names = new TreeSet<>(ListenerConfig.protocolMap(this).keySet());
+      listeners.forEach(each -> names.add(each.bound().listener()));
+      get(CONTROLLER_LISTENER_NAMES).forEach(name -> names.add(name.toUpperCase(Locale.ROOT)));
+      UnsupportedConfigs.rejectIgnoredSecurityConfigs(given, names);
+    }
+  }
+
+  private void checkSuperUsers() {
+    for (String entry : requireNonNullElse(find(SUPER_USERS), "").split(";", -1)) {
+      if (!entry.isBlank() && (!entry.contains(":") || entry.matches(".*,\\s*User:.*"))) {
+        throw new StartupException(
+            "super.users has %s, which is nobody. Write User:name, with semicolons between users."
+                .formatted(quote(entry)));
+      }
+    }
+  }
+
+  private void checkGroups() {
+    if (get(GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS) >= get(GROUP_CONSUMER_SESSION_TIMEOUT_MS)) {
+      throw new StartupException(
+          "group.consumer.heartbeat.interval.ms is not below group.consumer.session.timeout.ms, so members would time out. Lower the one or raise the other.");
+    }
+    if (get(GROUP_CONSUMER_ASSIGNORS).isEmpty()) {
+      throw new StartupException("group.consumer.assignors is empty. Name one, such as uniform.");
+    }
+    if (get(GROUP_MIN_SESSION_TIMEOUT_MS) > get(GROUP_MAX_SESSION_TIMEOUT_MS)) {
+      throw new StartupException(
+          "group.min.session.timeout.ms is above group.max.session.timeout.ms, so no consumer could join a group. Lower the one or raise the other.");
+    }
+  }
+
+  private BrokerConfig(BrokerConfig base, BrokerConfigLayers layers) {
+    super(layers.inForce(), BrokerConfig::requireKeyOf);
+    given = base.given;
+    listeners = base.listeners;
+    quorum = base.quorum;
+    this.layers = layers;
+    topicDefaults = new TopicConfig(layers);
+  }
+
+  /** With other values set while the cluster runs. If they are the same, so is the object. */
+  public BrokerConfig overriddenBy(Map<String, String> own, Map<String, String> clusterWide) {
+    return own.equals(layers.own()) && clusterWide.equals(layers.clusterWide())
+        ? this
+        : new BrokerConfig(this, new BrokerConfigLayers(own, clusterWide, layers.atStart()));
+  }
+
+  /** Throws {@link ConfigException} for a name that Kafka does not have, or a bad value. */
+  public static void requireValid(String name, String text) {
+    ConfigKey<?> configKey = keyOf(name);
+    if (configKey == null) {
+      ConfigWarnings.requireKnown(name);
+    } else if (!(text.isBlank() && configKey.defaultText() == null)) {
+      configKey.parse(text);
+    }
+  }
+
+  /** Throws {@link ConfigException} unless the setting can be changed while the broker runs. */
+  public static ConfigKey<?> dynamicKeyOf(String name) {
+    if (!isDynamic(name)) {
+      throw new ConfigException(
+          keyOf(name) != null
+              ? "Cannot update " + name + " dynamically. Set it in the broker's file, and restart."
+              : "Cannot update %s dynamically: it is unknown, or has no effect here. The nearest that can be is %s."
+                  .formatted(quote(name), NameSuggester.nearest(name, DYNAMIC_NAMES)));
+    }
+    return requireKeyOf(name);
+  }
+
+  static ConfigKey<?> requireKeyOf(String name) {
+    return requireNonNull(keyOf(name));
+  }
+
+  public static boolean isDynamic(String name) {
+    return DYNAMIC_NAMES.contains(name)
+        || (name.startsWith(LISTENER_PREFIX)
+            && SecurityConfigKeys.setBy(name)
+                .filter(each -> SecurityConfigKeys.isDynamic(each, name))
+                .isPresent());
+  }
+
+  /** It also knows the forms with a listener's prefix. */
+  public static @Nullable ConfigKey<?> keyOf(String name) {
+    return name.startsWith(LISTENER_PREFIX)
+        ? SecurityConfigKeys.setBy(name).<ConfigKey<?>>map(each -> each.withName(name)).orElse(null)
+        : KEYS.get(name);
+  }
+
+  private static Map<String, ConfigKey<?>> declare() {
+    Map<String, ConfigKey<?>> all = new LinkedHashMap<>();
+    BrokerConfigKeys.ALL.forEach(name -> all.put(name.name(), name));
+    SecurityConfigKeys.ALL.forEach(name -> all.put(name.name(), name));
+    for (ConfigKey<?> topicKey : TopicConfigKeys.ALL) {
+      TopicConfigKeys.synonymsOf(topicKey).forEach(each -> all.put(each.key().name(), each.key()));
+    }
+    return Collections.unmodifiableMap(all);
+  }
+
+  /** One line for each setting that will not do what its author meant. */
+  public List<String> warnings(boolean isAlone) {
+    return ConfigWarnings.about(given.keySet(), this, isAlone);
+  }
+
+  /** False for a node that is only a controller. */
+  public boolean isBroker() {
+    return !get(BrokerConfigKeys.PROCESS_ROLES).equals(List.of("controller"));
+  }
+
+  /** Null if it is off. */
+  public @Nullable HttpConfig http() {
+    return HttpConfig.from(this);
+  }
+
+  /** Null unless voters keep the metadata. */
+  public @Nullable QuorumConfig quorum() {
+    return quorum;
+  }
+
+  /** The ZooKeeper or the voters. Null if the broker runs alone. */
+  public @Nullable ZkConnectConfig ensemble() {
+    if (quorum != null) {
+      return quorum.ensemble();
+    }
+    String connect = find(BrokerConfigKeys.ZOOKEEPER_CONNECT);
+    return connect == null
+        ? null
+        : ZkConnectConfig.parse(
+            connect,
+            get(BrokerConfigKeys.ZOOKEEPER_SESSION_TIMEOUT_MS),
+            get(BrokerConfigKeys.ZOOKEEPER_CONNECTION_TIMEOUT_MS));
+  }
+
+  public String interBrokerListener() {
+    String named = find(INTER_BROKER_LISTENER_NAME);
+    if (named != null) {
+      return named.toUpperCase(Locale.ROOT);
+    }
+    String protocol = find(SECURITY_INTER_BROKER_PROTOCOL);
+    return listeners.stream()
+        .filter(each -> each.protocol().name().equals(requireNonNullElse(protocol, "PLAINTEXT")))
+        .map(each -> each.bound().listener())
+        .findFirst()
+        .orElse(requireNonNullElse(protocol, listeners.get(0).bound().listener()));
+  }
+
+  public int nodeId() {
+    return get(NODE_ID);
+  }
+
+  /** There is at least one. */
+  public List<Path> logDirs() {
+    return dirs(isSet(LOG_DIRS) ? LOG_DIRS : LOG_DIR);
+  }
+
+  /** The data folders, and a voter's if it is elsewhere. */
+  public List<Path> allDirs() {
+    return quorum == null || !quorum.isVoter() || !isSet(BrokerConfigKeys.METADATA_LOG_DIR)
+        ? logDirs()
+        : Stream.concat(logDirs().stream(), dirs(BrokerConfigKeys.METADATA_LOG_DIR).stream())
+            .distinct()
+            .toList();
+  }
+
+  List<Path> dirs(ConfigKey<List<String>> source) {
+    if (get(source).isEmpty()) {
+      throw new StartupException(
+          source.name() + " is empty. Name a folder, or leave the setting out.");
+    }
+    try {
+      return get(source).stream()
+          .map(folder -> Path.of(folder).toAbsolutePath().normalize())
+          .distinct()
+          .toList();
+    } catch (InvalidPathException e) {
+      throw new StartupException(
+          "Invalid value %s for %s: %s. Name another folder."
+              .formatted(quote(e.getInput()), source.name(), e.getReason()),
+          e);
+    }
+  }
+
+  /** The listeners for clients. A broker has at least one. */
+  public List<ListenerConfig> listeners() {
+    return listeners;
+  }
+
+  public TopicConfig topicDefaults() {
+    return topicDefaults;
+  }
+
+  public BrokerConfigLayers layers() {
+    return layers;
+  }
+}

@@ -1,0 +1,67 @@
+package dev.odradek.server.config;
+
+import static dev.odradek.platform.Sanitizer.quote;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.odradek.platform.StartupException;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StringReader;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Properties;
+
+/** Reads a properties file. Names lose their case, and values the space around them. */
+public final class ConfigFile {
+  private static final int MAX_SIZE_BYTES = 1 << 20;
+
+  private ConfigFile() {}
+
+  public static Map<String, String> read(File file) {
+    var properties = new Properties();
+    try {
+      properties.load(new StringReader(text(file)));
+    } catch (IOException e) {
+      throw new StartupException(
+          "Cannot read the settings: %s. Name a properties file that can be read."
+              .formatted(e.getMessage()),
+          e);
+    } catch (IllegalArgumentException e) {
+      throw new StartupException(
+          "%s has a backslash before a 'u', which starts an escape. Write paths with / or \\\\."
+              .formatted(file),
+          e);
+    }
+    Map<String, String> config = new HashMap<>();
+    for (String name : properties.stringPropertyNames()) {
+      String value = properties.getProperty(name).strip();
+      String other = config.put(normalizeName(name), value);
+      if (other != null && !other.equals(value)) {
+        throw new StartupException(
+            "%s gives %s two values, under names that differ in case. Remove one."
+                .formatted(file, quote(normalizeName(name))));
+      }
+    }
+    return config;
+  }
+
+  private static String text(File file) throws IOException {
+    try (InputStream in = new FileInputStream(file)) {
+      byte[] bytes = in.readNBytes(MAX_SIZE_BYTES + 1);
+      String text = new String(bytes, UTF_8);
+      if (bytes.length > MAX_SIZE_BYTES || text.contains("\0")) {
+        throw new StartupException(
+            "%s is not UTF-8 text of at most 1 MiB. Save the settings as UTF-8.".formatted(file));
+      }
+      return text.replace("\uFEFF", "");
+    }
+  }
+
+  /** The one spelling of a setting's name. */
+  public static String normalizeName(String name) {
+    return name.strip().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,180 @@
+package dev.odradek.server.config;
+
+import static dev.odradek.platform.Sanitizer.quote;
+import static dev.odradek.server.config.BrokerConfigKeys.DEFAULT_REPLICATION_FACTOR;
+import static dev.odradek.server.config.BrokerConfigKeys.METADATA_LOG_DIR;
+import static dev.odradek.server.config.BrokerConfigKeys.OFFSETS_TOPIC_REPLICATION_FACTOR;
+import static dev.odradek.server.config.BrokerConfigKeys.PROCESS_ROLES;
+import static dev.odradek.server.config.BrokerConfigKeys.ZOOKEEPER_CONNECT;
+import static dev.odradek.server.config.SecurityConfigKeys.ALLOW_EVERYONE_IF_NO_ACL_FOUND;
+import static dev.odradek.server.config.SecurityConfigKeys.AUTHORIZER_CLASS_NAME;
+import static dev.odradek.server.config.SecurityConfigKeys.SSL_CLIENT_AUTH;
+import static dev.odradek.server.config.SecurityConfigKeys.SUPER_USERS;
+import static dev.odradek.server.config.SecurityConfigKeys.ZOOKEEPER_SSL_CLIENT_ENABLE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.odradek.metadata.config.ConfigException;
+import dev.odradek.metadata.config.ConfigKey;
+import dev.odradek.metadata.config.NameSuggester;
+import dev.odradek.metadata.config.TopicConfigKeys;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Finds the settings that will not do what their author meant. */
+final class ConfigWarnings {
+  private static final List<String> KAFKA_PREFIXES =
+      List.of("listener.name.", "zookeeper.", "rsm.config.", "rlmm.config.", "config.providers.");
+
+  private ConfigWarnings() {}
+
+  static List<String> about(Set<String> keys, BrokerConfig config, boolean isAlone) {
+    List<String> warnings = new ArrayList<>();
+    List<String> withoutEffect = keys.stream().filter(key -> !hasEffect(key)).sorted().toList();
+    Set<String> known = withoutEffect.isEmpty() ? Set.of() : kafkaNames();
+    for (String key : withoutEffect) {
+      warnings.add(
+          isAmong(key, known)
+              ? "The setting %s has no effect in Odradek.".formatted(quote(key))
+              : "The setting %s is unknown, and is ignored. The nearest is %s."
+                  .formatted(quote(key), nearest(key, known)));
+    }
+
+    keys.stream()
+        .sorted()
+        .forEach(
+            key ->
+                whyUnused(key, config)
+                    .ifPresent(
+                        reason ->
+                            warnings.add(
+                                "The setting %s has no effect, as %s."
+                                    .formatted(quote(key), reason))));
+    QuorumConfig quorum = config.quorum();
+    if (quorum != null && !config.get(BrokerConfigKeys.CONTROLLER_QUORUM_LOGIN_REQUIRED)) {
+      warnings.add(
+          "controller.quorum.login.required is false, so the voters ask nobody for a login. Remove the setting once every node has one.");
+    }
+    for (ConfigKey<Integer> factor :
+        List.of(
+            DEFAULT_REPLICATION_FACTOR,
+            OFFSETS_TOPIC_REPLICATION_FACTOR,
+            BrokerConfigKeys.TRANSACTION_STATE_LOG_REPLICATION_FACTOR)) {
+      if (isAlone && config.isSet(factor) && config.get(factor) > 1) {
+        warnings.add(
+            "%s is %d, but there is one broker, so %s will fail. Set it to 1."
+                .formatted(
+                    factor.name(),
+                    config.get(factor),
+                    factor.equals(DEFAULT_REPLICATION_FACTOR)
+                        ? "making a topic with the defaults"
+                        : factor.equals(OFFSETS_TOPIC_REPLICATION_FACTOR)
+                            ? "consumer groups"
+                            : "transactions"));
+      }
+    }
+    return warnings;
+  }
+
+  static void requireKnown(String key) {
+    Set<String> known = kafkaNames();
+    if (!hasEffect(key) && !isAmong(key, known)) {
+      throw new ConfigException(
+          "The setting %s is unknown. The nearest is %s."
+              .formatted(quote(key), nearest(key, known)));
+    }
+  }
+
+  private static boolean isAmong(String key, Set<String> known) {
+    return known.contains(key) || KAFKA_PREFIXES.stream().anyMatch(key::startsWith);
+  }
+
+  private static Optional<String> whyUnused(String key, BrokerConfig config) {
+    Set<SecurityProtocol> protocols = new HashSet<>(config.protocols());
+    QuorumConfig quorum = config.quorum();
+    if (quorum != null) {
+      protocols.add(quorum.protocolOf(quorum.interBrokerListener()));
+    }
+    if (!hasEffect(key)) {
+      return Optional.empty();
+    }
+    if ((key.startsWith("controller.quorum.") || key.equals(PROCESS_ROLES.name()))
+        && config.isSet(ZOOKEEPER_CONNECT)) {
+      return Optional.of("zookeeper.connect is set");
+    }
+    if (key.startsWith("http.") && config.layers().given(key) != null && config.http() == null) {
+      return Optional.of(
+          config.isBroker() ? "http.listener is not set" : "this node is only a controller");
+    }
+    if (key.equals(METADATA_LOG_DIR.name()) && (quorum == null || !quorum.isVoter())) {
+      return Optional.of("this node is no voter among others");
+    }
+    if (quorum == null && key.matches("controller\\.quorum\\.(secret|login\\..*)")) {
+      return Optional.of("this broker runs alone");
+    }
+    if (key.equals(BrokerConfigKeys.SASL_MECHANISM_CONTROLLER_PROTOCOL.name())
+        && (quorum == null || !quorum.protocol().hasSasl())) {
+      return Optional.of("no controller listener with SASL is open");
+    }
+    if (key.matches("zookeeper\\.(ssl|set)\\..*") && quorum != null) {
+      return Optional.of("the voters are secured as the controller listener is");
+    }
+    if (key.startsWith("ssl.") && protocols.stream().noneMatch(SecurityProtocol::hasTls)) {
+      return Optional.of("no listener has TLS");
+    }
+    if (key.startsWith("sasl.") && protocols.stream().noneMatch(SecurityProtocol::hasSasl)) {
+      return Optional.of("no listener has SASL");
+    }
+    if (key.equals(SSL_CLIENT_AUTH.name())
+        && !protocols.contains(SecurityProtocol.SSL)
+        && !config.get(SSL_CLIENT_AUTH).equals("none")) {
+      return Optional.of("a SASL_SSL listener takes it only with listener.name.<name>. in front");
+    }
+    if (key.startsWith("zookeeper.ssl.")
+        && !key.equals(ZOOKEEPER_SSL_CLIENT_ENABLE.name())
+        && !config.get(ZOOKEEPER_SSL_CLIENT_ENABLE)) {
+      return Optional.of("zookeeper.ssl.client.enable is not true");
+    }
+    boolean isOfAcls =
+        key.equals(SUPER_USERS.name()) || key.equals(ALLOW_EVERYONE_IF_NO_ACL_FOUND.name());
+    return isOfAcls && config.find(AUTHORIZER_CLASS_NAME) == null
+        ? Optional.of("authorizer.class.name is not set")
+        : Optional.empty();
+  }
+
+  private static boolean hasEffect(String key) {
+    ConfigKey<?> configKey = BrokerConfig.keyOf(key);
+    return configKey == null ? UnsupportedConfigs.isPlugIn(key) : configKey.hasEffect();
+  }
+
+  /** A topic's name for a setting is a common slip, and may look nothing like the broker's. */
+  private static String nearest(String key, Set<String> known) {
+    return TopicConfigKeys.ALL.stream()
+        .filter(configKey -> configKey.name().equals(key))
+        .flatMap(configKey -> TopicConfigKeys.synonymsOf(configKey).stream())
+        .map(form -> form.key().name())
+        .findFirst()
+        .orElseGet(() -> NameSuggester.nearest(key, known));
+  }
+
+  static Set<String> kafkaNames() {
+    try (InputStream list =
+        requireNonNull(ConfigWarnings.class.getResourceAsStream("kafka-settings.txt"))) {
+      Set<String> names = new TreeSet<>(BrokerConfig.KEYS.keySet());
+      new String(list.readAllBytes(), UTF_8)
+          .lines()
+          .filter(line -> !line.startsWith("#"))
+          .forEach(names::add);
+      return names;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,377 @@
+package dev.odradek.server.config;
+
+import static dev.odradek.metadata.config.ConfigType.BOOLEAN;
+import static dev.odradek.metadata.config.ConfigType.LIST;
+import static dev.odradek.metadata.config.ConfigType.PASSWORD;
+import static dev.odradek.metadata.config.ConfigType.STRING;
+import static dev.odradek.metadata.config.ConfigType.int32;
+import static dev.odradek.metadata.config.ConfigType.int64;
+import static dev.odradek.metadata.config.ConfigType.matching;
+import static dev.odradek.metadata.config.ConfigType.oneOf;
+import static dev.odradek.metadata.config.ConfigType.someOf;
+
+import dev.odradek.metadata.config.Config;
+import dev.odradek.metadata.config.ConfigDef;
+import dev.odradek.metadata.config.ConfigKey;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Declares the broker's config keys for TLS, SASL, ACLs, connection limits and quotas. */
+public final class SecurityConfigKeys {
+  private static final ConfigDef DEF = new ConfigDef();
+
+  public static final ConfigKey<String> SECURITY_INTER_BROKER_PROTOCOL =
+      DEF.define(
+          "security.inter.broker.protocol",
+          oneOf("PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"),
+          null,
+          "The older way to name the listener between brokers.");
+  public static final ConfigKey<String> SSL_KEYSTORE_TYPE =
+      DEF.define(
+          "ssl.keystore.type",
+          oneOf("JKS", "PKCS12", "PEM"),
+          "JKS",
+          "The form of the broker's key and certificate.");
+  public static final ConfigKey<String> SSL_KEYSTORE_LOCATION =
+      DEF.define(
+          "ssl.keystore.location",
+          STRING,
+          null,
+          "The file that has them. It is read again when it changes.");
+  public static final ConfigKey<String> SSL_KEYSTORE_PASSWORD =
+      DEF.define("ssl.keystore.password", PASSWORD, null, "That file's password.");
+  public static final ConfigKey<String> SSL_KEYSTORE_KEY =
+      DEF.define(
+          "ssl.keystore.key", PASSWORD, null, "In place of a file, the key as PKCS #8 in PEM.");
+  public static final ConfigKey<String> SSL_KEYSTORE_CERTIFICATE_CHAIN =
+      DEF.define(
+          "ssl.keystore.certificate.chain", PASSWORD, null, "That key's certificates, in PEM.");
+  public static final ConfigKey<String> SSL_KEY_PASSWORD =
+      DEF.define("ssl.key.password", PASSWORD, null, "The key's own password, if it has one.");
+  public static final ConfigKey<String> SSL_TRUSTSTORE_TYPE =
+      DEF.define(
+          "ssl.truststore.type",
+          oneOf("JKS", "PKCS12", "PEM"),
+          "JKS",
+          "The form of the certificates that vouch for clients and other brokers.");
+  public static final ConfigKey<String> SSL_TRUSTSTORE_LOCATION =
+      DEF.define(
+          "ssl.truststore.location",
+          STRING,
+          null,
+          "The file that has them. It is read again when it changes.");
+  public static final ConfigKey<String> SSL_TRUSTSTORE_PASSWORD =
+      DEF.define("ssl.truststore.password", PASSWORD, null, "That file's password.");
+  public static final ConfigKey<String> SSL_TRUSTSTORE_CERTIFICATES =
+      DEF.define(
+          "ssl.truststore.certificates",
+          PASSWORD,
+          null,
+          "In place of a file, the certificates in PEM.");
+  public static final ConfigKey<String> SSL_CLIENT_AUTH =
+      DEF.define(
+          "ssl.client.auth",
+          oneOf("none", "requested", "required"),
+          "none",
+          "Whether clients show a certificate. On SASL_SSL it counts only with the listener's prefix.");
+  public static final ConfigKey<String> SSL_PRINCIPAL_MAPPING_RULES =
+      DEF.define(
+          "ssl.principal.mapping.rules",
+          STRING,
+          "DEFAULT",
+          "How a certificate's subject becomes a user's name.");
+  public static final ConfigKey<List<String>> SSL_ENABLED_PROTOCOLS =
+      DEF.define(
+          "ssl.enabled.protocols", LIST, "TLSv1.2,TLSv1.3", "The versions of TLS that are spoken.");
+  public static final ConfigKey<List<String>> SSL_CIPHER_SUITES =
+      DEF.define("ssl.cipher.suites", LIST, null, "The ciphers, if not the JVM's own choice.");
+  public static final ConfigKey<String> SSL_ENDPOINT_IDENTIFICATION_ALGORITHM =
+      DEF.define(
+          "ssl.endpoint.identification.algorithm",
+          oneOf("https", ""),
+          "https",
+          "If it is empty, other brokers' certificates need not name their hosts.");
+  public static final ConfigKey<String> SSL_KEYMANAGER_ALGORITHM =
+      DEF.define("ssl.keymanager.algorithm", STRING, "SunX509", "The JVM's way to choose a key.");
+  public static final ConfigKey<String> SSL_TRUSTMANAGER_ALGORITHM =
+      DEF.define(
+          "ssl.trustmanager.algorithm", STRING, "PKIX", "The JVM's way to check a certificate.");
+  public static final ConfigKey<String> SSL_SECURE_RANDOM_IMPLEMENTATION =
+      DEF.define(
+          "ssl.secure.random.implementation",
+          STRING,
+          null,
+          "The JVM's source of random numbers for TLS.");
+  public static final ConfigKey<List<String>> SASL_ENABLED_MECHANISMS =
+      DEF.define(
+          "sasl.enabled.mechanisms",
+          someOf("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER", "GSSAPI"),
+          null,
+          "How clients may log in. GSSAPI stops the start.");
+  public static final ConfigKey<String> SASL_MECHANISM_INTER_BROKER_PROTOCOL =
+      DEF.define(
+          "sasl.mechanism.inter.broker.protocol",
+          STRING,
+          null,
+          "How this broker logs in to others. By default, with the listener's first mechanism.");
+  public static final ConfigKey<String> SASL_JAAS_CONFIG =
+      DEF.define(
+          "sasl.jaas.config",
+          PASSWORD,
+          null,
+          "The users of PLAIN, and this broker's own login, as a JAAS entry.");
+  public static final ConfigKey<String> SASL_SCRAM_USERS =
+      DEF.define(
+          "sasl.scram.users",
+          PASSWORD,
+          null,
+          "Users to store, as name:password with commas. Kafka has no such setting.");
+  public static final ConfigKey<Integer> SASL_SERVER_MAX_RECEIVE_SIZE =
+      DEF.define(
+          "sasl.server.max.receive.size",
+          int32(1024, 16 << 20),
+          524_288,
+          "The largest request before a login.");
+  public static final ConfigKey<String> SASL_OAUTHBEARER_JWKS_ENDPOINT_URL =
+      DEF.define(
+          "sasl.oauthbearer.jwks.endpoint.url",
+          STRING,
+          null,
+          "Where the keys that sign tokens are: an https, http or file URL.");
+  public static final ConfigKey<Long> SASL_OAUTHBEARER_JWKS_ENDPOINT_REFRESH_MS =
+      DEF.define(
+          "sasl.oauthbearer.jwks.endpoint.refresh.ms",
+          int64(1000),
+          3_600_000,
+          "How long those keys are kept. While the URL is down, an hour more.");
+  public static final ConfigKey<List<String>> SASL_OAUTHBEARER_EXPECTED_AUDIENCE =
+      DEF.define(
+          "sasl.oauthbearer.expected.audience",
+          LIST,
+          null,
+          "A token has to be for one of these. With none, it may name no audience.");
+  public static final ConfigKey<String> SASL_OAUTHBEARER_EXPECTED_ISSUER =
+      DEF.define(
+          "sasl.oauthbearer.expected.issuer",
+          STRING,
+          null,
+          "Who has to have issued a token. OAUTHBEARER needs it.");
+  public static final ConfigKey<Boolean> SASL_OAUTHBEARER_ALLOW_UNVERIFIED_AUDIENCE =
+      DEF.define(
+          "sasl.oauthbearer.allow.unverified.audience",
+          BOOLEAN,
+          false,
+          "Whether, with no audience expected, a token may name any.");
+  public static final ConfigKey<Boolean> SASL_OAUTHBEARER_ALLOW_UNVERIFIED_ISSUER =
+      DEF.define(
+          "sasl.oauthbearer.allow.unverified.issuer",
+          BOOLEAN,
+          false,
+          "Whether the broker starts with no issuer expected, and takes any.");
+  public static final ConfigKey<String> SASL_OAUTHBEARER_SUB_CLAIM_NAME =
+      DEF.define(
+          "sasl.oauthbearer.sub.claim.name", STRING, "sub", "The claim that names the user.");
+  public static final ConfigKey<Integer> SASL_OAUTHBEARER_CLOCK_SKEW_SECONDS =
+      DEF.define(
+          "sasl.oauthbearer.clock.skew.seconds",
+          int32(0),
+          30,
+          "How far the issuer's clock may be off.");
+  public static final ConfigKey<String> SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL =
+      DEF.define(
+          "sasl.oauthbearer.token.endpoint.url",
+          STRING,
+          null,
+          "Where this broker gets its own token: an https, http or file URL.");
+  public static final ConfigKey<String> SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_ID =
+      DEF.define(
+          "sasl.oauthbearer.client.credentials.client.id",
+          STRING,
+          null,
+          "Its id there, if the JAAS entry has no clientId.");
+  public static final ConfigKey<String> SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_SECRET =
+      DEF.define(
+          "sasl.oauthbearer.client.credentials.client.secret",
+          PASSWORD,
+          null,
+          "Its secret there, if the JAAS entry has no clientSecret.");
+  public static final ConfigKey<String> SASL_OAUTHBEARER_SCOPE =
+      DEF.define(
+          "sasl.oauthbearer.scope",
+          STRING,
+          null,
+          "The scope that it asks for, if the JAAS entry has none.");
+  public static final ConfigKey<Long> CONNECTIONS_MAX_REAUTH_MS =
+      DEF.define(
+          "connections.max.reauth.ms",
+          int64(0),
+          0,
+          "How long a login lasts. 0 means for ever, or until its token expires.");
+  public static final ConfigKey<Long> CONNECTIONS_MAX_LOGIN_MS =
+      DEF.define(
+          "connections.max.login.ms",
+          int64(1),
+          60_000,
+          "How long a client may take over TLS and the login. Kafka has no such setting.");
+  public static final ConfigKey<Integer> CONNECTION_FAILED_AUTHENTICATION_DELAY_MS =
+      DEF.define(
+          "connection.failed.authentication.delay.ms",
+          int32(0),
+          100,
+          "How long a refused login waits for its answer.");
+  public static final ConfigKey<Boolean> HTTP_ALLOW_PLAINTEXT_PASSWORDS =
+      DEF.define(
+          "http.allow.plaintext.passwords",
+          BOOLEAN,
+          false,
+          "Whether HTTP without TLS takes stored users' passwords from other machines. Kafka has no such setting.");
+  public static final ConfigKey<String> AUTHORIZER_CLASS_NAME =
+      DEF.define(
+          "authorizer.class.name",
+          oneOf(
+              "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+              "kafka.security.authorizer.AclAuthorizer"),
+          null,
+          "Either name turns ACLs on.");
+  public static final ConfigKey<String> SUPER_USERS =
+      DEF.define("super.users", STRING, null, "Who may do anything, as User:name with semicolons.");
+  public static final ConfigKey<Boolean> ALLOW_EVERYONE_IF_NO_ACL_FOUND =
+      DEF.define(
+          "allow.everyone.if.no.acl.found",
+          BOOLEAN,
+          false,
+          "Whether a resource with no ACL is open to all.");
+  public static final ConfigKey<Integer> MAX_CONNECTIONS =
+      DEF.define(
+          "max.connections",
+          int32(0),
+          Integer.MAX_VALUE,
+          "The most connections to the broker or, with its prefix, to one listener.");
+  public static final ConfigKey<Integer> MAX_CONNECTIONS_PER_IP =
+      DEF.define(
+          "max.connections.per.ip", int32(0), Integer.MAX_VALUE, "The most from one address.");
+  public static final ConfigKey<String> MAX_CONNECTIONS_PER_IP_OVERRIDES =
+      DEF.define(
+          "max.connections.per.ip.overrides",
+          matching("a list of host:count", SecurityConfigKeys::isListOfHostCounts),
+          null,
+          "Other limits for some hosts.");
+  public static final ConfigKey<Integer> QUOTA_WINDOW_NUM =
+      DEF.define(
+          "quota.window.num",
+          int32(1),
+          11,
+          "A client may use at once the quota of all of these windows but one.");
+  public static final ConfigKey<Integer> QUOTA_WINDOW_SIZE_SECONDS =
+      DEF.define("quota.window.size.seconds", int32(1), 1, "The length of a window.");
+  public static final ConfigKey<Boolean> ZOOKEEPER_SET_ACL =
+      DEF.define(
+          "zookeeper.set.acl",
+          BOOLEAN,
+          false,
+          "Whether the nodes are closed to all but this broker's login.");
+  public static final ConfigKey<Boolean> ZOOKEEPER_SSL_CLIENT_ENABLE =
+      DEF.define(
+          "zookeeper.ssl.client.enable", BOOLEAN, false, "Whether ZooKeeper is reached over TLS.");
+  public static final ConfigKey<String> ZOOKEEPER_SSL_KEYSTORE_LOCATION =
+      DEF.define(
+          "zookeeper.ssl.keystore.location",
+          STRING,
+          null,
+          "The key and certificate to show to ZooKeeper.");
+  public static final ConfigKey<String> ZOOKEEPER_SSL_KEYSTORE_PASSWORD =
+      DEF.define("zookeeper.ssl.keystore.password", PASSWORD, null, "That file's password.");
+  public static final ConfigKey<String> ZOOKEEPER_SSL_KEYSTORE_TYPE =
+      DEF.define(
+          "zookeeper.ssl.keystore.type",
+          oneOf("JKS", "PKCS12", "PEM"),
+          null,
+          "Its form, if its name does not tell.");
+  public static final ConfigKey<String> ZOOKEEPER_SSL_TRUSTSTORE_LOCATION =
+      DEF.define(
+          "zookeeper.ssl.truststore.location",
+          STRING,
+          null,
+          "The certificates that vouch for ZooKeeper.");
+  public static final ConfigKey<String> ZOOKEEPER_SSL_TRUSTSTORE_PASSWORD =
+      DEF.define("zookeeper.ssl.truststore.password", PASSWORD, null, "That file's password.");
+  public static final ConfigKey<String> ZOOKEEPER_SSL_TRUSTSTORE_TYPE =
+      DEF.define(
+          "zookeeper.ssl.truststore.type",
+          oneOf("JKS", "PKCS12", "PEM"),
+          null,
+          "Its form, if its name does not tell.");
+  public static final ConfigKey<String> ZOOKEEPER_SSL_PROTOCOL =
+      DEF.define("zookeeper.ssl.protocol", STRING, null, "The version of TLS towards ZooKeeper.");
+  public static final ConfigKey<List<String>> ZOOKEEPER_SSL_ENABLED_PROTOCOLS =
+      DEF.define(
+          "zookeeper.ssl.enabled.protocols", LIST, null, "The versions, if there are several.");
+  public static final ConfigKey<List<String>> ZOOKEEPER_SSL_CIPHER_SUITES =
+      DEF.define("zookeeper.ssl.cipher.suites", LIST, null, "The ciphers towards ZooKeeper.");
+  public static final ConfigKey<String> ZOOKEEPER_SSL_ENDPOINT_IDENTIFICATION_ALGORITHM =
+      DEF.define(
+          "zookeeper.ssl.endpoint.identification.algorithm",
+          oneOf("https", ""),
+          "https",
+          "If it is empty, ZooKeeper's certificate need not name its host.");
+  public static final ConfigKey<Boolean> ZOOKEEPER_SSL_CRL_ENABLE =
+      DEF.define(
+          "zookeeper.ssl.crl.enable",
+          BOOLEAN,
+          null,
+          "Whether that certificate is looked up in revocation lists.");
+  public static final ConfigKey<Boolean> ZOOKEEPER_SSL_OCSP_ENABLE =
+      DEF.define(
+          "zookeeper.ssl.ocsp.enable", BOOLEAN, null, "Whether its issuer is asked about it.");
+
+  public static final List<ConfigKey<?>> ALL = DEF.keys();
+
+  /**
+   * Matches a name with a listener's prefix. The groups are the listener, the mechanism and the
+   * key's own name.
+   */
+  static final Pattern PREFIXED =
+      Pattern.compile(
+          "listener\\.name\\.([\\w-]+)\\.(?:(plain|scram-sha-256|scram-sha-512|oauthbearer)\\.)?(.+)");
+
+  private SecurityConfigKeys() {}
+
+  private static boolean isListOfHostCounts(String text) {
+    return Stream.of(text.split(","))
+        .map(String::strip)
+        .allMatch(each -> each.isEmpty() || each.matches("[\\w.:\\[\\]-]+ *: *\\d{1,9}"));
+  }
+
+  /** Finds the key that a name sets, with or without a listener's prefix. */
+  static Optional<ConfigKey<?>> setBy(String name) {
+    Matcher prefixed = PREFIXED.matcher(name);
+    boolean isPrefixed = prefixed.matches();
+    return Optional.<ConfigKey<?>>ofNullable(DEF.find(isPrefixed ? prefixed.group(3) : name))
+        .filter(key -> !isPrefixed || isPerListener(key));
+  }
+
+  private static boolean isPerListener(ConfigKey<?> key) {
+    return key.equals(MAX_CONNECTIONS)
+        || (!key.equals(SASL_SCRAM_USERS)
+            && !key.equals(SASL_MECHANISM_INTER_BROKER_PROTOCOL)
+            && Stream.of("ssl.", "sasl.", "connection").anyMatch(key.name()::startsWith));
+  }
+
+  /** Returns true if the key says where the keystore or the truststore comes from. */
+  public static boolean isOfKeyStores(ConfigKey<?> key) {
+    return key.equals(SSL_KEY_PASSWORD)
+        || key.name().startsWith("ssl.keystore.")
+        || key.name().startsWith("ssl.truststore.");
+  }
+
+  /**
+   * Returns true if the key can be changed while the broker runs, when it is set under this name.
+   */
+  static boolean isDynamic(ConfigKey<?> key, String name) {
+    return key.name().startsWith("max.connections")
+        || (isOfKeyStores(key) && name.startsWith(Config.LISTENER_PREFIX));
+  }
+}

@@ -1,0 +1,103 @@
+package dev.odradek.server.config;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.odradek.metadata.config.ConfigKey;
+import dev.odradek.metadata.config.TopicConfigKeys;
+import dev.odradek.platform.GeneratedPage;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Keeps the tables in docs/configuration.md as the code declares them. -Dupdate.docs rewrites them.
+ */
+class ConfigurationPageTest {
+  @Test
+  void thePageListsEverySetting() throws IOException {
+    GeneratedPage.assertEndsWith("configuration.md", tables());
+  }
+
+  private static String tables() {
+    return """
+
+        ## Broker settings
+
+        Those marked † can be changed while the broker runs.
+
+        | Name | Default | Values | Meaning |
+        |---|---|---|---|
+        %s
+        ## Security settings
+
+        [Security](security.md) explains them. Those from `ssl.`, `sasl.` and `connection`, and
+        `max.connections`, may have a listener's prefix: `listener.name.<name>.`.
+
+        | Name | Default | Values | Meaning |
+        |---|---|---|---|
+        %s
+        ## Topic settings
+
+        The broker setting beside each changes the default for all topics. Where there are several, the
+        first that is set wins, and only the first can be changed while the broker runs. Only a topic can have a retention of 0.
+
+        | Name | Default | Values | Meaning | Broker setting |
+        |---|---|---|---|---|
+        %s
+        ### Stored and shown, with no effect
+
+        | Name | Default | Values | Broker setting |
+        |---|---|---|---|
+        %s"""
+        .formatted(
+            BrokerConfigKeys.ALL.stream()
+                .map(
+                    each ->
+                        row(
+                            each,
+                            each.documentation().isEmpty()
+                                ? "Stored and shown, with no effect."
+                                : each.documentation()))
+                .collect(joining()),
+            SecurityConfigKeys.ALL.stream()
+                .map(each -> row(each, each.documentation()))
+                .collect(joining()),
+            TopicConfigKeys.ALL.stream()
+                .filter(ConfigKey::hasEffect)
+                .map(each -> row(each, each.documentation() + " | " + brokerNames(each)))
+                .collect(joining()),
+            TopicConfigKeys.ALL.stream()
+                .filter(each -> !each.hasEffect())
+                .map(each -> row(each, brokerNames(each)))
+                .collect(joining()));
+  }
+
+  private static String brokerNames(ConfigKey<?> configKey) {
+    return TopicConfigKeys.synonymsOf(configKey).stream()
+        .map(form -> "`" + form.key().name() + "`")
+        .collect(joining(", "));
+  }
+
+  private static boolean isOfTopics(ConfigKey<?> configKey) {
+    return TopicConfigKeys.ALL.stream().anyMatch(each -> each.equals(configKey));
+  }
+
+  private static String row(ConfigKey<?> configKey, String rest) {
+    String defaultText = requireNonNullElse(configKey.defaultText(), "");
+    String values =
+        configKey
+            .type()
+            .description()
+            .replaceAll("a whole number (from |of )", "")
+            .replaceAll("(\\d+) to 2147483647", "at least $1");
+    return "| `%s`%s | %s | %s | %s |\n"
+        .formatted(
+            configKey.name(),
+            BrokerConfig.DYNAMIC_NAMES.contains(configKey.name()) && !isOfTopics(configKey)
+                ? " †"
+                : "",
+            defaultText.isEmpty() ? "" : "`" + defaultText + "`",
+            values,
+            rest.replace("__consumer_offsets", "`__consumer_offsets`"));
+  }
+}

@@ -1,0 +1,430 @@
+package dev.odradek.server.network;
+
+import static dev.odradek.platform.Sanitizer.quote;
+
+import dev.odradek.platform.Clock;
+import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.protocol.wire.MalformedException;
+import dev.odradek.protocol.wire.Message;
+import dev.odradek.server.logging.Loggers;
+import dev.odradek.server.metrics.ConnectionStats;
+import dev.odradek.server.request.ConnectionInfo;
+import dev.odradek.server.request.DispatchTable;
+import dev.odradek.server.request.ProduceWindow;
+import dev.odradek.server.request.Request;
+import dev.odradek.server.security.ListenerSecurity;
+import dev.odradek.server.security.SaslServerAuthenticator;
+import dev.odradek.server.security.tls.SslFactory;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.SocketChannel;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One client's requests, started and answered in the order they came.
+ *
+ * <p>A request starts when all before it have been answered; a Produce, as soon as those before it
+ * have appended, while the {@link ProduceWindow} has room. One request is read ahead, to see
+ * whether a waiting fetch is in its way. Beyond that, and while the client is not reading its
+ * responses, nothing more is read. Nor is anything read past a step of a login, which decides what
+ * the next frame is, or while a quota is being made up.
+ */
+final class Connection extends ChannelInboundHandlerAdapter implements Executor {
+  private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+  private static final Logger REQUEST_LOG = LoggerFactory.getLogger(Loggers.REQUESTS);
+
+  /**
+   * What all of a broker's connections have in common. Those that are not in have a memory apart.
+   */
+  record Shared(
+      RequestServices services,
+      NetworkConfig config,
+      RequestMemoryPool memoryPool,
+      RequestMemoryPool preAuthMemoryPool,
+      EventLoopGroups eventLoops,
+      ConnectionQuotas connectionQuotas,
+      Clock clock) {}
+
+  private final SocketChannel channel;
+  private final ConnectionInfo connectionInfo;
+  private final Shared shared;
+  private final SaslServerAuthenticator authenticator;
+  private final ConnectionStats connectionStats;
+  private final FrameAssembler frames;
+  private final ResponseWriter responseWriter;
+  private final IdleConnectionReaper idleReaper;
+  private final ClientQuotaThrottler throttler;
+  private final EventLoopMigrator migrator;
+  private final Deque<InFlightRequest> inFlight = new ArrayDeque<>(2);
+  private @Nullable PreAuthHandler preAuthHandler;
+  private @Nullable InFlightRequest next;
+  private long inFlightBytes;
+  private boolean isCheckingAdvertisedListener = true;
+  private boolean isAdvancing;
+  private boolean isClosed;
+
+  private Connection(
+      SocketChannel channel,
+      ConnectionInfo connectionInfo,
+      ListenerSecurity listenerSecurity,
+      Shared shared) {
+    this.channel = channel;
+    this.connectionInfo = connectionInfo;
+    this.shared = shared;
+    authenticator = new SaslServerAuthenticator(listenerSecurity);
+    connectionStats =
+        shared
+            .services()
+            .requestMetrics()
+            .onConnectionOpened(connectionInfo.listener(), connectionInfo.remote());
+    channel.closeFuture().addListener(closed -> connectionStats.onClose());
+    frames =
+        new FrameAssembler(
+            channel.alloc(),
+            shared.preAuthMemoryPool(),
+            listenerSecurity.maxPreAuthFrameBytes(),
+            this,
+            this::advanceAndFlush);
+    responseWriter = new ResponseWriter(channel, listenerSecurity.sslFactory() != null);
+    idleReaper = new IdleConnectionReaper(shared, this);
+    throttler = new ClientQuotaThrottler(shared, this);
+    migrator = new EventLoopMigrator(channel, shared.eventLoops(), this::onMigrated);
+  }
+
+  /** Serves a channel that has just been accepted, or closes it if there are too many. */
+  static void open(SocketChannel channel, ListenerSecurity listenerSecurity, Shared shared) {
+    var connectionInfo =
+        new ConnectionInfo(
+            listenerSecurity.listener(), channel.localAddress(), channel.remoteAddress());
+    if (!shared.connectionQuotas().tryAdmit(connectionInfo)) {
+      channel.close();
+      return;
+    }
+    channel.closeFuture().addListener(closed -> shared.connectionQuotas().release(connectionInfo));
+    var connection = new Connection(channel, connectionInfo, listenerSecurity, shared);
+    SslFactory sslFactory = listenerSecurity.sslFactory();
+    if (sslFactory != null) {
+      channel
+          .pipeline()
+          .addLast(
+              sslFactory.newServerHandler(
+                  channel.alloc(),
+                  connection
+                      .authenticator
+                      .timer()
+                      .excluding(listenerSecurity.authenticationThreads())));
+    }
+    if (connection.authenticator.isAuthenticated()) {
+      connection.liftPreAuthLimits();
+    } else {
+      connection.preAuthHandler = new PreAuthHandler(connection, listenerSecurity, shared);
+      channel.pipeline().addLast(connection.preAuthHandler);
+    }
+    channel.pipeline().addLast(connection);
+  }
+
+  private void liftPreAuthLimits() {
+    frames.changeLimits(shared.memoryPool(), shared.config().maxRequestBytes());
+  }
+
+  ConnectionInfo connectionInfo() {
+    return connectionInfo;
+  }
+
+  SaslServerAuthenticator authenticator() {
+    return authenticator;
+  }
+
+  @Override
+  public void channelActive(ChannelHandlerContext context) {
+    idleReaper.recordActivity();
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object bytes) {
+    frames.add((ByteBuf) bytes);
+    migrator.migrateIfDue();
+    if (!migrator.isMigrating()) {
+      advance();
+    }
+  }
+
+  /** Netty does not report the end of a channel that was between two loops. */
+  private void onMigrated() {
+    if (channel.isOpen()) {
+      advanceAndFlush();
+    } else {
+      release();
+    }
+  }
+
+  @Override
+  public void channelReadComplete(ChannelHandlerContext context) {
+    flush();
+  }
+
+  @Override
+  public void channelWritabilityChanged(ChannelHandlerContext context) {
+    if (channel.isWritable()) {
+      execute(this::advanceAndFlush); // Not from here, which is inside a flush.
+    }
+  }
+
+  @Override
+  public void channelInactive(ChannelHandlerContext context) {
+    release();
+  }
+
+  private void release() {
+    isClosed = true;
+    idleReaper.stop();
+    throttler.stop();
+    authenticator.close();
+    responseWriter.close();
+    frames.close();
+    inFlight.forEach(InFlightRequest::abandon);
+    inFlight.clear();
+    if (next != null) {
+      next.abandon();
+      next = null;
+    }
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    if (cause instanceof MalformedException) {
+      closeBecause("its request cannot be served: " + cause.getMessage());
+      return;
+    }
+    // A client that drops its connection is no news.
+    if (isClosed || cause instanceof IOException || cause.getCause() instanceof SSLException) {
+      close();
+    } else {
+      closeAfterFault(cause);
+    }
+  }
+
+  private void closeAfterFault(Throwable cause) {
+    LOG.error(
+        "Closing the connection from {} after a fault in the broker",
+        connectionInfo.remote(),
+        cause);
+    close();
+  }
+
+  /** Runs a task on the event loop, unless the broker has stopped. */
+  @Override
+  public void execute(Runnable task) {
+    try {
+      channel.eventLoop().execute(() -> runOnCurrentLoop(task));
+    } catch (RejectedExecutionException e) {
+      LOG.debug("Dropped work for {}, as the broker has stopped", connectionInfo.remote());
+    }
+  }
+
+  /** The connection may have changed lanes since the task was queued. */
+  private void runOnCurrentLoop(Runnable task) {
+    if (migrator.isMigrating() || !channel.eventLoop().inEventLoop()) {
+      execute(task);
+      return;
+    }
+    try {
+      task.run();
+    } catch (RuntimeException e) { // Or its request would never be answered.
+      closeAfterFault(e);
+    }
+  }
+
+  /** Any thread may call it. */
+  void advanceSoon() {
+    if (!channel.eventLoop().inEventLoop() || !isAdvancing) {
+      execute(this::advanceAndFlush);
+    }
+  }
+
+  private void advanceAndFlush() {
+    advance();
+    flush();
+  }
+
+  private void flush() {
+    idleReaper.recordActivity();
+    connectionStats.onFlush();
+    migrator.onFlush();
+    channel.flush();
+  }
+
+  private void advance() {
+    isAdvancing = true;
+    try {
+      while (!isClosed
+          && responseWriter.writeRemainder()
+          && (sendFirstResponse() || startNext())) {}
+      channel
+          .config()
+          .setAutoRead(
+              !isClosed
+                  && next == null
+                  && !frames.isWaitingForMemory()
+                  && !isMuted()
+                  && !frames.hasInput());
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof IOException dropped) {
+        connectionStats.recordCloseReason(String.valueOf(dropped.getMessage()));
+      }
+      channel.pipeline().fireExceptionCaught(e.getCause());
+    } catch (IOException e) {
+      closeBecause("its records cannot be read: " + e);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      channel.pipeline().fireExceptionCaught(e);
+    } finally {
+      isAdvancing = false;
+    }
+  }
+
+  private boolean sendFirstResponse() throws IOException {
+    if (!isFirstResponseReady()) {
+      return false;
+    }
+    InFlightRequest first = inFlight.remove();
+    inFlightBytes -= first.sizeBytes();
+    Message response = first.response().join();
+    first.recordIn(connectionStats, response);
+    throttler.recordUsage(first, response);
+    long startNanos = throttler.startTiming();
+    int responseBytes =
+        first.isResponseSuppressed() ? 0 : responseWriter.write(first.request(), response);
+    throttler.stopTiming(startNanos);
+    migrator.recordResponse(first.sizeBytes(), responseBytes);
+    String reason = first.closeReason();
+    if (reason != null) {
+      closeBecause(reason);
+    }
+    return true;
+  }
+
+  private boolean isFirstResponseReady() {
+    return !inFlight.isEmpty() && inFlight.element().response().isDone();
+  }
+
+  private boolean startNext() {
+    InFlightRequest inFlightRequest = next == null ? decodeNext() : next;
+    next = inFlightRequest;
+    if (inFlightRequest == null) {
+      return false;
+    }
+    if (!mayStart(inFlightRequest)) {
+      if (!inFlightRequest.isLongPollFetch()) {
+        inFlight.forEach(InFlightRequest::completeEarly);
+      }
+      return isFirstResponseReady();
+    }
+    next = null;
+    if (REQUEST_LOG.isDebugEnabled()) {
+      Request request = inFlightRequest.request();
+      REQUEST_LOG.debug(
+          "{} v{} from {} at {}",
+          request.key().title(),
+          request.version(),
+          quote(request.clientId()),
+          connectionInfo.remote());
+    }
+    if (isCheckingAdvertisedListener) {
+      isCheckingAdvertisedListener =
+          shared
+              .services()
+              .advertisedListenerCheck()
+              .onRequest(connectionInfo, inFlightRequest.request(), channel::isActive);
+    }
+    inFlight.add(inFlightRequest);
+    inFlightBytes += inFlightRequest.sizeBytes();
+    long startNanos = throttler.startTiming();
+    inFlightRequest.start(connectionStats);
+    throttler.stopTiming(startNanos);
+    return true;
+  }
+
+  private boolean isMuted() {
+    return throttler.isThrottled() || (!inFlight.isEmpty() && inFlight.getLast().isSasl());
+  }
+
+  private @Nullable InFlightRequest decodeNext() {
+    if (isMuted()) {
+      return null;
+    }
+    if (preAuthHandler != null && authenticator.isAuthenticated()) {
+      channel.pipeline().remove(preAuthHandler);
+      preAuthHandler = null;
+      liftPreAuthLimits();
+    }
+    RequestFrame frame = frames.poll();
+    if (frame == null) {
+      return null;
+    }
+    try {
+      long startNanos = throttler.startTiming();
+      var inFlightRequest =
+          new InFlightRequest(this, shared.services(), decode(frame.bytes()), frame);
+      throttler.stopTiming(startNanos);
+      return inFlightRequest;
+    } catch (RuntimeException | OutOfMemoryError e) {
+      frame.release();
+      throw e;
+    }
+  }
+
+  /** Nothing but the API's key is read of a request that its sender may not make. */
+  private Request decode(ByteBuf frame) {
+    DispatchTable table = shared.services().dispatchTable();
+    if (authenticator.expectsRawMessage()) {
+      return table.decodeRawSasl(frame);
+    }
+    String rejection =
+        authenticator.reasonToReject(
+            frame.isReadable(Short.BYTES) ? ApiKey.of(frame.getShort(frame.readerIndex())) : null);
+    if (rejection != null) {
+      throw new MalformedException(rejection);
+    }
+    return table.decode(frame);
+  }
+
+  /** The number of the request that holds reserved memory and has not started, or -1. */
+  long requestHoldingMemory() {
+    return next != null && next.holdsReservedMemory()
+        ? frames.framesFinished() - 1
+        : frames.frameHoldingMemory();
+  }
+
+  private boolean mayStart(InFlightRequest inFlightRequest) {
+    return channel.isWritable()
+        && !throttler.isThrottled()
+        && (inFlight.isEmpty()
+            || (inFlightRequest.isProduce()
+                && inFlight.getLast().isAppendedProduce()
+                && shared.services().produceWindow().hasRoom(inFlight.size(), inFlightBytes)));
+  }
+
+  void closeBecause(String reason) {
+    if (!isClosed) {
+      connectionStats.recordCloseReason(reason);
+      LOG.warn("Closing the connection from {}, because {}", connectionInfo.remote(), reason);
+    }
+    close();
+  }
+
+  void close() {
+    isClosed = true;
+    connectionStats.onFlush();
+    channel.flush().close();
+  }
+}

@@ -1,0 +1,152 @@
+package dev.odradek.server.network;
+
+import static dev.odradek.platform.Sanitizer.quote;
+import static dev.odradek.server.config.SecurityConfigKeys.MAX_CONNECTIONS;
+import static dev.odradek.server.config.SecurityConfigKeys.MAX_CONNECTIONS_PER_IP;
+import static dev.odradek.server.config.SecurityConfigKeys.MAX_CONNECTIONS_PER_IP_OVERRIDES;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.odradek.platform.Clock;
+import dev.odradek.platform.LogRateLimiter;
+import dev.odradek.server.config.BrokerConfig;
+import dev.odradek.server.request.ConnectionInfo;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Counts a broker's connections, and keeps them within its limits. Any thread may call it. */
+public final class ConnectionQuotas {
+  private static final Logger LOG = LoggerFactory.getLogger(ConnectionQuotas.class);
+
+  /** Beyond these, the one that has been longest about it is dropped, so idlers lock nobody out. */
+  static final int MAX_AUTHENTICATING = 1024;
+
+  private final LogRateLimiter warnings;
+  private final Map<InetAddress, Integer> countByAddress = new HashMap<>();
+  private final Map<String, Integer> countByListener = new HashMap<>();
+  private final Set<Connection> authenticating = new LinkedHashSet<>();
+  private final int maxByFileDescriptors;
+  private int totalCount;
+  private volatile Limits limits;
+
+  /** The settings, and the overrides among them with their hosts looked up. */
+  private record Limits(BrokerConfig config, Map<InetAddress, Integer> overrides) {}
+
+  public ConnectionQuotas(BrokerConfig config, Clock clock) {
+    this(config, Integer.MAX_VALUE, clock);
+  }
+
+  /** Takes no more connections than there are descriptors for, whatever the settings allow. */
+  public ConnectionQuotas(BrokerConfig config, int maxByFileDescriptors, Clock clock) {
+    this.maxByFileDescriptors = maxByFileDescriptors;
+    warnings = new LogRateLimiter(clock);
+    limits = new Limits(config, resolveOverrides(config));
+  }
+
+  /** It may ask a name server. */
+  @SuppressWarnings("ReferenceEquality") // Settings that have not changed are the same object.
+  public void reconfigure(BrokerConfig config) {
+    if (config != limits.config) {
+      limits = new Limits(config, resolveOverrides(config));
+    }
+  }
+
+  private static Map<InetAddress, Integer> resolveOverrides(BrokerConfig config) {
+    Map<InetAddress, Integer> overrides = new HashMap<>();
+    for (String entry :
+        requireNonNullElse(config.find(MAX_CONNECTIONS_PER_IP_OVERRIDES), "").split(",", -1)) {
+      int colon = entry.lastIndexOf(':');
+      try {
+        if (colon > 0) {
+          for (InetAddress address : InetAddress.getAllByName(entry.substring(0, colon).strip())) {
+            overrides.put(address, Integer.valueOf(entry.substring(colon + 1).strip()));
+          }
+        }
+      } catch (UnknownHostException e) {
+        LOG.error(
+            "The host of {} in max.connections.per.ip.overrides is unknown. Give its address.",
+            quote(entry));
+      }
+    }
+    return overrides;
+  }
+
+  /** Counts the connection in, unless that would pass a limit. */
+  synchronized boolean tryAdmit(ConnectionInfo connectionInfo) {
+    String reachedLimit = limitReachedFor(connectionInfo);
+    if (reachedLimit == null) {
+      addToCounts(connectionInfo, 1);
+    } else if (warnings.tryAcquire()) {
+      LOG.warn(
+          "Refusing connections such as that from {}, because {} is reached",
+          connectionInfo.remote(),
+          reachedLimit);
+    }
+    return reachedLimit == null;
+  }
+
+  private @Nullable String limitReachedFor(ConnectionInfo connectionInfo) {
+    BrokerConfig config = limits.config;
+    InetAddress address = connectionInfo.remote().getAddress();
+    if (countByAddress.getOrDefault(address, 0)
+        >= limits.overrides.getOrDefault(address, config.get(MAX_CONNECTIONS_PER_IP))) {
+      return MAX_CONNECTIONS_PER_IP.name();
+    }
+    // Clients must not be able to keep the other brokers out of a listener that is theirs.
+    boolean isInterBrokerListener =
+        config.listeners().size() > 1
+            && connectionInfo.listener().equals(config.interBrokerListener());
+    int reservedForInterBroker =
+        isInterBrokerListener || config.listeners().size() == 1 ? 0 : maxByFileDescriptors / 16;
+    if (totalCount >= maxByFileDescriptors - reservedForInterBroker) {
+      return "their share of the process's open files (%d; raise ulimit -n)"
+          .formatted(maxByFileDescriptors);
+    }
+    boolean isFull =
+        (!isInterBrokerListener && totalCount >= config.get(MAX_CONNECTIONS))
+            || countByListener.getOrDefault(connectionInfo.listener(), 0)
+                >= config
+                    .forListener(connectionInfo.listener())
+                    .prefixedOnly()
+                    .get(MAX_CONNECTIONS);
+    return isFull ? MAX_CONNECTIONS.name() : null;
+  }
+
+  synchronized void release(ConnectionInfo connectionInfo) {
+    addToCounts(connectionInfo, -1);
+  }
+
+  private void addToCounts(ConnectionInfo connectionInfo, int change) {
+    totalCount += change;
+    countByListener.merge(connectionInfo.listener(), change, Integer::sum);
+    countByAddress.merge(
+        connectionInfo.remote().getAddress(),
+        change,
+        (count, more) -> count + more == 0 ? null : count + more);
+  }
+
+  synchronized void beginAuthentication(Connection connection) {
+    authenticating.add(connection);
+    if (authenticating.size() > MAX_AUTHENTICATING) {
+      Connection oldest = authenticating.iterator().next();
+      authenticating.remove(oldest);
+      oldest.execute(oldest::close);
+      if (warnings.tryAcquire()) {
+        LOG.warn(
+            "Dropping connections such as that from {}, because {} newer ones are logging in",
+            oldest.connectionInfo().remote(),
+            MAX_AUTHENTICATING);
+      }
+    }
+  }
+
+  synchronized void endAuthentication(Connection connection) {
+    authenticating.remove(connection);
+  }
+}

@@ -1,0 +1,60 @@
+package dev.odradek.server.request;
+
+import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.REBOOTSTRAP_REQUIRED;
+import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_VERSION;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.protocol.message.ApiVersionsRequest;
+import dev.odradek.protocol.message.ApiVersionsResponse;
+import dev.odradek.protocol.message.ApiVersionsResponse.ApiVersion;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * ApiVersions, v0-5. v3 names the client's software and lists features; v5 names the broker that it
+ * means to reach.
+ */
+record ApiVersionsHandler(
+    String clusterId, int brokerId, Collection<ApiKey> served, KafkaRelease release)
+    implements ApiHandler<ApiVersionsRequest> {
+  @Override
+  public CompletableFuture<ApiVersionsResponse> handle(
+      RequestContext context, ApiVersionsRequest request) {
+    ErrorCode error = checkIntendedBroker(request);
+    var response = new ApiVersionsResponse().errorCode(error);
+    if (error != NONE) {
+      return completedFuture(response);
+    }
+    response.apiKeys(
+        served.stream().map(this::versionRange).filter(each -> each.maxVersion() >= 0).toList());
+    return completedFuture(
+        release.supportsFeatures() ? Feature.addAll(response, context.version()) : response);
+  }
+
+  private ErrorCode checkIntendedBroker(ApiVersionsRequest request) {
+    String intendedClusterId = request.clusterId();
+    if ((intendedClusterId == null) != (request.nodeId() == -1)) {
+      return INVALID_REQUEST;
+    }
+    return intendedClusterId == null
+            || (intendedClusterId.equals(clusterId) && request.nodeId() == brokerId)
+        ? NONE
+        : REBOOTSTRAP_REQUIRED;
+  }
+
+  /** Tells a client from the future which version to ask in (KIP-511). */
+  ApiVersionsResponse unsupportedVersionResponse() {
+    return new ApiVersionsResponse()
+        .errorCode(UNSUPPORTED_VERSION)
+        .apiKeys(List.of(versionRange(ApiKey.API_VERSIONS)));
+  }
+
+  private ApiVersion versionRange(ApiKey key) {
+    return new ApiVersion().apiKey(key.id()).maxVersion(release.highestVersion(key));
+  }
+}

@@ -1,0 +1,56 @@
+package dev.odradek.server.request;
+
+import dev.odradek.protocol.message.ApiVersionsResponse;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * Kafka's versioned features, each at the one level that is served. Level 0 means that it is off.
+ */
+enum Feature {
+  ELIGIBLE_LEADER_REPLICAS(1),
+  GROUP(1),
+  KRAFT(0),
+  /** Tools take it for the release. This is that of Kafka 4.4, whose protocol is served. */
+  METADATA(33),
+  SHARE(0),
+  STREAMS(0),
+  TRANSACTION(2);
+
+  private final short level;
+
+  Feature(int level) {
+    this.level = (short) level;
+  }
+
+  private String key() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '.') + ".version";
+  }
+
+  /** Before v4, a client fails on a feature that has a level 0. */
+  static ApiVersionsResponse addAll(ApiVersionsResponse response, int version) {
+    List<ApiVersionsResponse.SupportedFeatureKey> supported = new ArrayList<>();
+    List<ApiVersionsResponse.FinalizedFeatureKey> finalized = new ArrayList<>();
+    for (Feature each : values()) {
+      if (each.level > 0 || version >= 4) {
+        supported.add(
+            new ApiVersionsResponse.SupportedFeatureKey()
+                .name(each.key())
+                .minVersion(each.level)
+                .maxVersion(each.level));
+      }
+      if (each.level > 0) {
+        finalized.add(
+            new ApiVersionsResponse.FinalizedFeatureKey()
+                .name(each.key())
+                .minVersionLevel(each.level)
+                .maxVersionLevel(each.level));
+      }
+    }
+    return response
+        .supportedFeatures(supported)
+        .finalizedFeatures(finalized)
+        .finalizedFeaturesEpoch(0);
+  }
+}

@@ -1,0 +1,81 @@
+package dev.odradek.server.request;
+
+import static dev.odradek.platform.Sanitizer.quote;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.odradek.protocol.message.ApiKey;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The APIs of one of Apache Kafka's releases, each with its highest version. */
+public record KafkaRelease(String name, Map<ApiKey, Short> highestVersions) {
+  /**
+   * The one whose schemas the codec was made from. Envelope is only for other brokers, and so is in
+   * none.
+   */
+  public static final KafkaRelease NEWEST =
+      new KafkaRelease(
+          "4.4",
+          Stream.of(ApiKey.values())
+              .filter(key -> key != ApiKey.ENVELOPE)
+              .collect(
+                  toMap(
+                      key -> key,
+                      ApiKey::highestVersion,
+                      (one, same) -> one,
+                      () -> new EnumMap<>(ApiKey.class))));
+
+  /**
+   * Takes "2.8" or "2.8.2". Throws {@link IllegalArgumentException} for a release that it does not
+   * know.
+   */
+  public static KafkaRelease named(String requestedName) {
+    Map<String, ApiKey> keys = Stream.of(ApiKey.values()).collect(toMap(ApiKey::title, key -> key));
+    Map<ApiKey, Short> highest = new EnumMap<>(ApiKey.class);
+    List<String> names = new ArrayList<>();
+    for (String line : history()) {
+      String[] words = line.split("[ =]", -1);
+      for (int i = 1; i < words.length; i += 2) {
+        highest.put(requireNonNull(keys.get(words[i])), Short.valueOf(words[i + 1]));
+      }
+      if (requestedName.strip().matches(Pattern.quote(words[0]) + "(\\.\\d+)*")) {
+        return new KafkaRelease(words[0], highest);
+      }
+      names.add(words[0]);
+    }
+    throw new IllegalArgumentException(
+        "There is no Kafka release %s. Choose one of %s."
+            .formatted(quote(requestedName), String.join(", ", names)));
+  }
+
+  private static List<String> history() {
+    try (InputStream list =
+        requireNonNull(KafkaRelease.class.getResourceAsStream("releases.txt"))) {
+      return new String(list.readAllBytes(), UTF_8)
+          .lines()
+          .filter(line -> !line.startsWith("#"))
+          .toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** It is -1 for an API that came later. */
+  short highestVersion(ApiKey key) {
+    return highestVersions.getOrDefault(key, (short) -1);
+  }
+
+  /** A client that heard of our features would use APIs that came with Kafka 4. */
+  boolean supportsFeatures() {
+    return highestVersion(ApiKey.END_TXN) >= 5;
+  }
+}

@@ -1,0 +1,125 @@
+package dev.odradek.server.authorizer;
+
+import static dev.odradek.metadata.security.AclOperation.WRITE;
+import static dev.odradek.metadata.security.ResourceType.TOPIC;
+import static dev.odradek.platform.Sanitizer.quote;
+import static dev.odradek.server.config.SecurityConfigKeys.ALLOW_EVERYONE_IF_NO_ACL_FOUND;
+import static dev.odradek.server.config.SecurityConfigKeys.AUTHORIZER_CLASS_NAME;
+import static dev.odradek.server.config.SecurityConfigKeys.SUPER_USERS;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import dev.odradek.metadata.config.Config;
+import dev.odradek.metadata.security.Acl;
+import dev.odradek.metadata.security.AclOperation;
+import dev.odradek.metadata.security.Acls;
+import dev.odradek.metadata.security.ResourceType;
+import dev.odradek.server.logging.Loggers;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides by the ACLs in force. A ban beats a permission, and a super user beats both. */
+public final class Authorizer {
+  private static final Logger LOG = LoggerFactory.getLogger(Loggers.AUTHORIZER);
+
+  /** One request can name a million topics. */
+  private static final int MAX_LINES_PER_REQUEST = 10;
+
+  private final Supplier<Acls> acls;
+  private final boolean isEnabled;
+  private final boolean allowsEveryoneIfNoAcl;
+  private final Set<String> superUsers;
+
+  public Authorizer(Config config, Supplier<Acls> acls) {
+    this.acls = acls;
+    isEnabled = config.find(AUTHORIZER_CLASS_NAME) != null;
+    allowsEveryoneIfNoAcl = config.get(ALLOW_EVERYONE_IF_NO_ACL_FOUND);
+    superUsers =
+        Stream.of(requireNonNullElse(config.find(SUPER_USERS), "").split(";"))
+            .map(String::strip)
+            .collect(toSet());
+  }
+
+  public boolean isEnabled() {
+    return isEnabled;
+  }
+
+  /** The occasion is what a denial's log line says that it came in. */
+  public Permissions permissionsOf(String principalName, InetAddress address, String requestName) {
+    if (!isEnabled) {
+      return Permissions.ALL;
+    }
+    String principal = "User:" + principalName;
+    return superUsers.contains(principal)
+        ? Permissions.ALL
+        : new AclPermissions(principal, address, requestName);
+  }
+
+  private final class AclPermissions implements Permissions {
+    private final String principal;
+    private final InetAddress address;
+    private final String requestName;
+    private final AtomicInteger denials = new AtomicInteger();
+
+    AclPermissions(String principal, InetAddress address, String requestName) {
+      this.principal = principal;
+      this.address = address;
+      this.requestName = requestName;
+    }
+
+    private boolean applies(Acl acl, AclOperation operation) {
+      return acl.matches(principal, operation) && AclHosts.matches(acl.host(), address);
+    }
+
+    @Override
+    public boolean permits(AclOperation operation, ResourceType type, String name) {
+      List<Acl> all = acls.get().matching(type, name);
+      boolean isAllowed = all.isEmpty() && allowsEveryoneIfNoAcl;
+      for (Acl acl : all) {
+        if (applies(acl, operation)) {
+          if (!acl.allows()) {
+            return false;
+          }
+          isAllowed = true;
+        }
+      }
+      return isAllowed;
+    }
+
+    @Override
+    public boolean authorize(AclOperation operation, ResourceType type, String name) {
+      boolean isAllowed = permits(operation, type, name);
+      if (!isAllowed && denials.incrementAndGet() <= MAX_LINES_PER_REQUEST) {
+        LOG.info(
+            "Denied {} on {} {} to {} at {}, in {}",
+            operation.kafkaName(),
+            type.kafkaName(),
+            quote(name),
+            quote(principal),
+            address.getHostAddress(),
+            requestName);
+      }
+      return isAllowed;
+    }
+
+    /**
+     * No topic has a name with a NUL, so one stands for all that a pattern covers and no other
+     * names.
+     */
+    @Override
+    public boolean permitsWritingAnyTopic() {
+      return permits(WRITE, TOPIC, "\0")
+          || acls.get().all().keySet().stream()
+              .filter(pattern -> pattern.type() == TOPIC)
+              .anyMatch(
+                  pattern ->
+                      permits(WRITE, TOPIC, pattern.name() + (pattern.isPrefix() ? "\0" : "")));
+    }
+  }
+}

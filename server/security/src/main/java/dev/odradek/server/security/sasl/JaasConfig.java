@@ -1,0 +1,145 @@
+package dev.odradek.server.security.sasl;
+
+import static dev.odradek.platform.Sanitizer.quote;
+import static dev.odradek.server.config.SecurityConfigKeys.SASL_JAAS_CONFIG;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import dev.odradek.metadata.config.Config;
+import dev.odradek.metadata.config.ConfigException;
+import java.io.IOException;
+import java.io.StreamTokenizer;
+import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import javax.security.auth.login.AppConfigurationEntry;
+import javax.security.auth.login.Configuration;
+
+/** Finds a mechanism's options, in {@code sasl.jaas.config} or the JVM's JAAS file. */
+public final class JaasConfig {
+  private static final String PACKAGE = "org.apache.kafka.common.security.";
+  private static final String PLAIN = PACKAGE + "plain.PlainLoginModule";
+  private static final String SCRAM = PACKAGE + "scram.ScramLoginModule";
+  private static final String OAUTH = PACKAGE + "oauthbearer.OAuthBearerLoginModule";
+  private static final Set<String> FLAGS =
+      Set.of("required", "requisite", "sufficient", "optional");
+  private static final String SERVER_SECTION = "KafkaServer";
+
+  private record Entry(String module, Map<String, String> options) {}
+
+  private JaasConfig() {}
+
+  /** The most particular source that has the mechanism's module wins. */
+  public static Optional<Map<String, String>> optionsFor(
+      String listener, String mechanism, Config config) {
+    String module =
+        mechanism.equals("PLAIN") ? PLAIN : mechanism.equals("OAUTHBEARER") ? OAUTH : SCRAM;
+    List<Entry> entries = parseInline(config.prefixedOnly());
+    entries =
+        entries.isEmpty()
+            ? readSection(listener.toLowerCase(Locale.ROOT) + "." + SERVER_SECTION)
+            : entries;
+    entries = entries.isEmpty() ? readSection(SERVER_SECTION) : entries;
+    entries = entries.isEmpty() ? parseInline(config) : entries;
+    Map<String, String> options = new HashMap<>();
+    for (Entry entry : entries) {
+      if (!Set.of(PLAIN, SCRAM, OAUTH).contains(entry.module)) {
+        throw new ConfigException(
+            "The JAAS entry of the listener %s names %s, but Odradek loads no plug-ins and has no Kerberos. Use %s."
+                .formatted(listener, quote(entry.module), module));
+      }
+      if (entry.module.equals(module)) {
+        entry.options.forEach(options::putIfAbsent);
+      }
+    }
+    return entries.stream().anyMatch(entry -> entry.module.equals(module))
+        ? Optional.of(options)
+        : Optional.empty();
+  }
+
+  public static boolean hasSection(String name) {
+    return !readSection(name).isEmpty();
+  }
+
+  private static List<Entry> readSection(String name) {
+    AppConfigurationEntry[] entries;
+    try {
+      entries = Configuration.getConfiguration().getAppConfigurationEntry(name);
+    } catch (SecurityException e) {
+      // The JVM's own message may quote a password.
+      Matcher line = Pattern.compile("Line \\d+").matcher(String.valueOf(e.getMessage()));
+      throw new ConfigException(
+          "The JAAS file of java.security.auth.login.config is missing or malformed%s. End each entry and each section with a semicolon, and quote the values."
+              .formatted(line.find() ? " at " + line.group().toLowerCase(Locale.ROOT) : ""));
+    }
+    return entries == null
+        ? List.of()
+        : Stream.of(entries)
+            .map(
+                entry ->
+                    new Entry(
+                        entry.getLoginModuleName(),
+                        entry.getOptions().entrySet().stream()
+                            .collect(toMap(Map.Entry::getKey, each -> each.getValue().toString()))))
+            .toList();
+  }
+
+  private static List<Entry> parseInline(Config config) {
+    var tokens =
+        new StreamTokenizer(
+            new StringReader(requireNonNullElse(config.find(SASL_JAAS_CONFIG), "")));
+    tokens.ordinaryChars('!', '~');
+    tokens.wordChars('!', '~');
+    "=;/".chars().forEach(tokens::ordinaryChar);
+    "\"'".chars().forEach(tokens::ordinaryChar);
+    "\"'".chars().forEach(tokens::quoteChar);
+    tokens.slashSlashComments(true);
+    tokens.slashStarComments(true);
+    List<Entry> entries = new ArrayList<>();
+    try {
+      while (tokens.nextToken() != StreamTokenizer.TT_EOF) {
+        entries.add(parseEntry(tokens));
+      }
+      return entries;
+    } catch (IOException e) {
+      throw config.invalid(
+          SASL_JAAS_CONFIG,
+          "is malformed: %s. Write it as: Module required name=\"value\" ...;"
+              .formatted(e.getMessage()));
+    }
+  }
+
+  /** No message quotes the text, as any word of it may be a password. */
+  private static Entry parseEntry(StreamTokenizer tokens) throws IOException {
+    String module = tokens.sval;
+    tokens.nextToken();
+    if (module == null
+        || tokens.sval == null
+        || !FLAGS.contains(tokens.sval.toLowerCase(Locale.ROOT))) {
+      throw new IOException("an entry does not start with a module and its flag");
+    }
+    Map<String, String> options = new HashMap<>();
+    while (tokens.nextToken() != ';') {
+      String name = tokens.sval;
+      if (tokens.ttype == StreamTokenizer.TT_EOF) {
+        throw new IOException("it does not end with a semicolon");
+      }
+      if (name == null
+          || tokens.nextToken() != '='
+          || tokens.nextToken() == ';'
+          || tokens.sval == null) {
+        throw new IOException("option " + (options.size() + 1) + " is not a name, = and a value");
+      }
+      options.put(name, tokens.sval);
+    }
+    return new Entry(module, options);
+  }
+}

@@ -1,7 +1,0 @@
-package dev.odradek.server.desk;
-
-import dev.odradek.server.json.SchemaName;
-
-/** A place in one of a topic's partitions. */
-@SchemaName("Position")
-public record PartitionOffset(int partition, long offset) {}

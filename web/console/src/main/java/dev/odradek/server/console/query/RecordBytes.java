@@ -1,0 +1,42 @@
+package dev.odradek.server.console.query;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.odradek.server.json.SchemaName;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A key or a value, or its beginning. It is text if it is UTF-8 that can be printed, and otherwise
+ * Base64.
+ *
+ * @param sizeBytes of the whole
+ */
+@SchemaName("Bytes")
+public record RecordBytes(
+    int sizeBytes, @Nullable String text, @Nullable String base64, boolean isCut) {
+  private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cntrl}&&[^\t\r\n]]");
+
+  static @Nullable RecordBytes of(byte @Nullable [] bytes, int maxBytes) {
+    if (bytes == null) {
+      return null;
+    }
+    int length = Math.min(bytes.length, maxBytes);
+    boolean isCut = length < bytes.length;
+    var decoded = CharBuffer.allocate(length);
+    // The cut may fall inside a character, which is then left out.
+    boolean isUtf8 =
+        !UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, 0, length), decoded, !isCut).isError();
+    return isUtf8 && !UNPRINTABLE.matcher(decoded.flip()).find()
+        ? new RecordBytes(bytes.length, decoded.toString(), null, isCut)
+        : new RecordBytes(
+            bytes.length,
+            null,
+            Base64.getEncoder().encodeToString(Arrays.copyOf(bytes, length)),
+            isCut);
+  }
+}

@@ -1,0 +1,23 @@
+package dev.odradek.server.http;
+
+import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
+
+import dev.odradek.protocol.ErrorCode;
+
+/** Why something cannot be done. The message is for the person who asked. */
+public final class HttpApiException extends RuntimeException {
+  private final ErrorCode error;
+
+  public HttpApiException(ErrorCode error, String message) {
+    super(message, null, false, false);
+    this.error = error;
+  }
+
+  public static HttpApiException invalid(String message) {
+    return new HttpApiException(INVALID_REQUEST, message);
+  }
+
+  public ErrorCode error() {
+    return error;
+  }
+}

@@ -1,0 +1,71 @@
+package dev.odradek.server.http;
+
+import static dev.odradek.platform.Sanitizer.quote;
+import static dev.odradek.protocol.ErrorCode.RESOURCE_NOT_FOUND;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.odradek.server.json.JsonCodec;
+import io.netty.handler.codec.http.QueryStringDecoder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Brings a request below {@link #ROOT} to its operation. */
+public record JsonApi(List<ApiOperation<?, ?>> operations) implements HttpHandler {
+  public static final String ROOT = "/api/v1";
+
+  @Override
+  public WebResponse handle(WebRequest request, QueryStringDecoder url, HttpPrincipal principal) {
+    String path = url.rawPath().substring(ROOT.length());
+
+    if (path.equals("/openapi.json") && request.isReadOnly()) {
+      return WebResponse.json(200, OpenApiGenerator.generate(operations));
+    }
+    // In a path, a plus is a plus.
+    List<String> segments =
+        Stream.of(path.substring(1).split("/", -1))
+            .map(segment -> QueryStringDecoder.decodeComponent(segment.replace("+", "%2B")))
+            .toList();
+    List<ApiOperation<?, ?>> matching =
+        operations.stream().filter(each -> each.match(segments) != null).toList();
+    for (ApiOperation<?, ?> operation : matching) {
+      if (operation.method().equals(request.isReadOnly() ? "GET" : request.method())) {
+        Map<String, Object> fields = fieldsOf(request, url, operation);
+        requireNonNull(operation.match(segments))
+            .forEach(
+                (name, value) -> {
+                  if (fields.put(name, value) != null) {
+                    throw HttpApiException.invalid(
+                        "The path gives " + name + " already. Leave it out elsewhere.");
+                  }
+                });
+        return WebResponse.json(200, operation.run(principal, fields));
+      }
+    }
+    if (matching.isEmpty()) {
+      throw new HttpApiException(
+          RESOURCE_NOT_FOUND,
+          "The API has no %s. %s/openapi.json lists what it has.".formatted(quote(path), ROOT));
+    }
+    String methods = matching.stream().map(ApiOperation::method).collect(joining(", "));
+    return WebResponse.error(405, "METHOD_NOT_ALLOWED", "This path takes " + methods + ".")
+        .withHeader("Allow", methods);
+  }
+
+  private static Map<String, Object> fieldsOf(
+      WebRequest request, QueryStringDecoder url, ApiOperation<?, ?> operation) {
+    if (operation.hasBody() ? !url.parameters().isEmpty() : request.body().length > 0) {
+      throw HttpApiException.invalid(
+          operation.method()
+              + " takes its fields in "
+              + (operation.hasBody() ? "a JSON body." : "the URL."));
+    }
+    Map<String, Object> fields =
+        new HashMap<>(request.body().length == 0 ? Map.of() : JsonCodec.parse(request.body()));
+    url.parameters()
+        .forEach((name, values) -> fields.put(name, values.size() == 1 ? values.get(0) : values));
+    return fields;
+  }
+}
