@@ -2,7 +2,10 @@ package dev.odradek.codegen;
 
 import java.util.function.UnaryOperator;
 
-/** Writes a struct's {@code accept} method. */
+/**
+ * Generates a struct's {@code accept} method, which shows a {@code MessageVisitor} the fields that
+ * have a {@link FieldRole}.
+ */
 record AcceptMethod(JavaSource source) {
   void write(Struct struct) {
     source.block(

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 
-/** Writes the enum of the APIs, from their requests' schemas. */
+/** Generates the enum {@code ApiKey} from the request schemas. */
 record ApiKeyEnum(JavaSource source, List<Schema> requests) {
   static JavaSource of(List<Schema> requests) {
     var source = new JavaSource();
@@ -57,7 +57,7 @@ record ApiKeyEnum(JavaSource source, List<Schema> requests) {
     }
   }
 
-  /** Writes the method that says whether an API's requests have a field of that role. */
+  /** Generates the method that says whether an API's requests have a field of that role. */
   private void writeNamesMethod(String things, FieldRole role) {
     source.line(
         requests.stream()

@@ -13,12 +13,16 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Takes the folder that lists the messages, and the root of the generated sources. */
+/**
+ * Generates the codec. Its arguments are the directory that lists the messages, and the root of the
+ * generated sources.
+ */
 public final class CodecGenerator {
   private CodecGenerator() {}
 
   public static void main(String[] arguments) throws IOException {
-    Locale.setDefault(Locale.Category.FORMAT, Locale.ROOT); // Java source needs ASCII digits.
+    // Java source needs ASCII digits, whatever the machine's locale.
+    Locale.setDefault(Locale.Category.FORMAT, Locale.ROOT);
     Path input = Path.of(arguments[0]);
     var loader = new SchemaLoader(input.resolve("dropped-fields.json"));
     Map<String, JavaSource> classes = new HashMap<>();
@@ -44,7 +48,10 @@ public final class CodecGenerator {
         .toList();
   }
 
-  /** Leaves unchanged files alone, or every build would compile every module again. */
+  /**
+   * Writes the classes and deletes stale ones. Unchanged files are not touched, or every build
+   * would recompile every module.
+   */
   private static void save(Map<String, JavaSource> classes, Path directory) throws IOException {
     Files.createDirectories(directory);
     try (Stream<Path> files = Files.list(directory)) {

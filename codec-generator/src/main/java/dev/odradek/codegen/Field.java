@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** One field of a struct. Its value, or each element of it, is a primitive or else a struct. */
+/**
+ * One field of a struct. Its value, or each element if it is an array, is either a primitive or a
+ * struct.
+ */
 record Field(
     String name,
     boolean isArray,
@@ -60,7 +63,10 @@ record Field(
     };
   }
 
-  /** A Java test for "this field has left its default", without which a tag is not sent. */
+  /**
+   * Returns a Java condition that is true if the field differs from its default. A tagged field is
+   * sent only then.
+   */
   String isSetCondition() {
     String self = "this." + name;
     if (defaultValue().equals("null")) {

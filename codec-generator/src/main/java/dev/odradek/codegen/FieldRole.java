@@ -3,8 +3,8 @@ package dev.odradek.codegen;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a field says that its message is about. Each has a method on {@code MessageVisitor}, and is
- * told in this order.
+ * What a field stands for, such as a topic or an error. {@code MessageVisitor} has a method for
+ * each role, and a struct's fields are visited in this order.
  */
 enum FieldRole {
   GROUP("group"),
@@ -20,7 +20,10 @@ enum FieldRole {
     this.method = method;
   }
 
-  /** The schemas mark names as entities. The rest is known by its field's name. */
+  /**
+   * Returns a field's role, if it has one. The schemas mark topic names and group ids by entity
+   * type, and the other roles are recognized by the field's name.
+   */
   static @Nullable FieldRole of(
       String name, @Nullable Object entityType, @Nullable PrimitiveType type) {
     if (type == PrimitiveType.ERROR) {

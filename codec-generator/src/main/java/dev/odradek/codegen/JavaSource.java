@@ -26,7 +26,9 @@ final class JavaSource {
     line("}");
   }
 
-  /** Writes {@code body} under an {@code if}, unless the test's result is already known. */
+  /**
+   * Writes {@code body} inside an {@code if}, unless the condition is the constant true or false.
+   */
   void when(String condition, Runnable body) {
     if (condition.equals("true")) {
       body.run();

@@ -2,7 +2,7 @@ package dev.odradek.codegen;
 
 import static java.util.stream.Collectors.joining;
 
-/** Writes one message's class, with its structs nested inside. */
+/** Generates one message's class, with its structs as nested classes. */
 record MessageClass(JavaSource source, Schema schema) {
   static JavaSource of(Schema schema) {
     var source = new JavaSource();

@@ -2,7 +2,10 @@ package dev.odradek.codegen;
 
 import java.util.Locale;
 
-/** The schemas' types other than arrays and structs. Each has a method on the reader and writer. */
+/**
+ * The schemas' types other than arrays and structs. {@code WireReader} and {@code WireWriter} have
+ * a method for each.
+ */
 enum PrimitiveType {
   BOOL("boolean", "Boolean", "false"),
   INT8("byte", "Byte", "0"),
@@ -14,7 +17,7 @@ enum PrimitiveType {
   STRING("String", "String", "\"\""),
   BYTES("byte[]", "byte[]", "WireReader.NO_BYTES"),
   RECORDS("Records", "Records", "Records.EMPTY"),
-  /** An int16 that the schema calls an error code. */
+  /** An int16 whose field name ends in ErrorCode. */
   ERROR("ErrorCode", "ErrorCode", "ErrorCode.NONE");
 
   final String javaType;

@@ -1,6 +1,6 @@
 package dev.odradek.codegen;
 
-/** Writes a struct's {@code read} method. */
+/** Generates a struct's {@code read} method. */
 record ReadMethod(JavaSource source, Schema schema) {
   void write(Struct struct) {
     source.block(

@@ -13,7 +13,10 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads schemas from the class path, and puts back the fields that Kafka 4 took out of them. */
+/**
+ * Reads schemas from Kafka's jars on the class path, and restores the fields that Kafka 4 removed
+ * from them.
+ */
 final class SchemaLoader {
   private static final JSON PARSER =
       JSON.builder(JsonFactory.builder().enable(JsonReadFeature.ALLOW_JAVA_COMMENTS).build())

@@ -23,7 +23,10 @@ record Struct(String name, List<Field> fields) {
     return fields.stream().anyMatch(Field::holdsRecords);
   }
 
-  /** The lists that have something to outline. What a fetch forgets, it is not about. */
+  /**
+   * Returns the arrays of structs that a visitor descends into. A fetch's forgotten topics are
+   * skipped, because the request does not read them.
+   */
   Stream<Field> visitedArrays() {
     return fields.stream()
         .filter(field -> field.isArray() && !field.name().equals("forgottenTopicsData"))
@@ -36,7 +39,7 @@ record Struct(String name, List<Field> fields) {
         visitedArrays().flatMap(field -> requireNonNull(field.struct()).roles()));
   }
 
-  /** The structs inside this one, at any depth. */
+  /** Returns the structs inside this one, at any depth. */
   Stream<Struct> nested() {
     return fields.stream()
         .flatMap(field -> Stream.ofNullable(field.struct()))

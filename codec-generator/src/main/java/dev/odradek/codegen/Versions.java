@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 record Versions(int lowest, int highest) {
   static final Versions NONE = new Versions(0, -1);
 
-  /** Reads a schema's {@code none}, {@code 3}, {@code 3+} or {@code 3-5}. */
+  /** Parses a schema's {@code none}, {@code 3}, {@code 3+} or {@code 3-5}. */
   static Versions parse(@Nullable Object range) {
     if (range == null || range.equals("none")) {
       return NONE;
@@ -28,7 +28,10 @@ record Versions(int lowest, int highest) {
     return new Versions(Math.max(lowest, other.lowest), Math.min(highest, other.highest));
   }
 
-  /** A Java test for "{@code version} is in this range", given that it is in {@code known}. */
+  /**
+   * Returns a Java condition that is true if {@code version} is in this range, given that it is in
+   * {@code known}.
+   */
   String condition(Versions known) {
     if (intersection(known).isEmpty()) {
       return "false";

@@ -2,7 +2,9 @@ package dev.odradek.codegen;
 
 import java.util.StringJoiner;
 
-/** Writes a struct's {@code write} method. Fields that a version lacks are left out of it. */
+/**
+ * Generates a struct's {@code write} method, which skips the fields that a version does not have.
+ */
 record WriteMethod(JavaSource source, Schema schema) {
   void write(Struct struct) {
     source.block(

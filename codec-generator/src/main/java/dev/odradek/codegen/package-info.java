@@ -1,9 +1,8 @@
 /**
- * Writes the message classes from the JSON schemas in Kafka's jars. It runs in the build alone.
+ * Generates the message classes from the JSON schemas in Kafka's jars. It runs only during the
+ * build.
  *
  * <p>Thread: one.
- *
- * <p>May import: nothing else of Odradek.
  */
 @NullMarked
 package dev.odradek.codegen;

@@ -30,8 +30,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fails one request. Clients put many topics in a Produce, Fetch, ListOffsets or Metadata request,
- * so there only what the rule names fails, and the rest is served.
+ * Fails one request with a rule's error. Clients put many topics into one Produce, Fetch,
+ * ListOffsets or Metadata request, so in those only the topics and partitions that the rule selects
+ * fail, and the rest are served.
  */
 record ErrorInjector(
     Route<?> route,
@@ -97,7 +98,8 @@ record ErrorInjector(
               var served = (FetchResponse) response;
               List<FetchableTopicResponse> unmerged = new ArrayList<>(served.responses());
               for (FetchableTopicResponse topic : failed.responses()) {
-                // A topic can be named twice, and records have one owner.
+                // A request can list a topic twice. Its records go into the response only once, or
+                // they would be released twice.
                 var sameTopic =
                     unmerged.stream()
                         .filter(
@@ -141,7 +143,7 @@ record ErrorInjector(
             });
   }
 
-  /** The brokers are still listed, or a client would have nobody to ask again. */
+  /** The response still lists the brokers, or the client would have none to retry with. */
   private CompletableFuture<MetadataResponse> fail(MetadataRequest request) {
     return route
         .handle(context, request.allowAutoTopicCreation(false))

@@ -6,9 +6,9 @@ import dev.odradek.protocol.ErrorCode;
 import java.time.Duration;
 import java.util.stream.Stream;
 
-/** What a rule does to a request. */
+/** What a {@link FaultRule} does to a request. */
 public sealed interface FaultEffect {
-  /** It is not carried out. */
+  /** The request is not handled, and gets this error. */
   record Fail(ErrorCode error) implements FaultEffect {
     public static Fail named(String error) {
       return new Fail(
@@ -25,7 +25,7 @@ public sealed interface FaultEffect {
     }
   }
 
-  /** It is carried out late. */
+  /** The request is handled after a delay. */
   record Delay(long delayMs) implements FaultEffect {
     public static Delay of(Duration delay) {
       if (delay.isNegative() || delay.compareTo(Duration.ofDays(1)) > 0) {
@@ -41,7 +41,7 @@ public sealed interface FaultEffect {
     }
   }
 
-  /** Its connection is closed. */
+  /** The connection is closed, either before the request is handled or in place of its response. */
   record Disconnect(boolean isHandledFirst) implements FaultEffect {
     @Override
     public String toString() {

@@ -21,10 +21,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /**
- * Stands between one broker's connections and its handlers. Other brokers' requests meet no rule.
+ * Applies the fault rules to one broker's requests, by wrapping its routes. No rule applies to
+ * requests from other brokers.
  *
- * <p>A fetch in a session does not name its partitions. So a client has none while a rule may be
- * for its fetches.
+ * <p>An incremental fetch does not name its partitions, so no rule could be matched against it. A
+ * client is therefore denied a fetch session while a rule may apply to its fetches.
  */
 public record FaultInterceptor(
     int brokerId,
@@ -60,7 +61,8 @@ public record FaultInterceptor(
             response -> {
               if (response instanceof FetchResponse fetched
                   && !candidates.containsAll(candidates(route, context))) {
-                // It was waiting when a rule came, and would slip past that.
+                // A rule was added while this fetch was waiting, and its records would bypass that
+                // rule.
                 fetched.releaseRecords();
                 return fetched.sessionId() == 0 ? withoutRecords(fetched) : sessionNotFound();
               }
@@ -120,7 +122,7 @@ public record FaultInterceptor(
   private void recordIfFailed(
       ApiKey api, RequestContext context, Message request, Message response) {
     var responseTargets = new MessageTargets(response, cluster);
-    // A new member is always told that first.
+    // MEMBER_ID_REQUIRED is a normal step of every new member's join.
     if (responseTargets.error == NONE || responseTargets.error == ErrorCode.MEMBER_ID_REQUIRED) {
       return;
     }

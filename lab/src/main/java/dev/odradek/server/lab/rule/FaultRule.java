@@ -1,6 +1,8 @@
 package dev.odradek.server.lab.rule;
 
-/** An effect on the chosen requests, until it has been used up or removed. */
+/**
+ * Applies an effect to the selected requests, until it has had its number of hits or is removed.
+ */
 public final class FaultRule {
   final RequestSelector selector;
   final FaultEffect effect;
@@ -18,7 +20,7 @@ public final class FaultRule {
     return isActive;
   }
 
-  /** Counts a hit, unless it has ended. */
+  /** Counts a hit and returns true, unless the rule has ended. */
   synchronized boolean tryHit() {
     if (!isActive) {
       return false;

@@ -5,7 +5,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A cluster's rules. Of those that fit a request, the oldest applies. */
+/** A test cluster's fault rules. If several match a request, the oldest applies. */
 public final class FaultRules {
   public static final int MAX_ACTIVE_RULES = 1000;
   private static final int MAX_LATEST_RULES = 20;
@@ -31,7 +31,7 @@ public final class FaultRules {
     return rules.isEmpty() ? rules : rules.stream().filter(FaultRule::isActive).toList();
   }
 
-  /** Those that have ended too. */
+  /** Returns the rules that were added last, including those that have ended. */
   public synchronized List<FaultRule> latest() {
     return List.copyOf(latest);
   }

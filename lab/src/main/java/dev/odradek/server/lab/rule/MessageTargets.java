@@ -16,9 +16,9 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What a request or a response names, and its first error. */
+/** The groups, topics and partitions that a request or a response names, and its first error. */
 final class MessageTargets implements MessageVisitor {
-  /** As a partition: the topic itself. */
+  /** The partition index that stands for the topic itself. */
   static final int WHOLE_TOPIC = -1;
 
   private static final byte GROUP_KEY_TYPE = 0;
@@ -26,12 +26,12 @@ final class MessageTargets implements MessageVisitor {
   private final Supplier<ClusterSnapshot> cluster;
   final List<String> groups = new ArrayList<>(0);
 
-  /** Each topic as a {@link #WHOLE_TOPIC}, followed by its partitions. */
+  /** Each topic, as a {@link #WHOLE_TOPIC} entry, followed by its partitions. */
   final List<TopicPartition> partitions = new ArrayList<>(0);
 
   ErrorCode error = NONE;
 
-  /** The last that was named before the error. */
+  /** The last topic or partition that was named before the first error. */
   @Nullable TopicPartition failedPartition;
 
   private String topic = "";
@@ -45,7 +45,7 @@ final class MessageTargets implements MessageVisitor {
     }
   }
 
-  /** A message has one or the other, by its version. */
+  /** Returns a topic's name. Depending on its version, a message has either the name or the id. */
   static String nameOf(@Nullable String name, Uuid id, ClusterSnapshot cluster) {
     Topic known = cluster.topic(id);
     return known != null ? known.name() : requireNonNullElse(name, "");

@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Finds an API or an error by its name, in any case and with or without underscores. */
+/** Finds an API or an error by its name, ignoring case and underscores. */
 final class NameLookup {
   private NameLookup() {}
 

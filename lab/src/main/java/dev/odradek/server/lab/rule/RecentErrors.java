@@ -6,7 +6,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The last requests that were answered with an error. One that is repeated is counted. */
+/**
+ * The latest requests that got an error response, for the report of a failed test. Repeats are
+ * counted, and listed once.
+ */
 public final class RecentErrors {
   private static final int MAX_ENTRIES = 20;
 
@@ -19,7 +22,7 @@ public final class RecentErrors {
     }
   }
 
-  /** The latest comes last. */
+  /** Returns a line for each error, the latest last. */
   public synchronized List<String> lines() {
     return counts.entrySet().stream()
         .map(

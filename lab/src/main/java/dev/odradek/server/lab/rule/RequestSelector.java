@@ -8,8 +8,8 @@ import dev.odradek.server.request.KafkaRelease;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which requests a rule is for. What is null does not matter. A choice that no request can meet is
- * refused.
+ * Selects the requests that a rule applies to. A null field matches anything. The constructor
+ * rejects a combination that no request could match.
  */
 public record RequestSelector(
     @Nullable ApiKey api,
@@ -71,7 +71,7 @@ public record RequestSelector(
     return new RequestSelector(api, broker, topic, partition, group, id);
   }
 
-  /** By all that is known without a look at the request's body. */
+  /** Matches what is known without reading the request's body. */
   boolean mayMatch(ApiKey key, int brokerId, String senderClientId) {
     return allows(api, key) && allows(broker, brokerId) && allows(clientId, senderClientId);
   }

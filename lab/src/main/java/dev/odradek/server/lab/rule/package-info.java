@@ -1,11 +1,8 @@
 /**
- * Lets a test choose clients' requests and have them go wrong, and remembers those that were
- * refused.
+ * Lets a test inject errors, delays and disconnects into selected client requests, and remembers
+ * the latest error responses.
  *
- * <p>Thread: any may change the rules. They are applied on a connection's event loop.
- *
- * <p>May import: metadata.cluster, metadata.settings, platform, protocol, protocol.message,
- * protocol.peer, protocol.wire, server.api, server.lab.failure, server.lab.fault.
+ * <p>Thread: any thread may change the rules. They are applied on a connection's event loop.
  */
 @NullMarked
 package dev.odradek.server.lab.rule;

@@ -10,9 +10,12 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 
-/** What producers have written to each topic at this broker, and what consumers have read. */
+/**
+ * Counts, for each topic, what producers have written to this broker and what consumers have read
+ * from it, like Kafka's class of this name.
+ */
 public final class BrokerTopicMetrics implements ClusterListener {
-  /** Bytes are those of the batches, as they were sent. */
+  /** One topic's totals. The bytes are those of the batches, without decompression. */
   public record Counters(LongAdder recordsIn, LongAdder bytesIn, LongAdder bytesOut) {}
 
   private final Map<String, Counters> countersByTopic = new ConcurrentHashMap<>();
@@ -36,7 +39,9 @@ public final class BrokerTopicMetrics implements ClusterListener {
     }
   }
 
-  /** Brings them up to date with what the broker's partitions have counted. */
+  /**
+   * Adds what the partitions have appended since the last call, and returns the totals by topic.
+   */
   public synchronized Map<String, Counters> collect(Collection<Partition> partitions) {
     for (Partition partition : partitions) {
       Partition.AppendCounts appended = partition.drainAppendCounts();

@@ -20,10 +20,12 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells the client of a broker that does not lead a partition which one does, and where (KIP-951).
+ * Collects the leader hints of one Produce or Fetch response (KIP-951). A client that has come to
+ * the wrong broker learns from them who leads the partition and at which address, without a
+ * Metadata request.
  */
 public final class LeaderHints {
-  /** Makes the form of a broker that a response has. */
+  /** Creates a node endpoint, for which each response has a class of its own. */
   public interface NodeEndpointFactory<T> {
     T create(int id, Endpoint endpoint, @Nullable String rack);
   }
@@ -40,7 +42,10 @@ public final class LeaderHints {
     this.client = client;
   }
 
-  /** The leadership to name along with the error, if there is one. */
+  /**
+   * Returns the leader to name beside this error, or null if the error is not about leadership or
+   * no leader is reachable.
+   */
   public @Nullable LeaderAndIsr currentLeader(
       ErrorCode error, String topicName, Uuid topicId, int partition) {
     if (error != NOT_LEADER_OR_FOLLOWER && error != FENCED_LEADER_EPOCH) {
@@ -60,7 +65,7 @@ public final class LeaderHints {
     return partitionRegistration.leaderAndIsr();
   }
 
-  /** The leaders that have been found. */
+  /** Returns the endpoints of the leaders that {@link #currentLeader} has returned. */
   public <T> List<T> nodeEndpoints(NodeEndpointFactory<T> factory) {
     List<T> brokers = new ArrayList<>(0);
     leaderEndpoints.forEach(

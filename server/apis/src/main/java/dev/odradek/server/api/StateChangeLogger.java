@@ -14,8 +14,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells the log what changes in the cluster, while this broker is its controller, and counts the
- * ISR changes of the partitions that it leads.
+ * Logs changes of brokers, topics, leaders and ISRs while this broker is the controller, much like
+ * Kafka's state change log. On every broker it also counts the ISR shrinks and expansions of the
+ * partitions that the broker leads.
  */
 public final class StateChangeLogger implements ClusterListener {
   private static final Logger LOG = LoggerFactory.getLogger(StateChangeLogger.class);
@@ -26,7 +27,8 @@ public final class StateChangeLogger implements ClusterListener {
   private @Nullable ClusterSnapshot previous;
 
   /**
-   * The partitions that one thing has happened to. A broker's death must not take a line for each.
+   * Counts the partitions that had one kind of change, and keeps one as an example, so that a
+   * broker's failure does not log a line for each partition.
    */
   private static final class PartitionChangeSummary {
     private int count;
@@ -108,8 +110,8 @@ public final class StateChangeLogger implements ClusterListener {
           isrShrinks.add(hasShrunk ? 1 : 0);
           isrExpansions.add(hasExpanded ? 1 : 0);
         }
-        // The controller itself reports a partition that is left with no leader, and a broker alone
-        // only restarts.
+        // The controller itself logs a partition that is left without a leader. A partition with
+        // one replica changes only when its broker restarts.
         if (to.hasLeader()
             && partition.replicas().size() > 1
             && (to.leader() != from.leader() || hasShrunk || hasExpanded)) {

@@ -99,7 +99,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
 
-/** The dispatch table: one line for each API that a broker serves. */
+/** Joins the routes of all APIs into the broker's dispatch table. */
 record ApiRoutes(
     DynamicBrokerConfig liveConfig,
     Cluster cluster,
@@ -167,7 +167,7 @@ record ApiRoutes(
     return new MetadataBarrier(cluster, !isAlone, workers);
   }
 
-  /** A route that first catches up with the other brokers. */
+  /** Returns a route whose requests always wait at the {@link MetadataBarrier}. */
   private <Q extends Message> Route<Q> fresh(ApiKey key, ApiHandler<Q> handler) {
     return new Route<>(key, metadataBarrier().always(handler));
   }

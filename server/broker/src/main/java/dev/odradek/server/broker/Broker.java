@@ -45,7 +45,52 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One running broker. Any number can live in a JVM, and each closes completely. */
+/**
+ * One running broker: a {@link BrokerCore} with its listeners and threads. Its counterpart in Kafka
+ * is {@code BrokerServer}. Any number can run in one JVM, and closing one releases all that it
+ * holds.
+ *
+ * <h2>Starting</h2>
+ *
+ * <p>What can fail without changing anything comes first, and clients come last.
+ *
+ * <ol>
+ *   <li>Load keys and bind the ports, so that a bad config or a busy port is reported before a log
+ *       directory is touched. No Kafka connection is accepted yet. The HTTP listener does answer,
+ *       with the reason why the broker is unavailable.
+ *   <li>Lock the log directories, connect to the metadata store, and check that both belong to one
+ *       cluster and that the broker id is free ({@link ClusterMembership}).
+ *   <li>Open and recover the logs.
+ *   <li>Register in the store. This needs the logs: a broker that did not stop cleanly reports
+ *       where they end, and gives up its place in the ISRs. {@link #register} returns here.
+ *   <li>In {@link #serve}, apply the first cluster snapshot, so that replicas lead or follow and
+ *       coordinators start loading. Only then accept connections.
+ * </ol>
+ *
+ * <h2>Stopping</h2>
+ *
+ * <p>Each component is added to a {@link Teardown} when it is created, and is closed in the reverse
+ * order. A start that fails halfway runs the same teardown. The rule is that nothing is closed
+ * while something that uses it still runs.
+ *
+ * <ol>
+ *   <li>Controlled shutdown: announce the stop, and keep serving until the controller has taken the
+ *       broker out of every ISR, for at most ten seconds.
+ *   <li>Stop following the metadata, and with that the fetchers, ISR changes, scheduled tasks and
+ *       the controller.
+ *   <li>Close the session with the store, which removes the registration. This comes before the
+ *       ports close, because other brokers take a closed port of a registered broker for a crash.
+ *   <li>Close the client and inter-broker connections, and let the workers finish.
+ *   <li>Stop the replicas, which completes every wait for replication, and then the coordinators,
+ *       which were among those waiting.
+ *   <li>Fsync and close the logs, and write the clean shutdown file. Nothing can append by now, so
+ *       the file tells the truth.
+ *   <li>Unlock the log directories, and close the HTTP listener.
+ * </ol>
+ *
+ * <p>{@link #kill} skips the first step, and closes the logs without an fsync or a clean shutdown
+ * file.
+ */
 public final class Broker implements AutoCloseable, HttpBackend {
   private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
 
@@ -62,7 +107,7 @@ public final class Broker implements AutoCloseable, HttpBackend {
   private final BrokerCore core;
   private final @Nullable HttpListener http;
 
-  /** Why it does not serve, unless it does. */
+  /** Why the broker is not serving, or null while it is. */
   private volatile @Nullable String unavailableReason = "It is waiting for its metadata.";
 
   private Broker(
@@ -79,7 +124,8 @@ public final class Broker implements AutoCloseable, HttpBackend {
     InterBrokerCredentials credentials = isAlone ? null : securityRegistry.credentials();
     config.warnings(isAlone).forEach(LOG::warn);
     connectionQuotas = new ConnectionQuotas(config, hooks.limits().maxConnections(), clock);
-    // Now, so that a busy port is reported before a folder is made or recovered.
+    // The ports are bound first, so that a busy one is reported before a log directory is created
+    // or recovered.
     NetworkConfig networkConfig = ComponentConfigs.network(config);
     socketServer = teardown.register(new SocketServer(networkConfig, securityRegistry));
     List<Endpoint> advertised = new ArrayList<>();
@@ -117,17 +163,22 @@ public final class Broker implements AutoCloseable, HttpBackend {
                 new BrokerTopicMetrics(hasMetrics),
                 hooks.apiOverrides()),
             teardown);
-    // Again, because requests and responses must end before what serves them.
+    // These are added a second time so that they close first: requests and responses must end
+    // before the components that serve them.
     teardown.add(peers);
     teardown.add(socketServer);
     teardown.add(
-        membership.store()); // Before the port closes, or the others would take it for a death.
+        // The session ends before the ports close, or other brokers would take the stop for a
+        // crash.
+        membership.store());
     teardown.add(core::stopFollowingMetadata);
     unavailableReason = "It is joining its cluster.";
     core.register();
   }
 
-  /** Returns once the broker serves, or throws {@link StartupException} with nothing left open. */
+  /**
+   * Returns once the broker is serving, or throws {@link StartupException} with nothing left open.
+   */
   public static Broker start(Map<String, String> config) {
     return start(new BrokerConfig(config));
   }
@@ -143,7 +194,13 @@ public final class Broker implements AutoCloseable, HttpBackend {
         .serve();
   }
 
-  /** The first half of a start: the broker is registered, but takes up no role. */
+  /**
+   * Runs the first half of a start, after which the broker is registered but neither leads nor
+   * follows. {@link #serve} is the second half.
+   *
+   * @param sharedStore opens a session with the store that the brokers of this process share, or is
+   *     null if the config says which store to use
+   */
   public static Broker register(
       BrokerConfig config, BrokerHooks hooks, @Nullable Supplier<MetadataStore> sharedStore) {
     return register(config, hooks, sharedStore, new Teardown());
@@ -163,6 +220,10 @@ public final class Broker implements AutoCloseable, HttpBackend {
     }
   }
 
+  /**
+   * Runs the second half of a start: the broker applies the cluster's metadata, and then accepts
+   * connections.
+   */
   public Broker serve() {
     try {
       RequestServices services = core.start().join();
@@ -177,6 +238,10 @@ public final class Broker implements AutoCloseable, HttpBackend {
     }
   }
 
+  /**
+   * Turns a failure of the config, the disk or the store into a {@link StartupException} that says
+   * what to do.
+   */
   static RuntimeException explainStartupFailure(Exception failure, BrokerConfig config) {
     Throwable cause =
         failure instanceof CompletionException ? requireNonNull(failure.getCause()) : failure;
@@ -200,7 +265,7 @@ public final class Broker implements AutoCloseable, HttpBackend {
     return config.nodeId();
   }
 
-  /** Where the broker listens, with the ports that it got. */
+  /** Returns the bound endpoints, with the actual port where the config said 0. */
   public List<Endpoint> endpoints() {
     return List.copyOf(boundEndpoints);
   }
@@ -209,31 +274,34 @@ public final class Broker implements AutoCloseable, HttpBackend {
     return boundEndpoints.get(0).port();
   }
 
-  /** The one that holds the metadata comes first. */
+  /** Returns the log directories. The one that holds the local metadata comes first. */
   public List<Path> logDirs() {
     return membership.logDirs().paths();
   }
 
   /**
-   * Completes with the reason, if another process takes this broker's id or a fault leaves it unfit
-   * to go on. It then leads nothing, and its owner has to stop it.
+   * Completes with the reason if the broker cannot go on, because another process has taken its id
+   * or after a fatal fault. It then leads no partition, and its owner has to close it.
    */
   public CompletableFuture<String> whenFailed() {
     return core.whenFailed();
   }
 
-  /** Stops reacting to the cluster, so that it hands nothing over when it is closed. */
+  /** Stops reacting to the cluster. A later {@link #close} then skips the controlled shutdown. */
   public void stopFollowingMetadata() {
     core.stopFollowingMetadata();
   }
 
-  /** Returns once other brokers have taken over what they can. */
+  /**
+   * Has the controller move leaderships to other brokers, and returns when that is done or has
+   * timed out.
+   */
   public void controlledShutdown() {
     unavailableReason = STOPPING;
     core.controlledShutdown().join();
   }
 
-  /** Its console, if it has one. */
+  /** Returns the address of the web console, if there is one. */
   public Optional<URI> consoleUri() {
     return Optional.ofNullable(http).map(HttpListener::uri);
   }
@@ -261,14 +329,20 @@ public final class Broker implements AutoCloseable, HttpBackend {
     return core.components();
   }
 
-  /** Frees what the broker holds, but hands nothing over and syncs no log. */
+  /**
+   * Stops as a crash would, with no controlled shutdown and no fsync, but releases all that the
+   * broker holds.
+   */
   public synchronized void kill() {
     unavailableReason = STOPPING;
     core.markKilled();
     teardown.run();
   }
 
-  /** Hands its partitions over, stops serving, syncs every log and frees the folder. */
+  /**
+   * Stops cleanly: does a controlled shutdown, stops serving, fsyncs every log and unlocks the log
+   * directories.
+   */
   @Override
   public synchronized void close() {
     controlledShutdown();

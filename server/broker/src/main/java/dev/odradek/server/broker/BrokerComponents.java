@@ -8,10 +8,11 @@ import dev.odradek.replica.ReplicaManager;
 import dev.odradek.server.api.topic.AutoTopicCreation;
 
 /**
- * The parts of a running broker, for those who look at it or steer it without a request.
+ * The components of a running broker, for code that inspects or controls it without a request, such
+ * as the testkit.
  *
- * @param expireNow removes at once the records, producers and transactional ids that have been kept
- *     long enough
+ * @param expireNow removes at once the records, producers and transactional ids that are past their
+ *     retention
  */
 public record BrokerComponents(
     Cluster cluster,

@@ -40,8 +40,15 @@ import java.util.concurrent.ExecutorService;
 import java.util.function.Supplier;
 
 /**
- * A broker without its listening sockets: logs, replicas, coordinators and its share of the
- * controller.
+ * A broker without its sockets: the logs, replicas, coordinators, controller and request handlers.
+ * It reaches the disk, the clock, threads and other brokers only through its {@link
+ * BrokerEnvironment}, so the simulation runs the same code. {@link Broker} describes the order of
+ * starting and stopping.
+ *
+ * <p>Components learn of a change in the cluster as listeners, which get each snapshot in a fixed
+ * order before any request can see it. The dynamic config comes first, because the others read it.
+ * The replicas come before the fetchers and the coordinators, which use their partitions. The
+ * controller comes last.
  */
 final class BrokerCore {
   private static final int CORES = Runtime.getRuntime().availableProcessors();
@@ -64,19 +71,26 @@ final class BrokerCore {
   private final CompletableFuture<ConsoleBackend> desk = new CompletableFuture<>();
   private final FaultHandler faults;
 
-  /** What acts by itself, and not on a request. */
+  /**
+   * The components that act by themselves rather than on a request. They stop with the metadata
+   * thread.
+   */
   private final Teardown backgroundComponents = new Teardown();
 
   private Supplier<OptionalLong> cleanShutdownEpoch = OptionalLong::empty;
   private volatile boolean isKilled;
 
   /**
-   * The store may then have lost its data, and be restored from a copy whose ISRs are out of date.
-   * The broker's epoch would still match that copy, so it must not claim a clean stop.
+   * True if the controlled shutdown could not be announced in the store. The store may then have
+   * lost its data, and be restored from a backup whose ISRs are out of date. The broker epoch would
+   * still match that backup, so the broker must not claim a clean shutdown.
    */
   private volatile boolean isShutdownUnannounced;
 
-  /** Opens the logs. Whatever it starts, even if it then fails, is stopped by {@code teardown}. */
+  /**
+   * Opens the logs and creates the components. Each is added to {@code teardown} at once, so that
+   * it is closed even if a later one fails.
+   */
   BrokerCore(
       BrokerConfig config,
       BrokerEnvironment environment,
@@ -95,7 +109,8 @@ final class BrokerCore {
         environment.threadPools().open("upkeep", BrokerEnvironment.ELASTIC);
     teardown.add(
         () ->
-            Threads.shutdownAndAwait(maintenance)); // After the logs, whose closing ends its work.
+            // This runs after the logs have closed, which is what ends a maintenance task.
+            Threads.shutdownAndAwait(maintenance));
     ExecutorService background =
         environment.threadPools().open("background", Math.max(2, CORES / 2));
     var logManager =
@@ -215,7 +230,8 @@ final class BrokerCore {
   }
 
   /**
-   * A stop that the store has not heard of leaves no clean-stop file to hold the high watermarks.
+   * After an unannounced shutdown there is no clean shutdown file to hold the high watermarks, so
+   * they are checkpointed.
    */
   private void checkpointHighWatermarksIfUnannounced() throws IOException {
     if (isShutdownUnannounced && !isKilled) {
@@ -223,12 +239,12 @@ final class BrokerCore {
     }
   }
 
-  /** Has the teardown leave the logs as a crash would. */
+  /** Makes the teardown leave the logs as a crash would. */
   void markKilled() {
     isKilled = true;
   }
 
-  /** Registers the broker. It waits for the store. */
+  /** Registers the broker in the metadata store, and blocks until that is done. */
   void register() {
     lifecycle.join(membership.clusterId(), membership.logDirs().isAnyNew());
     cleanShutdownEpoch = lifecycle::epochForCleanShutdown;
@@ -237,7 +253,10 @@ final class BrokerCore {
     }
   }
 
-  /** Takes up the roles that the cluster gives it, and is then ready for requests. */
+  /**
+   * Starts following the metadata. Completes, with what requests need, once the first snapshot has
+   * been applied.
+   */
   CompletableFuture<RequestServices> start() {
     return cluster
         .start(lifecycle, listeners.stream().map(faults::guardListener).toList())
@@ -263,7 +282,7 @@ final class BrokerCore {
     return services;
   }
 
-  /** For a broker that serves. */
+  /** Blocks until {@link #start} has completed. */
   ConsoleBackend desk() {
     return desk.join();
   }
@@ -273,7 +292,10 @@ final class BrokerCore {
     return faults.whenFailed();
   }
 
-  /** Completes once other brokers have taken over what they can, or that has been given up on. */
+  /**
+   * Announces the stop, and waits for the controller to take this broker out of every ISR.
+   * Completes with false if that was skipped, failed or timed out.
+   */
   CompletableFuture<Boolean> controlledShutdown() {
     if (cluster.snapshot().brokers().size() < 2
         || metadataThread.isShutdown()
@@ -302,7 +324,10 @@ final class BrokerCore {
         .noneMatch(partition -> partition.leaderAndIsr().isr().contains(config.nodeId()));
   }
 
-  /** Stops reacting to the cluster. Requests are still served. */
+  /**
+   * Stops the metadata thread and the background components. Requests are still served, from the
+   * last snapshot.
+   */
   void stopFollowingMetadata() {
     Threads.shutdownAndAwait(metadataThread);
     backgroundComponents.run();

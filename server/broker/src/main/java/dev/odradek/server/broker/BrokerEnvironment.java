@@ -7,7 +7,7 @@ import dev.odradek.protocol.interbroker.InterBrokerClient;
 import java.util.concurrent.ExecutorService;
 
 /**
- * All that a broker's core has of the world around it, so that a simulation can stand in for it.
+ * All that a {@link BrokerCore} uses of the outside world, so that the simulation can replace it.
  */
 record BrokerEnvironment(
     Disk disk,
@@ -17,7 +17,7 @@ record BrokerEnvironment(
     ThreadPools threadPools,
     BrokerLimits limits,
     FaultHandler faults) {
-  /** As a number of threads: one for each task. */
+  /** The number of threads that stands for a pool with one thread for each running task. */
   static final int ELASTIC = 0;
 
   interface ThreadPools {

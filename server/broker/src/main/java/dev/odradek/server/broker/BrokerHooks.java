@@ -8,12 +8,12 @@ import dev.odradek.server.request.ApiOverrides;
 import java.util.function.UnaryOperator;
 
 /**
- * Where a test can take hold of a broker.
+ * The parts of a broker's surroundings that a test can replace.
  *
- * @param coordinatorClock times the sessions of groups, and transactions
- * @param interBrokerWrapper is given the broker's way to the others, and gives the one to use
- * @param reservesDiskSpace whether it holds disk space back, which is no use to data that a test
- *     throws away
+ * @param coordinatorClock the clock for group sessions and transaction timeouts
+ * @param interBrokerWrapper wraps the client with which the broker reaches other brokers
+ * @param reservesDiskSpace whether to keep a reserve of disk space, which is of no use for data
+ *     that a test throws away
  */
 public record BrokerHooks(
     Disk disk,
@@ -23,7 +23,7 @@ public record BrokerHooks(
     ApiOverrides apiOverrides,
     BrokerLimits limits,
     boolean reservesDiskSpace) {
-  /** For each of that many brokers in this process. */
+  /** Returns hooks that replace nothing, for each of that many brokers in this process. */
   static BrokerHooks production(Clock clock, int brokerCount) {
     return new BrokerHooks(
         new LocalDisk(),

@@ -16,8 +16,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What a node brings to a cluster that may be new: an id for it, and the users that its folders
- * were formatted with.
+ * What a node contributes to a cluster that may be new: a cluster id, and the SCRAM credentials
+ * that its log directories were formatted with.
  */
 record ClusterBootstrap(
     @Nullable String requestedClusterId, List<BootstrapMetadata> bootstrapMetadata) {
@@ -40,12 +40,19 @@ record ClusterBootstrap(
         bootstrapMetadata);
   }
 
-  /** Founds a cluster in an empty store, unless another node just has, and gives its id. */
+  /**
+   * Creates a cluster in an empty store, unless another node just has, and returns the cluster's
+   * id.
+   */
   String createCluster(MetadataStore store) {
     return ClusterZNodes.createCluster(
         store, requireNonNullElseGet(requestedClusterId, () -> Uuid.random().toString()));
   }
 
+  /**
+   * Stores the formatted credentials, each only once, and warns if the cluster has another id than
+   * was requested.
+   */
   void applyTo(MetadataStore store, String clusterId) {
     if (requestedClusterId != null && !requestedClusterId.equals(clusterId)) {
       LOG.warn(

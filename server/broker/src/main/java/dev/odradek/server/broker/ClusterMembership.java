@@ -16,16 +16,17 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A broker's place in a cluster: its session with the store, and the data folders that go with it.
+ * What ties a broker to its cluster: its session with the metadata store, and its locked log
+ * directories, checked to belong to the same cluster.
  *
- * @param isAlone whether no other broker can ever use the store
+ * @param isAlone true for a standalone broker, whose store no other broker can ever use
  */
 record ClusterMembership(
     LockedLogDirs logDirs, MetadataStore store, String clusterId, boolean isAlone) {
 
   /**
-   * Founds a cluster if the store and the folders are all new. It changes nothing if they do not
-   * fit.
+   * Locks the log directories and connects to the store. If all are new, it creates a cluster. If
+   * they do not belong together, it throws and changes nothing.
    */
   static ClusterMembership open(
       BrokerConfig config,
@@ -65,8 +66,9 @@ record ClusterMembership(
     }
     logDirs.requireCluster(clusterId);
     if (ensemble != null && config.quorum() != null) {
-      // Sessions expire only while there is a quorum, which may need this node's voter. They also
-      // start again with each election. A node that exited at once might never get its id back.
+      // The node waits for an old registration of its id to expire. Sessions expire only while
+      // there is a quorum, which may need this node's voter, and their timeouts restart with each
+      // election. A node that exited at once might never get its id back.
       BrokerLifecycle.awaitFreeId(
           store,
           config.nodeId(),

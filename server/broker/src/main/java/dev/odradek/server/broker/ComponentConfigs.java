@@ -48,7 +48,10 @@ import dev.odradek.server.network.NetworkConfig;
 import dev.odradek.server.request.ProduceWindow;
 import java.util.Map;
 
-/** A broker's settings, in the forms that its parts take. */
+/**
+ * Derives each component's own config from the broker's, so that the lower modules need not know
+ * its keys.
+ */
 final class ComponentConfigs {
   private ComponentConfigs() {}
 

@@ -21,7 +21,10 @@ import dev.odradek.server.request.InterBrokerConnectionPool;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 
-/** A broker's two coordinators, and their ways to the partitions and to the other brokers. */
+/**
+ * A broker's group and transaction coordinators, wired to the partitions that hold their state and
+ * to the other brokers.
+ */
 final class Coordinators implements ClusterListener, AutoCloseable {
   final GroupCoordinator groups;
   final TransactionCoordinator transactions;
@@ -30,8 +33,8 @@ final class Coordinators implements ClusterListener, AutoCloseable {
   final AddPartitionsToTxnVerifier verifier;
 
   /**
-   * Apart, because a coordinator holds a check until the markers of the last transaction are
-   * written.
+   * Markers and verifications use separate connections. A coordinator holds a verification until
+   * the last transaction's markers are written, so a marker must never queue behind one.
    */
   private final InterBrokerConnectionPool markerConnections;
 
@@ -93,7 +96,10 @@ final class Coordinators implements ClusterListener, AutoCloseable {
     transactions.onChange(snapshot);
   }
 
-  /** Call it once the partitions have resigned, so that no wait is left. */
+  /**
+   * Must be called after the replicas have stopped, so that no coordinator still waits for
+   * replication.
+   */
   @Override
   public void close() {
     transactions.close();

@@ -8,9 +8,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes the faults after which a broker cannot go on: an {@link Error} that ends one of its
- * threads, or an unchecked exception while it follows the metadata. Its parts may then disagree on
- * who leads what, so its owner stops it, and other brokers take over.
+ * Handles the faults after which a broker cannot go on: an {@link Error} that ends one of its
+ * threads, or an unchecked exception while it applies the metadata. Its components may then
+ * disagree on who leads what, so its owner stops it, and other brokers take over.
  */
 final class FaultHandler implements Thread.UncaughtExceptionHandler {
   private static final Logger LOG = LoggerFactory.getLogger(FaultHandler.class);
@@ -22,7 +22,7 @@ final class FaultHandler implements Thread.UncaughtExceptionHandler {
     this.brokerId = brokerId;
   }
 
-  /** Completes with the reason. */
+  /** Completes with the reason, at the first fatal fault. */
   CompletableFuture<String> whenFailed() {
     return failed;
   }
@@ -36,7 +36,10 @@ final class FaultHandler implements Thread.UncaughtExceptionHandler {
     }
   }
 
-  /** For the metadata thread, whose work nothing would take up again. */
+  /**
+   * Makes any exception on the executor fatal. It is for the metadata thread, whose failed tasks
+   * nothing would retry.
+   */
   Executor guardThread(Executor thread) {
     return task ->
         thread.execute(
@@ -49,7 +52,10 @@ final class FaultHandler implements Thread.UncaughtExceptionHandler {
             });
   }
 
-  /** The listener's failure may otherwise reach only the request that brought the snapshot. */
+  /**
+   * Makes a listener's failure fatal, unless it is the store's and will be retried. The failure
+   * might otherwise reach only the request that caused the snapshot.
+   */
   ClusterListener guardListener(ClusterListener listener) {
     return snapshot -> {
       try {

@@ -12,7 +12,8 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * Several brokers in one process, which replicate over sockets and have a {@link LocalClusterDir}.
+ * Several brokers in one process. They replicate over sockets, and share the metadata store in a
+ * {@link LocalClusterDir}.
  */
 public final class LocalCluster implements AutoCloseable {
   public static final int MAX_BROKERS = 32;
@@ -28,11 +29,15 @@ public final class LocalCluster implements AutoCloseable {
     teardown.add(this::stopAll);
   }
 
-  /** Returns once all serve, or throws {@link StartupException} with nothing left open. */
+  /**
+   * Returns once all brokers are serving, or throws {@link StartupException} with nothing left
+   * open.
+   */
   public static LocalCluster start(Map<String, String> config, int brokerCount) {
     var cluster = new LocalCluster(config, brokerCount);
     try {
-      // All are registered before any acts, or the first would find the others' partitions offline.
+      // All brokers register before any serves, or the first would become controller and find the
+      // others' partitions offline.
       for (int id = 1; id <= brokerCount; id++) {
         cluster.running.put(id, cluster.register(id));
       }
@@ -49,7 +54,7 @@ public final class LocalCluster implements AutoCloseable {
         new BrokerConfig(clusterDir.propertiesOf(id)), hooks, clusterDir::newSession);
   }
 
-  /** Those that are running, by id. */
+  /** Returns the running brokers, in order of id. */
   public synchronized List<Broker> brokers() {
     return List.copyOf(running.values());
   }
@@ -58,14 +63,14 @@ public final class LocalCluster implements AutoCloseable {
     requireNonNull(running.remove(id)).close();
   }
 
-  /** Starts a broker that was stopped, or one more. */
+  /** Restarts a stopped broker, or adds a new one. */
   public synchronized Broker start(int id) {
     Broker broker = register(id).serve();
     running.put(id, broker);
     return broker;
   }
 
-  /** None hears of another's stop, so all are still in sync at the next start. */
+  /** No broker sees another stop, so every replica is still in its ISR at the next start. */
   private void stopAll() {
     running.values().forEach(Broker::stopFollowingMetadata);
     running.values().forEach(Broker::close);

@@ -27,8 +27,9 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
- * What the brokers of one process share: a data folder, and the local store in it. Each has a
- * folder {@code broker-<id>} in every data folder, and listens one port above the one before it.
+ * The directory of the brokers of one process, with the metadata store that they share. Each broker
+ * has a log directory {@code broker-<id>} under every entry of {@code log.dirs}, and listens one
+ * port above the broker before it.
  */
 public final class LocalClusterDir implements AutoCloseable {
   private static final String METADATA_DIR = "cluster-metadata";
@@ -39,7 +40,10 @@ public final class LocalClusterDir implements AutoCloseable {
   private final Teardown teardown = new Teardown();
   private final LocalMetadataTree tree;
 
-  /** Throws {@link StartupException} with nothing left open. */
+  /**
+   * Locks the directory and opens the store, or throws {@link StartupException} with nothing left
+   * open.
+   */
   public LocalClusterDir(Map<String, String> properties, int brokerCount, Disk disk) {
     this.properties = properties;
     this.brokerCount = brokerCount;
@@ -64,7 +68,10 @@ public final class LocalClusterDir implements AutoCloseable {
     }
   }
 
-  /** Looks at every broker's folders, so that none has been written to when one is refused. */
+  /**
+   * Throws if a directory holds files of another program. All brokers' directories are checked
+   * first, so that none has been written to when one is rejected.
+   */
   static void rejectIfForeign(Disk disk, List<Path> roots) {
     for (Path root : roots) {
       LockedLogDir.rejectIfForeign(disk, root);
@@ -82,7 +89,10 @@ public final class LocalClusterDir implements AutoCloseable {
     return disk.exists(logDir.resolve("meta.properties"));
   }
 
-  /** One broker alone must not take such a folder for empty. */
+  /**
+   * Returns true if the directory is that of several brokers. A single broker must not take it for
+   * an empty one.
+   */
   public static boolean belongsToLocalCluster(Disk disk, Path logDir) {
     return disk.exists(logDir.resolve(METADATA_DIR));
   }

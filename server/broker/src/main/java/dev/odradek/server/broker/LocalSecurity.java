@@ -34,10 +34,10 @@ import java.util.Properties;
 import java.util.UUID;
 
 /**
- * What {@code --tls} and {@code --user} come to, for the brokers of one process and for their
- * clients.
+ * Turns the flags {@code --tls} and {@code --user} into configs for the brokers of one process and
+ * for their clients.
  *
- * @param users each as {@code name:password}. The first is the clients'.
+ * @param users each as {@code name:password}. The client config authenticates as the first.
  */
 public record LocalSecurity(boolean hasTls, List<String> users) {
   public static final LocalSecurity NONE = new LocalSecurity(false, List.of());
@@ -50,7 +50,8 @@ public record LocalSecurity(boolean hasTls, List<String> users) {
   }
 
   /**
-   * Adds to the settings, and makes the certificates that are missing. Every listener is secured.
+   * Returns the properties with every listener secured, and generates any certificates that are
+   * missing.
    */
   public Map<String, String> applyTo(Map<String, String> properties, int brokerCount) {
     if (!isEnabled()) {
@@ -144,7 +145,7 @@ public record LocalSecurity(boolean hasTls, List<String> users) {
         .formatted(parts[0], parts[1]);
   }
 
-  /** What a Java client needs for the first listener. */
+  /** Returns the config that a Java client needs for the first listener. */
   public Map<String, String> clientConfig(Map<String, String> properties) {
     var config = new BrokerConfig(properties);
     Map<String, String> client = new HashMap<>();
@@ -160,7 +161,7 @@ public record LocalSecurity(boolean hasTls, List<String> users) {
     return client;
   }
 
-  /** Writes the client's settings, and gives the file. */
+  /** Writes the client config to a file, and returns its path. */
   public Path writeClientConfig(Map<String, String> properties) {
     DevCertificateAuthority authority = authority(new BrokerConfig(properties));
     var client = new Properties();

@@ -14,13 +14,16 @@ import dev.odradek.server.security.SecureZooKeeperConnector;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** Moves the metadata of a broker that has run alone into ZooKeeper, so that others can join it. */
+/**
+ * Copies a standalone broker's metadata into ZooKeeper, so that other brokers can join it. This is
+ * {@code --move-metadata}.
+ */
 final class MetadataMigration {
   private MetadataMigration() {}
 
   /**
-   * Returns what to tell the operator, or throws {@link StartupException}. The broker has to be
-   * stopped.
+   * Returns the message for the operator, or throws {@link StartupException}. The broker must not
+   * be running.
    */
   static String run(BrokerConfig config) {
     ZkConnectConfig ensemble = config.ensemble();

@@ -10,7 +10,10 @@ import dev.odradek.server.request.ApiOverrides;
 import dev.odradek.server.security.ListenerSecurityRegistry;
 import java.util.List;
 
-/** What a broker shows to those who connect: its addresses, doors, limits and pose. */
+/**
+ * The parts of the network layer that {@link BrokerCore} needs, or keeps up to date with the
+ * cluster.
+ */
 record NetworkComponents(
     List<Endpoint> advertised,
     ListenerSecurityRegistry securityRegistry,

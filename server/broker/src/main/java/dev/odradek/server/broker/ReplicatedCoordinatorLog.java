@@ -26,7 +26,11 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A coordinator's log, kept in a partition that this broker leads. */
+/**
+ * A coordinator shard's log, which is a partition of an internal topic that this broker leads.
+ * Appends and waits fail once the leader epoch has changed. In Kafka, {@code
+ * CoordinatorPartitionWriter} and {@code CoordinatorLoader} do this job.
+ */
 record ReplicatedCoordinatorLog(
     Partition partition, int leaderEpoch, long commitTimeoutMs, Clock clock)
     implements CoordinatorLog {
@@ -46,7 +50,8 @@ record ReplicatedCoordinatorLog(
 
   @Override
   public void replay(RecordConsumer records, Consumer<TxnMarker> markers) throws IOException {
-    var nextOffset = new AtomicLong(); // Where to go on, should compaction replace a segment.
+    // If the cleaner replaces a segment, the read starts again, and resumes from this offset.
+    var nextOffset = new AtomicLong();
     partition
         .log()
         .read(

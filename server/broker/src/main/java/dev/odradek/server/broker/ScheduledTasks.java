@@ -14,7 +14,10 @@ import dev.odradek.server.config.DynamicBrokerConfig;
 import java.io.Closeable;
 import java.util.concurrent.Executor;
 
-/** A broker's work that no request starts. It follows the settings in force. */
+/**
+ * A broker's periodic work: log retention and cleaning, the expiry of producers, offsets and
+ * transactional ids, and preferred leader election. The intervals follow the dynamic config.
+ */
 final class ScheduledTasks implements ClusterListener, Closeable {
   private final DynamicBrokerConfig liveConfig;
   private final Coordinators coordinators;
@@ -43,7 +46,10 @@ final class ScheduledTasks implements ClusterListener, Closeable {
         liveConfig.current().get(BrokerConfigKeys.TRANSACTIONAL_ID_EXPIRATION_MS));
   }
 
-  /** Does the chores of expiry, but for that of groups, on the caller's thread. */
+  /**
+   * Runs retention and the expiry of producers and transactional ids now, on the calling thread.
+   * Offsets are not expired.
+   */
   void expireNow() {
     logTaskScheduler.expireNow();
     expireTransactionalIds();

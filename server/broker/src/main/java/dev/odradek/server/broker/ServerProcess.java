@@ -36,7 +36,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * All that one process runs: a broker or several, a voter of the controller quorum, or one of each.
+ * All that one process runs: one broker or several, a voter of the controller quorum, or a broker
+ * and a voter. The voter starts before the broker and stops after it, because the broker's metadata
+ * store may need its vote.
  */
 public final class ServerProcess implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ServerProcess.class);
@@ -62,7 +64,9 @@ public final class ServerProcess implements AutoCloseable {
     }
   }
 
-  /** Returns once it serves, or throws {@link StartupException} with nothing left open. */
+  /**
+   * Returns once the process is serving, or throws {@link StartupException} with nothing left open.
+   */
   public static ServerProcess start(Map<String, String> config, int brokers) {
     var serverProcess = new ServerProcess(config);
     return serverProcess.runOrTearDown(
@@ -72,7 +76,7 @@ public final class ServerProcess implements AutoCloseable {
                 : serverProcess.startNode());
   }
 
-  /** For brokers that have been started in some other way. */
+  /** Wraps brokers that are already running. Closing the result closes {@code owner}. */
   public static ServerProcess wrap(
       Map<String, String> config, List<Broker> brokers, URI consoleUri, AutoCloseable owner) {
     var serverProcess = new ServerProcess(config);
@@ -82,7 +86,10 @@ public final class ServerProcess implements AutoCloseable {
     return serverProcess;
   }
 
-  /** See {@link MetadataMigration}. A voter runs for as long as that takes. */
+  /**
+   * Runs a {@link MetadataMigration}. If this node is a voter, the voter runs for as long as that
+   * takes.
+   */
   public static String moveMetadata(Map<String, String> config) {
     try (var serverProcess = new ServerProcess(config)) {
       return serverProcess.runOrTearDown(
@@ -102,7 +109,10 @@ public final class ServerProcess implements AutoCloseable {
     }
   }
 
-  /** With one voter, a folder that has been used says more than the settings do. */
+  /**
+   * Decides whether a quorum with a single voter is meant for other nodes too. Metadata that is
+   * already on disk counts for more than the config.
+   */
   private boolean expectsOtherNodes(BrokerConfig undecided) {
     return !hasLocalMetadata(undecided)
         && (undecided.quorum() != null
@@ -191,22 +201,22 @@ public final class ServerProcess implements AutoCloseable {
     return config;
   }
 
-  /** None on a node that is only a controller. */
+  /** Returns the brokers, of which a controller-only node has none. */
   public List<Broker> brokers() {
     return brokers;
   }
 
-  /** Its console, if it has one. */
+  /** Returns the address of the web console, if there is one. */
   public Optional<URI> consoleUri() {
     return Optional.ofNullable(consoleUri);
   }
 
-  /** Where its voter listens, if it has one. */
+  /** Returns the endpoint of this node's voter, if it has one. */
   public Optional<Endpoint> voterEndpoint() {
     return Optional.ofNullable(voterEndpoint);
   }
 
-  /** Completes with the reason, if it cannot go on. */
+  /** Completes with the reason if a broker or the voter cannot go on. */
   public CompletableFuture<String> whenFailed() {
     return failed;
   }

@@ -6,7 +6,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What has been started, to be stopped in the opposite order. One part's failure stops no other's.
+ * A stack of started components, which are closed in the reverse order. If one fails to close, the
+ * rest are still closed.
  */
 final class Teardown {
   private static final Logger LOG = LoggerFactory.getLogger(Teardown.class);

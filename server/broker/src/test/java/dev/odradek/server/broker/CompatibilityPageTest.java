@@ -37,7 +37,7 @@ class CompatibilityPageTest {
             Broker.start(
                 Map.of("listeners", "PLAINTEXT://localhost:0", "log.dirs", logDir.toString()));
         var socket = new Socket("localhost", broker.port())) {
-      // Its size, ApiVersions v0, a correlation id, and an empty client id.
+      // The frame's size, ApiVersions v0, a correlation id, and an empty client id.
       socket
           .getOutputStream()
           .write(HexFormat.of().parseHex("0000000a" + "00120000" + "00000001" + "0000"));

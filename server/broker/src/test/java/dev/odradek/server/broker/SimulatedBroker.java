@@ -19,12 +19,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Function;
 
-/** A broker's real core with no sockets or threads of its own, for the simulation. */
+/** A real {@link BrokerCore} with no sockets or threads of its own, for the simulation. */
 public final class SimulatedBroker {
   private final Teardown teardown = new Teardown();
   private final BrokerCore core;
 
-  /** Opens its logs and registers, as a start does. */
+  /** Opens the logs and registers, as {@link Broker#register} does. */
   public SimulatedBroker(
       Map<String, String> properties,
       Disk disk,

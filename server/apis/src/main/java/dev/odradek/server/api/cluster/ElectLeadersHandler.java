@@ -52,7 +52,7 @@ public record ElectLeadersHandler(PartitionAdmin admin) implements ApiHandler<El
                     topic ->
                         topic.partitions().stream()
                             .map(index -> new TopicPartition(topic.topic(), index)));
-    if (!mayAlter) { // v0 has no error for the whole request.
+    if (!mayAlter) { // Each partition gets the error too, because v0 has no top-level error code.
       Map<TopicPartition, Optional<ApiException>> rejections = new LinkedHashMap<>();
       partitions.forEach(
           name -> rejections.put(name, Optional.of(ApiException.authorizationFailed(CLUSTER))));
@@ -63,7 +63,10 @@ public record ElectLeadersHandler(PartitionAdmin admin) implements ApiHandler<El
         .thenApply(rejections -> describe(rejections, requestedTopics == null));
   }
 
-  /** Whoever asks for all partitions hears only of those that needed an election. */
+  /**
+   * Builds the response. If the request was for all partitions, those that needed no election are
+   * left out.
+   */
   private static ElectLeadersResponse describe(
       Map<TopicPartition, Optional<ApiException>> rejections, boolean isForAllPartitions) {
     Map<String, List<PartitionResult>> byTopic = new LinkedHashMap<>();

@@ -1,10 +1,7 @@
 /**
- * The APIs with which operators choose leaders and move replicas between brokers.
+ * The APIs with which operators elect leaders and reassign partitions.
  *
- * <p>Thread: the connection's event loop; a change is checked and made on the metadata thread.
- *
- * <p>May import: metadata, metadata.access, metadata.admin, metadata.cluster, platform, protocol,
- * protocol.message, protocol.wire, server.api.
+ * <p>Thread: the connection's event loop. A change is validated and written on the metadata thread.
  */
 @NullMarked
 package dev.odradek.server.api.cluster;

@@ -16,9 +16,9 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One change to one setting. */
+/** One change to one config key, as in Kafka's class of this name. */
 record AlterConfigOp(String name, OpType type, String value) {
-  /** In the order of their ids in IncrementalAlterConfigs. */
+  /** The kinds of change, in the order of their ids in IncrementalAlterConfigs. */
   enum OpType {
     SET,
     DELETE,
@@ -45,9 +45,10 @@ record AlterConfigOp(String name, OpType type, String value) {
   }
 
   /**
-   * Throws {@link ConfigException} if the result is no value of the setting.
+   * Applies the change to {@code config}. It throws if the result is not a valid value for the key.
    *
-   * @param inherited what a list starts from if it has no value of its own
+   * @param inherited the list to append to or subtract from, if {@code config} has no value for the
+   *     key
    */
   void applyTo(Map<String, String> config, ConfigKey<?> setting, @Nullable String inherited) {
     if (isDelete()) {

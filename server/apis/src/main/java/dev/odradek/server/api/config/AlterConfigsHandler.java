@@ -9,7 +9,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** AlterConfigs, v0-2. It replaces all of a resource's settings. */
+/**
+ * AlterConfigs, v0-2. It replaces a resource's whole config, so keys that it does not name are
+ * deleted.
+ */
 public record AlterConfigsHandler(ConfigResources resources)
     implements ApiHandler<AlterConfigsRequest> {
   private static final int SET = 0;

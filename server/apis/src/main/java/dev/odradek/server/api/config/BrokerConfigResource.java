@@ -18,7 +18,12 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** This broker's settings, or those that were set for all brokers. */
+/**
+ * The config of this broker, or the cluster-wide default for all brokers.
+ *
+ * @param validator throws for a config that parses but would not work, such as one with a key store
+ *     that cannot be read
+ */
 record BrokerConfigResource(
     ConfigResource id, DynamicBrokerConfig liveConfig, Consumer<BrokerConfig> validator)
     implements ConfigurableResource {

@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The levels of this broker's loggers. */
+/** The levels of this broker's loggers, with each logger's name as a config key. */
 record BrokerLoggerResource(ConfigResource id) implements ConfigurableResource {
   private static ConfigKey<?> setting(String logger) {
     return new ConfigKey<>(

@@ -13,7 +13,6 @@ import dev.odradek.metadata.admin.ApiException;
 import dev.odradek.metadata.admin.ConfigAdmin;
 import dev.odradek.metadata.admin.TopicAdmin;
 import dev.odradek.metadata.cluster.ConfigResource;
-import dev.odradek.metadata.config.ConfigException;
 import dev.odradek.metadata.security.AclOperation;
 import dev.odradek.metadata.security.ResourceType;
 import dev.odradek.platform.Futures;
@@ -30,10 +29,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds what a request names, and changes its settings.
+ * Finds the resources that the config APIs name, and alters their configs.
  *
- * @param brokerConfigValidator throws {@link ConfigException} for broker settings that would not
- *     work
+ * @param brokerConfigValidator throws for a broker config that parses but would not work
  */
 public record ConfigResources(
     Cluster cluster, DynamicBrokerConfig liveConfig, Consumer<BrokerConfig> brokerConfigValidator) {
@@ -42,19 +40,22 @@ public record ConfigResources(
   static final byte BROKER_LOGGER = 8;
   static final byte GROUP = 32;
 
-  /** Reads the edits out of a request. */
+  /**
+   * Parses one resource's changes from a request. Parsing is deferred, so that authorization errors
+   * come first.
+   */
   interface OpsParser {
     List<AlterConfigOp> parse() throws ApiException;
   }
 
-  /** What one request asks for one resource. */
+  /** The changes that a request makes to one resource. */
   record Change(byte type, String name, OpsParser ops) {
     Map.Entry<Byte, String> target() {
       return Map.entry(type, name);
     }
   }
 
-  /** What came of a change. */
+  /** The result of altering one resource. */
   record Result(byte type, String name, ErrorCode error, @Nullable String message) {}
 
   static void authorize(RequestContext context, AclOperation operation, byte type, String name)
@@ -96,9 +97,9 @@ public record ConfigResources(
   }
 
   /**
-   * Each resource is changed whole or not at all, and apart from the others.
+   * Alters each resource atomically, and independently of the others.
    *
-   * @param replacesAll whether the settings that are not named are removed
+   * @param replacesAll whether keys that are not named are deleted
    */
   CompletableFuture<List<Result>> alter(
       RequestContext context, List<Change> changes, boolean replacesAll, boolean validateOnly) {

@@ -9,9 +9,13 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Something that has settings: a topic, a group, a broker, or a broker's loggers. */
+/** Something that has a config: a topic, a group, a broker, or a broker's loggers. */
 interface ConfigurableResource {
-  /** A setting, its value in force, and everywhere that it has one. */
+  /**
+   * A config key with its effective value.
+   *
+   * @param synonyms every source that gives the key a value, the one that wins first
+   */
   record ConfigEntry(
       ConfigKey<?> setting,
       @Nullable String value,
@@ -22,10 +26,13 @@ interface ConfigurableResource {
 
   Stream<ConfigEntry> describe() throws ApiException;
 
-  /** The settings that the edits make of {@code stored}, if they are allowed. */
+  /**
+   * Validates the changes, and returns the config that results from applying them to {@code
+   * stored}.
+   */
   Map<String, String> alter(Map<String, String> stored, List<AlterConfigOp> ops)
       throws ApiException;
 
-  /** The names of those that are stored if they are given, but do nothing. */
+  /** Returns the keys that these changes set, and that Odradek stores but does not act on. */
   List<String> keysWithoutEffect(List<AlterConfigOp> ops);
 }

@@ -63,7 +63,7 @@ public record DescribeConfigsHandler(ConfigResources resources)
     }
   }
 
-  @SuppressWarnings("EnumOrdinal") // Types are declared in id order.
+  @SuppressWarnings("EnumOrdinal") // The types are declared in the order of their ids on the wire.
   private static DescribeConfigsResourceResult describe(
       ConfigurableResource.ConfigEntry entry, DescribeConfigsRequest request) {
     ConfigKey<?> setting = entry.setting();

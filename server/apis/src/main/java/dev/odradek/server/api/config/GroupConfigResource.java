@@ -26,15 +26,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** A group's settings. It can have them before it exists, and keeps them when it is deleted. */
+/**
+ * A group's config. It can be set before the group exists, and it stays when the group is deleted.
+ */
 record GroupConfigResource(String groupId, Cluster cluster, BrokerConfig brokerConfig)
     implements ConfigurableResource {
-  /** With these, the list of them fits in one answer from ZooKeeper. */
+  /**
+   * With this limit and the one on an id's length, the list of configured groups fits in one
+   * ZooKeeper response.
+   */
   private static final int MAX_GROUPS = 1000;
 
   private static final int MAX_ID_BYTES = 255;
 
-  /** The broker's settings that give a group's its default and its bounds. */
+  /** The broker config keys that hold the default and the bounds of a group config key. */
   private record BrokerKeys(
       ConfigKey<Integer> fallback, ConfigKey<Integer> min, ConfigKey<Integer> max) {
     static BrokerKeys of(ConfigKey<Integer> setting) {

@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** IncrementalAlterConfigs, v0-1. It touches only the settings that it names. */
+/** IncrementalAlterConfigs, v0-1. It changes only the keys that it names. */
 public record IncrementalAlterConfigsHandler(ConfigResources resources)
     implements ApiHandler<IncrementalAlterConfigsRequest> {
   @Override

@@ -15,7 +15,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
-/** ListConfigResources, v0-1. v0 asks only for subscriptions to client metrics; there are none. */
+/**
+ * ListConfigResources, v0-1. v0 lists only client metrics subscriptions, of which Odradek has none.
+ */
 public record ListConfigResourcesHandler(Cluster cluster)
     implements ApiHandler<ListConfigResourcesRequest> {
   private static final byte CLIENT_METRICS = 16;

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** A topic's settings. */
+/** A topic's config: its own overrides on top of the broker's defaults. */
 record TopicConfigResource(String name, Cluster cluster, TopicConfig defaults)
     implements ConfigurableResource {
   @Override

@@ -1,10 +1,7 @@
 /**
- * The APIs that show and change settings.
+ * The APIs that describe and alter configs.
  *
- * <p>Thread: the connection's event loop; a change is checked and made on the metadata thread.
- *
- * <p>May import: metadata, metadata.access, metadata.admin, metadata.cluster, metadata.settings,
- * platform, protocol, protocol.message, protocol.wire, server.api, server.logging, server.settings.
+ * <p>Thread: the connection's event loop. A change is validated and written on the metadata thread.
  */
 @NullMarked
 package dev.odradek.server.api.config;

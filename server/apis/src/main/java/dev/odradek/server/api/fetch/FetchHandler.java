@@ -41,8 +41,13 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Fetch, v0-18. v2 returns message format v1, and v4 batches; v7 adds sessions; v9 leader epochs;
- * v10 zstd; v12 divergence; v13 names topics by id.
+ * Fetch, v0-18, from consumers and followers. v2 returns message format v1, and v4 record batches;
+ * v7 adds sessions; v9 leader epochs; v10 zstd; v12 the diverging epoch; v13 names topics by id.
+ *
+ * <p>{@link FetchSessionCache} says which partitions to read, and {@link DelayedFetch} reads them,
+ * waiting for records if need be. A follower needs ClusterAction and is exempt from quotas. A
+ * consumer needs Read on each topic, and while it is over its quota it gets an immediate response
+ * with no records.
  */
 public record FetchHandler(
     Cluster cluster,
@@ -54,7 +59,11 @@ public record FetchHandler(
     int maxBytes,
     Clock clock)
     implements ApiHandler<FetchRequest> {
-  /** A follower just asks again, as holding its fetch would hold up its other partitions. */
+  /**
+   * Returns true if a consumer fetches a partition that this broker does not lead, which may mean
+   * that our metadata is stale. A follower's fetch never waits for metadata: that would hold up its
+   * other partitions, and it retries anyway.
+   */
   public boolean seemsMisdirected(FetchRequest request) {
     return request.replicaState().replicaId() < 0
         && RequestedPartition.allIn(request).values().stream()
@@ -109,7 +118,10 @@ public record FetchHandler(
         });
   }
 
-  /** A topic that was named by an unknown id has no name, and is refused as unknown. */
+  /**
+   * Returns the topics that the client may not read. A topic with an unknown id has an empty name
+   * and is left out, so that it fails as unknown.
+   */
   private static Set<String> unauthorizedTopics(
       List<FetchTarget> targets, RequestContext context, boolean isUnauthorizedFollower) {
     Set<String> topics = new HashSet<>();
@@ -121,7 +133,8 @@ public record FetchHandler(
   }
 
   /**
-   * The results are for {@code readOrder}, and go out in the order in which they were asked for.
+   * Builds the response, with the partitions in the order of the request or the session. {@code
+   * results} is in {@code readOrder}, which for old clients is a rotation of that order.
    */
   private FetchResponse buildResponse(
       FetchContext fetchContext,
@@ -181,7 +194,8 @@ public record FetchHandler(
         && cluster.snapshot().topic(key.topicId()) == null) {
       error = UNKNOWN_TOPIC_ID;
     } else if (error == KAFKA_STORAGE_ERROR && version < 6) {
-      error = NOT_LEADER_OR_FOLLOWER; // The nearest that such a client knows, and retries.
+      // Before v6, clients do not know the storage error. They retry on this one.
+      error = NOT_LEADER_OR_FOLLOWER;
     }
     var data =
         new PartitionData()

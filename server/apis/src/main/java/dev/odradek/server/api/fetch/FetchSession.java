@@ -15,7 +15,11 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What one client is reading and what it was last told, so that neither is sent again (KIP-227).
+ * One client's incremental fetch session (KIP-227): the partitions that it reads, its position in
+ * each, and the offsets that it was last sent. {@link FetchSessionCache} describes the protocol.
+ *
+ * <p>It is synchronized, because a client that reconnects can use the session while its last fetch
+ * still waits on the old connection.
  */
 final class FetchSession {
   private record Offsets(long highWatermark, long lastStableOffset, long logStartOffset) {}
@@ -35,7 +39,10 @@ final class FetchSession {
     return id;
   }
 
-  /** Takes in what a request adds, moves and forgets, unless it is out of step. */
+  /**
+   * Applies a request's new, changed and forgotten partitions, and advances the epoch. If it
+   * returns an error, nothing has changed.
+   */
   synchronized ErrorCode update(FetchRequest request, boolean hasTopicIds) {
     if (request.sessionEpoch() != nextEpoch) {
       return INVALID_FETCH_SESSION_EPOCH;
@@ -59,14 +66,21 @@ final class FetchSession {
     return List.copyOf(partitions.values());
   }
 
-  /** Notes a partition's result, and says whether the client has to hear of it. */
+  /**
+   * Records a partition's result, and returns true if it belongs in the response: it has records,
+   * an error or a diverging epoch, or its offsets differ from those last sent.
+   */
   synchronized boolean updateAndCheckIfChanged(PartitionKey key, LogReadResult result) {
     boolean hasRecords = result.records().sizeBytes() > 0;
     if (!partitions.containsKey(key)) {
-      return hasRecords; // A later request, on another connection, has forgotten it.
+      // A later request, on another connection, has removed the partition from the session.
+      return hasRecords;
     }
-    if (hasRecords && nextEpoch > 1) { // As in Kafka, turns begin after the full fetch.
-      partitions.put(key, partitions.remove(key)); // To the back, or it could fill every response.
+    // As in Kafka, only incremental fetches reorder the partitions.
+    if (hasRecords && nextEpoch > 1) {
+      // The partition moves to the end, or a busy one could fill every response and starve the
+      // rest.
+      partitions.put(key, partitions.remove(key));
     }
     var offsets =
         new Offsets(result.highWatermark(), result.lastStableOffset(), result.logStartOffset());

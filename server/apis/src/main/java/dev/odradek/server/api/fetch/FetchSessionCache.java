@@ -13,17 +13,50 @@ import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** A broker's fetch sessions. When there is no room, a client is served without one. */
+/**
+ * A broker's incremental fetch sessions (KIP-227), like Kafka's class of this name.
+ *
+ * <p>Without a session, every Fetch request and response lists all of the client's partitions,
+ * although most are usually idle. With one, the broker remembers the partitions and the client's
+ * positions. A request then lists only those that are new, have moved or are to be forgotten, and a
+ * response only those with something to report.
+ *
+ * <p>The session epoch in a request says what the client wants:
+ *
+ * <ul>
+ *   <li>0 is a full fetch that opens a session. The response has the new session's id.
+ *   <li>-1 is a full fetch without a session. Clients before Fetch v7 count as sending this. Both
+ *       kinds of full fetch close the session that the request names, if any.
+ *   <li>1 and up is an incremental fetch, and has to be the epoch that the session expects next.
+ * </ul>
+ *
+ * <p>The epoch keeps the two sides equal. If a request or a response is lost, they no longer agree
+ * on what has been said, and an update that is never repeated could go missing. So a wrong epoch,
+ * like an unknown session, fails the whole request, and the client starts again with a full fetch.
+ *
+ * <p>A session is only an optimization, so the cache is bounded both in sessions and in partitions.
+ * To make room it evicts only sessions that have been unused for two minutes, since evicting active
+ * ones would have their clients evict each other in turn. When there is no room, a full fetch is
+ * served without a session, and a session that has outgrown the room is dropped. Unlike Kafka's
+ * cache, it gives followers and larger sessions no priority.
+ */
 public final class FetchSessionCache {
   private static final int INITIAL_EPOCH = 0;
   private static final int FINAL_EPOCH = -1;
   private static final long EVICTABLE_AFTER_MS = 120_000;
 
-  /** Fewer where the heap is under about 500 MiB. */
+  /**
+   * The limit on partitions in all sessions together. It is lower where the heap is under about 500
+   * MiB.
+   */
   private static final long MAX_PARTITIONS =
       Math.min(200_000, Runtime.getRuntime().maxMemory() / 2560);
 
-  /** What a request comes to: an error, or the partitions to read and perhaps a session. */
+  /**
+   * What the cache makes of a request: either an error, or all the partitions to read.
+   *
+   * @param session null if the request is served without one
+   */
   record FetchContext(
       ErrorCode error, List<RequestedPartition> partitions, @Nullable FetchSession session) {
     static FetchContext rejected(ErrorCode error) {
@@ -36,7 +69,7 @@ public final class FetchSessionCache {
   private final int maxSlots;
   private final Clock clock;
 
-  /** The least recently used first. */
+  /** The sessions by id, the least recently used first. */
   private final Map<Integer, Slot> slots = new LinkedHashMap<>();
 
   private int cachedPartitionCount;
@@ -89,10 +122,15 @@ public final class FetchSessionCache {
     cachedPartitionCount -= slot == null ? 0 : slot.partitionCount();
   }
 
+  /**
+   * Stores the session as the most recently used. Returns false, and drops the session, if it
+   * cannot be kept.
+   */
   private synchronized boolean tryCache(
       FetchSession session, FetchRequest request, int partitionCount) {
     remove(session.id());
-    // No topic has so long a name, and keeping such names would make the count no bound on memory.
+    // No topic has so long a name. If such names were cached, the limit on partitions would not
+    // bound the memory.
     if (request.topics().stream()
         .anyMatch(topic -> topic.topic().length() > TopicName.MAX_LENGTH)) {
       return false;

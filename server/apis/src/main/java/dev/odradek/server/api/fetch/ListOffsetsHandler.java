@@ -32,14 +32,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /**
- * ListOffsets, v0-11. v0 answers with a list; v4 adds leader epochs; v7, v8, v9 and v11 each give a
- * meaning to one more negative time.
+ * ListOffsets, v0-11. v0 returns a list of offsets; v4 adds leader epochs; v7, v8, v9 and v11 each
+ * add a special negative timestamp. A lookup that reads records runs on a worker.
  */
 public record ListOffsetsHandler(ReplicaManager replicas, Executor workers)
     implements ApiHandler<ListOffsetsRequest> {
   private static final int CONSUMER_REPLICA_ID = -1;
 
-  /** The first version that knows the time -1, the time -2, and so on. */
+  /** The first version that supports the timestamp -1, the timestamp -2, and so on. */
   private static final List<Integer> MIN_VERSION_BY_SPECIAL_TIMESTAMP = List.of(0, 0, 7, 8, 9, 11);
 
   public boolean seemsMisdirected(ListOffsetsRequest request) {
@@ -115,7 +115,8 @@ public record ListOffsetsHandler(ReplicaManager replicas, Executor workers)
     }
     OffsetLookup found =
         OffsetLookup.find(partition, timestamp, requested.currentLeaderEpoch(), isolation);
-    // v0 asks where to start reading, and has no way to say that no record is so late.
+    // v0 cannot say that no record is as late as the timestamp, so it gets the latest offset to
+    // start reading from.
     return version == 0 && found.error() == NONE && found.offset() < 0
         ? OffsetLookup.find(partition, OffsetLookup.LATEST, Partition.ANY_EPOCH, isolation)
         : found;

@@ -22,7 +22,11 @@ import dev.odradek.server.request.ApiHandler;
 import dev.odradek.server.request.RequestContext;
 import java.util.concurrent.CompletableFuture;
 
-/** OffsetForLeaderEpoch, v0-4. v1 answers with the epoch found; v2 checks the current one. */
+/**
+ * OffsetForLeaderEpoch, v0-4. It says where a leader epoch ends in the log, so that a consumer or a
+ * follower can detect truncation. v1 also returns the epoch that was found; v2 checks the current
+ * leader epoch.
+ */
 public record OffsetForLeaderEpochHandler(ReplicaManager replicas)
     implements ApiHandler<OffsetForLeaderEpochRequest> {
   @Override

@@ -15,12 +15,21 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** Finishes the fetches whose records may have to be converted. */
+/**
+ * What fetches from old clients need besides: down-conversion of their records on a worker, and a
+ * fair order of their partitions.
+ */
 public record OldClientFetches(DownConverter converter, Clock clock, Executor workers) {
-  /** A fetch that found records, none of which it could be given, would come back at once. */
+  /**
+   * How long a response is delayed if it found records but none is left after conversion. The
+   * client would otherwise fetch again in a busy loop.
+   */
   private static final long EMPTY_RESPONSE_DELAY_MS = 500;
 
-  /** Before v3, clients ask in a fixed order, and a full response would starve the last. */
+  /**
+   * Rotates the partitions at random for versions before 3. Those clients always list them in the
+   * same order, so responses that reach the size limit would starve the last ones.
+   */
   static <T> List<T> inFairOrder(List<T> requested, int version) {
     if (version >= 3) {
       return requested;
@@ -30,7 +39,10 @@ public record OldClientFetches(DownConverter converter, Clock clock, Executor wo
     return rotated;
   }
 
-  /** Takes the records of {@code results}. */
+  /**
+   * Converts the records to the message format of the request's version. It takes ownership of the
+   * records in {@code results}.
+   */
   CompletableFuture<List<LogReadResult>> convert(
       RequestContext context,
       List<FetchTarget> targets,

@@ -11,16 +11,22 @@ import dev.odradek.replica.read.FetchTarget;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** A partition that a client wants to read, and from where. */
+/**
+ * A partition that a client fetches, with its fetch offset and limits. In a session it is what
+ * Kafka calls a cached partition.
+ */
 record RequestedPartition(PartitionKey key, FetchPartition position) {
-  /** A partition as the client names it: with the topic's name, or else its id. */
+  /** A partition as a request names it: by topic name before v13, and by topic id from then on. */
   record PartitionKey(String topic, Uuid topicId, int partition) {
     boolean hasSameTopicAs(PartitionKey other) {
       return topicId.equals(other.topicId) && topic.equals(other.topic);
     }
   }
 
-  /** Each partition of the request once, in its order. */
+  /**
+   * Returns the request's partitions in order. Of a partition that is listed twice, the last
+   * position counts.
+   */
   static Map<PartitionKey, RequestedPartition> allIn(FetchRequest request) {
     Map<PartitionKey, RequestedPartition> all = new LinkedHashMap<>();
     for (FetchTopic topic : request.topics()) {

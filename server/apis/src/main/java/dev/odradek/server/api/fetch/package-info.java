@@ -1,12 +1,8 @@
 /**
- * The APIs that consumers read records and find offsets with.
+ * The APIs with which consumers and followers read records and look up offsets.
  *
- * <p>Thread: the connection's event loop, or a worker for lookups that read records. Sessions are
- * shared, and locked.
- *
- * <p>May import: log, log.segment, log.state, metadata, metadata.access, metadata.admin,
- * metadata.cluster, platform, protocol, protocol.message, protocol.wire, replica, replica.read,
- * server.api, server.traffic.
+ * <p>Thread: the connection's event loop, or a worker for down-conversion and for lookups that read
+ * records. Fetch sessions are shared between threads, and synchronized.
  */
 @NullMarked
 package dev.odradek.server.api.fetch;

@@ -25,7 +25,11 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A group's offsets as OffsetFetch shows them: none of a deleted topic, even if its name is back.
+ * A group's committed offsets, as OffsetFetch returns them. Offsets of a deleted topic are hidden,
+ * even if a new topic has its name.
+ *
+ * @param unstable the partitions to fail with UNSTABLE_OFFSET_COMMIT, because an open transaction
+ *     may change their offsets
  */
 record CommittedOffsets(
     Map<TopicPartition, OffsetCommitValue> commits,
@@ -54,7 +58,8 @@ record CommittedOffsets(
   }
 
   /**
-   * A commit is shown once however often it is asked for, or a small request could fill the heap.
+   * Returns the offsets of the requested partitions. A partition that is listed twice is returned
+   * once, or a small request could fill the heap with copies of its metadata.
    */
   List<OffsetFetchResponseTopics> forTopics(
       List<OffsetFetchRequestTopics> topics, boolean hasTopicIds) {

@@ -22,7 +22,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** ConsumerGroupDescribe, v0-1. v1 says which protocol each member speaks. */
+/**
+ * ConsumerGroupDescribe, v0-1. v1 says whether each member uses the classic or the consumer
+ * protocol.
+ */
 public record ConsumerGroupDescribeHandler(GroupCoordinator groups)
     implements ApiHandler<ConsumerGroupDescribeRequest> {
   @Override

@@ -32,8 +32,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * ConsumerGroupHeartbeat, v0-1. In v1 a member makes up its own id, and can subscribe to a pattern,
- * which a worker matches.
+ * ConsumerGroupHeartbeat, v0-1, the one request of the consumer group protocol (KIP-848). In v1 a
+ * member generates its own id, and can subscribe to a regular expression, which is matched on a
+ * worker.
  */
 public record ConsumerGroupHeartbeatHandler(
     Cluster cluster, GroupCoordinator groups, List<String> assignors, Executor workers)

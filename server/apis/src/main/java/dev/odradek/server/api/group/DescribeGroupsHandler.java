@@ -18,7 +18,10 @@ import dev.odradek.server.request.RequestContext;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
-/** DescribeGroups, v0-6. Up to v5 a group that does not exist is merely dead; in v6, an error. */
+/**
+ * DescribeGroups, v0-6. A group that does not exist is reported as Dead, and from v6 also with an
+ * error.
+ */
 public record DescribeGroupsHandler(GroupCoordinator groups)
     implements ApiHandler<DescribeGroupsRequest> {
   @Override

@@ -30,11 +30,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** FindCoordinator, v0-6. v1 adds the kind of key; v4 takes many keys. */
+/**
+ * FindCoordinator, v0-6. v1 adds the key type; v4 takes many keys. The first request creates the
+ * coordinator's internal topic.
+ */
 public record FindCoordinatorHandler(
     Cluster cluster, AdvertisedEndpoints advertisedEndpoints, AutoTopicCreation autoTopicCreation)
     implements ApiHandler<FindCoordinatorRequest> {
-  /** By the number of the key's kind. */
+  /** The coordinator's internal topic for each key type: 0 is a group, and 1 a transactional id. */
   private static final List<String> TOPIC_BY_KEY_TYPE =
       List.of(Topic.CONSUMER_OFFSETS, Topic.TRANSACTION_STATE);
 

@@ -19,7 +19,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 
-/** JoinGroup, v0-9. v1 adds the rebalance timeout; v4 joins in two steps; v5 static members. */
+/**
+ * JoinGroup, v0-9. v1 adds the rebalance timeout; in v4 a new member first has to get its id; v5
+ * adds static members.
+ */
 public record JoinGroupHandler(GroupCoordinator groups) implements ApiHandler<JoinGroupRequest> {
   @Override
   public CompletableFuture<JoinGroupResponse> handle(

@@ -92,7 +92,10 @@ public record OffsetCommitHandler(
             });
   }
 
-  /** Adds the sound commits to {@code commits}, and gives each of the others its error. */
+  /**
+   * Passes each of the topic's offsets to the validator, and returns the topic's response with the
+   * errors so far.
+   */
   private OffsetCommitResponseTopic validate(
       OffsetCommitRequestTopic requested, OffsetCommitValidator commits) {
     List<OffsetCommitResponsePartition> partitions = new ArrayList<>();

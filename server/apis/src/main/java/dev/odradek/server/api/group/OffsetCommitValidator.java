@@ -24,7 +24,10 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The offsets of one request that are fit to be committed. */
+/**
+ * Authorizes and validates the offsets of one OffsetCommit or TxnOffsetCommit request, and collects
+ * those that pass.
+ */
 final class OffsetCommitValidator {
   private final RequestContext context;
   private final ErrorCode authorizationError;
@@ -33,7 +36,10 @@ final class OffsetCommitValidator {
   private final int maxMetadataLength;
   private final Map<TopicPartition, OffsetCommitValue> accepted = new LinkedHashMap<>();
 
-  /** The transactional id is null outside a transaction. */
+  /**
+   * Authorizes the group, and the transactional id, which is null for a commit outside a
+   * transaction.
+   */
   OffsetCommitValidator(
       RequestContext context,
       String groupId,
@@ -51,7 +57,9 @@ final class OffsetCommitValidator {
     this.maxMetadataLength = maxMetadataLength;
   }
 
-  /** Keeps the commit, or says what is wrong with it. */
+  /**
+   * Adds the commit to {@link #accepted} and returns NONE, or else returns the partition's error.
+   */
   ErrorCode add(String topicName, Uuid topicId, int partition, OffsetCommitValue commit) {
     if (authorizationError != NONE) {
       return authorizationError;

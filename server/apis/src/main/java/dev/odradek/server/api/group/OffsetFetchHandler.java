@@ -32,9 +32,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /**
- * OffsetFetch, v0-10. v2 can ask for all offsets and has an error for the whole group; v7 can
- * refuse offsets that a transaction may change; v8 takes many groups; v10 names topics by id.
- * Earlier versions are served as a v8 with one group.
+ * OffsetFetch, v0-10. v2 can request all offsets, and has an error for the whole group; v7 can
+ * require stable offsets; v8 takes many groups; v10 names topics by id. Earlier versions are served
+ * as a v8 with one group.
  */
 public record OffsetFetchHandler(GroupCoordinator groups)
     implements ApiHandler<OffsetFetchRequest> {
@@ -75,7 +75,9 @@ public record OffsetFetchHandler(GroupCoordinator groups)
             return;
           }
           if (requiresStable) {
-            operation.confirmLeadership(); // An old offset would have records processed twice.
+            // A deposed coordinator could return an old offset, and records would then be processed
+            // twice.
+            operation.confirmLeadership();
           }
           var offsets =
               new CommittedOffsets(

@@ -38,8 +38,11 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * TxnOffsetCommit, v0-6. v2 adds leader epochs; v3 names the member; v5 adds the offsets' partition
- * by itself; v6 has topic ids.
+ * TxnOffsetCommit, v0-6. v2 adds leader epochs; v3 names the member; in v5 the broker adds the
+ * group's partition of {@code __consumer_offsets} to the transaction; v6 names topics by id.
+ *
+ * <p>The commit is a transactional write to that partition, so it is verified like a Produce: see
+ * {@link AddPartitionsToTxnVerifier}.
  */
 public record TxnOffsetCommitHandler(
     ReplicaManager replicas,
@@ -135,8 +138,9 @@ public record TxnOffsetCommitHandler(
     return verified.thenCompose(
         verifyError ->
             verifyError != NONE
-                // On this one, the producer just asks again, and does not look for the group's
-                // coordinator.
+                // It is the transaction coordinator that is unavailable. On
+                // COORDINATOR_LOAD_IN_PROGRESS the producer retries here, and does not look for the
+                // group coordinator again.
                 ? completedFuture(
                     verifyError == COORDINATOR_NOT_AVAILABLE
                         ? COORDINATOR_LOAD_IN_PROGRESS

@@ -32,7 +32,7 @@ public record DescribeProducersHandler(ReplicaManager replicas)
   @Override
   public CompletableFuture<DescribeProducersResponse> handle(
       RequestContext context, DescribeProducersRequest request) {
-    // Each is described once however often it is asked for, or a small request could fill the heap.
+    // A partition that is listed twice is described once, or a small request could fill the heap.
     Set<TopicPartition> seen = new HashSet<>();
     List<TopicResponse> topics = new ArrayList<>();
     for (TopicRequest topic : request.topics()) {

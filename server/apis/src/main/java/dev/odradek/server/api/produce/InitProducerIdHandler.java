@@ -25,8 +25,8 @@ import dev.odradek.server.request.RequestContext;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * InitProducerId, v0-5. v3 names the present identity; v4 knows PRODUCER_FENCED. With no
- * transactional id, each call gets a new producer id.
+ * InitProducerId, v0-5. v3 names the producer's current id and epoch; v4 supports PRODUCER_FENCED.
+ * Without a transactional id, every request gets a new producer id.
  */
 public record InitProducerIdHandler(
     ProducerIdManager producerIds, TransactionCoordinator transactions, int maxTimeoutMs)
@@ -53,7 +53,8 @@ public record InitProducerIdHandler(
       return completedFuture(errorResponse(INVALID_REQUEST));
     }
     if (transactionalId == null) {
-      // Producers retry on this error, and give up on a storage error.
+      // Producers retry on COORDINATOR_LOAD_IN_PROGRESS, whereas a storage error would be fatal to
+      // them.
       return producerIds
           .next()
           .thenApply(id -> new InitProducerIdResponse().producerId(id))

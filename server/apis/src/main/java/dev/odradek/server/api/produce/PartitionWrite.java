@@ -40,14 +40,30 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One partition's share of a Produce, from its check to its acknowledgement. */
+/**
+ * One partition's batch in a Produce request, and its response. {@link ProduceHandler} takes it
+ * through these steps: {@link #resolvePartition}, {@link #beginVerification} if it is
+ * transactional, {@link #append}, and {@link #whenAcknowledgeable}. Once a step has failed, the
+ * later ones do nothing.
+ *
+ * <p>The leader epoch is read in the first step, and the append and the wait for replication hold
+ * only in that epoch. If the leadership moves in between, even away and back, the write fails and
+ * the producer retries.
+ *
+ * <p>It borrows the batch from the request, and is used by one thread at a time.
+ */
 final class PartitionWrite {
   static final long NO_BUDGET = Long.MAX_VALUE;
 
-  /** What starting on a batch costs, counted as bytes that could have been inflated meanwhile. */
+  /**
+   * The fixed cost of a batch, expressed as the bytes that could be decompressed in the same time.
+   */
   private static final int BATCH_COST_BYTES = 2048;
 
-  /** A producer sends the batch again after these, and meanwhile has later ones on their way. */
+  /**
+   * After these errors a producer sends the batch again, and may already have later batches in
+   * flight. See {@link RejectedBatches}.
+   */
   private static final Set<ErrorCode> RETRIABLE_ERRORS =
       EnumSet.of(
           UNKNOWN_TOPIC_OR_PARTITION,
@@ -64,13 +80,15 @@ final class PartitionWrite {
 
   private final PartitionProduceResponse response;
 
-  /** Null once the write has failed. */
+  /** Null until it is resolved, and again once the write has failed. */
   private @Nullable Partition partition;
 
-  /** The partition that found the batch out of order, if one has. */
+  /** Set if the partition rejected the batch with OUT_OF_ORDER_SEQUENCE_NUMBER. */
   private @Nullable Partition outOfOrderPartition;
 
-  /** A batch that has been validated, and waits for a search of the log. */
+  /**
+   * Set if the batch has been validated, and its append waits for a search of the log on a worker.
+   */
   private @Nullable BatchView validatedBatch;
 
   private VerificationGuard verificationGuard = VerificationGuard.UNVERIFIED;
@@ -96,7 +114,7 @@ final class PartitionWrite {
     return response;
   }
 
-  /** How much of its budget the append used. */
+  /** Returns how much of the event loop's budget the append used. */
   long costBytes() {
     return costBytes;
   }
@@ -107,7 +125,7 @@ final class PartitionWrite {
     if (partition == null) {
       fail(replicas.errorForMissing(name));
     } else if (!partition.topicId().equals(topic.id())) {
-      fail(NOT_LEADER_OR_FOLLOWER); // The topic has just been made again.
+      fail(NOT_LEADER_OR_FOLLOWER); // The topic has just been deleted and created again.
     } else {
       leaderEpoch = partition.leaderEpoch();
     }
@@ -128,7 +146,10 @@ final class PartitionWrite {
         && BatchView.first(bytes()).magic() == BatchView.MAGIC;
   }
 
-  /** Whose transaction the batch says that it belongs to, if it is still to be appended. */
+  /**
+   * Returns the producer id and epoch in the batch's header, or null if the batch is not
+   * transactional or the write has failed.
+   */
   @Nullable ProducerIdAndEpoch transactionalProducer() {
     BatchView batch = BatchView.first(bytes());
     boolean isTransactional =
@@ -138,7 +159,10 @@ final class PartitionWrite {
         : null;
   }
 
-  /** Returns whether the coordinator has to be asked. */
+  /**
+   * Returns true if the coordinator has to verify the write, because it would open a transaction in
+   * this partition. It then takes the verification guard.
+   */
   boolean beginVerification(AddPartitionsToTxnVerifier.TransactionalWriter writer) {
     Partition target = requireNonNull(partition);
     if (target.checkLeader(leaderEpoch) != NONE) {
@@ -152,7 +176,7 @@ final class PartitionWrite {
     return true;
   }
 
-  /** Refuses the batch before it has been appended. */
+  /** Fails the write, whose batch has not been appended. */
   void fail(ErrorCode error) {
     if (RETRIABLE_ERRORS.contains(error) && hasHeader() && BatchView.first(bytes()).hasSequence()) {
       rejectedBatches.remember(
@@ -163,15 +187,16 @@ final class PartitionWrite {
 
   private void setError(ErrorCode error) {
     partition = null;
-    // Before v4, clients know no storage error, and would give up on it.
+    // Before v4, clients do not know the storage error, and would not retry on it.
     response
         .errorCode(error == KAFKA_STORAGE_ERROR && version < 4 ? NOT_LEADER_OR_FOLLOWER : error)
         .baseOffset(-1);
   }
 
   /**
-   * Returns false, and stores nothing, if the batch inflates past the budget or the log has to be
-   * searched for it. It is then called again, off the loop and with {@link #NO_BUDGET}.
+   * Validates and appends the batch. Returns false, with nothing appended, if that is too slow for
+   * an event loop: the batch decompresses to more than the budget, or the log has to be searched
+   * for a duplicate. The caller then calls again on a worker, with {@link #NO_BUDGET}.
    */
   boolean append(long nowMs, long budgetBytes) {
     if (partition == null) {
@@ -187,7 +212,8 @@ final class PartitionWrite {
       costBytes = BATCH_COST_BYTES + accepted.decompressedBytes();
       return appendValidated(partition, accepted.batch(), budgetBytes == NO_BUDGET);
     } else if (validation instanceof Rejected rejected) {
-      costBytes = budgetBytes; // Its flaw may have shown only at the very end.
+      // Validation may have decompressed up to the whole budget before it failed.
+      costBytes = budgetBytes;
       reject(rejected);
     }
     return !(validation instanceof ValidationResult.OverBudget);
@@ -214,12 +240,16 @@ final class PartitionWrite {
     return true;
   }
 
-  /** For a batch that is no retry, of a producer that the partition does not know. */
+  /**
+   * Appends a batch that is not a duplicate, from a producer that the partition has no state for,
+   * unless it may have overtaken an earlier batch. See {@link RejectedBatches}.
+   */
   private AppendResult appendForUnknownProducer(Partition target, BatchView batch) {
     boolean mayHaveMissedBatch = target.log().view().logEndOffset() == 0 || target.isNewLeader();
     if (batch.baseSequence() != 0
         && !rejectedBatches.acceptsAsFirst(target.name(), batch, mayHaveMissedBatch)) {
-      // Every client tries again after this error. Some give up on any that is about sequences.
+      // Every client retries on NOT_ENOUGH_REPLICAS, while some treat any error about sequence
+      // numbers as fatal.
       response.errorMessage(
           "No replica is missing. This partition does not know the producer, as after its topic was made again, and takes the oldest unacknowledged batch when it is sent again.");
       return AppendResult.rejected(NOT_ENOUGH_REPLICAS);
@@ -255,10 +285,14 @@ final class PartitionWrite {
                 .toList());
   }
 
-  /** Completes when the response is final. */
+  /**
+   * Completes when the partition's response is final: after any fsync that the topic's config
+   * demands and, under acks=all, once the high watermark has passed the batch.
+   */
   CompletableFuture<ErrorCode> whenAcknowledgeable(long timeoutMs) {
-    // On this error a producer sends all that is in doubt again, as new records. So it must not
-    // come from a deposed leader, which has merely missed what its successor stored.
+    // On OUT_OF_ORDER_SEQUENCE_NUMBER a producer sends its unacknowledged batches again as new
+    // records, which can duplicate them. So the error must not come from a deposed leader that has
+    // only missed what the new leader appended.
     if (outOfOrderPartition != null) {
       return outOfOrderPartition
           .assurance(leaderEpoch, timeoutMs)

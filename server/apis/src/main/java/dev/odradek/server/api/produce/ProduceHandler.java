@@ -37,8 +37,30 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /**
- * Produce, v0-13. v2 takes message format v1, and v3 only batches; v7 allows zstd; v8 names bad
- * records; v12 adds partitions to transactions by itself; v13 names topics by id.
+ * Produce, v0-13. v2 takes message format v1, and v3 only record batches; v7 allows zstd; v8 names
+ * invalid records; in v12 the broker adds partitions to transactions; v13 names topics by id.
+ *
+ * <p>Each partition's batch is a {@link PartitionWrite}, which succeeds or fails by itself. A
+ * request goes through four stages:
+ *
+ * <ol>
+ *   <li>Authorize each topic, and find each partition and its leader epoch.
+ *   <li>Have the transaction coordinator verify batches that would open a transaction in their
+ *       partition ({@link ProduceTxnVerifier}). Other requests do not wait here.
+ *   <li>Validate and append the batches, in the order of the request.
+ *   <li>Wait until each write may be acknowledged, which under acks=all is when the ISR has it.
+ *       Partitions that have another leader get a hint of who that is.
+ * </ol>
+ *
+ * <p>There is no request queue: a typical request runs all four stages on its connection's event
+ * loop, which it shares with other connections. So the third stage has a budget, counted in
+ * decompressed bytes. The batch that exceeds it, and all after it, are appended on a worker.
+ *
+ * <p>A connection's batches must reach the log in the order in which they were sent. The connection
+ * therefore starts its next Produce only when this one calls {@link
+ * RequestContext#finishAppending}, between the third stage and the fourth. Unlike in Kafka, the
+ * next request thus appends while this one waits for replication. That call also frees the
+ * request's buffer, so nothing may read a batch after it.
  */
 public record ProduceHandler(
     Cluster cluster,
@@ -51,7 +73,7 @@ public record ProduceHandler(
     implements ApiHandler<ProduceRequest> {
   private static final int ACKS_ALL = -1;
 
-  /** About a millisecond of inflating. A request that needs more carries on off the loop. */
+  /** About a millisecond of decompression. A request that needs more continues on a worker. */
   private static final long LOOP_BUDGET_BYTES = 1 << 20;
 
   public ProduceHandler(
@@ -71,6 +93,10 @@ public record ProduceHandler(
         new RejectedBatches(clock));
   }
 
+  /**
+   * Returns true if this broker does not lead one of the partitions, which may mean that its
+   * metadata is stale.
+   */
   public boolean seemsMisdirected(ProduceRequest request) {
     for (TopicProduceData data : request.topicData()) {
       Topic byId = cluster.snapshot().topic(data.topicId());
@@ -159,7 +185,10 @@ public record ProduceHandler(
     return Topic.isInternal(topic) ? INVALID_TOPIC_EXCEPTION : NONE;
   }
 
-  /** Returns how many of the writes were dealt with before the budget ran out. */
+  /**
+   * Appends writes in order until the event loop's budget runs out, and returns how many it
+   * finished.
+   */
   private int appendWithinBudget(List<PartitionWrite> writes) {
     long budgetBytes = LOOP_BUDGET_BYTES;
     long nowMs = clock.wallMs();
@@ -180,7 +209,8 @@ public record ProduceHandler(
     context.finishAppending();
     if (request.acks() == 0) {
       context.sendNoResponse();
-      // Losing its connection is the only way that such a producer can learn of a failure.
+      // A producer with acks=0 gets no response, so it can learn of a failure only by losing its
+      // connection.
       writes.stream()
           .map(write -> write.response().errorCode())
           .filter(error -> error != NONE)

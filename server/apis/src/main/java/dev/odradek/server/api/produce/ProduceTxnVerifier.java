@@ -20,13 +20,15 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gets a Produce's batches their coordinator's leave to begin a transaction in their partitions.
+ * Finds the batches of a Produce request that would open a transaction in their partition, and has
+ * them verified: see {@link AddPartitionsToTxnVerifier}. The coordinator gets one request for each
+ * producer.
  */
 public record ProduceTxnVerifier(AddPartitionsToTxnVerifier verifier) {
   private static final int FIRST_VERSION_WITH_ABORTABLE = 11;
   private static final int FIRST_VERSION_WITH_TRANSACTION_V2 = 12;
 
-  /** Completes when each write may be appended, or has failed. */
+  /** Completes when every write has been verified, has failed, or needs no verification. */
   CompletableFuture<?> verify(
       List<PartitionWrite> writes, @Nullable String transactionalId, int version) {
     Map<TransactionalWriter, List<PartitionWrite>> unverified = new HashMap<>(0);
@@ -63,7 +65,8 @@ public record ProduceTxnVerifier(AddPartitionsToTxnVerifier verifier) {
               for (PartitionWrite write : writes) {
                 ErrorCode error = errorOf.apply(write.name());
                 if (error == COORDINATOR_NOT_AVAILABLE) {
-                  // Older producers would give up on any error that names the coordinator.
+                  // Older producers treat any coordinator error in a Produce response as fatal, but
+                  // retry on this one.
                   write.reject(
                       new ValidationResult.Rejected(
                           NOT_ENOUGH_REPLICAS,

@@ -8,19 +8,27 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * The last batch that each idempotent producer was told to send again, by partition.
+ * Remembers, for each partition and idempotent producer, the last batch that was rejected with a
+ * retriable error.
  *
- * <p>A partition that does not know a producer cannot tell a first batch whose sequence is not 0
- * from a second one that has overtaken the first. The former comes when a topic has been made
- * again, and taking the latter would shut the first out for good. But a producer that is refused
- * goes back to its oldest unacknowledged batch. So a batch that is not past the last refused one is
- * safe.
+ * <p>A partition that has no state for a producer may get a first batch whose sequence number is
+ * not 0. That is legitimate if, say, the topic has been created again. But the batch may also have
+ * overtaken an earlier one that was rejected, here or by another broker. If it were appended, the
+ * earlier batch would be out of order for ever, and its records lost.
+ *
+ * <p>The two cases are told apart by what a producer does after a retriable error: it starts again
+ * from its oldest unacknowledged batch. So a batch whose sequence number is not past that of the
+ * last rejected one is safe to append. Where an earlier batch may have gone to another broker, the
+ * first one seen here is rejected once, to make the producer start again.
  */
 final class RejectedBatches {
   private static final int MAX_ENTRIES = 20_000;
   private static final long RETENTION_MS = 60_000;
 
-  /** A topic's name could be of any length. A collision only makes for one refusal more. */
+  /**
+   * It holds the topic's hash, because a name from a request can be of any length. A collision
+   * costs only one more rejection.
+   */
   private record Key(int topicHash, int partition, long producerId, short producerEpoch) {
     Key(TopicPartition name, BatchView batch) {
       this(name.topic().hashCode(), name.partition(), batch.producerId(), batch.producerEpoch());
@@ -38,7 +46,7 @@ final class RejectedBatches {
     expiryLimiter = new LogRateLimiter(clock);
   }
 
-  /** Returns false if there is no room to remember it. */
+  /** Remembers the batch as rejected. Returns false if there is no room for it. */
   synchronized boolean remember(TopicPartition name, BatchView batch) {
     long nowMs = clock.monotonicMs();
     if (latest.size() >= MAX_ENTRIES && expiryLimiter.tryAcquire()) {
@@ -53,8 +61,8 @@ final class RejectedBatches {
   }
 
   /**
-   * Whether an unknown producer's batch may be the first that the partition stores of it. If not,
-   * it is noted as refused.
+   * Returns true if an unknown producer's batch may be appended as its first in the partition.
+   * Otherwise the batch is remembered as rejected.
    *
    * @param mayHaveMissedBatch whether an earlier batch may well have gone to another broker
    */
@@ -64,9 +72,10 @@ final class RejectedBatches {
     boolean isSafe =
         last == null
             ? !mayHaveMissedBatch
-            // Sequences wrap at 31 bits, and the shift gives their difference its sign.
+            // Sequence numbers wrap at 31 bits, and the shift gives their difference its sign.
             : (batch.baseSequence() - last.sequence) << 1 <= 0;
-    // A refusal that is not remembered would be repeated for ever.
+    // If the rejection cannot be remembered, the batch is accepted. Its retries would otherwise be
+    // rejected for ever.
     return isSafe || !remember(name, batch);
   }
 }

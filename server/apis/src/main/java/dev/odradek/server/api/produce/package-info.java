@@ -1,13 +1,8 @@
 /**
- * The APIs that producers write with, and the one that describes them.
+ * The APIs with which producers get an id and write records, and DescribeProducers.
  *
- * <p>Thread: the connection's event loop, or a worker for batches that take long to inflate or
- * convert.
- *
- * <p>May import: coordinator, coordinator.transaction, log, log.state, metadata, metadata.access,
- * metadata.admin, metadata.cluster, metadata.store, platform, protocol, protocol.intake,
- * protocol.message, protocol.record, protocol.wire, replica, server.access, server.api,
- * server.api.transaction.
+ * <p>Thread: the connection's event loop, or a worker for batches that take long to decompress or
+ * convert. A request that has waited for verification continues on the thread that completed it.
  */
 @NullMarked
 package dev.odradek.server.api.produce;

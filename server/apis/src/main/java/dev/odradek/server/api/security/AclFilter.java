@@ -17,7 +17,10 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Picks ACLs, in the terms of DescribeAcls and DeleteAcls. A null matches anything. */
+/**
+ * The filter of a DescribeAcls or DeleteAcls request, with the protocol's numeric codes. A null
+ * field matches anything.
+ */
 record AclFilter(
     byte type,
     @Nullable String name,
@@ -32,7 +35,7 @@ record AclFilter(
   static final byte ALLOW = 3;
   private static final byte ANY = 1;
 
-  /** As a pattern type: every pattern that covers the name. */
+  /** The pattern type that selects every pattern, literal or prefixed, that applies to the name. */
   private static final byte MATCH = 2;
 
   static byte patternTypeOf(ResourcePattern pattern) {
@@ -43,7 +46,10 @@ record AclFilter(
     return acl.allows() ? ALLOW : DENY;
   }
 
-  /** What every ACL API first checks. */
+  /**
+   * Throws unless the principal may do the operation on the cluster and the broker has an
+   * authorizer. Every ACL API starts with this.
+   */
   static void authorizeAclRequest(
       RequestContext context, AclOperation needed, Authorizer authorizer) throws ApiException {
     if (!context.authorizeOnCluster(needed)) {

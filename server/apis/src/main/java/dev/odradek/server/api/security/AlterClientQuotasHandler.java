@@ -25,7 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
-/** AlterClientQuotas, v0-1. Each entity is changed whole or not at all. */
+/** AlterClientQuotas, v0-1. Each entity is altered atomically. */
 public record AlterClientQuotasHandler(ClientEntityAdmin admin)
     implements ApiHandler<AlterClientQuotasRequest> {
   @Override

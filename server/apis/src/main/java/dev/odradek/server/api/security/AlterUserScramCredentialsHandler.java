@@ -32,13 +32,13 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** AlterUserScramCredentials, v0. Each user is changed whole or not at all. */
+/** AlterUserScramCredentials, v0. Each user is altered atomically. */
 public record AlterUserScramCredentialsHandler(
     ClientEntityAdmin admin, BootstrapPasswords givenPasswords)
     implements ApiHandler<AlterUserScramCredentialsRequest> {
   private static final int MAX_SALT_BYTES = 1024;
 
-  /** With no upsertion, it is a deletion. */
+  /** A change to one credential. It is a deletion if {@code upsertion} is null. */
   private record Change(
       String user, byte mechanism, @Nullable ScramCredentialUpsertion upsertion) {}
 

@@ -30,8 +30,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /**
- * DeleteAcls, v0-3. v1 adds prefixed patterns. An ACL is reported under the first filter that picks
- * it.
+ * DeleteAcls, v0-3. v1 adds prefixed patterns. A deleted ACL is reported under the first filter
+ * that matches it.
  */
 public record DeleteAclsHandler(AclAdmin admin, Authorizer authorizer, Executor workers)
     implements ApiHandler<DeleteAclsRequest> {
@@ -43,7 +43,8 @@ public record DeleteAclsHandler(AclAdmin admin, Authorizer authorizer, Executor 
     } catch (ApiException rejection) {
       return completedFuture(errorResponse(request, rejection));
     }
-    // An older snapshot could leave a permission in force that was meant to go.
+    // The filters run on the latest metadata. A stale snapshot could miss an ACL, and leave a
+    // permission in force that was meant to go.
     return admin
         .cluster()
         .latestSnapshot()

@@ -28,7 +28,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
-/** DescribeUserScramCredentials, v0. With no names, it describes all users. */
+/** DescribeUserScramCredentials, v0. A request that names no user describes all users. */
 public record DescribeUserScramCredentialsHandler(Cluster cluster)
     implements ApiHandler<DescribeUserScramCredentialsRequest> {
   @Override

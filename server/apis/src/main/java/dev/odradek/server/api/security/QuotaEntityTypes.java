@@ -4,7 +4,7 @@ import dev.odradek.metadata.security.ClientEntity;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** A quota's entity as the protocol has it: names by type, where null is the default. */
+/** The protocol's form of a quota entity, which is a name for each entity type. */
 final class QuotaEntityTypes {
   static final String USER = "user";
   static final String CLIENT_ID = "client-id";

@@ -10,7 +10,10 @@ import dev.odradek.server.request.RequestContext;
 import dev.odradek.server.security.SaslServerAuthenticator;
 import java.util.concurrent.CompletableFuture;
 
-/** SaslAuthenticate, v0-2, and the bare frames before it. v1 says how long the login lasts. */
+/**
+ * SaslAuthenticate, v0-2. It also serves the raw SASL messages that follow SaslHandshake v0. v1
+ * adds the session lifetime, for re-authentication (KIP-368).
+ */
 public record SaslAuthenticateHandler() implements ApiHandler<SaslAuthenticateRequest> {
   @Override
   public CompletableFuture<SaslAuthenticateResponse> handle(
@@ -27,7 +30,7 @@ public record SaslAuthenticateHandler() implements ApiHandler<SaslAuthenticateRe
     if (outcome.closeReason() != null) {
       context.closeAfterResponse(outcome.closeReason());
       if (context.version() == Request.RAW_SASL_VERSION) {
-        context.sendNoResponse(); // A bare frame has no place for an error.
+        context.sendNoResponse(); // A raw SASL message has no field for an error.
       }
     }
     return new SaslAuthenticateResponse()

@@ -10,7 +10,8 @@ import dev.odradek.server.security.SaslServerAuthenticator;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * SaslHandshake, v0-1. After v0 the messages come in bare frames; after v1, in SaslAuthenticate.
+ * SaslHandshake, v0-1. After v0 the client sends raw SASL messages; after v1 it wraps them in
+ * SaslAuthenticate.
  */
 public record SaslHandshakeHandler() implements ApiHandler<SaslHandshakeRequest> {
   @Override

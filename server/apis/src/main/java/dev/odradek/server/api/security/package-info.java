@@ -1,10 +1,8 @@
 /**
- * The APIs for logging in, and for managing ACLs, users and quotas.
+ * The APIs for SASL authentication, and for managing ACLs, SCRAM credentials and client quotas.
  *
- * <p>Thread: as for every handler. Changes are made on the metadata thread.
- *
- * <p>May import: platform, protocol, protocol.message, protocol.wire, metadata, metadata.access,
- * metadata.admin, metadata.cluster, server.access, server.api, server.security.
+ * <p>Thread: the connection's event loop, or a worker to match the filters of DeleteAcls. Changes
+ * are written on the metadata thread.
  */
 @NullMarked
 package dev.odradek.server.api.security;

@@ -27,7 +27,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * AlterReplicaLogDirs, v0-2. It answers once the moves are queued; DescribeLogDirs follows them.
+ * AlterReplicaLogDirs, v0-2. It responds once the log dir moves are queued. DescribeLogDirs shows
+ * their progress.
  */
 public record AlterReplicaLogDirsHandler(ReplicaManager replicas, ReplicaAlterLogDirs alterLogDirs)
     implements ApiHandler<AlterReplicaLogDirsRequest> {

@@ -23,7 +23,9 @@ import dev.odradek.server.request.RequestContext;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
-/** DeleteRecords, v0-2. It answers once the new start is on the disk of every in-sync replica. */
+/**
+ * DeleteRecords, v0-2. It responds once every in-sync replica has the new log start offset on disk.
+ */
 public record DeleteRecordsHandler(ReplicaManager replicas, Executor workers)
     implements ApiHandler<DeleteRecordsRequest> {
   private static final long HIGH_WATERMARK = -1;

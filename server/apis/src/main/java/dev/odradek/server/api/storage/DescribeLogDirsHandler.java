@@ -29,7 +29,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** DescribeLogDirs, v0-5. v4 adds the size of the file system. A move shows in both folders. */
+/**
+ * DescribeLogDirs, v0-5. v4 adds the size of the file system. A replica that is being moved shows
+ * in both log directories.
+ */
 public record DescribeLogDirsHandler(
     ReplicaManager replicas, ReplicaAlterLogDirs alterLogDirs, Executor workers)
     implements ApiHandler<DescribeLogDirsRequest> {

@@ -13,17 +13,28 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/** Makes topics on first use. */
+/**
+ * Creates topics on first use: those that a Metadata request names, and the coordinators' internal
+ * topics. Its counterpart in Kafka is {@code AutoTopicCreationManager}.
+ */
 public record AutoTopicCreation(TopicAdmin admin, Map<String, InternalTopic> internalTopics) {
-  /** Waiting this long for a leader is quicker for a client than an error and its back-off. */
+  /**
+   * How long a request waits for the new topic's leaders. That is quicker for the client than an
+   * error and a retry backoff.
+   */
   private static final long LEADER_WAIT_MS = 500;
 
-  /** An internal topic that no coordinator here uses is never made. */
+  /**
+   * Returns false for an illegal name, and for an internal topic of Kafka's that no coordinator
+   * here uses.
+   */
   boolean canCreate(String name) {
     return TopicName.isLegal(name) && (internalTopics.containsKey(name) || !Topic.isInternal(name));
   }
 
-  /** Makes the topic unless it exists. It gives the reason, if that fails for one. */
+  /**
+   * Creates the topic unless it exists. Completes with the error message, if creating it failed.
+   */
   public CompletableFuture<Optional<String>> ensureExists(String name) {
     return admin.cluster().snapshot().topic(name) != null
         ? completedFuture(Optional.empty())
@@ -42,7 +53,9 @@ public record AutoTopicCreation(TopicAdmin admin, Map<String, InternalTopic> int
             .toList();
     return admin
         .create(specs, false, LEADER_WAIT_MS)
-        .thenCompose( // Another broker may have been asked for the same topics a moment earlier.
+        // Another broker may have just created the same topics, and their leaders need waiting for
+        // too.
+        .thenCompose(
             results ->
                 admin
                     .cluster()

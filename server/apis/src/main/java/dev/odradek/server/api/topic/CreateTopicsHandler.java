@@ -36,7 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** CreateTopics, v0-7. v1 can validate only; v5 answers with the settings; v7 with the id. */
+/** CreateTopics, v0-7. v1 can validate only; v5 returns the topic's config; v7 its id. */
 public record CreateTopicsHandler(TopicAdmin admin) implements ApiHandler<CreateTopicsRequest> {
   @Override
   public CompletableFuture<CreateTopicsResponse> handle(

@@ -16,7 +16,9 @@ import dev.odradek.server.request.ApiHandler;
 import dev.odradek.server.request.RequestContext;
 import java.util.concurrent.CompletableFuture;
 
-/** DescribeCluster, v0-2. v1 may ask for controllers, which have no endpoints of their own here. */
+/**
+ * DescribeCluster, v0-2. v1 can request the controllers' endpoints, which Odradek does not have.
+ */
 public record DescribeClusterHandler(Cluster cluster, AdvertisedEndpoints advertisedEndpoints)
     implements ApiHandler<DescribeClusterRequest> {
   private static final byte BROKERS = 1;

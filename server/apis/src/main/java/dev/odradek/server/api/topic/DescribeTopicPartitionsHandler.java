@@ -29,7 +29,9 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 
-/** DescribeTopicPartitions, v0: topics in name order, a page of partitions at a time. */
+/**
+ * DescribeTopicPartitions, v0. It returns topics in name order, one page of partitions at a time.
+ */
 public record DescribeTopicPartitionsHandler(Cluster cluster, int maxPartitions)
     implements ApiHandler<DescribeTopicPartitionsRequest> {
   @Override

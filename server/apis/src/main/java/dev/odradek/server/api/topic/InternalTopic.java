@@ -10,10 +10,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The shape of a coordinator's topic.
+ * How a coordinator's internal topic is to be created.
  *
- * @param replicationFactor with none, it fits the cluster
- * @param minIsr with none, it is the broker's, which the controller raises for the transaction log
+ * @param replicationFactor null if it is not configured, in which case it is the number of brokers,
+ *     up to 3
+ * @param minIsr null to inherit the broker's, which the controller raises for the transaction log
  */
 public record InternalTopic(
     String name,
@@ -23,7 +24,10 @@ public record InternalTopic(
     @Nullable Integer minIsr) {
   private static final int DEFAULT_REPLICATION_FACTOR = 3;
 
-  /** How many replicas it grows to as brokers join, or 0. */
+  /**
+   * Returns the replication factor to which the controller raises the topic as brokers join, or 0
+   * if the factor is configured.
+   */
   public int targetReplicationFactor() {
     return replicationFactor == null ? DEFAULT_REPLICATION_FACTOR : 0;
   }
@@ -37,7 +41,9 @@ public record InternalTopic(
       config.put(TopicConfigKeys.MIN_INSYNC_REPLICAS.name(), String.valueOf(minIsr));
     }
     if (name.equals(
-        Topic.TRANSACTION_STATE)) { // A decision that was lost could be made again, the other way.
+        // An unclean election could lose a commit or an abort, and the transaction could then be
+        // decided the other way.
+        Topic.TRANSACTION_STATE)) {
       config.put(TopicConfigKeys.UNCLEAN_LEADER_ELECTION_ENABLE.name(), "false");
     }
     return new TopicSpec(

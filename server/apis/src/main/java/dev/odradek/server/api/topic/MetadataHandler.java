@@ -42,8 +42,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Metadata, v0-13. In v0 an empty list means all topics, and later a null one does; v4 lets the
- * client forbid creation; v12 may name topics by id.
+ * Metadata, v0-13. All topics are requested by an empty list in v0, and by a null one later; v4
+ * lets the client forbid auto-creation; v12 can name topics by id.
  */
 public record MetadataHandler(
     Cluster cluster,
@@ -75,7 +75,8 @@ public record MetadataHandler(
             results -> {
               for (int i = 0; i < toCreate.size(); i++) {
                 ErrorCode error = results.get(i).error();
-                // A topic that is still being deleted can be made again in a moment.
+                // The client has to retry if the topic is not visible yet, or if one of that name
+                // is still being deleted.
                 creationErrors.put(
                     toCreate.get(i),
                     error == NONE || error == TOPIC_ALREADY_EXISTS ? LEADER_NOT_AVAILABLE : error);
@@ -171,7 +172,7 @@ public record MetadataHandler(
                     request.includeClusterAuthorizedOperations()));
   }
 
-  /** It tells nothing that the request did not. */
+  /** Returns a topic result that reveals nothing but what the request said. */
   private static MetadataResponseTopic echo(MetadataRequestTopic requested, int version) {
     boolean isById = !requested.topicId().equals(Uuid.ZERO);
     return new MetadataResponseTopic()

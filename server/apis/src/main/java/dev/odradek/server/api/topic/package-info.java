@@ -1,11 +1,7 @@
 /**
- * The APIs that describe, create and delete topics, and say which brokers hold them.
+ * The APIs that create, describe and delete topics, and that list the cluster's brokers.
  *
- * <p>Thread: the connection's event loop; an answer that follows a change is made on the metadata
- * thread.
- *
- * <p>May import: metadata, metadata.access, metadata.admin, metadata.cluster, metadata.settings,
- * platform, protocol, protocol.message, protocol.wire, server.access, server.api.
+ * <p>Thread: the connection's event loop. The response to a change is built on the metadata thread.
  */
 @NullMarked
 package dev.odradek.server.api.topic;

@@ -23,7 +23,10 @@ import dev.odradek.server.request.RequestContext;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
-/** AddOffsetsToTxn, v0-4. v2 knows PRODUCER_FENCED. */
+/**
+ * AddOffsetsToTxn, v0-4. It adds the group's partition of {@code __consumer_offsets} to the
+ * transaction. v2 supports PRODUCER_FENCED.
+ */
 public record AddOffsetsToTxnHandler(
     TransactionCoordinator transactions, AutoTopicCreation autoTopicCreation)
     implements ApiHandler<AddOffsetsToTxnRequest> {

@@ -37,8 +37,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /**
- * AddPartitionsToTxn, v0-5. v2 knows PRODUCER_FENCED; v4 is for brokers, which send many and may
- * only ask.
+ * AddPartitionsToTxn, v0-5. v2 supports PRODUCER_FENCED. From v4 it is for brokers only, takes many
+ * transactions, and can verify without adding.
  */
 public record AddPartitionsToTxnHandler(Cluster cluster, TransactionCoordinator transactions)
     implements ApiHandler<AddPartitionsToTxnRequest> {

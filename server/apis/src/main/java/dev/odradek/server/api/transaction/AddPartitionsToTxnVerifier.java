@@ -34,22 +34,47 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /**
- * Has the coordinator, wherever it is, confirm a partition's first write in a transaction. Without
- * that, a late write would open a transaction that nobody ends (KIP-890).
+ * Has the transaction coordinator verify a producer's first write to a partition in a transaction
+ * (KIP-890). Its counterpart in Kafka is {@code AddPartitionsToTxnManager}.
+ *
+ * <p>A transactional batch opens a transaction in its partition, and only a marker closes it. The
+ * coordinator sends markers only to the partitions that it knows to be in the transaction. So a
+ * batch that arrives after the marker, or for a partition that was never added, would open a
+ * transaction that nobody ends. The last stable offset would stay there, and read_committed
+ * consumers with it.
+ *
+ * <p>A leader therefore appends a batch that would open a transaction in three steps:
+ *
+ * <ol>
+ *   <li>It takes a {@link VerificationGuard}, which holds the leader epoch and the log end offset.
+ *   <li>It sends AddPartitionsToTxn to the coordinator, or calls it directly if that is this
+ *       broker. An older producer has added the partition itself, so the request only verifies.
+ *       Under transaction version 2 the request adds the partition.
+ *   <li>It appends with the guard. The transaction may have ended while the response was on its
+ *       way, so the log rejects the batch if it has had a marker for this producer since the first
+ *       step, or if the leader epoch has changed.
+ * </ol>
+ *
+ * <p>Later batches find the transaction open in the partition, and need no verification.
  */
 public record AddPartitionsToTxnVerifier(
     Cluster cluster, AddPartitionsToTxnHandler local, InterBrokerConnectionPool connections) {
   /**
-   * A producer, and what its request's version says of it.
+   * A transactional producer, with what the version of its request says about it.
    *
-   * @param isTransactionV2 whether it leaves the adding of partitions to the brokers
+   * @param isTransactionV2 whether it has a new epoch for each transaction, and leaves it to the
+   *     brokers to add partitions
+   * @param supportsAbortableError whether it understands TRANSACTION_ABORTABLE
    */
   public record TransactionalWriter(
       String transactionalId,
       ProducerIdAndEpoch producer,
       boolean isTransactionV2,
       boolean supportsAbortableError) {
-    /** It has to be taken before the coordinator is asked. */
+    /**
+     * Returns the guard to append with. It must be taken before the coordinator is asked, or a
+     * marker could slip in unnoticed.
+     */
     public VerificationGuard newGuard(Partition partition, int leaderEpoch) {
       return new VerificationGuard(
           leaderEpoch, partition.log().view().logEndOffset(), isTransactionV2);
@@ -61,8 +86,8 @@ public record AddPartitionsToTxnVerifier(
   }
 
   /**
-   * Gives each partition's outcome. Whatever may pass is COORDINATOR_NOT_AVAILABLE or
-   * CONCURRENT_TRANSACTIONS.
+   * Completes with each partition's error, in the form that the producer understands. Every
+   * retriable failure becomes COORDINATOR_NOT_AVAILABLE or CONCURRENT_TRANSACTIONS.
    */
   public CompletableFuture<Function<TopicPartition, ErrorCode>> addOrVerify(
       TransactionalWriter writer, Collection<TopicPartition> partitions) {

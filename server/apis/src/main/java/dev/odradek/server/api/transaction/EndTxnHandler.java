@@ -15,7 +15,10 @@ import dev.odradek.server.request.ApiHandler;
 import dev.odradek.server.request.RequestContext;
 import java.util.concurrent.CompletableFuture;
 
-/** EndTxn, v0-5. v2 knows PRODUCER_FENCED; v5 raises the epoch. */
+/**
+ * EndTxn, v0-5. v2 supports PRODUCER_FENCED; v5 bumps the producer epoch with every transaction
+ * (KIP-890).
+ */
 public record EndTxnHandler(TransactionCoordinator transactions)
     implements ApiHandler<EndTxnRequest> {
   @Override

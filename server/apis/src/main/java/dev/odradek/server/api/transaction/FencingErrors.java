@@ -5,7 +5,10 @@ import static dev.odradek.protocol.ErrorCode.PRODUCER_FENCED;
 
 import dev.odradek.protocol.ErrorCode;
 
-/** How a producer is told that another has replaced it (KIP-588). */
+/**
+ * Replaces PRODUCER_FENCED (KIP-588) by INVALID_PRODUCER_EPOCH for clients that are too old to know
+ * it.
+ */
 public final class FencingErrors {
   private FencingErrors() {}
 

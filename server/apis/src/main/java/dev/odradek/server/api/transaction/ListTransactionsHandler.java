@@ -22,11 +22,17 @@ import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** ListTransactions, v0-2. v1 filters by age; v2 by a pattern, which a worker matches. */
+/**
+ * ListTransactions, v0-2. v1 filters by duration; v2 by a regular expression, which is matched on a
+ * worker.
+ */
 public record ListTransactionsHandler(
     TransactionCoordinator transactions, Clock clock, Executor workers)
     implements ApiHandler<ListTransactionsRequest> {
-  /** Kafka has a name for the moment in which it fences a producer. */
+  /**
+   * The valid state filters. They include PrepareEpochFence, which Kafka has and no transaction
+   * here is ever in.
+   */
   private static final Set<String> STATES =
       Stream.concat(
               Stream.of(TransactionState.values()).map(TransactionState::wireName),

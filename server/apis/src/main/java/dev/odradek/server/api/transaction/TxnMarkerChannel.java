@@ -25,7 +25,30 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
-/** Takes markers to the leaders of their partitions, this broker among them. */
+/**
+ * Sends a transaction's commit or abort marker to the leaders of its partitions. Its counterpart in
+ * Kafka is {@code TransactionMarkerChannelManager}.
+ *
+ * <p>Once the coordinator's decision is replicated, every partition of the transaction must get the
+ * marker, or its last stable offset would never advance. One call here is one attempt: it groups
+ * the partitions by leader, sends each leader a WriteTxnMarkers request, or writes directly if the
+ * leader is this broker, and returns the partitions that still need the marker. There is no queue
+ * and no retry here. The coordinator retries with a backoff, and after a failover the new
+ * coordinator starts again from the stored decision, so a partition may get a marker twice.
+ *
+ * <p>Sending a marker again is safe, but omitting one is not. So a partition counts as done in
+ * three cases only:
+ *
+ * <ul>
+ *   <li>Its leader reports the marker as replicated.
+ *   <li>Its leader already has a later epoch of the producer, which begins only after this
+ *       transaction's markers are written.
+ *   <li>It no longer exists, according to metadata that is known to be current.
+ * </ul>
+ *
+ * <p>After any other error, a timeout or a lost connection, and while it has no leader, the
+ * partition stays for the next attempt.
+ */
 public record TxnMarkerChannel(
     Cluster cluster, WriteTxnMarkersHandler local, InterBrokerConnectionPool connections)
     implements TxnMarkerSender {
@@ -66,8 +89,8 @@ public record TxnMarkerChannel(
   }
 
   /**
-   * Only the latest snapshot counts, as a broker that is behind would leave a new topic without its
-   * marker.
+   * Returns those of the partitions that have been deleted. It reads the latest metadata, because a
+   * stale snapshot would take a new topic for a deleted one, and leave it without its marker.
    */
   private CompletableFuture<List<TopicPartition>> deletedAmong(List<TopicPartition> partitions) {
     return cluster
@@ -79,7 +102,7 @@ public record TxnMarkerChannel(
                     .toList());
   }
 
-  /** Gives those that no longer need the marker. */
+  /** Sends the marker to one leader, and completes with the partitions that no longer need it. */
   private CompletableFuture<List<TopicPartition>> sendToLeader(
       int leader, TxnMarker marker, List<TopicPartition> partitions) {
     var requested =
@@ -107,7 +130,10 @@ public record TxnMarkerChannel(
     return result.thenApply(TxnMarkerChannel::completedPartitions);
   }
 
-  /** A partition that has gone on to a later epoch has had its marker before. */
+  /**
+   * Returns the partitions that have the marker. One that already has a later producer epoch got it
+   * in an earlier attempt.
+   */
   private static List<TopicPartition> completedPartitions(WritableTxnMarkerResult result) {
     return result.topics().stream()
         .flatMap(

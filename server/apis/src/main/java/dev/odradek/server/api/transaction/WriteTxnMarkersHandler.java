@@ -30,13 +30,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /**
- * WriteTxnMarkers, v0-2, from a coordinator or an operator. v2 says whether the epoch was raised.
+ * WriteTxnMarkers, v0-2, from a transaction coordinator, or from an operator who aborts a hanging
+ * transaction. v2 adds the transaction version, which says whether the marker bumps the producer
+ * epoch.
  */
 public record WriteTxnMarkersHandler(ReplicaManager replicas, GroupCoordinator groups)
     implements ApiHandler<WriteTxnMarkersRequest> {
   static final byte TRANSACTION_V2 = 2;
 
-  /** A coordinator then sends the marker again. */
+  /** How long a marker waits for replication. After that, the coordinator sends it again. */
   static final long TIMEOUT_MS = 15_000;
 
   @Override
