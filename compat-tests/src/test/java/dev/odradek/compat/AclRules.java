@@ -16,8 +16,8 @@ import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourceType;
 
 /**
- * Makes ACLs from rules such as {@code Read Topic orders}, {@code Read Group team-...} or {@code
- * not Write Topic * from 10.0.0.1}.
+ * Creates ACLs from rules such as {@code Read Topic orders}, {@code Read Group team-...} (a prefix)
+ * or {@code not Write Topic * from 10.0.0.1} (a denial).
  */
 public final class AclRules {
   private static final Pattern RULE =

@@ -10,14 +10,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 
-/** One node of Apache Kafka, in a process of its own. */
+/** A single Apache Kafka node, both broker and KRaft controller, in a child process. */
 public record ApacheBroker(ChildProcess script, String address) implements AutoCloseable {
   public static final String NEWEST = System.getProperty("client.version");
 
-  /** The last line that has the versions that Kafka 4 dropped. */
+  /** The last 3.x release, which still serves the API versions that Kafka 4 dropped. */
   public static final String KAFKA_3 = System.getProperty("kafka3.version");
 
-  /** Returns once it listens. */
+  /** Formats a log directory, starts the node, and returns once it is listening. */
   public static ApacheBroker start(String release, Path dir, Map<String, String> extraConfig)
       throws IOException {
     ApacheKafkaJars kafka = ApacheKafkaJars.fetch("-Pbroker", "-Dkafka=" + release);

@@ -5,9 +5,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Some of Apache Kafka's own programs, as Maven fetches them. */
+/**
+ * The class path of some of Apache Kafka's own programs, such as its broker, Connect or old tools.
+ * Maven resolves it.
+ */
 public record ApacheKafkaJars(String classPath) {
-  /** The flags choose a profile of {@code apache/pom.xml}, and its versions. */
+  /**
+   * Resolves a class path. The flags choose a profile of {@code apache/pom.xml} and its versions.
+   */
   public static ApacheKafkaJars fetch(String... flags) throws IOException {
     Path file = Files.createTempFile("apache", ".classpath");
     var maven =

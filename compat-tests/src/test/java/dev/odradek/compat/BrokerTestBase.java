@@ -14,7 +14,10 @@ import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
 
-/** Gives a test names of its own, and connections that are closed after it. */
+/**
+ * The base of all tests that talk to a broker. Each test gets a unique topic name and group id, and
+ * the connections that it opens are closed after it.
+ */
 public abstract class BrokerTestBase {
   protected final String topic = "topic-" + UUID.randomUUID();
   protected String group = "group-" + UUID.randomUUID();
@@ -38,7 +41,7 @@ public abstract class BrokerTestBase {
     return closeLater(WireClient.to(address()));
   }
 
-  /** To another broker of the same cluster. */
+  /** Connects to the broker with this id, in the cluster that {@link #address} belongs to. */
   protected WireClient connect(int brokerId) {
     var broker =
         connect().metadata().brokers().stream()
@@ -48,7 +51,10 @@ public abstract class BrokerTestBase {
     return closeLater(WireClient.to(broker.host() + ":" + broker.port()));
   }
 
-  /** Makes the test's topic, with settings as {@code key=value}, and waits until it is served. */
+  /**
+   * Creates the test's topic, with configs given as {@code key=value}, and waits until it can be
+   * fetched from.
+   */
   protected final WireTopic newTopic(int partitions, String... configs) {
     return WireTopic.create(connect(), topic, partitions, configs);
   }
@@ -58,7 +64,8 @@ public abstract class BrokerTestBase {
   }
 
   /**
-   * It has started, under a transactional id of its own, and is connected to that id's coordinator.
+   * Returns a producer with a unique transactional id, which is connected to its coordinator and
+   * has its producer id.
    */
   protected final WireTxnProducer newProducer(boolean hasEpochPerTransaction) {
     var producer = new WireTxnProducer("producer-" + UUID.randomUUID(), hasEpochPerTransaction);

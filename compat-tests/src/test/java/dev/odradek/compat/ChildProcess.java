@@ -15,7 +15,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A running script from {@code bin/}, with both of its outputs in one file. */
+/**
+ * A child process, such as a script from {@code bin/}, whose standard output and error go to one
+ * file. Closing it kills the process.
+ */
 public final class ChildProcess implements AutoCloseable {
   public static final Path ROOT = Path.of(System.getProperty("odradek.root"));
 
@@ -34,7 +37,9 @@ public final class ChildProcess implements AutoCloseable {
     }
   }
 
-  /** The words of {@code line} are split at spaces; those of {@code more} are kept whole. */
+  /**
+   * Builds a command. {@code line} is split at spaces, and each of {@code more} is one argument.
+   */
   public static ProcessBuilder command(Path dir, String line, Object... more) {
     List<String> words = new ArrayList<>(List.of(line.split(" ")));
     words.set(0, ROOT.resolve("bin").resolve(words.get(0)).toString());
@@ -77,7 +82,7 @@ public final class ChildProcess implements AutoCloseable {
     return process.onExit().orTimeout(5, MINUTES).join().exitValue();
   }
 
-  /** Runs a command to a good end, and gives what it printed. */
+  /** Runs a command, asserts that it exits with 0, and returns its output. */
   public static String run(ProcessBuilder command) {
     try (var script = new ChildProcess(command)) {
       return script.succeed();
@@ -91,7 +96,7 @@ public final class ChildProcess implements AutoCloseable {
     return output();
   }
 
-  /** Waits until a broker says that it serves, and returns its address. */
+  /** Waits for a broker's startup banner, and returns the address in it. */
   public String awaitAddress() {
     BrokerTestBase.eventually().until(() -> output().contains(" --topic ") || !process.isAlive());
     Matcher address = Pattern.compile("--bootstrap-server (\\S+)").matcher(output());

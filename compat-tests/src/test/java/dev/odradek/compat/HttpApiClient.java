@@ -27,8 +27,8 @@ import java.util.stream.StreamSupport;
 import javax.net.ssl.SSLContext;
 
 /**
- * A broker's HTTP listener. Every call of the API is checked against the description that the
- * broker serves.
+ * A client of a broker's HTTP listener. It checks every API request and response against the
+ * OpenAPI description that the broker serves.
  */
 public final class HttpApiClient {
   private static final ObjectMapper JSON = new ObjectMapper();
@@ -86,8 +86,8 @@ public final class HttpApiClient {
   }
 
   /**
-   * The line is such as {@code POST /topics {'topic':'a'}}, where single quotes stand for double
-   * ones.
+   * Sends a request such as {@code POST /topics {'topic':'a'}}, in which single quotes stand for
+   * double ones, and asserts the status.
    */
   public JsonNode call(int status, String line) {
     String[] words = line.split(" ", 3);
@@ -143,7 +143,10 @@ public final class HttpApiClient {
         .isEmpty();
   }
 
-  /** The operations that are described, and have never been called with success. */
+  /**
+   * Returns the operations in the OpenAPI description that this client has never called
+   * successfully.
+   */
   public List<String> untriedOperations() {
     return openApi.path("paths").properties().stream()
         .flatMap(
@@ -154,7 +157,7 @@ public final class HttpApiClient {
         .toList();
   }
 
-  /** What each element of an array has at a JSON pointer. */
+  /** Returns the text at a JSON pointer in each element of an array. */
   public static List<String> each(JsonNode array, String pointer) {
     return StreamSupport.stream(array.spliterator(), false)
         .map(element -> element.at(pointer).asText())

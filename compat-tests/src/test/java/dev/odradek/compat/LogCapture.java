@@ -11,7 +11,7 @@ import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import java.util.logging.SimpleFormatter;
 
-/** Everything that the brokers of this process log, at every level, until it is closed. */
+/** Captures everything that the brokers in this JVM log, at every level, until it is closed. */
 public final class LogCapture extends Handler implements AutoCloseable {
   private final List<Logger> loggers =
       List.of(Logger.getLogger("dev.odradek"), Logger.getLogger("kafka"));

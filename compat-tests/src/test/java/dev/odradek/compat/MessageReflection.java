@@ -18,13 +18,16 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.platform.commons.support.ReflectionSupport;
 
-/** Fills in requests and looks through responses, whatever their API. */
+/**
+ * Builds requests and inspects responses of any API, by reflection on the generated message
+ * classes.
+ */
 public final class MessageReflection {
   private MessageReflection() {}
 
   /**
-   * Each list gets one item. A field takes the value given for {@code Class.field} or {@code
-   * field}, where an empty Optional is null.
+   * Builds a request in which each list has one item. A field takes the value that is given for
+   * {@code Class.field} or for {@code field}, and an empty Optional stands for null.
    */
   public static Message request(ApiKey key, Map<String, Object> values)
       throws ReflectiveOperationException {
@@ -66,7 +69,7 @@ public final class MessageReflection {
     return Stream.of(fields).filter(field -> !Modifier.isStatic(field.getModifiers())).toList();
   }
 
-  /** Whether it is a message, or a structure inside one. */
+  /** Returns true if the value is a message or a struct inside one. */
   public static boolean isStruct(Object value) {
     return value != null
         && value.getClass().getPackageName().equals(MetadataRequest.class.getPackageName());
@@ -76,7 +79,7 @@ public final class MessageReflection {
     return ReflectionSupport.tryToReadFieldValue(field, struct).toOptional().orElse(null);
   }
 
-  /** Every value in a message, however deep. */
+  /** Returns every leaf value of a message, at any depth. */
   public static List<Object> valuesIn(Object part) {
     if (part instanceof List<?> items) {
       return items.stream().flatMap(item -> valuesIn(item).stream()).toList();

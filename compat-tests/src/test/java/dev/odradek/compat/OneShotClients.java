@@ -16,7 +16,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
-/** Stock clients that do one thing each, and are closed again. */
+/** Runs single operations with stock Java clients, which are created and closed for each. */
 public final class OneShotClients {
   private OneShotClients() {}
 
@@ -33,7 +33,7 @@ public final class OneShotClients {
     }
   }
 
-  /** From the start, in a new group, until it has at least so many. */
+  /** Reads from the beginning, in a new group, until it has at least {@code count} values. */
   public static List<String> read(String address, String topic, int count) {
     Map<String, Object> config =
         Map.of(
@@ -58,8 +58,8 @@ public final class OneShotClients {
   }
 
   /**
-   * Makes the topic if it is missing, and waits until it and the groups' offsets have so many
-   * replicas in sync.
+   * Creates the topic if it is missing, and waits until every partition of the cluster has an ISR
+   * of this size.
    */
   public static void awaitInSync(String address, String topic, int replicas) {
     try (Admin admin = Admin.create(Map.of("bootstrap.servers", address))) {

@@ -13,13 +13,16 @@ import org.apache.kafka.clients.admin.DescribeConfigsOptions;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.config.ConfigResource;
 
-/** The settings of one topic, broker or set of loggers, through the stock admin client. */
+/**
+ * Reads and changes the configs of one topic, broker, group or broker's loggers, through the stock
+ * admin client.
+ */
 public record ResourceConfigs(Admin admin, ConfigResource resource) {
   public static ResourceConfigs ofTopic(Admin admin, String topic) {
     return new ResourceConfigs(admin, new ConfigResource(ConfigResource.Type.TOPIC, topic));
   }
 
-  /** An empty id stands for all brokers. */
+  /** Returns a broker's configs. An empty id stands for the defaults of all brokers. */
   public static ResourceConfigs ofBroker(Admin admin, String id) {
     return new ResourceConfigs(admin, new ConfigResource(ConfigResource.Type.BROKER, id));
   }
@@ -28,7 +31,7 @@ public record ResourceConfigs(Admin admin, ConfigResource resource) {
     return new ResourceConfigs(admin, new ConfigResource(ConfigResource.Type.BROKER_LOGGER, id));
   }
 
-  /** Each edit is {@code key=value}, or a key alone. */
+  /** Sends IncrementalAlterConfigs. Each edit is {@code key=value}, or a key alone. */
   public KafkaFuture<Void> alter(OpType operation, String... edits) {
     List<AlterConfigOp> operations =
         Stream.of(edits)
@@ -61,7 +64,10 @@ public record ResourceConfigs(Admin admin, ConfigResource resource) {
         .get(name);
   }
 
-  /** Apache Kafka answers a change before its brokers have it. */
+  /**
+   * Waits until the value is visible. Apache Kafka responds to a change before its brokers have
+   * applied it.
+   */
   public ResourceConfigs awaitValue(String name, String value) {
     BrokerTestBase.eventually().untilAsserted(() -> assertThat(get(name).value()).isEqualTo(value));
     return this;

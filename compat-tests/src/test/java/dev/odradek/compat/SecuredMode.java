@@ -9,8 +9,8 @@ import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 
 /**
- * With {@code -Dsecured}, the shared broker has SASL_SSL and ACLs, and every client logs in as a
- * user whom ACLs allow everything.
+ * The mode that {@code -Dsecured} turns on: the shared broker has SASL_SSL and ACLs, and every
+ * client authenticates as a user whom ACLs allow everything.
  */
 public final class SecuredMode {
   public static final boolean IS_ON = Boolean.getBoolean("secured");
@@ -43,7 +43,10 @@ public final class SecuredMode {
         .formatted(user, password);
   }
 
-  /** The super user is "broker", with the password "broker-secret". */
+  /**
+   * Returns a secured broker's config. The super user is "broker", with the password
+   * "broker-secret".
+   */
   public static Map<String, String> brokerConfig(TestCertificates certificates) {
     return Map.of(
         "listeners",
@@ -90,21 +93,21 @@ public final class SecuredMode {
         : new WireClient(address, null);
   }
 
-  /** A client's settings, with what it needs to get in. */
+  /** Returns a client's config, with the TLS and SASL keys added if the mode is on. */
   public static Map<String, Object> clientConfig(Map<String, ?> config) {
     Map<String, Object> all = new HashMap<>(CLIENT_CONFIG);
     all.putAll(config);
     return all;
   }
 
-  /** The same as lines of a file, once with each prefix. */
+  /** Returns the TLS and SASL keys as lines of a properties file, once for each prefix. */
   public static String clientProperties(String... prefixes) {
     return Stream.of(prefixes)
         .flatMap(prefix -> CLIENT_CONFIG.entrySet().stream().map(each -> prefix + each + "\n"))
         .collect(joining());
   }
 
-  /** For the programs in {@code clients/}. */
+  /** Returns the credentials as environment variables, for the programs in {@code clients/}. */
   public static Map<String, String> environment() {
     return IS_ON
         ? Map.of(

@@ -7,8 +7,9 @@ import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
- * The broker that {@code -Dbootstrap.servers} names, or else one of the testkit's for the whole
- * run. With {@code -Dbrokers=3} it is the last of a cluster, and so not its controller.
+ * Provides the broker that {@code -Dbootstrap.servers} names, or else starts one Odradek cluster
+ * for the whole test run. With {@code -Dbrokers=3} the tests talk to its last broker, which is not
+ * the controller.
  */
 public final class SharedBrokerExtension implements BeforeAllCallback {
   private static final int BROKERS = Integer.getInteger("brokers", 1);
@@ -32,7 +33,8 @@ public final class SharedBrokerExtension implements BeforeAllCallback {
   }
 
   private static EmbeddedCluster start() {
-    // Not in the testkit's class loader, where a leaked buffer would go unseen.
+    // The broker runs outside the testkit's class loader, because Netty's leak reports from in
+    // there would not fail the test.
     EmbeddedCluster.Builder builder =
         new LabBuilder().brokers(BROKERS).setting("offsets.topic.num.partitions", "50");
     if (SecuredMode.IS_ON) {

@@ -4,11 +4,17 @@ import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** A test that any Kafka broker with default settings should pass. */
+/**
+ * The base of tests that any Kafka broker with the default config should pass. They all share one
+ * broker.
+ */
 public abstract class SharedBrokerTestBase extends BrokerTestBase {
   @RegisterExtension static final SharedBrokerExtension BROKER = new SharedBrokerExtension();
 
-  /** Raw requests all go to one broker, so the group is one that it coordinates. */
+  /**
+   * Picks a group id that the connected broker coordinates, because all raw requests go to that
+   * broker.
+   */
   @BeforeEach
   final void chooseGroup() {
     WireClient wire = connect();

@@ -20,7 +20,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
-/** A record batch that a test may bend in any way. */
+/** The bytes of a v2 record batch, which a test may modify in any way, also to make it invalid. */
 public record TestBatch(ByteBuf bytes) {
   public static final int LENGTH_AT = 8;
   public static final int MAGIC_AT = 16;
@@ -45,7 +45,10 @@ public record TestBatch(ByteBuf bytes) {
     return new TestBatch(builder.build().buffer());
   }
 
-  /** Each record is {@code key=value}, or a key alone for its tombstone. */
+  /**
+   * Builds a batch in which each record is given as {@code key=value}, or as a key alone for a
+   * tombstone.
+   */
   public static TestBatch keyed(Compression compression, long timestamp, String... records) {
     var builder = new BatchBuilder(compression);
     for (String record : records) {
@@ -76,7 +79,7 @@ public record TestBatch(ByteBuf bytes) {
     return of(builder);
   }
 
-  /** Changes the bytes, and makes the CRC right for them. */
+  /** Applies the change to the bytes, and then recomputes the CRC. */
   public TestBatch modify(java.util.function.Consumer<ByteBuf> change) {
     change.accept(bytes);
     var crc = new CRC32C();
@@ -97,7 +100,7 @@ public record TestBatch(ByteBuf bytes) {
     return modify(each -> each.setShort(ATTRIBUTES_AT, each.getShort(ATTRIBUTES_AT) | 0x10));
   }
 
-  /** The same header, over records that were compressed elsewhere. */
+  /** Returns a batch with this header and with records that the caller has already compressed. */
   public TestBatch withPayload(Compression compression, byte[] payload) {
     ByteBuf whole =
         Unpooled.buffer().writeBytes(bytes, 0, BatchView.HEADER_BYTES).writeBytes(payload);
@@ -113,7 +116,7 @@ public record TestBatch(ByteBuf bytes) {
         bytes, BatchView.HEADER_BYTES, bytes.readableBytes() - BatchView.HEADER_BYTES);
   }
 
-  /** The whole batches among fetched records. */
+  /** Returns the complete batches among fetched records, without a truncated last one. */
   public static List<BatchView> batchesIn(Records records) {
     return BatchView.all(((BufferedRecords) records).buffer());
   }

@@ -27,11 +27,16 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509KeyManager;
 
-/** A key with a certificate for this machine, from an authority of its own. */
+/**
+ * A private key with a certificate for this machine, signed by a certificate authority of its own.
+ */
 public record TestCertificates(Path keyFile, Path authorityFile) {
   public static final String PASSWORD = "store-secret";
 
-  /** They stay in the build's folder, as making them takes a second. */
+  /**
+   * Returns the certificates of this name. They are kept in {@code target}, because generating them
+   * takes a second.
+   */
   public static synchronized TestCertificates named(String name) {
     return named(name, "localhost", "127.0.0.1");
   }
@@ -59,7 +64,7 @@ public record TestCertificates(Path keyFile, Path authorityFile) {
         .generateCertificate(new ByteArrayInputStream(block(file, "CERTIFICATE")));
   }
 
-  /** It has both the key and the authority. */
+  /** Builds a store that holds both the key and the authority's certificate. */
   private KeyStore store(String type) throws GeneralSecurityException, IOException {
     var store = KeyStore.getInstance(type);
     store.load(null, null);
@@ -73,7 +78,7 @@ public record TestCertificates(Path keyFile, Path authorityFile) {
     return store;
   }
 
-  /** The file serves as a key store and as a trust store. */
+  /** Writes a file that serves both as a key store and as a trust store. */
   public Path asStore(String type) {
     Path file = keyFile.resolveSibling("store." + type.toLowerCase(Locale.ROOT));
     try (OutputStream out = Files.newOutputStream(file)) {
@@ -84,7 +89,10 @@ public record TestCertificates(Path keyFile, Path authorityFile) {
     }
   }
 
-  /** It trusts this authority, and shows the other's certificate, if there is one, whoever asks. */
+  /**
+   * Returns a client's TLS context that trusts this authority. If client certificates are given,
+   * the client presents them even to a broker that does not list their authority.
+   */
   public SSLContext clientContext(TestCertificates clientCertificates) {
     try {
       var trust = TrustManagerFactory.getInstance("PKIX");
@@ -108,7 +116,10 @@ public record TestCertificates(Path keyFile, Path authorityFile) {
     }
   }
 
-  /** The JVM's own would hold back a certificate whose authority the broker does not list. */
+  /**
+   * Always presents its certificate. The JVM's key manager withholds one whose authority the broker
+   * does not list.
+   */
   private record AlwaysPresentingKeyManager(X509KeyManager delegate) implements X509KeyManager {
     @Override
     public String chooseClientAlias(String[] types, Principal[] issuers, Socket socket) {

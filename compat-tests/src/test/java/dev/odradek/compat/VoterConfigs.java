@@ -14,14 +14,17 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Settings for the nodes of a KRaft cluster on this machine. */
+/** Builds KRaft-style configs for the nodes of a cluster on this machine. */
 public record VoterConfigs(Path dir, List<Integer> ports) {
   public static VoterConfigs of(int count, Path dir) {
     return new VoterConfigs(
         dir, Stream.generate(VoterConfigs::portWithRoomAbove).distinct().limit(count).toList());
   }
 
-  /** Below the ports that the system hands out, and so that no voter's own lies above another's. */
+  /**
+   * Picks a port whose neighbours at +1000 and +2000, which a voter also listens on, are free. The
+   * range is below the ephemeral ports, and too narrow for two voters' ports to overlap.
+   */
   private static int portWithRoomAbove() {
     return ThreadLocalRandom.current()
         .ints(1000, 14_000, 15_000)
@@ -38,7 +41,7 @@ public record VoterConfigs(Path dir, List<Integer> ports) {
     }
   }
 
-  /** The voters have the ids from 1. */
+  /** Returns a node's config. The voters' ids start at 1. */
   public Map<String, String> node(int id, String roles) {
     List<String> listeners = new ArrayList<>();
     if (roles.contains("broker")) {

@@ -36,7 +36,10 @@ import dev.odradek.protocol.message.SyncGroupResponse;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** One member of a group, moved a request at a time. Its protocol is not a consumer's. */
+/**
+ * A member of a classic group that a test drives one request at a time. Its protocol type is
+ * "connect", so the broker does not parse its metadata.
+ */
 public final class WireClassicMember {
   public static final int SESSION_MS = 30_000;
   public static final int REBALANCE_MS = 100_000;
@@ -60,7 +63,7 @@ public final class WireClassicMember {
             found -> found.errorCode() == NONE);
   }
 
-  /** Waits until the broker at the end of the wire is ready for the group. */
+  /** Waits until the connected broker has loaded the group's partition of the offsets topic. */
   public WireClassicMember findCoordinator() {
     coordinator();
     BrokerTestBase.eventually().until(() -> describe(5).errorCode() == NONE);
@@ -84,7 +87,7 @@ public final class WireClassicMember {
             List.of(new JoinGroupRequestProtocol().name("default").metadata(new byte[] {-1, 7})));
   }
 
-  /** Gets an id if it needs one, and sends a join without waiting for the round to end. */
+  /** Gets a member id if one is needed, and sends a JoinGroup without waiting for its response. */
   public WireClassicMember startJoin() {
     if (id.isEmpty() && instanceId == null) {
       wire.send(joinRequest());
@@ -101,7 +104,7 @@ public final class WireClassicMember {
     return response;
   }
 
-  /** Assigns each of the members its own id. */
+  /** Builds a SyncGroup request that gives each of the members its own id as its assignment. */
   public SyncGroupRequest syncRequest(WireClassicMember... members) {
     return new SyncGroupRequest()
         .groupId(group)
@@ -124,7 +127,7 @@ public final class WireClassicMember {
     return wire.send(syncRequest(members)).receive(SyncGroupResponse.class);
   }
 
-  /** Makes a stable group of one. */
+  /** Joins and syncs, which makes a stable group with this one member. */
   public WireClassicMember formStableGroup() {
     assertThat(startJoin().receiveJoinResponse().errorCode()).isEqualTo(NONE);
     assertThat(sync(this).errorCode()).isEqualTo(NONE);
@@ -135,7 +138,10 @@ public final class WireClassicMember {
     BrokerTestBase.eventually().until(() -> heartbeat() == REBALANCE_IN_PROGRESS);
   }
 
-  /** Ends a round of joins with one more member in it. Nobody has synced. */
+  /**
+   * Lets another member join, rejoins, and returns this member's JoinGroup response. Neither member
+   * has sent SyncGroup yet.
+   */
   public JoinGroupResponse rebalanceWith(WireClassicMember newcomer) {
     newcomer.startJoin();
     awaitRebalance();

@@ -36,7 +36,10 @@ import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 
-/** A connection that sends exactly what a test says, and checks the order of what comes back. */
+/**
+ * A blocking Kafka protocol connection that sends exactly the requests that a test gives it, and
+ * checks that the responses come in order.
+ */
 public final class WireClient implements AutoCloseable {
   public static final String CLIENT_ID = "wire";
 
@@ -47,12 +50,12 @@ public final class WireClient implements AutoCloseable {
   private final Queue<Sent> inFlight = new ArrayDeque<>();
   private int correlationId;
 
-  /** It logs in, if the run is {@link SecuredMode}. */
+  /** Connects, with TLS and SASL if {@link SecuredMode} is on. */
   public static WireClient to(String address) {
     return SecuredMode.connect(address);
   }
 
-  /** With no context, it speaks no TLS. */
+  /** Connects without authenticating. A null context means plaintext. */
   public WireClient(String address, SSLContext tls) {
     Endpoint endpoint = Endpoint.parse("any://" + address.split(",", 2)[0]);
     try {
@@ -68,7 +71,7 @@ public final class WireClient implements AutoCloseable {
     }
   }
 
-  /** How long it waits for a response, instead of a minute. */
+  /** Sets how long to wait for a response. The default is a minute. */
   public WireClient withTimeout(Duration timeout) {
     try {
       plain.setSoTimeout((int) timeout.toMillis());
@@ -78,7 +81,7 @@ public final class WireClient implements AutoCloseable {
     }
   }
 
-  /** With PLAIN. */
+  /** Authenticates with SASL/PLAIN. */
   public WireClient logIn(String user, String password) {
     assertThat(
             send(new SaslHandshakeRequest().mechanism("PLAIN"))
@@ -110,7 +113,7 @@ public final class WireClient implements AutoCloseable {
     return ByteBufUtil.getBytes(whole);
   }
 
-  /** Frames a body without sending it. Its response is expected next in turn. */
+  /** Frames a request body without sending it, and records that its response is expected. */
   public byte[] frame(ApiKey key, int version, byte[] body) {
     inFlight.add(new Sent(key, version, ++correlationId));
     ByteBuf frame =
@@ -141,7 +144,7 @@ public final class WireClient implements AutoCloseable {
     return sendBytes(frame(request, version));
   }
 
-  /** Sends the highest version. */
+  /** Sends the request in its highest version. */
   public WireClient send(Message request) {
     return send(request, keyOf(request).highestVersion());
   }
@@ -187,7 +190,10 @@ public final class WireClient implements AutoCloseable {
     }
   }
 
-  /** Waits for the broker's next move, and says whether it was to close the connection. */
+  /**
+   * Blocks until the broker sends a byte or closes the connection, and returns true if it closed
+   * it.
+   */
   public boolean isClosedByBroker() {
     try {
       return socket.getInputStream().read() < 0;
@@ -198,7 +204,7 @@ public final class WireClient implements AutoCloseable {
     }
   }
 
-  /** Ends the sending side, and reads until the broker has closed too. */
+  /** Shuts down the output, and reads until the broker has closed the connection too. */
   public void finish() throws IOException {
     try {
       socket.shutdownOutput();
@@ -209,7 +215,7 @@ public final class WireClient implements AutoCloseable {
     close();
   }
 
-  /** Those that both sides know. */
+  /** Returns the versions of the API that both the broker and this codec support. */
   public List<Integer> versions(ApiKey key) {
     var range =
         send(new ApiVersionsRequest(), 0).receive(ApiVersionsResponse.class).apiKeys().stream()
@@ -226,7 +232,7 @@ public final class WireClient implements AutoCloseable {
     return send(new MetadataRequest().topics(List.of())).receive(MetadataResponse.class);
   }
 
-  /** That of the broker at the other end. */
+  /** Returns the id of the connected broker. */
   public int brokerId() {
     var brokers = metadata().brokers();
     return brokers.stream()

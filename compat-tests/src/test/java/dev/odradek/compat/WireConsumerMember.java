@@ -11,13 +11,16 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * One member of the consumer protocol, moved a heartbeat at a time. It owns what it was last told,
- * but says so only when asked to.
+ * A member of a consumer group (KIP-848) that a test drives one heartbeat at a time. It remembers
+ * the last assignment that it received, and acknowledges it only when the test says so.
  */
 public final class WireConsumerMember {
   public static final int REBALANCE_MS = 20_000;
 
-  /** The same member, for the requests that both protocols have. Its generation is the epoch. */
+  /**
+   * The same member, for requests that both group protocols share, such as OffsetCommit. Its
+   * generation is the member epoch.
+   */
   public final WireClassicMember member;
 
   public final WireTopic topic;
@@ -77,17 +80,20 @@ public final class WireConsumerMember {
     return succeed(joinRequest());
   }
 
-  /** Says nothing of what it owns. */
+  /** Sends a heartbeat that does not report the owned partitions. */
   public WireConsumerMember heartbeat() {
     return succeed(request());
   }
 
-  /** Says that it has exactly what it was told. */
+  /** Sends a heartbeat that reports the last assignment as owned. */
   public WireConsumerMember acknowledgeAssignment() {
     return succeed(requestWithAssignment());
   }
 
-  /** Without complying. Apache Kafka assigns in the background. */
+  /**
+   * Heartbeats, without acknowledging, until this many partitions are assigned. It has to poll
+   * because Apache Kafka computes assignments in the background.
+   */
   public WireConsumerMember awaitAssignment(int partitions) {
     BrokerTestBase.eventually().until(() -> heartbeat().partitions().size() == partitions);
     return this;

@@ -49,9 +49,12 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The requests about one topic. Unless a partition is named, they are about the first. */
+/** Sends raw requests about one topic. A request is about partition 0 unless it names another. */
 public record WireTopic(WireClient wire, String name, Uuid id) {
-  /** Longer than any test may take, so a fetch that answers was not timed out. */
+  /**
+   * A timeout longer than any test, so that a response proves that the wait ended for another
+   * reason.
+   */
   public static final int FOREVER_MS = Integer.MAX_VALUE;
 
   public static CreateTopicsRequest createRequest(
@@ -71,7 +74,7 @@ public record WireTopic(WireClient wire, String name, Uuid id) {
                     .configs(configs)));
   }
 
-  /** With the replicas of each partition. */
+  /** Builds a CreateTopics request that lists the replicas of each partition. */
   public static CreateTopicsRequest createRequest(
       String name, List<List<Integer>> replicas, String... overrides) {
     CreateTopicsRequest request = createRequest(name, -1, overrides);
@@ -90,7 +93,7 @@ public record WireTopic(WireClient wire, String name, Uuid id) {
     return request;
   }
 
-  /** The broker at the end of the wire leads every partition, and all the others follow. */
+  /** Creates a topic whose partitions the connected broker leads and all other brokers follow. */
   public static WireTopic create(
       WireClient wire, String name, int partitions, String... overrides) {
     List<Integer> brokers =
@@ -131,7 +134,7 @@ public record WireTopic(WireClient wire, String name, Uuid id) {
     return new MetadataRequest().topics(List.of(new MetadataRequestTopic().name(name)));
   }
 
-  /** With acks=all, and one batch for each partition from the first. */
+  /** Builds a Produce request with acks=all, in which batch i goes to partition i. */
   public ProduceRequest produceRequest(TestBatch... batches) {
     List<PartitionProduceData> partitions =
         IntStream.range(0, batches.length)
@@ -163,7 +166,7 @@ public record WireTopic(WireClient wire, String name, Uuid id) {
     return produce(produceRequest(batches), ApiKey.PRODUCE.highestVersion());
   }
 
-  /** Stores each value as a batch of its own. */
+  /** Produces each value as a batch of its own. */
   public WireTopic append(String... values) {
     Stream.of(values)
         .forEach(value -> assertThat(produce(TestBatch.of(value)).errorCode()).isEqualTo(NONE));
@@ -292,7 +295,7 @@ public record WireTopic(WireClient wire, String name, Uuid id) {
         .get(0);
   }
 
-  /** The batches from the log's start to its end. */
+  /** Returns all batches from the log start offset to the high watermark. */
   public List<BatchView> batches() {
     List<BatchView> batches = new ArrayList<>();
     for (long offset = offsetAt(-2).offset(), end = endOffset();
@@ -305,7 +308,7 @@ public record WireTopic(WireClient wire, String name, Uuid id) {
     return batches;
   }
 
-  /** Each record in the form that {@link TestBatch#keyed} takes. */
+  /** Returns each record in the form that {@link TestBatch#keyed} takes. */
   public List<String> keyedRecords() {
     return batches().stream().flatMap(batch -> TestBatch.keyedRecords(batch).stream()).toList();
   }

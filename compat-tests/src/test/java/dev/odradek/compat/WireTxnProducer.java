@@ -32,8 +32,9 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 
 /**
- * One transactional producer of either protocol, moved a request at a time. It retries what a
- * client would.
+ * A transactional producer that a test drives one request at a time, with the original transaction
+ * protocol or with version 2 (KIP-890), which bumps the epoch for each transaction. It retries the
+ * errors that a real client retries.
  */
 public final class WireTxnProducer {
   public static final int TIMEOUT_MS = 60_000;
@@ -53,7 +54,10 @@ public final class WireTxnProducer {
     this.hasEpochPerTransaction = hasEpochPerTransaction;
   }
 
-  /** The same producer as it is now, which hears of nothing that this one goes on to do. */
+  /**
+   * Returns a copy that keeps the current id, epoch and sequences, as a zombie or a delayed request
+   * would.
+   */
   public WireTxnProducer copy() {
     var twin = new WireTxnProducer(transactionalId, hasEpochPerTransaction);
     twin.wire = wire;
@@ -92,7 +96,10 @@ public final class WireTxnProducer {
         });
   }
 
-  /** As a new process would, which fences any other. */
+  /**
+   * Sends InitProducerId as a new process would, which fences earlier producers with this
+   * transactional id.
+   */
   public WireTxnProducer start() {
     setIdAndEpoch(-1, (short) -1);
     assertThat(init(initRequest(), 5)).isEqualTo(NONE);
@@ -147,7 +154,7 @@ public final class WireTxnProducer {
     return error;
   }
 
-  /** Without adding the partition first. */
+  /** Produces without sending AddPartitionsToTxn first. */
   public ErrorCode produce(WireTopic topic, String... values) {
     return produce(topic, TestBatch.of(values), hasEpochPerTransaction ? 13 : 10);
   }
@@ -160,7 +167,7 @@ public final class WireTxnProducer {
     return this;
   }
 
-  /** Without adding the offsets first. */
+  /** Sends TxnOffsetCommit without sending AddOffsetsToTxn first. */
   public ErrorCode sendOffset(WireClassicMember member, WireTopic topic, long offset, int version) {
     return withRetries(() -> sendOffsetOnce(member, topic, offset, version));
   }
@@ -226,7 +233,7 @@ public final class WireTxnProducer {
     return end(commits, hasEpochPerTransaction ? 5 : 4);
   }
 
-  /** Ends the transaction, and waits for its markers. */
+  /** Ends the transaction, and waits until its markers are written. */
   public WireTxnProducer finish(boolean commits) {
     assertThat(end(commits)).isEqualTo(NONE);
     awaitState(commits ? "CompleteCommit" : "CompleteAbort");

@@ -35,7 +35,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The stock consumer with {@code group.protocol=consumer}, alone and beside classic ones. */
+/**
+ * Tests the stock consumer with {@code group.protocol=consumer} (KIP-848), alone and in a group
+ * with classic members.
+ */
 class ConsumerProtocolClientTest extends SharedBrokerTestBase {
   private static final String NEW = "group.protocol=consumer";
 
@@ -80,7 +83,9 @@ class ConsumerProtocolClientTest extends SharedBrokerTestBase {
     return admin().describeConsumerGroups(List.of(group)).all().get().get(group);
   }
 
-  /** Polls until the partitions are shared evenly. None may have two owners on the way. */
+  /**
+   * Polls until the partitions are shared evenly, and asserts that none has two owners meanwhile.
+   */
   private List<List<Integer>> settle(int partitions) {
     return eventually()
         .until(

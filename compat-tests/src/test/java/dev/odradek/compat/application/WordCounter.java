@@ -30,8 +30,8 @@ import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.processor.StateRestoreListener;
 
 /**
- * A Kafka Streams application that counts words by the minute, exactly once, with the clients that
- * feed and watch it.
+ * A Kafka Streams application that counts words in one-minute windows, exactly once, with a
+ * producer for its input and a consumer for its output.
  */
 public final class WordCounter implements AutoCloseable {
   private final String addresses;
@@ -44,7 +44,7 @@ public final class WordCounter implements AutoCloseable {
   private final AtomicLong restored = new AtomicLong();
   private KafkaStreams streams;
 
-  /** It makes its input and output topics, of two partitions each. */
+  /** Creates the input and output topics, with two partitions each. */
   public WordCounter(String addresses, String input, int replicas) throws Exception {
     this.addresses = addresses;
     this.input = input;
@@ -109,7 +109,7 @@ public final class WordCounter implements AutoCloseable {
                         "default.value.serde",
                         Serdes.StringSerde.class,
                         "statestore.cache.max.bytes",
-                        0, // So that every count comes out.
+                        0, // Without a cache, every count is emitted.
                         "consumer.group.instance.id",
                         "only"))));
     streams.setGlobalStateRestoreListener(
@@ -147,7 +147,8 @@ public final class WordCounter implements AutoCloseable {
   }
 
   /**
-   * The key is {@code word@minute}. Its counts must have come out as 1, 2, 3 and so on, each once.
+   * Waits for a count of the key {@code word@minute}, and asserts that the counts came as 1, 2, 3
+   * and so on, each once.
    */
   public void awaitCount(String key, int count) {
     BrokerTestBase.eventually()

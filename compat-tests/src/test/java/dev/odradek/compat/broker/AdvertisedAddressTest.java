@@ -9,6 +9,10 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
+/**
+ * Tests the warning that a broker logs when clients fetch metadata but never connect to its
+ * advertised address.
+ */
 class AdvertisedAddressTest extends OwnBrokerTestBase {
   private final LogCapture log = closeLater(new LogCapture());
 

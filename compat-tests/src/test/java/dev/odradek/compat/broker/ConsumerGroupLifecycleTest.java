@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.Test;
 
+/** Tests consumer groups (KIP-848) through timeouts, restarts and a full disk. */
 class ConsumerGroupLifecycleTest extends OwnBrokerTestBase {
   private static final Duration SESSION = Duration.ofSeconds(45);
 

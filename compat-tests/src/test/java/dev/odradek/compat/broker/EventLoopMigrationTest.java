@@ -12,7 +12,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Connections that keep a loop busy are served apart from the others. */
+/**
+ * Tests that connections with large requests move to the bulk event loops, and back, without any
+ * effect on their responses.
+ */
 class EventLoopMigrationTest extends OwnBrokerTestBase {
   private static final String LARGE = "x".repeat(10_000);
   private static final int REQUESTS = 100;
@@ -63,7 +66,7 @@ class EventLoopMigrationTest extends OwnBrokerTestBase {
     }
   }
 
-  /** Leaked buffers, files and timers fail the test when it ends. */
+  /** The base class fails the test if a buffer, a file or a timer has leaked. */
   @Test
   void aConnectionThatClosesAroundItsChangeOfLoopsLeaksNothing() throws IOException {
     WireTopic orders = newTopic(1).append(LARGE);

@@ -14,7 +14,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A partition that does not know a producer has to start with its oldest unacknowledged batch. */
+/**
+ * A partition with no state for a producer must accept that producer's oldest unacknowledged batch
+ * first. If a later batch overtook it, the records would be reordered or lost.
+ */
 class FirstBatchTest extends OwnBrokerTestBase {
   private static ErrorCode send(WireTopic topic, int sequence) {
     return topic

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
+/** Tests the session, rebalance and sync timeouts of classic groups. */
 class GroupTimeoutsTest extends OwnBrokerTestBase {
   private void advanceWhileHeartbeating(long durationMs, WireClassicMember... members) {
     for (long passedMs = 0; passedMs < durationMs; passedMs += 10_000) {
@@ -59,7 +60,8 @@ class GroupTimeoutsTest extends OwnBrokerTestBase {
     WireClassicMember follower = newMember();
     leader.rebalanceWith(follower);
     follower.wire.send(follower.syncRequest());
-    // After two more turns of the one loop, the sync has arrived, and time may pass.
+    // The broker has one event loop, so after two more round trips it has read the SyncGroup, and
+    // the clock may move.
     leader.describe(5);
     leader.describe(5);
 

@@ -25,6 +25,7 @@ import org.apache.kafka.common.errors.KafkaStorageException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
+/** Tests a broker with two log directories: placement, log dir moves and failed directories. */
 class LogDirsTest extends OwnBrokerTestBase {
   private Path first;
   private Path second;

@@ -31,7 +31,7 @@ import org.apache.kafka.clients.admin.AlterConfigOp.OpType;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.junit.jupiter.api.Test;
 
-/** What goes when time passes. */
+/** Tests retention, the cleaner and the expiry of producers and offsets, by moving the clock. */
 class LogMaintenanceTest extends OwnBrokerTestBase {
   LogMaintenanceTest() {
     config.put("connections.max.idle.ms", "-1");

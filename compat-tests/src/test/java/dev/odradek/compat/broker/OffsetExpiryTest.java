@@ -37,7 +37,10 @@ class OffsetExpiryTest extends OwnBrokerTestBase {
     orders = newTopic(1);
   }
 
-  /** Returns once a whole check has run at the new time. Each shows by removing a decoy. */
+  /**
+   * Advances the clock, and returns once a complete expiry check has run at the new time. A check
+   * is seen to have run when it has removed a decoy group.
+   */
   private void advanceAndCheck(Duration duration) {
     clock.advance(duration);
     for (int i = 0; i < 2; i++) {

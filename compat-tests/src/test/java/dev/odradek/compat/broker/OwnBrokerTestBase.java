@@ -14,7 +14,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A test with an Odradek to itself, whose clock it moves and whose disk it may break. */
+/**
+ * The base of tests with an in-process Odradek broker of their own, which has a manual clock and a
+ * disk that can be made to fail.
+ */
 @Tag("own-broker")
 public abstract class OwnBrokerTestBase extends BrokerTestBase {
   protected final ManualClock clock = new ManualClock();
@@ -25,7 +28,7 @@ public abstract class OwnBrokerTestBase extends BrokerTestBase {
   @TempDir protected Path dir;
   private Broker broker;
 
-  /** The broker starts on first use, so that a test can change its settings first. */
+  /** Returns the broker. It starts on first use, so that a test can change its config first. */
   protected Broker broker() {
     if (broker == null) {
       config.putIfAbsent("log.dirs", dir.toString());
@@ -39,7 +42,7 @@ public abstract class OwnBrokerTestBase extends BrokerTestBase {
     return "localhost:" + broker().port();
   }
 
-  /** The next connection starts it again. */
+  /** Stops the broker. The next connection starts it again. */
   protected void stop() {
     if (broker != null) {
       broker.close();

@@ -35,7 +35,7 @@ import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** What a client can and cannot make the broker hold on to. */
+/** Tests the limits on the memory, files and timers that a client can make the broker hold. */
 class ResourceLimitsTest extends OwnBrokerTestBase {
   @Test
   void aFinishedWaitLeavesNoTimerBehind() throws IOException {

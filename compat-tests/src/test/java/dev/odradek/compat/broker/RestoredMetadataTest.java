@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A broker that runs alone, and whose metadata/journal is put back from a copy. */
+/** Tests a standalone broker whose {@code metadata/journal} is restored from an older copy. */
 class RestoredMetadataTest extends OwnBrokerTestBase {
   @Test
   void aNewClusterBeginsAtProducerIdZero() {

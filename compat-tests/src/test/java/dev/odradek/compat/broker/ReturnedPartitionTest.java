@@ -26,11 +26,15 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 
 /**
- * A member that lost a partition and has it again may still hold records from before, which the
- * owner in between has processed too.
+ * A member that lost a partition and got it back may still hold records that it polled before,
+ * which the owner in between has processed too. Committing their offsets in a transaction would
+ * process them twice.
  */
 class ReturnedPartitionTest extends OwnBrokerTestBase {
-  /** Its session ends, and it joins again under the same id, as a stock consumer does. */
+  /**
+   * Returns a member whose session expired and that rejoined with the same id, as a stock consumer
+   * does.
+   */
   private WireConsumerMember rejoinedMember() {
     var consumer = new WireConsumerMember(newMember(), newTopic(1));
     consumer.succeed(consumer.joinRequest().rebalanceTimeoutMs(60_000));
@@ -141,7 +145,9 @@ class ReturnedPartitionTest extends OwnBrokerTestBase {
         .collect(toMap(each -> each, each -> new OffsetAndMetadata(consumer.position(each))));
   }
 
-  /** The consumer polls until it has given the partition up, and not after that. */
+  /**
+   * The consumer polls until it has revoked the partition, and does not poll after getting it back.
+   */
   private void takeAPartitionAndGiveItBack(KafkaConsumer<?, ?> consumer, WireTopic orders) {
     WireConsumerMember other = new WireConsumerMember(newMember(), orders).join();
     eventually()

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Transactions as time passes, the disk fills and the broker restarts. */
+/** Tests transactions through timeouts, a full disk and restarts. */
 class TransactionLifecycleTest extends OwnBrokerTestBase {
   @BeforeEach
   void useFewStatePartitions() {

@@ -25,7 +25,7 @@ import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 
-/** Headless Chromium, from the PATH. */
+/** Drives the console in headless Chromium, which has to be on the PATH. */
 final class Browser implements AutoCloseable {
   private final ChromeDriver driver;
   private final URI url;
@@ -42,7 +42,7 @@ final class Browser implements AutoCloseable {
         "--disable-component-update",
         "--disable-sync");
     if (System.getProperty("user.name").equals("root")) {
-      options.addArguments("--no-sandbox"); // It does not start otherwise.
+      options.addArguments("--no-sandbox"); // Chromium does not start as root without this flag.
     }
     driver =
         new ChromeDriver(
@@ -80,7 +80,7 @@ final class Browser implements AutoCloseable {
     return this;
   }
 
-  /** Pages redraw themselves, so each step is tried until it works. */
+  /** Retries a step until it works, because a page may redraw itself at any time. */
   private <T> T withRetries(Callable<T> step) {
     return BrokerTestBase.eventually()
         .atMost(Duration.ofSeconds(20))
@@ -108,7 +108,7 @@ final class Browser implements AutoCloseable {
     return this;
   }
 
-  /** To whatever has the focus. */
+  /** Sends keys to the element that has the focus. */
   Browser press(CharSequence... keys) {
     new Actions(driver).sendKeys(keys).perform();
     return this;
@@ -130,7 +130,7 @@ final class Browser implements AutoCloseable {
     return driver.executeScript(script);
   }
 
-  /** Exceptions, and what the security policy has had to block. */
+  /** Returns uncaught exceptions and violations of the content security policy. */
   List<String> consoleErrors() {
     return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
         .map(LogEntry::getMessage)

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Three brokers with test controls, and a browser on their console. */
+/** The base of tests with three brokers that have test controls, and a browser on their console. */
 @Tag("own-broker")
 abstract class BrowserTestBase extends BrokerTestBase {
   @TempDir Path dir;
@@ -61,7 +61,10 @@ abstract class BrowserTestBase extends BrokerTestBase {
     return closeLater(new KafkaProducer<>(config, new StringSerializer(), new StringSerializer()));
   }
 
-  /** It has its partitions, takes one record at a time, and commits only when told to. */
+  /**
+   * Returns a consumer that has joined its group. It polls one record at a time, and does not
+   * commit automatically.
+   */
   KafkaConsumer<String, String> member(String groupId, String clientId, String topicName) {
     Map<String, Object> config =
         Map.of(

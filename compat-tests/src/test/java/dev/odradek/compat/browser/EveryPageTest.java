@@ -21,7 +21,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 
 /**
- * Each page, empty and full, wide and narrow. It leaves pictures of them in {@code
+ * Opens each page of the console, empty and full, wide and narrow, and leaves screenshots in {@code
  * target/screenshots}.
  */
 class EveryPageTest extends BrowserTestBase {
@@ -125,7 +125,7 @@ class EveryPageTest extends BrowserTestBase {
     producer.flush();
   }
 
-  /** So that the charts have something to show. */
+  /** Produces and consumes for a while, so that the charts have something to show. */
   private void keepBusy(
       String view,
       int seconds,

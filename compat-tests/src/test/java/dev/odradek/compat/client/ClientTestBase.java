@@ -19,7 +19,10 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
-/** A test through kafka-clients. It runs on both 4.x and 3.x, so it keeps to what they share. */
+/**
+ * The base of tests through kafka-clients. They run on both 4.x and 3.x, so they use only the API
+ * that both have.
+ */
 abstract class ClientTestBase extends SharedBrokerTestBase {
   final TopicPartition first = new TopicPartition(topic, 0);
 
@@ -42,7 +45,7 @@ abstract class ClientTestBase extends SharedBrokerTestBase {
         new KafkaProducer<>(config(pairs), new StringSerializer(), new StringSerializer()));
   }
 
-  /** It is in the test's group, and starts at the beginning. */
+  /** Returns a consumer in the test's group that starts at the earliest offset. */
   KafkaConsumer<String, String> consumer(String... pairs) {
     Map<String, Object> config = config(pairs);
     Map.of(

@@ -14,7 +14,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Three replicas on default settings, of which broker 1's leads. */
+/**
+ * Tests the ISR of a partition with three replicas and the default config. Broker 1 is the leader.
+ */
 @Tag("own-broker")
 class InSyncReplicasTest extends BrokerTestBase {
   private EmbeddedCluster kafka;

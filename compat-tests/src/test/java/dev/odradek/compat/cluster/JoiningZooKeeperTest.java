@@ -23,7 +23,10 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.junit.jupiter.api.Test;
 
-/** A broker and a ZooKeeper that do not belong together, and how they come to. */
+/**
+ * Tests the errors when a log directory and a ZooKeeper ensemble do not belong together, and the
+ * move of a standalone broker's metadata into ZooKeeper.
+ */
 class JoiningZooKeeperTest extends ZooKeeperTestBase {
   private Map<Path, String> files() throws IOException {
     Map<Path, String> contents = new TreeMap<>();

@@ -12,7 +12,7 @@ import org.apache.kafka.common.ElectionType;
 import org.apache.kafka.common.KafkaFuture;
 import org.junit.jupiter.api.AfterEach;
 
-/** Brokers that share a local store. */
+/** The base of tests whose brokers share a local metadata store, as with {@code --brokers}. */
 abstract class LocalClusterTestBase extends MultiBrokerTestBase {
   LocalCluster cluster;
 

@@ -22,7 +22,10 @@ import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A test with brokers of its own, in this process. The test's topic has one partition. */
+/**
+ * The base of tests with several in-process brokers of their own. The test's topic has one
+ * partition.
+ */
 @Tag("own-broker")
 abstract class MultiBrokerTestBase extends BrokerTestBase {
   final TopicPartition first = new TopicPartition(topic, 0);
@@ -52,12 +55,12 @@ abstract class MultiBrokerTestBase extends BrokerTestBase {
     return closeLater(WireClient.to(address(id)));
   }
 
-  /** It knows only the brokers that run now. */
+  /** Returns an admin client that bootstraps from a broker that is running. */
   Admin admin() {
     return closeLater(Admin.create(Map.of("bootstrap.servers", address())));
   }
 
-  /** Its wire goes to the first of the replicas, which leads. */
+  /** Creates the test's topic on these replicas, and connects to the first, which is the leader. */
   WireTopic newTopicOn(List<Integer> replicas, String... topicConfigs) {
     return WireTopic.create(
         connect(replicas.get(0)), WireTopic.createRequest(topic, List.of(replicas), topicConfigs));
@@ -84,7 +87,9 @@ abstract class MultiBrokerTestBase extends BrokerTestBase {
         .untilAsserted(() -> assertThat(partition().isrNodes()).containsExactlyInAnyOrder(members));
   }
 
-  /** The topic, through the broker once it leads and knows how far the topic is committed. */
+  /**
+   * Connects to the broker, and waits until it leads the partition and knows its high watermark.
+   */
   WireTopic atLeader(int id, WireTopic orders) {
     WireTopic there = orders.over(connect(id));
     eventually().until(() -> there.offsetAt(-1).errorCode() == NONE);

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
-/** Apache Kafka's own tools from the time when they spoke to ZooKeeper. */
+/** Tests Apache Kafka's old tools, which read and write ZooKeeper directly. */
 class OldToolsTest extends ZooKeeperTestBase {
   private static ApacheKafkaJars release(String scala, String kafka) throws IOException {
     return ApacheKafkaJars.fetch("-Pzookeeper-era", "-Dscala=" + scala, "-Dkafka=" + kafka);

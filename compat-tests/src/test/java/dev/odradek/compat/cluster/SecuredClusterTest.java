@@ -31,7 +31,7 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 
-/** Three brokers on ZooKeeper, with SASL_SSL and ACLs. */
+/** Tests three brokers on ZooKeeper, with SASL_SSL and ACLs. */
 class SecuredClusterTest extends ZooKeeperTestBase {
   private static final TestCertificates CERTIFICATES = TestCertificates.named("broker");
 

@@ -30,7 +30,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Who gets in at the three ports of a voter. */
+/**
+ * Tests authentication at a voter's three ZooKeeper ports: the client, follower and election ports.
+ */
 @Tag("own-broker")
 class SecuredVoterTest extends BrokerTestBase {
   private static final String MODULES = "org.apache.kafka.common.security.";
@@ -73,7 +75,10 @@ class SecuredVoterTest extends BrokerTestBase {
     return closeLater(ServerProcess.start(config, 1));
   }
 
-  /** The login is as ZooKeeper's shell takes it, or empty. */
+  /**
+   * Returns true if the voter serves the request. The login is {@code user:password}, or empty for
+   * none.
+   */
   private boolean isServed(String login, Request request) throws Exception {
     var client = new ZooKeeper(address(), 6000, event -> {});
     try {
@@ -85,7 +90,8 @@ class SecuredVoterTest extends BrokerTestBase {
     } catch (KeeperException.SessionClosedRequireAuthException e) {
       return false;
     } finally {
-      client.getTestable().injectSessionExpiration(); // A refused client cannot close its session.
+      // A client that was rejected cannot close its session.
+      client.getTestable().injectSessionExpiration();
     }
   }
 
@@ -102,14 +108,17 @@ class SecuredVoterTest extends BrokerTestBase {
     }
   }
 
-  /** It greets the leader as an observer does that wants a copy of the tree. */
+  /**
+   * Sends the first packet of a ZooKeeper observer that wants a copy of the tree, and returns true
+   * if the leader responds.
+   */
   private boolean followerPortAnswers() throws IOException {
     var greeting = ByteBuffer.allocate(40).putInt(16).putLong(0);
     return isAnswered(
         port + 1000, greeting.putInt(20).putLong(99).putInt(0x10000).putLong(0).putInt(-1).array());
   }
 
-  /** It names itself as server 99, and asks who leads. */
+  /** Sends an election message as server 99, and returns true if the voter responds. */
   private boolean electionPortAnswers() throws IOException {
     return isAnswered(port + 2000, ByteBuffer.allocate(52).putLong(99).putInt(40).array());
   }

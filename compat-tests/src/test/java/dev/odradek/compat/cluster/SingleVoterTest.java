@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** KRaft files with one voter, and those that cannot start. */
+/** Tests KRaft-style configs with a single voter, and quorum configs that must not start. */
 @Tag("own-broker")
 class SingleVoterTest extends BrokerTestBase {
   @TempDir Path dir;

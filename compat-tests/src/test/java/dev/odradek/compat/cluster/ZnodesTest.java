@@ -18,7 +18,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What old tools, and people with a shell, do to the tree. */
+/**
+ * Tests how brokers react when old tools, or operators with a ZooKeeper shell, write znodes
+ * directly.
+ */
 class ZnodesTest extends ZooKeeperTestBase {
   private String topicZnode() {
     return "/brokers/topics/" + topic;

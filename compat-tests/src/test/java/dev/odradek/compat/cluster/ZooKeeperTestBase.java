@@ -20,7 +20,10 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 
-/** Brokers on a real ZooKeeper server, each through a proxy of its own. */
+/**
+ * The base of tests whose brokers use a real ZooKeeper server. Each broker reaches it through a
+ * proxy of its own, which a test can disconnect.
+ */
 abstract class ZooKeeperTestBase extends MultiBrokerTestBase {
   final Map<Integer, FaultyTcpProxy> proxies = new HashMap<>();
   TestZooKeeper zookeeper;
@@ -41,7 +44,7 @@ abstract class ZooKeeperTestBase extends MultiBrokerTestBase {
     zookeeper.close();
   }
 
-  /** The nodes, as an operator's shell has them. */
+  /** Returns direct access to the znodes, as an operator's ZooKeeper shell has it. */
   MetadataStore tree() {
     if (tree == null) {
       tree =

@@ -20,8 +20,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Files that were written for other images, with only the image changed, and our own samples. They
- * take fixed ports.
+ * Runs Compose files that were written for other Kafka images, with only the image changed, and our
+ * own samples. They use fixed ports.
  */
 @Timeout(value = 6, unit = TimeUnit.MINUTES)
 class ComposeTest {
@@ -47,7 +47,7 @@ class ComposeTest {
     up();
   }
 
-  /** Each file's service "init", if it has one, makes the topic. */
+  /** Starts the services and waits for them. A service named "init" creates the topic and exits. */
   private void up() {
     compose("up --detach");
     for (String service : compose("config --services").lines().toList()) {

@@ -9,8 +9,8 @@ import java.util.List;
 import org.testcontainers.DockerClientFactory;
 
 /**
- * The engine, and the image that is built from this checkout. {@code -Dbase.image} names another
- * base.
+ * Runs Docker commands, and builds the image from this checkout. {@code -Dbase.image} names another
+ * base image.
  */
 final class Docker {
   private static final String IMAGE = "odradek-under-test";
@@ -35,7 +35,9 @@ final class Docker {
     return IMAGE;
   }
 
-  /** The words of {@code line} are split at spaces; those of {@code more} are kept whole. */
+  /**
+   * Builds a command. {@code line} is split at spaces, and each of {@code more} is one argument.
+   */
   static ProcessBuilder command(String line, String... more) {
     var command =
         new ProcessBuilder(("docker " + line).split(" ")).directory(ChildProcess.ROOT.toFile());

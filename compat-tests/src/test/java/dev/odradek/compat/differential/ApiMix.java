@@ -56,7 +56,10 @@ import static dev.odradek.protocol.message.ApiKey.WRITE_TXN_MARKERS;
 import dev.odradek.protocol.message.ApiKey;
 import java.util.List;
 
-/** What an episode is about. An API that is named more often is drawn more often. */
+/**
+ * The APIs that an episode draws its requests from. An API that is listed more often is drawn more
+ * often.
+ */
 enum ApiMix {
   RECORDS(
       PRODUCE,

@@ -38,7 +38,10 @@ import java.time.Duration;
 import java.util.List;
 import org.awaitility.core.ConditionFactory;
 
-/** One of the two brokers, and the ways to wait for what it does after it has answered. */
+/**
+ * The connections to one of the two brokers, with ways to wait for what it finishes only after it
+ * has responded.
+ */
 final class BrokerUnderTest implements AutoCloseable {
   static final byte TOPIC = 2;
   static final byte BROKER = 4;
@@ -53,7 +56,7 @@ final class BrokerUnderTest implements AutoCloseable {
   private WireClient idle;
   private long signals;
 
-  /** A request that is under way, on a connection that it has to itself. */
+  /** A request in flight, on a connection of its own. */
   final class PendingRequest {
     private final WireClient wire =
         idle == null ? WireClient.to(address).withTimeout(RESPONSE_TIMEOUT) : idle;
@@ -63,8 +66,9 @@ final class BrokerUnderTest implements AutoCloseable {
       idle = null;
       expectsNoResponse = request instanceof ProduceRequest produce && produce.acks() == 0;
       byte[] frame = wire.frame(request, version);
-      if (expectsNoResponse) { // All that it can do is close the connection, which a second request
-                               // shows.
+      // With acks=0 the only visible outcome is a closed connection, which a second request
+      // detects.
+      if (expectsNoResponse) {
         frame =
             ByteBufUtil.getBytes(
                 Unpooled.wrappedBuffer(
@@ -81,7 +85,7 @@ final class BrokerUnderTest implements AutoCloseable {
       return wire.hasResponse();
     }
 
-    /** The response, or a word for what happened instead. */
+    /** Returns the response, or a string that says what happened instead. */
     Object awaitOutcome() throws IOException {
       try {
         Message response = wire.receive(Message.class);
@@ -101,7 +105,7 @@ final class BrokerUnderTest implements AutoCloseable {
     }
   }
 
-  /** Returns once both coordinators are ready. */
+  /** Connects, and returns once the group and transaction coordinators are ready. */
   BrokerUnderTest(String address) {
     this.address = address;
     control = WireClient.to(address);
@@ -123,7 +127,10 @@ final class BrokerUnderTest implements AutoCloseable {
     clear();
   }
 
-  /** Kafka 4 advertises Produce from v0, and serves it from v3. */
+  /**
+   * Returns the versions that the broker serves. Kafka 4 advertises Produce from v0, but serves it
+   * only from v3.
+   */
   List<Integer> versions(ApiKey key, boolean isKafka4) {
     var served =
         control.send(new ApiVersionsRequest(), 0).receive(ApiVersionsResponse.class).apiKeys();
@@ -139,7 +146,8 @@ final class BrokerUnderTest implements AutoCloseable {
   }
 
   /**
-   * Kafka applies changes in order, so when it shows a later one it has finished with the earlier.
+   * Waits until all earlier metadata changes are applied. Apache Kafka applies them in order, so it
+   * is enough to make one more change and wait for that.
    */
   void awaitMetadata() {
     String signal = String.valueOf(++signals);
@@ -196,7 +204,7 @@ final class BrokerUnderTest implements AutoCloseable {
         .isEmpty();
   }
 
-  /** Removes what an episode leaves that the next could see, or that would slow it. */
+  /** Deletes what an episode has left, so that the next one neither sees it nor is slowed by it. */
   void clear() {
     List<String> topics =
         control
@@ -210,7 +218,7 @@ final class BrokerUnderTest implements AutoCloseable {
     control
         .send(new DeleteTopicsRequest().topicNames(topics).timeoutMs(60_000), 4)
         .receive(Message.class);
-    // Kafka stores this one when it is formatted, and does not let it go.
+    // Apache Kafka stores this config when it is formatted, and does not allow it to be removed.
     replaceConfigs(
         BROKER,
         "",

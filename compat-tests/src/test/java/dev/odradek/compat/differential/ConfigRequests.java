@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Requests about the settings of topics, brokers and groups. None of the values makes a broker act
- * by the clock.
+ * Generates requests about the configs of topics, brokers and groups. No value makes a broker act
+ * on a timer during the run.
  */
 record ConfigRequests(EpisodeContext context) {
   static final List<String> TOPIC_CONFIGS =

@@ -14,8 +14,8 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * What a run has sent and found. The first episode with each kind of unlisted difference is written
- * out.
+ * Counts the requests and differences of a run. For each kind of unknown difference, it writes the
+ * first episode's transcript to a file.
  */
 final class DifferenceReport {
   private static final Path TRANSCRIPTS =

@@ -18,14 +18,23 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Sends the same requests to Odradek and to Apache Kafka, and compares the replies field by field.
+ * Sends the same random requests to Odradek and to Apache Kafka, and compares the responses field
+ * by field.
+ *
+ * <p>A run is a series of {@link Episode}s. {@link RequestGenerator} makes valid requests, {@link
+ * RequestMutator} gives some of them an edge value, {@link MessageNormalizer} masks what has to
+ * differ, and {@link ResponseComparison} finds what is left. A difference fails the run unless it
+ * is a {@link KnownDifference}.
  */
 @Timeout(value = 2, unit = TimeUnit.HOURS)
 class DifferentialTest {
   private static final int REQUESTS = Integer.getInteger("requests", 100_000);
   private static final long SEED = Long.getLong("seed", 1) << 32;
 
-  /** To play again only these. A transcript's name begins with its episode. */
+  /**
+   * The episodes that {@code -Depisodes} names, to run only those. A transcript's file name begins
+   * with its episode's number.
+   */
   private static final List<Integer> CHOSEN =
       Pattern.compile("\\d+")
           .matcher(System.getProperty("episodes", ""))
@@ -45,7 +54,10 @@ class DifferentialTest {
           "max.incremental.fetch.session.cache.slots", "100000",
           "log.retention.check.interval.ms", "86400000");
 
-  /** These keep Kafka from doing later, and by the clock, what a reply depends on. */
+  /**
+   * These keep Apache Kafka from doing on a timer, or in the background, what a response depends
+   * on.
+   */
   private static final Map<String, String> KAFKA_CONFIG =
       Map.of(
           "log.initial.task.delay.ms",

@@ -31,11 +31,14 @@ import java.util.Random;
 import java.util.Set;
 import java.util.function.Function;
 
-/** One sequence of requests on new topics and groups, sent to both brokers in step. */
+/** One sequence of requests on new topics and groups, sent to both brokers in lockstep. */
 final class Episode {
   private static final int REQUESTS = 100;
 
-  /** A join or sync that neither has answered by then is taken to wait for another member. */
+  /**
+   * If neither broker responds to a JoinGroup or SyncGroup in this time, the request is taken to be
+   * waiting for another member.
+   */
   private static final Duration PARK_AFTER = Duration.ofMillis(40);
 
   private static final Set<ApiKey> CHANGING_METADATA =
@@ -52,7 +55,7 @@ final class Episode {
           ALTER_CLIENT_QUOTAS,
           ALTER_USER_SCRAM_CREDENTIALS);
 
-  /** What one broker is asked, and by whom. */
+  /** One broker, with the generator of its requests. */
   private record Participant(
       BrokerUnderTest side, EpisodeContext context, RequestGenerator requests) {
     Participant(BrokerUnderTest side, EpisodeContext context, ApiMix mix) {
@@ -96,7 +99,7 @@ final class Episode {
     ours = new Participant(odradek, new EpisodeContext(seed, number), mix);
   }
 
-  /** It ends early once the brokers may no longer hold the same. */
+  /** Runs the episode. It ends early once the two brokers' states may have diverged. */
   void run() throws IOException, InterruptedException {
     exchange(CREATE_TOPICS, 7, false, RequestGenerator::createFirstTopics);
     for (int sent = 0; sent < REQUESTS && !haveDiverged; sent++) {
@@ -141,7 +144,7 @@ final class Episode {
     } else {
       compareResponses(pair);
     }
-    // A rebalance can end at any of its members' requests.
+    // Any member's request can complete a rebalance, and with it the parked requests.
     for (RequestPair waiting : List.copyOf(parked)) {
       if (!haveDiverged && waiting.hasResponse()) {
 
@@ -179,7 +182,7 @@ final class Episode {
 
   private void compareResponses(RequestPair pair) throws IOException {
     Object our = receive(ours, pair.ours, pair.version);
-    // Kafka never answers a join or sync that the same member has sent again.
+    // Apache Kafka never responds to a JoinGroup or SyncGroup that the same member has sent again.
     if (parked.remove(pair) && our.toString().contains("REBALANCE_IN_PROGRESS")) {
       pair.theirs.call.setTimeout(PARK_AFTER);
     }
@@ -204,7 +207,7 @@ final class Episode {
         report.note(difference, number, transcript);
       }
       if (causesDivergence(difference)) {
-        break; // The rest of the reply follows from it.
+        break; // The other differences in this response follow from this one.
       }
     }
   }
@@ -237,7 +240,7 @@ final class Episode {
   private static Object receive(Participant participant, SentRequest sent, int version)
       throws IOException {
     Object outcome = sent.call.awaitOutcome();
-    // Kafka has a new producer ask again while it aborts the old one's transaction.
+    // Apache Kafka makes a new producer retry while it aborts the previous producer's transaction.
     if (outcome instanceof InitProducerIdResponse init
         && init.errorCode() == ErrorCode.CONCURRENT_TRANSACTIONS) {
       participant.side.awaitMarkers();

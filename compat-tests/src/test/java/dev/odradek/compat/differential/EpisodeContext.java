@@ -9,14 +9,19 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * The names in one episode, and its dice. Each broker has a cast of its own, from the same seed. So
- * for as long as they answer alike, they are asked alike, each with the ids that it gave out.
+ * The names, the topic ids and the random generator of one episode.
+ *
+ * <p>Each of the two brokers has its own context, with the same seed. So as long as they respond
+ * alike they get the same requests, each with the ids that it gave out itself.
  */
 final class EpisodeContext {
   static final Uuid UNKNOWN_ID = new Uuid(7, 7);
   static final int PARTITIONS = 2;
 
-  /** Records are from before the run, so that any later time in a reply is a broker's own. */
+  /**
+   * Records get timestamps from before the run, so any later time in a response comes from a
+   * broker's clock and can be masked.
+   */
   static final long RUN_START_MS = System.currentTimeMillis();
 
   static final long RECORD_TIME_MS = RUN_START_MS - 60_000;
@@ -25,7 +30,7 @@ final class EpisodeContext {
   final String prefix;
   final Map<String, Uuid> topicIds = new HashMap<>();
 
-  /** What the last fetch asked of each partition. */
+  /** The offset that the last Fetch requested, by partition. */
   final Map<Integer, Long> fetchOffsets = new HashMap<>();
 
   EpisodeContext(long seed, int episode) {
@@ -33,7 +38,7 @@ final class EpisodeContext {
     prefix = "e" + episode + "-";
   }
 
-  /** Whether the name is from another episode, or is a broker's own. */
+  /** Returns true if the name belongs to another episode or to an internal topic. */
   boolean isForeign(String name) {
     return name.startsWith("__") || (name.matches("e\\d+-.*") && !name.startsWith(prefix));
   }
@@ -51,12 +56,12 @@ final class EpisodeContext {
     return choices[random.nextInt(choices.length)];
   }
 
-  /** Mostly one, and otherwise two, which may be the same. */
+  /** Returns one item, or sometimes two, which may be equal. */
   <T> List<T> some(Supplier<T> item) {
     return Stream.generate(item).limit(oneIn(5) ? 2 : 1).toList();
   }
 
-  /** An episode begins by making the first two. */
+  /** Returns the episode's topic names. The first two are created at its start. */
   List<String> topics() {
     return List.of(prefix + "a", prefix + "b", prefix + "c");
   }

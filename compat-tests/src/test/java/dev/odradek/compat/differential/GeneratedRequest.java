@@ -2,7 +2,7 @@ package dev.odradek.compat.differential;
 
 import dev.odradek.protocol.wire.Message;
 
-/** A request, and what its sender learns from the reply. */
+/** A request, with a callback by which its generator learns ids and epochs from the response. */
 record GeneratedRequest(
     Message request, java.util.function.Consumer<Message> onResponse, String remark) {
   static GeneratedRequest of(Message request) {
@@ -14,7 +14,10 @@ record GeneratedRequest(
     return new GeneratedRequest(request, response -> onResponse.accept(type.cast(response)), "");
   }
 
-  /** Says what is unusual about the request, for the list of differences to go by. */
+  /**
+   * Adds a remark on what is unusual about the request, which the patterns of known differences can
+   * match.
+   */
   GeneratedRequest withRemark(Object oddity) {
     return oddity == null ? this : new GeneratedRequest(request, onResponse, " " + oddity);
   }

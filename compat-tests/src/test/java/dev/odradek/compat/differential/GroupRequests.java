@@ -19,9 +19,9 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.util.List;
 
-/** The requests of two members of a group, in either protocol. One of them may be static. */
+/** Generates the requests of two members of a group, in either protocol. A member may be static. */
 final class GroupRequests {
-  /** No run lasts so long. */
+  /** Longer than any episode, so that no session or rebalance times out. */
   private static final int TIMEOUT_MS = 1_800_000;
 
   static final class Member {
@@ -130,7 +130,9 @@ final class GroupRequests {
         .withRemark(member.generation < 0 && !member.id.isEmpty() ? "INVITED" : null);
   }
 
-  /** With {@code range} and the members' own ids, there is only one right assignment. */
+  /**
+   * Uses the {@code range} assignor and fixed member ids, so that only one assignment is correct.
+   */
   GeneratedRequest consumerHeartbeat() {
     Member member = member();
     var request =

@@ -10,8 +10,8 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
- * The differences that the docs list. Each is a pattern, under words from the docs that give its
- * reason.
+ * A difference from Apache Kafka that is intended: a pattern from {@code listed-differences.txt},
+ * with the phrase from the docs that gives its reason.
  */
 record KnownDifference(String docsPhrase, Pattern pattern, Pattern history, boolean isHarmless) {
   private static final String IN_LAST_EXCHANGE = "[^\\n]*(\\n[^\\n]*){1,3}\\z";

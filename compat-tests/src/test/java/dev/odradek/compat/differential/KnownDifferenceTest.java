@@ -9,7 +9,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The list of differences excuses what the docs give, and not the faults that resemble it. */
+/**
+ * Tests that every known difference is documented, and that the patterns do not also match bugs
+ * that resemble them.
+ */
 class KnownDifferenceTest {
   private static final String PLAIN_EXCHANGE = "Api v1 () {}\n  Kafka:   {}\n  Odradek: {}\n";
 

@@ -21,8 +21,8 @@ import org.apache.kafka.common.record.internal.RecordBatch;
 import org.apache.kafka.common.utils.Utils;
 
 /**
- * A message as maps, lists and text, in which ids, addresses and times show only whether they are
- * there.
+ * Turns a message into maps, lists and strings that can be compared between brokers. Ids, addresses
+ * and times are masked, and show only whether they are present.
  */
 record MessageNormalizer(EpisodeContext context) {
   private static final Set<String> IDS_AND_ADDRESSES =
@@ -70,7 +70,7 @@ record MessageNormalizer(EpisodeContext context) {
     boolean isNone = Set.of("null", "''", "-1").contains(text) || Integer.valueOf(0).equals(value);
     return isNone || text.matches("'(ann|bob|e\\d+-[a-z !]+)'")
         ? text
-        : MASK; // Those are the sender's own.
+        : MASK; // These ids were chosen by the sender, so both brokers must return them.
   }
 
   private String textOf(Object value) {
@@ -95,8 +95,8 @@ record MessageNormalizer(EpisodeContext context) {
   }
 
   /**
-   * As Apache's client reads them. Each message of an old format stands alone, and like a consumer
-   * it skips those before {@code askedOffset}.
+   * Decodes records with Apache Kafka's client. Messages of the old formats are listed one by one,
+   * without those before {@code askedOffset}, which a consumer would skip.
    */
   private List<Object> batchesIn(BufferedRecords records, long askedOffset) {
     List<Object> batches = new ArrayList<>();

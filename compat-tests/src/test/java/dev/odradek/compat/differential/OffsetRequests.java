@@ -8,7 +8,7 @@ import dev.odradek.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopic;
 import dev.odradek.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
 import java.util.List;
 
-/** Requests about a group's offsets, from its members and from outside. */
+/** Generates requests about a group's offsets, from its members and from non-members. */
 record OffsetRequests(EpisodeContext context, GroupRequests members) {
   GeneratedRequest commit() {
     String topic = context.topic();

@@ -9,7 +9,7 @@ import dev.odradek.protocol.message.ListOffsetsRequest;
 import dev.odradek.protocol.message.OffsetForLeaderEpochRequest;
 import java.util.List;
 
-/** Requests that read a log. None of them waits. */
+/** Generates requests that read a log. None of them waits for records. */
 final class ReadRequests {
   private final EpisodeContext context;
   private int sessionId;

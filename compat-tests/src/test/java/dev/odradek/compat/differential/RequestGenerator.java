@@ -15,7 +15,10 @@ import dev.odradek.protocol.message.SaslHandshakeRequest;
 import dev.odradek.protocol.wire.Message;
 import java.util.List;
 
-/** Makes up a valid request of any API, from what one broker has answered so far. */
+/**
+ * Generates a valid request for any API, using the ids and epochs that one broker has returned so
+ * far.
+ */
 final class RequestGenerator {
   private final EpisodeContext context;
   private final TopicRequests topics;

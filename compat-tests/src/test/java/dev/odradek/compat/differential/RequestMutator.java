@@ -14,9 +14,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a request nearly valid, by giving one of its fields a value from the edge. */
+/** Makes a valid request nearly valid, by setting one of its fields to an edge value. */
 final class RequestMutator {
-  /** With other values, a reply would depend on who is quicker. */
+  /** These fields are never mutated, because the response would then depend on timing. */
   private static final Set<String> TIMING_FIELDS =
       Set.of(
           "timeoutMs",
@@ -45,7 +45,10 @@ final class RequestMutator {
     this.context = context;
   }
 
-  /** Says what it changed. That is nothing, if it finds no field that this version has. */
+  /**
+   * Mutates the request and describes the change. Returns an empty string if it found no field that
+   * this version encodes.
+   */
   String mutate(Message request, int version) {
     byte[] original = WireClient.body(request, version);
     List<Slot> slots = slotsIn("", request).toList();
@@ -83,7 +86,8 @@ final class RequestMutator {
     }
     return MessageReflection.fieldsOf(part.getClass()).stream()
         .filter(field -> !TIMING_FIELDS.contains(field.getName()))
-        // It would be given a random id, on which its partitions depend.
+        // With an empty member id the broker would generate a random one, and the assignment
+        // depends on the id.
         .filter(
             field ->
                 !(part instanceof ConsumerGroupHeartbeatRequest join

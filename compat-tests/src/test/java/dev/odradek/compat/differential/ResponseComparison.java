@@ -13,11 +13,11 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * Finds where the shapes of two replies differ. The order of a list does not count, as clients go
- * by names.
+ * Finds the fields in which two normalized responses differ. The order of a list is ignored,
+ * because clients look items up by name.
  */
 final class ResponseComparison {
-  /** The first of these that an item has is its name. */
+  /** A list item is identified by the first of these fields that it has. */
   private static final List<String> NAMING_FIELDS =
       List.of(
           "name",
@@ -40,7 +40,9 @@ final class ResponseComparison {
           "memberId",
           "topicId");
 
-  /** One field, with Kafka's value and Odradek's. */
+  /**
+   * A field that differs, with Apache Kafka's value ({@code theirs}) and Odradek's ({@code ours}).
+   */
   record Finding(String path, Object theirs, Object ours, boolean isInErrorResponse) {
     @Override
     public String toString() {
@@ -70,7 +72,7 @@ final class ResponseComparison {
 
   private void compare(String path, Object theirs, Object ours) {
     if (theirs instanceof Map<?, ?> their && ours instanceof Map<?, ?> our) {
-      // The rest follows from a different outcome.
+      // If the error codes differ, the other fields differ as a consequence and are not compared.
       boolean isSameOutcome = Objects.equals(their.get("errorCode"), our.get("errorCode"));
       boolean wasInErrorResponse = isInErrorResponse;
       for (Object field : isSameOutcome ? their.keySet() : Set.of("errorCode")) {
@@ -113,7 +115,10 @@ final class ResponseComparison {
         .collect(groupingBy(ResponseComparison::nameOf));
   }
 
-  /** Those that have no name are in the order of what was asked. */
+  /**
+   * Returns true for a result that has an error code and no name. Those are compared in the order
+   * of the request.
+   */
   private static boolean isOutcome(Object item) {
     return item instanceof Map<?, ?> fields
         && fields.containsKey("errorCode")
@@ -136,7 +141,10 @@ final class ResponseComparison {
         .collect(joining());
   }
 
-  /** Whether a list in the shape has a value twice, or two items of one name. */
+  /**
+   * Returns true if a list in the normalized message has a value twice, or two items with the same
+   * name.
+   */
   static boolean hasRepeats(Object shape) {
     if (shape instanceof List<?> items) {
       List<String> names =

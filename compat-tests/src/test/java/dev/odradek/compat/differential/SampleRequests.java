@@ -9,8 +9,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 
 /**
- * Valid requests of every API and version, as key, version and body, for those who would bend them
- * otherwise.
+ * Valid requests of every API and version, each as its key, version and body. They are the fuzzer's
+ * seeds.
  */
 public final class SampleRequests {
   private SampleRequests() {}

@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Requests about ACLs, quotas and SCRAM credentials. None of them binds the sender, who is a super
- * user.
+ * Generates requests about ACLs, quotas and SCRAM credentials. None of them affects the sender, who
+ * is a super user.
  */
 record SecurityRequests(EpisodeContext context) {
   private byte oneOf(int... codes) {
@@ -78,8 +78,8 @@ record SecurityRequests(EpisodeContext context) {
   }
 
   /**
-   * Each entity has a user and a client id of the episode, so with either one bent it is still not
-   * the sender.
+   * Each entity has both a user and a client id of the episode, so it does not match the sender
+   * even if one of them is mutated.
    */
   GeneratedRequest alterQuotas() {
     return GeneratedRequest.of(

@@ -19,7 +19,7 @@ import dev.odradek.protocol.message.ListPartitionReassignmentsRequest;
 import dev.odradek.protocol.message.MetadataRequest;
 import java.util.List;
 
-/** Requests about topics, their partitions and where those are. */
+/** Generates requests about topics, their partitions and their replicas. */
 record TopicRequests(EpisodeContext context) {
   private static final int TIMEOUT_MS = 30_000;
 

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The requests of two producers, which are transactional or only idempotent. */
+/** Generates the requests of two producers, which are transactional or only idempotent. */
 final class TransactionRequests {
   static final class Writer {
     final String name;
@@ -136,13 +136,14 @@ final class TransactionRequests {
         response -> {
           if (response.errorCode() == NONE
               && response.producerId() >= 0
-              && !context.oneIn(8)) { // Or the reply is lost.
+              // One time in eight, the producer acts as if the response was lost.
+              && !context.oneIn(8)) {
             writer.setIdAndEpoch(response.producerId(), response.producerEpoch());
           }
         });
   }
 
-  /** As a tool would, to end a transaction that hangs. */
+  /** Writes a marker as a tool would, to end a hanging transaction. */
   GeneratedRequest writeMarkers() {
     var topic =
         new WriteTxnMarkersRequest.WritableTxnMarkerTopic()

@@ -9,8 +9,8 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * The versions that a run sends, and those whose replies it judges. Against Kafka 3, it judges only
- * what Kafka 4 dropped, and sends the rest to bring both brokers into some state.
+ * The API versions that a run sends, and those whose responses it compares. Against Kafka 3 it
+ * compares only the versions that Kafka 4 dropped, and sends others only to build up state.
  */
 record VersionScope(Map<ApiKey, List<Integer>> sent, Map<ApiKey, List<Integer>> compared) {
   static VersionScope of(BrokerUnderTest odradek, BrokerUnderTest kafka4) {
@@ -23,7 +23,7 @@ record VersionScope(Map<ApiKey, List<Integer>> sent, Map<ApiKey, List<Integer>> 
     return new VersionScope(versions, versions);
   }
 
-  /** What this one leaves out, as far as Kafka 3 has it. */
+  /** Returns the scope of the versions that this one leaves out and Kafka 3 serves. */
   VersionScope droppedVersions(BrokerUnderTest odradek, BrokerUnderTest kafka3) {
     var shared =
         forEachApi(
@@ -34,7 +34,8 @@ record VersionScope(Map<ApiKey, List<Integer>> sent, Map<ApiKey, List<Integer>> 
     var dropped =
         forEachApi(
             key -> shared.get(key).stream().filter(version -> !isCompared(key, version)).toList());
-    // Reads of the old formats need records in the new one, too.
+    // Old Fetch versions also have to be tried on records in the v2 format, which takes Produce v3
+    // or later.
     return new VersionScope(
         forEachApi(
             key ->

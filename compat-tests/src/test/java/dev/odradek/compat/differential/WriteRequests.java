@@ -19,7 +19,7 @@ import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
 
-/** Requests that change a log. Apache's client encodes the records. */
+/** Generates requests that change a log. Apache Kafka's client encodes the records. */
 record WriteRequests(EpisodeContext context, TransactionRequests transactions) {
   private enum Damage {
     WRONG_CRC,

@@ -14,7 +14,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The testkit's finished jar, behind libraries that are older than its own. */
+/**
+ * Runs the testkit's packaged jar on a class path that has older versions of its libraries in front
+ * of it.
+ */
 @Tag("own-broker")
 class ClassPathTest {
   private static final String WARNING = "The setting 'num.io.threads' has no effect";

@@ -21,11 +21,14 @@ import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** What every client has to be able to do. A subclass names the clients. */
+/** The scenarios that every client has to pass. A subclass lists the clients. */
 abstract class ClientScenarios extends SharedBrokerTestBase {
   static final List<String> ALL_CODECS = List.of("none", "gzip", "snappy", "lz4", "zstd");
 
-  /** A client, the codecs that it writes, and those in which it must be able to be sent records. */
+  /**
+   * A client, with the codecs that it can write and those of the records that it must be able to
+   * consume.
+   */
   record ClientUnderTest(
       String name, ClientDriver client, List<String> writes, List<String> reads) {
     @Override
@@ -38,7 +41,7 @@ abstract class ClientScenarios extends SharedBrokerTestBase {
     return Compression.valueOf(codec.toUpperCase(Locale.ROOT));
   }
 
-  /** Long and alike, or a client might decide not to compress them. */
+  /** Returns long, repetitive records, because a client may not compress what would not shrink. */
   private static List<String> recordsIn(String codec) {
     return IntStream.range(0, 3).mapToObj(i -> codec + i + "=" + "héllo你好".repeat(50)).toList();
   }
@@ -67,7 +70,8 @@ abstract class ClientScenarios extends SharedBrokerTestBase {
     List<String> sent =
         subject.writes().stream().flatMap(codec -> recordsIn(codec).stream()).toList();
     eventually()
-        .until(() -> orders.endOffset() >= sent.size()); // Some ask only for the leader's word.
+        // Some clients use acks=1, so the high watermark may still be behind.
+        .until(() -> orders.endOffset() >= sent.size());
     assertThat(orders.keyedRecords()).isEqualTo(sent);
     assertThat(orders.batches().stream().map(BatchView::compression).distinct())
         .containsExactlyElementsOf(
@@ -130,7 +134,10 @@ abstract class ClientScenarios extends SharedBrokerTestBase {
         .containsExactly("a=1", "b=1", "c=1");
   }
 
-  /** It has gaps in and between batches, empty batches in a row, and a tombstone with a horizon. */
+  /**
+   * The log has gaps within and between batches, consecutive empty batches, and a tombstone with a
+   * delete horizon.
+   */
   @ParameterizedTest(name = "{0}")
   @MethodSource("subjects")
   void itReadsACompactedTopic(ClientUnderTest subject) throws Exception {

@@ -21,7 +21,10 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
-/** Loaded beside one version of kafka-clients. It keeps to what every version since 0.9 has. */
+/**
+ * Drives one version of kafka-clients, in whose class loader it is loaded. It uses only what every
+ * version since 0.9 has.
+ */
 public final class IsolatedJavaClient implements ClientDriver {
   private static Properties config(String address, String... pairs) {
     var config = new Properties();
@@ -129,7 +132,9 @@ public final class IsolatedJavaClient implements ClientDriver {
         target);
   }
 
-  /** Apart, because older versions could not even load it. */
+  /**
+   * This is a class of its own because it cannot be loaded with versions that have no transactions.
+   */
   private static final class Relay {
     static void run(
         Properties reading, Properties writing, String source, int count, String target) {

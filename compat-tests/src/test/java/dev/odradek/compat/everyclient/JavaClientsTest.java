@@ -10,12 +10,15 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Each version of kafka-clients, in a class loader of its own. The build fetches the jars. */
+/**
+ * Runs the scenarios with several versions of kafka-clients, each in its own class loader. The
+ * build fetches the jars.
+ */
 @DiffersFromKafka
 class JavaClientsTest extends ClientScenarios {
   private static final Path JARS = Path.of("target/java-clients");
 
-  /** Shows a client everything on the tests' class path but today's Kafka and its LZ4. */
+  /** Exposes the whole test class path except the current kafka-clients and its LZ4. */
   private static final class WithoutKafka extends ClassLoader {
     WithoutKafka() {
       super(JavaClientsTest.class.getClassLoader());
@@ -39,7 +42,7 @@ class JavaClientsTest extends ClientScenarios {
 
   static List<ClientUnderTest> subjects() throws Exception {
     List<String> beforeZstd = ALL_CODECS.subList(0, 4);
-    // 0.9 has no login but Kerberos.
+    // Version 0.9 is skipped in secured mode, because its only SASL mechanism is Kerberos.
     return Stream.of(
             subject("0.9.0.1", "lz4-1.2.0", beforeZstd),
             subject("0.10.2.2", "lz4-1.3.0", beforeZstd),
@@ -77,7 +80,7 @@ class JavaClientsTest extends ClientScenarios {
         .isEqualTo(version);
     Object client =
         loader.loadClass(IsolatedJavaClient.class.getName()).getConstructor().newInstance();
-    // Clients find their default partitioner and assignors through the thread's loader.
+    // Clients load their default partitioner and assignors through the context class loader.
     java.lang.reflect.InvocationHandler inLoader =
         (proxy, method, arguments) -> {
           ClassLoader usual = Thread.currentThread().getContextClassLoader();

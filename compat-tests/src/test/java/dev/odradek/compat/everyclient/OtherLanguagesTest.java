@@ -11,13 +11,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The programs in {@code compat-tests/clients}, which {@code install} there makes ready. */
+/**
+ * Runs the scenarios with the programs in {@code compat-tests/clients}. The {@code install} script
+ * there has to be run first.
+ */
 @DiffersFromKafka
 class OtherLanguagesTest extends ClientScenarios {
   private static final Path SOURCES = ChildProcess.ROOT.resolve("compat-tests/clients");
   private static final Path INSTALLED = ChildProcess.ROOT.resolve("compat-tests/target/clients");
 
-  /** It takes a verb and its arguments, and records on standard input or output, one on a line. */
+  /**
+   * A client program. It takes a verb and arguments, and reads or prints one record on each line.
+   */
   private record Program(List<Object> command) implements ClientDriver {
     private String run(String input, Object... arguments) throws IOException {
       try (ChildProcess script = start(arguments)) {
@@ -108,7 +113,8 @@ class OtherLanguagesTest extends ClientScenarios {
             INSTALLED.resolve("conda/bin/python"),
             SOURCES.resolve("with_confluent_kafka.py"),
             "consumer"),
-        // It sends zstd in a version of Produce that has none, which Apache Kafka refuses too.
+        // Sarama sends zstd in a Produce version that does not allow it, which Apache Kafka rejects
+        // too.
         subject("sarama", ALL_CODECS.subList(0, 4), INSTALLED.resolve("sarama"), "2.6.0"),
         subject(
             "sarama as Kafka 0.10",

@@ -17,6 +17,10 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/**
+ * Tests {@code poseAs}: the broker offers exactly the API versions that an older Kafka release's
+ * client knows.
+ */
 @Tag("own-broker")
 class PoseAsReleaseTest {
   @ParameterizedTest

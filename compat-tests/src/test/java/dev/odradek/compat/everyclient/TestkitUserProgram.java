@@ -5,8 +5,8 @@ import dev.odradek.testkit.TopicRecord;
 import java.util.List;
 
 /**
- * A user's test, for a JVM of its own. It writes with each codec that it is given, and prints what
- * was stored.
+ * A program that uses the testkit as a user's test would, to be run in its own JVM. It produces
+ * with each codec that it is given, and prints what was stored.
  */
 public final class TestkitUserProgram {
   private TestkitUserProgram() {}

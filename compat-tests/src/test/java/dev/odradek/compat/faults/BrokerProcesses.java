@@ -17,7 +17,10 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
-/** The brokers of a cluster as processes. What each printed ends up in broker-ID.log. */
+/**
+ * Starts and stops the brokers of a cluster as child processes. Each one's output is appended to
+ * {@code broker-ID.log}.
+ */
 public final class BrokerProcesses implements AutoCloseable {
   private final Path dir;
   private final BiConsumer<Integer, ProcessBuilder> setUp;
@@ -26,13 +29,13 @@ public final class BrokerProcesses implements AutoCloseable {
   private List<String> extraConfigs = List.of();
   private int failedStarts;
 
-  /** {@code setUp} adds to a broker's command what its cluster needs. */
+  /** {@code setUp} adds the cluster's own arguments to a broker's command. */
   BrokerProcesses(Path dir, BiConsumer<Integer, ProcessBuilder> setUp) {
     this.dir = dir;
     this.setUp = setUp;
   }
 
-  /** The settings are {@code key=value}. */
+  /** Adds a {@code --set} flag for each {@code key=value}. */
   static void set(ProcessBuilder command, Stream<String> configs) {
     configs.forEach(entry -> command.command().addAll(List.of("--set", entry)));
   }
@@ -49,7 +52,10 @@ public final class BrokerProcesses implements AutoCloseable {
     return running.get(id);
   }
 
-  /** Brokers that start from now on run the code of this checkout, with these further settings. */
+  /**
+   * Makes the brokers that start after this call run this checkout's code, with these extra
+   * configs.
+   */
   public void useCheckout(Path next, String... configs) {
     checkout = next;
     extraConfigs = List.of(configs);
@@ -59,7 +65,7 @@ public final class BrokerProcesses implements AutoCloseable {
     return failedStarts;
   }
 
-  /** Starts the broker unless it runs, and does not wait for it to serve. */
+  /** Starts the broker unless it is running, and does not wait until it serves. */
   void launch(int id) throws IOException {
     if (running.containsKey(id)) {
       if (running.get(id).process().isAlive()) {
@@ -92,8 +98,8 @@ public final class BrokerProcesses implements AutoCloseable {
   }
 
   /**
-   * Returns once all serve. One that exits is started again, as a broker with a new disk is refused
-   * until its last registration has gone.
+   * Starts the brokers, and returns once all of them serve. One that exits is started again,
+   * because a broker with a new disk is rejected until its previous registration has expired.
    */
   void start(List<Integer> ids) {
     BrokerTestBase.eventually()
@@ -107,7 +113,7 @@ public final class BrokerProcesses implements AutoCloseable {
             });
   }
 
-  /** Signals are named as kill takes them. Returns true if it is one that ends the process. */
+  /** Sends a signal, named as for {@code kill}. Returns true if it is one that ends the process. */
   boolean signal(int id, String signal) throws IOException {
     ZooKeeperProcessCluster.signal(running.get(id), signal);
     boolean ends = signal.equals("KILL") || signal.equals("TERM");
@@ -118,7 +124,7 @@ public final class BrokerProcesses implements AutoCloseable {
     return ends;
   }
 
-  /** No fault is a reason for a broker to exit by itself. */
+  /** Asserts that no broker has exited by itself, which none of the faults justifies. */
   public void assertAllRun() {
     running.forEach(
         (id, broker) ->
@@ -127,7 +133,9 @@ public final class BrokerProcesses implements AutoCloseable {
                 .isTrue());
   }
 
-  /** For when nothing is being written, and all replicas are in sync. */
+  /**
+   * Compares the replicas byte for byte. Nothing may be writing, and all replicas must be in sync.
+   */
   public void assertReplicasAreEqual(String topic, int partitions) throws Exception {
     for (int index = 0; index < partitions; index++) {
       String partition = topic + "-" + index;
@@ -137,7 +145,10 @@ public final class BrokerProcesses implements AutoCloseable {
     }
   }
 
-  /** Of all its batches. Where one file ends and the next begins is each replica's own affair. */
+  /**
+   * Hashes all segments of a replica as one stream, because replicas may roll segments at different
+   * offsets.
+   */
   private String digest(int broker, String partition) throws Exception {
     var sha256 = MessageDigest.getInstance("SHA-256");
     for (Path file : new LocalDisk().list(dataOf(broker).resolve(partition))) {

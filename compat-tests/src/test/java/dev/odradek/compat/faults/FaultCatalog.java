@@ -8,10 +8,15 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 
-/** What the fault suite does to a cluster, by name. Each fault is over when it returns. */
+/**
+ * The faults that {@link FaultsTest} injects, by name. Each fault has been undone when its method
+ * returns.
+ */
 record FaultCatalog(ProcessCluster cluster, VerifiedLoad load, Random random) {
   interface Fault {
-    /** The brokers come in a random order, and the first is the main victim. */
+    /**
+     * Injects the fault. The broker ids are in a random order, and the first is the main victim.
+     */
     void inject(List<Integer> victims) throws Exception;
   }
 
@@ -104,7 +109,8 @@ record FaultCatalog(ProcessCluster cluster, VerifiedLoad load, Random random) {
   }
 
   private void replace(int victim) throws IOException {
-    // Other faults may strike a cluster that is still recovering. The promise covers one lost disk.
+    // Other faults may hit a cluster that is still recovering. A lost disk is only guaranteed to be
+    // harmless while the other replicas are in sync.
     load.awaitFullIsrs();
     killAndEmpty(victim);
     cluster.start(List.of(victim));
@@ -112,7 +118,8 @@ record FaultCatalog(ProcessCluster cluster, VerifiedLoad load, Random random) {
 
   /**
    * For a while, the only voters that run are an empty one and one that has missed changes. If they
-   * formed a quorum, the stale broker would lead, and the third would cut acknowledged records.
+   * formed a quorum, the stale broker would become leader, and the third would truncate
+   * acknowledged records.
    */
   private void replaceBesideStaleVoter(List<Integer> victims) throws Exception {
     int replaced = victims.get(0);
@@ -149,7 +156,10 @@ record FaultCatalog(ProcessCluster cluster, VerifiedLoad load, Random random) {
     network.heal();
   }
 
-  /** On either side of the session timeout and of the longest lag. */
+  /**
+   * Sleeps for a time that may be shorter or longer than the session timeout and the replica lag
+   * limit.
+   */
   private void sleepRandomly() throws InterruptedException {
     Thread.sleep(random.nextInt(14_000));
   }

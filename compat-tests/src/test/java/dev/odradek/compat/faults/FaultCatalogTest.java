@@ -22,8 +22,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /**
- * Real processes, real faults and stock clients. Each test takes half of {@code -Dminutes}, and
- * {@code -Dfaults} is a pattern for the faults' names. What they leave is in target/faults.
+ * Injects faults into broker processes under a {@link VerifiedLoad} of stock clients. Each test
+ * takes half of {@code -Dminutes}, and {@code -Dfaults} is a pattern for the faults' names. Logs
+ * and data stay in {@code target/faults}.
  */
 @Tag("own-broker")
 @Timeout(value = 1, unit = TimeUnit.DAYS)

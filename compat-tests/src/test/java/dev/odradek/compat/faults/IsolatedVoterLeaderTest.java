@@ -26,12 +26,15 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Three nodes that are both broker and voter, each on a host of its own. */
+/**
+ * Tests that writes resume soon after the network isolates the leader of the voters. Each of the
+ * three nodes is a broker and a voter, in its own network namespace.
+ */
 @Tag("own-broker")
 class IsolatedVoterLeaderTest extends BrokerTestBase {
   private static final List<Integer> NODES = List.of(1, 2, 3);
 
-  /** The voters miss their leader after 4 s, and its broker's session then runs for 6 s more. */
+  /** The voters give up on their leader after 4 s, and its broker's session expires 6 s later. */
   private static final Duration LONGEST_STALL = Duration.ofSeconds(20);
 
   @TempDir Path dir;
@@ -90,7 +93,10 @@ class IsolatedVoterLeaderTest extends BrokerTestBase {
             found -> found > 0);
   }
 
-  /** Cuts a follower from the leader until it gives that leader up, and lets it come back. */
+  /**
+   * Disconnects a follower from the leader until it stops following, reconnects it, and returns the
+   * leader's id.
+   */
   private int leaderAfterAHealedCut() {
     int leader = leader();
     int follower = leader % 3 + 1;

@@ -12,7 +12,10 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
-/** What a read_committed reader makes of the ledger. */
+/**
+ * Reads the ledger topic with read_committed. It fails on an aborted or duplicate entry, and sums
+ * up the balances.
+ */
 final class LedgerReader implements AutoCloseable {
   private final KafkaConsumer<String, String> reader;
   private final long[] balances = new long[TransferWorker.ACCOUNTS];
@@ -40,7 +43,7 @@ final class LedgerReader implements AutoCloseable {
             .toList());
   }
 
-  /** Returns how many entries it has read in all. */
+  /** Polls once, and returns the number of entries read so far. */
   long poll() {
     for (ConsumerRecord<String, String> entry : reader.poll(Duration.ofMillis(100))) {
       String[] parts = entry.value().split(" ", 3);

@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * Hosts for a test, each a network namespace on one bridge, between which packets can be dropped in
- * one direction. The hosts are numbered from 1, and this process reaches them all. It needs root,
- * {@code ip} and {@code nft}.
+ * Simulates hosts as network namespaces on one bridge, so that packets between them can be dropped
+ * in one direction. The hosts are numbered from 1, and this process reaches them all. It needs
+ * root, {@code ip} and {@code nft}.
  */
 final class NetworkNamespaces implements AutoCloseable {
   /** The addresses are from 198.18.0.0/15, which is reserved for tests. */
@@ -73,7 +73,7 @@ final class NetworkNamespaces implements AutoCloseable {
     runOn(host, "nft add rule inet cuts outgoing oifname eth0 drop");
   }
 
-  /** Ends every cut. */
+  /** Removes every rule that drops packets. */
   void heal() {
     hosts.forEach(host -> runOn(host, "nft flush table inet cuts"));
   }
@@ -86,7 +86,7 @@ final class NetworkNamespaces implements AutoCloseable {
     ChildProcess.run(new ProcessBuilder(line.split(" ")));
   }
 
-  /** The hosts' processes have to be ended apart from this. */
+  /** Deletes the namespaces. The caller has to end the processes in them. */
   @Override
   public void close() {
     hosts.forEach(host -> run("ip netns delete " + name(host)));

@@ -3,7 +3,7 @@ package dev.odradek.compat.faults;
 import java.io.IOException;
 import java.util.List;
 
-/** Three brokers as processes, wherever their metadata is. */
+/** A cluster of three broker processes, on ZooKeeper or on voters. */
 public interface ProcessCluster extends AutoCloseable {
   List<Integer> BROKERS = List.of(1, 2, 3);
 
@@ -11,10 +11,13 @@ public interface ProcessCluster extends AutoCloseable {
 
   BrokerProcesses nodes();
 
-  /** Returns once all of them serve. */
+  /** Starts the brokers, and returns once all of them serve. */
   void start(List<Integer> ids) throws IOException;
 
-  /** Signals are named as kill takes them. After KILL or TERM, the process has ended. */
+  /**
+   * Sends a signal, named as for {@code kill}. After KILL or TERM, it returns once the process has
+   * ended.
+   */
   void signal(int id, String signal) throws IOException;
 
   @Override

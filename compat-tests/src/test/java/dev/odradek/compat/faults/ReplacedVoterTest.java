@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A voter comes back with an empty folder. Each node is a process. */
+/** Tests a voter that comes back with an empty log directory. Each node is a process. */
 @Tag("own-broker")
 class ReplacedVoterTest extends BrokerTestBase {
   private static final String BOTH = "broker,controller";
@@ -106,7 +106,7 @@ class ReplacedVoterTest extends BrokerTestBase {
     assertThat(OneShotClients.read(address(), topic, 3)).contains("without 3");
   }
 
-  /** No other broker is there to notice that it has died. */
+  /** There is no other broker that could notice its death and remove its registration. */
   @Test
   void aReplacedNodeWaitsForItsOldRegistrationToExpire() throws IOException {
     launch(2, "controller");

@@ -22,7 +22,10 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A server of a ZooKeeper ensemble comes back with an empty folder. */
+/**
+ * Tests that a ZooKeeper ensemble loses no change when one server comes back with an empty data
+ * directory.
+ */
 @Tag("own-broker")
 class ReplacedZooKeeperTest extends BrokerTestBase {
   private interface Launcher {
@@ -68,7 +71,7 @@ class ReplacedZooKeeperTest extends BrokerTestBase {
     }
   }
 
-  /** Empty while the server does not listen. */
+  /** Returns the output of {@code srvr}, or an empty string while the server is not listening. */
   private String stateOf(int id) {
     try (var socket = new Socket(InetAddress.getLoopbackAddress(), ports.get(id - 1))) {
       socket.getOutputStream().write("srvr".getBytes(UTF_8));

@@ -12,11 +12,14 @@ import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** What a running cluster holds, read from outside its processes. It needs Linux. */
+/**
+ * Measures the memory, threads, file handles and znodes of a running cluster, from outside its
+ * processes. It needs Linux.
+ */
 record ResourceGauges(ZooKeeperProcessCluster cluster, MetadataStore tree) {
   static final String HANDLES = "file handles";
 
-  /** Each figure is the sum over the brokers. */
+  /** Returns each gauge, summed over the brokers. */
   Map<String, Long> read() throws IOException {
     Map<String, Long> sums = new TreeMap<>();
     for (int id : ZooKeeperProcessCluster.BROKERS) {
@@ -30,7 +33,7 @@ record ResourceGauges(ZooKeeperProcessCluster cluster, MetadataStore tree) {
     return sums;
   }
 
-  /** Netty's leak detector keeps an object for each buffer, until that is released. */
+  /** Counts a broker's unreleased buffers. Netty's leak detector keeps one object for each. */
   long buffersInUse(int id) {
     return find(
             jcmd(pidOf(id), "GC.class_histogram"), "(\\d+)\\s+\\d+\\s+\\S+DefaultResourceLeak\\s")

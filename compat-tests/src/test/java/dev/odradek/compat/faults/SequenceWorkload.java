@@ -27,9 +27,9 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /**
- * A stock idempotent producer and a consumer group, at work until they are told to finish. Each
- * partition's records count up from 0, so any loss, copy or swap shows as a value at the wrong
- * offset.
+ * A stock idempotent producer and a consumer group that run until they are told to finish. Each
+ * partition's values count up from 0, so a lost, duplicated or reordered record shows as a value at
+ * the wrong offset.
  */
 final class SequenceWorkload implements AutoCloseable {
   static final String TOPIC = "audited";
@@ -109,7 +109,10 @@ final class SequenceWorkload implements AutoCloseable {
     }
   }
 
-  /** A group may be given a record again, but never one that follows a gap. */
+  /**
+   * Checks a record's value against its offset. A group may receive a record again, but must never
+   * skip one.
+   */
   private void check(ConsumerRecord<String, String> record, AtomicLongArray seenUntil) {
     long expected = seenUntil.getAndAccumulate(record.partition(), record.offset() + 1, Math::max);
     if (record.offset() > expected || !record.value().equals(record.offset() + PADDING)) {
@@ -142,8 +145,8 @@ final class SequenceWorkload implements AutoCloseable {
   }
 
   /**
-   * Waits until all that was sent is acknowledged and consumed, and then reads it all once more.
-   * Returns the records in each partition.
+   * Stops producing, waits until everything is acknowledged and consumed, and reads it all once
+   * more. Returns the number of records in each partition.
    */
   long finish() {
     assertThat(writing.cancel(false)).as("the producer was still at work").isTrue();

@@ -24,8 +24,8 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Three brokers under {@link SoakWorkload} for {@code -Dminutes}, and then under a crowd that says
- * nothing. It needs Linux.
+ * Looks for leaks. Three brokers run under a {@link SoakWorkload} for {@code -Dminutes}, and then
+ * beside many idle connections. It needs Linux.
  */
 @Tag("own-broker")
 @Timeout(value = 1, unit = TimeUnit.DAYS)
@@ -34,10 +34,13 @@ class SoakTest {
   private static final int READINGS = 60;
   private static final int IDLE_CONNECTIONS = 10_000;
 
-  /** As many of 1 MB as a broker takes from its pool at once. */
+  /** The number of 1 MB requests that a broker takes buffers for at the same time. */
   private static final int BURST_REQUESTS = 16;
 
-  /** What a client leaves behind expires within a minute, so all that still grows is a leak. */
+  /**
+   * With these configs, whatever a client leaves behind expires within a minute, so anything that
+   * still grows is a leak.
+   */
   private static final String[] CONFIG = {
     "producer.id.expiration.ms=60000",
     "producer.id.expiration.check.interval.ms=5000",
@@ -94,8 +97,8 @@ class SoakTest {
   }
 
   /**
-   * Netty's pool keeps the size of its busiest moment. Left to chance, that moment can come late in
-   * the run, and would look like a leak.
+   * Grows Netty's buffer pool to its peak at the start. The pool never shrinks, so a peak that came
+   * late in the run would look like a leak.
    */
   private static void fillPools(ZooKeeperProcessCluster cluster, ResourceGauges gauges)
       throws IOException {
@@ -117,14 +120,20 @@ class SoakTest {
     }
   }
 
-  /** A full pool has room to hide a leak. One forgotten buffer keeps this count from zero. */
+  /**
+   * Waits until every buffer is released. The size of a pool that has spare room would not show a
+   * leak, but this count does.
+   */
   private static void awaitNoBufferInUse(ResourceGauges gauges) {
     for (int id : ZooKeeperProcessCluster.BROKERS) {
       BrokerTestBase.eventually().until(() -> gauges.buffersInUse(id) == 0);
     }
   }
 
-  /** The first quarter is for filling up. */
+  /**
+   * Compares the last quarter of the readings with the second. During the first, logs and caches
+   * are still filling.
+   */
   private static void assertFlat(List<Map<String, Long>> readings) {
     assertSoftly(
         softly ->

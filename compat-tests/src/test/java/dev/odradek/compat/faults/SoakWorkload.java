@@ -33,7 +33,10 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.function.Executable;
 
-/** Stock clients at a steady mix of work, in which nothing has the same name for long. */
+/**
+ * A steady mix of work by stock clients, in which topics, groups, producers and connections keep
+ * being replaced by new ones.
+ */
 final class SoakWorkload implements AutoCloseable {
   private static final String STREAM = "stream";
   private static final String TABLE = "table";
@@ -168,7 +171,7 @@ final class SoakWorkload implements AutoCloseable {
     count("topics", 1);
   }
 
-  /** One goes in the middle of a request, and one while its fetch waits. */
+  /** Closes one connection in the middle of a request, and one while its Fetch is waiting. */
   private void dropConnections() throws IOException {
     for (String address : addresses.split(",", -1)) {
       try (var half = new WireClient(address, null);
@@ -194,7 +197,7 @@ final class SoakWorkload implements AutoCloseable {
     wire.sendBytes(ByteBuffer.allocate(100_000).putInt(1_000_000).array());
   }
 
-  /** Throws what has stopped any of its jobs. */
+  /** Returns the counts of work done, or throws the failure that has stopped a job. */
   Map<String, LongAdder> progress() throws Exception {
     for (Future<?> job : jobs) {
       if (job.isDone()) {

@@ -16,8 +16,9 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /**
- * A process that reads orders and books each as a debit and a credit, in one transaction with its
- * offsets. Its arguments are the brokers, its transactional id and its group protocol.
+ * A process that consumes orders and writes a debit and a credit for each, in one transaction with
+ * the consumed offsets. Its arguments are the bootstrap servers, its transactional id and its group
+ * protocol.
  */
 final class TransferWorker {
   static final String LEDGER = "ledger";
@@ -27,7 +28,7 @@ final class TransferWorker {
   /** Marks the entries of a transaction that is going to be aborted. */
   static final String TO_BE_ABORTED = "doomed";
 
-  /** Any record of the audited topic stands for an order. */
+  /** The transfer that a record of {@link SequenceWorkload}'s topic stands for. */
   record Order(long number) {
     int payer() {
       return (int) (number * 7 % ACCOUNTS);

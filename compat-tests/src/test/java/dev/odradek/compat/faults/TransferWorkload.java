@@ -14,8 +14,9 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Two {@link TransferWorker}s, which are killed and frozen and come back with either group
- * protocol, and a reader who checks their work as it appears.
+ * Tests exactly-once processing with money transfers. Two {@link TransferWorker} processes write
+ * them, and are killed, paused and restarted with either group protocol. A {@link LedgerReader}
+ * checks the entries as they are committed.
  */
 final class TransferWorkload implements AutoCloseable {
   private final String addresses;
@@ -83,7 +84,7 @@ final class TransferWorkload implements AutoCloseable {
     }
   }
 
-  /** Waits for money to move again. */
+  /** Waits until more entries are committed, and throws if the reader has found a violation. */
   void assertProgress() throws Exception {
     long before = entries;
     BrokerTestBase.eventually()
@@ -94,7 +95,7 @@ final class TransferWorkload implements AutoCloseable {
     }
   }
 
-  /** Waits until every order is booked, and then reads the whole ledger once more. */
+  /** Waits until every order is in the ledger, and then checks the whole ledger once more. */
   void finish(long ordersPerPartition) throws Exception {
     orders = ordersPerPartition * SequenceWorkload.PARTITIONS;
     auditing.get(3, TimeUnit.MINUTES);

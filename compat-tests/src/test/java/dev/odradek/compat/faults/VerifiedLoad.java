@@ -15,8 +15,8 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * An {@link SequenceWorkload} and a {@link TransferWorkload} at work on a cluster, and the checks
- * of what they see.
+ * Runs a {@link SequenceWorkload} and a {@link TransferWorkload} on a cluster, and checks their
+ * records, their committed offsets and the replicas.
  */
 public final class VerifiedLoad implements AutoCloseable {
   private final ProcessCluster cluster;
@@ -61,7 +61,7 @@ public final class VerifiedLoad implements AutoCloseable {
     sequences.awaitWritesToEveryPartition();
   }
 
-  /** Waits for records and money to move again, and checks all that was seen so far. */
+  /** Waits until both workloads have made progress, and checks everything seen so far. */
   public void assertProgress() throws Exception {
     cluster.nodes().assertAllRun();
     transfers.assertProgress();
@@ -92,7 +92,10 @@ public final class VerifiedLoad implements AutoCloseable {
         .collect(toMap(Map.Entry::getKey, each -> each.getValue().offset()));
   }
 
-  /** Stops the writing, and audits every record, offset and replica. Returns the records. */
+  /**
+   * Stops producing, and checks every record, committed offset and replica. Returns the number of
+   * acknowledged records.
+   */
   public long finish() throws Exception {
     long perPartition = sequences.finish();
     transfers.finish(perPartition);

@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Three processes that are each a broker and a voter. */
+/** Three child processes, each of which is both a broker and a voter. */
 public final class VoterProcessCluster implements ProcessCluster {
   private static final List<String> INTER_BROKER_SASL =
       List.of(
@@ -27,12 +27,15 @@ public final class VoterProcessCluster implements ProcessCluster {
       Stream.generate(FaultyTcpProxy::freePort).distinct().limit(BROKERS.size()).toList();
   private final List<Integer> voterPorts;
 
-  /** They share this machine's loopback. Clients need no login, even if the brokers do. */
+  /**
+   * Returns a cluster on the loopback address. Clients never authenticate, even if the brokers do
+   * with each other.
+   */
   public static VoterProcessCluster onLoopback(Path dir, boolean hasLoginBetweenBrokers) {
     return new VoterProcessCluster(dir, null, hasLoginBetweenBrokers);
   }
 
-  /** Each runs on the network's host with its id. */
+  /** Returns a cluster in which each broker runs on the host with its id. */
   static VoterProcessCluster on(NetworkNamespaces network, Path dir) {
     return new VoterProcessCluster(dir, network, false);
   }

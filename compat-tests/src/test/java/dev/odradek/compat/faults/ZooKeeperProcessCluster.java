@@ -16,8 +16,8 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
 
 /**
- * Three brokers and a ZooKeeper server as processes. Brokers reach it, and each other, through
- * proxies.
+ * Three brokers and a ZooKeeper server, as child processes. The brokers reach ZooKeeper and each
+ * other through proxies, which a fault can disconnect.
  */
 public final class ZooKeeperProcessCluster implements ProcessCluster {
   private record Ports(
@@ -33,7 +33,7 @@ public final class ZooKeeperProcessCluster implements ProcessCluster {
   private final BrokerProcesses nodes;
   private ChildProcess zookeeper;
 
-  /** The further settings are {@code key=value}, for every broker. */
+  /** Every broker gets the extra configs, which are given as {@code key=value}. */
   public ZooKeeperProcessCluster(Path dir, String... configs) throws IOException {
     this.dir = dir;
     this.config = List.of(configs);
@@ -117,7 +117,7 @@ public final class ZooKeeperProcessCluster implements ProcessCluster {
       ports
           .get(id)
           .interBrokerProxy()
-          .close(); // So that connections are refused, as they would be.
+          .close(); // The proxy must not accept connections for a broker that is down.
     }
   }
 
@@ -149,7 +149,10 @@ public final class ZooKeeperProcessCluster implements ProcessCluster {
                     .allMatch(partition -> partition.isr().size() == partition.replicas().size()));
   }
 
-  /** The links to its followers and to ZooKeeper. */
+  /**
+   * Returns the proxy through which the broker's followers reach it, and the one through which it
+   * reaches ZooKeeper.
+   */
   List<FaultyTcpProxy> proxiesOf(int id) {
     return List.of(ports.get(id).interBrokerProxy(), ports.get(id).zooKeeperProxy());
   }

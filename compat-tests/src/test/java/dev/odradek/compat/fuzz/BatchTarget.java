@@ -28,8 +28,9 @@ import org.apache.kafka.common.record.internal.SimpleRecord;
 import org.apache.kafka.common.utils.Utils;
 
 /**
- * A batch or an old message set, with its checksums made right. What is admitted, Apache's client
- * has to read as we do.
+ * Fuzzes the validation of produced records. The input is a batch or an old message set, whose
+ * checksums are corrected first. If the broker accepts it, Apache Kafka's client must read the same
+ * records from it as the broker does.
  */
 final class BatchTarget implements FuzzTarget {
   private static final int MAX_BYTES = 1 << 20;
@@ -118,7 +119,7 @@ final class BatchTarget implements FuzzTarget {
     return read;
   }
 
-  /** Gives each whole batch or message its right CRC, which a fuzzer would seldom find. */
+  /** Gives each complete batch or message its correct CRC, which a fuzzer would seldom find. */
   static ByteBuf withValidChecksums(ByteBuf bytes) {
     for (int at = 0; at + TestBatch.ATTRIBUTES_AT < bytes.writerIndex(); ) {
       long end = at + 12L + bytes.getInt(at + TestBatch.LENGTH_AT);

@@ -21,8 +21,8 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
- * A properties file, with its listeners and JAAS entries. The same names are also tried as a
- * container's variables.
+ * Fuzzes the broker's config. The input is a properties file, which may have listeners and JAAS
+ * entries. Its keys are also tried as a container's environment variables.
  */
 record ConfigTarget(Path dir) implements FuzzTarget {
   @Override
@@ -48,7 +48,7 @@ record ConfigTarget(Path dir) implements FuzzTarget {
     try {
       Map<String, String> given = ConfigFile.read(file.toFile());
       check(given);
-      // Of the variables, these two kinds would have a file read.
+      // Variables with these names would make the broker read a file.
       Map<String, String> variables =
           given.entrySet().stream()
               .filter(each -> !each.getKey().matches("(?s).*(filename|credentials).*"))

@@ -13,7 +13,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * The fuzzers' seeds, and each input that has ever shown a fault. Those are named for the fault.
+ * Runs each fuzz target on its seeds, and on every input that has ever found a bug. Those files are
+ * named after the bug.
  */
 @Tag("own-broker")
 class FuzzRegressionTest {

@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A parser, with inputs to start from. */
+/** A parser to fuzz, with the inputs to start from. */
 interface FuzzTarget extends AutoCloseable {
   List<String> NAMES =
       List.of(
@@ -19,7 +19,7 @@ interface FuzzTarget extends AutoCloseable {
           "sasl",
           "settings");
 
-  /** It may keep files in the folder. */
+  /** Creates the target with this name, which may keep files in the directory. */
   static FuzzTarget named(String name, Path dir) throws Exception {
     return switch (name) {
       case "requests" -> new RequestTarget();
@@ -34,13 +34,13 @@ interface FuzzTarget extends AutoCloseable {
     };
   }
 
-  /** The data folders of a released broker that ran alone. */
+  /** Unpacks the log directories that a released standalone broker wrote. */
   static StoredDataFixture unpackReleasedData(Path dir) throws IOException {
     return StoredDataFixture.unpack(
         StoredDataFixture.RELEASED.resolve("format-1-alone.zip"), dir.resolve("stored"));
   }
 
-  /** Most inputs begin with a byte that chooses what the rest is. */
+  /** Builds an input. Most begin with a byte that tells the target what the rest is. */
   static byte[] input(int choice, byte[] rest) {
     return ByteBuffer.allocate(1 + rest.length).put((byte) choice).put(rest).array();
   }
@@ -48,8 +48,8 @@ interface FuzzTarget extends AutoCloseable {
   List<byte[]> seeds() throws Exception;
 
   /**
-   * Returns if the input, which has two bytes or more, is taken or is refused as the docs say. It
-   * throws at anything else.
+   * Runs one input of at least two bytes. Returns if the input is accepted, or is rejected in the
+   * documented way, and throws otherwise.
    */
   void run(byte[] input) throws Exception;
 

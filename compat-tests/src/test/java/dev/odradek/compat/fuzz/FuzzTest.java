@@ -14,8 +14,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Runs Jazzer on each target for {@code -Dseconds}. Its corpus, its log and what it finds stay in
- * target/fuzz.
+ * Runs Jazzer on each target for {@code -Dseconds}. The corpus, the log and any findings stay in
+ * {@code target/fuzz}.
  */
 class FuzzTest {
   private static final int SECONDS = Integer.getInteger("seconds", 600);

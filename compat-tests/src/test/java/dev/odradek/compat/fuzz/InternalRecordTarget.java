@@ -20,8 +20,9 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * A record of either internal topic: which, the length of its key, the key, and its value. What is
- * read can be stored again.
+ * Fuzzes the records of the offsets topic and the transaction state topic. The input is a byte that
+ * chooses the topic, the key's length, the key and the value. A record that is decoded must survive
+ * being encoded and decoded again.
  */
 record InternalRecordTarget(Path dir) implements FuzzTarget {
   @Override

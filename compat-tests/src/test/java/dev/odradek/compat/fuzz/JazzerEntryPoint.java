@@ -4,7 +4,7 @@ import java.nio.file.Path;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
-/** Where Jazzer calls in, in a JVM of its own. */
+/** The methods that Jazzer calls, in the JVM that {@link FuzzTest} starts for it. */
 public final class JazzerEntryPoint {
   private static FuzzTarget target;
 

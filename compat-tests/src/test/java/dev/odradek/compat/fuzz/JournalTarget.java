@@ -15,7 +15,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
-/** A metadata journal, in which each line that begins with a bracket gets its right checksum. */
+/**
+ * Fuzzes the metadata journal of a standalone broker. Each input line that begins with a bracket
+ * gets its correct checksum.
+ */
 record JournalTarget(Path dir) implements FuzzTarget {
   @Override
   public List<byte[]> seeds() throws IOException {

@@ -16,12 +16,19 @@ import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
-/** An API's key, a version and a body, sent to a whole broker. It must log no fault of its own. */
+/**
+ * Fuzzes a running broker. The input is an API key, a version and a request body. The broker must
+ * not log an exception or an error.
+ */
 final class RequestTarget extends Handler implements FuzzTarget {
-  /** Requests build on each other, but must not pile up or lock the sender out for long. */
+  /**
+   * The broker is replaced after this many requests. They can build on each other's state, but it
+   * does not pile up or lock the sender out for long.
+   */
   private static final int REQUESTS_PER_BROKER = 500;
 
-  private final Logger logger = Logger.getLogger(""); // Netty's leak reports too.
+  // The root logger also gets Netty's leak reports.
+  private final Logger logger = Logger.getLogger("");
   private final Queue<Throwable> faults = new ConcurrentLinkedQueue<>();
   private EmbeddedCluster broker;
   private int sent;

@@ -26,8 +26,8 @@ import java.util.Map;
 import java.util.UUID;
 
 /**
- * A mechanism and its messages, a line each, from someone who knows no secret. So nobody may get
- * in.
+ * Fuzzes the SASL mechanisms. The input is a byte that chooses the mechanism, and one client
+ * message on each line. The client knows no secret, so authentication must never succeed.
  */
 final class SaslTarget implements FuzzTarget {
   private final ScramCredential credential =

@@ -24,8 +24,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * One file of a partition's folder. The log may refuse to open or to read, but only with an {@link
- * IOException}.
+ * Fuzzes log recovery. The input replaces one file in a partition's directory. The log may fail to
+ * open or to read, but only with an {@link IOException}.
  */
 final class SegmentTarget implements FuzzTarget {
   private static final int WITH_RIGHT_CHECKSUM = 0x40;

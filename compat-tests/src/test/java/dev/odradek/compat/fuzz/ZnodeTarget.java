@@ -23,8 +23,8 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
- * A path and, on the next line, what someone has written there. A broker has to read the rest of
- * the tree all the same.
+ * Fuzzes the parsing of znodes. The input is a path and, on the next line, its data. A broker must
+ * still be able to read the rest of the tree.
  */
 final class ZnodeTarget implements FuzzTarget {
   private final NavigableMap<String, ZNode> stored;
@@ -70,7 +70,7 @@ final class ZnodeTarget implements FuzzTarget {
   static void readAll(MetadataStore store) {
     String clusterId = ClusterZNodes.clusterId(store);
     if (clusterId == null) {
-      return; // A broker would found a cluster.
+      return; // A broker would create a new cluster here.
     }
     ClusterSnapshot snapshot = new SnapshotReader(store).readAll(ClusterSnapshot.empty(clusterId));
     snapshot

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Three brokers with test controls, seen through one of them. */
+/** Tests the HTTP API of one broker in a cluster of three with test controls. */
 @Tag("own-broker")
 class ClusterApiTest extends BrokerTestBase {
   @TempDir Path dir;

@@ -36,7 +36,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Two brokers with TLS, logins and ACLs, so that answers also come from the one that is not asked.
+ * Tests authentication and ACLs over HTTP. There are two brokers, so that part of each response
+ * comes from the broker that was not called.
  */
 @Tag("own-broker")
 class HttpAccessTest extends BrokerTestBase {

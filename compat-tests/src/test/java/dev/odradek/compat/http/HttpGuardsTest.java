@@ -21,6 +21,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+/**
+ * Tests the HTTP listener's defences: allowed hosts, cross-site requests, size limits and slow
+ * clients.
+ */
 class HttpGuardsTest extends HttpTestBase {
   private static final String CREATION = "POST /topics {'topic':'made'}";
 

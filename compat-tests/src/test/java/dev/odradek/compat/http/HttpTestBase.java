@@ -4,7 +4,7 @@ import dev.odradek.compat.HttpApiClient;
 import dev.odradek.compat.broker.OwnBrokerTestBase;
 import java.net.URI;
 
-/** A test with a broker of its own that serves HTTP. */
+/** The base of tests with a broker of their own that has an HTTP listener. */
 abstract class HttpTestBase extends OwnBrokerTestBase {
   private HttpApiClient web;
 

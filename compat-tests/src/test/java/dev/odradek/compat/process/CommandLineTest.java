@@ -148,7 +148,7 @@ class CommandLineTest extends ProcessTestBase {
         .contains("-Xmx99m", "-Dglob=*");
   }
 
-  /** A copy of its own, so that the stop script finds no broker but this test's. */
+  /** Makes a separate installation, so that the stop script finds no broker but this test's. */
   private Path installUnder(String name) throws IOException {
     Path home = dir.resolve(name);
     String jar = "server/cli/target/odradek-server.jar";

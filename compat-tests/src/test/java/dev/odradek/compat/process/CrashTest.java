@@ -33,7 +33,7 @@ class CrashTest extends ProcessTestBase {
       assertThat(member.committed(orders).committedOffset())
           .isGreaterThanOrEqualTo(committed.get());
       int killAt = stored.get() + 1 + random.nextInt(400);
-      // Each life starts by retrying the write whose answer the last one took with it.
+      // After each restart, the writer first retries the batch whose response was lost in the kill.
       var writing =
           CompletableFuture.runAsync(
               () -> {

@@ -11,7 +11,7 @@ import java.util.Deque;
 import org.junit.jupiter.api.Test;
 
 class FullHeapTest extends ProcessTestBase {
-  /** A broker beside a leak, which takes the whole heap once its input ends. */
+  /** Runs a broker, and fills the heap once standard input ends. */
   public static final class LeakingBroker {
     static final Deque<byte[]> LEAKED = new ArrayDeque<>();
 

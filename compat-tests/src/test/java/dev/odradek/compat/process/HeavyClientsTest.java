@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.OS;
 
-/** Clients that ask for far more memory than the broker has. */
+/** Tests clients whose requests would need far more memory than the broker has. */
 class HeavyClientsTest extends ProcessTestBase {
   private static TestBatch inflatingTo900Megabytes() {
     var batch = new BatchBuilder(Compression.GZIP);

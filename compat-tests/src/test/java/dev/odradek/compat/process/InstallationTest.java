@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** The README's first example, away from this checkout. Only its port is changed. */
+/** Runs the README's first example outside this checkout, with only its port changed. */
 class InstallationTest extends ProcessTestBase {
   private String shell(Path where, String script) {
     return ChildProcess.run(new ProcessBuilder("sh", "-ec", script).directory(where.toFile()));

@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A broker process whose clients commit for more groups than its heap holds. */
+/** Tests a broker process whose clients commit offsets for more groups than fit in its heap. */
 class ManyGroupsTest extends ProcessTestBase {
   private static final int PARTITIONS = 1000;
 

@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A test of Odradek as a process, started by its scripts. */
+/** The base of tests that start Odradek as a process, through its scripts. */
 @Tag("own-broker")
 abstract class ProcessTestBase extends BrokerTestBase {
   @TempDir Path dir;
@@ -25,7 +25,7 @@ abstract class ProcessTestBase extends BrokerTestBase {
     return closeLater(new ChildProcess(command));
   }
 
-  /** Starts a broker, and makes it the one that connections go to. */
+  /** Starts a broker, waits until it serves, and directs the test's connections to it. */
   ChildProcess serve(ProcessBuilder command) {
     ChildProcess broker = start(command);
     address = broker.awaitAddress();

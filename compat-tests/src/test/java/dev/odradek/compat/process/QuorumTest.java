@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Three voters, each a process. */
+/** Tests a quorum of three voters, each in its own process. */
 class QuorumTest extends ProcessTestBase {
   private final Map<String, String> common =
       new HashMap<>(

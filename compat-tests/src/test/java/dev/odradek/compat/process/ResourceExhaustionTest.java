@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** A broker process that is short of heap or of file descriptors. */
+/** Tests a broker process that is short of heap or of file descriptors. */
 class ResourceExhaustionTest extends ProcessTestBase {
   private ChildProcess serveWithHeap(String size) {
     ProcessBuilder command = command("odradek --port 0");

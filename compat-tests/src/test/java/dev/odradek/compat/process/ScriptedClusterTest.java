@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Clusters as their users start them. */
+/** Tests clusters that are started and operated through {@code bin/}, as the docs show. */
 class ScriptedClusterTest extends ProcessTestBase {
   private String run(String line) {
     return start(command(line)).succeed();

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Security as its users set it up: with flags, files and Apache's tools. */
+/** Tests security as users set it up: with flags, files and Apache Kafka's tools. */
 class SecuredProcessTest extends ProcessTestBase {
   private static final String ODD_PASSWORD = "pä\"ss\\w:rd-secret";
 

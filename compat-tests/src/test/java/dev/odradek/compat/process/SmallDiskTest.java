@@ -28,7 +28,10 @@ import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Nodes on file systems of 32 MiB each. Mounting those needs root, without which it is skipped. */
+/**
+ * Tests nodes on file systems of 32 MiB each. Mounting those needs root, so the test is skipped
+ * without it.
+ */
 class SmallDiskTest extends ProcessTestBase {
   private static final String VALUE = "x".repeat(100_000);
 
@@ -76,7 +79,7 @@ class SmallDiskTest extends ProcessTestBase {
         .orElseThrow();
   }
 
-  /** Takes every block that is left, as another program would. */
+  /** Uses up every free block, as another program might. */
   private void fillDisks() {
     for (int index = 0; index < config.size(); index++) {
       try (OutputStream out =
@@ -120,10 +123,10 @@ class SmallDiskTest extends ProcessTestBase {
       eventually().until(() -> deleted.produce(request, 9).errorCode() != NONE);
     }
 
-    // Its folders would need all that is kept for metadata.
+    // This topic's directories would use up all the space that is reserved for metadata.
     connect().send(WireTopic.createRequest("late", 600)).receive(CreateTopicsResponse.class);
 
-    // Together these pass the end of the block that the metadata is being appended to.
+    // These changes add up to more than the last disk block of the metadata can hold.
     try (Admin admin = Admin.create(Map.of("bootstrap.servers", address()))) {
       for (int i = 0; i < 60; i++) {
         ResourceConfigs.ofTopic(admin, "trimmed").set("retention.ms=" + (1_000_000_000 + i));

@@ -32,13 +32,13 @@ import java.util.stream.Stream;
 import org.junit.platform.commons.support.ReflectionSupport;
 
 /**
- * All that a broker holds, as its clients see it. The requests have fixed versions, so that a later
- * release can answer as an earlier did.
+ * Lists everything that a broker stores, as its clients see it. The requests have fixed versions,
+ * so that a later release can give the same responses as an earlier one.
  */
 record BrokerInventory(WireClient wire) {
   private static final List<String> GROUPS = List.of("classic", "consumers", "idle");
 
-  /** A start changes these, and a release may add to the others. */
+  /** These fields change with a restart, or may gain values in a later release. */
   private static final Set<String> LEFT_OUT =
       Set.of("brokers", "leaderEpoch", "errorMessage", "authorizedOperations");
 
@@ -124,7 +124,7 @@ record BrokerInventory(WireClient wire) {
         .configurationKeys(null);
   }
 
-  /** Those that were set through the admin API. */
+  /** Returns the dynamic configs, which are those set through the admin API. */
   private Stream<String> configOf(int type, String name) {
     return send(
             new DescribeConfigsRequest().resources(List.of(resource(type, name))),
@@ -150,7 +150,10 @@ record BrokerInventory(WireClient wire) {
     return WireClient.keyOf(request).title() + " " + text(send(request, version, Message.class));
   }
 
-  /** A field that has its default is left out, as one from a later version would. */
+  /**
+   * Formats a value. A field with its default value is left out, so that fields added by later
+   * versions do not show.
+   */
   private static String text(Object part) {
     if (part instanceof List<?> items) {
       return items.stream().map(BrokerInventory::text).sorted().toList().toString();

@@ -30,7 +30,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What programs and scripts are written against, other than Java classes. */
+/**
+ * Tests that every released config, logger, script, flag, API version and HTTP route still exists.
+ */
 @Tag("own-broker")
 class ReleasedNamesTest {
   @TempDir Path dir;
@@ -139,7 +141,7 @@ class ReleasedNamesTest {
                         .map(flag -> script + " " + flag.group())));
   }
 
-  /** A flag that is gone stops the command before it reaches its last. */
+  /** An unknown flag would stop the command before it reaches its last one. */
   @ParameterizedTest
   @ValueSource(
       strings = {

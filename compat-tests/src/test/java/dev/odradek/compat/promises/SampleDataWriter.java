@@ -34,9 +34,9 @@ import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
 
-/** Gives a broker a little of everything that it can store. */
+/** Makes a broker store a little of every kind of data that it can store. */
 record SampleDataWriter(String address, Admin admin, WireClient wire) {
-  /** Nothing expires, however long the data waits to be opened. */
+  /** With this config nothing expires, however old the fixture is when it is opened. */
   static final Map<String, String> CONFIG =
       Map.of(
           "authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer",

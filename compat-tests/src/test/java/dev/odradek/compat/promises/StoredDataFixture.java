@@ -16,11 +16,14 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** A broker's folders after a clean stop, with the inventory that was taken before it. */
+/**
+ * A broker's log directories after a clean stop, with the {@link BrokerInventory} that was taken
+ * before the stop.
+ */
 public record StoredDataFixture(Path dir) {
   public static final Path RELEASED = ChildProcess.ROOT.resolve("compat-tests/src/test/released");
 
-  /** Those of every format, whose names end in one of the kinds. */
+  /** Returns the released fixtures of these kinds, in every format. */
   static List<Path> released(String... kinds) throws IOException {
     String pattern = "format-\\d+-(" + String.join("|", kinds) + ")\\.zip";
     return new LocalDisk()
@@ -76,7 +79,8 @@ public record StoredDataFixture(Path dir) {
   }
 
   /**
-   * A broker with a voter keeps its metadata in a ZooKeeper tree, and one without in its journal.
+   * Starts a broker on the data. With a voter its metadata is in a ZooKeeper tree, and without one
+   * in its journal.
    */
   ServerProcess start(boolean hasVoter) {
     Map<String, String> config = new HashMap<>(SampleDataWriter.CONFIG);

@@ -29,8 +29,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * What a release has stored opens whole. The fixtures of this build are left in {@code target}, for
- * when it is one.
+ * Tests that the data stored by each release opens completely. It also leaves this build's fixtures
+ * in {@code target}, to be kept if the build is released.
  */
 @Tag("own-broker")
 class StoredDataTest {

@@ -28,17 +28,20 @@ import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringSerializer;
 
-/** Leaves in a folder what is stored only while something is under way. */
+/**
+ * Writes the data that exists only while an operation is under way: an open transaction, a
+ * reassignment, a topic deletion and the cleaner's swap of a segment.
+ */
 record UnfinishedWork(Path dir) {
   static final String CLUSTER_ID = "unused-folders-cluster";
   static final TopicPartition OPEN = new TopicPartition("open", 0);
 
-  /** Three brokers of one process. */
+  /** Returns the directory of a cluster of three brokers in one process. */
   Path cluster() {
     return dir.resolve("cluster");
   }
 
-  /** It has been formatted, and no broker has used it. */
+  /** Returns a log directory that has been formatted, and that no broker has used. */
   Path unused() {
     return dir.resolve("unused");
   }
@@ -115,11 +118,14 @@ record UnfinishedWork(Path dir) {
       producer.send(new ProducerRecord<>("open", "pending")).get();
       producer.sendOffsetsToTransaction(Map.of(OPEN, new OffsetAndMetadata(3)), group);
     } finally {
-      producer.close(Duration.ZERO); // Given time, it would abort.
+      producer.close(Duration.ZERO); // A graceful close would abort the transaction.
     }
   }
 
-  /** Broker 3 misses a deletion, holds up a move, and alone may lead, as broker 2 has crashed. */
+  /**
+   * Leaves broker 3 down, so that it misses a topic deletion and holds up a reassignment. It is
+   * also the only eligible leader of one partition, because broker 2 has stopped uncleanly.
+   */
   private void leaveBrokerAway(LocalCluster brokers, Admin admin) throws Exception {
     brokers.stop(3);
     awaitBrokers(admin, 1, 2);
@@ -148,7 +154,10 @@ record UnfinishedWork(Path dir) {
             Set.of(ids)::equals);
   }
 
-  /** As a crash would, between the commit of a compacted segment and the move of its files. */
+  /**
+   * Leaves the files as after a crash between the commit of a cleaned segment and the move of its
+   * files.
+   */
   private void leaveSwapCommitted() throws IOException {
     Path home = cluster().resolve("broker-1/swapping-0");
     Path stagingDir = Files.createDirectory(home.resolve("cleaning"));

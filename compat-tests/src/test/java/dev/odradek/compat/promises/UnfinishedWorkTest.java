@@ -36,7 +36,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What a release had begun when it stopped, a later one finishes. */
+/** Tests that this build finishes the operations that a release left unfinished when it stopped. */
 @Tag("own-broker")
 class UnfinishedWorkTest {
   @TempDir Path dir;
@@ -140,7 +140,7 @@ class UnfinishedWorkTest {
         .map(ScramCredentialInfo::mechanism);
   }
 
-  /** Each record is a topic and a value. */
+  /** Asserts the committed records, each given as its topic, a space and its value. */
   private static void assertHolds(LocalCluster brokers, String... records) {
     Map<String, Object> config = new HashMap<>(UnfinishedWork.clientOf(brokers));
     config.put("isolation.level", "read_committed");

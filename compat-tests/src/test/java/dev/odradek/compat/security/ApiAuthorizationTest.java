@@ -38,7 +38,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Walks the dispatch table: what each API needs, and that nothing less will do. */
+/**
+ * Tests every API that the broker serves: its listed permissions are enough, and each of them is
+ * needed.
+ */
 class ApiAuthorizationTest extends SecuredTestBase {
   private static final Optional<?> NULL = Optional.empty();
   private static final Map<String, String> NAMES =
@@ -62,14 +65,19 @@ class ApiAuthorizationTest extends SecuredTestBase {
           "Cluster",
           CLUSTER_AUTHORIZATION_FAILED);
 
-  /** What a listing leaves out, where other APIs give an error. */
+  /**
+   * APIs that leave an unauthorized resource out of their list instead of returning an error, with
+   * the name that must be missing.
+   */
   private static final Map<ApiKey, String> LISTED =
       Map.of(ApiKey.LIST_GROUPS, "team", ApiKey.LIST_TRANSACTIONS, "till");
 
   private static final Set<ApiKey> BEFORE_AUTHENTICATION =
       Set.of(ApiKey.API_VERSIONS, ApiKey.SASL_HANDSHAKE, ApiKey.SASL_AUTHENTICATE);
 
-  /** A request that would succeed: the usual one of its API, but for the values. */
+  /**
+   * An API, the permissions that it needs, and the field values with which its request succeeds.
+   */
   record Row(ApiKey key, List<String> needs, Map<String, Object> values, int from, int to) {
     Row versions(int first, int last) {
       return new Row(key, needs, values, first, Math.min(last, to));
@@ -380,7 +388,10 @@ class ApiAuthorizationTest extends SecuredTestBase {
     }
   }
 
-  /** A topic, an open transaction and three groups. It gives the values that name them. */
+  /**
+   * Creates a topic, an open transaction and three groups, and returns the field values that refer
+   * to them.
+   */
   private Map<String, Object> createResources() {
     WireTopic orders = WireTopic.create(connect(), "orders", 1).append("first");
     WireClassicMember member =
@@ -419,7 +430,10 @@ class ApiAuthorizationTest extends SecuredTestBase {
     return values;
   }
 
-  /** What is stored, and the groups, whose members may be only in memory. */
+  /**
+   * Returns the sizes of all stored files, and the list of groups, whose members may exist only in
+   * memory.
+   */
   private Object state() throws IOException {
     var groups = connect().send(new ListGroupsRequest()).receive(ListGroupsResponse.class);
     try (Stream<Path> files = Files.walk(dir)) {

@@ -18,6 +18,7 @@ import java.util.TreeSet;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+/** Tests that a testkit rule can inject an error into the response of every API version. */
 @Tag("own-broker")
 class ErrorInjectionTest {
   private static final Map<String, Object> VALUES =

@@ -49,7 +49,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** OAUTHBEARER, with an issuer on a loopback port. */
+/** Tests OAUTHBEARER, with a token issuer on a loopback port. */
 class OAuthBearerTest extends SecuredTestBase {
   private final List<JWK> published = new CopyOnWriteArrayList<>();
   private final Semaphore fetches = new Semaphore(0);
@@ -242,7 +242,7 @@ class OAuthBearerTest extends SecuredTestBase {
     assertThat(present(unauthenticated(), sign(claims("alice"), key))).isEqualTo(NONE);
   }
 
-  /** The token is signed with a key that the broker has yet to fetch, which will hang. */
+  /** Makes the issuer hang, and returns a token whose key the broker has yet to fetch from it. */
   private String stallIssuer() throws JOSEException {
     broker();
     ECKey second = newKey("second");

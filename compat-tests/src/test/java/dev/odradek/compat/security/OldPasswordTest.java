@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A password that was changed, deleted or taken out of the settings lets nobody in. */
+/** Tests that a password stops working once it is changed, deleted or removed from the config. */
 class OldPasswordTest extends SecuredTestBase {
   OldPasswordTest() {
     config.remove("listener.name.sasl_plaintext.plain.sasl.jaas.config");
@@ -51,7 +51,10 @@ class OldPasswordTest extends SecuredTestBase {
         == ErrorCode.NONE;
   }
 
-  /** HTTP tries every mechanism of the listener, so it stands for SCRAM too. */
+  /**
+   * Asserts which passwords work. HTTP tries every mechanism of the listener, so it covers SCRAM
+   * too.
+   */
   private void assertBobEntersOnlyWith(String... passwords) {
     var web = new HttpApiClient(broker().consoleUri().orElseThrow());
     assertThat(Stream.of("old", "new").filter(this::entersByPlain))

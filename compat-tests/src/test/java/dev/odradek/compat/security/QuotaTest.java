@@ -30,7 +30,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * The broker's clock stands still, so a client that is made to wait waits until the test moves it.
+ * Tests client quotas and connection limits. The broker has a manual clock, so a throttled client
+ * waits until the test advances it.
  */
 class QuotaTest extends SecuredTestBase {
   private static final String VALUE = "x".repeat(30_000);

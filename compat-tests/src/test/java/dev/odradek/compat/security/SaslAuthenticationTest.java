@@ -43,6 +43,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+/**
+ * Tests SASL/PLAIN and SCRAM authentication, re-authentication, and the limits on unauthenticated
+ * connections.
+ */
 class SaslAuthenticationTest extends SecuredTestBase {
   SaslAuthenticationTest() {
     config.put("sasl.scram.users", "erin:erin-secret, a=b:p=2C:w-secret");
@@ -68,7 +72,10 @@ class SaslAuthenticationTest extends SecuredTestBase {
     return new String(response.authBytes(), UTF_8);
   }
 
-  /** SCRAM-SHA-256 from the JDK's parts, with a final nonce that is made from the broker's. */
+  /**
+   * Authenticates with a SCRAM-SHA-256 client built from the JDK's primitives. {@code nonce} turns
+   * the broker's nonce into the one in the final message.
+   */
   private static SaslAuthenticateResponse scram(
       WireClient wire, String opening, String password, UnaryOperator<String> nonce)
       throws GeneralSecurityException {
@@ -283,7 +290,9 @@ class SaslAuthenticationTest extends SecuredTestBase {
     assertThat(wire.send(new MetadataRequest()).isClosedByBroker()).isTrue();
   }
 
-  /** A random number of 130 bits, in base 36 without leading zeros: the length varies. */
+  /**
+   * A salt is a random number of 130 bits in base 36, without leading zeros, so its length varies.
+   */
   private static void assertShapeOfSalt(String saltAndIterations) {
     assertThat(saltAndIterations).matches(",s=[^,]+,i=4096");
     assertThat(Base64.getDecoder().decode(saltAndIterations.split(",s=|,i=", -1)[1]))
@@ -347,7 +356,7 @@ class SaslAuthenticationTest extends SecuredTestBase {
     WireTopic orders = newTopic(1);
     WireClient first = using("PLAIN");
 
-    // The clock stands still, so none of these is ever answered or timed out.
+    // The clock stands still, so none of these gets a response or times out.
     for (int i = 0; i < 1100; i++) {
       using("PLAIN").send(new SaslAuthenticateRequest().authBytes("\0alice\0x".getBytes(UTF_8)));
     }

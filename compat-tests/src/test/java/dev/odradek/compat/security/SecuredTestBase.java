@@ -17,8 +17,8 @@ import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.AfterEach;
 
 /**
- * A broker with SASL and ACLs. Each password is the user's name and "-secret", and "admin" may do
- * anything.
+ * The base of tests on a broker with SASL and ACLs. Each password is the user name followed by
+ * "-secret", and "admin" is a super user.
  */
 abstract class SecuredTestBase extends OwnBrokerTestBase {
   static final String PLAIN_MODULE = "org.apache.kafka.common.security.plain.PlainLoginModule";

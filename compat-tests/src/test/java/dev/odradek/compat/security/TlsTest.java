@@ -104,8 +104,9 @@ class TlsTest extends SecuredTestBase {
 
   @Test
   void aClientThatIsSlowToShakeHandsGetsIn() {
-    WireClient slow = connect(); // It begins the handshake with its first request.
-    // Connections are dealt to the loops in turn, so each loop has set up those before these.
+    // The slow client begins its handshake only with its first request. Connections go to the event
+    // loops in turn, so after this loop the broker has set up the slow one.
+    WireClient slow = connect();
     for (int i = 0; i < Runtime.getRuntime().availableProcessors(); i++) {
       connect().metadata();
     }

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Apache Kafka's own tools, through the scripts that users run. */
+/** Tests Apache Kafka's own tools, through the scripts in {@code bin/}. */
 class StockToolsTest extends SharedBrokerTestBase {
   @TempDir Path dir;
 

@@ -20,8 +20,9 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /**
- * Clients that do nothing during an upgrade. Busy ones write their state again and again, which
- * would hide it if the new release could not read what the old one stored.
+ * Clients that store state before an upgrade, and touch it only afterwards. Busy clients keep
+ * rewriting their state, which would hide it if the new release could not read what the old one
+ * stored.
  */
 final class IdleClients implements AutoCloseable {
   private static final String TOPIC = "idle";
@@ -47,7 +48,7 @@ final class IdleClients implements AutoCloseable {
             new StringSerializer());
   }
 
-  /** Leaves a topic's setting, a group's offset, an aborted transaction and an open one. */
+  /** Stores a topic config, a group's offset, an aborted transaction and an open one. */
   @SuppressWarnings("removal") // The offsets are for a group with no member to ask.
   void begin() throws Exception {
     var topic = new NewTopic(TOPIC, 1, (short) 3).configs(Map.of("retention.ms", RETENTION_MS));

@@ -5,18 +5,22 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** The last release, as a checkout that has been built. */
+/** Provides a built checkout of the last release. */
 final class LastRelease {
   private static final String COMMIT = "8f2feb0";
 
   private LastRelease() {}
 
-  /** It is taken from git into target/, unless {@code -Drelease.dir} names one. */
+  /**
+   * Returns the checkout that {@code -Drelease.dir} names, or else extracts one from git into
+   * {@code target}.
+   */
   static Path checkout() throws IOException {
     String given = System.getProperty("release.dir");
     Path checkout = Path.of(given == null ? "target/release-" + COMMIT : given).toAbsolutePath();
     if (given == null && !Files.exists(checkout)) {
-      // Under another name first, so that a run that is cut short leaves no half of a checkout.
+      // It is extracted under another name first, so that an interrupted run leaves no partial
+      // checkout.
       Path unfinished = Files.createDirectories(Path.of(checkout + ".tmp"));
       Path archive = unfinished.resolve("source.tar");
       run(ChildProcess.ROOT, "git", "archive", "--output=" + archive, COMMIT);

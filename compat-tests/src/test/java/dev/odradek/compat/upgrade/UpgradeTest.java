@@ -23,8 +23,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /**
- * Three brokers of the last release become this checkout's, one at a time and under load, as
- * docs/cluster.md says. What they leave is in target/upgrade.
+ * Upgrades three brokers from the last release to this checkout, one at a time and under load, as
+ * docs/cluster.md describes. Logs and data stay in {@code target/upgrade}.
  */
 @Tag("own-broker")
 @Timeout(value = 20, unit = TimeUnit.MINUTES)
@@ -65,7 +65,9 @@ class UpgradeTest {
     return Files.createDirectories(dir);
   }
 
-  /** If there are interim settings, a second round of restarts takes them out again. */
+  /**
+   * Runs the upgrade. If there are interim configs, a second round of restarts removes them again.
+   */
   private void upgrade(ProcessCluster cluster, String... interimConfigs) throws Exception {
     Path release = LastRelease.checkout();
     cluster.nodes().useCheckout(release);

@@ -35,7 +35,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Message formats v0 and v1, with kafka-clients' code for them as the independent check. */
+/**
+ * Tests message formats v0 and v1, with kafka-clients' implementation of them as the independent
+ * check.
+ */
 @DiffersFromKafka
 class OldFormatsTest extends SharedBrokerTestBase {
   private static byte[] bytes(String text) {

@@ -283,7 +283,8 @@ class ProduceTest extends SharedBrokerTestBase {
     long producer = orders.newProducerId();
 
     orders.produce(
-        TestBatch.of("a").withProducer(producer, 0, Integer.MAX_VALUE)); // It may have to retry.
+        // The producer may have to retry.
+        TestBatch.of("a").withProducer(producer, 0, Integer.MAX_VALUE));
     assertThat(
             orders
                 .produce(TestBatch.of("a").withProducer(producer, 0, Integer.MAX_VALUE))

@@ -51,8 +51,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Where a test takes a flag, it runs on the original protocol and on the one with an epoch per
- * transaction.
+ * Tests the transaction APIs. A test with an {@code isV2} parameter runs on the original protocol
+ * and on version 2 (KIP-890), which bumps the epoch for each transaction.
  */
 class TransactionProtocolTest extends SharedBrokerTestBase {
   private static List<Long> abortsFrom(WireTopic topic, long offset, int maxBytes) {

@@ -15,7 +15,9 @@ import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.junit.jupiter.api.Test;
 
-/** Clients of what Odradek does not have must hear so at once, and not wait for a timeout. */
+/**
+ * Tests that clients of features that Odradek lacks fail at once, instead of waiting for a timeout.
+ */
 @DiffersFromKafka
 class UnservedClientsTest extends SharedBrokerTestBase {
   private static void assertRejected(Runnable poll, String reason) {

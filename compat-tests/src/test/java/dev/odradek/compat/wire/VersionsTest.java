@@ -62,7 +62,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Clients take the highest version that both sides know, so each advertised one has to work. */
+/** Tests every advertised version of the APIs, because a client may pick any of them. */
 class VersionsTest extends SharedBrokerTestBase {
   private List<Integer> versions(ApiKey key) {
     return connect().versions(key);

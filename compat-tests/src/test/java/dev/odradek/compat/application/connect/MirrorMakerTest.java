@@ -28,7 +28,10 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The documented way to move in, with the settings that are shipped for it. */
+/**
+ * Tests the documented migration from Apache Kafka, with the MirrorMaker config that is shipped for
+ * it.
+ */
 class MirrorMakerTest extends SharedBrokerTestBase {
   @TempDir Path dir;
 
@@ -39,7 +42,8 @@ class MirrorMakerTest extends SharedBrokerTestBase {
   @Test
   void aGroupGoesOnInOdradekFromWhereItStoppedInApacheKafka() throws Exception {
     String source = closeLater(ApacheBroker.start(ApacheBroker.NEWEST, dir, Map.of())).address();
-    // MirrorMaker's defaults would skip both names, and fail at the record.
+    // With its default config, MirrorMaker would skip this topic and this group, and fail on the
+    // large record.
     String topic = this.topic + ".replica";
     String group = "connect-" + this.group;
     String large = "x".repeat(2_000_000);
