@@ -7,21 +7,25 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The heap that one coordinator's shards may take together. It counts estimates of two kinds.
+ * Limits the heap that all shards of one coordinator take. It counts estimates of two kinds:
  *
  * <ul>
- *   <li>Lasting state stays until it expires or is deleted: groups, their offsets, transactional
+ *   <li>Retained state stays until it expires or is deleted: groups, their offsets, transactional
  *       ids.
- *   <li>Active state goes with its client: members, pending offsets, a transaction's partitions.
+ *   <li>Active state goes away with its client: members, pending offsets, a transaction's
+ *       partitions.
  * </ul>
  *
- * <p>New groups and ids are refused first, so that those which exist can still grow. A load is
- * counted but never refused, and may pass the limit. Active state then still has an eighth of it.
+ * <p>New groups and ids are rejected at nine tenths of the limit, so that the existing ones can
+ * still grow. A load is counted but never rejected, and may exceed the limit. Active state may then
+ * still take an eighth of the limit, so that consumers and producers keep working.
  */
 final class CoordinatorBudget {
   private static final Logger LOG = LoggerFactory.getLogger(CoordinatorBudget.class);
 
-  /** Or a broker that leads few partitions would have no room for one large group. */
+  /**
+   * Without a minimum, a broker that leads few partitions would have no room for one large group.
+   */
   private static final double MIN_SHARE = 0.25;
 
   private final String stateDescription;
@@ -32,7 +36,7 @@ final class CoordinatorBudget {
   private final AtomicLong activeBytes = new AtomicLong();
   private volatile long limitBytes;
 
-  /** The subject and the cure are words for the warning. */
+  /** Creates a budget. {@code stateDescription} and {@code advice} are phrases for its warning. */
   CoordinatorBudget(long maxBytes, String stateDescription, String advice, Clock clock) {
     this.maxBytes = maxBytes;
     this.stateDescription = stateDescription;
@@ -42,7 +46,8 @@ final class CoordinatorBudget {
   }
 
   /**
-   * Keeps room for the partitions that this broker only follows, as a failover may hand it those.
+   * Scales the limit to the share of its partitions that this broker leads. The rest is kept for
+   * the partitions that it follows, because a failover may make it their leader.
    */
   void setShare(long ledPartitions, long hostedPartitions) {
     double share = hostedPartitions == 0 ? 1 : (double) ledPartitions / hostedPartitions;
@@ -57,7 +62,11 @@ final class CoordinatorBudget {
     return activeBytes.get();
   }
 
-  /** Whether a group or an id may grow by so much. {@code isNew} says that it has yet to exist. */
+  /**
+   * Returns true if a group or an id may grow by these amounts.
+   *
+   * @param isNew whether the group or the id does not exist yet
+   */
   boolean fits(boolean isNew, long moreRetainedBytes, long moreActiveBytes) {
     if (moreRetainedBytes <= 0 && moreActiveBytes <= 0) {
       return true;
@@ -70,7 +79,7 @@ final class CoordinatorBudget {
         : total <= limit || (moreRetainedBytes <= 0 && active <= limit / 8);
   }
 
-  /** The same, with a warning if it may not. */
+  /** Returns what {@link #fits} does, and logs a rate-limited warning if that is false. */
   boolean fitsOrWarn(boolean isNew, long moreRetainedBytes, long moreActiveBytes) {
     boolean fits = fits(isNew, moreRetainedBytes, moreActiveBytes);
     if (!fits && warnings.tryAcquire()) {
@@ -85,13 +94,13 @@ final class CoordinatorBudget {
     return fits;
   }
 
-  /** What one shard has taken. */
+  /** The bytes that one shard has been charged, so that all can be released when it unloads. */
   final class Account {
     private long ownRetainedBytes;
     private long ownActiveBytes;
     private boolean isClosed;
 
-    /** The amounts are negative for what is given back. */
+    /** Adds to the shard's charge. A negative amount releases bytes. */
     synchronized void charge(long moreRetainedBytes, long moreActiveBytes) {
       if (!isClosed) {
         ownRetainedBytes += moreRetainedBytes;
@@ -101,7 +110,7 @@ final class CoordinatorBudget {
       }
     }
 
-    /** Gives everything back. A load that is still running is charged nothing more. */
+    /** Releases everything. Later charges, from a load that is still running, are ignored. */
     synchronized void close() {
       charge(-ownRetainedBytes, -ownActiveBytes);
       isClosed = true;

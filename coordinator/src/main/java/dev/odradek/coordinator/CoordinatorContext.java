@@ -6,12 +6,13 @@ import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 
 /**
- * What a coordinator has of its broker.
+ * What the broker provides to a coordinator.
  *
  * @param heapBytes this broker's share of the heap
- * @param background loads the shards
- * @param latestMetadata completes once the coordinator has been given a snapshot with all that was
- *     written before the call. It fails while the store is away
+ * @param background the executor that loads shards
+ * @param latestMetadata completes once the coordinator has been given a snapshot with every
+ *     metadata change that was written before the call. It fails while the metadata store is
+ *     unreachable
  */
 public record CoordinatorContext(
     int brokerId,

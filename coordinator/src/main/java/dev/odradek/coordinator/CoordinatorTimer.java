@@ -6,7 +6,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** One timer for each key, set for its earliest deadline. Ringing too early must do no harm. */
+/**
+ * Keeps one timer for each key, set for the earliest deadline that was asked for. Extending a
+ * deadline, as every heartbeat does, therefore costs nothing. In return a timer may fire early, so
+ * its callback has to check the real deadlines and schedule the next one.
+ */
 final class CoordinatorTimer {
   private record Scheduled(long dueMs, Clock.Timer timer) {}
 

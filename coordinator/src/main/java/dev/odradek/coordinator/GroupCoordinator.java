@@ -20,12 +20,16 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 
-/** Brings each group's requests to the shard that holds it. */
+/**
+ * The entry point for requests about groups and committed offsets. It finds the partition of {@code
+ * __consumer_offsets} that holds a group, and runs the request in that partition's {@link
+ * GroupShard}. Kafka's counterpart is {@code GroupCoordinatorService}.
+ */
 public final class GroupCoordinator implements ClusterListener {
   private static final int ORDINARY_METADATA_BYTES = 16 << 10;
   private static final int MAX_METADATA_BYTES = 64 << 20;
 
-  /** Something that a request does to its group. */
+  /** What a request does to its group. It runs under the shard's lock, so it must not block. */
   public interface GroupAction<R> {
     void run(Group group, PendingResponse<R> pending, GroupOperation operation);
   }
@@ -63,8 +67,8 @@ public final class GroupCoordinator implements ClusterListener {
   }
 
   /**
-   * The snapshot that the groups follow, which may be one ahead of the cluster's. It has the topic
-   * of every offset that a loaded shard holds, unless that topic has been deleted.
+   * Returns the snapshot that the groups use, which may be one ahead of the one that clients see.
+   * It has the topic of every offset in a loaded shard, unless that topic has been deleted.
    */
   public ClusterSnapshot snapshot() {
     return cluster;
@@ -75,7 +79,9 @@ public final class GroupCoordinator implements ClusterListener {
   }
 
   /**
-   * Large members get only a part of the budget, so that a few cannot keep the ordinary ones out.
+   * Returns true if a member with this much protocol metadata may join. Members with unusually
+   * large metadata get only a part of the budget, so that a few of them cannot keep ordinary
+   * members out.
    */
   public boolean hasRoomForMember(long metadataBytes) {
     return metadataBytes <= ORDINARY_METADATA_BYTES
@@ -87,7 +93,11 @@ public final class GroupCoordinator implements ClusterListener {
     return runtime.coordinates(groupId);
   }
 
-  /** Lets {@code action} happen to a group, which is blank if it does not exist. */
+  /**
+   * Runs {@code action} on a group. A group that does not exist is passed as a blank one.
+   *
+   * @param errorResponse builds the response for an error, such as {@code NOT_COORDINATOR}
+   */
   public <R> CompletableFuture<R> submit(
       String groupId, Function<ErrorCode, R> errorResponse, GroupAction<R> action) {
     return runtime.withShard(
@@ -105,8 +115,8 @@ public final class GroupCoordinator implements ClusterListener {
   }
 
   /**
-   * Looks at a group as it is now, without waiting for its records to be replicated. Empty if it is
-   * not here.
+   * Reads a group's state without waiting for its records to be committed. The result is empty if
+   * the group does not exist or this broker cannot serve it.
    */
   public <R> CompletableFuture<Optional<R>> peek(String groupId, Function<Group, R> reader) {
     return submit(
@@ -119,15 +129,19 @@ public final class GroupCoordinator implements ClusterListener {
   }
 
   /**
-   * Ends a transaction in a partition of the offsets topic. The errors are those of any other
-   * partition.
+   * Writes a transaction marker to a partition of {@code __consumer_offsets}, which commits or
+   * drops the offsets sent in that transaction. The errors are those of WriteTxnMarkers for any
+   * other partition.
    */
   public CompletableFuture<ErrorCode> writeMarker(int partition, TxnMarker marker) {
     return runtime.withShard(
         partition, error -> NOT_LEADER_OR_FOLLOWER, shard -> shard.writeMarker(marker));
   }
 
-  /** Lists the groups of every shard, or gives the error of one that is not ready. */
+  /**
+   * Lists the groups of every loaded shard, or fails with {@code COORDINATOR_LOAD_IN_PROGRESS} if
+   * one is still loading after a short wait.
+   */
   public CompletableFuture<ListGroupsResponse> list() {
     return runtime
         .whenAllLoaded()

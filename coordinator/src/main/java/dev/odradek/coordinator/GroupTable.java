@@ -13,7 +13,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The groups of one shard, as its records and markers make them, and what they are charged. */
+/**
+ * The groups of one shard, built from its records and markers, and the bytes that each is charged
+ * in the budget.
+ */
 final class GroupTable {
   private static final class Entry {
     final Group group;
@@ -29,7 +32,7 @@ final class GroupTable {
   private final CoordinatorBudget.Account account;
   private final Map<String, Entry> entries = new HashMap<>();
 
-  /** The groups for which each open transaction has sent offsets, by producer id. */
+  /** By producer id, the groups that have to be told when that producer's open transaction ends. */
   private final Map<Long, Set<String>> awaitingMarker = new HashMap<>();
 
   GroupTable(GroupContext groupContext, CoordinatorBudget.Account account) {
@@ -37,7 +40,7 @@ final class GroupTable {
     this.account = account;
   }
 
-  /** A blank one is made if need be, and is kept until {@link #chargeOrRemove}. */
+  /** Returns the group, or a new blank one that is kept until {@link #chargeOrRemove}. */
   Group getOrCreate(String groupId) {
     return entryOf(groupId).group;
   }
@@ -47,7 +50,8 @@ final class GroupTable {
   }
 
   /**
-   * Charges for the group as it now is, or drops it if it is blank. Returns true if it was dropped.
+   * Charges the group's current size to the budget, or removes the group if it is blank. Returns
+   * true if the group was removed.
    */
   boolean chargeOrRemove(String groupId) {
     Entry entry = entryOf(groupId);
@@ -67,7 +71,10 @@ final class GroupTable {
     return isBlank;
   }
 
-  /** A log that has yet to be compacted may name far more groups than exist at any time. */
+  /**
+   * Applies a record during a load, and removes a deleted group at once. A log that has not been
+   * compacted may name far more groups than ever existed at one time.
+   */
   void replay(GroupRecord record, long producerId) {
     apply(record, producerId);
     if (record.state() == null && getOrCreate(record.groupId()).isBlank()) {

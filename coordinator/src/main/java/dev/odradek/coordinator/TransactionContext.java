@@ -4,11 +4,11 @@ import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 
 /**
- * What every shard of transactions works with.
+ * What the broker provides to the transaction coordinator's shards.
  *
- * @param newProducerIds gives a producer id that was never used, or -1 if there is none for now
- * @param executor go on after a wait. The thread that ends it may hold the lock of a shard of
- *     groups
+ * @param newProducerIds gives a producer id that was never used, or -1 if none is available yet
+ * @param executor continues the work after a wait. The thread that ends a wait cannot do that
+ *     itself, because it may hold the lock of a group shard
  */
 public record TransactionContext(
     TxnMarkerSender markerSender, LongSupplier newProducerIds, Executor executor) {}

@@ -20,9 +20,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /**
- * Brings each transactional id's requests to the shard that holds it.
+ * The entry point for requests about transactional ids. It finds the partition of {@code
+ * __transaction_state} that holds an id, and runs the request in that partition's {@link
+ * TransactionShard}. {@link TransactionStateMachine} explains the protocol.
  *
- * <p>Where a client would be told to wait for markers, its request waits instead, for a short time.
+ * <p>While a transaction's markers are being written, Kafka responds to its producer with {@code
+ * CONCURRENT_TRANSACTIONS}, and the producer backs off. Here the request waits for a short time
+ * instead, and is then run again.
  */
 public final class TransactionCoordinator implements ClusterListener {
   private final CoordinatorRuntime<TransactionShard> runtime;
@@ -60,8 +64,9 @@ public final class TransactionCoordinator implements ClusterListener {
   }
 
   /**
-   * It changes nothing, so no write would show that another broker has taken over and ended the
-   * transaction.
+   * Checks that the producer may write, for a partition leader that verifies a transaction's first
+   * write. The check appends nothing, so no failed append would reveal that another broker has
+   * taken over and ended the transaction. The coordinator therefore confirms its leadership first.
    */
   public CompletableFuture<TxnTransition> verify(String id, ProducerIdAndEpoch producer) {
     return submit(id, stateMachine -> stateMachine.verifyProducer(producer), true);
@@ -79,7 +84,9 @@ public final class TransactionCoordinator implements ClusterListener {
   }
 
   /**
-   * Whoever has ended a transaction waits too, so that readers see its records once it is answered.
+   * Runs the event and, if the transaction is then prepared, waits for its markers. EndTxn waits
+   * too, so that consumers can read the transaction's records as soon as the producer has the
+   * response.
    */
   private CompletableFuture<TxnTransition> runAndAwaitMarkers(
       TransactionShard shard,
@@ -89,8 +96,8 @@ public final class TransactionCoordinator implements ClusterListener {
       long waitUntilMs) {
     TransactionShard.Outcome outcome = shard.run(id, event);
     TxnTransition transition = outcome.transition();
-    // Most refusals end a producer, so none may come from a coordinator that has been deposed and
-    // has merely missed what its successor stored.
+    // Most errors are fatal to a producer, so the leadership is confirmed before one is sent. A
+    // deposed coordinator may merely have missed what its successor stored.
     boolean isRejected =
         transition.error() != NONE && transition.error() != CONCURRENT_TRANSACTIONS;
     if (isRejected || !transition.transaction().state().isPrepared()) {
@@ -108,7 +115,7 @@ public final class TransactionCoordinator implements ClusterListener {
             });
   }
 
-  /** The id as it stands, even if its markers are on their way. */
+  /** Returns the id's current state, without waiting for markers that are being written. */
   public CompletableFuture<TxnTransition> describe(String id) {
     return runtime.withShard(
         runtime.partitionFor(id),
@@ -118,7 +125,10 @@ public final class TransactionCoordinator implements ClusterListener {
                 shard.run(id, stateMachine -> stateMachine.unchanged(NONE)).transition(), false));
   }
 
-  /** Waits briefly until no shard is loading, and gives NONE if it comes to that. */
+  /**
+   * Waits briefly for shards that are loading. The result is {@code NONE}, or {@code
+   * COORDINATOR_LOAD_IN_PROGRESS} if one has not finished.
+   */
   public CompletableFuture<ErrorCode> whenAllLoaded() {
     return runtime.whenAllLoaded();
   }

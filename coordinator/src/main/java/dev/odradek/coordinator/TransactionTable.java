@@ -9,25 +9,25 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The transactional ids of one shard, and what they are charged. */
+/** The transactional ids of one shard, and the bytes that they are charged in the budget. */
 final class TransactionTable {
-  /** An id's state, its entries in the shard's maps, and its timer. */
+  /** The heap of an id's metadata, its entries in the shard's maps, and its timer. */
   private static final int ID_BYTES = 360;
 
-  /** What sees a transaction to its end. */
+  /** The further heap of a transaction that has partitions, mostly its {@link TxnCompletion}. */
   private static final int OPEN_TRANSACTION_BYTES = 500;
 
   private static final int PARTITION_BYTES = 80;
 
   /**
-   * A producer whose id is forgotten has to start again, so one that was at work lately is spared.
+   * An id that was used more recently is never evicted, because eviction is fatal to its producer.
    */
   private static final long MIN_IDLE_MS = 3_600_000;
 
   private final CoordinatorBudget budget;
   private final CoordinatorBudget.Account account;
 
-  /** In the order of their last changes. */
+  /** Ordered by last update, so the id that has been idle longest comes first. */
   private final Map<String, TransactionMetadata> byId = new LinkedHashMap<>();
 
   TransactionTable(CoordinatorBudget budget) {
@@ -63,7 +63,10 @@ final class TransactionTable {
                 .sum();
   }
 
-  /** Whether the budget lets the id come to that state. An end of a transaction always fits. */
+  /**
+   * Returns true if the budget has room for the id's next state. Ending a transaction adds nothing,
+   * so it always fits.
+   */
   boolean hasRoomFor(String id, TransactionMetadata next) {
     TransactionMetadata current = get(id);
     return budget.fitsOrWarn(
@@ -73,8 +76,8 @@ final class TransactionTable {
   }
 
   /**
-   * The longest idle ids, enough of them to make up for a new one. None if it fits, or too few are
-   * idle.
+   * Returns the longest idle ids whose eviction frees as much as a new id takes. The list is empty
+   * if the id exists, if it fits anyway, or if too few ids are idle.
    */
   List<String> idsToEvictFor(String id, TransactionMetadata initial, long wallMs) {
     long neededBytes = retainedBytes(id, initial);

@@ -17,8 +17,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sees a decided transaction to its end: waits until the decision is safe, and then until every
- * partition has its marker.
+ * The second phase of a transaction's two-phase commit. It waits until the PREPARE record is
+ * committed, sends the marker until every partition has it, and then appends the COMPLETE record.
+ *
+ * <p>No marker may be sent earlier. A new coordinator that lacked the PREPARE record could decide
+ * the other way, and the transaction would be committed in some partitions and aborted in others.
  */
 final class TxnCompletion {
   private static final Logger LOG = LoggerFactory.getLogger(TxnCompletion.class);
@@ -33,7 +36,11 @@ final class TxnCompletion {
   private final Backoff backoff = new Backoff(WARN_AFTER_MS);
   private Clock.@Nullable Timer retryTimer;
 
-  /** The completion stores that all is done, and says whether it could. */
+  /**
+   * Creates the completion, which starts with {@link #sendMarkers}.
+   *
+   * @param appendCompleteState appends the COMPLETE record, and returns true if that succeeded
+   */
   TxnCompletion(
       TxnMarker marker,
       CoordinatorLog log,
@@ -86,7 +93,7 @@ final class TxnCompletion {
             backoffMs, () -> txnContext.executor().execute(() -> sendMarkers(remaining)));
   }
 
-  /** The next coordinator takes it up. */
+  /** Stops retrying. The next coordinator finds the PREPARE record and sends the markers again. */
   void cancel() {
     completed.complete(false);
     synchronized (this) {

@@ -1,13 +1,9 @@
 /**
- * Runs the groups and transactions whose partitions of the internal topics this broker leads: loads
- * them, stores what they decide, and keeps their timers.
+ * The group coordinator and the transaction coordinator: their entry points, and the shards that
+ * connect their state machines to the coordinator runtime.
  *
- * <p>Thread: any. All that one partition holds shares one lock, and replies are sent after it is
- * released.
- *
- * <p>May import: coordinator.group, coordinator.membership, coordinator.record,
- * coordinator.transaction, metadata, metadata.cluster, platform, protocol, protocol.message,
- * protocol.record, protocol.wire.
+ * <p>Thread: any. The groups or transactional ids of one partition share one lock, and responses
+ * are sent after it is released.
  */
 @NullMarked
 package dev.odradek.coordinator;

@@ -37,7 +37,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** What a coordinator whose groups may take 1 MiB does as clients fill that. */
+/** Tests a coordinator whose groups may take 1 MiB, as clients fill that. */
 class GroupBudgetTest extends GroupCoordinatorFixture {
   private static final Topic WIDE = topic("wide", new Uuid(4, 4), 1000, 1, 0);
 
@@ -47,7 +47,7 @@ class GroupBudgetTest extends GroupCoordinatorFixture {
     elect(1, 0);
   }
 
-  /** Gives the number of attempts that got the one answer before the first got the other. */
+  /** Repeats the attempt until it is rejected, and returns how many were accepted. */
   private static int repeatUntilRejected(
       ErrorCode accepted, ErrorCode rejected, IntFunction<ErrorCode> attempt) {
     for (int count = 0; count < 1000; count++) {

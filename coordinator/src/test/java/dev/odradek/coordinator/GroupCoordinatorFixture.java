@@ -60,7 +60,7 @@ abstract class GroupCoordinatorFixture {
               new ConsumerGroupConfig(45_000, 5000, 10, List.of("uniform"), true, true)),
           Runnable::run);
 
-  /** The topics that the broker knows of, besides that of the offsets. */
+  /** The topics in the broker's snapshot, besides the offsets topic. */
   List<Topic> knownTopics = List.of(ORDERS);
 
   Uuid offsetsTopicId = new Uuid(2, 2);
@@ -119,7 +119,7 @@ abstract class GroupCoordinatorFixture {
                 group.commitOffsets(new MemberIdAndEpoch("", null, -1), commits, operation)));
   }
 
-  /** The offset, or the error. */
+  /** Returns the committed offset, or the error. */
   CompletableFuture<Object> fetchOffset() {
     return groups.submit(
         "g",

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What groups answer while their log loads, lags, fails or moves to another broker. */
+/** Tests the responses of groups while their log loads, lags, fails or moves to another broker. */
 class GroupCoordinatorTest extends GroupCoordinatorFixture {
   @Test
   void aRequestWaitsBrieflyForALoadAndNeverSeesAnEmptyGroup() {

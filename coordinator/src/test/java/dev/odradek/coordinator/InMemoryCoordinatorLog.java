@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
-/** A coordinator's log whose loads, appends and replication a test decides. */
+/** A coordinator's log whose loads, appends and replication the test controls. */
 final class InMemoryCoordinatorLog implements CoordinatorLog {
   final List<CoordinatorRecord> stored = new ArrayList<>();
   ErrorCode appendError = NONE;

@@ -24,7 +24,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What transactional ids answer when their shard fails, or their 256 KiB of memory are used up. */
+/**
+ * Tests the responses for transactional ids when their shard fails, or their budget of 256 KiB is
+ * used up.
+ */
 class TransactionCoordinatorTest {
   private final ManualClock clock = new ManualClock();
   private final InMemoryCoordinatorLog log = new InMemoryCoordinatorLog();

@@ -7,9 +7,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Gives every partition to exactly one of its topic's subscribers. */
+/**
+ * A server-side assignor (KIP-848). It gives every partition to exactly one subscriber of its
+ * topic. Members are identified by their index in the list of assignments.
+ */
 public interface Assignor {
-  /** By the names of {@code group.remote.assignor}. */
+  /** The assignors, by their names in {@code group.remote.assignor}. */
   Map<String, Assignor> BY_NAME =
       Map.of(
           "uniform",
@@ -20,15 +23,18 @@ public interface Assignor {
           new RoundRobinAssignor());
 
   /**
-   * A topic, and the places in the list of members of those that read it, rising. It has at least
-   * one.
+   * A topic to assign.
+   *
+   * @param subscribers the indexes of the members that subscribe to it, ascending. There is at
+   *     least one
    */
   record AssignableTopic(Uuid topicId, int partitions, List<Integer> subscribers) {}
 
   /**
-   * Returns what each member is to have.
+   * Returns each member's new target assignment.
    *
-   * @param current what each had. It may name partitions that are gone, or that another has too
+   * @param current each member's target so far. It may name partitions that do not exist any more,
+   *     or that another member has too
    */
   List<Set<PartitionId>> assign(List<AssignableTopic> topics, List<Set<PartitionId>> current);
 

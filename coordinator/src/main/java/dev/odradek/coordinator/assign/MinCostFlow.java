@@ -9,17 +9,18 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 
 /**
- * How many partitions of each pool each member gets.
+ * Decides how many partitions of each pool each member gets, for the {@link UniformAssignor}.
  *
- * <p>It is a flow of least cost from pools to members. A member's n-th partition costs n times a
- * large price, which evens the loads, and one that it did not have costs 1 more. Dealing each pool
- * to its lightest members is already best when there is one pool. With several, rounds of trades
- * that lower the cost are made until there is none.
+ * <p>It solves a minimum-cost flow from pools to members. A member's n-th partition costs n times
+ * {@code LOAD_COST}, which evens the loads. A partition that the member did not own costs 1 more,
+ * which minimizes moves among equally even results. Giving each partition to the least loaded
+ * subscriber is already optimal for one pool. With several, partitions are then moved around cycles
+ * of negative cost until none is left, or the search reaches its limit.
  */
 final class MinCostFlow {
   private static final long LOAD_COST = 1L << 24;
 
-  /** One member's part of one pool. */
+  /** The number of partitions that one member gets from one pool. */
   static final class Share {
     final int member;
     int count;
@@ -84,8 +85,8 @@ final class MinCostFlow {
   }
 
   /**
-   * Every way that one partition can go. The nodes are the members, the pools, and one through
-   * which load changes hands.
+   * Returns the residual graph: an edge for each way in which one partition can move. Its nodes are
+   * the members, the pools, and a sink whose edges carry the cost of the members' loads.
    */
   private List<NegativeCycleSearch.Edge> residualEdges() {
     List<NegativeCycleSearch.Edge> edges = new ArrayList<>();

@@ -2,9 +2,12 @@ package dev.odradek.coordinator.assign;
 
 import java.util.List;
 
-/** Finds cycles of negative cost in a graph, after Bellman and Ford. */
+/** Finds cycles of negative cost in a graph, with the Bellman-Ford algorithm. */
 final class NegativeCycleSearch {
-  /** For all searches together. It keeps a group's lock short whatever its members subscribe to. */
+  /**
+   * The limit for all searches together. It bounds how long a shard's lock is held, whatever the
+   * subscriptions are.
+   */
   private static final long MAX_EDGE_VISITS = 5_000_000;
 
   record Edge(int from, int to, long cost, Runnable effect) {}
@@ -16,7 +19,10 @@ final class NegativeCycleSearch {
     this.nodes = nodes;
   }
 
-  /** Runs the effects of one such cycle, and returns whether it found one. */
+  /**
+   * Finds one negative cycle and runs the effects of its edges. Returns false if there is none, or
+   * the limit on work is reached.
+   */
   boolean cancelNegativeCycle(List<Edge> edges) {
     long[] distances = new long[nodes];
     Edge[] predecessorEdges = new Edge[nodes];
@@ -45,7 +51,10 @@ final class NegativeCycleSearch {
     return false;
   }
 
-  /** A cycle among the shortest ways is always negative. -1 if there is none. */
+  /**
+   * Returns a node on a cycle of predecessor edges, or -1 if there is none. Such a cycle is always
+   * negative.
+   */
   private int nodeOnCycle(Edge[] predecessorEdges) {
     int[] walkOf = new int[nodes];
     for (int walk = 1; walk <= nodes; walk++) {

@@ -12,9 +12,9 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
-/** A partition of one life of a topic. */
+/** A partition, named by topic id so that it differs from one of a recreated topic. */
 public record PartitionId(Uuid topicId, int index) {
-  /** Reads the form that a message has for them. */
+  /** Returns the partitions in a message's list of topics. */
   public static <T> Set<PartitionId> allIn(
       List<T> topics, Function<T, Uuid> id, Function<T, List<Integer>> indexes) {
     Set<PartitionId> all = new LinkedHashSet<>();
@@ -24,7 +24,7 @@ public record PartitionId(Uuid topicId, int index) {
     return all;
   }
 
-  /** Gives each topic, with its indexes in order, the form that a message has for them. */
+  /** Groups the partitions into a message's list of topics, each with its indexes in order. */
   public static <T> List<T> byTopic(
       Collection<PartitionId> partitions, BiFunction<Uuid, List<Integer>, T> toMessage) {
     Map<Uuid, List<Integer>> indexes = new LinkedHashMap<>();

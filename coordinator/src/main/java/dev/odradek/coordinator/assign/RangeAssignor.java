@@ -4,7 +4,10 @@ import dev.odradek.coordinator.assign.Assignor.AssignableTopic;
 import java.util.List;
 import java.util.Set;
 
-/** Cuts each topic into runs, so that topics of one size can be joined partition by partition. */
+/**
+ * Gives each subscriber a consecutive range of each topic. Topics with the same size and
+ * subscribers are split alike, so a consumer can join them partition by partition.
+ */
 final class RangeAssignor implements Assignor {
   @Override
   public List<Set<PartitionId>> assign(

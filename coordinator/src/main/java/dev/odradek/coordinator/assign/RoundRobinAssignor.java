@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Deals all partitions out like cards, passing over a member that does not read the topic. */
+/**
+ * Gives the partitions of all topics to the members in turn, skipping a member that does not
+ * subscribe to the topic.
+ */
 final class RoundRobinAssignor implements Assignor {
   @Override
   public List<Set<PartitionId>> assign(

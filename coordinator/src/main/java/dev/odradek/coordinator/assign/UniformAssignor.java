@@ -16,14 +16,14 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * Makes loads as even as the subscriptions allow, and within that moves as few partitions as it
- * can.
+ * Makes the members' loads as even as their subscriptions allow, and within that moves as few
+ * partitions as it can.
  *
  * <p>Partitions that have the same subscribers are interchangeable, and form a pool. {@link
- * MinCostFlow} decides how many of each pool a member gets, and this class which ones.
+ * MinCostFlow} decides how many of each pool a member gets, and this class decides which ones.
  */
 final class UniformAssignor implements Assignor {
-  /** What one member had of a pool. */
+  /** A member's share of a pool, and the partitions of that pool in its current target. */
   private record MemberShare(MinCostFlow.Share share, List<PartitionId> owned) {}
 
   private record Pool(List<MemberShare> memberShares, Deque<PartitionId> free) {}
@@ -55,7 +55,7 @@ final class UniformAssignor implements Assignor {
       IntStream.range(0, topic.partitions())
           .forEach(index -> pool.add(new PartitionId(topic.topicId(), index)));
     }
-    // Any run of them is then a mix of topics, and a busy topic does not land on one member.
+    // Sorting by index interleaves the topics, so that a busy topic does not land on one member.
     pools.values().forEach(pool -> pool.sort(comparingInt(PartitionId::index)));
     return pools;
   }

@@ -35,7 +35,10 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The members of a group under the classic protocol. */
+/**
+ * A group that uses the classic protocol: JoinGroup, SyncGroup, Heartbeat and LeaveGroup. This
+ * class validates the requests, and {@link ClassicRebalance} explains the protocol.
+ */
 public final class ClassicGroup implements GroupMembership {
   private static final int STORED_MEMBER_BYTES = 100;
 
@@ -82,12 +85,12 @@ public final class ClassicGroup implements GroupMembership {
 
   @Override
   public long sizeBytes() {
-    // A usual protocol type is part of what every group takes.
+    // The usual protocol type is already counted in every group's base size.
     long typeBytes = Math.max(0, HeapSizes.of(rebalance.protocolType()) - HeapSizes.of("consumer"));
     return members.sizeBytes() + storedBytes + assignmentBytes + typeBytes;
   }
 
-  /** Of the generation that was last stored. */
+  /** Returns the size of the assignments in the generation that was last stored. */
   public long assignmentBytes() {
     return assignmentBytes;
   }
@@ -167,7 +170,7 @@ public final class ClassicGroup implements GroupMembership {
     if (members.removePending(identity.memberId())) {
       return NONE;
     }
-    // An operator removes a static member by its instance id alone.
+    // An admin client removes a static member by its instance id alone.
     ClassicGroupMember named =
         identity.memberId().isEmpty() ? members.findStatic(identity.groupInstanceId()) : null;
     String memberId = named == null ? identity.memberId() : named.id;
@@ -186,7 +189,8 @@ public final class ClassicGroup implements GroupMembership {
       return error;
     }
     member(sender.memberId()).renewSession(operation);
-    // While joins are still being collected, members commit what they are about to give up.
+    // Commits are accepted during the join phase, because members commit the partitions that they
+    // are about to give up.
     return rebalance.state() == ClassicGroupState.COMPLETING_REBALANCE
         ? REBALANCE_IN_PROGRESS
         : NONE;
@@ -237,12 +241,15 @@ public final class ClassicGroup implements GroupMembership {
     members.clearPending();
   }
 
-  /** Has every member join again. */
+  /** Starts a rebalance, in which every member has to join again. */
   public void rebalance(String cause, GroupOperation operation) {
     rebalance.prepareRebalance(cause, operation);
   }
 
-  /** Members must not work with assignments that a later coordinator would not know. */
+  /**
+   * Drops the assignments and rebalances. Members must not work with assignments that the next
+   * coordinator would not know.
+   */
   public void onGenerationAppendFailed(GroupOperation operation) {
     if (hasMembers()) {
       members.all().forEach(member -> member.assignment = WireReader.NO_BYTES);
@@ -250,12 +257,15 @@ public final class ClassicGroup implements GroupMembership {
     }
   }
 
-  /** Answers every request that is waiting, because the group is no longer run here. */
+  /** Removes all members from memory, and fails their waiting requests with the error. */
   public void failWaitingRequests(ErrorCode error, GroupOperation operation) {
     List.copyOf(members.all()).forEach(member -> rebalance.remove(member, error, operation));
   }
 
-  /** Its present state, with a protocol that all members support. It must have members. */
+  /**
+   * Returns the current state, under a protocol that all members support. The group must have
+   * members.
+   */
   public GroupMetadataValue toGroupMetadata() {
     return rebalance.toGroupMetadata(members.selectProtocol());
   }

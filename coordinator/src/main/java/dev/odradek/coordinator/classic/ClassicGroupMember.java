@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One member of a classic group. Its subscriptions and its assignment are opaque bytes. */
 final class ClassicGroupMember {
-  /** A member with its entries in the roster's maps. */
+  /** The heap of a member, including its entries in the maps of {@link ClassicMembers}. */
   private static final int BASE_BYTES = 300;
 
   private static final int PROTOCOL_BYTES = 120;
@@ -29,7 +29,10 @@ final class ClassicGroupMember {
   private final String clientId;
   private final String host;
 
-  /** In order of preference. Only the roster changes them, as it counts them. */
+  /**
+   * The metadata for each protocol, in order of preference. Change it through {@link
+   * ClassicMembers}, which counts it.
+   */
   Map<String, byte[]> protocols = Map.of();
 
   byte[] assignment = WireReader.NO_BYTES;
@@ -54,7 +57,8 @@ final class ClassicGroupMember {
   }
 
   /**
-   * An estimate of its heap, but for its assignment, which counts as part of the stored generation.
+   * Returns an estimate of the member's heap. Its assignment is counted with the stored generation
+   * instead.
    */
   long sizeBytes() {
     return BASE_BYTES
@@ -81,7 +85,10 @@ final class ClassicGroupMember {
     sessionDeadlineMs = operation.scheduleTimeoutCheck(operation.nowMs() + sessionTimeoutMs);
   }
 
-  /** A member that waits for an answer cannot send heartbeats, so its session stands still. */
+  /**
+   * Returns when the session expires. That is never while a JoinGroup or SyncGroup waits, because
+   * the member cannot send heartbeats then.
+   */
   long sessionDeadlineMs() {
     return awaitingJoin != null || awaitingSync != null ? GroupOperation.NEVER : sessionDeadlineMs;
   }
@@ -114,7 +121,7 @@ final class ClassicGroupMember {
         .metadata(subscription(protocol));
   }
 
-  /** With no protocol, as during a rebalance, there is no subscription to show. */
+  /** Describes the member. With no protocol, as during a rebalance, the subscription is empty. */
   DescribedGroupMember describe(@Nullable String protocol) {
     return new DescribedGroupMember()
         .memberId(id)

@@ -1,15 +1,15 @@
 package dev.odradek.coordinator.classic;
 
 /**
- * Where a group is in its cycle.
+ * The state of a classic group. {@link ClassicRebalance} makes the transitions.
  *
  * <pre>
- * EMPTY      to PREPARING   a member joins
- * PREPARING  to COMPLETING  every member has joined, or time is up
- * PREPARING  to EMPTY       no member is left
- * COMPLETING to STABLE      the leader sends the assignments
- * COMPLETING to PREPARING   a member comes, goes or changes its protocols
- * STABLE     to PREPARING   the same, or the leader joins again
+ * EMPTY      -> PREPARING   a member joins
+ * PREPARING  -> COMPLETING  every member has joined, or the rebalance timeout has passed
+ * PREPARING  -> EMPTY       no member is left
+ * COMPLETING -> STABLE      the leader's SyncGroup brings the assignments
+ * COMPLETING -> PREPARING   a member joins, leaves, expires or changes its protocols
+ * STABLE     -> PREPARING   the same, or the leader joins again
  * </pre>
  */
 public enum ClassicGroupState {
@@ -24,7 +24,7 @@ public enum ClassicGroupState {
     this.wireName = wireName;
   }
 
-  /** Its name on the wire. */
+  /** Returns the state's name in responses. */
   public String wireName() {
     return wireName;
   }

@@ -18,7 +18,10 @@ import dev.odradek.protocol.message.JoinGroupRequest;
 import dev.odradek.protocol.message.JoinGroupResponse;
 import java.util.List;
 
-/** Decides what a JoinGroup leads to: a refusal, an id, the current generation or a rebalance. */
+/**
+ * Serves JoinGroup in a classic group. A join is rejected, is given a member id to join again with,
+ * gets the current generation, or waits in a {@link ClassicRebalance}.
+ */
 record ClassicJoin(
     ClassicMembers members, ClassicRebalance rebalance, GroupCoordinatorConfig config) {
   void join(
@@ -75,7 +78,8 @@ record ClassicJoin(
     } else if (request.groupInstanceId() == null
         && joinContext.requiresKnownMemberId()
         && !isFull()) {
-      // A client that gives up waiting and retries would otherwise leave a ghost member each time.
+      // The client has to join again with this id (KIP-394). Otherwise one that times out and
+      // retries would leave a member behind each time.
       members.addPending(
           memberId, operation.scheduleTimeoutCheck(operation.nowMs() + request.sessionTimeoutMs()));
       operation.respond(
@@ -108,7 +112,10 @@ record ClassicJoin(
     rebalance.awaitNextGeneration(member, "joined", pending, operation);
   }
 
-  /** A static member that restarts disturbs nobody, provided that the group is at rest. */
+  /**
+   * Replaces a static member with its restarted instance (KIP-345). That needs no rebalance if the
+   * group is stable and its protocol stays the same.
+   */
   private void replaceStaticMember(
       ClassicGroupMember existing,
       ClassicGroupMember replacement,
@@ -127,7 +134,8 @@ record ClassicJoin(
     if (rebalance.isLeader(replacement) && joinContext.supportsSkippingAssignment()) {
       response.skipAssignment(true);
     } else if (rebalance.isLeader(replacement)) {
-      // An older client that heard that it leads would assign, and a stable group ignores that.
+      // An older client is told that another member leads. As the leader it would compute an
+      // assignment, which a stable group ignores.
       response.leader(existing.id).members(List.of());
     }
     replacement.renewSession(operation);
@@ -149,7 +157,8 @@ record ClassicJoin(
         member.hasSameProtocols(ClassicGroupMember.protocolsIn(request))
             && switch (rebalance.state()) {
               case COMPLETING_REBALANCE -> true;
-              // A leader joins again when it wants to assign again, as when a topic has grown.
+              // The leader joins again to force a new assignment, as when a topic has gained
+              // partitions.
               case STABLE -> !rebalance.isLeader(member);
               case EMPTY, PREPARING_REBALANCE -> false;
             };

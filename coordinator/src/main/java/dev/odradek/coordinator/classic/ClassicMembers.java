@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The members of a classic group, in the order in which they came, and those about to come. */
+/** The members of a classic group in the order in which they joined, and its pending members. */
 final class ClassicMembers {
   private static final int PENDING_MEMBER_BYTES = 100;
 
@@ -25,7 +25,10 @@ final class ClassicMembers {
   private final Map<String, ClassicGroupMember> byInstanceId = new HashMap<>();
   private final Map<String, Integer> supportCountByProtocol = new HashMap<>();
 
-  /** Ids that were handed out and not yet used, each with its deadline. */
+  /**
+   * The member ids that were handed out with {@code MEMBER_ID_REQUIRED} and have not joined yet,
+   * each with its deadline.
+   */
   private final Map<String, Long> pendingMembers = new HashMap<>();
 
   private long sizeBytes;
@@ -54,7 +57,10 @@ final class ClassicMembers {
     return byInstanceId.get(instanceId);
   }
 
-  /** NONE if there is such a member, and no later one has taken its instance id. */
+  /**
+   * Returns {@code NONE} for a current member, {@code FENCED_INSTANCE_ID} if another member has its
+   * instance id, and otherwise {@code UNKNOWN_MEMBER_ID}.
+   */
   ErrorCode validate(String memberId, @Nullable String instanceId) {
     ClassicGroupMember member = instanceId == null ? find(memberId) : findStatic(instanceId);
     if (member == null) {
@@ -101,7 +107,10 @@ final class ClassicMembers {
     return supportCountByProtocol.getOrDefault(protocol, 0) == all.size();
   }
 
-  /** Each member votes for its favourite among the protocols that all support. */
+  /**
+   * Selects the protocol by vote. Each member votes for the first of its protocols that all members
+   * support.
+   */
   String selectProtocol() {
     Map<String, Integer> votes = new LinkedHashMap<>();
     for (ClassicGroupMember member : all()) {
@@ -130,7 +139,7 @@ final class ClassicMembers {
     }
   }
 
-  /** Returns whether there was such an invitation. */
+  /** Returns true if the member id was pending. */
   boolean removePending(String memberId) {
     boolean wasPending = pendingMembers.remove(memberId) != null;
     sizeBytes -= wasPending ? PENDING_MEMBER_BYTES + HeapSizes.of(memberId) : 0;

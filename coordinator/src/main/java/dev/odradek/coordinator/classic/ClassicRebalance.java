@@ -20,7 +20,35 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a classic group through its {@link ClassicGroupState}s, from one generation to the next.
+ * The classic rebalance, which takes a group from one generation to the next. {@link
+ * ClassicGroupState} lists the transitions.
+ *
+ * <p>Members have to agree on who owns what, but the coordinator cannot read their subscriptions or
+ * assignments. So it acts as a barrier, and lets one member decide:
+ *
+ * <ol>
+ *   <li><b>Join phase</b> (PREPARING_REBALANCE). A member joins, leaves, expires or changes its
+ *       subscription. The others learn of it from {@code REBALANCE_IN_PROGRESS} in a heartbeat
+ *       response, and send JoinGroup. Each JoinGroup is held until all members have sent one, or
+ *       the longest of their rebalance timeouts has passed. Dynamic members that have not joined by
+ *       then are removed.
+ *   <li><b>New generation.</b> The coordinator bumps the generation, selects a protocol that all
+ *       members support, picks a leader and responds to the joins. Only the leader's response has
+ *       the subscriptions.
+ *   <li><b>Sync phase</b> (COMPLETING_REBALANCE). Every member sends SyncGroup, which is held until
+ *       the leader's brings the assignments. The generation is appended to the log, and each member
+ *       gets its assignment once that record is committed (STABLE). A member that joined but does
+ *       not sync within the rebalance timeout is removed, which starts another rebalance.
+ * </ol>
+ *
+ * <p>The generation fences members: heartbeats, syncs and offset commits of any other generation
+ * are rejected, so a member that missed a rebalance cannot overwrite the offsets of a partition's
+ * next owner. No assignment is handed out before it is committed, so the next coordinator knows
+ * every assignment in use. Nothing in between is stored. After a failover the group resumes at its
+ * last stored generation, and members that were ahead of it have to join again.
+ *
+ * <p>The first rebalance of an empty group also waits until no member has joined for {@code
+ * group.initial.rebalance.delay.ms}, so that consumers that start together share one generation.
  */
 final class ClassicRebalance {
   private final String groupId;
@@ -33,13 +61,16 @@ final class ClassicRebalance {
   private @Nullable String protocol;
   private String leaderId = "";
 
-  /** When members that have not joined, or later those that have not synced, are left behind. */
+  /** The end of the join phase or, after that, the time by which members have to send SyncGroup. */
   private long deadlineMs = GroupOperation.NEVER;
 
-  /** While set, a new group waits for further members. */
+  /** Until when the first rebalance waits for further members, or null if it does not. */
   private @Nullable Long initialDelayUntilMs;
 
-  /** An empty group's first round does not wait for those who have only asked for an id. */
+  /**
+   * Whether the group was empty when this rebalance began. Such a rebalance does not wait for
+   * pending members.
+   */
   private boolean isInitialRebalance;
 
   ClassicRebalance(String groupId, ClassicMembers members, int initialDelayMs) {
@@ -76,7 +107,10 @@ final class ClassicRebalance {
     }
   }
 
-  /** A static member's next life takes over its assignment, and its lead if it had it. */
+  /**
+   * Puts a static member's restarted instance in its place, with its assignment and its role as
+   * leader.
+   */
   void replace(
       ClassicGroupMember existing, ClassicGroupMember replacement, GroupOperation operation) {
     remove(existing, FENCED_INSTANCE_ID, operation);
@@ -91,7 +125,10 @@ final class ClassicRebalance {
     members.remove(member);
   }
 
-  /** Holds the reply until the next generation starts. */
+  /**
+   * Holds the member's JoinGroup until the next generation starts, and begins a rebalance if none
+   * is under way.
+   */
   void awaitNextGeneration(
       ClassicGroupMember member,
       String action,
@@ -102,7 +139,9 @@ final class ClassicRebalance {
     prepareRebalance(Rebalance.describeMember(member.id) + " " + action, operation);
   }
 
-  /** Starts a rebalance, or carries on with the one under way. */
+  /**
+   * Begins the join phase unless it is under way, and completes it if nobody is left to wait for.
+   */
   void prepareRebalance(String cause, GroupOperation operation) {
     if (state != ClassicGroupState.PREPARING_REBALANCE) {
       operation.recordRebalance(cause);
@@ -126,7 +165,7 @@ final class ClassicRebalance {
       return;
     }
     initialDelayUntilMs = null;
-    // A static member stays until its session ends, even if it misses a rebalance.
+    // A static member stays until its session expires, even if it misses a rebalance.
     members
         .matching(member -> member.awaitingJoin == null && member.instanceId == null)
         .forEach(members::remove);
@@ -178,7 +217,10 @@ final class ClassicRebalance {
                 : List.of());
   }
 
-  /** Answers now if the leader has assigned, and otherwise when it does. */
+  /**
+   * Responds to a SyncGroup at once if the group is stable, and otherwise when the leader's
+   * arrives.
+   */
   void sync(
       ClassicGroupMember member,
       SyncGroupRequest request,
@@ -190,7 +232,8 @@ final class ClassicRebalance {
     if (state == ClassicGroupState.STABLE) {
       sendAssignment(member, operation);
     } else if (isLeader(member)) {
-      // Not before now: cooperative members work on their partitions all through a rebalance.
+      // The old assignments are kept until here, because cooperative members keep consuming their
+      // partitions throughout a rebalance.
       members.all().forEach(each -> each.assignment = WireReader.NO_BYTES);
       for (var assignment : request.assignments()) {
         ClassicGroupMember assignee = members.find(assignment.memberId());
@@ -217,7 +260,7 @@ final class ClassicRebalance {
     }
   }
 
-  /** Acts on every deadline that has passed, and asks to be woken for the next. */
+  /** Acts on every deadline that has passed, and schedules a check for the next. */
   void checkTimeouts(GroupOperation operation) {
     members.expirePending(operation);
     boolean hasSyncTimedOut =
@@ -264,7 +307,7 @@ final class ClassicRebalance {
         .members(members.all().stream().map(member -> member.toStored(inProtocol)).toList());
   }
 
-  /** Takes up a stored generation. Sessions are not stored, so each starts afresh. */
+  /** Resumes a stored generation. Sessions are not stored, so each member gets a full timeout. */
   void restore(GroupMetadataValue metadata, GroupOperation operation) {
     protocolType = metadata.protocolType();
     generation = metadata.generation();

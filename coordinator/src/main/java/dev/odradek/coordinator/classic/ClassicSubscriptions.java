@@ -8,13 +8,16 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The topics that a group's members consume, as far as their opaque metadata tells. */
+/** Reads the subscribed topics from the protocol metadata of a classic group's members. */
 final class ClassicSubscriptions {
   private static final String CONSUMER = "consumer";
 
   private ClassicSubscriptions() {}
 
-  /** Null if they are not consumers. Where their metadata cannot be read, every topic counts. */
+  /**
+   * Returns a test for the subscribed topics, or null if the members are not consumers. If any
+   * metadata cannot be read, every topic counts as subscribed.
+   */
   static @Nullable Predicate<String> of(ClassicMembers members, String protocolType) {
     if (!members.isEmpty() && !protocolType.equals(CONSUMER)) {
       return null;
@@ -31,7 +34,7 @@ final class ClassicSubscriptions {
     return topics::contains;
   }
 
-  /** Every version of a consumer's subscription starts with its version and its topics. */
+  /** Reads only the version and the topics, with which every version of a subscription starts. */
   private static void addTopics(byte[] metadata, Set<String> topics) {
     var in = new WireReader(Unpooled.wrappedBuffer(metadata));
     in.int16();

@@ -1,11 +1,8 @@
 /**
- * The classic group protocol, in which members join in rounds and their leader assigns. It has no
- * clock, lock or I/O.
+ * The classic rebalance protocol, in which all members join each generation and their leader
+ * computes the assignment. It has no clock, lock or I/O.
  *
- * <p>Thread: whichever holds the lock of the group's offsets partition. Never block it.
- *
- * <p>May import: protocol, protocol.message, protocol.wire, coordinator.record,
- * coordinator.membership.
+ * <p>Thread: whichever holds the lock of the group's shard. Never block it.
  */
 @NullMarked
 package dev.odradek.coordinator.classic;

@@ -29,9 +29,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serves classic members in a group that has changed protocol. None of them leads or waits for the
- * others: a join reports what the member has, a sync fetches what it may have, and its generation
- * is its epoch.
+ * Serves the classic members of a consumer group during an online migration, by mapping their
+ * requests onto reconciliation. None of them is a leader, and none waits for the others.
+ *
+ * <ul>
+ *   <li>Heartbeat gets {@code REBALANCE_IN_PROGRESS} when the member has a step to take.
+ *   <li>JoinGroup reports the partitions that the member owns, and takes that step. The generation
+ *       in the response is the member epoch.
+ *   <li>SyncGroup fetches the member's current assignment.
+ * </ul>
  */
 record ClassicMemberAdapter(
     ConsumerGroupStore store, TargetAssignmentBuilder targetBuilder, GroupContext groupContext) {
@@ -95,7 +101,10 @@ record ClassicMemberAdapter(
         : NONE;
   }
 
-  /** They need one in common, for when the group is theirs again. */
+  /**
+   * Returns true if every classic member supports the protocol. They need one in common for a
+   * downgrade.
+   */
   boolean allClassicMembersSupport(String protocol) {
     return store.members().stream()
         .allMatch(member -> !member.isClassic() || member.metadata.protocol(protocol) != null);
@@ -186,7 +195,8 @@ record ClassicMemberAdapter(
     }
     ConsumerGroupMember member = store.member(sender.memberId());
     renewSession(member, operation);
-    targetBuilder.maybeUpdate(operation); // It hears of a new plan at its next heartbeat.
+    // The member learns of a new target at its next heartbeat.
+    targetBuilder.maybeUpdate(operation);
     if (member.assignment.pendingRevocation().isEmpty()
         && store.nextAssignment(member, null).equals(member.assignment)) {
       return NONE;

@@ -86,12 +86,12 @@ public final class ConsumerGroup implements GroupMembership {
     return store.isBlank();
   }
 
-  /** What that many partitions take once they are assigned. */
+  /** Returns the heap that so many partitions take in the target and the current assignments. */
   public static long sizeOfPartitions(long count) {
     return 2 * count * ConsumerGroupMember.PARTITION_BYTES;
   }
 
-  /** About what serving the heartbeat would add to the size. */
+  /** Returns about how many bytes processing the heartbeat would add. */
   public long growthBy(ConsumerHeartbeat heartbeat) {
     ConsumerGroupMember existing =
         store.find(heartbeat.request().memberId(), heartbeat.request().instanceId());
@@ -105,7 +105,8 @@ public final class ConsumerGroup implements GroupMembership {
                 : existing.metadata);
     long memberBytes = store.growthBy(heartbeat.request().memberId(), metadata, existing);
     if (hasMembers()) {
-      return memberBytes; // The planner asks for room when it comes to deal further partitions.
+      // The target builder checks the budget before it assigns more partitions.
+      return memberBytes;
     }
     ClusterSnapshot cluster = groupContext.cluster().get();
     return memberBytes
@@ -157,7 +158,7 @@ public final class ConsumerGroup implements GroupMembership {
     List<ErrorCode> errors = new ArrayList<>();
     for (MemberIdentity identity : leaving) {
       ConsumerGroupMember member = store.find(identity.memberId(), identity.groupInstanceId());
-      // An operator removes a static member by its instance id alone.
+      // An admin client removes a static member by its instance id alone.
       ErrorCode error =
           member != null && identity.memberId().isEmpty()
               ? NONE
@@ -184,7 +185,7 @@ public final class ConsumerGroup implements GroupMembership {
       if (member.deadlineMs() <= operation.nowMs()) {
         expired.add(member);
         operation.scheduleTimeoutCheck(
-            operation.nowMs() + RETRY_MS); // Its removal may not get stored.
+            operation.nowMs() + RETRY_MS); // The removal is retried if its append fails.
       } else {
         operation.scheduleTimeoutCheck(member.deadlineMs());
       }
@@ -203,8 +204,9 @@ public final class ConsumerGroup implements GroupMembership {
     if (member != null && !member.isClassic() && sender.predatesMemberEpochs()) {
       return UNSUPPORTED_VERSION;
     }
-    // A stock consumer gives partitions up between polls, and then vouches for what it polled
-    // before with its new epoch. Their next owner may have processed those records already.
+    // The Java consumer revokes partitions between polls, and then sends the offsets of records
+    // that it polled earlier under its new epoch. The partitions' next owner may have processed
+    // those records already.
     TxnProducer txnProducer = operation.txnProducer();
     if (member != null
         && !member.isClassic()
@@ -213,7 +215,8 @@ public final class ConsumerGroup implements GroupMembership {
             || lacksAny(member, partitions))) {
       return STALE_MEMBER_EPOCH;
     }
-    // A commit can cross the answer that raises the epoch. It is sound if its partitions stayed.
+    // A commit can cross the heartbeat response that bumps the member epoch. It is accepted if the
+    // member has owned its partitions since the older epoch (KIP-1251).
     ClusterSnapshot cluster = groupContext.cluster().get();
     return member != null
             && sender.generationOrEpoch() < member.assignment.epoch()
@@ -258,7 +261,10 @@ public final class ConsumerGroup implements GroupMembership {
     store.lostPartitions.clearRejectionsOf(producerId);
   }
 
-  /** Only partitions that the group deals out count. */
+  /**
+   * Returns true if the member does not own one of the partitions. Topics that the group does not
+   * subscribe to are ignored.
+   */
   private boolean lacksAny(ConsumerGroupMember member, Set<TopicPartition> partitions) {
     ClusterSnapshot cluster = groupContext.cluster().get();
     List<TopicPartition> notOwned =
@@ -295,7 +301,7 @@ public final class ConsumerGroup implements GroupMembership {
 
   @Override
   public boolean allowsOffsetExpiry() {
-    return true; // A member names its topics as it joins.
+    return true; // A member's subscription is known from its first heartbeat.
   }
 
   @Override
@@ -309,12 +315,15 @@ public final class ConsumerGroup implements GroupMembership {
     operation.afterAppend(targetBuilder::clearIfEmpty);
   }
 
-  /** Stores a classic group's members as its own, if it can, and returns whether it did. */
+  /**
+   * Appends the records that make a classic group's members this group's. Returns false if they
+   * cannot be converted.
+   */
   public boolean convertFromClassic(GroupMetadataValue classic, GroupOperation operation) {
     return converter().fromClassic(classic, operation);
   }
 
-  /** Null unless it has members, and all are classic. */
+  /** Returns this group as a classic one, or null unless it has members and all are classic. */
   public @Nullable GroupMetadataValue toClassic() {
     if (!hasMembers() || !store.members().stream().allMatch(ConsumerGroupMember::isClassic)) {
       return null;

@@ -20,14 +20,20 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Puts a group's state into the terms of the other protocol. Every member keeps what it has. */
+/**
+ * Converts a classic group's state to a consumer group's, and back. Every member keeps its
+ * partitions.
+ */
 record ConsumerGroupConverter(ConsumerGroupStore store, ConsumerProtocol consumerProtocol) {
   private record ParsedMember(
       MemberMetadata stored,
       ConsumerProtocolSubscription subscription,
       Set<PartitionId> partitions) {}
 
-  /** Returns false, and stores nothing, if the members are not plain consumers. */
+  /**
+   * Appends the records of an equivalent consumer group. Returns false, and appends nothing, if the
+   * members are not consumers or their assignments carry user data.
+   */
   boolean fromClassic(GroupMetadataValue classic, GroupOperation operation) {
     List<ParsedMember> parsedMembers = read(classic);
     if (parsedMembers == null) {
@@ -39,7 +45,7 @@ record ConsumerGroupConverter(ConsumerGroupStore store, ConsumerProtocol consume
             .flatMap(each -> each.partitions().stream())
             .collect(toCollection(HashSet::new));
     for (ParsedMember each : parsedMembers) {
-      // In the middle of a cooperative rebalance, it still has more than it was last assigned.
+      // During a cooperative rebalance a member may still own more than it was last assigned.
       consumerProtocol.ownedIn(each.subscription()).stream()
           .filter(taken::add)
           .forEach(each.partitions()::add);
@@ -95,7 +101,7 @@ record ConsumerGroupConverter(ConsumerGroupStore store, ConsumerProtocol consume
         classic);
   }
 
-  /** All members must be classic, and support the protocol. */
+  /** Returns the equivalent classic group. All members must be classic and support the protocol. */
   GroupMetadataValue toClassic(String protocol) {
     List<MemberMetadata> members =
         store.members().stream().map(member -> toClassic(member, protocol)).toList();

@@ -8,7 +8,10 @@ import dev.odradek.protocol.message.ConsumerGroupDescribeResponse;
 import dev.odradek.protocol.message.ListGroupsResponse.ListedGroup;
 import java.util.stream.Stream;
 
-/** A group as operators see it. */
+/**
+ * Builds a consumer group's entries in ListGroups and ConsumerGroupDescribe. The group's state is
+ * not stored, but derived from its epochs.
+ */
 record ConsumerGroupDescriber(ConsumerGroupStore store, ClusterSnapshot cluster) {
   private static final byte CLASSIC_MEMBER = 0;
   private static final byte CONSUMER_MEMBER = 1;

@@ -8,9 +8,11 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** One member. Only the {@link ConsumerGroupStore} changes what is stored of it. */
+/**
+ * One member of a consumer group. Only the {@link ConsumerGroupStore} changes its stored fields.
+ */
 final class ConsumerGroupMember {
-  /** For each partition in a target, and again for each that a member has. */
+  /** The heap of one partition in the target assignment, or in the current assignment. */
   static final int PARTITION_BYTES = 100;
 
   private static final int BASE_BYTES = 700;
@@ -20,19 +22,22 @@ final class ConsumerGroupMember {
   CurrentAssignment assignment = CurrentAssignment.NOTHING;
   Set<PartitionId> target = Set.of();
 
-  /** The topics that its pattern may match. Null until this coordinator has heard from it. */
+  /**
+   * The topics that the member's pattern may match. Null until this coordinator gets a heartbeat
+   * from it.
+   */
   @Nullable Predicate<String> mayDescribe;
 
   private long sessionDeadlineMs = GroupOperation.NEVER;
 
-  /** By when it has to give up partitions or, if it is classic, to join or to sync. */
+  /** By when the member has to revoke partitions or, if it is classic, to join or to sync. */
   private long rebalanceDeadlineMs = GroupOperation.NEVER;
 
   ConsumerGroupMember(String id) {
     this.id = id;
   }
 
-  /** An estimate of its heap. */
+  /** Returns an estimate of its heap. */
   long sizeBytes() {
     long partitions =
         (long) target.size() + assignment.assigned().size() + assignment.pendingRevocation().size();
@@ -43,7 +48,7 @@ final class ConsumerGroupMember {
     return metadata.classic() != null;
   }
 
-  /** A classic member has a timeout of its own. */
+  /** Restarts the session. A classic member has its own timeout in place of the group's. */
   void renewSession(int groupTimeoutMs, GroupOperation operation) {
     ClassicMemberMetadata classic = metadata.classic();
     sessionDeadlineMs =
@@ -51,7 +56,7 @@ final class ConsumerGroupMember {
             operation.nowMs() + (classic == null ? groupTimeoutMs : classic.sessionTimeoutMs()));
   }
 
-  /** It keeps the deadline of a duty that it already has. */
+  /** Starts the rebalance timeout. If it is already running, its deadline stays. */
   void startRebalanceTimeout(GroupOperation operation) {
     rebalanceDeadlineMs =
         operation.scheduleTimeoutCheck(

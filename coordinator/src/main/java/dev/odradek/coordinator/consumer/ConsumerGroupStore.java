@@ -22,9 +22,13 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What is stored of a group, and the records that change it. */
+/**
+ * The stored state of a consumer group: its epochs and its members. The {@code append} methods only
+ * add records to an operation. The state changes when the shard passes those to {@link #apply}, as
+ * it does during a load.
+ */
 final class ConsumerGroupStore {
-  /** A member joins with epoch 0, so no group has that. */
+  /** A member joins with epoch 0, so a group's epochs start above that. */
   static final int FIRST_EPOCH = 1;
 
   final String groupId;
@@ -41,8 +45,8 @@ final class ConsumerGroupStore {
   }
 
   /**
-   * After compaction, a member's records can come in any order, and a partition's next owner before
-   * its release.
+   * Applies a record. After compaction a member's records can come in any order, and a partition's
+   * new owner can come before the record that releases it.
    */
   void apply(ConsumerGroupRecord record) {
     if (record instanceof ConsumerGroupRecord.GroupEpoch epoch) {
@@ -79,7 +83,7 @@ final class ConsumerGroupStore {
     }
   }
 
-  @SuppressWarnings("ReferenceEquality") // Only a tombstone gives these very objects.
+  @SuppressWarnings("ReferenceEquality") // Only a tombstone or a new member has these instances.
   private void updateMember(String memberId, Consumer<ConsumerGroupMember> update) {
     sizeBytes -= members.containsKey(memberId) ? member(memberId).sizeBytes() : 0;
     ConsumerGroupMember member = members.computeIfAbsent(memberId, ConsumerGroupMember::new);
@@ -92,7 +96,7 @@ final class ConsumerGroupStore {
       sizeBytes += member.sizeBytes();
     }
     if (members.isEmpty()) {
-      owners = new HashMap<>(); // A map never gives up its table.
+      owners = new HashMap<>(); // A HashMap never shrinks its table.
     }
   }
 
@@ -119,7 +123,7 @@ final class ConsumerGroupStore {
     return group == null ? FIRST_EPOCH : group.epoch();
   }
 
-  /** Of the topics that the targets were worked out for. */
+  /** Returns the hash of the subscribed topics for which the target assignment was computed. */
   long topicsHash() {
     return group == null ? 0 : group.metadataHash();
   }
@@ -144,7 +148,7 @@ final class ConsumerGroupStore {
     return sizeBytes + lostPartitions.sizeBytes();
   }
 
-  /** What {@link #addOrUpdateMember} would add to the size. */
+  /** Returns how many bytes {@link #addOrUpdateMember} would add. */
   long growthBy(
       String memberId, ConsumerMemberMetadata metadata, @Nullable ConsumerGroupMember existing) {
     if (existing == null) {
@@ -168,7 +172,10 @@ final class ConsumerGroupStore {
     return instanceId == null ? members.get(memberId) : byInstanceId.get(instanceId);
   }
 
-  /** NONE if there is such a member, and no later one has taken its instance id. */
+  /**
+   * Returns {@code NONE} for a current member, {@code FENCED_INSTANCE_ID} if another member has its
+   * instance id, and otherwise {@code UNKNOWN_MEMBER_ID}.
+   */
   ErrorCode validate(String memberId, @Nullable String instanceId) {
     ConsumerGroupMember member = find(memberId, instanceId);
     return member == null
@@ -176,7 +183,7 @@ final class ConsumerGroupStore {
         : member.id.equals(memberId) ? NONE : FENCED_INSTANCE_ID;
   }
 
-  /** What the member would have next, if it owns what it says. */
+  /** Returns the member's assignment after one step of reconciliation, without storing it. */
   CurrentAssignment nextAssignment(ConsumerGroupMember member, @Nullable Set<PartitionId> owned) {
     return member.assignment.reconcile(
         member.target,
@@ -185,7 +192,11 @@ final class ConsumerGroupStore {
         partition -> owners.getOrDefault(partition, member).equals(member));
   }
 
-  /** Stores a new member, a changed one, or the next life of the static member {@code existing}. */
+  /**
+   * Appends a new or changed member. If {@code existing} has another member id, it is a static
+   * member that the new one replaces, and whose partitions it takes over. The group epoch is bumped
+   * for a new member or a changed subscription.
+   */
   void addOrUpdateMember(
       String memberId,
       ConsumerMemberMetadata metadata,
@@ -219,7 +230,8 @@ final class ConsumerGroupStore {
     leaving.forEach(identity -> appendMemberTombstones(identity, operation));
     if (leaving.size() == members.size()) {
       appendAssignmentEpoch(
-          groupEpoch() + 1, operation); // Its time is when the offsets start to age.
+          // This record's timestamp starts the retention of the empty group's offsets.
+          groupEpoch() + 1, operation);
     }
   }
 

@@ -12,12 +12,11 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A ConsumerGroupHeartbeat that is well formed, and who sent it. Null stands for what has not
- * changed.
+ * A well-formed ConsumerGroupHeartbeat request, and the client that sent it. A field of the request
+ * is null or -1 if it has not changed since the last heartbeat.
  *
- * @param pattern that of the request, already matched against the topics
- * @param mayDescribe the topics that the sender may know of, which are all that its pattern can
- *     match
+ * @param pattern the request's subscription pattern, already matched against the topics
+ * @param mayDescribe tests whether the client may describe a topic. Its pattern matches no others
  */
 public record ConsumerHeartbeat(
     ConsumerGroupHeartbeatRequest request,
@@ -28,14 +27,17 @@ public record ConsumerHeartbeat(
   public static final int JOIN_EPOCH = 0;
   public static final int LEAVE_EPOCH = -1;
 
-  /** A static member stops, and its partitions wait for its next life. */
+  /** A static member leaves for a restart, and its partitions are kept for its next instance. */
   public static final int STATIC_LEAVE_EPOCH = -2;
 
   public boolean isJoin() {
     return request.memberEpoch() == JOIN_EPOCH;
   }
 
-  /** A client says everything again after an error, as it may have missed an answer. */
+  /**
+   * Returns true if the request repeats every field. A client does that when it joins and after an
+   * error, as it may have missed a response.
+   */
   boolean isFullRequest() {
     return request.rebalanceTimeoutMs() >= 0
         && request.topicPartitions() != null

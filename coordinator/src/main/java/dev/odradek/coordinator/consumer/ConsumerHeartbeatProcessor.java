@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 record ConsumerHeartbeatProcessor(
     ConsumerGroupStore store, TargetAssignmentBuilder targetBuilder, GroupContext groupContext) {
   /**
-   * A member hears news only in an answer, so it is told to ask this often while news is likely.
+   * The heartbeat interval while a change is likely. A member learns of one only from a response,
+   * so each step of a reconciliation could otherwise take a full interval.
    */
   private static final int SHORT_INTERVAL_MS = 250;
 
@@ -61,7 +62,8 @@ record ConsumerHeartbeatProcessor(
           ? NONE
           : GROUP_MAX_SIZE_REACHED;
     }
-    // A classic static member says nothing when it stops.
+    // An instance id is free once its member has left for a restart. A classic static member sends
+    // nothing when it stops, so it can always be replaced.
     return existing.id.equals(request.memberId())
             || existing.isClassic()
             || existing.assignment.epoch() == ConsumerHeartbeat.STATIC_LEAVE_EPOCH

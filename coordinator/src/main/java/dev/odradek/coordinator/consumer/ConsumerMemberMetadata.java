@@ -13,10 +13,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a member has said of itself.
+ * What a member of a consumer group has told the coordinator about itself, including its
+ * subscription.
  *
- * @param pattern empty if it has none
- * @param classic what it joined with, if it speaks the classic protocol
+ * @param pattern the subscription pattern, or empty if it has none
+ * @param classic the session timeout and protocols of a classic member, and null for any other
  */
 record ConsumerMemberMetadata(
     @Nullable String instanceId,
@@ -65,7 +66,7 @@ record ConsumerMemberMetadata(
         && Objects.equals(assignor, other.assignor);
   }
 
-  /** Empty unless it is classic. */
+  /** Returns a classic member's protocols, and an empty list for any other member. */
   List<ClassicProtocol> protocols() {
     return classic == null ? List.of() : classic.supportedProtocols();
   }
@@ -74,7 +75,7 @@ record ConsumerMemberMetadata(
     return protocols().stream().filter(each -> each.name().equals(name)).findFirst().orElse(null);
   }
 
-  /** An estimate of its heap. */
+  /** Returns an estimate of its heap. */
   long sizeBytes() {
     return Stream.concat(
                 Stream.of(instanceId, rackId, clientId, host, pattern, assignor), topics.stream())

@@ -14,13 +14,13 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What classic consumers tell each other inside their joins and syncs. Reading throws {@link
- * MalformedException}.
+ * Reads and writes the subscriptions and assignments that classic consumers embed in JoinGroup and
+ * SyncGroup. Reading throws {@link MalformedException} for bytes that are not in that format.
  */
 public record ConsumerProtocol(ClusterSnapshot cluster) {
   public static final String PROTOCOL_TYPE = "consumer";
 
-  /** A later version only adds fields at the end. */
+  /** A later version only adds fields at the end, so it is read as this one. */
   private static final int LATEST_VERSION = 3;
 
   private static int readVersion(WireReader in) {
@@ -61,7 +61,9 @@ public record ConsumerProtocol(ClusterSnapshot cluster) {
         each -> each.partitions());
   }
 
-  /** In the version of the member's own subscription, and without topics that are gone. */
+  /**
+   * Encodes the member's assignment in the version of its own subscription, without deleted topics.
+   */
   byte[] writeAssignment(ConsumerGroupMember member) {
     List<PartitionId> present =
         member.assignment.assigned().keySet().stream()

@@ -9,13 +9,16 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * The partitions that members have lost, and may still hold records of.
+ * Remembers the partitions that members have lost, to reject transactional offsets that would
+ * process records twice. Kafka has no such check.
  *
- * <p>A stock consumer can lose a partition and get it back between two polls. It then vouches, with
- * its new epoch, for records that the owner in between has processed too. It fetches the
- * partition's offset before it reads on, so until it has, its transactions may not commit that
- * offset. A consumer that seeks by itself fetches nothing, so the end of one refused transaction
- * clears the loss too. None of this is stored.
+ * <p>The Java consumer can lose a partition and get it back between two polls. It then sends, under
+ * its new epoch, the offsets of records that the owner in between has processed too. A consumer
+ * fetches a regained partition's offset before it reads on, so until that OffsetFetch its
+ * transactions may not commit the partition. A consumer that seeks by itself fetches nothing, so
+ * the end of one rejected transaction clears the loss too.
+ *
+ * <p>Nothing here is stored, so a new coordinator accepts such offsets.
  */
 final class LostPartitions {
   private static final int LOSS_BYTES = 130;
@@ -26,14 +29,16 @@ final class LostPartitions {
 
   private record Loss(long untilMs, long rejectedProducerId) {}
 
-  /** Most groups lose nothing, and have no map of their own. */
+  /** The shared empty map while there are no losses, as in most groups. */
   private Map<Key, Loss> losses = Map.of();
 
   long sizeBytes() {
     return (long) losses.size() * LOSS_BYTES;
   }
 
-  /** The losses count once the step's records so far have been stored. */
+  /**
+   * Notes that the member loses the partitions, once the operation's records so far are appended.
+   */
   void add(ConsumerGroupMember member, List<PartitionId> partitions, GroupOperation operation) {
     if (member.isClassic() || partitions.isEmpty()) {
       return;
@@ -49,7 +54,10 @@ final class LostPartitions {
         });
   }
 
-  /** Whether the member has got any of the partitions back, and may not yet vouch for it. */
+  /**
+   * Returns true if the member has regained one of the partitions and that loss is not cleared. The
+   * producer is remembered, so that the end of its transaction clears the loss.
+   */
   boolean rejectsCommit(
       ConsumerGroupMember member, Stream<PartitionId> partitions, long producerId) {
     if (losses.isEmpty()) {

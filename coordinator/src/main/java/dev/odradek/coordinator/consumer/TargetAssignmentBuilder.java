@@ -26,9 +26,21 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Works out the members' targets again when they, or the topics that they read, have changed. */
+/**
+ * Computes a consumer group's target assignment: the partitions that each member should end up
+ * with.
+ *
+ * <p>Every heartbeat calls {@link #maybeUpdate}. The assignor runs if the group epoch is ahead of
+ * the assignment epoch, because a member has joined, left or changed its subscription. It also runs
+ * if the hash of the subscribed topics has changed, which bumps the group epoch. The new targets
+ * are appended, and the assignment epoch becomes the group epoch. That moves no partition yet: each
+ * member reconciles with its target in its own heartbeats.
+ */
 final class TargetAssignmentBuilder {
-  /** A larger group rests between plans, or a wave of joins would cost their number squared. */
+  /**
+   * A larger group waits {@code MIN_INTERVAL_MS} between runs of the assignor. Otherwise n joins
+   * would cost n runs over n members.
+   */
   private static final int MAX_UNTHROTTLED_GROUP_SIZE = 100;
 
   private static final int MIN_INTERVAL_MS = 200;
@@ -37,7 +49,8 @@ final class TargetAssignmentBuilder {
   private static final int PATTERN_BYTES_PER_TOPIC = 50;
 
   /**
-   * Static members come first, and so keep their ranges when they restart, or others come and go.
+   * Static members come first, by instance id, so that their order survives restarts and other
+   * members' joins.
    */
   private static final Comparator<ConsumerGroupMember> MEMBER_ORDER =
       comparing((ConsumerGroupMember member) -> member.metadata.instanceId() == null)
@@ -65,7 +78,11 @@ final class TargetAssignmentBuilder {
     patterns.putIfAbsent(text, matched);
   }
 
-  /** A member is told its partitions only after this, so a plan made in ignorance does no harm. */
+  /**
+   * Sets which topics the member's pattern may match. A target computed before this, as after a
+   * load, may have others. That is harmless, because the member's heartbeat calls this and updates
+   * the targets before it reconciles.
+   */
   void setTopicFilter(ConsumerGroupMember member, Predicate<String> mayDescribe) {
     if (member.mayDescribe == null && !member.metadata.pattern().isEmpty()) {
       computedFor = null;
@@ -73,7 +90,7 @@ final class TargetAssignmentBuilder {
     member.mayDescribe = mayDescribe;
   }
 
-  /** An empty group may stay for days, and should hold on to nothing. */
+  /** Frees the patterns and the snapshot if the group is empty, which it may stay for days. */
   void clearIfEmpty() {
     if (store.members().isEmpty()) {
       patterns.clear();
@@ -81,12 +98,15 @@ final class TargetAssignmentBuilder {
     }
   }
 
-  /** Changes come in bursts, as when an application starts. So one makes another likely. */
+  /**
+   * Returns true if the targets are likely to change soon. Changes come in bursts, as when an
+   * application starts, so that holds for one heartbeat interval after each.
+   */
   boolean expectsChange(GroupOperation operation) {
     return operation.nowMs() < expectChangeUntilMs || mayBeStale(groupContext.cluster().get());
   }
 
-  @SuppressWarnings("ReferenceEquality") // Any change makes a new snapshot.
+  @SuppressWarnings("ReferenceEquality") // Every metadata change makes a new snapshot.
   private boolean mayBeStale(ClusterSnapshot cluster) {
     return store.isTargetAssignmentStale() || cluster != computedFor;
   }
@@ -164,7 +184,10 @@ final class TargetAssignmentBuilder {
     return topics;
   }
 
-  /** While the broker has no room for more partitions, the group goes on with those that it has. */
+  /**
+   * Limits the topics to the partitions that are already in a target, for when the budget has no
+   * room for more.
+   */
   private List<AssignableTopic> limitToCurrentTargets(List<AssignableTopic> topics) {
     Map<Uuid, Integer> counts = new HashMap<>();
     for (ConsumerGroupMember member : store.members()) {
@@ -193,7 +216,10 @@ final class TargetAssignmentBuilder {
             .distinct();
   }
 
-  /** While a pattern has yet to be matched, every topic counts. */
+  /**
+   * Returns a test for the subscribed topics. While a pattern has not been matched, every topic
+   * counts.
+   */
   Predicate<String> subscribedTopics() {
     if (store.members().stream().anyMatch(member -> !member.metadata.pattern().isEmpty())
         && computedFor == null) {
@@ -227,7 +253,10 @@ final class TargetAssignmentBuilder {
     }
   }
 
-  /** The one that most members ask for. A tie goes to the one that the broker lists first. */
+  /**
+   * Returns the assignor that most members ask for. A tie goes to the one that the broker's config
+   * lists first.
+   */
   String assignorName() {
     return Collections.max(
         groupContext.config().consumer().assignors(),

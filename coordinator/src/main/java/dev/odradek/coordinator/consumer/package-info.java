@@ -1,11 +1,8 @@
 /**
- * The consumer group protocol of KIP-848, in which the coordinator assigns and each member moves
- * towards its target by itself. It has no clock, lock or I/O.
+ * The consumer protocol of KIP-848, in which the coordinator computes the assignment and each
+ * member reconciles with its target independently. It has no clock, lock or I/O.
  *
- * <p>Thread: whichever holds the lock of the group's offsets partition. Never block it.
- *
- * <p>May import: protocol, protocol.message, protocol.wire, metadata.cluster, coordinator.record,
- * coordinator.membership, coordinator.assign, coordinator.pattern.
+ * <p>Thread: whichever holds the lock of the group's shard. Never block it.
  */
 @NullMarked
 package dev.odradek.coordinator.consumer;

@@ -21,9 +21,14 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** One group: what its members may do to its offsets, and when it ends. */
+/**
+ * One group of any type: its committed offsets and its members. This class has the rules that
+ * involve both: who may commit offsets, and when offsets and the group are deleted.
+ */
 public final class Group {
-  /** A group that has no member and no offset, with its entries in the shard's maps. */
+  /**
+   * The heap of a group with no member and no offset, including its entries in the shard's maps.
+   */
   private static final int BASE_BYTES = 1300;
 
   private final String id;
@@ -39,7 +44,9 @@ public final class Group {
     protocols = new GroupProtocols(id, groupContext);
   }
 
-  /** What is durable changes only here, whether the record is new or is being loaded. */
+  /**
+   * Applies a record. Stored state changes only here, whether the record is new or is being loaded.
+   */
   public void apply(GroupRecord record) {
     if (record instanceof GroupRecord.Offset offset) {
       offsets.apply(offset);
@@ -48,22 +55,27 @@ public final class Group {
     }
   }
 
-  /** Whether there is anything to tell this group from one that was never used. */
+  /**
+   * Returns true if the group exists as clients see it: it has offsets, members or stored metadata.
+   */
   public boolean exists() {
     return !offsets.isEmpty() || members().exists();
   }
 
-  /** Whether it holds nothing at all. In a load, a member's records can come before its group's. */
+  /**
+   * Returns true if the group holds nothing at all. During a load it can hold state without
+   * existing yet, because a member's records can come before its group's.
+   */
   public boolean isBlank() {
     return !exists() && protocols.isBlank();
   }
 
-  /** An estimate of the heap that it keeps until it expires or is deleted. */
+  /** Returns an estimate of the heap that the group keeps until it expires or is deleted. */
   public long retainedBytes() {
     return BASE_BYTES + HeapSizes.of(id) + offsets.committedBytes();
   }
 
-  /** An estimate of the heap that its members and open transactions take. */
+  /** Returns an estimate of the heap that its members and pending offsets take. */
   public long activeBytes() {
     return members().sizeBytes() + offsets.pendingBytes();
   }
@@ -73,7 +85,7 @@ public final class Group {
     members().onTransactionEnd(producerId);
   }
 
-  /** It is not stored, so a new coordinator knows of none. */
+  /** Returns the last rebalance that this coordinator saw begin. It is not stored. */
   public @Nullable Rebalance lastRebalance() {
     return lastRebalance;
   }
@@ -111,7 +123,8 @@ public final class Group {
 
   private ErrorCode validateOffsetCommit(
       MemberIdAndEpoch sender, Set<TopicPartition> partitions, GroupOperation operation) {
-    // A producer from before KIP-447 cannot say which member it works for.
+    // A commit without a generation is accepted if the group has no members. In a transaction it
+    // needs no member at all, because a producer from before KIP-447 cannot name one.
     if (sender.generationOrEpoch() < 0
         && (!members().hasMembers() || (operation.txnProducer() != null && sender.isAnonymous()))) {
       return NONE;
@@ -137,7 +150,8 @@ public final class Group {
   }
 
   /**
-   * Removes the offsets, but for those whose topics are consumed, which it adds to {@code kept}.
+   * OffsetDelete: deletes the partitions' offsets. Those of subscribed topics stay, and are added
+   * to {@code kept}.
    */
   public ErrorCode deleteOffsets(
       Set<TopicPartition> partitions, Set<TopicPartition> kept, GroupOperation operation) {
@@ -158,7 +172,8 @@ public final class Group {
   }
 
   /**
-   * Removes the offsets that have been kept long enough, and the group if nothing is left of it.
+   * Deletes the offsets whose retention has passed, and then the group if it has no offsets or
+   * members.
    */
   public void expireOffsets(GroupOperation operation) {
     Predicate<String> isSubscribed = members().subscribedTopics();

@@ -20,9 +20,13 @@ import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** A group's committed offsets, and the rules by which they are removed. */
+/**
+ * A group's offsets: those that are committed, and those that are pending in open transactions. A
+ * pending offset becomes the committed one at its transaction's commit marker, unless a later
+ * record for the partition has taken effect by then.
+ */
 public final class GroupOffsets {
-  /** A pending offset, its commit and its entry in the map. */
+  /** The heap of a pending offset, including its entry in the map. */
   private static final int PENDING_BYTES = 220;
 
   private record PendingOffset(long producerId, OffsetCommitValue commit) {}
@@ -30,7 +34,9 @@ public final class GroupOffsets {
   private final String groupId;
   private final OffsetTable commits;
 
-  /** What open transactions have sent since each partition's commit, in the order of the log. */
+  /**
+   * For each partition, what open transactions have sent since its committed offset, in log order.
+   */
   private Map<TopicPartition, List<PendingOffset>> pending = new HashMap<>(0);
 
   private long pendingBytes;
@@ -41,7 +47,9 @@ public final class GroupOffsets {
   }
 
   /**
-   * Whether a commit is of this life of its topic. One with its own expiry has no room for the id.
+   * Returns true if the commit is for the topic that has this name in the snapshot, and not for a
+   * deleted one. A commit with its own expiry time is stored without a topic id, and matches by
+   * name alone.
    */
   public static boolean matchesTopicId(
       OffsetCommitValue commit, ClusterSnapshot cluster, String topicName) {
@@ -67,7 +75,10 @@ public final class GroupOffsets {
     return PENDING_BYTES + HeapSizes.of(commit.metadata());
   }
 
-  /** Offsets that are sent in a transaction need room both now and once it commits. */
+  /**
+   * Returns true if the budget has room for the offsets. Those sent in a transaction need room both
+   * while they are pending and once they are committed.
+   */
   boolean hasRoomFor(Map<TopicPartition, OffsetCommitValue> sent, GroupOperation operation) {
     return operation
         .growthLimit()
@@ -78,14 +89,14 @@ public final class GroupOffsets {
                 : sent.values().stream().mapToLong(GroupOffsets::sizeAsPending).sum());
   }
 
-  /** Gives up the memory that was set aside for further offsets. */
+  /** Frees the array capacity that was reserved for further offsets. */
   public void trim() {
     commits.trim();
   }
 
   void apply(GroupRecord.Offset record) {
     commits.set(record.partition(), record.commit());
-    // The later record wins, as it does in compaction.
+    // This record supersedes the earlier pending ones, as it would in compaction.
     List<PendingOffset> superseded = pending.remove(record.partition());
     if (superseded != null) {
       drop(superseded);
@@ -117,7 +128,7 @@ public final class GroupOffsets {
         });
     pending.values().removeIf(List::isEmpty);
     if (pending.isEmpty()) {
-      pending = new HashMap<>(0); // A map never gives up its table.
+      pending = new HashMap<>(0); // A HashMap never shrinks its table.
     }
   }
 
@@ -130,7 +141,7 @@ public final class GroupOffsets {
     sent.clear();
   }
 
-  /** The partitions whose offsets an open transaction may yet change. */
+  /** Returns the partitions whose offsets an open transaction may still change. */
   public Set<TopicPartition> unstablePartitions() {
     return Collections.unmodifiableSet(pending.keySet());
   }
@@ -143,7 +154,10 @@ public final class GroupOffsets {
     return commits;
   }
 
-  /** Returns whether any is left. */
+  /**
+   * Appends a tombstone for each offset that meets the condition. Returns true if any offset
+   * remains.
+   */
   boolean deleteIf(
       BiPredicate<TopicPartition, OffsetCommitValue> condition, GroupOperation operation) {
     boolean isAnyLeft = false;
@@ -159,7 +173,7 @@ public final class GroupOffsets {
     return isAnyLeft;
   }
 
-  /** Whether the snapshot knows the topic of every offset, pending ones too. */
+  /** Returns true if the snapshot has the topic of every committed and pending offset. */
   public boolean areAllTopicsKnown(ClusterSnapshot cluster) {
     return commits.allTopicsMatch((name, id) -> isKnownTopic(name, id, cluster))
         && pending.entrySet().stream()
@@ -178,10 +192,11 @@ public final class GroupOffsets {
   }
 
   /**
-   * Removes those that nobody consumes and that have been kept long enough (KIP-211).
+   * Deletes the offsets of unsubscribed topics whose retention has passed (KIP-211). Retention
+   * counts from the commit or from {@code emptySinceMs}, whichever is later.
    *
-   * @param emptySinceMs when the last member left, if that is when the time starts
-   * @return whether any is left
+   * @param emptySinceMs when the last member left, or 0
+   * @return true if any offset remains
    */
   boolean expire(
       Predicate<String> isSubscribed,

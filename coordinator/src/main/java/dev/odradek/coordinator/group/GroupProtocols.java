@@ -67,7 +67,7 @@ public final class GroupProtocols {
       PendingResponse<JoinGroupResponse> pending,
       GroupOperation operation) {
     if (consumer.exists() && !consumer.hasMembers()) {
-      // The record keeps the time from which the offsets age, should the join come to nothing.
+      // The record keeps the time from which the offsets' retention counts, in case the join fails.
       operation.append(
           new GroupRecord.ClassicGeneration(
               groupId, new GroupMetadataValue().currentStateTimestamp(consumer.emptySinceMs())));
@@ -105,7 +105,7 @@ public final class GroupProtocols {
     if (heartbeat.request().memberEpoch() < 0 || (!heartbeat.isJoin() && !consumer.exists())) {
       return true;
     }
-    // An upgrade unpacks the classic members' assignments, in which a partition is an int.
+    // An upgrade unpacks the classic members' assignments, in which a partition takes four bytes.
     long upgradeBytes =
         consumer.exists()
             ? 0
@@ -124,7 +124,10 @@ public final class GroupProtocols {
     operation.afterAppend(() -> maybeDowngrade(operation));
   }
 
-  /** Returns why it cannot be done, if so. */
+  /**
+   * Converts the group to a consumer group. Returns null on success, and otherwise the error
+   * message.
+   */
   private @Nullable String upgrade(ConsumerHeartbeat heartbeat, GroupOperation operation) {
     if (!heartbeat.isJoin()) {
       return "There is no such group of the consumer protocol.";
@@ -165,17 +168,20 @@ public final class GroupProtocols {
     classic.onGenerationAppendFailed(operation);
   }
 
-  /** Answers every request that is waiting, because this broker no longer runs the group. */
+  /**
+   * Fails every request that waits in the group, because this broker has stopped being its
+   * coordinator.
+   */
   public void failWaitingRequests(GroupOperation operation) {
     classic.failWaitingRequests(NOT_COORDINATOR, operation);
   }
 
-  /** Null if it uses the other protocol. */
+  /** Describes the group, or returns null if it is of another type. */
   public DescribeGroupsResponse.@Nullable DescribedGroup describeClassic() {
     return consumer.exists() ? null : classic.describe();
   }
 
-  /** Null if it uses the other protocol. */
+  /** Describes the group, or returns null if it is of another type. */
   public ConsumerGroupDescribeResponse.@Nullable DescribedGroup describeConsumer() {
     return consumer.exists() ? consumer.describe() : null;
   }

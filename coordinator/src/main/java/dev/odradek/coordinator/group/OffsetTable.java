@@ -17,7 +17,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One group's committed offsets, packed by topic. As a map it is read-only, and gives copies. */
+/**
+ * One group's committed offsets, packed by topic to save heap. As a map it is read-only, and its
+ * values are copies.
+ */
 final class OffsetTable extends AbstractMap<TopicPartition, OffsetCommitValue> {
   private final Supplier<ClusterSnapshot> cluster;
   private final Map<String, TopicOffsets> byTopic = new HashMap<>(2);
@@ -33,7 +36,7 @@ final class OffsetTable extends AbstractMap<TopicPartition, OffsetCommitValue> {
     return sizeBytes;
   }
 
-  /** About what storing the commits would add to the size. */
+  /** Returns about how many bytes storing the commits would add. */
   long growthBy(Map<TopicPartition, OffsetCommitValue> commits) {
     Map<String, TopicOffsets> newTopics = new HashMap<>();
     long growthBytes = 0;
@@ -49,7 +52,7 @@ final class OffsetTable extends AbstractMap<TopicPartition, OffsetCommitValue> {
     return growthBytes + (long) newTopics.size() * TopicOffsets.BASE_BYTES;
   }
 
-  /** Stores the commit or, with none, removes the partition's. */
+  /** Stores the partition's commit, or removes it if {@code commit} is null. */
   void set(TopicPartition partition, @Nullable OffsetCommitValue commit) {
     TopicOffsets offsets = byTopic.get(partition.topic());
     if (offsets != null) {
@@ -74,7 +77,10 @@ final class OffsetTable extends AbstractMap<TopicPartition, OffsetCommitValue> {
     }
   }
 
-  /** A record that is loaded brings copies of the name and the id, so the snapshot's are kept. */
+  /**
+   * Adds a topic under the snapshot's instances of its name and id, so that all groups share them.
+   * A loaded record brings copies of its own.
+   */
   private TopicOffsets addTopic(String name, Uuid id) {
     Topic known = cluster.get().topic(name);
     var offsets = new TopicOffsets(known != null && known.id().equals(id) ? known.id() : id);
@@ -89,7 +95,7 @@ final class OffsetTable extends AbstractMap<TopicPartition, OffsetCommitValue> {
     }
   }
 
-  /** Whether the condition holds for the name and the topic id of every commit. */
+  /** Returns true if the condition holds for the topic name and topic id of every commit. */
   boolean allTopicsMatch(BiPredicate<String, Uuid> condition) {
     return byTopic.entrySet().stream()
         .allMatch(

@@ -7,10 +7,14 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One group's committed offsets of one topic: three longs for each, in the order of the partitions.
+ * One group's committed offsets for one topic. Each takes a slot of three longs in one array,
+ * sorted by partition, because an object for each would take several times the heap.
  */
 final class TopicOffsets {
-  /** This object, its arrays' headers and its entry in a map. The name and the id are shared. */
+  /**
+   * The heap of this object, its arrays' headers and its entry in a map. The name and the id are
+   * shared.
+   */
   static final int BASE_BYTES = 112;
 
   private static final int PARTITION_AND_EPOCH = 0;
@@ -20,13 +24,16 @@ final class TopicOffsets {
   private static final int REFERENCE_BYTES = 4;
   private static final int EXTRAS_BYTES = 64;
 
-  /** What few commits have: metadata, their own expiry, or the id of another life of the topic. */
+  /**
+   * What few commits have: metadata, their own expiry time, or the id of another topic of the same
+   * name.
+   */
   private record Extras(String metadata, long expireTimestamp, Uuid topicId) {}
 
   private final Uuid topicId;
   private long[] fields = new long[FIELDS];
 
-  /** Null until a commit has any. */
+  /** Indexed by slot, and null until a commit has extras. */
   private @Nullable Extras @Nullable [] extras;
 
   private int count;
@@ -46,7 +53,7 @@ final class TopicOffsets {
         + extrasBytes;
   }
 
-  /** About what {@link #put} would add to the size. */
+  /** Returns about how many bytes {@link #put} would add. */
   long growthBy(int partition, OffsetCommitValue commit) {
     int slot = slotOf(partition);
     return sizeOf(extrasOf(commit)) + (slot < 0 ? FIELDS * Long.BYTES : -sizeOf(extrasAt(slot)));
@@ -56,7 +63,7 @@ final class TopicOffsets {
     return each == null ? 0 : EXTRAS_BYTES + HeapSizes.of(each.metadata());
   }
 
-  /** The partition's slot or, if it has none, {@code -1 -} the slot where it belongs. */
+  /** Returns the partition's slot or, if it has none, {@code -1 -} the slot where it belongs. */
   int slotOf(int partition) {
     int low = 0;
     int high = count - 1;
@@ -82,12 +89,12 @@ final class TopicOffsets {
     return slotExtras == null ? topicId : slotExtras.topicId();
   }
 
-  /** Whether every commit is sure to have the first one's topic id. */
+  /** Returns true if no commit has extras, so that all have the same topic id. */
   boolean hasNoExtras() {
     return extrasBytes == 0;
   }
 
-  /** A copy. */
+  /** Returns a copy of the commit in the slot. */
   OffsetCommitValue commitAt(int slot) {
     var commit =
         new OffsetCommitValue()
@@ -150,7 +157,7 @@ final class TopicOffsets {
     }
   }
 
-  /** Moves the slots from {@code from} to the last. */
+  /** Moves the slots from {@code from} onwards, so that they start at {@code to}. */
   private void shift(int from, int to) {
     System.arraycopy(fields, from * FIELDS, fields, to * FIELDS, (count - from) * FIELDS);
     if (extras != null) {
@@ -158,7 +165,7 @@ final class TopicOffsets {
     }
   }
 
-  /** Gives up the slots that are not in use. */
+  /** Frees the slots that are not in use. */
   void trim() {
     if (count < capacity()) {
       resize(count);

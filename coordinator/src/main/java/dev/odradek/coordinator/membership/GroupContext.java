@@ -8,9 +8,9 @@ import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 
 /**
- * What a group knows of its broker.
+ * What a group needs from its broker.
  *
- * @param workers match patterns against the topics
+ * @param workers the executor that matches subscription patterns against the topics
  */
 public record GroupContext(
     GroupCoordinatorConfig config, Supplier<ClusterSnapshot> cluster, Executor workers) {

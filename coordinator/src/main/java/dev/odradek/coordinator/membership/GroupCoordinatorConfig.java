@@ -1,6 +1,9 @@
 package dev.odradek.coordinator.membership;
 
-/** The broker's settings for groups. Those that come first are of the classic protocol. */
+/**
+ * The broker's config for groups. The timeouts, the delay and the size are those of the classic
+ * protocol.
+ */
 public record GroupCoordinatorConfig(
     int minSessionTimeoutMs,
     int maxSessionTimeoutMs,

@@ -15,15 +15,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A group's members under one protocol. Both protocols serve the requests of classic members. */
 public interface GroupMembership {
-  /** Starts what is not stored, such as sessions, once all records have been applied. */
+  /** Starts what is not stored, such as session timeouts, once all records have been applied. */
   void onLoaded(GroupOperation operation);
 
-  /** Whether there is anything to tell it from one that was never used. */
+  /** Returns true if the group has any state of this type. */
   boolean exists();
 
   boolean hasMembers();
 
-  /** An estimate of the heap that the members take. */
+  /** Returns an estimate of the heap that the members take. */
   long sizeBytes();
 
   void join(
@@ -39,7 +39,7 @@ public interface GroupMembership {
 
   ErrorCode heartbeat(MemberIdAndEpoch sender, GroupOperation operation);
 
-  /** Gives each leaver's outcome. */
+  /** LeaveGroup: removes the members, and returns an error code for each. */
   List<ErrorCode> leave(List<MemberIdentity> leaving, GroupOperation operation);
 
   ErrorCode validateOffsetCommit(
@@ -47,29 +47,37 @@ public interface GroupMembership {
 
   ErrorCode validateOffsetFetch(MemberIdAndEpoch sender);
 
-  /** Notes that a reader who passed the check has asked for the offsets of these partitions. */
+  /** Notes that an OffsetFetch passed validation, and which partitions it asked for. */
   default void onOffsetFetch(MemberIdAndEpoch sender, Predicate<TopicPartition> isRequested) {}
 
-  /** Whether {@link #onTransactionEnd} has to be called for the producer's present transaction. */
+  /**
+   * Returns true if {@link #onTransactionEnd} has to be called when the producer's transaction
+   * ends.
+   */
   default boolean awaitsMarkerOf(long producerId) {
     return false;
   }
 
   default void onTransactionEnd(long producerId) {}
 
-  /** Null if the members are not consumers. */
+  /**
+   * Returns a test for the topics that the members subscribe to, or null if they are not consumers.
+   */
   @Nullable Predicate<String> subscribedTopics();
 
-  /** False while members may be about to come, or to name other topics. */
+  /** Returns false while members may be about to join or to change their subscriptions. */
   boolean allowsOffsetExpiry();
 
-  /** When the last member left, by the wall clock; 0 if there are members, or never were. */
+  /**
+   * Returns when the last member left, by the wall clock, or 0 if there are members or never were
+   * any.
+   */
   long emptySinceMs();
 
-  /** Acts on every deadline that has passed, and asks to be woken for the next. */
+  /** Acts on every deadline that has passed, and schedules a check for the next. */
   void checkTimeouts(GroupOperation operation);
 
-  /** Removes all that is stored of it. */
+  /** Appends a tombstone for each record of this type that the group has. */
   void appendTombstones(GroupOperation operation);
 
   ListedGroup asListedGroup();

@@ -9,7 +9,15 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One event in a group's life: when it happens, and what is to be stored, answered and timed. */
+/**
+ * One request or timeout in one group. It tells the group the time, and collects what the group
+ * decides: the records to append, the responses to send and the next deadline. The shard carries
+ * those out, so a group needs no clock, lock or I/O. Kafka's counterpart is {@code
+ * CoordinatorResult}.
+ *
+ * <p>A record takes effect only when the shard has appended and applied it. Code that has to see
+ * that effect goes in {@link #afterAppend}, so one operation may append several batches.
+ */
 public final class GroupOperation {
   public static final long NEVER = Long.MAX_VALUE;
 
@@ -31,17 +39,17 @@ public final class GroupOperation {
     this.wallMs = wallMs;
   }
 
-  /** The time for deadlines. */
+  /** Returns the monotonic time, which is for deadlines. */
   public long nowMs() {
     return nowMs;
   }
 
-  /** The time for records. */
+  /** Returns the wall clock's time, which is for records. */
   public long wallMs() {
     return wallMs;
   }
 
-  /** Of several causes in one step, the first counts. */
+  /** Notes that a rebalance begins, for the log and the console. Only the first cause is kept. */
   public void recordRebalance(String cause) {
     rebalance = rebalance == null ? new Rebalance(wallMs, cause) : rebalance;
   }
@@ -54,7 +62,7 @@ public final class GroupOperation {
     growthLimit = limit;
   }
 
-  /** Whatever makes a group larger asks this first. */
+  /** Returns the limit that has to be asked before the group grows. */
   public GrowthLimit growthLimit() {
     return growthLimit;
   }
@@ -63,17 +71,25 @@ public final class GroupOperation {
     records.add(record);
   }
 
-  /** Runs the work once the records so far are stored and applied, and not at all if that fails. */
+  /**
+   * Runs the work once the records so far are appended and applied, and not at all if that fails.
+   */
   public void afterAppend(Runnable work) {
     continuations.add(new Continuation(work, null));
   }
 
-  /** The same, for work that owes a reply. If it is not run, the reply gets the reason. */
+  /**
+   * Like {@link #afterAppend(Runnable)}, for work that responds to a request. If the work is not
+   * run, the request gets the append's error.
+   */
   public void afterAppend(PendingResponse<?> pending, Runnable work) {
     continuations.add(new Continuation(work, pending));
   }
 
-  /** Returns whether there was one. What it adds comes before the others, as in a nested call. */
+  /**
+   * Runs the next {@link #afterAppend} work, and returns false if there is none. Work that it adds
+   * runs before the rest, as in a nested call.
+   */
   public boolean runNextContinuation() {
     if (continuations.isEmpty()) {
       return false;
@@ -85,7 +101,7 @@ public final class GroupOperation {
     return true;
   }
 
-  /** Makes the step's records part of a transaction. */
+  /** Makes the operation's records part of the producer's transaction. */
   public void appendInTransaction(TxnProducer producer) {
     txnProducer = producer;
   }
@@ -94,7 +110,7 @@ public final class GroupOperation {
     return txnProducer;
   }
 
-  /** Has the answers wait until it is sure that no other broker has taken the group over. */
+  /** Holds the responses until it is confirmed that no other broker has become the coordinator. */
   public void confirmLeadership() {
     mustConfirmLeadership = true;
   }
@@ -103,7 +119,10 @@ public final class GroupOperation {
     return mustConfirmLeadership;
   }
 
-  /** The answer is sent only if the step's records, and all earlier ones, are committed. */
+  /**
+   * Sends the response once this operation's records and all earlier ones are committed. If they
+   * are not, the request gets that error instead.
+   */
   public <R> void respond(PendingResponse<R> pending, R response) {
     responses.add(
         error ->
@@ -112,12 +131,16 @@ public final class GroupOperation {
                 .complete(error == NONE ? response : pending.errorResponse().apply(error)));
   }
 
+  /**
+   * Sends an error at the same moment as {@link #respond} would, whether or not the records are
+   * committed.
+   */
   public void reject(PendingResponse<?> pending, ErrorCode rejection) {
     responses.add(error -> pending.fail(rejection));
   }
 
   /**
-   * Asks for the group's deadlines to be checked no later than {@code deadlineMs}, and returns it.
+   * Asks for the group's timeouts to be checked no later than {@code deadlineMs}, and returns that.
    */
   public long scheduleTimeoutCheck(long deadlineMs) {
     timeoutCheckMs = Math.min(timeoutCheckMs, deadlineMs);

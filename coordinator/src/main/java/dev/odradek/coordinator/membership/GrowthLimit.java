@@ -1,9 +1,10 @@
 package dev.odradek.coordinator.membership;
 
-/** Says whether the coordinator's memory lets a group grow. A refusal is logged. */
+/** Says whether the coordinator's memory budget lets a group grow. A rejection is logged. */
 public interface GrowthLimit {
   /**
-   * Lasting bytes are those of committed offsets, and active ones of members and pending offsets.
+   * Returns true if the growth fits. Retained bytes are committed offsets, and active bytes are
+   * members and pending offsets.
    */
   boolean allows(long moreRetainedBytes, long moreActiveBytes);
 }

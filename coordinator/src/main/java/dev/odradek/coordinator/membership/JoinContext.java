@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who sent a JoinGroup.
+ * The client that sent a JoinGroup, and the request's version.
  *
- * @param uniqueSuffix ends the member id, should a new one be needed
+ * @param uniqueSuffix the end of the member id, if a new one is needed
  */
 public record JoinContext(String clientId, String host, int version, String uniqueSuffix) {
-  /** Leaves room for the suffix in a string of the protocol, whatever the characters. */
+  /** Keeps a member id within the 32,767 bytes of a protocol string, whatever its characters. */
   private static final int MAX_PREFIX_LENGTH = 8000;
 
   public String newMemberId(@Nullable String instanceId) {

@@ -3,11 +3,13 @@ package dev.odradek.coordinator.membership;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who a request says that it is from. A consumer outside any group claims nothing.
+ * The member that a request says it comes from. A consumer that assigns its own partitions, or an
+ * admin client, names none.
  *
- * @param generationOrEpoch or, in the consumer protocol, the member's epoch
- * @param predatesMemberEpochs whether the request's version is one that a member of that protocol
- *     may not use
+ * @param generationOrEpoch the generation in the classic protocol, and the member epoch in the
+ *     consumer protocol
+ * @param predatesMemberEpochs whether the request's version is too old for a member that uses the
+ *     consumer protocol
  */
 public record MemberIdAndEpoch(
     String memberId,

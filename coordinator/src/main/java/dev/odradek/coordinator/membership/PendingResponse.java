@@ -5,9 +5,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /**
- * The way to answer one request.
+ * The response that a request is waiting for.
  *
- * @param errorResponse makes the answer that carries only an error
+ * @param errorResponse builds a response that carries only an error
  */
 public record PendingResponse<R>(
     CompletableFuture<R> future, Function<ErrorCode, R> errorResponse) {

@@ -2,6 +2,6 @@ package dev.odradek.coordinator.membership;
 
 import dev.odradek.protocol.record.VerificationGuard;
 
-/** The transaction in which offsets are committed. */
+/** The producer in whose transaction a coordinator appends records, as for TxnOffsetCommit. */
 public record TxnProducer(
     long producerId, short producerEpoch, VerificationGuard verificationGuard) {}

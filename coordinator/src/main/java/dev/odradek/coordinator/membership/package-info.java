@@ -1,11 +1,8 @@
 /**
- * What the two group protocols share: the step in which an event happens, who sent it, and the
- * settings.
+ * What all types of group share: the operation in which a request runs, who sent it, and the
+ * config.
  *
- * <p>Thread: whichever holds the lock of the group's offsets partition. Never block it.
- *
- * <p>May import: coordinator.record, metadata.cluster, metadata.settings, platform, protocol,
- * protocol.message, protocol.record.
+ * <p>Thread: whichever holds the lock of the group's shard. Never block it.
  */
 @NullMarked
 package dev.odradek.coordinator.membership;

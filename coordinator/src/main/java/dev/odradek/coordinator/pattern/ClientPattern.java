@@ -5,8 +5,9 @@ import com.google.re2j.PatternSyntaxException;
 import java.util.function.Predicate;
 
 /**
- * RE2/J matches in linear time, but it writes counted repeats out in memory, and recurses at every
- * branch, without limit.
+ * Compiles a regular expression that a client sent. RE2/J matches in linear time, but it expands
+ * counted repeats in memory and recurses at every branch, both without limit. So the pattern's size
+ * is checked first.
  */
 public final class ClientPattern {
   private static final int MAX_CHARACTERS = 100_000;
@@ -14,7 +15,10 @@ public final class ClientPattern {
 
   private ClientPattern() {}
 
-  /** The test is of a whole name. Throws {@link IllegalArgumentException} with the reason. */
+  /**
+   * Returns a test that matches a whole name. Throws {@link IllegalArgumentException}, with a
+   * message for the client, if the pattern is invalid or too large.
+   */
   public static Predicate<String> compile(String text) {
     PatternSize size = PatternSize.of(text);
     if (size.characters() > MAX_CHARACTERS || size.branches() > MAX_BRANCHES) {

@@ -9,14 +9,18 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * At most how large an RE2 pattern is once its counted repeats are written out.
+ * An upper bound on the size of an RE2 pattern once its counted repeats are expanded.
  *
- * @param branches steps that take no character: choices, anchors and the two ends of each group
+ * @param branches the steps that consume no character: choices, anchors and the two ends of each
+ *     group
  */
 record PatternSize(double characters, double branches) {
   private static final PatternSize NOTHING = new PatternSize(0, 0);
 
-  /** A suffix joins the item before it, so a repeat that follows applies to both. */
+  /**
+   * Splits a pattern into tokens. A suffix becomes part of the item before it, so a repeat that
+   * follows applies to both.
+   */
   private static final Pattern TOKEN =
       Pattern.compile(
           """

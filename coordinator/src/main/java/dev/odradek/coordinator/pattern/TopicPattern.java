@@ -9,9 +9,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The topics that a pattern matches. Matching can be slow, so readers get what was last found. */
+/**
+ * A subscription pattern and the topics that it matches. Matching can be slow, so it runs on a
+ * worker, and readers get the last result.
+ */
 public final class TopicPattern {
-  /** The matches among a set of topics. */
+  /** The topics that were tested, and those of them that matched. */
   private record MatchResult(Set<String> topics, Set<String> matches) {}
 
   private final String text;
@@ -22,13 +25,16 @@ public final class TopicPattern {
     this.text = text;
   }
 
-  /** Null until it has first been matched. */
+  /** Returns the topics that matched last time, or null if the pattern has not been matched yet. */
   public @Nullable Set<String> matches() {
     MatchResult last = result;
     return last == null ? null : last.matches();
   }
 
-  /** Returns whether it has been matched against these topics. If not, a worker is set to it. */
+  /**
+   * Returns true if the last result is for exactly these topics. Otherwise it starts matching them
+   * on a worker, unless one is at it.
+   */
   public boolean refresh(Set<String> topics, Executor workers) {
     MatchResult last = result;
     if (last != null && last.topics().equals(topics)) {
@@ -47,7 +53,10 @@ public final class TopicPattern {
     return false;
   }
 
-  /** Throws {@link IllegalArgumentException} if the pattern is invalid. */
+  /**
+   * Matches the topics on this thread. Throws {@link IllegalArgumentException} if the pattern is
+   * invalid.
+   */
   public TopicPattern match(Set<String> topics) {
     Predicate<String> test = ClientPattern.compile(text);
     MatchResult last = requireNonNullElse(result, new MatchResult(Set.of(), Set.of()));

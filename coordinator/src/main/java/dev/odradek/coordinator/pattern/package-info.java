@@ -1,9 +1,7 @@
 /**
- * Compiles the regular expressions that clients send, within limits.
+ * Compiles and matches the regular expressions that clients send, within limits.
  *
  * <p>Thread: any.
- *
- * <p>May import: nothing else of Odradek.
  */
 @NullMarked
 package dev.odradek.coordinator.pattern;

@@ -15,7 +15,7 @@ import dev.odradek.protocol.wire.Message;
 import dev.odradek.protocol.wire.WireReader;
 import org.jspecify.annotations.Nullable;
 
-/** A fact about a group of the consumer protocol (KIP-848) or, with no state, its removal. */
+/** A record of a consumer group (KIP-848). One with no state is a tombstone. */
 public sealed interface ConsumerGroupRecord extends GroupRecord {
   @Override
   default byte @Nullable [] value() {
@@ -23,7 +23,7 @@ public sealed interface ConsumerGroupRecord extends GroupRecord {
     return state == null ? null : CoordinatorRecord.encode(0, state, 0);
   }
 
-  /** The group's epoch, which rises with every change that calls for a new assignment. */
+  /** The group epoch, which is bumped by every change that needs a new target assignment. */
   record GroupEpoch(String groupId, @Nullable ConsumerGroupMetadataValue state)
       implements ConsumerGroupRecord {
     private static final int TYPE = 3;
@@ -34,7 +34,7 @@ public sealed interface ConsumerGroupRecord extends GroupRecord {
     }
   }
 
-  /** What a member has said of itself. */
+  /** A member's metadata: its subscription, its client and its rebalance timeout. */
   record Member(String groupId, String memberId, @Nullable ConsumerGroupMemberMetadataValue state)
       implements ConsumerGroupRecord {
     private static final int TYPE = 5;
@@ -46,7 +46,7 @@ public sealed interface ConsumerGroupRecord extends GroupRecord {
     }
   }
 
-  /** The epoch for which the targets were worked out. */
+  /** The assignment epoch: the group epoch for which the target assignment was computed. */
   record AssignmentEpoch(String groupId, @Nullable ConsumerGroupTargetAssignmentMetadataValue state)
       implements ConsumerGroupRecord {
     private static final int TYPE = 6;
@@ -58,7 +58,7 @@ public sealed interface ConsumerGroupRecord extends GroupRecord {
     }
   }
 
-  /** The partitions that a member is to have. */
+  /** A member's target assignment: the partitions that it should end up with. */
   record MemberTarget(
       String groupId, String memberId, @Nullable ConsumerGroupTargetAssignmentMemberValue state)
       implements ConsumerGroupRecord {
@@ -73,7 +73,7 @@ public sealed interface ConsumerGroupRecord extends GroupRecord {
     }
   }
 
-  /** The partitions that a member has. */
+  /** A member's current assignment: its member epoch and the partitions that it owns. */
   record MemberAssignment(
       String groupId, String memberId, @Nullable ConsumerGroupCurrentMemberAssignmentValue state)
       implements ConsumerGroupRecord {

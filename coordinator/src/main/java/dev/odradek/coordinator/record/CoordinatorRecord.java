@@ -7,21 +7,26 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import org.jspecify.annotations.Nullable;
 
-/** A record of an internal topic, encoded when asked. */
+/** A record of a coordinator's internal topic. It is encoded when it is appended. */
 public interface CoordinatorRecord {
   byte[] key();
 
-  /** Null for a tombstone. */
+  /** Returns the encoded value, or null for a tombstone. */
   byte @Nullable [] value();
 
   /**
-   * Whether it winds up what an earlier record began, so that no limit on size may hold it back.
+   * Returns true if the record is appended even above {@code max.message.bytes}. That is for one
+   * that finishes what an earlier record began, such as a transaction, which would otherwise never
+   * end.
    */
   default boolean isExemptFromSizeLimit() {
     return false;
   }
 
-  /** A key's prefix is its type, and a value's its version. */
+  /**
+   * Encodes a message after a 16-bit prefix, which is the record's type in a key and the version in
+   * a value.
+   */
   static byte[] encode(int prefix, Message message, int version) {
     ByteBuf buffer = Unpooled.buffer();
     try {

@@ -11,12 +11,15 @@ import dev.odradek.protocol.wire.WireReader;
 import io.netty.buffer.Unpooled;
 import org.jspecify.annotations.Nullable;
 
-/** A fact about a group. A key starts with its type, and a value with its version. */
+/**
+ * A record of {@code __consumer_offsets}. A key starts with the record's type, and a value with its
+ * version.
+ */
 public sealed interface GroupRecord extends CoordinatorRecord
     permits GroupRecord.Offset, GroupRecord.ClassicGeneration, ConsumerGroupRecord {
   String groupId();
 
-  /** Null for a removal. */
+  /** Returns the value, or null for a tombstone. */
   @Nullable Message state();
 
   /** Whether it is safe for it to be stored without the records that come after it in its step. */
@@ -27,7 +30,7 @@ public sealed interface GroupRecord extends CoordinatorRecord
         || this instanceof ConsumerGroupRecord.GroupEpoch;
   }
 
-  /** A committed offset or, with no commit, its removal. */
+  /** A committed offset. One with no commit is a tombstone. */
   record Offset(String groupId, TopicPartition partition, @Nullable OffsetCommitValue commit)
       implements GroupRecord {
     private static final int TYPE = 1;
@@ -53,12 +56,16 @@ public sealed interface GroupRecord extends CoordinatorRecord
       if (commit == null) {
         return null;
       }
-      int version = commit.expireTimestamp() >= 0 ? 1 : 4; // Only v1 has room for an expiry.
+      // Only version 1 has a field for an expiry time.
+      int version = commit.expireTimestamp() >= 0 ? 1 : 4;
       return CoordinatorRecord.encode(version, commit, version);
     }
   }
 
-  /** A generation's members and their assignments or, with no state, the group's removal. */
+  /**
+   * A classic group's generation, with its members and their assignments. One with no state is a
+   * tombstone.
+   */
   record ClassicGeneration(String groupId, @Nullable GroupMetadataValue state)
       implements GroupRecord {
     private static final int TYPE = 2;
@@ -74,7 +81,9 @@ public sealed interface GroupRecord extends CoordinatorRecord
     }
   }
 
-  /** Throws {@link MalformedException} for a record that this release does not know. */
+  /**
+   * Decodes a record. Throws {@link MalformedException} for one that this release does not know.
+   */
   static GroupRecord decode(byte[] key, byte @Nullable [] value) {
     var keyIn = new WireReader(Unpooled.wrappedBuffer(key));
     WireReader valueIn = value == null ? null : new WireReader(Unpooled.wrappedBuffer(value));

@@ -6,12 +6,14 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 
 /**
- * All that is known of one transactional id.
+ * The immutable state of one transactional id.
  *
- * @param previousProducer who asked for the present epoch, and may ask again to learn it
- * @param nextProducerId takes over once the markers are written, if the epochs have run out; or -1
+ * @param previousProducer the id and epoch on whose behalf the current epoch was bumped, which may
+ *     retry to learn the result; or {@link ProducerIdAndEpoch#NO_PRODUCER}
+ * @param nextProducerId the producer id that takes over once the markers are written, if the epochs
+ *     are exhausted; otherwise -1
  * @param hasBumpedEpoch whether the last transaction was ended under a higher epoch than it ran in
- * @param startedMs when the last transaction began, or -1
+ * @param startedMs when the last transaction began, by the wall clock, or -1
  */
 public record TransactionMetadata(
     ProducerIdAndEpoch producer,
@@ -23,7 +25,7 @@ public record TransactionMetadata(
     int timeoutMs,
     long startedMs,
     long updatedMs) {
-  /** An id that was never used, or has expired. */
+  /** The state of an id that was never used, or has expired. */
   public static final TransactionMetadata ABSENT =
       new TransactionMetadata(
           ProducerIdAndEpoch.NO_PRODUCER,
@@ -50,7 +52,7 @@ public record TransactionMetadata(
         nowMs);
   }
 
-  /** What the producer's next transaction runs under. */
+  /** Returns the id and epoch for the producer's next transaction. */
   public ProducerIdAndEpoch nextProducer() {
     return nextProducerId < 0 ? producer : ProducerIdAndEpoch.withFirstEpoch(nextProducerId);
   }
@@ -96,7 +98,7 @@ public record TransactionMetadata(
         updatedMs);
   }
 
-  /** For when every partition has the marker. */
+  /** Returns the state once every partition has its marker. */
   public TransactionMetadata completed(long nowMs) {
     return new TransactionMetadata(
         nextProducer(),

@@ -15,7 +15,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record of {@code __transaction_state}, in Kafka's format. An id that has expired gets a
+ * A record of {@code __transaction_state}, in Kafka's format. An expired id is written as a
  * tombstone.
  */
 public record TransactionRecord(String transactionalId, TransactionMetadata transaction)
@@ -31,7 +31,7 @@ public record TransactionRecord(String transactionalId, TransactionMetadata tran
   }
 
   @Override
-  @SuppressWarnings("EnumOrdinal") // Statuses are declared in id order.
+  @SuppressWarnings("EnumOrdinal") // The states are declared in the order of their ids.
   public byte @Nullable [] value() {
     if (transaction.state() == TransactionState.DEAD) {
       return null;
@@ -63,7 +63,9 @@ public record TransactionRecord(String transactionalId, TransactionMetadata tran
         && transaction.state() != TransactionState.ONGOING;
   }
 
-  /** Throws {@link MalformedException} for a record that this release does not know. */
+  /**
+   * Decodes a record. Throws {@link MalformedException} for one that this release does not know.
+   */
   public static TransactionRecord decode(byte[] key, byte @Nullable [] value) {
     var keyIn = new WireReader(Unpooled.wrappedBuffer(key));
     int type = keyIn.int16();
@@ -85,7 +87,8 @@ public record TransactionRecord(String transactionalId, TransactionMetadata tran
             value.transactionPartitions(), List.<TransactionLogValue.PartitionsSchema>of())) {
       partitions.addAll(TopicPartition.of(topic.topic(), topic.partitionIds()));
     }
-    // The predecessor's epoch has no field, and needs none.
+    // The previous producer's epoch is not stored, because it can be derived: it is one below the
+    // current epoch, or the last one if the producer id has changed.
     short lastEpoch =
         value.previousProducerId() == value.producerId()
             ? (short) (value.producerEpoch() - 1)

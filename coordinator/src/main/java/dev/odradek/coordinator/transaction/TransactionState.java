@@ -4,16 +4,16 @@ import dev.odradek.protocol.wire.MalformedException;
 import java.util.stream.Stream;
 
 /**
- * Where a transactional id is in its cycle.
+ * The state of a transactional id. "Idle" stands for EMPTY, COMPLETE_COMMIT and COMPLETE_ABORT.
  *
  * <pre>
- * any at rest  to EMPTY           a producer starts, under a new epoch
- * any at rest  to ONGOING         a partition is added
- * ONGOING      to PREPARE_COMMIT  the producer commits
- * ONGOING      to PREPARE_ABORT   the producer aborts, is replaced, or runs out of time
- * any at rest  to PREPARE_ABORT   a producer with an epoch per transaction aborts, to void its late writes
- * PREPARE_*    to COMPLETE_*      every partition has its marker
- * any at rest  to DEAD            it has been idle for long
+ * DEAD, idle -> EMPTY           InitProducerId
+ * idle       -> ONGOING         the first partition is added
+ * ONGOING    -> PREPARE_COMMIT  EndTxn commits
+ * ONGOING    -> PREPARE_ABORT   EndTxn aborts, InitProducerId arrives, or the timeout passes
+ * idle       -> PREPARE_ABORT   EndTxn aborts under KIP-890, to fence writes still on their way
+ * PREPARE_*  -> COMPLETE_*      every partition has its marker
+ * idle       -> DEAD            the id expires, or is evicted for a new one
  * </pre>
  */
 public enum TransactionState {
@@ -40,17 +40,17 @@ public enum TransactionState {
         .orElseThrow(() -> new MalformedException("a transaction has the unknown status " + id));
   }
 
-  /** Its name on the wire. */
+  /** Returns the state's name in responses. */
   public String wireName() {
     return wireName;
   }
 
-  /** Whether the outcome is decided, and markers are owed. */
+  /** Returns true if the outcome is decided, but not every marker is known to be written. */
   public boolean isPrepared() {
     return this == PREPARE_COMMIT || this == PREPARE_ABORT;
   }
 
-  /** Whether no transaction is open or ending. */
+  /** Returns true if no transaction is ongoing or prepared. */
   public boolean isIdle() {
     return this != ONGOING && !isPrepared();
   }

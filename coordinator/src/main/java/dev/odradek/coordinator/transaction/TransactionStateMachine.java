@@ -13,16 +13,44 @@ import java.util.Set;
 import java.util.function.LongSupplier;
 
 /**
- * What each event makes of a transactional id. CONCURRENT_TRANSACTIONS means that the event should
- * be tried again once the markers are written.
+ * Decides what each request or timeout does to a transactional id. It is a pure function from the
+ * current {@link TransactionMetadata} to a {@link TxnTransition}. {@link TransactionState} lists
+ * the legal transitions.
  *
- * @param newProducerIds gives a producer id that was never used, or -1 if there is none for now
+ * <p><b>Two-phase commit.</b> A transaction writes to many partitions, and all must get the same
+ * outcome whichever broker fails. So the coordinator records each partition before the producer
+ * writes to it (ONGOING), and then records the outcome (PREPARE_COMMIT or PREPARE_ABORT). Once that
+ * record is committed the outcome is final: the shard writes a marker to each partition, and a new
+ * coordinator does so again. When all have their marker, {@link #complete} records COMPLETE_COMMIT
+ * or COMPLETE_ABORT. In between, {@code CONCURRENT_TRANSACTIONS} tells the producer to retry.
+ *
+ * <p><b>Fencing.</b> Only one instance of a producer may use a transactional id. InitProducerId
+ * bumps the epoch, and a request with any other epoch gets {@code PRODUCER_FENCED}. When the
+ * coordinator aborts a transaction itself, for a new instance or at a timeout, it bumps the epoch
+ * first. The markers then carry the higher epoch, and the partitions reject the old instance's
+ * writes too.
+ *
+ * <p><b>Two protocols.</b> In the original one, an epoch serves many transactions, so a delayed
+ * request cannot be told from one of the next transaction. With KIP-890, every EndTxn bumps the
+ * epoch.
+ *
+ * <p><b>Retries.</b> A producer that misses the response to a bump retries with the epoch that it
+ * had. {@link TransactionMetadata#previousProducer} remembers on whose behalf the epoch was bumped,
+ * so that such a retry gets the same result, and is neither fenced nor bumped twice.
+ *
+ * <p><b>Epoch exhaustion.</b> An epoch has 16 bits. After the last one the transactional id gets a
+ * new producer id. A transaction's markers still need the old id, so the new one waits in {@link
+ * TransactionMetadata#nextProducerId} until they are written.
+ *
+ * @param newProducerIds gives a producer id that was never used, or -1 if none is available yet
  */
 public record TransactionStateMachine(
     TransactionMetadata current, long wallMs, LongSupplier newProducerIds) {
   /**
-   * A new producer claims to be nobody. One that recovers from an error claims its present
-   * identity.
+   * InitProducerId: gives the producer its next epoch, after aborting any ongoing transaction.
+   *
+   * @param claimed {@link ProducerIdAndEpoch#NO_PRODUCER} for a new instance. A producer that
+   *     recovers from an error sends its current id and epoch (KIP-360)
    */
   public TxnTransition initProducerId(ProducerIdAndEpoch claimed, int timeoutMs) {
     if (current.state() == TransactionState.DEAD) {
@@ -36,7 +64,7 @@ public record TransactionStateMachine(
         && claimed.equals(current.previousProducer())
         && current.hasBumpedEpoch()
         && current.state() == TransactionState.COMPLETE_ABORT) {
-      // The abort has given it its next epoch already.
+      // The abort of this producer's transaction has already bumped the epoch for it.
       return transitionTo(
           TransactionMetadata.empty(current.producer(), claimed, timeoutMs, wallMs));
     }
@@ -65,6 +93,10 @@ public record TransactionStateMachine(
                 ProducerIdAndEpoch.withFirstEpoch(id), previousProducer, timeoutMs, wallMs));
   }
 
+  /**
+   * AddPartitionsToTxn and AddOffsetsToTxn: adds partitions, which begins a transaction if none is
+   * ongoing.
+   */
   public TxnTransition addPartitions(ProducerIdAndEpoch producer, Set<TopicPartition> partitions) {
     TxnTransition verified = verifyProducer(producer);
     return verified.error() != NONE || current.partitions().containsAll(partitions)
@@ -72,7 +104,9 @@ public record TransactionStateMachine(
         : transitionTo(current.withPartitions(partitions, wallMs));
   }
 
-  /** Whether the producer may write, to the partitions that its transaction has. */
+  /**
+   * Checks that the producer may write to the partitions of its transaction, and changes nothing.
+   */
   public TxnTransition verifyProducer(ProducerIdAndEpoch producer) {
     return unchanged(
         current.state().isPrepared() && producer.equals(current.nextProducer())
@@ -91,7 +125,7 @@ public record TransactionStateMachine(
         : PRODUCER_FENCED;
   }
 
-  /** The original protocol, in which one epoch serves many transactions. */
+  /** EndTxn in the original protocol, in which the epoch stays the same. */
   public TxnTransition endTxn(ProducerIdAndEpoch producer, boolean isCommit) {
     ErrorCode error = validateProducer(producer);
     if (error != NONE) {
@@ -103,7 +137,9 @@ public record TransactionStateMachine(
   }
 
   /**
-   * KIP-890: the end uses the epoch up, so no late request of this transaction can touch the next.
+   * EndTxn under KIP-890. The epoch is bumped, so that no delayed request of this transaction can
+   * affect the next. A producer may abort with no transaction ongoing, as it cannot know whether a
+   * write is still on its way.
    */
   public TxnTransition endTxnWithEpochBump(ProducerIdAndEpoch producer, boolean isCommit) {
     if (current.hasBumpedEpoch()
@@ -120,6 +156,10 @@ public record TransactionStateMachine(
         : prepareWithEpochBump(isCommit, producer);
   }
 
+  /**
+   * Responds to an EndTxn for a transaction that is already decided. It succeeds only if it asks
+   * for the same outcome.
+   */
   private TxnTransition retryEndTxn(boolean isCommit) {
     return unchanged(
         !current.state().hasOutcome(isCommit)
@@ -128,8 +168,8 @@ public record TransactionStateMachine(
   }
 
   /**
-   * Aborts an ongoing transaction. Its producer can no longer commit it, but may abort it and go
-   * on.
+   * Aborts the ongoing transaction under a bumped epoch. Its producer cannot commit it any more,
+   * but may abort it or call InitProducerId, and then continue.
    */
   public TxnTransition abortOnTimeout() {
     return current.state() == TransactionState.ONGOING
@@ -145,6 +185,7 @@ public record TransactionStateMachine(
             current.prepared(isCommit, wallMs).withBumpedEpoch(requester, newProducerId));
   }
 
+  /** Completes a prepared transaction, once every partition has its marker. */
   public TxnTransition complete() {
     return transitionTo(current.completed(wallMs));
   }

@@ -1,10 +1,8 @@
 /**
- * Decides what becomes of each transactional id: who may use it, and how its transaction begins and
- * ends. It has no clock, lock or I/O.
+ * The transaction state machine: which producer may use a transactional id, and how its
+ * transactions begin and end. It has no clock, lock or I/O.
  *
- * <p>Thread: any; nothing here is changed once it is made.
- *
- * <p>May import: protocol, protocol.message, protocol.record, protocol.wire, coordinator.record.
+ * <p>Thread: any, as everything here is immutable.
  */
 @NullMarked
 package dev.odradek.coordinator.transaction;

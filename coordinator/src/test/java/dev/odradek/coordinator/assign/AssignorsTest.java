@@ -60,7 +60,10 @@ class AssignorsTest {
         .toList();
   }
 
-  /** Some partitions have no owner, some have one that no longer reads them, and one is gone. */
+  /**
+   * Returns an assignment in which some partitions have no owner, some have one that does not
+   * subscribe to them, and one does not exist.
+   */
   private List<Set<PartitionId>> randomCurrentAssignment(
       int members, List<AssignableTopic> topics) {
     List<Set<PartitionId>> current = Assignor.emptyAssignments(members);
@@ -124,7 +127,7 @@ class AssignorsTest {
     }
   }
 
-  /** Unevenness first, and then moves. */
+  /** Returns a cost in which unevenness outweighs any number of moves. */
   private static int cost(List<Set<PartitionId>> current, List<Set<PartitionId>> target) {
     int cost = 0;
     for (int member = 0; member < target.size(); member++) {

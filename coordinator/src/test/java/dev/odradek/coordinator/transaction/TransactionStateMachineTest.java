@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
-/** The end of a producer id's epochs, which no client reaches in a test's time. */
+/** Tests the exhaustion of a producer id's epochs, which no client reaches within a test. */
 class TransactionStateMachineTest {
   private static final ProducerIdAndEpoch LAST =
       new ProducerIdAndEpoch(7, ProducerIdAndEpoch.LAST_EPOCH);
@@ -25,7 +25,7 @@ class TransactionStateMachineTest {
       TransactionMetadata.empty(LAST, ProducerIdAndEpoch.NO_PRODUCER, 1000, 0);
   private long newProducerId = NEXT.id();
 
-  /** The state goes through its stored form, as it would if another coordinator took over. */
+  /** Runs the event, and passes the new state through its stored form, as a failover would. */
   private ErrorCode apply(Function<TransactionStateMachine, TxnTransition> event) {
     TxnTransition transition =
         event.apply(new TransactionStateMachine(current, 5, () -> newProducerId));
