@@ -18,8 +18,8 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.platform.commons.support.AnnotationSupport;
 
 /**
- * Carries out {@link WithCluster}. All its state is in JUnit's stores, so tests can run in
- * parallel.
+ * The JUnit extension behind {@link WithCluster}. It keeps all of its state in JUnit's stores, so
+ * tests can run in parallel.
  */
 final class ClusterExtension
     implements BeforeAllCallback,
@@ -29,7 +29,10 @@ final class ClusterExtension
         AfterAllCallback {
   private static final Namespace NAMESPACE = Namespace.create(ClusterExtension.class);
 
-  /** It has no stack trace, so that its text is all that a build's log shows. */
+  /**
+   * Attaches the cluster's state to a failed test. It has no stack trace, so a build's log shows
+   * only its text.
+   */
   private static final class ClusterState extends Exception {
     ClusterState(String report) {
       super("\n" + report, null, false, false);
@@ -117,7 +120,7 @@ final class ClusterExtension
         .orElseThrow();
   }
 
-  /** The class or the test whose end is the cluster's. */
+  /** Returns the context of the class or the test at whose end the cluster is closed. */
   private static ExtensionContext ownerOf(ExtensionContext context) {
     return annotationOf(context).perClass() ? annotatedContext(context) : context;
   }
@@ -158,7 +161,10 @@ final class ClusterExtension
     }
   }
 
-  /** Not left to the store, whose way of closing differs between JUnit's versions. */
+  /**
+   * Closes the cluster explicitly, because JUnit's versions differ in how a store closes its
+   * values.
+   */
   private static void closeClusterOf(ExtensionContext owner) {
     EmbeddedCluster cluster =
         owner.getStore(NAMESPACE).remove(owner.getUniqueId(), EmbeddedCluster.class);

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.junit.platform.commons.support.HierarchyTraversalMode;
 import org.junit.platform.commons.support.ReflectionSupport;
 
-/** The fields of a test that are to be given a cluster. */
+/** Finds and sets the fields of a test class that receive a cluster. */
 final class ClusterFields {
   private ClusterFields() {}
 

@@ -21,50 +21,51 @@ import java.util.Map;
  * runs out of time is an {@link AssertionError} that says what it saw instead.
  */
 public interface EmbeddedCluster extends AutoCloseable {
-  /** Starts one broker, on a free port and a temporary folder. */
+  /** Starts one broker, on a free port and in a temporary directory. */
   static EmbeddedCluster start() {
     return builder().start();
   }
 
-  /** Begins to describe a cluster. */
+  /** Returns a builder for a cluster. */
   static Builder builder() {
     return IsolatingClassLoader.newBuilder();
   }
 
-  /** Describes a cluster. It is for one thread, and can start any number of clusters. */
+  /** Describes a cluster. A builder is not thread-safe, and can start any number of clusters. */
   interface Builder {
-    /** How many brokers, from 1 to 32. Their ids start at 1. There is one by default. */
+    /** Sets the number of brokers, from 1 to 32. The default is one. Their ids start at 1. */
     Builder brokers(int count);
 
     /**
-     * Declares a topic, with a replica on each broker up to three. One that the data folder has
-     * already is left as it is.
+     * Declares a topic, with a replica on each broker up to three. A topic that already exists in
+     * the {@link #dataFolder} is left as it is.
      */
     default Builder topic(String name, int partitions) {
       return topic(name, partitions, Map.of());
     }
 
-    /** Declares a topic with settings of its own, such as {@code cleanup.policy}. */
+    /** Declares a topic with its own configs, such as {@code cleanup.policy}. */
     Builder topic(String name, int partitions, Map<String, String> settings);
 
     /**
-     * Gives every broker a setting, as a line of Kafka's {@code server.properties} would. A name
-     * that Kafka does not have is refused, as are {@code zookeeper.connect} and ids other than 1.
+     * Sets a config on every broker, as a line of Kafka's {@code server.properties} would. A name
+     * that Kafka does not have is rejected, as are {@code zookeeper.connect} and broker ids other
+     * than 1.
      */
     Builder setting(String name, String value);
 
-    /** Fixes the ports, one for each broker. 0 stands for a free one, as all are by default. */
+    /** Sets the ports, one for each broker. 0 means a free port, which is the default. */
     Builder ports(int... ports);
 
     /**
-     * Keeps the data in this folder, where a later cluster finds it. By default, it is deleted at
-     * the end.
+     * Keeps the data in this directory, where a later cluster finds it. By default, the data is
+     * deleted when the cluster closes.
      */
     Builder dataFolder(Path folder);
 
     /**
-     * Adds a user, and so makes every client log in: with SCRAM-SHA-256, SCRAM-SHA-512 or PLAIN.
-     * {@link #clientSettings} logs in as the first user.
+     * Adds a user. Every client then has to authenticate, with SCRAM-SHA-256, SCRAM-SHA-512 or
+     * PLAIN. {@link #clientSettings} has the credentials of the first user.
      */
     Builder user(String name, String password);
 
@@ -74,79 +75,87 @@ public interface EmbeddedCluster extends AutoCloseable {
      */
     Builder tls();
 
-    /** Serves no API or version that came after a release of Apache Kafka, from "0.9" to "4.4". */
+    /**
+     * Emulates a release of Apache Kafka, from "0.9" to "4.4", by serving no API or version that
+     * came after it.
+     */
     Builder poseAs(String kafkaRelease);
 
     /**
-     * Returns once topics, groups and transactions can be used. If it cannot, as when a port is
-     * taken, it throws and leaves nothing behind.
+     * Starts the cluster, and returns once topics, groups and transactions can be used. If that
+     * fails, as when a port is taken, it throws and leaves nothing behind.
      */
     EmbeddedCluster start();
   }
 
-  /** The addresses of all brokers, with commas. They stay the same through restarts. */
+  /**
+   * Returns the addresses of all brokers, separated by commas. They stay the same through restarts.
+   */
   String bootstrapServers();
 
   /**
-   * A new map, to add to, with what a Java client needs to get in: the addresses, and any TLS and
-   * login.
+   * Returns a new, mutable map of the configs that a Java client needs to connect: the addresses,
+   * and any TLS and SASL configs.
    */
   Map<String, Object> clientSettings();
 
-  /** The broker with this id, running or not. */
+  /** Returns the broker with this id, running or not. */
   EmbeddedBroker broker(int id);
 
-  /** All brokers, by id. */
+  /** Returns all brokers, in the order of their ids. */
   List<EmbeddedBroker> brokers();
 
-  /** Makes a topic, with a replica on each running broker up to three. */
+  /** Creates a topic, with a replica on each running broker up to three. */
   default void createTopic(String name, int partitions) {
     createTopic(name, partitions, Map.of());
   }
 
-  /** Makes a topic with settings of its own. */
+  /** Creates a topic with its own configs. */
   void createTopic(String name, int partitions, Map<String, String> settings);
 
   /**
-   * What a {@code read_committed} consumer would get from the topic now, by partition and then by
-   * offset. Every partition needs a leader that is not paused.
+   * Returns what a {@code read_committed} consumer would get from the topic now, ordered by
+   * partition and then by offset. Every partition needs a leader that is not paused.
    */
   List<TopicRecord> records(String topic);
 
-  /** The broker that leads a partition now. */
+  /** Returns the current leader of a partition. */
   EmbeddedBroker leaderOf(String topic, int partition);
 
-  /** The broker that coordinates a consumer group now, or would if the group existed. */
+  /** Returns the broker that coordinates a consumer group, or would if the group existed. */
   EmbeddedBroker coordinatorOf(String groupId);
 
-  /** The broker that coordinates a producer's transactions now, or would. */
+  /** Returns the broker that coordinates a transactional id, or would if the id were in use. */
   EmbeddedBroker transactionCoordinatorOf(String transactionalId);
 
   /**
-   * Returns once the broker leads the partition, as its preferred replica. If it has no replica, it
-   * takes over the last one.
+   * Makes a broker the leader and the preferred replica of a partition. If the broker has no
+   * replica, it replaces the last one in the assignment.
    */
   void moveLeader(String topic, int partition, int brokerId);
 
   /**
-   * Moves a group's coordinator, and with it that of the groups which share its partition of the
-   * offsets topic.
+   * Moves a group's coordinator. All groups on the same partition of {@code __consumer_offsets}
+   * move with it.
    */
   void moveCoordinator(String groupId, int brokerId);
 
-  /** Moves the coordinator of a transactional id, and of those which share its partition. */
+  /**
+   * Moves the coordinator of a transactional id. All ids on the same partition of {@code
+   * __transaction_state} move with it.
+   */
   void moveTransactionCoordinator(String transactionalId, int brokerId);
 
   /**
-   * Lets nothing pass between two brokers until {@link #healLink}. Clients still reach both, and
-   * neither is taken for dead.
+   * Blocks all traffic between two brokers until {@link #healLink}. Clients still reach both, and
+   * both stay registered in the cluster.
    */
   void cutLink(int brokerId, int otherBrokerId);
 
   /** Undoes {@link #cutLink}. */
   void healLink(int brokerId, int otherBrokerId);
 
-  /** Begins a rule for clients' requests of any API. */
+  /** Begins a rule for client requests of any API. */
   Requests requests();
 
   /** Begins a rule for one API, named as in Kafka's protocol guide: "Produce", "OffsetCommit". */
@@ -157,9 +166,7 @@ public interface EmbeddedCluster extends AutoCloseable {
     awaitStable(groupId, members, IsolatingClassLoader.DEFAULT_WAIT);
   }
 
-  /**
-   * Waits until the group has exactly so many members, and has finished dealing out its partitions.
-   */
+  /** Waits until the group has exactly that many members, and has finished rebalancing. */
   void awaitStable(String groupId, int members, Duration timeout);
 
   /** Waits up to 30 seconds, as {@link #awaitCaughtUp(String, String, Duration)}. */
@@ -178,7 +185,10 @@ public interface EmbeddedCluster extends AutoCloseable {
     return awaitRecords(topic, count, IsolatingClassLoader.DEFAULT_WAIT);
   }
 
-  /** Waits until the topic exists and has at least so many {@link #records}, and gives them all. */
+  /**
+   * Waits until the topic exists and has at least that many {@link #records}, and returns all of
+   * them.
+   */
   List<TopicRecord> awaitRecords(String topic, int count, Duration timeout);
 
   /** Waits up to 30 seconds, as {@link #awaitInSync(String, Duration)}. */
@@ -186,28 +196,29 @@ public interface EmbeddedCluster extends AutoCloseable {
     awaitInSync(topic, IsolatingClassLoader.DEFAULT_WAIT);
   }
 
-  /** Waits until every replica of the topic is in sync, and holds all that its leader does. */
+  /** Waits until every replica of the topic is in the ISR, and has all of its leader's records. */
   void awaitInSync(String topic, Duration timeout);
 
   /**
-   * Moves the brokers' clock ahead, and returns once what has run out of time is gone: records past
-   * their retention, members' sessions, open transactions, idle groups' offsets and paused brokers.
+   * Moves the brokers' clock forward, and returns once everything that expires in that time is
+   * gone: records past their retention, members' sessions, transactions past their timeout, idle
+   * groups' offsets and the sessions of paused brokers.
    *
-   * <p>Clients keep their own clocks. So members that are alive lose their sessions too, and join
-   * again, and a record that a producer stamps afterwards is as old as the clock is ahead.
+   * <p>Clients keep their own clocks. So live members lose their sessions too, and rejoin. A record
+   * that a producer timestamps afterwards looks as old as the clock is ahead.
    */
   void advanceClock(Duration step);
 
   /**
-   * Compacts all that the topic has committed, however young it is. Its {@code cleanup.policy} has
-   * to include {@code compact}. Tombstones go at a later call, once {@code delete.retention.ms} has
-   * passed.
+   * Compacts all of the topic's committed records, however recent they are. The topic's {@code
+   * cleanup.policy} has to include {@code compact}. Tombstones are removed by a later call, once
+   * {@code delete.retention.ms} has passed.
    */
   void compact(String topic);
 
   /**
-   * Lines for people to read, on brokers, topics, groups, lag, rules and the last refused requests.
-   * Their form may change.
+   * Returns a readable report on brokers, topics, groups, lag, rules and the latest failed
+   * requests. Its format may change.
    */
   String describe();
 

@@ -10,8 +10,9 @@ import java.net.URLClassLoader;
 import java.time.Duration;
 
 /**
- * Loads the broker and its libraries from a folder inside the testkit's jar, where no class path
- * looks. Of the user's classes they see only this package and SLF4J, so no version can clash.
+ * Loads the broker and its libraries from a directory inside the testkit's jar, which is on no
+ * class path. Of the user's classes they see only this package and SLF4J, so they cannot clash with
+ * the user's versions of Kafka, Netty or Jackson.
  */
 final class IsolatingClassLoader extends URLClassLoader {
   static final Duration DEFAULT_WAIT = Duration.ofSeconds(30);
@@ -24,10 +25,16 @@ final class IsolatingClassLoader extends URLClassLoader {
     registerAsParallelCapable();
   }
 
-  /** One for the JVM, so that every cluster after the first finds its code compiled. */
+  /**
+   * The JVM has one loader, so that every cluster after the first reuses the loaded and compiled
+   * classes.
+   */
   private static final IsolatingClassLoader INSTANCE = new IsolatingClassLoader();
 
-  /** Without it, the copy in the folder logs through the JDK. */
+  /**
+   * If the user has no SLF4J, the embedded copy is used, which logs through {@code
+   * java.util.logging}.
+   */
   private final boolean userHasSlf4j =
       USER_LOADER.getResource("org/slf4j/LoggerFactory.class") != null;
 
@@ -36,7 +43,7 @@ final class IsolatingClassLoader extends URLClassLoader {
   }
 
   private static URL embeddedDirUrl() {
-    // Found by a file, because a jar need not list its folders.
+    // Look up a file and cut off its name, because a jar need not have entries for its directories.
     String file = BUILDER_CLASS.replace('.', '/') + ".class";
     String found =
         requireNonNull(

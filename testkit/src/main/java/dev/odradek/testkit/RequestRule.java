@@ -1,10 +1,15 @@
 package dev.odradek.testkit;
 
-/** What {@link Requests} has put in force. */
+/** A rule that {@link Requests} has put in force. */
 public interface RequestRule {
-  /** How many requests it has met. It can still be asked once the rule or the cluster has ended. */
+  /**
+   * Returns how many requests the rule has matched. It works even after the rule or the cluster has
+   * ended.
+   */
   long hits();
 
-  /** Ends it, if it has not ended. A request that it is delaying stays delayed. */
+  /**
+   * Ends the rule, if it is still in force. A request that it is already delaying stays delayed.
+   */
   void remove();
 }

@@ -6,27 +6,27 @@ import org.jspecify.annotations.Nullable;
 
 /** A record as the broker holds it. */
 public interface TopicRecord {
-  /** The number of its partition. */
+  /** Returns the index of the record's partition. */
   int partition();
 
-  /** Its place in the partition. */
+  /** Returns the record's offset in its partition. */
   long offset();
 
-  /** In milliseconds since 1970, or -1 if it has none. */
+  /** Returns the timestamp in milliseconds since 1970, or -1 if the record has none. */
   long timestamp();
 
-  /** Null if it has none. */
+  /** Returns the key, or null if the record has none. */
   byte @Nullable [] key();
 
-  /** Null for a tombstone. */
+  /** Returns the value, or null for a tombstone. */
   byte @Nullable [] value();
 
-  /** The key, read as UTF-8. */
+  /** Returns the key, decoded as UTF-8. */
   @Nullable String keyText();
 
-  /** The value, read as UTF-8. */
+  /** Returns the value, decoded as UTF-8. */
   @Nullable String valueText();
 
-  /** In their order. A name may come more than once. */
+  /** Returns the headers in their order. A name may occur more than once. */
   List<Map.Entry<String, byte @Nullable []>> headers();
 }

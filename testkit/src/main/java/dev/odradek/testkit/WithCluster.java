@@ -28,16 +28,16 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @Target({ElementType.TYPE, ElementType.METHOD})
 @ExtendWith(ClusterExtension.class)
 public @interface WithCluster {
-  /** How many brokers. */
+  /** The number of brokers. */
   int brokers() default 1;
 
-  /** The topics to make. */
+  /** The topics to create. */
   String[] topics() default {};
 
-  /** How many partitions each of them has. */
+  /** The number of partitions of each of the {@link #topics}. */
   int partitions() default 1;
 
-  /** Broker settings, each as {@code name=value}. */
+  /** Broker configs, each as {@code name=value}. */
   String[] settings() default {};
 
   /**

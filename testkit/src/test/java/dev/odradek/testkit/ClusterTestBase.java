@@ -24,7 +24,9 @@ import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
 
-/** A test with one cluster and stock clients, all of which are closed after it. */
+/**
+ * The base of tests with one cluster and stock clients, all of which are closed after each test.
+ */
 abstract class ClusterTestBase {
   static final Duration SHORT_TIMEOUT = Duration.ofMillis(100);
 
@@ -32,8 +34,8 @@ abstract class ClusterTestBase {
   EmbeddedCluster kafka;
 
   /**
-   * It has the topic "orders", of one partition. It shares the test's Netty, where leaks are looked
-   * for.
+   * Returns a builder with the topic "orders", of one partition. It bypasses the isolating class
+   * loader, so that the brokers use the test's Netty and its leak detection.
    */
   static EmbeddedCluster.Builder cluster(int brokers) {
     return new LabBuilder().brokers(brokers).topic("orders", 1);
@@ -58,7 +60,7 @@ abstract class ClusterTestBase {
         .atMost(Duration.ofSeconds(30));
   }
 
-  /** Each is {@code name=value}. */
+  /** Returns a client's configs, with overrides of the form {@code name=value}. */
   private Map<String, Object> clientConfig(String... overrides) {
     Map<String, Object> config = kafka.clientSettings();
     config.putAll(
@@ -87,7 +89,7 @@ abstract class ClusterTestBase {
     return producer;
   }
 
-  /** It retries nothing, and so shows each error. */
+  /** Returns a producer that never retries, and so reports every error. */
   KafkaProducer<String, String> nonRetryingProducer(String... overrides) {
     return producer(
         Stream.concat(Stream.of("retries=0", "enable.idempotence=false"), Stream.of(overrides))

@@ -6,7 +6,7 @@ import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What clusters could leave behind in this JVM. */
+/** The threads and temporary directories of clusters that exist in this JVM at one moment. */
 record LeakSnapshot(List<String> threads, List<String> directories) {
   static LeakSnapshot take() {
     return new LeakSnapshot(
@@ -21,7 +21,7 @@ record LeakSnapshot(List<String> threads, List<String> directories) {
             .toList());
   }
 
-  /** Sockets too. */
+  /** Returns the number of open file descriptors, which includes sockets. */
   static long openFiles() {
     return ((UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean())
         .getOpenFileDescriptorCount();

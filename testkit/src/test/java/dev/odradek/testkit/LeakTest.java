@@ -17,7 +17,8 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 
 /**
- * A buffer that is never released fails any test class. These also look for what is merely kept.
+ * Checks that closed clusters leave no threads, files or memory behind. Buffers that are never
+ * released already fail any test class, but memory that stays reachable does not.
  */
 class LeakTest extends ClusterTestBase {
   private static final long SLACK_BYTES = 8 << 20;

@@ -21,7 +21,7 @@ import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.testkit.engine.EngineTestKit;
 import org.junit.platform.testkit.engine.Events;
 
-/** It runs the classes inside it with a JUnit of their own, in parallel. */
+/** Runs its nested classes in a JUnit engine of their own, in parallel. */
 class WithClusterTest {
   private static final Queue<EmbeddedCluster> SEEN = new ConcurrentLinkedQueue<>();
 

@@ -18,7 +18,7 @@ import dev.odradek.server.request.ApiOverrides;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** One run of a broker, from its start to its stop or death. */
+/** One run of a {@link TestBroker}, from its start until it is stopped or killed. */
 final class BrokerIncarnation {
   final PauseGate pauseGate;
   final Broker broker;
@@ -28,7 +28,7 @@ final class BrokerIncarnation {
   private CompletableFuture<Void> resumed = completedFuture(null);
   private Clock.Timer sessionExpiry = () -> {};
 
-  /** The broker is registered, and has yet to serve. */
+  /** Starts a broker and registers it. The broker does not serve requests yet. */
   BrokerIncarnation(
       TestClusterEnvironment environment,
       BrokerConfig config,
@@ -63,8 +63,8 @@ final class BrokerIncarnation {
   }
 
   /**
-   * A leader that is left alone in its ISR syncs, and only then strikes the others off. This
-   * returns once that write is queued.
+   * Waits for the leaders that are alone in their ISR. Such a leader flushes its log, and only then
+   * removes the other replicas from the ELR. This returns once that metadata write is queued.
    */
   void awaitSoleIsrLeaders() {
     List<Partition> waiting =
@@ -77,7 +77,10 @@ final class BrokerIncarnation {
     }
   }
 
-  /** Its metadata thread waits too, so that it hears nothing of the cluster. */
+  /**
+   * Pauses the broker like a long garbage collection. Its metadata thread is blocked too, so it
+   * sees no change in the cluster. Its session expires if the pause outlasts the session timeout.
+   */
   void pause() {
     var blocked = new CompletableFuture<Integer>();
     var resumeSignal = new CompletableFuture<Void>();
@@ -92,7 +95,8 @@ final class BrokerIncarnation {
             });
     int epoch = blocked.join();
     environment.resignController(
-        broker.id()); // Or no other fault could be answered until the pause ends.
+        // A paused controller could not react to any other fault until the pause ended.
+        broker.id());
     sessionExpiry =
         environment.clock.schedule(
             config.get(ZOOKEEPER_SESSION_TIMEOUT_MS),
@@ -109,7 +113,7 @@ final class BrokerIncarnation {
     resumed.complete(null);
   }
 
-  /** From now on it answers nothing, and does nothing by itself. */
+  /** Stops the broker from responding to requests and from reacting to the cluster, for good. */
   void freeze() {
     pauseGate.setPaused(true);
     unblockMetadataThread();
@@ -122,7 +126,7 @@ final class BrokerIncarnation {
     broker.kill();
   }
 
-  /** It hands over nothing that it has not yet. */
+  /** Closes the broker cleanly, but without a controlled shutdown. */
   void close() {
     freeze();
     pauseGate.end();

@@ -12,8 +12,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The thread that does a lab's work with files and brokers, one task at a time. A test's own thread
- * may be interrupted, which would close the file that it is reading under the broker's feet.
+ * The single thread that starts and stops a test cluster's brokers and reads their logs. The test's
+ * own thread cannot do that work: it may be interrupted, and an interrupt during I/O closes the
+ * file channel, which the broker is using too.
  */
 final class ClusterExecutor {
   private final ExecutorService executor = Threads.pool("lab", 1);
@@ -23,7 +24,10 @@ final class ClusterExecutor {
     return new IllegalStateException("This cluster has been closed. Start another.");
   }
 
-  /** Waits for the task, and throws what it throws. */
+  /**
+   * Runs the task on the cluster's thread, waits for it, and rethrows its exception with the
+   * caller's stack trace appended.
+   */
   void run(Runnable task) {
     if (Thread.currentThread() == thread) {
       task.run();
@@ -32,7 +36,10 @@ final class ClusterExecutor {
     }
   }
 
-  /** For a broker's own threads, which the task may wait for. After the close it is dropped. */
+  /**
+   * Queues the task without waiting. A broker's own thread has to use this, because the task may
+   * wait for that thread. After the shutdown, the task is dropped.
+   */
   void runLater(Runnable task) {
     executor.execute(task);
   }
@@ -67,7 +74,10 @@ final class ClusterExecutor {
     }
   }
 
-  /** Only the first call's task is run. Every call returns once the thread has ended. */
+  /**
+   * Runs a last task and ends the thread. Only the first call's task runs, but every call waits
+   * until the thread has ended.
+   */
   void shutdownAfter(Runnable lastTask) {
     CompletableFuture<Void> last;
     synchronized (this) {

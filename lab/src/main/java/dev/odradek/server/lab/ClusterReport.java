@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** The state of a lab, for whoever has to find out why a test failed. */
+/** Describes the state of a test cluster as text, to help find out why a test failed. */
 record ClusterReport(
     TestClusterEnvironment environment,
     TestBrokers brokers,

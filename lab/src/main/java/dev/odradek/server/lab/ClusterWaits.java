@@ -13,8 +13,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Waits for the cluster to come to a state. A time-out is an {@link AssertionError} that says what
- * was seen instead.
+ * Waits for a test cluster to reach a state. A timeout throws an {@link AssertionError} that
+ * describes the state that was seen instead.
  */
 public final class ClusterWaits {
   private final TestLeaders leaders;
@@ -29,7 +29,7 @@ public final class ClusterWaits {
     this.poller = poller;
   }
 
-  /** With no members, it waits for the group to be empty. */
+  /** Waits until the group is Stable with that many members, or Empty if the number is 0. */
   public void untilStable(String groupId, int members) {
     requireCount(members, "members");
     poller.await(
@@ -57,8 +57,8 @@ public final class ClusterWaits {
                   return "%s ends at %d, but is committed only up to %d"
                       .formatted(name, log.logEndOffset(), log.lastStableOffset());
                 }
-                // Counted, because an offset may be followed by nothing but markers and aborted
-                // records.
+                // Comparing offsets is not enough, because only markers and aborted records may
+                // follow the committed offset.
                 return topics.count(name, requireNonNullElse(offset, 0L), 1) == 0
                     ? null
                     : "%s ends at %d, and the group has committed %s"

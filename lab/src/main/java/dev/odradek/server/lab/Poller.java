@@ -9,7 +9,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Looks again and again, until all is well or time is up. */
+/** Polls a condition until it holds or the timeout passes. */
 record Poller(Clock clock, Duration timeout) {
   static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
   private static final Duration MAX_TIMEOUT = Duration.ofDays(365);
@@ -22,10 +22,12 @@ record Poller(Clock clock, Duration timeout) {
   }
 
   /**
-   * Throws an {@link AssertionError} with the last obstacle.
+   * Polls until the condition holds. On a timeout, throws an {@link AssertionError} with the last
+   * reason.
    *
-   * @param goal finishes "Waited for ..."
-   * @param unmetReason gives a sentence on what is in the way, or null
+   * @param goal completes the sentence "Waited for ..."
+   * @param unmetReason returns a sentence that says why the condition does not hold, or null if it
+   *     does
    */
   void await(String goal, Supplier<@Nullable String> unmetReason) {
     long timeoutMs = Collections.min(List.of(timeout, MAX_TIMEOUT)).toMillis();
@@ -42,12 +44,13 @@ record Poller(Clock clock, Duration timeout) {
       if (clock.monotonicMs() >= deadlineMs) {
         throw new AssertionError("Waited %d ms for %s. %s".formatted(timeoutMs, goal, reason));
       }
-      // Looking must not take the processor from what is being waited for.
+      // Sleep for at least as long as the poll took, so that polling leaves CPU time for the work
+      // that is awaited.
       LockSupport.parkNanos(POLL_INTERVAL_NANOS + clock.monotonicNanos() - startNanos);
     }
   }
 
-  /** Gives up without a word. */
+  /** Waits while the condition is true. On a timeout, it returns without an error. */
   void waitWhile(BooleanSupplier isBusy) {
     long deadlineMs = clock.monotonicMs() + timeout.toMillis();
     while (isBusy.getAsBoolean() && clock.monotonicMs() < deadlineMs) {

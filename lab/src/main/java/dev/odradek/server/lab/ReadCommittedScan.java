@@ -13,8 +13,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pass over the records that a {@code read_committed} consumer would get. Begun again, it goes
- * on where it was.
+ * Visits the records that a {@code read_committed} consumer would get. The log restarts a read if a
+ * segment is replaced under it, and the scan then continues after the last record that it visited.
  */
 final class ReadCommittedScan implements PartitionLog.ViewReader<LogView> {
   private final TestTopics.RecordVisitor visitor;

@@ -17,8 +17,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One of a lab's brokers, through all its lives. A call that does not fit its state is an {@link
- * IllegalStateException}, and one that does returns once the others have reacted.
+ * One broker of a test cluster, across all of its incarnations. It keeps the same ports and disk
+ * through restarts. A method returns once the other brokers have reacted, and throws {@link
+ * IllegalStateException} if it does not fit the broker's state.
  */
 public final class TestBroker {
   private final int id;
@@ -51,7 +52,7 @@ public final class TestBroker {
     return incarnation != null;
   }
 
-  /** Null while it is down or paused. */
+  /** Returns the current incarnation, or null while the broker is down or paused. */
   @Nullable BrokerIncarnation responsive() {
     BrokerIncarnation current = incarnation;
     return current == null || current.pauseGate.isPaused() ? null : current;
@@ -93,7 +94,8 @@ public final class TestBroker {
   void serve() {
     try {
       running().broker.serve();
-      // Now, so that a disk that is filled refuses a producer's records, and not its start.
+      // Reserve producer ids at once. On a disk that a test fills later, a producer then fails at
+      // its records, and not at InitProducerId.
       running().components.producerIds().whenAvailable().join();
     } catch (RuntimeException e) {
       incarnation = null;
@@ -101,7 +103,10 @@ public final class TestBroker {
     }
   }
 
-  /** Null unless it has a replica, and nothing keeps it from copying from the leader. */
+  /**
+   * Returns this broker's replica of the partition, or null if it has none or a fault keeps it from
+   * fetching from the leader.
+   */
   @Nullable Partition activeFollower(TestBroker leader, TopicPartition name) {
     BrokerIncarnation current = responsive();
     return current == null || isStalled || unreachable.contains(leader)
@@ -167,7 +172,9 @@ public final class TestBroker {
         });
   }
 
-  /** It copies nothing from leaders, and does all else. */
+  /**
+   * Stops the broker's replicas from fetching from their leaders. Everything else keeps working.
+   */
   public void stall() {
     brokers.change(
         () -> {
@@ -176,7 +183,7 @@ public final class TestBroker {
         });
   }
 
-  /** Ends a pause and a stall. */
+  /** Ends both a pause and a stall. */
   public void resume() {
     brokers.change(
         () -> {
@@ -189,7 +196,10 @@ public final class TestBroker {
     brokers.change(() -> disk.setFull(isFull));
   }
 
-  /** In both directions. It lasts through restarts. */
+  /**
+   * Cuts or heals the network between two brokers, in both directions. A cut lasts through
+   * restarts.
+   */
   public void setLinkCut(TestBroker other, boolean isCut) {
     if (other.id == id) {
       throw new IllegalArgumentException(

@@ -7,9 +7,12 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A lab's brokers, and the cluster as those that are awake see it. */
+/**
+ * The brokers of a test cluster. Every change to them goes through {@link #change}, which returns
+ * only when the metadata has stopped changing, so a test need not poll for the cluster's reaction.
+ */
 public final class TestBrokers {
-  /** One broker's reaction can set off another's, but never for long. */
+  /** One broker's reaction to the metadata can trigger another's, but such chains are short. */
   private static final int MAX_PROPAGATION_ROUNDS = 10;
 
   private final List<TestBroker> all = new ArrayList<>();
@@ -23,7 +26,8 @@ public final class TestBrokers {
 
   void start(TestClusterEnvironment environment, int count) {
     IntStream.rangeClosed(1, count).forEach(id -> all.add(new TestBroker(id, environment, this)));
-    // All are registered before any acts, or the first would find the others' partitions offline.
+    // All brokers register before any serves. Otherwise the first would find the partitions of the
+    // others offline.
     all.forEach(TestBroker::join);
     all.forEach(TestBroker::serve);
     awaitMetadataPropagation();
@@ -38,7 +42,10 @@ public final class TestBrokers {
     }
   }
 
-  /** A test must not go on as if nothing had happened, so every call but the close fails. */
+  /**
+   * Records that a broker has failed by itself, and stops it. A test must not continue as if
+   * nothing had happened, so every later call except the close throws.
+   */
   void onFatalError(String reason, Runnable stopBroker) {
     fatalError = reason;
     clusterExecutor.runLater(stopBroker);
@@ -73,7 +80,10 @@ public final class TestBrokers {
     return anyResponsive().snapshot();
   }
 
-  /** Runs while no broker starts, stops or pauses, and then lets all of them hear of it. */
+  /**
+   * Runs an action while no other thread starts, stops or pauses a broker, and then waits until
+   * every responsive broker has seen its effects.
+   */
   void change(Runnable action) {
     clusterExecutor.run(
         () -> {
@@ -82,7 +92,7 @@ public final class TestBrokers {
         });
   }
 
-  /** Runs while no broker starts, stops or pauses. */
+  /** Runs an action while no broker starts, stops or pauses. */
   void read(Runnable reading) {
     clusterExecutor.run(reading);
   }
@@ -104,7 +114,10 @@ public final class TestBrokers {
     }
   }
 
-  /** None hears of another's stop, so all are still in sync at the next start. */
+  /**
+   * Freezes all brokers before it closes any. None sees another stop, so the ISRs are still
+   * complete at the next start.
+   */
   void close() {
     isClosed = true;
     all.stream().filter(TestBroker::isRunning).forEach(broker -> broker.running().freeze());

@@ -9,7 +9,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A cluster in this process. After {@link #close}, every call is an {@link IllegalStateException}.
+ * A cluster of brokers in this process, which a test can break and inspect. The testkit and {@code
+ * --test-controls} are both built on it. After {@link #close}, every call throws {@link
+ * IllegalStateException}.
  */
 public final class TestCluster implements AutoCloseable {
   private static final Duration MAX_CLOCK_STEP = Duration.ofDays(36_500);
@@ -30,7 +32,10 @@ public final class TestCluster implements AutoCloseable {
     groups = new TestGroups(brokers, leaders);
   }
 
-  /** Returns once topics and coordinators can be used, or throws with nothing left behind. */
+  /**
+   * Starts a cluster, and returns once its topics and coordinators can be used. If it throws, it
+   * leaves nothing behind.
+   */
   public static TestCluster start(TestClusterConfig config) {
     var cluster = new TestCluster(config);
     try {
@@ -57,7 +62,7 @@ public final class TestCluster implements AutoCloseable {
     return brokers;
   }
 
-  /** Those that are neither down nor paused. */
+  /** Returns the brokers that are neither down nor paused. */
   public List<Broker> responsiveBrokers() {
     return brokers.responsive().stream().map(incarnation -> incarnation.broker).toList();
   }
@@ -89,7 +94,7 @@ public final class TestCluster implements AutoCloseable {
     return environment.rules.add(rule);
   }
 
-  /** Returns once what has run out of time is gone. */
+  /** Moves the clock forward, and returns once everything that expires in that time is gone. */
   public void advanceClock(Duration step) {
     if (step.isNegative() || step.compareTo(MAX_CLOCK_STEP) > 0) {
       throw new IllegalArgumentException(
@@ -98,14 +103,16 @@ public final class TestCluster implements AutoCloseable {
     brokers.change(
         () -> {
           Runnable dueTimers = environment.clock.advance(step.toMillis());
-          // Before sessions end, or a group would vanish under members that are about to join
-          // again.
+          // Offsets expire before the session timers fire. Otherwise a group of live members, which
+          // are about to rejoin, would look empty and lose its offsets.
           brokers
               .responsive()
               .forEach(incarnation -> incarnation.components.groups().expireOffsets());
           dueTimers.run();
         });
-    // Markers first, because retention stops at an open transaction.
+    // Transactions that timed out are still writing their markers. Until they finish, their
+    // producers and transactional ids cannot expire. Retention does not stop at an open
+    // transaction, but it does stop at the high watermark, which followers have to learn first.
     new Poller(environment.realClock, MARKER_TIMEOUT).waitWhile(this::isAnyTransactionEnding);
     leaders.propagateHighWatermarks();
     brokers.change(

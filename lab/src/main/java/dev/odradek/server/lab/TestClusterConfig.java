@@ -23,8 +23,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * What a {@link TestCluster} is to start. A bad wish is an {@link IllegalArgumentException} at
- * once.
+ * Describes the {@link TestCluster} to start. Each method validates its arguments at once and
+ * throws {@link IllegalArgumentException}, so that the stack trace points at the mistake.
  */
 public final class TestClusterConfig {
   private static final int MAX_PORT = 65_535;

@@ -41,7 +41,10 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What outlasts the lives of a lab's brokers: folders, settings, clocks and rules. */
+/**
+ * What the brokers of a test cluster share, and what outlives their restarts: directories, configs,
+ * the metadata store, clocks and fault rules.
+ */
 final class TestClusterEnvironment implements AutoCloseable {
   final SystemClock realClock = new SystemClock();
   final AdvanceableClock clock = new AdvanceableClock(realClock);
@@ -50,7 +53,7 @@ final class TestClusterEnvironment implements AutoCloseable {
   final KafkaRelease release;
   final BrokerLimits limits;
 
-  /** Whether the data outlives the lab, and so is worth syncing. */
+  /** True if the data outlives the cluster. Otherwise fsync is skipped. */
   final boolean isDurable;
 
   private final List<Integer> ports;
@@ -80,7 +83,7 @@ final class TestClusterEnvironment implements AutoCloseable {
           "The ports %s do not fit %d brokers. Give one for each."
               .formatted(ports, config.brokers));
     }
-    // Settings that were copied from a KRaft file may name a voter.
+    // A config that was copied from a KRaft cluster may name voters.
     if (brokerProperties.keySet().stream()
         .anyMatch(key -> key.matches("controller\\.quorum\\..*|process\\.roles"))) {
       brokerProperties.putIfAbsent(CONTROLLER_QUORUM_SHARED.name(), "false");
@@ -127,7 +130,7 @@ final class TestClusterEnvironment implements AutoCloseable {
     }
   }
 
-  /** What a Java client needs, but for the address. */
+  /** Returns the security configs that a Java client needs. */
   Map<String, String> clientConfig() {
     return new HashMap<>(clientConfig);
   }
@@ -153,17 +156,20 @@ final class TestClusterEnvironment implements AutoCloseable {
     return clusterDir == null ? new HashMap<>(brokerProperties) : clusterDir.propertiesOf(id);
   }
 
-  /** Null for one broker, which has a store to itself. */
+  /**
+   * Returns the source of sessions on the shared metadata store, or null for a single broker, which
+   * opens its own store.
+   */
   @Nullable Supplier<MetadataStore> sessions() {
     return clusterDir == null ? null : clusterDir::newSession;
   }
 
-  /** Does to a silent broker what the end of its ZooKeeper session would. */
+  /** Fences a paused broker, as the expiry of its ZooKeeper session would. */
   void expireSession(int id, int epoch) {
     withSharedStore(store -> BrokerLifecycle.fence(store, id, epoch));
   }
 
-  /** Has another broker be the controller, if this one is. */
+  /** If this broker is the controller, vacates the role so that another broker takes it. */
   void resignController(int id) {
     withSharedStore(
         store -> {

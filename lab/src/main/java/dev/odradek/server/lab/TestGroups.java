@@ -20,11 +20,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 
-/** Looks at consumer groups through their coordinators. */
+/** Reads the state of a test cluster's consumer groups directly from their coordinators. */
 record TestGroups(TestBrokers brokers, TestLeaders leaders) {
   private static final long RESPONSE_TIMEOUT_MS = 1000;
 
-  /** A group at one moment. Its state has Kafka's name, and is empty unless the group exists. */
+  /**
+   * A snapshot of one group. {@code state} is Kafka's name for the group's state, or empty if the
+   * group does not exist.
+   */
   record GroupStatus(
       ErrorCode error, String state, int members, Map<TopicPartition, Long> offsets) {
     static GroupStatus failed(ErrorCode error) {
@@ -80,7 +83,10 @@ record TestGroups(TestBrokers brokers, TestLeaders leaders) {
         .toList();
   }
 
-  /** It does not depend on the lab's timers, which end when another thread closes the lab. */
+  /**
+   * Returns the future's value, or the fallback if it fails or is late. The timeout does not use
+   * the cluster's clock, whose timers stop when another thread closes the cluster.
+   */
   private static <T> T getOrElse(CompletableFuture<T> future, T fallback) {
     try {
       return future.get(RESPONSE_TIMEOUT_MS, MILLISECONDS);

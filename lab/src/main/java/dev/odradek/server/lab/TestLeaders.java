@@ -17,7 +17,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Finds and moves the leaders of partitions, and so the coordinators too. */
+/**
+ * Finds and moves the leaders of a test cluster's partitions. A coordinator is the leader of a
+ * partition of an internal topic, so this covers coordinators too.
+ */
 public final class TestLeaders {
   private static final Duration PROPAGATION_TIMEOUT = Duration.ofSeconds(2);
 
@@ -92,7 +95,10 @@ public final class TestLeaders {
     return incarnation.components;
   }
 
-  /** The leader's replica, once it shows all that is committed. */
+  /**
+   * Returns the leader's replica. Throws {@link UnavailableException} while a new leader's high
+   * watermark may still be behind what is committed.
+   */
   Partition leaderReplica(TopicPartition name) {
     Partition partition = componentsOfLeader(name).replicas().find(name);
     if (partition == null || !partition.hasHighWatermarkReachedEpochStart()) {
@@ -103,7 +109,8 @@ public final class TestLeaders {
   }
 
   /**
-   * The broker becomes the preferred replica. If it has no replica, it takes the last one's place.
+   * Makes a broker the leader and the preferred replica of a partition. If the broker has no
+   * replica, it replaces the last one in the assignment.
    */
   public void move(TopicPartition name, int brokerId) {
     TestBroker target = brokers.get(brokerId);
@@ -140,8 +147,9 @@ public final class TestLeaders {
   }
 
   /**
-   * A follower cleans only what it knows to be committed, and would hear of that when its fetch has
-   * waited in vain.
+   * Waits, for a short time at most, until the followers know their leaders' high watermarks. A
+   * follower deletes and compacts only below its own high watermark, which it would otherwise learn
+   * only when its waiting fetch times out. A leadership check makes those fetches return at once.
    */
   void propagateHighWatermarks() {
     new Poller(poller.clock(), PROPAGATION_TIMEOUT)

@@ -26,7 +26,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
-/** Makes, reads and compacts topics without a client. */
+/** Creates, reads and compacts a test cluster's topics, without a Kafka client. */
 public final class TestTopics {
   private static final int DEFAULT_REPLICATION_FACTOR = 3;
   private static final long CREATE_TIMEOUT_MS = 30_000;
@@ -37,7 +37,7 @@ public final class TestTopics {
           ErrorCode.INVALID_TOPIC_EXCEPTION,
           ErrorCode.POLICY_VIOLATION);
 
-  /** Is lent each record, and says whether to go on. */
+  /** Borrows each record in turn, and returns true to continue. */
   interface RecordVisitor {
     boolean visit(RecordReader record);
   }
@@ -52,7 +52,7 @@ public final class TestTopics {
     this.poller = poller;
   }
 
-  /** All that can be checked without a cluster is. */
+  /** Builds a topic's specification, and validates all that can be validated without a cluster. */
   static TopicSpec spec(String name, int partitions, Map<String, String> configs) {
     try {
       ApiException.requireLegalTopicName(name);
@@ -94,11 +94,14 @@ public final class TestTopics {
         });
   }
 
-  /** Makes the coordinators' topics too. A data folder may have any of them already. */
+  /**
+   * Creates the declared topics and the coordinators' internal topics, except those that a reused
+   * log directory already has.
+   */
   void createMissing(Collection<TopicSpec> declared) {
     List<String> internal =
         Stream.of(Topic.CONSUMER_OFFSETS, Topic.TRANSACTION_STATE).filter(this::isMissing).toList();
-    // First, so that they lie as they would on an empty cluster.
+    // The declared topics come first, so that their replicas are placed as on an empty cluster.
     create(declared.stream().filter(each -> isMissing(each.name())).toList());
     brokers.change(
         () ->
@@ -122,8 +125,8 @@ public final class TestTopics {
   }
 
   /**
-   * What a {@code read_committed} consumer would get, partition by partition. The mapper is lent
-   * each record.
+   * Returns what a {@code read_committed} consumer would get, partition by partition. The mapper
+   * borrows each record.
    */
   public <T> List<T> read(String topic, BiFunction<TopicPartition, RecordReader, T> mapper) {
     List<T> found = new ArrayList<>();
@@ -140,7 +143,7 @@ public final class TestTopics {
     return found;
   }
 
-  /** Counts no further than {@code limit}. */
+  /** Counts the committed records from an offset on, and stops at {@code limit}. */
   long count(TopicPartition name, long fromOffset, long limit) {
     var count = new AtomicLong();
     visit(name, fromOffset, record -> count.incrementAndGet() < limit);
@@ -158,7 +161,7 @@ public final class TestTopics {
         });
   }
 
-  /** Every replica that is awake does it. */
+  /** Compacts the topic at once, on every replica whose broker is neither down nor paused. */
   public void compact(String topic) {
     leaders.propagateHighWatermarks();
     brokers.change(

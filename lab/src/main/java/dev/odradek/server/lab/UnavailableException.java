@@ -1,6 +1,9 @@
 package dev.odradek.server.lab;
 
-/** What was asked cannot be seen now, but may be later. */
+/**
+ * Thrown when some state cannot be read now, but may be readable later. {@link Poller} retries on
+ * it.
+ */
 final class UnavailableException extends IllegalStateException {
   UnavailableException(String reason) {
     super(reason + ".");

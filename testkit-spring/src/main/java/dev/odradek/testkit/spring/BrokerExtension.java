@@ -16,7 +16,9 @@ import org.springframework.core.env.StandardEnvironment;
 import org.springframework.kafka.test.EmbeddedKafkaBroker;
 import org.springframework.test.context.junit.jupiter.SpringExtension;
 
-/** Carries out {@link EmbeddedKafka} for a class that has no Spring context to do it. */
+/**
+ * The JUnit extension behind {@link EmbeddedKafka}, for a test class that has no Spring context.
+ */
 final class BrokerExtension implements BeforeAllCallback, ParameterResolver, AfterAllCallback {
   private static final Namespace NAMESPACE = Namespace.create(BrokerExtension.class);
 

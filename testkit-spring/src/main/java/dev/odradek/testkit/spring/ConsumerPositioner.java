@@ -7,7 +7,10 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.common.TopicPartition;
 
-/** Subscribes a consumer, and leaves it at one end of its partitions. */
+/**
+ * Subscribes a consumer, waits for its assignment, and seeks to the beginning or the end of its
+ * partitions.
+ */
 final class ConsumerPositioner implements ConsumerRebalanceListener {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(10);
   private static final Duration ASSIGNMENT_TIMEOUT = Duration.ofMinutes(1);
@@ -35,7 +38,8 @@ final class ConsumerPositioner implements ConsumerRebalanceListener {
     } else {
       consumer.seekToBeginning(consumer.assignment());
     }
-    // A seek is lazy, and would pass over what the test sends next.
+    // A seek is lazy. Unless it is resolved now, it would skip the records that the test sends
+    // next.
     consumer.assignment().forEach(consumer::position);
   }
 

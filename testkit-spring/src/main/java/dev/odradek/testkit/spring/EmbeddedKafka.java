@@ -12,11 +12,11 @@ import org.springframework.core.annotation.AliasFor;
 import org.springframework.kafka.test.EmbeddedKafkaBroker;
 
 /**
- * Takes the place of spring-kafka-test's annotation of the same name, and has its attributes.
+ * Replaces spring-kafka-test's annotation of the same name, and has the same attributes.
  *
  * <p>A test's Spring context gets an {@link EmbeddedKafkaBroker} and its {@link EmbeddedCluster} as
- * beans, and its placeholders can be used in topics and settings. A JUnit class with no context
- * gets either as a parameter.
+ * beans, and its placeholders can be used in topics and broker properties. A JUnit class with no
+ * context gets either as a parameter.
  */
 @Documented
 @Inherited
@@ -28,33 +28,33 @@ public @interface EmbeddedKafka {
   @AliasFor("count")
   int value() default 1;
 
-  /** How many brokers. Their ids start at 1. */
+  /** The number of brokers. Their ids start at 1. */
   @AliasFor("value")
   int count() default 1;
 
-  /** Whether a broker that is stopped first hands its partitions over. */
+  /** Whether a broker that is stopped first moves its leaderships to other brokers. */
   boolean controlledShutdown() default false;
 
-  /** One for each broker. 0 stands for a free one, and a single 0 for all. */
+  /** One port for each broker. 0 means a free port, and a single 0 applies to all brokers. */
   int[] ports() default {0};
 
-  /** How many partitions a topic has, be it declared or made on first use. */
+  /** The number of partitions of each topic, whether it is declared or created automatically. */
   int partitions() default 2;
 
-  /** The topics to make. */
+  /** The topics to create. */
   String[] topics() default {};
 
-  /** Broker settings, each as a line of a properties file. */
+  /** Broker configs, each as a line of a properties file. */
   String[] brokerProperties() default {};
 
   /**
-   * A Spring resource with more of them, such as "classpath:broker.properties". {@link
-   * #brokerProperties} win.
+   * A Spring resource with more broker configs, such as "classpath:broker.properties". {@link
+   * #brokerProperties} take precedence.
    */
   String brokerPropertiesLocation() default "";
 
   /**
-   * The property that is given the brokers' addresses, beside {@code
+   * The property that is set to the brokers' addresses, besides {@code
    * spring.embedded.kafka.brokers}.
    */
   String bootstrapServersProperty() default OdradekKafkaBroker.BOOT_PROPERTY;

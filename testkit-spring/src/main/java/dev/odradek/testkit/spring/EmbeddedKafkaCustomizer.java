@@ -21,7 +21,10 @@ import org.springframework.test.context.ContextCustomizer;
 import org.springframework.test.context.MergedContextConfiguration;
 import org.springframework.test.context.TestContextAnnotationUtils;
 
-/** What a test class asks for. Spring lets classes with equal wishes share a context. */
+/**
+ * Starts the broker that an {@link EmbeddedKafka} annotation describes, and adds it to a Spring
+ * context. It is a record, because Spring lets test classes with equal customizers share a context.
+ */
 record EmbeddedKafkaCustomizer(EmbeddedKafka annotation) implements ContextCustomizer {
   static @Nullable EmbeddedKafkaCustomizer of(Class<?> testClass) {
     EmbeddedKafka found =
@@ -72,7 +75,7 @@ record EmbeddedKafkaCustomizer(EmbeddedKafka annotation) implements ContextCusto
   public void customizeContext(
       ConfigurableApplicationContext context, MergedContextConfiguration configuration) {
     OdradekKafkaBroker broker = start(context.getEnvironment());
-    // Ahead of the system properties, which contexts that run side by side overwrite.
+    // These take precedence over the system properties, which concurrent contexts overwrite.
     context
         .getEnvironment()
         .getPropertySources()
@@ -82,7 +85,7 @@ record EmbeddedKafkaCustomizer(EmbeddedKafka annotation) implements ContextCusto
     var beans = (DefaultListableBeanFactory) context.getBeanFactory();
     beans.registerSingleton(EmbeddedKafkaBroker.BEAN_NAME, broker);
     beans.registerSingleton("embeddedCluster", broker.cluster());
-    // The first to be registered is the last to be destroyed, even if the context fails to start.
+    // The broker is registered first, so it is destroyed last, even if the context fails to start.
     beans.registerDisposableBean(EmbeddedKafkaBroker.BEAN_NAME, broker);
   }
 }

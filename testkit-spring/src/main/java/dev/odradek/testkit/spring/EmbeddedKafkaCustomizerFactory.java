@@ -6,7 +6,10 @@ import org.springframework.test.context.ContextConfigurationAttributes;
 import org.springframework.test.context.ContextCustomizer;
 import org.springframework.test.context.ContextCustomizerFactory;
 
-/** Spring asks it about every test class, as {@code spring.factories} names it. */
+/**
+ * Finds {@link EmbeddedKafka} on test classes. Spring loads this class by its name in {@code
+ * spring.factories}.
+ */
 final class EmbeddedKafkaCustomizerFactory implements ContextCustomizerFactory {
   @Override
   public @Nullable ContextCustomizer createContextCustomizer(

@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.test.EmbeddedKafkaBroker;
 
 /**
- * Takes the place of spring-kafka-test's {@code EmbeddedKafkaKraftBroker}. Describe it, start it
- * with {@link #afterPropertiesSet} and end it with {@link #destroy}, as Spring does with a bean.
- * While it runs, its addresses are in system properties, as that one's are.
+ * Replaces spring-kafka-test's {@code EmbeddedKafkaKraftBroker}. Configure it, start it with {@link
+ * #afterPropertiesSet} and stop it with {@link #destroy}, as Spring does with a bean. While it
+ * runs, it publishes its addresses in the same system properties as that class.
  */
 public final class OdradekKafkaBroker implements EmbeddedKafkaBroker {
   static final String BOOT_PROPERTY = "spring.kafka.bootstrap-servers";
@@ -39,7 +39,7 @@ public final class OdradekKafkaBroker implements EmbeddedKafkaBroker {
   private volatile @Nullable EmbeddedCluster cluster;
   private Map<String, String> addressProperties = Map.of();
 
-  /** So many brokers, with topics of so many partitions. */
+  /** Describes a cluster of {@code count} brokers, whose topics each have that many partitions. */
   public OdradekKafkaBroker(int count, int partitions, String... topics) {
     this.count = count;
     this.partitions = partitions;
@@ -48,7 +48,7 @@ public final class OdradekKafkaBroker implements EmbeddedKafkaBroker {
     this.topics.forEach(topic -> builder.topic(topic, partitions));
   }
 
-  /** The running cluster, for faults, rules and waits. */
+  /** Returns the running cluster, for faults, rules and waits. */
   public EmbeddedCluster cluster() {
     EmbeddedCluster running = cluster;
     if (running == null) {
@@ -78,7 +78,7 @@ public final class OdradekKafkaBroker implements EmbeddedKafkaBroker {
     return this;
   }
 
-  /** Gives the brokers one setting. */
+  /** Sets one config on every broker. */
   public OdradekKafkaBroker brokerProperty(String name, Object value) {
     return brokerProperties(Map.of(name, value.toString()));
   }
@@ -109,7 +109,7 @@ public final class OdradekKafkaBroker implements EmbeddedKafkaBroker {
     }
   }
 
-  /** The properties that hold its addresses. */
+  /** Returns the properties that hold the brokers' addresses. */
   synchronized Map<String, String> addressProperties() {
     return addressProperties;
   }

@@ -1,5 +1,5 @@
 /**
- * The testkit behind spring-kafka-test's interface. Begin at {@link
+ * Adapts the testkit to spring-kafka-test's interface. Begin at {@link
  * dev.odradek.testkit.spring.EmbeddedKafka}.
  */
 @NullMarked

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Its arrays are its own, so a test that changes them changes nothing stored. */
+/** A copy of a stored record. A test that changes its arrays changes nothing in the broker. */
 final class CopiedRecord implements TopicRecord {
   private final TopicPartition topicPartition;
   private final long offset;

@@ -3,6 +3,7 @@ package dev.odradek.testkit.engine;
 import dev.odradek.server.lab.TestBroker;
 import dev.odradek.testkit.EmbeddedBroker;
 
+/** Implements {@link EmbeddedBroker} on a {@link TestBroker}. */
 record LabBroker(TestBroker broker) implements EmbeddedBroker {
   @Override
   public int id() {

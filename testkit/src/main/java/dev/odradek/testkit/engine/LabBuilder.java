@@ -9,7 +9,10 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** The way into the broker's class loader. */
+/**
+ * Implements the builder. It is the entry point into the isolated class loader, which finds it by
+ * name.
+ */
 public final class LabBuilder implements EmbeddedCluster.Builder {
   private final TestClusterConfig config = new TestClusterConfig();
 

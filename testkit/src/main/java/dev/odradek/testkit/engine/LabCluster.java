@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
+/** Implements {@link EmbeddedCluster} on a {@link TestCluster}. */
 record LabCluster(TestCluster cluster) implements EmbeddedCluster {
   @Override
   public String bootstrapServers() {

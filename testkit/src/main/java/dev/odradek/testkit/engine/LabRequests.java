@@ -10,6 +10,7 @@ import dev.odradek.testkit.RequestRule;
 import dev.odradek.testkit.Requests;
 import java.time.Duration;
 
+/** Implements {@link Requests} on the fault rules of a {@link TestCluster}. */
 record LabRequests(TestCluster cluster, RequestSelector selector, long maxHits)
     implements Requests {
   private record LabRule(FaultRule rule) implements RequestRule {

@@ -1,6 +1,6 @@
 /**
- * The testkit's interfaces, made of the broker's lab. It runs in the broker's class loader, and is
- * no API.
+ * Implements the testkit's interfaces on the {@code lab} module. It runs in the broker's isolated
+ * class loader, and is not public API.
  */
 @NullMarked
 package dev.odradek.testkit.engine;

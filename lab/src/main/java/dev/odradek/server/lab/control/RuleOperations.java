@@ -14,9 +14,9 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The rules that were made over HTTP, by number. */
+/** Creates, describes and removes fault rules over HTTP, where each rule is known by a number. */
 final class RuleOperations {
-  /** Of those that have ended, the oldest are forgotten past this. */
+  /** Beyond this many rules, the oldest one that has ended is forgotten. */
   private static final int MAX_RETAINED_RULES = 2 * FaultRules.MAX_ACTIVE_RULES;
 
   enum EffectType {

@@ -28,7 +28,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The testkit's faults, waits and clock as operations. Each needs the right to alter the cluster.
+ * Offers the testkit's faults, waits and clock as operations of the JSON API. Each needs the Alter
+ * permission on the cluster.
  */
 record TestControlOperations(TestCluster cluster, Supplier<ConsoleBackend> desk) {
   private static final long DEFAULT_WAIT_MS = 30_000;
@@ -158,7 +159,7 @@ record TestControlOperations(TestCluster cluster, Supplier<ConsoleBackend> desk)
   }
 
   @SuppressWarnings(
-      "AssertionFailureIgnored") // That is how the lab says that a wait has timed out.
+      "AssertionFailureIgnored") // The test cluster reports a timeout as an AssertionError.
   private <I extends Record, O extends Record> ApiOperation<I, O> operation(
       String route, String summary, Class<I> input, Class<O> output, Function<I, O> action) {
     return new ApiOperation<>(

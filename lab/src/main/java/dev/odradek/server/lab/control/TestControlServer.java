@@ -24,8 +24,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lab with one HTTP listener, which outlives any of its brokers and shows the cluster through one
- * that is awake.
+ * Runs a {@link TestCluster} behind one HTTP listener, for {@code --test-controls}. The listener
+ * outlives any broker, and serves the console through a broker that is neither down nor paused.
  */
 public final class TestControlServer implements HttpBackend {
   private final TestCluster cluster;
@@ -37,7 +37,9 @@ public final class TestControlServer implements HttpBackend {
     lastResponsive = cluster.responsiveBrokers().get(0);
   }
 
-  /** Throws {@link StartupException} with nothing left open. */
+  /**
+   * Starts the cluster and the listener, or throws {@link StartupException} with nothing left open.
+   */
   public static ServerProcess open(Map<String, String> properties, int brokers) {
     var brokerConfig = new BrokerConfig(properties);
     HttpConfig http = brokerConfig.http();
@@ -76,7 +78,8 @@ public final class TestControlServer implements HttpBackend {
       properties.entrySet().stream()
           .filter(each -> !each.getKey().startsWith("http."))
           .forEach(each -> clusterConfig.brokerConfig(each.getKey(), each.getValue()));
-      // A lab's own defaults are a temporary folder and any port.
+      // These are set explicitly, because a test cluster defaults to a temporary directory and a
+      // free port.
       clusterConfig.brokerConfig(
           LOG_DIRS.name(),
           brokerConfig.logDirs().stream().map(Path::toString).collect(joining(",")));

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.Timer;
 
-/** The machine's clock, which can also jump ahead. */
+/** A clock that runs in real time, and that a test can also move forward. */
 public final class AdvanceableClock implements Clock {
   private static final class ScheduledTask {
     final long dueMs;
@@ -64,7 +64,10 @@ public final class AdvanceableClock implements Clock {
     return scheduled.remove(entry);
   }
 
-  /** The timers that it has passed ring when the caller runs what it gives. */
+  /**
+   * Moves the clock forward, and returns a task that fires the timers which have come due. The
+   * caller chooses when to run it.
+   */
   public Runnable advance(long stepMs) {
     List<ScheduledTask> due;
     synchronized (this) {
@@ -82,8 +85,8 @@ public final class AdvanceableClock implements Clock {
   }
 
   /**
-   * A clock whose date jumps, but not its timers: after a week, no follower lags and no connection
-   * is idle.
+   * Returns a view in which only the wall clock jumps, and monotonic time and timers stay real.
+   * After a jump of a week, records are old, but no follower lags and no connection is idle.
    */
   public Clock wallClockOnly() {
     return new Clock() {

@@ -12,15 +12,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * The machine's file system, which can be filled, and knows how much of each segment has been
- * synced.
+ * The local file system, with two faults that a test can inject: a full disk, and a power failure.
+ * For the second, it tracks how much of each log segment has been flushed.
  */
 public final class FaultInjectingDisk extends LocalDisk {
   private final boolean isDurable;
   private final Map<Path, AtomicLong> flushedBytesBySegment = new ConcurrentHashMap<>();
   private volatile boolean isFull;
 
-  /** Unless it is durable, a sync is only noted. */
+  /** Creates a disk. If it is not durable, a flush is only recorded and no fsync is made. */
   public FaultInjectingDisk(boolean isDurable) {
     this.isDurable = isDurable;
   }
@@ -33,7 +33,7 @@ public final class FaultInjectingDisk extends LocalDisk {
     this.isFull = isFull;
   }
 
-  /** Call it while no file is open. */
+  /** Truncates every segment to its flushed size, as a power failure could. No file may be open. */
   public void loseUnflushedRecords() throws IOException {
     for (Map.Entry<Path, AtomicLong> segment : flushedBytesBySegment.entrySet()) {
       if (exists(segment.getKey())) {

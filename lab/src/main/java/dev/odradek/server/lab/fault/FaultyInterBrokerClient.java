@@ -10,13 +10,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /**
- * One broker's connections to the others. A call that cannot pass waits, and a response that cannot
- * is lost with its connection.
+ * Wraps a broker's inter-broker client so that a test can partition the network. A request to an
+ * unreachable broker waits until it is reachable. A response from one is lost together with its
+ * connection.
  */
 public record FaultyInterBrokerClient(
     InterBrokerClient delegate, PauseGate pauseGate, Reachability reachability)
     implements InterBrokerClient {
-  /** Says what can pass. The grip has to review when that changes. */
+  /**
+   * Decides which requests get through. When its decision may have changed, call {@link
+   * PauseGate#recheck}.
+   */
   public interface Reachability {
     boolean canReach(int port, ApiKey api);
   }

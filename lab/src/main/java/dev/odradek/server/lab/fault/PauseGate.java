@@ -16,8 +16,12 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * Holds back what one life of a broker does: its requests, responses, timers and calls to other
- * brokers. None of its threads is blocked.
+ * Simulates a pause of one broker incarnation, such as a long garbage collection.
+ *
+ * <p>A JVM cannot suspend the threads of one broker among several. Instead, everything that makes
+ * the broker act passes through this gate: client requests, their responses, timers and
+ * inter-broker requests. During a pause each of them waits as an incomplete future. No thread is
+ * blocked, so a paused broker can still be killed or closed.
  */
 public final class PauseGate {
   private record Waiter(BooleanSupplier condition, CompletableFuture<Boolean> outcome) {}
@@ -40,13 +44,19 @@ public final class PauseGate {
     recheck();
   }
 
-  /** Lets go of everything. No request is answered from now on. */
+  /**
+   * Releases everything that waits, because the incarnation has ended. No request gets a response
+   * after this.
+   */
   public void end() {
     hasEnded = true;
     recheck();
   }
 
-  /** Gives true once the condition holds outside a pause, or false once the life has ended. */
+  /**
+   * Completes with true once the condition holds outside a pause, or with false once the
+   * incarnation has ended.
+   */
   CompletableFuture<Boolean> until(BooleanSupplier condition) {
     if (canPass(condition)) {
       return completedFuture(!hasEnded);
@@ -65,7 +75,9 @@ public final class PauseGate {
     return hasEnded || (!isPaused && condition.getAsBoolean());
   }
 
-  /** Call it when a condition may have come to hold. */
+  /**
+   * Releases the waiters whose conditions hold. Call it whenever a condition may have become true.
+   */
   public void recheck() {
     List<Waiter> released = new ArrayList<>();
     synchronized (waiters) {
@@ -78,7 +90,10 @@ public final class PauseGate {
     return until(() -> true);
   }
 
-  /** Neither the handler starts during a pause, nor does its response leave. */
+  /**
+   * Runs a request's handler. During a pause, the handler does not start and its response is not
+   * sent.
+   */
   public CompletableFuture<Message> serve(
       Executor loop, Supplier<CompletableFuture<? extends Message>> handler) {
     return after(whenResumed(), loop, handler)
@@ -110,18 +125,18 @@ public final class PauseGate {
     return waiter.isDone() ? start.apply(waiter.join()) : waiter.thenComposeAsync(start, loop);
   }
 
-  /** As a response, it closes the connection without a word. */
+  /** Returns a failed response, which makes the broker close the connection. */
   public static CompletableFuture<Message> disconnect() {
     return CompletableFuture.failedFuture(new IOException("a test control cut it"));
   }
 
-  /** Takes the response. */
+  /** Takes the response, releases its buffers, and closes the connection instead of sending it. */
   public static CompletableFuture<Message> dropResponse(Message response) {
     response.releaseRecords();
     return disconnect();
   }
 
-  /** The same clock, but a timer that is due during a pause rings after it. */
+  /** Wraps a clock so that a timer which comes due during a pause fires after the pause. */
   public Clock pausable(Clock clock) {
     return new Clock() {
       @Override

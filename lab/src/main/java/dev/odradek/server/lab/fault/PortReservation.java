@@ -11,8 +11,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps the ports of a broker that is down from being dealt out to anyone else. Connections to them
- * are still refused. Only Linux allows both.
+ * Reserves the ports of a broker that is down, so that the OS does not give them to another socket
+ * before the restart. It binds them without listening, so connections are still refused. That works
+ * only on Linux, and elsewhere this class does nothing.
  */
 public final class PortReservation implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PortReservation.class);

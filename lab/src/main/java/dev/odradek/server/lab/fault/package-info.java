@@ -1,9 +1,7 @@
 /**
- * Stand-ins for a broker's disk, clock and network, with which a test breaks them.
+ * Replacements for a broker's disk, clock and network, through which a test injects faults.
  *
  * <p>Thread: any.
- *
- * <p>May import: platform, protocol.message, protocol.peer, protocol.wire.
  */
 @NullMarked
 package dev.odradek.server.lab.fault;

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The console's files, from the jar. */
+/** Serves the console's HTML, JavaScript, CSS and icon from the jar. */
 final class ConsoleFiles {
   private static final Pattern PATH =
       Pattern.compile("(?:/lib|/pages)?/[\\w-]+(?:\\.\\w+)?\\.(html|js|css|svg)");

@@ -18,7 +18,10 @@ import dev.odradek.server.http.ApiOperation;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** The JSON API: one entry for each operation, from which its description is derived too. */
+/**
+ * The operations of the JSON API. Routing, the parsing of input and the OpenAPI description are all
+ * derived from this list.
+ */
 final class ConsoleOperations {
   private ConsoleOperations() {}
 

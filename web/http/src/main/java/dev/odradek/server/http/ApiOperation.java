@@ -7,17 +7,20 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One method and path of the JSON API. Its input gathers the path's variables and, for GET and
- * DELETE, the query, or else the body.
+ * One method and path of the JSON API. Its input record is filled from the path's variables,
+ * together with the query string for GET and DELETE, or with the JSON body for other methods.
  *
- * @param route such as {@code GET /topics/{topic}}
+ * @param route the method and the path, such as {@code GET /topics/{topic}}
  */
 public record ApiOperation<I extends Record, O extends Record>(
     String route, String summary, Class<I> input, Class<O> output, Action<I, O> action) {
-  /** The input of an operation that has none. */
+  /** The input of an operation that takes no fields. */
   public record NoInput() {}
 
-  /** It throws {@link HttpApiException} or {@link IllegalArgumentException}. */
+  /**
+   * Carries out an operation. It rejects a request by throwing {@link HttpApiException} or {@link
+   * IllegalArgumentException}.
+   */
   public interface Action<I, O> {
     O run(HttpPrincipal principal, I input);
   }
@@ -34,7 +37,10 @@ public record ApiOperation<I extends Record, O extends Record>(
     return !method().equals("GET") && !method().equals("DELETE");
   }
 
-  /** The path's variables, or null if it is another. */
+  /**
+   * Returns the values of the path's variables, or null if the segments do not match this
+   * operation's path.
+   */
   @Nullable Map<String, Object> match(List<String> segments) {
     String[] pattern = path().substring(1).split("/", -1);
     Map<String, Object> variables = new HashMap<>();

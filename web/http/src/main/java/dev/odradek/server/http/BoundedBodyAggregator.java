@@ -8,7 +8,7 @@ import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.codec.http.HttpUtil;
 import org.jspecify.annotations.Nullable;
 
-/** Collects a request's body, and says so if it is too large. */
+/** Collects a request's body, and responds with a JSON error if the body is too large. */
 final class BoundedBodyAggregator extends HttpObjectAggregator {
   BoundedBodyAggregator() {
     super(HttpChannelInitializer.MAX_BODY_BYTES, true);
@@ -31,7 +31,10 @@ final class BoundedBodyAggregator extends HttpObjectAggregator {
         : super.newContinueResponse(start, maxContentLength, pipeline);
   }
 
-  /** The rest of the body is read and dropped, or the sender would see a reset and not this. */
+  /**
+   * Keeps the connection open, so that the rest of the body is read and discarded. If it were
+   * closed, the client would see a reset instead of the error.
+   */
   @Override
   protected void handleOversizedMessage(ChannelHandlerContext context, HttpMessage oversized) {
     context.writeAndFlush(tooLargeResponse());

@@ -4,7 +4,10 @@ import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 
 import dev.odradek.protocol.ErrorCode;
 
-/** Why something cannot be done. The message is for the person who asked. */
+/**
+ * An expected failure of an HTTP request. The error code decides the status, and the message is
+ * shown to the client.
+ */
 public final class HttpApiException extends RuntimeException {
   private final ErrorCode error;
 

@@ -23,8 +23,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps out other sites' pages, and those whom the broker's listener would keep out. It refuses by
- * throwing {@link WebResponse.WebResponseException}.
+ * Decides whether an HTTP request may be served, and authenticates it. Each check rejects a request
+ * by throwing {@link WebResponse.WebResponseException}.
+ *
+ * <p>HTTP borrows the security of one of the broker's Kafka listeners, so a client needs the same
+ * TLS and credentials here as there. A browser brings two more risks, because it runs pages of
+ * other sites and may reach a broker that they cannot. {@link #requireAllowedHost} stops DNS
+ * rebinding, and {@link #requireSameOrigin} stops cross-site request forgery.
  */
 final class HttpAuthFilter {
   private static final Logger LOG = LoggerFactory.getLogger(HttpAuthFilter.class);
@@ -35,7 +40,8 @@ final class HttpAuthFilter {
   private final LogRateLimiter warningLimiter;
 
   /**
-   * Each kind of login may hold half of the requests, so a flood of one leaves room for the other.
+   * Password checks and token checks may each occupy half of the concurrent requests, so a flood of
+   * one kind leaves room for the other.
    */
   private final Semaphore passwordPermits = new Semaphore(HttpChannelInitializer.MAX_REQUESTS / 2);
 
@@ -54,7 +60,11 @@ final class HttpAuthFilter {
     return backend.listenerSecurity(config.listener());
   }
 
-  /** A page of another site could have its own name point here, and would then count as ours. */
+  /**
+   * Rejects a request whose Host header does not name this broker. Another site could otherwise
+   * point its own DNS name at the broker, and the browser would let that site's pages read the
+   * responses.
+   */
   void requireAllowedHost(WebRequest request) {
     String header = request.headers().get("Host", "localhost");
     Matcher matcher = HOST.matcher(header);
@@ -80,7 +90,10 @@ final class HttpAuthFilter {
     return host.equalsIgnoreCase(ListenerConfig.hostName());
   }
 
-  /** Browsers say where a request comes from, and other programs need not. */
+  /**
+   * Rejects a write that a page of another site has sent. Browsers state a request's origin in
+   * headers. A request without those headers comes from some other program, and is allowed.
+   */
   void requireSameOrigin(WebRequest request) {
     String site = request.headers().get("Sec-Fetch-Site");
     String origin = request.headers().get("Origin");
@@ -115,7 +128,8 @@ final class HttpAuthFilter {
             listenerSecurity(),
             request.tlsSession() == null && !request.remoteAddress().isLoopbackAddress());
     if (authenticator
-        .needsTls()) { // With no challenge, so that a browser does not ask for the password.
+        // The response has no challenge, so a browser does not prompt for the password.
+        .needsTls()) {
       throw WebResponse.error(
               403,
               "TLS_REQUIRED",

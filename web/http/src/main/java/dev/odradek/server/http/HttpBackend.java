@@ -4,9 +4,9 @@ import dev.odradek.server.security.ListenerSecurity;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What stands behind an HTTP listener. */
+/** What an {@link HttpListener} serves: one broker, or a test cluster of several. */
 public interface HttpBackend {
-  /** Why it does not serve, unless it does. */
+  /** Returns why the backend cannot serve requests, or null if it can. */
   @Nullable String unavailableReason();
 
   ListenerSecurity listenerSecurity(String listener);

@@ -19,14 +19,17 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Semaphore;
 
 /**
- * Sets connections up, and keeps their number bounded. Each has one request at a time, so that
- * bounds threads and memory too.
+ * Builds the Netty pipeline of each HTTP connection, and limits the number of connections. A
+ * connection has one request at a time, so the limit also bounds threads and memory.
  */
 final class HttpChannelInitializer {
   static final int MAX_BODY_BYTES = 2 << 20;
   static final int MAX_REQUESTS = 64;
 
-  /** Those beyond the requests are always idle or about to be, so a health check finds a place. */
+  /**
+   * More connections are allowed than concurrent requests. The extra ones are always idle or about
+   * to be, so one of them can be closed to admit a health check.
+   */
   private static final int MAX_CONNECTIONS = MAX_REQUESTS + 16;
 
   private static final int MAX_LINE_BYTES = 32 << 10;
@@ -46,7 +49,7 @@ final class HttpChannelInitializer {
   }
 
   void initialize(SocketChannel channel) {
-    // Idlers must not keep a health check out.
+    // Idle connections must not keep a health check out, so the oldest makes way.
     if (connections.size() >= MAX_CONNECTIONS && !closeOldestIdle()) {
       channel.close();
       return;
@@ -61,7 +64,9 @@ final class HttpChannelInitializer {
                 protected SslHandler newSslHandler(ChannelHandlerContext context, SslContext ssl) {
                   SslHandler handler = super.newSslHandler(context, ssl);
                   handler.setHandshakeTimeoutMillis(
-                      0); // The conversation has a deadline, and a longer one.
+                      // HttpConnectionHandler has a deadline of its own, which is longer than
+                      // Netty's.
+                      0);
                   return handler;
                 }
               });

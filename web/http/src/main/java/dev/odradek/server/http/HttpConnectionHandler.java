@@ -16,9 +16,12 @@ import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 
-/** One connection. Its next request is read only when the last answer has been written. */
+/**
+ * Serves the requests of one HTTP connection, one at a time. The next request is read only when the
+ * previous response has been written, which bounds the memory that a connection can hold.
+ */
 final class HttpConnectionHandler extends SimpleChannelInboundHandler<FullHttpRequest> {
-  /** For a whole request to arrive, and for a whole answer to be taken. */
+  /** How long a client may take to send a whole request, or to read a whole response. */
   private static final long IO_TIMEOUT_SECONDS = 30;
 
   private final SocketChannel channel;
@@ -108,7 +111,9 @@ final class HttpConnectionHandler extends SimpleChannelInboundHandler<FullHttpRe
   }
 
   /**
-   * One that is being worked for keeps its place, so that hanging up frees no thread for another.
+   * Closes the connection. While its request is still being served, it keeps counting towards the
+   * connection limit. A client could otherwise occupy more threads by disconnecting and connecting
+   * again.
    */
   void close() {
     deadline.cancel(false);
@@ -125,6 +130,6 @@ final class HttpConnectionHandler extends SimpleChannelInboundHandler<FullHttpRe
 
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-    close(); // Resets and failed handshakes are what browsers do.
+    close(); // Resets and failed handshakes are normal with browsers, and are not logged.
   }
 }

@@ -19,8 +19,8 @@ import java.net.URI;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The listening socket. It answers from the moment that it is made, so that a slow start can be
- * told from a dead broker.
+ * The HTTP server socket. It serves {@code /health} as soon as it is constructed, before the broker
+ * is ready, so that a slow start can be told from a dead broker.
  */
 public final class HttpListener implements AutoCloseable {
   private static final int MAX_PORT_ATTEMPTS = 100;
@@ -31,7 +31,9 @@ public final class HttpListener implements AutoCloseable {
   private final Channel serverChannel;
   private @Nullable HttpChannelInitializer initializer;
 
-  /** Throws {@link StartupException} with nothing left open. */
+  /**
+   * Starts the cluster and the listener, or throws {@link StartupException} with nothing left open.
+   */
   public HttpListener(HttpConfig config, HttpBackend backend, Clock clock) {
     this.config = config;
     this.backend = backend;
@@ -88,7 +90,8 @@ public final class HttpListener implements AutoCloseable {
   }
 
   /**
-   * Call it once the brokers have stopped, as it interrupts the requests that still wait for them.
+   * Closes the socket and interrupts the requests that are still being served. Call it after the
+   * brokers have stopped.
    */
   @Override
   public void close() {

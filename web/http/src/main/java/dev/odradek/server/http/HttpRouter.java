@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds what a request asks for, and turns whatever goes wrong into an answer. */
+/**
+ * Takes a request through the security checks to the handler that is mounted at its path, and turns
+ * exceptions into error responses. It serves {@code /health} itself, without TLS or authentication.
+ */
 final class HttpRouter {
   private static final Logger LOG = LoggerFactory.getLogger(HttpRouter.class);
 

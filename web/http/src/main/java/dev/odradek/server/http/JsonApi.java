@@ -12,7 +12,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Brings a request below {@link #ROOT} to its operation. */
+/**
+ * Serves the JSON API below {@link #ROOT}: finds the operation for a request's method and path,
+ * gathers its input, and writes its result as JSON. It also serves the OpenAPI description of the
+ * operations.
+ */
 public record JsonApi(List<ApiOperation<?, ?>> operations) implements HttpHandler {
   public static final String ROOT = "/api/v1";
 
@@ -23,7 +27,7 @@ public record JsonApi(List<ApiOperation<?, ?>> operations) implements HttpHandle
     if (path.equals("/openapi.json") && request.isReadOnly()) {
       return WebResponse.json(200, OpenApiGenerator.generate(operations));
     }
-    // In a path, a plus is a plus.
+    // Netty decodes a plus as a space, which is right only in a query string.
     List<String> segments =
         Stream.of(path.substring(1).split("/", -1))
             .map(segment -> QueryStringDecoder.decodeComponent(segment.replace("+", "%2B")))

@@ -9,7 +9,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Describes operations in OpenAPI 3.1. */
+/** Generates the OpenAPI 3.1 description of the JSON API from its operations. */
 final class OpenApiGenerator {
   private final OpenApiSchemas schemas = new OpenApiSchemas();
 

@@ -6,8 +6,8 @@ import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
-/** A request, free of its connection's buffers. */
-@SuppressWarnings("ArrayRecordComponent") // It is handed on, and never compared.
+/** An HTTP request, copied out of Netty's buffers so that any thread can serve it. */
+@SuppressWarnings("ArrayRecordComponent") // The record is never compared or hashed.
 public record WebRequest(
     String method,
     String uri,
@@ -23,7 +23,7 @@ public record WebRequest(
     return isReadOnly() && (uri.equals("/health") || uri.startsWith("/health?"));
   }
 
-  /** That of the client's certificate, if it showed one. */
+  /** Returns the subject of the client's TLS certificate, or null if it presented none. */
   @Nullable String certificateSubject() {
     try {
       return tlsSession == null ? null : tlsSession.getPeerPrincipal().getName();

@@ -10,21 +10,25 @@ import io.netty.handler.codec.http.HttpVersion;
 import java.util.Map;
 
 /**
- * A response. Whatever it holds, a browser may run only the console's own files, and only in the
- * console.
+ * An HTTP response, independent of Netty's buffers. Every response carries security headers, so
+ * whatever its body holds, a browser runs only the console's own scripts and never shows the
+ * console inside another site.
  */
-@SuppressWarnings("ArrayRecordComponent") // It is handed on, and never compared.
+@SuppressWarnings("ArrayRecordComponent") // The record is never compared or hashed.
 public record WebResponse(
     int status, String contentType, byte[] body, Map<String, String> headers) {
   private static final String CONTENT_SECURITY_POLICY =
       "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none';"
           + " frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types lit-html";
 
-  /** The body of every failure. The error is Kafka's name for it, where Kafka has one. */
+  /**
+   * The body of every error response. {@code error} is the name of Kafka's error code, where Kafka
+   * has one.
+   */
   @SchemaName("Failure")
   record ErrorBody(String error, String message) {}
 
-  /** Ends the work on a request with this answer. */
+  /** Stops the processing of a request. {@link HttpRouter} sends the response that it carries. */
   static final class WebResponseException extends RuntimeException {
     final transient WebResponse response;
 
@@ -46,7 +50,11 @@ public record WebResponse(
     return json(status, new ErrorBody(error, message));
   }
 
-  /** The text finishes the sentence "Too many". */
+  /**
+   * Returns a 503 response that asks the client to retry.
+   *
+   * @param what completes the sentence "Too many ..."
+   */
   static WebResponse busy(String what) {
     return error(503, "BROKER_NOT_AVAILABLE", "Too many " + what + ". Try again in a moment.")
         .withHeader("Retry-After", "1");

@@ -32,7 +32,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What a real broker cannot be made to show: a client on another machine, and endless requests. */
+/**
+ * Tests what a real broker cannot be made to show: a client on another machine, and requests that
+ * never finish.
+ */
 class HttpLimitsTest implements HttpBackend {
   private final ManualClock clock = new ManualClock();
   private final Map<String, String> properties =
@@ -61,7 +64,7 @@ class HttpLimitsTest implements HttpBackend {
             "", true, (asking, url, principal) -> WebResponse.of("text/plain", new byte[0])));
   }
 
-  /** Stalls its request until the listener closes. */
+  /** Blocks the request until the listener closes. */
   private WebResponse stall() {
     stalled.release();
     try {
@@ -97,7 +100,10 @@ class HttpLimitsTest implements HttpBackend {
         config, new SecuritySnapshot(new Acls(Map.of()), Map.of(ClientEntity.ofUser("bob"), bob)));
   }
 
-  /** The address is only a value in the request. Nothing is sent to it. */
+  /**
+   * Routes a request directly. The address is only a value in the request, and nothing is sent to
+   * it.
+   */
   private WebResponse get(String from, String user) throws IOException {
     var headers = new DefaultHttpHeaders();
     if (user != null) {

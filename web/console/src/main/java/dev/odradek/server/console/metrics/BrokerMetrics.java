@@ -32,10 +32,14 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 
 /**
- * One scrape of a broker. A partition is reported by its leader, and a group by its coordinator.
+ * Collects one scrape of a broker's metrics. A partition is reported by its leader and a group by
+ * its coordinator, so that a sum over brokers counts each once.
  */
 final class BrokerMetrics {
-  /** What lies beyond these, by name, is only counted. */
+  /**
+   * These limits bound the number of series. Topics and groups are taken in name order, and the
+   * rest are counted in {@code odradek_omitted}.
+   */
   private static final int MAX_TOPICS = 2000;
 
   private static final int MAX_LAG_SERIES = 10_000;
@@ -151,7 +155,7 @@ final class BrokerMetrics {
         Map.of(Labels.EMPTY, desk.stateChangeLogger().isrExpansions()));
   }
 
-  /** Returns how many were left out. */
+  /** Adds the series of each topic, and returns how many topics were left out. */
   private int collectTopics() {
     Permissions permissions = desk.rightsOf(principal);
     SortedMap<String, Long> sizes = new TreeMap<>();
@@ -193,7 +197,7 @@ final class BrokerMetrics {
     return topics.stream().collect(toMap(topic -> Labels.of("topic", topic), value));
   }
 
-  /** Returns how many groups were left out. */
+  /** Adds the lag of each group, and returns how many groups were left out. */
   private int collectGroupLags() {
     List<String> ids =
         desk.askEach(principal, Map.of(desk.brokerId(), new ListGroupsQuery())).values().stream()
@@ -208,7 +212,7 @@ final class BrokerMetrics {
     int omitted = ids.size() - includedIds.size();
     Map<Labels, Long> lags = new HashMap<>();
     for (GroupView.GroupDetail group : new GroupView(desk, principal).describeLocal(includedIds)) {
-      // With only some of its partitions, its sum would seem to fall.
+      // If only some of a group's partitions were reported, its total lag would seem to fall.
       boolean isPartial =
           group.summary().lag() == null
               && group.partitions().stream().anyMatch(each -> each.committedOffset() != null);

@@ -21,7 +21,10 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The page of metrics. */
+/**
+ * Writes the {@code /metrics} page: the broker's metrics and the JVM's, in Prometheus's text
+ * format.
+ */
 public final class PrometheusExporter {
   public static final String CONTENT_TYPE = PrometheusTextFormatWriter.CONTENT_TYPE;
 

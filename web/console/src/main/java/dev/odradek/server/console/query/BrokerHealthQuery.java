@@ -12,9 +12,9 @@ import dev.odradek.server.metrics.RequestMetrics;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** How busy a broker is, and what it knows to be wrong with itself. */
+/** Asks a broker for its traffic counters, and for the problems that it knows it has. */
 public record BrokerHealthQuery() implements BrokerQuery<BrokerHealthQuery.BrokerHealth> {
-  /** The counts are from its start, and leave out what brokers ask of each other. */
+  /** The counters run from the broker's start, and leave out inter-broker traffic. */
   @SchemaName("Vitals")
   public record BrokerHealth(
       int connections,

@@ -12,10 +12,10 @@ import dev.odradek.server.http.HttpApiException;
 import dev.odradek.server.http.HttpPrincipal;
 import java.util.List;
 
-/** Has the coordinator of a group that has no members set its offsets in one topic. */
+/** Has a group's coordinator commit offsets in one topic. It fails if the group has members. */
 public record CommitOffsetsCommand(String group, String topic, List<PartitionOffset> positions)
     implements BrokerQuery<OffsetsForTimeQuery.PartitionOffsets> {
-  /** The last that names topics. */
+  /** The last version of the request that identifies topics by name. */
   private static final int VERSION = 9;
 
   @Override

@@ -19,9 +19,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A broker's connections, the open ones first, and of those the newest.
+ * Lists a broker's client connections: open before closed, and newest first.
  *
- * @param id of the only one that is wanted, which then comes with its requests
+ * @param id selects one connection, which is then returned with all of its recent requests
  */
 public record ConnectionsQuery(@Nullable Long id, String search, int limit)
     implements BrokerQuery<ConnectionsQuery.Connections> {
@@ -31,7 +31,7 @@ public record ConnectionsQuery(@Nullable Long id, String search, int limit)
   @SchemaName("Connections")
   public record Connections(int total, List<ClientConnection> clients) {}
 
-  /** One connection. Its requests are the latest, the newest first. */
+  /** One connection. {@code recent} holds its latest requests, newest first. */
   @SchemaName("Client")
   public record ClientConnection(
       int broker,

@@ -22,8 +22,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The members and offsets of groups that a broker coordinates. One that it does not have is left
- * out.
+ * Describes the members and committed offsets of groups. A group that the broker does not
+ * coordinate is left out.
  */
 public record DescribeGroupsQuery(List<String> ids)
     implements BrokerQuery<DescribeGroupsQuery.GroupDescriptions> {
@@ -143,7 +143,8 @@ public record DescribeGroupsQuery(List<String> ids)
                   .map(each -> new TopicAssignment(each.topic(), each.partitions()))
               : Stream.empty();
     } catch (MalformedException e) {
-      assignments = Stream.empty(); // The bytes are its leader's business.
+      // The group's leader wrote these bytes, and the broker never validated them.
+      assignments = Stream.empty();
     }
     return new Member(
         member.memberId(),

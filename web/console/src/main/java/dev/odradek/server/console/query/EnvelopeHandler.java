@@ -13,8 +13,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /**
- * Envelope, v0. It is not advertised: brokers put their guests' questions in it, and not Kafka's
- * requests.
+ * Envelope, v0, which is not advertised. Kafka forwards admin requests to its controller in it.
+ * Here it carries the console's queries between brokers.
  */
 public record EnvelopeHandler(CompletableFuture<ConsoleBackend> desk, Executor threads)
     implements ApiHandler<EnvelopeRequest> {

@@ -9,7 +9,7 @@ import dev.odradek.server.http.HttpPrincipal;
 import dev.odradek.server.json.SchemaName;
 import java.util.List;
 
-/** The latest requests of clients that a broker has answered with an error. */
+/** Lists the latest client requests that a broker failed with an error. */
 public record FailedRequestsQuery() implements BrokerQuery<FailedRequestsQuery.FailedRequests> {
   @SchemaName("Refusals")
   public record FailedRequests(List<FailedRequestSummary> refusals) {}

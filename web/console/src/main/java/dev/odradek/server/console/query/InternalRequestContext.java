@@ -9,7 +9,10 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.concurrent.Executor;
 
-/** A guest, as the handlers of Kafka's requests see it. It has no connection, and no quota. */
+/**
+ * The context of a Kafka request that the console makes inside the broker, on behalf of an HTTP
+ * principal. That principal's ACLs apply. There is no connection and no quota.
+ */
 record InternalRequestContext(ConsoleBackend desk, HttpPrincipal httpPrincipal, int version)
     implements RequestContext {
   @Override

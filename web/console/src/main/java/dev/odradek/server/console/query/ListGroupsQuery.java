@@ -9,7 +9,7 @@ import dev.odradek.server.authorizer.Permissions;
 import dev.odradek.server.http.HttpPrincipal;
 import java.util.List;
 
-/** The groups that a broker coordinates. */
+/** Lists the ids of the groups that a broker coordinates. */
 public record ListGroupsQuery() implements BrokerQuery<ListGroupsQuery.GroupIds> {
   public record GroupIds(List<String> ids) {}
 

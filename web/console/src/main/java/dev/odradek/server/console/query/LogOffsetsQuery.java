@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 
-/** The bounds of a broker's replicas of some topics. */
+/** Asks a broker for the offsets and sizes of its replicas of some topics. */
 public record LogOffsetsQuery(List<String> topics)
     implements BrokerQuery<LogOffsetsQuery.ReplicaLogs> {
   public record ReplicaLogs(List<ReplicaLog> logs) {}
@@ -61,7 +61,10 @@ public record LogOffsetsQuery(List<String> topics)
         view.sizeBytes());
   }
 
-  /** Those of the leaders that answer. */
+  /**
+   * Asks every broker, and returns each partition's log on its leader. A partition whose leader
+   * does not respond is missing.
+   */
   public Map<TopicPartition, ReplicaLog> ofLeaders(ConsoleBackend desk, HttpPrincipal principal) {
     return topics.isEmpty()
         ? Map.of()

@@ -11,8 +11,8 @@ import dev.odradek.server.json.SchemaName;
 import java.util.List;
 
 /**
- * Where the records from a time on begin, in partitions that a broker leads. Where there are none,
- * that is the end.
+ * Asks the leader of some partitions for the first offset at or after a timestamp, as ListOffsets
+ * does. Where there is no such record, the result is the high watermark.
  */
 public record OffsetsForTimeQuery(String topic, List<Integer> partitions, long timestamp)
     implements BrokerQuery<OffsetsForTimeQuery.PartitionOffsets> {

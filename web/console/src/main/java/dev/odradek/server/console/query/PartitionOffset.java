@@ -2,6 +2,6 @@ package dev.odradek.server.console.query;
 
 import dev.odradek.server.json.SchemaName;
 
-/** A place in one of a topic's partitions. */
+/** An offset in one partition of a topic. */
 @SchemaName("Position")
 public record PartitionOffset(int partition, long offset) {}

@@ -12,10 +12,14 @@ import io.netty.buffer.Unpooled;
 import java.util.Base64;
 import java.util.List;
 
-/** Has a partition's leader store a batch, which is in Base64, with {@code acks=all}. */
+/**
+ * Has a partition's leader append a record batch with {@code acks=all}.
+ *
+ * @param batch the batch, in Base64
+ */
 public record ProduceCommand(String topic, int partition, String batch)
     implements BrokerQuery<PartitionOffset> {
-  /** The last that names topics. */
+  /** The last version of the request that identifies topics by name. */
   private static final int VERSION = 12;
 
   @Override

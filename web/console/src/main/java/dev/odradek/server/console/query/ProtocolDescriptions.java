@@ -8,7 +8,9 @@ import dev.odradek.server.http.HttpApiException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** The protocol's requests and errors, for someone who has not read it. */
+/**
+ * Describes Kafka's APIs and error codes in plain words, for users who do not know the protocol.
+ */
 public final class ProtocolDescriptions {
   private ProtocolDescriptions() {}
 

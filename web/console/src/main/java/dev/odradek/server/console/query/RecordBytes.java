@@ -11,10 +11,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A key or a value, or its beginning. It is text if it is UTF-8 that can be printed, and otherwise
- * Base64.
+ * A record's key or value, or a prefix of it, as the API returns it: as text if it is printable
+ * UTF-8, and otherwise as Base64.
  *
- * @param sizeBytes of the whole
+ * @param sizeBytes the size before truncation
  */
 @SchemaName("Bytes")
 public record RecordBytes(
@@ -28,7 +28,7 @@ public record RecordBytes(
     int length = Math.min(bytes.length, maxBytes);
     boolean isCut = length < bytes.length;
     var decoded = CharBuffer.allocate(length);
-    // The cut may fall inside a character, which is then left out.
+    // Truncation may split a character, which is then left out.
     boolean isUtf8 =
         !UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, 0, length), decoded, !isCut).isError();
     return isUtf8 && !UNPRINTABLE.matcher(decoded.flip()).find()

@@ -5,9 +5,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record as it is shown.
+ * A record as the API returns it.
  *
- * @param isIncomplete whether headers are left out or, because it is very large, everything
+ * @param isIncomplete true if some headers are left out, or the record is so large that all of its
+ *     content is
  */
 @SchemaName("ShownRecord")
 public record RecordDetail(
@@ -23,7 +24,10 @@ public record RecordDetail(
   @SchemaName("Header")
   public record Header(String name, @Nullable RecordBytes value) {}
 
-  /** UNDECIDED also covers a transaction that has been committed behind one that is still open. */
+  /**
+   * The outcome of a record's transaction. UNDECIDED covers all that is not aborted from the last
+   * stable offset on, so also a committed transaction behind an open one.
+   */
   public enum TransactionOutcome {
     COMMITTED,
     ABORTED,

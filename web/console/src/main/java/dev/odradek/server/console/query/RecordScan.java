@@ -17,15 +17,21 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One pass over one partition, for as long as the question's allowance lasts. */
+/**
+ * Scans one partition for a {@link RecordsQuery}, until it has enough records, reaches the high
+ * watermark or exhausts the query's budget.
+ */
 final class RecordScan {
-  /** A larger record is listed, but not read. */
+  /** A larger record is listed without its key, value and headers. */
   private static final int MAX_RECORD_BYTES = 16 << 20;
 
   private static final int MAX_HEADERS = 32;
   private static final int MAX_HEADER_NAME_LENGTH = 200;
 
-  /** What one question may cost. The answer says where to go on. */
+  /**
+   * The time and the bytes that one query may spend on all of its partitions. When they run out,
+   * the result tells the client where to continue.
+   */
   static final class ScanBudget {
     private final Clock clock;
     private final long deadlineMs;
@@ -61,9 +67,9 @@ final class RecordScan {
 
   RecordSearchResult run(LogView view, long fromOffset) throws IOException {
     long highWatermark = view.highWatermark();
-    // A live search looks at all that has come since its last turn.
+    // A live search continues from its cursor, so that it misses no record between two polls.
     skipsToTail = query.isLatest() && (search.isEmpty() || fromOffset < 0);
-    // Twice as many, because every record may be followed by its transaction's marker.
+    // Go back twice the limit, because every record may be followed by a transaction marker.
     long earliest =
         Math.max(view.logStartOffset(), skipsToTail ? highWatermark - 2L * query.limit() : 0);
     nextOffset = Math.min(Math.max(fromOffset, earliest), highWatermark);

@@ -8,10 +8,11 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
- * Records from several partitions, and where each partition's search is to go on.
+ * Records from several partitions, and the offset at which to continue in each.
  *
- * @param records by time, but each partition's in their own order
- * @param unfinished the partitions that have more to be looked at
+ * @param records ordered by timestamp, except that the records of one partition stay in offset
+ *     order
+ * @param unfinished the partitions that have more records to scan
  */
 public record RecordSearchResult(
     List<RecordDetail> records,
@@ -19,8 +20,8 @@ public record RecordSearchResult(
     List<Integer> unfinished,
     long scannedRecords) {
   /**
-   * Keeps the first or the last {@code limit} records. Those that are dropped from the end are
-   * found again next time.
+   * Merges results, and keeps the first or the last {@code limit} records. When it keeps the first,
+   * it moves {@code next} back so that the next page finds the dropped ones again.
    */
   public static RecordSearchResult merge(
       List<RecordSearchResult> parts, int limit, boolean keepsLast) {
@@ -48,7 +49,10 @@ public record RecordSearchResult(
         parts.stream().mapToLong(RecordSearchResult::scannedRecords).sum());
   }
 
-  /** No sort would do, as a partition's times may go back. */
+  /**
+   * Merges two lists by timestamp. Sorting would break a partition's offset order, because its
+   * timestamps can decrease.
+   */
   private static List<RecordDetail> interleave(List<RecordDetail> left, List<RecordDetail> right) {
     List<RecordDetail> all = new ArrayList<>();
     int leftIndex = 0;

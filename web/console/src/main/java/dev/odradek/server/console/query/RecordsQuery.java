@@ -14,12 +14,12 @@ import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Records of partitions that a broker leads, up to the high watermark.
+ * Reads or searches the records of partitions that a broker leads, up to the high watermark.
  *
- * @param from an offset below zero stands for the time, if there is one, and otherwise for the
- *     start
- * @param isLatest whether to skip to the last {@code limit} offsets
- * @param maxBytes of each key and value
+ * @param from where to start in each partition. A negative offset means {@code timestamp} if that
+ *     is given, and otherwise the log start offset.
+ * @param isLatest true to return the last {@code limit} records instead of the first
+ * @param maxBytes how much of each key and value to return
  */
 public record RecordsQuery(
     String topic,
@@ -35,7 +35,7 @@ public record RecordsQuery(
   public static final int MAX_SINGLE_RECORD_BYTES = 2 << 20;
   private static final int MAX_SEARCH_LENGTH = 200;
 
-  /** A process scans so many at a time, however many people search. */
+  /** Limits the concurrent scans of the whole process, however many people search. */
   private static final Semaphore SCAN_PERMITS = new Semaphore(2, true);
 
   public RecordsQuery {

@@ -13,7 +13,10 @@ import dev.odradek.server.metrics.RequestLogEntry;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A request and its answer, in plain words. What the guest may not see is left out. */
+/**
+ * A Kafka request and its outcome, described in plain words. Topics and groups that the principal
+ * may not describe are left out.
+ */
 @SchemaName("Exchanged")
 public record RequestSummary(
     long timestamp,

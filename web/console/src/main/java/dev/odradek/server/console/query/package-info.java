@@ -1,14 +1,9 @@
 /**
- * A broker's information desk: what it knows of its own logs, groups and clients, and its way to
- * ask the others the same. Whoever answers a question applies the asker's ACLs.
+ * The queries from which the console builds its picture of the cluster. Only one broker knows a
+ * given log, group or connection, so a query is sent to that broker as JSON and handled there,
+ * under the ACLs of the HTTP principal.
  *
- * <p>Thread: any that may wait, and so never an event loop.
- *
- * <p>May import: coordinator, coordinator.consumer, coordinator.group, coordinator.membership, log,
- * log.segment, log.store, metadata, metadata.access, metadata.admin, metadata.cluster, platform,
- * protocol, protocol.message, protocol.peer, protocol.record, protocol.wire, replica, replica.read,
- * server.access, server.api, server.json, server.logging, server.network, server.security,
- * server.settings, server.traffic.
+ * <p>Thread: any that may block, and so never an event loop.
  */
 @NullMarked
 package dev.odradek.server.console.query;

@@ -15,7 +15,7 @@ import dev.odradek.server.http.HttpPrincipal;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
-/** Who is connected to any of the brokers, and what they were refused. */
+/** The client connections of all brokers, and their latest failed requests. */
 public record ClientView(ConsoleBackend desk, HttpPrincipal principal) {
   private static final int MAX_FAILED_REQUESTS = 100;
 

@@ -25,11 +25,14 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The brokers, and all that is unhealthy. */
+/** The cluster's overview: its brokers, and everything that is unhealthy. */
 public record ClusterView(ConsoleBackend desk, HttpPrincipal principal) {
   private static final int MAX_ISSUES = 50;
 
-  /** The counts leave out the internal topics, and the ailments do not. */
+  /**
+   * The counts of topics and partitions leave out the internal topics. {@code ailments} covers them
+   * too.
+   */
   @SchemaName("Overview")
   public record Overview(
       String clusterId,
@@ -44,7 +47,9 @@ public record ClusterView(ConsoleBackend desk, HttpPrincipal principal) {
       List<BrokerState> brokers,
       List<HealthIssue> ailments) {}
 
-  /** It has vitals if it answers, and the guest may describe the cluster. */
+  /**
+   * {@code vitals} is present if the broker responded and the principal may describe the cluster.
+   */
   @SchemaName("BrokerState")
   public record BrokerState(
       int id,
@@ -163,7 +168,9 @@ public record ClusterView(ConsoleBackend desk, HttpPrincipal principal) {
     return messages.map(message -> new HealthIssue("Broker " + broker.id + message, null));
   }
 
-  /** One for each cause, as a lost broker may take a thousand topics with it. */
+  /**
+   * Returns one issue for each cause, because one lost broker may take a thousand topics offline.
+   */
   private static Stream<HealthIssue> offlinePartitionIssues(List<Topic> topics) {
     Map<String, List<String>> topicsByCause = new LinkedHashMap<>();
     for (Topic topic : topics) {

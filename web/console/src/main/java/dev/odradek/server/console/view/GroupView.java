@@ -30,20 +30,20 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Consumer groups, and how far each is behind. */
+/** Consumer groups, with their members and their lag. */
 public record GroupView(ConsoleBackend desk, HttpPrincipal principal) {
   public record Search(
       @Nullable String search, @Nullable Integer offset, @Nullable Integer limit) {}
 
   public record Id(String group) {}
 
-  /** It is partial while a broker does not answer. */
+  /** {@code isPartial} is true if a broker did not respond, so that its groups are missing. */
   @SchemaName("GroupList")
   public record GroupList(int total, boolean isPartial, List<GroupSummary> groups) {}
 
   /**
-   * The lag is the sum over the partitions that have a commit. It is missing while one's leader
-   * does not answer.
+   * {@code lag} is the sum over the partitions with a committed offset. It is absent if there are
+   * none, or the leader of one did not respond.
    */
   @SchemaName("GroupSummary")
   public record GroupSummary(
@@ -63,7 +63,7 @@ public record GroupView(ConsoleBackend desk, HttpPrincipal principal) {
       List<DescribeGroupsQuery.Member> members,
       List<PartitionLag> partitions) {}
 
-  /** The lag is from the committed offset to the high watermark. */
+  /** {@code lag} is the distance from the committed offset to the high watermark. */
   @SchemaName("Progress")
   public record PartitionLag(
       String topic,
@@ -110,7 +110,7 @@ public record GroupView(ConsoleBackend desk, HttpPrincipal principal) {
         .orElseThrow(() -> groupNotFound(input.group));
   }
 
-  /** For groups that this broker coordinates. */
+  /** Describes groups that this broker coordinates. */
   public List<GroupDetail> describeLocal(List<String> ids) {
     return withLag(Map.of(desk.brokerId(), new DescribeGroupsQuery(ids).answer(desk, principal)));
   }

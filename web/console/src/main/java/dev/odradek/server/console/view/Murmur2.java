@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * Austin Appleby's MurmurHash2, with the seed by which Kafka's Java producer finds a key's
+ * Austin Appleby's MurmurHash2, with the seed that Kafka's Java producer uses to choose a key's
  * partition.
  */
 final class Murmur2 {

@@ -23,7 +23,10 @@ import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Moves the offsets of a group that has no members. */
+/**
+ * Resets the committed offsets of a group that has no members, like {@code kafka-consumer-groups.sh
+ * --reset-offsets}.
+ */
 public record OffsetReset(ConsoleBackend desk, HttpPrincipal principal) {
   public enum Target {
     EARLIEST,
@@ -32,7 +35,9 @@ public record OffsetReset(ConsoleBackend desk, HttpPrincipal principal) {
     TIMESTAMP
   }
 
-  /** The value is the offset or the time. An offset outside a partition becomes its nearest end. */
+  /**
+   * {@code value} is the offset or the timestamp. An offset is clamped to each partition's range.
+   */
   public record ResetSpec(
       String group, String topic, @Nullable Integer partition, Target to, @Nullable Long value) {}
 

@@ -8,7 +8,7 @@ import java.util.Locale;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The part of a list that is asked for. */
+/** The page of a list that a client asked for. */
 record Paging(int offset, int limit) {
   private static final int DEFAULT_LIMIT = 50;
   private static final int MAX_LIMIT = 1000;
@@ -28,7 +28,7 @@ record Paging(int offset, int limit) {
     return paging;
   }
 
-  /** In any letter case. */
+  /** Returns a filter for names that contain the search text, ignoring case. */
   static Predicate<String> containing(@Nullable String search) {
     String wanted = requireNonNullElse(search, "").strip().toLowerCase(Locale.ROOT);
     return name -> name.toLowerCase(Locale.ROOT).contains(wanted);

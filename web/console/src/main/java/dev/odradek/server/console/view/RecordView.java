@@ -29,11 +29,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Pages through a topic's records, in all of its partitions at once. */
+/**
+ * Pages through a topic's records, in all of its partitions at once. The broker keeps no state
+ * between pages: the cursor holds the next offset of each partition.
+ */
 public record RecordView(ConsoleBackend desk, HttpPrincipal principal) {
   private static final int DEFAULT_LIMIT = 50;
 
-  /** The cursor names each one, and has to fit in a URL. */
+  /** The cursor names every partition, and has to fit in a URL. */
   private static final int MAX_PARTITIONS = 1000;
 
   private static final Pattern CURSOR_ENTRY = Pattern.compile("(\\d{1,9}):(-1|\\d{1,18})");
@@ -52,8 +55,8 @@ public record RecordView(ConsoleBackend desk, HttpPrincipal principal) {
   public record RecordId(String topic, int partition, long offset) {}
 
   /**
-   * The cursor is where the next page begins. Partitions are unavailable while their leaders do not
-   * answer.
+   * {@code cursor} is where the next page begins. {@code unavailable} lists the partitions whose
+   * leaders did not respond.
    */
   @SchemaName("RecordPage")
   public record RecordPage(

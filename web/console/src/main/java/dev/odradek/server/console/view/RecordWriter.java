@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** Stores one record. */
+/** Produces one record, through the leader of its partition. */
 public record RecordWriter(ConsoleBackend desk, HttpPrincipal principal) {
   public enum Encoding {
     TEXT,
@@ -35,8 +35,8 @@ public record RecordWriter(ConsoleBackend desk, HttpPrincipal principal) {
   public record NewHeader(String name, @Nullable String value) {}
 
   /**
-   * The encoding is that of the key and of all values. With no partition, it goes where a Java
-   * producer would put its key.
+   * {@code encoding} applies to the key, the value and the headers' values. Without a partition,
+   * the key chooses one as in the Java producer.
    */
   public record NewRecord(
       String topic,

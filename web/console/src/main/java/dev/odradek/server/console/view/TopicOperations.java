@@ -48,13 +48,16 @@ public record TopicOperations(ConsoleBackend desk, HttpPrincipal principal) {
       @Nullable Integer replicas,
       Map<String, String> settings) {}
 
-  /** The settings in {@code reset} go back to their defaults. */
+  /** The configs in {@code reset} go back to their defaults. */
   public record ConfigChanges(String topic, Map<String, String> set, List<String> reset) {}
 
   @SchemaName("SettingList")
   public record ConfigList(List<ConfigDescription> settings) {}
 
-  /** It is its own if it was set for this topic. One with no meaning has no effect. */
+  /**
+   * {@code isOwn} is true if the config is set on this topic. An empty {@code meaning} marks a
+   * config that has no effect.
+   */
   @SchemaName("SettingState")
   public record ConfigDescription(String name, String value, boolean isOwn, String meaning) {}
 

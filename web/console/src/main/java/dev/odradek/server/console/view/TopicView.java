@@ -28,7 +28,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Topics, and the replicas of their partitions. */
+/** Lists topics, and describes their partitions and replicas. */
 public record TopicView(ConsoleBackend desk, HttpPrincipal principal) {
   public record Search(
       @Nullable String search,
@@ -42,10 +42,10 @@ public record TopicView(ConsoleBackend desk, HttpPrincipal principal) {
   public record TopicList(int total, List<TopicSummary> topics) {}
 
   /**
-   * Sums are those of the leaders, and are missing while one does not answer.
+   * The sums are taken from the partitions' leaders, and are absent if one did not respond.
    *
-   * @param offsets from the start to the high watermark. That is the number of records, but for
-   *     compaction and transactions.
+   * @param offsets the distance from the log start offset to the high watermark. It exceeds the
+   *     number of records after compaction or transactions.
    */
   @SchemaName("TopicSummary")
   public record TopicSummary(
@@ -72,7 +72,10 @@ public record TopicView(ConsoleBackend desk, HttpPrincipal principal) {
   @SchemaName("ReplicaState")
   public record ReplicaState(int broker, boolean isInSync, @Nullable Long endOffset) {}
 
-  /** Throws {@link HttpApiException} if it is not there, or the guest may not know. */
+  /**
+   * Returns the topic. Throws {@link HttpApiException} if it does not exist, or the principal may
+   * not describe it.
+   */
   Topic find(String name) {
     desk.require(principal, DESCRIBE, TOPIC, name);
     Topic topic = desk.latest().topic(name);
@@ -84,7 +87,7 @@ public record TopicView(ConsoleBackend desk, HttpPrincipal principal) {
     return topic;
   }
 
-  /** One of them, or all. */
+  /** Returns the partition with that index, or all partitions if the index is null. */
   static List<PartitionRegistration> partitionsOf(Topic topic, @Nullable Integer index) {
     PartitionRegistration one = index == null ? null : topic.partition(index);
     if (index != null && one == null) {
@@ -134,7 +137,7 @@ public record TopicView(ConsoleBackend desk, HttpPrincipal principal) {
             .filter(Objects::nonNull)
             .toList();
     boolean areAllKnown = logs.size() == topic.partitions().size();
-    // Kafka tells sizes only to those who may describe the cluster.
+    // Kafka's DescribeLogDirs also shows sizes only to those who may describe the cluster.
     boolean showsSize =
         areAllKnown
             && desk.rightsOf(principal).permits(DESCRIBE, CLUSTER, ResourceType.CLUSTER_NAME);

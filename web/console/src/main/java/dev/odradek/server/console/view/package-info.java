@@ -1,12 +1,9 @@
 /**
- * The whole cluster as one guest may see and change it, put together from the brokers' answers. Its
- * records are the JSON API's.
+ * The operations of the JSON API. Each combines the metadata and the results of queries to brokers
+ * into a view of the whole cluster, limited to what the principal may see. The components of the
+ * nested records are the API's JSON fields, and must keep their names.
  *
- * <p>Thread: any that may wait, and so never an event loop.
- *
- * <p>May import: coordinator.membership, metadata.access, metadata.admin, metadata.cluster,
- * metadata.settings, platform, protocol, protocol.compression, protocol.message, protocol.record,
- * protocol.wire, replica.read, server.access, server.desk.
+ * <p>Thread: any that may block, and so never an event loop.
  */
 @NullMarked
 package dev.odradek.server.console.view;
