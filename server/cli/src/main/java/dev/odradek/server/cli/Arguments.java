@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A command line, read from left to right. {@code --flag=value} reads as {@code --flag value}. */
+/**
+ * A command line that is read from left to right. {@code --flag=value} is the same as {@code --flag
+ * value}.
+ */
 final class Arguments {
   private final Deque<String> args;
   private String flag = "";
@@ -33,7 +36,10 @@ final class Arguments {
     return flag;
   }
 
-  /** For a flag that takes no value. {@code --tls=false} must not turn TLS on, nor be ignored. */
+  /**
+   * Returns true for a flag that takes no value, and throws if it was given one: {@code
+   * --tls=false} must neither turn TLS on nor be ignored.
+   */
   boolean booleanFlag() {
     if (attachedValue != null) {
       throw new UsageException(flag + " takes no value.");
@@ -41,7 +47,7 @@ final class Arguments {
     return true;
   }
 
-  /** The value of the flag that was just read. */
+  /** Returns the value of the flag that was just read. */
   String value() {
     String value =
         attachedValue != null || args.isEmpty() || args.element().startsWith("--")
@@ -63,6 +69,10 @@ final class Arguments {
         ConfigFile.normalizeName(pair.substring(0, equals)), pair.substring(equals + 1).strip());
   }
 
+  /**
+   * Returns the error for the argument that was just read. It does not quote a word that may be the
+   * rest of a password with a space in it.
+   */
   UsageException unknownArgument() {
     boolean mayBeSecret =
         !flag.startsWith("--")

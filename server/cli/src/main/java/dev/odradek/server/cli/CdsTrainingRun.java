@@ -51,8 +51,9 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * Goes through a broker's usual first minute in a temporary folder, and ends. The launcher has the
- * JVM archive the classes that this loads, so that later starts need not read, check and link them.
+ * The training run for class data sharing (CDS). It starts a broker in a temporary directory, sends
+ * the usual first requests, and exits. The launcher script has the JVM archive the classes that
+ * this loads, so that later starts need not read, verify and link them.
  */
 public final class CdsTrainingRun {
   private static final String NAME = "rehearsal";
@@ -71,7 +72,7 @@ public final class CdsTrainingRun {
         var client =
             new NettyInterBrokerClient(
                 1, () -> new InterBrokerCredentials(null, "", () -> reply -> null), clock)) {
-      // The second start finds what the first has left.
+      // The second run loads the classes that open existing data.
       for (int run = 0; run < 2; run++) {
         String[] commandLine = {
           "--port=0",

@@ -19,8 +19,8 @@ import java.util.Map;
 import org.slf4j.LoggerFactory;
 
 /**
- * The image's {@code run} script, which passes the settings that suit the container, and then the
- * files that are mounted.
+ * The entry point of the container image. The image's {@code run} script passes the defaults for a
+ * container and then the mounted config files, and the environment's variables override both.
  */
 public final class ContainerStart {
   private static final String USAGE =
@@ -28,7 +28,7 @@ public final class ContainerStart {
 
   private static final File SECRETS_DIR = new File("/etc/kafka/secrets");
 
-  /** What the image's health check reads. */
+  /** The file that tells the image's health check that the node is ready, and how to probe it. */
   private static final Path READY_FILE = Path.of("/dev/shm/odradek-state");
 
   private ContainerStart() {}

@@ -12,7 +12,10 @@ import dev.odradek.platform.StartupException;
 import dev.odradek.platform.SystemClock;
 import dev.odradek.server.logging.ConsoleLog;
 
-/** For {@code --zookeeper} in the scripts: prints the addresses of a cluster's live brokers. */
+/**
+ * Prints the addresses of the live brokers that are registered in ZooKeeper. The tool scripts use
+ * it to turn {@code --zookeeper} into {@code --bootstrap-server}.
+ */
 public final class FindBrokers {
   private static final int TIMEOUT_MS = 10_000;
 

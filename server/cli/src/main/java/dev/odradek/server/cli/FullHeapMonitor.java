@@ -7,11 +7,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Ends the process when its heap stays full. The JVM would instead collect garbage for minutes,
- * with no room to log or to act on SIGTERM.
+ * Halts the process when its heap stays full. The JVM would otherwise collect garbage for minutes,
+ * without the memory to log or to act on SIGTERM.
  *
- * <p>{@code -XX:+ExitOnOutOfMemoryError} would wait for the end of that, and would also end a
- * healthy broker for one request that is too large for it, which costs only its connection.
+ * <p>{@code -XX:+ExitOnOutOfMemoryError} would act only at the end of that. It would also stop a
+ * healthy broker for one request that is too large, which otherwise costs only that request's
+ * connection.
  */
 final class FullHeapMonitor {
   private static final int EXIT_STATUS = 3;
@@ -20,7 +21,7 @@ final class FullHeapMonitor {
 
   private final Runtime runtime = Runtime.getRuntime();
 
-  /** Made now, as there may be no room for it when it is needed. */
+  /** Built in advance, because there may be no memory for it when it is needed. */
   private final byte[] exitMessage =
       ("The heap of "
               + (runtime.maxMemory() >> 20)
@@ -43,14 +44,18 @@ final class FullHeapMonitor {
       LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
     }
     System.err.write(exitMessage, 0, exitMessage.length);
-    runtime.halt(EXIT_STATUS); // A clean stop needs memory. The next start recovers the logs.
+    // A clean shutdown would need memory. The next start recovers the logs.
+    runtime.halt(EXIT_STATUS);
   }
 
   private boolean isFull() {
     return runtime.totalMemory() - runtime.freeMemory() > FULL_RATIO * runtime.maxMemory();
   }
 
-  /** What looks full may be garbage, and a JVM can be told to ignore a request to collect it. */
+  /**
+   * Returns true if the heap is still full after a collection. The weak reference shows whether one
+   * took place, because a JVM can be told to ignore the request.
+   */
   private boolean isFullAfterGc() {
     try {
       var garbage = new WeakReference<>(new Object());

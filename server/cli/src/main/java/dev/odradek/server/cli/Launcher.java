@@ -12,14 +12,17 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a station until the JVM is told to end, and turns a failure to start into one message. */
+/**
+ * What the entry points share: running the server until the JVM is told to stop, and turning a
+ * failure to start into one message and an exit status.
+ */
 final class Launcher {
   private static final int EXIT_CANNOT_START = 1;
   private static final int EXIT_BAD_USAGE = 2;
 
   private Launcher() {}
 
-  /** The brokers that a command line asks for. */
+  /** What a command line asks to be started. */
   record Options(
       Map<String, String> config,
       int brokerCount,
@@ -30,7 +33,9 @@ final class Launcher {
     }
   }
 
-  /** Gives null if the command line has been answered already. */
+  /**
+   * Parses a command line. It returns null if there is nothing to start, as after {@code --help}.
+   */
   interface Parser {
     @Nullable Options parse(Arguments arguments);
   }
@@ -46,7 +51,7 @@ final class Launcher {
         });
   }
 
-  @SuppressWarnings("SystemExitOutsideMain") // This is the body of every main.
+  @SuppressWarnings("SystemExitOutsideMain") // This is the body of every main method.
   static void runOrExit(String usage, Runnable main) {
     ConsoleLog.install();
     try {
@@ -60,9 +65,14 @@ final class Launcher {
     }
   }
 
-  /** It never returns, but throws {@link StartupException} if the station cannot go on. */
+  /**
+   * Starts the server and blocks. It never returns normally: the shutdown hook stops the server.
+   *
+   * @throws StartupException if the server cannot start, or fails later
+   */
   static void serve(Options options, Consumer<ServerProcess> whenServing) {
-    // A container's name resolves only while it runs, and it may come back at another address.
+    // Cache DNS results only briefly. A container's name resolves only while it runs, and it may
+    // come back at another address.
     Security.setProperty("networkaddress.cache.negative.ttl", "1");
     Security.setProperty("networkaddress.cache.ttl", "3");
     FullHeapMonitor.start();

@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** {@code bin/odradek}. */
+/** The entry point of {@code bin/odradek}. */
 public final class Main {
   private static final String USAGE =
       "Usage: odradek [--port N] [--data-dir DIR] [--brokers N] [--tls] [--user name:password]... [--test-controls] [--config FILE] [--set key=value]...";
@@ -121,7 +121,10 @@ public final class Main {
     return path;
   }
 
-  /** Clients are sent to the new port too, unless they were being sent to some other. */
+  /**
+   * Applies {@code --port} to the first listener. Its advertised port changes too, unless it
+   * differed from the bound port.
+   */
   private static void setFirstListenerPort(Map<String, String> config, String port) {
     if (!port.matches("\\d{1,5}") || Integer.parseInt(port) > 0xffff) {
       throw new UsageException("--port needs a number from 0 to 65535, not " + quote(port) + ".");

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The value of {@code --add-scram}. No message quotes it, as it holds a password. */
+/** Parses the value of {@code --add-scram}. No error quotes it, because it holds a password. */
 final class ScramArgument {
   private static final Pattern SYNTAX = Pattern.compile("(SCRAM-SHA-256|SCRAM-SHA-512)=\\[(.*)]");
   private static final Pattern PART =
@@ -19,7 +19,7 @@ final class ScramArgument {
 
   private ScramArgument() {}
 
-  /** Gives the credential, under the name that a charter has for it. */
+  /** Returns the credential, under the key that it has in the bootstrap metadata. */
   static Map<String, String> parse(String text) {
     Matcher syntax = SYNTAX.matcher(text.strip());
     if (!syntax.matches()) {

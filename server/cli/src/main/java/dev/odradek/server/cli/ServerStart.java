@@ -7,7 +7,9 @@ import java.io.File;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** {@code bin/kafka-server-start.sh}, whose script has dealt with {@code -daemon}. */
+/**
+ * The entry point of {@code bin/kafka-server-start.sh}. The script itself handles {@code -daemon}.
+ */
 public final class ServerStart {
   private static final String USAGE =
       "Usage: kafka-server-start.sh [-daemon] FILE [--override key=value]...";

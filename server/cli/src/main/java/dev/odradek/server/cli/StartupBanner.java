@@ -13,10 +13,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a station says once it serves. Its last line starts with "Try: ", which {@code -daemon}
- * waits for.
+ * The text that is printed once the process serves. Its last line starts with "Try: ", which the
+ * start script's {@code -daemon} waits for.
  *
- * @param clientConfigFile a file that clients need in order to get in
+ * @param clientConfigFile the file that clients need in order to connect, if the listeners are
+ *     secured
  */
 record StartupBanner(ServerProcess serverProcess, @Nullable Path clientConfigFile) {
   String text() {
@@ -58,7 +59,10 @@ record StartupBanner(ServerProcess serverProcess, @Nullable Path clientConfigFil
             + " --topic greetings");
   }
 
-  /** ZooKeeper's shell can be given a login only once it runs. */
+  /**
+   * Returns true if the voters require authentication. The suggested command then cannot include a
+   * query, because ZooKeeper's shell takes credentials only once it is running.
+   */
   private boolean quorumRequiresAuthentication() {
     return QuorumSecurity.of(requireNonNull(serverProcess.config().quorum())).login().isRequired();
   }

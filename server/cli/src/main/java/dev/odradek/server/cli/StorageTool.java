@@ -22,8 +22,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code bin/kafka-storage.sh}. No folder needs formatting, but start scripts that do it get what
- * they rely on.
+ * The entry point of {@code bin/kafka-storage.sh}. Log directories need no formatting, but start
+ * scripts that format them get what they rely on: the cluster id and the first SCRAM credentials.
  */
 public final class StorageTool {
   private static final String USAGE =
@@ -47,7 +47,8 @@ public final class StorageTool {
             config = new BrokerConfig(ConfigFile.read(new File(arguments.value())));
         case "--ignore-formatted", "-g" -> skipsFormatted = arguments.booleanFlag();
         case "--add-scram", "-S" -> credentials.putAll(ScramArgument.parse(arguments.value()));
-        // The settings name the voters, and a quorum has no other members.
+        // These flags change nothing, because the config names the voters and a quorum has no other
+        // members.
         case "--standalone", "-s", "--no-initial-controllers", "-N" -> arguments.booleanFlag();
         case "--initial-controllers", "-I", "--release-version", "-r", "--feature", "-f" ->
             System.err.println(
@@ -108,7 +109,10 @@ public final class StorageTool {
     }
   }
 
-  /** Scripts take a failure to mean that they should format. */
+  /**
+   * Prints each log directory's cluster id. It fails for an unformatted one, which scripts take as
+   * the sign to format.
+   */
   private void info() {
     for (Path logDir : logDirs()) {
       String id = clusterIdIn(logDir);

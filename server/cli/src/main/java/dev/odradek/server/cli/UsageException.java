@@ -1,6 +1,6 @@
 package dev.odradek.server.cli;
 
-/** A command line makes no sense. The message says which part. */
+/** A command line is invalid. The message says which part. */
 final class UsageException extends RuntimeException {
   UsageException(String message) {
     super(message);

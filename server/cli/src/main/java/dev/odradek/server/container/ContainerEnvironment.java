@@ -28,28 +28,34 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
- * Lays the variables of Apache's, Confluent's, Bitnami's and wurstmeister's images over other
- * settings.
+ * Turns a container's environment variables into configs, on top of a base config. It reads the
+ * conventions of Apache's, Confluent's, Bitnami's and wurstmeister's images.
  */
 public final class ContainerEnvironment {
   private static final String PREFIX = "KAFKA_";
   private static final String BITNAMI_PREFIX = "KAFKA_CFG_";
 
-  /** These are read elsewhere, or say nothing that a broker needs. */
+  /**
+   * Variables that are read elsewhere, or that a broker does not need. They are skipped silently.
+   */
   private static final Pattern NOT_A_CONFIG =
       Pattern.compile(
           "KAFKA_(OPTS|HEAP_OPTS|JVM_PERFORMANCE_OPTS|HOME|VERSION|ENABLE_KRAFT|CREATE_TOPICS(_SEPARATOR)?|CLIENT_(USERS|PASSWORDS))");
 
-  /** What Kubernetes and Docker's links say about a service whose name starts with "kafka". */
+  /**
+   * Variables that Kubernetes and Docker's links inject for a service whose name starts with
+   * "kafka".
+   */
   private static final Pattern INJECTED =
       Pattern.compile(
           ".*_SERVICE_(HOST|PORT(_.+)?)|.*_PORT_\\d+_(TCP|UDP|SCTP)(_\\w+)?|KAFKA_(\\d+_)?(NAME|ENV_.+)");
 
+  /** Variables that do something in the other images and nothing here. They get a warning. */
   private static final Pattern WITHOUT_EFFECT =
       Pattern.compile(
           "KAFKA_(.+_OPTS|JMX_.+|(TOOLS_)?LOG4J_.+|DEBUG|(INTER_BROKER|CONTROLLER|ZOOKEEPER)_(USER|PASSWORD)|CLIENT_LISTENER_NAME|CERTIFICATE_PASSWORD|TLS_TYPE|ZOOKEEPER_PROTOCOL)|JMX_PORT|(HOSTNAME|PORT|BROKER_ID|RACK)_COMMAND");
 
-  /** Variables whose settings have other names. The later wins. */
+  /** Variables whose config keys do not follow from their names. A later entry wins. */
   private static final List<Map.Entry<String, String>> ALIASES =
       List.of(
           Map.entry("KAFKA_KRAFT_CLUSTER_ID", "cluster.id"),
@@ -65,7 +71,11 @@ public final class ContainerEnvironment {
   private final SortedMap<String, String> variableByKey = new TreeMap<>();
   private final List<String> warnings = new ArrayList<>();
 
-  /** Throws {@link StartupException} if a variable names a secret that cannot be read. */
+  /**
+   * Reads the variables.
+   *
+   * @throws StartupException if one names a secret file that cannot be read
+   */
   public ContainerEnvironment(
       Map<String, String> base, Map<String, String> variables, File secrets) {
     config = new HashMap<>(base);
@@ -100,7 +110,8 @@ public final class ContainerEnvironment {
           name.substring((name.startsWith(BITNAMI_PREFIX) ? BITNAMI_PREFIX : PREFIX).length());
       String key =
           ConfigFile.normalizeName(words.replace('_', '.').replace("...", "-").replace("..", "_"));
-      // Few know that these two listeners need their underscore doubled.
+      // The underscore in the listener names SASL_PLAINTEXT and SASL_SSL should be doubled in a
+      // variable's name. Few people know that, so a single one is accepted too.
       put(
           key.replaceFirst(
               "^(listener\\.name\\.sasl)\\.((plaintext|ssl\\.(plain|scram|oauthbearer|ssl|sasl)).*)",
@@ -141,7 +152,7 @@ public final class ContainerEnvironment {
           new String(in.readNBytes(MAX_PASSWORD_BYTES), UTF_8),
           variable);
     } catch (IOException e) {
-      // Its value is not shown, as people put the password itself there.
+      // The variable's value is not shown, because people put the password itself there by mistake.
       throw new StartupException(
           "%s does not name a file that can be read. Mount one with the password in %s, for user 1000 to read."
               .formatted(variable, secrets),
@@ -168,7 +179,7 @@ public final class ContainerEnvironment {
     config.putIfAbsent(SASL_ENABLED_MECHANISMS.name(), "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512");
   }
 
-  /** Each advertised listener is then on its own port of every interface. */
+  /** If only {@code advertised.listeners} is set, binds each of its ports on every interface. */
   private void deriveListeners() {
     String advertised = config.getOrDefault(ADVERTISED_LISTENERS.name(), "");
     if (config.getOrDefault(LISTENERS.name(), "").isBlank()) {
@@ -195,7 +206,10 @@ public final class ContainerEnvironment {
     return List.copyOf(warnings);
   }
 
-  /** Adds the variables behind the settings that a message names. */
+  /**
+   * Returns an error message with the names of the variables behind the config keys that it
+   * mentions.
+   */
   public String withVariableNames(String message) {
     String named =
         variableByKey.entrySet().stream()

@@ -9,13 +9,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Keeps requests within what a small container's JVM has. */
+/** Lowers the default limits on request memory to what a small container's JVM has. */
 public final class MemoryLimits {
   private MemoryLimits() {}
 
   /**
-   * The JVM allows as much memory for requests as it has heap, and half of that is left for
-   * responses.
+   * Returns the configs whose defaults exceed half of the heap, set to that half. Requests are held
+   * in direct memory, of which the JVM allows as much as it has heap, and the other half is left
+   * for responses.
    */
   public static Map<String, String> forHeap(long heapBytes) {
     Map<String, String> limits = new HashMap<>();

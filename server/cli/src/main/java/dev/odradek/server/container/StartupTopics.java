@@ -20,7 +20,10 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The topics of {@code KAFKA_CREATE_TOPICS}. One that exists is left as it is. */
+/**
+ * The topics that {@code KAFKA_CREATE_TOPICS} asks for at the start. A topic that exists is left as
+ * it is.
+ */
 public record StartupTopics(List<TopicSpec> specs) {
   private static final Logger LOG = LoggerFactory.getLogger(StartupTopics.class);
   private static final String VARIABLE = "KAFKA_CREATE_TOPICS";
@@ -28,7 +31,11 @@ public record StartupTopics(List<TopicSpec> specs) {
       Pattern.compile("([^:]+?)\\s*:\\s*(\\d{1,9})\\s*:\\s*(\\d{1,4})(?:\\s*:\\s*([a-zA-Z, ]*))?");
   private static final long TIMEOUT_MS = 30_000;
 
-  /** Throws {@link StartupException} for an entry that is malformed. */
+  /**
+   * Parses the variable.
+   *
+   * @throws StartupException if an entry is malformed
+   */
   public static StartupTopics fromEnvironment(Map<String, String> variables) {
     String separator = variables.getOrDefault(VARIABLE + "_SEPARATOR", "");
     return new StartupTopics(
@@ -59,7 +66,8 @@ public record StartupTopics(List<TopicSpec> specs) {
   }
 
   /**
-   * Returns once all have leaders. In a cluster, it first waits for as many brokers as they need.
+   * Creates the missing topics, and returns once they have leaders. In a cluster, it first waits
+   * for as many brokers as their replication factors need.
    */
   public void create(TopicAdmin admin, boolean isSingleBroker) {
     Cluster cluster = admin.cluster();
@@ -83,8 +91,8 @@ public record StartupTopics(List<TopicSpec> specs) {
       String message =
           "Cannot make the topic %s of %s. %s"
               .formatted(quote(missing.get(i).name()), VARIABLE, result.message());
-      // Files for one broker often ask for three replicas, and the broker that comes last may yet
-      // make it.
+      // This is only a warning. Files for a single broker often ask for three replicas, and in a
+      // cluster the last broker to start may still create the topic.
       if (result.error() == ErrorCode.INVALID_REPLICATION_FACTOR) {
         LOG.warn("{}", message);
       } else if (result.error() != ErrorCode.NONE

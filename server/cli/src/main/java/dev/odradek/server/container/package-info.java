@@ -1,10 +1,7 @@
 /**
- * What the environment of a container says, in the forms that Kafka's well-known images read.
+ * Reads a container's environment variables, in the forms that the well-known Kafka images use.
  *
  * <p>Thread: the main thread, during the start.
- *
- * <p>May import: platform, protocol, metadata, metadata.admin, metadata.cluster, metadata.settings,
- * server.settings.
  */
 @NullMarked
 package dev.odradek.server.container;

@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** The requests of one API, by how long they took and by their errors. */
+/** The latency histogram and the error counts of one API. Any thread may record and read. */
 public final class ApiMetrics {
   private static final long[] BOUNDS_NANOS = {
     100_000,
@@ -55,7 +55,10 @@ public final class ApiMetrics {
         .toArray();
   }
 
-  /** One for each bound, of those that lie between it and the one before. */
+  /**
+   * Returns, for each bound, the number of requests that took longer than the bound before it and
+   * at most this one. The counts are not cumulative.
+   */
   public long[] bucketCounts() {
     return Stream.of(buckets).mapToLong(LongAdder::sum).toArray();
   }

@@ -16,7 +16,14 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One connection: who is at its other end, and what it has asked lately. */
+/**
+ * One connection's client, its request counts and its latest requests. Only the connection's event
+ * loop writes, and any thread may read.
+ *
+ * <p>The requests between two flushes of the connection form a batch. A batch reads the clock only
+ * at its start and its end, and its equal requests update the shared metrics together, because
+ * other event loops contend for those.
+ */
 public final class ConnectionStats {
   private static final int MAX_LATEST_REQUESTS = 16;
 
@@ -47,7 +54,7 @@ public final class ConnectionStats {
     startNanos = requestMetrics.nowNanos();
   }
 
-  /** Notes who asks, and gives the time to pass to {@link #onResponse}. */
+  /** Records who sent a request, and returns the start time to pass to {@link #onResponse}. */
   public long onRequest(String requestClientId, String requestPrincipalName) {
     if (!requestClientId.equals(clientId)) {
       clientId = RequestLogEntry.truncate(requestClientId);
@@ -62,7 +69,7 @@ public final class ConnectionStats {
     return batchStartNanos;
   }
 
-  /** It shows only after {@link #onFlush}. */
+  /** Records a response. Readers see it only after {@link #onFlush}. */
   public void onResponse(
       ApiKey api, int version, Message request, Message response, long requestStartNanos) {
     if (request instanceof ApiVersionsRequest apiVersions
@@ -80,8 +87,7 @@ public final class ConnectionStats {
   }
 
   /**
-   * Call it as the answers leave. Requests that came together share two readings of the clock, and
-   * one write to the meters, which other loops write to as well.
+   * Ends the batch and publishes its requests. Call it when the connection flushes its responses.
    */
   public void onFlush() {
     isInBatch = false;
@@ -106,23 +112,24 @@ public final class ConnectionStats {
     unflushed.clear();
   }
 
-  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the connection's loop writes.
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the connection's event loop writes.
   private void recordIfFailed(RequestLogEntry logEntry) {
-    // A new member is always told that first.
+    // MEMBER_ID_REQUIRED is a normal step of joining a group, and not a failure.
     if (logEntry.error() != NONE && logEntry.error() != ErrorCode.MEMBER_ID_REQUIRED) {
       errorCount++;
       requestMetrics.recordFailure(this, logEntry);
     }
   }
 
-  /** The reason finishes "It was closed because ...". */
+  /** Records why the broker closed the connection, as a clause that can follow "because". */
   public void recordCloseReason(String reason) {
     closeReason = RequestLogEntry.truncate(reason);
   }
 
   public void onClose() {
     isClosed = true;
-    // Health checks would push out all that is of interest.
+    // A connection that sent at most ApiVersions is not kept, or health checks would push all
+    // others out of the list.
     requestMetrics.onConnectionClosed(
         this,
         closeReason != null
@@ -130,7 +137,7 @@ public final class ConnectionStats {
                 .anyMatch(logEntry -> logEntry.api() != ApiKey.API_VERSIONS));
   }
 
-  /** The newest comes first. */
+  /** Returns a copy, with the newest first. */
   public List<RequestLogEntry> latestRequests() {
     long newest = requestCount.get() - 1;
     return IntStream.range(0, MAX_LATEST_REQUESTS)
@@ -172,7 +179,10 @@ public final class ConnectionStats {
     return principalName;
   }
 
-  /** Empty for a client that is too old to say. */
+  /**
+   * Returns the name and version of the client's library (KIP-511), or an empty string if it has
+   * not sent them.
+   */
   public String clientSoftware() {
     return clientSoftware;
   }

@@ -12,8 +12,12 @@ import dev.odradek.protocol.wire.MessageVisitor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One answered request, with one of the things that it named or, if it failed, what it failed on.
- * It keeps nothing large.
+ * A summary of one completed request: its API, its timing, its first error, and one topic,
+ * partition and group that it named. If it failed, the topic and partition are those of the first
+ * error.
+ *
+ * <p>It fills itself in by visiting the response and then the request. It keeps no reference to
+ * either and truncates all text, so its size is bounded.
  */
 public final class RequestLogEntry implements MessageVisitor {
   public static final int NO_PARTITION = -1;
@@ -43,17 +47,18 @@ public final class RequestLogEntry implements MessageVisitor {
     var logEntry = new RequestLogEntry(api, version, startNanos);
     response.accept(logEntry);
     logEntry.isResourceChosen = logEntry.hasTopic();
-    if (api != ApiKey.PRODUCE) { // Its response names all that it does.
+    if (api != ApiKey.PRODUCE) { // A Produce response names every partition of its request.
       request.accept(logEntry);
     }
     return logEntry;
   }
 
-  /** Call it before another thread can see the call. */
+  /** Sets the end time. Call it before the entry is published to other threads. */
   void end(long nowNanos) {
     endNanos = nowNanos;
   }
 
+  /** Returns true if both entries of one flush add the same to the same metrics. */
   boolean hasSameMetricsAs(RequestLogEntry other) {
     return api == other.api && error == other.error && startNanos == other.startNanos;
   }
@@ -86,7 +91,7 @@ public final class RequestLogEntry implements MessageVisitor {
 
   @Override
   public void partition(int index) {
-    if (!isResourceChosen && api != ApiKey.METADATA) { // That asks about whole topics.
+    if (!isResourceChosen && api != ApiKey.METADATA) { // A Metadata request is about whole topics.
       hasOtherResources |= partition != NO_PARTITION;
       partition = index;
     }
@@ -126,7 +131,7 @@ public final class RequestLogEntry implements MessageVisitor {
     return version;
   }
 
-  /** By the monotonic clock. */
+  /** Returns when the response was flushed, by the monotonic clock. */
   public long endNanos() {
     return endNanos;
   }
@@ -135,7 +140,10 @@ public final class RequestLogEntry implements MessageVisitor {
     return endNanos - startNanos;
   }
 
-  /** Empty if it named none, or one by an id that no topic has. */
+  /**
+   * Returns the topic's name, or an empty string if the request named no topic or used an unknown
+   * topic id.
+   */
   public String topicIn(ClusterSnapshot cluster) {
     Topic known = cluster.topic(topicId);
     return known == null ? topic : known.name();
@@ -145,7 +153,7 @@ public final class RequestLogEntry implements MessageVisitor {
     return partition;
   }
 
-  /** Whether there were further topics or partitions. */
+  /** Returns true if the request was seen to name other topics or partitions too. */
   public boolean hasOtherResources() {
     return hasOtherResources;
   }

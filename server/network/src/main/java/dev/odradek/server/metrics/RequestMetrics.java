@@ -15,12 +15,19 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** One broker's connections, its latest refusals, and its meters. */
+/**
+ * A broker's request metrics, its open and recently closed connections, and its latest failed
+ * requests. The metrics endpoint and the console read them.
+ */
 public final class RequestMetrics {
   private static final int MAX_CLOSED_CONNECTIONS = 100;
   private static final int MAX_FAILED_REQUESTS = 100;
 
-  /** A request that was answered with an error, and how often its connection has met the same. */
+  /**
+   * A request whose response had an error.
+   *
+   * @param count how often its connection has had the same error for the same API, topic and group
+   */
   public record FailedRequest(
       ConnectionStats connectionStats, RequestLogEntry logEntry, long count) {}
 
@@ -32,7 +39,9 @@ public final class RequestMetrics {
   private final Deque<ConnectionStats> closed = new ArrayDeque<>();
   private final Deque<FailedRequest> failedRequests = new ArrayDeque<>();
 
-  /** When it is off, it knows of connections, but of no request. */
+  /**
+   * Creates the metrics. If they are disabled, connections are still tracked, but requests are not.
+   */
   public RequestMetrics(boolean isEnabled, Clock clock) {
     this.isEnabled = isEnabled;
     this.clock = clock;
@@ -53,7 +62,7 @@ public final class RequestMetrics {
     return clock.monotonicNanos();
   }
 
-  /** Turns a time of the monotonic clock into milliseconds since 1970. */
+  /** Converts a time of the monotonic clock to milliseconds since the epoch. */
   public long wallMsAt(long nanos) {
     return clock.wallMs() - NANOSECONDS.toMillis(nowNanos() - nanos);
   }
@@ -91,7 +100,7 @@ public final class RequestMetrics {
     }
   }
 
-  /** Only those of the APIs that have been used. */
+  /** Returns the metrics of the APIs that have had at least one request. */
   public Map<ApiKey, ApiMetrics> apiMetrics() {
     return Collections.unmodifiableMap(apiMetrics);
   }
@@ -100,12 +109,12 @@ public final class RequestMetrics {
     return List.copyOf(open);
   }
 
-  /** The newest comes first. */
+  /** Returns a copy, with the newest first. */
   public synchronized List<ConnectionStats> closedConnections() {
     return List.copyOf(closed);
   }
 
-  /** The newest comes first. */
+  /** Returns a copy, with the newest first. */
   public synchronized List<FailedRequest> failedRequests() {
     return List.copyOf(failedRequests);
   }

@@ -1,11 +1,8 @@
 /**
- * Counts and remembers what clients ask of a broker. Every request passes here, so it takes no lock
- * unless it was refused.
+ * Counts requests, and keeps the latest connections and failures for the console. Every request
+ * passes through here, so only a failed one takes a lock.
  *
  * <p>Thread: a connection's event loop writes, and any thread reads.
- *
- * <p>May import: platform, protocol, protocol.message, protocol.wire, metadata, metadata.cluster,
- * replica.
  */
 @NullMarked
 package dev.odradek.server.metrics;

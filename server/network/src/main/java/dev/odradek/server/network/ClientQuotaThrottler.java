@@ -8,8 +8,27 @@ import dev.odradek.server.quota.ClientQuotaManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Charges a connection's requests to its client's quotas. The response goes out at once and says
- * how long to wait, and for that long nothing more is read (KIP-219).
+ * Enforces client quotas on one connection: records what each request has used, and throttles the
+ * connection when its client is over a quota. {@link ClientQuotaManager} finds the quota and
+ * computes the throttle time.
+ *
+ * <p>A request is never rejected for a quota. It is served, and its usage is recorded just before
+ * its response is written:
+ *
+ * <ul>
+ *   <li>{@code request_percentage}: the time spent on the event loop in decoding, in the handler,
+ *       and in writing the previous response. TLS and work on other threads are not counted.
+ *   <li>{@code producer_byte_rate}: the size of a Produce request.
+ *   <li>{@code consumer_byte_rate}: the size of the records in a Fetch response.
+ * </ul>
+ *
+ * <p>Throttling follows KIP-219. The response is sent at once with the longest of the throttle
+ * times in its {@code throttle_time_ms}, and the connection starts no further request for that
+ * long. If the response were delayed instead, the client could time out and retry, which adds load.
+ * A client that ignores the field is still slowed, because its requests stay unread.
+ *
+ * <p>Requests before authentication are exempt, and so are those that their handler has {@linkplain
+ * RequestContext#exemptFromQuotas exempted}, such as a follower's fetches.
  */
 final class ClientQuotaThrottler {
   private static final double NANOS_IN_PERCENT_OF_SECOND = 1e7;
@@ -32,7 +51,8 @@ final class ClientQuotaThrottler {
   }
 
   /**
-   * Work on the loop lies between this and {@link #stopTiming}. With no quotas, no clock is read.
+   * Returns the start time to pass to {@link #stopTiming} after some work on the event loop. If no
+   * quota is configured, it returns 0 and saves the cost of reading the clock.
    */
   long startTiming() {
     return quotaManager.hasQuotas() ? clock.monotonicNanos() : 0;
@@ -90,6 +110,7 @@ final class ClientQuotaThrottler {
     }
   }
 
+  /** Ends the throttle, unless a longer one has replaced it since its timer fired. */
   private void endThrottle(long dueMs) {
     if (dueMs == throttledUntilMs) {
       timer = null;

@@ -44,7 +44,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
   private static final Logger REQUEST_LOG = LoggerFactory.getLogger(Loggers.REQUESTS);
 
   /**
-   * What all of a broker's connections have in common. Those that are not in have a memory apart.
+   * What all connections of a broker share.
+   *
+   * @param preAuthMemoryPool the pool for connections that have not yet authenticated, which is
+   *     separate so that they cannot starve the others
    */
   record Shared(
       RequestServices services,
@@ -101,7 +104,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     migrator = new EventLoopMigrator(channel, shared.eventLoops(), this::onMigrated);
   }
 
-  /** Serves a channel that has just been accepted, or closes it if there are too many. */
+  /** Starts to serve a newly accepted channel, or closes it if it exceeds a connection quota. */
   static void open(SocketChannel channel, ListenerSecurity listenerSecurity, Shared shared) {
     var connectionInfo =
         new ConnectionInfo(
@@ -159,7 +162,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     }
   }
 
-  /** Netty does not report the end of a channel that was between two loops. */
+  /**
+   * Resumes on the new event loop. Netty does not call {@link #channelInactive} for a channel that
+   * closed between two loops, so that case is handled here.
+   */
   private void onMigrated() {
     if (channel.isOpen()) {
       advanceAndFlush();
@@ -176,7 +182,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
   @Override
   public void channelWritabilityChanged(ChannelHandlerContext context) {
     if (channel.isWritable()) {
-      execute(this::advanceAndFlush); // Not from here, which is inside a flush.
+      // Netty calls this from inside a flush, which must not be re-entered.
+      execute(this::advanceAndFlush);
     }
   }
 
@@ -206,7 +213,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
       closeBecause("its request cannot be served: " + cause.getMessage());
       return;
     }
-    // A client that drops its connection is no news.
+    // A client that drops its connection is normal, and is not logged.
     if (isClosed || cause instanceof IOException || cause.getCause() instanceof SSLException) {
       close();
     } else {
@@ -222,7 +229,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     close();
   }
 
-  /** Runs a task on the event loop, unless the broker has stopped. */
+  /** Runs a task on the connection's event loop, or drops it if the broker has stopped. */
   @Override
   public void execute(Runnable task) {
     try {
@@ -232,7 +239,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     }
   }
 
-  /** The connection may have changed lanes since the task was queued. */
+  /**
+   * Runs the task, or queues it again if the connection has left this event loop since it was
+   * queued.
+   */
   private void runOnCurrentLoop(Runnable task) {
     if (migrator.isMigrating() || !channel.eventLoop().inEventLoop()) {
       execute(task);
@@ -240,12 +250,15 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     }
     try {
       task.run();
-    } catch (RuntimeException e) { // Or its request would never be answered.
+      // Without the close, the client would wait forever for its response.
+    } catch (RuntimeException e) {
       closeAfterFault(e);
     }
   }
 
-  /** Any thread may call it. */
+  /**
+   * Has the connection look for responses to send and requests to start. Any thread may call it.
+   */
   void advanceSoon() {
     if (!channel.eventLoop().inEventLoop() || !isAdvancing) {
       execute(this::advanceAndFlush);
@@ -383,7 +396,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     }
   }
 
-  /** Nothing but the API's key is read of a request that its sender may not make. */
+  /**
+   * Decodes a request. If the state of authentication forbids its API, nothing past the API key is
+   * parsed, so an unauthenticated client cannot reach the other APIs' decoders.
+   */
   private Request decode(ByteBuf frame) {
     DispatchTable table = shared.services().dispatchTable();
     if (authenticator.expectsRawMessage()) {
@@ -398,7 +414,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     return table.decode(frame);
   }
 
-  /** The number of the request that holds reserved memory and has not started, or -1. */
+  /**
+   * Returns the sequence number of the request that holds reserved memory and has not started, or
+   * -1 if there is none.
+   */
   long requestHoldingMemory() {
     return next != null && next.holdsReservedMemory()
         ? frames.framesFinished() - 1

@@ -20,11 +20,36 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Counts a broker's connections, and keeps them within its limits. Any thread may call it. */
+/**
+ * Connection quotas: counts a broker's connections, and rejects those that would exceed a limit.
+ * Any thread may call it.
+ *
+ * <p>A new connection is checked against these limits, in this order:
+ *
+ * <ol>
+ *   <li>{@code max.connections.per.ip}, or the entry for its address in {@code
+ *       max.connections.per.ip.overrides}.
+ *   <li>The broker's share of the process's file descriptors, whatever the config allows. Without
+ *       this limit, clients could take the descriptors that the logs need.
+ *   <li>{@code max.connections}, both for the whole broker and for the connection's listener.
+ * </ol>
+ *
+ * <p>Clients must not be able to stop replication by using up the connections. So where the
+ * inter-broker listener is not the only listener, it is exempt from the broker-wide {@code
+ * max.connections}, and the last sixteenth of the descriptors is reserved for it.
+ *
+ * <p>A connection over a limit is closed at once. Kafka's class of the same name instead stops
+ * accepting until there is room under {@code max.connections}. Lowering a limit closes no
+ * connection that is already open.
+ *
+ * <p>Connections that have not yet authenticated have a further limit, at which the oldest of them
+ * is closed. If the newest were rejected instead, anyone could lock all clients out by opening
+ * connections and staying silent.
+ */
 public final class ConnectionQuotas {
   private static final Logger LOG = LoggerFactory.getLogger(ConnectionQuotas.class);
 
-  /** Beyond these, the one that has been longest about it is dropped, so idlers lock nobody out. */
+  /** The most connections that may be in their TLS handshake or first authentication at once. */
   static final int MAX_AUTHENTICATING = 1024;
 
   private final LogRateLimiter warnings;
@@ -35,22 +60,22 @@ public final class ConnectionQuotas {
   private int totalCount;
   private volatile Limits limits;
 
-  /** The settings, and the overrides among them with their hosts looked up. */
+  /** The broker's config, and its per-IP overrides with their host names resolved. */
   private record Limits(BrokerConfig config, Map<InetAddress, Integer> overrides) {}
 
   public ConnectionQuotas(BrokerConfig config, Clock clock) {
     this(config, Integer.MAX_VALUE, clock);
   }
 
-  /** Takes no more connections than there are descriptors for, whatever the settings allow. */
+  /** Admits at most {@code maxByFileDescriptors} connections, whatever the config allows. */
   public ConnectionQuotas(BrokerConfig config, int maxByFileDescriptors, Clock clock) {
     this.maxByFileDescriptors = maxByFileDescriptors;
     warnings = new LogRateLimiter(clock);
     limits = new Limits(config, resolveOverrides(config));
   }
 
-  /** It may ask a name server. */
-  @SuppressWarnings("ReferenceEquality") // Settings that have not changed are the same object.
+  /** Applies a changed config. It may block on a DNS lookup, so an event loop must not call it. */
+  @SuppressWarnings("ReferenceEquality") // An unchanged config is the same object.
   public void reconfigure(BrokerConfig config) {
     if (config != limits.config) {
       limits = new Limits(config, resolveOverrides(config));
@@ -77,7 +102,10 @@ public final class ConnectionQuotas {
     return overrides;
   }
 
-  /** Counts the connection in, unless that would pass a limit. */
+  /**
+   * Returns true, and counts the connection, if it is within all limits. The caller must then call
+   * {@link #release} when the connection closes.
+   */
   synchronized boolean tryAdmit(ConnectionInfo connectionInfo) {
     String reachedLimit = limitReachedFor(connectionInfo);
     if (reachedLimit == null) {
@@ -91,6 +119,7 @@ public final class ConnectionQuotas {
     return reachedLimit == null;
   }
 
+  /** Returns the name of the limit that the connection would exceed, or null if there is none. */
   private @Nullable String limitReachedFor(ConnectionInfo connectionInfo) {
     BrokerConfig config = limits.config;
     InetAddress address = connectionInfo.remote().getAddress();
@@ -98,7 +127,7 @@ public final class ConnectionQuotas {
         >= limits.overrides.getOrDefault(address, config.get(MAX_CONNECTIONS_PER_IP))) {
       return MAX_CONNECTIONS_PER_IP.name();
     }
-    // Clients must not be able to keep the other brokers out of a listener that is theirs.
+    // Clients must not be able to keep the other brokers out of a dedicated inter-broker listener.
     boolean isInterBrokerListener =
         config.listeners().size() > 1
             && connectionInfo.listener().equals(config.interBrokerListener());
@@ -131,6 +160,9 @@ public final class ConnectionQuotas {
         (count, more) -> count + more == 0 ? null : count + more);
   }
 
+  /**
+   * Counts a connection as authenticating, and closes the oldest such one if there are too many.
+   */
   synchronized void beginAuthentication(Connection connection) {
     authenticating.add(connection);
     if (authenticating.size() > MAX_AUTHENTICATING) {

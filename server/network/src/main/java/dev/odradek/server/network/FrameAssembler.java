@@ -9,13 +9,19 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts a connection's bytes into frames. A frame that came in one read is not copied.
+ * Splits a connection's bytes into size-prefixed request frames, as Kafka's {@code NetworkReceive}
+ * does.
  *
- * <p>A size alone claims nothing. Only when a large frame's first part has really come is room
- * reserved for all of it, so every frame that has room can be finished.
+ * <p>A frame that arrives within one read is a slice of the read buffer, and is not copied. Any
+ * other is copied into a buffer that grows as its bytes arrive, up to 64 KiB. Only when a frame
+ * needs more than that is its whole size reserved from the {@link RequestMemoryPool}, which
+ * explains why. While the pool has no room, {@link #poll} returns nothing and the connection stops
+ * reading.
  */
 final class FrameAssembler implements RequestMemoryPool.Waiter {
+  /** How much of a frame is buffered before memory has to be reserved for it. */
   static final int UNRESERVED_BYTES = 64 * 1024;
+
   private static final int NO_FRAME = -1;
 
   private final ByteBufAllocator allocator;
@@ -47,18 +53,22 @@ final class FrameAssembler implements RequestMemoryPool.Waiter {
     this.resume = resume;
   }
 
-  /** Call it between two frames. */
+  /** Switches to another memory pool and frame size limit. Call it only between two frames. */
   void changeLimits(RequestMemoryPool newMemoryPool, int newMaxFrameBytes) {
     memoryPool = newMemoryPool;
     maxFrameBytes = newMaxFrameBytes;
   }
 
-  /** Takes bytes that were read. */
+  /** Takes bytes that were read from the socket. */
   void add(ByteBuf bytes) {
     input.add(bytes);
   }
 
-  /** The next whole frame, if there is one. Throws {@link MalformedException} for a bad size. */
+  /**
+   * Returns the next complete frame, or null if there is none yet.
+   *
+   * @throws MalformedException if a size prefix is not positive or is above the limit
+   */
   @Nullable RequestFrame poll() {
     RequestFrame frame = null;
     while (frame == null && !isWaitingForMemory && !input.isEmpty()) {
@@ -140,7 +150,7 @@ final class FrameAssembler implements RequestMemoryPool.Waiter {
         });
   }
 
-  /** Whether bytes were read that have yet to be looked at. */
+  /** Returns true if some bytes have been read and not yet assembled into a frame. */
   boolean hasInput() {
     return !input.isEmpty();
   }
@@ -153,7 +163,10 @@ final class FrameAssembler implements RequestMemoryPool.Waiter {
     return isWaitingForMemory;
   }
 
-  /** The number of the unfinished frame that holds reserved room, or -1 if none does. */
+  /**
+   * Returns the sequence number of the incomplete frame that holds reserved memory, or -1 if there
+   * is none.
+   */
   long frameHoldingMemory() {
     return reservedBytes > 0 ? framesFinished : NO_FRAME;
   }

@@ -3,8 +3,17 @@ package dev.odradek.server.network;
 import dev.odradek.platform.Clock;
 import org.jspecify.annotations.Nullable;
 
-/** Ends a connection that is idle, or that sits on request memory which others are waiting for. */
+/**
+ * Closes one connection when it has been idle for {@code connections.max.idle.ms}, or when it holds
+ * request memory without making progress while other connections wait for that memory.
+ *
+ * <p>Activity only stores the time. The single timer is not moved for each request, but is set
+ * again for the remaining time when it fires.
+ */
 final class IdleConnectionReaper {
+  /**
+   * How long a request that has not started may hold reserved memory that others are waiting for.
+   */
   static final long MAX_MEMORY_HOLD_MS = 10_000;
 
   private final Clock clock;
@@ -14,7 +23,10 @@ final class IdleConnectionReaper {
   private final Connection connection;
   private Clock.@Nullable Timer timer;
   private long lastActiveMs;
+
+  /** The sequence number of the request that held reserved memory when the timer was set, or -1. */
   private long watchedRequest = -1;
+
   private boolean isStopped;
 
   IdleConnectionReaper(Connection.Shared shared, Connection connection) {

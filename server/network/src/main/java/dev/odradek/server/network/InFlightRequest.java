@@ -16,7 +16,11 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** One request on its way to a response. Its handler may call it from any thread. */
+/**
+ * One request, from its decoding until its response is written. It is the {@link RequestContext}
+ * that the request's handler sees. The connection calls it on its event loop, and the handler may
+ * call it from any thread.
+ */
 final class InFlightRequest implements RequestContext {
   private final Connection connection;
   private final Request request;
@@ -33,7 +37,12 @@ final class InFlightRequest implements RequestContext {
   private volatile boolean isResponseSuppressed;
   private volatile @Nullable String closeReason;
 
-  /** Takes the frame. A Produce has further use for it, and a login keeps it so that it counts. */
+  /**
+   * Takes the frame. Most requests release it at once, because decoding has copied all that they
+   * need. A Produce keeps it until it has appended, because its records are slices of the frame. A
+   * SASL request keeps it until its handler completes, so that the message counts against the
+   * memory pool while it waits for an authentication thread.
+   */
   InFlightRequest(
       Connection connection, RequestServices services, Request request, RequestFrame frame) {
     this.connection = connection;
@@ -79,17 +88,26 @@ final class InFlightRequest implements RequestContext {
     return held != null && held.reservedBytes() > 0;
   }
 
+  /**
+   * Returns true for a Produce that has appended all that it will, and whose handler has not
+   * failed.
+   */
   boolean isAppendedProduce() {
     return isProduce() && frame.get() == null && !response().isCompletedExceptionally();
   }
 
-  /** A consumer sends a fetch that does not wait when it closes its session. */
+  /**
+   * Returns true for a Fetch that is itself willing to wait, and so has no reason to cut short the
+   * Fetch before it. A consumer that closes its fetch session is shutting down, and is not willing
+   * to wait whatever its {@code maxWaitMs} says.
+   */
   boolean isLongPollFetch() {
     return request.body() instanceof FetchRequest fetch
         && fetch.maxWaitMs() > 0
         && !(fetch.sessionId() != 0 && fetch.sessionEpoch() < 0);
   }
 
+  /** Calls the request's handler, and wakes the connection when its response is ready. */
   void start(ConnectionStats connectionStats) {
     startNanos = connectionStats.onRequest(request.clientId(), principalName);
     try {
@@ -117,6 +135,7 @@ final class InFlightRequest implements RequestContext {
         request.key(), request.version(), request.body(), message, startNanos);
   }
 
+  /** Asks a delayed Fetch to respond with what it has. Other handlers ignore this. */
   void completeEarly() {
     isAskedToCompleteEarly = true;
     if (completeNow != null) {
@@ -124,7 +143,10 @@ final class InFlightRequest implements RequestContext {
     }
   }
 
-  /** Frees all that the exchange holds or will come to hold, because its client has gone. */
+  /**
+   * Releases the frame and the response's records, at once or when the handler completes, because
+   * the connection has closed.
+   */
   void abandon() {
     if (response == null || isSasl()) {
       releaseFrame();
@@ -198,7 +220,7 @@ final class InFlightRequest implements RequestContext {
   @Override
   public void onCompleteEarly(Runnable completeNow) {
     this.completeNow = completeNow;
-    if (isAskedToCompleteEarly) { // Its handler started late.
+    if (isAskedToCompleteEarly) { // The handler started after the request was asked to complete.
       connection.execute(completeNow);
     }
   }

@@ -34,8 +34,12 @@ import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection to another broker. Its methods hand their work to its event loop, and never call
- * back at once.
+ * One outgoing connection to another broker. Requests are queued until it has connected and
+ * authenticated, and responses are matched to them by their order. If the SASL session has a
+ * lifetime, the first request after half of it triggers a re-authentication (KIP-368).
+ *
+ * <p>Any thread may send or close. The work is handed to the connection's event loop, so a callback
+ * never runs inside the caller's own call.
  */
 final class InterBrokerConnection extends SimpleChannelInboundHandler<ByteBuf>
     implements InterBrokerClient.BrokerConnection {
@@ -69,6 +73,7 @@ final class InterBrokerConnection extends SimpleChannelInboundHandler<ByteBuf>
             workers);
   }
 
+  /** Adopts the channel that is being connected. */
   void attach(ChannelFuture connecting) {
     loop.execute(
         () -> {
@@ -167,7 +172,7 @@ final class InterBrokerConnection extends SimpleChannelInboundHandler<ByteBuf>
     open.writeAndFlush(frame.setInt(0, frame.readableBytes() - Integer.BYTES), open.voidPromise());
   }
 
-  /** Takes the frame that {@code out} has written. */
+  /** Returns a copy of the frame with its records spliced in, and releases the frame. */
   private static ByteBuf withRecords(WireWriter out, ByteBuf frame) {
     ByteBuf whole = Unpooled.buffer();
     try {
@@ -195,7 +200,7 @@ final class InterBrokerConnection extends SimpleChannelInboundHandler<ByteBuf>
 
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-    fail(cause); // At once, so that no later response is taken for this one.
+    fail(cause); // Fail at once, so that a later response is not matched to this request.
   }
 
   private void fail(Throwable cause) {
@@ -221,7 +226,10 @@ final class InterBrokerConnection extends SimpleChannelInboundHandler<ByteBuf>
     }
   }
 
-  /** Call it on the loop, once the link has ended. Null unless it was kept out. */
+  /**
+   * Returns why the SASL authentication or the TLS handshake failed, or null if the connection
+   * ended for another reason. Call it on the event loop, after the connection has ended.
+   */
   @Nullable String authenticationFailure() {
     Throwable cause =
         failure instanceof CompletionException || failure instanceof DecoderException

@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.stream.StreamSupport;
 
-/** Event loops that leave no thread behind them. */
+/**
+ * A group of Netty event loops whose shutdown waits for its threads, and leaves no other thread
+ * running. A broker that is embedded in a test must not leak threads.
+ */
 public final class JoinableEventLoopGroup extends MultiThreadIoEventLoopGroup {
   private final TrackingThreadFactory crew;
 
@@ -34,7 +37,10 @@ public final class JoinableEventLoopGroup extends MultiThreadIoEventLoopGroup {
   @Override
   protected IoEventLoop newChild(Executor executor, IoHandlerFactory factory, Object... unused) {
     return new SingleThreadIoEventLoop(this, executor, factory) {
-      /** The group listens to it, and to tell a listener Netty starts a thread that outlives us. */
+      /**
+       * Returns a promise that never completes. The group listens to this future, and to notify a
+       * listener Netty would start its global executor, whose thread outlives the broker.
+       */
       @Override
       public Future<?> terminationFuture() {
         return ImmediateEventExecutor.INSTANCE.newPromise();

@@ -24,7 +24,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A broker's connections to the others. They have event loops of their own, from the first use on.
+ * Opens a broker's connections to other brokers. They run on event loops of their own, which are
+ * created at the first connection.
  */
 public final class NettyInterBrokerClient implements InterBrokerClient, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(NettyInterBrokerClient.class);
@@ -35,7 +36,10 @@ public final class NettyInterBrokerClient implements InterBrokerClient, AutoClos
   private final Clock clock;
   private final LogRateLimiter errorLogLimiter;
 
-  /** A name server or a login that is slow must not hold up the connections that are open. */
+  /**
+   * Runs DNS lookups and the client's side of SASL, which may block and must not stall an event
+   * loop.
+   */
   private final ExecutorService blockingThreads = Threads.elastic("lookup");
 
   private @Nullable JoinableEventLoopGroup loops;
@@ -101,7 +105,10 @@ public final class NettyInterBrokerClient implements InterBrokerClient, AutoClos
     return connection;
   }
 
-  /** When it returns, no response is being stored. */
+  /**
+   * Closes all connections. When it returns, no response is being processed, so no follower is
+   * appending.
+   */
   @Override
   public void close() {
     Threads.shutdownAndAwait(blockingThreads);

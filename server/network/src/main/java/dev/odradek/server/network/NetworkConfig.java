@@ -1,6 +1,9 @@
 package dev.odradek.server.network;
 
-/** The broker's settings for connections. A buffer size of -1 leaves it to the system. */
+/**
+ * The broker's config values for sockets and connections. A buffer size of -1 leaves the size to
+ * the operating system.
+ */
 public record NetworkConfig(
     int threads,
     int maxRequestBytes,

@@ -16,8 +16,10 @@ import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a connection to a secured listener is until its client is in: with small frames, memory of
- * their own, and a deadline.
+ * Sits in the pipeline of a connection to a TLS or SASL listener until its client has
+ * authenticated. It enforces {@code connections.max.login.ms}, counts the connection as
+ * authenticating in {@link ConnectionQuotas}, and passes the outcome of the TLS handshake to the
+ * authenticator.
  */
 final class PreAuthHandler extends ChannelInboundHandlerAdapter {
   private final Connection connection;
@@ -43,6 +45,10 @@ final class PreAuthHandler extends ChannelInboundHandlerAdapter {
     deadline = shared.clock().schedule(delayMs, () -> connection.execute(this::checkDeadline));
   }
 
+  /**
+   * Closes the connection, or checks again later if some of the time was spent waiting for the
+   * broker.
+   */
   private void checkDeadline() {
     if (isRemoved || connection.authenticator().hasEverAuthenticated()) {
       return;
@@ -56,7 +62,7 @@ final class PreAuthHandler extends ChannelInboundHandlerAdapter {
     }
   }
 
-  /** Netty calls it when the connection ends, too. */
+  /** Called when the client has authenticated, and also when the connection closes before that. */
   @Override
   public void handlerRemoved(ChannelHandlerContext context) {
     isRemoved = true;
@@ -90,10 +96,14 @@ final class PreAuthHandler extends ChannelInboundHandlerAdapter {
     }
   }
 
-  /** Null if the client has merely left, as a health check does. */
+  /**
+   * Returns the reason to log, or null if the client has merely disconnected, as a health check
+   * does.
+   */
   private static @Nullable String describeHandshakeFailure(Throwable failure) {
     if (failure
-        instanceof NotSslRecordException) { // Its message has the bytes, and so perhaps a password.
+        // This exception's message holds the client's bytes, which may include a password.
+        instanceof NotSslRecordException) {
       return "it does not speak TLS. Give the client security.protocol=SSL or SASL_SSL";
     }
     return failure instanceof SSLException

@@ -8,9 +8,16 @@ import io.netty.util.AbstractReferenceCounted;
 import java.io.IOException;
 import java.nio.channels.WritableByteChannel;
 
-/** Records that Netty sends from their file. Its own region would close the file afterwards. */
+/**
+ * Records that Netty sends straight from their segment file, with {@code sendfile}. Netty's {@code
+ * DefaultFileRegion} does not fit, because it closes the file afterwards.
+ */
 final class RecordsFileRegion extends AbstractReferenceCounted implements FileRegion {
-  /** Netty counts a region as empty, so a client that never reads could queue them without end. */
+  /**
+   * Counts a region's records towards the channel's write buffer. Netty counts a region as empty,
+   * so the channel would stay writable, and a client that never reads could queue responses without
+   * limit.
+   */
   static final MessageSizeEstimator SIZE_ESTIMATOR =
       () -> {
         MessageSizeEstimator.Handle defaultEstimator =
@@ -24,7 +31,7 @@ final class RecordsFileRegion extends AbstractReferenceCounted implements FileRe
   private final StreamedRecords records;
   private long sentBytes;
 
-  /** Takes the records. */
+  /** Takes the records, and releases them when Netty releases the region. */
   RecordsFileRegion(StreamedRecords records) {
     this.records = records;
   }

@@ -3,7 +3,8 @@ package dev.odradek.server.network;
 import io.netty.buffer.ByteBuf;
 
 /**
- * The bytes of one request, and the room that was reserved for them. Its owner releases it once.
+ * The bytes of one request without its size prefix, and the memory that was reserved for them, if
+ * any. Its owner must release it exactly once.
  */
 record RequestFrame(ByteBuf bytes, RequestMemoryPool memoryPool, int reservedBytes) {
   void release() {

@@ -5,15 +5,47 @@ import io.netty.buffer.UnpooledByteBufAllocator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** The bytes that large requests may hold, across all connections. Any thread may call it. */
+/**
+ * Request memory: limits the bytes that large requests hold across all connections, to {@code
+ * queued.max.request.bytes}. It is the counterpart of Kafka's {@code MemoryPool}, but only keeps
+ * the count: the buffers come from Netty. Any thread may call it.
+ *
+ * <p>Without a limit, many clients that each send a large request could exhaust the broker's direct
+ * memory. The limit must not itself become a way to stall the broker, hence these rules:
+ *
+ * <ul>
+ *   <li>A size prefix alone reserves nothing, or four bytes from each of a few connections would
+ *       use up the pool. {@link FrameAssembler} reserves only after 64 KiB of a frame have arrived,
+ *       so small requests never wait for memory and never take this lock.
+ *   <li>A frame reserves its whole size at once. If frames reserved piece by piece, the pool could
+ *       fill with partial frames of which none can be completed.
+ *   <li>A request that is larger than the whole limit is granted when nothing else is reserved.
+ *   <li>Released memory goes to every waiter that fits, oldest first. Ordinary requests therefore
+ *       do not queue behind a huge one, which may have to wait for a quieter moment.
+ *   <li>A connection that holds memory without making progress while others wait is closed by its
+ *       {@link IdleConnectionReaper}.
+ * </ul>
+ *
+ * <p>A connection that waits for memory is not read from, so TCP slows its client down. The memory
+ * is released when the request has been decoded or, for a Produce, appended.
+ *
+ * <p>Connections that have not yet authenticated use a second, small pool, so that they cannot
+ * starve the others.
+ */
 final class RequestMemoryPool {
-  /** A connection that wants room for one request. */
+  /** A connection that wants memory for one request. */
   interface Waiter {
-    /** Called, on any thread, once room that had to be waited for has been set aside. */
+    /**
+     * Called, on any thread, when the memory that it waited for has been reserved. The waiter then
+     * has to release it.
+     */
     void onGranted(int sizeBytes);
   }
 
-  /** A pool keeps what it has once handed out, and that is room which a huge request then lacks. */
+  /**
+   * While more than this is reserved, buffers are not pooled. Netty's pool keeps the memory that it
+   * has once handed out, which a huge request would then lack.
+   */
   private static final int MAX_POOLED_BYTES = 16 << 20;
 
   private final long limitBytes;
@@ -24,7 +56,10 @@ final class RequestMemoryPool {
     this.limitBytes = limitBytes;
   }
 
-  /** Returns false if the claimant has to wait. */
+  /**
+   * Returns true if the memory was reserved. Otherwise the waiter is queued, and {@link
+   * Waiter#onGranted} follows.
+   */
   synchronized boolean reserve(int sizeBytes, Waiter waiter) {
     if (tryReserve(sizeBytes)) {
       return true;
@@ -39,7 +74,10 @@ final class RequestMemoryPool {
     return fits;
   }
 
-  /** Serves whoever fits, so that ordinary requests do not queue behind huge ones. */
+  /**
+   * Returns memory to the pool, and grants it to the waiters that fit. They are called outside the
+   * lock.
+   */
   void release(int sizeBytes) {
     Map<Waiter, Integer> granted = new LinkedHashMap<>();
     synchronized (this) {
@@ -55,7 +93,7 @@ final class RequestMemoryPool {
     granted.forEach(Waiter::onGranted);
   }
 
-  /** Where a request that has been given room gets its buffer. */
+  /** Returns the allocator for a request whose memory has just been reserved. */
   synchronized ByteBufAllocator chooseAllocator(ByteBufAllocator pooledAllocator) {
     return usedBytes <= MAX_POOLED_BYTES ? pooledAllocator : UnpooledByteBufAllocator.DEFAULT;
   }

@@ -7,7 +7,7 @@ import dev.odradek.server.request.AdvertisedListenerCheck;
 import dev.odradek.server.request.DispatchTable;
 import dev.odradek.server.request.ProduceWindow;
 
-/** What a broker offers on every connection. */
+/** The parts of a broker that every connection uses to serve its requests. */
 public record RequestServices(
     DispatchTable dispatchTable,
     AdvertisedListenerCheck advertisedListenerCheck,

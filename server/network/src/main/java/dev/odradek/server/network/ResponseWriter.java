@@ -15,11 +15,21 @@ import java.util.List;
 import java.util.Queue;
 
 /**
- * Puts a connection's responses on its channel. Records go from their files by {@code sendfile} or,
- * under TLS, are copied a piece at a time, as fast as the client takes them.
+ * Encodes a connection's responses and writes them to its channel. How records are sent depends on
+ * their size and on TLS:
+ *
+ * <ul>
+ *   <li>Up to 64 KiB are copied into the response's buffer.
+ *   <li>More go straight from their files, with {@code sendfile}.
+ *   <li>Under TLS, which has to see the bytes, more are copied in chunks of 128 KiB while the
+ *       channel is writable. A slow client then holds one chunk and not a whole response.
+ * </ul>
  */
 final class ResponseWriter {
-  /** Up to this, reading the records in costs less than the system calls to send them apart. */
+  /**
+   * Up to this size, copying the records costs less than the extra system calls of {@code
+   * sendfile}.
+   */
   private static final int MAX_COPIED_BYTES = 64 * 1024;
 
   private static final int TLS_CHUNK_BYTES = 128 * 1024;
@@ -27,7 +37,7 @@ final class ResponseWriter {
   private final Channel channel;
   private final boolean hasTls;
 
-  /** What is still to be copied of one response. */
+  /** The parts of the last response that have yet to be copied. Only TLS uses it. */
   private final Queue<Records> unsentParts = new ArrayDeque<>(0);
 
   private int copiedOfFirstBytes;
@@ -38,8 +48,9 @@ final class ResponseWriter {
   }
 
   /**
-   * Takes the response's records, and returns its size. It does not flush. Call it only once {@link
-   * #writeRemainder} says so.
+   * Writes a response without flushing, and returns its size in bytes. It takes the response's
+   * records. Call it only after {@link #writeRemainder} has returned true, or two responses would
+   * be interleaved.
    */
   int write(Request request, Message response) throws IOException {
     ByteBuf fields = channel.alloc().directBuffer();
@@ -100,7 +111,7 @@ final class ResponseWriter {
     }
   }
 
-  /** Goes on with the last response, and returns whether all of it is on the channel. */
+  /** Writes more of the last response, and returns true if all of it has been written. */
   boolean writeRemainder() throws IOException {
     while (!unsentParts.isEmpty() && channel.isWritable()) {
       ByteBuf chunk = channel.alloc().directBuffer(TLS_CHUNK_BYTES, TLS_CHUNK_BYTES);

@@ -18,17 +18,22 @@ import dev.odradek.server.security.sasl.SaslClientMechanism;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
-/** This broker's login on one connection to another. */
+/**
+ * Authenticates this broker on one outgoing connection: a SaslHandshake, and then SaslAuthenticate
+ * requests until the mechanism is done.
+ *
+ * @param workers runs the mechanism's steps, which may hash a password or fetch a token
+ */
 record SaslClientAuthenticator(
     InterBrokerCredentials credentials, Sender sender, Executor workers) {
-  /** Sends a request ahead of those that wait for the login. */
+  /** Sends a request ahead of those that are waiting for the authentication. */
   interface Sender {
     CompletableFuture<Message> send(ApiKey key, Message request);
   }
 
   /**
-   * Gives the login's lifetime, or 0. It fails with {@link AuthenticationException} if it is
-   * refused.
+   * Completes with the session's lifetime in milliseconds, or 0 if it never expires. Fails with
+   * {@link AuthenticationException} if either side rejects the other.
    */
   CompletableFuture<Long> authenticate() {
     return sender

@@ -25,7 +25,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A broker's listening sockets and event loops. Clients wait in the backlog until it serves. */
+/**
+ * A broker's listening sockets and their event loops. Sockets are bound early in the start, so that
+ * a port that is in use is reported before any log is opened. Clients wait in the accept backlog
+ * until {@link #serve} is called.
+ */
 public final class SocketServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SocketServer.class);
 
@@ -43,7 +47,10 @@ public final class SocketServer implements AutoCloseable {
     eventLoops = new EventLoopGroups(config.threads());
   }
 
-  /** Returns the endpoint with the port that it got. */
+  /**
+   * Binds a listener, and returns its endpoint with the actual port, which differs if it asked for
+   * port 0.
+   */
   public Endpoint bind(Endpoint endpoint) {
     List<InetAddress> addresses = resolve(endpoint);
     int port;
@@ -55,7 +62,8 @@ public final class SocketServer implements AutoCloseable {
               .formatted(endpoint.address(), e.getMessage()),
           e);
     }
-    // Some clients try only one of a name's addresses, and for localhost that may be ::1.
+    // Listen on all of the host name's addresses. Some clients try only one, and for localhost that
+    // may be ::1.
     for (InetAddress other : addresses.subList(1, addresses.size())) {
       try {
         bind(endpoint.listener(), new InetSocketAddress(other, port));
@@ -100,7 +108,8 @@ public final class SocketServer implements AutoCloseable {
       bootstrap.childOption(ChannelOption.SO_SNDBUF, config.sendBufferBytes());
     }
     if (config.receiveBufferBytes() > 0) {
-      // On the listening socket, because the window is agreed before a connection is accepted.
+      // This is set on the listening socket, because TCP agrees on the window scale before the
+      // connection is accepted.
       bootstrap.option(ChannelOption.SO_RCVBUF, config.receiveBufferBytes());
     }
     ChannelFuture bound = bootstrap.bind(address).awaitUninterruptibly();
@@ -111,7 +120,7 @@ public final class SocketServer implements AutoCloseable {
     return ((InetSocketAddress) bound.channel().localAddress()).getPort();
   }
 
-  /** Reports why no connection can be accepted. Netty then tries again each second. */
+  /** Logs once why connections cannot be accepted. Netty tries again every second. */
   private static final class AcceptFailureLogger extends ChannelInboundHandlerAdapter {
     private boolean isFailing;
 
@@ -134,6 +143,7 @@ public final class SocketServer implements AutoCloseable {
     }
   }
 
+  /** Starts to accept connections on all bound sockets. */
   public void serve(RequestServices services, ConnectionQuotas connectionQuotas, Clock clock) {
     shared =
         new Connection.Shared(
@@ -147,10 +157,14 @@ public final class SocketServer implements AutoCloseable {
     sockets.forEach(socket -> socket.config().setAutoRead(true));
   }
 
-  /** Closes every socket and connection. When it returns, no request is running on a loop. */
+  /**
+   * Closes every listening socket and connection. When it returns, no request is running on an
+   * event loop.
+   */
   @Override
   public void close() {
-    // First, or one could still hand a connection to a loop that has ended.
+    // Close the listening sockets first, or one could hand a new connection to an event loop that
+    // has ended.
     sockets.stream()
         .filter(Channel::isOpen)
         .forEach(socket -> socket.close().awaitUninterruptibly());

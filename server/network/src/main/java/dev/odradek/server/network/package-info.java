@@ -1,12 +1,9 @@
 /**
- * Accepts connections, cuts their bytes into requests, and sends the responses back in order.
+ * Accepts connections, splits their bytes into requests, and writes the responses in request order.
+ * It also holds a broker's outgoing connections to other brokers.
  *
- * <p>Thread: all that belongs to a connection is touched only by its event loop, unless a class
- * says otherwise.
- *
- * <p>May import: metadata.access, metadata.cluster, platform, protocol, protocol.message,
- * protocol.peer, protocol.wire, server.access, server.api, server.logging, server.security,
- * server.security.sasl, server.security.tls, server.settings, server.traffic.
+ * <p>Thread: a connection's state is touched only by its current event loop, unless a class says
+ * otherwise.
  */
 @NullMarked
 package dev.odradek.server.network;

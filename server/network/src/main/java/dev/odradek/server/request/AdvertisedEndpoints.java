@@ -10,22 +10,28 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says where a client can reach each broker.
+ * Chooses the address at which a client is told to reach each broker.
  *
- * @param unadvertisedListeners this broker's listeners that take any interface and advertise none
- * @param localhostClients the IP addresses of clients that are told localhost on those listeners
+ * @param unadvertisedListeners this broker's listeners that bind every interface and have no
+ *     advertised host
+ * @param localhostClients the IP addresses of the clients that are told "localhost" on those
+ *     listeners
  */
 public record AdvertisedEndpoints(
     int brokerId, Set<String> unadvertisedListeners, Set<String> localhostClients) {
-  /** Null if the broker is down, or has no listener like the one that the client came through. */
+  /**
+   * Returns a broker's endpoint on the listener that the client is connected to, or null if the
+   * broker is down or has no such listener.
+   */
   public @Nullable Endpoint endpointOf(ClusterSnapshot cluster, int broker, ConnectionInfo client) {
     BrokerRegistration registration = cluster.brokers().get(broker);
     Endpoint endpoint = registration == null ? null : registration.endpoint(client.listener());
     if (endpoint != null
         && broker == brokerId
         && unadvertisedListeners.contains(client.listener())) {
-      // The address that this client has just reached is the one that is sure to work for it.
-      // But one that came through a container's published port may not be able to reach it.
+      // With no advertised host, the address that the client has just reached is the one known to
+      // work for it. The exception is a client that came through a container's published port,
+      // which may have no route to the container's own address.
       boolean isBehindPublishedPort =
           localhostClients.contains(client.remote().getAddress().getHostAddress());
       return new Endpoint(
@@ -36,7 +42,7 @@ public record AdvertisedEndpoints(
     return endpoint;
   }
 
-  /** Describes every broker that the client can reach. */
+  /** Applies {@code describe} to every live broker that has an endpoint for the client. */
   public <T> List<T> describeReachable(
       ClusterSnapshot cluster,
       ConnectionInfo client,

@@ -25,22 +25,25 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Notices clients that are told the broker's address and never come to it, and says what to mend.
+ * Detects a wrong {@code advertised.listeners}: it warns when a client has fetched metadata and
+ * then never connects to the address that it was given.
  *
- * <p>The address that a client dialled cannot be seen. But it has arrived once its host sends a
- * request that is meant for one particular broker, or it opens a second connection beside its
- * first.
+ * <p>A broker cannot see which address a client dialled, so it infers it. A client's host has
+ * reached the advertised address once it sends a request that is meant for one particular broker,
+ * or opens a second connection with the same client id while the first is open. If neither happens
+ * within five seconds of a Metadata request, and the address looks unreachable for that host, a
+ * warning is logged. Each host is judged at most once for each listener.
  */
 public final class AdvertisedListenerCheck implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(AdvertisedListenerCheck.class);
   private static final long CONNECT_TIMEOUT_MS = 5000;
 
-  /** Past these, it stops watching. */
+  /** Once this many hosts are known, no further host is checked. */
   private static final int MAX_HOSTS = 1024;
 
   private static final int MAX_WARNINGS = 8;
 
-  /** What clients send to whichever broker they have at hand. */
+  /** The APIs that clients send to any broker, including over their bootstrap connection. */
   private static final Set<ApiKey> BOOTSTRAP_APIS =
       Set.of(
           API_VERSIONS,
@@ -74,7 +77,10 @@ public final class AdvertisedListenerCheck implements AutoCloseable {
     this.clock = clock;
   }
 
-  /** Returns whether the connection's later requests matter. Any thread may call it. */
+  /**
+   * Observes a request, and returns true if the connection's later requests have to be observed
+   * too. Any thread may call it.
+   */
   public synchronized boolean onRequest(
       ConnectionInfo connectionInfo, Request request, BooleanSupplier isConnected) {
     var host = new Host(connectionInfo.listener(), connectionInfo.remote().getAddress());
@@ -145,7 +151,8 @@ public final class AdvertisedListenerCheck implements AutoCloseable {
       return !client.remote().getAddress().isLoopbackAddress()
           || advertised.port() != client.local().getPort();
     }
-    // In a cluster, a client may simply have no business with this broker.
+    // In a cluster, a client may simply not need this broker. So the address is suspect only if no
+    // remote client has reached it.
     return cluster.get().brokers().size() == 1
         || !listenersReachedRemotely.contains(client.listener());
   }

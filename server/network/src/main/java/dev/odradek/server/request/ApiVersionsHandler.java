@@ -16,8 +16,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * ApiVersions, v0-5. v3 names the client's software and lists features; v5 names the broker that it
- * means to reach.
+ * ApiVersions, v0-5. v3 adds the client's software name and the broker's features; v5 adds the
+ * cluster and the broker that the client intends to reach.
  */
 record ApiVersionsHandler(
     String clusterId, int brokerId, Collection<ApiKey> served, KafkaRelease release)
@@ -47,7 +47,10 @@ record ApiVersionsHandler(
         : REBOOTSTRAP_REQUIRED;
   }
 
-  /** Tells a client from the future which version to ask in (KIP-511). */
+  /**
+   * Returns the response to an ApiVersions request that is newer than the broker's, which tells the
+   * client the versions in which to retry (KIP-511).
+   */
   ApiVersionsResponse unsupportedVersionResponse() {
     return new ApiVersionsResponse()
         .errorCode(UNSUPPORTED_VERSION)

@@ -17,7 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The APIs that a broker serves. ApiVersions is answered from it, so the two cannot disagree. */
+/**
+ * Decodes requests and finds the route of each. The ApiVersions response is derived from the same
+ * table, so the broker advertises only what it serves.
+ */
 public final class DispatchTable {
   private final Map<ApiKey, Route<?>> routes = new EnumMap<>(ApiKey.class);
   private final ApiVersionsHandler apiVersionsHandler;
@@ -31,12 +34,15 @@ public final class DispatchTable {
         .forEach(route -> routes.put(route.key(), apiOverrides.routeWrapper().apply(route)));
   }
 
-  /** For a request that comes from inside the broker. */
+  /** Returns an API's route, for a request that originates inside the broker. */
   public Route<?> routeOf(ApiKey key) {
     return requireNonNull(routes.get(key));
   }
 
-  /** Borrows a frame that holds nothing but a SASL message. */
+  /**
+   * Wraps a raw SASL message, as sent after SaslHandshake v0, in a SaslAuthenticate request. It
+   * borrows the frame.
+   */
   public Request decodeRawSasl(ByteBuf frame) {
     return new Request(
         requireNonNull(routes.get(ApiKey.SASL_AUTHENTICATE)),
@@ -46,7 +52,11 @@ public final class DispatchTable {
         new SaslAuthenticateRequest().authBytes(ByteBufUtil.getBytes(frame)));
   }
 
-  /** Borrows a frame without its size. Throws {@link MalformedException} if it cannot be served. */
+  /**
+   * Decodes a request's header and body. It borrows the frame, which has no size prefix.
+   *
+   * @throws MalformedException if the request is malformed, or its API or version is not served
+   */
   public Request decode(ByteBuf frame) {
     var in = new WireReader(frame);
     short keyId = in.int16();

@@ -6,13 +6,14 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * Kafka's versioned features, each at the one level that is served. Level 0 means that it is off.
+ * Kafka's versioned features (KIP-584), each at the one level that is served. Level 0 means that
+ * the feature is off.
  */
 enum Feature {
   ELIGIBLE_LEADER_REPLICAS(1),
   GROUP(1),
   KRAFT(0),
-  /** Tools take it for the release. This is that of Kafka 4.4, whose protocol is served. */
+  /** Tools infer the release from this level. It is that of Kafka 4.4, whose protocol is served. */
   METADATA(33),
   SHARE(0),
   STREAMS(0),
@@ -28,7 +29,10 @@ enum Feature {
     return name().toLowerCase(Locale.ROOT).replace('_', '.') + ".version";
   }
 
-  /** Before v4, a client fails on a feature that has a level 0. */
+  /**
+   * Adds the features to a response. Those at level 0 are left out before v4, because older clients
+   * fail on them.
+   */
   static ApiVersionsResponse addAll(ApiVersionsResponse response, int version) {
     List<ApiVersionsResponse.SupportedFeatureKey> supported = new ArrayList<>();
     List<ApiVersionsResponse.FinalizedFeatureKey> finalized = new ArrayList<>();

@@ -17,16 +17,19 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends one kind of request to other brokers. A broker serves a connection's requests one at a
- * time, so each that is under way gets a connection of its own, up to a limit.
+ * A pool of connections to the other brokers, for one kind of request. A broker serves a
+ * connection's requests one at a time, so each request in flight gets a connection of its own, up
+ * to 16 for each broker. Beyond that it joins the least busy one. Any thread may call it.
  */
 public final class InterBrokerConnectionPool implements AutoCloseable {
   private static final int MAX_CONNECTIONS_PER_BROKER = 16;
 
-  /** Longer than any handler holds such a request. */
+  /** Longer than any handler delays such a request. */
   private static final long TIMEOUT_MS = 20_000;
 
-  /** A connection, and the calls that wait for it. */
+  /**
+   * A connection to one incarnation of a broker, and the results of the requests in flight on it.
+   */
   private record PooledConnection(
       int broker,
       int brokerEpoch,
@@ -58,7 +61,10 @@ public final class InterBrokerConnectionPool implements AutoCloseable {
     return broker == brokerId;
   }
 
-  /** Fails if the broker cannot be reached, or does not answer in time. */
+  /**
+   * Sends a request. The result fails if the broker cannot be reached or does not respond in time,
+   * and so do the other requests on the same connection.
+   */
   public <R> CompletableFuture<R> send(int broker, ApiKey key, Message request, Class<R> type) {
     var result = new CompletableFuture<R>();
     PooledConnection pooled = acquire(broker, result);
@@ -115,7 +121,10 @@ public final class InterBrokerConnectionPool implements AutoCloseable {
     pooled.inFlight().removeIf(each -> each == request);
   }
 
-  /** Gives up on brokers that have gone, as a lost host would leave its calls to time out. */
+  /**
+   * Closes the connections to brokers that have left or restarted. A host that has died closes no
+   * connection, so its requests would otherwise wait for their timeout.
+   */
   public void onChange(ClusterSnapshot snapshot) {
     closeMatching(pooled -> snapshot.brokerEpoch(pooled.broker()) != pooled.brokerEpoch());
   }

@@ -16,11 +16,11 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The APIs of one of Apache Kafka's releases, each with its highest version. */
+/** The APIs of one release of Apache Kafka, each with its highest version. */
 public record KafkaRelease(String name, Map<ApiKey, Short> highestVersions) {
   /**
-   * The one whose schemas the codec was made from. Envelope is only for other brokers, and so is in
-   * none.
+   * The release whose schemas the codec is generated from. Envelope is used only between brokers,
+   * so no release advertises it.
    */
   public static final KafkaRelease NEWEST =
       new KafkaRelease(
@@ -35,8 +35,9 @@ public record KafkaRelease(String name, Map<ApiKey, Short> highestVersions) {
                       () -> new EnumMap<>(ApiKey.class))));
 
   /**
-   * Takes "2.8" or "2.8.2". Throws {@link IllegalArgumentException} for a release that it does not
-   * know.
+   * Returns the release with a name such as "2.8" or "2.8.2".
+   *
+   * @throws IllegalArgumentException if the release is unknown
    */
   public static KafkaRelease named(String requestedName) {
     Map<String, ApiKey> keys = Stream.of(ApiKey.values()).collect(toMap(ApiKey::title, key -> key));
@@ -69,12 +70,15 @@ public record KafkaRelease(String name, Map<ApiKey, Short> highestVersions) {
     }
   }
 
-  /** It is -1 for an API that came later. */
+  /** Returns the API's highest version, or -1 if this release does not have the API. */
   short highestVersion(ApiKey key) {
     return highestVersions.getOrDefault(key, (short) -1);
   }
 
-  /** A client that heard of our features would use APIs that came with Kafka 4. */
+  /**
+   * Returns true if the broker's feature levels may be advertised. A client that sees them uses API
+   * versions that came with Kafka 4, such as EndTxn v5.
+   */
   boolean supportsFeatures() {
     return highestVersion(ApiKey.END_TXN) >= 5;
   }

@@ -1,15 +1,20 @@
 package dev.odradek.server.request;
 
 /**
- * How far one connection's Produce requests may be appended ahead of their answers.
+ * Limits how many of a connection's Produce requests may be appended while earlier ones still wait
+ * for their responses.
  *
- * <p>Kafka appends none ahead, and so a producer under {@code acks=all} cannot outrun the
- * followers. Here it may be ahead by what a follower takes in one fetch, which keeps them busy.
+ * <p>Kafka serves one request of a connection at a time, so a producer with {@code acks=all} cannot
+ * get ahead of the followers. Here it may be ahead by as much as a follower takes in one fetch,
+ * which keeps the followers busy without letting them fall behind.
  */
 public record ProduceWindow(int maxBytes) {
   private static final int MAX_REQUESTS = 64;
 
-  /** Whether another request may start, beside those that have appended and are unanswered. */
+  /**
+   * Returns true if another Produce may start, given those that have appended and have no response
+   * yet.
+   */
   public boolean hasRoom(int inFlightRequests, long inFlightBytes) {
     return inFlightRequests < MAX_REQUESTS && inFlightBytes < maxBytes;
   }

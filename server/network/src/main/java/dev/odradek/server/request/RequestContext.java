@@ -10,7 +10,10 @@ import dev.odradek.server.authorizer.Permissions;
 import dev.odradek.server.security.SaslServerAuthenticator;
 import java.util.concurrent.Executor;
 
-/** The sender of one request, and what a handler may ask of its connection. */
+/**
+ * What a handler knows about one request besides its body: the sender, the sender's permissions,
+ * and the connection.
+ */
 public interface RequestContext {
   int version();
 
@@ -22,7 +25,7 @@ public interface RequestContext {
 
   Permissions permissions();
 
-  /** A no is logged. */
+  /** Returns true if the principal may do the operation on the resource. A denial is logged. */
   default boolean authorize(AclOperation operation, ResourceType type, String name) {
     return permissions().authorize(operation, type, name);
   }
@@ -38,35 +41,51 @@ public interface RequestContext {
     return authorize(operation, CLUSTER, ResourceType.CLUSTER_NAME);
   }
 
-  /** For a right that has another as its alternative, and so is not missed. */
+  /**
+   * Returns true if the principal may do the operation on the cluster. A denial is not logged, so
+   * use it where another permission would do instead.
+   */
   default boolean isPermittedOnCluster(AclOperation operation) {
     return permissions().permits(operation, CLUSTER, ResourceType.CLUSTER_NAME);
   }
 
-  /** Whether a listing shows the resource to it. */
+  /** Returns true if a listing may show the resource to the principal. A denial is not logged. */
   default boolean canDescribe(ResourceType type, String name) {
     return permissions().permits(DESCRIBE, type, name);
   }
 
-  /** What its quota lets one fetch bring. */
+  /**
+   * Returns the most bytes that the client's quota allows one fetch to return, which is 0 while it
+   * is over the quota.
+   */
   int maxFetchBytesByQuota();
 
-  /** Says that the request is one broker's to another, which no quota may slow. */
+  /** Exempts the request from client quotas, as inter-broker and SASL requests are. */
   void exemptFromQuotas();
 
-  /** The connection's event loop. */
+  /** Returns an executor that runs tasks on the connection's event loop. */
   Executor eventLoop();
 
-  /** Says that a Produce has appended all it will. Its bytes are freed, and the next may start. */
+  /**
+   * Reports that a Produce has appended all that it will. Its frame is released, so the handler
+   * must not touch the records again, and the connection's next Produce may start.
+   */
   void finishAppending();
 
   /**
-   * Runs {@code completeNow} on the loop, should the client come to need something else, or leave.
+   * Registers how to complete a delayed request early. {@code completeNow} runs on the event loop
+   * if the connection closes, or if a request that should not wait is queued behind this one. It
+   * may run more than once.
    */
   void onCompleteEarly(Runnable completeNow);
 
+  /** Suppresses the response, as for a Produce with {@code acks=0}. */
   void sendNoResponse();
 
-  /** Closes the connection once the response has had its turn. */
+  /**
+   * Closes the connection after this request's response has been written or suppressed.
+   *
+   * @param reason for the log, as a clause that can follow "because"
+   */
   void closeAfterResponse(String reason);
 }

@@ -1,11 +1,8 @@
 /**
- * What every API's handler is given, and the table that finds it.
+ * What an API handler is given, and the table that decodes a request and finds its handler.
  *
- * <p>Thread: a handler starts on its connection's event loop and never blocks it. Its answer may
- * complete on any thread.
- *
- * <p>May import: metadata, metadata.access, metadata.admin, metadata.cluster, platform, protocol,
- * protocol.message, protocol.peer, protocol.wire, server.access, server.security.
+ * <p>Thread: a handler starts on its connection's event loop and must never block it. Its response
+ * may complete on any thread.
  */
 @NullMarked
 package dev.odradek.server.request;

@@ -8,11 +8,14 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
-/** The hosts of ACLs. */
+/** Validates and matches the host of an ACL, which is {@code *}, an IP address or a CIDR block. */
 public final class AclHosts {
   private AclHosts() {}
 
-  /** A host's name would match nobody, and a ban that matches nobody is a danger. */
+  /**
+   * Returns true if the host can match some client. A host name is invalid: it would match nobody,
+   * so a DENY with it would silently protect nothing.
+   */
   public static boolean isValid(String host) {
     return host.equals(Acl.ANY_HOST) || parseSubnet(host) != null;
   }

@@ -24,11 +24,16 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Decides by the ACLs in force. A ban beats a permission, and a super user beats both. */
+/**
+ * Authorizes requests by the cluster's current ACLs, with the rules of Kafka's {@code
+ * StandardAuthorizer}. A super user may do anything. For other principals, a matching DENY wins
+ * over any ALLOW, and no match is a denial, unless the resource has no ACL at all and {@code
+ * allow.everyone.if.no.acl.found} is set.
+ */
 public final class Authorizer {
   private static final Logger LOG = LoggerFactory.getLogger(Loggers.AUTHORIZER);
 
-  /** One request can name a million topics. */
+  /** Bounds the denials that are logged, because one request can name a million topics. */
   private static final int MAX_LINES_PER_REQUEST = 10;
 
   private final Supplier<Acls> acls;
@@ -50,7 +55,12 @@ public final class Authorizer {
     return isEnabled;
   }
 
-  /** The occasion is what a denial's log line says that it came in. */
+  /**
+   * Returns a principal's permissions for one request.
+   *
+   * @param principalName the name without {@code User:}
+   * @param requestName names the request in the log line of a denial
+   */
   public Permissions permissionsOf(String principalName, InetAddress address, String requestName) {
     if (!isEnabled) {
       return Permissions.ALL;
@@ -109,8 +119,9 @@ public final class Authorizer {
     }
 
     /**
-     * No topic has a name with a NUL, so one stands for all that a pattern covers and no other
-     * names.
+     * No real topic name contains a NUL. So a prefix followed by one stands for the topics that
+     * match the prefix and no longer pattern, and a NUL alone for those that only a wildcard
+     * matches.
      */
     @Override
     public boolean permitsWritingAnyTopic() {

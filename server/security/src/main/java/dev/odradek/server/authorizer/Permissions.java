@@ -19,27 +19,37 @@ import dev.odradek.metadata.security.AclOperation;
 import dev.odradek.metadata.security.ResourceType;
 import java.util.stream.Stream;
 
-/** What the sender of one request may do. */
+/** What the principal of one request may do. */
 public interface Permissions {
-  /** On a broker with no authorizer. */
+  /** The permissions of a super user, and of everyone on a broker without an authorizer. */
   Permissions ALL = (operation, type, name) -> true;
 
-  /** The bit field of a response that was not asked for it. */
+  /** The value of a response's authorized operations when the request did not ask for them. */
   int OPERATIONS_OMITTED = Integer.MIN_VALUE;
 
-  /** For leaving things out, or trying another way: a no is not logged. */
+  /**
+   * Returns true if the operation is permitted, and does not log a denial. Use it to filter a
+   * listing, or where another permission would do instead.
+   */
   boolean permits(AclOperation operation, ResourceType type, String name);
 
-  /** For what the request asks for: a no is logged. */
+  /**
+   * Returns true if the operation is permitted, and logs a denial. Use it for what a request
+   * explicitly asks for.
+   */
   default boolean authorize(AclOperation operation, ResourceType type, String name) {
     return permits(operation, type, name);
   }
 
+  /**
+   * Returns true if the principal may write to at least one topic, whether or not that topic
+   * exists.
+   */
   default boolean permitsWritingAnyTopic() {
     return true;
   }
 
-  /** What may be done to a resource, as a response's bit field. */
+  /** Returns the operations that are permitted on a resource, as the bit field of KIP-430. */
   default int authorizedOperations(ResourceType type, String name, boolean isRequested) {
     if (!isRequested) {
       return OPERATIONS_OMITTED;

@@ -1,9 +1,7 @@
 /**
- * What a client who is in may do, and how fast.
+ * Decides by the ACLs what an authenticated principal may do.
  *
  * <p>Thread: any.
- *
- * <p>May import: platform, protocol.message, metadata.access, server.logging, server.settings.
  */
 @NullMarked
 package dev.odradek.server.authorizer;

@@ -15,17 +15,38 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What clients have used of their quotas. Each quota fills an account at its rate, up to a burst. A
- * request is served first and paid for after, and its sender then waits until the debt is gone.
+ * Client quotas: tracks what each client has used of {@code producer_byte_rate}, {@code
+ * consumer_byte_rate} and {@code request_percentage}, and computes its throttle time. The network
+ * layer's {@code ClientQuotaThrottler} reports the usage and stops serving the connection for that
+ * time. Quotas apply to each broker separately. Any thread may call it.
+ *
+ * <p><b>Which quota applies.</b> For each kind of quota, the most specific entity that has one
+ * wins, in Kafka's order: user and client id, then user, then the default user, then client id
+ * alone. The entity also decides who shares the quota. A quota on a user is shared by all of that
+ * user's client ids and connections, while a default gives each user or client id the full rate.
+ *
+ * <p><b>How usage is measured.</b> Kafka averages over sampled windows. Here each sharing group has
+ * a token bucket, which refills at the quota's rate and holds at most {@code quota.window.num} - 1
+ * windows' worth, ten seconds by default. A request is served first and its cost is taken
+ * afterwards, so the bucket may go negative. The throttle time is the time that it needs to refill
+ * to zero. With a quota of 1 MB/s and a full bucket, a client that sends 12 MB at once is throttled
+ * for two seconds.
+ *
+ * <p><b>Bounds.</b> Clients choose their ids, so the number of buckets and the length of an id are
+ * limited. At the limit the least recently used bucket is evicted, and its client starts again with
+ * a full one.
  */
 public final class ClientQuotaManager {
-  /** Fewer where the heap is under about 500 MiB. */
+  /** The most buckets that are kept, which is fewer on a heap under about 500 MiB. */
   private static final long MAX_BUCKETS =
       Math.min(100_000, Runtime.getRuntime().maxMemory() / 5120);
 
   private static final int MAX_CLIENT_ID_LENGTH = 255;
 
-  /** A part that is null is no part of the quota, and so shared. */
+  /**
+   * Identifies a bucket. The user or client id is null if the quota's entity does not have that
+   * part, so that all users or all client ids share the bucket.
+   */
   private record BucketKey(QuotaType quota, @Nullable String user, @Nullable String clientId) {}
 
   private record TokenBucket(double tokens, long updatedMs) {}
@@ -34,7 +55,7 @@ public final class ClientQuotaManager {
   private final Clock clock;
   private final double burstSeconds;
 
-  /** The least recently used first. */
+  /** The buckets, with the least recently used first. */
   private final Map<BucketKey, TokenBucket> buckets = new LinkedHashMap<>();
 
   public ClientQuotaManager(Config config, Supplier<SecuritySnapshot> access, Clock clock) {
@@ -45,13 +66,15 @@ public final class ClientQuotaManager {
             * config.get(QUOTA_WINDOW_SIZE_SECONDS);
   }
 
+  /** Returns true if any entity has a quota. If none has, callers need not measure anything. */
   public boolean hasQuotas() {
     return !access.get().quotas().isEmpty();
   }
 
   /**
-   * Returns how long the client now has to wait. Bytes count as they are, and time in percent of a
-   * second.
+   * Records a client's usage, and returns how long it has to be throttled, or 0.
+   *
+   * @param amount bytes or, for {@code request_percentage}, time in percent of a second
    */
   public int recordAndGetThrottleTimeMs(
       QuotaType quota, String user, String clientId, double amount) {
@@ -70,7 +93,11 @@ public final class ClientQuotaManager {
     return (int) Math.ceil(Math.max(0, -takeTokens(key, rate, amount)) / rate * 1000);
   }
 
-  /** The most that one fetch may bring: nothing while in debt, and never more than a burst. */
+  /**
+   * Returns the most bytes that one fetch may return: 0 while the client is over its quota, and
+   * otherwise the bucket's capacity. Without this cap, one large fetch could cause a throttle of
+   * minutes.
+   */
   public int maxFetchBytes(String user, String clientId) {
     ClientEntity entity =
         hasQuotas() ? entityFor(QuotaType.CONSUMER_BYTE_RATE, user, clientId) : null;
@@ -93,6 +120,9 @@ public final class ClientQuotaManager {
     return access.get().quotas().getOrDefault(entity, Map.of()).getOrDefault(quota, 0.0);
   }
 
+  /**
+   * Refills the bucket for the time that has passed, takes the amount, and returns what is left.
+   */
   private synchronized double takeTokens(BucketKey key, double rate, double amount) {
     long nowMs = clock.monotonicMs();
     double burst = rate * burstSeconds;

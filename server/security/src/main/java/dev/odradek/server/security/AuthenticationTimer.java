@@ -4,9 +4,12 @@ import dev.odradek.platform.Clock;
 import java.util.concurrent.Executor;
 
 /**
- * Measures how long a client has taken to log in. The time in which the broker owes it an answer is
- * left out, or a busy broker would drop its clients for its own delay, and they would come back
- * with the same work. Any thread may call it.
+ * Measures how long a client has taken to authenticate, for {@code connections.max.login.ms}. Any
+ * thread may call it.
+ *
+ * <p>Time that is spent waiting for the broker's authentication threads does not count. Otherwise a
+ * busy broker would disconnect clients for its own delay, and they would reconnect and bring the
+ * same work again.
  */
 public final class AuthenticationTimer {
   private final Clock clock;
@@ -23,7 +26,10 @@ public final class AuthenticationTimer {
     return countedMs + (pendingTasks > 0 ? 0 : clock.monotonicMs() - resumedMs);
   }
 
-  /** The timer stands still while a task of the returned executor waits or runs. */
+  /**
+   * Returns an executor that runs tasks on {@code threads}, and pauses the timer while any of them
+   * is queued or running.
+   */
   public Executor excluding(Executor threads) {
     return task -> {
       pause();

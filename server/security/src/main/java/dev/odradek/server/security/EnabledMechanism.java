@@ -5,10 +5,11 @@ import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 
 /**
- * A way to log in on one listener.
+ * A SASL mechanism as it is configured on one listener.
  *
- * @param threads where its examiners work
- * @param sessionLifetimeMs how long a login lasts, or 0
+ * @param serverFactory gives the server's side of one authentication
+ * @param threads where that side runs
+ * @param sessionLifetimeMs {@code connections.max.reauth.ms}, or 0 for no limit
  * @param usesScramCredentials whether it checks against the SCRAM credentials in the metadata
  */
 record EnabledMechanism(

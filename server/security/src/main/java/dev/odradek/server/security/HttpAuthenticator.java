@@ -19,15 +19,17 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets in, over HTTP, those whom a listener would: by their password, their token or their
- * certificate.
+ * Authenticates an HTTP request as a listener would authenticate a Kafka client: by password, OAuth
+ * token or client certificate. A password or token is checked by running both sides of the
+ * listener's own SASL mechanisms, so the two cannot accept different credentials.
  *
  * @param isUnencryptedRemote whether the request has crossed a network without TLS
  */
 public record HttpAuthenticator(ListenerSecurity listenerSecurity, boolean isUnencryptedRemote) {
   /**
-   * SCRAM never sends a password, but Basic authentication does. So where that can be overheard,
-   * only the mechanisms count whose clients send their secret as it is anyway.
+   * Returns the mechanisms that may be used for this request. SCRAM never sends a password, but
+   * Basic authentication does. So on an unencrypted remote connection the mechanisms that use SCRAM
+   * credentials are left out, unless {@code http.allow.plaintext.passwords} is set.
    */
   private Map<String, EnabledMechanism> usableMechanisms() {
     Map<String, EnabledMechanism> usable = new LinkedHashMap<>(listenerSecurity.mechanisms);
@@ -37,7 +39,7 @@ public record HttpAuthenticator(ListenerSecurity listenerSecurity, boolean isUne
     return usable;
   }
 
-  /** Whether the listener has logins, but none that is safe for this request. */
+  /** Returns true if the listener has SASL mechanisms, but none that is safe for this request. */
   public boolean needsTls() {
     return !listenerSecurity.mechanisms.isEmpty() && usableMechanisms().isEmpty();
   }
@@ -51,10 +53,11 @@ public record HttpAuthenticator(ListenerSecurity listenerSecurity, boolean isUne
   }
 
   /**
-   * Gives the user. It is slow on purpose.
+   * Returns the principal's name. Checking a password is slow by design, so an event loop must not
+   * call it.
    *
-   * @param authorization the header, if there is one
-   * @param subject that of the client's certificate, if it showed one
+   * @param authorization the Authorization header, if there is one
+   * @param subject the subject of the client's certificate, if it presented one
    */
   public String authenticate(@Nullable String authorization, @Nullable String subject)
       throws AuthenticationException {
@@ -123,7 +126,7 @@ public record HttpAuthenticator(ListenerSecurity listenerSecurity, boolean isUne
     return step.principalName();
   }
 
-  /** For the header WWW-Authenticate. */
+  /** Returns the value of the WWW-Authenticate header. */
   public String challenge() {
     return usableMechanisms().keySet().equals(Set.of("OAUTHBEARER"))
         ? "Bearer"

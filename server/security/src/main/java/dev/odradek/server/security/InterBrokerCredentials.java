@@ -16,15 +16,20 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How this broker gets in at the others.
+ * The TLS and SASL with which this broker connects to other brokers.
  *
- * @param mechanism empty if the listener between brokers has no SASL
+ * @param mechanism empty if the inter-broker listener has no SASL
+ * @param clientFactory gives the client's side of one authentication
  */
 public record InterBrokerCredentials(
     @Nullable SslFactory sslFactory,
     String mechanism,
     Supplier<SaslClientMechanism> clientFactory) {
-  /** Throws {@link ConfigException} if it needs a login and the settings give none. */
+  /**
+   * Returns the credentials for the inter-broker listener.
+   *
+   * @throws ConfigException if the listener has SASL and the config gives no usable credentials
+   */
   static InterBrokerCredentials forListener(ListenerSecurity listenerSecurity) {
     if (listenerSecurity.mechanisms.isEmpty()) {
       return new InterBrokerCredentials(listenerSecurity.sslFactory(), "", () -> challenge -> null);

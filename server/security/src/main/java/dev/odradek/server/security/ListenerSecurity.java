@@ -27,13 +27,21 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** What one listener asks of those who connect. */
+/**
+ * The security of one listener: its TLS, its SASL mechanisms, and how it maps a certificate to a
+ * principal. It is the counterpart of Kafka's {@code ChannelBuilder}.
+ */
 public final class ListenerSecurity {
   private static final String USER_OPTION = "user_";
 
   /**
-   * What all of a broker's doors have in common. Tokens have a thread apart, as an issuer may be
-   * slow. So have those who renew a login, whom no flood of strangers may hold up.
+   * What all listeners of a broker share.
+   *
+   * @param authenticationThreads run TLS handshakes and password checks
+   * @param tokenThread validates OAuth tokens. It is separate, because an issuer may be slow to
+   *     deliver its keys
+   * @param reauthenticationThread serves clients that are already authenticated, so that a flood of
+   *     new connections cannot delay them
    */
   record Shared(
       ScramCredentialProvider credentialProvider,
@@ -52,7 +60,11 @@ public final class ListenerSecurity {
   private final @Nullable SslFactory sslFactory;
   private final @Nullable SslPrincipalMapper principalMapper;
 
-  /** Throws {@link ConfigException} if it cannot ask for all that the settings say. */
+  /**
+   * Sets up a listener's TLS and SASL mechanisms.
+   *
+   * @throws ConfigException if the config asks for security that cannot be provided
+   */
   ListenerSecurity(ListenerConfig listener, Config brokerConfig, Shared shared) {
     this.listener = listener.bound().listener();
     config = brokerConfig.forListener(this.listener);

@@ -23,11 +23,18 @@ import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.function.BiConsumer;
 
-/** A broker's doors, and their upkeep. They load nothing that the settings do not ask for. */
+/**
+ * Holds the {@link ListenerSecurity} of each listener and the threads that authenticate, and
+ * reloads key stores when their files or configs change. It loads nothing that the config does not
+ * ask for.
+ */
 public final class ListenerSecurityRegistry implements AutoCloseable {
   private static final long RELOAD_INTERVAL_MS = 1000;
 
-  /** Half of the cores, so that a flood of logins leaves the rest to those who are in. */
+  /**
+   * Half as many as there are cores, so that a flood of authentications leaves the rest to
+   * authenticated clients.
+   */
   private final ExecutorService authenticationThreads =
       Threads.pool("login", Math.max(1, Runtime.getRuntime().availableProcessors() / 2));
 
@@ -40,7 +47,11 @@ public final class ListenerSecurityRegistry implements AutoCloseable {
   private final String interBrokerListener;
   private volatile BrokerConfig config;
 
-  /** Throws {@link ConfigException}, with nothing left open, if one cannot be as it is set. */
+  /**
+   * Sets up the security of every listener.
+   *
+   * @throws ConfigException if that of some listener is invalid. Nothing is left open then
+   */
   public ListenerSecurityRegistry(BrokerConfig config, Clock clock) {
     this.config = config;
     interBrokerListener = config.interBrokerListener();
@@ -75,7 +86,8 @@ public final class ListenerSecurityRegistry implements AutoCloseable {
   }
 
   /**
-   * Stores the users that the settings give, and deletes those they gave. It waits for the store.
+   * Stores the SCRAM credentials of {@code sasl.scram.users}, and deletes those of users who have
+   * been removed from it. It blocks on the metadata store.
    */
   public void storeBootstrapUsers(MetadataStore store) {
     if (config.find(SASL_SCRAM_USERS) != null
@@ -85,17 +97,24 @@ public final class ListenerSecurityRegistry implements AutoCloseable {
     }
   }
 
-  /** Throws {@link ConfigException} if the settings would leave a listener without its keys. */
+  /**
+   * Checks a dynamic config change before it is stored.
+   *
+   * @throws ConfigException if it would leave a listener without usable keys
+   */
   public void validateReconfiguration(BrokerConfig proposed) {
     forEachSslFactory(proposed, SslFactory::validate);
   }
 
-  /** At a start, the file's keys must not stand in for those that replaced them while it ran. */
+  /**
+   * Fails the start if the key stores of the dynamic config are unusable. The broker would
+   * otherwise serve with those of its config file, which an operator has replaced.
+   */
   public void validateDynamicKeyStores() {
     validateReconfiguration(config);
   }
 
-  @SuppressWarnings("ReferenceEquality") // Settings that have not changed are the same object.
+  @SuppressWarnings("ReferenceEquality") // An unchanged config is the same object.
   public void reconfigure(BrokerConfig current, SecuritySnapshot security) {
     credentialProvider.update(security);
     if (current != config) {

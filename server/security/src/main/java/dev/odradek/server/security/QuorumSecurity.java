@@ -28,22 +28,32 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What keeps strangers off the voters' ports, taken from the settings that the node has anyway.
+ * Derives the security of the voters' ports, where the embedded ZooKeeper listens, from the node's
+ * existing config. ACLs do not apply on those ports, so anyone who gets in can change all metadata.
  *
- * <p>The controller listener's TLS always applies. The login is {@code controller.quorum.secret},
- * or else that of the controller listener's SASL. If that listener is in plain text, the voters
- * take the password or the certificate with which brokers log in to each other.
+ * <p>The controller listener's TLS always applies. Nodes authenticate with {@code
+ * controller.quorum.secret} or, without it, with the JAAS entry of the controller listener's SASL.
+ * If that listener is PLAINTEXT, they use the password or the certificate of the inter-broker
+ * listener.
  *
- * @param tls empty for none, or under the names that ZooKeeper has after {@code ssl.}
+ * @param tls ZooKeeper's TLS properties without their {@code ssl.} prefix, or empty for no TLS
  */
 public record QuorumSecurity(Map<String, String> tls, QuorumAuthConfig login) {
-  /** The user that an operator names, with the secret, in ZooKeeper's shell. */
+  /**
+   * The user name that goes with {@code controller.quorum.secret}, as an operator gives it in
+   * ZooKeeper's shell.
+   */
   private static final String SECRET_USER = "quorum";
 
   private static final String USER_OPTION = "user_";
   private static final String REMEDY = "Give every node the same controller.quorum.secret.";
 
-  /** Throws {@link ConfigException} if strangers could reach a secured cluster's voters. */
+  /**
+   * Returns the security that the config gives the voters.
+   *
+   * @throws ConfigException if the cluster is secured, but unauthenticated or ordinary clients
+   *     could reach its voters
+   */
   public static QuorumSecurity of(QuorumConfig quorum) {
     BrokerConfig config = quorum.config();
     boolean hasTls = quorum.protocol().hasTls();
@@ -109,8 +119,8 @@ public record QuorumSecurity(Map<String, String> tls, QuorumAuthConfig login) {
   }
 
   /**
-   * The node's own login, and then those users of a PLAIN entry that other nodes may log in as.
-   * Empty if the node has no password.
+   * Returns the node's own credential, followed by those users of a PLAIN entry that other nodes
+   * may authenticate as. The list is empty if the node has no password.
    */
   private static List<Credential> credentialsInJaasEntry(
       String listener,
@@ -191,7 +201,7 @@ public record QuorumSecurity(Map<String, String> tls, QuorumAuthConfig login) {
     return config.find(AUTHORIZER_CLASS_NAME) != null;
   }
 
-  /** The TLS settings hold passwords. */
+  /** Leaves out the values, because the TLS properties include passwords. */
   @Override
   public String toString() {
     return "QuorumSecurity" + tls.keySet();

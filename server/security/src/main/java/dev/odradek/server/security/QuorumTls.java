@@ -19,11 +19,18 @@ import dev.odradek.server.security.tls.SslFactory;
 import java.util.HashMap;
 import java.util.Map;
 
-/** A listener's TLS, in ZooKeeper's terms. Both ends always show a certificate. */
+/**
+ * Translates a listener's TLS config into ZooKeeper's properties, for the voters. Both ends always
+ * have to present a certificate.
+ */
 final class QuorumTls {
   private QuorumTls() {}
 
-  /** Throws {@link ConfigException} if the voters cannot use the listener's stores. */
+  /**
+   * Returns the properties without their {@code ssl.} prefix.
+   *
+   * @throws ConfigException if ZooKeeper cannot use the listener's key store or trust store
+   */
   static Map<String, String> of(String listener, Config brokerConfig) {
     Config config = brokerConfig.forListener(listener);
     Map<String, String> tls = new HashMap<>();
@@ -40,7 +47,8 @@ final class QuorumTls {
         String.valueOf(!config.get(SSL_ENDPOINT_IDENTIFICATION_ALGORITHM).isEmpty()));
     tls.put("clientHostnameVerification", "false");
     tls.put("clientAuth", "need");
-    // ZooKeeper would open the stores only at the first connection, and not say what is wrong.
+    // Validate the stores here. ZooKeeper would open them only at the first connection, and would
+    // not say what is wrong.
     new SslFactory(listener, false, config).validate(config);
     return tls;
   }

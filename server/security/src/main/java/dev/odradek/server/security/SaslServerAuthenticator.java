@@ -23,11 +23,36 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who is at the other end of one connection.
+ * The authentication state of one connection, and its principal. It drives the SASL exchange, takes
+ * the principal from the certificate on an SSL listener, and decides which APIs the connection may
+ * use at present. Only the connection's event loop calls it.
  *
- * <p>With SASL it goes from OUT to TALKING by a handshake, from there to IN by a proof, and back to
- * TALKING by another handshake if the login has a lifetime. Any failure leads to REFUSED, which is
- * final. Without SASL it is IN as soon as TLS, if there is any, is set up.
+ * <p>A SASL authentication goes like this:
+ *
+ * <ol>
+ *   <li>SaslHandshake names a mechanism, and {@link #handshake} creates its {@link
+ *       SaslServerMechanism}.
+ *   <li>Each SaslAuthenticate carries one client message, which {@link #authenticate} passes to the
+ *       mechanism. PLAIN and OAUTHBEARER need one message, and SCRAM two: see {@code
+ *       ScramSaslServer}. The mechanism runs off the event loop, because it may hash a password or
+ *       fetch keys. The connection decodes no further request meanwhile.
+ *   <li>When the mechanism names a principal, the session begins. It expires after {@code
+ *       connections.max.reauth.ms} or with the client's token, whichever is first, or else never.
+ * </ol>
+ *
+ * <p>The transitions are:
+ *
+ * <pre>
+ * UNAUTHENTICATED -> AUTHENTICATING  SaslHandshake
+ * UNAUTHENTICATED -> AUTHENTICATED   the TLS handshake, on a listener without SASL
+ * AUTHENTICATING  -> AUTHENTICATED   the mechanism has accepted the client
+ * AUTHENTICATED   -> AUTHENTICATING  SaslHandshake, if the session has a lifetime (KIP-368)
+ * any             -> FAILED          final: the connection is closed
+ * </pre>
+ *
+ * <p>A connection to a PLAINTEXT listener starts as AUTHENTICATED, with the principal ANONYMOUS. A
+ * re-authentication has to keep both the mechanism and the principal. An expired session is noticed
+ * at the next request that is not SASL, which closes the connection.
  */
 public final class SaslServerAuthenticator {
   public static final String ANONYMOUS = "ANONYMOUS";
@@ -41,10 +66,12 @@ public final class SaslServerAuthenticator {
   }
 
   /**
-   * What came of a SASL request.
+   * The result of a SaslHandshake or SaslAuthenticate request.
    *
-   * @param closeReason why the connection has to end, if it has to
-   * @param sessionLifetimeMs how long the login lasts, or 0
+   * @param closeReason why the connection has to be closed, or null if it stays open. It is for the
+   *     broker's log, and is not sent to the client
+   * @param sessionLifetimeMs how long the new session lasts, or 0 if there is none or it never
+   *     expires
    */
   public record Outcome(
       ErrorCode error, @Nullable String closeReason, String serverMessage, long sessionLifetimeMs) {
@@ -85,12 +112,15 @@ public final class SaslServerAuthenticator {
     return state == State.AUTHENTICATED;
   }
 
-  /** Whether it has ever been in. */
+  /** Returns true once the client has authenticated, even while it re-authenticates. */
   public boolean hasEverAuthenticated() {
     return hasEverAuthenticated;
   }
 
-  /** After SaslHandshake v0, a frame holds a mechanism's message and nothing else. */
+  /**
+   * Returns true if the next frame is a raw SASL message with no request header, as after
+   * SaslHandshake v0.
+   */
   public boolean expectsRawMessage() {
     return state == State.AUTHENTICATING && usesRawMessages;
   }
@@ -100,8 +130,10 @@ public final class SaslServerAuthenticator {
   }
 
   /**
-   * Takes the subject of the client's certificate, if it showed one. Returns why it is refused, if
-   * it is.
+   * Takes the principal from a completed TLS handshake, unless the listener has SASL. Returns why
+   * the client is rejected, or null if it is not.
+   *
+   * @param subject the subject of the client's certificate, if it presented one
    */
   public @Nullable String onTlsHandshake(@Nullable String subject) {
     SslPrincipalMapper principalMapper = listenerSecurity.principalMapper();
@@ -122,7 +154,10 @@ public final class SaslServerAuthenticator {
     hasEverAuthenticated = true;
   }
 
-  /** Why a request of this API has to end the connection, if it has to. */
+  /**
+   * Returns why a request of this API has to close the connection, or null if it is allowed in the
+   * current state.
+   */
   public @Nullable String reasonToReject(@Nullable ApiKey key) {
     boolean isSasl = key == ApiKey.SASL_HANDSHAKE || key == ApiKey.SASL_AUTHENTICATE;
     return switch (state) {
@@ -141,6 +176,11 @@ public final class SaslServerAuthenticator {
     };
   }
 
+  /**
+   * Serves a SaslHandshake, which begins an authentication or a re-authentication.
+   *
+   * @param isRaw whether the client's messages follow as raw frames, and not in SaslAuthenticate
+   */
   public Outcome handshake(String mechanism, boolean isRaw) {
     if (state == State.AUTHENTICATED && sessionExpiryMs == NEVER) {
       return Outcome.of(ILLEGAL_SASL_STATE);
@@ -165,7 +205,10 @@ public final class SaslServerAuthenticator {
     return Outcome.of(NONE);
   }
 
-  /** It completes on the loop. No other request may be looked at until then. */
+  /**
+   * Passes one client message to the mechanism, off the event loop. The state is updated on {@code
+   * loop}, and no other request may be decoded until the result is complete.
+   */
   public CompletableFuture<Outcome> authenticate(byte[] message, Executor loop) {
     if (state != State.AUTHENTICATING) {
       return completedFuture(
@@ -189,7 +232,7 @@ public final class SaslServerAuthenticator {
             }
           } catch (AuthenticationException e) {
             loop.execute(() -> failAfterDelay(requireNonNull(e.getMessage()), outcome));
-          } catch (RuntimeException e) { // Its message may quote what the client sent.
+          } catch (RuntimeException e) { // The exception's message may quote the client's secret.
             loop.execute(
                 () -> failAfterDelay("its message caused " + e.getClass().getName(), outcome));
           }
@@ -224,7 +267,10 @@ public final class SaslServerAuthenticator {
     }
   }
 
-  /** The answer waits a little, which slows down a client that guesses. */
+  /**
+   * Fails the authentication, and delays the response by {@code
+   * connection.failed.authentication.delay.ms} to slow down the guessing of passwords.
+   */
   private void failAfterDelay(String reason, CompletableFuture<Outcome> outcome) {
     Outcome failure =
         failNow(SASL_AUTHENTICATION_FAILED, "its " + mechanismName + " login failed: " + reason);
@@ -241,7 +287,9 @@ public final class SaslServerAuthenticator {
     return new Outcome(error, reason, "", 0);
   }
 
-  /** The connection has ended. */
+  /**
+   * Reports that the connection has closed, so that work that is still queued for it is skipped.
+   */
   public void close() {
     isClosed = true;
     if (failureDelayTimer != null) {

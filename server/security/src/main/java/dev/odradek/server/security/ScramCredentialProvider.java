@@ -19,7 +19,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** The users in the metadata, as logins see them. */
+/**
+ * Looks up the SCRAM credentials in the metadata, for SCRAM and PLAIN authentication. It also holds
+ * the passwords of {@code sasl.scram.users}, and stores them at the start. Any thread may call it.
+ */
 final class ScramCredentialProvider {
   private final Map<String, String> bootstrapPasswords = new LinkedHashMap<>();
   private final Set<ScramMechanism> enabledOnAnyListener = ConcurrentHashMap.newKeySet();
@@ -43,7 +46,10 @@ final class ScramCredentialProvider {
     return Collections.unmodifiableMap(bootstrapPasswords);
   }
 
-  /** It waits for the store. */
+  /**
+   * Stores the passwords of the config, and loads the cluster's secret for decoys. It blocks on the
+   * metadata store.
+   */
   void storeBootstrapUsers(MetadataStore store, BootstrapPasswords passwords, BrokerConfig config) {
     var users = new BootstrapScramUsers(store);
     decoySecret = users.clusterSecret();
@@ -54,24 +60,32 @@ final class ScramCredentialProvider {
     security = next;
   }
 
-  /** A listener that has only PLAIN goes by the SCRAM mechanisms of the broker's others. */
+  /**
+   * Records a listener's SCRAM mechanisms. PLAIN on a listener without SCRAM uses those of the
+   * other listeners.
+   */
   void addEnabledMechanisms(Set<ScramMechanism> scrams) {
     enabledOnAnyListener.addAll(scrams);
   }
 
+  /**
+   * Returns the user's credential or, if there is none, a decoy that no password matches. The decoy
+   * is computed in either case, so that the time taken does not reveal whether the user exists.
+   */
   ScramCredential credentialOrDecoy(String user, ScramMechanism scram) {
     ScramCredential decoy = ScramCredential.decoy(scram, user, decoySecret);
     return security.credential(user, scram).orElse(decoy);
   }
 
   /**
-   * Checks a password that came as it is. If any SCRAM mechanisms are offered, only the credentials
-   * for those count, as they are the ones that an operator keeps up to date.
+   * Returns true if a PLAIN password matches one of the user's SCRAM credentials. If any SCRAM
+   * mechanisms are enabled, only their credentials count, because those are the ones that an
+   * operator keeps up to date.
    */
   boolean verifyPassword(String user, String password, Set<ScramMechanism> enabledOnListener) {
     Set<ScramMechanism> enabled =
         enabledOnListener.isEmpty() ? enabledOnAnyListener : enabledOnListener;
-    // A wrong password always costs both hashes, so the time tells nothing about the user.
+    // A wrong password always costs both hashes, so the time taken reveals nothing about the user.
     return Stream.of(ScramMechanism.values())
         .sorted(comparing(scram -> !enabled.contains(scram)))
         .anyMatch(

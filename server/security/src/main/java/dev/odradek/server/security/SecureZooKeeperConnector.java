@@ -34,7 +34,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Kafka's settings for a secured ZooKeeper, in the terms of its client. */
+/**
+ * Connects to the metadata store in ZooKeeper, whether external or hosted by the voters. It
+ * translates Kafka's {@code zookeeper.ssl.*} and JAAS configs into the properties of ZooKeeper's
+ * client.
+ */
 public final class SecureZooKeeperConnector {
   private static final Map<ConfigKey<?>, String> CLIENT_PROPERTY_NAMES =
       Map.ofEntries(
@@ -60,7 +64,8 @@ public final class SecureZooKeeperConnector {
   private SecureZooKeeperConnector() {}
 
   /**
-   * Returns once there is a session and, if that is asked for, the nodes are closed to strangers.
+   * Returns the store once it has a session and, with {@code zookeeper.set.acl}, the existing
+   * znodes have their ACLs.
    */
   public static MetadataStore connect(BrokerConfig config, Clock clock) {
     QuorumConfig quorum = config.quorum();
@@ -90,7 +95,7 @@ public final class SecureZooKeeperConnector {
     if (hasSasl && System.getProperty("zookeeper.fips-mode") == null) {
       properties.put(
           "zookeeper.fips-mode",
-          "false"); // In that mode the client would skip a login by password.
+          "false"); // In FIPS mode, ZooKeeper's client would skip authentication by password.
     }
     if (config.get(ZOOKEEPER_SSL_CLIENT_ENABLE)) {
       properties.putAll(tlsProperties(config));

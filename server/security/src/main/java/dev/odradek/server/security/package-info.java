@@ -1,12 +1,9 @@
 /**
- * Who gets in: each listener's TLS and mechanisms, a connection's login, and the broker's own.
+ * Authenticates clients with each listener's TLS and SASL mechanisms, and holds the credentials
+ * with which the broker authenticates to other brokers and to ZooKeeper.
  *
- * <p>Thread: a login is touched only by its connection's event loop. Hashing, signatures and
- * fetching run on this package's own threads.
- *
- * <p>May import: platform, protocol, protocol.message, metadata, metadata.access, metadata.admin,
- * metadata.cluster, metadata.settings, metadata.store, metadata.zookeeper, server.security.sasl,
- * server.security.tls, server.settings.
+ * <p>Thread: a connection's authentication state is touched only by its event loop. Hashing,
+ * signatures and fetching keys run on this package's own threads.
  */
 @NullMarked
 package dev.odradek.server.security;

@@ -2,13 +2,15 @@ package dev.odradek.server.security.sasl;
 
 import static dev.odradek.platform.Sanitizer.quote;
 
-/** A login has failed. The reason is for the log, and never holds a secret. */
+/**
+ * An authentication has failed. The message is for the broker's log, and never contains a secret.
+ */
 public final class AuthenticationException extends Exception {
   public AuthenticationException(String reason) {
     super(reason, null, false, false);
   }
 
-  /** The same for a user who does not exist. */
+  /** Returns the error for a wrong password, which is also the error for an unknown user. */
   static AuthenticationException wrongPassword(String user) {
     return new AuthenticationException("the user " + quote(user) + " or the password is wrong");
   }

@@ -23,7 +23,10 @@ import java.util.stream.Stream;
 import javax.security.auth.login.AppConfigurationEntry;
 import javax.security.auth.login.Configuration;
 
-/** Finds a mechanism's options, in {@code sasl.jaas.config} or the JVM's JAAS file. */
+/**
+ * Finds the JAAS options of a SASL mechanism, in {@code sasl.jaas.config} or in the JVM's JAAS
+ * file. Kafka's login modules are recognized by name, and never loaded.
+ */
 public final class JaasConfig {
   private static final String PACKAGE = "org.apache.kafka.common.security.";
   private static final String PLAIN = PACKAGE + "plain.PlainLoginModule";
@@ -37,7 +40,12 @@ public final class JaasConfig {
 
   private JaasConfig() {}
 
-  /** The most particular source that has the mechanism's module wins. */
+  /**
+   * Returns the options of the mechanism's login module, from the first of these sources that has
+   * any entry: {@code sasl.jaas.config} with the listener's prefix, the file's section {@code
+   * <listener>.KafkaServer}, its section {@code KafkaServer}, and {@code sasl.jaas.config} without
+   * a prefix. The result is empty if that source does not name the module.
+   */
   public static Optional<Map<String, String>> optionsFor(
       String listener, String mechanism, Config config) {
     String module =
@@ -74,7 +82,7 @@ public final class JaasConfig {
     try {
       entries = Configuration.getConfiguration().getAppConfigurationEntry(name);
     } catch (SecurityException e) {
-      // The JVM's own message may quote a password.
+      // Only the line number is reported, because the JVM's message may quote a password.
       Matcher line = Pattern.compile("Line \\d+").matcher(String.valueOf(e.getMessage()));
       throw new ConfigException(
           "The JAAS file of java.security.auth.login.config is missing or malformed%s. End each entry and each section with a semicolon, and quote the values."
@@ -117,7 +125,7 @@ public final class JaasConfig {
     }
   }
 
-  /** No message quotes the text, as any word of it may be a password. */
+  /** Parses one entry. No error quotes the text, because any word of it may be a password. */
   private static Entry parseEntry(StreamTokenizer tokens) throws IOException {
     String module = tokens.sval;
     tokens.nextToken();

@@ -45,19 +45,27 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** OAUTHBEARER (RFC 7628): a JSON web token, signed with one of the issuer's published keys. */
+/**
+ * The server's side of OAUTHBEARER (RFC 7628). It accepts a JSON web token that is signed with one
+ * of the issuer's published keys, has not expired, and has the expected issuer and audience. It
+ * keeps no state for a client, so one instance serves a whole listener.
+ */
 public final class OAuthBearerSaslServer implements SaslServerMechanism {
   static final int TIMEOUT_MS = 5000;
   private static final int MAX_KEYS_BYTES = 1 << 20;
   private static final int MAX_TOKEN_LENGTH = 64 * 1024;
 
   /**
-   * A token that names an unknown key has the keys fetched again, but only twice in this time. It
-   * is well over two timeouts, or an issuer that hangs would take all of the token thread's time.
+   * A token that names an unknown key causes the keys to be fetched again, but at most twice in
+   * this interval. The interval is well over two timeouts, or an issuer that hangs would take all
+   * of the token thread's time.
    */
   private static final long REFETCH_INTERVAL_MS = 30_000;
 
-  /** While the keys cannot be fetched, one that the issuer has withdrawn still lets people in. */
+  /**
+   * How long the keys are still trusted after their refresh is due and fails. It is limited,
+   * because a key that the issuer has revoked is accepted for that long.
+   */
   private static final long MAX_STALE_KEYS_MS = 3_600_000;
 
   private static final Pattern CLIENT_MESSAGE =
@@ -68,7 +76,11 @@ public final class OAuthBearerSaslServer implements SaslServerMechanism {
   private final boolean rejectsAnyAudience;
   private final int skewSeconds;
 
-  /** Throws {@link ConfigException} unless the keys can be fetched. */
+  /**
+   * Fetches the issuer's keys.
+   *
+   * @throws ConfigException if the config is incomplete or the keys cannot be fetched
+   */
   public OAuthBearerSaslServer(Config config, Clock clock) {
     List<String> audiences = config.get(SASL_OAUTHBEARER_EXPECTED_AUDIENCE);
     URL keysUrl = url(config, SASL_OAUTHBEARER_JWKS_ENDPOINT_URL);
@@ -89,14 +101,15 @@ public final class OAuthBearerSaslServer implements SaslServerMechanism {
             new HashSet<>(List.of("exp", principalClaim)),
             null) {
           @Override
-          @SuppressWarnings("JavaUtilDate") // The library's type.
+          @SuppressWarnings("JavaUtilDate") // The library requires a Date.
           protected Date currentTime() {
             return new Date(clock.wallMs());
           }
         };
     claims.setMaxClockSkew(skewSeconds);
     processor.setJWTClaimsSetVerifier(claims);
-    processor.setJWSTypeVerifier((type, context) -> {}); // Issuers say JWT, at+jwt or nothing.
+    // Issuers set the type to JWT or at+jwt, or leave it out.
+    processor.setJWSTypeVerifier((type, context) -> {});
     Set<JWSAlgorithm> algorithms = new HashSet<>(JWSAlgorithm.Family.RSA);
     algorithms.addAll(JWSAlgorithm.Family.EC);
     processor.setJWSKeySelector(
@@ -104,7 +117,7 @@ public final class OAuthBearerSaslServer implements SaslServerMechanism {
   }
 
   private static JWKSource<SecurityContext> fetchKeys(URL url, Config config, Clock clock) {
-    long refreshMs = // The library adds it to the time.
+    long refreshMs = // The library adds this to the current time, which must not overflow.
         Math.min(config.get(SASL_OAUTHBEARER_JWKS_ENDPOINT_REFRESH_MS), Long.MAX_VALUE / 2);
     JWKSource<SecurityContext> cached =
         JWKSourceBuilder.<SecurityContext>create(
@@ -130,7 +143,7 @@ public final class OAuthBearerSaslServer implements SaslServerMechanism {
     }
   }
 
-  /** Has the library's caches go by the broker's clock. */
+  /** Makes the library's key cache expire by the broker's clock, which tests can move. */
   private record BrokerClockKeySource(JWKSetSource<SecurityContext> source, Clock clock)
       implements JWKSetSource<SecurityContext> {
     @Override
@@ -153,7 +166,7 @@ public final class OAuthBearerSaslServer implements SaslServerMechanism {
         return URI.create(text).toURL();
       }
     } catch (IllegalArgumentException | MalformedURLException e) {
-      // It gets the message below.
+      // A malformed URL gets the same error as a missing one.
     }
     throw config.invalid(
         setting,
@@ -185,7 +198,8 @@ public final class OAuthBearerSaslServer implements SaslServerMechanism {
           "", principalName, expiry.toInstant().plusSeconds(skewSeconds).toEpochMilli());
     } catch (ParseException e) {
       throw new AuthenticationException(
-          "its token is not a JSON web token"); // The cause may quote it.
+          // The cause is left out, because it may quote the token.
+          "its token is not a JSON web token");
     } catch (BadJOSEException | JOSEException e) {
       throw new AuthenticationException("its token is not accepted: " + quote(e.getMessage()));
     }

@@ -24,8 +24,9 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * The token with which this broker logs in to others: from a file, or by OAuth's client
- * credentials.
+ * Gets the OAuth token with which this broker authenticates to other brokers. A token from a file
+ * is read for each authentication. One from the client credentials grant is reused for half of its
+ * lifetime.
  */
 public final class OAuthTokenRetriever {
   private static final int MAX_BYTES = 1 << 20;

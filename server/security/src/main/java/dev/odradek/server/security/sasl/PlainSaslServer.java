@@ -7,10 +7,16 @@ import java.security.MessageDigest;
 import java.util.Map;
 import java.util.function.BiPredicate;
 
-/** PLAIN (RFC 4616): the password itself. */
+/**
+ * The server's side of PLAIN (RFC 4616), in which the client sends its user name and password in
+ * one message.
+ */
 public record PlainSaslServer(BiPredicate<String, String> passwordCheck)
     implements SaslServerMechanism {
-  /** Checks against passwords by user, in a time that tells nothing of them. */
+  /**
+   * Returns a server that checks against the given passwords by user name. It compares in constant
+   * time, so that timing reveals nothing about them.
+   */
   public static PlainSaslServer ofPasswords(Map<String, String> users) {
     return new PlainSaslServer(
         (user, password) ->

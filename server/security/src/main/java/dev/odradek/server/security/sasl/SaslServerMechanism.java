@@ -2,13 +2,13 @@ package dev.odradek.server.security.sasl;
 
 import org.jspecify.annotations.Nullable;
 
-/** The broker's side of one login. */
+/** The server's side of one SASL authentication, like {@code javax.security.sasl.SaslServer}. */
 public interface SaslServerMechanism {
   /**
-   * An answer to one message.
+   * The result of one client message.
    *
-   * @param principalName who the client has proved to be, once it has
-   * @param expiryMs when that proof ends, in milliseconds since 1970
+   * @param principalName who the client has proved to be, or null if the exchange continues
+   * @param expiryMs when the proof expires, in milliseconds since the epoch
    */
   record Step(String serverMessage, @Nullable String principalName, long expiryMs) {
     Step(String serverMessage, @Nullable String principalName) {

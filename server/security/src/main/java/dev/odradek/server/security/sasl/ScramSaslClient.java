@@ -7,7 +7,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The client's side of SCRAM, which also checks that the other side has the credential. */
+/**
+ * The client's side of SCRAM (RFC 5802). {@link ScramSaslServer} describes the exchange. The client
+ * verifies the server's signature too, so a server that lacks the user's credential cannot pose as
+ * a broker.
+ */
 public final class ScramSaslClient implements SaslClientMechanism {
   private static final Pattern SERVER_FIRST =
       Pattern.compile("r=([^,]+),s=([\\w+/]+=*),i=(\\d{4,5})");

@@ -12,7 +12,37 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * SCRAM (RFC 5802), without channel binding: a challenge, and a proof that the password is known.
+ * The server's side of one SCRAM login (RFC 5802), for SCRAM-SHA-256 and SCRAM-SHA-512, without
+ * channel binding.
+ *
+ * <p>The client proves that it knows the password without sending it, and the broker stores nothing
+ * that is enough to log in. A stored credential has a salt, an iteration count and two keys:
+ *
+ * <pre>
+ * SaltedPassword = PBKDF2(password, salt, iterations)
+ * ClientKey      = HMAC(SaltedPassword, "Client Key")   never stored
+ * StoredKey      = H(ClientKey)
+ * ServerKey      = HMAC(SaltedPassword, "Server Key")
+ * </pre>
+ *
+ * <p>After the SaslHandshake, the exchange takes two SaslAuthenticate requests:
+ *
+ * <pre>
+ * client-first   n,,n=user,r=clientNonce
+ * server-first   r=clientNonce+serverNonce,s=salt,i=iterations
+ * client-final   c=base64("n,,"),r=clientNonce+serverNonce,p=ClientProof
+ * server-final   v=HMAC(ServerKey, AuthMessage)
+ * </pre>
+ *
+ * <p>The AuthMessage is the first three messages, without the leading GS2 header and the proof. The
+ * ClientProof is {@code ClientKey XOR HMAC(StoredKey, AuthMessage)}. The broker undoes the XOR,
+ * hashes the result and compares it with the StoredKey. The AuthMessage includes the broker's fresh
+ * nonce, so a recorded proof cannot be replayed. The last message proves to the client that the
+ * broker has its credential. Only the client computes the slow PBKDF2.
+ *
+ * <p>An unknown user is challenged with a decoy credential, whose salt is the same at every
+ * attempt, and fails at the proof just as a wrong password does. So the exchange does not reveal
+ * which users exist.
  */
 public final class ScramSaslServer implements SaslServerMechanism {
   private static final int MAX_MESSAGE_LENGTH = 4096;
@@ -30,9 +60,15 @@ public final class ScramSaslServer implements SaslServerMechanism {
       String authMessagePrefix) {}
 
   private final Function<String, ScramCredential> credentials;
+
+  /** What the broker sent in server-first, or null until client-first has arrived. */
   private @Nullable Challenge challenge;
 
-  /** For a user who does not exist, {@code credentials} gives a decoy. */
+  /**
+   * Creates the server for one login.
+   *
+   * @param credentials gives a user's credential, or a decoy if the user has none
+   */
   public ScramSaslServer(Function<String, ScramCredential> credentials) {
     this.credentials = credentials;
   }
@@ -71,14 +107,15 @@ public final class ScramSaslServer implements SaslServerMechanism {
 
   private static Step verifyProof(Matcher clientFinal, Challenge sent)
       throws AuthenticationException {
-    // The proof covers the first message's header only through this copy of it.
+    // The proof covers the GS2 header of client-first only through this copy of it.
     if (!clientFinal
         .group(2)
         .equals(Base64.getEncoder().encodeToString(sent.gs2Header.getBytes(UTF_8)))) {
       throw new AuthenticationException(
           "its channel binding is not the header of its first message");
     }
-    // Before 2.6.1, librdkafka puts its own part in front once more.
+    // Only the end is compared, because librdkafka before 2.6.1 puts its own nonce in front a
+    // second time.
     if (!clientFinal.group(3).endsWith(sent.nonce)) {
       throw new AuthenticationException("its nonce is not that of this login");
     }

@@ -1,9 +1,8 @@
 /**
- * Both sides of the SASL mechanisms, and the JAAS entries that set them up.
+ * The server's and the client's sides of the SASL mechanisms SCRAM, PLAIN and OAUTHBEARER, and the
+ * JAAS entries that configure them.
  *
- * <p>Thread: any but an event loop, as a step may hash a password or fetch a key.
- *
- * <p>May import: platform, metadata.access, metadata.settings, metadata.store, server.settings.
+ * <p>Thread: any but an event loop, because a step may hash a password or fetch a key.
  */
 @NullMarked
 package dev.odradek.server.security.sasl;

@@ -17,16 +17,19 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * A certificate authority in a folder, for development and tests. Java has no API that signs a
- * certificate, so it runs {@code keytool}.
+ * A certificate authority in a directory, for development and tests. It runs {@code keytool},
+ * because Java has no API that signs a certificate.
  */
 public record DevCertificateAuthority(Disk disk, Path directory) {
-  /** The file's permissions guard it, and a key store has to have a password. */
+  /**
+   * A key store has to have a password. This one is no secret: the file's permissions protect the
+   * keys.
+   */
   private static final String PASSWORD = "odradek";
 
   private static final String AUTHORITY_ALIAS = "authority";
 
-  /** What clients have to trust, in PEM. */
+  /** Returns the PEM file with the authority's certificate, which clients have to trust. */
   public Path certificate() {
     return directory.resolve("ca.pem");
   }
@@ -36,7 +39,8 @@ public record DevCertificateAuthority(Disk disk, Path directory) {
   }
 
   /**
-   * Gives a PEM file with a key, and a certificate for the hosts. It makes only what is missing.
+   * Returns a PEM file with a private key and a certificate for the hosts. The authority and the
+   * certificate are generated only if the key store does not have them yet.
    */
   public Path issue(List<String> hosts) throws IOException {
     String names =
@@ -88,7 +92,7 @@ public record DevCertificateAuthority(Disk disk, Path directory) {
     var keys = KeyStore.getInstance("JKS");
     if (disk.exists(keyStoreFile())) {
       keys.load(new ByteArrayInputStream(disk.readAll(keyStoreFile())), PASSWORD.toCharArray());
-    } else { // keytool would make the file readable by all.
+    } else { // Create the file here, because keytool would make it readable by everyone.
       keys.load(null, null);
       var empty = new ByteArrayOutputStream();
       keys.store(empty, PASSWORD.toCharArray());

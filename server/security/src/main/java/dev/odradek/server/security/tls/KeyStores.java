@@ -40,7 +40,10 @@ import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
-/** A listener's keys and certificates, as its settings and files had them at one moment. */
+/**
+ * The contents of a listener's key store and trust store, as its config and files had them at one
+ * moment.
+ */
 final class KeyStores {
   private static final int MAX_FILE_BYTES = 16 << 20;
   private static final String PEM = "PEM";
@@ -49,7 +52,10 @@ final class KeyStores {
   private final byte @Nullable [] keyFile;
   private final byte @Nullable [] trustFile;
 
-  /** This, and every method, throws {@link ConfigException} with what is to be mended. */
+  /**
+   * Reads the files. Like the methods that parse them, it throws {@link ConfigException} with the
+   * config key that has to be corrected.
+   */
   KeyStores(Config config) {
     this.config = config;
     keyFile = read(SSL_KEYSTORE_LOCATION);
@@ -125,7 +131,7 @@ final class KeyStores {
     return trustFile != null || config.find(SSL_TRUSTSTORE_CERTIFICATES) != null;
   }
 
-  /** With no store, it trusts what the JVM does. */
+  /** Returns the trust managers. Without a trust store, they trust what the JVM does. */
   TrustManagerFactory trustManagers() throws NoSuchAlgorithmException {
     var trust = TrustManagerFactory.getInstance(config.get(SSL_TRUSTMANAGER_ALGORITHM));
     String inline = config.find(SSL_TRUSTSTORE_CERTIFICATES);
@@ -191,7 +197,9 @@ final class KeyStores {
     return false;
   }
 
-  /** JKS, because PKCS12 would spend time on encrypting what never leaves memory. */
+  /**
+   * Returns an empty JKS store. PKCS12 would spend time on encrypting keys that never leave memory.
+   */
   private static KeyStore emptyStore() throws GeneralSecurityException, IOException {
     var store = KeyStore.getInstance("JKS");
     store.load(null, null);

@@ -8,7 +8,7 @@ import java.io.InputStream;
 import java.util.Base64;
 import java.util.regex.Pattern;
 
-/** The text form of keys and certificates. */
+/** Reads and writes PEM, the text form of keys and certificates. */
 final class Pem {
   private static final Pattern BLOCK =
       Pattern.compile("-----BEGIN ([A-Z0-9 ]+)-----([\\w\\s+/=]*)-----END");
@@ -20,7 +20,10 @@ final class Pem {
         .formatted(label, Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(bytes));
   }
 
-  /** The blocks whose labels end so, on proper lines: a properties file takes their line breaks. */
+  /**
+   * Returns the blocks whose labels end with {@code label}. Their line breaks are restored, because
+   * a value in a properties file loses them.
+   */
   static InputStream blocks(String text, String label) {
     return new ByteArrayInputStream(
         BLOCK

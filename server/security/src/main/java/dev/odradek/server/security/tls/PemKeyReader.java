@@ -9,7 +9,10 @@ import java.security.Signature;
 import java.security.cert.Certificate;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a private key. It extends Netty's class only because the reader there is protected. */
+/**
+ * Reads a private key from PEM. It extends Netty's class only because the parser there is
+ * protected.
+ */
 abstract class PemKeyReader extends SslContext {
   static PrivateKey read(String text, @Nullable String password)
       throws GeneralSecurityException, IOException {
@@ -20,7 +23,10 @@ abstract class PemKeyReader extends SslContext {
         Pem.blocks(text, "PRIVATE KEY"), text.contains("BEGIN ENCRYPTED") ? password : null);
   }
 
-  /** Between the writing of a new key and of its certificate, the two do not fit. */
+  /**
+   * Throws unless the certificate belongs to the key. The two differ while a rotation has written
+   * one of them and not yet the other.
+   */
   static void requireMatchingPair(PrivateKey key, Certificate certificate)
       throws GeneralSecurityException {
     var signature =

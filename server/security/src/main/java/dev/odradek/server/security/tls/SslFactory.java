@@ -30,12 +30,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One listener's TLS, for those who connect to it and for connecting to its like on other brokers.
+ * The TLS contexts of one listener: for accepting its connections, and for connecting to the same
+ * listener on other brokers. They are replaced when the key store or trust store changes, which
+ * affects only new connections.
  */
 public final class SslFactory {
   private static final Logger LOG = LoggerFactory.getLogger(SslFactory.class);
 
-  /** Netty's own ten seconds are too few for another broker on a starved machine. */
+  /** Netty's default of ten seconds is too short for another broker on an overloaded machine. */
   private static final long HANDSHAKE_TIMEOUT_MS = 60_000;
 
   private record Contexts(KeyStores keyStores, SslContext server, SslContext client) {}
@@ -45,7 +47,12 @@ public final class SslFactory {
   private volatile Contexts contexts;
   private @Nullable String lastLoggedError;
 
-  /** Throws {@link ConfigException} if the settings give no working TLS. */
+  /**
+   * Loads the listener's stores. As in Kafka, {@code ssl.client.auth} applies to a SASL_SSL
+   * listener only if it has the listener's prefix.
+   *
+   * @throws ConfigException if the config gives no working TLS
+   */
   public SslFactory(String listener, boolean hasSasl, Config config) {
     this.listener = listener;
     clientAuth =
@@ -84,7 +91,8 @@ public final class SslFactory {
       built
           .server
           .newEngine(ByteBufAllocator.DEFAULT)
-          .beginHandshake(); // Only now are the names checked.
+          // The JDK checks the names of protocols and cipher suites only when a handshake begins.
+          .beginHandshake();
       return built;
     } catch (NoSuchAlgorithmException | SSLException | IllegalArgumentException e) {
       throw new ConfigException(
@@ -108,7 +116,7 @@ public final class SslFactory {
         .build();
   }
 
-  /** Throws {@link ConfigException} if {@link #reload} could not use these. */
+  /** Throws {@link ConfigException} if {@link #reload} could not use this config. */
   public void validate(Config config) {
     var keyStores = new KeyStores(config);
     if (!keyStores.isSameAs(contexts.keyStores)) {
@@ -116,7 +124,10 @@ public final class SslFactory {
     }
   }
 
-  /** New connections get what the files now hold. While that is unusable, they get what worked. */
+  /**
+   * Reads the stores again, and replaces the contexts if they have changed. If the new stores are
+   * unusable, the old contexts stay and the error is logged once.
+   */
   public synchronized void reload(Config config) {
     try {
       var keyStores = new KeyStores(config);
@@ -134,7 +145,10 @@ public final class SslFactory {
     }
   }
 
-  /** The handshake's signatures are made on {@code workers}. Its deadline is the login's. */
+  /**
+   * Returns the handler for an accepted connection. The handshake's cryptography runs on {@code
+   * workers}. It has no timeout of its own, because {@code connections.max.login.ms} covers it.
+   */
   public ChannelHandler newServerHandler(ByteBufAllocator allocator, Executor workers) {
     SslHandler handler = contexts.server.newHandler(allocator, workers);
     handler.setHandshakeTimeoutMillis(0);

@@ -11,7 +11,10 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Turns a certificate's subject into a user's name, by {@code ssl.principal.mapping.rules}. */
+/**
+ * Maps the subject of a client's certificate to a principal's name, by {@code
+ * ssl.principal.mapping.rules}.
+ */
 public final class SslPrincipalMapper {
   private static final Pattern RULE =
       Pattern.compile(
@@ -63,7 +66,10 @@ public final class SslPrincipalMapper {
         rule.group(3));
   }
 
-  /** With a branch that matches anything, a group that the pattern lacks shows now. */
+  /**
+   * Throws if the replacement refers to a group that the pattern lacks. An empty alternative forces
+   * a match, so the mistake shows at the start and not when a client connects.
+   */
   private static String validateReplacement(String pattern, String replacement) {
     Matcher anything = Pattern.compile("|" + pattern).matcher("");
     if (anything.find()) {
@@ -72,7 +78,7 @@ public final class SslPrincipalMapper {
     return replacement;
   }
 
-  /** By the first rule that matches the whole subject. */
+  /** Applies the first rule that matches the whole subject. The result is empty if no rule does. */
   public Optional<String> principalNameOf(String subject) {
     return rules.stream()
         .filter(rule -> rule.pattern.matcher(subject).matches())

@@ -1,9 +1,7 @@
 /**
- * Keys and certificates: reading them, renewing them, and whom they name.
+ * Loads and reloads keys and certificates, and maps a certificate to a principal.
  *
  * <p>Thread: any, but files are never read on an event loop.
- *
- * <p>May import: platform, metadata.settings, server.settings.
  */
 @NullMarked
 package dev.odradek.server.security.tls;
