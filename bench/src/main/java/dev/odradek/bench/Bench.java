@@ -16,19 +16,19 @@ import java.util.regex.Pattern;
 import java.util.stream.DoubleStream;
 
 /**
- * The command line of {@code bench/run}. Contenders take turns, so that the machine's moods fall on
- * all.
+ * The command line of {@code bench/run}. The brokers alternate in each round, so that drift in the
+ * machine's speed affects all of them.
  */
 public final class Bench {
   private static final Path WORK_DIR = Path.of("bench/target/work").toAbsolutePath();
   private static final List<String> PRODUCTS = List.of("Odradek", "Apache Kafka");
 
-  /** One round, in an empty folder. It gives the figures of each column. */
+  /** One round, run in an empty directory. It returns the figures of each column. */
   private interface Round {
     List<Map<Measure, Double>> run(Path directory) throws IOException, InterruptedException;
   }
 
-  /** One broker's share of a round. */
+  /** One broker's part of a round. */
   interface TargetRun {
     Map<Measure, Double> run(BenchTarget target, Path directory)
         throws IOException, InterruptedException;
@@ -108,7 +108,7 @@ public final class Bench {
     return Files.createDirectories(WORK_DIR);
   }
 
-  /** What one step left in the page cache must not slow the next. */
+  /** Writes out the dirty pages that one step left, so that they do not slow the next. */
   static void flushPageCache() throws IOException, InterruptedException {
     run(new ProcessBuilder("sync"));
   }

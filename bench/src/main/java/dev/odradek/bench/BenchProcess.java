@@ -5,7 +5,7 @@ import java.net.ConnectException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** A broker's process. */
+/** The process of a broker, or of a service that it needs. */
 record BenchProcess(Process process, int port) implements AutoCloseable {
   static BenchProcess launch(ProcessBuilder command, Path directory, int port) throws IOException {
     return new BenchProcess(
@@ -17,12 +17,12 @@ record BenchProcess(Process process, int port) implements AutoCloseable {
         port);
   }
 
-  /** Returns once the topic, which is made if need be, has stored one more record. */
+  /** Returns once the topic, which is created if need be, has stored one more record. */
   void awaitTopic(String topic) throws IOException, InterruptedException {
     awaitTopic(topic, false);
   }
 
-  /** The floor knows only writes. */
+  /** {@link FloorBroker} serves only Produce, so it gets no Metadata request. */
   void awaitTopic(String topic, boolean isFloor) throws IOException, InterruptedException {
     for (int attempt = 0; attempt < 20_000 && process.isAlive(); attempt++) {
       try (var producer = new RawProducer(port, topic, 1)) {
@@ -30,7 +30,7 @@ record BenchProcess(Process process, int port) implements AutoCloseable {
           return;
         }
       } catch (ConnectException notYetListening) {
-        // The next attempt will tell.
+        // The broker is still starting, so the loop tries again.
       }
       Thread.sleep(5);
     }
@@ -38,7 +38,10 @@ record BenchProcess(Process process, int port) implements AutoCloseable {
         "The broker never served " + topic + ". See broker.log under bench/target/work.");
   }
 
-  /** A line of its status: VmRSS is what is resident now, and VmHWM the most that has been. */
+  /**
+   * Returns a line of the process's status: VmRSS is its resident memory, and VmHWM the peak of
+   * that.
+   */
   double mebibytes(String line) throws IOException {
     return Bench.number(
             line + ":\\s*(\\d+)", Files.readString(Path.of("/proc/" + process.pid() + "/status")))
@@ -49,7 +52,7 @@ record BenchProcess(Process process, int port) implements AutoCloseable {
     return (double) process.info().totalCpuDuration().orElseThrow().toNanos() / 1e9;
   }
 
-  /** The part that is spent outside the kernel, which counts it in hundredths. */
+  /** Returns the CPU time in user mode, which the kernel counts in hundredths of a second. */
   double userCpuSeconds() throws IOException {
     return Bench.number(
             "\\) (?:\\S+ ){11}(\\d+)",

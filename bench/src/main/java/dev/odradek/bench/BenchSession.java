@@ -21,11 +21,14 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Running brokers, and the figures that have been taken of them. */
+/** Running brokers, the means to time work against them, and the figures measured so far. */
 final class BenchSession implements AutoCloseable {
   private static final int ATTEMPTS = 1200;
 
-  /** A compiler that is still at work would be charged to what is measured next. */
+  /**
+   * Below this load the brokers count as idle. A JIT compiler that is still at work would be
+   * charged to the next measurement.
+   */
   private static final double QUIET_CORES = 0.15;
 
   private final List<BenchProcess> processes;
@@ -37,7 +40,7 @@ final class BenchSession implements AutoCloseable {
     void run() throws IOException, InterruptedException;
   }
 
-  /** The CPU is that of the brokers, and of their ZooKeeper if they have one. */
+  /** Elapsed time, and the CPU time of the brokers and of their ZooKeeper if they have one. */
   record Cost(double seconds, double cpuSeconds) {
     double cpuSecondsPerGigabyte(long records) {
       return cpuSeconds / ((double) records * RawProducer.RECORD_BYTES / 1e9);
@@ -89,7 +92,7 @@ final class BenchSession implements AutoCloseable {
     }
   }
 
-  /** Returns once it is served, with the port of each partition's leader. */
+  /** Creates a topic, waits until it is served, and returns the port of each partition's leader. */
   List<Integer> createTopic(String name, int partitions, int replicas)
       throws IOException, InterruptedException {
     for (int attempt = 0; !isFloor; attempt++) {
@@ -117,7 +120,7 @@ final class BenchSession implements AutoCloseable {
     return Collections.nCopies(partitions, broker().port());
   }
 
-  /** Asks for the partitions' ends, below which all replicas in sync have every record. */
+  /** Checks that the partitions' high watermarks add up to that many records. */
   void expectStored(String topic, int partitions, long records)
       throws IOException, InterruptedException {
     if (!isFloor) {
@@ -144,10 +147,7 @@ final class BenchSession implements AutoCloseable {
     return sum;
   }
 
-  /**
-   * Waits, for a few seconds at most, until the disk and the brokers have finished what came
-   * before.
-   */
+  /** Flushes the page cache, and waits for up to five seconds until the brokers are idle. */
   void awaitIdle() throws IOException, InterruptedException {
     Bench.flushPageCache();
     double busyCores = 1;
@@ -163,7 +163,7 @@ final class BenchSession implements AutoCloseable {
     return new Cost((double) (System.nanoTime() - startNs) / 1e9, cpuSeconds() - cpuBefore);
   }
 
-  /** Does it once to warm up, and once more to be measured. */
+  /** Runs the task once to warm up, and once more to be measured. */
   Cost timeWarm(Task task) throws IOException, InterruptedException {
     task.run();
     awaitIdle();
@@ -171,8 +171,8 @@ final class BenchSession implements AutoCloseable {
   }
 
   /**
-   * How long each of many runs takes in µs, the shortest first. They go on for so many seconds,
-   * after as many to warm up.
+   * Repeats the task for that many seconds to warm up and as many to be measured. Returns the
+   * durations in µs, sorted.
    */
   double[] sampleWarm(int seconds, Task task) throws IOException, InterruptedException {
     sample(seconds, task);

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** A broker, run as its makers' scripts would run it. */
+/** A broker product to measure, launched with the options that its own scripts would use. */
 enum BenchTarget {
   ODRADEK {
     @Override
@@ -137,17 +137,20 @@ enum BenchTarget {
     }
   };
 
-  /** Does what has to come before a first start, which is not timed, and gives the command. */
+  /**
+   * Does the untimed work that precedes a first start, and returns the command that starts the
+   * broker.
+   */
   abstract ProcessBuilder prepare(Path directory, int port)
       throws IOException, InterruptedException;
 
-  /** These two change a broker that has been prepared. A setting is {@code key=value}. */
+  /** Adds a config, as {@code key=value}, to the command of a prepared broker. */
   abstract void setConfig(ProcessBuilder command, String config);
 
   abstract void addListener(ProcessBuilder command, Path directory, int port, String listener)
       throws IOException;
 
-  /** The same for brokers 1 to 3. Any further command is for what they need beside them. */
+  /** Prepares brokers 1 to 3 of a cluster. Any further command starts a service that they need. */
   abstract List<ProcessBuilder> prepareThree(
       Path directory, List<Integer> ports, List<Integer> sparePorts)
       throws IOException, InterruptedException;

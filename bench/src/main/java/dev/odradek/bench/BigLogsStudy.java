@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.DoubleStream;
 
-/** One broker through compaction, a large partition and restarts, each at two sizes. */
+/** Measures compaction, writing and reading a partition, and restarts, each at two sizes. */
 final class BigLogsStudy {
   private static final int RESTARTS = 9;
   private static final int SMALL_RUNS = 10;
@@ -48,7 +48,8 @@ final class BigLogsStudy {
     command = target.prepare(directory, port);
     command
         .environment()
-        .put("KAFKA_HEAP_OPTS", "-Xms16m -Xmx256m"); // Only Odradek is started by a script.
+        // This affects only Odradek, since Kafka is not started by its script.
+        .put("KAFKA_HEAP_OPTS", "-Xms16m -Xmx256m");
     broker = BenchProcess.launch(command, directory, port);
   }
 
@@ -77,7 +78,7 @@ final class BigLogsStudy {
     compareRestarts();
   }
 
-  /** Small ones go before and after each large one, as a machine's pace drifts. */
+  /** Small compactions run before and after each large one, because the machine's speed drifts. */
   private void compareCompactions() throws IOException, InterruptedException {
     setConfig(BROKER, "", CLEANER_BACKOFF, "10");
     compact("first", 1_000_000);
@@ -89,10 +90,13 @@ final class BigLogsStudy {
     }
     results.put(Measure.COMPACT_SMALL, small.stream().collect(averagingDouble(each -> each)));
     results.put(Measure.COMPACT_LARGE, large.stream().collect(averagingDouble(each -> each)));
-    setConfig(BROKER, "", CLEANER_BACKOFF, "15000"); // The default.
+    setConfig(BROKER, "", CLEANER_BACKOFF, "15000"); // This restores the default.
   }
 
-  /** In turn with a broker whose partition is next to empty, so that both meet the same machine. */
+  /**
+   * Alternates restarts with a broker whose partition is almost empty, so that both see the same
+   * drift.
+   */
   private void compareRestarts() throws IOException, InterruptedException {
     int emptyPort = Bench.freePort();
     ProcessBuilder empty =
@@ -121,25 +125,29 @@ final class BigLogsStudy {
     }
   }
 
-  /** Each key is written twice in a row, so every batch has to be made again. */
+  /**
+   * Returns the seconds that compaction takes. Each key is written twice in a row, so every batch
+   * has to be rewritten.
+   */
   private double compact(String topic, int keys) throws IOException, InterruptedException {
     broker.awaitTopic(topic);
     setConfig(TOPIC, topic, "segment.ms", "1800000");
-    // Apache Kafka's key map fills halfway through, and it would leave the other half for good.
+    // Apache Kafka's offset map fills halfway through, and at the default ratio it would never
+    // clean the other half.
     setConfig(TOPIC, topic, "min.cleanable.dirty.ratio", "0.01");
     long hourAgoMs = System.currentTimeMillis() - 3_600_000;
     try (var producer = new RawProducer(broker.port(), topic, 1);
         var connection = new BlockingConnection(broker.port())) {
       var batch = new BatchBuilder(Compression.NONE);
       for (int i = 1; i <= 2 * keys; i++) {
-        // Keys of one length, or ten times as many would be more than ten times the data.
+        // All keys have one length, or ten times as many would be more than ten times the data.
         batch.add(hourAgoMs, ("key-" + (FIRST_KEY + (i - 1) / 2)).getBytes(UTF_8), new byte[20]);
         if (i % RECORDS_PER_BATCH == 0) {
           producer.write(batch);
           batch = new BatchBuilder(Compression.NONE);
         }
       }
-      // It is late enough to start a segment, which closes the one that is to be compacted.
+      // This timestamp is late enough to roll the segment that is to be compacted.
       producer.write(batch.add(System.currentTimeMillis() + 1_900_000, new byte[1], new byte[1]));
       Bench.flushPageCache();
       long startNs = System.nanoTime();
@@ -162,7 +170,10 @@ final class BigLogsStudy {
     void take(String topic, int gigabyte) throws IOException, InterruptedException;
   }
 
-  /** A gigabyte of the large partition and a whole small one take turns, and go first in turn. */
+  /**
+   * Alternates between a gigabyte of the large partition and a whole small one, and also alternates
+   * which goes first.
+   */
   private void alternate(Step step, Measure small, Measure large)
       throws IOException, InterruptedException {
     for (int turn = 0; turn < 2 * SMALL_RUNS; turn++) {
@@ -194,7 +205,7 @@ final class BigLogsStudy {
 
   private void readGigabyte(String topic, int gigabyte) throws IOException {
     long records = (long) BATCHES_PER_GIGABYTE * RECORDS_PER_BATCH;
-    long fromOffset = 1 + gigabyte * records; // The first record made the topic.
+    long fromOffset = 1 + gigabyte * records; // Offset 0 holds the record that created the topic.
     try (var connection = new BlockingConnection(broker.port())) {
       Bench.expect(records, count(connection, topic, fromOffset, fromOffset + records), "records");
     }

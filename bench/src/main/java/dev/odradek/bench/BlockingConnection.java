@@ -16,7 +16,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 
-/** A connection to a broker. */
+/** A blocking connection to a broker, which uses Odradek's own codec. */
 final class BlockingConnection implements AutoCloseable {
   private final Socket socket;
   private final DataInputStream in;

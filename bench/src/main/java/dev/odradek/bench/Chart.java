@@ -2,7 +2,7 @@ package dev.odradek.bench;
 
 import java.util.Locale;
 
-/** How many times better each figure is, as bars on a logarithmic scale. */
+/** Draws how many times better each figure is, as SVG bars on a logarithmic scale. */
 final class Chart {
   private static final int ROW = 22;
   private static final int PAR_X = 350;

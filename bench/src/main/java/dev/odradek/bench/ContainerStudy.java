@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A new container of the image {@code odradek}, on the host's network. Kafka runs on that image's
- * Java, from mounted jars.
+ * Measures the time from {@code docker run} to a consumed record, with the image {@code odradek} on
+ * the host's network. Kafka runs on that image's Java, from mounted jars.
  */
 final class ContainerStudy {
   private static final String IMAGE = "odradek";

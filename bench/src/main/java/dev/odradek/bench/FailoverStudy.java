@@ -21,7 +21,9 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.ElectionType;
 import org.apache.kafka.common.serialization.StringSerializer;
 
-/** How long a stock producer's writes wait when one of three brokers goes. */
+/**
+ * Measures how long a stock producer's writes wait when one of three brokers is killed or stopped.
+ */
 record FailoverStudy(BenchTarget target, ThreeBrokerCluster cluster, Admin admin) {
   private static final long WARM_UP_MS = 5000;
   private static final long MEASURE_AFTER_EXIT_MS = 1000;
@@ -50,7 +52,8 @@ record FailoverStudy(BenchTarget target, ThreeBrokerCluster cluster, Admin admin
   }
 
   /**
-   * Each round writes a record to every partition and waits for all, and the next follows at once.
+   * Returns the longest round. A round writes a record to every partition and waits for all of
+   * them, and the next follows at once.
    */
   private double longestWaitMs(
       String topic, int partitions, boolean isController, Consumer<Process> signal)

@@ -27,8 +27,8 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The least that a broker on Netty could do for a Produce v8 of one batch: check its CRC, write it
- * to a file, and reply.
+ * The baseline in the "Floor" column: the least that a broker on Netty could do for a Produce v8 of
+ * one batch. It checks the CRC, writes the batch to a file, and responds.
  */
 public final class FloorBroker extends SimpleChannelInboundHandler<ByteBuf> {
   private static final int CRC_AT = 17;
@@ -103,10 +103,11 @@ public final class FloorBroker extends SimpleChannelInboundHandler<ByteBuf> {
         .sync();
   }
 
-  /** A connection sticks to one partition. */
+  /** Handles one request. It assumes that a connection writes to only one partition. */
   @Override
   protected void channelRead0(ChannelHandlerContext context, ByteBuf frame) throws IOException {
-    // Past the header, a null transactional id, the acks, the time-out and the count of topics.
+    // The topic follows the header, a null transactional id, the acks, the timeout and the count of
+    // topics.
     int topicAt = 10 + frame.getShort(8) + 12;
     int topicBytes = frame.getShort(topicAt);
     int partitionAt = topicAt + 2 + topicBytes + 4;

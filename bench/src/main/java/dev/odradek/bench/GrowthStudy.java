@@ -19,7 +19,10 @@ import java.util.Map;
 import java.util.Random;
 import org.apache.kafka.clients.admin.NewTopic;
 
-/** What one of a thing costs Odradek when there are ten times as many as usual. */
+/**
+ * Measures Odradek's cost for each connection, segment, group and partition, at a usual number of
+ * them and at ten times that.
+ */
 final class GrowthStudy {
   private static final int REQUESTS = 300_000;
   private static final int SEGMENT_BYTES = 1 << 20;
@@ -98,7 +101,7 @@ final class GrowthStudy {
     }
   }
 
-  /** Their members stay, with sessions that outlast the study. */
+  /** The members never leave, and their sessions outlast the study. */
   private void groups() throws IOException, InterruptedException {
     BenchSession.await(session.admin().listConsumerGroupOffsets("first").all());
     int groups = 1000 * times;

@@ -23,7 +23,10 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** What the broker does for every write, under JMH. Buffers are direct, as they are in a broker. */
+/**
+ * JMH benchmarks of what the broker does for every write. Buffers are direct, as they are in a
+ * broker.
+ */
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(NANOSECONDS)
 @Fork(1)

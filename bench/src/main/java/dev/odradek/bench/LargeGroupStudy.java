@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
 
-/** A large group that starts all at once. */
+/**
+ * Measures how long a large consumer group takes to balance when all of its members join at once.
+ */
 final class LargeGroupStudy {
   private static final int PARTITIONS = 5000;
   private static final int MEMBERS = 500;

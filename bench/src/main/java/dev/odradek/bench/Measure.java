@@ -3,7 +3,7 @@ package dev.odradek.bench;
 import java.util.Locale;
 
 /**
- * What is measured, with how many decimals it is shown, and how many times better than Kafka it
+ * A measured quantity: its title, its decimals, and its goal as how many times better than Kafka it
  * should be.
  */
 enum Measure {
@@ -73,7 +73,7 @@ enum Measure {
     this.goal = goal;
   }
 
-  /** Whether more is better. */
+  /** Returns true if more is better. */
   boolean isRate() {
     return title.endsWith("a second");
   }

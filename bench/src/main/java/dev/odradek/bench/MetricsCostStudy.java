@@ -17,8 +17,8 @@ import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 
 /**
- * What counting and timing requests costs. Two brokers run side by side and take short turns, so
- * that the machine's moods fall on both.
+ * Measures the cost of request metrics. A broker with them and one without take load in short
+ * alternating turns, so that drift in the machine's speed affects both.
  */
 final class MetricsCostStudy {
   private static final int TURNS = 280;
@@ -27,14 +27,14 @@ final class MetricsCostStudy {
   private static final int WARM_CYCLES = 20;
 
   /**
-   * Prometheus usually asks every 15 s. They are counted in the broker's own turns, as it rests
-   * between them.
+   * Prometheus usually scrapes every 15 s. Only the broker's own turns count towards that, since it
+   * is idle between them.
    */
   private static final int SCRAPE_SECONDS = 15;
 
   private MetricsCostStudy() {}
 
-  /** With metrics, and without. */
+  /** Returns the figures with metrics, and then those without. */
   static List<Map<Measure, Double>> of(Path directory) throws IOException, InterruptedException {
     int httpPort = Bench.freePort();
     try (BenchProcess with =
@@ -94,7 +94,8 @@ final class MetricsCostStudy {
   private static PipelinedProducer pipelineTo(BenchProcess broker)
       throws IOException, InterruptedException {
     try (BenchSession session = BenchSession.of(broker)) {
-      // A JVM that has only ever seen one kind of request compiles code that no real broker keeps.
+      // A JVM that has seen only one kind of request compiles faster code than a real broker would
+      // have.
       for (int i = 0; i < WARM_CYCLES; i++) {
         StockClientWorkloads.oneCycle(session);
       }

@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.concurrent.FutureTask;
 
 /**
- * What one slow or greedy client does to another's writes. The two share an event loop, or do not,
- * in turn, and the worse counts.
+ * Measures how one slow or greedy client affects another's write latency. The writer is tried on
+ * each event loop, and the worst result counts.
  */
 final class NeighboursStudy {
   private static final String BULK = "bulk";
@@ -36,7 +36,7 @@ final class NeighboursStudy {
 
   private List<Map<Measure, Double>> measure(int port) throws IOException, InterruptedException {
     List<Integer> leader = session.createTopic(BULK, 1, 1);
-    // Connections are dealt to the loops in turn.
+    // The broker assigns connections to its event loops round robin, so this puts one on each.
     while (probes.size() < Runtime.getRuntime().availableProcessors()) {
       probes.add(new RawProducer(port, "polite", 1));
     }

@@ -17,8 +17,8 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
- * Connections that keep five pre-encoded Produce requests in flight each, on one thread. They share
- * the partitions out.
+ * Connections that each keep five pre-encoded Produce requests in flight, driven by one thread.
+ * They are spread evenly over the partitions.
  */
 final class PipelinedProducer implements AutoCloseable {
   private static final int IN_FLIGHT = 5;
@@ -48,7 +48,7 @@ final class PipelinedProducer implements AutoCloseable {
           .register(selector, SelectionKey.OP_READ, this);
     }
 
-    /** The socket's buffer has room for all that is in flight, so this hardly ever spins. */
+    /** The socket's buffer has room for all requests in flight, so the loop hardly ever spins. */
     int send(long wanted) throws IOException {
       int count = (int) Math.min(wanted, IN_FLIGHT);
       frames.clear().limit(count * frameBytes);
@@ -68,7 +68,8 @@ final class PipelinedProducer implements AutoCloseable {
               && responses.remaining() - Integer.BYTES >= responses.getInt(responses.position());
           count++) {
         int end = responses.getInt() + responses.position();
-        // Its correlation id, one topic with its name, and one partition with its index.
+        // The error follows the correlation id, one topic with its name, and one partition with its
+        // index.
         int errorAt = responses.position() + 10 + responses.getShort(responses.position() + 8) + 8;
         BlockingConnection.check(ErrorCode.of(responses.getShort(errorAt)), "A write");
         endOffsets[partition] =
@@ -94,7 +95,10 @@ final class PipelinedProducer implements AutoCloseable {
     }
   }
 
-  /** Returns once the partitions' ends show that every record is stored. */
+  /**
+   * Sends that many requests, and checks from the acknowledged offsets that every record was
+   * stored.
+   */
   void send(long requests) throws IOException {
     long unsent = requests;
     for (ProducerConnection connection : connections) {

@@ -4,9 +4,9 @@ import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.record.BatchView;
 import java.io.IOException;
 
-/** The workloads of pre-encoded requests. */
+/** The workloads that send pre-encoded requests. */
 final class PipelinedWorkloads {
-  /** As many as fit the stock producer's batch of 16 KiB. */
+  /** This many records fit the stock producer's batch of 16 KiB. */
   static final int RECORDS_PER_FULL_BATCH = 148;
 
   private static final int PARTITIONS = 4;

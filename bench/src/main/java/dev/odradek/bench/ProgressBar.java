@@ -1,6 +1,6 @@
 package dev.odradek.bench;
 
-/** A bar on standard error. In a terminal it stays on its line. */
+/** A progress bar on standard error. In a terminal it stays on one line. */
 final class ProgressBar {
   private static final int WIDTH = 30;
 
@@ -12,7 +12,7 @@ final class ProgressBar {
     this.steps = steps;
   }
 
-  @SuppressWarnings("SystemConsoleNull") // At worst, a file gets carriage returns.
+  @SuppressWarnings("SystemConsoleNull") // At worst, redirected output gets carriage returns.
   void step(String doing) {
     int filled = WIDTH * done++ / steps;
     System.err.printf(

@@ -48,7 +48,7 @@ final class RawConsumer {
     return receive(connection);
   }
 
-  /** The whole ones. Apache Kafka ends a response in the middle of one. */
+  /** Returns the whole batches. Apache Kafka may end a response in the middle of one. */
   static List<BatchView> batchesIn(FetchResponse.PartitionData fetched) {
     ByteBuf bytes = ((BufferedRecords) requireNonNull(fetched.records())).buffer();
     List<BatchView> batches = new ArrayList<>();

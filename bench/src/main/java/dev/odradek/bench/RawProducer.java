@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 
-/** A connection that sends one pre-encoded Produce again and again, with acks=all. */
+/** A connection that sends one pre-encoded Produce request repeatedly, with acks=all. */
 final class RawProducer implements AutoCloseable {
   static final int RECORD_BYTES = 100;
   private static final int VERSION = 8;
@@ -37,7 +37,7 @@ final class RawProducer implements AutoCloseable {
     produce = encode(topic, 0, batchOf(recordsPerBatch, Compression.NONE));
   }
 
-  /** A value of {@link #RECORD_BYTES}, which compresses about as well as real JSON does. */
+  /** Returns a value of {@link #RECORD_BYTES} that compresses about as well as real JSON does. */
   static byte[] sampleValue(Random random) {
     String order =
         "{\"order\":%d,\"customer\":\"%08x\",\"item\":\"%s\",\"cents\":%d,\"note\":\"leave it at the door, please\"}"
@@ -70,7 +70,10 @@ final class RawProducer implements AutoCloseable {
     return BlockingConnection.frame(ApiKey.PRODUCE, VERSION, request(topic, partition, batch));
   }
 
-  /** Asks for the topic, which makes it, and says whether a write to it then succeeds. */
+  /**
+   * Requests the topic's metadata, which auto-creates it, and returns true if a write then
+   * succeeds.
+   */
   boolean tryFirstWrite() throws IOException {
     var request = new MetadataRequest().topics(List.of(new MetadataRequestTopic().name(topic)));
     if (((MetadataResponse) connection.sendAndReceive(ApiKey.METADATA, VERSION, request))
@@ -97,7 +100,7 @@ final class RawProducer implements AutoCloseable {
     connection.send(produce);
   }
 
-  /** Writes another batch, which from now on is the one that is sent. */
+  /** Writes another batch, which later writes repeat. */
   void write(BatchBuilder batch) throws IOException {
     produce = encode(topic, 0, batch.build());
     write();

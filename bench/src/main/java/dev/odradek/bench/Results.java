@@ -39,7 +39,7 @@ record Results(List<String> columns, List<List<Map<Measure, Double>>> rounds) {
     return measure.print(Bench.median(figures(column, measure)));
   }
 
-  /** The spread is half the way from the least figure to the greatest. */
+  /** Formats the median and the spread, which is half the range of the figures. */
   private String cell(int column, Measure measure) {
     DoubleSummaryStatistics all = figures(column, measure).summaryStatistics();
     return all.getCount() == 0

@@ -9,9 +9,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Members of the consumer protocol, each on a connection of its own. Like stock consumers, they ask
- * as often as they are told to, and report a new assignment at once. They fetch nothing, so that
- * the machine's cores are the broker's.
+ * Members of a KIP-848 consumer group, each on its own connection. Like stock consumers, they
+ * heartbeat at the interval that they are given, and acknowledge a new assignment at once. They
+ * fetch nothing, which leaves the machine's cores to the broker.
  */
 final class SimulatedConsumerGroup implements AutoCloseable {
   static final String GROUP = "crowd";

@@ -22,17 +22,19 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** The workloads of Apache's Java clients, which run in this JVM. */
-@SuppressWarnings("FutureReturnValueIgnored") // What was sent is read back, or committed.
+// Every send is checked by reading it back or committing it.
+@SuppressWarnings("FutureReturnValueIgnored")
 final class StockClientWorkloads {
   private static final int STREAM_RECORDS = 3_000_000;
   private static final int PARTITIONS = 4;
 
-  /** One is over in half a second, which a single compilation in the client can double. */
+  /**
+   * One read takes half a second, which a single JIT compilation in the client can double, so the
+   * median of several counts.
+   */
   private static final int READINGS = 3;
 
-  /**
-   * With fewer, the slowest trips are those that wait for the clients' and the broker's compilers.
-   */
+  /** With fewer, the slowest round trips would be those that wait for the JIT compilers. */
   private static final int WARMING_TRIPS = 40_000;
 
   private static final int MANY_PARTITIONS = 3000;
@@ -44,7 +46,7 @@ final class StockClientWorkloads {
     return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
   }
 
-  /** It is in a new group. */
+  /** Returns a consumer in a new group. */
   private static KafkaConsumer<byte[], byte[]> consumer(Map<String, Object> given, String topic) {
     Map<String, Object> config = new HashMap<>(given);
     config.putAll(
@@ -67,7 +69,10 @@ final class StockClientWorkloads {
     stream(session, Map.of());
   }
 
-  /** The first pass warms up. */
+  /**
+   * Produces and consumes two topics. The first is the warm-up, and the second's figures replace
+   * it.
+   */
   static void stream(BenchSession session, Map<String, ?> more)
       throws IOException, InterruptedException {
     for (String topic : List.of("warm-stream", "stream")) {

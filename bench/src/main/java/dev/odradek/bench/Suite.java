@@ -8,7 +8,10 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The main benchmark: in each round Odradek, Apache Kafka and the floor, each through one life. */
+/**
+ * The main benchmark. Each round runs the chosen workloads on Odradek, Apache Kafka and {@link
+ * FloorBroker}.
+ */
 final class Suite {
   private static final String LAUNCH = "launch";
   private static final String REPLICATED = "replicated";
@@ -20,7 +23,7 @@ final class Suite {
 
   private record Workload(String name, boolean suitsFloor, Work work) {}
 
-  /** Small requests come first, as the memory that they take is measured. */
+  /** Small requests come first, because the broker's memory is measured after them. */
   private static final List<Workload> ON_ONE_BROKER =
       List.of(
           new Workload("small", true, PipelinedWorkloads::small),
@@ -43,7 +46,7 @@ final class Suite {
   private final boolean isAlone;
   private final ProgressBar progress;
 
-  /** Alone, only Odradek runs, which suits profiling. */
+  /** With {@code isAlone}, only Odradek runs, which suits profiling. */
   Suite(List<String> chosen, int rounds, boolean isAlone) {
     this.chosen = chosen;
     this.isAlone = isAlone;
@@ -61,7 +64,7 @@ final class Suite {
             runTarget(BenchTarget.ODRADEK), runTarget(BenchTarget.APACHE_KAFKA), runTarget(null));
   }
 
-  /** Null stands for the floor. */
+  /** Runs the workloads on one broker. Null stands for {@link FloorBroker}. */
   private Map<Measure, Double> runTarget(@Nullable BenchTarget target)
       throws IOException, InterruptedException {
     Path directory = Bench.clearWorkDir();
@@ -102,7 +105,7 @@ final class Suite {
     return chosen.contains(workload);
   }
 
-  /** The first is on an empty folder, and is not counted. */
+  /** Launches the broker twice. The first launch is on an empty directory, and is not counted. */
   private static Map<Measure, Double> launches(
       ProcessBuilder command, Path directory, int port, boolean isFloor)
       throws IOException, InterruptedException {

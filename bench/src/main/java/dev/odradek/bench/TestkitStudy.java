@@ -15,7 +15,10 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.springframework.kafka.test.EmbeddedKafkaKraftBroker;
 
-/** The testkit beside spring-kafka-test's embedded broker, each in a new JVM on its defaults. */
+/**
+ * Compares the testkit with spring-kafka-test's embedded broker, each in a new JVM with its
+ * defaults.
+ */
 public final class TestkitStudy {
   private static final String TOPIC = "orders";
   private static final long CYCLING_NS = 10_000_000_000L;
@@ -36,7 +39,7 @@ public final class TestkitStudy {
             Measure.WARM_IN_JVM, Bench.number("warm (\\S+)", printed)));
   }
 
-  /** What the first start would take if the broker cost nothing. */
+  /** Returns what the first start would take if the broker cost nothing. */
   private static double clientsAloneMs(BenchTarget target, Path directory)
       throws IOException, InterruptedException {
     int port = Bench.freePort();
@@ -51,7 +54,10 @@ public final class TestkitStudy {
     }
   }
 
-  /** It is given a contender's name, or the address of a broker that is running. */
+  /**
+   * Runs in the new JVM. The argument is a {@link BenchTarget}'s name, or the address of a running
+   * broker.
+   */
   public static void main(String[] arguments) throws IOException {
     boolean isOdradek = arguments[0].equals(BenchTarget.ODRADEK.name());
     long startNs = System.nanoTime();
@@ -82,7 +88,7 @@ public final class TestkitStudy {
     return new Started(broker.getBrokersAsString(), broker::destroy);
   }
 
-  /** Gives the time at which a group's member had it. */
+  /** Produces a record, and returns the {@code nanoTime} at which a group's member received it. */
   static long passOneRecord(String address) throws IOException {
     Map<String, Object> config =
         Map.of(

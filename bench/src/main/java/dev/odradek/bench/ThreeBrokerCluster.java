@@ -8,8 +8,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Three brokers of one make, on their defaults. Odradek's have a ZooKeeper server, and Kafka's are
- * its controllers too.
+ * Three brokers of one product, with their defaults. Odradek's use a ZooKeeper server, and Kafka's
+ * are also its controllers.
  */
 final class ThreeBrokerCluster implements AutoCloseable {
   private final Path directory;

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
 
-/** The stock producer and consumer, through a listener with TLS. */
+/** Measures the stock producer and consumer through a TLS listener. */
 final class TlsStudy {
   private static final String PASSWORD = "benchmark";
 

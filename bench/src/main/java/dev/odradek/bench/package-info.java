@@ -2,8 +2,6 @@
  * Measures Odradek beside Apache Kafka. It runs from the project's root, on Linux.
  *
  * <p>Thread: one, so that the load takes no more than one core from the broker.
- *
- * <p>May import: protocol, protocol.wire, protocol.message, protocol.record, protocol.compression.
  */
 @NullMarked
 package dev.odradek.bench;

@@ -1,10 +1,11 @@
 package dev.odradek.log;
 
 /**
- * The topic settings that say which records may go.
+ * The topic configs that decide which records retention and the cleaner may remove.
  *
  * @param retentionMs negative for no limit, as it is for a topic that is only compacted
- * @param retentionBytes likewise
+ * @param retentionBytes negative for no limit
+ * @param compacts true if {@code cleanup.policy} includes compaction
  */
 public record CleanupPolicy(
     long retentionMs,
@@ -14,7 +15,7 @@ public record CleanupPolicy(
     long minCompactionLagMs,
     long maxCompactionLagMs,
     long deleteRetentionMs) {
-  /** The same, but any dirt is worth a compaction. */
+  /** Returns this policy with a minimum dirty ratio of 0, so that any dirty segment is cleaned. */
   public CleanupPolicy ignoringDirtyRatio() {
     return new CleanupPolicy(
         retentionMs,

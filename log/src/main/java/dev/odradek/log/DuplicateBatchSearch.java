@@ -10,14 +10,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Recognizes the retry of a producer that has been evicted, by the batch headers in the log. */
+/**
+ * Detects a duplicate by scanning the batch headers in the log, for a producer whose state {@code
+ * ProducerBudget} has evicted. {@link EvictedProducers} limits which batches need the search and
+ * which offsets it covers.
+ */
 public record DuplicateBatchSearch(PartitionLog log, BatchView batch) {
-  /** Whether the batch may be such a retry. It reads nothing. */
+  /** Returns true if the batch may duplicate one from an evicted producer. It does no I/O. */
   public boolean isNeeded() {
     return log.evictedProducers().mayHaveWritten(batch);
   }
 
-  /** Where the original is, if the log has one. It may read for long, and holds no lock. */
+  /**
+   * Returns the offsets of the original batch, if the log has one. It holds no lock and may read a
+   * lot, so it must not run on a network thread.
+   */
   public Optional<AppendResult> run() throws IOException {
     EvictedProducers evicted = log.evictedProducers();
     return log.read(view -> search(view, evicted));
@@ -27,7 +34,7 @@ public record DuplicateBatchSearch(PartitionLog log, BatchView batch) {
     List<AppendResult> found = new ArrayList<>(1);
     long timestamp = batch.hasLogAppendTime() ? BatchView.NO_TIMESTAMP : batch.maxTimestamp();
     List<LogSegment> segments = view.segmentsFrom(evicted.firstOffset());
-    // The newest comes first, as a retry follows its original soon.
+    // The newest segment is searched first, because a retry soon follows its original.
     for (int i = segments.size() - 1; i >= 0 && found.isEmpty(); i--) {
       LogSegment segment = segments.get(i);
       if (segment.baseOffset() <= evicted.lastOffset()

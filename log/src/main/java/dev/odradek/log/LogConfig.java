@@ -1,6 +1,6 @@
 package dev.odradek.log;
 
-/** The topic settings that shape a log's files, and say when they are synced. */
+/** The topic configs that decide when a log rolls, indexes and flushes its segments. */
 public record LogConfig(
     int segmentBytes,
     long segmentMs,

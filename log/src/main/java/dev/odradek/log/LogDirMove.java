@@ -8,10 +8,13 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Moves a log to another data folder while it is read and written.
+ * Moves a log to another log directory of the same broker while it is read and written, for
+ * AlterReplicaLogDirs.
  *
- * <p>The copy is marked for deletion until it has caught up, under the log's lock. The original is
- * deleted only when the copy is synced. A start that finds both keeps the one that reaches further.
+ * <p>The segments are copied in rounds until little is left. The rest is copied under the append
+ * lock, and the log then switches to the copy. The copy is marked for deletion until that switch,
+ * so a crash discards an incomplete one. The original is deleted only after the copy has been
+ * fsynced. A start that finds both keeps the one with the higher log end offset.
  */
 public final class LogDirMove {
   private static final int MAX_ROUNDS = 20;
@@ -57,7 +60,8 @@ public final class LogDirMove {
         switchOver(source);
       }
     } catch (SyncFailedException e) {
-      // Until the switch only the copy is synced, and its failure says nothing of the log.
+      // Before the switch only the copy is fsynced. That failure must not take the original
+      // offline, so it is rethrown as a plain IOException.
       throw log.dir().equals(target) ? e : new IOException(e.getMessage(), e);
     } finally {
       if (!log.dir().equals(target)) {
@@ -88,7 +92,10 @@ public final class LogDirMove {
     copiedOffset = Math.max(copiedOffset, nextOffset);
   }
 
-  /** No sync of the original can happen meanwhile, so the copy promises all that it does. */
+  /**
+   * Completes the copy and switches the log to it. The caller holds the file lock, so the original
+   * cannot be flushed meanwhile, and everything that is durable in it becomes durable in the copy.
+   */
   private void switchOver(PartitionDir source) throws IOException {
     copyRound();
     completeCopies(log.view().closedSegments());

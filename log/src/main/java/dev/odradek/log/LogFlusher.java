@@ -13,19 +13,24 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Forces a log to disk when {@code flush.messages}, {@code flush.ms} or its leader asks. Waiters
- * share a sync.
+ * Fsyncs a log when {@code flush.messages} or {@code flush.ms} requires it, or when the partition
+ * asks for it.
+ *
+ * <p>Flushes run on the background executor, never under the append lock. At most one is queued,
+ * and it covers everything that was appended before it starts, so concurrent writers share one
+ * fsync. A flush covers only the batches, since recovery can rebuild the rest from them. {@link
+ * PartitionLog} explains why a failed fsync is never retried.
  */
 final class LogFlusher {
   private static final Logger LOG = LoggerFactory.getLogger(LogFlusher.class);
 
-  /** As the synced offset: not even the log's folder is known to be on disk. */
+  /** The flushed offset while not even the partition's directory is known to be on disk. */
   private static final long NOTHING_FLUSHED = -1;
 
   private final PartitionLog log;
   private final LogResources resources;
 
-  /** The latest sync that an acknowledgement has to wait for. */
+  /** The latest flush that an acknowledgement has to wait for. */
   private volatile CompletableFuture<Void> requiredFlush = completedFuture(null);
 
   private @Nullable CompletableFuture<Void> queuedFlush;
@@ -34,7 +39,7 @@ final class LogFlusher {
   private long unflushedRecords;
   private volatile boolean isFailing;
 
-  // These two change only under the log's lock on file work.
+  // These two change only under the log's file lock.
   private volatile long flushedOffset = NOTHING_FLUSHED;
   private @Nullable LogSegment lastSegmentWithDurableName;
 
@@ -68,8 +73,9 @@ final class LogFlusher {
   }
 
   /**
-   * Fails with an {@link IOException} if the sync does. Asking again helps only if that one never
-   * reached the disk, as when a file could not be opened.
+   * Returns the flush that an acknowledgement has to wait for, which may fail with an {@link
+   * IOException}. The call after a failure requests a new flush. That can succeed only if the
+   * failure came before the fsync, as when a file could not be opened.
    */
   CompletableFuture<Void> whenFlushed() {
     if (requiredFlush.isCompletedExceptionally()) {
@@ -103,8 +109,8 @@ final class LogFlusher {
       isFailing = false;
       outcome.complete(null);
     } catch (IOException e) {
-      // A log that has been closed or cut meanwhile is no news, and the owner of one that has
-      // failed reports that.
+      // A log that was closed or truncated meanwhile is not an error, and a failed fsync is
+      // reported by the log's owner.
       if (!isFailing
           && !log.hasFailed()
           && !(e instanceof ClosedChannelException || e instanceof RetiredFileException)) {
@@ -115,7 +121,8 @@ final class LogFlusher {
     }
   }
 
-  @SuppressWarnings("ReferenceEquality") // A segment that has moved is another object.
+  // After a log dir move, the active segment is another object in another directory.
+  @SuppressWarnings("ReferenceEquality")
   private void fsync(LogView view) throws IOException {
     for (LogSegment segment : view.segmentsFrom(flushedOffset)) {
       if (!segment.isSummarized()) {
@@ -129,7 +136,7 @@ final class LogFlusher {
     flushedOffset = view.logEndOffset();
   }
 
-  /** The log has been cut, so offsets that were synced will be written again. */
+  /** Called after a truncation, because offsets that were flushed will be written again. */
   void resetFlushedOffset() {
     flushedOffset = NOTHING_FLUSHED;
   }

@@ -8,9 +8,19 @@ import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.UnaryOperator;
 
-/** Removes and replaces a log's segments, for one task at a time. */
+/**
+ * Removes and replaces a log's segments. Retention, the cleaner, a log dir move and truncation each
+ * run as a task under this class's lock, so only one of them works on a log at a time, while
+ * appends and reads continue.
+ *
+ * <p>A follower cannot fetch until its truncation is done, so a truncation preempts a long task:
+ * that task's next {@link #checkNotPreempted} throws, and the task starts again later.
+ *
+ * <p>A new list of segments is always published before the old segments are closed. A reader that
+ * meets a closed file therefore finds a newer view to retry on.
+ */
 public final class LogMaintenance {
-  /** Work that needs the log's closed segments to stay as it leaves them. */
+  /** Work on a log's files. */
   public interface Task {
     void run() throws IOException;
   }
@@ -38,12 +48,15 @@ public final class LogMaintenance {
     return marks;
   }
 
-  /** Waits for its turn. It fails if the log is closed, before or meanwhile. */
+  /**
+   * Runs the task under the maintenance lock, and again if it is preempted. It fails if the log is
+   * closed, before or meanwhile.
+   */
   public void run(Task task) throws IOException {
     while (!attempt(task)) {}
   }
 
-  /** Has a long task give way. That one starts again later. */
+  /** Preempts the running task, if there is one, and runs this one. */
   void runPreempting(Task task) throws IOException {
     isPreemptionRequested = true;
     try {
@@ -53,7 +66,10 @@ public final class LogMaintenance {
     }
   }
 
-  /** A long task calls this now and then, at points where it can be given up. */
+  /**
+   * Throws if the log is closed or another task is waiting to preempt this one. A long task calls
+   * this wherever it can safely be abandoned.
+   */
   public void checkNotPreempted() throws IOException {
     log.checkOpen();
     if (isPreemptionRequested) {
@@ -81,7 +97,7 @@ public final class LogMaintenance {
     }
   }
 
-  /** Does nothing if another task is under way. */
+  /** Runs the task unless another is running. It is not repeated if it is preempted. */
   public void runUnlessBusy(Task task) throws IOException {
     if (lock.tryLock()) {
       try {
@@ -92,14 +108,20 @@ public final class LogMaintenance {
     }
   }
 
-  /** Once the log is closed and this has returned, no task touches its folder again. */
-  @SuppressWarnings("LockNotBeforeTry") // Nothing runs under it.
+  /**
+   * Waits for the running task. If the log is closed, no task touches its directory after this
+   * returns.
+   */
+  @SuppressWarnings("LockNotBeforeTry") // Nothing runs under the lock.
   public void awaitIdle() {
     lock.lock();
     lock.unlock();
   }
 
-  /** Stores the change before it is seen. It needs no turn. */
+  /**
+   * Changes the log marks, and makes the change durable before it is visible. The caller does not
+   * need the maintenance lock.
+   */
   public void updateMarks(UnaryOperator<LogMarks> change) throws IOException {
     log.withFileLock(
         () -> {
@@ -111,13 +133,16 @@ public final class LogMaintenance {
         });
   }
 
-  /** Hides the records below a committed offset for good. Their segments are left to retention. */
+  /**
+   * Durably advances the log start offset to a committed offset. Retention deletes the segments
+   * later.
+   */
   public void deleteRecordsBefore(long offset) throws IOException {
     updateMarks(current -> current.withLogStartOffset(offset));
     log.advanceLogStartOffset(offset);
   }
 
-  /** Starts a new segment, unless {@code active} is no longer the last. */
+  /** Rolls a new segment, unless {@code active} has already been rolled. */
   public void roll(LogSegment active) throws IOException {
     synchronized (log.fileLock) {
       synchronized (log) {
@@ -129,7 +154,10 @@ public final class LogMaintenance {
     }
   }
 
-  /** The age of the active segment's first record. Its file's time is that of the last. */
+  /**
+   * Returns the age of the active segment's first record. Without timestamps the file's time tells
+   * only of the last record, so the time since the roll counts too.
+   */
   public long activeSegmentAgeMs(LogSegment active) throws IOException {
     long ageMs = resources().clock().wallMs() - active.firstTimeMs();
     synchronized (log) {
@@ -140,8 +168,8 @@ public final class LogMaintenance {
   }
 
   /**
-   * Stores the producers and epochs of the closed segments, before any of their records goes. On a
-   * full disk it fails with a warning, since only going on can make room.
+   * Checkpoints the closed segments, so that their producer state and leader epochs outlive their
+   * records. A failure is only logged, because on a full disk retention has to go on to make room.
    */
   public void checkpointClosedSegments() {
     log.writePendingCheckpoint();
@@ -151,7 +179,9 @@ public final class LogMaintenance {
     }
   }
 
-  /** Lets the next segment start at {@code offset}, without a restart taking the gap for a loss. */
+  /**
+   * Lets the next segment start at {@code offset}, without recovery taking the gap for lost writes.
+   */
   public void allowGapUntil(long offset) throws IOException {
     runPreempting(
         () -> {
@@ -164,14 +194,15 @@ public final class LogMaintenance {
         });
   }
 
-  /** Deletes that many closed segments. */
+  /** Deletes that many of the oldest segments, which must not include the active one. */
   void deleteOldest(int count) throws IOException {
     checkpointClosedSegments();
     List<LogSegment> deleted = List.copyOf(log.view().segments().subList(0, count));
     LogSegment firstRemaining = log.view().segments().get(count);
     log.withFileLock(
         () -> {
-          // Its name is about to be all that tells where the log starts and, if it is empty, ends.
+          // The first remaining segment must be on disk, because its name is about to be the only
+          // record of the log start offset and, if it is empty, of the log end offset.
           firstRemaining.fsyncLogFile();
           log.dir().fsyncTopicIdAndDirectory();
           log.advanceLogStartOffset(firstRemaining.baseOffset());
@@ -180,12 +211,14 @@ public final class LogMaintenance {
         });
     for (LogSegment segment : deleted) {
       segment.delete();
-      resources.disk().fsyncDirectory(log.dir().path()); // A power cut must not leave a hole.
+      // Deletions are fsynced in order, so that a power loss cannot leave a hole in the log.
+      resources.disk().fsyncDirectory(log.dir().path());
     }
   }
 
   /**
-   * Takes a segment from the workshop, and puts it in the place of the closed ones it was made of.
+   * Replaces closed segments with the cleaned segment that was built from them in the staging
+   * directory. {@link CleanerStagingDir} explains how that survives a crash.
    */
   public void swapIn(LogSegment cleaned, List<LogSegment> replaced, long untilOffset)
       throws IOException {

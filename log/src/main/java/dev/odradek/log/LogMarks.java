@@ -5,12 +5,16 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /**
- * What a log's records cannot tell about it.
+ * The content of a partition's {@code log-marks} file: the offsets that recovery cannot derive from
+ * the batches. Kafka keeps the like of these in {@code log-start-offset-checkpoint} and {@code
+ * cleaner-offset-checkpoint}.
  *
- * @param logStartOffset below it, DeleteRecords has removed everything
- * @param gapsUntilOffset below it, compaction may have left gaps between segments
- * @param firstDirtyOffset below it, no key occurs twice
- * @param nextDeleteHorizonMs when the first tombstone below {@code firstDirtyOffset} may be removed
+ * @param logStartOffset the offset below which DeleteRecords has removed everything
+ * @param gapsUntilOffset the offset up to which compaction may have left gaps between segments, so
+ *     that recovery does not take those for lost writes
+ * @param firstDirtyOffset the offset below which no key occurs twice
+ * @param nextDeleteHorizonMs the earliest time at which a tombstone below {@code firstDirtyOffset}
+ *     may be removed
  */
 public record LogMarks(
     long logStartOffset, long gapsUntilOffset, long firstDirtyOffset, long nextDeleteHorizonMs) {
@@ -46,7 +50,10 @@ public record LogMarks(
     dir.disk().replace(dir.marksFile(), ChecksummedFile.wrap(VERSION, content));
   }
 
-  /** The log has reached this offset, whatever its files now hold. */
+  /**
+   * Returns an offset that the log is known to have reached, whatever its segments hold after a
+   * crash.
+   */
   long minLogEndOffset() {
     return Math.max(logStartOffset, gapsUntilOffset);
   }
@@ -56,7 +63,7 @@ public record LogMarks(
         Math.max(logStartOffset, offset), gapsUntilOffset, firstDirtyOffset, nextDeleteHorizonMs);
   }
 
-  /** For a log that is about to lose what it has from {@code offset} on. */
+  /** Returns the marks of a log that is about to lose its records from {@code offset} on. */
   LogMarks truncatedTo(long offset) {
     return new LogMarks(
         logStartOffset,

@@ -13,13 +13,35 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Opens a log: its segments first, then the epoch history and producer state that match them. */
+/**
+ * Opens a partition's log, and recovers it after a crash. Kafka's {@code LogLoader} does this job.
+ *
+ * <p>An append only reaches the page cache, so a crash can leave a torn batch, stale indexes, and
+ * checkpoint files that describe more or less than the segments hold. The batches are the source of
+ * truth, and everything else is made to match them:
+ *
+ * <ol>
+ *   <li>A segment swap that the cleaner had committed is completed ({@code CleanerStagingDir}).
+ *   <li>{@link SegmentRecovery} trusts what the segments' summaries cover, validates the batches
+ *       after that recovery point, and truncates the log at the first torn one.
+ *   <li>The leader epochs are read from their checkpoint file up to the recovery point, and the
+ *       producer state from the latest valid snapshot that is not past the log end offset. Later
+ *       snapshots are deleted.
+ *   <li>The remaining batches are replayed into both, and into the transaction indexes.
+ *   <li>If an fsync had failed, the batches that no summary covers are written and fsynced again.
+ * </ol>
+ *
+ * <p>There is no separate path for a clean shutdown: the summaries then cover everything, so no
+ * batch is read. {@link LogTruncation} also runs this to rebuild the state of what it leaves. Every
+ * step can be repeated, so a crash during recovery is safe. The high watermark is not recovered
+ * here, and starts at the log start offset.
+ */
 record LogRecovery(LogResources resources, PartitionDir dir) {
 
   record Recovered(
       LogView view, LogMarks marks, LeaderEpochCache epochs, ProducerStateManager producers) {}
 
-  /** State that is right for the log up to {@code offset}. */
+  /** State that reflects the batches below {@code offset}. The rest have to be replayed into it. */
   private record Restored<T>(T state, long offset) {}
 
   Recovered recover() throws IOException {
@@ -32,7 +54,9 @@ record LogRecovery(LogResources resources, PartitionDir dir) {
     List<LogSegment> segments = new ArrayList<>(recovered.segments());
     long end = segments.isEmpty() ? 0 : segments.get(segments.size() - 1).bounds().nextOffset();
     if (end
-        < marks.minLogEndOffset()) { // A power cut took the rest, but offsets must not come again.
+        // A power loss took records that DeleteRecords or the cleaner had already passed. Their
+        // offsets must not be reused, so an empty segment continues from there.
+        < marks.minLogEndOffset()) {
       end = marks.minLogEndOffset();
       segments.add(new LogSegment(resources.files(), dir.path(), end));
     }
@@ -79,7 +103,9 @@ record LogRecovery(LogResources resources, PartitionDir dir) {
             producers
                 .state()
                 .advanceFirstUnstableOffset(
-                    batch.baseOffset()); // As a snapshot, it keeps only what is open.
+                    // Completed transactions are dropped, as they are in a snapshot, so that the
+                    // replay does not collect them all.
+                    batch.baseOffset());
           }
           return true;
         });
@@ -98,7 +124,10 @@ record LogRecovery(LogResources resources, PartitionDir dir) {
     return new Restored<>(stored, recoveryPoint);
   }
 
-  /** From the last snapshot that is not past {@code latestOffset}. */
+  /**
+   * Restores the producer state from the latest valid snapshot that is not past {@code
+   * latestOffset}.
+   */
   private Restored<ProducerStateManager> restoreProducers(
       List<Path> entries, long latestOffset, long endOffset) throws IOException {
     List<Long> offsets = LogFileType.PRODUCER_SNAPSHOT.offsetsAmong(entries);
@@ -115,7 +144,8 @@ record LogRecovery(LogResources resources, PartitionDir dir) {
       if (stored != null) {
         return new Restored<>(stored, offset);
       }
-      // It is damaged, or describes records that are gone and whose offsets will be used again.
+      // The snapshot is corrupt, or describes records that are gone and whose offsets will be
+      // reused.
       resources.disk().delete(file);
       resources.disk().fsyncDirectory(dir.path());
     }

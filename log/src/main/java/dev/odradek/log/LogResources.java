@@ -7,13 +7,13 @@ import dev.odradek.platform.Disk;
 import java.util.concurrent.Executor;
 
 /**
- * What all of a broker's logs share.
+ * The resources that all of a broker's logs share.
  *
- * @param background runs syncs and deletions
+ * @param background runs fsyncs, checkpoints and deletions
  */
 public record LogResources(
     OpenFileCache files, Clock clock, Executor background, ProducerBudget producerBudget) {
-  /** With no limit on the producers. */
+  /** Creates resources with no limit on producer state. */
   public LogResources(OpenFileCache files, Clock clock, Executor background) {
     this(files, clock, background, new ProducerBudget(Long.MAX_VALUE));
   }

@@ -3,9 +3,13 @@ package dev.odradek.log;
 import dev.odradek.log.segment.LogSegment;
 import java.io.IOException;
 
-/** Deletes a log's oldest segments once they are too old, too many, or below its start. */
+/**
+ * Deletes a log's oldest segments once they are past {@code retention.ms} or {@code
+ * retention.bytes}, or below the log start offset. It never deletes past the high watermark, but an
+ * open transaction does not stop it.
+ */
 public record LogRetention(PartitionLog log, CleanupPolicy policy) {
-  /** A log that is busy with other upkeep is left for next time. */
+  /** Does nothing if other maintenance is running on the log, since the next round comes soon. */
   public void enforce() throws IOException {
     log.maintenance().runUnlessBusy(this::deleteEligibleSegments);
   }
@@ -24,7 +28,7 @@ public record LogRetention(PartitionLog log, CleanupPolicy policy) {
     if (count > 0 && count == view.segments().size()) {
       LogSegment active = view.segments().get(count - 1);
       log.maintenance().roll(active);
-      // A record that came meanwhile has not been judged.
+      // A record that was appended before the roll has not been checked, so its segment stays.
       count -= active.bounds().nextOffset() > view.logEndOffset() ? 1 : 0;
     }
     if (count > 0) {

@@ -11,11 +11,24 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes off a follower's log what its leader does not have. Nothing may be appended meanwhile.
+ * Truncates a follower's log, to remove the records that its leader does not have. The follower
+ * finds the offset by leader epoch, as {@link LeaderEpochCache} explains, and appends nothing until
+ * this is done.
  *
- * <p>It goes from the newest file to the oldest, so a crash leaves a log that the replica once had.
- * The cut is synced, or a power cut could bring back records that make it look ahead of the others.
- * After a failure the log cannot be used.
+ * <ul>
+ *   <li>Segments are deleted from the newest to the oldest, so a crash leaves a prefix of the old
+ *       log, which the follower truncates again.
+ *   <li>The truncation is fsynced. Otherwise a power loss could bring back divergent records, and
+ *       make this replica look further ahead than the others.
+ *   <li>{@link LogRecovery} then rebuilds the leader epochs and the producer state from the files,
+ *       so both lose exactly what the log lost, and a transaction whose marker was removed is open
+ *       again.
+ *   <li>Committed records are truncated only after an unclean election or the loss of a disk. They
+ *       are first copied to {@code set-aside}.
+ * </ul>
+ *
+ * <p>A truncation preempts the cleaner and a log dir move. If it fails, the log cannot be used any
+ * more.
  */
 public record LogTruncation(PartitionLog log) {
   private static final Logger LOG = LoggerFactory.getLogger(LogTruncation.class);
@@ -33,7 +46,9 @@ public record LogTruncation(PartitionLog log) {
         });
   }
 
-  /** Removes everything, and goes on at {@code offset}. */
+  /**
+   * Removes everything, and makes {@code offset} both the log start offset and the log end offset.
+   */
   public void truncateFullyAndStartAt(long offset) throws IOException {
     runExclusively(offset, view -> truncateFully(view, offset));
   }
@@ -51,7 +66,10 @@ public record LogTruncation(PartitionLog log) {
             });
   }
 
-  /** The copy comes first, so that a failure to make it cuts nothing. */
+  /**
+   * Copies any committed records that are about to be truncated. If the copy fails, nothing is
+   * truncated.
+   */
   private void setAsideIfCommitted(LogView view, long offset) throws IOException {
     if (offset < log.highestKnownHighWatermark()) {
       Path kept = log.dir().setAsideFrom(offset, view.segmentsFrom(offset));
@@ -81,7 +99,8 @@ public record LogTruncation(PartitionLog log) {
         new LogView(startOffset, highWatermark, endOffset, remaining.view().segments()),
         remaining.epochs(),
         remaining.producers());
-    // A send that is under way reads its file late, and must find no other records in their place.
+    // A fetch response that is still being sent reads its file range later. New records go to a new
+    // segment, so that it cannot find them in that range.
     LogSegment active = log.view().activeSegment();
     if (active != null && active.bounds().sizeBytes() > 0) {
       log.roll(endOffset);

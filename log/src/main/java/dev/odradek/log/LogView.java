@@ -14,11 +14,11 @@ import java.util.concurrent.atomic.LongAccumulator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A log's bounds and segments at one moment. Whoever takes several facts from one view gets facts
- * that belong together.
+ * An immutable view of a log's offsets and segments, through which all reads go. Readers take no
+ * log lock, and the values in one view are consistent with each other.
  *
- * @param firstUnstableOffset where the first transaction begins whose marker is not committed, if
- *     any does
+ * @param firstUnstableOffset the first offset of the earliest transaction that is open or whose
+ *     marker is not yet below the high watermark, or {@link Long#MAX_VALUE} if there is none
  */
 public record LogView(
     long logStartOffset,
@@ -26,28 +26,29 @@ public record LogView(
     long logEndOffset,
     long firstUnstableOffset,
     List<LogSegment> segments) {
-  /** Of a log with no unsettled transaction. */
+  /** Creates the view of a log with no unstable transaction. */
   public LogView(
       long logStartOffset, long highWatermark, long logEndOffset, List<LogSegment> segments) {
     this(logStartOffset, highWatermark, logEndOffset, Long.MAX_VALUE, segments);
   }
 
-  /** A record's place in the log and in time. */
+  /** A record's offset and timestamp. */
   public record OffsetAndTimestamp(long offset, long timestamp) {}
 
-  /** Takes each batch of a scan, and says whether to go on. */
+  /** Receives each batch of a scan, and returns true if the scan should continue. */
   public interface BatchVisitor {
     boolean visit(BatchCursor batchCursor) throws IOException;
   }
 
   /**
-   * The last stable offset: below it, every record is committed and every transaction has ended.
+   * Returns the last stable offset. Below it, every record is replicated and every transaction has
+   * ended.
    */
   public long lastStableOffset() {
     return Math.max(logStartOffset, Math.min(highWatermark, firstUnstableOffset));
   }
 
-  /** The aborted transactions that overlap the offsets, in the order of their markers. */
+  /** Returns the aborted transactions that overlap the offsets, in the order of their markers. */
   public List<AbortedTxn> abortedTxnsBetween(long fromOffset, long untilOffset) throws IOException {
     List<AbortedTxn> found = new ArrayList<>(0);
     for (LogSegment segment : segmentsFrom(fromOffset)) {
@@ -59,7 +60,9 @@ public record LogView(
     return found;
   }
 
-  /** The segment that is appended to. A log that never held a record has none. */
+  /**
+   * Returns the segment that is appended to, or null if the log is new or has been fully truncated.
+   */
   public @Nullable LogSegment activeSegment() {
     return segments.isEmpty() ? null : segments.get(segments.size() - 1);
   }
@@ -68,7 +71,9 @@ public record LogView(
     return segments.subList(0, Math.max(0, segments.size() - 1));
   }
 
-  /** The first offset that is beyond a segment's range. */
+  /**
+   * Returns the end of a segment's range: the next segment's base offset, or the log end offset.
+   */
   public long untilOffsetOf(int index) {
     return index + 1 < segments.size() ? segments.get(index + 1).baseOffset() : logEndOffset;
   }
@@ -77,7 +82,10 @@ public record LogView(
     return segments.stream().mapToLong(segment -> segment.bounds().sizeBytes()).sum();
   }
 
-  /** See {@link LogSegment#read}. A gap that compaction left is skipped. */
+  /**
+   * Reads from one segment, as {@link LogSegment#read} does. It skips any gap that compaction has
+   * left.
+   */
   public LogSlice read(long offset, long untilOffset, int maxBytes, boolean atLeastOne)
       throws IOException {
     if (offset < untilOffset) {
@@ -115,7 +123,10 @@ public record LogView(
     return true;
   }
 
-  /** The first record, by offset, whose timestamp is at least the one given. It may inflate. */
+  /**
+   * Returns the first record whose timestamp is at least the given one. It may decompress batches,
+   * so it must not run on a network thread.
+   */
   public @Nullable OffsetAndTimestamp offsetForTimestamp(long timestamp, long untilOffset)
       throws IOException {
     List<OffsetAndTimestamp> found = new ArrayList<>(1);
@@ -144,7 +155,9 @@ public record LogView(
     return false;
   }
 
-  /** The first record that has the largest timestamp. */
+  /**
+   * Returns the first record that has the largest timestamp below {@code untilOffset} (KIP-734).
+   */
   public @Nullable OffsetAndTimestamp offsetOfMaxTimestamp(long untilOffset) throws IOException {
     var largest = new LongAccumulator(Math::max, BatchView.NO_TIMESTAMP);
     for (LogSegment segment : segmentsFrom(logStartOffset)) {
@@ -164,7 +177,7 @@ public record LogView(
     return largest.get() < 0 ? null : offsetForTimestamp(largest.get(), untilOffset);
   }
 
-  /** A batch that compaction has emptied keeps a timestamp that no record has. */
+  /** A batch that the cleaner has emptied keeps a largest timestamp that no record has. */
   private static boolean hasRecordWithMaxTimestamp(LogSegment segment) throws IOException {
     return scan(
         segment,
@@ -188,7 +201,7 @@ public record LogView(
     return true;
   }
 
-  /** The segment whose range holds {@code offset}, and those after it. */
+  /** Returns the segment whose range holds {@code offset}, and those after it. */
   public List<LogSegment> segmentsFrom(long offset) {
     int low = 0;
     int high = segments.size() - 1;

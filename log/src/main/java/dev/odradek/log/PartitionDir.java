@@ -19,7 +19,13 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The files in a partition's folder that belong to no one segment. */
+/**
+ * A partition's directory, and the files in it that belong to no segment: the topic id, the leader
+ * epochs, the log marks, and the flags for a pending deletion and a failed fsync.
+ *
+ * <p>Data that must not be served, but that nobody asked to delete, is moved to {@code set-aside}
+ * in the log directory, for the operator to inspect.
+ */
 public record PartitionDir(Disk disk, Path path) {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionDir.class);
   private static final String ID_PREFIX = "version: 0\ntopic_id: ";
@@ -48,17 +54,23 @@ public record PartitionDir(Disk disk, Path path) {
     return new CleanerStagingDir(disk, path);
   }
 
-  /** Waits for no sync: the id is synced before any of the records are. */
+  /**
+   * Creates the directory and its topic id file. It does not fsync, which keeps creating many
+   * partitions fast: the id is fsynced together with the first records that are.
+   */
   public void create(Uuid topicId) throws IOException {
     create(topicIdFile(), (ID_PREFIX + topicId).getBytes(UTF_8));
   }
 
-  /** Makes {@code target} with this folder's id, but marked for deletion. */
+  /**
+   * Creates {@code target} with this directory's topic id, but marked for deletion, so that a
+   * restart discards an incomplete copy.
+   */
   void startCopyIn(PartitionDir target) throws IOException {
     target.create(target.deletionFlagFile(), disk.readAll(topicIdFile()));
   }
 
-  /** Copies all that belongs to the log, but for its batches and their indexes. */
+  /** Copies the leader epochs, the log marks, the summaries and the producer snapshots. */
   void copyStateTo(PartitionDir target) throws IOException {
     for (Path file : disk.list(path)) {
       if (file.equals(leaderEpochFile())
@@ -83,7 +95,7 @@ public record PartitionDir(Disk disk, Path path) {
     }
   }
 
-  /** Null if the id never reached the disk, or is damaged. */
+  /** Returns the topic id, or null if it never reached the disk or is corrupt. */
   public @Nullable Uuid topicId() throws IOException {
     String text =
         disk.exists(topicIdFile()) ? new String(disk.readAll(topicIdFile()), UTF_8).strip() : "";
@@ -126,8 +138,9 @@ public record PartitionDir(Disk disk, Path path) {
   }
 
   /**
-   * The kernel may keep showing bytes that it will never write, until the machine restarts. So the
-   * mark has to last only until then, and is not synced.
+   * Records a failed fsync for the next start. The page cache may keep showing bytes that will
+   * never reach the disk, until the machine restarts. The flag has to last only that long, so it is
+   * not fsynced.
    */
   void markFsyncFailed() {
     try {
@@ -140,7 +153,10 @@ public record PartitionDir(Disk disk, Path path) {
     }
   }
 
-  /** After a failed sync, writes again what recovery has kept and no summary covers. */
+  /**
+   * After a failed fsync, rewrites the segments that no summary covers. Recovery may have read
+   * their batches from the page cache alone, and writing them again makes those pages dirty.
+   */
   void rewriteIfFsyncFailed(List<LogSegment> segments) throws IOException {
     if (disk.exists(fsyncFailedFlagFile())) {
       disk.replace(topicIdFile(), disk.readAll(topicIdFile()));
@@ -153,7 +169,7 @@ public record PartitionDir(Disk disk, Path path) {
     }
   }
 
-  /** From here on, a restart finishes the deletion. */
+  /** Renames the topic id file. From then on, a restart finishes the deletion. */
   public void markForDeletion() throws IOException {
     disk.rename(topicIdFile(), deletionFlagFile());
   }
@@ -178,7 +194,10 @@ public record PartitionDir(Disk disk, Path path) {
     return setAsideDir;
   }
 
-  /** Copies the batches that hold or follow {@code offset} aside, and returns their folder. */
+  /**
+   * Copies the batches that hold or follow {@code offset} to {@code set-aside}, and returns the
+   * copy's directory.
+   */
   Path setAsideFrom(long offset, List<LogSegment> segments) throws IOException {
     Path setAsideDir = newSetAsideDir();
     var copy = new PartitionDir(disk, setAsideDir.resolve(path.getFileName()));

@@ -26,19 +26,30 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One partition's log.
+ * One partition's log: its segments, producer state and leader epochs. It is the counterpart of
+ * Kafka's {@code UnifiedLog}.
  *
- * <p>Three locks, taken in this order. {@link LogMaintenance} is held, perhaps for minutes, by
- * whoever removes or replaces segments. {@code fileWork} keeps syncs and changes to the folder in
- * single file. The log's own covers appends, and is never held across a sync.
+ * <p>Each change publishes a new immutable {@link LogView}, which readers use without a lock.
+ * Writers use three locks, always taken in this order:
  *
- * <p>A failed sync is final. The log then takes no change and writes no summary, so that the next
- * start checks all that the sync was to cover.
+ * <ol>
+ *   <li>The lock of {@link LogMaintenance} is held, perhaps for minutes, by whatever removes or
+ *       replaces segments.
+ *   <li>{@code fileLock} serializes fsyncs and changes to the partition's directory.
+ *   <li>This object's monitor, the append lock, guards appends, the producer state, the leader
+ *       epochs and the high watermark. It is never held across an fsync.
+ * </ol>
+ *
+ * <p>A failed fsync is final. Linux drops the dirty pages and reports the error only once, so a
+ * second fsync would succeed without them, and acknowledged records would silently be missing.
+ * After a failure the log therefore accepts no change, not even a duplicate, and writes no summary.
+ * It completes {@link #whenFailed} so that its replica goes offline, and leaves a flag file so that
+ * the next start validates and rewrites everything that the fsync was to cover.
  */
 public final class PartitionLog {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionLog.class);
 
-  /** Reads from one view. It may be run again on another. */
+  /** A read of one view. It must be safe to repeat on a newer view. */
   public interface ViewReader<T> {
     T read(LogView view) throws IOException;
   }
@@ -58,7 +69,7 @@ public final class PartitionLog {
   private volatile boolean closed;
   private @Nullable RecoveryCheckpoint pendingCheckpoint;
 
-  /** Opens the log in an existing folder, recovering it if need be. */
+  /** Opens the log in an existing directory, recovering it if need be. */
   public PartitionLog(LogResources resources, PartitionDir dir) throws IOException {
     this.resources = resources;
     this.dir = dir;
@@ -106,8 +117,12 @@ public final class PartitionLog {
     return failure != null;
   }
 
-  /** Starts again whenever a segment is deleted or replaced under the reader. */
-  @SuppressWarnings("ReferenceEquality") // Views share their list until a segment comes or goes.
+  /**
+   * Runs the reader on the current view, and again on a newer one whenever a segment is deleted or
+   * replaced under it.
+   */
+  // Views share one list until a segment is added or removed.
+  @SuppressWarnings("ReferenceEquality")
   public <T> T read(ViewReader<T> reader) throws IOException {
     while (true) {
       LogView taken = view;
@@ -121,7 +136,11 @@ public final class PartitionLog {
     }
   }
 
-  /** Borrows a validated batch, and writes its offset and epoch into it. */
+  /**
+   * Appends a producer's batch as the leader. A duplicate is not appended again, and gets the
+   * offsets of its original. It borrows the batch, which has been validated, and writes its offset
+   * and leader epoch into it.
+   */
   public synchronized AppendResult append(
       BatchView batch, VerificationGuard verificationGuard, int leaderEpoch, LogConfig config)
       throws IOException {
@@ -160,8 +179,10 @@ public final class PartitionLog {
   }
 
   /**
-   * Borrows a batch that has its offset and epoch. Compaction may have left a gap before it. In a
-   * log with no segment it may also begin below the end, as a log's start can fall inside a batch.
+   * Borrows a batch that already has its offset and leader epoch, and appends it without checking
+   * its producer. Compaction on the leader may have left a gap before it. In a log with no segment
+   * it may also begin below the log end offset, because the leader's log start offset can fall
+   * inside a batch.
    */
   public synchronized void appendAsFollower(BatchView batch, LogConfig config) throws IOException {
     checkOpen();
@@ -174,7 +195,9 @@ public final class PartitionLog {
     }
     active.append(batch, producers.txnAbortedBy(batch), config.indexIntervalBytes());
     if (batch.leaderEpoch() < epochs.latestEpoch()) {
-      epochs.truncateFromEnd(view.logEndOffset()); // It has led meanwhile, and written nothing.
+      // This replica was the leader in a later epoch but wrote nothing in it, so that epoch is
+      // dropped.
+      epochs.truncateFromEnd(view.logEndOffset());
     }
     epochs.assign(batch.leaderEpoch(), batch.baseOffset());
     producers.update(batch, resources.clock().wallMs());
@@ -185,36 +208,42 @@ public final class PartitionLog {
   }
 
   /**
-   * Whether no segment that joins the last could index the batch. See {@link
-   * LogMaintenance#allowGapUntil}.
+   * Returns true if the batch is so far past the log end offset that a segment which starts there
+   * could not index it. The caller then has to call {@link LogMaintenance#allowGapUntil} first.
    */
   public boolean overflowsOffsetIndex(BatchView batch) {
     return batch.lastOffset() - view.logEndOffset() > Integer.MAX_VALUE;
   }
 
-  /** Completes when the syncs that the settings demand are done, or fails with their reason. */
+  /**
+   * Completes when the flushes that {@code flush.messages} and {@code flush.ms} require are done,
+   * or fails with their error.
+   */
   public CompletableFuture<Void> whenFlushed() {
     return flusher.whenFlushed();
   }
 
-  /** Syncs all that has been appended so far. Callers who come together share one future. */
+  /** Fsyncs all that has been appended so far. Concurrent callers share one fsync. */
   public CompletableFuture<Void> flush() {
     return flusher.requestFlush();
   }
 
-  /** The records below this offset survive a power cut. It is -1 while even the folder may not. */
+  /**
+   * Returns the offset below which records survive a power loss, or -1 while even the directory may
+   * not.
+   */
   public long flushedOffset() {
     return flusher.flushedOffset();
   }
 
-  /** Completes with the cause, under none of the log's locks, once a sync has failed. */
+  /** Completes with the cause once an fsync has failed. None of the log's locks is held then. */
   public CompletableFuture<IOException> whenFailed() {
     return failed;
   }
 
   /**
-   * Runs a task that syncs the log's files. The kernel tells only one sync of a failure, so no
-   * other may start before that is on record.
+   * Runs a task that fsyncs the log's files. The kernel reports a failure to only one fsync, so the
+   * lock keeps any other from starting until that failure is recorded.
    */
   void withFileLock(LogMaintenance.Task task) throws IOException {
     synchronized (fileLock) {
@@ -251,7 +280,10 @@ public final class PartitionLog {
     return segment;
   }
 
-  /** A later checkpoint covers an earlier one, so a slow disk queues no more than one. */
+  /**
+   * Captures a checkpoint to be written in the background. It replaces one that is still pending,
+   * so a slow disk queues no more than one.
+   */
   synchronized void scheduleCheckpoint() {
     boolean isScheduled = pendingCheckpoint != null;
     pendingCheckpoint = checkpoint();
@@ -285,7 +317,9 @@ public final class PartitionLog {
     }
   }
 
-  /** Puts others in the place of some segments, which the caller then closes. */
+  /**
+   * Publishes a view with the new segments in place of the old ones, which the caller then closes.
+   */
   synchronized void replaceSegments(
       List<LogSegment> oldSegments, List<LogSegment> newSegments, PartitionDir newDir)
       throws IOException {
@@ -298,7 +332,9 @@ public final class PartitionLog {
     dir = newDir;
   }
 
-  /** Goes on from what a truncation has left. The caller holds {@code fileWork}. */
+  /**
+   * Replaces the log's state with what a truncation has left. The caller holds {@code fileLock}.
+   */
   synchronized void resetAfterTruncation(
       LogView remaining,
       LeaderEpochCache remainingEpochs,
@@ -324,7 +360,7 @@ public final class PartitionLog {
     }
   }
 
-  /** Returns whether it moved. It never goes back, or past the end. */
+  /** Raises the high watermark, at most to the log end offset. Returns true if it moved. */
   public synchronized boolean advanceHighWatermark(long offset) {
     long highWatermark = Math.min(offset, view.logEndOffset());
     if (highWatermark <= view.highWatermark()) {
@@ -334,12 +370,15 @@ public final class PartitionLog {
     return true;
   }
 
-  /** Takes the high watermark that the log had some time before a crash. */
+  /**
+   * Takes the high watermark that was checkpointed before a crash. Nothing is served because of it:
+   * it only tells {@link LogTruncation} which records were committed.
+   */
   public void restoreCheckpointedHighWatermark(long offset) {
     checkpointedHighWatermark = Math.min(offset, view.logEndOffset());
   }
 
-  /** The high watermark, or the one that has been recalled if that is higher. */
+  /** Returns the high watermark, or the checkpointed one if that is higher. */
   public long highestKnownHighWatermark() {
     return Math.max(view.highWatermark(), checkpointedHighWatermark);
   }
@@ -361,7 +400,7 @@ public final class PartitionLog {
     producers.expireIdleSince(resources.clock().wallMs() - idleMs);
   }
 
-  /** A new leader calls this before it appends. */
+  /** Starts a leader epoch at the log end offset. A new leader calls this before it appends. */
   public synchronized void assignEpochStartOffset(int leaderEpoch) {
     epochs.assign(leaderEpoch, view.logEndOffset());
   }
@@ -374,6 +413,7 @@ public final class PartitionLog {
     return epochs.epochForOffset(offset);
   }
 
+  /** See {@link LeaderEpochCache#endOffsetFor}. */
   public synchronized EpochEndOffset endOffsetForEpoch(int leaderEpoch) {
     return epochs.endOffsetFor(leaderEpoch, view.logEndOffset());
   }
@@ -392,7 +432,7 @@ public final class PartitionLog {
     }
   }
 
-  /** Syncs everything, so that the next start reads no segment. */
+  /** Fsyncs and checkpoints everything, so that the next start reads no segment. */
   public void close() throws IOException {
     boolean wasOpen = stopAppends();
     maintenance.awaitIdle();
@@ -411,7 +451,7 @@ public final class PartitionLog {
     }
   }
 
-  /** Closes without writing anything. Upkeep that is under way stops at its next step. */
+  /** Closes the log without writing anything. Maintenance in progress stops at its next step. */
   public void closeWithoutFlush() {
     stopAppends();
     synchronized (fileLock) {

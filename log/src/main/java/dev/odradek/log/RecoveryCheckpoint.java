@@ -12,10 +12,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** A log's state up to one offset, taken under its lock and written outside it. */
-@SuppressWarnings("ArrayRecordComponent") // Never compared.
+/**
+ * A log's producer state and leader epochs as of one offset. It is captured under the append lock
+ * when a segment rolls or the log closes, and written outside that lock. Writing it moves the
+ * recovery point: {@link LogRecovery} reads no batch that a written checkpoint covers.
+ */
+@SuppressWarnings("ArrayRecordComponent") // Instances are never compared.
 record RecoveryCheckpoint(long offset, byte[] producerSnapshot, byte[] leaderEpochs) {
-  /** Summaries come last, because each promises that all the rest is on disk. */
+  /**
+   * Fsyncs the segments, then writes the producer snapshot and the leader epochs, and then the
+   * segments' summaries. The summaries come last, because recovery takes one to mean that all the
+   * rest is on disk.
+   */
   void write(PartitionDir dir, List<LogSegment> segments) throws IOException {
     Disk disk = dir.disk();
     dir.fsyncTopicIdAndDirectory();
@@ -29,14 +37,18 @@ record RecoveryCheckpoint(long offset, byte[] producerSnapshot, byte[] leaderEpo
     disk.replace(LogFileType.PRODUCER_SNAPSHOT.in(dir.path(), offset), producerSnapshot);
     disk.replace(dir.leaderEpochFile(), leaderEpochs);
     for (Map.Entry<LogSegment, SegmentSummary> each : summaries.entrySet()) {
-      if (each.getValue().bounds().nextOffset() <= offset) { // Not so if it is still growing.
+      // A segment that has grown past this checkpoint gets its summary from a later one.
+      if (each.getValue().bounds().nextOffset() <= offset) {
         each.getKey().writeSummary(each.getValue());
       }
     }
     deleteSupersededSnapshots(dir, segments);
   }
 
-  /** One at each segment's start is kept, for a log that is later cut back to there. */
+  /**
+   * Deletes older snapshots, except the one at each segment's base offset. A truncation replays the
+   * log from there.
+   */
   private void deleteSupersededSnapshots(PartitionDir dir, List<LogSegment> segments)
       throws IOException {
     Set<Long> kept = segments.stream().map(LogSegment::baseOffset).collect(toSet());

@@ -6,7 +6,10 @@ import dev.odradek.platform.Clock;
 import dev.odradek.protocol.record.BatchView;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** Decides when a log starts a new segment. It is touched only under the log's lock. */
+/**
+ * Decides when a log rolls a new segment: by age, by size, or because an index is full. It is used
+ * only under the append lock.
+ */
 final class RollPolicy {
   private final Clock clock;
   private long activeSinceMs;
@@ -22,7 +25,10 @@ final class RollPolicy {
     jitterFraction = ThreadLocalRandom.current().nextDouble();
   }
 
-  /** For a segment whose records have no timestamps. A restart begins it again. */
+  /**
+   * Returns the time since the last roll or restart, which is the age of a segment whose records
+   * have no timestamps.
+   */
   long activeForMs() {
     return clock.monotonicMs() - activeSinceMs;
   }

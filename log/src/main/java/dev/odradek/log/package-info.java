@@ -1,11 +1,9 @@
 /**
- * One partition's log: appending, reading, rolling, syncing, retention, moving and recovery.
+ * One partition's log: appending, reading, rolling, flushing, retention, truncation, log dir moves
+ * and recovery. Start at {@code PartitionLog}.
  *
- * <p>Thread: any. Appends take the log's lock; reads work on an immutable view; all else runs in
- * the background.
- *
- * <p>May import: platform, protocol, protocol.wire, protocol.record, log.file, log.segment,
- * log.state.
+ * <p>Thread: any. Appends take the log's lock, reads use an immutable view, and everything else
+ * runs in the background.
  */
 @NullMarked
 package dev.odradek.log;

@@ -47,7 +47,8 @@ class LogAppendTest extends LogTestBase {
   @Test
   void jitterShortensEachSegmentByItsOwnAmountAndLengthensNone() throws IOException {
     fixture.config = LogFixture.config(1 << 20, 95, 95, 1 << 20, 100);
-    fixture.appendNumbered(200); // At least 20 segments of 1 to 10 records: never all alike.
+    // This makes at least 20 segments of 1 to 10 records, which are never all alike.
+    fixture.appendNumbered(200);
 
     List<Long> bases = fixture.baseOffsets();
     assertThat(
@@ -80,7 +81,8 @@ class LogAppendTest extends LogTestBase {
   @Test
   void aSegmentRollsBeforeAnOffsetOutgrowsItsIndex() throws IOException {
     BatchView sparse = batch(0, "first");
-    sparse.buffer().setInt(23, Integer.MAX_VALUE - 1); // Its last offset, as compaction leaves it.
+    // This sets a huge last offset delta, as compaction can leave it.
+    sparse.buffer().setInt(23, Integer.MAX_VALUE - 1);
     fixture.append(LogFixture.withUpdatedChecksum(sparse));
     fixture.appendNumbered(3);
     fixture.restart();

@@ -12,7 +12,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What compaction must not put off. */
+/** Checks that neither a crash nor a rewrite puts off the removal of records. */
 class LogCleanerDelayTest extends LogTestBase {
   @Test
   void anInterruptedPassIsFinishedWhateverTheDirtyRatio(@TempDir Path root) throws IOException {

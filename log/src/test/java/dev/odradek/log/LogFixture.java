@@ -44,7 +44,7 @@ final class LogFixture implements AutoCloseable {
   LogConfig config = config(1 << 20, Long.MAX_VALUE, 0, 1 << 20, 100);
   int epoch;
 
-  /** It holds from the next time that the log is opened. */
+  /** A change takes effect the next time that the log is opened. */
   ProducerBudget budget = new ProducerBudget(Long.MAX_VALUE);
 
   PartitionLog log;
@@ -67,7 +67,7 @@ final class LogFixture implements AutoCloseable {
     config = config(segmentBytes, Long.MAX_VALUE, 0, 1 << 20, 100);
   }
 
-  /** With no forced syncs. */
+  /** Returns a config with no forced flushes. */
   static LogConfig config(
       int segmentBytes, long segmentMs, long jitterMs, int indexBytes, int indexIntervalBytes) {
     return new LogConfig(
@@ -92,7 +92,7 @@ final class LogFixture implements AutoCloseable {
         .enforce();
   }
 
-  /** Whenever anything is dirty, and with tombstones kept for a second. */
+  /** Cleans the log if anything is dirty, and keeps tombstones for a second. */
   void compact() throws IOException {
     compact(new CleanupPolicy(-1, -1, true, 0, 0, Long.MAX_VALUE, 1000));
   }
@@ -101,7 +101,7 @@ final class LogFixture implements AutoCloseable {
     new LogCleaner(log, policy, config, Long.MAX_VALUE).cleanIfNeeded();
   }
 
-  /** Each record is {@code key=value}, or a key alone for its tombstone. */
+  /** Builds a batch. Each record is {@code key=value}, or a key alone for its tombstone. */
   BatchView keyedBatch(Compression compression, String... records) {
     var builder = new BatchBuilder(compression);
     for (String record : records) {
@@ -118,7 +118,10 @@ final class LogFixture implements AutoCloseable {
     append(keyedBatch(Compression.NONE, records));
   }
 
-  /** All batches, read as a consumer does: a little at a time, from where the last read ended. */
+  /**
+   * Returns all batches, read as a consumer does: a little at a time, from where the last read
+   * ended.
+   */
   List<BatchView> batchesFrom(long offset) throws IOException {
     List<BatchView> all = new ArrayList<>();
     LogView view = log.view();
@@ -134,7 +137,7 @@ final class LogFixture implements AutoCloseable {
     return all;
   }
 
-  /** Every record by its offset, in the form that {@link #keyedBatch} takes. */
+  /** Returns every record by its offset, in the form that {@link #keyedBatch} takes. */
   SortedMap<Long, String> records() throws IOException {
     return recordsFrom(log.view().logStartOffset());
   }

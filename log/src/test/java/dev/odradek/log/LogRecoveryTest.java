@@ -143,7 +143,7 @@ class LogRecoveryTest extends LogTestBase {
     fixture.log.close();
     Path first = fixture.files(LogFileType.LOG).get(0);
     long sizeBytes = Files.size(first);
-    flipByte(first, 69 + 16); // The second batch's magic.
+    flipByte(first, 69 + 16); // This is the second batch's magic byte.
 
     fixture.open();
     assertThatThrownBy(() -> fixture.valuesFrom(1))

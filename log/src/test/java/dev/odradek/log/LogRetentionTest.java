@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 class LogRetentionTest extends LogTestBase {
   private static final long NO_LIMIT = -1;
 
-  /** Three segments of two records, a minute apart. The last is the active one. */
+  /** Writes three segments of two records, a minute apart. The last is the active one. */
   private void threeSegments() throws IOException {
     for (int i = 0; i < 3; i++) {
       fixture.roll();

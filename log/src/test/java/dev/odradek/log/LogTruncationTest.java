@@ -28,7 +28,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What only a follower does to its log. */
+/** Checks what only a follower does to its log: truncation, and appends with gaps. */
 class LogTruncationTest extends LogTestBase {
   private void copy(long offset, int epoch, String... values) throws IOException {
     BatchView batch = batch(1, values);

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** More producers than the heap has room for. */
+/** Checks eviction and duplicate detection with more producers than the budget has room for. */
 class ProducerBudgetTest extends LogTestBase {
   /** Room for a hundred producers with one batch each. */
   private static final int BUDGET_BYTES = 8000;
@@ -49,7 +49,10 @@ class ProducerBudgetTest extends LogTestBase {
     }
   }
 
-  /** Sends a batch as a leader does, which searches the log when the state cannot tell. */
+  /**
+   * Appends as a leader does, which searches the log for a duplicate when the producer state cannot
+   * tell.
+   */
   private long offsetOfRetry(BatchView batch) throws IOException {
     AppendResult result =
         fixture.log.append(

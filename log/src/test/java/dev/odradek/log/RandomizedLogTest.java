@@ -20,7 +20,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Drives everything that can happen to a log, in random order, against a list of what was written.
+ * Runs every operation on a log in random order, with crashes, and compares the log with a model of
+ * what was written.
  */
 class RandomizedLogTest {
   private static final long RETENTION_MS = 20_000;
@@ -114,7 +115,7 @@ class RandomizedLogTest {
       fixture.disk.losePower();
     }
     fixture.disk.crashAfter(random.nextInt(8));
-    if (catchThrowable(fixture::open) != null) { // It died again, while it recovered.
+    if (catchThrowable(fixture::open) != null) { // The process crashed again during recovery.
       fixture.disk.crashAfter(Long.MAX_VALUE);
       fixture.open();
     }

@@ -64,7 +64,10 @@ class TransactionsInLogTest extends LogTestBase {
     fixture.log.advanceHighWatermark(Long.MAX_VALUE);
   }
 
-  /** As a read_committed consumer does it, with each small read's own list of aborts. */
+  /**
+   * Reads as a read_committed consumer does, with each small read's own list of aborted
+   * transactions.
+   */
   private List<String> committed() throws IOException {
     List<String> records = new ArrayList<>();
     LogView view = fixture.log.view();

@@ -10,7 +10,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Those who wait for something to change. They are told in the order in which they came. */
+/**
+ * Callbacks that run whenever their owner's state changes, in the order in which they were added.
+ * Delayed requests wait on these, where Kafka's wait in a purgatory.
+ */
 public final class ChangeListeners {
   private final Set<Runnable> listeners = new LinkedHashSet<>();
 
@@ -26,12 +29,15 @@ public final class ChangeListeners {
     return listeners.isEmpty() ? List.of() : new ArrayList<>(listeners);
   }
 
-  /** Runs each on this thread. */
+  /** Runs every listener on the calling thread, without holding this object's lock. */
   public void notifyListeners() {
     copy().forEach(Runnable::run);
   }
 
-  /** Asks after each change until {@code outcome} is not null, or time is up. */
+  /**
+   * Evaluates {@code outcome} at once and after each change, and completes with its first value
+   * that is not null. After the timeout it completes with the value of {@code onTimeout}.
+   */
   public <T> CompletableFuture<T> await(
       Supplier<@Nullable T> outcome, Clock clock, long timeoutMs, Supplier<T> onTimeout) {
     T known = outcome.get();

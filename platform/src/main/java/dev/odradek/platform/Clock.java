@@ -2,15 +2,23 @@ package dev.odradek.platform;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-/** The only source of time and timers, so that a test can move both. */
+/** The broker's only source of time and timers, so that a test can control both. */
 public interface Clock {
-  /** Milliseconds since 1970. It may step either way: store it, but never wait on it. */
+  /**
+   * Returns the milliseconds since 1970. This time may step either way, so it is for timestamps and
+   * never for deadlines.
+   */
   long wallMs();
 
-  /** Milliseconds since an arbitrary moment. It never goes back, so deadlines use it. */
+  /**
+   * Returns the milliseconds since an arbitrary moment. This time never goes back, so deadlines use
+   * it.
+   */
   long monotonicMs();
 
-  /** The same, for measuring what takes less than a millisecond. */
+  /**
+   * Returns the monotonic time in nanoseconds, for measuring what takes less than a millisecond.
+   */
   default long monotonicNanos() {
     return MILLISECONDS.toNanos(monotonicMs());
   }
@@ -23,7 +31,7 @@ public interface Clock {
 
   /** A scheduled task. */
   interface Timer {
-    /** Forgets the task at once, if it has not started. */
+    /** Cancels the task and releases it at once, unless it has started. */
     void cancel();
   }
 }

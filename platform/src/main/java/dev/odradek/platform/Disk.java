@@ -9,7 +9,10 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The only way to the data folder, so that a test can fill it or drop unsynced writes. */
+/**
+ * The file system, as the broker sees it. All access to the log directories goes through this
+ * interface, so that a test can fill the disk or lose the writes that were not fsynced.
+ */
 public interface Disk {
   /** Opens an existing file for reading and writing. */
   DiskFile open(Path file) throws IOException;
@@ -25,15 +28,16 @@ public interface Disk {
 
   long sizeBytes(Path file) throws IOException;
 
-  /** In milliseconds since 1970. */
+  /** Returns the file's modification time in milliseconds since 1970. */
   long modifiedMs(Path file) throws IOException;
 
   void setModifiedMs(Path file, long timeMs) throws IOException;
 
   /**
-   * The size of a file system, and what is left of it.
+   * The size of a file system, and how much of it is unused.
    *
-   * @param freeBytes also counts what only root may use
+   * @param usableBytes the space that this process may use
+   * @param freeBytes all unused space, including the blocks that only root may use
    */
   record Space(long totalBytes, long usableBytes, long freeBytes) {
     public Space(long totalBytes, long usableBytes) {
@@ -43,25 +47,25 @@ public interface Disk {
 
   Space space(Path directory) throws IOException;
 
-  /** The folder's entries, sorted by name. */
+  /** Returns the directory's entries, sorted by name. */
   List<Path> list(Path directory) throws IOException;
 
-  /** Creates the folder and any missing parents. */
+  /** Creates the directory and any missing parents. */
   void createDirectory(Path directory) throws IOException;
 
   /** Renames atomically, replacing a file at {@code to}. */
   void rename(Path from, Path to) throws IOException;
 
-  /** Deletes a file or an empty folder, if it exists. */
+  /** Deletes a file or an empty directory, if it exists. */
   void delete(Path path) throws IOException;
 
   /**
-   * Makes the creations, renames and deletions in a folder survive a power cut. It fails as {@link
-   * DiskFile#fsync} does.
+   * Makes the creations, renames and deletions in a directory survive a power loss. It fails as
+   * {@link DiskFile#fsync} does.
    */
   void fsyncDirectory(Path directory) throws IOException;
 
-  /** Closes a file or a folder to all but its owner. */
+  /** Removes all permissions on a file or directory except its owner's. */
   void makePrivate(Path path) throws IOException;
 
   /** Takes a lock on {@code file}, or returns null if any process, this one included, holds it. */
@@ -85,7 +89,7 @@ public interface Disk {
     }
   }
 
-  /** Like {@link #replace}, but nobody else can read the content at any moment. */
+  /** Does what {@link #replace} does, and no other user can read the content at any moment. */
   default void replaceSecret(Path file, byte[] content) throws IOException {
     openOrCreate(temporaryFileOf(file)).close();
     makePrivate(temporaryFileOf(file));
@@ -96,7 +100,9 @@ public interface Disk {
     return file.resolveSibling(file.getFileName() + ".tmp");
   }
 
-  /** Replaces a small file so that a crash leaves either the old content or the new. */
+  /**
+   * Replaces a small file atomically and durably: a crash leaves either the old content or the new.
+   */
   default void replace(Path file, byte[] content) throws IOException {
     Path temporary = temporaryFileOf(file);
     try (DiskFile opened = openOrCreate(temporary)) {

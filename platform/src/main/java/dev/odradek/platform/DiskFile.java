@@ -21,10 +21,10 @@ public interface DiskFile extends Closeable {
   void truncate(long sizeBytes) throws IOException;
 
   /**
-   * Makes the content survive a power cut.
+   * Makes the content survive a power loss.
    *
-   * @throws java.io.SyncFailedException if the disk failed. The kernel may then have given up what
-   *     was waiting to be written, and another sync would succeed without it
+   * @throws java.io.SyncFailedException if the disk failed. The kernel may then have dropped the
+   *     dirty pages, and a second fsync would succeed without them, so the caller must not retry
    */
   void fsync() throws IOException;
 }

@@ -8,17 +8,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A file that holds some of a disk's space, and gives it up piece by piece when metadata has to be
- * written and another program has taken all the rest. Any thread may call it.
+ * A file that holds back some of a disk's space for metadata. When another program has filled the
+ * disk, the file is shrunk by what each write needs, so that the broker can still start and an
+ * operator can still delete topics.
  *
- * <p>It never fails. The write that it could not make room for reports the full disk.
+ * <p>Any thread may call it, and no method throws: if the reserve cannot make room, the write
+ * itself reports the full disk.
  */
 public final class DiskReserve {
   private static final Logger LOG = LoggerFactory.getLogger(DiskReserve.class);
 
   private static final long MAX_BYTES = 16 << 20;
 
-  /** For the partly used blocks of a write, and those of its folder. */
+  /** Room for the partly used blocks of a write, and for those of its directory. */
   private static final int MARGIN_BYTES = 32 << 10;
 
   private static final int CHUNK_BYTES = 64 << 10;
@@ -29,7 +31,7 @@ public final class DiskReserve {
   private volatile boolean isAtFullSize;
   private boolean hasWarned;
 
-  /** Since the reserve was last whole. */
+  /** The least free space that has been seen since the reserve last had its full size. */
   private long leastFreeBytes = Long.MAX_VALUE;
 
   public DiskReserve(Disk disk, Path directory) {
@@ -42,7 +44,7 @@ public final class DiskReserve {
     return Math.min(MAX_BYTES, space.totalBytes() / 16);
   }
 
-  /** Makes the file, or brings it back to its size, unless that would leave little else free. */
+  /** Creates the file or restores its full size, unless that would leave the disk almost full. */
   public void refill() {
     if (!isAtFullSize) {
       try {
@@ -76,14 +78,17 @@ public final class DiskReserve {
     leastFreeBytes = Long.MAX_VALUE;
   }
 
-  /** Frees what the disk lacks for a write of that size, as far as the reserve reaches. */
+  /**
+   * Frees as much as the disk lacks for a write of that size, or all of the reserve if that is
+   * less.
+   */
   public void makeRoom(long bytes) {
     makeRoom(bytes, false);
   }
 
   /**
-   * The same for a write that the broker can do without, which must leave half of the reserve.
-   * Returns true if the disk lacked room.
+   * Makes room for a write that is not essential, and so may not take the reserve below half of its
+   * size. Returns true if the disk lacked room.
    */
   public boolean makeRoomKeepingHalf(long bytes) {
     return makeRoom(bytes, true);
@@ -104,7 +109,8 @@ public final class DiskReserve {
 
   private synchronized void shrink(long wantedBytes, Disk.Space space, long keptBytes)
       throws IOException {
-    // While root's own blocks are in use, what was freed before does not show as usable.
+    // While the blocks reserved for root are in use, the space that earlier calls freed does not
+    // show as usable. So it is measured by the growth of the free space.
     leastFreeBytes = Math.min(leastFreeBytes, space.freeBytes());
     long bytes = wantedBytes - Math.max(space.usableBytes(), space.freeBytes() - leastFreeBytes);
     if (bytes <= 0) {

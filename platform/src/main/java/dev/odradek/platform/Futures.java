@@ -4,19 +4,19 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
-/** What {@link CompletableFuture} lacks. */
+/** Helpers for {@link CompletableFuture}. */
 public final class Futures {
   private Futures() {}
 
   /**
-   * Whatever waits for the result runs on the executor, and not under the locks of whoever gives
-   * it.
+   * Returns a future whose dependents run on the executor, and so not under any lock that the
+   * completing thread holds. A future that is already done is returned as it is.
    */
   public static <T> CompletableFuture<T> resumedOn(Executor executor, CompletableFuture<T> future) {
     return future.isDone() ? future : future.thenApplyAsync(result -> result, executor);
   }
 
-  /** The future's result, or {@code fallback} if that takes too long. */
+  /** Returns a future of the same result, or of {@code fallback} once the timeout has passed. */
   public static <T> CompletableFuture<T> within(
       long timeoutMs, Clock clock, CompletableFuture<T> future, T fallback) {
     if (future.isDone()) {
@@ -27,7 +27,7 @@ public final class Futures {
     return bounded.whenComplete((result, failure) -> timer.cancel());
   }
 
-  /** The results of all of the futures, in their order. */
+  /** Returns a future of all the results, in the order of the futures. */
   public static <T> CompletableFuture<List<T>> all(List<CompletableFuture<T>> futures) {
     return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new))
         .thenApply(done -> futures.stream().map(CompletableFuture::join).toList());

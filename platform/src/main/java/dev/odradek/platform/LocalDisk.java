@@ -27,11 +27,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The machine's file system. */
 public class LocalDisk implements Disk {
-  /** Windows cannot open a folder, and orders its changes by itself. */
+  /** Windows cannot open a directory to fsync it, and orders changes to directories by itself. */
   private static final boolean CAN_FSYNC_DIRECTORIES =
       !System.getProperty("os.name").startsWith("Windows");
 
-  /** Makes an empty folder among the temporary files, which only its owner can enter. */
+  /** Creates an empty temporary directory that only its owner can enter. */
   public static Path newTemporaryDirectory() throws IOException {
     return Files.createTempDirectory("odradek-");
   }
@@ -41,7 +41,7 @@ public class LocalDisk implements Disk {
     return new LocalFile(file, FileChannel.open(file, READ, WRITE));
   }
 
-  /** It needs no right to write. */
+  /** Unlike the default implementation, this one needs no permission to write the file. */
   @Override
   public byte[] readAll(Path file) throws IOException {
     return Files.readAllBytes(file);
@@ -79,7 +79,8 @@ public class LocalDisk implements Disk {
 
   @Override
   public Space space(Path directory) throws IOException {
-    // A FileStore would read the table of mounts each time, and this is asked before writes.
+    // A FileStore would read the mount table each time, which is too slow for a check that precedes
+    // writes.
     File file = directory.toFile();
     long totalBytes = file.getTotalSpace();
     if (totalBytes == 0 && !exists(directory)) {
@@ -102,7 +103,8 @@ public class LocalDisk implements Disk {
 
   @Override
   public void createDirectory(Path directory) throws IOException {
-    if (!Files.isDirectory(directory)) { // Java 17's createDirectories fails on a link to a folder.
+    // Java 17's createDirectories fails on a symbolic link to a directory.
+    if (!Files.isDirectory(directory)) {
       Files.createDirectories(directory);
     }
   }
@@ -139,7 +141,7 @@ public class LocalDisk implements Disk {
 
   @Override
   public void makePrivate(Path path) throws IOException {
-    // Windows has no such view. There, a file gets the access list of its folder.
+    // Windows has no POSIX view. There, a file inherits the access list of its directory.
     PosixFileAttributeView view = Files.getFileAttributeView(path, PosixFileAttributeView.class);
     if (view != null) {
       view.setPermissions(
@@ -150,7 +152,8 @@ public class LocalDisk implements Disk {
   @Override
   public @Nullable Closeable tryLock(Path file) throws IOException {
     // Closing any handle on a file drops this process's lock on it, so a second broker in this JVM
-    // must be turned away before it opens one. System properties are shared by all class loaders.
+    // must be rejected before it opens one. A system property records the lock, because all class
+    // loaders share those.
     Path realDirectory = requireNonNull(file.toAbsolutePath().getParent()).toRealPath();
     String lockProperty = "dev.odradek.lock:" + realDirectory.resolve(file.getFileName());
     if (System.getProperties().putIfAbsent(lockProperty, "held") != null) {
@@ -206,7 +209,8 @@ public class LocalDisk implements Disk {
         throws IOException {
       long sent = channel.transferTo(position, countBytes, target);
       if (sent == 0 && countBytes > 0 && position >= channel.size()) {
-        // Zero also means a full socket; without this check the sender would wait for ever.
+        // Zero can also mean that the socket is full. Without this check, the sender of a truncated
+        // file would wait forever.
         throw new EOFException(path + " ends before byte " + position);
       }
       return sent;

@@ -1,6 +1,6 @@
 package dev.odradek.platform;
 
-/** Keeps a trouble that comes in floods to one log line in ten seconds. */
+/** Limits a message that can repeat rapidly to one log line in ten seconds. */
 public final class LogRateLimiter {
   private static final long INTERVAL_MS = 10_000;
 
@@ -11,6 +11,7 @@ public final class LogRateLimiter {
     this.clock = clock;
   }
 
+  /** Returns true if the caller may log its message. */
   public synchronized boolean tryAcquire() {
     long nowMs = clock.monotonicMs();
     boolean isAllowed = nowMs >= nextAllowedMs;

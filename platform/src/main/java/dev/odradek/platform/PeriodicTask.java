@@ -3,7 +3,10 @@ package dev.odradek.platform;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** A chore that is started at intervals, and never runs beside itself. */
+/**
+ * A task that runs at a fixed interval and never concurrently with itself. If it falls due while it
+ * is running, it runs once more afterwards.
+ */
 public final class PeriodicTask implements AutoCloseable {
   private final Clock clock;
   private final Executor executor;
@@ -20,7 +23,7 @@ public final class PeriodicTask implements AutoCloseable {
     this.task = task;
   }
 
-  /** Starts the intervals, or starts them again if their length is new. */
+  /** Starts the schedule, or restarts it if the interval has changed. */
   public synchronized PeriodicTask every(long nextIntervalMs) {
     if (nextIntervalMs != intervalMs) {
       intervalMs = nextIntervalMs;
@@ -41,7 +44,7 @@ public final class PeriodicTask implements AutoCloseable {
     runSoon();
   }
 
-  /** Has the chore start once more, without waiting for the interval. */
+  /** Runs the task once more without waiting for the interval. */
   public synchronized void runSoon() {
     isDue = true;
     if (!isRunning && !isClosed) {
@@ -66,7 +69,7 @@ public final class PeriodicTask implements AutoCloseable {
     }
   }
 
-  /** A run that is under way goes on. */
+  /** Stops the schedule. It neither interrupts nor waits for a run in progress. */
   @Override
   public synchronized void close() {
     isClosed = true;

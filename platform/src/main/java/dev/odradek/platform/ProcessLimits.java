@@ -6,17 +6,20 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** What the operating system allows this process. */
+/** The limits that the operating system sets on this process. */
 public final class ProcessLimits {
   private static final Path LINUX_LIMITS = Path.of("/proc/self/limits");
   private static final String OPEN_FILES = "Max open files";
 
   private ProcessLimits() {}
 
-  /** How many files and sockets it may have open, which is what {@code ulimit -n} sets. */
+  /**
+   * Returns how many files and sockets the process may have open, which is what {@code ulimit -n}
+   * sets.
+   */
   public static int maxFileDescriptors() {
     try {
-      // The management classes take long to load, so they are asked only where this file is absent.
+      // The management classes are slow to load, so they are used only where this file is absent.
       for (String line : Files.readAllLines(LINUX_LIMITS)) {
         if (line.startsWith(OPEN_FILES)) {
           String limits = line.substring(OPEN_FILES.length()).strip();

@@ -1,6 +1,9 @@
 package dev.odradek.platform;
 
-/** Why the broker cannot start. The message gives cause and cure, and is all the operator sees. */
+/**
+ * The reason why the broker cannot start. The operator sees only the message, so it names the cause
+ * and the cure.
+ */
 public final class StartupException extends RuntimeException {
   public StartupException(String message) {
     super(message);

@@ -21,7 +21,7 @@ public final class SystemClock implements Clock, AutoCloseable {
           1, Threads.named("timer"), new ThreadPoolExecutor.DiscardPolicy());
 
   public SystemClock() {
-    // Clients ask for timeouts of weeks; a cancelled timer must not stay queued that long.
+    // Clients ask for timeouts of weeks, and a cancelled timer must not stay queued that long.
     timers.setRemoveOnCancelPolicy(true);
     timers.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
   }
@@ -51,8 +51,9 @@ public final class SystemClock implements Clock, AutoCloseable {
   }
 
   /**
-   * The thread is woken for each timer that becomes the earliest, and a busy client has one set and
-   * cancelled for each request. An earlier one that does nothing lets the thread sleep.
+   * Keeps a timer that does nothing at the head of the queue. The timer thread is woken whenever a
+   * new timer becomes the earliest, and a busy client has one set and cancelled for each request.
+   * Behind the placeholder those are not the earliest, so the thread stays asleep.
    */
   private void schedulePlaceholder() {
     if (!hasPlaceholder.get() && hasPlaceholder.compareAndSet(false, true)) {

@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Starts and ends the broker's own threads. */
+/** Creates and stops the broker's own threads. */
 public final class Threads {
   private static final Logger LOG = LoggerFactory.getLogger(Threads.class);
 
@@ -37,7 +37,10 @@ public final class Threads {
     LOG.error("{} failed", thread.getName(), failure);
   }
 
-  /** A pool whose threads start on first use. Tasks that arrive after its end are dropped. */
+  /**
+   * Returns a fixed pool whose threads start on first use. It drops tasks that arrive after its
+   * shutdown.
+   */
   public static ExecutorService pool(String job, int threads) {
     return pool(job, threads, Threads::log);
   }
@@ -53,7 +56,10 @@ public final class Threads {
         new ThreadPoolExecutor.DiscardPolicy());
   }
 
-  /** Gives each task a thread at once, and keeps none for long. After its end, it refuses tasks. */
+  /**
+   * Returns a pool that gives each task a thread at once and lets idle threads end. It rejects
+   * tasks that arrive after its shutdown.
+   */
   public static ExecutorService elastic(String job) {
     return elastic(job, Threads::log);
   }
@@ -63,7 +69,8 @@ public final class Threads {
   }
 
   /**
-   * Lets queued tasks finish. It never interrupts, as that would close the file a task is using.
+   * Shuts the executor down and waits for its queued tasks and its threads. It never interrupts
+   * them, because an interrupt closes the file channel that a task is using.
    */
   public static void shutdownAndAwait(ExecutorService executor) {
     executor.shutdown();

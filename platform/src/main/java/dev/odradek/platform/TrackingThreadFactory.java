@@ -5,7 +5,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadFactory;
 
 /**
- * Remembers the threads that it has made. A pool says that it has ended a moment before they have.
+ * A thread factory that remembers its threads, so that they can be joined. An executor reports that
+ * it has terminated a moment before its threads have, and a closed broker must leave none behind.
  */
 public final class TrackingThreadFactory implements ThreadFactory {
   private final ThreadFactory delegate;
@@ -23,7 +24,10 @@ public final class TrackingThreadFactory implements ThreadFactory {
     return thread;
   }
 
-  /** Waits until all have ended, even if the caller is interrupted. */
+  /**
+   * Waits until every thread has ended. An interrupt does not end the wait, and is restored
+   * afterwards.
+   */
   public void join() {
     boolean wasInterrupted = false;
     for (Thread tracked : threads) {

@@ -1,9 +1,7 @@
 /**
  * What a broker needs from the machine: time, files and threads.
  *
- * <p>Thread: everything here is safe to use from any thread.
- *
- * <p>May import: nothing else of Odradek.
+ * <p>Thread: everything here but {@code Backoff} is safe to use from any thread.
  */
 @NullMarked
 package dev.odradek.platform;

@@ -16,17 +16,20 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The local disk, with a switch that fills it and a plug to pull. */
+/**
+ * The local disk with faults that a test can inject: a full disk, a failed fsync, a crash of the
+ * process and a power loss.
+ */
 public final class FaultyDisk implements Disk {
   private final Disk real = new LocalDisk();
 
-  /** What a power cut would leave of each file that was written through this disk. */
+  /** What a power loss would leave of each file that was written through this disk. */
   private final Map<Path, byte[]> fsyncedContent = new ConcurrentHashMap<>();
 
-  /** Files whose folder has not been synced since they got their name. */
+  /** Files whose directory has not been fsynced since they were created or renamed. */
   private final Set<Path> namesAwaitingFsync = ConcurrentHashMap.newKeySet();
 
-  /** The bytes that were waiting when a sync failed, and have not been written since. */
+  /** The bytes that were dirty when an fsync failed, and have not been written since. */
   private final Map<Path, BitSet> droppedBytes = new ConcurrentHashMap<>();
 
   private final List<Path> reads = new CopyOnWriteArrayList<>();
@@ -38,20 +41,20 @@ public final class FaultyDisk implements Disk {
   private volatile Runnable onFsync = () -> {};
   private volatile Runnable onWrite = () -> {};
 
-  /** While it is full, a write that would grow a file stores half of its bytes and fails. */
+  /** While the disk is full, a write that would grow a file stores half of its bytes and fails. */
   public void setFull(boolean full) {
     this.full = full;
   }
 
   /**
-   * As on Linux, a sync that fails gives up the bytes that it was to write. They can still be read
-   * until {@link #evictDroppedBytes}, and a later sync succeeds without them.
+   * Fails the next fsync of a file with that suffix. As on Linux, the dirty bytes are dropped: they
+   * can still be read until {@link #evictDroppedBytes}, and a later fsync succeeds without them.
    */
   public void failNextFsyncOf(String suffix) {
     failingSuffix = suffix;
   }
 
-  /** From now on, the bytes that failed syncs gave up read as zeros. */
+  /** Simulates eviction from the page cache: the bytes that failed fsyncs dropped read as zeros. */
   public void evictDroppedBytes() throws IOException {
     for (Path file : droppedBytes.keySet()) {
       Files.write(file, withoutDroppedBytes(file));
@@ -67,7 +70,7 @@ public final class FaultyDisk implements Disk {
     return content;
   }
 
-  /** Lets this many changes through and fails all later ones, as if the process had died there. */
+  /** Allows this many changes and fails all later ones, as if the process had crashed there. */
   public void crashAfter(long changes) {
     changesLeft.set(changes);
   }
@@ -84,7 +87,7 @@ public final class FaultyDisk implements Disk {
     onFsync = action;
   }
 
-  /** Drops everything that was not synced. */
+  /** Drops everything that was not fsynced. */
   public void losePower() throws IOException {
     for (Map.Entry<Path, byte[]> file : fsyncedContent.entrySet()) {
       if (namesAwaitingFsync.contains(file.getKey())) {
@@ -98,7 +101,7 @@ public final class FaultyDisk implements Disk {
     namesAwaitingFsync.clear();
   }
 
-  /** The files that were read since the last call. */
+  /** Returns the files that were read since the last call. */
   public List<Path> takeReads() {
     List<Path> taken = List.copyOf(reads);
     reads.clear();

@@ -17,7 +17,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 
-/** Passes connections on to a port of this machine, and can lose what they carry. */
+/** A TCP proxy to a loopback port, which can drop one response or all traffic. */
 public final class FaultyTcpProxy implements Closeable {
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
@@ -36,8 +36,7 @@ public final class FaultyTcpProxy implements Closeable {
   }
 
   /**
-   * One that nothing listens on, from below the range that the system hands to outgoing
-   * connections.
+   * Returns an unused port from below the range that the system assigns to outgoing connections.
    */
   public static int freePort() {
     return new Random()
@@ -59,7 +58,7 @@ public final class FaultyTcpProxy implements Closeable {
     return port;
   }
 
-  /** Takes connections again, after it was closed. */
+  /** Accepts connections again after {@link #close}. */
   public void reopen() throws IOException {
     if (listener.isClosed()) {
       listen(port);
@@ -138,7 +137,7 @@ public final class FaultyTcpProxy implements Closeable {
               try (afterwards) {
                 work.run();
               } catch (IOException e) {
-                // One side has gone, which ends the other.
+                // One side has closed, which closes the other.
               }
               done.complete(null);
             })
@@ -147,7 +146,8 @@ public final class FaultyTcpProxy implements Closeable {
   }
 
   /**
-   * The next request that holds the text is passed on, but its connection ends before any reply.
+   * Forwards the next request that contains the text, but closes its connection before the
+   * response.
    */
   public void dropResponseTo(String text) {
     dropResponseAfterText.set(text);
@@ -157,12 +157,12 @@ public final class FaultyTcpProxy implements Closeable {
     return droppedResponses.get();
   }
 
-  /** From now on, whatever is sent is lost without a sign. */
+  /** Silently drops all traffic, as a network partition does. */
   public void dropTraffic() {
     isDroppingTraffic = true;
   }
 
-  /** Ends the connections that have lost something, so that new ones are made. */
+  /** Forwards traffic again. It closes the open connections, which may have lost bytes. */
   public void restoreTraffic() throws IOException {
     isDroppingTraffic = false;
     closeConnections();
@@ -177,7 +177,7 @@ public final class FaultyTcpProxy implements Closeable {
   @Override
   public void close() throws IOException {
     listener.close();
-    accepting.join(); // The port is taken for as long as a thread waits on it.
+    accepting.join(); // The port stays bound for as long as a thread is blocked in accept.
     closeConnections();
   }
 }

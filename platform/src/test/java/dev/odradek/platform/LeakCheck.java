@@ -21,7 +21,7 @@ public final class LeakCheck implements AfterAllCallback {
     ResourceLeakDetectorFactory.setResourceLeakDetectorFactory(
         new ResourceLeakDetectorFactory() {
           @Override
-          @SuppressWarnings("deprecation") // The factory's one abstract method.
+          @SuppressWarnings("deprecation") // This is the factory's only abstract method.
           public <T> ResourceLeakDetector<T> newResourceLeakDetector(
               Class<T> resource, int samplingInterval, long maxActive) {
             return new Collector<>(resource, samplingInterval);

@@ -17,13 +17,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Holds a build to what has been released, which is a file of lines in its module's {@code
- * src/test/released}.
+ * Checks that a build still offers everything that has been released. What has been released is
+ * listed, one item a line, in the module's {@code src/test/released}.
  */
 public final class ReleasedSurface {
   private ReleasedSurface() {}
 
-  /** {@code -Dupdate.docs} adds what is new to the file. Nothing takes a line out. */
+  /**
+   * Asserts that {@code offered} equals the lines of the named file. {@code -Dupdate.docs} adds new
+   * lines to the file, and nothing removes a line.
+   */
   public static void assertKept(String name, Stream<String> offered) throws IOException {
     Path file = Path.of("src/test/released", name);
     SortedSet<String> now = offered.collect(Collectors.toCollection(TreeSet::new));
@@ -39,7 +42,9 @@ public final class ReleasedSurface {
         .isEmpty();
   }
 
-  /** What code outside the member's package can see of that package, a line for each fact. */
+  /**
+   * Returns the public API of the class's package, with a line for each type, interface and member.
+   */
   public static Stream<String> publicApiOfPackage(Class<?> member) throws IOException {
     String name = member.getPackageName();
     List<String> lines = new ArrayList<>();

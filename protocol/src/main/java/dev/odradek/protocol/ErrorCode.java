@@ -143,7 +143,7 @@ public enum ErrorCode {
   STREAMS_TOPOLOGY_DESCRIPTION_UPDATE_FAILED(135),
   CONTROLLER_ID_NOT_REGISTERED(136);
 
-  /** The codes have no gaps and start at -1. */
+  /** The codes start at -1 and have no gaps, so a code's index is the code plus one. */
   private static final List<ErrorCode> IN_ORDER = List.of(values());
 
   private final short code;
@@ -156,7 +156,10 @@ public enum ErrorCode {
     return code;
   }
 
-  /** A code that a later Kafka added reads as {@link #UNKNOWN_SERVER_ERROR}. */
+  /**
+   * Returns the error with that code, or {@link #UNKNOWN_SERVER_ERROR} for one that a later Kafka
+   * added.
+   */
   public static ErrorCode of(short code) {
     return code >= 0 && code + 1 < IN_ORDER.size() ? IN_ORDER.get(code + 1) : UNKNOWN_SERVER_ERROR;
   }

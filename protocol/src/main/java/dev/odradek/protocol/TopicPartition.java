@@ -8,13 +8,15 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One partition of a topic. It prints as the name of the partition's folder. */
+/** One partition of a topic. Its string form is the name of the partition's directory. */
 public record TopicPartition(String topic, int partition) {
   public static List<TopicPartition> of(String topic, List<Integer> indexes) {
     return indexes.stream().map(index -> new TopicPartition(topic, index)).toList();
   }
 
-  /** Gives each topic with its indexes the form that a message has for them. */
+  /**
+   * Groups partitions by topic, as requests and responses do, and maps each group to an element.
+   */
   public static <T> List<T> byTopic(
       Collection<TopicPartition> partitions, BiFunction<String, List<Integer>, T> toElement) {
     Map<String, List<Integer>> indexes = new LinkedHashMap<>();
@@ -26,7 +28,8 @@ public record TopicPartition(String topic, int partition) {
         .toList();
   }
 
-  // Written out, because a record's own equals and hashCode take long to link on first use.
+  // A record's generated equals and hashCode are slow to link on first use, which would delay
+  // start-up.
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof TopicPartition that

@@ -5,14 +5,16 @@ import java.util.Base64;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** A 128-bit id, as topics, clusters and data folders have. Kafka prints it in URL-safe Base64. */
+/**
+ * A 128-bit id of a topic, a cluster or a log directory. As in Kafka, it prints in URL-safe Base64.
+ */
 public record Uuid(long highBits, long lowBits) {
   /** Stands for "no id" on the wire. */
   public static final Uuid ZERO = new Uuid(0, 0);
 
   private static final int SIZE_BYTES = 16;
 
-  /** A fresh id. Ids are not secrets, so this avoids the slow start of a secure generator. */
+  /** Returns a new id. Ids are not secrets, so this avoids the slow start of a secure generator. */
   public static Uuid random() {
     var random = ThreadLocalRandom.current();
     while (true) {
@@ -37,7 +39,8 @@ public record Uuid(long highBits, long lowBits) {
     return new Uuid(bytes.getLong(), bytes.getLong());
   }
 
-  // Written out, because a record's own equals and hashCode take long to link on first use.
+  // A record's generated equals and hashCode are slow to link on first use, which would delay
+  // start-up.
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Uuid id && highBits == id.highBits && lowBits == id.lowBits;

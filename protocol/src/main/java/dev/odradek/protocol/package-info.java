@@ -1,9 +1,7 @@
 /**
- * The words that every layer shares: error codes, ids and partition names.
+ * The types that every layer shares: error codes, ids and partition names.
  *
  * <p>Thread: everything here is immutable.
- *
- * <p>May import: nothing else of Odradek.
  */
 @NullMarked
 package dev.odradek.protocol;

@@ -12,11 +12,17 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 
-/** Follows the transactions of a log that is read from its start, batch by batch. */
+/**
+ * Tracks transactions while the cleaner reads a log from its start, as Kafka's class of the same
+ * name does. It tells which batches are aborted, and which markers have no batch left before them.
+ */
 final class CleanedTransactionMetadata {
   private final LogView view;
 
-  /** Those that overlap the segment being read and have not been passed, by producer. */
+  /**
+   * By producer id, the aborted transactions that overlap the current segment and have not been
+   * passed.
+   */
   private final Map<Long, Deque<AbortedTxn>> abortedTxns = new HashMap<>();
 
   private final Set<Long> producersAwaitingMarker = new HashSet<>();
@@ -35,7 +41,7 @@ final class CleanedTransactionMetadata {
     }
   }
 
-  /** Notes a batch that is no marker, and returns whether it is aborted. */
+  /** Takes the next data batch, and returns true if it belongs to an aborted transaction. */
   boolean onBatchRead(BatchView batch) {
     if (!batch.isTransactional()) {
       return false;
@@ -49,8 +55,8 @@ final class CleanedTransactionMetadata {
   }
 
   /**
-   * Returns whether it is spent. Even an empty batch needs it, or a new replica would find an open
-   * transaction.
+   * Takes the next marker, and returns true if no batch of its transaction is left. Even an empty
+   * batch needs its marker, or a new replica would see an open transaction.
    */
   boolean onMarkerRead(BatchView marker) {
     return !producersAwaitingMarker.remove(marker.producerId());

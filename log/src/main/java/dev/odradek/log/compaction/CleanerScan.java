@@ -15,21 +15,28 @@ import java.util.List;
 import java.util.OptionalLong;
 
 /**
- * The first reading: which records are to go. They are numbered in the order of the log, so a huge
- * gap between offsets costs nothing, and the answer is a bit for each.
+ * The cleaner's first step: reads the segments and decides which records to remove. Those are
+ * records that a later one with the same key supersedes, records of aborted transactions, records
+ * with no key, and tombstones and markers past their delete horizon.
+ *
+ * <p>The result is one bit for each record. Records are numbered in log order and not by offset, so
+ * a huge gap between offsets costs nothing.
  */
 final class CleanerScan {
   /** Past this many records, further dirty segments wait for the next pass. */
   private static final int MAX_RECORDS_PER_PASS = 1 << 28;
 
-  /** A segment, and the numbers of its records. */
+  /** A segment, and the range of numbers that its records were given. */
   record ScannedSegment(
       LogSegment segment, int firstRecord, int untilRecord, boolean hasEmptyBatch) {}
 
   private final List<ScannedSegment> scannedSegments = new ArrayList<>();
   private final BitSet removable = new BitSet();
 
-  /** Tombstones and spent markers that have yet to be given a time to go. */
+  /**
+   * Tombstones, and markers whose transaction has no batch left, that do not have a delete horizon
+   * yet.
+   */
   private final BitSet newTombstones = new BitSet();
 
   private final BitSet transactional = new BitSet();
@@ -45,7 +52,10 @@ final class CleanerScan {
     this.nowMs = nowMs;
   }
 
-  /** It may cover fewer than all of the segments, but at least one that is dirty. */
+  /**
+   * Scans the segments in order. It stops early after very many records, but never before it has
+   * covered a dirty segment.
+   */
   static CleanerScan of(
       PartitionLog log, LogView view, List<LogSegment> segments, long nowMs, long heldByAllOffset)
       throws IOException {
@@ -100,7 +110,9 @@ final class CleanerScan {
       for (; reader.next(); records++) {
         if (!reader.hasKey()) {
           removable.set(
-              records); // It is from before the topic was compacted, and would stay for ever.
+              // A record with no key was written before the topic was compacted, and nothing would
+              // ever supersede it.
+              records);
           continue;
         }
         keys.add(reader, records);
@@ -125,7 +137,7 @@ final class CleanerScan {
     return scannedSegments;
   }
 
-  /** Counted from {@code firstRecord}. */
+  /** Returns the bits of the removable records in that range, counted from {@code firstRecord}. */
   BitSet removableAmong(int firstRecord, int untilRecord) {
     return removable.get(firstRecord, untilRecord);
   }
@@ -134,7 +146,10 @@ final class CleanerScan {
     return !newTombstones.get(firstRecord, untilRecord).isEmpty();
   }
 
-  /** A later pass removes the new tombstones, and finds the markers that this one leaves spent. */
+  /**
+   * Returns true if a later pass has work even if nothing is written: it removes the new
+   * tombstones, and finds the markers whose last records this pass removes.
+   */
   boolean needsAnotherPass() {
     return !newTombstones.isEmpty() || transactional.intersects(removable);
   }

@@ -16,10 +16,13 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Finds the records whose key comes again, among any number of them, in one pass and little memory.
+ * Finds the records whose key occurs again later, among any number of records and in little memory.
+ * It takes the place of the offset map in Kafka's cleaner.
  *
- * <p>A key's digest picks one of many buckets, whose full blocks go to a scratch file. Each bucket
- * is then worked through alone, so only a thousandth of the keys is ever in a map.
+ * <p>It is an external hash partitioning. Each key's SHA-256 digest selects one of 1,024 buckets,
+ * and full blocks of a bucket are written to a scratch file. Equal keys land in the same bucket, in
+ * log order. The buckets are then processed one by one, so only a thousandth of the keys is ever in
+ * a hash table.
  */
 final class DuplicateKeyFinder implements Closeable {
   private static final int BUCKETS = 1024;
@@ -49,10 +52,14 @@ final class DuplicateKeyFinder implements Closeable {
     scratch = disk.openOrCreate(path);
   }
 
-  /** Reads the key of the reader's record. Numbers must rise. */
+  /**
+   * Consumes the key of the reader's current record. Record numbers must increase from call to
+   * call.
+   */
   void add(RecordReader reader, int recordNumber) throws IOException {
     reader.feedKey(sha256::update);
-    // Two keys that shared a digest would cost a record, so nothing weaker than 128 bits will do.
+    // Two keys that shared a digest would lose a record, so 128 bits are kept besides those that
+    // select the bucket.
     var digest = ByteBuffer.wrap(sha256.digest());
     Bucket bucket = buckets.get(digest.getChar() % BUCKETS);
     if (bucket.buffer.position() == BLOCK_BYTES) {
@@ -66,7 +73,10 @@ final class DuplicateKeyFinder implements Closeable {
     bucket.buffer.putLong(digest.getLong()).putLong(digest.getLong()).putInt(recordNumber);
   }
 
-  /** Sets the bit of every record but each key's last. The check is run now and then. */
+  /**
+   * Sets the bit of every record except the last of each key. It runs {@code check} before each
+   * bucket, which may throw to abandon the work.
+   */
   void markSuperseded(BitSet superseded, LogMaintenance.Task check) throws IOException {
     var block = ByteBuffer.allocate(BLOCK_BYTES);
     var latest = new KeyDigestTable();

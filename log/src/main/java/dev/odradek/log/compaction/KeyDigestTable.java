@@ -3,7 +3,8 @@ package dev.odradek.log.compaction;
 import java.util.Arrays;
 
 /**
- * The number of each digest's latest record. It is flat, so that it stays in the processor's cache.
+ * A hash table from a key's digest to the number of its latest record. It uses open addressing in
+ * flat arrays, so that it stays in the processor's cache.
  */
 final class KeyDigestTable {
   static final int NONE = -1;
@@ -12,7 +13,7 @@ final class KeyDigestTable {
   private int[] numbers = {NONE};
   private int size;
 
-  /** Returns the number that it replaces. */
+  /** Stores the record number, and returns the one that it replaces, or {@link #NONE}. */
   int put(long high, long low, int number) {
     if (2 * (size + 1) > numbers.length) {
       grow();

@@ -12,14 +12,38 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * Decides whether a log is worth compacting and how far, and then does it.
+ * The log cleaner: one pass of compaction over one log. It keeps the latest record of each key, at
+ * its original offset.
  *
- * @param heldByAllOffset tombstones from here on stay, as a replica that missed one would keep its
- *     key
+ * <p>A pass covers the closed segments from the start of the log up to the last stable offset, or
+ * to the first one that is younger than {@code min.compaction.lag.ms}. It runs if {@code
+ * min.cleanable.dirty.ratio} is reached, a record is older than {@code max.compaction.lag.ms}, a
+ * tombstone is due, or the last pass was interrupted. It has two steps:
+ *
+ * <ol>
+ *   <li>{@link CleanerScan} reads the segments and sets a bit for each record that can be removed.
+ *       Kafka builds an offset map of bounded size here. This cleaner spills key digests to disk,
+ *       so one pass handles any number of keys.
+ *   <li>{@link SegmentCleaner} copies the other records into new segments, and swaps each in
+ *       atomically.
+ * </ol>
+ *
+ * <p>A tombstone is removed in two passes (KIP-534). The first writes a delete horizon, {@code
+ * delete.retention.ms} ahead, into its batch, which gives consumers time to see the deletion. A
+ * pass after the horizon removes it. A transaction marker is treated the same way once no batch of
+ * its transaction is left.
+ *
+ * <p>Time alone does not protect a replica. One that is offline for longer than the horizon would
+ * never fetch the tombstone, and would serve the deleted key again when it became the leader. If it
+ * missed a marker, it would see a transaction that never ends. So tombstones and markers are
+ * removed only below {@code heldByAllOffset}.
+ *
+ * @param heldByAllOffset the offset below which every assigned replica has every record. It is 0
+ *     while any replica is out of the ISR
  */
 public record LogCleaner(
     PartitionLog log, CleanupPolicy policy, LogConfig config, long heldByAllOffset) {
-  /** A log that is busy with other upkeep is left for next time. */
+  /** Does nothing if other maintenance is running on the log, since the next round comes soon. */
   public void cleanIfNeeded() throws IOException {
     log.maintenance().runUnlessBusy(this::clean);
   }
@@ -40,7 +64,8 @@ public record LogCleaner(
     }
     maintenance.checkpointClosedSegments();
     if (!segments.stream().allMatch(LogSegment::isSummarized)) {
-      // A power cut could take the newer value once the older is gone.
+      // A value may be removed only if the one that supersedes it is on disk, or a power loss could
+      // leave neither.
       throw new IOException("its closed segments cannot be synced");
     }
     CleanerStagingDir stagingDir = log.dir().stagingDir();
@@ -61,7 +86,10 @@ public record LogCleaner(
     }
   }
 
-  /** From the first segment, so that a tombstone never goes while its key has an older value. */
+  /**
+   * Returns the segments that this pass may clean. They always begin with the log's first, so that
+   * a tombstone is never removed while an older value of its key remains.
+   */
   private List<LogSegment> cleanableSegments(LogView view, long nowMs) throws IOException {
     List<LogSegment> closed = view.closedSegments();
     for (int i = 0; i < closed.size(); i++) {

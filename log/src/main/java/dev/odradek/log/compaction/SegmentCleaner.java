@@ -23,11 +23,19 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The second reading: copies what survives into new segments, and swaps each in before it starts
- * the next. Going oldest first means that a crash never leaves a value without its tombstone.
+ * The cleaner's second step: copies the records that {@link CleanerScan} kept into new segments,
+ * merging small ones, and swaps each in before it starts the next. So a pass needs disk space for
+ * only one segment.
+ *
+ * <p>It works from the oldest segment to the newest. A crash part-way therefore never leaves an old
+ * value whose tombstone has been removed. Batches keep their offsets, leader epoch and producer
+ * fields, even when they lose records.
  */
 final class SegmentCleaner {
-  /** Far above what a client's batch comes to in our codecs' usual settings. */
+  /**
+   * Bounds how much a batch may grow when it is recompressed at the codec's default level. No
+   * realistic batch comes near it.
+   */
   private static final int MAX_GROWTH_BYTES = 32 << 20;
 
   private final PartitionLog log;
@@ -37,7 +45,9 @@ final class SegmentCleaner {
   private final CleanerScan scan;
   private final long deleteHorizonMs;
 
-  /** The last offsets of the batches that stay, even when they are empty. */
+  /**
+   * The last offsets of the batches whose header is kept even if all of their records are removed.
+   */
   private final Set<Long> retainedBatchOffsets = new HashSet<>();
 
   SegmentCleaner(LogCleaner cleaner, LogView view, CleanerScan scan, long deleteHorizonMs) {
@@ -47,8 +57,8 @@ final class SegmentCleaner {
     this.view = view;
     this.scan = scan;
     this.deleteHorizonMs = deleteHorizonMs;
-    // A producer's last batch holds its sequence, and the last of all takes readers past a gap at
-    // the end.
+    // A producer's last batch carries its sequence number, which a new replica needs. The last
+    // batch of the cleaned range lets consumers advance past a gap at its end.
     log.producers()
         .forEach(producer -> retainedBatchOffsets.add(producer.lastBatch().lastOffset()));
     retainedBatchOffsets.add(view.untilOffsetOf(scan.scannedSegments().size() - 1) - 1);
@@ -74,7 +84,9 @@ final class SegmentCleaner {
         || scan.hasNewTombstonesAmong(scanned.firstRecord(), scanned.untilRecord());
   }
 
-  /** Returns the index of the first segment that it did not take. */
+  /**
+   * Cleans consecutive segments into one, swaps it in, and returns the index of the next segment.
+   */
   private int mergeFrom(int first) throws IOException {
     var merged =
         new LogSegment(
@@ -101,7 +113,8 @@ final class SegmentCleaner {
       return false;
     }
     LogSegment next = view.segments().get(index);
-    // Retention goes by a segment's newest record, so merging without end would keep the oldest.
+    // Retention goes by a segment's newest record, so merging without limit would keep old records
+    // forever.
     boolean outlivesRetention =
         policy.retentionMs() >= 0
             && merged.bounds().sizeBytes() > 0
@@ -114,7 +127,10 @@ final class SegmentCleaner {
             config.indexBytes());
   }
 
-  /** Without timestamps, a merged segment's own time is that of its last part. */
+  /**
+   * Returns the time of the merged segment's first record. Without timestamps, its own file has the
+   * time of its last source segment, so the first source is asked.
+   */
   private long firstTimeMs(LogSegment merged) throws IOException {
     return merged.bounds().firstTimestamp() >= 0
         ? merged.firstTimeMs()

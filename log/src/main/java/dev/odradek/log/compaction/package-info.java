@@ -1,11 +1,9 @@
 /**
- * Keeps only the latest record of each key: one reading finds what is superseded, and a second
- * leaves it out.
+ * The log cleaner, which compacts a log to the latest record of each key. {@code LogCleaner} has
+ * the design note.
  *
- * <p>Thread: a cleaner's, for as long as it has the log's turn at upkeep. Nothing is held between
- * passes.
- *
- * <p>May import: platform, protocol.compression, protocol.record, log, log.segment, log.state.
+ * <p>Thread: a cleaner thread, while it holds the log's maintenance lock. Nothing is kept in memory
+ * between passes.
  */
 @NullMarked
 package dev.odradek.log.compaction;

@@ -10,14 +10,17 @@ import java.util.function.Function;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** Small files that start with a version and a CRC-32C of the rest, as Kafka's snapshots do. */
+/**
+ * Reads and writes files that start with a version and a CRC-32C of the rest, as Kafka's producer
+ * snapshots do.
+ */
 public final class ChecksummedFile {
   public static final int HEADER_BYTES = Short.BYTES + Integer.BYTES;
   private static final int CHUNK_BYTES = 64 << 10;
 
   private ChecksummedFile() {}
 
-  /** Wraps what has been put into {@code content}. */
+  /** Returns the file's bytes: the header, and then what has been put into {@code content}. */
   public static byte[] wrap(short version, ByteBuffer content) {
     content.flip();
     return ByteBuffer.allocate(HEADER_BYTES + content.remaining())
@@ -28,7 +31,7 @@ public final class ChecksummedFile {
   }
 
   /**
-   * What the parser makes of the content, or null if the file is missing, damaged or of another
+   * Parses a small file's content, or returns null if the file is missing, corrupt or of another
    * version.
    */
   public static <T> @Nullable T read(
@@ -46,7 +49,10 @@ public final class ChecksummedFile {
     }
   }
 
-  /** Whether a file that may be too large to read at once is whole, and of that version. */
+  /**
+   * Returns true if the file has that version and matches its checksum. It reads in chunks, so the
+   * file may be large.
+   */
   public static boolean isValid(DiskFile file, short version) throws IOException {
     long sizeBytes = file.sizeBytes();
     if (sizeBytes < HEADER_BYTES) {

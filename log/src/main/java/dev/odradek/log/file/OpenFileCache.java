@@ -6,7 +6,14 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
-/** Closes the files that were opened longest ago once too many are open. They reopen on use. */
+/**
+ * Bounds the file descriptors that a broker's logs hold. Once too many files are open, it closes
+ * the unpinned ones that were opened longest ago. They reopen on their next use.
+ *
+ * <p>This is not a Caffeine cache, because a file can be closed only while no reader has it pinned,
+ * and the count has to be exact when {@link #isExhausted} is asked: past the process's limit, the
+ * broker could accept no connection.
+ */
 public final class OpenFileCache {
   private static final int MAX_IDLE_FILES = 2048;
 
@@ -16,7 +23,7 @@ public final class OpenFileCache {
   private volatile int count;
   private final Set<SharedFile> oldestFirst = new LinkedHashSet<>();
 
-  /** Files that are in use may pass the limit, by any number. */
+  /** Creates a cache whose limit pinned files may exceed by any number. */
   public OpenFileCache(Disk disk, int softLimit) {
     this(disk, softLimit, Integer.MAX_VALUE);
   }
@@ -27,13 +34,16 @@ public final class OpenFileCache {
     this.maxDescriptors = maxDescriptors;
   }
 
-  /** Keeps to about that many descriptors, with the files that are in use. */
+  /** Returns a cache that keeps to about that many descriptors, pinned files included. */
   public static OpenFileCache within(Disk disk, int descriptors) {
     return new OpenFileCache(
         disk, Math.min(MAX_IDLE_FILES, descriptors - descriptors / 4), descriptors);
   }
 
-  /** Whether so many files are in use that a read which can wait should keep no other open. */
+  /**
+   * Returns true if so many files are pinned that a read which can be put off should not pin
+   * another.
+   */
   public boolean isExhausted() {
     return count >= maxDescriptors && closeSurplus() >= maxDescriptors;
   }
@@ -42,7 +52,7 @@ public final class OpenFileCache {
     return disk;
   }
 
-  /** A file that is opened, and created if need be, when it is first used. */
+  /** Returns a file that is opened, and created if need be, when it is first pinned. */
   public SharedFile share(Path path) {
     return new SharedFile(this, path);
   }
@@ -52,7 +62,7 @@ public final class OpenFileCache {
     closeSurplus();
   }
 
-  /** Returns how many are still open. */
+  /** Closes unpinned files until the soft limit is met, and returns how many are still open. */
   private synchronized int closeSurplus() {
     Iterator<SharedFile> candidates = oldestFirst.iterator();
     while (oldestFirst.size() > softLimit && candidates.hasNext()) {

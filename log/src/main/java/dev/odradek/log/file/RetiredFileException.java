@@ -3,7 +3,10 @@ package dev.odradek.log.file;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** The file left the log between being looked up and being used. A fresh lookup will not see it. */
+/**
+ * A file's segment was deleted or replaced after a reader had looked it up. The read can be retried
+ * on a newer view of the log.
+ */
 public final class RetiredFileException extends IOException {
   RetiredFileException(Path file) {
     super(file + " is no longer part of its log");

@@ -9,7 +9,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A file that is open while it is pinned, and may be closed at any other time. */
+/**
+ * A reference-counted file. It is open while it is pinned, and {@link OpenFileCache} may close it
+ * at any other time.
+ */
 public final class SharedFile {
   private static final Logger LOG = LoggerFactory.getLogger(SharedFile.class);
 
@@ -26,9 +29,9 @@ public final class SharedFile {
     this.path = path;
   }
 
-  /** Keeps the file open, even past its deletion, until it is closed. */
+  /** Keeps the file open and readable, even after its deletion, until the pin is closed. */
   public record Pin(SharedFile owner, DiskFile file) implements AutoCloseable {
-    /** A second hold on the same open file. */
+    /** Pins the same open file once more. The result has to be closed too. */
     public Pin retain() {
       synchronized (owner) {
         owner.pins++;
@@ -50,7 +53,7 @@ public final class SharedFile {
     return openFiles.disk().exists(path);
   }
 
-  /** Renames the file, if it exists. Its readers notice nothing. */
+  /** Moves the file, if it exists, to another directory. Its readers are not affected. */
   public synchronized void moveTo(Path directory) throws IOException {
     Path target = directory.resolve(path.getFileName());
     if (exists()) {
@@ -60,7 +63,8 @@ public final class SharedFile {
   }
 
   /**
-   * Appends to a namesake in {@code directory} what it lacks of the first bytes, and says how many.
+   * Extends the file of the same name in {@code directory} to this file's first {@code untilBytes},
+   * and returns how many bytes that took.
    */
   public long copyNewBytesTo(Path directory, long untilBytes) throws IOException {
     Disk disk = openFiles.disk();
@@ -73,7 +77,7 @@ public final class SharedFile {
     }
   }
 
-  /** Writes a stretch of this file into {@code target}, which is created if need be. */
+  /** Writes a range of this file into {@code target}, which is created if need be. */
   public void copyTo(Path target, long position, long targetPosition, long countBytes)
       throws IOException {
     try (Pin source = pin();
@@ -102,7 +106,8 @@ public final class SharedFile {
       pins++;
     }
     if (wasClosed) {
-      openFiles.onOpened(this); // Outside our lock, since it takes the locks of other files.
+      // This is called outside this file's lock, because it takes the locks of other files.
+      openFiles.onOpened(this);
     }
     return new Pin(this, file);
   }
@@ -114,7 +119,10 @@ public final class SharedFile {
     }
   }
 
-  /** Refuses new pins, because the path may soon name another file, and closes after the last. */
+  /**
+   * Rejects new pins, because the path may soon name another file, and closes the file once the
+   * last pin is closed.
+   */
   public void retire() {
     synchronized (this) {
       retired = true;

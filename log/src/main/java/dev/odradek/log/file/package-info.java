@@ -1,9 +1,8 @@
 /**
- * Keeps the number of open files bounded, and a file readable for as long as someone uses it.
+ * Bounds the number of open files, keeps a file readable while it is in use, and checksums small
+ * files.
  *
  * <p>Thread: everything here is safe to use from any thread.
- *
- * <p>May import: platform.
  */
 @NullMarked
 package dev.odradek.log.file;

@@ -1,9 +1,10 @@
 package dev.odradek.log.segment;
 
 /**
- * An aborted transaction.
+ * An aborted transaction, as an entry of the transaction index.
  *
- * @param lastStableOffset no transaction that ends after this one begins below it
+ * @param lastStableOffset the last stable offset just after the marker. No transaction that ends
+ *     later begins below it, so a search can stop here
  */
 public record AbortedTxn(
     long producerId, long firstOffset, long markerOffset, long lastStableOffset) {}

@@ -9,9 +9,12 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 
-/** Walks the batches of a segment's file through a small window. It pins the file until closed. */
+/**
+ * Iterates over the batches in a segment's file through a small buffer, and checks that each header
+ * is plausible. It pins the file until it is closed.
+ */
 public final class BatchCursor implements AutoCloseable {
-  /** Reaches from one entry of a default index to the next. */
+  /** Covers the distance between two index entries at the default {@code index.interval.bytes}. */
   static final int LOOKUP_WINDOW_BYTES = 4096 + 2 * BatchView.HEADER_BYTES;
 
   static final int SCAN_WINDOW_BYTES = 64 * 1024;
@@ -66,23 +69,26 @@ public final class BatchCursor implements AutoCloseable {
     return false;
   }
 
-  /** Carries on from a later batch's position, if that skips anything. */
+  /**
+   * Makes {@link #next} continue from the batch at that position, or from the current batch if that
+   * is later.
+   */
   void skipTo(int batchPosition) {
     nextPosition = Math.max(position, batchPosition);
     nextOffset = Long.MIN_VALUE;
   }
 
-  /** Where the current batch starts, or the end once there is none. */
+  /** Returns the position of the current batch, or the end position after the last. */
   public int position() {
     return position;
   }
 
-  /** The current batch's header, valid until the next call on this cursor. */
+  /** Returns the current batch's header, which is valid until the next call on this cursor. */
   public BatchView header() throws IOException {
     return new BatchView(window, fillWindow(position, BatchView.HEADER_BYTES));
   }
 
-  /** Whether the file ends before the current batch does, as it would if it had been cut. */
+  /** Returns true if the file ends before the current batch does. */
   boolean isIncomplete() throws IOException {
     return end - position < BatchView.HEADER_BYTES || header().sizeBytes() > end - position;
   }
@@ -101,9 +107,9 @@ public final class BatchCursor implements AutoCloseable {
     }
   }
 
-  /** A verified copy of the current batch, on the heap. */
+  /** Returns a copy of the current batch on the heap, after checking its CRC. */
   public BatchView load() throws IOException {
-    verify(); // First, so that a damaged length allocates nothing.
+    verify(); // The CRC is checked first, so that a corrupt length allocates nothing.
     ByteBuf batch = Unpooled.wrappedBuffer(new byte[nextPosition - position]).clear();
     while (batch.isWritable()) {
       int count = Math.min(window.capacity(), batch.writableBytes());
@@ -112,12 +118,15 @@ public final class BatchCursor implements AutoCloseable {
     return BatchView.first(batch);
   }
 
-  /** Whole batches of this file, which outlive the cursor until they are released. */
+  /**
+   * Returns a range of whole batches, which stays readable after the cursor is closed, until it is
+   * released.
+   */
   Records slice(int start, int sizeBytes) {
     return new SegmentFileRecords(pin.retain(), start, sizeBytes);
   }
 
-  /** Makes the window hold a stretch of the file, and returns where in the window it starts. */
+  /** Makes the window hold a range of the file, and returns where in the window it starts. */
   private int fillWindow(int start, int countBytes) throws IOException {
     if (start < windowStart || start - windowStart > window.writerIndex() - countBytes) {
       int count = Math.min(window.capacity(), end - start);

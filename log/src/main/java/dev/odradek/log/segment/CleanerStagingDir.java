@@ -6,10 +6,16 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * The folder in which compaction builds a segment, inside the partition's own.
+ * The {@code cleaning} directory inside a partition's own, in which the cleaner builds a segment,
+ * and the protocol that swaps that segment in.
  *
- * <p>An empty {@code .swap} file commits the segment beside it, and is named for the first offset
- * that it does not replace. A start that finds one finishes the swap. Anything else is thrown away.
+ * <p>A swap replaces several files, so no single rename can make it atomic. The new segment is
+ * first fsynced here. Creating an empty {@code .swap} file beside it then commits the swap. That
+ * file is named for the first offset that the new segment does not replace. After that, the old
+ * segments are deleted and the new files are moved up.
+ *
+ * <p>Recovery completes a swap that has a {@code .swap} file, and discards anything else here.
+ * After a crash, the log therefore has either all of the old segments or the new one.
  */
 public record CleanerStagingDir(Disk disk, Path partitionDir) {
   public Path path() {
@@ -21,28 +27,38 @@ public record CleanerStagingDir(Disk disk, Path partitionDir) {
     disk.fsyncDirectory(partitionDir);
   }
 
+  /** Makes the staged segment and its summary durable. */
   public void prepare(LogSegment segment) throws IOException {
     if (disk.exists(LogFileType.TXN_INDEX.in(partitionDir, segment.baseOffset()))) {
       disk.openOrCreate(LogFileType.TXN_INDEX.in(path(), segment.baseOffset()))
-          .close(); // To replace it.
+          // The old segment's transaction index has to be overwritten, even if the new segment has
+          // no entry for one.
+          .close();
     }
     SegmentSummary summary = segment.summarize();
     segment.fsync();
     segment.writeSummary(summary);
   }
 
+  /** Commits the swap. From here on, recovery completes it. */
   public void commit(long untilOffset) throws IOException {
     disk.openOrCreate(LogFileType.SWAP.in(path(), untilOffset)).close();
     disk.fsyncDirectory(path());
   }
 
-  /** Takes a commit back, if there is one. None of its files may have been moved. */
+  /**
+   * Deletes the {@code .swap} file, if there is one. That undoes the commit if no file has been
+   * moved yet.
+   */
   public void removeSwapFile(long untilOffset) throws IOException {
     disk.delete(LogFileType.SWAP.in(path(), untilOffset));
     disk.fsyncDirectory(path());
   }
 
-  /** Every step can be repeated. The summary is moved last, as it tells a start the base offset. */
+  /**
+   * Deletes the replaced segments and moves the staged one up. Every step can be repeated after a
+   * crash. The summary is moved last, because recovery takes the base offset from its name.
+   */
   public void completeSwap(long baseOffset, long untilOffset) throws IOException {
     for (long replaced : LogFileType.LOG.offsetsAmong(disk.list(partitionDir))) {
       if (replaced > baseOffset && replaced < untilOffset) {
@@ -80,7 +96,7 @@ public record CleanerStagingDir(Disk disk, Path partitionDir) {
     }
   }
 
-  /** Removes the folder, unless a committed swap still needs it. */
+  /** Removes the directory, unless a committed swap still needs it. */
   public void discard() throws IOException {
     if (disk.exists(path()) && LogFileType.SWAP.offsetsAmong(disk.list(path())).isEmpty()) {
       disk.deleteTree(path());

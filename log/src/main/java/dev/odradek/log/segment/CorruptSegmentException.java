@@ -3,7 +3,7 @@ package dev.odradek.log.segment;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** Bytes that should be a batch are not. */
+/** A segment's file holds bytes that are not a valid batch. */
 final class CorruptSegmentException extends IOException {
   CorruptSegmentException(Path file, int position) {
     super(

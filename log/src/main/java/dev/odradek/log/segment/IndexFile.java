@@ -6,11 +6,15 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /**
- * A file of (key, value) entries in which both rise. The newest entries are also in memory, which
- * spares appends a write each, and readers at the end of the log a read. Its owner locks.
+ * An index file of (key, value) entries in which both increase, used for the offset index and the
+ * time index. Unlike Kafka's, it is not memory-mapped. The newest entries are buffered, which saves
+ * appends a write each and readers at the end of the log a read. It is guarded by its segment's
+ * lock.
  */
 final class IndexFile {
-  /** What the file must start with: a number of entries, and a checksum over them. */
+  /**
+   * The number of entries in an index, and a checksum over them. The segment's summary stores it.
+   */
   record Digest(int entries, long checksum) {
     static final Digest EMPTY = new Digest(0, 0);
   }
@@ -22,7 +26,7 @@ final class IndexFile {
   private final int keyBytes;
   private final int entryBytes;
 
-  /** The last entries, up to its position. */
+  /** The newest entries, up to the buffer's position. */
   private ByteBuffer recent = ByteBuffer.allocate(0);
 
   private int entries;
@@ -41,7 +45,8 @@ final class IndexFile {
   }
 
   /**
-   * Takes the file as {@code digest} describes it, unread. Whatever follows will be overwritten.
+   * Adopts the entries that {@code digest} describes, without reading them. Anything after them
+   * will be overwritten.
    */
   void restore(Digest digest) {
     recent = ByteBuffer.allocate(0);
@@ -59,7 +64,10 @@ final class IndexFile {
     return sizeBytes() + entryBytes > maxBytes;
   }
 
-  /** Does the writing that the next {@link #add} needs, so that adding cannot fail. */
+  /**
+   * Does the I/O that the next {@link #add} needs, so that adding cannot fail after its batch has
+   * been appended.
+   */
   void makeRoom() throws IOException {
     if (recent.capacity() == 0) {
       recent = ByteBuffer.allocate(RECENT_ENTRIES * entryBytes);
@@ -80,7 +88,7 @@ final class IndexFile {
     entries++;
   }
 
-  /** Makes the file hold exactly the entries, without syncing it. */
+  /** Makes the file hold exactly the entries. It does not fsync. */
   Digest flush() throws IOException {
     writeRecent();
     try (SharedFile.Pin pin = file.pin()) {
@@ -101,7 +109,10 @@ final class IndexFile {
     writtenEntries = entries;
   }
 
-  /** Whether the entries that were restored are as they were sealed. Only the first call reads. */
+  /**
+   * Returns true if the restored entries match their digest. Once they have, it does not read
+   * again.
+   */
   boolean isIntact() throws IOException {
     if (unverified.entries() == 0) {
       return true;
@@ -126,12 +137,12 @@ final class IndexFile {
     return true;
   }
 
-  /** The value of the last entry whose key is at most {@code target}, or 0. */
+  /** Returns the value of the last entry whose key is at most {@code target}, or 0. */
   int valueAtKey(long target) throws IOException {
     return floor(target, false);
   }
 
-  /** The largest value that is at most {@code target}, or 0. */
+  /** Returns the largest value that is at most {@code target}, or 0. */
   int valueAtMost(long target) throws IOException {
     return floor(target, true);
   }
@@ -142,7 +153,8 @@ final class IndexFile {
     int high = entries - 1;
     int found = 0;
     while (low <= high) {
-      // Probing the oldest entry in memory first keeps a search for a recent one off the file.
+      // The oldest buffered entry is probed first, so that a search for a recent entry never reads
+      // the file.
       int probe = low < firstRecent && firstRecent <= high ? firstRecent : (low + high) >>> 1;
       ByteBuffer holder = probe >= firstRecent ? recent : readEntry(probe);
       int at = Math.max(probe - firstRecent, 0) * entryBytes;
@@ -169,7 +181,10 @@ final class IndexFile {
     return keyBytes == Long.BYTES ? holder.getLong(at) : holder.getInt(at);
   }
 
-  /** Unlike a CRC from the JDK, this can carry on from a stored value. */
+  /**
+   * Adds an entry to a running checksum. Unlike the JDK's CRCs, this can continue from a stored
+   * value.
+   */
   static long mix(long checksum, long key, int value) {
     long odd = 0x9e3779b97f4a7c15L;
     return Long.rotateLeft((Long.rotateLeft((checksum + key) * odd, 31) + value) * odd, 31);

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 
-/** The files that are named for an offset. */
+/** The types of file in a partition's directory whose name is an offset in 20 digits. */
 public enum LogFileType {
   LOG(".log"),
   OFFSET_INDEX(".index"),
@@ -35,7 +35,7 @@ public enum LogFileType {
         && name.chars().limit(DIGITS).allMatch(Character::isDigit);
   }
 
-  /** The offsets that name the files of this kind, in the order of {@code files}. */
+  /** Returns the offsets in the names of the files of this type, in the order of {@code files}. */
   public List<Long> offsetsAmong(List<Path> files) {
     return files.stream()
         .filter(this::matches)
@@ -43,7 +43,10 @@ public enum LogFileType {
         .toList();
   }
 
-  /** The summary goes first, so that it never vouches for another segment of this name. */
+  /**
+   * Deletes a segment's files. The summary goes first, so that a crash cannot leave it to describe
+   * a later segment of the same name.
+   */
   static void deleteSegment(Disk disk, Path dir, long baseOffset) throws IOException {
     for (LogFileType type :
         List.of(SUMMARY, PRODUCER_SNAPSHOT, OFFSET_INDEX, TIME_INDEX, TXN_INDEX, LOG)) {

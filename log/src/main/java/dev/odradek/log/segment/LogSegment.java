@@ -14,8 +14,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One file of batches with its indexes. Bytes below the extent never change, so a reader takes the
- * extent once and then needs the lock only to ask the index.
+ * One segment of a log: a file of batches, its offset, time and transaction indexes, and its
+ * summary.
+ *
+ * <p>The bytes within the {@link SegmentBounds} never change. A reader therefore takes the bounds
+ * once, and then needs this object's lock only for index lookups.
  */
 public final class LogSegment {
   private static final Logger LOG = LoggerFactory.getLogger(LogSegment.class);
@@ -32,7 +35,7 @@ public final class LogSegment {
   private long txnIndexValidUntil = Long.MAX_VALUE;
   private volatile boolean summarized;
 
-  /** An empty segment. Its files appear when they are first written. */
+  /** Creates an empty segment. Its files appear when they are first written. */
   public LogSegment(OpenFileCache files, Path dir, long baseOffset) {
     this.openFiles = files;
     this.disk = files.disk();
@@ -56,18 +59,26 @@ public final class LogSegment {
     return log;
   }
 
-  /** Whether the summary on disk covers all of the segment. */
+  /**
+   * Returns true if the summary on disk covers the whole segment, so that recovery need not read
+   * it.
+   */
   public boolean isSummarized() {
     return summarized;
   }
 
-  /** When its newest record was made or, if none says, written. */
+  /**
+   * Returns the largest timestamp, or the file's modification time if no record has a timestamp.
+   */
   public long latestTimeMs() throws IOException {
     long timestamp = bounds.maxTimestamp();
     return timestamp >= 0 ? timestamp : disk.modifiedMs(log.path());
   }
 
-  /** A copy of records that have no timestamps must not be younger than they are. */
+  /**
+   * Gives a copy of records without timestamps the original's time, so that copying does not put
+   * off their retention.
+   */
   public void inheritModifiedTime(LogSegment original) throws IOException {
     if (bounds.maxTimestamp() < 0 && bounds.sizeBytes() > 0) {
       disk.setModifiedMs(log.path(), original.latestTimeMs());
@@ -89,8 +100,8 @@ public final class LogSegment {
   }
 
   /**
-   * Borrows the batch, which may be the marker of {@code abortedTxn}. After a failure the segment
-   * is as it was.
+   * Borrows the batch and appends it. If it is a marker that aborts a transaction, that is indexed
+   * too. After a failure the segment is unchanged.
    */
   public synchronized void append(
       BatchView batch, @Nullable AbortedTxn abortedTxn, int indexIntervalBytes) throws IOException {
@@ -112,7 +123,7 @@ public final class LogSegment {
     bounds = include(bounds, batch, needsEntry);
   }
 
-  /** Takes in a batch that is already in the file, just past the extent. */
+  /** Adds a batch that recovery found in the file, just past the bounds. */
   synchronized void recoverBatch(BatchView header) throws IOException {
     bounds = reindex(bounds, header);
     if (header.isControl()) {
@@ -120,12 +131,18 @@ public final class LogSegment {
     }
   }
 
-  /** Once it has been opened, the aborts from this offset on have to be found again. */
+  /**
+   * Returns the offset from which recovery has to rebuild the transaction index, or {@link
+   * Long#MAX_VALUE} if it is complete.
+   */
   public synchronized long txnIndexValidUntil() {
     return txnIndexValidUntil;
   }
 
-  /** Takes an abort that was found again, unless it has it. They have to come in order. */
+  /**
+   * Indexes an aborted transaction that recovery found, unless the index has it. They must come in
+   * marker order.
+   */
   public synchronized void recoverAbortedTxn(AbortedTxn abortedTxn) throws IOException {
     if (abortedTxn.markerOffset() >= txnIndexValidUntil) {
       txnIndex.prepare(abortedTxn);
@@ -135,7 +152,8 @@ public final class LogSegment {
   }
 
   /**
-   * Adds the aborts that overlap the offsets, and returns whether a later segment could have more.
+   * Adds the aborted transactions that overlap the offsets, and returns true if a later segment
+   * could have more.
    */
   public boolean collectAbortedTxns(long fromOffset, long untilOffset, List<AbortedTxn> found)
       throws IOException {
@@ -155,7 +173,11 @@ public final class LogSegment {
     return after;
   }
 
-  /** Takes the summary's word for the log file. Indexes of the wrong size are rebuilt at once. */
+  /**
+   * Takes the bounds from the summary, without reading the batches. An index that is missing or too
+   * short is rebuilt at once, and the checksums of the offset and time indexes are verified on
+   * first use.
+   */
   synchronized void restore(SegmentSummary summary) throws IOException {
     bounds = summary.bounds();
     index.restore(summary);
@@ -195,11 +217,12 @@ public final class LogSegment {
   }
 
   /**
-   * Writes the indexes out, and returns what to {@link #writeSummary} once they have been synced.
+   * Writes out the indexes, and returns the summary to pass to {@link #writeSummary} after an
+   * fsync.
    */
   public synchronized SegmentSummary summarize() throws IOException {
     try (SharedFile.Pin pin = log.pin()) {
-      pin.file().truncate(bounds.sizeBytes()); // What a failed write may have left.
+      pin.file().truncate(bounds.sizeBytes()); // This removes any bytes that a failed write left.
     }
     return new SegmentSummary(bounds, index.offsets.flush(), index.times.flush(), txnIndex.flush());
   }
@@ -220,13 +243,16 @@ public final class LogSegment {
     }
   }
 
-  /** Has the kernel write the batches once more, whatever it believes of them, and syncs them. */
+  /**
+   * Writes the batches over themselves and fsyncs them. After a failed fsync, the kernel may
+   * consider pages clean that never reached the disk.
+   */
   public void rewriteLogFile() throws IOException {
     log.copyTo(log.path(), 0, 0, bounds.sizeBytes());
     fsyncLogFile();
   }
 
-  /** Makes a file in {@code otherDir} of the batches that hold or follow {@code offset}. */
+  /** Copies the batches that hold or follow {@code offset} to a new file in {@code otherDir}. */
   public void copyFrom(long offset, Path otherDir) throws IOException {
     try (BatchCursor cursor = scanFrom(offset)) {
       if (cursor.advanceTo(offset)) {
@@ -236,7 +262,7 @@ public final class LogSegment {
     }
   }
 
-  /** Renames all but the summary. */
+  /** Moves all of the segment's files except the summary. */
   public void moveTo(Path newDir) throws IOException {
     for (SharedFile file : files()) {
       file.moveTo(newDir);
@@ -244,12 +270,18 @@ public final class LogSegment {
     dir = newDir;
   }
 
-  /** Returns how many bytes of batches the copy in {@code otherDir} lacked. */
+  /**
+   * Brings the copy of the batches in {@code otherDir} up to date, and returns how many bytes that
+   * took.
+   */
   public long copyNewBytesTo(Path otherDir) throws IOException {
     return log.copyNewBytesTo(otherDir, bounds.sizeBytes());
   }
 
-  /** Completes a copy, and gives the segment that it makes. Nothing may be appended meanwhile. */
+  /**
+   * Completes the copy in {@code otherDir}, and returns it as a segment. Nothing may be appended
+   * meanwhile.
+   */
   public LogSegment completeCopyIn(Path otherDir) throws IOException {
     SegmentSummary summary = summarize();
     copyNewBytesTo(otherDir);
@@ -274,21 +306,22 @@ public final class LogSegment {
   }
 
   /**
-   * Whole batches, from the one that holds or follows {@code offset} to the last one before {@code
-   * untilOffset} that fits.
+   * Reads whole batches, from the one that holds or follows {@code offset} to the last one before
+   * {@code untilOffset} that fits.
    *
-   * @param atLeastOne whether the first batch is returned even if it does not fit
+   * @param atLeastOne true to return the first batch even if it does not fit
    */
   public LogSlice read(long offset, long untilOffset, int maxBytes, boolean atLeastOne)
       throws IOException {
     if (!atLeastOne && openFiles.isExhausted()) {
-      // A slice keeps its file open until it has been sent. The next fetch brings these records.
+      // A slice pins its file until it has been sent, and descriptors have run out. A later fetch
+      // gets these records.
       return new LogSlice(Records.EMPTY, -1, true);
     }
     return new SegmentReader(this, bounds).read(offset, untilOffset, maxBytes, atLeastOne);
   }
 
-  /** A cursor that starts a little before {@code offset}. */
+  /** Returns a cursor that starts at the index entry before {@code offset}. */
   public BatchCursor scanFrom(long offset) throws IOException {
     return cursor(positionBefore(offset), bounds, BatchCursor.SCAN_WINDOW_BYTES);
   }
@@ -298,7 +331,7 @@ public final class LogSegment {
     return new BatchCursor(log, position, readableBounds.sizeBytes(), baseOffset, windowBytes);
   }
 
-  /** An offset such that every record before it is older than {@code timestamp}. */
+  /** Returns an offset before which every record is older than {@code timestamp}. */
   public synchronized long offsetBefore(long timestamp) throws IOException {
     return baseOffset + verified(index.times).valueAtKey(timestamp - 1);
   }
@@ -312,8 +345,8 @@ public final class LogSegment {
   }
 
   /**
-   * Closes the segment, and takes off its file the batch that holds or follows {@code offset}, and
-   * all after it. What is left has to be recovered.
+   * Closes the segment, and truncates its file before the batch that holds or follows {@code
+   * offset}. It deletes the summary, so what is left has to be recovered.
    */
   public void truncateTo(long offset) throws IOException {
     int position;
@@ -324,7 +357,9 @@ public final class LogSegment {
     close();
     disk.delete(LogFileType.SUMMARY.in(dir, baseOffset));
     disk.fsyncDirectory(dir);
-    if (position == 0) { // It will be written again, which a send that is under way must not see.
+    // An emptied segment is appended to again. It gets a new file, so that a response that is still
+    // being sent cannot read the new records.
+    if (position == 0) {
       disk.replace(log.path(), new byte[0]);
       return;
     }
@@ -334,7 +369,7 @@ public final class LogSegment {
     }
   }
 
-  /** Sends that are under way finish; nothing else can use the segment. */
+  /** Closes the segment. Responses that have pinned its file can still be sent. */
   public void close() {
     files().forEach(SharedFile::retire);
   }

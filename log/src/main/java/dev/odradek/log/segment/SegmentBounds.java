@@ -3,7 +3,7 @@ package dev.odradek.log.segment;
 import dev.odradek.protocol.record.BatchView;
 
 /**
- * How far a segment reaches.
+ * A segment's size, next offset and timestamps at one moment.
  *
  * @param firstTimestamp the largest timestamp of its first batch, from which its age is counted
  * @param offsetOfMaxTimestamp the last offset of the first batch that has the largest timestamp

@@ -6,7 +6,10 @@ import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.nio.channels.WritableByteChannel;
 
-/** Whole batches in a segment's file, which it keeps open until it is released. */
+/**
+ * A range of whole batches in a segment's file, like Kafka's {@code FileRecords}. It pins the file
+ * until it is released.
+ */
 record SegmentFileRecords(SharedFile.Pin pin, int position, int sizeBytes)
     implements StreamedRecords {
   @Override

@@ -6,12 +6,17 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A segment's two sparse indexes, in Kafka's formats, which gain entries together. */
+/**
+ * A segment's offset index and time index, in Kafka's formats. Both are sparse, and gain their
+ * entries together.
+ */
 final class SegmentIndex {
-  /** (A batch's last offset less the base offset, the batch's position.) */
+  /** Maps a batch's last offset, relative to the base offset, to its position in the file. */
   final IndexFile offsets;
 
-  /** (The largest timestamp so far, the last offset of its batch less the base offset.) */
+  /**
+   * Maps the largest timestamp so far to the last offset of its batch, relative to the base offset.
+   */
   final IndexFile times;
 
   private final long baseOffset;
@@ -35,7 +40,10 @@ final class SegmentIndex {
     indexedTimestamp = summary.bounds().maxTimestamp();
   }
 
-  /** Whether the batch at {@code position} needs an entry. If so, adding it cannot fail. */
+  /**
+   * Returns true if the batch at {@code position} needs an entry, and then ensures that {@link
+   * #add} cannot fail.
+   */
   boolean prepare(int position, int intervalBytes) throws IOException {
     if (position - indexedPosition <= intervalBytes) {
       return false;
@@ -45,7 +53,7 @@ final class SegmentIndex {
     return true;
   }
 
-  /** Indexes the batch at {@code position}, which is the last in {@code bounds}. */
+  /** Indexes the batch at {@code position}, which is the last within {@code bounds}. */
   void add(int position, SegmentBounds bounds) {
     offsets.add(bounds.nextOffset() - 1 - baseOffset, position);
     indexedPosition = position;

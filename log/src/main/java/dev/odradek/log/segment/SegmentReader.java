@@ -3,7 +3,10 @@ package dev.odradek.log.segment;
 import dev.odradek.protocol.wire.Records;
 import java.io.IOException;
 
-/** Finds whole batches in a segment, as far as it reached at one moment. */
+/**
+ * Finds the range of whole batches that a fetch gets from a segment, within the bounds that the
+ * segment had at one moment.
+ */
 record SegmentReader(LogSegment segment, SegmentBounds bounds) {
   /** See {@link LogSegment#read}. */
   LogSlice read(long offset, long untilOffset, int maxBytes, boolean atLeastOne)

@@ -11,17 +11,23 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Opens a folder's segments. What a summary covers was synced, and is taken unread. What lies past
- * the last summary may have been torn by a crash: it is checked batch by batch, and cut at the
- * first flaw. A flaw anywhere before that is damage, and is never cut.
+ * Opens the segments in a partition's directory, and removes what a crash left half written.
  *
- * @param gapsUntilOffset a segment that starts at or below this offset need not join the one before
- *     it
+ * <p>The last {@link SegmentSummary} is the recovery point. Everything before it was fsynced, so
+ * the bytes that a summary covers are not read. The bytes after it may have been torn by a crash:
+ * each batch's header and CRC are checked and its index entries rebuilt, the file is truncated at
+ * the first invalid batch, and any segments after the resulting gap are deleted.
+ *
+ * <p>An invalid batch before the recovery point is corruption and not a torn write. Truncating
+ * there would silently drop durable records, so it is reported and the files are left as they are.
+ *
+ * @param gapsUntilOffset the offset up to which a gap between two segments is the work of
+ *     compaction and not a lost write
  */
 public record SegmentRecovery(OpenFileCache files, Path dir, long gapsUntilOffset) {
   private static final Logger LOG = LoggerFactory.getLogger(SegmentRecovery.class);
 
-  /** The segments in order, and the first offset that no summary vouched for. */
+  /** The segments in order, and the first offset after the last summary. */
   public record Recovered(List<LogSegment> segments, long recoveryPoint) {}
 
   public Recovered recover(List<Path> entries) throws IOException {
@@ -113,7 +119,10 @@ public record SegmentRecovery(OpenFileCache files, Path dir, long gapsUntilOffse
     }
   }
 
-  /** A power cut can keep a later file's writes and lose an earlier one's. */
+  /**
+   * Deletes the later segments if they do not continue the one at {@code index}. A power loss can
+   * keep a later file's writes and lose an earlier one's.
+   */
   private void deleteSegmentsAfterGap(List<LogSegment> segments, int index) throws IOException {
     long nextOffset = segments.get(index).bounds().nextOffset();
     long nextBaseOffset =

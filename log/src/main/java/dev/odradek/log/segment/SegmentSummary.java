@@ -8,8 +8,9 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A promise that a segment is on disk up to its extent. It is the segment's recovery point, and
- * lets start-up skip the segment's files. Kafka's indexes have no checksum, so it holds theirs.
+ * The content of a segment's {@code .summary} file, which is written only after the segment has
+ * been fsynced up to these bounds. It is the segment's recovery point, and lets start-up skip the
+ * segment's files. It also holds checksums of the indexes, since Kafka's index formats have none.
  */
 public record SegmentSummary(
     SegmentBounds bounds,

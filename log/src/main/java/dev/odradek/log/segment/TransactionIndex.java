@@ -8,8 +8,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A segment's {@code .txnindex}: the transactions that its markers abort, in their order. One
- * thread writes, and any may read.
+ * A segment's {@code .txnindex}, in Kafka's format: the transactions that the segment's markers
+ * abort, in marker order. A read_committed fetch returns these, so that the consumer can skip their
+ * records. One thread writes, and any may read.
  */
 final class TransactionIndex {
   private static final short VERSION = 0;
@@ -27,7 +28,10 @@ final class TransactionIndex {
     return file;
   }
 
-  /** Writes the next entry, which does not count until it is added. So adding cannot fail. */
+  /**
+   * Writes the next entry, which does not count until {@link #add} is called. The I/O is done
+   * before the marker is appended, so that nothing can fail after it.
+   */
   void prepare(AbortedTxn abortedTxn) throws IOException {
     ByteBuffer entry =
         ByteBuffer.allocate(ENTRY_BYTES).putShort(VERSION).putLong(abortedTxn.producerId());
@@ -58,7 +62,7 @@ final class TransactionIndex {
     return new IndexFile.Digest(before.entries() + 1, checksum);
   }
 
-  /** Makes the file, if there is one, hold exactly the entries, without syncing it. */
+  /** Truncates the file, if there is one, to the added entries. It does not fsync. */
   IndexFile.Digest flush() throws IOException {
     if (file.exists()) {
       try (SharedFile.Pin pin = file.pin()) {
@@ -68,7 +72,10 @@ final class TransactionIndex {
     return digest;
   }
 
-  /** Takes up the file if it is as it was sealed, and returns whether it is. */
+  /**
+   * Adopts the file's entries and returns true if they match the digest. Otherwise the index is
+   * empty.
+   */
   boolean restore(IndexFile.Digest expected) throws IOException {
     IndexFile.Digest found = IndexFile.Digest.EMPTY;
     try {
@@ -85,7 +92,10 @@ final class TransactionIndex {
     return isIntact;
   }
 
-  /** Adds those that overlap the offsets, and returns whether a later segment could have more. */
+  /**
+   * Adds the transactions that overlap the offsets, and returns true if a later segment could have
+   * more.
+   */
   boolean collect(long fromOffset, long untilOffset, List<AbortedTxn> found) throws IOException {
     int entries = digest.entries();
     for (int next = firstEndingFrom(fromOffset, entries);
@@ -116,7 +126,7 @@ final class TransactionIndex {
     return low;
   }
 
-  /** As many of the entries as make one read. */
+  /** Returns the entries from {@code first} on, at most {@link #ENTRIES_PER_READ} of them. */
   private List<AbortedTxn> read(int first, int until) throws IOException {
     var chunk = ByteBuffer.allocate(Math.min(ENTRIES_PER_READ, until - first) * ENTRY_BYTES);
     try (SharedFile.Pin pin = file.pin()) {

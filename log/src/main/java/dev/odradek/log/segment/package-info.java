@@ -1,9 +1,8 @@
 /**
- * One segment: its file of batches, its two sparse indexes and its summary.
+ * One segment of a log: its file of batches, its indexes and its summary, and how they are
+ * recovered and swapped.
  *
  * <p>Thread: one writer at a time, under the log's lock. Readers need no lock of their own.
- *
- * <p>May import: platform, protocol.wire, protocol.record, log.file.
  */
 @NullMarked
 package dev.odradek.log.segment;

@@ -4,13 +4,13 @@ import dev.odradek.protocol.record.BatchView;
 import java.nio.ByteBuffer;
 
 /**
- * Bounds on the producers that a partition forgot before they had expired. A batch within them may
- * be a retry that only the log itself can recognize. A new batch seldom is, because it has a later
- * timestamp or a higher producer id.
+ * A summary of the producers that {@link ProducerBudget} evicted from a partition before they had
+ * expired. A batch within these bounds may be a duplicate that only a search of the log can detect.
+ * A new batch seldom is within them, because it has a later timestamp or a higher producer id.
  *
- * @param firstOffset of the batches that were remembered with them
- * @param markerOffset of their latest marker, or -1
- * @param lastWriteMs when the last of them wrote
+ * @param firstOffset the lowest offset of the batches that were evicted with the producers
+ * @param markerOffset the offset of their latest marker, or -1
+ * @param lastWriteMs the time of their latest write, from which this summary expires
  */
 public record EvictedProducers(
     long minId,
@@ -22,7 +22,7 @@ public record EvictedProducers(
     long lastWriteMs) {
   static final int SIZE_BYTES = 7 * Long.BYTES;
 
-  /** No id lies within these bounds. */
+  /** The summary of no producers: no id lies within its bounds. */
   static final EvictedProducers EMPTY =
       new EvictedProducers(
           Long.MAX_VALUE, -1, Long.MIN_VALUE, Long.MAX_VALUE, -1, -1, Long.MIN_VALUE);
@@ -64,7 +64,10 @@ public record EvictedProducers(
     return minId <= producerId && producerId <= maxId;
   }
 
-  /** A retry has the timestamp of its original, unless the broker sets the timestamps. */
+  /**
+   * Returns true if the batch may duplicate one from an evicted producer. A retry has the timestamp
+   * of its original, except under LogAppendTime.
+   */
   public boolean mayHaveWritten(BatchView batch) {
     return mayInclude(batch.producerId())
         && (batch.hasLogAppendTime() || batch.maxTimestamp() <= maxTimestamp);

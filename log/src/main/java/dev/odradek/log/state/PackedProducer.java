@@ -5,8 +5,8 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * A {@link ProducerStateEntry} in one array. With one batch, which is all that a short-lived
- * producer has, it takes 64 bytes of heap.
+ * Encodes a {@link ProducerStateEntry} as one byte array. With one batch, which is all that a
+ * short-lived producer has, it takes 64 bytes of heap.
  */
 final class PackedProducer {
   private static final int ID_AT = 0; // int64
@@ -16,7 +16,10 @@ final class PackedProducer {
   private static final int BATCHES_AT = 19;
   private static final int BATCH_BYTES = 24;
 
-  /** The transactions and the timestamp come last, unless both follow from the batches. */
+  /**
+   * The size of the transaction metadata and the timestamp, which come last. They are left out if
+   * the producer has had no transaction and its timestamp is that of its last batch.
+   */
   private static final int TAIL_BYTES = 28;
 
   private PackedProducer() {}

@@ -6,14 +6,17 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Packed producers by id, in a hash table with open addressing. A {@code HashMap}'s entry and key
- * would take more heap than the producer does.
+ * A hash table with open addressing from producer id to {@link PackedProducer}. A {@code HashMap}'s
+ * entry and boxed key would take more heap than the producer does.
  */
 final class PackedProducerTable {
-  /** A reference for each of the slots that a producer has when the table is at its emptiest. */
+  /**
+   * The heap for one producer's share of the slots: four references, when the table is at its
+   * emptiest.
+   */
   private static final int SLOT_BYTES = 16;
 
-  /** Clients choose the ids, and must not be able to choose ids that collide. */
+  /** Clients can choose producer ids, and must not be able to choose ones that collide. */
   private final long salt = System.identityHashCode(this);
 
   private byte[] @Nullable [] slots = new byte[1][];
@@ -24,7 +27,10 @@ final class PackedProducerTable {
     return heapBytes;
   }
 
-  /** With the array's header and padding, and its slots. */
+  /**
+   * Returns the heap that a producer takes, with the array's header and padding and its share of
+   * the slots.
+   */
   static int heapBytesOf(byte[] packed) {
     return ((16 + packed.length + 7) & -8) + SLOT_BYTES;
   }
@@ -68,7 +74,7 @@ final class PackedProducerTable {
     kept.forEach(this::put);
   }
 
-  /** A copy of the references. The arrays themselves never change. */
+  /** Returns a copy of the references. The arrays themselves never change. */
   List<byte[]> packed() {
     List<byte[]> all = new ArrayList<>(size);
     for (byte[] each : slots) {
@@ -79,7 +85,10 @@ final class PackedProducerTable {
     return all;
   }
 
-  /** Removes those that have no open transaction and have not written since, and names each. */
+  /**
+   * Removes the producers that have no open transaction and have not written after {@code timeMs},
+   * and passes each to {@code removed}.
+   */
   void removeIdleSince(long timeMs, Consumer<byte[]> removed) {
     List<byte[]> kept = new ArrayList<>();
     for (byte[] each : packed()) {

@@ -8,16 +8,26 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The heap that all of a broker's partitions may use for their producers. The thread that passes
- * the limit evicts the idlest quarter of them, in whichever partitions those are.
+ * Bounds the heap that all of a broker's partitions use for producer state. Without it, clients
+ * that start a new producer for every few records could fill the heap long before {@code
+ * producer.id.expiration.ms} frees anything.
  *
- * <p>That thread may hold its own log's lock, so an eviction takes no log's lock. It takes the
- * budget's, and then that of one {@link ProducerStateManager} at a time.
+ * <p>The thread that passes the limit evicts the longest idle producers, from any partition, until
+ * three quarters of the limit are in use. A producer with an open transaction is never evicted.
+ * Each partition summarizes what it lost in {@link EvictedProducers}, so that duplicates can still
+ * be found in the log. This is not a Caffeine cache, because a cache entry would take more heap
+ * than the packed producer does.
+ *
+ * <p>The evicting thread may hold its own log's lock, so an eviction takes no log's lock. It takes
+ * this object's, and then that of one {@link ProducerStateManager} at a time.
  */
 public final class ProducerBudget {
   private static final Logger LOG = LoggerFactory.getLogger(ProducerBudget.class);
 
-  /** A producer with one batch in an open transaction, and that transaction's place in a tree. */
+  /**
+   * The heap for a producer with one batch in an open transaction, and for that transaction's tree
+   * entry.
+   */
   private static final int TRANSACTION_BYTES = 168;
 
   private static final int SAMPLE_SIZE = 1024;
@@ -27,7 +37,10 @@ public final class ProducerBudget {
   private final AtomicLong usedBytes = new AtomicLong();
   private final AtomicLong openTransactions = new AtomicLong();
 
-  /** Above the limit only while open transactions leave too little to evict. */
+  /**
+   * The usage that triggers an eviction. It is above the limit only while open transactions leave
+   * too little to evict.
+   */
   private volatile long evictAtBytes;
 
   private boolean hasEvicted;
@@ -58,12 +71,18 @@ public final class ProducerBudget {
     }
   }
 
-  /** Open transactions are never evicted, so they may take only a part of the budget. */
+  /**
+   * Returns true if another transaction may be opened. Open transactions cannot be evicted, so they
+   * may take only half of the budget.
+   */
   boolean hasRoomForTransaction() {
     return openTransactions.get() < limitBytes / 2 / TRANSACTION_BYTES;
   }
 
-  /** The caller must not hold the lock of any {@link ProducerStateManager}. */
+  /**
+   * Evicts producers if the limit is passed. The caller must not hold the lock of any {@link
+   * ProducerStateManager}.
+   */
   void enforce() {
     if (usedBytes.get() > evictAtBytes) {
       evict();
@@ -72,7 +91,7 @@ public final class ProducerBudget {
 
   private synchronized void evict() {
     if (usedBytes.get() <= evictAtBytes) {
-      return; // Another thread has just done it.
+      return; // Another thread has just evicted.
     }
     if (!hasEvicted) {
       hasEvicted = true;
@@ -91,7 +110,10 @@ public final class ProducerBudget {
     evictAtBytes = Math.max(limitBytes, usedBytes.get() + limitBytes / 8);
   }
 
-  /** Takes the time of one producer for each step of bytes, so it needs little heap itself. */
+  /**
+   * Samples one producer's last write time for each step of bytes, so that the eviction threshold
+   * is found with little heap.
+   */
   private static final class Sample {
     private final long stepBytes;
     private final LongStream.Builder lastWriteMs = LongStream.builder();

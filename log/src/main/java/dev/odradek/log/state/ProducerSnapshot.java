@@ -10,9 +10,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Kafka's {@code .snapshot} format. Kafka stores a producer's last batch alone; we repeat the entry
- * for each that we remember, so that every retry is still recognized after a restart. If any
- * producers have been evicted, their bounds follow the last entry.
+ * Reads and writes producer state in Kafka's {@code .snapshot} format, with two extensions. Kafka
+ * stores only a producer's last batch, while here the entry is repeated for each retained batch, so
+ * that every duplicate is still detected after a restart. And {@link EvictedProducers}, if there
+ * are any, follows the last entry.
  */
 public final class ProducerSnapshot {
   private static final short VERSION = 1;
@@ -25,7 +26,9 @@ public final class ProducerSnapshot {
     List<ProducerStateEntry> all = producers.all();
     int entries = all.stream().mapToInt(producer -> batchesOf(producer).size()).sum();
     EvictedProducers evicted =
-        producers.evicted(); // Read second, so that no producer is in neither.
+        // This is read second, so that a producer that is evicted meanwhile is in at least one of
+        // the two.
+        producers.evicted();
     int tailBytes = evicted.isEmpty() ? 0 : EvictedProducers.SIZE_BYTES;
     ByteBuffer out =
         ByteBuffer.allocate(Integer.BYTES + entries * ENTRY_BYTES + tailBytes).putInt(entries);
@@ -33,7 +36,7 @@ public final class ProducerSnapshot {
       for (ProducerStateEntry.BatchMetadata batch : batchesOf(producer)) {
         out.putLong(producer.id()).putShort(producer.epoch());
         out.putInt(batch.lastSequence()).putLong(batch.lastOffset()).putInt(batch.offsetDelta());
-        // The last one gives the producer its age, which a marker may have renewed.
+        // The last entry's timestamp gives the producer its age, which a marker may have renewed.
         out.putLong(batch.equals(producer.lastBatch()) ? producer.timestamp() : batch.timestamp());
         out.putInt(producer.txn().coordinatorEpoch())
             .putLong(producer.txn().currentTxnFirstOffset());
@@ -50,8 +53,9 @@ public final class ProducerSnapshot {
   }
 
   /**
-   * Returns null if the file is damaged. The file is read piece by piece, because it may have been
-   * written with a larger heap. The caller has to release the result.
+   * Returns the state in a snapshot, or null if the file is missing or corrupt. It reads in chunks
+   * and evicts as it goes, because the file may have been written with a larger heap. The caller
+   * has to release the result.
    */
   public static @Nullable ProducerStateManager read(Disk disk, Path path, ProducerBudget budget)
       throws IOException {

@@ -5,12 +5,13 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * What one partition knows of one idempotent producer.
+ * The immutable state of one idempotent producer in one partition.
  *
- * @param batches its latest batches in this epoch, oldest first: as many as a client may have in
- *     flight
- * @param timestamp that of the last batch or marker
- * @param lastWriteMs when it last wrote. After a restart, the timestamp stands in for that
+ * @param batches its latest batches in this epoch, oldest first. Five are kept, because a client
+ *     may have that many in flight
+ * @param timestamp the timestamp of its last batch or marker
+ * @param lastWriteMs the broker's time of its last write, from which it expires. After a restart,
+ *     the timestamp stands in for that
  */
 public record ProducerStateEntry(
     long id,
@@ -21,7 +22,9 @@ public record ProducerStateEntry(
     long lastWriteMs) {
   private static final int MAX_RETAINED_BATCHES = 5;
 
-  /** A batch that is in the log. */
+  /**
+   * What is needed to detect a duplicate of a batch in the log, and to respond with its offsets.
+   */
   public record BatchMetadata(int lastSequence, long lastOffset, int offsetDelta, long timestamp) {
     static BatchMetadata of(BatchView batch) {
       return new BatchMetadata(
@@ -34,7 +37,8 @@ public record ProducerStateEntry(
   }
 
   /**
-   * Where its open transaction begins, and where and by whom the last was ended. Each may be -1.
+   * The first offset of the producer's open transaction, and the offset and coordinator epoch of
+   * its last marker. Each is -1 if there is none.
    */
   public record TxnMetadata(
       long currentTxnFirstOffset, long lastMarkerOffset, int coordinatorEpoch) {
@@ -50,14 +54,17 @@ public record ProducerStateEntry(
     return txn.currentTxnFirstOffset() >= 0;
   }
 
-  /** Before the epoch's first batch, its sequence and offset are -1. */
+  /** Returns the last batch of this epoch. If there is none, its sequence and offset are -1. */
   public BatchMetadata lastBatch() {
     return batches.isEmpty()
         ? new BatchMetadata(-1, -1, 0, timestamp)
         : batches.get(batches.size() - 1);
   }
 
-  /** A batch of a broker's own has no sequence, and is never retried. */
+  /**
+   * Returns the state after a batch. One that the broker wrote itself has no sequence and is never
+   * retried, so it is not retained.
+   */
   ProducerStateEntry plus(
       short batchEpoch, BatchMetadata batch, boolean hasSequence, TxnMetadata next, long nowMs) {
     List<BatchMetadata> kept = new ArrayList<>(batchEpoch == epoch ? batches : List.of());

@@ -24,10 +24,23 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whether a producer's batch or marker is its next one, a retry or a mistake.
+ * One partition's producer state: detects duplicates, fences old producer epochs, and tracks
+ * transactions for the last stable offset.
  *
- * <p>The log's lock covers it, but for evictions, which come from any thread. So the table, and
- * what has been evicted from it, are also under this object's lock.
+ * <p>An idempotent producer numbers its records consecutively within its epoch, and sends a batch
+ * again if it gets no response. The leader keeps each producer's last five batches. Before an
+ * append, {@link #findDuplicate} looks for one with the same epoch and sequence numbers, and if
+ * there is one, the producer gets its offsets and nothing is written. Otherwise {@code validate}
+ * rejects an older epoch, a gap in the sequence, and a transactional batch that the coordinator has
+ * not verified.
+ *
+ * <p>The state changes with the log's batches only through {@link #update}, which leaders,
+ * followers and recovery all call. So a new leader, or a restarted broker, detects the same
+ * duplicates. A {@link ProducerSnapshot} shortens the replay and preserves producers whose records
+ * have been deleted. Idle producers expire, or are evicted earlier by {@link ProducerBudget}.
+ *
+ * <p>Callers hold the log's append lock, except for evictions, which come from any thread. So the
+ * table of producers and the summary of evicted ones are also guarded by this object's lock.
  */
 public final class ProducerStateManager {
   private record CompletedTxn(long firstOffset, long markerOffset) {}
@@ -38,16 +51,17 @@ public final class ProducerStateManager {
   private long chargedBytes;
   private int chargedTransactions;
 
-  /** Where each open transaction begins. */
+  /** The first offset of each open transaction. */
   private final TreeSet<Long> openTxnFirstOffsets = new TreeSet<>();
 
   /**
-   * Those whose markers are not yet committed. Both offsets rise: one that lies within a later one
-   * is left out.
+   * Transactions whose marker is not yet below the high watermark, and which so still hold back the
+   * last stable offset. Both offsets increase along the queue: a transaction that lies within a
+   * later one is left out.
    */
   private final Deque<CompletedTxn> unreplicatedTxns = new ArrayDeque<>(0);
 
-  /** Counts against the budget from now on, until it is released. */
+  /** Counts this state against the budget until {@link #release} is called. */
   public synchronized ProducerStateManager chargeTo(ProducerBudget shared) {
     budget = shared;
     shared.add(this);
@@ -83,7 +97,7 @@ public final class ProducerStateManager {
     }
   }
 
-  /** Takes in a producer from a snapshot. */
+  /** Adds a producer from a snapshot. */
   void restore(ProducerStateEntry producer) {
     synchronized (this) {
       if (producer.isInTransaction()) {
@@ -108,7 +122,7 @@ public final class ProducerStateManager {
     return evicted;
   }
 
-  /** The batch in the log of which {@code batch} is a retry, if there is one. */
+  /** Returns the retained batch that {@code batch} duplicates, or null if there is none. */
   public ProducerStateEntry.@Nullable BatchMetadata findDuplicate(BatchView batch) {
     ProducerStateEntry producer = find(batch.producerId());
     if (batch.hasSequence() && producer.epoch() == batch.producerEpoch()) {
@@ -122,7 +136,7 @@ public final class ProducerStateManager {
     return null;
   }
 
-  /** Why a batch that is no retry cannot be appended, if there is a reason. */
+  /** Returns the error with which to reject a batch that is no duplicate, or NONE. */
   public ErrorCode validate(BatchView batch, VerificationGuard verificationGuard) {
     ProducerStateEntry producer = find(batch.producerId());
     if (batch.producerEpoch() < producer.epoch()) {
@@ -134,13 +148,14 @@ public final class ProducerStateManager {
       }
     } else if (batch.isTransactional()) {
       if (markerOffsetOf(producer) >= verificationGuard.logEndOffset()) {
-        // With an epoch of its own, the marker was the last transaction's, and the batch may try
-        // again.
+        // The batch is unverified, or a marker was written after the verification began. Under
+        // transaction version 2 that marker ended the previous transaction, so the producer may
+        // retry.
         return verificationGuard.isTransactionV2() ? CONCURRENT_TRANSACTIONS : INVALID_TXN_STATE;
       }
       ProducerBudget shared = budget;
       if (batch.hasSequence() && shared != null && !shared.hasRoomForTransaction()) {
-        return NOT_ENOUGH_REPLICAS; // Every client tries again after this error.
+        return NOT_ENOUGH_REPLICAS; // This error is chosen because every client retries after it.
       }
     }
     return batch.hasSequence() ? validateSequence(producer, batch, verificationGuard) : NONE;
@@ -160,7 +175,8 @@ public final class ProducerStateManager {
             : (producer.lastBatch().lastSequence() + 1) & Integer.MAX_VALUE;
     boolean isNext = batch.baseSequence() == expectedSequence;
     boolean isUnknown = producer.epoch() < 0;
-    // Its state may have expired, or gone with its topic. But each new epoch begins at 0.
+    // An unknown producer may start at any sequence, because its state may have expired or been
+    // deleted with its topic. Under transaction version 2, each transaction starts at 0.
     boolean mayStartAnywhere = isUnknown && !verificationGuard.isTransactionV2();
     boolean mayBeRetry = (isUnknown || !isNext) && evicted.mayHaveWritten(batch);
     if (verificationGuard.reportsUnknownProducer()
@@ -170,7 +186,10 @@ public final class ProducerStateManager {
     return isNext || mayStartAnywhere ? NONE : OUT_OF_ORDER_SEQUENCE_NUMBER;
   }
 
-  /** Why the marker cannot be appended, if there is a reason. */
+  /**
+   * Returns the error with which to reject a marker from a fenced producer epoch or coordinator, or
+   * NONE.
+   */
   public ErrorCode validate(TxnMarker marker) {
     ProducerStateEntry producer = find(marker.producerId());
     boolean isOfEarlierTransaction =
@@ -185,7 +204,10 @@ public final class ProducerStateManager {
         : NONE;
   }
 
-  /** The transaction that the batch is about to abort, if any. A control batch has to be whole. */
+  /**
+   * Returns the transaction that the batch aborts, if any. It must be called before {@link
+   * #update}, and a control batch must be whole and not only a header.
+   */
   public @Nullable AbortedTxn txnAbortedBy(BatchView batch) {
     TxnMarker marker = batch.isControl() ? TxnMarker.fromBatch(batch) : null;
     if (marker == null || marker.isCommit() || !find(marker.producerId()).isInTransaction()) {
@@ -200,7 +222,9 @@ public final class ProducerStateManager {
     return new AbortedTxn(marker.producerId(), firstOffset, batch.lastOffset(), lastStableOffset);
   }
 
-  /** Notes a batch that is now in the log. A control batch has to be whole. */
+  /**
+   * Applies a batch that has been appended. A control batch must be whole and not only a header.
+   */
   public void update(BatchView batch, long nowMs) {
     if (batch.hasProducerId()) {
       store(batch, nowMs);
@@ -245,7 +269,10 @@ public final class ProducerStateManager {
     return current;
   }
 
-  /** Forgets the transactions that are settled, and gives the start of the first that is not. */
+  /**
+   * Drops the transactions whose markers are below the high watermark. Returns the first offset of
+   * the earliest remaining one, or {@link Long#MAX_VALUE} if there is none.
+   */
   public long advanceFirstUnstableOffset(long highWatermark) {
     while (!unreplicatedTxns.isEmpty()
         && unreplicatedTxns.getFirst().markerOffset() < highWatermark) {
@@ -256,7 +283,9 @@ public final class ProducerStateManager {
         unreplicatedTxns.isEmpty() ? Long.MAX_VALUE : unreplicatedTxns.getFirst().firstOffset());
   }
 
-  /** As they are now, in no order. Each is unpacked only when it is asked for. */
+  /**
+   * Returns a snapshot of all producers, in no order. Each is unpacked only when it is accessed.
+   */
   public synchronized List<ProducerStateEntry> all() {
     List<byte[]> packed = byId.packed();
     return new AbstractList<>() {
@@ -272,7 +301,10 @@ public final class ProducerStateManager {
     };
   }
 
-  /** Lets producers expire, after which their retries need not be recognized. */
+  /**
+   * Removes the producers that have not written after {@code timeMs}, unless they have an open
+   * transaction. Their duplicates are not detected after that.
+   */
   public synchronized void expireIdleSince(long timeMs) {
     byId.removeIdleSince(timeMs, expired -> {});
     if (evicted.lastWriteMs() <= timeMs) {

@@ -1,10 +1,8 @@
 /**
- * What a log remembers about its batches: who produced them, and under which leader.
+ * The state that a log derives from its batches: its producers and its leader epochs.
  *
- * <p>Thread: touched only under the log's lock, but for the evictions that {@code ProducerBudget}
- * describes.
- *
- * <p>May import: platform, protocol, protocol.record, log.file, log.segment.
+ * <p>Thread: used only under the log's append lock, except for the evictions that {@code
+ * ProducerBudget} describes.
  */
 @NullMarked
 package dev.odradek.log.state;

@@ -11,18 +11,18 @@ import java.util.Optional;
 import java.util.Properties;
 
 /**
- * What a folder has been formatted with. It stands in {@code meta.properties} until a broker first
- * uses the folder.
+ * The cluster id and SCRAM credentials with which a log directory was formatted. They stay in its
+ * {@code meta.properties} until a broker first uses the directory.
  *
- * @param credentials each under its mechanism, a dot and its user
+ * @param credentials the SCRAM credentials, each under the key {@code <mechanism>.<user>}
  */
 public record BootstrapMetadata(String clusterId, Map<String, String> credentials) {
   static final String UNUSED_KEY = "odradek.unused";
   private static final String CREDENTIAL_PREFIX = "odradek.credential.";
 
   /**
-   * Empty unless the folder is formatted and unused. One that cannot be read is reported when it is
-   * opened.
+   * Returns empty unless the directory is formatted and unused. A file that cannot be read is
+   * reported later, when the directory is opened.
    */
   public static Optional<BootstrapMetadata> readFrom(Disk disk, Path logDir) {
     try {

@@ -17,8 +17,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The file by which a broker knows that it lost nothing while it was down. It names the broker
- * epoch that ended and where each log stood.
+ * The {@code clean-stop} file, by which a broker knows that it lost no records while it was down.
+ * It is written after every log has been flushed, and holds the broker epoch that ended and each
+ * log's end offset and high watermark.
  */
 record CleanShutdownFile(Disk disk, Path logDir) {
   private static final Logger LOG = LoggerFactory.getLogger(CleanShutdownFile.class);
@@ -42,8 +43,8 @@ record CleanShutdownFile(Disk disk, Path logDir) {
   }
 
   /**
-   * Removes the mark for good. If the logs are as it says, it gives them their high watermarks, and
-   * returns its broker epoch.
+   * Durably deletes the file, so that a later crash is not taken for a clean shutdown. If every log
+   * ends where the file says, it restores their high watermarks and returns the broker epoch.
    */
   OptionalLong consume(Map<TopicIdPartition, PartitionLog> logs) throws IOException {
     if (!disk.exists(file())) {
@@ -75,7 +76,7 @@ record CleanShutdownFile(Disk disk, Path logDir) {
     return OptionalLong.of(Long.parseLong(parts[0]));
   }
 
-  /** Empty logs are left out, as their folders were never synced. */
+  /** Empty logs are left out, because their directories were never fsynced and may be missing. */
   private static Stream<Map.Entry<TopicIdPartition, PartitionLog>> nonEmpty(
       Map<TopicIdPartition, PartitionLog> logs) {
     return logs.entrySet().stream().filter(each -> each.getValue().view().logEndOffset() > 0);

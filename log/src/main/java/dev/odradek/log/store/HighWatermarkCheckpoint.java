@@ -12,8 +12,9 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /**
- * How far each replicated log was known to be committed a moment ago. After a crash, that tells a
- * follower whether what it has to cut is worth keeping. Nothing is served on its word.
+ * The {@code high-watermarks} file: a recent high watermark of each replicated log. After a crash,
+ * it tells a follower whether the records that it has to truncate were committed, and so should be
+ * set aside. Unlike Kafka's checkpoint, it never sets the high watermark that clients see.
  */
 final class HighWatermarkCheckpoint {
   private static final Pattern LINE = Pattern.compile("(\\S+ \\d+) (\\d{1,18})\n");
@@ -37,7 +38,7 @@ final class HighWatermarkCheckpoint {
         (name, log) -> log.restoreCheckpointedHighWatermark(offsets.getOrDefault(keyOf(name), 0L)));
   }
 
-  /** Writes nothing if nothing has changed. */
+  /** Replaces the file, unless nothing has changed. */
   synchronized void store(Map<TopicIdPartition, PartitionLog> logs) throws IOException {
     String next =
         logs.entrySet().stream()

@@ -15,7 +15,10 @@ import java.nio.file.Path;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
-/** A locked data folder, and its {@code meta.properties}: whose it is, and in which format. */
+/**
+ * A log directory that this broker has locked, and its {@code meta.properties}: the cluster, broker
+ * and directory ids, and the version of the storage format.
+ */
 public final class LockedLogDir implements Closeable {
   static final String META_PROPERTIES = "meta.properties";
   static final int FORMAT = 1;
@@ -34,7 +37,7 @@ public final class LockedLogDir implements Closeable {
     this.lock = lock;
   }
 
-  /** Empty if the folder has none. */
+  /** Returns the directory's {@code meta.properties}, which is empty if there is no such file. */
   public static Properties readMetaProperties(Disk disk, Path path) throws IOException {
     var stored = new Properties();
     if (disk.exists(path.resolve(META_PROPERTIES))) {
@@ -47,13 +50,16 @@ public final class LockedLogDir implements Closeable {
     return stored;
   }
 
-  /** Refuses Kafka's folder, and a later release's. It writes nothing, and needs no right to. */
+  /**
+   * Throws if the directory was written by Apache Kafka or by a later release. It writes nothing,
+   * and needs no permission to.
+   */
   public static void rejectIfForeign(Disk disk, Path path) {
     Properties stored;
     try {
       stored = readMetaProperties(disk, path);
     } catch (IOException e) {
-      return; // Whoever opens the folder reports that.
+      return; // The error is reported when the directory is opened.
     }
     if (stored.containsKey("version") && !stored.containsKey("odradek.format")) {
       throw new StartupException(
@@ -67,7 +73,7 @@ public final class LockedLogDir implements Closeable {
     }
   }
 
-  /** Creates the folder if it is absent. */
+  /** Locks the directory against other brokers, creating it if it is absent. */
   public static Closeable lock(Disk disk, Path path) throws IOException {
     disk.createDirectory(path);
     Closeable lock = disk.tryLock(path.resolve(".lock"));
@@ -79,7 +85,7 @@ public final class LockedLogDir implements Closeable {
     return lock;
   }
 
-  /** Creates the folder if it is absent. */
+  /** Locks the directory against other brokers, creating it if it is absent. */
   public static LockedLogDir open(Disk disk, Path path, int nodeId) throws IOException {
     rejectIfForeign(disk, path);
     Closeable lock = lock(disk, path);
@@ -93,7 +99,7 @@ public final class LockedLogDir implements Closeable {
     return logDir;
   }
 
-  /** What to tell the operator when start-up fails on a file in the folder. */
+  /** Returns the error for the operator when start-up fails on a file in the directory. */
   public static StartupException unusable(Path path, IOException cause) {
     String reason =
         cause instanceof AccessDeniedException
@@ -161,7 +167,7 @@ public final class LockedLogDir implements Closeable {
     return directoryId;
   }
 
-  /** Null until the folder has joined a cluster. */
+  /** Returns the cluster id, or null until the directory has joined a cluster. */
   public @Nullable String clusterId() {
     return clusterId;
   }

@@ -22,17 +22,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A broker's data folders, opened and locked. The one that holds the metadata, or else the first
- * that has been used, comes first and has to work. A broker that has run before starts without any
- * other that cannot be used.
+ * Opens and locks the directories in {@code log.dirs} at start-up.
+ *
+ * <p>The one that holds the local metadata, or else the first that has been used, is put first and
+ * has to work. Any other that cannot be used is marked offline, unless this is the broker's first
+ * start, which then fails.
  */
 public final class LockedLogDirs implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(LockedLogDirs.class);
   private static final String METADATA = "metadata";
 
   /**
-   * In each of several folders, it lists them all. So a disk that is not mounted is not taken for a
-   * new one.
+   * With several log directories, each has this file that lists them all, so that an unmounted disk
+   * is not taken for a new, empty one.
    */
   private static final String LOG_DIR_LIST = "data-folders";
 
@@ -99,7 +101,7 @@ public final class LockedLogDirs implements Closeable {
     return paths.get(0).resolve(METADATA);
   }
 
-  /** Whether one holds the metadata of a broker that runs alone. */
+  /** Returns true if a directory holds the metadata of a broker that runs without ZooKeeper. */
   public boolean hasMetadata() {
     return hasMetadata;
   }
@@ -108,12 +110,12 @@ public final class LockedLogDirs implements Closeable {
     return !used.containsAll(online.keySet());
   }
 
-  /** One that has been part of a cluster, if any has. */
+  /** Returns a directory that has been part of a cluster, if there is one. */
   public Optional<LockedLogDir> anyUsed() {
     return used.stream().map(online::get).filter(Objects::nonNull).findFirst();
   }
 
-  /** Refuses to go on if any is of another cluster. */
+  /** Throws if any directory belongs to another cluster. */
   public void requireCluster(String clusterId) {
     online.values().forEach(logDir -> logDir.requireCluster(clusterId));
   }

@@ -6,13 +6,13 @@ import dev.odradek.protocol.TopicPartition;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** One of a broker's data folders, as the logs see it. Any thread may call it. */
+/** One of a broker's log directories, which is online or offline. Any thread may call it. */
 public final class LogDir {
   private final Disk disk;
   private final Path path;
   private volatile boolean isOffline;
 
-  /** A folder that has not failed has been opened and locked. */
+  /** A directory that is not offline must have been opened and locked. */
   public LogDir(Disk disk, Path path, boolean isOffline) {
     this.disk = disk;
     this.path = path;
@@ -23,7 +23,7 @@ public final class LogDir {
     return path;
   }
 
-  /** A folder that has failed stays so until the broker restarts. */
+  /** Returns true if the directory has failed. It stays offline until the broker restarts. */
   public boolean isOffline() {
     return isOffline;
   }
@@ -32,7 +32,10 @@ public final class LogDir {
     isOffline = true;
   }
 
-  /** False once it has been removed, unmounted or made read-only. A full one is still there. */
+  /**
+   * Returns false once the directory has been removed, unmounted or made read-only. A full one
+   * counts as writable.
+   */
   boolean isWritable() {
     return disk.isWritable(path.resolve(LockedLogDir.META_PROPERTIES));
   }
@@ -42,8 +45,9 @@ public final class LogDir {
   }
 
   /**
-   * Where a new log of the partition goes. On a disk that ignores case, a topic whose name differs
-   * only in case may have the usual folder, and then the name gets a tilde and a number.
+   * Returns the directory for a new log of the partition. On a case-insensitive file system, a
+   * topic whose name differs only in case may have the usual one, and the name then gets a tilde
+   * and a number.
    */
   public PartitionDir newPartitionDir(TopicPartition partition) {
     Path partitionDir = path.resolve(partition.toString());
@@ -55,13 +59,13 @@ public final class LogDir {
 
   private boolean existsInAnotherCase(Path partitionDir) {
     try {
-      // The names are compared, because on Windows paths are equal in any case.
+      // Strings are compared, because Path.equals ignores case on Windows.
       return disk.exists(partitionDir)
           && disk.list(path).stream()
               .map(Path::toString)
               .noneMatch(partitionDir.toString()::equals);
     } catch (IOException e) {
-      return false; // Making the folder then fails, and reports it.
+      return false; // Creating the directory then fails too, and reports the error.
     }
   }
 

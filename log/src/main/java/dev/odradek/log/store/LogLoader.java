@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds the logs in the data folders at start, and clears away what was left half done. */
+/**
+ * Finds and opens the logs in the log directories at start-up, and resolves the deletions and log
+ * dir moves that a crash interrupted. {@code LogRecovery} recovers each single log.
+ */
 final class LogLoader {
   private static final Logger LOG = LoggerFactory.getLogger(LogLoader.class);
   private static final Pattern PARTITION_DIR_NAME =
@@ -26,7 +29,7 @@ final class LogLoader {
 
   final Map<TopicIdPartition, PartitionLog> opened = new HashMap<>();
 
-  /** The folders that could not be opened. */
+  /** The logs that could not be opened, and stay offline. */
   final Map<TopicIdPartition, PartitionDir> unopened = new HashMap<>();
 
   private final LogResources resources;
@@ -50,7 +53,8 @@ final class LogLoader {
     if (partitionDirs.isEmpty()) {
       return;
     }
-    // A timer reports, because one large partition can take as long as many small ones.
+    // A timer reports the progress, because one large partition can take as long as many small
+    // ones.
     try (var reports = new PeriodicTask(resources.clock(), Runnable::run, this::report)) {
       reports.every(PROGRESS_INTERVAL_MS);
       int count = 0;
@@ -76,7 +80,9 @@ final class LogLoader {
     } else if (topicId != null) {
       open(new TopicIdPartition(partition, topicId), partitionDir);
     } else if (partitionDir
-        .hasLogFiles()) { // Otherwise it is somebody else's, such as photos-2023.
+        // A directory with no log files only looks like a partition's, as photos-2023 does, and is
+        // left alone.
+        .hasLogFiles()) {
       partitionDir.setAside("has no topic id");
     }
   }
@@ -91,7 +97,7 @@ final class LogLoader {
       return;
     }
     PartitionLog other = opened.put(name, log);
-    if (other != null) { // A move between data folders was cut short.
+    if (other != null) { // A crash interrupted a log dir move, and left both copies.
       boolean isOtherLonger = other.view().logEndOffset() > log.view().logEndOffset();
       PartitionLog shorter = isOtherLonger ? log : other;
       opened.put(name, isOtherLonger ? other : log);

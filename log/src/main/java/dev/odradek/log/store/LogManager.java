@@ -26,7 +26,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The logs in a broker's data folders. A log or a folder that fails, fails alone. */
+/**
+ * Opens, creates, deletes and closes the logs in a broker's log directories. A log or a directory
+ * that fails goes offline without affecting the others.
+ */
 public final class LogManager {
   private static final Logger LOG = LoggerFactory.getLogger(LogManager.class);
   private static final int MAX_CLOSING_THREADS = 16;
@@ -41,7 +44,7 @@ public final class LogManager {
   private final Map<TopicIdPartition, PartitionDir> unopened;
   private final Map<TopicPartition, CompletableFuture<?>> deletions = new ConcurrentHashMap<>();
 
-  /** Opens every log, and recovers those that need it. The first folder has to work. */
+  /** Opens every log, and recovers those that need it. The first directory has to work. */
   public LogManager(LogResources resources, List<LogDir> dirs) throws IOException {
     this.resources = resources;
     this.dirs = dirs;
@@ -58,7 +61,8 @@ public final class LogManager {
         markOffline(dir, e.toString());
       }
     }
-    // The copy that opened may be the shorter one.
+    // If a log dir move left two copies and only one opened, that may be the shorter, so the log
+    // stays offline.
     unopened.keySet().stream()
         .map(logs::remove)
         .filter(Objects::nonNull)
@@ -69,7 +73,7 @@ public final class LogManager {
     highWatermarks.restore(logs);
   }
 
-  /** Notes how far these logs are committed, in the place of all that was noted before. */
+  /** Checkpoints the high watermarks of these logs, in place of all earlier ones. */
   public void checkpointHighWatermarks(Map<TopicIdPartition, PartitionLog> replicated)
       throws IOException {
     highWatermarks.store(replicated);
@@ -79,19 +83,19 @@ public final class LogManager {
     return dirs;
   }
 
-  /** The broker epoch that last used the folders, if it stopped cleanly and nothing has changed. */
+  /** Returns the previous broker epoch, if that shutdown was clean and no log has changed since. */
   public OptionalLong cleanShutdownEpoch() {
     return cleanShutdownEpoch;
   }
 
-  /** The logs that have a folder, whether or not they could be opened. */
+  /** Returns the logs that have a directory, whether or not they could be opened. */
   public synchronized List<TopicIdPartition> stored() {
     return Stream.concat(logs.keySet().stream(), unopened.keySet().stream()).toList();
   }
 
   /**
-   * Whether the log may have records that cannot be reached: it did not open, or a data folder has
-   * failed.
+   * Returns true if the log is not open but may have records: it failed to open, or some log
+   * directory is offline.
    */
   public synchronized boolean isUnreachable(TopicIdPartition name) {
     return !logs.containsKey(name)
@@ -102,7 +106,10 @@ public final class LogManager {
     return logs.get(name);
   }
 
-  /** Deals out folders for new logs, always the working one that has the fewest. */
+  /**
+   * Returns a supplier of log directories for a series of new logs. It always picks the online one
+   * with the fewest logs.
+   */
   public synchronized Supplier<LogDir> logDirSelector() {
     Map<LogDir, Long> counts = new LinkedHashMap<>();
     for (LogDir dir : dirs) {
@@ -125,7 +132,7 @@ public final class LogManager {
     };
   }
 
-  /** The log, which is created in the next of the dealer's folders if it has none. */
+  /** Returns the log. If there is none, it is created in the selector's next log directory. */
   public synchronized PartitionLog getOrCreate(
       TopicIdPartition name, Supplier<LogDir> logDirSelector) throws IOException {
     PartitionLog log = logs.get(name);
@@ -149,7 +156,7 @@ public final class LogManager {
     return log;
   }
 
-  /** Closes the log now, and removes its files in the background. */
+  /** Closes the log and marks it for deletion at once, and removes its files in the background. */
   public synchronized void delete(TopicIdPartition name) throws IOException {
     PartitionLog log = logs.get(name);
     PartitionDir partitionDir = closeAndRemove(name);
@@ -174,7 +181,7 @@ public final class LogManager {
     }
   }
 
-  /** Moves a folder that must not be served, but that nothing told us to delete. */
+  /** Moves a log that must not be served, but that nobody asked to delete, to {@code set-aside}. */
   public synchronized void setAside(TopicIdPartition name, String reason) throws IOException {
     requireNonNull(closeAndRemove(name)).setAside(reason);
   }
@@ -188,7 +195,10 @@ public final class LogManager {
     return log.dir();
   }
 
-  /** Closes the logs of every folder that has gone, since open files would still take writes. */
+  /**
+   * Takes each log directory that is no longer writable offline, and returns its logs. They are
+   * closed, because their open files would still accept writes.
+   */
   public List<TopicIdPartition> checkLogDirs() {
     return dirs.stream()
         .filter(dir -> !dir.isOffline() && !dir.isWritable())
@@ -211,17 +221,23 @@ public final class LogManager {
     return lost;
   }
 
-  /** Closes every log as the death of the process would. */
+  /** Closes every log without writing anything, as a crash of the process would. */
   public synchronized void closeWithoutFlush() {
     logs.values().forEach(PartitionLog::closeWithoutFlush);
   }
 
-  /** Syncs and closes every log. If all goes well, the next start knows that nothing was lost. */
+  /**
+   * Flushes and closes every log. If that succeeds for all of them, it writes the {@link
+   * CleanShutdownFile}.
+   */
   public void close(OptionalLong brokerEpoch) throws IOException {
     close(brokerEpoch, Threads.elastic("closing"));
   }
 
-  /** Takes the executor, which has to give each task a thread at once. */
+  /**
+   * Closes the logs on the executor, which has to give each task a thread at once, and then shuts
+   * that down.
+   */
   public synchronized void close(OptionalLong brokerEpoch, ExecutorService threads)
       throws IOException {
     Queue<PartitionLog> waiting = new ConcurrentLinkedQueue<>(logs.values());
@@ -233,8 +249,8 @@ public final class LogManager {
           }
         };
     try {
-      // A file system commits the syncs that come together in one write. This thread is a closer
-      // too.
+      // A file system commits concurrent fsyncs in one write, so several threads close logs. This
+      // thread is one of them.
       for (int i = 1;
           i < Math.min(MAX_CLOSING_THREADS, logs.size() / LOGS_PER_CLOSING_THREAD);
           i++) {

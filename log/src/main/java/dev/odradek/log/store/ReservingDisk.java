@@ -16,15 +16,18 @@ import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A disk on which the data folders can be cleared when they are full. Records are refused before
- * they take the last of it. If another program takes that, other writes draw on a {@link
- * DiskReserve}.
+ * A disk that keeps a broker operable when a log directory is full. Writes of records are rejected
+ * before they take the last of the space, so that the broker can still start and delete topics. If
+ * another program takes that space, the other writes draw on a {@link DiskReserve}.
  */
 public final class ReservingDisk implements Disk, AutoCloseable {
   private static final long CHECK_INTERVAL_MS = 2000;
   private static final int BLOCK_BYTES = 4096;
 
-  /** What a start or a deletion cannot do without. Each may also be a draft, with a suffix. */
+  /**
+   * The files that a start or a deletion has to write, which may use all of the reserve. Their
+   * temporary files count too.
+   */
   private static final List<String> ESSENTIAL_FILES =
       List.of("journal", "log-marks", LockedLogDir.META_PROPERTIES, "data-folders");
 
@@ -33,9 +36,7 @@ public final class ReservingDisk implements Disk, AutoCloseable {
   private final ExecutorService thread = Threads.elastic("reserve");
   private final PeriodicTask check;
 
-  /**
-   * The reserves are first filled one interval from now, so that a start does not wait for them.
-   */
+  /** The reserves are first filled after one interval, so that start-up does not wait for them. */
   public ReservingDisk(Disk disk, List<Path> logDirs, Clock clock) {
     this.disk = disk;
     for (Path directory : logDirs) {
@@ -47,7 +48,7 @@ public final class ReservingDisk implements Disk, AutoCloseable {
   private void check() {
     for (LogDirSpace space : spaces) {
       space.invalidateFreeSpace();
-      // A folder that is not in use yet, or is not mounted, has to stay as it is.
+      // A directory that is not in use yet, or is not mounted, must not be written to.
       if (disk.exists(space.logDir.resolve(LockedLogDir.META_PROPERTIES))) {
         space.reserve.refill();
       }
@@ -99,7 +100,10 @@ public final class ReservingDisk implements Disk, AutoCloseable {
     }
   }
 
-  /** A new name can need a block too. If the disk has one, the failure had another cause. */
+  /**
+   * A new directory entry can need a block too. If the disk has room for one, the failure had
+   * another cause, and is rethrown.
+   */
   private void makeRoomForName(Path path, IOException failure) throws IOException {
     LogDirSpace space = spaceOf(path);
     if (space == null || !space.reserve.makeRoomKeepingHalf(BLOCK_BYTES)) {
@@ -186,7 +190,8 @@ public final class ReservingDisk implements Disk, AutoCloseable {
   private record GuardedFile(DiskFile file, LogDirSpace space, String name) implements DiskFile {
     @Override
     public void write(ByteBuffer source, long position) throws IOException {
-      // A new partition is of no use without room for records, and its folder is tried again.
+      // A new partition is treated like records: it is of no use without room for them, and its
+      // creation is retried.
       if (name.endsWith(".log") || name.equals("partition.metadata")) {
         long end = position + source.remaining();
         long blocks = blocksIn(end) - blocksIn(position);

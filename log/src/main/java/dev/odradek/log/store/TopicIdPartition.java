@@ -4,9 +4,13 @@ import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.Uuid;
 import org.jspecify.annotations.Nullable;
 
-/** What a log is of. A topic that is made again under its old name has new logs. */
+/**
+ * A partition together with its topic's id, which identifies a log. A topic that is recreated under
+ * the same name has a new id, and so new logs.
+ */
 public record TopicIdPartition(TopicPartition partition, Uuid topicId) {
-  // Written out, because a record's own equals and hashCode take long to link on first use.
+  // A record's generated equals and hashCode are slow to link on first use, which would delay
+  // start-up.
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof TopicIdPartition that

@@ -1,10 +1,8 @@
 /**
- * The data folders, and the logs that are in them.
+ * A broker's log directories, and the set of logs in them. Start at {@code LogManager}.
  *
- * <p>Thread: opened and closed by the thread that starts the broker; in between, any that may
- * block.
- *
- * <p>May import: platform, protocol, log, log.file.
+ * <p>Thread: opened and closed by the thread that starts the broker. In between, any thread that
+ * may block.
  */
 @NullMarked
 package dev.odradek.log.store;

@@ -42,7 +42,7 @@ class ReservingDiskTest {
 
   private void awaitFullReserve() {
     clock.advance(Duration.ofSeconds(2));
-    disk.close(); // It waits for the refill, and leaves the files usable.
+    disk.close(); // Closing waits for the refill, and leaves the files usable.
     assertThat(reserveBytes()).isEqualTo(RESERVE_BYTES);
   }
 

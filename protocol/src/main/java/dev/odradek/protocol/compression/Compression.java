@@ -17,7 +17,10 @@ import net.jpountz.xxhash.XXHashFactory;
 import org.jspecify.annotations.Nullable;
 import org.xerial.snappy.SnappyOutputStream;
 
-/** The codecs, in the order of their ids. Each is a class of its own, so its library loads late. */
+/**
+ * The compression types, in the order of their ids. Each constant is a class of its own, so its
+ * library is loaded only when that type is used.
+ */
 public enum Compression {
   NONE {
     @Override
@@ -87,7 +90,7 @@ public enum Compression {
     }
   };
 
-  /** To Kafka, this level means the fast compressor and not the thorough one. */
+  /** In Kafka, this level selects LZ4's fast compressor, and any other its high-compression one. */
   static final int FAST_LZ4_LEVEL = 9;
 
   private static final int BUFFER_BYTES = 8192;

@@ -6,9 +6,9 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.zip.Deflater;
 
-/** A way to compress: which library, and how hard it tries. */
+/** A compression type together with its level. */
 public record CompressionCodec(Compression type, int level) {
-  /** At the level that Kafka uses unless told otherwise. */
+  /** Returns the codec at Kafka's default level for that type. */
   public static CompressionCodec withDefaultLevel(Compression type) {
     return new CompressionCodec(
         type,
@@ -20,7 +20,9 @@ public record CompressionCodec(Compression type, int level) {
         });
   }
 
-  /** Closing the stream finishes the compressed data. */
+  /**
+   * Returns a stream that compresses into {@code target}. Closing it finishes the compressed data.
+   */
   public OutputStream compress(OutputStream target) throws IOException {
     return type.compress(target, level);
   }

@@ -12,8 +12,9 @@ import net.jpountz.xxhash.XXHashFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Inflates one LZ4 frame a block at a time, into a buffer from its source's pool. The library's own
- * stream takes longer to allocate its two blocks than to inflate a usual batch.
+ * Decompresses one LZ4 frame a block at a time, into a buffer from the source's pool. It replaces
+ * the library's own stream, which takes longer to allocate its two blocks than to decompress a
+ * typical batch.
  */
 final class Lz4FrameReader extends InputStream {
   private static final int MAGIC = 0x184D2204;
@@ -24,7 +25,7 @@ final class Lz4FrameReader extends InputStream {
   private static final int HAS_CONTENT_CHECKSUM = 0b100;
   private static final int OPTIONS = HAS_BLOCK_CHECKSUMS | HAS_CONTENT_SIZE | HAS_CONTENT_CHECKSUM;
 
-  /** No compressed byte stands for more than this many. */
+  /** In LZ4, no compressed byte expands to more than this many. */
   private static final int MAX_RATIO = 255;
 
   private static final LZ4SafeDecompressor LZ4 = LZ4Factory.fastestInstance().safeDecompressor();
@@ -41,7 +42,8 @@ final class Lz4FrameReader extends InputStream {
 
   Lz4FrameReader(ByteBuf source) throws IOException {
     this.source = source;
-    // The format allows frames to be skipped before it, but Apache's consumer stops at one.
+    // The LZ4 format allows skippable frames before this one, but the Java consumer cannot read
+    // those.
     check(take(Integer.BYTES).readIntLE() == MAGIC, "it is no LZ4 frame");
     int descriptorAt = source.readerIndex();
     flags = take(1).readByte();

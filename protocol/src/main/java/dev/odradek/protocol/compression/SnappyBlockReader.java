@@ -9,14 +9,18 @@ import java.nio.ByteBuffer;
 import org.xerial.snappy.Snappy;
 
 /**
- * Inflates snappy as either kind of client sends it: one raw block, or a header and then blocks
- * with their lengths. The library's own stream allocates whatever size a block claims.
+ * Decompresses snappy in both forms that clients send: one raw block, or a header followed by
+ * blocks with their lengths. It replaces the library's own stream, which allocates whatever size a
+ * block claims to have.
  */
 final class SnappyBlockReader extends InputStream {
   private static final long FRAMED_MAGIC = 0x82534e4150505900L;
   private static final int HEADER_BYTES = 16;
 
-  /** A block cannot be streamed. This is above the most that a default-sized batch can hold. */
+  /**
+   * A block has to be decompressed whole. This limit is above what a batch of the default maximum
+   * size can expand to.
+   */
   private static final int MAX_BLOCK_BYTES = 64 << 20;
 
   private final ByteBuf source;

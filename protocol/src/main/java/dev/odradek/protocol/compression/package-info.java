@@ -1,9 +1,8 @@
 /**
- * The codecs of record batches, as streams whose memory does not grow with what they inflate to.
+ * The compression codecs of record batches, as streams whose memory does not grow with the
+ * decompressed size.
  *
  * <p>Thread: a stream belongs to one thread at a time.
- *
- * <p>May import: protocol.
  */
 @NullMarked
 package dev.odradek.protocol.compression;

@@ -5,17 +5,25 @@ import dev.odradek.protocol.wire.Message;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
-/** Opens connections to other brokers. */
+/** Opens inter-broker connections. Tests replace it to simulate the network or inject faults. */
 public interface InterBrokerClient {
-  /** What a broker calls itself in its requests. Anyone can, so it proves nothing. */
+  /**
+   * The client id of inter-broker requests. Any client can send it, so it must not be used to
+   * authorize.
+   */
   String CLIENT_ID = "odradek-broker";
 
-  /** Returns at once. Requests wait for the connection, and fail with it. */
+  /**
+   * Returns at once. Requests wait until the connection is established, and fail if it cannot be.
+   */
   BrokerConnection connect(String host, int port);
 
-  /** One connection. Answers come in the order of their requests. */
+  /** A connection to another broker. Responses arrive in the order of their requests. */
   interface BrokerConnection {
-    /** Sends the API's highest version. The reader borrows the response's records. */
+    /**
+     * Sends the request in the API's highest version, and completes with what the reader makes of
+     * the response. The reader only borrows the response's records.
+     */
     <R> CompletableFuture<R> send(ApiKey key, Message request, Function<Message, R> reader);
 
     CompletableFuture<CloseReason> whenClosed();
@@ -23,9 +31,9 @@ public interface InterBrokerClient {
     void close();
   }
 
-  /** How a link came to its end. */
+  /** Why a connection was closed. */
   enum CloseReason {
-    /** The host answered that nothing listens on the port. */
+    /** The host refused the TCP connection: it is up, and nothing listens on the port. */
     REFUSED,
     OTHER
   }

@@ -1,9 +1,7 @@
 /**
- * What a broker needs in order to send requests to other brokers.
+ * The interface through which a broker sends requests to other brokers.
  *
- * <p>Thread: any may call. Answers come on a network thread, which must not be blocked.
- *
- * <p>May import: protocol.wire, protocol.message.
+ * <p>Thread: any thread may send. Responses arrive on a network thread, which must not be blocked.
  */
 @NullMarked
 package dev.odradek.protocol.interbroker;

@@ -4,18 +4,22 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import net.jpountz.xxhash.XXHashFactory;
 
-/** Format v0 took the checksum of an LZ4 header over the frame's magic number too (KIP-57). */
+/**
+ * Converts the checksum of an LZ4 frame's header between its standard form and that of message
+ * format v0, which by mistake also covers the frame's magic number (KIP-57).
+ */
 final class Lz4HeaderChecksum {
   private static final int FLAGS_AT = 4;
   private static final int CONTENT_SIZE_BIT = 0x08;
 
   private Lz4HeaderChecksum() {}
 
-  /** Gives the frame at the reader index the checksum that LZ4 itself expects. */
+  /** Gives the frame at the reader index the checksum that the LZ4 format specifies. */
   static void toStandard(ByteBuf frame) {
     setChecksum(frame, FLAGS_AT);
   }
 
+  /** Gives the frame at the reader index the checksum that clients of format v0 expect. */
   static void toFormatV0(ByteBuf frame) {
     setChecksum(frame, 0);
   }

@@ -18,9 +18,12 @@ import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 
 /**
- * Turns a set of old messages into one batch, a window at a time. A message is: offset (int64),
- * size (int32), CRC-32 (int32), magic, attributes, from v1 a timestamp (int64), then the key and
- * the value, each after its length (int32). A compressed message's value is a further set.
+ * Up-converts a message set in format v0 or v1 into one v2 batch. It streams, so no message is ever
+ * held whole.
+ *
+ * <p>A message consists of its offset (int64), size (int32), CRC-32 (int32), magic, attributes,
+ * from v1 a timestamp (int64), and then the key and the value, each after its length (int32). The
+ * value of a compressed message is a nested message set.
  */
 public final class MessageSetReader {
   static final int CRC_AT = 12;
@@ -50,7 +53,7 @@ public final class MessageSetReader {
         && Byte.toUnsignedInt(records.getByte(records.readerIndex() + MAGIC_AT)) < BatchView.MAGIC;
   }
 
-  /** That of the first message. */
+  /** Returns the compression type of the first message. */
   public static Compression compressionOf(ByteBuf messages) {
     return compression(messages.getByte(messages.readerIndex() + MAGIC_AT + 1));
   }
@@ -63,7 +66,10 @@ public final class MessageSetReader {
     return compression;
   }
 
-  /** Borrows the messages. It throws {@link MalformedException} where they lie. */
+  /**
+   * Borrows the messages. It throws {@link MalformedException} if their sizes or fields are
+   * invalid.
+   */
   public static BatchView toBatch(ByteBuf messages, CompressionCodec codec, int maxBatchBytes) {
     try (var batch = new BatchBuilder(codec, maxBatchBytes)) {
       var reader = new MessageSetReader(batch);
@@ -108,7 +114,8 @@ public final class MessageSetReader {
       }
     } catch (MalformedException | CorruptException | TooLargeException e) {
       throw e;
-    } catch (RuntimeException e) { // The codecs throw both kinds on bad input.
+      // The codecs throw both checked and unchecked exceptions on bad input.
+    } catch (RuntimeException e) {
       throw new IOException(e.getMessage(), e);
     }
   }
@@ -125,7 +132,7 @@ public final class MessageSetReader {
   }
 
   private MessageHeader readHeader(DataInputStream in) throws IOException {
-    in.readLong(); // The offset, which the broker assigns.
+    in.readLong(); // The broker assigns offsets, so the client's is skipped.
     long sizeBytes = in.readInt();
     int storedCrc = in.readInt();
     crc.reset();

@@ -15,11 +15,14 @@ import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns batches into old messages, which have no headers. A compressed batch becomes several
- * compressed messages, so that a response can end between them.
+ * Down-converts v2 batches to messages in format v0 or v1, which drops their headers. A compressed
+ * batch becomes several compressed wrapper messages, so that a response can end between them.
  */
 public final class MessageSetWriter {
-  /** A message's CRC comes before its content, so each is held whole. */
+  /**
+   * A message's CRC precedes its content, so each record has to be held whole. This bounds its
+   * size.
+   */
   public static final int MAX_RECORD_BYTES = 16 << 20;
 
   private static final int UNCOMPRESSED_BYTES_PER_WRAPPER = 64 * 1024;
@@ -38,10 +41,10 @@ public final class MessageSetWriter {
   }
 
   /**
-   * Writes the batch's records from {@code offset} on, and returns false if the target had enough.
-   * It throws {@link TooLargeException} at a record above {@link #MAX_RECORD_BYTES}.
+   * Writes the batch's records from {@code offset} on, and returns false if the target wants no
+   * more. It throws {@link TooLargeException} at a record above {@link #MAX_RECORD_BYTES}.
    *
-   * @param target borrows each message, and says whether it wants another
+   * @param target borrows each message, and returns true if it wants another
    */
   public static boolean write(BatchView batch, long offset, int magic, Predicate<ByteBuf> target)
       throws IOException {
@@ -81,7 +84,8 @@ public final class MessageSetWriter {
     }
     lastOffset = record.offset();
     maxTimestamp = Math.max(maxTimestamp, record.timestamp());
-    // Inside a wrapper, v1 counts offsets from the first message, and v0 gives them whole.
+    // Inside a wrapper message, offsets are relative to the first message in v1, and absolute in
+    // v0.
     long offset = isWrapped && magic > 0 ? lastOffset - firstOffset : lastOffset;
     append(
         pending,

@@ -3,8 +3,6 @@
  * src/main/codec}.
  *
  * <p>Thread: a message is mutable, and belongs to one thread at a time.
- *
- * <p>May import: protocol, protocol.wire.
  */
 @NullMarked
 package dev.odradek.protocol.message;

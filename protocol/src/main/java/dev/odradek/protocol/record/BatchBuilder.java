@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Builds one batch on the heap, with offsets from 0 and no sequence. */
+/** Builds one v2 batch on the heap, with offsets from 0 and no sequence number. */
 public final class BatchBuilder implements AutoCloseable {
   private static final int UNSET = -1;
 
@@ -25,7 +25,7 @@ public final class BatchBuilder implements AutoCloseable {
     this(CompressionCodec.withDefaultLevel(compression), Integer.MAX_VALUE);
   }
 
-  /** Adding or building throws {@link TooLargeException} once the batch is past the limit. */
+  /** Creates a builder that throws {@link TooLargeException} once the batch is past the limit. */
   public BatchBuilder(CompressionCodec codec, int maxBatchBytes) {
     compression = codec.type();
     records = new RecordOutput(codec, maxBatchBytes);
@@ -68,7 +68,11 @@ public final class BatchBuilder implements AutoCloseable {
     return this;
   }
 
-  /** Starts a record that is too large to hold. Its key goes to the stream. -1 stands for null. */
+  /**
+   * Starts a record that is streamed because it may be too large to hold. The caller writes the key
+   * to the returned stream, and then calls {@link #beginValue} and {@link #endRecord}. A length of
+   * -1 stands for null.
+   */
   public OutputStream begin(long timestamp, int keyLength, int valueBytes) {
     return begin(timestamp, keyLength, valueBytes, RecordOutput.sizeOf(0));
   }
@@ -85,22 +89,25 @@ public final class BatchBuilder implements AutoCloseable {
     return records;
   }
 
-  /** The value goes to the stream. */
+  /** Returns the stream to which the caller writes the value. */
   public OutputStream beginValue(int valueLength) {
     records.varint(valueLength);
     return records;
   }
 
   public void endRecord() {
-    records.varint(0); // Headers.
+    records.varint(0); // The record has no headers.
   }
 
-  /** The batch lives on the heap, and needs no release. */
+  /** Returns the batch, which is on the heap and needs no release. */
   public BatchView build() {
     return build(0, BatchView.NO_PRODUCER_ID, (short) UNSET);
   }
 
-  /** For what a broker writes as part of a producer's transaction. */
+  /**
+   * Returns a batch that the broker writes as part of a producer's transaction, such as an offset
+   * commit.
+   */
   public BatchView buildInTransaction(long producerId, short producerEpoch) {
     return build(BatchView.TRANSACTIONAL_BIT, producerId, producerEpoch);
   }
@@ -118,7 +125,10 @@ public final class BatchBuilder implements AutoCloseable {
         .completeHeader(compression.id() | flags, baseTimestamp, maxTimestamp, count);
   }
 
-  /** Only a builder that compresses, and is given up before it builds, has anything to free. */
+  /**
+   * Frees the compressor. This is needed only if the builder compresses and has not built its
+   * batch.
+   */
   @Override
   public void close() {
     records.close();

@@ -7,17 +7,19 @@ import java.util.OptionalLong;
 import java.util.function.IntPredicate;
 
 /**
- * Makes a batch again, in another codec or with fewer records. Its range of offsets, its epoch and
- * its producer's sequence stay as they were, and no record is ever held whole.
+ * Rewrites a batch in another codec or with fewer records, for recompression and for the log
+ * cleaner. The batch keeps its range of offsets, its leader epoch and its producer's id, epoch and
+ * sequence. No record is ever held whole.
  *
- * @param deleteHorizonMs when its tombstones may go (KIP-534), if that is to be noted
- * @param maxBatchBytes past which it throws {@link TooLargeException}
+ * @param deleteHorizonMs the time at which the batch's tombstones may be removed (KIP-534), or
+ *     empty to leave that as it is
+ * @param maxBatchBytes the size past which a rewrite throws {@link TooLargeException}
  */
 public record BatchRewriter(
     CompressionCodec codec, OptionalLong deleteHorizonMs, int maxBatchBytes) {
-  /** Borrows the original. The result lives on the heap, and needs no release. */
+  /** Borrows the original. The result is on the heap, and needs no release. */
   public BatchView rewrite(BatchView original, IntPredicate keepsRecordAt) {
-    // The horizon has no field of its own: it takes the place of the base timestamp.
+    // The delete horizon has no field of its own: it takes the place of the base timestamp.
     long baseTimestamp = deleteHorizonMs.orElse(original.baseTimestamp());
     long maxTimestamp = BatchView.NO_TIMESTAMP;
     int count = 0;
@@ -39,7 +41,9 @@ public record BatchRewriter(
     }
   }
 
-  /** What is left of a batch, or of its header, when every record is gone. */
+  /**
+   * Returns a batch with the original's header and no records. Only the original's header is read.
+   */
   public static BatchView emptied(BatchView original) {
     int dropped = BatchView.COMPRESSION_BITS | BatchView.DELETE_HORIZON_BIT;
     return withHeaderOf(original, Unpooled.wrappedBuffer(new byte[BatchView.HEADER_BYTES]))

@@ -4,11 +4,11 @@ import dev.odradek.protocol.compression.CompressionCodec;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a topic demands of the batches produced to it.
+ * The topic configs against which produced batches are validated.
  *
- * @param maxRecordBytes the limit on one record of a compressed batch, once inflated
- * @param requiresKeys whether the topic is compacted
- * @param codec what batches are stored in, or null to keep the producer's
+ * @param maxRecordBytes the limit on the decompressed size of one record in a compressed batch
+ * @param requiresKeys true if the topic is compacted
+ * @param codec the codec in which batches are stored, or null to keep the producer's
  */
 public record BatchValidationConfig(
     int maxBatchBytes,
@@ -23,7 +23,7 @@ public record BatchValidationConfig(
     if (logAppendTime || timestamp == BatchView.NO_TIMESTAMP) {
       return true;
     }
-    // Compared as unsigned, because the distance between two longs can overflow.
+    // The comparison is unsigned, because the distance between two longs can overflow.
     return timestamp <= nowMs
         ? maxTimestampBeforeMs == Long.MAX_VALUE
             || Long.compareUnsigned(nowMs - timestamp, maxTimestampBeforeMs) <= 0

@@ -18,14 +18,20 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Checks what a producer sent for one partition, down to every field of every record. */
+/**
+ * Validates the v2 batch that a producer sent for one partition, down to every field of every
+ * record, so that the log never holds a batch that a consumer cannot read.
+ */
 public record BatchValidator(BatchValidationConfig config, int produceVersion, long nowMs) {
   private static final int FIRST_VERSION_WITH_ZSTD = 7;
 
-  /** A small batch can inflate to millions of bad records, and the answer must stay small. */
+  /**
+   * A small batch can decompress to millions of bad records, and the response that lists them must
+   * stay small.
+   */
   private static final int MAX_BAD_RECORDS = 1000;
 
-  /** Borrows {@code records}, and may correct their header in place. */
+  /** Borrows {@code records}, and may correct the timestamp fields of their header in place. */
   public ValidationResult validate(ByteBuf records, long decompressionBudgetBytes) {
     try {
       Rejected rejected = checkFraming(records);

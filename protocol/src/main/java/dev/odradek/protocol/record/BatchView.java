@@ -22,7 +22,7 @@ public record BatchView(ByteBuf buffer, int start) {
   /** The checksum covers the batch from this byte to its end. */
   public static final int CHECKSUMMED_FROM = 21;
 
-  /** The base offset and the length, which the length does not count. */
+  /** The size of the base offset and length fields, which the length does not count. */
   static final int PREFIX_BYTES = 12;
 
   static final int BASE_OFFSET_AT = 0; // int64
@@ -45,12 +45,12 @@ public record BatchView(ByteBuf buffer, int start) {
   static final int CONTROL_BIT = 0x20;
   static final int DELETE_HORIZON_BIT = 0x40;
 
-  /** The batch that starts at the buffer's reader index. */
+  /** Returns the batch that starts at the buffer's reader index. */
   public static BatchView first(ByteBuf buffer) {
     return new BatchView(buffer, buffer.readerIndex());
   }
 
-  /** Each batch in a buffer that is known to hold whole ones. */
+  /** Returns each batch in a buffer that is known to hold only whole batches. */
   public static List<BatchView> all(ByteBuf buffer) {
     List<BatchView> batches = new ArrayList<>();
     for (int at = buffer.readerIndex(); at < buffer.writerIndex(); ) {
@@ -109,7 +109,9 @@ public record BatchView(ByteBuf buffer, int start) {
     return (attributes() & CONTROL_BIT) != 0;
   }
 
-  /** When the batch's tombstones may be removed, once compaction has decided that. */
+  /**
+   * Returns the time at which the batch's tombstones may be removed, if the cleaner has set one.
+   */
   public OptionalLong deleteHorizonMs() {
     return (attributes() & DELETE_HORIZON_BIT) == 0
         ? OptionalLong.empty()
@@ -144,7 +146,10 @@ public record BatchView(ByteBuf buffer, int start) {
     return baseSequence() >= 0;
   }
 
-  /** Sequences wrap from the largest int to 0. */
+  /**
+   * Returns the sequence number of the last record. Sequence numbers wrap from the largest int to
+   * 0.
+   */
   public int lastSequence() {
     return (baseSequence() + lastOffsetDelta()) & Integer.MAX_VALUE;
   }
@@ -153,7 +158,7 @@ public record BatchView(ByteBuf buffer, int start) {
     return buffer.getInt(start + RECORD_COUNT_AT);
   }
 
-  /** The whole batch, sharing the buffer's memory. */
+  /** Returns the whole batch, sharing the buffer's memory. */
   public ByteBuffer bytes() {
     return buffer.nioBuffer(start, sizeBytes());
   }
@@ -182,7 +187,7 @@ public record BatchView(ByteBuf buffer, int start) {
     buffer.setInt(start + LEADER_EPOCH_AT, leaderEpoch);
   }
 
-  /** Writes in place, and renews the checksum if that changed anything. */
+  /** Writes in place, and updates the checksum if that changed anything. */
   void assignMaxTimestamp(long timestamp, boolean isLogAppendTime) {
     if (maxTimestamp() != timestamp || hasLogAppendTime() != isLogAppendTime) {
       int others = attributes() & ~LOG_APPEND_TIME_BIT;

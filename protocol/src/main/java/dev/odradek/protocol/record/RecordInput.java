@@ -7,9 +7,9 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 
-/** The records of one batch as a stream of bytes, inflated a window at a time. */
+/** The records of one batch as a stream of bytes, decompressed a window at a time. */
 final class RecordInput implements AutoCloseable {
-  /** The batch inflated to more than its reader was willing to spend. */
+  /** The batch decompressed to more bytes than the reader's budget. */
   static final class OverBudgetException extends RuntimeException {
     OverBudgetException() {
       super(null, null, false, false);
@@ -20,7 +20,10 @@ final class RecordInput implements AutoCloseable {
 
   private final InputStream decompressor;
 
-  /** Even plain records are copied here, as walking an array is what the JVM does fastest. */
+  /**
+   * Even uncompressed records are copied here, because the JVM parses an array faster than a
+   * buffer.
+   */
   private final byte[] window;
 
   private final long budgetBytes;
@@ -64,7 +67,10 @@ final class RecordInput implements AutoCloseable {
     return zigzagOf(Long.SIZE);
   }
 
-  /** Apache's consumer stops at one that is padded to more bytes than its bits can need. */
+  /**
+   * Reads a zigzag varint. It rejects one with more bytes than its type needs, because the Java
+   * consumer cannot read that.
+   */
   private long zigzagOf(int bits) {
     long zigzag = 0;
     for (int shift = 0; shift < bits; shift += 7) {
@@ -86,7 +92,7 @@ final class RecordInput implements AutoCloseable {
     }
   }
 
-  /** Shows the target the next bytes, a window at a time. */
+  /** Passes the next bytes to the target, a window at a time. */
   void feed(long countBytes, Consumer<ByteBuffer> target) {
     while (countBytes > 0) {
       requireMore();
@@ -124,7 +130,8 @@ final class RecordInput implements AutoCloseable {
     }
     try {
       limit = decompressor.readNBytes(window, 0, window.length);
-    } catch (IOException | RuntimeException e) { // The codecs throw both kinds on bad input.
+      // The codecs throw both checked and unchecked exceptions on bad input.
+    } catch (IOException | RuntimeException e) {
       throw cannotDecompress(e);
     }
     return limit > 0;

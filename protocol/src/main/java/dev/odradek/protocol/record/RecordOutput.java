@@ -10,7 +10,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 
-/** The records of one batch as they are written: compressed at once, onto the heap. */
+/** Collects the records of one batch on the heap, compressing them as they are written. */
 final class RecordOutput extends OutputStream {
   private static final int WINDOW_BYTES = 8192;
 
@@ -34,7 +34,7 @@ final class RecordOutput extends OutputStream {
   /** Writes a record up to its key. The caller adds {@code restBytes}: key, value and headers. */
   void begin(long timestampDelta, int offsetDelta, int keyLength, long restBytes) {
     varint(1 + sizeOf(timestampDelta) + sizeOf(offsetDelta) + sizeOf(keyLength) + restBytes);
-    write(0); // Attributes.
+    write(0); // The record's attributes are always 0.
     varint(timestampDelta);
     varint(offsetDelta);
     varint(keyLength);
@@ -98,7 +98,7 @@ final class RecordOutput extends OutputStream {
     }
   }
 
-  /** The whole batch, with a header of zeros. */
+  /** Returns the whole batch, with a header of zeros for the caller to fill in. */
   ByteBuf finish() {
     drain();
     close();
@@ -106,7 +106,7 @@ final class RecordOutput extends OutputStream {
     return Unpooled.wrappedBuffer(batch.toByteArray());
   }
 
-  /** Frees the codec's native memory. It may be called again. */
+  /** Frees the codec's native memory. It may be called more than once. */
   @Override
   public void close() {
     try {

@@ -9,11 +9,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cursor over the records of a batch, which it borrows. It holds no record in memory unless asked
- * for its key or value, and throws {@link MalformedException} where the batch lies.
+ * A cursor over the records of a batch, which it borrows. It holds no key or value in memory unless
+ * asked for it, and throws {@link MalformedException} if the batch is invalid.
  */
 public final class RecordReader implements AutoCloseable {
-  /** What the input is positioned at. Fields are read in this order, and never twice. */
+  /** The field at which the input is positioned. Fields are read in this order, and never twice. */
   private enum Next {
     KEY,
     VALUE,
@@ -49,7 +49,10 @@ public final class RecordReader implements AutoCloseable {
     recordsLeft = batch.recordCount();
   }
 
-  /** Moves to the next record, checking what was left unread of this one. */
+  /**
+   * Moves to the next record, or returns false at the end. It validates what was left unread of the
+   * current one.
+   */
   public boolean next() {
     finishRecord();
     if (recordsLeft <= 0) {
@@ -61,7 +64,7 @@ public final class RecordReader implements AutoCloseable {
     recordsLeft--;
     sizeBytes = input.varint();
     recordEnd = input.position() + sizeBytes;
-    input.skip(1); // Attributes: none is defined.
+    input.skip(1); // The format defines no record attributes.
     timestampDelta = input.varlong();
     offsetDelta = input.varint();
     keyLength = length();
@@ -77,7 +80,7 @@ public final class RecordReader implements AutoCloseable {
     return offsetDelta;
   }
 
-  /** The timestamp that a consumer sees. */
+  /** Returns the timestamp that a consumer sees, which is the batch's under LogAppendTime. */
   public long timestamp() {
     return hasLogAppendTime ? maxTimestamp : createTime();
   }
@@ -86,7 +89,7 @@ public final class RecordReader implements AutoCloseable {
     return baseTimestamp + timestampDelta;
   }
 
-  /** The record's size once inflated. */
+  /** Returns the record's uncompressed size. */
   public int sizeBytes() {
     return sizeBytes;
   }
@@ -102,7 +105,7 @@ public final class RecordReader implements AutoCloseable {
     return key;
   }
 
-  /** Shows the target a key of any size, in parts. */
+  /** Passes the key to the target in parts, so that a key of any size needs little memory. */
   public void feedKey(Consumer<ByteBuffer> target) {
     expect(Next.KEY);
     input.feed(keyLength, target);
@@ -115,7 +118,10 @@ public final class RecordReader implements AutoCloseable {
     return valueLength < 0;
   }
 
-  /** Copies a record that has not been read, and whose fields were checked when it was produced. */
+  /**
+   * Copies the current record without validating it, since that was done when it was produced. Its
+   * key must not have been read.
+   */
   void copyTo(RecordOutput target, long targetBaseTimestamp) {
     expect(Next.KEY);
     long restBytes = recordEnd - input.position();
@@ -131,7 +137,7 @@ public final class RecordReader implements AutoCloseable {
     return valueLength < 0 ? null : input.bytes(valueLength);
   }
 
-  /** Call it after {@link #value}. */
+  /** Passes each header to the target. It must be called after {@link #value}. */
   public void headers(BiConsumer<String, byte @Nullable []> target) {
     expect(Next.HEADERS);
     for (int headers = present(length()); headers > 0; headers--) {

@@ -7,11 +7,12 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The end of a transaction, as each of its partitions is told.
+ * A transaction marker: the control record that commits or aborts a producer's transaction in one
+ * partition.
  *
- * @param bumpsEpoch whether its epoch is above that of the transaction's records. Only then can a
- *     partition tell a late copy of it from the end of the next transaction. A log does not store
- *     it
+ * @param bumpsEpoch true if the marker's producer epoch is above that of the transaction's records.
+ *     Only then can a partition tell a late duplicate of the marker from the end of the next
+ *     transaction. The log does not store this flag
  */
 public record TxnMarker(
     long producerId,
@@ -23,7 +24,9 @@ public record TxnMarker(
   private static final short ABORT = 0;
   private static final short COMMIT = 1;
 
-  /** Borrows a whole control batch. Compaction may have emptied it, and it then gives null. */
+  /**
+   * Borrows a whole control batch, and returns its marker, or null if the cleaner has emptied it.
+   */
   public static @Nullable TxnMarker fromBatch(BatchView batch) {
     try (var records = new RecordReader(batch)) {
       if (!records.next()) {

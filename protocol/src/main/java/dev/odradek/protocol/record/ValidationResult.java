@@ -3,9 +3,9 @@ package dev.odradek.protocol.record;
 import dev.odradek.protocol.ErrorCode;
 import java.util.List;
 
-/** What became of a produced batch when it was checked. */
+/** The result of validating a produced batch. */
 public sealed interface ValidationResult {
-  /** The batch may be appended. Its largest timestamp is now right. */
+  /** The batch may be appended, and the largest timestamp in its header is correct. */
   record Accepted(BatchView batch, long decompressedBytes) implements ValidationResult {}
 
   record Rejected(ErrorCode error, String message, List<BadRecord> records)
@@ -15,7 +15,9 @@ public sealed interface ValidationResult {
     }
   }
 
-  /** Checking it would take longer than allowed. Nothing was changed. */
+  /**
+   * Validation would cost more than the budget allows. Nothing was changed, so it can be repeated.
+   */
   record OverBudget() implements ValidationResult {}
 
   record BadRecord(int index, String message) {}

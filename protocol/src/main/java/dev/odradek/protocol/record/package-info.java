@@ -1,9 +1,7 @@
 /**
- * Record batches in format v2: viewing, checking, reading and building them.
+ * Views, validates, reads and builds record batches in format v2.
  *
  * <p>Thread: a view, reader or builder belongs to one thread at a time.
- *
- * <p>May import: protocol, protocol.wire, protocol.compression.
  */
 @NullMarked
 package dev.odradek.protocol.record;

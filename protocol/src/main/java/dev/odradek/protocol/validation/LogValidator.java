@@ -18,18 +18,24 @@ import io.netty.buffer.ByteBuf;
 import java.util.OptionalLong;
 
 /**
- * Makes a batch that may be appended out of any record format, in the codec that the topic wants.
+ * Turns the records that a producer sent for one partition into a batch that may be appended, as
+ * Kafka's class of the same name does. It validates them, up-converts message formats v0 and v1,
+ * and recompresses them if the topic's {@code compression.type} differs from the producer's.
+ *
+ * <p>This usually runs on a network thread, which must not be held up. So the caller gives it a
+ * budget, and repeats the call on a worker thread with no budget if the result is {@code
+ * OverBudget}.
  */
 public record LogValidator(BatchValidationConfig config, int produceVersion, long nowMs) {
   private static final int FIRST_VERSION_WITH_BATCHES_ONLY = 3;
 
-  /** Compressing a byte costs about as much as inflating this many. */
+  /** Compressing a byte costs about as much as decompressing this many. */
   private static final int COMPRESSION_COST_FACTOR = 16;
 
   /**
    * Borrows {@code records}, and may change them in place.
    *
-   * @param budgetBytes how much may be inflated, or {@link Long#MAX_VALUE}
+   * @param budgetBytes how many bytes may be decompressed, or {@link Long#MAX_VALUE} for no limit
    */
   public ValidationResult validateAndConvert(ByteBuf records, long budgetBytes) {
     try {
@@ -65,7 +71,8 @@ public record LogValidator(BatchValidationConfig config, int produceVersion, lon
 
   private ValidationResult upConvertAndValidate(ByteBuf messages, long budgetBytes) {
     if (budgetBytes < Long.MAX_VALUE) {
-      return new ValidationResult.OverBudget(); // Any of the messages may be compressed.
+      // Any of the messages may be compressed, so their cost is not known in advance.
+      return new ValidationResult.OverBudget();
     }
     try {
       CompressionCodec codec =
@@ -73,7 +80,7 @@ public record LogValidator(BatchValidationConfig config, int produceVersion, lon
               config.codec(),
               CompressionCodec.withDefaultLevel(MessageSetReader.compressionOf(messages)));
       BatchView batch = MessageSetReader.toBatch(messages, codec, config.maxBatchBytes());
-      // The broker chose the codec, so the client's version has no say in it.
+      // The broker built this batch, so the request's version must not restrict its codec.
       return new BatchValidator(config, Integer.MAX_VALUE, nowMs)
           .validate(batch.buffer(), budgetBytes);
     } catch (MalformedException e) {

@@ -1,10 +1,8 @@
 /**
- * Takes in what a producer sent for one partition: checks it, and gives it the form that the log
- * stores.
+ * Validates the records that a producer sent for one partition, and converts them to the form that
+ * the log stores.
  *
- * <p>Thread: any; nothing here has state.
- *
- * <p>May import: protocol, protocol.wire, protocol.compression, protocol.record, protocol.legacy.
+ * <p>Thread: any, since nothing here has state.
  */
 @NullMarked
 package dev.odradek.protocol.validation;

@@ -2,7 +2,10 @@ package dev.odradek.protocol.wire;
 
 import io.netty.buffer.ByteBuf;
 
-/** The readable bytes of a buffer. In a decoded message they are borrowed from its frame. */
+/**
+ * Records that are the readable bytes of a buffer, like Kafka's {@code MemoryRecords}. In a decoded
+ * message, they are borrowed from its frame.
+ */
 public record BufferedRecords(ByteBuf buffer) implements Records {
   @Override
   public int sizeBytes() {

@@ -1,8 +1,9 @@
 package dev.odradek.protocol.wire;
 
-/** Bytes that are not what their format says. */
+/** A message or a batch does not follow its format. */
 public final class MalformedException extends RuntimeException {
   public MalformedException(String message) {
-    super(message, null, false, false); // A peer's mistake needs no stack trace.
+    // The mistake is the sender's, so a stack trace would be of no use.
+    super(message, null, false, false);
   }
 }

@@ -5,14 +5,15 @@ import dev.odradek.protocol.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Is told what a message is about. A partition is of the last topic, and an error of what came
- * before it.
+ * Receives the groups, topics, partitions and errors of any message, without knowing its API. A
+ * partition belongs to the topic that was visited last, and an error to whatever was visited before
+ * it.
  */
 public interface MessageVisitor {
-  /** It is empty in a version that has ids instead. */
+  /** Visits a topic's name, which is empty in a version that has topic ids instead. */
   void topic(@Nullable String name);
 
-  /** It is zero in a version that has names instead. */
+  /** Visits a topic's id, which is zero in a version that has names instead. */
   void topicId(Uuid id);
 
   void partition(int index);
@@ -21,6 +22,6 @@ public interface MessageVisitor {
 
   void error(ErrorCode error);
 
-  /** It explains the last error. */
+  /** Visits the error message that belongs to the last error. */
   default void message(String text) {}
 }

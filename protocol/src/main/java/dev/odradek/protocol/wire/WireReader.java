@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 public final class WireReader {
   public static final byte[] NO_BYTES = {};
 
-  /** An element can cost one byte on the wire and a hundred on the heap, so bytes bound nothing. */
+  /**
+   * The limit on the array elements in one message. An element can take one byte on the wire and a
+   * hundred on the heap, so the message's size alone does not bound its memory.
+   */
   public static final int MAX_ELEMENTS = 250_000;
 
   private final ByteBuf buffer;
@@ -85,7 +88,8 @@ public final class WireReader {
       throw new MalformedException("a string has " + length + " bytes, and the limit is 32767");
     }
     String text = length < 0 ? null : need(length).readCharSequence(length, UTF_8).toString();
-    // A byte that is not UTF-8 becomes three, and what is taken in must be fit to send out again.
+    // Each invalid byte decodes to a replacement character of three bytes, and a string that is
+    // accepted must still fit when a response repeats it.
     if (length > Short.MAX_VALUE / 3 && ByteBufUtil.utf8Bytes(text) > Short.MAX_VALUE) {
       throw new MalformedException("a long string is not UTF-8");
     }
@@ -105,13 +109,13 @@ public final class WireReader {
     return present(recordsOrNull());
   }
 
-  /** The records are a slice of the buffer, and last as long as it does. */
+  /** Returns records that are a slice of the buffer, and are valid as long as it is. */
   public @Nullable Records recordsOrNull() {
     int length = length();
     return length < 0 ? null : new BufferedRecords(need(length).readSlice(length));
   }
 
-  /** The number of elements in the array that follows, negative if it is null. */
+  /** Returns the number of elements in the array that follows, or -1 if it is null. */
   public int count(boolean nullable) {
     int count = length();
     if (count < 0 && nullable) {

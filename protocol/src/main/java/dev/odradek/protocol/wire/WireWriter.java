@@ -99,7 +99,7 @@ public final class WireWriter {
     buffer.writeBytes(value);
   }
 
-  /** With no length in front. */
+  /** Writes the bytes with no length in front. */
   public void raw(byte[] value) {
     buffer.writeBytes(value);
   }
@@ -112,7 +112,7 @@ public final class WireWriter {
     }
   }
 
-  /** The length of the array or bytes that follow, or -1 for null. */
+  /** Writes the length of the array or bytes that follow, or -1 for null. */
   public void count(int count) {
     if (flexible) {
       unsignedVarint(count + 1);
@@ -121,7 +121,9 @@ public final class WireWriter {
     }
   }
 
-  /** A writer for one tagged field, whose size has to be known before it is sent. */
+  /**
+   * Returns a separate writer for one tagged field, because the field's size precedes its content.
+   */
   public WireWriter beginTag() {
     var field = new WireWriter(Unpooled.buffer(32));
     field.flexible(true);

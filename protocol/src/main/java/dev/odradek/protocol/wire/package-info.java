@@ -2,8 +2,6 @@
  * The protocol's primitive types, read from and written to Netty buffers.
  *
  * <p>Thread: a reader or writer belongs to one thread at a time.
- *
- * <p>May import: protocol.
  */
 @NullMarked
 package dev.odradek.protocol.wire;

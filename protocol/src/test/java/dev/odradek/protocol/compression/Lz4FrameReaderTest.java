@@ -23,7 +23,7 @@ import net.jpountz.lz4.LZ4FrameOutputStream.BLOCKSIZE;
 import net.jpountz.lz4.LZ4FrameOutputStream.FLG.Bits;
 import org.junit.jupiter.api.Test;
 
-/** Our reader of LZ4 frames, against the library's own. */
+/** Compares our reader of LZ4 frames with the library's own. */
 class Lz4FrameReaderTest {
   private static final long SEED = Long.getLong("seed", 1);
 
@@ -55,7 +55,10 @@ class Lz4FrameReaderTest {
     return frame.toByteArray();
   }
 
-  /** No content counts as a refusal, as a batch must have a record. */
+  /**
+   * Returns the content, or empty for a rejection. No content counts as one, since a batch must
+   * have a record.
+   */
   private static Optional<ByteBuffer> outcomeOf(Callable<InputStream> opening) {
     try (InputStream in = opening.call()) {
       return Optional.of(ByteBuffer.wrap(in.readAllBytes())).filter(ByteBuffer::hasRemaining);

@@ -35,7 +35,8 @@ import org.junit.jupiter.api.TestFactory;
 import org.slf4j.Logger;
 
 /**
- * Every version of every message, against {@code kafka-clients}: 4.4, or 3.9 where 4.4 has none.
+ * Compares every version of every message with {@code kafka-clients} 4.4, or 3.9 where 4.4 has
+ * dropped the version.
  */
 class CodecTest {
   private static final long SEED = Long.getLong("seed", 1);
@@ -45,7 +46,7 @@ class CodecTest {
     void run(Sample sample) throws Exception;
   }
 
-  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  @SuppressWarnings("ArrayRecordComponent") // Instances are never compared.
   private record Sample(ApiKey api, String kind, int version, Object theirs, byte[] bytes) {
     Message read(byte[] input) {
       var in = new WireReader(Unpooled.wrappedBuffer(input));
@@ -139,7 +140,7 @@ class CodecTest {
     return ByteBufUtil.getBytes(whole);
   }
 
-  /** Compares by name, which equal bytes cannot: two fields might have swapped places. */
+  /** Compares the fields by name. Equal bytes would not show that two fields had swapped places. */
   private static void assertSameValue(Object ours, Object theirs, String path) throws Exception {
     if (ours == null || theirs == null) {
       assertThat(ours).as(path).isEqualTo(theirs);

@@ -13,7 +13,7 @@ record ReferenceCodec(ClassLoader loader) {
     return loader.loadClass("org.apache.kafka.common." + name);
   }
 
-  /** The layout of a version, or null if this jar has dropped it. */
+  /** Returns the schema of a version, or null if this jar has dropped it. */
   Object schema(String message, int version) throws ReflectiveOperationException {
     return ((Object[]) type("message." + message + "Data").getField("SCHEMAS").get(null))[version];
   }

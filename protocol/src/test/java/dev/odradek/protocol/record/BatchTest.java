@@ -22,7 +22,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Our reader, builder and validator against {@code kafka-clients}, on seeded random batches. */
+/**
+ * Compares our reader, builder and validator with {@code kafka-clients}, on seeded random batches.
+ */
 class BatchTest {
   private static final long SEED = Long.getLong("seed", 1);
   private static final long NOW_MS = 1_800_000_000_000L;
