@@ -28,21 +28,24 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A broker's view of the cluster, and its way to change it.
+ * A broker's view of the cluster's metadata, and its way to change that metadata. It is the
+ * counterpart of Kafka's {@code MetadataCache}, but brokers send each other no metadata: each one
+ * watches the {@link MetadataStore} and builds its own immutable {@link ClusterSnapshot}.
  *
- * <p>Listeners see a snapshot before anyone else can. So by the time a client is told that this
- * broker leads a partition, the replica is ready. While the store is away, the last snapshot
- * stands.
+ * <p>Listeners see a snapshot before {@link #snapshot()} returns it. So by the time a client is
+ * told that this broker leads a partition, the replica is ready. While the store is unavailable,
+ * the last snapshot stays in force.
  */
 public final class Cluster {
   private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
   private static final long RETRY_BACKOFF_MS = 1000;
   private static final long CATCH_UP_TIMEOUT_MS = 200;
 
-  /** Has the last word on whether this broker may act on a snapshot. */
+  /** Decides whether this broker may act on a snapshot, before any listener sees it. */
   public interface SnapshotValidator {
     /**
-     * Returns false if it has had to change the store first, so that the snapshot is out of date.
+     * Returns false if the validator had to change the store first. The snapshot is then out of
+     * date, and is read again.
      */
     boolean accepts(ClusterSnapshot snapshot);
   }
@@ -70,7 +73,10 @@ public final class Cluster {
     snapshot = ClusterSnapshot.empty(clusterId);
   }
 
-  /** Loads the cluster and keeps up with it. Listeners are called in the order given. */
+  /**
+   * Loads the first snapshot and starts to watch the store. Listeners are called in the order
+   * given.
+   */
   public CompletableFuture<Void> start(
       SnapshotValidator snapshotValidator, List<ClusterListener> orderedListeners) {
     return submit(
@@ -111,12 +117,15 @@ public final class Cluster {
     return snapshot;
   }
 
-  /** Why the snapshot may be out of date, if it may. */
+  /** Returns why the snapshot may be out of date, or null if the store is reachable. */
   public @Nullable String staleReason() {
     return reportedStaleReason;
   }
 
-  /** Runs {@code change} on the metadata thread. Its result comes once the snapshot shows it. */
+  /**
+   * Runs {@code change} on the metadata thread. The future completes once the snapshot shows its
+   * writes, or the store has become unavailable.
+   */
   public <T> CompletableFuture<T> change(BiFunction<MetadataStore, ClusterSnapshot, T> change) {
     return submit(
         () -> {
@@ -128,13 +137,13 @@ public final class Cluster {
   }
 
   /**
-   * A snapshot that shows all that has been done before the call, and so may be the reason to
-   * delete or skip something. It fails while the store is away.
+   * Returns a snapshot that shows every write that finished before this call. Only such a snapshot
+   * may be the reason to delete or skip something. The future fails while the store is unavailable.
    */
   public CompletableFuture<ClusterSnapshot> latestSnapshot() {
     return submit(
         () -> {
-          // A deposed ZooKeeper leader answers a sync by itself, but a write needs the quorum.
+          // A deposed ZooKeeper leader completes a sync by itself, but a write needs the quorum.
           if (!store.write(
               List.of(new ZNodeOp.Check(ZNodePaths.CLUSTER_ID, ZNodeOp.ANY_VERSION)))) {
             throw new MetadataStoreException(
@@ -147,7 +156,10 @@ public final class Cluster {
         });
   }
 
-  /** Completes once the snapshot shows all that other brokers have done, or after 200 ms. */
+  /**
+   * Completes once the snapshot shows what other brokers have written so far, or after 200 ms. It
+   * never fails, and concurrent callers share one read.
+   */
   public CompletableFuture<Void> catchUp() {
     var catchUp = new CompletableFuture<Void>();
     CompletableFuture<Void> queued = queuedCatchUp.compareAndExchange(null, catchUp);
@@ -166,7 +178,7 @@ public final class Cluster {
     return catchUp;
   }
 
-  /** The first snapshot that meets the condition, or the latest when time is up. */
+  /** Returns the first snapshot that meets the condition, or the latest one at the timeout. */
   public CompletableFuture<ClusterSnapshot> await(
       Predicate<ClusterSnapshot> condition, long timeoutMs) {
     return snapshotWaiters.await(
@@ -226,9 +238,10 @@ public final class Cluster {
   }
 
   /**
-   * A snapshot that shows a broker's epoch also shows all that the broker wrote before it
-   * registered, so it reads again after each new one. The notices that it takes are added to {@code
-   * taken}.
+   * Reads the next snapshot, and adds the changed paths that it handled to {@code consumedPaths}.
+   *
+   * <p>A snapshot that shows a broker's epoch must also show all that the broker wrote before it
+   * registered, such as its leaving an ISR. So the read is repeated after each new broker epoch.
    */
   private ClusterSnapshot read(List<String> consumedPaths) {
     ClusterSnapshot next = snapshot;
@@ -294,7 +307,7 @@ public final class Cluster {
     syncAndRefresh();
   }
 
-  /** Call it once the metadata thread has ended. */
+  /** Fails every pending result. Call it once the metadata thread has ended. */
   public void close() {
     isClosed = true;
     pendingResults.forEach(Cluster::failAsStopped);

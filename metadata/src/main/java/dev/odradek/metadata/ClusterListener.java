@@ -2,8 +2,11 @@ package dev.odradek.metadata;
 
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 
-/** Reacts to changes of the cluster, on the metadata thread. */
+/** Reacts to each new snapshot of the cluster, on the metadata thread. */
 public interface ClusterListener {
-  /** If it throws {@link MetadataStoreException}, it is called again a little later. */
+  /**
+   * Applies the snapshot. If this throws {@link MetadataStoreException}, it is called again a
+   * second later.
+   */
   void onChange(ClusterSnapshot snapshot);
 }

@@ -1,10 +1,8 @@
 /**
- * Follows the store, and tells the rest of the broker what the cluster looks like.
+ * Watches the metadata store, and tells the rest of the broker what the cluster looks like.
  *
  * <p>Thread: the metadata thread makes every call to the store and to listeners. Any thread may
  * read the snapshot.
- *
- * <p>May import: platform, metadata.cluster, metadata.layout, metadata.store.
  */
 @NullMarked
 package dev.odradek.metadata;

@@ -27,14 +27,17 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What a broker may take for the latest metadata, and what becomes of work that never runs. */
+/** Tests when a snapshot counts as the latest, and that work which never runs fails. */
 class ClusterTest {
   private final ManualClock clock = new ManualClock();
   private Executor thread = Runnable::run;
   private LocalMetadataTree tree;
   private Cluster cluster;
 
-  /** As behind a deposed ZooKeeper leader: a sync succeeds, but only a write brings news. */
+  /**
+   * A store as seen through a deposed ZooKeeper leader: a sync succeeds, but only a write reveals
+   * others' changes.
+   */
   private static final class LaggingStore implements MetadataStore {
     private final MetadataStore session;
     private final List<String> unseenChanges = new ArrayList<>();

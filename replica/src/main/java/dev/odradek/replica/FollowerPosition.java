@@ -1,5 +1,5 @@
 package dev.odradek.replica;
 
-/** What a follower says of itself in a fetch. */
+/** What a follower reports in a fetch: its broker epoch and the bounds of its log. */
 public record FollowerPosition(
     int brokerId, long brokerEpoch, long logStartOffset, long logEndOffset) {}

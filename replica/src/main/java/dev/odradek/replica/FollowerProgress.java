@@ -4,16 +4,17 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * How far one follower has got, and when it last had all that the leader had.
+ * How far one follower has replicated, and when it was last caught up with the leader.
  *
- * <p>Under a steady load a follower is never at the leader's end, and may be many fetches short of
- * it. So the leader notes where its end was at each fetch, and a follower that reaches such an end
- * was caught up as of that fetch. Its lag is then a time, however much a fetch can carry.
+ * <p>Under a steady load a follower is never at the leader's log end offset, and may be many
+ * fetches short of it. So the leader records its own log end offset at each fetch, and a follower
+ * that later reaches that offset counts as caught up at the time of that fetch. The lag is then a
+ * time, however much one fetch can carry.
  */
 final class FollowerProgress {
   static final long NEVER = Long.MIN_VALUE / 2;
 
-  /** Past this many, a new end takes the place of the latest, which can only overstate the lag. */
+  /** Beyond this many, a new entry replaces the latest, which can only overstate the lag. */
   private static final int MAX_UNREACHED_ENDS = 64;
 
   private record LeaderEnd(long offset, long atMs) {}

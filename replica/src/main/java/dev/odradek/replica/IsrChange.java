@@ -6,7 +6,11 @@ import dev.odradek.metadata.cluster.PartitionRegistration;
 import java.util.List;
 
 /**
- * What a leader wants its partition's state to be. It holds only for the joiners' present epochs.
+ * A leader's proposal for its partition's next state, like an AlterPartition request in Kafka.
+ *
+ * @param from the state that the write is conditional on
+ * @param addedBrokers the followers that join the ISR; the write is also conditional on their
+ *     broker epochs
  */
 record IsrChange(
     PartitionRegistration from, LeaderAndIsr to, List<BrokerRegistration> addedBrokers) {}

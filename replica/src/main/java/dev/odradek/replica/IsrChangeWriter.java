@@ -23,8 +23,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Writes what this broker has to say about partitions' states: who is in sync with those that it
- * leads, and which of its own replicas have failed.
+ * Writes this broker's ISR changes to the metadata store: the expansions and shrinks that its
+ * leaders propose, and the removal of its own failed replicas. It takes the place of Kafka's {@code
+ * AlterPartitionManager}, but writes directly and not through the controller.
+ *
+ * <p>It checks all partitions after each snapshot, when a partition asks for it, and periodically
+ * in order to find lagging followers. At most one write is in progress. A leader learns the outcome
+ * from the next snapshot, like any other change.
  */
 public final class IsrChangeWriter implements ClusterListener, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(IsrChangeWriter.class);
@@ -35,13 +40,16 @@ public final class IsrChangeWriter implements ClusterListener, AutoCloseable {
   private final ReplicaManager replicas;
   private final PeriodicTask periodicCheck;
 
-  /** While the store is away, only the interval brings another try. */
+  /**
+   * While the store is unavailable, partitions' requests for a check are ignored and only the
+   * periodic check retries.
+   */
   private volatile boolean isStoreUnavailable;
 
   private volatile boolean isWriting;
   private volatile boolean isRecheckNeeded;
 
-  /** The executor is the metadata thread's. */
+  /** Creates the writer. It does nothing until the first snapshot. */
   public IsrChangeWriter(
       ReplicaConfig config,
       Cluster cluster,
@@ -88,7 +96,10 @@ public final class IsrChangeWriter implements ClusterListener, AutoCloseable {
     }
   }
 
-  /** A write fails only if a node has changed, and that brings another snapshot. */
+  /**
+   * A write fails only if a znode has changed, and that change brings another snapshot and so
+   * another check.
+   */
   private boolean write(MetadataStore store, ClusterSnapshot snapshot) {
     var writes =
         new WriteBatcher(store, new ZNodeOp.Check(ZNodePaths.CLUSTER_ID, ZNodeOp.ANY_VERSION));

@@ -39,24 +39,27 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * This broker's replica of one partition.
+ * This broker's replica of one partition: its log and its role as leader or follower.
  *
- * <p>Its lock makes a change of role and an append exclude each other. Readers take no lock, and
- * watchers are told after it is released.
+ * <p>One lock covers appends, changes of role and the {@link LeaderState}, so a record is only ever
+ * appended in the leader epoch that was checked for it. Readers take no lock, and listeners are
+ * notified after it is released.
  */
 public final class Partition {
-  /** As a client's idea of the leader epoch: it has none, so nothing is checked. */
+  /** The leader epoch of a client that does not know it. It passes every epoch check. */
   public static final int ANY_EPOCH = -1;
 
   private static final Logger LOG = LoggerFactory.getLogger(Partition.class);
 
-  /** Twice what most producers wait for a response. */
+  /** Twice the default request timeout of most producers. */
   private static final long NEW_LEADER_PERIOD_MS = 60_000;
 
   /**
-   * What all of a broker's partitions have in common.
+   * What all of a broker's partitions share.
    *
-   * @param brokerEpochs those of a snapshot that every partition has been given
+   * @param brokerEpochs the epoch of each broker, in a snapshot that has been applied to every
+   *     partition
+   * @param requestIsrCheck asks the {@link IsrChangeWriter} to check for ISR changes soon
    */
   record Shared(
       ReplicaConfig config, Clock clock, IntUnaryOperator brokerEpochs, Runnable requestIsrCheck) {}
@@ -119,12 +122,15 @@ public final class Partition {
     return leaderAndIsr().leaderEpoch();
   }
 
-  /** For reading. Appends go through the partition. */
+  /** Returns the log, for reading. Appends go through the partition. */
   public PartitionLog log() {
     return log;
   }
 
-  /** They run on whichever thread moves the log's bounds or changes the role. */
+  /**
+   * Returns the listeners for changes. They run on whichever thread moves the log's offsets or
+   * changes the role.
+   */
   public ChangeListeners changeListeners() {
     return changeListeners;
   }
@@ -160,7 +166,7 @@ public final class Partition {
     leaderState = next;
   }
 
-  /** For good: it neither leads nor follows again. */
+  /** Stops the replica for good: it neither leads nor follows again. */
   void stop() {
     synchronized (this) {
       isStopped = true;
@@ -169,7 +175,10 @@ public final class Partition {
     changeListeners.notifyListeners();
   }
 
-  /** NONE if this broker leads the partition, in the epoch that the client has in mind. */
+  /**
+   * Returns NONE if this broker leads the partition in the client's leader epoch, and otherwise the
+   * error for the client.
+   */
   public ErrorCode checkLeader(int clientEpoch) {
     int epoch = leaderEpoch();
     if (clientEpoch != ANY_EPOCH && clientEpoch != epoch) {
@@ -184,14 +193,17 @@ public final class Partition {
   }
 
   /**
-   * Whether producers may still have requests under way to an earlier leader, or from before this
-   * broker knew the topic.
+   * Returns true if producers may still have requests in flight to an earlier leader, or from
+   * before this broker knew the topic.
    */
   public boolean isNewLeader() {
     return shared.clock().monotonicMs() - leadingSinceMs < NEW_LEADER_PERIOD_MS;
   }
 
-  /** Whether the high watermark is sure to be at least what any earlier leader told clients. */
+  /**
+   * Returns true if the high watermark has reached the start of this leader epoch. Until then it
+   * may be lower than what an earlier leader told clients.
+   */
   public boolean hasHighWatermarkReachedEpochStart() {
     LeaderState leader = leaderState;
     return leader != null && log.view().highWatermark() >= leader.epochStartOffset();
@@ -215,7 +227,8 @@ public final class Partition {
       throws IOException {
     long endOffset = log.view().logEndOffset();
     AppendResult appended = log.append(batch, verificationGuard, epoch, config.log());
-    if (appended.nextOffset() > endOffset) { // A retry succeeds too, and adds nothing.
+    // A duplicate of an earlier batch succeeds too, but appends nothing.
+    if (appended.nextOffset() > endOffset) {
       appendedRecords += batch.recordCount();
       appendedBytes += batch.sizeBytes();
     }
@@ -223,11 +236,12 @@ public final class Partition {
   }
 
   /**
-   * What it has taken as the leader. Counting costs least here, under a lock that is held anyway.
+   * What the partition has appended as leader, for metrics. Counting is cheapest here, under a lock
+   * that is held anyway.
    */
   public record AppendCounts(long records, long bytes) {}
 
-  /** Since the last call. */
+  /** Returns the counts since the previous call. */
   public synchronized AppendCounts drainAppendCounts() {
     var inflow = new AppendCounts(appendedRecords, appendedBytes);
     appendedRecords = 0;
@@ -274,7 +288,10 @@ public final class Partition {
     return leader != null && leader.recordFailedWrite();
   }
 
-  /** Notes what a follower holds, once its position has been found in the log of {@code epoch}. */
+  /**
+   * Records a follower's position, which may advance the high watermark or start an ISR expansion.
+   * The caller has checked that the position does not diverge from the log of {@code epoch}.
+   */
   public ErrorCode recordFetch(int epoch, FollowerPosition follower) {
     boolean shouldNotify;
     boolean canJoinIsr;
@@ -308,7 +325,9 @@ public final class Partition {
     return NONE;
   }
 
-  /** Completes once it has done the syncs that it owes as the last replica in sync. */
+  /**
+   * Completes once the flushes that the leader has started as the only replica in the ISR are over.
+   */
   public CompletableFuture<?> whenFlushedAsLeader() {
     return flusher.whenIdle();
   }
@@ -337,12 +356,15 @@ public final class Partition {
         : leader.proposeIsrChange(brokers, log.view(), shared.clock().monotonicMs());
   }
 
-  /** For waiting on what was done in {@code epoch}. */
+  /** Returns the waits for what was appended in leader epoch {@code epoch}. */
   public ReplicationWait assurance(int epoch, long timeoutMs) {
     return new ReplicationWait(this, epoch, timeoutMs);
   }
 
-  /** When it rises, followers' fetches stop waiting, so that their next ones come. */
+  /**
+   * Returns the number of the latest round of the leadership check. When it rises, followers'
+   * waiting fetches complete, so that their next ones arrive.
+   */
   public int leadershipCheckRound() {
     return leadershipCheckRound.get();
   }
@@ -354,8 +376,8 @@ public final class Partition {
   }
 
   /**
-   * Moves the log's start up to a committed offset. It waits for the disk, and its result for the
-   * ISR.
+   * Advances the log start offset to a committed offset. The call blocks on the disk, and the
+   * future completes once the whole ISR has followed.
    */
   public CompletableFuture<ErrorCode> deleteRecordsBefore(long offset, long timeoutMs) {
     int epoch = leaderEpoch();
@@ -377,7 +399,10 @@ public final class Partition {
     return await(epoch, timeoutMs, leader -> leader.hasIsrReachedLogStart(offset) ? NONE : null);
   }
 
-  /** A wait ends with its term, even if the same offsets are later reached under another leader. */
+  /**
+   * Waits until {@code outcome} is not null. The wait fails when the leader epoch ends, because the
+   * same offsets may later hold another leader's records.
+   */
   CompletableFuture<ErrorCode> await(
       int epoch, long timeoutMs, Function<LeaderState, @Nullable ErrorCode> outcome) {
     return changeListeners.await(
@@ -392,7 +417,10 @@ public final class Partition {
         () -> REQUEST_TIMED_OUT);
   }
 
-  /** Changes the log under the lock, and returns false if it no longer follows in {@code epoch}. */
+  /**
+   * Runs a follower's change to the log under the lock. Returns false, without running it, if the
+   * replica is stopped, paused or no longer in leader epoch {@code epoch}.
+   */
   public synchronized boolean whileFollowing(int epoch, LogMaintenance.Task change)
       throws IOException {
     boolean isFollowing = !isStopped && leaderEpoch() == epoch && logRepair.isDone();
@@ -403,7 +431,8 @@ public final class Partition {
   }
 
   /**
-   * Call it within {@link #whileFollowing}. Until the work is done, it neither follows nor leads.
+   * Keeps the replica from following or leading until {@code work}, such as a truncation, is done.
+   * Call it within {@link #whileFollowing}.
    */
   public synchronized void pauseFor(CompletableFuture<Void> work) {
     logRepair = work;
@@ -419,7 +448,10 @@ public final class Partition {
             });
   }
 
-  /** By then it has taken up its role. It takes no lock, as fetchers call it under theirs. */
+  /**
+   * Completes once any pause is over and the replica has taken up its role. It takes no lock,
+   * because fetchers call it under theirs.
+   */
   public CompletableFuture<Void> whenResumed() {
     return resumed;
   }
@@ -428,7 +460,10 @@ public final class Partition {
     reportedHeldByAllOffset = offset;
   }
 
-  /** Only a replica that is catching up is throttled, or acknowledgements would be. */
+  /**
+   * Returns true if sending to the follower is throttled. A follower in the ISR never is, because
+   * that would delay acknowledgements.
+   */
   public boolean isLeaderThrottled(int follower) {
     return !leaderAndIsr().isr().contains(follower) && isListedIn(config.leaderThrottledReplicas());
   }
@@ -443,10 +478,11 @@ public final class Partition {
         || replicas.contains(name().partition() + ":" + shared.config().brokerId());
   }
 
-  /** Reports a failed read or write, though not each of a flood, and gives the client's error. */
+  /** Logs a failed read or write, at a limited rate, and returns the error for the client. */
   public ErrorCode storageError(IOException cause) {
     if (leaderState == null) {
-      return NOT_LEADER_OR_FOLLOWER; // The files went with the role.
+      // The files were closed or truncated because the role changed.
+      return NOT_LEADER_OR_FOLLOWER;
     }
     if (errorLogLimiter.tryAcquire()) {
       LOG.error("Storage failed for {}: {}", name(), cause.toString());

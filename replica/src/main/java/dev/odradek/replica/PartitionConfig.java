@@ -33,7 +33,7 @@ import dev.odradek.protocol.record.BatchValidationConfig;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A topic's settings, in the forms that a partition needs. */
+/** A topic's config, in the forms that a partition and its log need. */
 public record PartitionConfig(
     BatchValidationConfig batchRules,
     LogConfig log,

@@ -5,11 +5,12 @@ import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /**
- * The broker's settings for replication.
+ * The broker's config for its replicas.
  *
- * @param lagMaxMs how long a follower may be behind before it leaves the ISR
- * @param leaderThrottledRate the bytes a second that throttled leaders may send, as it is at the
- *     moment
+ * @param lagMaxMs {@code replica.lag.time.max.ms}: how long a follower may be behind before it
+ *     leaves the ISR
+ * @param leaderThrottledRate supplies the current {@code leader.replication.throttled.rate}, in
+ *     bytes a second
  */
 public record ReplicaConfig(
     int brokerId,

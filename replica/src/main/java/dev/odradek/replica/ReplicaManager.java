@@ -35,7 +35,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the partitions of this broker in step with the cluster's snapshots. */
+/**
+ * Creates, updates and deletes this broker's replicas to match each snapshot of the cluster, and
+ * finds them for requests.
+ */
 public final class ReplicaManager implements ClusterListener, BrokerLifecycle.LocalLogs {
   private static final Logger LOG = LoggerFactory.getLogger(ReplicaManager.class);
 
@@ -45,10 +48,15 @@ public final class ReplicaManager implements ClusterListener, BrokerLifecycle.Lo
   private final ReplicationThrottle leaderThrottle;
   private final Map<TopicPartition, Partition> hosted = new ConcurrentHashMap<>();
 
-  /** Partitions whose records cannot be reached. Starting them afresh would reuse their offsets. */
+  /**
+   * Partitions whose logs cannot be reached. They get no new, empty log, because that would reuse
+   * their offsets.
+   */
   private final Set<TopicPartition> offline = ConcurrentHashMap.newKeySet();
 
-  /** Topics with a partition whose folder could not be made, and is to be tried again. */
+  /**
+   * Topics with a partition whose directory could not be created. The next snapshot tries again.
+   */
   private final Set<String> topicsToRetry = ConcurrentHashMap.newKeySet();
 
   private final StrayLogReconciler strayLogs;
@@ -73,7 +81,10 @@ public final class ReplicaManager implements ClusterListener, BrokerLifecycle.Lo
     isrCheck = action;
   }
 
-  /** The snapshot that the partitions follow. It may be one ahead of the cluster's. */
+  /**
+   * Returns the snapshot that the partitions follow. It may be one ahead of the snapshot that
+   * clients see.
+   */
   public ClusterSnapshot snapshot() {
     return applied;
   }
@@ -103,7 +114,7 @@ public final class ReplicaManager implements ClusterListener, BrokerLifecycle.Lo
     return leaderThrottle;
   }
 
-  /** Why {@link #find} found nothing. */
+  /** Returns the error for a partition that {@link #find} did not find. */
   public ErrorCode errorForMissing(TopicPartition name) {
     ClusterSnapshot snapshot = applied;
     if (snapshot.partition(name.topic(), name.partition()) == null
@@ -246,7 +257,10 @@ public final class ReplicaManager implements ClusterListener, BrokerLifecycle.Lo
     }
   }
 
-  /** A partition that has no other replica is never cut, and is left out. */
+  /**
+   * Stores the high watermarks. A partition with no other replica is never truncated, and is left
+   * out.
+   */
   public void checkpointHighWatermarks() throws IOException {
     Map<TopicIdPartition, PartitionLog> replicated = new HashMap<>();
     for (Partition each : hosted.values()) {
@@ -259,12 +273,12 @@ public final class ReplicaManager implements ClusterListener, BrokerLifecycle.Lo
     logs.checkpointHighWatermarks(replicated);
   }
 
-  /** Takes offline the partitions of every data folder that has gone. */
+  /** Takes offline the partitions of every log directory that has disappeared. */
   public synchronized void handleLogDirFailures() {
     logs.checkLogDirs().forEach(lost -> takeOffline(lost.partition()));
   }
 
-  /** Takes a replica out until the broker restarts, unless it has been removed meanwhile. */
+  /** Takes a replica offline until the broker restarts, unless it has been removed meanwhile. */
   public synchronized void markOffline(Partition partition, Exception cause) {
     if (partition.equals(hosted.get(partition.name())) && !partition.log().isClosed()) {
       LOG.error(
@@ -281,7 +295,7 @@ public final class ReplicaManager implements ClusterListener, BrokerLifecycle.Lo
     isrCheck.run();
   }
 
-  /** Ends every leadership, and with it every wait. */
+  /** Stops every replica, which fails every request that waits on one. */
   public void stopAll() {
     hosted.values().forEach(Partition::stop);
   }

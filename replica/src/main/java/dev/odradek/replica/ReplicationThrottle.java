@@ -4,7 +4,8 @@ import dev.odradek.platform.Clock;
 import java.util.function.LongSupplier;
 
 /**
- * Holds a flow of bytes to a rate, on average. One piece may overdraw it, and the next then waits.
+ * Limits throttled replication to an average rate in bytes a second. One fetch may exceed the rate,
+ * and the next then waits.
  */
 public final class ReplicationThrottle {
   private final LongSupplier bytesPerSecond;
@@ -18,7 +19,10 @@ public final class ReplicationThrottle {
     creditedMs = clock.monotonicMs();
   }
 
-  /** How long until more may flow. It saves up a second's worth at most. */
+  /**
+   * Returns how long to wait before the next transfer. At most one second's worth of unused rate is
+   * saved up.
+   */
   public synchronized long waitMs() {
     double rate = (double) bytesPerSecond.getAsLong();
     long nowMs = clock.monotonicMs();

@@ -9,11 +9,12 @@ import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * What a leader waits for before it answers. Each wait completes with NONE, or the reason why it
- * cannot.
+ * What a leader waits for before it responds, like Kafka's {@code DelayedProduce}. Each wait
+ * completes with NONE or an error, and fails as soon as this broker stops leading in {@code
+ * leaderEpoch}.
  */
 public record ReplicationWait(Partition partition, int leaderEpoch, long timeoutMs) {
-  /** The syncs that the topic's settings demand are done. */
+  /** Completes once the fsyncs that the topic's config requires are done. */
   public CompletableFuture<ErrorCode> whenFlushed() {
     return partition
         .log()
@@ -22,7 +23,10 @@ public record ReplicationWait(Partition partition, int leaderEpoch, long timeout
             (done, cause) -> cause == null ? NONE : partition.storageError((IOException) cause));
   }
 
-  /** What was appended below {@code offset} is safe. */
+  /**
+   * Completes once the records below {@code offset} are flushed as required and below the high
+   * watermark.
+   */
   public CompletableFuture<ErrorCode> whenCommitted(long offset) {
     return whenFlushed()
         .thenCompose(error -> error != NONE ? completedFuture(error) : whenReplicated(offset));

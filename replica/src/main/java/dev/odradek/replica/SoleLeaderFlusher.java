@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a leader's log synced to its end, for as long as no other replica is in sync. */
+/**
+ * Keeps flushing the log of a replicated partition while its leader is alone in the ISR. No other
+ * replica then holds new records, so the leader commits only what would survive a power cut.
+ */
 final class SoleLeaderFlusher {
   private static final Logger LOG = LoggerFactory.getLogger(SoleLeaderFlusher.class);
 
@@ -28,8 +31,11 @@ final class SoleLeaderFlusher {
     this.onFlushed = onFlushed;
   }
 
-  /** Call it after each append and change of role, outside the partition's lock. */
-  @SuppressWarnings("ReferenceEquality") // Those who share a sync get the same future.
+  /**
+   * Starts a flush if one is needed. Call it after each append and each change of role, outside the
+   * partition's lock.
+   */
+  @SuppressWarnings("ReferenceEquality") // Callers that share an fsync get the same future.
   void flushIfNeeded() {
     if (isNeeded.getAsBoolean() && log.flushedOffset() < log.view().logEndOffset()) {
       CompletableFuture<Void> flush = log.flush();
@@ -43,7 +49,7 @@ final class SoleLeaderFlusher {
     }
   }
 
-  /** Completes once the syncs that have been started are over, and the leader has heard of it. */
+  /** Completes once the flushes started so far are over and the leader has handled their result. */
   CompletableFuture<?> whenIdle() {
     return idle;
   }
@@ -57,7 +63,8 @@ final class SoleLeaderFlusher {
     if (isFlushed) {
       onFlushed.run();
     } else if (isNeeded.getAsBoolean() && !log.hasFailed()) {
-      clock.schedule(Backoff.MAX_DELAY_MS, this::flushIfNeeded); // A file could not be opened.
+      // The log has not failed, so a file could not be opened.
+      clock.schedule(Backoff.MAX_DELAY_MS, this::flushIfNeeded);
     }
   }
 }

@@ -20,9 +20,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Holds a broker's folders against the metadata when it has been away, in which time the store may
- * even have been restored from a copy. Each topic's turn comes in the first snapshot that says what
- * it is.
+ * Compares the logs on disk with the metadata after each registration, and deletes or sets aside
+ * those that do not belong on this broker. While the broker was unregistered, topics may have been
+ * deleted or reassigned, and the metadata may even have been restored from a backup. Each topic is
+ * checked in the first snapshot in which its metadata is usable.
  */
 final class StrayLogReconciler {
   private static final Logger LOG = LoggerFactory.getLogger(StrayLogReconciler.class);
@@ -51,7 +52,7 @@ final class StrayLogReconciler {
     leftoverTopicIds.addAll(leftovers);
   }
 
-  /** Returns the replicas that it finds out of reach. */
+  /** Checks the topics that are due, and returns their replicas whose logs cannot be reached. */
   List<TopicPartition> reconcile(ClusterSnapshot snapshot) {
     if (hasJustRegistered) {
       hasJustRegistered = false;
@@ -88,7 +89,8 @@ final class StrayLogReconciler {
   }
 
   /**
-   * Only the metadata's word that a replica is no longer wanted is reason to delete its records.
+   * Deletes a stray log only if the metadata says that it was deleted or reassigned. Any other is
+   * set aside, because the metadata may be wrong.
    */
   private void reconcile(TopicIdPartition name, ClusterSnapshot snapshot) {
     String topic = name.partition().topic();

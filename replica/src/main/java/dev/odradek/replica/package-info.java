@@ -1,12 +1,9 @@
 /**
- * The partitions that this broker hosts: who leads them, what is committed, and who waits for it.
+ * The replicas on this broker, and the leader's side of replication: the ISR, the high watermark,
+ * and the waits for both.
  *
- * <p>Thread: the metadata thread changes roles. Any thread may append or read; each partition has
- * one short lock.
- *
- * <p>May import: platform, protocol, protocol.compression, protocol.record, log, log.segment,
- * log.store, metadata, metadata.cluster, metadata.controller, metadata.settings, metadata.store,
- * metadata.layout.
+ * <p>Thread: the metadata thread changes roles. Any thread may append or read, and each partition
+ * has a lock for appends and the leader's state.
  */
 @NullMarked
 package dev.odradek.replica;

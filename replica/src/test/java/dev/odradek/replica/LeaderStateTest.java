@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Broker 1 leads from offset 100, and needs two in sync. Every broker is in its epoch 7. */
+/** Broker 1 leads from offset 100, with {@code min.insync.replicas=2}. Every broker epoch is 7. */
 class LeaderStateTest {
   private static final long LAG_MS = 1000;
 

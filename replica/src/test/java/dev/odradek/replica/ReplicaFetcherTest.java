@@ -57,7 +57,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Broker 1 follows broker 2, whose answers the test makes up. */
+/** Broker 1 follows broker 2, whose responses the test supplies. */
 class ReplicaFetcherTest {
   private static final Uuid ID = new Uuid(1, 1);
 
@@ -174,7 +174,7 @@ class ReplicaFetcherTest {
                             .partitions(List.of(data)))));
   }
 
-  /** One record for each epoch, from offset 0. */
+  /** Returns a response with one record for each given leader epoch, from offset 0. */
   private static PartitionData records(int... epochs) {
     ByteBuf bytes = Unpooled.buffer();
     for (int offset = 0; offset < epochs.length; offset++) {

@@ -115,7 +115,7 @@ class ReplicationTest {
             SecuritySnapshot.EMPTY));
   }
 
-  /** Always the first batch of producer 7, so every call after the first is a retry. */
+  /** Produces the first batch of producer 7, so every call after the first is a retry. */
   private CompletableFuture<ErrorCode> produce() {
     BatchView batch = new BatchBuilder(Compression.NONE).add(1, null, new byte[1]).build();
     batch.buffer().setLong(43, 7).setShort(51, 0).setInt(53, 0);

@@ -15,11 +15,17 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 
-/** Adds and removes ACLs. Each pattern's are changed together, and apart from the others'. */
+/**
+ * Adds and removes ACLs. The ACLs of one resource pattern change atomically, and independently of
+ * other patterns.
+ */
 public record AclAdmin(Cluster cluster) {
   private static final int MAX_PATTERNS = 50_000;
 
-  /** Completes once they are in force on this broker, with the patterns that were refused. */
+  /**
+   * Adds the ACLs. Completes once they are in force on this broker, with the error of each rejected
+   * pattern.
+   */
   public CompletableFuture<Map<ResourcePattern, ApiException>> add(
       Map<ResourcePattern, Set<Acl>> acls) {
     return acls.isEmpty()

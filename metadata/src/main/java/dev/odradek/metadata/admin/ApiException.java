@@ -10,7 +10,10 @@ import dev.odradek.metadata.security.ResourceType;
 import dev.odradek.metadata.store.MetadataStoreException;
 import dev.odradek.protocol.ErrorCode;
 
-/** One item of an admin request cannot be done. The other items go ahead. */
+/**
+ * Rejects one item of an admin request, with an error code and a message for the client. The other
+ * items go ahead.
+ */
 public final class ApiException extends Exception {
   private final ErrorCode error;
 

@@ -7,18 +7,19 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * The passwords that a broker's settings give.
+ * The passwords that {@code sasl.scram.users} configures on this broker.
  *
  * <p>Each is stored as two credentials, one for each SCRAM mechanism, although the operator wrote
- * down one password. So when either credential is changed or deleted, the other has to go too.
+ * down one password. So when either credential is changed or deleted, the other has to go too, or
+ * the old password would still work.
  *
  * @param enabledMechanisms the SCRAM mechanisms of the broker's listeners
  */
 public record BootstrapPasswords(
     Map<String, String> byUser, Set<ScramMechanism> enabledMechanisms) {
   /**
-   * Removes what is left of a given password from a user's settings, if an operator has changed or
-   * deleted a part of it. Returns true if a credential was removed.
+   * Removes the remaining credential of a bootstrap password from a user's config, if an operator
+   * has changed or deleted the other. Returns true if a credential was removed.
    */
   boolean removeIfReplaced(String user, BootstrapUser bootstrapUser, Map<String, String> config) {
     return !bootstrapUser.isFromFormat()
@@ -35,9 +36,9 @@ public record BootstrapPasswords(
     }
     String password = byUser.get(user);
     return ScramCredential.fromConfig(config, scram)
-        // Set-up scripts often store the same password again.
+        // Set-up scripts often store the same password again, which replaces nothing.
         .map(stored -> password == null || !stored.matchesPassword(password))
-        // Deleting the credential of the mechanism that is not in use only tidies up.
+        // Deleting the credential of a mechanism that is not enabled does not revoke the password.
         .orElse(enabledMechanisms.isEmpty() || enabledMechanisms.contains(scram));
   }
 

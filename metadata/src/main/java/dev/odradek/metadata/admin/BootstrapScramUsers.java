@@ -22,17 +22,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps the stored users in step with those that a broker's settings give. A password is stored
- * when it is first given, and not again, so what an operator does to the user afterwards outlasts a
- * restart. It is deleted when no broker gives it any more.
+ * Keeps the stored SCRAM users in step with {@code sasl.scram.users} and {@code --add-scram}.
+ *
+ * <p>A password is stored when it is first configured and not again, so what an operator does to
+ * the user afterwards survives a restart. It is deleted when no broker configures it any more. A
+ * {@link BootstrapUser} for each user records what was stored and by which brokers.
  */
 public record BootstrapScramUsers(MetadataStore store) {
   private static final Logger LOG = LoggerFactory.getLogger(BootstrapScramUsers.class);
 
   /**
-   * For the start of a broker, before it registers.
+   * Stores new passwords and deletes withdrawn ones. A starting broker calls it before it
+   * registers.
    *
-   * @param isSharedByAllBrokers whether every broker of the cluster has the same settings
+   * @param isSharedByAllBrokers whether every broker of the cluster has the same config
    */
   public void reconcile(BootstrapPasswords passwords, int broker, boolean isSharedByAllBrokers) {
     passwords
@@ -47,7 +50,7 @@ public record BootstrapScramUsers(MetadataStore store) {
           && (!isSharedByAllBrokers || passwords.byUser().isEmpty())) {
         keepUserOfUnknownBroker(name, bootstrapUser, passwords);
       } else if (isSharedByAllBrokers) {
-        delete(name, bootstrapUser, /* mayStillBeGiven= */ false);
+        delete(name, bootstrapUser, /* mayBeConfiguredElsewhere= */ false);
       } else if (bootstrapUser.brokers().contains(broker)) {
         removeBrokerClaim(name, broker);
       }
@@ -75,7 +78,10 @@ public record BootstrapScramUsers(MetadataStore store) {
     update(ClientEntityZNodes.bootstrapUser(name), znode -> znode.putAll(entries));
   }
 
-  /** A store may hold one half of a given password, whose other half was changed long ago. */
+  /**
+   * Removes the remaining credential of a password whose other credential was changed before this
+   * start.
+   */
   private void removeIfReplaced(
       String name, BootstrapUser bootstrapUser, BootstrapPasswords passwords) {
     if (passwords.removeIfReplaced(name, bootstrapUser, configOf(name))) {
@@ -86,7 +92,10 @@ public record BootstrapScramUsers(MetadataStore store) {
     }
   }
 
-  /** The store does not say who gave this user, so it may be another broker's, or meant to stay. */
+  /**
+   * Keeps a user whose znode names no broker, because another broker may configure it or it may be
+   * meant to stay.
+   */
   private void keepUserOfUnknownBroker(
       String name, BootstrapUser bootstrapUser, BootstrapPasswords passwords) {
     removeIfReplaced(name, bootstrapUser, passwords);
@@ -99,7 +108,8 @@ public record BootstrapScramUsers(MetadataStore store) {
 
   private void removeBrokerClaim(String name, int broker) {
     Set<Integer> others = new TreeSet<>();
-    // One conditional write decides, so of two brokers that start at once, one is the last.
+    // One conditional write decides, so if two brokers start at once, one of them sees that it is
+    // the last.
     update(
         ClientEntityZNodes.bootstrapUser(name),
         znode -> {
@@ -124,7 +134,10 @@ public record BootstrapScramUsers(MetadataStore store) {
     }
   }
 
-  /** A broker that has left for good must not keep a user alive. */
+  /**
+   * Only registered brokers count, because one that has left for good must not keep a user's
+   * password valid.
+   */
   private boolean isAnyRegistered(Set<Integer> brokers) {
     return brokers.stream().anyMatch(id -> store.read(ZNodePaths.broker(id)) != null);
   }
@@ -132,8 +145,8 @@ public record BootstrapScramUsers(MetadataStore store) {
   private void delete(String name, BootstrapUser bootstrapUser, boolean mayBeConfiguredElsewhere) {
     boolean wasInUse = bootstrapUser.removeFrom(configOf(name));
     update(pathOf(name), bootstrapUser::removeFrom);
-    // A broker that returns with the user stores it anew if it is forgotten. That must not bring
-    // back a password that an operator has replaced.
+    // A broker that returns with the user in its config stores it again if its origin has been
+    // deleted. That must not bring back a password that an operator has replaced.
     if (wasInUse || !mayBeConfiguredElsewhere) {
       update(ClientEntityZNodes.bootstrapUser(name), Map::clear);
     }
@@ -149,7 +162,9 @@ public record BootstrapScramUsers(MetadataStore store) {
     }
   }
 
-  /** For a credential that a folder was formatted with. */
+  /**
+   * Stores a credential that a log directory was formatted with, unless it has been stored before.
+   */
   public void storeFormattedCredential(String name, String mechanism, String credential) {
     String first = BootstrapUser.read(store, name).credentials().get(mechanism);
     if (first == null) {
@@ -162,7 +177,10 @@ public record BootstrapScramUsers(MetadataStore store) {
     }
   }
 
-  /** The same on every broker, and after every restart. It is made on first use. */
+  /**
+   * Returns a random secret that is the same on every broker and after every restart. The first
+   * call creates it.
+   */
   public String clusterSecret() {
     new ConditionalZNodeUpdate(store, ClientEntityZNodes.BOOTSTRAP_USERS)
         .apply(
@@ -178,7 +196,7 @@ public record BootstrapScramUsers(MetadataStore store) {
     return ClientEntityZNodes.path(ClientEntity.ofUser(name));
   }
 
-  /** Gives a copy, which the caller may change. */
+  /** Returns a copy of the user's stored config, which the caller may change. */
   private Map<String, String> configOf(String name) {
     return new HashMap<>(ConfigZNodes.parseLeniently(store.read(pathOf(name))));
   }

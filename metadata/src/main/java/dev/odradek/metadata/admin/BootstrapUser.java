@@ -11,11 +11,12 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * What the store recalls of a user that settings, or the formatting of a folder, gave.
+ * The stored origin of a user that came from {@code sasl.scram.users} or from formatting a log
+ * directory.
  *
- * @param credentials as they were first stored, by mechanism
- * @param brokers the ids of those whose settings give the user. A node need not name any.
- * @param isFromFormat whether only {@code --add-scram} gave it
+ * @param credentials the credentials as they were first stored, by mechanism name
+ * @param brokers the ids of the brokers that configure the user; a znode need not name any
+ * @param isFromFormat whether the user came only from {@code --add-scram}
  */
 record BootstrapUser(Map<String, String> credentials, Set<Integer> brokers, boolean isFromFormat) {
   private static final String BROKER_PREFIX = "broker.";
@@ -41,7 +42,10 @@ record BootstrapUser(Map<String, String> credentials, Set<Integer> brokers, bool
     return BROKER_PREFIX + broker;
   }
 
-  /** Leaves the credentials that an operator has stored since. Returns true if it removed any. */
+  /**
+   * Removes the original credentials from a user's config, and keeps any that an operator has
+   * stored since. Returns true if it removed any.
+   */
   boolean removeFrom(Map<String, String> config) {
     return config.entrySet().removeAll(credentials.entrySet());
   }

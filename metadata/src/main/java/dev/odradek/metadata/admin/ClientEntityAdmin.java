@@ -18,22 +18,30 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 
-/** Changes the credentials of users, and the quotas of users and client ids. */
+/** Changes the SCRAM credentials of users, and the quotas of users and client ids. */
 public record ClientEntityAdmin(Cluster cluster) {
   private static final int MAX_ENTITIES = 50_000;
 
-  /** Changes the settings in place. It may be asked again. */
+  /**
+   * Changes an entity's config in place. It is called again if another broker's write came first.
+   */
   public interface ConfigUpdate {
     void applyTo(Map<String, String> config) throws ApiException;
   }
 
-  /** Completes once they are in force on this broker, with the entities that were refused. */
+  /**
+   * Applies the updates. Completes once they are in force on this broker, with the error of each
+   * rejected entity.
+   */
   public CompletableFuture<Map<ClientEntity, ApiException>> update(
       Map<ClientEntity, ConfigUpdate> updates) {
     return update(updates.keySet(), (store, entity) -> requireNonNull(updates.get(entity)));
   }
 
-  /** As {@link #update}, by user. The rest of a given password goes in the same write. */
+  /**
+   * Like {@link #update}, by user name. If an update replaces one credential of a bootstrap
+   * password, the same write removes the other.
+   */
   public CompletableFuture<Map<ClientEntity, ApiException>> updateCredentials(
       Map<String, ConfigUpdate> updates, BootstrapPasswords passwords) {
     Map<ClientEntity, String> users =

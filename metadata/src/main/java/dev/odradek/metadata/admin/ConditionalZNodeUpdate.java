@@ -15,14 +15,17 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Changes one node that anyone may be changing too, with the folders that it needs. */
+/**
+ * Reads, changes and writes one znode, and starts again if another writer came first. It creates
+ * missing parents.
+ */
 record ConditionalZNodeUpdate(MetadataStore store, String path) {
-  /** With this, the names in a folder fit in one answer from ZooKeeper. */
+  /** Limits names so that a list of children fits in one response from ZooKeeper. */
   private static final int MAX_PATH_LENGTH = 1000;
 
   private static final int MAX_DATA_BYTES = 500_000;
 
-  /** Gives the node's next data, or null if there is to be none. It may be asked again. */
+  /** Computes a znode's next data, or null to delete it. It is called again after a conflict. */
   interface DataUpdate {
     @Nullable String apply(@Nullable ZNode znode) throws ApiException;
   }

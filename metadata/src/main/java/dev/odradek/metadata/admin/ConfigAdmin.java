@@ -17,14 +17,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/** Changes the stored settings of a topic, a group, a broker or its loggers. */
+/** Changes the stored config of a topic, a group, a broker or a broker's loggers. */
 public record ConfigAdmin(Cluster cluster) {
-  /** Gives the settings that are to replace the stored ones. It may be asked again. */
+  /** Computes the config that replaces the stored one. It is called again after a conflict. */
   public interface ConfigUpdate {
     Map<String, String> apply(Map<String, String> stored) throws ApiException;
   }
 
-  /** Completes once the change is in force on this broker, or with the reason why there is none. */
+  /**
+   * Applies the update. Completes once it is in force on this broker, or with the reason why it was
+   * rejected.
+   */
   public CompletableFuture<Optional<ApiException>> alter(
       ConfigResource resource, ConfigUpdate update, boolean validateOnly) {
     return cluster.change(

@@ -4,10 +4,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * More partitions that are asked for.
+ * One topic's part of a CreatePartitions request.
  *
- * @param totalCount how many the topic is to have in all
- * @param assignment the replicas of each new one, or null to have them placed
+ * @param totalCount how many partitions the topic is to have in all
+ * @param assignment the replicas of each new partition, or null to let the broker place them
  */
 public record NewPartitions(
     String topic, int totalCount, @Nullable List<List<Integer>> assignment) {}

@@ -34,16 +34,19 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /**
- * Elects leaders and moves replicas on request. Each partition is answered with its refusal, if
- * any.
+ * Carries out ElectLeaders and AlterPartitionReassignments. Each partition's result is its error,
+ * or empty on success.
  */
 public record PartitionAdmin(Cluster cluster) {
   private static final int MAX_ATTEMPTS = 20;
   private static final long COMPLETION_WAIT_MS = 500;
 
-  /** Adds to a batch what one partition needs, unless it refuses. */
+  /** Decides what to write for one partition, or rejects the request for it. */
   private interface PartitionChange {
-    /** Returns the partition with the replicas that it is to have. */
+    /**
+     * Returns the partition with the replicas that it is to have, and passes any new leader to
+     * {@code election}.
+     */
     PartitionRegistration plan(
         ClusterSnapshot snapshot,
         Topic topic,
@@ -94,7 +97,10 @@ public record PartitionAdmin(Cluster cluster) {
     return next;
   }
 
-  /** An absent target cancels the move. Those that need no copying have ended when it answers. */
+  /**
+   * Starts reassignments, or cancels those whose target is empty. It waits briefly for the
+   * controller to complete those that need no copying.
+   */
   public CompletableFuture<Map<TopicPartition, Optional<ApiException>>> reassign(
       Map<TopicPartition, Optional<List<Integer>>> targets, boolean allowsReplicationFactorChange) {
     return applyToAll(
@@ -220,7 +226,7 @@ public record PartitionAdmin(Cluster cluster) {
         }
         results.put(name, Optional.empty());
       } catch (ApiException rejection) {
-        // An earlier attempt may have got this far.
+        // An earlier attempt may have made this very change, and then its result stands.
         boolean isDone =
             rejection.error() == ELECTION_NOT_NEEDED
                 || rejection.error() == NO_REASSIGNMENT_IN_PROGRESS;

@@ -17,10 +17,11 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands out producer ids, from blocks that are stored as taken before any is used.
+ * Allocates producer ids from blocks, each of which is stored as taken before any of its ids is
+ * used.
  *
- * <p>Metadata that was restored from a copy has forgotten the latest blocks, and the brokers that
- * took them may be gone. So a block begins no lower than the wall clock says, at one block for each
+ * <p>Metadata that was restored from a backup lacks the latest blocks, and the brokers that took
+ * them may be gone. So a block begins no lower than the wall clock dictates, at one block for each
  * millisecond. Only the first block of a new cluster begins at 0.
  */
 public final class ProducerIdManager {
@@ -29,7 +30,10 @@ public final class ProducerIdManager {
   /** The epoch of a broker whose id has never registered before. */
   private static final int FIRST_BROKER_EPOCH = 1;
 
-  /** Stored blocks may be this far ahead of the clock, as restoring a copy takes longer. */
+  /**
+   * Stored blocks may be this far ahead of the clock, because restoring a backup takes longer than
+   * that.
+   */
   private static final int MAX_AHEAD_OF_CLOCK_MS = 1000;
 
   private static final int MAX_SKIPPED_BLOCKS = 1 << 20;
@@ -47,21 +51,27 @@ public final class ProducerIdManager {
     this.brokerId = brokerId;
   }
 
-  /** Says that none of the broker's data folders had been used, so that the cluster may be new. */
+  /**
+   * Records that none of the broker's log directories has been used before, so the cluster may be
+   * new.
+   */
   public void markAllLogDirsNew() {
     hasOnlyNewLogDirs = true;
   }
 
   /**
-   * An id that no producer has had. Fails with {@link MetadataStoreException} if none can be
-   * reserved.
+   * Returns an id that no producer has had. Fails with {@link MetadataStoreException} if no block
+   * can be reserved.
    */
   public CompletableFuture<Long> next() {
     long id = take();
     return id >= 0 ? completedFuture(id) : reserveBlock().thenCompose(reserved -> next());
   }
 
-  /** The same for a caller that cannot wait. It gives -1 if there is none, and sends for more. */
+  /**
+   * Like {@link #next}, for a caller that cannot wait. If the block is used up, it returns -1 and
+   * starts to reserve another.
+   */
   public long poll() {
     long id = take();
     if (id < 0) {
@@ -74,14 +84,14 @@ public final class ProducerIdManager {
     return isExhausted() ? -1 : nextId++;
   }
 
-  /** Completes when there is an id to be had, or the store has failed to give any. */
+  /** Completes with true when an id is available, or with false if the store has failed. */
   public CompletableFuture<Boolean> whenAvailable() {
     return isExhausted()
         ? reserveBlock().exceptionally(storeUnavailable -> false)
         : completedFuture(true);
   }
 
-  /** Takes a block, unless some of one is left. Until it is used up, the store may be away. */
+  /** Reserves a block, unless ids are left. Allocating from a block does not need the store. */
   public CompletableFuture<Boolean> reserveBlock() {
     return cluster.change(this::claimBlock);
   }
@@ -116,7 +126,9 @@ public final class ProducerIdManager {
     return true;
   }
 
-  /** A copy from before the first block has none either, but then this broker has run before. */
+  /**
+   * A backup from before the first block has no block either, but then this broker has run before.
+   */
   private boolean isNewCluster(ClusterSnapshot snapshot) {
     return hasOnlyNewLogDirs && snapshot.brokerEpoch(brokerId) == FIRST_BROKER_EPOCH;
   }
@@ -127,8 +139,8 @@ public final class ProducerIdManager {
     long nowMs = clock.wallMs();
     boolean isFirstSinceStart = blockEnd < 0;
     if (isFirstSinceStart && stored > (nowMs + MAX_AHEAD_OF_CLOCK_MS) * BLOCK_SIZE) {
-      // A clock is or was wrong, so forgotten blocks may follow straight on the stored one. A skip
-      // that differs with each start makes it unlikely to meet them.
+      // A clock is or was wrong, so blocks lost in a restore may directly follow the stored one. A
+      // skip that differs with each start makes it unlikely to reuse them.
       return stored + Math.floorMod(nowMs, MAX_SKIPPED_BLOCKS) * (long) BLOCK_SIZE;
     }
     return Math.max(Math.max(stored, blockEnd + 1), nowMs * BLOCK_SIZE);

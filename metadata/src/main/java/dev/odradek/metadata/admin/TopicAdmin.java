@@ -19,12 +19,12 @@ import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Creates, grows and deletes topics. Results are in the order of what was asked. */
+/** Creates topics, adds partitions and deletes topics. Results are in the order of the request. */
 public record TopicAdmin(Cluster cluster, TopicCreationConfig policy) {
   private static final Logger LOG = LoggerFactory.getLogger(TopicAdmin.class);
   private static final long REMOVAL_WAIT_MS = 500;
 
-  /** Answers once the new topics have leaders, or when time is up. */
+  /** Creates topics. Completes once they have leaders, or at the timeout. */
   public CompletableFuture<List<TopicResult>> create(
       List<TopicSpec> specs, boolean validateOnly, long timeoutMs) {
     return applyToAll(
@@ -45,7 +45,7 @@ public record TopicAdmin(Cluster cluster, TopicCreationConfig policy) {
         });
   }
 
-  /** Answers once the new partitions have leaders, or when time is up. */
+  /** Adds partitions. Completes once they have leaders, or at the timeout. */
   public CompletableFuture<List<TopicResult>> createPartitions(
       List<NewPartitions> requests, boolean validateOnly, long timeoutMs) {
     return applyToAll(
@@ -116,11 +116,13 @@ public record TopicAdmin(Cluster cluster, TopicCreationConfig policy) {
         .allMatch(topic -> topic == null || topic.isInitialized());
   }
 
-  /** Each topic is named by its id, so that one which has since been made again is left alone. */
+  /**
+   * Deletes topics by id, so a topic that has since been created under the same name is left alone.
+   */
   public CompletableFuture<List<TopicResult>> delete(List<Topic> topics) {
     return cluster
         .change((store, snapshot) -> topics.stream().map(topic -> delete(store, topic)).toList())
-        .thenCompose( // So that the name can be used again at once.
+        .thenCompose( // Waiting for the removal lets the client reuse the name at once.
             results ->
                 cluster
                     .await(

@@ -4,10 +4,11 @@ import dev.odradek.metadata.config.TopicConfig;
 import java.util.function.Supplier;
 
 /**
- * The broker's settings for making topics.
+ * The broker's config for creating topics.
  *
- * @param maxReplicasPerBroker what fits in this broker's heap, which the others are taken to match
- * @param defaults those in force at the moment
+ * @param maxReplicasPerBroker how many replicas fit in this broker's heap; the other brokers are
+ *     assumed to match
+ * @param defaults supplies the current default topic config
  */
 public record TopicCreationConfig(
     int partitions,

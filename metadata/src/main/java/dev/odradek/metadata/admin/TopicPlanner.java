@@ -29,7 +29,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Checks the topics of one request against the cluster and each other, and places their replicas.
+ * Validates the topics of one request against the cluster and each other, and places their
+ * replicas.
  */
 final class TopicPlanner {
   static final int MAX_PARTITIONS_PER_REQUEST = 10_000;
@@ -69,7 +70,7 @@ final class TopicPlanner {
     }
     List<List<Integer>> replicas =
         spec.assignment().isEmpty() ? place(spec) : validatedAssignment(spec);
-    // Without a coordinator's topic, a full cluster could serve no group or transaction.
+    // Internal topics are exempt, or a full cluster could serve no group or transaction.
     if (!Topic.isInternal(spec.name())) {
       checkClusterLimits(replicas.size(), replicas.get(0).size());
     }
@@ -148,7 +149,8 @@ final class TopicPlanner {
 
   private List<List<Integer>> place(
       List<PartitionRegistration> existing, int count, int replicationFactor) throws ApiException {
-    // As in Kafka, brokers that are down make up the number, so a cluster of three can lose one.
+    // As in Kafka, brokers that are down take the replicas that live ones cannot, so a cluster of
+    // three can create topics with one broker down.
     List<Integer> downBrokers =
         replicationFactor <= brokers.size() || brokers.isEmpty()
             ? List.of()

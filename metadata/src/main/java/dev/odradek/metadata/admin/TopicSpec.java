@@ -4,9 +4,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A topic that is asked for.
+ * One topic's part of a CreateTopics request.
  *
- * @param assignment the replicas of each partition, or empty to have them placed
+ * @param assignment the replicas of each partition, or empty to let the broker place them
  */
 public record TopicSpec(
     String name,
@@ -14,7 +14,7 @@ public record TopicSpec(
     int replicationFactor,
     Map<Integer, List<Integer>> assignment,
     Map<String, String> configs) {
-  /** Stands for the broker's default, as a count of partitions or of replicas. */
+  /** As a partition count or replication factor, selects the broker's default. */
   public static final int DEFAULT = -1;
 
   public static TopicSpec withDefaults(String name) {

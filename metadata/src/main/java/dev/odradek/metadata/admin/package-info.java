@@ -1,10 +1,8 @@
 /**
- * Carries out what clients ask of the cluster, as conditional writes that any broker may make.
+ * Carries out admin requests as conditional writes to the metadata store. Any broker may make them,
+ * so nothing is forwarded to the controller.
  *
  * <p>Thread: called from any thread; the work runs on the metadata thread.
- *
- * <p>May import: metadata, metadata.access, metadata.cluster, metadata.controller, metadata.layout,
- * metadata.settings, metadata.store, platform, protocol.
  */
 @NullMarked
 package dev.odradek.metadata.admin;

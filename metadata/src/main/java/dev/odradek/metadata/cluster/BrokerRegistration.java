@@ -6,10 +6,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a live broker is reached, and which data folder it has.
+ * What a live broker publishes about itself: its endpoints, its rack and the id of its log
+ * directory.
  *
- * @param securityProtocols each listener's security protocol, by its name
- * @param epoch it rises whenever the broker registers, is fenced or starts to stop
+ * @param securityProtocols each listener's security protocol, by listener name
+ * @param epoch the broker epoch, which rises whenever the broker registers, is fenced or begins a
+ *     controlled shutdown
  */
 public record BrokerRegistration(
     int id,

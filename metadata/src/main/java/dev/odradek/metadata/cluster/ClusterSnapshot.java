@@ -15,12 +15,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cluster at one moment. A topic that did not change is the same object as in the last
- * snapshot.
+ * The cluster's metadata at one moment, like Kafka's {@code MetadataImage}. A topic that did not
+ * change is the same object as in the previous snapshot.
  *
- * @param metadataErrors the topics that exist, but cannot be used
+ * @param metadataErrors the topics that exist but cannot be used, by name
  * @param deletions the topics that are marked for deletion
- * @param dynamicConfigs what was set for groups, brokers and their loggers while the cluster ran
+ * @param dynamicConfigs the stored configs of groups, brokers and brokers' loggers
  */
 public record ClusterSnapshot(
     String clusterId,
@@ -34,11 +34,14 @@ public record ClusterSnapshot(
     SecuritySnapshot security) {
   public static final int NO_CONTROLLER = -1;
 
-  /** How far a topic's deletion has come. */
+  /** How far a topic's deletion has progressed. */
   public enum Deletion {
-    /** An old tool has asked for it, and the controller has yet to agree. */
+    /**
+     * A tool that writes to ZooKeeper has requested the deletion, and the controller has yet to
+     * confirm it.
+     */
     REQUESTED,
-    /** The topic is gone, but the controller has yet to remove its nodes. */
+    /** The topic is deleted, but the controller has yet to remove its znodes. */
     DECIDED
   }
 
@@ -65,13 +68,16 @@ public record ClusterSnapshot(
         .map(ConfigResource::name);
   }
 
-  /** -1 if the broker is not registered. */
+  /** Returns the broker's epoch, or -1 if it is not registered. */
   public int brokerEpoch(int brokerId) {
     BrokerRegistration broker = brokers.get(brokerId);
     return broker == null ? -1 : broker.epoch();
   }
 
-  /** The brokers that may lead, and be in sync: those that are registered and not stopping. */
+  /**
+   * Returns the brokers that may lead or be in an ISR: those that are registered and not shutting
+   * down.
+   */
   public Set<Integer> activeBrokers() {
     return brokers.values().stream()
         .filter(broker -> !broker.isShuttingDown())
@@ -96,14 +102,14 @@ public record ClusterSnapshot(
     return deletions.get(topicName) == Deletion.DECIDED;
   }
 
-  /** The id of a topic, usable or not; zero if there is none. */
+  /** Returns the id of a topic, usable or not, or zero if there is none. */
   public Uuid topicId(String topicName) {
     Topic topic = topics.get(topicName);
     TopicMetadataError metadataError = metadataErrors.get(topicName);
     return topic != null ? topic.id() : metadataError != null ? metadataError.topicId() : Uuid.ZERO;
   }
 
-  /** The topics that are new or different since {@code earlier}. */
+  /** Returns the topics that are new or different since {@code earlier}. */
   @SuppressWarnings("ReferenceEquality") // Snapshots share what did not change.
   public List<Topic> topicsChangedSince(ClusterSnapshot earlier) {
     return topics.values().stream().filter(topic -> topic != earlier.topic(topic.name())).toList();

@@ -2,12 +2,12 @@ package dev.odradek.metadata.cluster;
 
 import org.jspecify.annotations.Nullable;
 
-/** Something that has settings of its own in the store. */
+/** A topic, group, broker or broker's loggers, as the owner of a stored config. */
 public record ConfigResource(Type type, String name) {
-  /** Holds the values that every broker falls back on. */
+  /** The cluster-wide default config of brokers. */
   public static final ConfigResource DEFAULT_BROKER = new ConfigResource(Type.BROKER, "<default>");
 
-  /** What sort of thing it is. */
+  /** The types of resource that have a config. */
   public enum Type {
     TOPIC,
     GROUP,
@@ -27,7 +27,8 @@ public record ConfigResource(Type type, String name) {
     return new ConfigResource(Type.LOGGERS, String.valueOf(brokerId));
   }
 
-  // Written out, because a record's own equals and hashCode take long to link on first use.
+  // These are written out because a record's generated equals and hashCode are slow to link, which
+  // would delay the start.
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof ConfigResource that && type == that.type && name.equals(that.name);

@@ -11,7 +11,7 @@ public record Endpoint(String listener, String host, int port) {
   private static final Pattern FORMAT =
       Pattern.compile("([\\w-]+)://(?:\\[([\\w:.%-]+)]|([\\w.-]*)):(\\d{1,5})");
 
-  /** Reads {@code NAME://host:port}, or throws {@link IllegalArgumentException}. */
+  /** Parses {@code NAME://host:port}, or throws {@link IllegalArgumentException}. */
   public static Endpoint parse(String text) {
     Matcher matcher = FORMAT.matcher(text);
     if (!matcher.matches() || Integer.parseInt(matcher.group(4)) > 0xffff) {

@@ -5,11 +5,13 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Who leads a partition, and who could.
+ * A partition's leader, and the replicas that could be elected in its place.
  *
  * @param isr the in-sync replicas
- * @param elr the eligible leader replicas: out of the ISR, but known to hold all that is committed
- * @param lastKnownElr what each replica still held when a crash took it out of the ISR or ELR
+ * @param elr the eligible leader replicas (KIP-966), which are outside the ISR but known to hold
+ *     every committed record
+ * @param lastKnownElr the replicas that a crash removed from the ISR or ELR, each with the end of
+ *     the log that it had left
  */
 public record LeaderAndIsr(
     int leader,
@@ -19,7 +21,7 @@ public record LeaderAndIsr(
     Map<Integer, LogEnd> lastKnownElr) {
   public static final int NO_LEADER = -1;
 
-  /** A partition that the controller has not yet started. */
+  /** The state of a partition for which the controller has yet to elect a first leader. */
   public static final LeaderAndIsr UNINITIALIZED =
       new LeaderAndIsr(NO_LEADER, -1, List.of(), List.of(), Map.of());
 
@@ -34,22 +36,25 @@ public record LeaderAndIsr(
         || !lastKnownElr.equals(other.lastKnownElr);
   }
 
-  /** Whether the broker is known to hold all that is committed. */
+  /** Returns true if the broker is known to hold every committed record. */
   public boolean isInIsrOrElr(int broker) {
     return isr.contains(broker) || elr.contains(broker);
   }
 
-  /** Whether an election could fall on the broker. */
+  /** Returns true if a clean election could choose the broker. */
   public boolean isCandidate(int broker) {
     return isInIsrOrElr(broker) || lastKnownElr.containsKey(broker);
   }
 
-  /** Whether one could fall on a replica outside the ISR. Nothing can be committed without it. */
+  /**
+   * Returns true if a clean election could choose a replica outside the ISR. The leader commits
+   * nothing meanwhile, because that replica would lack it.
+   */
   public boolean hasCandidatesOutsideIsr() {
     return !elr.isEmpty() || !lastKnownElr.isEmpty();
   }
 
-  /** Finishes "It is offline because ...", with the cure. */
+  /** Returns the end of the sentence "It is offline because ...", and what the operator can do. */
   public String offlineReason() {
     List<Integer> awaited =
         Stream.concat(

@@ -6,12 +6,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Where one partition lives.
+ * One partition's replicas, reassignment, leader and ISR.
  *
- * @param replicas the preferred leader first. During a move, both the old and the new
- * @param addingReplicas those that a move has brought in
- * @param removingReplicas those that go when the move ends
- * @param stateVersion that of the node which holds the leadership
+ * @param replicas the assignment, with the preferred leader first; during a reassignment, both old
+ *     and new replicas
+ * @param addingReplicas the replicas that the reassignment adds
+ * @param removingReplicas the replicas that are removed when the reassignment completes
+ * @param stateVersion the version of the znode that holds the leader and ISR, which Kafka calls the
+ *     partition epoch
  */
 public record PartitionRegistration(
     int index,
@@ -21,7 +23,7 @@ public record PartitionRegistration(
     LeaderAndIsr leaderAndIsr,
     int stateVersion) {
 
-  /** One that is not being moved. */
+  /** Creates a partition that is not being reassigned. */
   public PartitionRegistration(
       int index, List<Integer> replicas, LeaderAndIsr leaderAndIsr, int stateVersion) {
     this(index, replicas, List.of(), List.of(), leaderAndIsr, stateVersion);
@@ -31,7 +33,7 @@ public record PartitionRegistration(
     return replicas.stream().filter(replica -> !brokers.contains(replica)).toList();
   }
 
-  /** Those on a broker that is not among {@code live}, and those whose files cannot be reached. */
+  /** Returns the replicas whose broker is not in {@code live}, or whose storage has failed. */
   public List<Integer> offlineReplicas(Set<Integer> live) {
     return replicas.stream()
         .filter(
@@ -41,27 +43,33 @@ public record PartitionRegistration(
         .toList();
   }
 
-  /** How many replicas have to hold a record before it counts as committed. */
+  /**
+   * Returns how many replicas must hold a record for it to be committed: {@code
+   * min.insync.replicas}, but at most the replication factor.
+   */
   public int effectiveMinIsr(int configured) {
     return Math.min(configured, replicas.size() - addingReplicas.size());
   }
 
   /**
-   * An ISR below this size commits nothing, or only what is synced. Those who leave it stay
-   * eligible until the leader strikes them off.
+   * Returns the smallest ISR that may commit records from the page cache. A smaller one commits
+   * nothing, or only what is flushed, and replicas that leave it enter the ELR.
    */
   public int minIsrWithoutFlush(int configured) {
     return effectiveMinIsr(Math.max(2, configured));
   }
 
-  /** It is replicated, but only one replica is in sync. That one commits only what is synced. */
+  /**
+   * Returns true if the partition is replicated but has one replica in its ISR. That replica
+   * commits only what it has flushed.
+   */
   public boolean isIsrDownToOne() {
     return leaderAndIsr.isr().size() == 1 && effectiveMinIsr(2) == 2;
   }
 
   /**
-   * It has a leader, but not all replicas are in sync with that. One that is only being added does
-   * not count.
+   * Returns true if the partition has a leader and a replica outside the ISR. Replicas that a
+   * reassignment is adding do not count.
    */
   public boolean isUnderReplicated() {
     return leaderAndIsr.hasLeader() && !leaderAndIsr.isr().containsAll(originalReplicas());
@@ -71,17 +79,20 @@ public record PartitionRegistration(
     return !addingReplicas.isEmpty() || !removingReplicas.isEmpty();
   }
 
-  /** The replicas that it had before the move. */
+  /** Returns the replicas from before the reassignment. */
   public List<Integer> originalReplicas() {
     return replicasOutside(addingReplicas);
   }
 
-  /** The replicas that it will have after the move. */
+  /** Returns the replicas that remain after the reassignment. */
   public List<Integer> targetReplicas() {
     return replicasOutside(removingReplicas);
   }
 
-  /** Starts a move, or turns the one that is under way. No replica leaves until it ends. */
+  /**
+   * Returns the partition with a reassignment started, or redirected if one is in progress. No
+   * replica is removed until it completes.
+   */
   public PartitionRegistration reassignedTo(List<Integer> target) {
     List<Integer> leaving = replicasOutside(target);
     List<Integer> all = Stream.concat(target.stream(), leaving.stream()).toList();

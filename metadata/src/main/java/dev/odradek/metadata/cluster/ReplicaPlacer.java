@@ -9,8 +9,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses brokers for new replicas: in different racks if it can, evenly within their topic, and
- * then evenly across the cluster. Among equals it goes round the brokers in order.
+ * Chooses brokers for new replicas. It spreads them over racks first, then evenly within their
+ * topic, and then evenly across the cluster. Ties are broken round-robin.
  */
 public final class ReplicaPlacer {
   /** How many leaders and replicas each broker has. */
@@ -34,12 +34,12 @@ public final class ReplicaPlacer {
     brokers = List.copyOf(cluster.activeBrokers());
   }
 
-  /** The brokers that can take a replica. */
+  /** Returns the brokers that can take a replica. */
   public List<Integer> brokers() {
     return brokers;
   }
 
-  /** Internal topics do not count, so that a user's first topic lands where they expect. */
+  /** Internal topics do not count, so that the first user topic starts at the first broker. */
   private Load clusterLoad() {
     if (clusterLoad == null) {
       var load = new Load();
@@ -53,7 +53,9 @@ public final class ReplicaPlacer {
     return clusterLoad;
   }
 
-  /** The replicas of {@code count} more partitions, for a topic that has {@code existing}. */
+  /**
+   * Returns the replicas of {@code count} more partitions, for a topic that has {@code existing}.
+   */
   public List<List<Integer>> place(
       List<PartitionRegistration> existing, int count, int replicationFactor) {
     Load all = clusterLoad();
@@ -77,7 +79,8 @@ public final class ReplicaPlacer {
   }
 
   /**
-   * A partition's replicas with more of them, and with its turn among them as the preferred leader.
+   * Returns a partition's replicas extended to the replication factor, and rotated by its index so
+   * that preferred leaders are spread out.
    */
   public List<Integer> addReplicas(PartitionRegistration partition, int replicationFactor) {
     List<Integer> replicas =
@@ -105,7 +108,7 @@ public final class ReplicaPlacer {
     return List.copyOf(chosen);
   }
 
-  /** A broker that names no rack is in one of its own. */
+  /** A broker with no rack counts as being in a rack of its own. */
   private Object rackOf(int broker) {
     BrokerRegistration registration = cluster.brokers().get(broker);
     String rack = registration == null ? null : registration.rack();

@@ -6,9 +6,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A topic. One that is deleted and made again under the same name has a new id.
+ * A topic's partitions and config overrides. A topic that is deleted and created again under the
+ * same name has a new id.
  *
- * @param version that of the node which lists its replicas
+ * @param version the version of the znode that holds the replica assignment
  */
 public record Topic(
     String name,
@@ -19,7 +20,7 @@ public record Topic(
   public static final String CONSUMER_OFFSETS = "__consumer_offsets";
   public static final String TRANSACTION_STATE = "__transaction_state";
 
-  /** Whether only brokers may write to the topic. */
+  /** Returns true if only brokers may write to the topic. */
   public static boolean isInternal(String name) {
     return name.equals(CONSUMER_OFFSETS)
         || name.equals(TRANSACTION_STATE)
@@ -31,8 +32,8 @@ public record Topic(
   }
 
   /**
-   * The partition that holds a group or a transactional id, by Kafka's rule and the topic's real
-   * size.
+   * Returns the partition that holds a group id or transactional id, by Kafka's hash and the
+   * topic's actual partition count.
    */
   public PartitionRegistration partitionFor(String key) {
     int hash = key.hashCode();

@@ -2,7 +2,7 @@ package dev.odradek.metadata.cluster;
 
 import java.util.regex.Pattern;
 
-/** What a topic may be called. The rules also keep its folder's name safe. */
+/** The rules for topic names. They also make a name safe to use as a directory name. */
 public final class TopicName {
   public static final int MAX_LENGTH = 249;
   private static final Pattern LEGAL = Pattern.compile("[A-Za-z0-9._-]{1," + MAX_LENGTH + "}");
@@ -13,7 +13,10 @@ public final class TopicName {
     return LEGAL.matcher(name).matches() && !name.equals(".") && !name.equals("..");
   }
 
-  /** Metrics do not tell a dot from an underscore, so no two topics may share this form. */
+  /**
+   * Returns the form that no two topics may share, because metric names do not tell a dot from an
+   * underscore.
+   */
   public static String collisionForm(String name) {
     return name.replace('.', '_');
   }

@@ -1,9 +1,8 @@
 /**
- * What the cluster looks like at one moment: its brokers, topics and partitions.
+ * The cluster at one moment: its brokers, topics and partitions.
  *
- * <p>Thread: everything here is immutable.
- *
- * <p>May import: metadata.access, protocol.
+ * <p>Thread: any for the records, which are immutable. A {@code ReplicaPlacer} belongs to the
+ * thread that created it.
  */
 @NullMarked
 package dev.odradek.metadata.cluster;

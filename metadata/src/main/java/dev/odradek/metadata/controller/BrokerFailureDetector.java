@@ -23,9 +23,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps an idle connection to every other broker, and fences one whose process has died: it
- * answered on that connection, dropped it, and now refuses another. A lost host refuses nothing,
- * and has to wait out its session. A mistake costs the accused only its leaderships.
+ * Fences a broker whose process has died, without waiting for its ZooKeeper session to expire.
+ *
+ * <p>It keeps an idle connection to every other broker. A broker counts as dead if it responded on
+ * that connection, dropped it, and then refuses a new one. A host that is unreachable refuses
+ * nothing, so it is only noticed when its session expires. Safety does not depend on this class: a
+ * broker that is fenced by mistake loses its leaderships and its place in ISRs, and registers
+ * again.
  */
 public final class BrokerFailureDetector implements ClusterListener, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(BrokerFailureDetector.class);
@@ -39,7 +43,7 @@ public final class BrokerFailureDetector implements ClusterListener, AutoCloseab
   private final Clock clock;
   private final Map<Integer, BrokerMonitor> monitors = new TreeMap<>();
 
-  /** Other brokers are reached through their listener of the given name. */
+  /** Creates a detector that reaches other brokers through their listener of the given name. */
   public BrokerFailureDetector(
       int brokerId,
       String listener,
@@ -74,7 +78,7 @@ public final class BrokerFailureDetector implements ClusterListener, AutoCloseab
     List.copyOf(monitors.values()).forEach(BrokerMonitor::close);
   }
 
-  /** The watch over one epoch of one broker. It is guarded by the lookout's lock. */
+  /** Watches one epoch of one broker. It is guarded by the detector's lock. */
   private final class BrokerMonitor {
     private final BrokerRegistration broker;
     private final String clusterId;

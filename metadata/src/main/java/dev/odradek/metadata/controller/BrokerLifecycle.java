@@ -37,24 +37,44 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes a broker into the cluster, keeps it registered while it lives, and announces its stop.
+ * Registers this broker, keeps it registered, and begins its controlled shutdown. It does the work
+ * of Kafka's {@code BrokerLifecycleManager} and the controller's side of it, as conditional writes.
  *
- * <p>The version of its epoch node is its epoch, and the node's data names the process that holds
- * the id. A process that was fenced has lost nothing and simply registers again, unless another has
- * held its id since: what the cluster believes of that id is then no longer true of this one's
- * logs.
+ * <p><b>Broker epochs.</b> Each broker id has a persistent znode whose version is the broker epoch,
+ * and whose data is the incarnation id of the process that holds the broker id. The registration is
+ * a separate, ephemeral znode. To fence a broker is to raise its epoch and delete its registration
+ * in one write. Writes that rely on a broker's state, such as adding it to an ISR, check that
+ * epoch, so they fail if the broker has restarted or been fenced meanwhile.
+ *
+ * <p><b>Starting.</b> The steps of {@link #join} must come in this order:
+ *
+ * <ol>
+ *   <li>The broker fences its previous incarnation, so that no late write for that one can be
+ *       applied.
+ *   <li>It resigns every leadership. Unless it shut down cleanly it also leaves every ISR and ELR,
+ *       because it may have lost records from the page cache. See {@link
+ *       LeaderElection#afterRestart}.
+ *   <li>It registers. Only from then on can it be elected or join an ISR.
+ * </ol>
+ *
+ * <p><b>Running.</b> A process that finds itself fenced has lost no records, and registers again.
+ * But if another process has held its id since, the ISRs describe that one's logs, and this broker
+ * has to stop.
  */
 public final class BrokerLifecycle implements Cluster.SnapshotValidator {
   private static final Logger LOG = LoggerFactory.getLogger(BrokerLifecycle.class);
 
-  /** What a broker found in its data folder. */
+  /** What the broker found in its log directories. */
   public interface LocalLogs {
-    /** The broker epoch that last used the folder, if it stopped cleanly. */
+    /** Returns the broker epoch that last used the log directories, if it shut down cleanly. */
     OptionalLong cleanShutdownEpoch();
 
     LogEnd logEndOf(TopicPartition partition, Uuid topicId);
 
-    /** It has been away. Of these topics, what it has and is no longer meant to can be deleted. */
+    /**
+     * Called after each registration, because the broker may have missed changes before it. Of the
+     * given topics, the broker may delete the logs that are no longer assigned to it.
+     */
     void onRegistered(Set<Uuid> releasedTopics);
   }
 
@@ -66,7 +86,8 @@ public final class BrokerLifecycle implements Cluster.SnapshotValidator {
   private final String incarnationId = Uuid.random().toString();
 
   /**
-   * Topics that could not be read when it had to step down from them, and whether it lost nothing.
+   * Topics whose metadata was unusable when this broker had to resign their partitions. The value
+   * is true if the broker has lost no records.
    */
   private final Map<String, Boolean> deferredResignations = new TreeMap<>();
 
@@ -75,7 +96,10 @@ public final class BrokerLifecycle implements Cluster.SnapshotValidator {
   private boolean hasNewLogDir;
   private boolean isShuttingDown;
 
-  /** The last argument is given the reason, if the broker ever has to stop for good. */
+  /**
+   * Creates the lifecycle. {@code onIdTaken} is given the reason if another process takes the
+   * broker id, and has to stop the broker.
+   */
   public BrokerLifecycle(
       MetadataStore store,
       BrokerRegistration self,
@@ -89,7 +113,10 @@ public final class BrokerLifecycle implements Cluster.SnapshotValidator {
     this.onIdTaken = onIdTaken;
   }
 
-  /** A registration with this broker's own data folder is a leftover; any other is a rival's. */
+  /**
+   * Throws {@link StartupException} if another broker is registered with the id. A registration
+   * with this broker's own directory id is from its previous incarnation, and does not count.
+   */
   public static BrokerZNodeState requireFreeId(MetadataStore store, int id, Uuid directoryId) {
     BrokerZNodeState state = BrokerZNodeState.read(store, id);
     BrokerRegistration holder = state.registration();
@@ -107,8 +134,8 @@ public final class BrokerLifecycle implements Cluster.SnapshotValidator {
   }
 
   /**
-   * Gives the session of a broker that had this id and another folder the time to expire. It
-   * replaces the store's listener, so it has to come before anything else watches the store.
+   * Waits for the session of a broker with the same id and another log directory to expire. It
+   * replaces the store's listener, so call it before anything else watches the store.
    */
   public static void awaitFreeId(
       MetadataStore store, int id, Uuid directoryId, Clock clock, long timeoutMs)
@@ -138,14 +165,17 @@ public final class BrokerLifecycle implements Cluster.SnapshotValidator {
     return epoch;
   }
 
-  /** For the mark of a clean stop. There is none while a crash has yet to be owned up to. */
+  /**
+   * Returns the epoch for the clean shutdown file. It is empty while the broker has yet to leave
+   * some ISR after a crash, so that the next start does that.
+   */
   public OptionalLong epochForCleanShutdown() {
     return epoch < 0 || deferredResignations.containsValue(false)
         ? OptionalLong.empty()
         : OptionalLong.of(epoch);
   }
 
-  /** Ends the broker's earlier life, and registers it. */
+  /** Fences the broker's previous incarnation, resigns its partitions, and registers it. */
   public void join(String clusterId, boolean isAnyLogDirNew) {
     hasNewLogDir = isAnyLogDirNew;
     BrokerZNodeState previous;
@@ -241,8 +271,8 @@ public final class BrokerLifecycle implements Cluster.SnapshotValidator {
       }
       requireOwnId(BrokerZNodeState.read(store, self.id()));
       if (store.sessionId() != sessionId) {
-        // A new session may be with a server that lags, on which topics would look deleted. Only a
-        // write shows that the server is current.
+        // A new session may be with a ZooKeeper server that lags, on which topics would look
+        // deleted. Only a write shows that the server is current.
         long next = store.sessionId();
         store.write(
             List.of(new ZNodeOp.Check(ZNodePaths.brokerEpoch(self.id()), ZNodeOp.ANY_VERSION)));
@@ -250,7 +280,8 @@ public final class BrokerLifecycle implements Cluster.SnapshotValidator {
         return false;
       }
     }
-    // A leader that stopped serving a topic has forgotten its followers, and needs a new epoch.
+    // A leader that stopped serving a topic has lost its followers' state, so it needs a new leader
+    // epoch once the topic is repaired.
     snapshot
         .metadataErrors()
         .forEach(
@@ -274,7 +305,8 @@ public final class BrokerLifecycle implements Cluster.SnapshotValidator {
   }
 
   /**
-   * Asks the controller to give its work to others. Its new epoch keeps it from rejoining an ISR.
+   * Marks the broker as shutting down, so that the controller moves its leaderships. The new broker
+   * epoch keeps it from rejoining an ISR. Returns false if the broker had been fenced.
    */
   public boolean beginControlledShutdown() {
     isShuttingDown = true;
@@ -290,7 +322,9 @@ public final class BrokerLifecycle implements Cluster.SnapshotValidator {
     return isAnnounced;
   }
 
-  /** Ends one epoch of another broker, if that is still the one that is registered. */
+  /**
+   * Fences another broker if it is still registered in the given epoch, and returns true if it did.
+   */
   public static boolean fence(MetadataStore store, int id, int epoch) {
     while (true) {
       BrokerZNodeState state = BrokerZNodeState.read(store, id);

@@ -24,8 +24,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Stands for election, and while it holds the office carries out the cluster's {@link
- * ControllerRound}. Every write checks its epoch, so none of a deposed controller's can land.
+ * Competes to become the controller, and while it is the controller runs a {@link ControllerRound}
+ * for each snapshot.
+ *
+ * <p>The controller is the broker that holds the ephemeral znode {@code /controller}. The write
+ * that creates that znode also raises the controller epoch, which is the version of {@code
+ * /controller_epoch}. Every write of a controller checks that version, so none from a deposed
+ * controller can be applied.
  */
 public final class Controller implements ClusterListener {
   private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
@@ -37,7 +42,7 @@ public final class Controller implements ClusterListener {
   private final Clock clock;
   private int epoch = NOT_ACTIVE;
 
-  /** The last snapshot whose every consequence has been written, and the defaults at that time. */
+  /** The last snapshot for which every resulting change has been written. */
   private ClusterSnapshot processed = ClusterSnapshot.empty("");
 
   private @Nullable TopicConfig processedDefaults;
@@ -59,7 +64,7 @@ public final class Controller implements ClusterListener {
     processed = ClusterSnapshot.empty("");
     BrokerRegistration self = snapshot.brokers().get(brokerId);
     boolean isVacant = snapshot.controllerId() == ClusterSnapshot.NO_CONTROLLER;
-    // It may also have won an election without hearing so.
+    // This broker may also have won an election whose response was lost.
     if (self != null && (isVacant || snapshot.controllerId() == brokerId)) {
       tryToBecomeController(self);
     }
@@ -99,7 +104,8 @@ public final class Controller implements ClusterListener {
     var round = new ControllerRound(store, snapshot, config, epoch);
     (affectsAllTopics ? snapshot.topics().values() : snapshot.topicsChangedSince(processed))
         .forEach(round::processTopic);
-    // A write fails only if a node has changed, and that brings another snapshot.
+    // A write fails only if a znode has changed, and that change brings another snapshot and so
+    // another check.
     if (round.finish(processed)) {
       processed = snapshot;
       processedDefaults = defaults;
@@ -109,7 +115,10 @@ public final class Controller implements ClusterListener {
     }
   }
 
-  /** Gives each partition back to its first replica, if this broker is the controller. */
+  /**
+   * Moves each partition's leadership to its preferred replica where possible. Returns false if
+   * this broker is not the controller or a write failed.
+   */
   public boolean electPreferredLeaders(ClusterSnapshot snapshot) {
     if (epoch == NOT_ACTIVE) {
       return false;

@@ -5,11 +5,12 @@ import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 
 /**
- * The broker's settings for when it is the controller.
+ * The broker's config for when it is the controller.
  *
- * @param topicDefaults the same object for as long as they stay the same
- * @param internalReplicationFactor how many replicas an internal topic grows to as brokers join; 0
- *     leaves it alone
+ * @param topicDefaults supplies the default topic config, as the same object for as long as it is
+ *     unchanged
+ * @param internalReplicationFactor the number of replicas that an internal topic grows to as
+ *     brokers join; 0 leaves the topic alone
  */
 public record ControllerConfig(
     Supplier<TopicConfig> topicDefaults,

@@ -29,12 +29,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One round of a controller's work: leaders for partitions, the ends of moves, ids and deletions.
+ * The controller's work for one snapshot: it elects leaders, completes reassignments, assigns
+ * missing topic ids and deletes topics. Every write is conditional on the controller epoch.
  */
 final class ControllerRound {
   private static final Logger LOG = LoggerFactory.getLogger(ControllerRound.class);
 
-  /** They go in one write with their topic's node. The rest wait for the next round. */
+  /**
+   * Completions share one atomic write with their topic's znode, which limits their number. The
+   * rest wait for the next round.
+   */
   private static final int MAX_COMPLETED_REASSIGNMENTS = 500;
 
   /** With this many replicas, the transaction log gets Kafka's default minimum ISR. */
@@ -109,8 +113,9 @@ final class ControllerRound {
   }
 
   /**
-   * An outcome that was lost could be decided again, the other way. The controller sees to this, as
-   * the topic may have been made with fewer replicas. A value of the topic's own is left alone.
+   * Raises the transaction log's {@code min.insync.replicas}, unless the topic sets its own. If the
+   * outcome of a transaction were lost, it could be decided again the other way. The controller
+   * does this because the topic may have been created with fewer replicas.
    */
   private void raiseMinIsr(Topic topic) {
     String key = TopicConfigKeys.MIN_INSYNC_REPLICAS.name();
@@ -145,7 +150,10 @@ final class ControllerRound {
     return next;
   }
 
-  /** A cluster that began as one broker is not left with one copy of its offsets. */
+  /**
+   * Adds replicas to an internal topic as brokers join, so that a cluster that began as one broker
+   * is not left with one copy of its offsets.
+   */
   private PartitionRegistration withInternalReplicationFactor(
       Topic topic, PartitionRegistration partition) {
     int replicationFactor =
@@ -158,13 +166,16 @@ final class ControllerRound {
             new ReplicaPlacer(cluster).addReplicas(partition, replicationFactor));
   }
 
-  /** Returns whether everything was written. What has changed since {@code earlier} is reported. */
+  /**
+   * Writes the round's changes, and logs the partitions that went offline since {@code earlier}.
+   * Returns true if all changes to partitions were written.
+   */
   boolean finish(ClusterSnapshot earlier) {
     boolean isWritten = writes.flush();
     if (isWritten) {
       logOutcome(earlier);
     }
-    // Each in a write of its own, so that a node which people have mangled holds up no other topic.
+    // Each topic gets a write of its own, so that a malformed znode holds up no other topic.
     cluster
         .metadataErrors()
         .forEach(
@@ -180,7 +191,7 @@ final class ControllerRound {
   private void delete(String name) {
     if (cluster.isDeleting(name)) {
       if (!writeWhileMarked(name, TopicZNodes.remove(store, name, activeBrokers))) {
-        // People may have added nodes of their own.
+        // The removal fails if someone has added other znodes below the topic.
         writeWhileMarked(name, TopicZNodes.removeAllBelow(store, ZNodePaths.topic(name)));
         writeWhileMarked(name, TopicZNodes.remove(store, name, activeBrokers));
       }
@@ -193,7 +204,8 @@ final class ControllerRound {
   }
 
   /**
-   * The snapshot may be from before a removal that landed late, and the name a new topic's by now.
+   * Writes only while the topic is marked for deletion. The snapshot may predate a removal that was
+   * applied late, and the name may belong to a new topic by now.
    */
   private boolean writeWhileMarked(String name, List<List<ZNodeOp>> groups) {
     var isMarked = new ZNodeOp.Check(ZNodePaths.deletion(name), ZNodeOp.ANY_VERSION);

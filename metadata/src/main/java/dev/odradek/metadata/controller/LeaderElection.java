@@ -17,19 +17,43 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rules by which a partition's leadership changes hands without losing a committed record. Each
- * gives the next leadership, which is an equal one if nothing needs to change.
+ * The rules for choosing a partition's leader without losing a committed record. They are pure
+ * functions: each returns the next {@link LeaderAndIsr}, which equals the current one if nothing
+ * has to change.
+ *
+ * <p><b>Invariant.</b> Every replica in the ISR or the ELR (the eligible leader replicas of
+ * KIP-966) holds every committed record. Three rules keep that true:
+ *
+ * <ul>
+ *   <li>A replica that leaves an ISR which is then too small enters the ELR. The leader commits
+ *       nothing while a replica outside the ISR could be elected, so that replica misses nothing.
+ *   <li>A broker that restarts after a crash may have lost its page cache. It moves from the ISR or
+ *       ELR to the last known ELR, with the end of the log that it has left.
+ *   <li>The leader empties the ELR and the last known ELR before it commits again.
+ * </ul>
+ *
+ * <p><b>Election.</b> The candidates are the live members of the ISR; if there are none, the ELR;
+ * and if that is empty, the members of the last known ELR with the latest leader epoch and then the
+ * longest log. The first live candidate in assignment order becomes the leader, in a new leader
+ * epoch. If no candidate is live, the partition stays offline until one returns or an unclean
+ * election is allowed.
+ *
+ * <p>Without the ELR, the last replica in an ISR would be the only candidate. If it lost records in
+ * a power cut, its followers would truncate their own copies to match it.
  */
 public final class LeaderElection {
   private LeaderElection() {}
 
-  /** The leadership that suits the live brokers. */
+  /**
+   * Removes the brokers that are not live from the ISR, and elects a leader if the current one is
+   * not among the rest.
+   */
   public static LeaderAndIsr elect(
       Set<Integer> live, PartitionRegistration partition, int configuredMinIsr) {
     LeaderAndIsr current = partition.leaderAndIsr();
     List<Integer> liveReplicas = filter(partition.replicas(), live::contains);
     if (!current.isInitialized()) {
-      // Nothing has been committed, so every replica holds all of it.
+      // Nothing has been committed yet, so every replica is in sync.
       return liveReplicas.isEmpty()
           ? current
           : withIsr(
@@ -56,8 +80,8 @@ public final class LeaderElection {
   }
 
   /**
-   * Those who leave an ISR that is then below {@code minIsr} stay eligible. They miss nothing, as
-   * the leader commits nothing while anyone outside the ISR could be elected.
+   * Returns the state with a new ISR. If that is smaller than {@code minIsr}, the replicas that
+   * leave it enter the ELR.
    */
   public static LeaderAndIsr withIsr(LeaderAndIsr current, List<Integer> isr, int minIsr) {
     Stream<Integer> removed = isr.size() < minIsr ? current.isr().stream() : Stream.empty();
@@ -88,7 +112,9 @@ public final class LeaderElection {
   }
 
   /**
-   * A replica that has nothing left leads only if it is the only one, or none ever had a folder.
+   * Returns the members of the last known ELR whose logs reach furthest. A replica whose log is
+   * gone qualifies only if it is the only replica, or if no replica has a directory although no log
+   * directory is new.
    */
   private static List<Integer> lastKnownCandidates(PartitionRegistration partition) {
     Map<Integer, LogEnd> ends = partition.leaderAndIsr().lastKnownElr();
@@ -105,7 +131,7 @@ public final class LeaderElection {
         : List.of();
   }
 
-  /** Hands over to the first replica, if that is live and in sync. */
+  /** Elects the first replica of the assignment, if it is live and in the ISR. */
   public static LeaderAndIsr electPreferred(Set<Integer> live, PartitionRegistration partition) {
     LeaderAndIsr current = partition.leaderAndIsr();
     int first = partition.replicas().get(0);
@@ -114,10 +140,13 @@ public final class LeaderElection {
         : current;
   }
 
-  /** Gives a partition that has no leader a live one, at the price of what only others hold. */
+  /**
+   * Elects the live replica that is known to reach furthest, if the partition has no leader.
+   * Records that only other replicas hold are lost.
+   */
   public static LeaderAndIsr electUnclean(
       Set<Integer> live, PartitionRegistration partition, LeaderAndIsr current) {
-    // Of one that is not on record it is only known that it fell behind, or never caught up.
+    // A replica with no recorded log end fell behind or never caught up, so it ranks as empty.
     Comparator<Integer> byKnownLogEnd =
         Comparator.<Integer, LogEnd>comparing(
                 id -> current.lastKnownElr().getOrDefault(id, LogEnd.EMPTY))
@@ -139,7 +168,10 @@ public final class LeaderElection {
             .orElse(current);
   }
 
-  /** The leadership once a move has ended, or null if ending it now would leave too few in sync. */
+  /**
+   * Returns the state after completing the reassignment, or null if an added replica is not in sync
+   * yet or too few in-sync replicas would remain.
+   */
   static @Nullable LeaderAndIsr afterReassignment(
       Set<Integer> live, PartitionRegistration partition, int configuredMinIsr) {
     LeaderAndIsr current = partition.leaderAndIsr();
@@ -162,12 +194,14 @@ public final class LeaderElection {
   }
 
   /**
-   * A restarted broker leads nothing, so it never writes an offset twice in one leader epoch. A
-   * crash may also have cost it its last records, so it then no longer vouches for any.
+   * Returns the state that a restarted broker has to write before it registers. It resigns as
+   * leader, so that it never writes an offset twice in one leader epoch. After an unclean shutdown
+   * it may have lost its last records, so it also moves from the ISR or ELR to the last known ELR.
    */
   static LeaderAndIsr afterRestart(int broker, LeaderAndIsr before, boolean wasClean, LogEnd end) {
     LeaderAndIsr current = withoutLeader(broker, before);
-    // Only a store that was restored from a copy lacks an epoch in which a log has been written.
+    // Only metadata that was restored from a backup can lack a leader epoch in which a log has been
+    // written.
     boolean isAheadOfStore =
         end.leaderEpoch() > before.leaderEpoch()
             || (end.leaderEpoch() == before.leaderEpoch()
@@ -193,7 +227,8 @@ public final class LeaderElection {
       return current;
     }
     Map<Integer, LogEnd> lastKnown = new TreeMap<>(current.lastKnownElr());
-    // An empty folder that was made in the place of a lost one knows no more than it did.
+    // An empty directory that was created in place of a lost one does not show that the log was
+    // empty.
     lastKnown.put(
         broker,
         isLost(known) && (end.equals(LogEnd.EMPTY) || end.equals(LogEnd.MISSING))
@@ -211,14 +246,14 @@ public final class LeaderElection {
     return LogEnd.MISSING.equals(end) || LogEnd.WIPED.equals(end);
   }
 
-  /** A leader that cannot write leaves the ISR, for the controller to elect another. */
+  /** Removes a leader that cannot write from the ISR, so that the controller elects another. */
   public static LeaderAndIsr afterLeaderResigns(LeaderAndIsr current, int minIsr) {
     return withoutLeader(
         current.leader(),
         withIsr(current, filter(current.isr(), id -> id != current.leader()), minIsr));
   }
 
-  /** A replica whose files cannot be reached is out until its broker restarts. */
+  /** Removes a replica whose storage has failed from the ISR and ELR, until its broker restarts. */
   public static LeaderAndIsr afterReplicaFailure(int broker, LeaderAndIsr current) {
     return afterRestart(broker, current, false, LogEnd.OFFLINE);
   }

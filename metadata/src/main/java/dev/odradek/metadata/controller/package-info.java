@@ -1,10 +1,8 @@
 /**
- * Decides who leads each partition, as brokers come, go and restart.
+ * Registers and fences brokers, elects the controller, and decides who leads each partition.
  *
- * <p>Thread: the metadata thread. The rules themselves have no I/O and no clock.
- *
- * <p>May import: platform, protocol, metadata, metadata.cluster, metadata.layout,
- * metadata.settings, metadata.store, protocol.message, protocol.peer.
+ * <p>Thread: the metadata thread, except for the failure detector's callbacks. {@code
+ * LeaderElection} has no I/O, clock or state.
  */
 @NullMarked
 package dev.odradek.metadata.controller;

@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The nodes of ACLs: one for each pattern, in a folder for its type. */
+/**
+ * The paths and JSON of ACLs. Each resource pattern has one znode, below a parent for its resource
+ * type.
+ */
 public final class AclZNodes {
   private static final Logger LOG = LoggerFactory.getLogger(AclZNodes.class);
   static final String LITERAL = "/kafka-acl";
@@ -58,7 +61,7 @@ public final class AclZNodes {
     return paths;
   }
 
-  /** A malformed node may have held a ban, so it bans everything. */
+  /** Parses a znode's ACLs. A malformed znode may have held a Deny, so it denies everything. */
   public static Set<Acl> parse(String path, @Nullable ZNode znode) {
     Set<Acl> acls = new LinkedHashSet<>();
     try {

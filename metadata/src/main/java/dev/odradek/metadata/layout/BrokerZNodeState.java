@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What the store says of one broker id, at one moment. */
+/**
+ * The znodes about one broker id, read atomically: its registration, its epoch, and whether it is
+ * the controller.
+ */
 public record BrokerZNodeState(int id, Map<String, ZNode> znodes) {
   public static BrokerZNodeState read(MetadataStore store, int id) {
     return new BrokerZNodeState(
@@ -22,13 +25,13 @@ public record BrokerZNodeState(int id, Map<String, ZNode> znodes) {
                 ZNodePaths.CONTROLLER_EPOCH)));
   }
 
-  /** -1 if no broker has ever had the id. */
+  /** Returns the broker epoch, or -1 if no broker has ever had the id. */
   public int epoch() {
     ZNode znode = znodes.get(ZNodePaths.brokerEpoch(id));
     return znode == null ? -1 : znode.version();
   }
 
-  /** Names the process that last took the id. */
+  /** Returns the id of the process that last took the broker id. */
   public String incarnationId() {
     ZNode znode = znodes.get(ZNodePaths.brokerEpoch(id));
     return znode == null ? "" : znode.data();
@@ -42,7 +45,10 @@ public record BrokerZNodeState(int id, Map<String, ZNode> znodes) {
     return BrokerZNodes.registration(id, znodes);
   }
 
-  /** Ends the epoch, and with it the registration and the controller's office if it has them. */
+  /**
+   * Returns the operations that raise the broker epoch, delete the registration, and depose the
+   * broker if it is the controller.
+   */
   public List<ZNodeOp> fence(String nextIncarnationId) {
     String epochPath = ZNodePaths.brokerEpoch(id);
     List<ZNodeOp> writes =
@@ -55,7 +61,10 @@ public record BrokerZNodeState(int id, Map<String, ZNode> znodes) {
     return writes;
   }
 
-  /** Nothing, unless it is the controller. */
+  /**
+   * Returns the operations that depose the broker as controller, or none if it is not the
+   * controller.
+   */
   public List<ZNodeOp> resignController() {
     ZNode controllerEpoch = znodes.get(ZNodePaths.CONTROLLER_EPOCH);
     return controllerEpoch != null

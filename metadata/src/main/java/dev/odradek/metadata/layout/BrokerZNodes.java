@@ -18,7 +18,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The nodes of the brokers' registrations and epochs, and the controller's. */
+/** The JSON of brokers' registrations and of the controller's znode. */
 public final class BrokerZNodes {
   private BrokerZNodes() {}
 
@@ -43,7 +43,7 @@ public final class BrokerZNodes {
     return JsonValue.serialize(znode);
   }
 
-  /** Those that are down too. */
+  /** Returns the ids of all brokers that have ever registered, including those that are down. */
   public static List<Integer> everRegistered(MetadataStore store) {
     return idsBelow(ZNodePaths.BROKER_EPOCHS, store);
   }
@@ -56,7 +56,7 @@ public final class BrokerZNodes {
         .toList();
   }
 
-  /** The registered brokers. A node that no broker of ours wrote is left out. */
+  /** Returns the registered brokers. A znode that no Odradek broker wrote is left out. */
   public static SortedMap<Integer, BrokerRegistration> readAll(MetadataStore store) {
     List<Integer> ids = idsBelow(ZNodePaths.BROKERS, store);
     Map<String, ZNode> znodes =
@@ -109,7 +109,7 @@ public final class BrokerZNodes {
           ? ClusterSnapshot.NO_CONTROLLER
           : JsonValue.parse(znode.data()).get("brokerid").int32();
     } catch (IllegalArgumentException e) {
-      return ClusterSnapshot.NO_CONTROLLER; // The next election replaces it.
+      return ClusterSnapshot.NO_CONTROLLER; // The next election replaces the malformed znode.
     }
   }
 }

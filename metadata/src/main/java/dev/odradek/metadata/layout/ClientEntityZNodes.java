@@ -8,12 +8,18 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The nodes of users and client ids. Their data is a set of settings. */
+/**
+ * The paths of users and client ids. Each znode holds a config, in the JSON of {@link
+ * ConfigZNodes}.
+ */
 public final class ClientEntityZNodes {
   static final String USERS = "/config/users";
   static final String CLIENTS = "/config/clients";
 
-  /** Its data is a secret of the cluster's. Its children recall the users that settings gave. */
+  /**
+   * The parent of the znodes that record where bootstrap users came from. Its own data is the
+   * cluster's secret.
+   */
   public static final String BOOTSTRAP_USERS = "/given_users";
 
   private static final String DEFAULT = "<default>";

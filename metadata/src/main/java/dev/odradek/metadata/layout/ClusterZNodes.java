@@ -15,13 +15,16 @@ import java.util.Map;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
-/** The nodes that make a store a cluster's: its id, its format and its folders. */
+/**
+ * Creates, checks and copies the znodes that make a store hold a cluster: its id, its format
+ * version and the parent znodes.
+ */
 public final class ClusterZNodes {
   private static final int FORMAT = 1;
 
   private ClusterZNodes() {}
 
-  /** The cluster's id, or null if the store is empty. */
+  /** Returns the cluster's id, or null if the store is empty. */
   public static @Nullable String clusterId(MetadataStore store) {
     Map<String, ZNode> znodes =
         store.read(List.of(ZNodePaths.FORMAT, ZNodePaths.CLUSTER_ID, ZNodePaths.IMPORT));
@@ -58,7 +61,9 @@ public final class ClusterZNodes {
     }
   }
 
-  /** Founds a cluster, unless another broker just has, and returns its id. */
+  /**
+   * Creates a cluster, unless another broker has just done so, and returns the id that is stored.
+   */
   public static String createCluster(MetadataStore store, String proposedId) {
     String id = null;
     while (id == null) {
@@ -83,8 +88,8 @@ public final class ClusterZNodes {
   }
 
   /**
-   * Copies a cluster that is stopped into a store that holds no other. Until the last write, the
-   * target is marked so that no broker uses it, and a copy that was cut short can be made again.
+   * Copies a stopped cluster into a store that holds no other. Until the last write, a znode marks
+   * the target so that no broker uses it and an interrupted copy can be run again.
    */
   public static void copy(String clusterId, SortedMap<String, ZNode> znodes, MetadataStore target) {
     ZNode mark = target.read(ZNodePaths.IMPORT);

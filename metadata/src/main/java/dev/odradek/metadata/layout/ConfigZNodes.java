@@ -11,11 +11,11 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The JSON of a set of settings. */
+/** The JSON of a stored config. */
 public final class ConfigZNodes {
   private ConfigZNodes() {}
 
-  /** A malformed node sets nothing. */
+  /** Parses a config. An absent or malformed znode gives an empty one. */
   public static Map<String, String> parseLeniently(@Nullable ZNode znode) {
     try {
       return parse(znode);

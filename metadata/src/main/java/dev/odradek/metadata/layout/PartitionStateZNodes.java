@@ -15,7 +15,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The JSON of a partition's state, and the writes that change it. */
+/**
+ * The JSON of a partition's state znode, which holds its leader and ISR, and the writes that change
+ * it.
+ */
 public final class PartitionStateZNodes {
   private PartitionStateZNodes() {}
 
@@ -60,14 +63,18 @@ public final class PartitionStateZNodes {
   }
 
   /**
-   * Only old tools read a state's controller epoch. It counts the elections, as this version does.
+   * Returns the controller epoch, which is the version of its znode. Only old tools read the copy
+   * in a partition's state.
    */
   public static int controllerEpoch(MetadataStore store) {
     ZNode znode = store.read(ZNodePaths.CONTROLLER_EPOCH);
     return znode == null ? 0 : znode.version();
   }
 
-  /** Gives a partition its next leadership, provided that nobody has changed it meanwhile. */
+  /**
+   * Returns the operations that store {@code next}. They fail if the partition's state has changed
+   * or the topic has been deleted since it was read.
+   */
   public static List<ZNodeOp> update(
       Topic topic, PartitionRegistration partition, LeaderAndIsr next, int controllerEpoch) {
     String path = ZNodePaths.partitionState(topic.name(), partition.index());

@@ -15,7 +15,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Builds the next {@link SecuritySnapshot} from the last, reading only what may have changed. */
+/**
+ * Builds the next {@link SecuritySnapshot} from the previous one, reading only the znodes that may
+ * have changed.
+ */
 record SecuritySnapshotReader(MetadataStore store) {
   static boolean isSecurityPath(String path) {
     return path.startsWith(AclZNodes.LITERAL)

@@ -28,7 +28,10 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Builds the next snapshot from the last, reading only what may have changed. */
+/**
+ * Builds the next {@link ClusterSnapshot} from the previous one, reading only the znodes that may
+ * have changed.
+ */
 public record SnapshotReader(MetadataStore store) {
   private static final Logger LOG = LoggerFactory.getLogger(SnapshotReader.class);
 
@@ -94,7 +97,8 @@ public record SnapshotReader(MetadataStore store) {
         changedPaths.stream().anyMatch(ZNodePaths::isNonTopicConfig)
             ? ConfigZNodes.readNonTopicConfigs(store)
             : last.dynamicConfigs();
-    // After the topics, so that a broker which they name is not taken for one that has gone.
+    // Brokers are read after the topics, so that a broker that has just become a leader does not
+    // look as if it were down.
     SortedMap<Integer, BrokerRegistration> brokers = BrokerZNodes.readAll(store);
     Map<String, ZNode> root = store.read(List.of(ZNodePaths.CONTROLLER, ZNodePaths.CLUSTER_ID));
     if (!last.clusterId().equals(ClusterZNodes.clusterIdIn(root))) {

@@ -16,7 +16,10 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the nodes of many topics in few calls, and never tears a write that changed several. */
+/**
+ * Reads the znodes of many topics in few requests. It never returns half of a write that changed a
+ * topic's assignment together with its partitions' states.
+ */
 record TopicReader(MetadataStore store, ClusterSnapshot last) {
   private static final int PARTITIONS_PER_READ = 500;
 
@@ -30,7 +33,8 @@ record TopicReader(MetadataStore store, ClusterSnapshot last) {
   }
 
   /**
-   * Only a topic's own node tells which others it has. Returns those whose node changed meanwhile.
+   * Reads each topic's own znode to learn its partitions, and then the rest. Returns the topics
+   * whose own znode changed in between, which have to be read again.
    */
   private List<String> attempt(List<String> names, List<TopicZNodeParser> parsers) {
     Map<String, ZNode> topicZNodes =

@@ -25,20 +25,23 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A topic's nodes as they were read, and what they come to. People and old tools write them too, so
- * nothing about them is taken on trust.
+ * Turns a topic's znodes into a {@link Topic} or a {@link TopicMetadataError}. People and old tools
+ * write these znodes too, so everything is validated.
  *
- * @param before the topic in the last snapshot, if it was usable then
- * @param formerId its id in the last snapshot, or zero
+ * @param before the topic in the previous snapshot, if it was usable then
+ * @param formerId its id in the previous snapshot, or zero
  */
 record TopicZNodeParser(
     String name, Map<String, ZNode> znodes, @Nullable Topic before, Uuid formerId) {
-  /** The data of a deletion's mark once it is final. An old tool's mark has none. */
+  /**
+   * The data of a deletion znode once the deletion is final. One that an old tool created has no
+   * data.
+   */
   static final String DECIDED = "decided";
 
   private static final TopicConfig DEFAULTS = new TopicConfig(BrokerConfigLayers.atStart(Map.of()));
 
-  /** Zero if the node is absent or malformed. */
+  /** Returns the number of partitions in a topic's znode, or zero if it is absent or malformed. */
   static int partitionCount(@Nullable ZNode znode) {
     return leniently(znode, json -> json.get("partitions").fields().size(), 0);
   }
@@ -80,10 +83,11 @@ record TopicZNodeParser(
             : ClusterSnapshot.Deletion.REQUESTED;
   }
 
-  /** Gives the topic to one of the two, or to neither if it is gone. */
+  /** Calls {@code onTopic} or {@code onError}, or neither if the topic has been deleted. */
   void parseTopic(Consumer<Topic> onTopic, Consumer<TopicMetadataError> onError) {
     ZNode znode = znodes.get(ZNodePaths.topic(name));
-    // Only the controller removes an id. Until it has, a missing node may be somebody's slip.
+    // Only the controller removes a topic id's znode. While that exists, a missing topic znode may
+    // be someone's mistake and is not a deletion.
     if (deletion() == ClusterSnapshot.Deletion.DECIDED
         || (znode == null && !znodes.containsKey(ZNodePaths.topicId(formerId)))) {
       return;
@@ -121,7 +125,7 @@ record TopicZNodeParser(
     return config;
   }
 
-  /** The stored settings that the topic does without. */
+  /** Returns the stored config keys that the topic ignores because they are unknown or invalid. */
   List<String> ignoredConfigs(Topic topic) {
     return ConfigZNodes.parseLeniently(znodes.get(ZNodePaths.topicConfig(name))).keySet().stream()
         .filter(key -> !topic.configs().containsKey(key))
@@ -175,7 +179,8 @@ record TopicZNodeParser(
         earlier != null && earlier.stateVersion() == state.version()
             ? earlier.leaderAndIsr()
             : parse(path, PartitionStateZNodes::parse);
-    // Or a list of replicas that was edited by hand could make every holder delete its records.
+    // Without this check, an assignment that was edited by hand could make every in-sync replica
+    // delete its log.
     require(
         leaderAndIsr.isInitialized()
             && assigned.replicas().containsAll(leaderAndIsr.isr())

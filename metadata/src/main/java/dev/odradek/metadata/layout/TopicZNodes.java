@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The writes that create, change and remove a topic's nodes. */
+/** Builds the operations that create, change and remove a topic's znodes. */
 public final class TopicZNodes {
   private TopicZNodes() {}
 
@@ -43,7 +43,10 @@ public final class TopicZNodes {
     return all;
   }
 
-  /** An old tool writes the settings first, and leaves them behind if it gets no further. */
+  /**
+   * Returns the operations that create a topic. They replace an existing config znode, which an old
+   * tool leaves behind if it fails halfway.
+   */
   public static List<ZNodeOp> create(MetadataStore store, Topic topic) {
     String config = ZNodePaths.topicConfig(topic.name());
     return List.of(
@@ -53,7 +56,10 @@ public final class TopicZNodes {
         new ZNodeOp.Create(ZNodePaths.partitions(topic.name()), ""));
   }
 
-  /** Stores a topic's partitions and their replicas, provided that its node is as it was read. */
+  /**
+   * Returns the operations that store a topic's replica assignment, provided that its znode is
+   * unchanged since it was read.
+   */
   public static List<ZNodeOp> updateAssignment(Topic topic) {
     return List.of(
         new ZNodeOp.Check(ZNodePaths.topicId(topic.id()), ANY_VERSION),
@@ -61,8 +67,9 @@ public final class TopicZNodes {
   }
 
   /**
-   * Gives its id to a topic that an old tool has made or rewritten. One that has been started gets
-   * back the id that it had; any other must not inherit the records of an earlier namesake.
+   * Returns the operations that give an id to a topic that an old tool has created or rewritten. A
+   * topic that has had a leader gets its old id back. Any other gets a new one, so that it does not
+   * inherit the records of an earlier topic with the same name.
    */
   public static List<ZNodeOp> assignTopicId(MetadataStore store, String name) {
     String path = ZNodePaths.topic(name);
@@ -132,8 +139,9 @@ public final class TopicZNodes {
   }
 
   /**
-   * Groups of writes that remove a marked topic, however malformed. The mark goes last, so the work
-   * can be resumed. Brokers that are away are left word to delete its records.
+   * Returns groups of operations that remove a topic that is marked for deletion, however malformed
+   * it is. The mark goes last, so the work can be resumed. Each broker that is down gets a leftover
+   * znode, which lets it delete its logs later.
    */
   public static List<List<ZNodeOp>> remove(
       MetadataStore store, String name, Set<Integer> activeBrokers) {
@@ -169,7 +177,10 @@ public final class TopicZNodes {
     return groups;
   }
 
-  /** One node at a time, the deepest first. */
+  /**
+   * Returns operations that delete every descendant of the path, one in each group and the deepest
+   * first.
+   */
   public static List<List<ZNodeOp>> removeAllBelow(MetadataStore store, String path) {
     List<List<ZNodeOp>> groups = new ArrayList<>();
     for (String child : store.children(path)) {
@@ -179,7 +190,10 @@ public final class TopicZNodes {
     return groups;
   }
 
-  /** Lets a broker that is away delete the replicas of a topic that are no longer its own. */
+  /**
+   * Returns the operation that lets a broker that is down delete, on its return, the logs of a
+   * topic that are no longer assigned to it.
+   */
   public static ZNodeOp markLeftover(MetadataStore store, int broker, Uuid topicId) {
     String path = ZNodePaths.leftover(broker, topicId);
     return ZNodeOp.replacing(path, store.read(path), "");

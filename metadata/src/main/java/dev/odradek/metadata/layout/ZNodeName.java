@@ -6,7 +6,7 @@ import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.regex.Pattern;
 
-/** Any text as the name of a node, spelled as in Kafka's own tree where that has a spelling. */
+/** Escapes any text for use as a znode's name, in the same way as Kafka where Kafka has one. */
 final class ZNodeName {
   private static final Pattern NEEDS_ESCAPE = Pattern.compile("[%/]|[^ -~]");
   private static final Pattern BROKEN_ESCAPE = Pattern.compile("%(?!\\p{XDigit}{2})");
@@ -26,7 +26,7 @@ final class ZNodeName {
     return name.equals(".") || name.equals("..") ? name.replace(".", "%2E") : name;
   }
 
-  /** A name that someone wrote without escapes is taken as it is. */
+  /** Decodes a name. One that someone wrote without valid escapes is returned as it is. */
   static String decode(String name) {
     return BROKEN_ESCAPE.matcher(name).find()
         ? name

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The paths of the tree. */
+/** The paths of the cluster's znodes, relative to the chroot. */
 public final class ZNodePaths {
   public static final String FORMAT = "/odradek_format";
   static final String IMPORT = "/odradek_import";
@@ -34,7 +34,7 @@ public final class ZNodePaths {
 
   public static final String RECEIPTS = "/receipts";
 
-  /** The nodes that a new cluster starts with, parents first. Old tools write to the last two. */
+  /** The znodes that a new cluster starts with, parents first. Old tools write to the last two. */
   static final List<String> INITIAL_PATHS =
       List.of(
           CONTROLLER_EPOCH,
@@ -62,7 +62,7 @@ public final class ZNodePaths {
     return BROKERS + "/" + id;
   }
 
-  /** The version of this node is the broker's epoch. */
+  /** Returns the path of the znode whose version is the broker's epoch. */
   public static String brokerEpoch(int id) {
     return BROKER_EPOCHS + "/" + id;
   }
@@ -72,7 +72,8 @@ public final class ZNodePaths {
   }
 
   /**
-   * A recreated topic's versions start again at 0, so writes about a topic also check this node.
+   * Returns the path of the znode that exists as long as the topic does. Writes about a topic check
+   * it, because the znode versions of a recreated topic start again at 0.
    */
   public static String topicId(Uuid id) {
     return TOPIC_IDS + "/" + id;
@@ -92,7 +93,7 @@ public final class ZNodePaths {
   }
 
   public static String config(ConfigResource resource) {
-    // A group's id can be any text, ".." too.
+    // A group id can be any text, even "..", so it is escaped.
     return config(resource.type())
         + "/"
         + (resource.type() == ConfigResource.Type.GROUP
@@ -100,7 +101,10 @@ public final class ZNodePaths {
             : resource.name());
   }
 
-  /** The owners of the nodes in a folder of settings, but for those that are wrongly named. */
+  /**
+   * Returns the resources that the given znode names stand for. Names with invalid escapes are left
+   * out.
+   */
   static Stream<ConfigResource> parseConfigResources(ConfigResource.Type type, List<String> names) {
     return names.stream()
         .filter(name -> !BROKEN_ESCAPE.matcher(name).find())
@@ -127,7 +131,10 @@ public final class ZNodePaths {
     return partition(topic, index) + "/state";
   }
 
-  /** Tells a broker that was away that replicas which it has of a topic were deleted or moved. */
+  /**
+   * Returns the path of the znode that tells a returning broker that its replicas of a topic were
+   * deleted or reassigned while it was down.
+   */
   public static String leftover(int broker, Uuid topicId) {
     return LEFTOVERS + "/" + broker + ":" + topicId;
   }
@@ -148,7 +155,7 @@ public final class ZNodePaths {
         .toList();
   }
 
-  /** Whether a change at the path can change a snapshot. */
+  /** Returns true if a change at the path can change a snapshot. */
   public static boolean affectsSnapshot(String path) {
     return topicOf(path) != null
         || path.startsWith(CONTROLLER)
@@ -158,8 +165,8 @@ public final class ZNodePaths {
   }
 
   /**
-   * Whether it is in one of the cluster's trees. With no chroot, others may have theirs beside
-   * them.
+   * Returns true if the path is in one of the cluster's subtrees. With no chroot, other
+   * applications may have theirs beside them.
    */
   public static boolean belongsToCluster(String path) {
     return isInAny(path, INITIAL_PATHS)
@@ -186,7 +193,7 @@ public final class ZNodePaths {
     return trees.stream().anyMatch(tree -> path.equals(tree) || path.startsWith(tree + "/"));
   }
 
-  /** The topic that a path is about, if any. */
+  /** Returns the name of the topic that a path belongs to, or null. */
   static @Nullable String topicOf(String path) {
     for (String parent : List.of(TOPICS, TOPIC_CONFIGS, DELETIONS)) {
       if (path.startsWith(parent + "/")) {

@@ -1,10 +1,8 @@
 /**
- * Where each fact is in the store, and in which JSON. The layout is that of Kafka in ZooKeeper.
+ * The paths and JSON of the metadata in the store. The layout is the one that Kafka used in
+ * ZooKeeper, with some additions.
  *
  * <p>Thread: the metadata thread.
- *
- * <p>May import: metadata.access, metadata.cluster, metadata.settings, metadata.store, platform,
- * protocol.
  */
 @NullMarked
 package dev.odradek.metadata.layout;

@@ -1,10 +1,10 @@
 package dev.odradek.metadata.security;
 
 /**
- * One permission or ban.
+ * One access control entry, which allows or denies an operation.
  *
- * @param principal as {@code User:name}, or {@code User:*}
- * @param host an IP address, a block of them, or {@code *}
+ * @param principal {@code User:name}, or {@code User:*} for all
+ * @param host an IP address, a CIDR block, or {@code *}
  */
 public record Acl(String principal, String host, AclOperation operation, boolean allows) {
   public static final String ANY_USER = "User:*";

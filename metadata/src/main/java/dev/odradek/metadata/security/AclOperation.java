@@ -3,7 +3,7 @@ package dev.odradek.metadata.security;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What can be done to a resource. */
+/** An operation that an ACL allows or denies, with its id on the wire and its name in Kafka. */
 public enum AclOperation {
   ALL(2, "All"),
   READ(3, "Read"),
@@ -40,7 +40,9 @@ public enum AclOperation {
     return kafkaName;
   }
 
-  /** Whether leave to do this is also leave to do the other. A ban implies nothing. */
+  /**
+   * Returns true if allowing this operation also allows {@code other}. Denying one implies nothing.
+   */
   boolean implies(AclOperation other) {
     return switch (this) {
       case READ, WRITE, DELETE, ALTER -> other == DESCRIBE;

@@ -7,12 +7,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** A cluster's ACLs, by what they are about. */
+/** A cluster's ACLs, indexed by resource pattern. */
 public final class Acls {
   private final Map<ResourcePattern, Set<Acl>> byPattern;
   private final int[] prefixLengths;
 
-  /** No pattern may be without an ACL. */
+  /** Indexes the ACLs. Every pattern in the map must have at least one. */
   public Acls(Map<ResourcePattern, Set<Acl>> byPattern) {
     this.byPattern = Collections.unmodifiableMap(byPattern);
     var lengths = new BitSet();
@@ -28,7 +28,7 @@ public final class Acls {
     return byPattern;
   }
 
-  /** Those of every pattern that covers the resource. */
+  /** Returns the ACLs of every literal, wildcard and prefixed pattern that matches the resource. */
   public List<Acl> matching(ResourceType type, String name) {
     List<Acl> found = new ArrayList<>(forPattern(new ResourcePattern(type, name, false)));
     found.addAll(forPattern(new ResourcePattern(type, ResourcePattern.WILDCARD, false)));

@@ -4,11 +4,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A user, a client id, or a user with a client id: what has quotas. A user alone also has
- * credentials. A part that is null is no part of it.
+ * What a client quota is set on: a user, a client id, or both together. A user alone can also have
+ * SCRAM credentials. A component is null if the entity does not have that part.
  */
 public record ClientEntity(@Nullable Name user, @Nullable Name clientId) {
-  /** With no text, it stands for each that has no quota of its own. */
+  /**
+   * A user name or client id. Null text is the default, which applies to those with no quota of
+   * their own.
+   */
   public record Name(@Nullable String text) {
     public static final Name DEFAULT = new Name(null);
   }
@@ -17,7 +20,7 @@ public record ClientEntity(@Nullable Name user, @Nullable Name clientId) {
     return new ClientEntity(new Name(name), null);
   }
 
-  /** The entities whose quotas apply to a client, highest precedence first. */
+  /** Returns the entities whose quotas apply to a client, highest precedence first. */
   public static List<ClientEntity> quotaEntitiesFor(String userName, String clientIdText) {
     var user = new Name(userName);
     var clientId = new Name(clientIdText);

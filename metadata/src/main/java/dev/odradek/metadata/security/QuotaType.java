@@ -6,11 +6,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What can be rationed. */
+/** The kinds of client quota. */
 public enum QuotaType {
   PRODUCER_BYTE_RATE,
   CONSUMER_BYTE_RATE,
-  /** Of one thread's time. */
+  /** A percentage of one thread's time. */
   REQUEST_PERCENTAGE;
 
   public static Optional<QuotaType> named(String key) {
@@ -27,7 +27,7 @@ public enum QuotaType {
         && (this == REQUEST_PERCENTAGE || value == Math.rint(value));
   }
 
-  /** Those among an entity's settings. Old tools may have stored anything. */
+  /** Returns the valid quotas in an entity's config. Old tools may have stored any text there. */
   static Map<QuotaType, Double> parseAll(Map<String, String> config) {
     Map<QuotaType, Double> quotas = new EnumMap<>(QuotaType.class);
     for (QuotaType quota : values()) {

@@ -1,6 +1,6 @@
 package dev.odradek.metadata.security;
 
-/** The resources that an ACL is about: one by name, all by {@code *}, or those with a prefix. */
+/** The resources that an ACL applies to: one by name, all by {@code *}, or those with a prefix. */
 public record ResourcePattern(ResourceType type, String name, boolean isPrefix) {
   public static final String WILDCARD = "*";
 

@@ -3,7 +3,7 @@ package dev.odradek.metadata.security;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What an ACL can be about. */
+/** A type of resource that ACLs apply to, with its id on the wire and its name in Kafka. */
 public enum ResourceType {
   TOPIC(2, "Topic"),
   GROUP(3, "Group"),

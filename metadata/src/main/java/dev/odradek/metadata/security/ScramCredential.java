@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What is kept of a password: enough to check it, and not enough to log in. */
+/** What SCRAM stores of a password: enough to verify it, but not enough to authenticate with. */
 public final class ScramCredential {
   private static final Pattern STORED_FORMAT =
       Pattern.compile(
@@ -58,7 +58,10 @@ public final class ScramCredential {
     return saltFrom(entropy);
   }
 
-  /** One that looks real to a stranger, is the same each time, and that no password fits. */
+  /**
+   * Returns a credential for a user that does not exist, so that a client cannot find out which
+   * users do. Its salt looks real and is the same each time, and no password matches it.
+   */
   public static ScramCredential decoy(ScramMechanism scram, String user, String secret) {
     byte[] entropy = scram.hmac(secret.getBytes(UTF_8), user);
     return new ScramCredential(
@@ -69,7 +72,10 @@ public final class ScramCredential {
         ScramMechanism.MIN_ITERATIONS);
   }
 
-  /** In the shape that Kafka's tools give theirs, so that a salt does not tell who made it. */
+  /**
+   * Returns a salt in the format of Kafka's tools, so that a client cannot tell a decoy from a
+   * stored credential.
+   */
   private static byte[] saltFrom(byte[] entropy) {
     return new BigInteger(1, entropy)
         .mod(BigInteger.TWO.pow(SALT_BITS))
@@ -77,7 +83,7 @@ public final class ScramCredential {
         .getBytes(UTF_8);
   }
 
-  /** The one among a user's settings, if it is there and well formed. */
+  /** Returns the mechanism's credential from a user's config, if it is there and well formed. */
   public static Optional<ScramCredential> fromConfig(
       Map<String, String> config, ScramMechanism scram) {
     Matcher matcher = STORED_FORMAT.matcher(config.getOrDefault(scram.mechanismName(), ""));
@@ -115,7 +121,10 @@ public final class ScramCredential {
     return iterations;
   }
 
-  /** It is slow on purpose. */
+  /**
+   * Returns true if this credential was made from the password. It runs PBKDF2, which is slow on
+   * purpose.
+   */
   public boolean matchesPassword(String password) {
     return matchesClientKey(scram.clientKey(scram.saltedPassword(password, salt, iterations)));
   }
@@ -129,7 +138,10 @@ public final class ScramCredential {
     return MessageDigest.isEqual(scram.hash(clientKey), storedKey);
   }
 
-  /** Shows a client that the broker has its credential. */
+  /**
+   * Returns the ServerSignature of RFC 5802, which proves to a client that the broker has its
+   * credential.
+   */
   public byte[] serverSignature(String authMessage) {
     return scram.hmac(serverKey, authMessage);
   }

@@ -11,7 +11,7 @@ import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
 import javax.crypto.spec.SecretKeySpec;
 
-/** The two SCRAM mechanisms, and the functions of RFC 5802 in each. */
+/** The two SCRAM mechanisms, each with the functions of RFC 5802 for its hash. */
 public enum ScramMechanism {
   SHA_256(1, 256),
   SHA_512(2, 512);
@@ -43,7 +43,7 @@ public enum ScramMechanism {
     return bits / Byte.SIZE;
   }
 
-  /** It is slow on purpose. */
+  /** Runs PBKDF2, which is slow on purpose. */
   public byte[] saltedPassword(String password, byte[] salt, int iterations) {
     try {
       return SecretKeyFactory.getInstance("PBKDF2WithHmacSHA" + bits)
@@ -62,7 +62,7 @@ public enum ScramMechanism {
     return hmac(saltedPassword, "Server Key");
   }
 
-  /** Turns a client's key into its proof, or its proof back into its key. */
+  /** Turns a ClientKey into a ClientProof, or a ClientProof back into the ClientKey. */
   public byte[] xorWithClientSignature(byte[] keyOrProof, byte[] storedKey, String authMessage) {
     byte[] masked = hmac(storedKey, authMessage);
     for (int i = 0; i < Math.min(masked.length, keyOrProof.length); i++) {

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The ACLs, and the settings of users and client ids, at one moment. */
+/** The ACLs, SCRAM credentials and client quotas of the cluster at one moment. */
 public final class SecuritySnapshot {
   public static final SecuritySnapshot EMPTY = new SecuritySnapshot(new Acls(Map.of()), Map.of());
 
@@ -29,12 +29,14 @@ public final class SecuritySnapshot {
     return acls;
   }
 
-  /** Credentials and quotas, as they are stored. */
+  /**
+   * Returns the stored config of each user and client id, which holds its credentials and quotas.
+   */
   public Map<ClientEntity, Map<String, String>> entityConfigs() {
     return entityConfigs;
   }
 
-  /** The names of those with credentials or quotas. */
+  /** Returns the names of the users that have credentials or quotas. */
   public Stream<String> users() {
     return entityConfigs.keySet().stream()
         .flatMap(entity -> Stream.ofNullable(entity.user() == null ? null : entity.user().text()))
@@ -46,7 +48,7 @@ public final class SecuritySnapshot {
         entityConfigs.getOrDefault(ClientEntity.ofUser(user), Map.of()), scram);
   }
 
-  /** Only of the entities that have any. */
+  /** Returns the quotas by entity. An entity that has none is left out. */
   public Map<ClientEntity, Map<QuotaType, Double>> quotas() {
     return Collections.unmodifiableMap(quotas);
   }

@@ -1,9 +1,7 @@
 /**
- * What the store says of clients: their ACLs, their credentials and their quotas.
+ * The security metadata of a cluster: ACLs, SCRAM credentials and client quotas.
  *
- * <p>Thread: any, as all of it is immutable.
- *
- * <p>May import: platform.
+ * <p>Thread: any, because everything here is immutable.
  */
 @NullMarked
 package dev.odradek.metadata.security;

@@ -8,9 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A parsed JSON value. Asking for a shape that it lacks throws {@link IllegalArgumentException}.
- */
+/** A parsed JSON value. Reading it as the wrong type throws {@link IllegalArgumentException}. */
 public record JsonValue(@Nullable Object value) {
   public static JsonValue parse(String text) {
     try {
@@ -20,7 +18,7 @@ public record JsonValue(@Nullable Object value) {
     }
   }
 
-  /** Prints maps, lists, strings and numbers on one line. */
+  /** Serializes maps, lists, strings and numbers on one line. */
   public static String serialize(Object value) {
     try {
       return JSON.std.asString(value);
@@ -49,7 +47,7 @@ public record JsonValue(@Nullable Object value) {
     return as(Integer.class);
   }
 
-  /** An array's elements; none if the value is absent. */
+  /** Returns an array's elements, or none if the value is absent. */
   public List<JsonValue> elements() {
     List<?> elements = isPresent() ? as(List.class) : List.of();
     return elements.stream().map(JsonValue::new).toList();
@@ -59,7 +57,7 @@ public record JsonValue(@Nullable Object value) {
     return elements().stream().map(JsonValue::int32).toList();
   }
 
-  /** An object's fields; none if the value is absent. */
+  /** Returns an object's fields, or none if the value is absent. */
   public Map<String, JsonValue> fields() {
     Map<?, ?> object = isPresent() ? as(Map.class) : Map.of();
     Map<String, JsonValue> fields = new LinkedHashMap<>();

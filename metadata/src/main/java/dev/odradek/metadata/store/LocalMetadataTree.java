@@ -18,12 +18,15 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The metadata of a cluster that lives in one process: in memory, and in a journal. */
+/**
+ * Stands in for ZooKeeper when a cluster lives in one process. It keeps the znodes in memory and in
+ * a {@link MetadataJournal}, and gives each broker a session that is a {@link MetadataStore}.
+ */
 public final class LocalMetadataTree implements Closeable {
-  /** A node, and the session that it ends with if it is ephemeral. */
+  /** A znode, and the session that owns it if it is ephemeral. */
   private record Entry(ZNode znode, @Nullable Session owner) {}
 
-  /** What one step of a write replaced, so that the write can be taken back. */
+  /** What one operation of a write replaced, so that the write can be undone. */
   private record Step(String path, @Nullable Entry before, @Nullable Entry after) {
     boolean isPersistent() {
       return requireNonNull(after == null ? before : after).owner() == null;
@@ -35,7 +38,7 @@ public final class LocalMetadataTree implements Closeable {
   private final NavigableMap<String, Entry> entries = new TreeMap<>();
   private final List<Session> sessions = new ArrayList<>();
 
-  /** Creates nothing until the first write. */
+  /** Loads the journal if there is one. No file is created until the first write. */
   public LocalMetadataTree(Disk disk, Path directory) throws IOException {
     this.directory = directory;
     journal = new MetadataJournal(disk, directory.toAbsolutePath().resolve("journal"));
@@ -50,7 +53,7 @@ public final class LocalMetadataTree implements Closeable {
     return session;
   }
 
-  /** Every node that outlives its session, parents first. */
+  /** Returns every persistent znode, parents first. */
   public synchronized SortedMap<String, ZNode> export() {
     SortedMap<String, ZNode> znodes = new TreeMap<>();
     persistentZNodes().forEach(each -> znodes.put(each.path(), requireNonNull(each.znode())));
@@ -203,7 +206,7 @@ public final class LocalMetadataTree implements Closeable {
       this.listener = listener;
     }
 
-    /** Every write is seen, and noticed, as it is made. */
+    /** Does nothing, because every write is visible and notified as it is made. */
     @Override
     public void sync() {}
 

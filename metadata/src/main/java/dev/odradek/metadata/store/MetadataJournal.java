@@ -21,16 +21,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The local store's file. Each line is one atomic write: a CRC-32C in hex, a space, and a JSON
- * array of {@code [path, version, data]} for a node that is stored and {@code [path]} for one that
- * is not.
+ * The file in which {@link LocalMetadataTree} persists its znodes. Each line is one atomic write: a
+ * CRC-32C in hex, a space, and a JSON array with {@code [path, version, data]} for each stored
+ * znode and {@code [path]} for each deleted one.
  */
 final class MetadataJournal implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(MetadataJournal.class);
   private static final int CHECKSUM_DIGITS = 8;
   private static final int SLACK_BYTES = 1 << 20;
 
-  /** A node's new content, or null for its deletion. */
+  /** A znode's new content, or null for its deletion. */
   record Change(String path, @Nullable ZNode znode) {}
 
   private final Disk disk;
@@ -44,7 +44,10 @@ final class MetadataJournal implements Closeable {
     this.path = path;
   }
 
-  /** Only the last line can be torn, because each is synced before the next is written. */
+  /**
+   * Passes every change in the file to {@code target}. Only the last line can be torn, because each
+   * is fsynced before the next is written.
+   */
   void replay(Consumer<Change> target) throws IOException {
     byte[] bytes = disk.exists(path) ? disk.readAll(path) : new byte[0];
     int start = 0;
@@ -83,11 +86,12 @@ final class MetadataJournal implements Closeable {
   void append(List<Change> changes) throws IOException {
     byte[] line = encode(changes).getBytes(UTF_8);
     DiskFile opened = openFile();
-    if (!disk.exists(path)) { // An open file takes writes even after its folder has gone.
+    // An open file accepts writes even after its directory has been deleted.
+    if (!disk.exists(path)) {
       throw new IOException("its journal has been removed");
     }
     try {
-      opened.truncate(sizeBytes); // An earlier write may have left a part of itself.
+      opened.truncate(sizeBytes); // A failed write may have left a partial line.
       opened.write(ByteBuffer.wrap(line), sizeBytes);
       opened.fsync();
     } catch (IOException e) {
@@ -110,7 +114,10 @@ final class MetadataJournal implements Closeable {
     return file;
   }
 
-  /** The tree holds credentials. Some mounts have no permissions to set, and must work too. */
+  /**
+   * Restricts the files to their owner, because they hold credentials. A failure is only logged, as
+   * some mounts have no permissions.
+   */
   private void makePrivate(Path... paths) {
     try {
       for (Path each : paths) {
@@ -121,12 +128,13 @@ final class MetadataJournal implements Closeable {
     }
   }
 
-  /** Replaces the history with the present, once most of the file is history. */
+  /** Rewrites the file with only the current znodes, once most of it is obsolete. */
   void compactIfNeeded(Supplier<List<Change>> liveZNodes) {
     if (sizeBytes <= 2 * liveBytes + SLACK_BYTES) {
       return;
     }
-    // The empty line after it keeps damage to the whole tree from passing for a torn write.
+    // An empty write follows, so that damage to the line with all znodes is not mistaken for a torn
+    // last write.
     byte[] content = (encode(liveZNodes.get()) + encode(List.of())).getBytes(UTF_8);
     liveBytes = content.length;
     try {

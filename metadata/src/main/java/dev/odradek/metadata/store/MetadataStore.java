@@ -6,38 +6,51 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One broker's session with the cluster's metadata. Any call may throw {@link
- * MetadataStoreException}.
+ * One broker's session with the cluster's metadata, which is a tree of versioned znodes with atomic
+ * conditional writes. Any call may throw {@link MetadataStoreException}.
  */
 public interface MetadataStore extends AutoCloseable {
-  /** As a notice: some may have been missed. Call {@link #sync}, and read everything again. */
+  /**
+   * The path that a listener is given when notifications may have been missed. It then has to call
+   * {@link #sync} and read everything again.
+   */
   String EVERYTHING = "/";
 
-  /** Reads the nodes at one moment. Absent ones are left out. */
+  /** Reads the znodes atomically. Absent ones are left out. */
   Map<String, ZNode> read(List<String> paths);
 
   default @Nullable ZNode read(String path) {
     return read(List.of(path)).get(path);
   }
 
-  /** The names of a node's children; none if it is absent. */
+  /** Returns the names of a znode's children, or none if it is absent. */
   List<String> children(String path);
 
-  /** Makes all of the writes durable, or returns false and makes none if a condition fails. */
+  /**
+   * Applies all operations atomically and durably. Returns false, and applies none, if a condition
+   * fails.
+   */
   boolean write(List<ZNodeOp> writes);
 
   /**
-   * Tells {@code listener}, on any thread, of each path that may have changed. It must not block.
+   * Sets the listener that is told of each path that may have changed. It is called on any thread,
+   * and must not block.
    */
   void watch(Consumer<String> listener);
 
-  /** When it returns, every write that anyone had finished can be read, and has been noticed. */
+  /**
+   * Returns once every write that anyone finished before the call can be read and has been passed
+   * to the listener.
+   */
   void sync();
 
-  /** It changes when the session has been lost and replaced, which dooms its ephemeral nodes. */
+  /**
+   * Returns an id that changes when the session is lost and replaced. The old session's ephemeral
+   * znodes are then gone, or soon will be.
+   */
   long sessionId();
 
-  /** Ends the session, and with it its ephemeral nodes. */
+  /** Ends the session, which deletes its ephemeral znodes. */
   @Override
   void close();
 }

@@ -12,7 +12,7 @@ public final class ReadBatcher {
 
   private ReadBatcher() {}
 
-  /** For each group, nodes that were read at one moment, among which are the group's own. */
+  /** Returns, for each group, the result of an atomic read that included all of its paths. */
   public static List<Map<String, ZNode>> readGroups(
       MetadataStore store, List<List<String>> groups) {
     List<Map<String, ZNode>> results = new ArrayList<>();
@@ -31,7 +31,7 @@ public final class ReadBatcher {
     return results;
   }
 
-  /** Reads any number of nodes, though not all at one moment. Absent ones are left out. */
+  /** Reads any number of znodes, though not atomically. Absent ones are left out. */
   public static Map<String, ZNode> readEach(MetadataStore store, List<String> paths) {
     List<Map<String, ZNode>> results = readGroups(store, paths.stream().map(List::of).toList());
     Map<String, ZNode> znodes = new LinkedHashMap<>();

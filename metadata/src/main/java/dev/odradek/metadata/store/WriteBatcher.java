@@ -5,9 +5,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Packs groups of writes into few atomic writes of bounded size, each under the same condition. */
+/**
+ * Packs groups of operations into few atomic writes of bounded size, each of which checks the same
+ * condition.
+ */
 public final class WriteBatcher {
-  /** ZooKeeper drops the connection that sends twice as much. */
+  /** Half the size at which ZooKeeper drops the connection. */
   static final int MAX_BYTES = 512 << 10;
 
   private final MetadataStore store;
@@ -22,7 +25,10 @@ public final class WriteBatcher {
     this.condition = condition;
   }
 
-  /** The group's writes happen together or not at all. Its checks are made before any change. */
+  /**
+   * Adds operations that are applied together or not at all. Their checks run before any change in
+   * the same write.
+   */
   public void add(List<ZNodeOp> group) {
     int groupBytes = ZNodeOp.sizeBytes(group);
     if (sizeBytes + groupBytes > MAX_BYTES) {
@@ -32,7 +38,7 @@ public final class WriteBatcher {
     sizeBytes += groupBytes;
   }
 
-  /** Writes what is left, and returns whether everything that was added has been written. */
+  /** Writes what is left, and returns true if everything that was added has been written. */
   public boolean flush() {
     if (!changes.isEmpty()) {
       List<ZNodeOp> batch = new ArrayList<>(List.of(condition));

@@ -1,4 +1,4 @@
 package dev.odradek.metadata.store;
 
-/** A node's text, and how often it has been set since it was created. */
+/** A znode's data, and its version, which counts the updates since it was created. */
 public record ZNode(String data, int version) {}

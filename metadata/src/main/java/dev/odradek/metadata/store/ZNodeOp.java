@@ -3,13 +3,16 @@ package dev.odradek.metadata.store;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One step of an atomic write, with its condition. */
+/** One conditional operation of an atomic write, like ZooKeeper's {@code Op}. */
 public sealed interface ZNodeOp {
   int ANY_VERSION = -1;
 
   String path();
 
-  /** The node must be absent, and its parent present. An ephemeral one ends with its session. */
+  /**
+   * Creates a znode, which must be absent and whose parent must exist. An ephemeral one ends with
+   * its session.
+   */
   record Create(String path, String data, boolean isEphemeral) implements ZNodeOp {
     public Create(String path, String data) {
       this(path, data, false);
@@ -18,12 +21,12 @@ public sealed interface ZNodeOp {
 
   record Update(String path, String data, int version) implements ZNodeOp {}
 
-  /** The node must have no children. */
+  /** Deletes a znode, which must have no children. */
   record Delete(String path, int version) implements ZNodeOp {}
 
   record Check(String path, int version) implements ZNodeOp {}
 
-  /** At least what they come to on the wire, for ASCII. */
+  /** Returns an upper bound on the operations' size on the wire, if their text is ASCII. */
   static int sizeBytes(List<ZNodeOp> writes) {
     int sizeBytes = 0;
     for (ZNodeOp write : writes) {
@@ -36,7 +39,10 @@ public sealed interface ZNodeOp {
     return sizeBytes;
   }
 
-  /** Stores {@code data}, provided that the node is still as it was read. */
+  /**
+   * Returns the operation that stores {@code data}, provided that the znode is unchanged, or still
+   * absent, since it was read.
+   */
   static ZNodeOp replacing(String path, @Nullable ZNode read, String data) {
     return read == null ? new Create(path, data) : new Update(path, data, read.version());
   }

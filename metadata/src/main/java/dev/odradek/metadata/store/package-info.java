@@ -1,11 +1,9 @@
 /**
- * A tree of versioned nodes, shaped like ZooKeeper's, and the local store that keeps one in the
- * data folder.
+ * The interface of the metadata store, which is shaped like ZooKeeper, and the local implementation
+ * that keeps it in a log directory.
  *
  * <p>Thread: calls block, so only the metadata thread makes them. Sessions of one tree may be on
  * different threads.
- *
- * <p>May import: platform.
  */
 @NullMarked
 package dev.odradek.metadata.store;

@@ -12,15 +12,15 @@ import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.server.quorum.QuorumPeer;
 
 /**
- * A ZooKeeper server that makes room from a {@link DiskReserve} before each of its writes, because
- * it stops at the first one that fails. What it preallocates for its log is a sparse file on most
- * file systems, and so holds no space.
+ * A ZooKeeper server that frees space from a {@link DiskReserve} before each of its writes, because
+ * ZooKeeper stops at the first write that fails. Its own preallocation does not help: on most file
+ * systems that is a sparse file, which reserves no space.
  */
 class DiskReservingQuorumPeer extends QuorumPeer {
-  /** What a snapshot has for a node beside its path and data. */
+  /** What a snapshot stores for each znode besides its path and data. */
   private static final int ZNODE_OVERHEAD_BYTES = 80;
 
-  /** The log's next preallocation, for file systems that do give it space. */
+  /** The size by which the transaction log grows, which some file systems do allocate. */
   static final int PREALLOCATION_KIB = 32;
 
   private final DiskReserve reserve;
@@ -45,7 +45,8 @@ class DiskReservingQuorumPeer extends QuorumPeer {
   public void setTxnFactory(FileTxnSnapLog given) {
     try {
       given.close();
-      // It has added a subfolder to each of the folders that it was given.
+      // The given log has added a subdirectory to each configured directory, so the parents are
+      // passed on.
       super.setTxnFactory(
           new ReservingFiles(
               given.getDataLogDir().getParentFile(), given.getSnapDir().getParentFile()));
@@ -61,7 +62,7 @@ class DiskReservingQuorumPeer extends QuorumPeer {
 
     @Override
     public boolean append(Request request) throws IOException {
-      byte[] transaction = request.getSerializeData(); // It is null for a read.
+      byte[] transaction = request.getSerializeData(); // The data is null for a read.
       if (transaction != null) {
         reserve.makeRoom(transaction.length + PREALLOCATION_KIB * 1024L);
       }

@@ -34,8 +34,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One member of an Apache ZooKeeper ensemble, inside this process. ZooKeeper keeps some of its
- * settings in system properties, so the voters of one JVM all have TLS, or none has.
+ * A voter of the controller quorum: one member of an Apache ZooKeeper ensemble, inside this
+ * process. ZooKeeper keeps some of its config in system properties, so either all voters of one JVM
+ * use TLS or none does.
  */
 public final class EmbeddedZooKeeperServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(EmbeddedZooKeeperServer.class);
@@ -43,12 +44,12 @@ public final class EmbeddedZooKeeperServer implements AutoCloseable {
   private static final int PURGE_INTERVAL_HOURS = 1;
 
   /**
-   * Where a voter stands in its ensemble.
+   * A voter's position in its ensemble, and how it is secured.
    *
-   * @param voters in the same order on every node
-   * @param index its own, among them
+   * @param voters all voters, in the same order on every node
+   * @param index this voter's index in {@code voters}
    * @param bound where it listens for clients
-   * @param tls empty for none, or under the names that ZooKeeper has after {@code ssl.}
+   * @param tls ZooKeeper's TLS properties without their {@code ssl.} prefix, or empty for no TLS
    */
   public record Config(
       List<Endpoint> voters,
@@ -56,7 +57,7 @@ public final class EmbeddedZooKeeperServer implements AutoCloseable {
       Endpoint bound,
       Map<String, String> tls,
       QuorumAuthConfig auth) {
-    /** How far above the port for clients lie the one for followers and the one for elections. */
+    /** What to add to the client port to get the port for followers and the port for elections. */
     public static final List<Integer> QUORUM_PORT_OFFSETS = List.of(1000, 2000);
   }
 
@@ -70,7 +71,7 @@ public final class EmbeddedZooKeeperServer implements AutoCloseable {
   private final Thread thread;
   private volatile boolean isClosed;
 
-  /** Returns once it listens, which may be long before a majority is there. */
+  /** Starts the voter and returns once it listens, which may be long before there is a quorum. */
   public EmbeddedZooKeeperServer(Config voterConfig, Disk disk, Path directory) throws IOException {
     requireFreePorts(voterConfig);
     new DiskReserve(disk, directory).makeRoom(0); // Each start writes some small files.
@@ -103,7 +104,7 @@ public final class EmbeddedZooKeeperServer implements AutoCloseable {
             return peer;
           }
         };
-    // Left to itself, it would end the process and say nothing.
+    // By default, ZooKeeper would exit the process without giving a reason.
     ServiceUtils.setSystemExitProcedure(
         code -> failed.complete(failureMessage(directory, "code " + code)));
     thread = Threads.named("voter").newThread(() -> run(config, directory));
@@ -132,8 +133,8 @@ public final class EmbeddedZooKeeperServer implements AutoCloseable {
   }
 
   /**
-   * Returns once it is no longer empty, or throws {@link StartupException}. A node that says that
-   * it is ready can then be counted on when the next one is replaced.
+   * Returns once the voter is no longer empty, or throws {@link StartupException}. So a node that
+   * reports that it is ready holds the metadata, and the operator can replace the next one.
    */
   public void awaitMetadata(long timeoutMs) throws InterruptedIOException {
     try {
@@ -171,7 +172,9 @@ public final class EmbeddedZooKeeperServer implements AutoCloseable {
         .formatted(cause, directory);
   }
 
-  /** ZooKeeper binds two of them later, on threads of its own. */
+  /**
+   * Checks all three ports now, because ZooKeeper binds two of them later, on threads of its own.
+   */
   private static void requireFreePorts(Config voterConfig) {
     int port = voterConfig.voters.get(voterConfig.index).port();
     for (int each :
@@ -238,7 +241,7 @@ public final class EmbeddedZooKeeperServer implements AutoCloseable {
     return properties;
   }
 
-  /** Completes with the reason, if it cannot go on. */
+  /** Completes with the reason if the voter fails. */
   public CompletableFuture<String> whenFailed() {
     return failed;
   }

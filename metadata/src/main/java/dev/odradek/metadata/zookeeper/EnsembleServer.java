@@ -14,9 +14,10 @@ import org.apache.zookeeper.server.quorum.QuorumPeerMain;
 import org.apache.zookeeper.util.ServiceUtils;
 
 /**
- * A member of a plain ZooKeeper ensemble, as the image runs it in place of Confluent's. Like a
- * {@link EmbeddedZooKeeperServer}, it has no vote while it is empty. ZooKeeper's own way to that
- * needs a step before the first start, which a compose file does not have.
+ * The main class of a standalone ZooKeeper ensemble member, which the container image runs in place
+ * of Confluent's. Like an {@link EmbeddedZooKeeperServer}, it has no vote while it is empty.
+ * ZooKeeper's own protection against that needs a step before the first start, which a compose file
+ * does not have.
  */
 public final class EnsembleServer {
   private EnsembleServer() {}
@@ -39,7 +40,7 @@ public final class EnsembleServer {
     return peer;
   }
 
-  /** Its one argument is ZooKeeper's settings file. */
+  /** Runs the server. The one argument is ZooKeeper's config file. */
   public static void main(String[] arguments)
       throws IOException, QuorumPeerConfig.ConfigException, AdminServer.AdminServerException {
     var config = new QuorumPeerConfig();
@@ -57,6 +58,6 @@ public final class EnsembleServer {
         return peer;
       }
     }.runFromConfig(config);
-    ServiceUtils.requestSystemExit(1); // It returns only if the server has failed.
+    ServiceUtils.requestSystemExit(1); // The server returns only if it has failed.
   }
 }

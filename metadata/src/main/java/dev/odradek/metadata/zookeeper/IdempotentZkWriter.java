@@ -13,11 +13,25 @@ import org.apache.zookeeper.OpResult;
 import org.apache.zookeeper.ZooDefs;
 
 /**
- * Makes a session's writes at most once, and knows whether they were made.
+ * Retries a session's writes after a lost connection, applies each at most once, and knows whether
+ * it was applied.
  *
- * <p>A write whose reply is lost may have landed, and a plain retry would then fail against itself.
- * So each also steps the version of a node of the session's own. If a retry fails on that node, the
- * first attempt has landed.
+ * <p><b>The problem.</b> When the connection is lost, a write may or may not have been applied. If
+ * it was, a plain retry fails on the versions that the write itself has changed, which looks like a
+ * conflict with another broker. An unconditional write would be applied twice.
+ *
+ * <p><b>Receipts.</b> Each session has an ephemeral znode, its receipt, that no one else writes.
+ * The first operation of every write raises the receipt's version, on condition that the version is
+ * the one from before the write. So the version tells the outcomes of a retry apart:
+ *
+ * <ul>
+ *   <li>The retry succeeds: the write is applied now, and the first attempt can no longer be.
+ *   <li>It fails on the receipt: an earlier attempt was applied.
+ *   <li>It fails on a later operation: no attempt was applied, and the conflict is real.
+ * </ul>
+ *
+ * <p>If the retries run out, the caller gets an exception and the outcome is unknown. The next
+ * write then raises the receipt first, so that the abandoned one cannot be applied after it.
  */
 final class IdempotentZkWriter {
 
@@ -34,7 +48,7 @@ final class IdempotentZkWriter {
     this.ensemble = ensemble;
   }
 
-  /** Returns false if a condition fails. */
+  /** Returns true if the operations were applied, and false if a condition failed. */
   boolean write(List<ZNodeOp> writes) throws KeeperException, InterruptedException {
     String receipt =
         ensemble.chroot()
@@ -78,7 +92,10 @@ final class IdempotentZkWriter {
     }
   }
 
-  /** Steps the receipt, so that no write that was given up on can land later. */
+  /**
+   * Creates the receipt if needed, raises its version so that no abandoned write can be applied
+   * later, and returns that version.
+   */
   private int bumpReceipt(String receipt) throws KeeperException, InterruptedException {
     if (session.client.exists(receipt, false) == null) {
       for (int slash = receipt.indexOf('/', 1);
@@ -94,7 +111,7 @@ final class IdempotentZkWriter {
   private void create(String path, CreateMode mode) throws KeeperException, InterruptedException {
     try {
       if (session.client.exists(path, false) == null) {
-        // What lies above the chroot may be shared with others.
+        // The znodes above the chroot may be shared with other applications.
         boolean isOurs = path.startsWith(ensemble.chroot());
         session.client.create(
             path,
@@ -103,7 +120,7 @@ final class IdempotentZkWriter {
             mode);
       }
     } catch (KeeperException.NodeExistsException e) {
-      // Another broker has just made it.
+      // Another broker has just created it.
     }
   }
 

@@ -29,7 +29,10 @@ final class NewClusterCheck implements Runnable {
   private volatile List<String> unreachable;
   private volatile boolean hasSeenMetadata;
 
-  /** The last argument says how far above the port of each of the others its election port lies. */
+  /**
+   * Creates the check. Each other voter's election port is its port plus {@code
+   * electionPortOffset}.
+   */
   NewClusterCheck(
       VoterQuorumPeer peer,
       VoterDirectory directory,
@@ -83,7 +86,7 @@ final class NewClusterCheck implements Runnable {
     stop.countDown();
   }
 
-  /** What the operator can do for a voter that is still empty. */
+  /** Returns what the operator can do about a voter that is still empty. */
   String advice() {
     List<String> missing = unreachable;
     String start =

@@ -11,19 +11,19 @@ import javax.crypto.spec.PBEKeySpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * The passwords by which the nodes of a cluster know each other on the voters' ports.
+ * The passwords with which the nodes of a cluster authenticate on the voters' ports.
  *
- * @param credentials those that this node's voter accepts. The first is the node's own
- * @param isRequired false if the voter also accepts connections that have no login
+ * @param credentials those that this node's voter accepts; the first is the node's own
+ * @param isRequired false if the voter also accepts unauthenticated connections
  */
 public record QuorumAuthConfig(List<Credential> credentials, boolean isRequired) {
   public static final QuorumAuthConfig NONE = new QuorumAuthConfig(List.of(), false);
 
-  /** A user with its password. A node sends only what it derives from the password. */
+  /** A user name and password. A node sends only what it derives from the password. */
   public static final class Credential {
     private static final String MAC = "HmacSHA256";
 
-    /** As many as SCRAM has by default, so a guess at the password costs no less here. */
+    /** SCRAM's default, so that guessing the password is no cheaper here. */
     private static final int ITERATIONS = 4096;
 
     private final String operatorDigest;
@@ -44,12 +44,15 @@ public record QuorumAuthConfig(List<Credential> credentials, boolean isRequired)
       }
     }
 
-    /** What an operator gives to {@code addauth digest} in ZooKeeper's shell. */
+    /** Returns what an operator gives to {@code addauth digest} in ZooKeeper's shell. */
     String operatorDigest() {
       return operatorDigest;
     }
 
-    /** What a node gives in place of that. It does not open the ports between the voters. */
+    /**
+     * Returns what a node sends on the client port in place of the password. It is of no use on the
+     * ports between voters.
+     */
     String nodeDigest() {
       return "node:" + HexFormat.of().formatHex(sign("client port", new byte[0]));
     }

@@ -15,19 +15,22 @@ import org.apache.zookeeper.server.ServerCnxn;
 import org.apache.zookeeper.server.auth.DigestAuthenticationProvider;
 
 /**
- * Refuses every request on a voter's client port until the connection has logged in.
+ * Rejects every request on a voter's client port until the connection has authenticated.
  *
- * <p>ACLs on the nodes would not do: they do not cover every request, nor the nodes that were
- * stored before the cluster had a login.
+ * <p>ACLs on the znodes would not be enough: they do not cover every request, nor the znodes that
+ * were stored before the cluster had a password.
  */
 final class VoterClientAuthenticator extends AuthenticationHelper {
   static final String SCHEME = "digest";
   private static final String ACCEPTED_USER = "accepted-by-voter";
 
-  /** No client can bring this identity itself, as ZooKeeper puts a hash after the colon. */
+  /**
+   * Marks an authenticated connection. No client can claim this identity, because ZooKeeper puts a
+   * hash after the colon.
+   */
   private static final Id ACCEPTED = new Id(SCHEME, ACCEPTED_USER + ":");
 
-  /** ZooKeeper takes any number of logins on a connection, which would make guessing cheap. */
+  /** ZooKeeper allows any number of attempts on one connection, which would make guessing cheap. */
   private static final int MAX_AUTH_ATTEMPTS = 3;
 
   private final Set<String> digests = new HashSet<>();
@@ -65,7 +68,7 @@ final class VoterClientAuthenticator extends AuthenticationHelper {
     return !isRequired;
   }
 
-  /** Returns false if the client's voter served it without knowing its login. */
+  /** Returns false if the voter serves this client without having verified its password. */
   static boolean hasAccepted(ZooKeeper client) throws KeeperException, InterruptedException {
     List<ClientInfo> identities = client.whoAmI();
     if (identities == null) {

@@ -19,11 +19,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The start of each connection between two voters, before ZooKeeper's own messages.
+ * Handles the start of each connection between two voters, before ZooKeeper's own messages.
  *
- * <p>A connection may open with a number that none of those messages starts with. {@code LOGIN} is
- * followed by a {@link VoterHandshake}. {@code QUESTION} asks whether the voter is empty, and gets
- * one byte in reply. {@code QUESTION_WITH_LOGIN} gets it after the handshake.
+ * <p>A connection may open with a preamble, a number that none of those messages starts with.
+ * {@code AUTHENTICATE} is followed by a {@link VoterHandshake}. {@code STATUS_REQUEST} asks whether
+ * the voter is empty, and gets a response of one byte. {@code AUTHENTICATED_STATUS_REQUEST} gets
+ * that response after the handshake.
  */
 final class VoterConnections implements QuorumAuthServer {
   private static final Logger LOG = LoggerFactory.getLogger(VoterConnections.class);
@@ -31,7 +32,7 @@ final class VoterConnections implements QuorumAuthServer {
   private static final int STATUS_REQUEST = 0xcd0d0002;
   private static final int AUTHENTICATED_STATUS_REQUEST = 0xcd0d0003;
 
-  /** The election port first reads a voter's number, and no voter has this one. */
+  /** The election port first reads a voter's id, and no voter has this one. */
   private static final long NO_VOTER = 1000;
 
   private static final int CONNECT_TIMEOUT_MS = 1000;
@@ -57,7 +58,7 @@ final class VoterConnections implements QuorumAuthServer {
     this.isEmpty = isEmpty;
   }
 
-  /** Takes a connection from another voter. ZooKeeper closes it if this throws. */
+  /** Accepts a connection from another voter. ZooKeeper closes it if this throws. */
   @Override
   public void authenticate(Socket socket, DataInputStream in) throws IOException {
     int usualTimeoutMs = socket.getSoTimeout();
@@ -75,7 +76,7 @@ final class VoterConnections implements QuorumAuthServer {
     socket.setSoTimeout(usualTimeoutMs);
   }
 
-  /** Returns 0, and leaves the stream as it was, if the connection has none of the openings. */
+  /** Returns the preamble. If there is none, it returns 0 and leaves the stream as it was. */
   private static int readPreamble(DataInputStream in) throws IOException {
     in.mark(Integer.BYTES);
     try {
@@ -86,16 +87,16 @@ final class VoterConnections implements QuorumAuthServer {
         return preamble;
       }
     } catch (EOFException | SocketTimeoutException e) {
-      // A voter that only asks to be called back has nothing more to say.
+      // A voter that only wants to be connected back to sends nothing more.
     }
     in.reset();
     return 0;
   }
 
   /**
-   * Logs in on the connections that this voter makes.
+   * Returns the authenticator for the connections that this voter opens.
    *
-   * @param electionPortOffset how far above the port that they go to the election port lies
+   * @param electionPortOffset what to add to the port of such a connection to get the election port
    */
   QuorumAuthLearner outgoing(int electionPortOffset) {
     return new QuorumAuthLearner() {
@@ -103,7 +104,7 @@ final class VoterConnections implements QuorumAuthServer {
       public void authenticate(Socket socket, String host) throws IOException {
         var electionPort =
             new InetSocketAddress(socket.getInetAddress(), socket.getPort() + electionPortOffset);
-        // While a cluster is being given a login, some voters lack it and others demand it.
+        // While a password is being rolled out, some voters lack it and others require it.
         if (auth.isRequired()
             || (auth.isPresent() && requestStatus(electionPort) != VoterStatus.UNKNOWN)) {
           authenticateTo(socket, AUTHENTICATE);
@@ -117,7 +118,7 @@ final class VoterConnections implements QuorumAuthServer {
     };
   }
 
-  /** Asks the voter at that election port. Each call gets an answer that is new. */
+  /** Asks the voter at that election port whether it is empty. The result is never cached. */
   VoterStatus requestStatus(InetSocketAddress electionPort) {
     try (Socket socket = hasTls ? tls.createSSLSocket() : new Socket()) {
       socket.setTcpNoDelay(true);

@@ -13,13 +13,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The files of a voter. It is <em>empty</em> until it has led, or has copied a leader's metadata.
- * ZooKeeper records that by raising its current epoch above 0, after it has synced the copy.
+ * The files of a voter. A voter is <em>empty</em> until it has led, or has copied a leader's
+ * metadata. ZooKeeper records that by raising its current epoch above 0, after it has fsynced the
+ * copy.
  */
 record VoterDirectory(Disk disk, Path path) {
   private static final Logger LOG = LoggerFactory.getLogger(VoterDirectory.class);
 
-  /** Makes it ready for ZooKeeper, and returns true if it is empty. */
+  /** Prepares the directory for ZooKeeper, and returns true if the voter is empty. */
   boolean prepare(int voterCount, int ownNumber) throws IOException {
     requireSameSize(voterCount);
     try {
@@ -32,7 +33,7 @@ record VoterDirectory(Disk disk, Path path) {
     return prepareData(path);
   }
 
-  /** Returns true if it is empty. The argument is where ZooKeeper keeps its log of changes. */
+  /** Removes an incomplete copy of the metadata, and returns true if the voter is empty. */
   boolean prepareData(Path txnLogDirectory) throws IOException {
     Path data = path.resolve("version-2");
     Path epoch = data.resolve(QuorumPeer.CURRENT_EPOCH_FILENAME);
@@ -43,8 +44,8 @@ record VoterDirectory(Disk disk, Path path) {
             ? !contents.isEmpty() && !text(epoch).equals("0")
             : contents.stream().anyMatch(file -> !file.endsWith("snapshot.0"));
     if (!hasJoined && disk.exists(data)) {
-      // ZooKeeper would not start on a first copy that was cut short. An epoch that has lost its
-      // snapshots would win elections with an empty tree.
+      // ZooKeeper would not start on a first copy that was interrupted. And a voter that has an
+      // epoch but has lost its snapshots would win elections with an empty tree.
       for (Path file : contents) {
         disk.delete(file);
       }
@@ -61,7 +62,10 @@ record VoterDirectory(Disk disk, Path path) {
         : List.of();
   }
 
-  /** New voters with empty folders could outvote those that have the metadata. */
+  /**
+   * Rejects a change in the number of voters, because new, empty voters could outvote those that
+   * have the metadata.
+   */
   private void requireSameSize(int voterCount) throws IOException {
     Path file = path.resolve("voters");
     String size = String.valueOf(voterCount);
@@ -80,7 +84,10 @@ record VoterDirectory(Disk disk, Path path) {
     return new String(disk.readAll(file), UTF_8).strip();
   }
 
-  /** This file says that no cluster has existed yet. An operator may make it too. */
+  /**
+   * Returns the file whose presence says that no cluster has existed yet. An operator may create it
+   * too.
+   */
   Path newClusterFile() {
     return path.resolve("new-cluster");
   }

@@ -10,10 +10,10 @@ import java.security.SecureRandom;
 import javax.security.sasl.AuthenticationException;
 
 /**
- * Two voters prove to each other that they know a password.
+ * The handshake by which two voters prove to each other that they know a password.
  *
  * <p>Each sends a nonce, and signs both nonces and the port. The one that connected signs first, so
- * a stranger that connects gets nothing against which to test guesses. ZooKeeper's own SASL would
+ * an attacker who connects gets nothing against which to test guesses. ZooKeeper's own SASL would
  * need the JVM's one JAAS configuration, and a further restart of every node to be switched on.
  */
 final class VoterHandshake {
@@ -27,7 +27,10 @@ final class VoterHandshake {
     this.auth = auth;
   }
 
-  /** It reads no byte past the handshake, as ZooKeeper goes on with the same socket. */
+  /**
+   * Runs the connecting side. It reads no byte past the handshake, because ZooKeeper goes on with
+   * the same socket.
+   */
   void connect(Socket socket) throws IOException {
     var in = new DataInputStream(socket.getInputStream());
     byte[] own = sendNonce(socket);

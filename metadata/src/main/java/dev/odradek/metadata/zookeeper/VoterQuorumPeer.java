@@ -14,17 +14,18 @@ import org.apache.zookeeper.server.util.ZxidUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * ZooKeeper's server, with a login on its three ports, and with no vote while it is empty.
+ * ZooKeeper's server, extended to authenticate on its three ports and not to vote while it is
+ * empty.
  *
  * <p>An empty voter may have lost a disk that held committed changes. Its vote would let a voter
  * that lacks them win. So it only follows a leader that a majority of the others has chosen, until
  * it has that leader's metadata or learns that the cluster is new.
  */
 final class VoterQuorumPeer extends DiskReservingQuorumPeer {
-  /** ZooKeeper neither casts nor counts the vote of a server that has this last change. */
+  /** ZooKeeper neither casts nor counts the vote of a server whose last zxid is this. */
   private static final long NO_VOTE = -1;
 
-  /** Completes once it is no longer empty. */
+  /** Completes once the voter is no longer empty. */
   final CompletableFuture<Boolean> joined = new CompletableFuture<>();
 
   private final CompletableFuture<Boolean> started;
@@ -34,7 +35,7 @@ final class VoterQuorumPeer extends DiskReservingQuorumPeer {
   private volatile boolean isEmpty;
   private volatile boolean mayVote;
 
-  /** It completes {@code started} once it has loaded its files. */
+  /** Creates the server, which completes {@code started} once it has loaded its files. */
   VoterQuorumPeer(
       int voterCount,
       QuorumAuthConfig auth,
@@ -48,7 +49,7 @@ final class VoterQuorumPeer extends DiskReservingQuorumPeer {
     this.isEmpty = isEmpty;
     this.started = started;
     setDaemon(true);
-    // Of two voters, each has every committed change, and the one that kept it wins.
+    // With two voters, each has every committed change, so the one that kept its files wins.
     mayVote = !isEmpty || voterCount <= 2 || directory.hasNewClusterFile();
     if (!isEmpty) {
       joined.complete(true);
@@ -79,9 +80,11 @@ final class VoterQuorumPeer extends DiskReservingQuorumPeer {
   }
 
   /**
-   * A follower stores what it lacks before it stores its new epoch, and ZooKeeper refuses to start
-   * after a kill between the two. Whoever has a change of some epoch also has all that the epoch
-   * began with, and so may claim it. Returns false if that was not the trouble.
+   * Repairs the current epoch, and returns false if that was not why the start failed.
+   *
+   * <p>A follower stores the changes that it lacks before it stores its new epoch, and ZooKeeper
+   * does not start after a kill between the two. A server that has a change from some epoch also
+   * has everything from before that epoch, so it may claim the epoch.
    */
   private boolean raiseEpochToLastZxid() {
     try {
@@ -97,7 +100,10 @@ final class VoterQuorumPeer extends DiskReservingQuorumPeer {
     }
   }
 
-  /** The last argument gives each connection that comes a thread, so that none holds up another. */
+  /**
+   * The last argument gives each incoming connection a thread, so that a slow handshake holds up no
+   * other.
+   */
   @Override
   public QuorumCnxManager createCnxnManager() {
     return new QuorumCnxManager(
@@ -112,7 +118,10 @@ final class VoterQuorumPeer extends DiskReservingQuorumPeer {
         true);
   }
 
-  /** Each election makes a new server, which no client reaches before this call. */
+  /**
+   * Installs the client authenticator. Each election creates a new server, which no client reaches
+   * before this call.
+   */
   @Override
   public void setZooKeeperServer(@Nullable ZooKeeperServer server) {
     if (server != null && clientAuthenticator != null) {
@@ -122,8 +131,8 @@ final class VoterQuorumPeer extends DiskReservingQuorumPeer {
   }
 
   /**
-   * ZooKeeper fills these fields only from settings of the whole JVM. If a later version renames
-   * one, the voter serves nobody.
+   * Sets a field that ZooKeeper otherwise fills only from JVM-wide properties. If a later version
+   * renames the field, the voter fails and serves nobody.
    */
   private static <T> void setPrivateField(Class<T> type, T owner, String name, Object value) {
     try {
@@ -141,7 +150,7 @@ final class VoterQuorumPeer extends DiskReservingQuorumPeer {
     return mayVote ? zxid : NO_VOTE;
   }
 
-  /** ZooKeeper calls this when it starts to lead, or has synced its copy of a leader's tree. */
+  /** ZooKeeper calls this when it starts to lead, or has fsynced its copy of a leader's tree. */
   @Override
   public void setCurrentEpoch(long epoch) throws IOException {
     isEmpty = false;
@@ -160,15 +169,16 @@ final class VoterQuorumPeer extends DiskReservingQuorumPeer {
   }
 
   /**
-   * Lets it vote although it is empty. The mark is stored first: if the first leader has started
-   * and this voter is then killed, the leader no longer looks empty, and still needs the vote.
+   * Lets the voter vote although it is empty. The new-cluster file is written first: if the first
+   * leader has started and this voter is then killed, the leader no longer looks empty, but still
+   * needs the vote.
    */
   void voteInNewCluster() throws IOException {
     directory.createNewClusterFile();
     synchronized (this) {
       mayVote = true;
       if (getPeerState() == ServerState.LOOKING) {
-        interrupt(); // The election starts again, and this time with a vote.
+        interrupt(); // This restarts the election, now with a vote.
       }
     }
     if (joined.isDone()) {
@@ -176,7 +186,10 @@ final class VoterQuorumPeer extends DiskReservingQuorumPeer {
     }
   }
 
-  /** An interrupt that was meant for the election must not close the files of what follows it. */
+  /**
+   * Clears an interrupt that was meant for the election, because it would close the files of the
+   * phase that follows.
+   */
   @Override
   public synchronized void setPeerState(ServerState state) {
     if (Thread.interrupted() && !isRunning()) {

@@ -9,11 +9,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Where ZooKeeper is.
+ * How to connect to ZooKeeper, whether it is an external ensemble or the cluster's own voters.
  *
- * @param configKey the one that names the servers
- * @param servers each as host:port, with commas
- * @param chroot the node that everything is below; empty for the root
+ * @param configKey the config key that names the servers, for error messages
+ * @param servers comma-separated {@code host:port} pairs
+ * @param chroot the znode that everything is stored below; empty for the root
  */
 public record ZkConnectConfig(
     String configKey,
@@ -30,7 +30,7 @@ public record ZkConnectConfig(
   private static final Pattern CHROOT =
       Pattern.compile("(/(?!\\.{1,2}(/|$))[\\w.@=+-]{1,100}){0,10}");
 
-  /** Reads the form of {@code zookeeper.connect}. */
+  /** Parses a value of {@code zookeeper.connect}. */
   public static ZkConnectConfig parse(String text, int sessionTimeoutMs, int connectTimeoutMs) {
     int slash = text.contains("/") ? text.indexOf('/') : text.length();
     List<String> servers =

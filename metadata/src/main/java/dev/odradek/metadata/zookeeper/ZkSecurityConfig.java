@@ -8,17 +8,17 @@ import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.data.ACL;
 
 /**
- * How ZooKeeper is reached, and whether strangers are kept out of the nodes.
+ * How a broker authenticates to ZooKeeper, and whether it sets ACLs on its znodes.
  *
- * @param clientProperties under the names that ZooKeeper's client has for them
- * @param auth for a ZooKeeper that voters host
+ * @param clientProperties TLS and SASL properties, under the names that ZooKeeper's client uses
+ * @param auth the passwords for a ZooKeeper that the cluster's own voters host
  */
 public record ZkSecurityConfig(
     Map<String, String> clientProperties, boolean setsAcls, QuorumAuthConfig auth) {
   public static final ZkSecurityConfig OPEN =
       new ZkSecurityConfig(Map.of(), false, QuorumAuthConfig.NONE);
 
-  /** The path is from the chroot. */
+  /** Returns the ACLs for a new znode. The path is relative to the chroot. */
   List<ACL> aclsFor(String path) {
     if (!setsAcls) {
       return ZooDefs.Ids.OPEN_ACL_UNSAFE;
@@ -30,7 +30,7 @@ public record ZkSecurityConfig(
     return acls;
   }
 
-  /** The settings hold passwords. */
+  /** Leaves out the properties' values, because they include passwords. */
   @Override
   public String toString() {
     return "Protection" + clientProperties.keySet();

@@ -16,11 +16,17 @@ import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.ACL;
 
-/** Takes from strangers the nodes that were made before {@code zookeeper.set.acl} was set. */
+/**
+ * Sets restrictive ACLs on the znodes that were created before {@code zookeeper.set.acl} was
+ * enabled.
+ */
 record ZkSecurityMigrator(ZooKeeper client, ZkConnectConfig ensemble) {
   private static final int MAX_IN_FLIGHT = 1000;
 
-  /** The root is locked too, as the right to add or delete a node is a right to its parent. */
+  /**
+   * Secures the whole tree, including its root, because the parent's ACL decides who may create or
+   * delete a znode.
+   */
   void secureAll() throws KeeperException, InterruptedException {
     Deque<String> paths = new ArrayDeque<>(List.of(""));
     while (!paths.isEmpty()) {

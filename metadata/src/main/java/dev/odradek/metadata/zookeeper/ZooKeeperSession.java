@@ -17,9 +17,9 @@ import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.client.ZKClientConfig;
 
-/** One session with ZooKeeper, through all of its connections, and its watch on the tree. */
+/** One ZooKeeper session across its reconnections, with its recursive watch on the tree. */
 final class ZooKeeperSession implements Watcher {
-  /** A multi-read's answer is larger than any one node may be. */
+  /** The response to a multi-read can be larger than ZooKeeper's limit for one znode. */
   private static final int MAX_RESPONSE_BYTES = 64 << 20;
 
   final ZooKeeper client;
@@ -56,7 +56,8 @@ final class ZooKeeperSession implements Watcher {
     } else {
       isConnected.complete(event.getState() == Event.KeeperState.SyncConnected);
     }
-    // Nothing is replayed after a reconnect. Before it, the failed read is what reports the outage.
+    // ZooKeeper does not replay events after a reconnect, so everything is read again. After a
+    // disconnect, that read fails and so reports the outage.
     listener.accept(MetadataStore.EVERYTHING);
   }
 
@@ -64,7 +65,7 @@ final class ZooKeeperSession implements Watcher {
     return !client.getState().isAlive();
   }
 
-  /** Returns false if there is no connection in time. */
+  /** Returns false if there is no connection within the timeout. */
   boolean awaitConnection(long timeoutMs) throws InterruptedException {
     try {
       return isConnected.get(timeoutMs, MILLISECONDS);
@@ -74,7 +75,8 @@ final class ZooKeeperSession implements Watcher {
   }
 
   /**
-   * The answer comes on the thread that gives notices, and so after all that were sent before it.
+   * Syncs with the ZooKeeper leader. It uses the asynchronous call, whose callback runs on the
+   * event thread and so after all earlier watch events.
    */
   void sync() throws KeeperException, InterruptedException {
     String root = chroot.isEmpty() ? "/" : chroot;

@@ -20,11 +20,11 @@ import org.apache.zookeeper.ZooKeeper;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A store in ZooKeeper. While there is no connection its calls fail at once, and when a session is
- * lost the next call opens another.
+ * A {@link MetadataStore} in ZooKeeper. While there is no connection its calls fail at once, and
+ * when a session is lost the next call opens another.
  */
 public final class ZooKeeperStore implements MetadataStore {
-  /** Above {@code jute.maxbuffer}, a server drops the connection and does not say why. */
+  /** Above {@code jute.maxbuffer}, a server drops the connection without giving a reason. */
   private static final int MAX_WRITE_BYTES = 1_000_000;
 
   private interface Call<T> {
@@ -73,7 +73,10 @@ public final class ZooKeeperStore implements MetadataStore {
     }
   }
 
-  /** A node that is only a controller may not know that the brokers have logins or ACLs. */
+  /**
+   * Fails if the voter accepts anyone. A node that is only a controller may not know that the
+   * brokers use authentication or ACLs.
+   */
   private void requireVoterToAuthenticate() {
     if (ensemble.security().auth().isRequired()
         && !call(0, () -> VoterClientAuthenticator.hasAccepted(session.client))) {
@@ -84,7 +87,7 @@ public final class ZooKeeperStore implements MetadataStore {
     }
   }
 
-  /** Null if another try may go better. */
+  /** Returns why connecting cannot succeed, or null if a retry may. */
   private static @Nullable String fatalReason(
       @Nullable Throwable failure, ZkConnectConfig ensemble) {
     if (!(failure instanceof KeeperException rejection)) {
@@ -120,7 +123,7 @@ public final class ZooKeeperStore implements MetadataStore {
     }
   }
 
-  /** Throws {@link StartupException} unless the tree is then closed to strangers. */
+  /** Sets restrictive ACLs on all of the cluster's znodes, or throws {@link StartupException}. */
   public void secureZNodes() {
     try {
       call(
@@ -159,7 +162,7 @@ public final class ZooKeeperStore implements MetadataStore {
         });
   }
 
-  /** A node that may not be read must not pass for one that has been deleted. */
+  /** A znode that may not be read must not be mistaken for a deleted one. */
   private static void requireAbsence(OpResult.ErrorResult result, String path)
       throws KeeperException {
     var code = KeeperException.Code.get(result.getErr());
@@ -189,7 +192,9 @@ public final class ZooKeeperStore implements MetadataStore {
           null);
     }
     boolean isApplied = call(0, () -> writer.write(writes));
-    if (isApplied) { // ZooKeeper's own notices come later, and a writer expects to see its write.
+    // ZooKeeper's watch events come later, and a writer expects the next snapshot to show its
+    // write.
+    if (isApplied) {
       writes.stream()
           .filter(write -> !(write instanceof ZNodeOp.Check))
           .map(ZNodeOp::path)

@@ -1,10 +1,8 @@
 /**
- * The metadata store of a cluster: a ZooKeeper ensemble.
+ * The metadata store in ZooKeeper, and the ZooKeeper server that voters embed.
  *
- * <p>Thread: calls block, so only the metadata thread makes them. Notices come on the ZooKeeper
- * client's own thread.
- *
- * <p>May import: metadata.cluster, metadata.layout, metadata.store, platform.
+ * <p>Thread: calls block, so only the metadata thread makes them. Watch events come on the
+ * ZooKeeper client's own thread, and an embedded server has threads of its own.
  */
 @NullMarked
 package dev.odradek.metadata.zookeeper;

@@ -49,7 +49,7 @@ class BootstrapScramUsersTest {
     tree.close();
   }
 
-  /** Each of the users has the password "old". */
+  /** Starts a broker that configures each of the users with the password "old". */
   private void start(int broker, boolean isAlone, String... users) {
     Map<String, String> passwords = new HashMap<>();
     Stream.of(users).forEach(user -> passwords.put(user, "old"));
@@ -66,7 +66,7 @@ class BootstrapScramUsersTest {
     assertThat(ClientEntityAdmin.update(store, path, update)).isEmpty();
   }
 
-  /** The passwords that fit any of bob's credentials. */
+  /** Returns the passwords that match any of bob's credentials. */
   private String passwords() {
     Map<String, String> config = ConfigZNodes.parseLeniently(store.read(BOB));
     return String.join(

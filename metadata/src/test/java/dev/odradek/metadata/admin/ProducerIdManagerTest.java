@@ -19,7 +19,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The brokers here share nothing but the store, and none of their producers has written. */
+/**
+ * The brokers here share nothing but the store, and none of their producers has written a record.
+ */
 class ProducerIdManagerTest {
   private final ManualClock clock = new ManualClock();
 

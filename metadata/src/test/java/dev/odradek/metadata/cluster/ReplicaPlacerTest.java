@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ReplicaPlacerTest {
-  /** Brokers from 1, in the given racks. */
+  /** Returns a placer for brokers numbered from 1, in the given racks. */
   private static ReplicaPlacer placer(String... racks) {
     SortedMap<Integer, BrokerRegistration> brokers = new TreeMap<>();
     for (String rack : racks) {

@@ -37,8 +37,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * What comes late from an earlier life must change nothing. The test decides who sees which
- * snapshot.
+ * Tests that a late write for an earlier broker epoch or controller epoch changes nothing. Each
+ * test decides who sees which snapshot.
  */
 class FencingTest {
   private final ManualClock clock = new ManualClock();

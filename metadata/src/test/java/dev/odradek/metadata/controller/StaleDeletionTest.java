@@ -23,7 +23,9 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A removal whose reply was lost can land after the controller has read its next snapshot. */
+/**
+ * A removal whose response was lost can be applied after the controller has read its next snapshot.
+ */
 class StaleDeletionTest {
   private static Topic newOrders() {
     var partition =

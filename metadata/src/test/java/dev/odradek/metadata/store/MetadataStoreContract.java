@@ -14,7 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** What every store must do, for the code above it to be right. */
+/** The tests that every implementation of {@link MetadataStore} has to pass. */
 abstract class MetadataStoreContract {
   abstract MetadataStore newSession();
 

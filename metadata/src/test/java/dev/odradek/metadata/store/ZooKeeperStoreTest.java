@@ -90,7 +90,8 @@ class ZooKeeperStoreTest extends MetadataStoreContract {
     proxy.close();
     assertThatThrownBy(store::sync).isInstanceOf(MetadataStoreException.class);
 
-    await().until(() -> notified.remove(MetadataStore.EVERYTHING)); // So that the outage is seen.
+    // The listener hears of the outage too.
+    await().until(() -> notified.remove(MetadataStore.EVERYTHING));
 
     proxy.reopen();
     await().ignoreExceptions().untilAsserted(store::sync);

@@ -28,11 +28,11 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Three voters in this process, numbered from 1. */
+/** Tests a quorum of three voters in this process, numbered from 1. */
 class EmbeddedZooKeeperServerTest {
   private static final int TIMEOUT_MS = 60_000;
 
-  /** An election takes a fifth of this. */
+  /** How long to wait for something that must not happen. An election takes a fifth of this. */
   private static final int EXPECTED_TIMEOUT_MS = 1000;
 
   @TempDir Path directory;
@@ -93,7 +93,10 @@ class EmbeddedZooKeeperServerTest {
     clock.close();
   }
 
-  /** A client that comes before the voter serves would wait a second or two to try again. */
+  /**
+   * Waits for the voter to serve first, because a client that comes earlier retries only after a
+   * second or two.
+   */
   private ZooKeeperStore connect(int number) {
     Endpoint voter = voters.get(number - 1);
     Awaitility.await()

@@ -24,7 +24,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One partition's copying during one leader epoch: what to ask for, and what to make of the answer.
+ * A follower's replication of one partition during one leader epoch: it builds the partition's part
+ * of each fetch, and applies the leader's response to the log.
  */
 final class PartitionFetchState {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionFetchState.class);
@@ -58,18 +59,19 @@ final class PartitionFetchState {
   }
 
   /**
-   * When it can be fetched. During a pause that is not known, and it says so when the pause ends.
+   * Returns when the partition can next be fetched. During a pause that is unknown, and {@code
+   * onReady} runs when the pause ends.
    */
   long readyMs(long nowMs) {
     if (!pause.isDone()) {
       return Long.MAX_VALUE;
     }
-    // The next fetch is the acknowledgement, so a sync that failed has to succeed first.
+    // The next fetch acknowledges the records, so a required flush has to succeed first.
     CompletableFuture<Void> flushed = log.whenFlushed();
     if (!flushed.isDone() || flushed.isCompletedExceptionally()) {
       return nowMs + Backoff.MAX_DELAY_MS;
     }
-    // The rate may be raised meanwhile.
+    // The wait is capped because the rate may be raised meanwhile.
     long throttledMs =
         partition.isFollowerThrottled()
             ? Math.min(shared.throttle().waitMs(), Backoff.MAX_DELAY_MS)
@@ -77,13 +79,16 @@ final class PartitionFetchState {
     return Math.max(backoffUntilMs, nowMs + throttledMs);
   }
 
-  /** Gives the partition's part of a fetch, and notes it for when the answer comes. */
+  /** Returns the partition's part of a fetch, and remembers it for the response. */
   FetchPartition buildFetch() {
     requested = position();
     return requested;
   }
 
-  /** The answer to a fetch on a connection that has been given up can come after a later one's. */
+  /**
+   * Detects a stale response: one from an abandoned connection can arrive after the response to a
+   * later fetch.
+   */
   private boolean isAtRequestedPosition() {
     FetchPartition current = position();
     return current.fetchOffset() == requested.fetchOffset()
@@ -96,8 +101,8 @@ final class PartitionFetchState {
         .partition(partition.name().partition())
         .currentLeaderEpoch(leaderEpoch)
         .fetchOffset(view.logEndOffset())
-        // A power cut may have taken the epochs of deleted records, and an empty log cannot
-        // diverge.
+        // An empty log cannot diverge, and a power cut may have lost the epochs of its deleted
+        // records.
         .lastFetchedEpoch(
             view.logEndOffset() == view.logStartOffset()
                 ? LeaderEpochCache.NO_EPOCH
@@ -107,7 +112,8 @@ final class PartitionFetchState {
   }
 
   /**
-   * Borrows the answer, and returns whether it had records. One from a former leader is dropped.
+   * Borrows the response and applies it, unless it is from an earlier leader epoch. Returns true if
+   * it had records.
    */
   boolean processResponse(PartitionData data) {
     ByteBuf records =
@@ -144,18 +150,19 @@ final class PartitionFetchState {
       backoff.reset();
       long startOffset = Math.min(data.logStartOffset(), log.view().logEndOffset());
       if (startOffset > log.view().logStartOffset()) {
-        // First, as the leader cannot tell whether what lies below diverges.
+        // This comes before the high watermark moves, because the leader cannot tell whether
+        // records below its log start offset diverge.
         advanceLogStartTo(startOffset);
       } else {
         log.advanceHighWatermark(data.highWatermark());
         partition.updateHeldByAllOffset(
-            data.lastStableOffset()); // Followers get that in its place.
+            data.lastStableOffset()); // For a follower, this field carries the held-by-all offset.
         pauseUntil(log.whenFlushed());
       }
     }
   }
 
-  /** Returns false if the log needs work before it can take them all. */
+  /** Appends the batches. Returns false if it stopped because the log has to be repaired first. */
   private boolean append(ByteBuf records) throws IOException {
     for (int at = records.readerIndex(); at < records.writerIndex(); ) {
       var batch = new BatchView(records, at);
@@ -204,7 +211,10 @@ final class PartitionFetchState {
     runOffLoop(task, e -> shared.replicas().markOffline(partition, e), done);
   }
 
-  /** It hides only what the leader has deleted, so the role may change meanwhile. */
+  /**
+   * Needs no pause of the partition: it hides only what the leader has deleted, so the role may
+   * change meanwhile.
+   */
   private void advanceLogStartTo(long offset) {
     runOffLoop(
         () -> {

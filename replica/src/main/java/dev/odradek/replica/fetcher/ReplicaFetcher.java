@@ -23,10 +23,11 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps one fetch under way to one leader, for all the partitions that are ready for it.
+ * Keeps one Fetch request in flight to one leader, for all partitions that are ready. It is the
+ * counterpart of Kafka's {@code ReplicaFetcherThread}, driven by callbacks in place of a thread.
  *
- * <p>The leader holds a fetch that finds nothing. When another partition becomes ready meanwhile, a
- * request of another kind is sent behind the fetch, which ends that wait.
+ * <p>The leader delays a fetch that finds no records. If another partition becomes ready meanwhile,
+ * an empty ListOffsets request is sent behind the fetch, which makes the leader respond at once.
  */
 final class ReplicaFetcher {
   private static final long NEVER = Long.MAX_VALUE;
@@ -34,7 +35,9 @@ final class ReplicaFetcher {
   private final Endpoint endpoint;
   private final ReplicaFetcherManager.Shared shared;
 
-  /** Those that got records last come last, or they could fill every response. */
+  /**
+   * Partitions that have just received records move to the end, or they could fill every response.
+   */
   private final Map<Partition, PartitionFetchState> fetchStates = new LinkedHashMap<>();
 
   private Set<PartitionFetchState> inFlight = Set.of();
@@ -89,7 +92,10 @@ final class ReplicaFetcher {
     setTimer(inFlight.isEmpty() ? dueMs : Math.min(dueMs, deadlineMs), nowMs);
   }
 
-  /** One that rings too early does no harm, so most fetches leave it as it is. */
+  /**
+   * Moves the timer only to an earlier time. Firing too early does no harm, so most fetches leave
+   * it alone.
+   */
   private void setTimer(long dueMs, long nowMs) {
     if (dueMs < timerDueMs && !fetchStates.isEmpty()) {
       cancelTimer();
@@ -150,7 +156,7 @@ final class ReplicaFetcher {
         .whenComplete(this::onFetchComplete);
   }
 
-  /** Returns the followers that got records. It runs without the lock. */
+  /** Returns the partitions that received records. It runs without the fetcher's lock. */
   private static List<PartitionFetchState> processResponse(
       FetchResponse response, Map<Uuid, Map<Integer, PartitionFetchState>> byTopic) {
     if (response.errorCode() != NONE) {

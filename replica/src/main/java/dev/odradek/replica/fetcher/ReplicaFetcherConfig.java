@@ -3,11 +3,11 @@ package dev.odradek.replica.fetcher;
 import java.util.function.LongSupplier;
 
 /**
- * The broker's settings for following.
+ * The broker's config for fetching from leaders.
  *
- * @param interBrokerListener the name of the one that other brokers are reached through
- * @param followerThrottledRate the bytes a second that throttled followers may take, as it is at
- *     the moment
+ * @param interBrokerListener the name of the listener through which other brokers are reached
+ * @param followerThrottledRate supplies the current {@code follower.replication.throttled.rate}, in
+ *     bytes a second
  */
 public record ReplicaFetcherConfig(
     int brokerId,

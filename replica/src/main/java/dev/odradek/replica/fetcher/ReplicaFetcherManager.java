@@ -20,10 +20,14 @@ import java.util.TreeMap;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each partition that this broker follows to the fetcher for its leader. */
+/**
+ * Keeps one {@link ReplicaFetcher} for each leader that this broker follows, and assigns partitions
+ * to them on each snapshot.
+ */
 public final class ReplicaFetcherManager implements ClusterListener, AutoCloseable {
   /**
-   * What all of a broker's fetchers have in common. The executor gives each task a thread at once.
+   * What all of a broker's fetchers share. {@code repairExecutor} must give each task a thread at
+   * once.
    */
   record Shared(
       ReplicaFetcherConfig config,

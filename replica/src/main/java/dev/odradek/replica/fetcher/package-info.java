@@ -1,11 +1,9 @@
 /**
- * Copies partitions from their leaders, with the ordinary Fetch request.
+ * The follower's side of replication: it fetches from leaders with the ordinary Fetch request, and
+ * truncates logs that diverge.
  *
- * <p>Thread: a response is stored on its connection's event loop. What waits for the disk, such as
- * a truncation, has a thread of its own.
- *
- * <p>May import: platform, protocol, protocol.wire, protocol.message, protocol.peer,
- * protocol.record, log, log.state, metadata, metadata.cluster, replica.
+ * <p>Thread: a response is appended on its connection's event loop. Work that waits for the disk,
+ * such as a truncation, has a thread of its own.
  */
 @NullMarked
 package dev.odradek.replica.fetcher;

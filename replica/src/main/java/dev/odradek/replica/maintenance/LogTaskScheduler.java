@@ -25,19 +25,23 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs the chores on every partition at intervals. One partition's failure holds up no other. */
+/**
+ * Runs the periodic tasks on every log: retention, the log cleaner, producer expiry, the check for
+ * failed log directories, and the high watermark checkpoint. One partition's failure holds up no
+ * other.
+ */
 public final class LogTaskScheduler implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(LogTaskScheduler.class);
   private static final long LOG_DIR_CHECK_INTERVAL_MS = 2000;
   private static final long HIGH_WATERMARK_INTERVAL_MS = 5000;
 
-  /** Compaction reads the whole log, so a damaged one is not tried in every round. */
+  /** The cleaner reads the whole log, so a damaged one is not retried in every round. */
   private static final long BACKOFF_AFTER_FAILURE_MS = 600_000;
 
   /**
-   * The broker's settings for the chores.
+   * The broker's config for the periodic tasks.
    *
-   * @param cleanerThreads how many logs may be compacted at once; none if it is 0
+   * @param cleanerThreads how many logs may be compacted at once; 0 disables the cleaner
    */
   public record Schedule(
       long retentionIntervalMs,
@@ -57,7 +61,7 @@ public final class LogTaskScheduler implements AutoCloseable {
   private final PeriodicTask highWatermarkCheckpoint;
   private final Map<Partition, Long> backoffUntilMs = new ConcurrentHashMap<>();
 
-  /** The executor has to give each task a thread at once. */
+  /** Creates the scheduler. The executor must give each task a thread at once. */
   public LogTaskScheduler(
       ReplicaManager replicas, Supplier<Schedule> schedule, Clock clock, Executor threads) {
     this.replicas = replicas;
@@ -77,12 +81,12 @@ public final class LogTaskScheduler implements AutoCloseable {
     try {
       replicas.checkpointHighWatermarks();
     } catch (IOException e) {
-      // Failed writes of records report a disk that is full or gone.
+      // A full or missing disk is already reported by the appends that fail on it.
       LOG.debug("Could not store the high watermarks: {}", e.toString());
     }
   }
 
-  /** Starts the chores, or makes them follow a new schedule. */
+  /** Starts the tasks, or applies a changed schedule. */
   public void reschedule() {
     Schedule current = schedule.get();
     retention.every(current.retentionIntervalMs());
@@ -102,7 +106,10 @@ public final class LogTaskScheduler implements AutoCloseable {
     return new LogRetention(partition.log(), partition.config().cleanup())::enforce;
   }
 
-  /** Unlike the chores, it waits for a log that is busy. */
+  /**
+   * Enforces retention and expires producers now. Unlike the periodic task, it waits for a log that
+   * is busy.
+   */
   public void expireNow() {
     replicas
         .all()
@@ -113,7 +120,7 @@ public final class LogTaskScheduler implements AutoCloseable {
     expireProducers();
   }
 
-  /** Compacts all that is committed, however little of it is dirty. */
+  /** Compacts everything that is committed, whatever the dirty ratio. */
   public static void compactNow(Partition partition) throws IOException {
     PartitionLog log = partition.log();
     PartitionConfig config = partition.config();
@@ -148,7 +155,7 @@ public final class LogTaskScheduler implements AutoCloseable {
     Runnable cleaner =
         () -> Stream.generate(waiting::poll).takeWhile(Objects::nonNull).forEach(this::compact);
     try {
-      if (cleaners > 0) { // This thread is the first of them.
+      if (cleaners > 0) { // This thread is the first cleaner.
         var others =
             Futures.all(
                 Stream.generate(() -> CompletableFuture.runAsync(cleaner, threads))
@@ -185,7 +192,7 @@ public final class LogTaskScheduler implements AutoCloseable {
     }
   }
 
-  /** A chore that is under way ends when the logs are closed. */
+  /** Cancels the schedule. A task that is running ends when the logs are closed. */
   @Override
   public void close() {
     Stream.of(retention, compaction, producerExpiry, logDirCheck, highWatermarkCheckpoint)

@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Moves partitions between data folders, one at a time. A restart forgets the unfinished moves. */
+/**
+ * Moves replicas between log directories for AlterReplicaLogDirs, one at a time. A restart abandons
+ * the unfinished moves.
+ */
 public final class ReplicaAlterLogDirs {
   private static final Logger LOG = LoggerFactory.getLogger(ReplicaAlterLogDirs.class);
 
@@ -22,7 +25,10 @@ public final class ReplicaAlterLogDirs {
     this.threads = threads;
   }
 
-  /** It replaces a move of the partition that has not started, and follows one that has. */
+  /**
+   * Queues a move. It replaces a move of the same partition that has not started, and runs after
+   * one that has.
+   */
   public synchronized void request(Partition partition, LogDir target) {
     moves.put(partition, new LogDirMove(partition.log(), target.newPartitionDir(partition.name())));
     if (!isRunning) {

@@ -1,11 +1,8 @@
 /**
- * The chores that keep a broker's logs in shape: retention, compaction, idle producers, failed
- * folders and moves.
+ * Schedules the maintenance of a broker's logs: retention, the cleaner, producer expiry, failed log
+ * directories and log dir moves.
  *
- * <p>Thread: each chore has a thread of its own while it runs. None touches an event loop.
- *
- * <p>May import: log, log.compaction, log.segment, log.store, metadata.cluster, platform, protocol,
- * replica.
+ * <p>Thread: each task has a thread of its own while it runs. None runs on an event loop.
  */
 @NullMarked
 package dev.odradek.replica.maintenance;

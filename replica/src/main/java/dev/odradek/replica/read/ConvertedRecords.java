@@ -7,9 +7,15 @@ import java.io.IOException;
 import java.nio.channels.WritableByteChannel;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Messages or batches on the heap, which count against an allowance until they are released. */
+/**
+ * Down-converted messages or batches on the heap, which count against a memory budget until they
+ * are released.
+ */
 final class ConvertedRecords implements StreamedRecords {
-  /** The JDK copies what it is given to native memory, however little the socket then takes. */
+  /**
+   * The JDK copies a whole heap buffer to native memory for each write, however little the socket
+   * then takes.
+   */
   private static final int MAX_WRITE_BYTES = 128 * 1024;
 
   private final ByteBuf bytes = Unpooled.buffer(0);
@@ -17,14 +23,17 @@ final class ConvertedRecords implements StreamedRecords {
   private final long firstLimitBytes;
   private final AtomicLong heldBytes;
 
-  /** The first entry has a limit of its own, so that a large one does not stop its reader. */
+  /**
+   * The first entry has a higher limit of its own, so that a large record does not block its
+   * consumer.
+   */
   ConvertedRecords(int limitBytes, long firstLimitBytes, AtomicLong heldBytes) {
     this.limitBytes = limitBytes;
     this.firstLimitBytes = firstLimitBytes;
     this.heldBytes = heldBytes;
   }
 
-  /** Copies one message or batch, if it fits. */
+  /** Copies one message or batch if it fits, and returns true if it did. */
   boolean add(ByteBuf entry) {
     boolean fits =
         (long) sizeBytes() + entry.readableBytes()

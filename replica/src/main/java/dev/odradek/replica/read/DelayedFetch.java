@@ -26,7 +26,10 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** One fetch, which reads again whenever a partition changes until it has enough or time is up. */
+/**
+ * One Fetch request on the leader. It reads its partitions again whenever one changes, until it has
+ * {@code minBytes}, something that must not wait, or its time is up.
+ */
 public final class DelayedFetch {
   private final ReplicaManager replicas;
   private final List<FetchTarget> targets;
@@ -38,7 +41,10 @@ public final class DelayedFetch {
   private final Runnable watcher = this::onPartitionChanged;
   private Clock.@Nullable Timer timer;
 
-  /** A follower's position counts when it arrives. By a later attempt, it may be out of date. */
+  /**
+   * A follower's position is recorded only when its fetch arrives. By a later attempt, it may be
+   * out of date.
+   */
   private boolean isFirstAttempt = true;
 
   private long checkRoundSum;
@@ -52,7 +58,7 @@ public final class DelayedFetch {
     this.loop = loop;
   }
 
-  /** Completes on the loop, with one result for each target. */
+  /** Starts to read. The future completes on the event loop, with one result for each target. */
   public CompletableFuture<List<LogReadResult>> start(Clock clock) {
     tryComplete(params.maxWaitMs() <= 0);
     if (!result.isDone()) {
@@ -64,12 +70,12 @@ public final class DelayedFetch {
         }
       }
       timer = clock.schedule(params.maxWaitMs(), () -> loop.execute(this::forceComplete));
-      tryComplete(false); // A partition may have changed before it was watched.
+      tryComplete(false); // A partition may have changed before its listener was added.
     }
     return result;
   }
 
-  /** Answers with whatever there is. */
+  /** Completes the fetch with whatever is available. */
   public void forceComplete() {
     tryComplete(true);
   }
@@ -160,7 +166,8 @@ public final class DelayedFetch {
     if (partition.checkLeader(epoch) == NONE) {
       return fetched;
     }
-    fetched.records().release(); // It was deposed meanwhile, and its log may have been cut.
+    // The leader was deposed during the read, and its log may have been truncated.
+    fetched.records().release();
     return LogReadResult.failed(NOT_LEADER_OR_FOLLOWER);
   }
 
@@ -178,7 +185,7 @@ public final class DelayedFetch {
               .read(
                   view -> {
                     if (offset
-                        < view.logStartOffset()) { // Retention has just overtaken the reader.
+                        < view.logStartOffset()) { // Retention has just deleted the fetch offset.
                       return outOfRange(view);
                     }
                     return isThrottled
@@ -215,14 +222,15 @@ public final class DelayedFetch {
 
   private LogReadResult success(
       Partition partition, LogView view, LogSlice slice, List<AbortedTxn> abortedTxns) {
-    // A follower has no use for the stable offset, so its place carries what all replicas hold.
+    // A follower has no use for the last stable offset, so that field carries the held-by-all
+    // offset.
     long stableOffset =
         params.isFromFollower() ? partition.heldByAllOffset() : view.lastStableOffset();
     return new LogReadResult(
         NONE, view.highWatermark(), stableOffset, view.logStartOffset(), slice, abortedTxns, null);
   }
 
-  /** A follower is told where the log starts, as that is where it has to go on. */
+  /** A follower is also told the log start offset, because it has to continue from there. */
   private LogReadResult outOfRange(LogView view) {
     return new LogReadResult(
         OFFSET_OUT_OF_RANGE,
@@ -234,7 +242,10 @@ public final class DelayedFetch {
         null);
   }
 
-  /** The answer for a reader whose position is not in this log, or null if it is. */
+  /**
+   * Returns the result for a reader whose position is out of range or diverges from this log, or
+   * null if the position is valid.
+   */
   private @Nullable LogReadResult checkPosition(PartitionLog log, FetchTarget target) {
     LogView view = log.view();
     if (target.fetchOffset() < view.logStartOffset()) {

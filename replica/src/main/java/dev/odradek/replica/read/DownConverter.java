@@ -24,11 +24,11 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
 /**
- * Gives old clients records in a form that they can read: messages for Fetch v0-3, and no zstd
- * before v10. It reads and compresses, so it belongs on a worker.
+ * Converts fetched records for old clients: to message sets for Fetch v0-3, and from zstd to gzip
+ * before v10. It reads from disk and compresses, so it must run on a worker thread.
  *
- * <p>What it makes lies on the heap until it is sent. A response gets a share of what is left of a
- * fixed allowance, so clients that never read theirs only make later ones smaller.
+ * <p>Converted records stay on the heap until they are sent. Each response gets a share of what is
+ * left of a fixed budget, so clients that never read their responses only make later ones smaller.
  */
 public final class DownConverter {
   private static final int FIRST_VERSION_WITH_BATCHES = 4;
@@ -47,7 +47,10 @@ public final class DownConverter {
     return fetchVersion < FIRST_VERSION_WITH_ZSTD;
   }
 
-  /** Takes the records of {@code results}, which answer the targets in their order. */
+  /**
+   * Takes the records of {@code results}, which are in the order of {@code targets}, and returns
+   * the converted results.
+   */
   public List<LogReadResult> convert(
       List<FetchTarget> targets, List<LogReadResult> results, int version, int maxBytes) {
     long remainingBytes = Math.min(maxBytes, Math.max(MIN_SHARE_BYTES, freeBytes() / 8));
@@ -96,7 +99,8 @@ public final class DownConverter {
     if (target.fetchOffset() < whole.logStartOffset()) {
       return LogReadResult.failed(OFFSET_OUT_OF_RANGE);
     }
-    // Markers have no old form, and a slice may hold nothing else.
+    // Transaction markers have no old format, and the slice may hold nothing else, so the scan may
+    // go past it.
     long untilOffset =
         version < FIRST_VERSION_WITH_BATCHES
             ? fetched.highWatermark()
@@ -112,7 +116,7 @@ public final class DownConverter {
                 at.header().isControl()
                     || MessageSetWriter.write(at.load(), target.fetchOffset(), magic, out::add));
       } else if (holdsZstd(view, target.fetchOffset())) {
-        // They have to be of the same segments as the markers are.
+        // The aborted transactions must come from the same segments as the markers.
         abortedTxns =
             abortedTxns.isEmpty()
                 ? abortedTxns
@@ -122,7 +126,8 @@ public final class DownConverter {
         return fetched;
       }
     } catch (RetiredFileException e) {
-      // What has been converted is right, and the next fetch finds the segment that took over.
+      // What has been converted so far is correct, and the next fetch finds the segment that
+      // replaced this one.
     } catch (IOException e) {
       return out.sizeBytes() > 0
           ? fetched.withRecords(out, abortedTxns)

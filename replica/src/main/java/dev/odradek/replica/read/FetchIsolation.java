@@ -4,14 +4,14 @@ import dev.odradek.log.LogView;
 
 /** How far into a log a reader may see. */
 public enum FetchIsolation {
-  /** All of it, as a follower does. */
+  /** Up to the log end offset, for a follower. */
   LOG_END,
-  /** What every in-sync replica holds. Kafka calls this read_uncommitted. */
+  /** Up to the high watermark, for a {@code read_uncommitted} consumer. */
   HIGH_WATERMARK,
-  /** That, up to the first open transaction: read_committed. */
+  /** Up to the last stable offset, for a {@code read_committed} consumer. */
   TXN_COMMITTED;
 
-  /** The level is that of a request. */
+  /** Returns the isolation for a request with the given {@code isolation_level}. */
   public static FetchIsolation of(boolean isConsumer, byte level) {
     return !isConsumer ? LOG_END : level == 0 ? HIGH_WATERMARK : TXN_COMMITTED;
   }

@@ -3,11 +3,11 @@ package dev.odradek.replica.read;
 import java.util.Set;
 
 /**
- * What holds for a whole fetch.
+ * The parameters that apply to a whole Fetch request.
  *
- * @param replicaId the follower that asks; negative for a consumer
- * @param brokerEpoch that of the follower, or -1
- * @param unauthorizedTopics those that the sender may not read
+ * @param replicaId the follower's broker id; negative for a consumer
+ * @param brokerEpoch the follower's broker epoch, or -1
+ * @param unauthorizedTopics the topics that the principal may not read
  */
 public record FetchParams(
     int replicaId,
@@ -17,7 +17,10 @@ public record FetchParams(
     int maxBytes,
     int maxWaitMs,
     Set<String> unauthorizedTopics) {
-  /** As {@code maxBytes}: not even the first batch, which otherwise comes whatever its size. */
+  /**
+   * As {@code maxBytes}, suppresses even the first batch, which is otherwise returned whatever its
+   * size.
+   */
   public static final int NO_RECORDS = -1;
 
   boolean isFromFollower() {

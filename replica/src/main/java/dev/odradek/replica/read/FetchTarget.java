@@ -4,12 +4,12 @@ import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.Uuid;
 
 /**
- * Where to read one partition.
+ * One partition's part of a Fetch request.
  *
  * @param topicId zero if the client named the topic instead
- * @param currentLeaderEpoch the client's idea of the current one
- * @param lastFetchedEpoch that of the record before {@code fetchOffset}, or -1
- * @param logStartOffset where a follower's own log starts, or -1
+ * @param currentLeaderEpoch the leader epoch that the client believes to be current
+ * @param lastFetchedEpoch the leader epoch of the record before {@code fetchOffset}, or -1
+ * @param logStartOffset a follower's own log start offset, or -1
  */
 public record FetchTarget(
     TopicPartition name,

@@ -11,12 +11,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one partition gave. Its receiver releases the records.
+ * The result of reading one partition. Its receiver releases the records.
  *
- * @param lastStableOffset for a consumer, where transactions are open from; for a follower, what
- *     every replica holds
- * @param abortedTxns the aborted transactions among the records, for a reader that leaves them out
- * @param divergingEpoch where the reader's log parts from this one, if it does
+ * @param lastStableOffset for a follower, the held-by-all offset instead
+ * @param abortedTxns the aborted transactions among the records, for a {@code read_committed}
+ *     consumer
+ * @param divergingEpoch the last leader epoch that the reader's log may share with this one, and
+ *     its end offset; null if the logs do not diverge
  */
 public record LogReadResult(
     ErrorCode error,
@@ -45,7 +46,7 @@ public record LogReadResult(
     return slice.records();
   }
 
-  /** Whether the reader should hear of it now, however few bytes there are. */
+  /** Returns true if the result must be sent without waiting for more bytes. */
   public boolean mustRespondNow() {
     return error != NONE || divergingEpoch != null;
   }

@@ -11,14 +11,17 @@ import dev.odradek.replica.Partition;
 import java.io.IOException;
 import java.util.Optional;
 
-/** The answer to "which offset has this time?", where a few negative times have other meanings. */
+/**
+ * The result of a ListOffsets lookup in one partition: by timestamp, or by one of the negative
+ * timestamps with a special meaning.
+ */
 public record OffsetLookup(ErrorCode error, long offset, long timestamp, int leaderEpoch) {
   public static final long LATEST = -1;
   public static final long EARLIEST = -2;
   public static final long LARGEST_TIMESTAMP = -3;
   public static final long EARLIEST_LOCAL = -4;
 
-  /** No match, if the error is NONE. */
+  /** Returns a failed lookup or, if the error is NONE, one that found no record. */
   public static OffsetLookup noOffset(ErrorCode error) {
     return new OffsetLookup(error, -1, -1, -1);
   }
@@ -33,7 +36,8 @@ public record OffsetLookup(ErrorCode error, long offset, long timestamp, int lea
     if (error != NONE) {
       return noOffset(error);
     }
-    // An earlier leader may have shown a later end, and the end that clients see never goes back.
+    // An earlier leader may have shown a higher end offset, and the one that clients see must never
+    // go back.
     boolean isEndKnown =
         isolation == FetchIsolation.LOG_END || partition.hasHighWatermarkReachedEpochStart();
     PartitionLog log = partition.log();

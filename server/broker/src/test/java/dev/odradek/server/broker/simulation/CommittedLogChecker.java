@@ -21,7 +21,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 
-/** All that has ever been committed to one partition, and the checks of the cluster against it. */
+/**
+ * Remembers every record that was ever committed to one partition, and checks the cluster against
+ * that.
+ */
 final class CommittedLogChecker {
   private record Entry(String value, int epoch) {}
 
@@ -41,7 +44,10 @@ final class CommittedLogChecker {
     return committed.size();
   }
 
-  /** Whatever lies below any replica's high watermark is committed. */
+  /**
+   * Checks every replica. A record counts as committed once it is below any replica's high
+   * watermark.
+   */
   void audit() {
     for (SimulatedHost host : cluster.hosts) {
       Partition replica = host.replicaOf(name);
@@ -63,7 +69,10 @@ final class CommittedLogChecker {
     }
   }
 
-  /** A replica may commit records and be removed within one step. */
+  /**
+   * Checks a replica on each change too, because it may commit records and be removed within one
+   * step.
+   */
   private void watch(SimulatedHost host, Partition replica) {
     if (checkedUntil.putIfAbsent(replica, 0L) == null) {
       Incarnation incarnation = host.incarnation();
@@ -126,7 +135,10 @@ final class CommittedLogChecker {
     }
   }
 
-  /** Two logs that have the same epoch at an offset are the same up to there. */
+  /**
+   * Checking the last record is enough, because two logs with the same leader epoch at an offset
+   * are equal up to there.
+   */
   private void checkHoldsAll(
       SimulatedHost host, PartitionLog log, PartitionRegistration partitionRegistration) {
     int last = committed.size() - 1;
@@ -141,7 +153,10 @@ final class CommittedLogChecker {
         last);
   }
 
-  /** For what a producer was acknowledged, and what a consumer was given. */
+  /**
+   * Checks that a record that was acknowledged to a producer, or returned to a consumer, is
+   * committed.
+   */
   void checkSeen(String by, long offset, String value) {
     check(
         offset < committed.size() && committed.get((int) offset).value().equals(value),
@@ -151,7 +166,7 @@ final class CommittedLogChecker {
         offset);
   }
 
-  /** Whether all replicas are in sync, hold all that is committed, and nothing else. */
+  /** Returns true if all replicas are in sync and hold exactly the committed records. */
   boolean isSettled() {
     PartitionRegistration partitionRegistration =
         cluster.storedMetadata().partition(name.topic(), name.partition());
@@ -169,7 +184,10 @@ final class CommittedLogChecker {
                 });
   }
 
-  /** Restored metadata gives again the epochs in which nothing was written. */
+  /**
+   * Forgets who led in each epoch, because restored metadata reuses the leader epochs in which
+   * nothing was written.
+   */
   void forgetLeaders() {
     leaders.clear();
   }

@@ -20,8 +20,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Members of the consumer protocol that come and go, and are slow to let go of partitions. Their
- * sessions never end, so at no moment may two of them have the same partition.
+ * Members of a KIP-848 consumer group that join and leave, and are slow to revoke partitions. Their
+ * sessions never expire, so two of them must never own the same partition.
  */
 final class ConsumerGroupWorkload implements Workload {
   private static final int COUNT = 3;
@@ -118,8 +118,8 @@ final class ConsumerGroupWorkload implements Workload {
   }
 
   /**
-   * One that has left may still be on the books: its join came late, or it left at a deposed
-   * coordinator.
+   * Leaves again for an earlier member id. The group may still have it if its join arrived late, or
+   * it left at a deposed coordinator.
    */
   private void leaveAs(String memberId) {
     cluster.request(

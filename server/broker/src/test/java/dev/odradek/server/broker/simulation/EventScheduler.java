@@ -10,14 +10,17 @@ import java.util.TreeSet;
 import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.TimeUnit;
 
-/** All that happens in one run, in one thread, in an order that only the seed decides. */
+/**
+ * Runs all events of one simulation on one thread, in simulated time, in an order that only the
+ * seed decides.
+ */
 final class EventScheduler {
   private record Event(long dueMs, long order, OrderedExecutor executor, Runnable task) {}
 
   final Random random;
   final Incarnation world = new Incarnation(0);
 
-  /** While it is set, nothing is late enough to be taken for a failure. */
+  /** While this is set, no event is delayed long enough to look like a failure. */
   boolean hasNoLongDelays;
 
   private final TreeSet<Event> events =
@@ -28,7 +31,10 @@ final class EventScheduler {
   private long scheduled;
   private Incarnation running = world;
 
-  /** What a step threw while it ran inside another, where a future could have swallowed it. */
+  /**
+   * The first failure. It is kept here because a step may run inside another, where a future could
+   * swallow what it throws.
+   */
   private Throwable failure;
 
   EventScheduler(long seed) {
@@ -59,7 +65,9 @@ final class EventScheduler {
     return choices.get(random.nextInt(choices.size()));
   }
 
-  /** Mostly next to nothing, and now and then long enough to be overtaken. */
+  /**
+   * Returns a random delay: mostly tiny, and now and then long enough for other events to overtake.
+   */
   long jitterMs() {
     return !hasNoLongDelays && oneIn(40) ? random.nextInt(150) : random.nextInt(3);
   }
@@ -75,7 +83,7 @@ final class EventScheduler {
     history.add(nowMs + " " + event);
   }
 
-  /** The faults, and what the store made of them. */
+  /** Returns the faults so far, and the changes of partitions' states. */
   String history() {
     return String.join("\n", history);
   }
@@ -106,7 +114,7 @@ final class EventScheduler {
     running = outer;
   }
 
-  /** Whatever the task throws fails the run, unless its process has ended under it. */
+  /** Runs the task. Whatever it throws fails the run, unless its process has ended meanwhile. */
   void verify(Incarnation incarnation, Runnable task) {
     try {
       task.run();
@@ -165,7 +173,8 @@ final class EventScheduler {
   }
 
   /**
-   * A thread, or one direction of a connection: its tasks are late by chance, but keep their order.
+   * A thread, or one direction of a connection. Its tasks are delayed at random, but keep their
+   * order.
    */
   final class OrderedExecutor extends AbstractExecutorService {
     final Incarnation incarnation;
@@ -189,11 +198,11 @@ final class EventScheduler {
       return isBlocked;
     }
 
-    /** Lets all else go on while the task that is running waits. */
+    /** Blocks the running task for the given time, while all other events go on. */
     void block(long durationMs) {
       isBlocked = true;
       runFor(durationMs);
-      incarnation.setPaused(false); // The task goes on, so the process does.
+      incarnation.setPaused(false); // The task continues, so its process cannot be paused.
       isBlocked = false;
       incarnation.release();
     }

@@ -15,9 +15,9 @@ import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
 
 /**
- * Brings the faults. It keeps to what the promise covers: one replica at a time has lost records
- * and not yet got them back, and it loses its disk only if min.insync.replicas is 2. Any number may
- * be killed, paused or cut off.
+ * Injects random faults, within what replication guarantees to survive. Only one broker at a time
+ * has lost records and not yet got them back, and it loses its disk only if min.insync.replicas is
+ * 2. Any number may be killed, paused or isolated.
  */
 final class FaultInjector {
   private enum Fault {
@@ -91,7 +91,8 @@ final class FaultInjector {
         host.store().slowDownFor(forMs);
         if (cluster.storedMetadata().topic(Topic.CONSUMER_OFFSETS) != null) {
           writeLeader(
-              Topic.CONSUMER_OFFSETS, 0, LeaderAndIsr::leader); // As a change to the ISR would.
+              // This rewrites the state, as an ISR change would.
+              Topic.CONSUMER_OFFSETS, 0, LeaderAndIsr::leader);
           cluster.later(500, () -> writeLeader(Topic.CONSUMER_OFFSETS, 0, current -> host.id));
         }
       }
@@ -161,7 +162,10 @@ final class FaultInjector {
     }
   }
 
-  /** As elections by an operator would, faster than the replicas can follow. */
+  /**
+   * Changes the leader several times, as an operator's elections would, faster than the replicas
+   * can follow.
+   */
   private void changeLeader(int partition, int times) {
     if (times > 0) {
       writeLeader(SimulatedCluster.TOPIC, partition, current -> scheduler.anyOf(current.isr()));
@@ -169,7 +173,10 @@ final class FaultInjector {
     }
   }
 
-  /** Writes the partition's state, with the chosen replica as its leader if that is in sync. */
+  /**
+   * Writes the partition's state with the chosen replica as its leader, if that replica is in the
+   * ISR.
+   */
   private void writeLeader(String name, int partition, ToIntFunction<LeaderAndIsr> choice) {
     Topic topic = cluster.storedMetadata().topic(name);
     PartitionRegistration current = topic.partition(partition);

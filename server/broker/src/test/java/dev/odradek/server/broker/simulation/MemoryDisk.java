@@ -23,7 +23,8 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /**
- * A disk in memory, which knows what has been synced. Each process reaches it through its own view.
+ * A disk in memory, which tracks what has been fsynced. Each process reaches it through its own
+ * view.
  */
 final class MemoryDisk implements Disk {
   private static final class Content {
@@ -31,7 +32,7 @@ final class MemoryDisk implements Disk {
     int size;
     byte[] synced = {};
 
-    /** The bytes that were waiting when a sync failed. No later sync takes them along. */
+    /** The bytes that were dirty when an fsync failed. No later fsync writes them. */
     final BitSet dropped = new BitSet();
 
     byte[] withoutDropped() {
@@ -61,12 +62,18 @@ final class MemoryDisk implements Disk {
     this.fsyncFails = fsyncFails;
   }
 
-  /** Once the process is over, nothing that it still does reaches the disk. */
+  /**
+   * Returns a process's view of the disk. Once the process has ended, nothing that it does reaches
+   * the disk.
+   */
   MemoryDisk seenBy(EventScheduler.Incarnation incarnation, BooleanSupplier fsyncFails) {
     return new MemoryDisk(directories, () -> incarnation.hasEnded, fsyncFails);
   }
 
-  /** As when the kernel needs the memory: what failed syncs gave up reads as zeros from now on. */
+  /**
+   * Evicts the pages that failed fsyncs dropped, as the kernel does when it needs memory. They read
+   * as zeros from then on.
+   */
   void evictDroppedBytes() {
     for (Directory directory : directories.values()) {
       for (Content file : directory.files.values()) {
@@ -78,7 +85,10 @@ final class MemoryDisk implements Disk {
     }
   }
 
-  /** Names that were not synced are undone. Of what was only appended, any first part may stay. */
+  /**
+   * Simulates a power cut. Directory entries that were not fsynced may be undone, and of appended
+   * bytes that were not fsynced any prefix may remain.
+   */
   void cutPower(Random random) {
     evictDroppedBytes();
     for (Directory directory : directories.values()) {

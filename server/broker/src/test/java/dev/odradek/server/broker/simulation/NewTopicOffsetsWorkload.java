@@ -17,8 +17,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Makes topics, and commits an offset for each at once, while some brokers have yet to hear of it.
- * None is deleted, so every offset that was acknowledged has to stay.
+ * Creates topics and commits an offset for each at once, while some brokers do not know the topic
+ * yet. No topic is deleted, so every acknowledged offset has to remain.
  */
 final class NewTopicOffsetsWorkload implements Workload {
   private static final String GROUP = "early-readers";

@@ -27,8 +27,8 @@ import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 
 /**
- * One partition's users: an idempotent producer, one that asks only the leader, a consumer, and
- * others that come for a while.
+ * The clients of one partition: an idempotent producer, a producer with {@code acks=1}, a consumer,
+ * and others that come for a while.
  */
 final class PartitionClients {
   private final SimulatedCluster cluster;
@@ -122,7 +122,7 @@ final class PartitionClients {
   }
 
   /**
-   * Writes as librdkafka does by default: with acks=all, no idempotence, and a great many requests
+   * Produces as librdkafka does by default: with acks=all, no idempotence, and very many requests
    * in flight, each nearly as large as a follower's fetch.
    */
   void pipeline(long forMs, Consumer<ErrorCode> onResponse) {
@@ -194,7 +194,7 @@ final class PartitionClients {
     return builder.build();
   }
 
-  /** The outcome is the batch's offset, or -1. */
+  /** Produces the batch, and passes its offset, or -1 on failure, to {@code outcome}. */
   private void produce(BatchView batch, int acks, LongConsumer outcome) {
     if (!areWriting) {
       return;
@@ -241,7 +241,10 @@ final class PartitionClients {
     }
   }
 
-  /** It spares the latest batch, whose retry a replica could otherwise no longer recognize. */
+  /**
+   * Sends DeleteRecords. It spares the latest batch, or a replica could no longer recognize a retry
+   * of it.
+   */
   void deleteOldRecords() {
     var asked =
         new DeleteRecordsRequest.DeleteRecordsPartition()

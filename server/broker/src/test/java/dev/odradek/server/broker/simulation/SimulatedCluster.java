@@ -41,7 +41,7 @@ final class SimulatedCluster {
   final int minIsr;
   boolean areFaultsOn;
 
-  /** Each is a pair of broker ids, and may be in it more than once. */
+  /** The pairs of broker ids that cannot reach each other. A pair may be listed more than once. */
   final List<Set<Integer>> blockedPairs = new ArrayList<>();
 
   private final MemoryDisk storeDisk = new MemoryDisk();
@@ -62,7 +62,8 @@ final class SimulatedCluster {
   }
 
   /**
-   * Times are a tenth of the defaults, so that more happens in a run. A broker's port is its id.
+   * Returns a broker's config. Its timeouts are far below the defaults, so that more happens in a
+   * run, and its port is its id.
    */
   Map<String, String> configOf(int id) {
     return Map.ofEntries(
@@ -89,7 +90,7 @@ final class SimulatedCluster {
     return storeDisk.readAll(JOURNAL);
   }
 
-  /** Call it while no broker runs. */
+  /** Replaces the metadata with a backup. Call it while no broker runs. */
   void restoreMetadata(byte[] copy) throws IOException {
     scheduler.note("the metadata is restored");
     var disk = new MemoryDisk();
@@ -115,7 +116,7 @@ final class SimulatedCluster {
         () -> !blockedPairs.isEmpty() && blockedPairs.contains(Set.of(client.brokerId, brokerId)));
   }
 
-  /** One request from outside the cluster. Its answer is null if none comes. */
+  /** Sends one request from outside the cluster. The response is null if none arrives. */
   <R> void request(
       int brokerId, ApiKey key, Message request, Class<R> type, Consumer<R> onResponse) {
     SimulatedConnection connection = connect(scheduler.world, brokerId);
@@ -133,7 +134,10 @@ final class SimulatedCluster {
     scheduler.world.schedule(scheduler.random.nextInt(maxMs), task);
   }
 
-  /** Any broker that takes itself for the leader, rightly or not. */
+  /**
+   * Returns a broker that believes that it leads the partition, rightly or not, or any broker if
+   * none does.
+   */
   int anyLeaderOf(TopicPartition name) {
     List<SimulatedHost> claimants =
         hosts.stream()
@@ -149,7 +153,7 @@ final class SimulatedCluster {
     return hosts.stream().map(host -> host.replicaOf(name)).filter(Objects::nonNull);
   }
 
-  /** What the store holds at this moment. */
+  /** Returns what the store holds at this moment. */
   ClusterSnapshot storedMetadata() {
     if (!changedPaths.isEmpty()) {
       ClusterSnapshot before = storedMetadata;
@@ -166,7 +170,10 @@ final class SimulatedCluster {
     observer.write(PartitionStateZNodes.update(topic, partition, next, 0));
   }
 
-  /** Until then, a crash of the last in-sync replica looks like the loss of its folder. */
+  /**
+   * Returns true once every replica has its directory. Until then, a crash of the last in-sync
+   * replica looks like the loss of its log.
+   */
   boolean areAllReplicasCreated(String topicName) {
     Topic topic = storedMetadata().topic(topicName);
     return topic != null

@@ -29,7 +29,7 @@ import java.util.function.Function;
 
 /**
  * A simulated connection to a broker. It carries real frames, and the broker's real handlers
- * answer.
+ * respond.
  */
 final class SimulatedConnection implements InterBrokerClient.BrokerConnection {
   private static final ConnectionInfo PEER =
@@ -45,7 +45,7 @@ final class SimulatedConnection implements InterBrokerClient.BrokerConnection {
   private final Deque<CompletableFuture<?>> unanswered = new ArrayDeque<>();
   private final Deque<SimulatedRequest> arrived = new ArrayDeque<>();
 
-  /** Something was lost, so nothing after it arrives either. */
+  /** Whether something was lost, after which nothing else arrives either. */
   private boolean isBroken;
 
   private RequestServices services;
@@ -221,7 +221,7 @@ final class SimulatedConnection implements InterBrokerClient.BrokerConnection {
       respondNow.run();
     }
 
-    /** The records are read only now, as they are by sendfile. */
+    /** Sends the response. Its records are read only now, as they are by sendfile. */
     private void respond() {
       try {
         ByteBuf bytes = encode(Unpooled.buffer(), response, key);

@@ -18,7 +18,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 
-/** A simulated machine with one disk, on which a broker lives and dies. */
+/** A simulated machine with one disk, on which a broker is started, stopped and killed. */
 final class SimulatedHost {
   final int id;
   private final SimulatedCluster cluster;
@@ -63,7 +63,7 @@ final class SimulatedHost {
     return serving;
   }
 
-  /** Null unless a broker runs here, and hosts it. */
+  /** Returns the replica, or null unless a broker runs here and hosts it. */
   Partition replicaOf(TopicPartition name) {
     return incarnation.hasEnded || broker == null ? null : broker.replicas().find(name);
   }
@@ -74,7 +74,7 @@ final class SimulatedHost {
     }
   }
 
-  /** A start that fails is made again, as a service manager would. */
+  /** Starts a broker. A start that fails is retried, as a service manager would do. */
   void start() {
     if (!incarnation.hasEnded) {
       return;
@@ -153,7 +153,7 @@ final class SimulatedHost {
     disk.cutPower(scheduler.random);
   }
 
-  /** One of this process's next few syncs of a file fails. */
+  /** Makes one of this process's next few fsyncs fail. */
   void failAnFsync() {
     if (isServing() && !hasFailedFsync) {
       fsyncsUntilFailure = 1 + scheduler.random.nextInt(4);
@@ -168,7 +168,10 @@ final class SimulatedHost {
     return !hasFailedFsync && fsyncsUntilFailure == 0;
   }
 
-  /** Its operator restarts it after a while, in one way or another. */
+  /**
+   * Returns true if this fsync is the one to fail. An operator then restarts the broker after a
+   * while, cleanly or not.
+   */
   private boolean shouldFailFsync() {
     if (!cluster.areFaultsOn || fsyncsUntilFailure == 0 || --fsyncsUntilFailure > 0) {
       return false;
@@ -194,7 +197,7 @@ final class SimulatedHost {
     disk = new MemoryDisk();
   }
 
-  /** As SIGTERM does. It starts again after the given time. */
+  /** Shuts the broker down as SIGTERM does, and starts it again after the given time. */
   void stop(long downMs) {
     if (isServing() && !isStopping) {
       isStopping = true;
@@ -214,8 +217,9 @@ final class SimulatedHost {
   }
 
   /**
-   * Syncs take their time. Tasks that have a future run at once, because the metadata thread may
-   * wait for one, which the simulation's single thread could not.
+   * The background pool, on which fsyncs take simulated time. Tasks that have a future run at once,
+   * because the metadata thread may wait for one, which the simulation's single thread could not
+   * do.
    */
   private static final class Background extends ThreadPoolExecutor {
     private final OrderedExecutor lane;

@@ -40,7 +40,8 @@ class SimulationTest {
   private SimulatedCluster cluster;
 
   /**
-   * A broker that is alive has no error to report, but for what a crash or its disk has cost it.
+   * Fails the run if a live broker logs an error, other than about what a crash or a failed fsync
+   * has cost it.
    */
   private final class ErrorCatcher extends Handler {
     @Override
@@ -115,7 +116,7 @@ class SimulationTest {
     assertThat(run(FIRST_SEED, true)).isEqualTo(run(FIRST_SEED, true));
   }
 
-  /** Returns how many steps it took, and where it ended. */
+  /** Runs one simulation, and returns its number of steps and its final state. */
   private String run(long seed, boolean withCoordinators) throws IOException {
     scheduler = new EventScheduler(seed);
     cluster = new SimulatedCluster(scheduler);
@@ -183,7 +184,7 @@ class SimulationTest {
                         && each.leaderAndIsr().isr().containsAll(each.replicas()));
   }
 
-  /** As the manual has it: stop all brokers, restore a copy, and start all. */
+  /** Follows the manual: stop all brokers, restore a backup, and start all. */
   private void restoreMetadata(PartitionClients producers, List<CommittedLogChecker> checkers)
       throws IOException {
     scheduler.hasNoLongDelays = true;

@@ -43,8 +43,9 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
- * Two producers that keep fencing each other, and a read_committed reader for each partition. A
- * transaction writes its number to every partition, and commits it as a group's offset.
+ * Two transactional producers that keep fencing each other, and a read_committed consumer for each
+ * partition. Each transaction writes its number to every partition, and commits it as a group's
+ * offset.
  */
 final class TransactionWorkload implements Workload {
   static final String TOPIC = "transfers";
@@ -75,7 +76,10 @@ final class TransactionWorkload implements Workload {
     private short epoch;
     private long number;
 
-    /** Sends the request until its error is not a passing one. Being fenced ends this life. */
+    /**
+     * Retries the request while its error is retriable. If the producer is fenced, it starts again
+     * with InitProducerId.
+     */
     private <R> void sendWithRetries(
         String topic,
         int partition,
@@ -85,7 +89,7 @@ final class TransactionWorkload implements Workload {
         Function<R, ErrorCode> errorOf,
         Consumer<R> onSuccess) {
       if (isWindingDown) {
-        return; // Whatever it leaves open has to time out.
+        return; // A transaction that is left open has to time out.
       }
       cluster.request(
           cluster.anyLeaderOf(new TopicPartition(topic, partition)),
@@ -224,7 +228,10 @@ final class TransactionWorkload implements Workload {
           });
     }
 
-    /** A transaction here is one batch, so an abort names it by its offset. */
+    /**
+     * Each transaction is one batch here, so an aborted transaction's first offset identifies the
+     * batch.
+     */
     private void take(PartitionData data) {
       for (BatchView batch : BatchView.all(((BufferedRecords) data.records()).buffer())) {
         offset = batch.lastOffset() + 1;
@@ -296,8 +303,8 @@ final class TransactionWorkload implements Workload {
   }
 
   /**
-   * It also waits for the readers to agree, which they never do after a transaction that was cut in
-   * two.
+   * Also waits for the consumers to agree, which they never do if a transaction was committed on
+   * only some partitions.
    */
   @Override
   public boolean isSettled() {

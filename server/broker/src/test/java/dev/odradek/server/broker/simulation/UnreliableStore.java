@@ -13,8 +13,9 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
- * One process's way to the store, as ZooKeeper would be: calls take time, notices come late or not
- * at all, a write's reply may be lost or the write itself arrive later, and sessions expire.
+ * One process's session with the store, with ZooKeeper's failure modes: calls take time,
+ * notifications come late or not at all, a write's response may be lost or the write itself arrive
+ * late, and sessions expire.
  */
 final class UnreliableStore implements MetadataStore {
   static final int SESSION_MS = 600;
@@ -71,7 +72,7 @@ final class UnreliableStore implements MetadataStore {
         });
   }
 
-  /** Each call then takes so long that the nodes of one snapshot are of different times. */
+  /** Makes each call so slow that the znodes of one snapshot are read at different times. */
   void slowDownFor(long durationMs) {
     slowUntilMs = scheduler.nowMs() + durationMs;
   }
@@ -119,7 +120,7 @@ final class UnreliableStore implements MetadataStore {
   public Map<String, ZNode> read(List<String> paths) {
     Map<String, ZNode> nodes = connectedSession().read(paths);
     if (scheduler.oneIn(2)) {
-      takeTime(); // The reply is late, and out of date when it comes.
+      takeTime(); // The response is late, and out of date when it arrives.
     }
     return nodes;
   }
@@ -171,7 +172,7 @@ final class UnreliableStore implements MetadataStore {
     return sessionId;
   }
 
-  /** Ends the session. A process that lives on finds out, and gets another. */
+  /** Ends the session. A process that is still running finds out, and gets another. */
   @Override
   public void close() {
     MetadataStore ended = session;

@@ -1,13 +1,13 @@
 package dev.odradek.server.broker.simulation;
 
-/** Clients of the coordinators, which check what they are told as they go. */
+/** Clients of the coordinators, which check each response as it arrives. */
 interface Workload {
-  /** It rises as long as the cluster serves them. */
+  /** Returns a count that rises as long as the cluster serves the clients. */
   int progress();
 
-  /** Has them finish what they are doing. */
+  /** Makes the clients finish what they are doing. */
   void windDown();
 
-  /** Whether they have. It throws if what they are left with is wrong. */
+  /** Returns true once the clients have finished and their final state is right. */
   boolean isSettled();
 }
