@@ -4,7 +4,6 @@ import static dev.odradek.protocol.ErrorCode.BROKER_ID_NOT_REGISTERED;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
 import static dev.odradek.protocol.ErrorCode.STALE_BROKER_EPOCH;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.log.LogView;
 import dev.odradek.metadata.cluster.BrokerRegistration;
@@ -14,56 +13,50 @@ import dev.odradek.metadata.controller.LeaderElection;
 import dev.odradek.protocol.ErrorCode;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What a leader knows during one leader epoch. It has no lock, clock or I/O of its own. */
+/**
+ * What a leader knows of its followers during one leader epoch. From that it computes how far the
+ * high watermark may advance, and which ISR to propose by the rules of {@link IsrExpansion} and
+ * {@link IsrShrink}.
+ *
+ * <p>It has no lock, clock or I/O of its own. {@link Partition} calls it under its lock.
+ */
 final class LeaderState {
   private final int leaderId;
   private final int leaderEpoch;
   private final long epochStartOffset;
-  private final long lagMaxMs;
   private final Map<Integer, FollowerProgress> followers = new HashMap<>();
-
-  /**
-   * Followers that were put forward for the ISR at the present version. The store may have taken
-   * any of those writes without our hearing of it, and they could then be elected, so they count.
-   */
-  private final Set<Integer> proposed = new HashSet<>();
-
-  private PartitionRegistration partitionRegistration;
-
-  /** For each follower, the last roll call that had been made when it fetched. */
-  private final Map<Integer, Integer> confirmedRounds = new HashMap<>();
-
+  private final IsrExpansion expansion;
+  private final IsrShrink shrink;
+  private final LeadershipCheck leadershipCheck = new LeadershipCheck();
+  private PartitionRegistration registration;
   private int minIsr;
   private int minIsrWithoutFlush;
   private long flushedOffset;
-  private boolean cannotWrite;
 
   LeaderState(
-      ReplicaConfig config,
-      PartitionRegistration partitionRegistration,
-      long epochStartOffset,
-      long nowMs) {
+      ReplicaConfig config, PartitionRegistration registration, long epochStartOffset, long nowMs) {
     leaderId = config.brokerId();
-    lagMaxMs = config.lagMaxMs();
-    leaderEpoch = partitionRegistration.leaderAndIsr().leaderEpoch();
+    leaderEpoch = registration.leaderAndIsr().leaderEpoch();
     this.epochStartOffset = epochStartOffset;
-    this.partitionRegistration = partitionRegistration;
-    for (int member : partitionRegistration.leaderAndIsr().isr()) {
+    this.registration = registration;
+    expansion = new IsrExpansion(epochStartOffset, config.lagMaxMs());
+    shrink = new IsrShrink(config.lagMaxMs());
+    // Members of the ISR count as caught up now, which gives them time to find the new leader.
+    for (int member : registration.leaderAndIsr().isr()) {
       followers.put(member, new FollowerProgress(member, nowMs));
     }
   }
 
+  /** Applies the partition's state from a new snapshot, in the same leader epoch. */
   void update(PartitionRegistration next, int configuredMinIsr) {
-    if (next.stateVersion() != partitionRegistration.stateVersion()) {
-      proposed.clear();
+    if (next.stateVersion() != registration.stateVersion()) {
+      expansion.onNewStateVersion();
     }
-    partitionRegistration = next;
+    registration = next;
     minIsr = next.effectiveMinIsr(configuredMinIsr);
     minIsrWithoutFlush = next.minIsrWithoutFlush(configuredMinIsr);
   }
@@ -72,28 +65,34 @@ final class LeaderState {
     return leaderEpoch;
   }
 
-  /** The log's end when the term began. */
+  /** Returns the log end offset at the start of this leader epoch. */
   long epochStartOffset() {
     return epochStartOffset;
   }
 
   private List<Integer> isr() {
-    return partitionRegistration.leaderAndIsr().isr();
+    return registration.leaderAndIsr().isr();
   }
 
   boolean hasMinIsr() {
     return isr().size() >= minIsr;
   }
 
+  private FollowerProgress progressOf(int brokerId) {
+    return followers.computeIfAbsent(
+        brokerId, id -> new FollowerProgress(id, FollowerProgress.NEVER));
+  }
+
   /**
-   * Refuses a broker that is no follower, and a fetch from an earlier life of one that is. It also
-   * refuses a life that it has yet to hear of: that may have left the ISR, and put its end on
-   * record.
+   * Records a follower's position, or returns why the fetch does not count.
+   *
+   * <p>A fetch from an earlier broker epoch may report records that a crash has since lost. A fetch
+   * from an epoch that the leader's snapshot does not show yet is rejected too: that incarnation
+   * may have left the ISR and stored its log end, which replicating more would make out of date.
    */
   ErrorCode recordFetch(
       FollowerPosition position, int knownBrokerEpoch, long leaderEndOffset, long nowMs) {
-    if (position.brokerId() == leaderId
-        || !partitionRegistration.replicas().contains(position.brokerId())) {
+    if (position.brokerId() == leaderId || !registration.replicas().contains(position.brokerId())) {
       return NOT_LEADER_OR_FOLLOWER;
     }
     if (position.brokerEpoch() > knownBrokerEpoch) {
@@ -107,133 +106,112 @@ final class LeaderState {
     return NONE;
   }
 
-  /** The leader's own log survives a power cut below {@code offset}. */
+  /** Records that the leader's own log is fsynced below {@code offset}. */
   void recordFlush(long offset) {
     flushedOffset = offset;
   }
 
-  /** Returns whether that is news. */
-  boolean recordConfirmation(int broker, int round) {
-    return requireNonNullElse(confirmedRounds.put(broker, round), 0) != round;
+  /** Records a failed append, and returns true if the leader should resign because of it. */
+  boolean recordFailedWrite() {
+    return shrink.recordFailedWrite(isr().size());
   }
 
-  /** All who could have been elected in this one's place, that is. */
+  /** Returns true if this is the follower's first fetch in that round of the leadership check. */
+  boolean recordConfirmation(int brokerId, int round) {
+    return leadershipCheck.recordConfirmation(brokerId, round);
+  }
+
+  /** Returns true if every follower that could be elected has fetched in the round. */
   boolean haveAllConfirmed(int round) {
-    return partitionRegistration.replicas().stream()
-        .filter(
-            id ->
-                id != leaderId
-                    && (partitionRegistration.leaderAndIsr().isCandidate(id)
-                        || proposed.contains(id)))
-        .allMatch(id -> confirmedRounds.getOrDefault(id, 0) >= round);
-  }
-
-  private FollowerProgress progressOf(int broker) {
-    return followers.computeIfAbsent(
-        broker, id -> new FollowerProgress(id, FollowerProgress.NEVER));
+    return registration.replicas().stream()
+        .filter(id -> id != leaderId)
+        .filter(id -> registration.leaderAndIsr().isCandidate(id) || expansion.isPending(id))
+        .allMatch(id -> leadershipCheck.hasConfirmed(id, round));
   }
 
   /**
-   * Everything below this offset is on every replica that could be elected and, if the leader is
-   * the last of several, on its disk.
+   * Returns the offset that the high watermark may advance to. Every replica that could be elected
+   * holds the records below it, and a leader that is the last of several in the ISR has flushed
+   * them. A result below the high watermark leaves that where it is.
    */
   long committableOffset(long leaderEndOffset) {
-    if (!hasMinIsr() || partitionRegistration.leaderAndIsr().hasCandidatesOutsideIsr()) {
+    if (!hasMinIsr() || registration.leaderAndIsr().hasCandidatesOutsideIsr()) {
       return 0;
     }
     long offset =
-        partitionRegistration.isIsrDownToOne()
-            ? Math.min(leaderEndOffset, flushedOffset)
-            : leaderEndOffset;
-    for (int replica : partitionRegistration.replicas()) {
-      if (replica != leaderId && (isr().contains(replica) || proposed.contains(replica))) {
+        registration.isIsrDownToOne() ? Math.min(leaderEndOffset, flushedOffset) : leaderEndOffset;
+    for (int replica : registration.replicas()) {
+      if (replica != leaderId && (isr().contains(replica) || expansion.isPending(replica))) {
         offset = Math.min(offset, progressOf(replica).position().logEndOffset());
       }
     }
     return offset;
   }
 
-  /** Whether every replica that is in sync has given up what lies below {@code offset}. */
+  /** Returns true if every follower in the ISR has deleted its records below {@code offset}. */
   boolean hasIsrReachedLogStart(long offset) {
     return isr().stream()
         .allMatch(id -> id == leaderId || progressOf(id).position().logStartOffset() >= offset);
   }
 
-  /**
-   * It has to hold what is committed, what an earlier leader may have committed, and nothing older.
-   */
-  boolean canJoinIsr(int broker, LogView log, long nowMs) {
-    if (isr().contains(broker)) {
-      return false;
-    }
-    FollowerProgress progress = progressOf(broker);
-    return progress.position().logEndOffset() >= Math.max(log.highWatermark(), epochStartOffset)
-        && progress.position().logStartOffset() >= log.logStartOffset()
-        && progress.lagMs(nowMs) <= lagMaxMs;
+  /** Returns true if the follower is outside the ISR and has caught up. */
+  boolean canJoinIsr(int brokerId, LogView log, long nowMs) {
+    return !isr().contains(brokerId) && expansion.isCaughtUp(progressOf(brokerId), log, nowMs);
   }
 
-  private boolean isLagging(int broker, LogView log, long nowMs) {
-    FollowerProgress progress = progressOf(broker);
-    return broker != leaderId
-        && progress.position().logEndOffset() < log.logEndOffset()
-        && progress.lagMs(nowMs) > lagMaxMs;
+  private boolean staysInIsr(int brokerId, LogView log, long nowMs) {
+    return isr().contains(brokerId)
+        && (brokerId == leaderId || !shrink.isLagging(progressOf(brokerId), log, nowMs));
   }
 
   /**
-   * Whether the leader needs no other replica for what is committed. That is settled only once the
-   * stored ISR has come down to it, as until then more can be committed with no sync.
+   * Returns the change that the partition's stored state needs, or null if it needs none. The
+   * followers that it adds are pending from this call on.
    */
-  private boolean hasFlushedAllCommitted(LogView log) {
-    return partitionRegistration.isIsrDownToOne()
-        && flushedOffset >= Math.max(log.highWatermark(), epochStartOffset);
-  }
-
-  /** Returns whether another replica could do better. */
-  boolean recordFailedWrite() {
-    cannotWrite = isr().size() > 1;
-    return cannotWrite;
-  }
-
-  /** The write that the partition's state needs, if any. Its newcomers count from now on. */
   @Nullable IsrChange proposeIsrChange(
       Map<Integer, BrokerRegistration> brokers, LogView log, long nowMs) {
-    if (cannotWrite && isr().size() > 1) {
+    LeaderAndIsr current = registration.leaderAndIsr();
+    if (shrink.shouldLeaderResign(isr().size())) {
       return new IsrChange(
-          partitionRegistration,
-          LeaderElection.afterLeaderResigns(
-              partitionRegistration.leaderAndIsr(), minIsrWithoutFlush),
-          List.of());
+          registration, LeaderElection.afterLeaderResigns(current, minIsrWithoutFlush), List.of());
     }
     List<BrokerRegistration> addedBrokers = new ArrayList<>(0);
-    List<Integer> isr = new ArrayList<>();
-    for (int replica : partitionRegistration.replicas()) {
+    List<Integer> nextIsr = new ArrayList<>();
+    for (int replica : registration.replicas()) {
       BrokerRegistration broker = brokers.get(replica);
-      boolean joins =
-          broker != null
-              && !broker.isShuttingDown()
-              && broker.epoch() == progressOf(replica).position().brokerEpoch()
-              && canJoinIsr(replica, log, nowMs);
-      if (joins) {
+      if (broker != null
+          && IsrExpansion.isEligible(broker, progressOf(replica))
+          && canJoinIsr(replica, log, nowMs)) {
         addedBrokers.add(broker);
-      }
-      if (joins || (isr().contains(replica) && !isLagging(replica, log, nowMs))) {
-        isr.add(replica);
+        nextIsr.add(replica);
+      } else if (staysInIsr(replica, log, nowMs)) {
+        nextIsr.add(replica);
       }
     }
-    LeaderAndIsr current = partitionRegistration.leaderAndIsr();
+    // The stored order is kept if the members are the same, so that order alone causes no write.
+    boolean hasSameMembers = addedBrokers.isEmpty() && nextIsr.size() == isr().size();
     LeaderAndIsr next =
-        LeaderElection.withIsr(
-            current,
-            addedBrokers.isEmpty() && isr.size() == isr().size() ? isr() : isr,
-            minIsrWithoutFlush);
-    if (isr.size() >= minIsrWithoutFlush || (isr.size() >= minIsr && hasFlushedAllCommitted(log))) {
+        LeaderElection.withIsr(current, hasSameMembers ? isr() : nextIsr, minIsrWithoutFlush);
+    if (canEmptyElr(nextIsr.size(), log)) {
       next = new LeaderAndIsr(leaderId, leaderEpoch, next.isr(), List.of(), Map.of());
     }
-    // Only moving the version settles an earlier proposal, so it is moved even if nothing else is.
-    if (!next.differsFrom(current) && proposed.isEmpty()) {
+    // Only a new state version ends a pending expansion, so even an equal state is written then.
+    if (!next.differsFrom(current) && !expansion.hasPending()) {
       return null;
     }
-    addedBrokers.forEach(broker -> proposed.add(broker.id()));
-    return new IsrChange(partitionRegistration, next, addedBrokers);
+    expansion.addPending(addedBrokers);
+    return new IsrChange(registration, next, addedBrokers);
+  }
+
+  /**
+   * Returns true if an ISR of this size keeps the committed records safe without the ELR. A leader
+   * that is alone must have flushed them. That is certain only once the stored ISR is down to the
+   * leader, because until then more records can be committed without a flush.
+   */
+  private boolean canEmptyElr(int isrSize, LogView log) {
+    return isrSize >= minIsrWithoutFlush
+        || (isrSize >= minIsr
+            && registration.isIsrDownToOne()
+            && flushedOffset >= Math.max(log.highWatermark(), epochStartOffset));
   }
 }

@@ -44,6 +44,10 @@ import org.slf4j.LoggerFactory;
  * <p>One lock covers appends, changes of role and the {@link LeaderState}, so a record is only ever
  * appended in the leader epoch that was checked for it. Readers take no lock, and listeners are
  * notified after it is released.
+ *
+ * <p>The rules of replication are in classes of their own: {@link IsrExpansion}, {@link IsrShrink},
+ * {@link LeaderState} for the high watermark, {@link LeaderEpochTruncation}, {@link
+ * LeadershipCheck} and {@link HeldByAllOffset}.
  */
 public final class Partition {
   /** The leader epoch of a client that does not know it. It passes every epoch check. */
@@ -69,12 +73,12 @@ public final class Partition {
   private final Shared shared;
   private final ChangeListeners changeListeners = new ChangeListeners();
   private final AtomicInteger leadershipCheckRound = new AtomicInteger();
+  private final HeldByAllOffset heldByAllOffset = new HeldByAllOffset();
   private final LogRateLimiter errorLogLimiter;
   private final SoleLeaderFlusher flusher;
   private volatile PartitionConfig config;
-  private volatile PartitionRegistration partitionRegistration;
+  private volatile PartitionRegistration registration;
   private volatile @Nullable LeaderState leaderState;
-  private volatile long reportedHeldByAllOffset;
   private volatile CompletableFuture<Void> logRepair = completedFuture(null);
   private volatile CompletableFuture<Void> resumed = logRepair;
   private volatile long leadingSinceMs;
@@ -85,12 +89,12 @@ public final class Partition {
   Partition(
       TopicIdPartition name,
       PartitionLog log,
-      PartitionRegistration partitionRegistration,
+      PartitionRegistration registration,
       PartitionConfig config,
       Shared shared) {
     this.name = name;
     this.log = log;
-    this.partitionRegistration = partitionRegistration;
+    this.registration = registration;
     this.config = config;
     this.shared = shared;
     errorLogLimiter = new LogRateLimiter(shared.clock());
@@ -98,7 +102,7 @@ public final class Partition {
         new SoleLeaderFlusher(
             log,
             shared.clock(),
-            () -> leaderState != null && this.partitionRegistration.isIsrDownToOne(),
+            () -> leaderState != null && this.registration.isIsrDownToOne(),
             this::onFlushed);
   }
 
@@ -115,7 +119,7 @@ public final class Partition {
   }
 
   public LeaderAndIsr leaderAndIsr() {
-    return partitionRegistration.leaderAndIsr();
+    return registration.leaderAndIsr();
   }
 
   public int leaderEpoch() {
@@ -135,9 +139,10 @@ public final class Partition {
     return changeListeners;
   }
 
+  /** Applies a snapshot, which may make this replica the leader or a follower. */
   void applyMetadata(PartitionRegistration nextRegistration, PartitionConfig nextConfig) {
     synchronized (this) {
-      partitionRegistration = nextRegistration;
+      registration = nextRegistration;
       config = nextConfig;
       updateRole();
     }
@@ -157,11 +162,11 @@ public final class Partition {
       next =
           new LeaderState(
               shared.config(),
-              partitionRegistration,
+              registration,
               log.view().logEndOffset(),
               shared.clock().monotonicMs());
     }
-    next.update(partitionRegistration, config.minIsr());
+    next.update(registration, config.minIsr());
     maybeAdvanceHighWatermark(next);
     leaderState = next;
   }
@@ -209,12 +214,15 @@ public final class Partition {
     return leader != null && log.view().highWatermark() >= leader.epochStartOffset();
   }
 
-  /** Every replica holds what lies below. While one is out of sync, nothing is known. */
+  /** Returns the offset below which every replica holds the log. See {@link HeldByAllOffset}. */
   public long heldByAllOffset() {
     long highWatermark = log.view().highWatermark();
-    PartitionRegistration current = partitionRegistration;
-    boolean areAllInSync = current.leaderAndIsr().isr().size() == current.replicas().size();
-    return !areAllInSync ? 0 : leaderState != null ? highWatermark : reportedHeldByAllOffset;
+    return heldByAllOffset.get(highWatermark, registration, leaderState != null);
+  }
+
+  /** Records, on a follower, the held-by-all offset that the leader has sent. */
+  public void updateHeldByAllOffset(long offset) {
+    heldByAllOffset.updateFromLeader(offset);
   }
 
   /** Borrows a validated batch, and appends it if this broker still leads in {@code epoch}. */
@@ -243,10 +251,10 @@ public final class Partition {
 
   /** Returns the counts since the previous call. */
   public synchronized AppendCounts drainAppendCounts() {
-    var inflow = new AppendCounts(appendedRecords, appendedBytes);
+    var counts = new AppendCounts(appendedRecords, appendedBytes);
     appendedRecords = 0;
     appendedBytes = 0;
-    return inflow;
+    return counts;
   }
 
   public AppendResult append(TxnMarker marker, int epoch) {
@@ -257,7 +265,7 @@ public final class Partition {
     AppendResult run() throws IOException;
   }
 
-  private AppendResult append(LogAppend write, int epoch, boolean needsMinIsr) {
+  private AppendResult append(LogAppend logAppend, int epoch, boolean needsMinIsr) {
     AppendResult appended;
     try {
       synchronized (this) {
@@ -268,7 +276,7 @@ public final class Partition {
         if (needsMinIsr && !leader.hasMinIsr()) {
           return AppendResult.rejected(NOT_ENOUGH_REPLICAS);
         }
-        appended = write.run();
+        appended = logAppend.run();
         maybeAdvanceHighWatermark(leader);
       }
     } catch (IOException e) {
@@ -301,7 +309,8 @@ public final class Partition {
         return NOT_LEADER_OR_FOLLOWER;
       }
       long nowMs = shared.clock().monotonicMs();
-      boolean isStartAwaited = !leader.hasIsrReachedLogStart(log.view().logStartOffset());
+      // A DeleteRecords request may be waiting for this follower's log start offset.
+      boolean isLogStartAwaited = !leader.hasIsrReachedLogStart(log.view().logStartOffset());
       ErrorCode error =
           leader.recordFetch(
               follower,
@@ -313,7 +322,7 @@ public final class Partition {
       }
       boolean isNewConfirmation =
           leader.recordConfirmation(follower.brokerId(), leadershipCheckRound.get());
-      shouldNotify = maybeAdvanceHighWatermark(leader) || isStartAwaited || isNewConfirmation;
+      shouldNotify = maybeAdvanceHighWatermark(leader) || isLogStartAwaited || isNewConfirmation;
       canJoinIsr = leader.canJoinIsr(follower.brokerId(), log.view(), nowMs);
     }
     if (shouldNotify) {
@@ -362,14 +371,14 @@ public final class Partition {
   }
 
   /**
-   * Returns the number of the latest round of the leadership check. When it rises, followers'
-   * waiting fetches complete, so that their next ones arrive.
+   * Returns the number of the latest round of the {@link LeadershipCheck}. When it rises,
+   * followers' waiting fetches complete, so that their next ones arrive.
    */
   public int leadershipCheckRound() {
     return leadershipCheckRound.get();
   }
 
-  int startLeadershipCheck() {
+  int startLeadershipCheckRound() {
     int round = leadershipCheckRound.incrementAndGet();
     changeListeners.notifyListeners();
     return round;
@@ -454,10 +463,6 @@ public final class Partition {
    */
   public CompletableFuture<Void> whenResumed() {
     return resumed;
-  }
-
-  public void updateHeldByAllOffset(long offset) {
-    reportedHeldByAllOffset = offset;
   }
 
   /**

@@ -42,18 +42,8 @@ public record ReplicationWait(Partition partition, int leaderEpoch, long timeout
                 : leader.hasMinIsr() ? null : NOT_ENOUGH_REPLICAS_AFTER_APPEND);
   }
 
-  /**
-   * This broker still leads, because all who could be elected still follow it. It asks twice, as
-   * the first fetch to arrive may have been sent long ago.
-   */
+  /** Completes once a {@link LeadershipCheck} has shown that this broker still leads. */
   public CompletableFuture<ErrorCode> whenLeadershipConfirmed() {
-    return checkLeadershipOnce()
-        .thenCompose(error -> error == NONE ? checkLeadershipOnce() : completedFuture(error));
-  }
-
-  private CompletableFuture<ErrorCode> checkLeadershipOnce() {
-    int round = partition.startLeadershipCheck();
-    return partition.await(
-        leaderEpoch, timeoutMs, leader -> leader.haveAllConfirmed(round) ? NONE : null);
+    return LeadershipCheck.run(partition, leaderEpoch, timeoutMs);
   }
 }

@@ -8,12 +8,12 @@ import dev.odradek.log.LogMaintenance;
 import dev.odradek.log.LogTruncation;
 import dev.odradek.log.LogView;
 import dev.odradek.log.PartitionLog;
-import dev.odradek.log.state.LeaderEpochCache;
 import dev.odradek.platform.Backoff;
 import dev.odradek.protocol.message.FetchRequest.FetchPartition;
 import dev.odradek.protocol.message.FetchResponse.PartitionData;
 import dev.odradek.protocol.record.BatchView;
 import dev.odradek.protocol.wire.BufferedRecords;
+import dev.odradek.replica.LeaderEpochTruncation;
 import dev.odradek.replica.Partition;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -25,7 +25,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * A follower's replication of one partition during one leader epoch: it builds the partition's part
- * of each fetch, and applies the leader's response to the log.
+ * of each fetch, and applies the leader's response to the log. A log that diverges is truncated as
+ * {@link LeaderEpochTruncation} describes.
  */
 final class PartitionFetchState {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionFetchState.class);
@@ -101,12 +102,7 @@ final class PartitionFetchState {
         .partition(partition.name().partition())
         .currentLeaderEpoch(leaderEpoch)
         .fetchOffset(view.logEndOffset())
-        // An empty log cannot diverge, and a power cut may have lost the epochs of its deleted
-        // records.
-        .lastFetchedEpoch(
-            view.logEndOffset() == view.logStartOffset()
-                ? LeaderEpochCache.NO_EPOCH
-                : log.epochForOffset(view.logEndOffset() - 1))
+        .lastFetchedEpoch(LeaderEpochTruncation.lastFetchedEpoch(log, view))
         .logStartOffset(view.logStartOffset())
         .partitionMaxBytes(shared.config().partitionMaxBytes());
   }
@@ -143,9 +139,8 @@ final class PartitionFetchState {
     } else if (data.errorCode() != NONE) {
       throw new IOException("its leader answers " + data.errorCode());
     } else if (diverging.endOffset() >= 0) {
-      // If that epoch is not among ours, the next fetch asks about the one before it.
       truncateTo(
-          Math.min(diverging.endOffset(), log.endOffsetForEpoch(diverging.epoch()).endOffset()));
+          LeaderEpochTruncation.truncationOffset(log, diverging.epoch(), diverging.endOffset()));
     } else if (append(records)) {
       backoff.reset();
       long startOffset = Math.min(data.logStartOffset(), log.view().logEndOffset());
@@ -155,8 +150,8 @@ final class PartitionFetchState {
         advanceLogStartTo(startOffset);
       } else {
         log.advanceHighWatermark(data.highWatermark());
-        partition.updateHeldByAllOffset(
-            data.lastStableOffset()); // For a follower, this field carries the held-by-all offset.
+        // For a follower, the last stable offset's field carries the held-by-all offset.
+        partition.updateHeldByAllOffset(data.lastStableOffset());
         pauseUntil(log.whenFlushed());
       }
     }
@@ -168,10 +163,14 @@ final class PartitionFetchState {
       var batch = new BatchView(records, at);
       validate(batch, records.writerIndex() - at);
       LogView view = log.view();
+      // The leader's batch straddles the log end offset, so it replaces the records that it
+      // overlaps.
       if (batch.baseOffset() < view.logEndOffset() && view.activeSegment() != null) {
         truncateTo(Math.max(batch.baseOffset(), view.logStartOffset()));
         return false;
       }
+      // Compaction on the leader has left a large gap in the offsets. The log has to record that
+      // first, or recovery would take the gap for damage.
       if (log.overflowsOffsetIndex(batch)
           && log.maintenance().marks().gapsUntilOffset() < batch.baseOffset()) {
         long offset = batch.baseOffset();
@@ -205,6 +204,7 @@ final class PartitionFetchState {
     repair(() -> new LogTruncation(log).truncateTo(offset));
   }
 
+  /** Pauses the partition while the task runs. If the task fails, the replica goes offline. */
   private void repair(LogMaintenance.Task task) {
     var done = new CompletableFuture<Void>();
     partition.pauseFor(done);
@@ -212,8 +212,8 @@ final class PartitionFetchState {
   }
 
   /**
-   * Needs no pause of the partition: it hides only what the leader has deleted, so the role may
-   * change meanwhile.
+   * Deletes the records that the leader has deleted. That is right in any role, so only fetching
+   * pauses, and the replica may be elected meanwhile.
    */
   private void advanceLogStartTo(long offset) {
     runOffLoop(

@@ -1,24 +1,12 @@
 package dev.odradek.replica.read;
 
 import static dev.odradek.protocol.ErrorCode.INCONSISTENT_TOPIC_ID;
-import static dev.odradek.protocol.ErrorCode.NONE;
-import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
-import static dev.odradek.protocol.ErrorCode.OFFSET_OUT_OF_RANGE;
 import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 
-import dev.odradek.log.LogView;
-import dev.odradek.log.PartitionLog;
-import dev.odradek.log.segment.AbortedTxn;
-import dev.odradek.log.segment.LogSlice;
-import dev.odradek.log.state.LeaderEpochCache.EpochEndOffset;
 import dev.odradek.platform.Clock;
-import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.Uuid;
-import dev.odradek.replica.FollowerPosition;
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.ReplicaManager;
-import dev.odradek.replica.ReplicationThrottle;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -34,11 +22,12 @@ public final class DelayedFetch {
   private final ReplicaManager replicas;
   private final List<FetchTarget> targets;
   private final FetchParams params;
+  private final PartitionReader reader;
   private final Executor loop;
   private final CompletableFuture<List<LogReadResult>> result = new CompletableFuture<>();
   private final List<Partition> watched = new ArrayList<>(0);
   private final AtomicBoolean isRetryQueued = new AtomicBoolean();
-  private final Runnable watcher = this::onPartitionChanged;
+  private final Runnable listener = this::onPartitionChanged;
   private Clock.@Nullable Timer timer;
 
   /**
@@ -47,7 +36,12 @@ public final class DelayedFetch {
    */
   private boolean isFirstAttempt = true;
 
+  /**
+   * The sum of the partitions' leadership check rounds. Rounds only rise, so a new sum means that
+   * some partition needs this follower's next fetch.
+   */
   private long checkRoundSum;
+
   private long checkRoundSumAtArrival;
 
   public DelayedFetch(
@@ -56,6 +50,7 @@ public final class DelayedFetch {
     this.targets = targets;
     this.params = params;
     this.loop = loop;
+    reader = new PartitionReader(params, replicas.leaderThrottle());
   }
 
   /** Starts to read. The future completes on the event loop, with one result for each target. */
@@ -65,7 +60,7 @@ public final class DelayedFetch {
       for (FetchTarget target : targets) {
         Partition partition = replicas.find(target.name());
         if (partition != null) {
-          partition.changeListeners().add(watcher);
+          partition.changeListeners().add(listener);
           watched.add(partition);
         }
       }
@@ -119,7 +114,7 @@ public final class DelayedFetch {
     mustRespond |= params.isFromFollower() && checkRoundSum != checkRoundSumAtArrival;
     isFirstAttempt = false;
     if (mustRespond || totalBytes >= params.minBytes()) {
-      watched.forEach(partition -> partition.changeListeners().remove(watcher));
+      watched.forEach(partition -> partition.changeListeners().remove(listener));
       if (timer != null) {
         timer.cancel();
       }
@@ -141,132 +136,6 @@ public final class DelayedFetch {
       return LogReadResult.failed(INCONSISTENT_TOPIC_ID);
     }
     checkRoundSum += partition.leadershipCheckRound();
-    int epoch = partition.leaderEpoch();
-    ErrorCode error = partition.checkLeader(target.currentLeaderEpoch());
-    if (error != NONE) {
-      return LogReadResult.failed(error);
-    }
-    LogReadResult fetched = checkPosition(partition.log(), target);
-    if (fetched == null) {
-      error =
-          params.isFromFollower() && isFirstAttempt
-              ? partition.recordFetch(
-                  epoch,
-                  new FollowerPosition(
-                      params.replicaId(),
-                      params.brokerEpoch(),
-                      target.logStartOffset(),
-                      target.fetchOffset()))
-              : NONE;
-      fetched =
-          error == NONE
-              ? read(partition, target.fetchOffset(), remainingBytes, minOneBatch)
-              : LogReadResult.failed(error);
-    }
-    if (partition.checkLeader(epoch) == NONE) {
-      return fetched;
-    }
-    // The leader was deposed during the read, and its log may have been truncated.
-    fetched.records().release();
-    return LogReadResult.failed(NOT_LEADER_OR_FOLLOWER);
-  }
-
-  private LogReadResult read(
-      Partition partition, long offset, int remainingBytes, boolean minOneBatch) {
-    ReplicationThrottle throttle =
-        params.isFromFollower() && partition.isLeaderThrottled(params.replicaId())
-            ? replicas.leaderThrottle()
-            : null;
-    boolean isThrottled = throttle != null && throttle.waitMs() > 0;
-    try {
-      LogReadResult fetched =
-          partition
-              .log()
-              .read(
-                  view -> {
-                    if (offset
-                        < view.logStartOffset()) { // Retention has just deleted the fetch offset.
-                      return outOfRange(view);
-                    }
-                    return isThrottled
-                        ? success(partition, view, LogSlice.EMPTY, List.of())
-                        : read(partition, view, offset, remainingBytes, minOneBatch);
-                  });
-      if (throttle != null) {
-        throttle.record(fetched.records().sizeBytes());
-      }
-      return fetched;
-    } catch (IOException e) {
-      return LogReadResult.failed(partition.storageError(e));
-    }
-  }
-
-  private LogReadResult read(
-      Partition partition, LogView view, long offset, int remainingBytes, boolean minOneBatch)
-      throws IOException {
-    LogSlice slice =
-        view.read(offset, params.isolation().maxOffset(view), remainingBytes, minOneBatch);
-    try {
-      return success(
-          partition,
-          view,
-          slice,
-          params.isolation() == FetchIsolation.TXN_COMMITTED
-              ? view.abortedTxnsBetween(offset, slice.untilOffset())
-              : List.of());
-    } catch (IOException e) {
-      slice.records().release();
-      throw e;
-    }
-  }
-
-  private LogReadResult success(
-      Partition partition, LogView view, LogSlice slice, List<AbortedTxn> abortedTxns) {
-    // A follower has no use for the last stable offset, so that field carries the held-by-all
-    // offset.
-    long stableOffset =
-        params.isFromFollower() ? partition.heldByAllOffset() : view.lastStableOffset();
-    return new LogReadResult(
-        NONE, view.highWatermark(), stableOffset, view.logStartOffset(), slice, abortedTxns, null);
-  }
-
-  /** A follower is also told the log start offset, because it has to continue from there. */
-  private LogReadResult outOfRange(LogView view) {
-    return new LogReadResult(
-        OFFSET_OUT_OF_RANGE,
-        -1,
-        -1,
-        params.isFromFollower() ? view.logStartOffset() : -1,
-        LogSlice.EMPTY,
-        List.of(),
-        null);
-  }
-
-  /**
-   * Returns the result for a reader whose position is out of range or diverges from this log, or
-   * null if the position is valid.
-   */
-  private @Nullable LogReadResult checkPosition(PartitionLog log, FetchTarget target) {
-    LogView view = log.view();
-    if (target.fetchOffset() < view.logStartOffset()) {
-      return outOfRange(view);
-    }
-    if (target.lastFetchedEpoch() >= 0) {
-      EpochEndOffset end = log.endOffsetForEpoch(target.lastFetchedEpoch());
-      if (end.endOffset() < 0) {
-        return LogReadResult.failed(OFFSET_OUT_OF_RANGE);
-      }
-      if (end.epoch() < target.lastFetchedEpoch() || end.endOffset() < target.fetchOffset()) {
-        return new LogReadResult(
-            NONE,
-            view.highWatermark(),
-            view.lastStableOffset(),
-            view.logStartOffset(),
-            LogSlice.EMPTY,
-            List.of(),
-            end);
-      }
-    }
-    return target.fetchOffset() > view.logEndOffset() ? outOfRange(view) : null;
+    return reader.read(partition, target, remainingBytes, minOneBatch, isFirstAttempt);
   }
 }
