@@ -41,6 +41,8 @@
     <module>tools</module>
     <module>dist</module>
     <module>compat-tests</module>
+    <module>integration-tests</module>
+    <module>assurance</module>
     <module>bench</module>
   </modules>
 
@@ -60,6 +62,7 @@
     <errorprone.options>-Xep:FutureReturnValueIgnored:OFF -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
     <test.jvm.options>-Xmx768m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8 -Dio.netty.leakDetection.level=paranoid -Dorg.slf4j.simpleLogger.defaultLogLevel=warn -Dorg.slf4j.simpleLogger.log.org.apache.zookeeper=off ${native.jvm.options}</test.jvm.options>
     <native.jvm.options/>
+    <shared.broker.only>false</shared.broker.only>
     <!-- The last release that runs on Java 17. -->
     <formatter.version>1.28.0</formatter.version>
   </properties>
@@ -256,6 +259,11 @@
         <version>4.2.37</version>
       </dependency>
       <dependency>
+        <groupId>com.networknt</groupId>
+        <artifactId>json-schema-validator</artifactId>
+        <version>1.5.9</version>
+      </dependency>
+      <dependency>
         <groupId>org.awaitility</groupId>
         <artifactId>awaitility</artifactId>
         <version>4.4.0</version>
@@ -431,6 +439,32 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+
+    <profile>
+      <!-- Every client authenticates, so the tests that start their own brokers are skipped. -->
+      <id>secured</id>
+      <activation>
+        <property>
+          <name>secured</name>
+        </property>
+      </activation>
+      <properties>
+        <shared.broker.only>true</shared.broker.only>
+      </properties>
+    </profile>
+
+    <profile>
+      <!-- Another broker is under test, so the tests that start their own are skipped. -->
+      <id>another-broker</id>
+      <activation>
+        <property>
+          <name>bootstrap.servers</name>
+        </property>
+      </activation>
+      <properties>
+        <shared.broker.only>true</shared.broker.only>
+      </properties>
     </profile>
 
     <profile>

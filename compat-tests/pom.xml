@@ -14,20 +14,14 @@
   <description>Stock clients and tools, over sockets, against any broker</description>
 
   <properties>
+    <!-- The module has only tests, so there is nothing to install. -->
+    <maven.install.skip>true</maven.install.skip>
     <only.once>${maven.test.skip}</only.once>
     <without.three.brokers>true</without.three.brokers>
     <!-- Each of these is emptied by a profile. -->
     <without.clients>**/OtherLanguagesTest.java</without.clients>
-    <without.old.tools>**/OldToolsTest.java</without.old.tools>
-    <without.scripts>**/StockToolsTest.java,**/ScriptedClusterTest.java,**/SecuredProcessTest.java,**/QuorumTest.java,**/ResourceExhaustionTest.java,**/ManyGroupsTest.java,**/SmallDiskTest.java,**/InstallationTest.java</without.scripts>
-    <without.faults>**/faults/*Test.java</without.faults>
-    <without.upgrade>**/upgrade/*Test.java</without.upgrade>
-    <without.container>**/container/*Test.java</without.container>
-    <without.browser>**/browser/*Test.java</without.browser>
+    <without.scripts>**/StockToolsTest.java</without.scripts>
     <without.connect>**/application/connect/*Test.java</without.connect>
-    <without.differential>**/DifferentialTest.java</without.differential>
-    <without.fuzz>**/FuzzTest.java</without.fuzz>
-    <without.soak>**/SoakTest.java</without.soak>
   </properties>
 
   <dependencies>
@@ -63,13 +57,6 @@
       </exclusions>
     </dependency>
     <dependency>
-      <groupId>dev.odradek</groupId>
-      <artifactId>odradek-metadata</artifactId>
-      <version>${project.version}</version>
-      <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
       <scope>test</scope>
@@ -87,31 +74,6 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <!-- kafka-clients needs it for OAuth, but does not bring it. -->
-      <groupId>org.bitbucket.b_c</groupId>
-      <artifactId>jose4j</artifactId>
-      <version>0.9.6</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.testcontainers</groupId>
-      <artifactId>testcontainers-kafka</artifactId>
-      <version>2.0.5</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.seleniumhq.selenium</groupId>
-      <artifactId>selenium-chrome-driver</artifactId>
-      <version>4.54.0</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.networknt</groupId>
-      <artifactId>json-schema-validator</artifactId>
-      <version>1.5.9</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
@@ -122,45 +84,27 @@
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <skipIfEmpty>true</skipIfEmpty>
-        </configuration>
+        <executions>
+          <execution>
+            <id>default-jar</id>
+            <phase>none</phase>
+          </execution>
+          <execution>
+            <!-- The integration-tests and assurance modules use the helpers. -->
+            <id>test-jar</id>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- Maven resolves it even when maven.test.skip leaves it empty. -->
+              <skip>false</skip>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
-          <execution>
-            <id>old-libraries</id>
-            <phase>process-test-classes</phase>
-            <goals>
-              <goal>copy</goal>
-            </goals>
-            <configuration>
-              <outputDirectory>${project.build.directory}/old-libraries</outputDirectory>
-              <artifactItems>
-                <artifactItem>
-                  <groupId>io.netty</groupId>
-                  <artifactId>netty-all</artifactId>
-                  <version>4.1.68.Final</version>
-                </artifactItem>
-                <artifactItem>
-                  <groupId>com.fasterxml.jackson.core</groupId>
-                  <artifactId>jackson-core</artifactId>
-                  <version>2.6.7</version>
-                </artifactItem>
-                <artifactItem>
-                  <groupId>org.slf4j</groupId>
-                  <artifactId>slf4j-api</artifactId>
-                  <version>1.7.36</version>
-                </artifactItem>
-                <artifactItem>
-                  <groupId>org.slf4j</groupId>
-                  <artifactId>slf4j-simple</artifactId>
-                  <version>1.7.36</version>
-                </artifactItem>
-              </artifactItems>
-            </configuration>
-          </execution>
           <execution>
             <id>java-clients</id>
             <phase>process-test-classes</phase>
@@ -225,20 +169,11 @@
         <configuration>
           <excludes>
             <exclude>${without.clients}</exclude>
-            <exclude>${without.old.tools}</exclude>
             <exclude>${without.scripts}</exclude>
-            <exclude>${without.faults}</exclude>
-            <exclude>${without.upgrade}</exclude>
             <exclude>${without.connect}</exclude>
-            <exclude>${without.browser}</exclude>
-            <exclude>${without.container}</exclude>
-            <exclude>${without.differential}</exclude>
-            <exclude>${without.fuzz}</exclude>
-            <exclude>${without.soak}</exclude>
           </excludes>
           <systemPropertyVariables>
             <java.util.logging.config.file>src/test/resources/logging.properties</java.util.logging.config.file>
-            <testkit.jar>../testkit/target/odradek-testkit-${project.version}.jar</testkit.jar>
             <kafka3.version>${kafka3.version}</kafka3.version>
             <client.version>${kafka.version}</client.version>
           </systemPropertyVariables>
@@ -313,13 +248,6 @@
       </properties>
     </profile>
     <profile>
-      <!-- Kafka 2.8's and 0.10's own tools, which the tests have Maven fetch. -->
-      <id>old-tools</id>
-      <properties>
-        <without.old.tools>none</without.old.tools>
-      </properties>
-    </profile>
-    <profile>
       <!-- Kafka Connect and MirrorMaker 2, which the tests have Maven fetch. -->
       <id>connect</id>
       <properties>
@@ -327,64 +255,10 @@
       </properties>
     </profile>
     <profile>
-      <!-- The tests of bin/ that start a JVM for each of many commands. -->
+      <!-- Apache Kafka's tools through bin/, which start a JVM for each command. -->
       <id>scripts</id>
       <properties>
         <without.scripts>none</without.scripts>
-      </properties>
-    </profile>
-    <profile>
-      <!-- The image, under Testcontainers and Compose. It needs a Docker engine. -->
-      <id>container</id>
-      <properties>
-        <without.container>none</without.container>
-      </properties>
-    </profile>
-    <profile>
-      <!-- The console and the metrics. It needs chromium, chromedriver and promtool on the PATH. -->
-      <id>browser</id>
-      <properties>
-        <without.browser>none</without.browser>
-      </properties>
-    </profile>
-    <profile>
-      <!-- The same requests to Odradek and to Apache Kafka, which the tests have Maven fetch. -->
-      <id>differential</id>
-      <properties>
-        <without.differential>none</without.differential>
-      </properties>
-    </profile>
-    <profile>
-      <id>fuzz</id>
-      <properties>
-        <without.fuzz>none</without.fuzz>
-      </properties>
-      <dependencies>
-        <dependency>
-          <groupId>com.code-intelligence</groupId>
-          <artifactId>jazzer</artifactId>
-          <version>0.30.0</version>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
-    </profile>
-    <profile>
-      <id>soak</id>
-      <properties>
-        <without.soak>none</without.soak>
-      </properties>
-    </profile>
-    <profile>
-      <id>faults</id>
-      <properties>
-        <without.faults>none</without.faults>
-      </properties>
-    </profile>
-    <profile>
-      <!-- A rolling upgrade from the last release, which the tests take from git and build. -->
-      <id>upgrade</id>
-      <properties>
-        <without.upgrade>none</without.upgrade>
       </properties>
     </profile>
     <profile>
@@ -400,18 +274,6 @@
       </properties>
     </profile>
     <profile>
-      <!-- The shared broker has SASL_SSL and ACLs. -->
-      <id>secured</id>
-      <activation>
-        <property>
-          <name>secured</name>
-        </property>
-      </activation>
-      <properties>
-        <excludedGroups>own-broker</excludedGroups>
-      </properties>
-    </profile>
-    <profile>
       <id>another-broker</id>
       <activation>
         <property>
@@ -419,7 +281,7 @@
         </property>
       </activation>
       <properties>
-        <excludedGroups>difference,own-broker</excludedGroups>
+        <excludedGroups>difference</excludedGroups>
       </properties>
     </profile>
   </profiles>

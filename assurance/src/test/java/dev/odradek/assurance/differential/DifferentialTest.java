@@ -1,0 +1,137 @@
+package dev.odradek.assurance.differential;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.compat.ApacheBroker;
+import dev.odradek.testkit.EmbeddedCluster;
+import dev.odradek.testkit.engine.LabBuilder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Sends the same random requests to Odradek and to Apache Kafka, and compares the responses field
+ * by field.
+ *
+ * <p>A run is a series of {@link Episode}s. {@link RequestGenerator} makes valid requests, {@link
+ * RequestMutator} gives some of them an edge value, {@link MessageNormalizer} masks what has to
+ * differ, and {@link ResponseComparison} finds what is left. A difference fails the run unless it
+ * is a {@link KnownDifference}.
+ */
+@Timeout(value = 2, unit = TimeUnit.HOURS)
+class DifferentialTest {
+  private static final int REQUESTS = Integer.getInteger("requests", 100_000);
+  private static final long SEED = Long.getLong("seed", 1) << 32;
+
+  /**
+   * The episodes that {@code -Depisodes} names, to run only those. A transcript's file name begins
+   * with its episode's number.
+   */
+  private static final List<Integer> CHOSEN =
+      Pattern.compile("\\d+")
+          .matcher(System.getProperty("episodes", ""))
+          .results()
+          .map(each -> Integer.valueOf(each.group()))
+          .toList();
+
+  private static final Map<String, String> CONFIG =
+      Map.of(
+          "authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+          "super.users", "User:ANONYMOUS",
+          "group.initial.rebalance.delay.ms", "0",
+          "offsets.topic.num.partitions", "1",
+          "transaction.state.log.num.partitions", "1",
+          "transaction.state.log.replication.factor", "1",
+          "transaction.state.log.min.isr", "1",
+          "max.incremental.fetch.session.cache.slots", "100000",
+          "log.retention.check.interval.ms", "86400000");
+
+  /**
+   * These keep Apache Kafka from doing on a timer, or in the background, what a response depends
+   * on.
+   */
+  private static final Map<String, String> KAFKA_CONFIG =
+      Map.of(
+          "log.initial.task.delay.ms",
+          "86400000",
+          "controller.quorum.append.linger.ms",
+          "0",
+          "group.coordinator.append.linger.ms",
+          "0",
+          "group.consumer.assignment.interval.ms",
+          "0",
+          "group.consumer.assignor.offload.enable",
+          "false",
+          "file.delete.delay.ms",
+          "1000");
+
+  @TempDir Path dir;
+
+  private ApacheBroker startKafka(String release) throws IOException {
+    Map<String, String> config = new HashMap<>(CONFIG);
+    config.putAll(KAFKA_CONFIG);
+    return ApacheBroker.start(release, Files.createDirectory(dir.resolve(release)), config);
+  }
+
+  private static EmbeddedCluster startOdradek() {
+    EmbeddedCluster.Builder builder = new LabBuilder();
+    CONFIG.forEach(builder::setting);
+    return builder.start();
+  }
+
+  @Test
+  void everyVersionThatKafka4ServesIsAnsweredAlike() throws Exception {
+    try (var kafka = startKafka(ApacheBroker.NEWEST);
+        var odradek = startOdradek();
+        var theirs = new BrokerUnderTest(kafka.address());
+        var ours = new BrokerUnderTest(odradek.bootstrapServers())) {
+      compare(theirs, ours, VersionScope.of(ours, theirs), REQUESTS);
+    }
+  }
+
+  @Test
+  void everyVersionThatKafka4DroppedIsAnsweredAsByKafka3() throws Exception {
+    try (var odradek = startOdradek();
+        var ours = new BrokerUnderTest(odradek.bootstrapServers())) {
+      VersionScope newest;
+      try (var kafka = startKafka(ApacheBroker.NEWEST);
+          var theirs = new BrokerUnderTest(kafka.address())) {
+        newest = VersionScope.of(ours, theirs);
+      }
+      try (var kafka = startKafka(ApacheBroker.KAFKA_3);
+          var theirs = new BrokerUnderTest(kafka.address())) {
+        compare(theirs, ours, newest.droppedVersions(ours, theirs), REQUESTS / 10);
+      }
+    }
+  }
+
+  private static void compare(
+      BrokerUnderTest theirs, BrokerUnderTest ours, VersionScope scope, int requests)
+      throws Exception {
+    var report = new DifferenceReport();
+    for (int episode : CHOSEN) {
+      new Episode(theirs, ours, scope, report, SEED, episode).run();
+    }
+    for (int episode = 0; CHOSEN.isEmpty() && report.requests() < requests; episode++) {
+      new Episode(theirs, ours, scope, report, SEED, episode).run();
+      assertThat(episode)
+          .as("episodes, which seem to end before they begin")
+          .isLessThan(100 + report.requests());
+    }
+    System.out.println(report);
+    assertThat(String.join("\n", report.unlisted()))
+        .as("unlisted differences, with their transcripts in target/differential")
+        .isEmpty();
+    if (CHOSEN.isEmpty()) {
+      assertThat(report.neverSent(scope)).isEmpty();
+    }
+  }
+}

@@ -1,0 +1,143 @@
+package dev.odradek.integration.container;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.odradek.compat.ChildProcess;
+import dev.odradek.integration.OneShotClients;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.admin.Admin;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * Runs Compose files that were written for other Kafka images, with only the image changed, and our
+ * own samples. They use fixed ports.
+ */
+@Timeout(value = 6, unit = TimeUnit.MINUTES)
+class ComposeTest {
+  private static final String FOREIGN = "integration-tests/src/test/resources/compose/";
+  private static final String SAMPLES = "docker/compose/";
+
+  @TempDir Path dir;
+  private boolean isUp;
+
+  private String compose(String line) {
+    var command =
+        new ProcessBuilder(
+            ("docker-compose --ansi never --project-name odradek-test " + line).split(" "));
+    return ChildProcess.run(command.directory(dir.toFile())).strip();
+  }
+
+  private void up(String file) throws IOException {
+    Files.writeString(
+        dir.resolve("compose.yml"),
+        Files.readString(ChildProcess.ROOT.resolve(file))
+            .replaceAll("image: .*", "image: " + Docker.image()));
+    isUp = true;
+    up();
+  }
+
+  /** Starts the services and waits for them. A service named "init" creates the topic and exits. */
+  private void up() {
+    compose("up --detach");
+    for (String service : compose("config --services").lines().toList()) {
+      String container = compose("ps --all --quiet " + service);
+      if (service.equals("init")) {
+        assertThat(Docker.run("wait", container)).as(() -> compose("logs")).isEqualTo("0");
+      } else {
+        Docker.awaitHealthy(container);
+      }
+    }
+  }
+
+  @AfterEach
+  void down() {
+    if (isUp) {
+      compose("down --volumes --timeout 0");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    FOREIGN + "apache.yml, localhost:9092, orders",
+    FOREIGN + "confluent-zookeeper.yml, localhost:9092, orders",
+    FOREIGN + "bitnami.yml, localhost:9094, orders",
+    FOREIGN + "inside-and-outside.yml, localhost:29092, orders",
+    SAMPLES + "one-broker.yml, localhost:9092, greetings"
+  })
+  void recordsOutlastAKillAndANewContainer(String file, String address, String topic)
+      throws IOException {
+    up(file);
+    try (Admin admin = Admin.create(Map.of("bootstrap.servers", address))) {
+      assertThat(
+              admin
+                  .describeTopics(List.of(topic))
+                  .topicNameValues()
+                  .get(topic)
+                  .toCompletionStage()
+                  .toCompletableFuture()
+                  .join()
+                  .partitions())
+          .hasSize(3);
+    }
+    OneShotClients.send(address, topic, "before a kill");
+    Docker.run("kill", compose("ps --quiet kafka"));
+    up();
+    OneShotClients.send(address, topic, "before a stop");
+    compose("stop");
+    assertThat(compose("logs kafka"))
+        .contains("Odradek has stopped.")
+        .doesNotContain("ERROR", "has not come");
+    compose("down");
+    up();
+
+    assertThat(OneShotClients.read(address, topic, 2))
+        .containsExactly("before a kill", "before a stop");
+  }
+
+  @Test
+  void threeNodesOutliveTheLossOfEach() throws IOException {
+    up(FOREIGN + "apache-three-nodes.yml");
+    String all = "localhost:29092,localhost:39092,localhost:49092";
+    List<String> sent = new ArrayList<>();
+    OneShotClients.awaitInSync(all, "orders", 3);
+    for (String node : List.of("kafka-1", "kafka-2", "kafka-3")) {
+
+      Docker.run("kill", node);
+      sent.add("without " + node);
+      OneShotClients.send(all, "orders", "without " + node);
+      assertThat(OneShotClients.read(all, "orders", sent.size())).isEqualTo(sent);
+      Docker.run("start", node);
+      OneShotClients.awaitInSync(all, "orders", 3);
+    }
+    assertStopsCleanlyAndKeeps(all, "orders", sent);
+  }
+
+  @Test
+  void theSampleOfThreeBrokersKeepsItsRecords() throws IOException {
+    up(SAMPLES + "three-brokers.yml");
+    OneShotClients.send("localhost:9093", "greetings", "hello");
+
+    assertStopsCleanlyAndKeeps("localhost:9094", "greetings", List.of("hello"));
+  }
+
+  private void assertStopsCleanlyAndKeeps(String address, String topic, List<String> values) {
+    compose("stop");
+    assertThat(compose("logs").lines().filter(line -> line.contains("Odradek has stopped.")))
+        .as(() -> compose("logs"))
+        .hasSize(3);
+    compose("down");
+    up();
+    assertThat(OneShotClients.read(address, topic, values.size())).isEqualTo(values);
+  }
+}
