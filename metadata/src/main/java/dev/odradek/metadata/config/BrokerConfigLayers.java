@@ -7,11 +7,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The values that a broker's settings were given, by name.
+ * The text that a broker's config keys were given, by name, in each of the three places where it
+ * can be set.
  *
  * @param own set for this broker while the cluster ran
  * @param clusterWide set for all brokers while the cluster ran
- * @param atStart given at start
+ * @param atStart given in the file or on the command line
  */
 public record BrokerConfigLayers(
     Map<String, String> own, Map<String, String> clusterWide, Map<String, String> atStart) {
@@ -19,7 +20,7 @@ public record BrokerConfigLayers(
     return new BrokerConfigLayers(Map.of(), Map.of(), values);
   }
 
-  /** The value with the highest precedence, if any was given. */
+  /** Returns the text with the highest precedence, or null if none was given. */
   public @Nullable String given(String name) {
     return own.getOrDefault(name, clusterWide.getOrDefault(name, atStart.get(name)));
   }
@@ -32,7 +33,7 @@ public record BrokerConfigLayers(
     return inForce;
   }
 
-  /** The values that a setting has, its default too, highest precedence first. */
+  /** Returns every value that the key has, its default included, highest precedence first. */
   public List<ConfigOrigin> origins(ConfigKey<?> key) {
     String name = key.name();
     return Stream.of(

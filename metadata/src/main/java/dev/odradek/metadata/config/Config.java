@@ -33,13 +33,12 @@ public class Config {
    * @param keys gives the key that a name sets
    */
   public Config(Map<String, String> texts, Function<String, ConfigKey<?>> keys) {
-    this(parse(texts, keys), List.of(""));
+    this(parse(Map.of(), texts, keys), List.of(""));
   }
 
   /** Parses the texts, which take the place of the same keys' values in {@code base}. */
   protected Config(Config base, Map<String, String> texts, Function<String, ConfigKey<?>> keys) {
-    this(new HashMap<>(base.values), base.prefixes);
-    values.putAll(parse(texts, keys));
+    this(parse(base.values, texts, keys), base.prefixes);
   }
 
   private Config(Map<String, Object> values, List<String> prefixes) {
@@ -48,10 +47,10 @@ public class Config {
   }
 
   private static Map<String, Object> parse(
-      Map<String, String> texts, Function<String, ConfigKey<?>> keys) {
-    Map<String, Object> values = new HashMap<>();
+      Map<String, Object> base, Map<String, String> texts, Function<String, ConfigKey<?>> keys) {
+    Map<String, Object> values = new HashMap<>(base);
     texts.forEach((name, text) -> values.put(name, keys.apply(name).parse(text)));
-    return values;
+    return Map.copyOf(values);
   }
 
   /** Returns the value of a key that is set, has a default, or is a list. */

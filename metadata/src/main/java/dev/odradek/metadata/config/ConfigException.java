@@ -1,6 +1,6 @@
 package dev.odradek.metadata.config;
 
-/** A setting's name or value is wrong. The message says how, and what would be right. */
+/** A config's name or value is wrong. The message says how, and what would be right. */
 public final class ConfigException extends RuntimeException {
   public ConfigException(String message) {
     super(message);

@@ -4,10 +4,13 @@ import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A value that a setting was given, under which name, and where. */
+/**
+ * One value that a config key was given, with the name and the place under which it was set.
+ * DescribeConfigs lists these as synonyms.
+ */
 public record ConfigOrigin(String name, @Nullable String text, Source source) {
 
-  /** Where the value in force comes from, given all of a setting's origins. */
+  /** Returns where the value in force comes from, given all of a key's origins. */
   public static Source sourceOf(List<ConfigOrigin> origins) {
     return origins.stream()
         .map(ConfigOrigin::source)
@@ -31,7 +34,7 @@ public record ConfigOrigin(String name, @Nullable String text, Source source) {
       this.id = (byte) id;
     }
 
-    /** Its number in DescribeConfigs. */
+    /** Returns the source's number in DescribeConfigs. */
     public byte id() {
       return id;
     }

@@ -34,7 +34,7 @@ public record ConfigSynonym(ConfigKey<?> key, long unitMs) {
               topicKey.documentation());
       synonyms.add(new ConfigSynonym(key, unitMs));
     }
-    return synonyms;
+    return List.copyOf(synonyms);
   }
 
   /** Converts a value of this key to the topic key's unit. */

@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** Finds what a misspelt name was meant to be. */
+/** Suggests the known name that is nearest to a misspelt one, by edit distance. */
 public final class NameSuggester {
   private static final int MAX_COMPARED_CHARACTERS = 100;
 
@@ -24,7 +24,7 @@ public final class NameSuggester {
         .getKey();
   }
 
-  /** Whether a few slips of the hand would explain the difference. */
+  /** Returns true if a few typing errors would explain the difference. */
   public static boolean isNear(String name, String other) {
     return Math.abs(name.length() - other.length()) <= MAX_SLIPS && edits(name, other) <= MAX_SLIPS;
   }

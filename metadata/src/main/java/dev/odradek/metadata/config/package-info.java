@@ -1,9 +1,7 @@
 /**
- * Declares the topic settings, and works out their values from a topic's own and the broker's.
+ * Typed config keys and their parsed values, and the keys of topics and groups.
  *
  * <p>Thread: everything here is immutable.
- *
- * <p>May import: platform, metadata.cluster.
  */
 @NullMarked
 package dev.odradek.metadata.config;

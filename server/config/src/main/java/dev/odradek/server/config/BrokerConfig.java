@@ -41,12 +41,18 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A broker's settings, each of which has been checked. */
+/**
+ * A broker's config, checked as a whole: its values, and the listeners, quorum and topic defaults
+ * that follow from them. It is immutable, and {@link DynamicBrokerConfig} replaces it when a value
+ * changes. Kafka's counterpart is {@code KafkaConfig}.
+ */
 public final class BrokerConfig extends Config {
-  /** Every setting that is checked and shown, by name. One with no meaning has no effect. */
+  /** Every key that is checked and shown, by name. */
   public static final Map<String, ConfigKey<?>> KEYS = declare();
 
-  /** The names of those that can be changed while the broker runs, without a listener's prefix. */
+  /**
+   * The names of the keys that can be changed while the broker runs, without a listener's prefix.
+   */
   public static final Set<String> DYNAMIC_NAMES =
       Stream.of(
               BrokerConfigKeys.ALL.stream()
@@ -64,7 +70,9 @@ public final class BrokerConfig extends Config {
   private final Map<String, String> given;
   private final BrokerConfigLayers layers;
   private final TopicConfig topicDefaults;
+
   private final List<ListenerConfig> listeners;
+
   private final @Nullable QuorumConfig quorum;
 
   /** Throws {@link StartupException} for a bad value, or one that asks for what cannot be done. */
@@ -122,7 +130,7 @@ public final class BrokerConfig extends Config {
     }
   }
 
-  /** Those that any of this node's listeners speak. */
+  /** Returns the security protocols of all of this node's listeners. */
   Set<SecurityProtocol> protocols() {
     return Stream.concat(
             listeners.stream().map(ListenerConfig::protocol),
@@ -176,7 +184,7 @@ public final class BrokerConfig extends Config {
     topicDefaults = new TopicConfig(layers);
   }
 
-  /** With other values set while the cluster runs. If they are the same, so is the object. */
+  /** Returns this config with other dynamic values, or this very object if they are the same. */
   public BrokerConfig overriddenBy(Map<String, String> own, Map<String, String> clusterWide) {
     return own.equals(layers.own()) && clusterWide.equals(layers.clusterWide())
         ? this
@@ -193,7 +201,10 @@ public final class BrokerConfig extends Config {
     }
   }
 
-  /** Throws {@link ConfigException} unless the setting can be changed while the broker runs. */
+  /**
+   * Returns the key that a name sets, or throws {@link ConfigException} unless it can be changed
+   * while the broker runs.
+   */
   public static ConfigKey<?> dynamicKeyOf(String name) {
     if (!isDynamic(name)) {
       throw new ConfigException(
@@ -217,7 +228,10 @@ public final class BrokerConfig extends Config {
                 .isPresent());
   }
 
-  /** It also knows the forms with a listener's prefix. */
+  /**
+   * Returns the key that a name sets, with or without a listener's prefix, or null if there is
+   * none.
+   */
   public static @Nullable ConfigKey<?> keyOf(String name) {
     return name.startsWith(LISTENER_PREFIX)
         ? SecurityConfigKeys.setBy(name).<ConfigKey<?>>map(each -> each.withName(name)).orElse(null)
@@ -234,27 +248,27 @@ public final class BrokerConfig extends Config {
     return Collections.unmodifiableMap(all);
   }
 
-  /** One line for each setting that will not do what its author meant. */
+  /** Returns one line for each config that will not do what its author meant. */
   public List<String> warnings(boolean isAlone) {
     return ConfigWarnings.about(given.keySet(), this, isAlone);
   }
 
-  /** False for a node that is only a controller. */
+  /** Returns false for a node that is only a controller. */
   public boolean isBroker() {
     return !get(BrokerConfigKeys.PROCESS_ROLES).equals(List.of("controller"));
   }
 
-  /** Null if it is off. */
+  /** Returns null if HTTP is off. */
   public @Nullable HttpConfig http() {
     return HttpConfig.from(this);
   }
 
-  /** Null unless voters keep the metadata. */
+  /** Returns null unless voters keep the metadata. */
   public @Nullable QuorumConfig quorum() {
     return quorum;
   }
 
-  /** The ZooKeeper or the voters. Null if the broker runs alone. */
+  /** Returns the external ZooKeeper or the voters, or null if the broker runs alone. */
   public @Nullable ZkConnectConfig ensemble() {
     if (quorum != null) {
       return quorum.ensemble();
@@ -285,12 +299,12 @@ public final class BrokerConfig extends Config {
     return get(NODE_ID);
   }
 
-  /** There is at least one. */
+  /** Returns the log directories, of which there is at least one. */
   public List<Path> logDirs() {
     return dirs(isSet(LOG_DIRS) ? LOG_DIRS : LOG_DIR);
   }
 
-  /** The data folders, and a voter's if it is elsewhere. */
+  /** Returns the log directories, and a voter's metadata directory if that is elsewhere. */
   public List<Path> allDirs() {
     return quorum == null || !quorum.isVoter() || !isSet(BrokerConfigKeys.METADATA_LOG_DIR)
         ? logDirs()
@@ -317,7 +331,7 @@ public final class BrokerConfig extends Config {
     }
   }
 
-  /** The listeners for clients. A broker has at least one. */
+  /** Returns the listeners for clients. A broker has at least one. */
   public List<ListenerConfig> listeners() {
     return listeners;
   }

@@ -14,7 +14,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 
-/** Reads a properties file. Names lose their case, and values the space around them. */
+/**
+ * Reads a properties file as people save it: names are put in lower case, and values are stripped.
+ */
 public final class ConfigFile {
   private static final int MAX_SIZE_BYTES = 1 << 20;
 
@@ -60,7 +62,7 @@ public final class ConfigFile {
     }
   }
 
-  /** The one spelling of a setting's name. */
+  /** Returns the one spelling of a config name. */
   public static String normalizeName(String name) {
     return name.strip().toLowerCase(Locale.ROOT);
   }

@@ -28,7 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Finds the settings that will not do what their author meant. */
+/** Finds the configs that will not do what their author meant, and words one warning for each. */
 final class ConfigWarnings {
   private static final List<String> KAFKA_PREFIXES =
       List.of("listener.name.", "zookeeper.", "rsm.config.", "rlmm.config.", "config.providers.");
@@ -154,7 +154,10 @@ final class ConfigWarnings {
     return configKey == null ? UnsupportedConfigs.isPlugIn(key) : configKey.hasEffect();
   }
 
-  /** A topic's name for a setting is a common slip, and may look nothing like the broker's. */
+  /**
+   * Suggests a name. A topic's name for a key is a common mistake, and may look nothing like the
+   * broker's.
+   */
   private static String nearest(String key, Set<String> known) {
     return TopicConfigKeys.ALL.stream()
         .filter(configKey -> configKey.name().equals(key))

@@ -13,7 +13,10 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The settings in force: those given at start, under those that were set while the cluster ran. */
+/**
+ * Keeps the config in force: the values from the start, overridden by those that are stored in the
+ * metadata.
+ */
 public final class DynamicBrokerConfig implements ClusterListener {
   private static final Logger LOG = LoggerFactory.getLogger(DynamicBrokerConfig.class);
 
@@ -43,7 +46,9 @@ public final class DynamicBrokerConfig implements ClusterListener {
     loggers.setLevels(snapshot.configOf(ConfigResource.loggersOf(before.nodeId())));
   }
 
-  /** Old tools write to ZooKeeper without asking a broker. */
+  /**
+   * Drops stored values that are not valid. Old tools write to ZooKeeper without a broker's checks.
+   */
   private Map<String, String> usable(Map<String, String> stored) {
     Map<String, String> usable = new HashMap<>();
     stored.forEach(
@@ -60,7 +65,7 @@ public final class DynamicBrokerConfig implements ClusterListener {
     return usable;
   }
 
-  /** Gives the loggers their levels back. */
+  /** Gives the loggers their original levels back. */
   public void close() {
     loggers.setLevels(Map.of());
   }

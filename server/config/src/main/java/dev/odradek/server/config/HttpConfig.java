@@ -18,15 +18,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where HTTP is served, and to whom.
+ * The config of the HTTP listener.
  *
- * @param takesNextFreePort whether a port that is taken is no reason to stop
- * @param listener the one whose TLS and logins it has
- * @param hosts the names, in lower case, by which it may be asked for
+ * @param takesNextFreePort true if the next free port is used when the given one is taken
+ * @param listener the Kafka listener whose TLS and authentication HTTP uses
+ * @param hosts the names, in lower case, that a Host header may have
  */
 public record HttpConfig(
     Endpoint address, boolean takesNextFreePort, String listener, Set<String> hosts) {
-  /** Null if HTTP is off. */
+  /** Returns null if HTTP is off. */
   static @Nullable HttpConfig from(BrokerConfig config) {
     String text = config.find(HTTP_LISTENER);
     if (text == null || !config.isBroker()) {
@@ -85,7 +85,9 @@ public record HttpConfig(
                 .equals("required"));
   }
 
-  /** The setting's value for the broker that lies so many ports above. */
+  /**
+   * Returns the value of http.listener for a broker whose ports lie {@code steps} above this one's.
+   */
   public String shiftedBy(int steps) {
     return address.withPort(address.port() == 0 ? 0 : address.port() + steps).address()
         + (takesNextFreePort ? "+" : "");

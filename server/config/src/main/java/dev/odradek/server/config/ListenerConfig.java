@@ -25,14 +25,17 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Where to listen for clients, and where to tell them to connect if that is elsewhere. */
+/**
+ * One listener for clients: the address that it binds, the one that it advertises if that differs,
+ * and its security protocol.
+ */
 public record ListenerConfig(
     Endpoint bound, @Nullable Endpoint advertised, SecurityProtocol protocol) {
   private static final String PLAINTEXT = "PLAINTEXT";
 
   /**
-   * What port, host.name and advertised.host.name come to, as Kafka's files had them before
-   * listeners.
+   * Returns the listeners and advertised.listeners that are implied by port, host.name,
+   * advertised.port and advertised.host.name, which Kafka had before it had listeners.
    */
   static Map<String, String> impliedByLegacyKeys(Config config) {
     String advertisedHost = config.find(ADVERTISED_HOST_NAME);
@@ -43,7 +46,8 @@ public record ListenerConfig(
         || !(isAdvertised || config.isSet(PORT) || config.isSet(HOST_NAME))) {
       bound = parseByName(config, LISTENERS).get(PLAINTEXT);
     } else {
-      // Whoever advertises a host means to be reached from elsewhere.
+      // A broker that advertises a host has to be reachable from other machines, so it binds every
+      // interface.
       String host =
           advertisedHost != null && !config.isSet(HOST_NAME)
               ? ""
@@ -70,7 +74,7 @@ public record ListenerConfig(
         return Endpoint.parse(endpoint.toString()).toString();
       }
     } catch (IllegalArgumentException e) {
-      // The message below names the setting that the host came from.
+      // The message below names the key that the host came from.
     }
     throw new ConfigException(
         "Invalid value %s for %s: it must be the name or the address of one host."
@@ -124,7 +128,7 @@ public record ListenerConfig(
     return byName;
   }
 
-  /** Without the controller's. */
+  /** Returns the endpoints by listener name, without the controller listeners. */
   private static Map<String, Endpoint> endpoints(
       BrokerConfig config, ConfigKey<List<String>> configKey) {
     Map<String, Endpoint> byName = parseByName(config, configKey);
@@ -134,7 +138,7 @@ public record ListenerConfig(
     return byName;
   }
 
-  /** What listener.security.protocol.map says, by listener. */
+  /** Returns listener.security.protocol.map, by listener name. */
   static Map<String, String> protocolMap(BrokerConfig config) {
     Map<String, String> protocols = new HashMap<>();
     for (String entry : config.get(LISTENER_SECURITY_PROTOCOL_MAP)) {
@@ -159,12 +163,14 @@ public record ListenerConfig(
     }
   }
 
-  /** Whether nothing says which of the machine's addresses clients should use. */
+  /**
+   * Returns true if the config does not say which of the machine's addresses clients should use.
+   */
   public boolean hasNoHost() {
     return requireNonNullElse(advertised, bound).isWildcard();
   }
 
-  /** What to register, once the listener has its port. */
+  /** Returns the endpoint that the broker registers, given the port that the listener has bound. */
   public Endpoint published(int boundPort) {
     Endpoint advertised = requireNonNullElse(this.advertised, bound);
     return new Endpoint(
@@ -177,7 +183,8 @@ public record ListenerConfig(
     try {
       return InetAddress.getLocalHost().getHostName();
     } catch (UnknownHostException e) {
-      return "localhost"; // Clients are given the address that they came to, so they do not mind.
+      // This name is only a placeholder, as clients are given the address that they connected to.
+      return "localhost";
     }
   }
 }

@@ -40,11 +40,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the settings of Kafka's KRaft come to, where they ask for more than one node.
+ * The quorum of voters that Kafka's KRaft config keys describe. Each voter runs an embedded
+ * ZooKeeper server.
  *
- * @param key the setting that names the voters
+ * @param key the name of the config key that lists the voters
  * @param voters in the same order on every node
- * @param ids theirs in that order, if the setting gives them
+ * @param ids the voters' node ids in that order, or empty if the key gives none
  */
 public record QuorumConfig(
     BrokerConfig config, String key, List<Endpoint> voters, List<Integer> ids) {
@@ -54,7 +55,7 @@ public record QuorumConfig(
       0xffff - Collections.max(EmbeddedZooKeeperServer.Config.QUORUM_PORT_OFFSETS);
   private static final int MAX_VOTERS = 15;
 
-  /** Voters start at different times, and the first has to outwait the last. */
+  /** Voters start at different times, so the first has to wait long enough for the last. */
   private static final int DEFAULT_CONNECTION_TIMEOUT_MS = 120_000;
 
   private static ConfigKey<List<String>> votersKey(BrokerConfig config) {
@@ -63,7 +64,9 @@ public record QuorumConfig(
         : CONTROLLER_QUORUM_VOTERS;
   }
 
-  /** Whether the settings name one voter, and leave open whether the broker is alone. */
+  /**
+   * Returns true if the config names one voter, and leaves open whether other brokers will join it.
+   */
   public static boolean isUndecided(BrokerConfig config) {
     return config.get(votersKey(config)).size() == 1
         && config.isBroker()
@@ -72,8 +75,8 @@ public record QuorumConfig(
   }
 
   /**
-   * For a node that takes itself for the sole voter. Were it another, each would found a cluster of
-   * its own.
+   * Throws if this node is a controller and the only voter is another machine. Otherwise both would
+   * start clusters of their own.
    */
   public static void requireSoleVoterIsSelf(BrokerConfig config) {
     List<String> entries = config.get(votersKey(config));
@@ -97,7 +100,7 @@ public record QuorumConfig(
             .formatted(config.nodeId(), votersKey(config).name()));
   }
 
-  /** Null if the node has a ZooKeeper, or runs alone. */
+  /** Returns null if the node uses an external ZooKeeper, or runs alone. */
   static @Nullable QuorumConfig from(BrokerConfig config) {
     ConfigKey<List<String>> source = votersKey(config);
     List<String> entries = config.get(source);
@@ -181,7 +184,7 @@ public record QuorumConfig(
     return protocolOf(listener());
   }
 
-  /** The listener need not be one of this node's. */
+  /** Returns a listener's protocol. The listener need not be one of this node's. */
   public SecurityProtocol protocolOf(String listener) {
     boolean isNamedForOne =
         Stream.of(SecurityProtocol.values()).anyMatch(each -> each.name().equals(listener));
@@ -190,7 +193,10 @@ public record QuorumConfig(
         : SecurityProtocol.PLAINTEXT;
   }
 
-  /** A node that is only a controller knows it only if its file names it. */
+  /**
+   * Returns the name of the inter-broker listener. A node that is only a controller knows it only
+   * if its own config names it.
+   */
   public String interBrokerListener() {
     if (config.isBroker()) {
       return config.interBrokerListener();
@@ -209,7 +215,7 @@ public record QuorumConfig(
     return roles.isEmpty() ? ids.contains(config.nodeId()) : roles.contains("controller");
   }
 
-  /** For a voter. It may ask a name server. */
+  /** Returns this voter's position and addresses in the quorum. The call may wait for DNS. */
   public EmbeddedZooKeeperServer.Config place(Map<String, String> tls, QuorumAuthConfig login) {
     int index =
         voters.size() == 1 ? 0 : ids.isEmpty() ? indexByAddress() : ids.indexOf(config.nodeId());
@@ -255,7 +261,10 @@ public record QuorumConfig(
         .orElse(-1);
   }
 
-  /** Empty if its name does not resolve, as that of a container does not before it runs. */
+  /**
+   * Returns whether the voter's host is this machine, or nothing if its name does not resolve, as
+   * with a container that has not started.
+   */
   private static Optional<Boolean> isThisMachine(Endpoint voter) {
     try {
       InetAddress address = InetAddress.getByName(voter.host());
@@ -266,7 +275,7 @@ public record QuorumConfig(
     }
   }
 
-  /** Where a voter keeps its share of the metadata. */
+  /** Returns the directory where a voter keeps its copy of the metadata. */
   public static Path dir(BrokerConfig config) {
     return (config.isSet(METADATA_LOG_DIR) ? config.dirs(METADATA_LOG_DIR) : config.logDirs())
         .get(0)

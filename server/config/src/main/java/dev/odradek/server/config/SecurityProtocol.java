@@ -1,6 +1,6 @@
 package dev.odradek.server.config;
 
-/** What a listener speaks. */
+/** A listener's security protocol. */
 public enum SecurityProtocol {
   PLAINTEXT,
   SSL,

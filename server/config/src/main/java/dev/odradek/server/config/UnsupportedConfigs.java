@@ -12,13 +12,17 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.stream.Stream;
 
-/** Settings that it would be dangerous to ignore: their author counts on a guard. */
+/**
+ * Stops the start for configs that it would be dangerous to ignore, because their author counts on
+ * them to keep someone out.
+ */
 final class UnsupportedConfigs {
   private static final String COMMON = "org.apache.kafka.common.security.";
   private static final String OAUTH = COMMON + "oauthbearer.";
 
   /**
-   * The settings that plug code in, each with those of Kafka's own classes whose work is done here.
+   * The keys that load a plug-in, each with those of Kafka's own classes whose behaviour is built
+   * in here.
    */
   private static final Map<String, Set<String>> PLUG_INS =
       Map.ofEntries(
@@ -58,7 +62,10 @@ final class UnsupportedConfigs {
           Map.entry("security.providers", Set.of()),
           Map.entry("client.quota.callback.class", Set.of()));
 
-  /** On a secured broker, any other setting of these families is a guard that would be missing. */
+  /**
+   * On a secured broker, a name with one of these prefixes that has no effect would leave a
+   * protection missing.
+   */
   private static final List<String> SECURITY_PREFIXES =
       List.of(
           "ssl.",
@@ -74,7 +81,7 @@ final class UnsupportedConfigs {
           "alter.config.policy.",
           "gssapi.");
 
-  /** Those of the families that guard nothing. */
+  /** Names with these prefixes protect nothing, so they can be ignored. */
   private static final List<String> HARMLESS_PREFIXES =
       List.of(
           "ssl.protocol",
@@ -86,7 +93,7 @@ final class UnsupportedConfigs {
           "sasl.oauthbearer.scope.claim.",
           "sasl.oauthbearer.allow.unverified.");
 
-  /** Files often have these settings of clients, which Kafka's broker ignores too. */
+  /** Brokers' files often have these client configs, which Kafka's broker ignores too. */
   private static final Set<String> CLIENT_CONFIGS = Set.of("security.protocol", "sasl.mechanism");
 
   private UnsupportedConfigs() {}
@@ -95,7 +102,8 @@ final class UnsupportedConfigs {
     given.forEach(UnsupportedConfigs::rejectPlugIn);
     if (given.keySet().stream()
         .anyMatch(
-            key -> key.startsWith("-----"))) { // Warnings would show its lines as unknown settings.
+            // The warnings about unknown names would otherwise print the lines of a private key.
+            key -> key.startsWith("-----"))) {
       throw new StartupException(
           "The lines of a PEM stand in the settings by themselves. End each but the last with a backslash.");
     }
@@ -137,7 +145,11 @@ final class UnsupportedConfigs {
                     .anyMatch(securityName -> NameSuggester.isNear(name, securityName))));
   }
 
-  /** For a broker with TLS, SASL or ACLs. The listeners are all that the settings name anywhere. */
+  /**
+   * Checks the config of a broker with TLS, SASL or ACLs.
+   *
+   * @param listeners every listener name that the config mentions
+   */
   static void rejectIgnoredSecurityConfigs(Map<String, String> given, Set<String> listeners) {
     Set<String> known = ConfigWarnings.kafkaNames();
     given.forEach(

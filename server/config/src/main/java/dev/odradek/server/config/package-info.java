@@ -1,10 +1,7 @@
 /**
- * Reads and checks a broker's settings, and follows those that change while it runs.
+ * Declares, reads and checks a broker's config, and follows the values that change while it runs.
  *
- * <p>Thread: any. Only the metadata thread replaces the settings in force.
- *
- * <p>May import: platform, metadata, metadata.cluster, metadata.settings, server.logging,
- * metadata.zookeeper.
+ * <p>Thread: any. Only the metadata thread replaces the config in force.
  */
 @NullMarked
 package dev.odradek.server.config;

@@ -12,7 +12,10 @@ import java.util.logging.Logger;
 
 /** Sends the log to standard error, a line at a time. */
 public final class ConsoleLog extends Handler {
-  /** The JDK's own manager would read its file, and fall silent as soon as a signal comes. */
+  /**
+   * The JDK's own manager would read its config file, and would drop all handlers as soon as a
+   * signal starts the shutdown.
+   */
   public static final class Manager extends LogManager {
     @Override
     public void readConfiguration() {}
@@ -21,13 +24,18 @@ public final class ConsoleLog extends Handler {
     public void reset() {}
   }
 
-  /** Its client logs a stack trace for each try to connect, and the store says what matters. */
+  /**
+   * ZooKeeper's client logs a stack trace for each attempt to connect. The metadata store logs what
+   * matters itself.
+   */
   private final Logger zookeeper = Logger.getLogger("org.apache.zookeeper");
 
-  /** It would log the headers with which this broker asks for its token. */
+  /**
+   * This logger would write the headers, with their credentials, of the request for an OAuth token.
+   */
   private final Logger http = Logger.getLogger("sun.net.www.protocol.http.HttpURLConnection");
 
-  /** It says why a voter has had to stop. */
+  /** This logger stays on, because it says why a voter has had to stop. */
   private final Logger voter =
       Logger.getLogger("org.apache.zookeeper.server.ZooKeeperCriticalThread");
 
@@ -37,7 +45,7 @@ public final class ConsoleLog extends Handler {
     zookeeper.setLevel(Level.OFF);
   }
 
-  /** Has to come before anything logs. */
+  /** Installs the handler. It has to be called before anything logs. */
   public static void install() {
     System.setProperty("java.util.logging.manager", Manager.class.getName());
     Logger.getLogger("").addHandler(new ConsoleLog());

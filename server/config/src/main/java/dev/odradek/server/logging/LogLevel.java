@@ -19,7 +19,7 @@ public enum LogLevel {
     this.level = level;
   }
 
-  /** The most verbose that passes. */
+  /** Returns the most verbose level that passes the threshold. */
   static LogLevel of(Level threshold) {
     return Stream.of(values())
         .filter(each -> each.level.intValue() >= threshold.intValue())

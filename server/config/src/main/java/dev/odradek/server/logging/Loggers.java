@@ -8,14 +8,14 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The loggers whose levels can be changed. All brokers in a JVM share them. */
+/** The loggers whose levels can be changed at run time. All brokers in a JVM share them. */
 public final class Loggers {
   public static final String ROOT = "root";
 
-  /** At DEBUG, it gives a line for each request. */
+  /** At DEBUG, this logger writes a line for each request. */
   public static final String REQUESTS = "kafka.request.logger";
 
-  /** At INFO, it gives a line for each denial. */
+  /** At INFO, this logger writes a line for each operation that the ACLs deny. */
   public static final String AUTHORIZER = "kafka.authorizer.logger";
 
   /**
@@ -34,14 +34,14 @@ public final class Loggers {
           "dev.odradek.server",
           "io.netty");
 
-  /** Holding a logger keeps it, and its level, from being collected. */
+  /** The JDK holds loggers weakly, so this map also keeps a changed level from being collected. */
   private final Map<Logger, Optional<Level>> originals = new HashMap<>();
 
   private static Logger logger(String name) {
     return Logger.getLogger(name.equals(ROOT) ? "" : name);
   }
 
-  /** False inside an application that has bound SLF4J to its own library. */
+  /** Returns false inside an application that has bound SLF4J to its own logging library. */
   public static boolean areInUse() {
     return LoggerFactory.getILoggerFactory().getClass().getPackageName().equals("org.slf4j.jul");
   }
@@ -57,7 +57,8 @@ public final class Loggers {
   /** The loggers that are not named go back to the levels that they had at first. */
   public synchronized void setLevels(Map<String, String> levels) {
     Map<Logger, LogLevel> wanted = new HashMap<>();
-    for (LogLevel level : LogLevel.values()) { // People may have written anything to ZooKeeper.
+    // Tools can write any text to ZooKeeper, so only known levels are applied.
+    for (LogLevel level : LogLevel.values()) {
       NAMES.stream()
           .filter(name -> level.name().equals(levels.get(name)))
           .forEach(name -> wanted.put(logger(name), level));

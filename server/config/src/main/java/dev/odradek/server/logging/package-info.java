@@ -1,9 +1,7 @@
 /**
- * Where the broker's log goes, and how much of it.
+ * Where the broker's log output goes, and at which levels.
  *
  * <p>Thread: any.
- *
- * <p>May import: metadata, metadata.cluster, platform, protocol.
  */
 @NullMarked
 package dev.odradek.server.logging;
