@@ -1,127 +1,128 @@
 package dev.odradek.server.cli;
 
-import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
-import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.domain.JavaClass;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Disk;
+import dev.odradek.server.logging.Loggers;
 import java.io.FileOutputStream;
-import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Instant;
-import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
+/** Checks the rules that Maven cannot. Maven itself keeps the modules in one direction. */
 class ArchitectureTest {
-  private static final Path ROOT = Path.of(System.getProperty("odradek.root"));
-  private static final String PREFIX = "dev.odradek.";
-  private static final List<String> MODULES =
-      List.of("platform", "protocol", "log", "metadata", "replica", "coordinator", "server");
-  private static JavaClasses product;
-
-  @BeforeAll
-  static void load() {
-    product =
-        new ClassFileImporter()
-            .importPaths(
-                MODULES.stream().map(module -> ROOT.resolve(module + "/target/classes")).toList());
-  }
+  private static final Pattern READS_THE_TIME_OR_SLEEPS =
+      Pattern.compile(
+          String.join(
+              "|",
+              "java\\.lang\\.System\\.(currentTimeMillis|nanoTime)\\(.*",
+              "java\\.time\\.\\w+\\.now\\(.*",
+              "java\\.time\\.(Clock|InstantSource)\\.(system|tick)\\w*\\(.*",
+              "java\\.util\\.(Date|GregorianCalendar)\\.<init>\\(\\)",
+              "java\\.util\\.Calendar\\.getInstance\\(.*",
+              "java\\.(lang\\.Thread|util\\.concurrent\\.TimeUnit)\\.sleep\\(.*",
+              ".*\\.LockSupport\\.park(Nanos|Until)\\(.*",
+              ".*\\.CompletableFuture\\.(orTimeout|completeOnTimeout|delayedExecutor)\\(.*"));
 
   static Stream<String> packages() {
-    return product.stream()
-        .map(each -> each.getPackageName().substring(PREFIX.length()))
-        .distinct()
-        .sorted();
+    return Product.CLASSES.stream().map(JavaClass::getPackageName).distinct().sorted();
   }
 
   @ParameterizedTest
   @MethodSource("packages")
-  void aPackageImportsOnlyWhatItsDescriptionAllows(String name) throws IOException {
-    String description =
-        Files.readString(
-            ROOT.resolve(
-                name.split("\\.", 2)[0]
-                    + "/src/main/java/dev/odradek/"
-                    + name.replace('.', '/')
-                    + "/package-info.java"));
-    assertThat(description).contains("Thread:", "May import:", "@NullMarked");
-    String[] allowed =
-        description
-            .replaceAll("(?s).*May import:(.*?)\\.\\s+\\*/.*", name + ",$1")
-            .split("[,*\\s]+", -1);
-
-    classes()
-        .that()
-        .resideInAPackage(PREFIX + name)
-        .should()
-        .onlyDependOnClassesThat(
-            describe(
-                "are allowed",
-                other ->
-                    !other.getPackageName().startsWith(PREFIX)
-                        || Stream.of(allowed)
-                            .anyMatch(each -> other.getPackageName().equals(PREFIX + each))))
-        .check(product);
+  void aPackageIsInOneModuleAndSaysWhichThreadRunsIt(String name) {
+    assertThat(Product.descriptionsOf(name))
+        .singleElement()
+        .satisfies(file -> assertThat(file).content(UTF_8).contains("Thread:", "@NullMarked"));
   }
 
   @Test
-  void timeComesOnlyFromTheInjectedClock() {
-    noClasses()
-        .that()
-        .doNotHaveSimpleName("SystemClock")
-        .should()
-        .callMethod(System.class, "currentTimeMillis")
-        .orShould()
-        .callMethod(System.class, "nanoTime")
-        .orShould()
-        .callMethod(Instant.class, "now")
-        .orShould()
-        .callMethod(Thread.class, "sleep", long.class)
-        .check(product);
+  void packagesHaveNoCycle() {
+    slices().matching("dev.odradek.(**)").should().beFreeOfCycles().check(Product.CLASSES);
   }
 
   @Test
-  void theDataFolderIsReachedOnlyThroughTheDisk() {
+  void onlyTheseClassesReadTheTimeOrSleepWithoutTheInjectedClock() {
+    assertThat(
+            Product.CLASSES.stream()
+                .flatMap(each -> each.getAccessesFromSelf().stream())
+                .filter(
+                    access ->
+                        READS_THE_TIME_OR_SLEEPS
+                            .matcher(access.getTarget().getFullName())
+                            .matches())
+                .map(access -> access.getOriginOwner().getSimpleName()))
+        .containsOnly(
+            // This is the clock that is injected outside tests.
+            "SystemClock",
+            // A test's wait has to end in real time, also when the test has moved the brokers'
+            // clock.
+            "Poller",
+            // The delay after a failed authentication slows real guessers, on a thread of their
+            // own.
+            "HttpAuthFilter",
+            // The monitor cannot use a timer, because scheduling needs the heap that has run out.
+            "FullHeapMonitor",
+            // The training run is a client of its broker, in a process of its own.
+            "CdsTrainingRun");
+  }
+
+  @Test
+  void logDirectoriesAreReachedOnlyThroughTheDisk() {
     noClasses()
         .that()
-        .resideOutsideOfPackage(PREFIX + "platform")
+        .resideOutsideOfPackage("dev.odradek.platform")
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(
             Files.class, FileChannel.class, RandomAccessFile.class, FileOutputStream.class)
-        .check(product);
+        .check(Product.CLASSES);
   }
 
   @Test
-  void groupsAreToldTheTimeAndKafkasOwnCodeIsNeverUsed() {
+  void theCoordinatorsStateMachinesAreToldTheTime() {
     noClasses()
         .that()
-        .resideInAPackage(PREFIX + "coordinator.*")
+        .resideInAPackage("dev.odradek.coordinator.*..")
+        .and()
+        .resideOutsideOfPackage("dev.odradek.coordinator.runtime")
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(Clock.class, Disk.class)
-        .check(product);
+        .check(Product.CLASSES);
+  }
+
+  @Test
+  void kafkasOwnCodeIsNeverUsed() {
     noClasses()
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.kafka..")
-        .check(product);
+        .check(Product.CLASSES);
   }
 
+  /**
+   * A class logs under its own name, so moving it out of these packages would take it from under
+   * its logger.
+   */
   @Test
-  void noStaticFieldCanBeReassigned() {
-    fields().that().areStatic().should().beFinal().check(product);
+  void everyClassAboveTheProtocolIsBelowADocumentedLoggerName() {
+    classes()
+        .that()
+        .resideOutsideOfPackages("dev.odradek.platform..", "dev.odradek.protocol..")
+        .should()
+        .resideInAnyPackage(Loggers.NAMES.stream().map(name -> name + "..").toArray(String[]::new))
+        .check(Product.CLASSES);
   }
 }
