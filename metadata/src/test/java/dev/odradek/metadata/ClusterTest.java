@@ -88,8 +88,8 @@ class ClusterTest {
   }
 
   @BeforeEach
-  void startCluster(@TempDir Path folder) throws IOException {
-    tree = new LocalMetadataTree(new LocalDisk(), folder);
+  void startCluster(@TempDir Path directory) throws IOException {
+    tree = new LocalMetadataTree(new LocalDisk(), directory);
     String id = ClusterZNodes.createCluster(tree.newSession(), "cluster");
     cluster =
         new Cluster(id, new LaggingStore(tree.newSession()), task -> thread.execute(task), clock);

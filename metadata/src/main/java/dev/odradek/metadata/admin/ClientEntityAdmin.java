@@ -66,7 +66,7 @@ public record ClientEntityAdmin(Cluster cluster) {
               Set<ClientEntity> known = snapshot.security().entityConfigs().keySet();
               int freeSlots = MAX_ENTITIES - known.size();
               for (ClientEntity each : entities) {
-                Optional<ApiException> refusal =
+                Optional<ApiException> rejection =
                     known.contains(each) || freeSlots-- > 0
                         ? update(store, ClientEntityZNodes.path(each), updates.apply(store, each))
                         : Optional.of(
@@ -74,7 +74,7 @@ public record ClientEntityAdmin(Cluster cluster) {
                                 POLICY_VIOLATION,
                                 MAX_ENTITIES
                                     + " users and client ids are stored already. Remove some."));
-                refusal.ifPresent(reason -> rejections.put(each, reason));
+                rejection.ifPresent(reason -> rejections.put(each, reason));
               }
               return rejections;
             });

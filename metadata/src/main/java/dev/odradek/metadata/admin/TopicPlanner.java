@@ -37,7 +37,7 @@ final class TopicPlanner {
   static final int MAX_PARTITIONS_PER_BROKER = 100_000;
 
   private final ClusterSnapshot cluster;
-  private final TopicCreationConfig policy;
+  private final TopicCreationConfig config;
   private final ReplicaPlacer placer;
   private final List<Integer> brokers;
   private final Supplier<List<Integer>> everRegistered;
@@ -47,10 +47,10 @@ final class TopicPlanner {
   private long replicaCount;
 
   TopicPlanner(
-      ClusterSnapshot cluster, TopicCreationConfig policy, Supplier<List<Integer>> everRegistered) {
+      ClusterSnapshot cluster, TopicCreationConfig config, Supplier<List<Integer>> everRegistered) {
     this.everRegistered = everRegistered;
     this.cluster = cluster;
-    this.policy = policy;
+    this.config = config;
     placer = new ReplicaPlacer(cluster);
     brokers = placer.brokers();
     for (Topic topic : cluster.topics().values()) {
@@ -64,7 +64,7 @@ final class TopicPlanner {
   Topic planTopic(TopicSpec spec) throws ApiException {
     checkName(spec.name());
     try {
-      policy.currentDefaults().overriddenBy(spec.configs()).checkFor(spec.name());
+      config.currentDefaults().overriddenBy(spec.configs()).checkFor(spec.name());
     } catch (ConfigException e) {
       throw new ApiException(INVALID_CONFIG, requireNonNull(e.getMessage()));
     }
@@ -141,9 +141,9 @@ final class TopicPlanner {
   }
 
   private List<List<Integer>> place(TopicSpec spec) throws ApiException {
-    int count = spec.partitions() == DEFAULT ? policy.partitions() : spec.partitions();
+    int count = spec.partitions() == DEFAULT ? config.partitions() : spec.partitions();
     int replicationFactor =
-        spec.replicationFactor() == DEFAULT ? policy.replicationFactor() : spec.replicationFactor();
+        spec.replicationFactor() == DEFAULT ? config.replicationFactor() : spec.replicationFactor();
     return place(List.of(), count, replicationFactor);
   }
 
@@ -226,11 +226,11 @@ final class TopicPlanner {
               + " partitions for each broker. Delete some topics.");
     }
     if (replicaCount + (long) count * replicationFactor
-        > (long) policy.maxReplicasPerBroker() * brokers.size()) {
+        > (long) config.maxReplicasPerBroker() * brokers.size()) {
       throw new ApiException(
           POLICY_VIOLATION,
           "A broker's heap has room for %d replicas. Delete some topics, or raise -Xmx."
-              .formatted(policy.maxReplicasPerBroker()));
+              .formatted(config.maxReplicasPerBroker()));
     }
   }
 }

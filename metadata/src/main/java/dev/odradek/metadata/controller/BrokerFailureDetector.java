@@ -82,7 +82,7 @@ public final class BrokerFailureDetector implements ClusterListener, AutoCloseab
   private final class BrokerMonitor {
     private final BrokerRegistration broker;
     private final String clusterId;
-    private @Nullable BrokerConnection link;
+    private @Nullable BrokerConnection connection;
     private Clock.@Nullable Timer timer;
     private long backoffMs;
     private boolean hasResponded;
@@ -102,19 +102,20 @@ public final class BrokerFailureDetector implements ClusterListener, AutoCloseab
               broker.id(),
               listener);
         } else if (!isClosed) {
-          link = interBrokerClient.connect(endpoint.host(), endpoint.port());
+          connection = interBrokerClient.connect(endpoint.host(), endpoint.port());
           var request =
               new ApiVersionsRequest()
                   .clientSoftwareName("odradek")
                   .clientSoftwareVersion("0")
                   .clusterId(clusterId)
                   .nodeId(broker.id());
-          link.send(
+          connection
+              .send(
                   ApiKey.API_VERSIONS,
                   request,
                   response -> ((ApiVersionsResponse) response).errorCode())
               .thenAccept(error -> onResponse(error, endpoint));
-          link.whenClosed().thenAccept(this::onDisconnect);
+          connection.whenClosed().thenAccept(this::onDisconnect);
         }
       }
     }
@@ -160,8 +161,8 @@ public final class BrokerFailureDetector implements ClusterListener, AutoCloseab
       if (timer != null) {
         timer.cancel();
       }
-      if (link != null) {
-        link.close();
+      if (connection != null) {
+        connection.close();
       }
     }
   }

@@ -75,7 +75,7 @@ public final class BrokerLifecycle implements Cluster.SnapshotValidator {
      * Called after each registration, because the broker may have missed changes before it. Of the
      * given topics, the broker may delete the logs that are no longer assigned to it.
      */
-    void onRegistered(Set<Uuid> releasedTopics);
+    void onRegistered(Set<Uuid> leftoverTopicIds);
   }
 
   private final MetadataStore store;

@@ -42,14 +42,14 @@ class DiskReservingQuorumPeer extends QuorumPeer {
   }
 
   @Override
-  public void setTxnFactory(FileTxnSnapLog given) {
+  public void setTxnFactory(FileTxnSnapLog original) {
     try {
-      given.close();
+      original.close();
       // The given log has added a subdirectory to each configured directory, so the parents are
       // passed on.
       super.setTxnFactory(
           new ReservingFiles(
-              given.getDataLogDir().getParentFile(), given.getSnapDir().getParentFile()));
+              original.getDataLogDir().getParentFile(), original.getSnapDir().getParentFile()));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

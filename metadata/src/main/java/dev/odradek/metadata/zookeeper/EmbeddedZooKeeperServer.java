@@ -204,8 +204,9 @@ public final class EmbeddedZooKeeperServer implements AutoCloseable {
     all.put("tickTime", 500);
     all.put("initLimit", 60);
     all.put("syncLimit", 8);
-    // A voter that sends but no longer receives can still win an election. Its followers would
-    // try to reach it for all of initLimit, and a leader would wait as long for those that gave up.
+    // A voter that can send but not receive can still win an election. Without these two limits,
+    // its followers would try to reach it for all of initLimit, and a leader would wait as long for
+    // followers that have given up.
     all.put("connectToLearnerMasterLimit", 2);
     all.put("leader.maxTimeToWaitForEpoch", 2000);
     // A voter without a leader would otherwise ask the others less and less often, up to a minute.

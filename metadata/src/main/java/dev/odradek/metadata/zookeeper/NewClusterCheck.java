@@ -64,7 +64,7 @@ final class NewClusterCheck implements Runnable {
   }
 
   private boolean areAllOthersEmpty() {
-    List<String> unanswered = new ArrayList<>();
+    List<String> silent = new ArrayList<>();
     boolean hasAnyMetadata = false;
     for (Endpoint voter : others) {
       int port = voter.port() + electionPortOffset;
@@ -74,12 +74,12 @@ final class NewClusterCheck implements Runnable {
               : peer.requestStatus(new InetSocketAddress(voter.host(), port));
       hasAnyMetadata |= status == VoterStatus.HAS_METADATA;
       if (status == VoterStatus.UNKNOWN) {
-        unanswered.add(voter.address());
+        silent.add(voter.address());
       }
     }
-    unreachable = unanswered;
+    unreachable = silent;
     hasSeenMetadata = hasAnyMetadata;
-    return unanswered.isEmpty() && !hasAnyMetadata;
+    return silent.isEmpty() && !hasAnyMetadata;
   }
 
   void stop() {

@@ -33,6 +33,6 @@ public record ZkSecurityConfig(
   /** Leaves out the properties' values, because they include passwords. */
   @Override
   public String toString() {
-    return "Protection" + clientProperties.keySet();
+    return "ZkSecurityConfig" + clientProperties.keySet();
   }
 }

@@ -100,7 +100,7 @@ class BootstrapScramUsersTest {
   void aUserOfAnUnknownBrokerLosesOnlyThePasswordsThatWereRevoked(
       String change, boolean isAlone, String configured, String passwords) {
     for (String path : List.of(BOB, ClientEntityZNodes.bootstrapUser("bob"))) {
-      edit(path, node -> node.putAll(OLD));
+      edit(path, znode -> znode.putAll(OLD));
     }
     if (change.equals("changed")) {
       edit(BOB, config -> config.put(SHA_512.mechanismName(), NEW));

@@ -42,7 +42,7 @@ final class ReplicaFetcher {
 
   private Set<PartitionFetchState> inFlight = Set.of();
   private int brokerEpoch;
-  private @Nullable BrokerConnection link;
+  private @Nullable BrokerConnection connection;
   private boolean hasSentWakeup;
   private long deadlineMs;
   private Clock.@Nullable Timer timer;
@@ -85,9 +85,9 @@ final class ReplicaFetcher {
     }
     if (!ready.isEmpty() && inFlight.isEmpty()) {
       fetch(ready, nowMs);
-    } else if (!ready.isEmpty() && !hasSentWakeup && link != null) {
+    } else if (!ready.isEmpty() && !hasSentWakeup && connection != null) {
       hasSentWakeup = true;
-      link.send(ApiKey.LIST_OFFSETS, new ListOffsetsRequest(), response -> response);
+      connection.send(ApiKey.LIST_OFFSETS, new ListOffsetsRequest(), response -> response);
     }
     setTimer(inFlight.isEmpty() ? dueMs : Math.min(dueMs, deadlineMs), nowMs);
   }
@@ -113,8 +113,8 @@ final class ReplicaFetcher {
 
   private synchronized void onTimer() {
     timerDueMs = NEVER;
-    if (!inFlight.isEmpty() && shared.clock().monotonicMs() >= deadlineMs && link != null) {
-      link.close();
+    if (!inFlight.isEmpty() && shared.clock().monotonicMs() >= deadlineMs && connection != null) {
+      connection.close();
     } else {
       maybeFetch();
     }
@@ -150,9 +150,12 @@ final class ReplicaFetcher {
     inFlight = new LinkedHashSet<>(ready);
     hasSentWakeup = false;
     deadlineMs = nowMs + config.maxWaitMs() + config.timeoutMs();
-    link =
-        link == null ? shared.interBrokerClient().connect(endpoint.host(), endpoint.port()) : link;
-    link.send(ApiKey.FETCH, request, response -> processResponse((FetchResponse) response, byTopic))
+    connection =
+        connection == null
+            ? shared.interBrokerClient().connect(endpoint.host(), endpoint.port())
+            : connection;
+    connection
+        .send(ApiKey.FETCH, request, response -> processResponse((FetchResponse) response, byTopic))
         .whenComplete(this::onFetchComplete);
   }
 
@@ -194,8 +197,8 @@ final class ReplicaFetcher {
   }
 
   private void closeConnection() {
-    BrokerConnection closing = link;
-    link = null;
+    BrokerConnection closing = connection;
+    connection = null;
     if (closing != null) {
       closing.close();
     }

@@ -53,7 +53,8 @@ public record OffsetLookup(ErrorCode error, long offset, long timestamp, int lea
           : noOffset(OFFSET_NOT_AVAILABLE);
     }
     if (!readsRecords(time)) {
-      return noOffset(NONE); // The other negative times ask about tiered storage.
+      // The other negative timestamps are about tiered storage, which holds nothing here.
+      return noOffset(NONE);
     }
     try {
       OffsetAndTimestamp found =

@@ -191,8 +191,8 @@ final class FaultInjector {
     }
   }
 
-  private void reassign(SimulatedHost asked) {
-    List<Integer> brokers = new ArrayList<>(cluster.hosts.stream().map(host -> host.id).toList());
+  private void reassign(SimulatedHost host) {
+    List<Integer> brokers = new ArrayList<>(cluster.hosts.stream().map(each -> each.id).toList());
     Collections.shuffle(brokers, scheduler.random);
     var partition =
         new AlterPartitionReassignmentsRequest.ReassignablePartition()
@@ -209,6 +209,6 @@ final class FaultInjector {
                         .name(SimulatedCluster.TOPIC)
                         .partitions(List.of(partition))));
     cluster.request(
-        asked.id, ApiKey.ALTER_PARTITION_REASSIGNMENTS, request, Message.class, response -> {});
+        host.id, ApiKey.ALTER_PARTITION_REASSIGNMENTS, request, Message.class, response -> {});
   }
 }

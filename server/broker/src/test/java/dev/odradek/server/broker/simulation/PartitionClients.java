@@ -246,7 +246,7 @@ final class PartitionClients {
    * of it.
    */
   void deleteOldRecords() {
-    var asked =
+    var partition =
         new DeleteRecordsRequest.DeleteRecordsPartition()
             .partitionIndex(checker.name.partition())
             .offset(Math.max(0, acknowledgedOffset - scheduler.random.nextInt(10)));
@@ -257,7 +257,7 @@ final class PartitionClients {
                 List.of(
                     new DeleteRecordsRequest.DeleteRecordsTopic()
                         .name(SimulatedCluster.TOPIC)
-                        .partitions(List.of(asked))));
+                        .partitions(List.of(partition))));
     cluster.request(
         anyLeader(), ApiKey.DELETE_RECORDS, request, DeleteRecordsResponse.class, response -> {});
   }

@@ -32,7 +32,7 @@ import java.util.function.Function;
  * respond.
  */
 final class SimulatedConnection implements InterBrokerClient.BrokerConnection {
-  private static final ConnectionInfo PEER =
+  private static final ConnectionInfo CONNECTION_INFO =
       new ConnectionInfo("PLAINTEXT", new InetSocketAddress(0), new InetSocketAddress(0));
 
   private final EventScheduler scheduler;
@@ -42,7 +42,7 @@ final class SimulatedConnection implements InterBrokerClient.BrokerConnection {
   private final OrderedExecutor toServer;
   private final OrderedExecutor toClient;
   private final CompletableFuture<InterBrokerClient.CloseReason> ended = new CompletableFuture<>();
-  private final Deque<CompletableFuture<?>> unanswered = new ArrayDeque<>();
+  private final Deque<CompletableFuture<?>> pending = new ArrayDeque<>();
   private final Deque<SimulatedRequest> arrived = new ArrayDeque<>();
 
   /** Whether something was lost, after which nothing else arrives either. */
@@ -84,7 +84,7 @@ final class SimulatedConnection implements InterBrokerClient.BrokerConnection {
   @Override
   public <R> CompletableFuture<R> send(ApiKey key, Message request, Function<Message, R> reader) {
     var result = new CompletableFuture<R>();
-    unanswered.add(result);
+    pending.add(result);
     if (ended.isDone()) {
       close();
     } else if (!isLost()) {
@@ -120,7 +120,7 @@ final class SimulatedConnection implements InterBrokerClient.BrokerConnection {
   private <R> void complete(
       CompletableFuture<R> result, Function<Message, R> reader, Message response) {
     if (!result.isDone()) {
-      unanswered.remove();
+      pending.remove();
       result.complete(reader.apply(response));
     }
   }
@@ -174,8 +174,8 @@ final class SimulatedConnection implements InterBrokerClient.BrokerConnection {
     toClient.execute(
         () -> {
           ended.complete(ending);
-          List<CompletableFuture<?>> failed = List.copyOf(unanswered);
-          unanswered.clear();
+          List<CompletableFuture<?>> failed = List.copyOf(pending);
+          pending.clear();
           failed.forEach(result -> result.completeExceptionally(new IOException("closed")));
         });
   }
@@ -250,7 +250,7 @@ final class SimulatedConnection implements InterBrokerClient.BrokerConnection {
 
     @Override
     public ConnectionInfo connectionInfo() {
-      return PEER;
+      return CONNECTION_INFO;
     }
 
     @Override

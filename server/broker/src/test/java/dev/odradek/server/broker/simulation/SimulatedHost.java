@@ -222,11 +222,11 @@ final class SimulatedHost {
    * do.
    */
   private static final class Background extends ThreadPoolExecutor {
-    private final OrderedExecutor lane;
+    private final OrderedExecutor executor;
 
-    Background(OrderedExecutor lane) {
+    Background(OrderedExecutor executor) {
       super(0, 1, 0, SECONDS, new SynchronousQueue<>());
-      this.lane = lane;
+      this.executor = executor;
     }
 
     @Override
@@ -234,7 +234,7 @@ final class SimulatedHost {
       if (task instanceof CompletableFuture.AsynchronousCompletionTask) {
         task.run();
       } else {
-        lane.execute(task);
+        executor.execute(task);
       }
     }
   }

@@ -118,11 +118,11 @@ final class UnreliableStore implements MetadataStore {
 
   @Override
   public Map<String, ZNode> read(List<String> paths) {
-    Map<String, ZNode> nodes = connectedSession().read(paths);
+    Map<String, ZNode> znodes = connectedSession().read(paths);
     if (scheduler.oneIn(2)) {
       takeTime(); // The response is late, and out of date when it arrives.
     }
-    return nodes;
+    return znodes;
   }
 
   @Override
