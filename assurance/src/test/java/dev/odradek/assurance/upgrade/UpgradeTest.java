@@ -23,7 +23,8 @@ import org.junit.jupiter.api.Timeout;
 
 /**
  * Upgrades three brokers from the last release to this checkout, one at a time and under load, as
- * docs/cluster.md describes. Logs and data stay in {@code target/upgrade}.
+ * docs/cluster.md describes. After each step, the console has to work on the old and the new
+ * brokers alike. Logs and data stay in {@code target/upgrade}.
  */
 @Timeout(value = 20, unit = TimeUnit.MINUTES)
 class UpgradeTest {
@@ -75,13 +76,19 @@ class UpgradeTest {
         var idle = new IdleClients(cluster.addresses())) {
       load.start();
       idle.begin();
+      var console = new ConsoleCheck(cluster);
       load.assertProgress();
 
       cluster.nodes().useCheckout(ChildProcess.ROOT, interimConfigs);
-      restartInTurn(cluster, load);
+      for (int id : restartOrder()) {
+        restart(id, cluster, load);
+        console.assertCompleteOnEveryBroker();
+      }
       if (interimConfigs.length > 0) {
         cluster.nodes().useCheckout(ChildProcess.ROOT);
-        restartInTurn(cluster, load);
+        for (int id : restartOrder()) {
+          restart(id, cluster, load);
+        }
       }
 
       assertAllRunFrom(ChildProcess.ROOT, cluster);
@@ -91,18 +98,20 @@ class UpgradeTest {
     }
   }
 
-  private void restartInTurn(ProcessCluster cluster, VerifiedLoad load) throws Exception {
-    // The order decides whether an old controller meets new brokers, or the other way round.
+  /** The order decides whether an old controller meets new brokers, or the other way round. */
+  private List<Integer> restartOrder() {
     List<Integer> order = new ArrayList<>(BROKERS);
     Collections.shuffle(order, random);
-    for (int id : order) {
-      System.out.printf("%s seed %d: restarting broker %d%n", Instant.now(), SEED, id);
-      load.awaitFullIsrs();
-      cluster.signal(id, "TERM");
-      load.awaitWritesToEveryPartition();
-      cluster.start(List.of(id));
-      load.assertProgress();
-    }
+    return order;
+  }
+
+  private static void restart(int id, ProcessCluster cluster, VerifiedLoad load) throws Exception {
+    System.out.printf("%s seed %d: restarting broker %d%n", Instant.now(), SEED, id);
+    load.awaitFullIsrs();
+    cluster.signal(id, "TERM");
+    load.awaitWritesToEveryPartition();
+    cluster.start(List.of(id));
+    load.assertProgress();
   }
 
   private static void assertAllRunFrom(Path checkout, ProcessCluster cluster) throws IOException {
