@@ -63,6 +63,10 @@
     <test.jvm.options>-Xmx768m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8 -Dio.netty.leakDetection.level=paranoid -Dorg.slf4j.simpleLogger.defaultLogLevel=warn -Dorg.slf4j.simpleLogger.log.org.apache.zookeeper=off ${native.jvm.options}</test.jvm.options>
     <native.jvm.options/>
     <shared.broker.only>false</shared.broker.only>
+    <!-- The slow profile changes these two. -->
+    <without.slow>slow</without.slow>
+    <seeds>20</seeds>
+    <without.differences>no-tag</without.differences>
     <!-- The last release that runs on Java 17. -->
     <formatter.version>1.28.0</formatter.version>
   </properties>
@@ -333,10 +337,13 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>${test.jvm.options}</argLine>
+            <excludedGroups>${without.slow},${without.differences}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
               <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
+              <fork.number>${surefire.forkNumber}</fork.number>
+              <seeds>${seeds}</seeds>
               <odradek.root>${maven.multiModuleProjectDirectory}</odradek.root>
             </systemPropertyVariables>
           </configuration>
@@ -439,6 +446,28 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+
+    <profile>
+      <!-- The tests with the tag "slow", and more seeds of the simulation. -->
+      <id>slow</id>
+      <properties>
+        <without.slow>no-tag</without.slow>
+        <seeds>100</seeds>
+      </properties>
+    </profile>
+
+    <profile>
+      <!-- A test that -Dtest names runs whether or not it is slow. -->
+      <id>named-tests</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <without.slow>no-tag</without.slow>
+      </properties>
     </profile>
 
     <profile>

@@ -16,6 +16,8 @@
   <properties>
     <!-- The module has only tests, so there is nothing to install. -->
     <maven.install.skip>true</maven.install.skip>
+    <!-- These tests spend much of their time waiting. -->
+    <forkCount>2</forkCount>
     <only.once>${maven.test.skip}</only.once>
     <without.three.brokers>true</without.three.brokers>
     <!-- Each of these is emptied by a profile. -->
@@ -281,7 +283,9 @@
         </property>
       </activation>
       <properties>
-        <excludedGroups>difference</excludedGroups>
+        <without.differences>difference</without.differences>
+        <!-- Some tests change the broker's config, which others read. -->
+        <forkCount>1</forkCount>
       </properties>
     </profile>
   </profiles>

@@ -16,6 +16,8 @@
   <properties>
     <!-- The module has only tests, so there is nothing to install. -->
     <maven.install.skip>true</maven.install.skip>
+    <!-- These tests spend much of their time waiting. -->
+    <forkCount>2</forkCount>
     <skipTests>${shared.broker.only}</skipTests>
     <!-- Each of these is emptied by a profile. -->
     <without.old.tools>**/OldToolsTest.java</without.old.tools>
@@ -203,6 +205,8 @@
       <id>container</id>
       <properties>
         <without.container>none</without.container>
+        <!-- The containers publish fixed ports. -->
+        <forkCount>1</forkCount>
       </properties>
     </profile>
     <profile>
@@ -210,6 +214,8 @@
       <id>browser</id>
       <properties>
         <without.browser>none</without.browser>
+        <!-- A browser and three busy brokers need both cores. -->
+        <forkCount>1</forkCount>
       </properties>
     </profile>
   </profiles>

@@ -19,6 +19,9 @@ import org.junit.jupiter.api.AfterEach;
  * the connections that it opens are closed after it.
  */
 public abstract class BrokerTestBase {
+  /** The number of this JVM, from 1 to 2. Two run a module's test classes at the same time. */
+  public static final int FORK = Integer.getInteger("fork.number", 1);
+
   protected final String topic = "topic-" + UUID.randomUUID();
   protected String group = "group-" + UUID.randomUUID();
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();

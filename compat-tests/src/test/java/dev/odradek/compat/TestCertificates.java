@@ -44,7 +44,8 @@ public record TestCertificates(Path keyFile, Path authorityFile) {
   public static synchronized TestCertificates named(String name, String... hosts) {
     var authority =
         new DevCertificateAuthority(
-            new LocalDisk(), Path.of("target", "certificates", name).toAbsolutePath());
+            new LocalDisk(),
+            Path.of("target", "certificates-" + BrokerTestBase.FORK, name).toAbsolutePath());
     try {
       return new TestCertificates(authority.issue(List.of(hosts)), authority.certificate());
     } catch (IOException e) {

@@ -2,6 +2,7 @@ package dev.odradek.integration;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.odradek.compat.BrokerTestBase;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -23,11 +24,14 @@ public record VoterConfigs(Path dir, List<Integer> ports) {
 
   /**
    * Picks a port whose neighbours at +1000 and +2000, which a voter also listens on, are free. The
-   * range is below the ephemeral ports, and too narrow for two voters' ports to overlap.
+   * range is below the ephemeral ports, and too narrow for two voters' ports to overlap. One test
+   * JVM takes the odd ports and the other the even ones, because a port is not in use until its
+   * voter starts.
    */
   private static int portWithRoomAbove() {
     return ThreadLocalRandom.current()
         .ints(1000, 14_000, 15_000)
+        .filter(port -> port % 2 == BrokerTestBase.FORK % 2)
         .filter(port -> IntStream.of(port, port + 1000, port + 2000).allMatch(VoterConfigs::isFree))
         .findFirst()
         .orElseThrow();

@@ -12,6 +12,7 @@ import dev.odradek.compat.WireTopic;
 import dev.odradek.compat.WireTxnProducer;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -63,6 +64,7 @@ class TransactionFailoverTest extends LocalClusterTestBase {
   }
 
   @Test
+  @Tag("slow")
   void aWriteThatTheCoordinatorCannotConfirmGetsAnErrorThatProducersRetry() {
     stop(2);
     stop(3);

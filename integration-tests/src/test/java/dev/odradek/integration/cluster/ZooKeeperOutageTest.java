@@ -15,8 +15,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class ZooKeeperOutageTest extends ZooKeeperTestBase {
   @Test
   void withZooKeeperDownLeadersGoOnAndChangesAreRejected() throws Exception {

@@ -15,10 +15,12 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class CrashTest extends ProcessTestBase {
   @Test
+  @Tag("slow")
   void killingTheBrokerAtAnyMomentLosesNothingThatItAcknowledged() throws Exception {
     var random = new Random(9);
     ChildProcess broker = serve();

@@ -8,8 +8,10 @@ import dev.odradek.server.cli.Main;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class FullHeapTest extends ProcessTestBase {
   /** Runs a broker, and fills the heap once standard input ends. */
   public static final class LeakingBroker {

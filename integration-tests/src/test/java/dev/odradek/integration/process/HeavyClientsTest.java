@@ -17,10 +17,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.OS;
 
 /** Tests clients whose requests would need far more memory than the broker has. */
+@Tag("slow")
 class HeavyClientsTest extends ProcessTestBase {
   private static TestBatch inflatingTo900Megabytes() {
     var batch = new BatchBuilder(Compression.GZIP);

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Runs the testkit's packaged jar on a class path that has older versions of its libraries in front
  * of it.
  */
+@Tag("slow")
 class ClassPathTest {
   private static final String WARNING = "The setting 'num.io.threads' has no effect";
 
