@@ -24,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class CompactionTest extends LogTestBase {
+class LogCleanerTest extends LogTestBase {
   private static CleanupPolicy policy(double minDirtyRatio, long minLagMs, long maxLagMs) {
     return new CleanupPolicy(-1, -1, true, minDirtyRatio, minLagMs, maxLagMs, 1000);
   }
