@@ -56,7 +56,7 @@ public final class LogDirMove {
     source.startCopyIn(target);
     try {
       for (int round = 0; round < MAX_ROUNDS && copyRound() > CAUGHT_UP_BYTES; round++) {}
-      synchronized (log.fileLock) {
+      synchronized (log.fsyncGuard) {
         switchOver(source);
       }
     } catch (SyncFailedException e) {
@@ -110,7 +110,7 @@ public final class LogDirMove {
       log.replaceSegments(originals, copiedSegments, target);
     }
     originals.forEach(LogSegment::close);
-    log.withFileLock(target::fsyncAll);
+    log.fsyncGuard.run(target::fsyncAll);
   }
 
   private void completeCopies(List<LogSegment> segments) throws IOException {

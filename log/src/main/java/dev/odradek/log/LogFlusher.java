@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
  * <p>Flushes run on the background executor, never under the append lock. At most one is queued,
  * and it covers everything that was appended before it starts, so concurrent writers share one
  * fsync. A flush covers only the batches, since recovery can rebuild the rest from them. {@link
- * PartitionLog} explains why a failed fsync is never retried.
+ * FsyncGuard} explains why a failed fsync is never retried.
  */
 final class LogFlusher {
   private static final Logger LOG = LoggerFactory.getLogger(LogFlusher.class);
@@ -100,11 +100,11 @@ final class LogFlusher {
 
   private void flush(CompletableFuture<Void> outcome) {
     try {
-      synchronized (log.fileLock) {
+      synchronized (log.fsyncGuard) {
         synchronized (this) {
           queuedFlush = null;
         }
-        log.withFileLock(() -> fsync(log.view()));
+        log.fsyncGuard.run(() -> fsync(log.view()));
       }
       isFailing = false;
       outcome.complete(null);

@@ -90,7 +90,7 @@ public final class LogMaintenance {
     } catch (PreemptedException e) {
       return false;
     } catch (SyncFailedException e) {
-      log.fail(e);
+      log.fsyncGuard.fail(e);
       throw e;
     } finally {
       lock.unlock();
@@ -123,7 +123,7 @@ public final class LogMaintenance {
    * need the maintenance lock.
    */
   public void updateMarks(UnaryOperator<LogMarks> change) throws IOException {
-    log.withFileLock(
+    log.fsyncGuard.run(
         () -> {
           LogMarks next = change.apply(marks);
           if (!next.equals(marks)) {
@@ -144,7 +144,7 @@ public final class LogMaintenance {
 
   /** Rolls a new segment, unless {@code active} has already been rolled. */
   public void roll(LogSegment active) throws IOException {
-    synchronized (log.fileLock) {
+    synchronized (log.fsyncGuard) {
       synchronized (log) {
         log.checkOpen();
         if (active.equals(log.view().activeSegment())) {
@@ -172,11 +172,7 @@ public final class LogMaintenance {
    * records. A failure is only logged, because on a full disk retention has to go on to make room.
    */
   public void checkpointClosedSegments() {
-    log.writePendingCheckpoint();
-    if (!log.view().closedSegments().stream().allMatch(LogSegment::isSummarized)) {
-      log.scheduleCheckpoint();
-      log.writePendingCheckpoint();
-    }
+    log.checkpoints.writeForClosedSegments();
   }
 
   /**
@@ -187,7 +183,7 @@ public final class LogMaintenance {
         () -> {
           LogSegment active = log.view().activeSegment();
           if (active != null) {
-            log.withFileLock(active::fsyncLogFile);
+            log.fsyncGuard.run(active::fsyncLogFile);
           }
           checkpointClosedSegments();
           updateMarks(current -> current.withGapsUntil(offset));
@@ -199,7 +195,7 @@ public final class LogMaintenance {
     checkpointClosedSegments();
     List<LogSegment> deleted = List.copyOf(log.view().segments().subList(0, count));
     LogSegment firstRemaining = log.view().segments().get(count);
-    log.withFileLock(
+    log.fsyncGuard.run(
         () -> {
           // The first remaining segment must be on disk, because its name is about to be the only
           // record of the log start offset and, if it is empty, of the log end offset.
@@ -227,7 +223,7 @@ public final class LogMaintenance {
     try {
       stagingDir.prepare(cleaned);
       hasUnfinishedSwap = true;
-      synchronized (log.fileLock) {
+      synchronized (log.fsyncGuard) {
         stagingDir.commit(untilOffset);
         log.replaceSegments(replaced, List.of(cleaned), log.dir());
         isServed = true;

@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
  *       so both lose exactly what the log lost, and a transaction whose marker was removed is open
  *       again.
  *   <li>Committed records are truncated only after an unclean election or the loss of a disk. They
- *       are first copied to {@code set-aside}.
+ *       are first copied to the {@link SetAsideDir}.
  * </ul>
  *
  * <p>A truncation preempts the cleaner and a log dir move. If it fails, the log cannot be used any
@@ -62,7 +62,7 @@ public record LogTruncation(PartitionLog log) {
         .runPreempting(
             () -> {
               setAsideIfCommitted(log.view(), Math.max(offset, log.view().logStartOffset()));
-              log.withFileLock(() -> change.apply(log.view()));
+              log.fsyncGuard.run(() -> change.apply(log.view()));
             });
   }
 
@@ -72,7 +72,7 @@ public record LogTruncation(PartitionLog log) {
    */
   private void setAsideIfCommitted(LogView view, long offset) throws IOException {
     if (offset < log.highestKnownHighWatermark()) {
-      Path kept = log.dir().setAsideFrom(offset, view.segmentsFrom(offset));
+      Path kept = SetAsideDir.copyFrom(log.dir(), offset, view.segmentsFrom(offset));
       LOG.error(
           "The leader of {} lacks the committed records from offset {} to {}, as it may after an unclean election or the loss of a disk. This replica cuts them too, and keeps a copy in {}, which kafka-dump-log.sh reads.",
           log.dir().path().getFileName(),

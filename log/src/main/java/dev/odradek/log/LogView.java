@@ -5,12 +5,9 @@ import dev.odradek.log.segment.BatchCursor;
 import dev.odradek.log.segment.LogSegment;
 import dev.odradek.log.segment.LogSlice;
 import dev.odradek.log.segment.SegmentBounds;
-import dev.odradek.protocol.record.BatchView;
-import dev.odradek.protocol.record.RecordReader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.LongAccumulator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -129,76 +126,14 @@ public record LogView(
    */
   public @Nullable OffsetAndTimestamp offsetForTimestamp(long timestamp, long untilOffset)
       throws IOException {
-    List<OffsetAndTimestamp> found = new ArrayList<>(1);
-    for (LogSegment segment : segmentsFrom(logStartOffset)) {
-      if (found.isEmpty() && segment.bounds().maxTimestamp() >= timestamp) {
-        scan(
-            segment,
-            Math.max(logStartOffset, segment.offsetBefore(timestamp)),
-            untilOffset,
-            batchCursor ->
-                batchCursor.header().maxTimestamp() < timestamp
-                    || !search(batchCursor.load(), timestamp, found));
-      }
-    }
-    return found.isEmpty() ? null : found.get(0);
-  }
-
-  private boolean search(BatchView batch, long timestamp, List<OffsetAndTimestamp> found) {
-    try (var records = new RecordReader(batch)) {
-      while (records.next()) {
-        if (records.timestamp() >= timestamp && records.offset() >= logStartOffset) {
-          return found.add(new OffsetAndTimestamp(records.offset(), records.timestamp()));
-        }
-      }
-    }
-    return false;
+    return new TimestampSearch(this).offsetForTimestamp(timestamp, untilOffset);
   }
 
   /**
    * Returns the first record that has the largest timestamp below {@code untilOffset} (KIP-734).
    */
   public @Nullable OffsetAndTimestamp offsetOfMaxTimestamp(long untilOffset) throws IOException {
-    var largest = new LongAccumulator(Math::max, BatchView.NO_TIMESTAMP);
-    for (LogSegment segment : segmentsFrom(logStartOffset)) {
-      SegmentBounds bounds = segment.bounds();
-      if (segment.baseOffset() >= logStartOffset
-          && bounds.offsetOfMaxTimestamp() < untilOffset
-          && hasRecordWithMaxTimestamp(segment)) {
-        largest.accumulate(bounds.maxTimestamp());
-      } else {
-        scan(
-            segment,
-            logStartOffset,
-            untilOffset,
-            batchCursor -> accumulateMaxTimestamp(batchCursor, largest));
-      }
-    }
-    return largest.get() < 0 ? null : offsetForTimestamp(largest.get(), untilOffset);
-  }
-
-  /** A batch that the cleaner has emptied keeps a largest timestamp that no record has. */
-  private static boolean hasRecordWithMaxTimestamp(LogSegment segment) throws IOException {
-    return scan(
-        segment,
-        segment.bounds().offsetOfMaxTimestamp(),
-        segment.bounds().offsetOfMaxTimestamp() + 1,
-        batchCursor -> batchCursor.header().recordCount() > 0);
-  }
-
-  private boolean accumulateMaxTimestamp(BatchCursor batchCursor, LongAccumulator largest)
-      throws IOException {
-    if (batchCursor.header().baseOffset() < logStartOffset) {
-      try (var records = new RecordReader(batchCursor.load())) {
-        while (records.next()) {
-          largest.accumulate(
-              records.offset() < logStartOffset ? BatchView.NO_TIMESTAMP : records.timestamp());
-        }
-      }
-    } else if (batchCursor.header().recordCount() > 0) {
-      largest.accumulate(batchCursor.header().maxTimestamp());
-    }
-    return true;
+    return new TimestampSearch(this).offsetOfMaxTimestamp(untilOffset);
   }
 
   /** Returns the segment whose range holds {@code offset}, and those after it. */

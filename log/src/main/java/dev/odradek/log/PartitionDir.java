@@ -22,9 +22,6 @@ import org.slf4j.LoggerFactory;
 /**
  * A partition's directory, and the files in it that belong to no segment: the topic id, the leader
  * epochs, the log marks, and the flags for a pending deletion and a failed fsync.
- *
- * <p>Data that must not be served, but that nobody asked to delete, is moved to {@code set-aside}
- * in the log directory, for the operator to inspect.
  */
 public record PartitionDir(Disk disk, Path path) {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionDir.class);
@@ -132,7 +129,7 @@ public record PartitionDir(Disk disk, Path path) {
     }
   }
 
-  private void fsyncDirectoryAndParent() throws IOException {
+  void fsyncDirectoryAndParent() throws IOException {
     disk.fsyncDirectory(path);
     disk.fsyncDirectory(requireNonNull(path.getParent()));
   }
@@ -176,43 +173,6 @@ public record PartitionDir(Disk disk, Path path) {
 
   void unmarkForDeletion() throws IOException {
     disk.rename(deletionFlagFile(), topicIdFile());
-  }
-
-  public void setAside(String reason) throws IOException {
-    Path setAsideDir = newSetAsideDir();
-    disk.rename(path, setAsideDir.resolve(path.getFileName()));
-    LOG.warn(
-        "The folder {} {}. It is now in {}, for you to delete.",
-        path.getFileName(),
-        reason,
-        setAsideDir);
-  }
-
-  private Path newSetAsideDir() throws IOException {
-    Path setAsideDir = path.resolveSibling("set-aside").resolve(Uuid.random().toString());
-    disk.createDirectory(setAsideDir);
-    return setAsideDir;
-  }
-
-  /**
-   * Copies the batches that hold or follow {@code offset} to {@code set-aside}, and returns the
-   * copy's directory.
-   */
-  Path setAsideFrom(long offset, List<LogSegment> segments) throws IOException {
-    Path setAsideDir = newSetAsideDir();
-    var copy = new PartitionDir(disk, setAsideDir.resolve(path.getFileName()));
-    try {
-      disk.createDirectory(copy.path);
-      for (LogSegment segment : segments) {
-        segment.copyFrom(offset, copy.path);
-      }
-      copy.fsyncAll();
-      new PartitionDir(disk, requireNonNull(setAsideDir.getParent())).fsyncDirectoryAndParent();
-    } catch (IOException e) {
-      disk.deleteTree(setAsideDir);
-      throw e;
-    }
-    return copy.path;
   }
 
   public boolean isMarkedForDeletion() {

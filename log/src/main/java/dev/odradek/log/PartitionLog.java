@@ -21,9 +21,6 @@ import java.nio.channels.ClosedChannelException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One partition's log: its segments, producer state and leader epochs. It is the counterpart of
@@ -35,39 +32,33 @@ import org.slf4j.LoggerFactory;
  * <ol>
  *   <li>The lock of {@link LogMaintenance} is held, perhaps for minutes, by whatever removes or
  *       replaces segments.
- *   <li>{@code fileLock} serializes fsyncs and changes to the partition's directory.
+ *   <li>The monitor of {@link FsyncGuard}, the file lock, serializes fsyncs and changes to the
+ *       partition's directory.
  *   <li>This object's monitor, the append lock, guards appends, the producer state, the leader
  *       epochs and the high watermark. It is never held across an fsync.
  * </ol>
  *
- * <p>A failed fsync is final. Linux drops the dirty pages and reports the error only once, so a
- * second fsync would succeed without them, and acknowledged records would silently be missing.
- * After a failure the log therefore accepts no change, not even a duplicate, and writes no summary.
- * It completes {@link #whenFailed} so that its replica goes offline, and leaves a flag file so that
- * the next start validates and rewrites everything that the fsync was to cover.
+ * <p>An append only reaches the page cache. {@link LogFlusher} and {@link CheckpointWriter} make it
+ * durable, and {@link FsyncGuard} stops the log for good if an fsync fails.
  */
 public final class PartitionLog {
-  private static final Logger LOG = LoggerFactory.getLogger(PartitionLog.class);
-
   /** A read of one view. It must be safe to repeat on a newer view. */
   public interface ViewReader<T> {
     T read(LogView view) throws IOException;
   }
 
-  final Object fileLock = new Object();
+  final FsyncGuard fsyncGuard;
+  final CheckpointWriter checkpoints;
   private final LogResources resources;
   private LeaderEpochCache epochs;
   private ProducerStateManager producers;
   private final LogFlusher flusher;
   private final LogMaintenance maintenance;
   final RollPolicy rollPolicy;
-  private final CompletableFuture<IOException> failed = new CompletableFuture<>();
-  private volatile @Nullable IOException failure;
   private volatile PartitionDir dir;
   private volatile LogView view;
   private volatile long checkpointedHighWatermark;
   private volatile boolean closed;
-  private @Nullable RecoveryCheckpoint pendingCheckpoint;
 
   /** Opens the log in an existing directory, recovering it if need be. */
   public PartitionLog(LogResources resources, PartitionDir dir) throws IOException {
@@ -77,6 +68,8 @@ public final class PartitionLog {
     epochs = recovered.epochs();
     producers = recovered.producers();
     view = withFirstUnstableOffset(recovered.view());
+    fsyncGuard = new FsyncGuard(this, resources.background());
+    checkpoints = new CheckpointWriter(this, resources.background());
     flusher = new LogFlusher(this, resources, view);
     maintenance = new LogMaintenance(this, resources, recovered.marks());
     rollPolicy = new RollPolicy(resources.clock());
@@ -113,8 +106,9 @@ public final class PartitionLog {
     return closed;
   }
 
+  /** Returns true if an fsync has failed, after which the log accepts no change. */
   public boolean hasFailed() {
-    return failure != null;
+    return fsyncGuard.hasFailed();
   }
 
   /**
@@ -162,6 +156,9 @@ public final class PartitionLog {
     return appendAtEnd(batch, leaderEpoch, config);
   }
 
+  /**
+   * Appends a transaction marker as the leader, unless its producer epoch or coordinator is fenced.
+   */
   public synchronized AppendResult append(TxnMarker marker, int leaderEpoch, LogConfig config)
       throws IOException {
     ErrorCode error = producers.validate(marker);
@@ -174,7 +171,7 @@ public final class PartitionLog {
       throws IOException {
     long offset = view.logEndOffset();
     batch.assignOffsetAndEpoch(offset, leaderEpoch);
-    appendAsFollower(batch, config);
+    write(batch, config);
     return new AppendResult(NONE, offset, view.logEndOffset(), batch.maxTimestamp());
   }
 
@@ -185,6 +182,10 @@ public final class PartitionLog {
    * inside a batch.
    */
   public synchronized void appendAsFollower(BatchView batch, LogConfig config) throws IOException {
+    write(batch, config);
+  }
+
+  private void write(BatchView batch, LogConfig config) throws IOException {
     checkOpen();
     LogSegment active = view.activeSegment();
     if (overflowsOffsetIndex(batch)
@@ -238,39 +239,13 @@ public final class PartitionLog {
 
   /** Completes with the cause once an fsync has failed. None of the log's locks is held then. */
   public CompletableFuture<IOException> whenFailed() {
-    return failed;
+    return fsyncGuard.whenFailed();
   }
 
-  /**
-   * Runs a task that fsyncs the log's files. The kernel reports a failure to only one fsync, so the
-   * lock keeps any other from starting until that failure is recorded.
-   */
-  void withFileLock(LogMaintenance.Task task) throws IOException {
-    synchronized (fileLock) {
-      checkOpen();
-      try {
-        task.run();
-      } catch (SyncFailedException e) {
-        fail(e);
-        throw e;
-      }
-    }
-  }
-
-  void fail(SyncFailedException cause) {
-    synchronized (fileLock) {
-      if (failure != null || closed) {
-        return;
-      }
-      failure = cause;
-      dir.markFsyncFailed();
-    }
-    resources.background().execute(() -> failed.complete(cause));
-  }
-
+  /** Starts a new active segment, and has the old one checkpointed in the background. */
   synchronized LogSegment roll(long baseOffset) {
     if (view.activeSegment() != null) {
-      scheduleCheckpoint();
+      checkpoints.schedule();
     }
     var segment = new LogSegment(resources.files(), dir.path(), baseOffset);
     List<LogSegment> segments = new ArrayList<>(view.segments());
@@ -280,41 +255,9 @@ public final class PartitionLog {
     return segment;
   }
 
-  /**
-   * Captures a checkpoint to be written in the background. It replaces one that is still pending,
-   * so a slow disk queues no more than one.
-   */
-  synchronized void scheduleCheckpoint() {
-    boolean isScheduled = pendingCheckpoint != null;
-    pendingCheckpoint = checkpoint();
-    if (!isScheduled) {
-      resources.background().execute(this::writePendingCheckpoint);
-    }
-  }
-
-  private synchronized RecoveryCheckpoint checkpoint() {
+  synchronized RecoveryCheckpoint captureCheckpoint() {
     return new RecoveryCheckpoint(
         view.logEndOffset(), ProducerSnapshot.of(producers), epochs.toBytes());
-  }
-
-  void writePendingCheckpoint() {
-    synchronized (fileLock) {
-      RecoveryCheckpoint checkpoint;
-      synchronized (this) {
-        checkpoint = closed ? null : pendingCheckpoint;
-        pendingCheckpoint = null;
-      }
-      try {
-        if (checkpoint != null) {
-          withFileLock(() -> checkpoint.write(dir, view.segments()));
-        }
-      } catch (IOException e) {
-        if (failure == null) {
-          LOG.warn(
-              "Could not checkpoint {}; the next roll tries again: {}", dir.path(), e.toString());
-        }
-      }
-    }
   }
 
   /**
@@ -332,9 +275,7 @@ public final class PartitionLog {
     dir = newDir;
   }
 
-  /**
-   * Replaces the log's state with what a truncation has left. The caller holds {@code fileLock}.
-   */
+  /** Replaces the log's state with what a truncation has left. The caller holds the file lock. */
   synchronized void resetAfterTruncation(
       LogView remaining,
       LeaderEpochCache remainingEpochs,
@@ -347,7 +288,7 @@ public final class PartitionLog {
     }
     view = withFirstUnstableOffset(remaining);
     checkpointedHighWatermark = Math.min(checkpointedHighWatermark, remaining.logEndOffset());
-    pendingCheckpoint = null;
+    checkpoints.discardPending();
     flusher.resetFlushedOffset();
   }
 
@@ -418,29 +359,23 @@ public final class PartitionLog {
     return epochs.endOffsetFor(leaderEpoch, view.logEndOffset());
   }
 
+  /** Throws if the log is closed or an fsync has failed. */
   void checkOpen() throws IOException {
     if (closed) {
       throw new ClosedChannelException();
     }
-    checkNotFailed();
-  }
-
-  private void checkNotFailed() throws IOException {
-    IOException cause = failure;
-    if (cause != null) {
-      throw new IOException("an earlier sync has failed: " + cause.getMessage(), cause);
-    }
+    fsyncGuard.checkNotFailed();
   }
 
   /** Fsyncs and checkpoints everything, so that the next start reads no segment. */
   public void close() throws IOException {
     boolean wasOpen = stopAppends();
     maintenance.awaitIdle();
-    synchronized (fileLock) {
+    synchronized (fsyncGuard) {
       try {
-        checkNotFailed();
+        fsyncGuard.checkNotFailed();
         if (wasOpen && !view.segments().stream().allMatch(LogSegment::isSummarized)) {
-          checkpoint().write(dir, view.segments());
+          captureCheckpoint().write(dir, view.segments());
         }
       } catch (SyncFailedException e) {
         dir.markFsyncFailed();
@@ -454,7 +389,7 @@ public final class PartitionLog {
   /** Closes the log without writing anything. Maintenance in progress stops at its next step. */
   public void closeWithoutFlush() {
     stopAppends();
-    synchronized (fileLock) {
+    synchronized (fsyncGuard) {
       view.segments().forEach(LogSegment::close);
     }
   }

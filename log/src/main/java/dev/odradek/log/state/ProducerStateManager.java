@@ -16,10 +16,7 @@ import dev.odradek.protocol.record.BatchView;
 import dev.odradek.protocol.record.TxnMarker;
 import dev.odradek.protocol.record.VerificationGuard;
 import java.util.AbstractList;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
-import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -43,23 +40,12 @@ import org.jspecify.annotations.Nullable;
  * table of producers and the summary of evicted ones are also guarded by this object's lock.
  */
 public final class ProducerStateManager {
-  private record CompletedTxn(long firstOffset, long markerOffset) {}
-
   private final PackedProducerTable byId = new PackedProducerTable();
+  private final UnstableTransactions unstable = new UnstableTransactions();
   private volatile EvictedProducers evicted = EvictedProducers.EMPTY;
   private volatile @Nullable ProducerBudget budget;
   private long chargedBytes;
   private int chargedTransactions;
-
-  /** The first offset of each open transaction. */
-  private final TreeSet<Long> openTxnFirstOffsets = new TreeSet<>();
-
-  /**
-   * Transactions whose marker is not yet below the high watermark, and which so still hold back the
-   * last stable offset. Both offsets increase along the queue: a transaction that lies within a
-   * later one is left out.
-   */
-  private final Deque<CompletedTxn> unreplicatedTxns = new ArrayDeque<>(0);
 
   /** Counts this state against the budget until {@link #release} is called. */
   public synchronized ProducerStateManager chargeTo(ProducerBudget shared) {
@@ -83,10 +69,9 @@ public final class ProducerStateManager {
   private void updateCharge() {
     ProducerBudget shared = budget;
     if (shared != null) {
-      shared.charge(
-          byId.heapBytes() - chargedBytes, openTxnFirstOffsets.size() - chargedTransactions);
+      shared.charge(byId.heapBytes() - chargedBytes, unstable.openCount() - chargedTransactions);
       chargedBytes = byId.heapBytes();
-      chargedTransactions = openTxnFirstOffsets.size();
+      chargedTransactions = unstable.openCount();
     }
   }
 
@@ -101,7 +86,7 @@ public final class ProducerStateManager {
   void restore(ProducerStateEntry producer) {
     synchronized (this) {
       if (producer.isInTransaction()) {
-        openTxnFirstOffsets.add(producer.txn().currentTxnFirstOffset());
+        unstable.open(producer.txn().currentTxnFirstOffset());
       }
       byId.put(producer);
       updateCharge();
@@ -215,10 +200,7 @@ public final class ProducerStateManager {
     }
     long firstOffset = find(marker.producerId()).txn().currentTxnFirstOffset();
     long lastStableOffset =
-        openTxnFirstOffsets.stream()
-            .filter(other -> other != firstOffset)
-            .findFirst()
-            .orElse(batch.lastOffset() + 1);
+        unstable.firstOpenOffsetExcept(firstOffset).orElse(batch.lastOffset() + 1);
     return new AbortedTxn(marker.producerId(), firstOffset, batch.lastOffset(), lastStableOffset);
   }
 
@@ -249,20 +231,14 @@ public final class ProducerStateManager {
     TxnMetadata current = producer.txn();
     if (batch.isControl()) {
       TxnMarker marker = TxnMarker.fromBatch(batch);
-      if (openTxnFirstOffsets.remove(current.currentTxnFirstOffset())) {
-        while (!unreplicatedTxns.isEmpty()
-            && unreplicatedTxns.getLast().firstOffset() > current.currentTxnFirstOffset()) {
-          unreplicatedTxns.removeLast();
-        }
-        unreplicatedTxns.add(new CompletedTxn(current.currentTxnFirstOffset(), batch.lastOffset()));
-      }
+      unstable.complete(current.currentTxnFirstOffset(), batch.lastOffset());
       return new TxnMetadata(
           -1,
           batch.lastOffset(),
           marker == null ? current.coordinatorEpoch() : marker.coordinatorEpoch());
     }
     if (batch.isTransactional() && !producer.isInTransaction()) {
-      openTxnFirstOffsets.add(batch.baseOffset());
+      unstable.open(batch.baseOffset());
       return new TxnMetadata(
           batch.baseOffset(), current.lastMarkerOffset(), current.coordinatorEpoch());
     }
@@ -274,13 +250,7 @@ public final class ProducerStateManager {
    * the earliest remaining one, or {@link Long#MAX_VALUE} if there is none.
    */
   public long advanceFirstUnstableOffset(long highWatermark) {
-    while (!unreplicatedTxns.isEmpty()
-        && unreplicatedTxns.getFirst().markerOffset() < highWatermark) {
-      unreplicatedTxns.removeFirst();
-    }
-    return Math.min(
-        openTxnFirstOffsets.isEmpty() ? Long.MAX_VALUE : openTxnFirstOffsets.first(),
-        unreplicatedTxns.isEmpty() ? Long.MAX_VALUE : unreplicatedTxns.getFirst().firstOffset());
+    return unstable.advanceTo(highWatermark);
   }
 
   /**

@@ -3,6 +3,7 @@ package dev.odradek.log.store;
 import dev.odradek.log.LogResources;
 import dev.odradek.log.PartitionDir;
 import dev.odradek.log.PartitionLog;
+import dev.odradek.log.SetAsideDir;
 import dev.odradek.platform.PeriodicTask;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.Uuid;
@@ -83,7 +84,7 @@ final class LogLoader {
         // A directory with no log files only looks like a partition's, as photos-2023 does, and is
         // left alone.
         .hasLogFiles()) {
-      partitionDir.setAside("has no topic id");
+      SetAsideDir.move(partitionDir, "has no topic id");
     }
   }
 
@@ -102,7 +103,8 @@ final class LogLoader {
       PartitionLog shorter = isOtherLonger ? log : other;
       opened.put(name, isOtherLonger ? other : log);
       shorter.closeWithoutFlush();
-      shorter.dir().setAside("is also in another data folder, where it reaches at least as far");
+      SetAsideDir.move(
+          shorter.dir(), "is also in another data folder, where it reaches at least as far");
     }
   }
 }

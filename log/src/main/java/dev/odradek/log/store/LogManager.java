@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.odradek.log.LogResources;
 import dev.odradek.log.PartitionDir;
 import dev.odradek.log.PartitionLog;
+import dev.odradek.log.SetAsideDir;
 import dev.odradek.platform.Threads;
 import dev.odradek.protocol.TopicPartition;
 import java.io.IOException;
@@ -14,12 +15,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +30,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class LogManager {
   private static final Logger LOG = LoggerFactory.getLogger(LogManager.class);
-  private static final int MAX_CLOSING_THREADS = 16;
-  private static final int LOGS_PER_CLOSING_THREAD = 8;
 
   private final LogResources resources;
   private final List<LogDir> dirs;
@@ -183,7 +179,7 @@ public final class LogManager {
 
   /** Moves a log that must not be served, but that nobody asked to delete, to {@code set-aside}. */
   public synchronized void setAside(TopicIdPartition name, String reason) throws IOException {
-    requireNonNull(closeAndRemove(name)).setAside(reason);
+    SetAsideDir.move(requireNonNull(closeAndRemove(name)), reason);
   }
 
   private @Nullable PartitionDir closeAndRemove(TopicIdPartition name) {
@@ -240,39 +236,10 @@ public final class LogManager {
    */
   public synchronized void close(OptionalLong brokerEpoch, ExecutorService threads)
       throws IOException {
-    Queue<PartitionLog> waiting = new ConcurrentLinkedQueue<>(logs.values());
-    var flushed = new AtomicInteger();
-    Runnable closer =
-        () -> {
-          for (PartitionLog log = waiting.poll(); log != null; log = waiting.poll()) {
-            flushed.addAndGet(close(log) ? 1 : 0);
-          }
-        };
-    try {
-      // A file system commits concurrent fsyncs in one write, so several threads close logs. This
-      // thread is one of them.
-      for (int i = 1;
-          i < Math.min(MAX_CLOSING_THREADS, logs.size() / LOGS_PER_CLOSING_THREAD);
-          i++) {
-        threads.execute(closer);
-      }
-      closer.run();
-    } finally {
-      Threads.shutdownAndAwait(threads);
-    }
-    boolean allFlushed = flushed.get() == logs.size() && dirs.stream().noneMatch(LogDir::isOffline);
+    boolean allFlushed =
+        LogCloser.closeAll(logs.values(), threads) && dirs.stream().noneMatch(LogDir::isOffline);
     if (allFlushed && brokerEpoch.isPresent()) {
       cleanShutdownFile.write(brokerEpoch.getAsLong(), logs);
-    }
-  }
-
-  private static boolean close(PartitionLog log) {
-    try {
-      log.close();
-      return true;
-    } catch (IOException e) {
-      LOG.error("Could not sync {}; the next start checks it: {}", log.dir().path(), e.toString());
-      return false;
     }
   }
 }
