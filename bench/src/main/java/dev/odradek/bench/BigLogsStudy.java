@@ -46,10 +46,8 @@ final class BigLogsStudy {
     this.target = target;
     this.directory = directory;
     command = target.prepare(directory, port);
-    command
-        .environment()
-        // This affects only Odradek, since Kafka is not started by its script.
-        .put("KAFKA_HEAP_OPTS", "-Xms16m -Xmx256m");
+    // This affects only Odradek, since Kafka is not started by its script.
+    command.environment().put("KAFKA_HEAP_OPTS", "-Xms16m -Xmx256m");
     broker = BenchProcess.launch(command, directory, port);
   }
 

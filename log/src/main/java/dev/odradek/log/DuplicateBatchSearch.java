@@ -43,7 +43,7 @@ public record DuplicateBatchSearch(PartitionLog log, BatchView batch) {
             segment,
             Math.max(evicted.firstOffset(), timestamp < 0 ? 0 : segment.offsetBefore(timestamp)),
             evicted.lastOffset() + 1,
-            at -> !(isOriginal(at.header()) && found.add(resultOf(at.header()))));
+            cursor -> !(isOriginal(cursor.header()) && found.add(resultOf(cursor.header()))));
       }
     }
     return found.stream().findAny();

@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 
 /**
  * The content of a partition's {@code log-marks} file: the offsets that recovery cannot derive from
- * the batches. Kafka keeps the like of these in {@code log-start-offset-checkpoint} and {@code
+ * the batches. Kafka keeps its counterparts in {@code log-start-offset-checkpoint} and {@code
  * cleaner-offset-checkpoint}.
  *
  * @param logStartOffset the offset below which DeleteRecords has removed everything

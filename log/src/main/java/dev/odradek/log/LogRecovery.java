@@ -1,6 +1,7 @@
 package dev.odradek.log;
 
 import dev.odradek.log.segment.AbortedTxn;
+import dev.odradek.log.segment.CleanerStagingDir;
 import dev.odradek.log.segment.LogFileType;
 import dev.odradek.log.segment.LogSegment;
 import dev.odradek.log.segment.SegmentRecovery;
@@ -21,7 +22,7 @@ import java.util.List;
  * truth, and everything else is made to match them:
  *
  * <ol>
- *   <li>A segment swap that the cleaner had committed is completed ({@code CleanerStagingDir}).
+ *   <li>A segment swap that the cleaner had committed is completed ({@link CleanerStagingDir}).
  *   <li>{@link SegmentRecovery} trusts what the segments' summaries cover, validates the batches
  *       after that recovery point, and truncates the log at the first torn one.
  *   <li>The leader epochs are read from their checkpoint file up to the recovery point, and the
@@ -53,10 +54,9 @@ record LogRecovery(LogResources resources, PartitionDir dir) {
             .recover(entries);
     List<LogSegment> segments = new ArrayList<>(recovered.segments());
     long end = segments.isEmpty() ? 0 : segments.get(segments.size() - 1).bounds().nextOffset();
-    if (end
-        // A power loss took records that DeleteRecords or the cleaner had already passed. Their
-        // offsets must not be reused, so an empty segment continues from there.
-        < marks.minLogEndOffset()) {
+    if (end < marks.minLogEndOffset()) {
+      // A power loss took records that DeleteRecords or the cleaner had already passed. Their
+      // offsets must not be reused, so an empty segment continues from there.
       end = marks.minLogEndOffset();
       segments.add(new LogSegment(resources.files(), dir.path(), end));
     }
@@ -71,6 +71,9 @@ record LogRecovery(LogResources resources, PartitionDir dir) {
       long txnIndexValidUntil =
           segments.stream().mapToLong(LogSegment::txnIndexValidUntil).min().orElse(end);
       if (txnIndexValidUntil < producers.offset()) {
+        // Rebuilding a transaction index needs the producer state from before its markers. That
+        // replay is discarded, because the later snapshot also has producers whose records are
+        // gone.
         Restored<ProducerStateManager> earlier = restoreProducers(entries, txnIndexValidUntil, end);
         charged.add(earlier.state());
         replay(view, epochs, earlier);
@@ -91,8 +94,8 @@ record LogRecovery(LogResources resources, PartitionDir dir) {
       throws IOException {
     view.scan(
         Math.min(epochs.offset(), producers.offset()),
-        at -> {
-          BatchView batch = at.header().isControl() ? at.load() : at.header();
+        cursor -> {
+          BatchView batch = cursor.header().isControl() ? cursor.load() : cursor.header();
           epochs.state().assign(batch.leaderEpoch(), batch.baseOffset());
           if (batch.baseOffset() >= producers.offset()) {
             AbortedTxn abortedTxn = producers.state().txnAbortedBy(batch);
@@ -100,12 +103,9 @@ record LogRecovery(LogResources resources, PartitionDir dir) {
               view.segmentsFrom(abortedTxn.markerOffset()).get(0).recoverAbortedTxn(abortedTxn);
             }
             producers.state().update(batch, batch.maxTimestamp());
-            producers
-                .state()
-                .advanceFirstUnstableOffset(
-                    // Completed transactions are dropped, as they are in a snapshot, so that the
-                    // replay does not collect them all.
-                    batch.baseOffset());
+            // Completed transactions are dropped, as they are in a snapshot, so that the replay
+            // does not collect them all.
+            producers.state().advanceFirstUnstableOffset(batch.baseOffset());
           }
           return true;
         });

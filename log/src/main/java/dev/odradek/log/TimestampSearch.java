@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds records by timestamp, for ListOffsets. Timestamps need not increase with offsets, so a
  * search skips segments by their largest timestamp, enters one through its time index, and reads
- * batch headers until one can hold the record. Only that batch is decompressed.
+ * batch headers until one can hold the record. Only such a batch is decompressed.
  */
 record TimestampSearch(LogView view) {
   @Nullable OffsetAndTimestamp offsetForTimestamp(long timestamp, long untilOffset)

@@ -31,15 +31,15 @@ class LogRecoveryTest extends LogTestBase {
     byte[] whole = Files.readAllBytes(file);
     int batchBytes = whole.length / 4;
 
-    for (int cut = 0; cut < whole.length - 1; cut++) {
+    for (int tornAt = 0; tornAt < whole.length - 1; tornAt++) {
       fixture.crash();
-      byte[] left = Arrays.copyOf(whole, cut);
+      byte[] left = Arrays.copyOf(whole, tornAt);
       Files.write(file, zeroFilled ? Arrays.copyOf(left, whole.length) : left);
       fixture.open();
 
       // A batch's last byte is a zero, so filling with zeros can complete it.
-      int kept = (zeroFilled ? cut + 1 : cut) / batchBytes;
-      assertThat(fixture.valuesFrom(0)).as("cut at " + cut).isEqualTo(numbers(0, kept));
+      int kept = (zeroFilled ? tornAt + 1 : tornAt) / batchBytes;
+      assertThat(fixture.valuesFrom(0)).as("torn at " + tornAt).isEqualTo(numbers(0, kept));
       assertThat(fixture.log.latestEpoch()).isEqualTo(kept - 1);
       assertThat(fixture.append(sentBy(7, 0, kept, batch(0, "next"))).baseOffset()).isEqualTo(kept);
       assertThat(fixture.valuesFrom(kept)).containsExactly("next");
@@ -86,7 +86,7 @@ class LogRecoveryTest extends LogTestBase {
   }
 
   @Test
-  void anyFileButASegmentCanBeLostOrDamagedWithoutAReaderSkippingARecord() throws IOException {
+  void anyFileButASegmentCanBeLostOrCorruptedWithoutAReaderSkippingARecord() throws IOException {
     var random = new Random(SEED);
     fixture.rollAtBytes(2000);
     fixture.epoch = 3;

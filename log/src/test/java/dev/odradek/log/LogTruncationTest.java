@@ -43,7 +43,7 @@ class LogTruncationTest extends LogTestBase {
   void truncationAlsoRemovesLeaderEpochsAndProducerState() throws IOException {
     fixture.append(sentBy(7, 0, 0, batch(1, "kept")));
     fixture.epoch = 3;
-    fixture.append(sentBy(7, 0, 1, batch(1, "cut")));
+    fixture.append(sentBy(7, 0, 1, batch(1, "truncated")));
     fixture.restart();
 
     new LogTruncation(fixture.log).truncateTo(1);
@@ -167,13 +167,13 @@ class LogTruncationTest extends LogTestBase {
   }
 
   @ParameterizedTest
-  @CsvSource({"cut, 0", "cut, 1", "cut, 3", "cut, 5", "restart, 2", "restart, 6", "restart, 50"})
+  @CsvSource({"tail, 0", "tail, 1", "tail, 3", "tail, 5", "fully, 2", "fully, 6", "fully, 50"})
   void committedRecordsThatAreTruncatedAreSetAside(String how, long offset) throws IOException {
     fixture.appendNumbered(3);
     fixture.roll();
     fixture.appendNumbered(3);
 
-    if (how.equals("cut")) {
+    if (how.equals("tail")) {
       new LogTruncation(fixture.log).truncateTo(offset);
     } else {
       new LogTruncation(fixture.log).truncateFullyAndStartAt(offset);

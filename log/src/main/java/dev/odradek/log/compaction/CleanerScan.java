@@ -39,11 +39,15 @@ final class CleanerScan {
    */
   private final BitSet newTombstones = new BitSet();
 
+  /** The records of transactional batches. Removing one may leave its marker with no batch. */
   private final BitSet transactional = new BitSet();
+
   private final CleanedTransactionMetadata transactions;
   private final long nowMs;
   private final long heldByAllOffset;
   private long earliestDeleteHorizonMs = LogMarks.NEVER;
+
+  /** How many records have been scanned, which is also the number of the next one. */
   private int records;
 
   private CleanerScan(LogView view, long nowMs, long heldByAllOffset) {
@@ -63,7 +67,7 @@ final class CleanerScan {
     CleanerStagingDir stagingDir = log.dir().stagingDir();
     try (var keys = new DuplicateKeyFinder(stagingDir.disk(), stagingDir.path().resolve("keys"))) {
       for (LogSegment segment : segments) {
-        scan.read(log, segment, keys);
+        scan.scanSegment(log, segment, keys);
         if (scan.records > MAX_RECORDS_PER_PASS
             && segment.bounds().nextOffset() > log.maintenance().marks().firstDirtyOffset()) {
           break;
@@ -75,7 +79,7 @@ final class CleanerScan {
     return scan;
   }
 
-  private void read(PartitionLog log, LogSegment segment, DuplicateKeyFinder keys)
+  private void scanSegment(PartitionLog log, LogSegment segment, DuplicateKeyFinder keys)
       throws IOException {
     int firstRecord = records;
     boolean hasEmptyBatch = false;
@@ -95,7 +99,7 @@ final class CleanerScan {
           if (transactions.onBatchRead(batch)) {
             removable.set(records, untilRecord);
           } else {
-            read(batch, keys);
+            scanRecords(batch, keys);
           }
         }
         records = untilRecord;
@@ -104,15 +108,14 @@ final class CleanerScan {
     scannedSegments.add(new ScannedSegment(segment, firstRecord, records, hasEmptyBatch));
   }
 
-  private void read(BatchView batch, DuplicateKeyFinder keys) throws IOException {
+  private void scanRecords(BatchView batch, DuplicateKeyFinder keys) throws IOException {
     OptionalLong deleteHorizonMs = batch.deleteHorizonMs();
     try (var reader = new RecordReader(batch)) {
       for (; reader.next(); records++) {
         if (!reader.hasKey()) {
-          removable.set(
-              // A record with no key was written before the topic was compacted, and nothing would
-              // ever supersede it.
-              records);
+          // A record with no key was written before the topic was compacted, and nothing would
+          // ever supersede it.
+          removable.set(records);
           continue;
         }
         keys.add(reader, records);
@@ -123,6 +126,7 @@ final class CleanerScan {
     }
   }
 
+  /** Decides on a tombstone, or on a marker whose transaction has no batch left. */
   private void onTombstone(OptionalLong deleteHorizonMs, long offset) {
     if (deleteHorizonMs.isEmpty()) {
       newTombstones.set(records);

@@ -73,6 +73,8 @@ public record LogCleaner(
       stagingDir.create();
       CleanerScan scan = CleanerScan.of(log, view, segments, nowMs, heldByAllOffset);
       long untilOffset = view.untilOffsetOf(scan.scannedSegments().size() - 1);
+      // The first swap can leave a gap between segments, and recovery has to expect that. This mark
+      // also shows that the pass has begun, until the first dirty offset catches up with it.
       maintenance.updateMarks(marks -> marks.withGapsUntil(untilOffset));
       long deleteHorizonMs = nowMs + Math.min(policy.deleteRetentionMs(), LogMarks.NEVER - nowMs);
       new SegmentCleaner(this, view, scan, deleteHorizonMs).run();
@@ -118,14 +120,17 @@ public record LogCleaner(
     }
     LogMarks marks = log.maintenance().marks();
     boolean wasInterrupted = marks.gapsUntilOffset() > marks.firstDirtyOffset();
-    return (dirtyBytes > 0
-            && (wasInterrupted
-                || dirtyBytes >= policy.minCleanableDirtyRatio() * (double) totalBytes))
-        || (!segments.isEmpty()
+    boolean isDirtyEnough = dirtyBytes >= policy.minCleanableDirtyRatio() * (double) totalBytes;
+    // While a replica lags, a pass could remove no tombstone, and would be due again in every
+    // round.
+    boolean hasRemovableTombstones =
+        !segments.isEmpty()
             && nowMs >= marks.nextDeleteHorizonMs()
-            && heldByAllOffset >= marks.firstDirtyOffset());
+            && heldByAllOffset >= marks.firstDirtyOffset();
+    return (dirtyBytes > 0 && (wasInterrupted || isDirtyEnough)) || hasRemovableTombstones;
   }
 
+  /** Returns true if the segment has records that no completed pass has covered. */
   private boolean isDirty(LogSegment segment) {
     return segment.bounds().sizeBytes() > 0
         && segment.bounds().nextOffset() > log.maintenance().marks().firstDirtyOffset();

@@ -70,6 +70,7 @@ final class SegmentCleaner {
     }
   }
 
+  /** Returns true if the segment loses nothing, and is not a small one that can be merged. */
   private boolean canSkip(int index) throws IOException {
     CleanerScan.ScannedSegment scanned = scan.scannedSegments().get(index);
     LogSegment segment = scanned.segment();
@@ -161,6 +162,7 @@ final class SegmentCleaner {
     return abortedTxns.stream().collect(toMap(AbortedTxn::markerOffset, abortedTxn -> abortedTxn));
   }
 
+  /** Returns what is left of the current batch, or null if not even its header is needed. */
   private @Nullable BatchView cleanBatch(BatchCursor cursor, int firstRecord, int count)
       throws IOException {
     BitSet removable = scan.removableAmong(firstRecord, firstRecord + count);

@@ -30,10 +30,9 @@ public record CleanerStagingDir(Disk disk, Path partitionDir) {
   /** Makes the staged segment and its summary durable. */
   public void prepare(LogSegment segment) throws IOException {
     if (disk.exists(LogFileType.TXN_INDEX.in(partitionDir, segment.baseOffset()))) {
-      disk.openOrCreate(LogFileType.TXN_INDEX.in(path(), segment.baseOffset()))
-          // The old segment's transaction index has to be overwritten, even if the new segment has
-          // no entry for one.
-          .close();
+      // The old segment's transaction index has to be overwritten, even if the new segment has no
+      // entry for one.
+      disk.openOrCreate(LogFileType.TXN_INDEX.in(path(), segment.baseOffset())).close();
     }
     SegmentSummary summary = segment.summarize();
     segment.fsync();

@@ -4,13 +4,13 @@ import dev.odradek.protocol.record.BatchView;
 import java.nio.ByteBuffer;
 
 /**
- * A summary of the producers that {@link ProducerBudget} evicted from a partition before they had
+ * Bounds on the producers that {@link ProducerBudget} evicted from a partition before they had
  * expired. A batch within these bounds may be a duplicate that only a search of the log can detect.
  * A new batch seldom is within them, because it has a later timestamp or a higher producer id.
  *
  * @param firstOffset the lowest offset of the batches that were evicted with the producers
  * @param markerOffset the offset of their latest marker, or -1
- * @param lastWriteMs the time of their latest write, from which this summary expires
+ * @param lastWriteMs the time of their latest write, from which these bounds expire
  */
 public record EvictedProducers(
     long minId,
@@ -22,7 +22,7 @@ public record EvictedProducers(
     long lastWriteMs) {
   static final int SIZE_BYTES = 7 * Long.BYTES;
 
-  /** The summary of no producers: no id lies within its bounds. */
+  /** No producer id lies within these bounds. */
   static final EvictedProducers EMPTY =
       new EvictedProducers(
           Long.MAX_VALUE, -1, Long.MIN_VALUE, Long.MAX_VALUE, -1, -1, Long.MIN_VALUE);

@@ -14,9 +14,9 @@ import org.slf4j.LoggerFactory;
  *
  * <p>The thread that passes the limit evicts the longest idle producers, from any partition, until
  * three quarters of the limit are in use. A producer with an open transaction is never evicted.
- * Each partition summarizes what it lost in {@link EvictedProducers}, so that duplicates can still
- * be found in the log. This is not a Caffeine cache, because a cache entry would take more heap
- * than the packed producer does.
+ * Each partition keeps bounds on what it lost in {@link EvictedProducers}, so that duplicates can
+ * still be found in the log. This is not a Caffeine cache, because a cache entry would take more
+ * heap than the packed producer does.
  *
  * <p>The evicting thread may hold its own log's lock, so an eviction takes no log's lock. It takes
  * this object's, and then that of one {@link ProducerStateManager} at a time.

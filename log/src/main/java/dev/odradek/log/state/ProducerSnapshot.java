@@ -25,10 +25,8 @@ public final class ProducerSnapshot {
   public static byte[] of(ProducerStateManager producers) {
     List<ProducerStateEntry> all = producers.all();
     int entries = all.stream().mapToInt(producer -> batchesOf(producer).size()).sum();
-    EvictedProducers evicted =
-        // This is read second, so that a producer that is evicted meanwhile is in at least one of
-        // the two.
-        producers.evicted();
+    // This is read second, so that a producer that is evicted meanwhile is in one of the two.
+    EvictedProducers evicted = producers.evicted();
     int tailBytes = evicted.isEmpty() ? 0 : EvictedProducers.SIZE_BYTES;
     ByteBuffer out =
         ByteBuffer.allocate(Integer.BYTES + entries * ENTRY_BYTES + tailBytes).putInt(entries);

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * have been deleted. Idle producers expire, or are evicted earlier by {@link ProducerBudget}.
  *
  * <p>Callers hold the log's append lock, except for evictions, which come from any thread. So the
- * table of producers and the summary of evicted ones are also guarded by this object's lock.
+ * table of producers and the bounds on evicted ones are also guarded by this object's lock.
  */
 public final class ProducerStateManager {
   private final PackedProducerTable byId = new PackedProducerTable();
@@ -98,6 +98,7 @@ public final class ProducerStateManager {
     evicted = evicted.union(stored);
   }
 
+  /** Returns the state of a producer. That of an unknown one is empty, with epoch -1. */
   public synchronized ProducerStateEntry find(long id) {
     ProducerStateEntry known = byId.get(id);
     return known == null ? ProducerStateEntry.unknown(id) : known;
@@ -146,6 +147,7 @@ public final class ProducerStateManager {
     return batch.hasSequence() ? validateSequence(producer, batch, verificationGuard) : NONE;
   }
 
+  /** Returns the offset of the last marker, or an upper bound if the producer may be evicted. */
   private long markerOffsetOf(ProducerStateEntry producer) {
     return producer.epoch() < 0 && evicted.mayInclude(producer.id())
         ? evicted.markerOffset()
@@ -177,6 +179,8 @@ public final class ProducerStateManager {
    */
   public ErrorCode validate(TxnMarker marker) {
     ProducerStateEntry producer = find(marker.producerId());
+    // Such a marker's epoch is that of the next transaction. If that one is already open, the
+    // marker is a late duplicate, and must not end it.
     boolean isOfEarlierTransaction =
         marker.bumpsEpoch()
             && marker.producerEpoch() == producer.epoch()

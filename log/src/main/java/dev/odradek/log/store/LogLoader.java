@@ -80,10 +80,8 @@ final class LogLoader {
       partitionDir.deleteFiles();
     } else if (topicId != null) {
       open(new TopicIdPartition(partition, topicId), partitionDir);
-    } else if (partitionDir
-        // A directory with no log files only looks like a partition's, as photos-2023 does, and is
-        // left alone.
-        .hasLogFiles()) {
+    } else if (partitionDir.hasLogFiles()) {
+      // Without log files, a directory only looks like a partition's, as photos-2023 does.
       SetAsideDir.move(partitionDir, "has no topic id");
     }
   }

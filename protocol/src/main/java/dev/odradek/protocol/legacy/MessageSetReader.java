@@ -114,8 +114,8 @@ public final class MessageSetReader {
       }
     } catch (MalformedException | CorruptException | TooLargeException e) {
       throw e;
-      // The codecs throw both checked and unchecked exceptions on bad input.
     } catch (RuntimeException e) {
+      // The codecs throw both checked and unchecked exceptions on bad input.
       throw new IOException(e.getMessage(), e);
     }
   }

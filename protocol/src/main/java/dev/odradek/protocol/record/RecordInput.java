@@ -130,8 +130,8 @@ final class RecordInput implements AutoCloseable {
     }
     try {
       limit = decompressor.readNBytes(window, 0, window.length);
-      // The codecs throw both checked and unchecked exceptions on bad input.
     } catch (IOException | RuntimeException e) {
+      // The codecs throw both checked and unchecked exceptions on bad input.
       throw cannotDecompress(e);
     }
     return limit > 0;

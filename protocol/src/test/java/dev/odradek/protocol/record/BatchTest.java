@@ -88,8 +88,8 @@ class BatchTest {
     int rejected = 0;
     for (int round = 0; round < 400; round++) {
       BatchView batch = builtByKafka(compression, randomRecords());
-      int damagedAt = random.nextInt(BatchView.ATTRIBUTES_AT, Math.min(batch.sizeBytes(), 120));
-      batch.buffer().setByte(damagedAt, random.nextInt());
+      int corruptAt = random.nextInt(BatchView.ATTRIBUTES_AT, Math.min(batch.sizeBytes(), 120));
+      batch.buffer().setByte(corruptAt, random.nextInt());
       batch.updateChecksum();
 
       if (VALIDATOR.validate(batch.buffer(), Long.MAX_VALUE) instanceof Rejected) {
