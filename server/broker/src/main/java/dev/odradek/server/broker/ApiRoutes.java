@@ -82,6 +82,7 @@ import dev.odradek.server.api.transaction.AddPartitionsToTxnHandler;
 import dev.odradek.server.api.transaction.DescribeTransactionsHandler;
 import dev.odradek.server.api.transaction.EndTxnHandler;
 import dev.odradek.server.api.transaction.ListTransactionsHandler;
+import dev.odradek.server.api.transaction.WriteTxnMarkersHandler;
 import dev.odradek.server.authorizer.Authorizer;
 import dev.odradek.server.config.BrokerConfig;
 import dev.odradek.server.config.BrokerConfigKeys;
@@ -275,7 +276,7 @@ record ApiRoutes(
     var init =
         new InitProducerIdHandler(
             coordinators.producerIds, transactions, config.get(TRANSACTION_MAX_TIMEOUT_MS));
-    AddPartitionsToTxnHandler add = coordinators.verifier.local();
+    var add = new AddPartitionsToTxnHandler(coordinators.partitionAdder);
     var commit =
         new TxnOffsetCommitHandler(
             replicas,
@@ -292,7 +293,8 @@ record ApiRoutes(
         new Route<>(
             ApiKey.TXN_OFFSET_COMMIT, metadataBarrier().when(commit::seemsMisdirected, commit)),
         new Route<>(ApiKey.END_TXN, new EndTxnHandler(transactions)),
-        new Route<>(ApiKey.WRITE_TXN_MARKERS, coordinators.markers),
+        new Route<>(
+            ApiKey.WRITE_TXN_MARKERS, new WriteTxnMarkersHandler(coordinators.markerWriter)),
         fresh(ApiKey.DESCRIBE_TRANSACTIONS, new DescribeTransactionsHandler(transactions)),
         fresh(ApiKey.LIST_TRANSACTIONS, new ListTransactionsHandler(transactions, clock, workers)));
   }

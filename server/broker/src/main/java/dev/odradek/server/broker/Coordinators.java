@@ -11,10 +11,10 @@ import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Threads;
 import dev.odradek.replica.ReplicaManager;
-import dev.odradek.server.api.transaction.AddPartitionsToTxnHandler;
 import dev.odradek.server.api.transaction.AddPartitionsToTxnVerifier;
 import dev.odradek.server.api.transaction.TxnMarkerChannel;
-import dev.odradek.server.api.transaction.WriteTxnMarkersHandler;
+import dev.odradek.server.api.transaction.TxnMarkerWriter;
+import dev.odradek.server.api.transaction.TxnPartitionAdder;
 import dev.odradek.server.config.BrokerConfig;
 import dev.odradek.server.config.BrokerConfigKeys;
 import dev.odradek.server.request.InterBrokerConnectionPool;
@@ -29,7 +29,8 @@ final class Coordinators implements ClusterListener, AutoCloseable {
   final GroupCoordinator groups;
   final TransactionCoordinator transactions;
   final ProducerIdManager producerIds;
-  final WriteTxnMarkersHandler markers;
+  final TxnMarkerWriter markerWriter;
+  final TxnPartitionAdder partitionAdder;
   final AddPartitionsToTxnVerifier verifier;
 
   /**
@@ -58,34 +59,31 @@ final class Coordinators implements ClusterListener, AutoCloseable {
             environment.coordinatorClock(),
             background,
             cluster::latestSnapshot);
-    markerConnections =
-        new InterBrokerConnectionPool(
-            config.nodeId(),
-            config.interBrokerListener(),
-            replicas::snapshot,
-            environment.interBrokerClient(),
-            clock);
-    verificationConnections =
-        new InterBrokerConnectionPool(
-            config.nodeId(),
-            config.interBrokerListener(),
-            replicas::snapshot,
-            environment.interBrokerClient(),
-            clock);
+    markerConnections = newConnectionPool(config, environment, replicas);
+    verificationConnections = newConnectionPool(config, environment, replicas);
     transactionThreads = environment.threadPools().open("transactions", 2);
     producerIds = new ProducerIdManager(cluster, config.nodeId(), clock);
     groups = new GroupCoordinator(context, ComponentConfigs.groups(config), workers);
-    markers = new WriteTxnMarkersHandler(replicas, groups);
+    markerWriter = new TxnMarkerWriter(replicas, groups);
     transactions =
         new TransactionCoordinator(
             context,
             new TransactionContext(
-                new TxnMarkerChannel(cluster, markers, markerConnections),
+                new TxnMarkerChannel(cluster, markerWriter, markerConnections),
                 producerIds::poll,
                 transactionThreads));
-    verifier =
-        new AddPartitionsToTxnVerifier(
-            cluster, new AddPartitionsToTxnHandler(cluster, transactions), verificationConnections);
+    partitionAdder = new TxnPartitionAdder(cluster, transactions);
+    verifier = new AddPartitionsToTxnVerifier(cluster, partitionAdder, verificationConnections);
+  }
+
+  private static InterBrokerConnectionPool newConnectionPool(
+      BrokerConfig config, BrokerEnvironment environment, ReplicaManager replicas) {
+    return new InterBrokerConnectionPool(
+        config.nodeId(),
+        config.interBrokerListener(),
+        replicas::snapshot,
+        environment.interBrokerClient(),
+        environment.clock());
   }
 
   @Override

@@ -5,19 +5,13 @@ import static dev.odradek.metadata.security.AclOperation.WRITE;
 import static dev.odradek.metadata.security.ResourceType.TOPIC;
 import static dev.odradek.metadata.security.ResourceType.TRANSACTIONAL_ID;
 import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
-import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
-import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.OPERATION_NOT_ATTEMPTED;
 import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
-import static dev.odradek.protocol.ErrorCode.TRANSACTION_ABORTABLE;
-import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.toSet;
 
-import dev.odradek.coordinator.TransactionCoordinator;
 import dev.odradek.coordinator.transaction.ProducerIdAndEpoch;
-import dev.odradek.metadata.Cluster;
 import dev.odradek.platform.Futures;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
@@ -40,17 +34,13 @@ import java.util.function.Function;
  * AddPartitionsToTxn, v0-5. v2 supports PRODUCER_FENCED. From v4 it is for brokers only, takes many
  * transactions, and can verify without adding.
  */
-public record AddPartitionsToTxnHandler(Cluster cluster, TransactionCoordinator transactions)
+public record AddPartitionsToTxnHandler(TxnPartitionAdder adder)
     implements ApiHandler<AddPartitionsToTxnRequest> {
   public boolean seemsMisdirected(AddPartitionsToTxnRequest request) {
-    return (request.transactions().isEmpty()
-            ? List.of(toBatchedForm(request))
-            : request.transactions())
-        .stream()
-            .anyMatch(
-                requested ->
-                    !transactions.coordinates(requested.transactionalId())
-                        || !partitionsOf(requested).stream().allMatch(this::exists));
+    List<AddPartitionsToTxnTransaction> transactions =
+        request.transactions().isEmpty() ? List.of(toBatchedForm(request)) : request.transactions();
+    return !transactions.stream()
+        .allMatch(each -> adder.canServe(each.transactionalId(), partitionsOf(each)));
   }
 
   @Override
@@ -101,38 +91,18 @@ public record AddPartitionsToTxnHandler(Cluster cluster, TransactionCoordinator 
         .topics(request.v3AndBelowTopics());
   }
 
-  CompletableFuture<AddPartitionsToTxnResult> serve(
+  private CompletableFuture<AddPartitionsToTxnResult> serve(
       AddPartitionsToTxnTransaction requested, boolean supportsProducerFenced) {
-    Set<TopicPartition> partitions = partitionsOf(requested);
-    if (requested.transactionalId().isEmpty()) {
-      return completedFuture(result(requested, partition -> INVALID_REQUEST));
-    }
-    if (!partitions.stream().allMatch(this::exists)) {
-      return completedFuture(
-          result(
-              requested,
-              partition ->
-                  exists(partition) ? OPERATION_NOT_ATTEMPTED : UNKNOWN_TOPIC_OR_PARTITION));
-    }
     var producer = new ProducerIdAndEpoch(requested.producerId(), requested.producerEpoch());
-    return (requested.verifyOnly()
-            ? transactions.verify(requested.transactionalId(), producer)
-            : transactions.submit(
-                requested.transactionalId(),
-                stateMachine -> stateMachine.addPartitions(producer, partitions)))
+    return adder
+        .addOrVerify(
+            requested.transactionalId(), producer, partitionsOf(requested), requested.verifyOnly())
         .thenApply(
-            transition ->
+            errorOf ->
                 result(
                     requested,
                     partition ->
-                        transition.error() == NONE
-                                && !transition.transaction().partitions().contains(partition)
-                            ? TRANSACTION_ABORTABLE
-                            : FencingErrors.forClient(transition.error(), supportsProducerFenced)));
-  }
-
-  private boolean exists(TopicPartition partition) {
-    return cluster.snapshot().partition(partition.topic(), partition.partition()) != null;
+                        FencingErrors.forClient(errorOf.apply(partition), supportsProducerFenced)));
   }
 
   private static Set<TopicPartition> partitionsOf(AddPartitionsToTxnTransaction requested) {

@@ -28,6 +28,7 @@ import dev.odradek.replica.Partition;
 import dev.odradek.server.request.InterBrokerConnectionPool;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -58,7 +59,7 @@ import java.util.function.Function;
  * <p>Later batches find the transaction open in the partition, and need no verification.
  */
 public record AddPartitionsToTxnVerifier(
-    Cluster cluster, AddPartitionsToTxnHandler local, InterBrokerConnectionPool connections) {
+    Cluster cluster, TxnPartitionAdder localAdder, InterBrokerConnectionPool connections) {
   /**
    * A transactional producer, with what the version of its request says about it.
    *
@@ -91,44 +92,53 @@ public record AddPartitionsToTxnVerifier(
    */
   public CompletableFuture<Function<TopicPartition, ErrorCode>> addOrVerify(
       TransactionalWriter writer, Collection<TopicPartition> partitions) {
-    var requested =
+    int coordinator = coordinatorOf(writer.transactionalId());
+    boolean verifyOnly = !writer.isTransactionV2();
+    CompletableFuture<Function<TopicPartition, ErrorCode>> result =
+        connections.isSelf(coordinator)
+            ? localAdder.addOrVerify(
+                writer.transactionalId(),
+                writer.producer(),
+                new LinkedHashSet<>(partitions),
+                verifyOnly)
+            : sendRequest(coordinator, writer, partitions, verifyOnly);
+    return result
+        .exceptionally(failure -> partition -> COORDINATOR_NOT_AVAILABLE)
+        .thenApply(errorOf -> partition -> toProducerError(errorOf.apply(partition), writer));
+  }
+
+  private int coordinatorOf(String transactionalId) {
+    Topic topic = cluster.snapshot().topic(Topic.TRANSACTION_STATE);
+    return topic == null
+        ? LeaderAndIsr.NO_LEADER
+        : topic.partitionFor(transactionalId).leaderAndIsr().leader();
+  }
+
+  private CompletableFuture<Function<TopicPartition, ErrorCode>> sendRequest(
+      int coordinator,
+      TransactionalWriter writer,
+      Collection<TopicPartition> partitions,
+      boolean verifyOnly) {
+    var transaction =
         new AddPartitionsToTxnTransaction()
             .transactionalId(writer.transactionalId())
             .producerId(writer.producer().id())
             .producerEpoch(writer.producer().epoch())
-            .verifyOnly(!writer.isTransactionV2())
+            .verifyOnly(verifyOnly)
             .topics(
                 TopicPartition.byTopic(
                     partitions,
                     (topic, indexes) ->
                         new AddPartitionsToTxnTopic().name(topic).partitions(indexes)));
-    return sendToCoordinator(requested)
-        .exceptionally(failure -> new AddPartitionsToTxnResult())
+    return connections
+        .send(
+            coordinator,
+            ApiKey.ADD_PARTITIONS_TO_TXN,
+            new AddPartitionsToTxnRequest().transactions(List.of(transaction)),
+            AddPartitionsToTxnResponse.class)
+        .thenApply(response -> errorsIn(response.resultsByTransaction().get(0)))
         .thenApply(
-            result -> {
-              Map<TopicPartition, ErrorCode> errors = errorsIn(result);
-              return partition ->
-                  toProducerError(
-                      errors.getOrDefault(partition, COORDINATOR_NOT_AVAILABLE), writer);
-            });
-  }
-
-  private CompletableFuture<AddPartitionsToTxnResult> sendToCoordinator(
-      AddPartitionsToTxnTransaction requested) {
-    Topic topic = cluster.snapshot().topic(Topic.TRANSACTION_STATE);
-    int coordinator =
-        topic == null
-            ? LeaderAndIsr.NO_LEADER
-            : topic.partitionFor(requested.transactionalId()).leaderAndIsr().leader();
-    return connections.isSelf(coordinator)
-        ? local.serve(requested, true)
-        : connections
-            .send(
-                coordinator,
-                ApiKey.ADD_PARTITIONS_TO_TXN,
-                new AddPartitionsToTxnRequest().transactions(List.of(requested)),
-                AddPartitionsToTxnResponse.class)
-            .thenApply(response -> response.resultsByTransaction().get(0));
+            errors -> partition -> errors.getOrDefault(partition, COORDINATOR_NOT_AVAILABLE));
   }
 
   private static Map<TopicPartition, ErrorCode> errorsIn(AddPartitionsToTxnResult result) {

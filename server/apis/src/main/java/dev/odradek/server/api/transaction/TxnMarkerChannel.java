@@ -10,6 +10,7 @@ import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.LeaderAndIsr;
 import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.platform.Futures;
+import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.WriteTxnMarkersRequest;
@@ -24,6 +25,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 
 /**
  * Sends a transaction's commit or abort marker to the leaders of its partitions. Its counterpart in
@@ -50,14 +52,15 @@ import java.util.concurrent.CompletableFuture;
  * partition stays for the next attempt.
  */
 public record TxnMarkerChannel(
-    Cluster cluster, WriteTxnMarkersHandler local, InterBrokerConnectionPool connections)
+    Cluster cluster, TxnMarkerWriter localWriter, InterBrokerConnectionPool connections)
     implements TxnMarkerSender {
+  /** Stands in for the leader of a partition that the snapshot does not have. */
   private static final int UNKNOWN_PARTITION = -2;
 
   @Override
   public CompletableFuture<Set<TopicPartition>> send(
       TxnMarker marker, Set<TopicPartition> partitions) {
-    ClusterSnapshot snapshot = local.replicas().snapshot();
+    ClusterSnapshot snapshot = localWriter.replicas().snapshot();
     List<CompletableFuture<List<TopicPartition>>> sends = new ArrayList<>();
     partitions.stream()
         .collect(groupingBy(partition -> leaderOf(partition, snapshot)))
@@ -77,11 +80,15 @@ public record TxnMarkerChannel(
             });
   }
 
+  /**
+   * A topic whose metadata cannot be read still exists, so its partitions count as having no
+   * leader.
+   */
   private static int leaderOf(TopicPartition partition, ClusterSnapshot snapshot) {
-    PartitionRegistration partitionRegistration =
+    PartitionRegistration registration =
         snapshot.partition(partition.topic(), partition.partition());
-    if (partitionRegistration != null) {
-      return partitionRegistration.leaderAndIsr().leader();
+    if (registration != null) {
+      return registration.leaderAndIsr().leader();
     }
     return snapshot.metadataErrors().containsKey(partition.topic())
         ? LeaderAndIsr.NO_LEADER
@@ -105,6 +112,24 @@ public record TxnMarkerChannel(
   /** Sends the marker to one leader, and completes with the partitions that no longer need it. */
   private CompletableFuture<List<TopicPartition>> sendToLeader(
       int leader, TxnMarker marker, List<TopicPartition> partitions) {
+    return connections.isSelf(leader)
+        ? writeLocally(marker, partitions)
+        : sendRequest(leader, marker, partitions);
+  }
+
+  private CompletableFuture<List<TopicPartition>> writeLocally(
+      TxnMarker marker, List<TopicPartition> partitions) {
+    return Futures.all(partitions.stream().map(each -> localWriter.write(marker, each)).toList())
+        .thenApply(
+            errors ->
+                IntStream.range(0, partitions.size())
+                    .filter(i -> hasMarker(errors.get(i)))
+                    .mapToObj(partitions::get)
+                    .toList());
+  }
+
+  private CompletableFuture<List<TopicPartition>> sendRequest(
+      int leader, TxnMarker marker, List<TopicPartition> partitions) {
     var requested =
         new WritableTxnMarker()
             .producerId(marker.producerId())
@@ -117,32 +142,27 @@ public record TxnMarkerChannel(
                     partitions,
                     (topic, indexes) ->
                         new WritableTxnMarkerTopic().name(topic).partitionIndexes(indexes)));
-    CompletableFuture<WritableTxnMarkerResult> result =
-        connections.isSelf(leader)
-            ? local.serve(requested)
-            : connections
-                .send(
-                    leader,
-                    ApiKey.WRITE_TXN_MARKERS,
-                    new WriteTxnMarkersRequest().markers(List.of(requested)),
-                    WriteTxnMarkersResponse.class)
-                .thenApply(response -> response.markers().get(0));
-    return result.thenApply(TxnMarkerChannel::completedPartitions);
+    return connections
+        .send(
+            leader,
+            ApiKey.WRITE_TXN_MARKERS,
+            new WriteTxnMarkersRequest().markers(List.of(requested)),
+            WriteTxnMarkersResponse.class)
+        .thenApply(response -> completedPartitions(response.markers().get(0)));
   }
 
-  /**
-   * Returns the partitions that have the marker. One that already has a later producer epoch got it
-   * in an earlier attempt.
-   */
   private static List<TopicPartition> completedPartitions(WritableTxnMarkerResult result) {
     return result.topics().stream()
         .flatMap(
             topic ->
                 topic.partitions().stream()
-                    .filter(
-                        each ->
-                            each.errorCode() == NONE || each.errorCode() == INVALID_PRODUCER_EPOCH)
+                    .filter(each -> hasMarker(each.errorCode()))
                     .map(each -> new TopicPartition(topic.name(), each.partitionIndex())))
         .toList();
+  }
+
+  /** A partition that already has a later producer epoch got the marker in an earlier attempt. */
+  private static boolean hasMarker(ErrorCode error) {
+    return error == NONE || error == INVALID_PRODUCER_EPOCH;
   }
 }

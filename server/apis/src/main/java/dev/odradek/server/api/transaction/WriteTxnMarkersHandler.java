@@ -3,13 +3,8 @@ package dev.odradek.server.api.transaction;
 import static dev.odradek.metadata.security.AclOperation.ALTER;
 import static dev.odradek.metadata.security.AclOperation.CLUSTER_ACTION;
 import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
-import static dev.odradek.protocol.ErrorCode.INVALID_PRODUCER_EPOCH;
-import static dev.odradek.protocol.ErrorCode.NONE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.odradek.coordinator.GroupCoordinator;
-import dev.odradek.log.AppendResult;
-import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.platform.Futures;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
@@ -20,8 +15,6 @@ import dev.odradek.protocol.message.WriteTxnMarkersResponse.WritableTxnMarkerPar
 import dev.odradek.protocol.message.WriteTxnMarkersResponse.WritableTxnMarkerResult;
 import dev.odradek.protocol.message.WriteTxnMarkersResponse.WritableTxnMarkerTopicResult;
 import dev.odradek.protocol.record.TxnMarker;
-import dev.odradek.replica.Partition;
-import dev.odradek.replica.ReplicaManager;
 import dev.odradek.server.request.ApiHandler;
 import dev.odradek.server.request.RequestContext;
 import java.util.ArrayList;
@@ -34,12 +27,10 @@ import java.util.function.Function;
  * transaction. v2 adds the transaction version, which says whether the marker bumps the producer
  * epoch.
  */
-public record WriteTxnMarkersHandler(ReplicaManager replicas, GroupCoordinator groups)
+public record WriteTxnMarkersHandler(TxnMarkerWriter writer)
     implements ApiHandler<WriteTxnMarkersRequest> {
+  /** The transaction version whose markers bump the producer epoch. */
   static final byte TRANSACTION_V2 = 2;
-
-  /** How long a marker waits for replication. After that, the coordinator sends it again. */
-  static final long TIMEOUT_MS = 15_000;
 
   @Override
   public CompletableFuture<WriteTxnMarkersResponse> handle(
@@ -54,14 +45,14 @@ public record WriteTxnMarkersHandler(ReplicaManager replicas, GroupCoordinator g
                 .map(
                     requested ->
                         mayWrite
-                            ? serve(requested)
+                            ? write(requested)
                             : collectResults(
                                 requested, name -> completedFuture(CLUSTER_AUTHORIZATION_FAILED)))
                 .toList())
         .thenApply(results -> new WriteTxnMarkersResponse().markers(results));
   }
 
-  CompletableFuture<WritableTxnMarkerResult> serve(WritableTxnMarker requested) {
+  private CompletableFuture<WritableTxnMarkerResult> write(WritableTxnMarker requested) {
     var marker =
         new TxnMarker(
             requested.producerId(),
@@ -69,7 +60,7 @@ public record WriteTxnMarkersHandler(ReplicaManager replicas, GroupCoordinator g
             requested.transactionResult(),
             requested.coordinatorEpoch(),
             requested.transactionVersion() >= TRANSACTION_V2);
-    return collectResults(requested, name -> write(marker, name));
+    return collectResults(requested, name -> writer.write(marker, name));
   }
 
   private static CompletableFuture<WritableTxnMarkerResult> collectResults(
@@ -101,23 +92,5 @@ public record WriteTxnMarkersHandler(ReplicaManager replicas, GroupCoordinator g
     return Futures.all(results)
         .thenApply(
             partitions -> new WritableTxnMarkerTopicResult().name(topic).partitions(partitions));
-  }
-
-  private CompletableFuture<ErrorCode> write(TxnMarker marker, TopicPartition name) {
-    Partition partition = replicas.find(name);
-    if (partition == null) {
-      return completedFuture(replicas.errorForMissing(name));
-    }
-    if (marker.producerId() < 0 || marker.producerEpoch() < 0) {
-      return completedFuture(INVALID_PRODUCER_EPOCH);
-    }
-    if (name.topic().equals(Topic.CONSUMER_OFFSETS)) {
-      return groups.writeMarker(name.partition(), marker);
-    }
-    int leaderEpoch = partition.leaderEpoch();
-    AppendResult appended = partition.append(marker, leaderEpoch);
-    return appended.error() != NONE
-        ? completedFuture(appended.error())
-        : partition.assurance(leaderEpoch, TIMEOUT_MS).whenCommitted(appended.nextOffset());
   }
 }
