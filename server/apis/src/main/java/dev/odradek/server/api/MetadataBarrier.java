@@ -1,9 +1,13 @@
 package dev.odradek.server.api;
 
 import dev.odradek.metadata.Cluster;
+import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.ProduceRequest;
 import dev.odradek.protocol.wire.Message;
 import dev.odradek.server.request.ApiHandler;
+import dev.odradek.server.request.RequestContext;
+import dev.odradek.server.request.Route;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 
@@ -32,29 +36,36 @@ import java.util.function.Predicate;
  * @param isEnabled false for a standalone broker, whose store nobody else changes
  */
 public record MetadataBarrier(Cluster cluster, boolean isEnabled, Executor workers) {
-  /** Wraps the handler so that every request waits. */
-  public <Q extends Message> ApiHandler<Q> always(ApiHandler<Q> handler) {
-    return when(request -> true, handler);
+  /** Returns a route on which every request waits. */
+  public <Q extends Message> Route<Q> always(ApiKey api, ApiHandler<Q> handler) {
+    return when(api, request -> true, handler);
   }
 
   /**
-   * Wraps the handler so that only requests that match the predicate wait. The predicate runs for
+   * Returns a route on which only requests that match the predicate wait. The predicate runs for
    * every request on the event loop, so it has to be cheap.
    */
-  public <Q extends Message> ApiHandler<Q> when(
-      Predicate<Q> seemsMisdirected, ApiHandler<Q> handler) {
-    return !isEnabled
-        ? handler
-        : (context, request) ->
-            !seemsMisdirected.test(request)
-                ? handler.handle(context, request)
-                : cluster
-                    .catchUp()
-                    .thenComposeAsync(
-                        done -> handler.handle(context, request).thenApply(Message.class::cast),
-                        // A Produce keeps its buffer until its handler has run. An event loop that
-                        // is shutting down would drop the task and leak the buffer, whereas the
-                        // workers finish their tasks.
-                        request instanceof ProduceRequest ? workers : context.eventLoop());
+  public <Q extends Message> Route<Q> when(
+      ApiKey api, Predicate<Q> seemsMisdirected, ApiHandler<Q> handler) {
+    if (!isEnabled) {
+      return new Route<>(api, handler);
+    }
+    return new Route<>(
+        api,
+        (context, request) ->
+            seemsMisdirected.test(request)
+                ? handleAfterCatchUp(handler, context, request)
+                : handler.handle(context, request));
+  }
+
+  private <Q extends Message> CompletableFuture<Message> handleAfterCatchUp(
+      ApiHandler<Q> handler, RequestContext context, Q request) {
+    // A Produce keeps its buffer until its handler has run. An event loop that is shutting down
+    // would drop the task and leak the buffer, whereas the workers finish their tasks.
+    Executor executor = request instanceof ProduceRequest ? workers : context.eventLoop();
+    return cluster
+        .catchUp()
+        .thenComposeAsync(
+            done -> handler.handle(context, request).thenApply(Message.class::cast), executor);
   }
 }

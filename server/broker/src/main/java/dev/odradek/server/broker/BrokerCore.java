@@ -264,6 +264,10 @@ final class BrokerCore {
   }
 
   private RequestServices createRequestServices() {
+    if (!membership.isAlone()) {
+      // With a block of ids in hand, producers can start even while ZooKeeper is unreachable.
+      apiRoutes.coordinators().producerIds.reserveBlock();
+    }
     RequestServices services =
         apiRoutes.requestServices(
             new Route<>(ApiKey.ENVELOPE, new EnvelopeHandler(desk, consoleThreads)));

@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** AlterPartitionReassignments, v0-1. v1 can forbid a change of the replication factor. */
-public record AlterPartitionReassignmentsHandler(PartitionAdmin admin)
+record AlterPartitionReassignmentsHandler(PartitionAdmin admin)
     implements ApiHandler<AlterPartitionReassignmentsRequest> {
   @Override
   public CompletableFuture<AlterPartitionReassignmentsResponse> handle(

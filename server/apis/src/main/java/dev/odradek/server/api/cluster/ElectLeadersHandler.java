@@ -27,7 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** ElectLeaders, v0-2. v1 adds unclean elections. */
-public record ElectLeadersHandler(PartitionAdmin admin) implements ApiHandler<ElectLeadersRequest> {
+record ElectLeadersHandler(PartitionAdmin admin) implements ApiHandler<ElectLeadersRequest> {
   private static final byte PREFERRED = 0;
   private static final byte UNCLEAN = 1;
 

@@ -21,7 +21,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** ListPartitionReassignments, v0. */
-public record ListPartitionReassignmentsHandler(Cluster cluster)
+record ListPartitionReassignmentsHandler(Cluster cluster)
     implements ApiHandler<ListPartitionReassignmentsRequest> {
   @Override
   public CompletableFuture<ListPartitionReassignmentsResponse> handle(

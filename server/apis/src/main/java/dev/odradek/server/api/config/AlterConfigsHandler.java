@@ -13,8 +13,7 @@ import java.util.concurrent.CompletableFuture;
  * AlterConfigs, v0-2. It replaces a resource's whole config, so keys that it does not name are
  * deleted.
  */
-public record AlterConfigsHandler(ConfigResources resources)
-    implements ApiHandler<AlterConfigsRequest> {
+record AlterConfigsHandler(ConfigResources resources) implements ApiHandler<AlterConfigsRequest> {
   private static final int SET = 0;
 
   @Override

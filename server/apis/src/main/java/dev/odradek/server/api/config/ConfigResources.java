@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param brokerConfigValidator throws for a broker config that parses but would not work
  */
-public record ConfigResources(
+record ConfigResources(
     Cluster cluster, DynamicBrokerConfig liveConfig, Consumer<BrokerConfig> brokerConfigValidator) {
   static final byte TOPIC = 2;
   static final byte BROKER = 4;

@@ -22,7 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** DescribeConfigs, v0-4. v1 adds sources and synonyms; v3 types and documentation. */
-public record DescribeConfigsHandler(ConfigResources resources)
+record DescribeConfigsHandler(ConfigResources resources)
     implements ApiHandler<DescribeConfigsRequest> {
 
   @Override

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** IncrementalAlterConfigs, v0-1. It changes only the keys that it names. */
-public record IncrementalAlterConfigsHandler(ConfigResources resources)
+record IncrementalAlterConfigsHandler(ConfigResources resources)
     implements ApiHandler<IncrementalAlterConfigsRequest> {
   @Override
   public CompletableFuture<IncrementalAlterConfigsResponse> handle(

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 /**
  * ListConfigResources, v0-1. v0 lists only client metrics subscriptions, of which Odradek has none.
  */
-public record ListConfigResourcesHandler(Cluster cluster)
+record ListConfigResourcesHandler(Cluster cluster)
     implements ApiHandler<ListConfigResourcesRequest> {
   private static final byte CLIENT_METRICS = 16;
 

@@ -49,7 +49,7 @@ import java.util.concurrent.CompletableFuture;
  * consumer needs Read on each topic, and while it is over its quota it gets an immediate response
  * with no records.
  */
-public record FetchHandler(
+record FetchHandler(
     Cluster cluster,
     ReplicaManager replicas,
     AdvertisedEndpoints advertisedEndpoints,
@@ -64,7 +64,7 @@ public record FetchHandler(
    * that our metadata is stale. A follower's fetch never waits for metadata: that would hold up its
    * other partitions, and it retries anyway.
    */
-  public boolean seemsMisdirected(FetchRequest request) {
+  boolean seemsMisdirected(FetchRequest request) {
     return request.replicaState().replicaId() < 0
         && RequestedPartition.allIn(request).values().stream()
             .anyMatch(each -> !replicas.leads(each.resolve(cluster.snapshot()).name()));

@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * served without a session, and a session that has outgrown the room is dropped. Unlike Kafka's
  * cache, it gives followers and larger sessions no priority.
  */
-public final class FetchSessionCache {
+final class FetchSessionCache {
   private static final int INITIAL_EPOCH = 0;
   private static final int FINAL_EPOCH = -1;
   private static final long EVICTABLE_AFTER_MS = 120_000;
@@ -74,7 +74,7 @@ public final class FetchSessionCache {
 
   private int cachedPartitionCount;
 
-  public FetchSessionCache(int maxSlots, Clock clock) {
+  FetchSessionCache(int maxSlots, Clock clock) {
     this.maxSlots = maxSlots;
     this.clock = clock;
   }

@@ -35,14 +35,14 @@ import java.util.concurrent.Executor;
  * ListOffsets, v0-11. v0 returns a list of offsets; v4 adds leader epochs; v7, v8, v9 and v11 each
  * add a special negative timestamp. A lookup that reads records runs on a worker.
  */
-public record ListOffsetsHandler(ReplicaManager replicas, Executor workers)
+record ListOffsetsHandler(ReplicaManager replicas, Executor workers)
     implements ApiHandler<ListOffsetsRequest> {
   private static final int CONSUMER_REPLICA_ID = -1;
 
   /** The first version that supports the timestamp -1, the timestamp -2, and so on. */
   private static final List<Integer> MIN_VERSION_BY_SPECIAL_TIMESTAMP = List.of(0, 0, 7, 8, 9, 11);
 
-  public boolean seemsMisdirected(ListOffsetsRequest request) {
+  boolean seemsMisdirected(ListOffsetsRequest request) {
     return request.topics().stream()
         .anyMatch(
             topic ->

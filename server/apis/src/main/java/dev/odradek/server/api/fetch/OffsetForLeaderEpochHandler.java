@@ -27,7 +27,7 @@ import java.util.concurrent.CompletableFuture;
  * follower can detect truncation. v1 also returns the epoch that was found; v2 checks the current
  * leader epoch.
  */
-public record OffsetForLeaderEpochHandler(ReplicaManager replicas)
+record OffsetForLeaderEpochHandler(ReplicaManager replicas)
     implements ApiHandler<OffsetForLeaderEpochRequest> {
   @Override
   public CompletableFuture<OffsetForLeaderEpochResponse> handle(

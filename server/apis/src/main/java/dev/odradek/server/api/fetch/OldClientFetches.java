@@ -19,7 +19,7 @@ import java.util.concurrent.ThreadLocalRandom;
  * What fetches from old clients need besides: down-conversion of their records on a worker, and a
  * fair order of their partitions.
  */
-public record OldClientFetches(DownConverter converter, Clock clock, Executor workers) {
+record OldClientFetches(DownConverter converter, Clock clock, Executor workers) {
   /**
    * How long a response is delayed if it found records but none is left after conversion. The
    * client would otherwise fetch again in a busy loop.

@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * ConsumerGroupDescribe, v0-1. v1 says whether each member uses the classic or the consumer
  * protocol.
  */
-public record ConsumerGroupDescribeHandler(GroupCoordinator groups)
+record ConsumerGroupDescribeHandler(GroupCoordinator groups)
     implements ApiHandler<ConsumerGroupDescribeRequest> {
   @Override
   public CompletableFuture<ConsumerGroupDescribeResponse> handle(

@@ -36,10 +36,10 @@ import org.jspecify.annotations.Nullable;
  * member generates its own id, and can subscribe to a regular expression, which is matched on a
  * worker.
  */
-public record ConsumerGroupHeartbeatHandler(
+record ConsumerGroupHeartbeatHandler(
     Cluster cluster, GroupCoordinator groups, List<String> assignors, Executor workers)
     implements ApiHandler<ConsumerGroupHeartbeatRequest> {
-  public boolean seemsMisdirected(ConsumerGroupHeartbeatRequest request) {
+  boolean seemsMisdirected(ConsumerGroupHeartbeatRequest request) {
     return !groups.coordinates(request.groupId())
         || !patternIn(request).isEmpty()
         || topicsIn(request).stream().anyMatch(name -> cluster.snapshot().topic(name) == null);

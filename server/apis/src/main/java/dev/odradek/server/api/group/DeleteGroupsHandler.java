@@ -16,8 +16,7 @@ import dev.odradek.server.request.RequestContext;
 import java.util.concurrent.CompletableFuture;
 
 /** DeleteGroups, v0-3. */
-public record DeleteGroupsHandler(GroupCoordinator groups)
-    implements ApiHandler<DeleteGroupsRequest> {
+record DeleteGroupsHandler(GroupCoordinator groups) implements ApiHandler<DeleteGroupsRequest> {
   @Override
   public CompletableFuture<DeleteGroupsResponse> handle(
       RequestContext context, DeleteGroupsRequest request) {

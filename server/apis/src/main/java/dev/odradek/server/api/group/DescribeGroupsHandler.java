@@ -22,8 +22,7 @@ import java.util.function.Function;
  * DescribeGroups, v0-6. A group that does not exist is reported as Dead, and from v6 also with an
  * error.
  */
-public record DescribeGroupsHandler(GroupCoordinator groups)
-    implements ApiHandler<DescribeGroupsRequest> {
+record DescribeGroupsHandler(GroupCoordinator groups) implements ApiHandler<DescribeGroupsRequest> {
   @Override
   public CompletableFuture<DescribeGroupsResponse> handle(
       RequestContext context, DescribeGroupsRequest request) {

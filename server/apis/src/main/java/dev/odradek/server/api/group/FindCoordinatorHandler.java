@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * FindCoordinator, v0-6. v1 adds the key type; v4 takes many keys. The first request creates the
  * coordinator's internal topic.
  */
-public record FindCoordinatorHandler(
+record FindCoordinatorHandler(
     Cluster cluster, AdvertisedEndpoints advertisedEndpoints, AutoTopicCreation autoTopicCreation)
     implements ApiHandler<FindCoordinatorRequest> {
   /** The coordinator's internal topic for each key type: 0 is a group, and 1 a transactional id. */

@@ -16,7 +16,7 @@ import dev.odradek.server.request.RequestContext;
 import java.util.concurrent.CompletableFuture;
 
 /** Heartbeat, v0-4. v3 adds static members. */
-public record HeartbeatHandler(GroupCoordinator groups) implements ApiHandler<HeartbeatRequest> {
+record HeartbeatHandler(GroupCoordinator groups) implements ApiHandler<HeartbeatRequest> {
   @Override
   public CompletableFuture<HeartbeatResponse> handle(
       RequestContext context, HeartbeatRequest request) {

@@ -23,7 +23,11 @@ import java.util.function.Function;
  * JoinGroup, v0-9. v1 adds the rebalance timeout; in v4 a new member first has to get its id; v5
  * adds static members.
  */
-public record JoinGroupHandler(GroupCoordinator groups) implements ApiHandler<JoinGroupRequest> {
+record JoinGroupHandler(GroupCoordinator groups) implements ApiHandler<JoinGroupRequest> {
+  boolean seemsMisdirected(JoinGroupRequest request) {
+    return !groups.coordinates(request.groupId());
+  }
+
   @Override
   public CompletableFuture<JoinGroupResponse> handle(
       RequestContext context, JoinGroupRequest request) {

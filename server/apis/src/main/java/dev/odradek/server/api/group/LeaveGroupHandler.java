@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** LeaveGroup, v0-5. v3 takes many members, each with an error of its own. */
-public record LeaveGroupHandler(GroupCoordinator groups) implements ApiHandler<LeaveGroupRequest> {
+record LeaveGroupHandler(GroupCoordinator groups) implements ApiHandler<LeaveGroupRequest> {
   @Override
   public CompletableFuture<LeaveGroupResponse> handle(
       RequestContext context, LeaveGroupRequest request) {

@@ -15,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
 /** ListGroups, v0-5. v4 filters by state; v5 by type. */
-public record ListGroupsHandler(GroupCoordinator groups) implements ApiHandler<ListGroupsRequest> {
+record ListGroupsHandler(GroupCoordinator groups) implements ApiHandler<ListGroupsRequest> {
   @Override
   public CompletableFuture<ListGroupsResponse> handle(
       RequestContext context, ListGroupsRequest request) {

@@ -31,10 +31,10 @@ import java.util.concurrent.CompletableFuture;
  * OffsetCommit, v0-10. v1 adds members and a timestamp; v2-4 have a retention time instead; v6
  * leader epochs; v7 static members; v10 topic ids.
  */
-public record OffsetCommitHandler(
+record OffsetCommitHandler(
     Cluster cluster, GroupCoordinator groups, int maxMetadataLength, Clock clock)
     implements ApiHandler<OffsetCommitRequest> {
-  public boolean seemsMisdirected(OffsetCommitRequest request) {
+  boolean seemsMisdirected(OffsetCommitRequest request) {
     ClusterSnapshot snapshot = cluster.snapshot();
     return !groups.coordinates(request.groupId())
         || request.topics().stream()

@@ -35,7 +35,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** OffsetDelete, v0. */
-public record OffsetDeleteHandler(Cluster cluster, GroupCoordinator groups)
+record OffsetDeleteHandler(Cluster cluster, GroupCoordinator groups)
     implements ApiHandler<OffsetDeleteRequest> {
   @Override
   public CompletableFuture<OffsetDeleteResponse> handle(

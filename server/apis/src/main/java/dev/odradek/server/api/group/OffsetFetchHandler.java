@@ -36,8 +36,7 @@ import java.util.function.Function;
  * require stable offsets; v8 takes many groups; v10 names topics by id. Earlier versions are served
  * as a v8 with one group.
  */
-public record OffsetFetchHandler(GroupCoordinator groups)
-    implements ApiHandler<OffsetFetchRequest> {
+record OffsetFetchHandler(GroupCoordinator groups) implements ApiHandler<OffsetFetchRequest> {
   @Override
   public CompletableFuture<OffsetFetchResponse> handle(
       RequestContext context, OffsetFetchRequest request) {

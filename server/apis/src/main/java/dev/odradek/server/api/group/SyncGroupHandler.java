@@ -15,7 +15,7 @@ import dev.odradek.server.request.RequestContext;
 import java.util.concurrent.CompletableFuture;
 
 /** SyncGroup, v0-5. v3 adds static members; v5 checks the protocol. */
-public record SyncGroupHandler(GroupCoordinator groups) implements ApiHandler<SyncGroupRequest> {
+record SyncGroupHandler(GroupCoordinator groups) implements ApiHandler<SyncGroupRequest> {
   @Override
   public CompletableFuture<SyncGroupResponse> handle(
       RequestContext context, SyncGroupRequest request) {

@@ -44,14 +44,14 @@ import java.util.concurrent.CompletableFuture;
  * <p>The commit is a transactional write to that partition, so it is verified like a Produce: see
  * {@link AddPartitionsToTxnVerifier}.
  */
-public record TxnOffsetCommitHandler(
+record TxnOffsetCommitHandler(
     ReplicaManager replicas,
     GroupCoordinator groups,
     AddPartitionsToTxnVerifier verifier,
     int maxMetadataLength,
     Clock clock)
     implements ApiHandler<TxnOffsetCommitRequest> {
-  public boolean seemsMisdirected(TxnOffsetCommitRequest request) {
+  boolean seemsMisdirected(TxnOffsetCommitRequest request) {
     ClusterSnapshot snapshot = groups.snapshot();
     return !groups.coordinates(request.groupId())
         || request.topics().stream()

@@ -27,7 +27,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** DescribeProducers, v0. */
-public record DescribeProducersHandler(ReplicaManager replicas)
+record DescribeProducersHandler(ReplicaManager replicas)
     implements ApiHandler<DescribeProducersRequest> {
   @Override
   public CompletableFuture<DescribeProducersResponse> handle(

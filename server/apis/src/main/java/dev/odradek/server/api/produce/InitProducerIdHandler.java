@@ -28,10 +28,10 @@ import java.util.concurrent.CompletableFuture;
  * InitProducerId, v0-5. v3 names the producer's current id and epoch; v4 supports PRODUCER_FENCED.
  * Without a transactional id, every request gets a new producer id.
  */
-public record InitProducerIdHandler(
+record InitProducerIdHandler(
     ProducerIdManager producerIds, TransactionCoordinator transactions, int maxTimeoutMs)
     implements ApiHandler<InitProducerIdRequest> {
-  public boolean seemsMisdirected(InitProducerIdRequest request) {
+  boolean seemsMisdirected(InitProducerIdRequest request) {
     return request.transactionalId() != null
         && !transactions.coordinates(request.transactionalId());
   }

@@ -62,7 +62,7 @@ import java.util.concurrent.Executor;
  * next request thus appends while this one waits for replication. That call also frees the
  * request's buffer, so nothing may read a batch after it.
  */
-public record ProduceHandler(
+record ProduceHandler(
     Cluster cluster,
     ReplicaManager replicas,
     AdvertisedEndpoints advertisedEndpoints,
@@ -76,28 +76,11 @@ public record ProduceHandler(
   /** About a millisecond of decompression. A request that needs more continues on a worker. */
   private static final long LOOP_BUDGET_BYTES = 1 << 20;
 
-  public ProduceHandler(
-      Cluster cluster,
-      ReplicaManager replicas,
-      AdvertisedEndpoints advertisedEndpoints,
-      ProduceTxnVerifier txnVerifier,
-      Clock clock,
-      Executor workers) {
-    this(
-        cluster,
-        replicas,
-        advertisedEndpoints,
-        txnVerifier,
-        clock,
-        workers,
-        new RejectedBatches(clock));
-  }
-
   /**
    * Returns true if this broker does not lead one of the partitions, which may mean that its
    * metadata is stale.
    */
-  public boolean seemsMisdirected(ProduceRequest request) {
+  boolean seemsMisdirected(ProduceRequest request) {
     for (TopicProduceData data : request.topicData()) {
       Topic byId = cluster.snapshot().topic(data.topicId());
       for (PartitionProduceData each : data.partitionData()) {

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * them verified: see {@link AddPartitionsToTxnVerifier}. The coordinator gets one request for each
  * producer.
  */
-public record ProduceTxnVerifier(AddPartitionsToTxnVerifier verifier) {
+record ProduceTxnVerifier(AddPartitionsToTxnVerifier verifier) {
   private static final int FIRST_VERSION_WITH_ABORTABLE = 11;
   private static final int FIRST_VERSION_WITH_TRANSACTION_V2 = 12;
 

@@ -26,7 +26,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** AlterClientQuotas, v0-1. Each entity is altered atomically. */
-public record AlterClientQuotasHandler(ClientEntityAdmin admin)
+record AlterClientQuotasHandler(ClientEntityAdmin admin)
     implements ApiHandler<AlterClientQuotasRequest> {
   @Override
   public CompletableFuture<AlterClientQuotasResponse> handle(

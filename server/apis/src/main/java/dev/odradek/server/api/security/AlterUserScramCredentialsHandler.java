@@ -33,8 +33,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** AlterUserScramCredentials, v0. Each user is altered atomically. */
-public record AlterUserScramCredentialsHandler(
-    ClientEntityAdmin admin, BootstrapPasswords givenPasswords)
+record AlterUserScramCredentialsHandler(ClientEntityAdmin admin, BootstrapPasswords givenPasswords)
     implements ApiHandler<AlterUserScramCredentialsRequest> {
   private static final int MAX_SALT_BYTES = 1024;
 

@@ -30,7 +30,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** CreateAcls, v0-3. v1 adds prefixed patterns. */
-public record CreateAclsHandler(AclAdmin admin, Authorizer authorizer)
+record CreateAclsHandler(AclAdmin admin, Authorizer authorizer)
     implements ApiHandler<CreateAclsRequest> {
   private static final int MAX_PRINCIPAL_LENGTH = 1000;
 

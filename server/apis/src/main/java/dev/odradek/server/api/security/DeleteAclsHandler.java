@@ -33,7 +33,7 @@ import java.util.concurrent.Executor;
  * DeleteAcls, v0-3. v1 adds prefixed patterns. A deleted ACL is reported under the first filter
  * that matches it.
  */
-public record DeleteAclsHandler(AclAdmin admin, Authorizer authorizer, Executor workers)
+record DeleteAclsHandler(AclAdmin admin, Authorizer authorizer, Executor workers)
     implements ApiHandler<DeleteAclsRequest> {
   @Override
   public CompletableFuture<DeleteAclsResponse> handle(

@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** DescribeAcls, v0-3. v1 adds prefixed patterns. */
-public record DescribeAclsHandler(Cluster cluster, Authorizer authorizer)
+record DescribeAclsHandler(Cluster cluster, Authorizer authorizer)
     implements ApiHandler<DescribeAclsRequest> {
   @Override
   public CompletableFuture<DescribeAclsResponse> handle(

@@ -27,7 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** DescribeClientQuotas, v0-1. */
-public record DescribeClientQuotasHandler(Cluster cluster)
+record DescribeClientQuotasHandler(Cluster cluster)
     implements ApiHandler<DescribeClientQuotasRequest> {
   private static final byte EXACT = 0;
   private static final byte DEFAULT = 1;

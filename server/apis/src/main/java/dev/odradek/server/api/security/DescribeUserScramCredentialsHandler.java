@@ -29,7 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** DescribeUserScramCredentials, v0. A request that names no user describes all users. */
-public record DescribeUserScramCredentialsHandler(Cluster cluster)
+record DescribeUserScramCredentialsHandler(Cluster cluster)
     implements ApiHandler<DescribeUserScramCredentialsRequest> {
   @Override
   public CompletableFuture<DescribeUserScramCredentialsResponse> handle(

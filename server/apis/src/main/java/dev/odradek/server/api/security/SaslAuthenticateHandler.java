@@ -14,7 +14,7 @@ import java.util.concurrent.CompletableFuture;
  * SaslAuthenticate, v0-2. It also serves the raw SASL messages that follow SaslHandshake v0. v1
  * adds the session lifetime, for re-authentication (KIP-368).
  */
-public record SaslAuthenticateHandler() implements ApiHandler<SaslAuthenticateRequest> {
+record SaslAuthenticateHandler() implements ApiHandler<SaslAuthenticateRequest> {
   @Override
   public CompletableFuture<SaslAuthenticateResponse> handle(
       RequestContext context, SaslAuthenticateRequest request) {

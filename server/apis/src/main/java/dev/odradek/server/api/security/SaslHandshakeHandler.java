@@ -13,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
  * SaslHandshake, v0-1. After v0 the client sends raw SASL messages; after v1 it wraps them in
  * SaslAuthenticate.
  */
-public record SaslHandshakeHandler() implements ApiHandler<SaslHandshakeRequest> {
+record SaslHandshakeHandler() implements ApiHandler<SaslHandshakeRequest> {
   @Override
   public CompletableFuture<SaslHandshakeResponse> handle(
       RequestContext context, SaslHandshakeRequest request) {

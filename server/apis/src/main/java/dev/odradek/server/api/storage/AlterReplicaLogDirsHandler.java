@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * AlterReplicaLogDirs, v0-2. It responds once the log dir moves are queued. DescribeLogDirs shows
  * their progress.
  */
-public record AlterReplicaLogDirsHandler(ReplicaManager replicas, ReplicaAlterLogDirs alterLogDirs)
+record AlterReplicaLogDirsHandler(ReplicaManager replicas, ReplicaAlterLogDirs alterLogDirs)
     implements ApiHandler<AlterReplicaLogDirsRequest> {
   @Override
   public CompletableFuture<AlterReplicaLogDirsResponse> handle(

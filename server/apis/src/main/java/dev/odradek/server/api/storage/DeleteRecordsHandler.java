@@ -26,7 +26,7 @@ import java.util.concurrent.Executor;
 /**
  * DeleteRecords, v0-2. It responds once every in-sync replica has the new log start offset on disk.
  */
-public record DeleteRecordsHandler(ReplicaManager replicas, Executor workers)
+record DeleteRecordsHandler(ReplicaManager replicas, Executor workers)
     implements ApiHandler<DeleteRecordsRequest> {
   private static final long HIGH_WATERMARK = -1;
 

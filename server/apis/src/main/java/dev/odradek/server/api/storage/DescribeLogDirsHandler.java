@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * DescribeLogDirs, v0-5. v4 adds the size of the file system. A replica that is being moved shows
  * in both log directories.
  */
-public record DescribeLogDirsHandler(
+record DescribeLogDirsHandler(
     ReplicaManager replicas, ReplicaAlterLogDirs alterLogDirs, Executor workers)
     implements ApiHandler<DescribeLogDirsRequest> {
   @Override

@@ -21,8 +21,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** CreatePartitions, v0-3. */
-public record CreatePartitionsHandler(TopicAdmin admin)
-    implements ApiHandler<CreatePartitionsRequest> {
+record CreatePartitionsHandler(TopicAdmin admin) implements ApiHandler<CreatePartitionsRequest> {
   @Override
   public CompletableFuture<CreatePartitionsResponse> handle(
       RequestContext context, CreatePartitionsRequest request) {

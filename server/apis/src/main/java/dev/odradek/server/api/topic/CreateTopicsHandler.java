@@ -37,7 +37,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** CreateTopics, v0-7. v1 can validate only; v5 returns the topic's config; v7 its id. */
-public record CreateTopicsHandler(TopicAdmin admin) implements ApiHandler<CreateTopicsRequest> {
+record CreateTopicsHandler(TopicAdmin admin) implements ApiHandler<CreateTopicsRequest> {
   @Override
   public CompletableFuture<CreateTopicsResponse> handle(
       RequestContext context, CreateTopicsRequest request) {

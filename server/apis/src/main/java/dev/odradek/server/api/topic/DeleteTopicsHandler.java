@@ -31,7 +31,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** DeleteTopics, v0-6. v5 adds error messages; v6 can name topics by id. */
-public record DeleteTopicsHandler(TopicAdmin admin, boolean isEnabled)
+record DeleteTopicsHandler(TopicAdmin admin, boolean isEnabled)
     implements ApiHandler<DeleteTopicsRequest> {
   private record Target(@Nullable String name, Uuid id) {}
 

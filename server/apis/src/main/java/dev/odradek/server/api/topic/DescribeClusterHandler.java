@@ -19,7 +19,7 @@ import java.util.concurrent.CompletableFuture;
 /**
  * DescribeCluster, v0-2. v1 can request the controllers' endpoints, which Odradek does not have.
  */
-public record DescribeClusterHandler(Cluster cluster, AdvertisedEndpoints advertisedEndpoints)
+record DescribeClusterHandler(Cluster cluster, AdvertisedEndpoints advertisedEndpoints)
     implements ApiHandler<DescribeClusterRequest> {
   private static final byte BROKERS = 1;
   private static final byte CONTROLLERS = 2;

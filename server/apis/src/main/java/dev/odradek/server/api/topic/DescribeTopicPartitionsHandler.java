@@ -32,7 +32,7 @@ import java.util.concurrent.CompletableFuture;
 /**
  * DescribeTopicPartitions, v0. It returns topics in name order, one page of partitions at a time.
  */
-public record DescribeTopicPartitionsHandler(Cluster cluster, int maxPartitions)
+record DescribeTopicPartitionsHandler(Cluster cluster, int maxPartitions)
     implements ApiHandler<DescribeTopicPartitionsRequest> {
   @Override
   public CompletableFuture<DescribeTopicPartitionsResponse> handle(

@@ -45,7 +45,7 @@ import java.util.concurrent.CompletableFuture;
  * Metadata, v0-13. All topics are requested by an empty list in v0, and by a null one later; v4
  * lets the client forbid auto-creation; v12 can name topics by id.
  */
-public record MetadataHandler(
+record MetadataHandler(
     Cluster cluster,
     AdvertisedEndpoints advertisedEndpoints,
     AutoTopicCreation autoTopicCreation,

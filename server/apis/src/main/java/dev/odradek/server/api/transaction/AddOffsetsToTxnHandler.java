@@ -27,7 +27,7 @@ import java.util.concurrent.CompletableFuture;
  * AddOffsetsToTxn, v0-4. It adds the group's partition of {@code __consumer_offsets} to the
  * transaction. v2 supports PRODUCER_FENCED.
  */
-public record AddOffsetsToTxnHandler(
+record AddOffsetsToTxnHandler(
     TransactionCoordinator transactions, AutoTopicCreation autoTopicCreation)
     implements ApiHandler<AddOffsetsToTxnRequest> {
   @Override

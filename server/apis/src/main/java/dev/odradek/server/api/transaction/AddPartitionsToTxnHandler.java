@@ -34,9 +34,9 @@ import java.util.function.Function;
  * AddPartitionsToTxn, v0-5. v2 supports PRODUCER_FENCED. From v4 it is for brokers only, takes many
  * transactions, and can verify without adding.
  */
-public record AddPartitionsToTxnHandler(TxnPartitionAdder adder)
+record AddPartitionsToTxnHandler(TxnPartitionAdder adder)
     implements ApiHandler<AddPartitionsToTxnRequest> {
-  public boolean seemsMisdirected(AddPartitionsToTxnRequest request) {
+  boolean seemsMisdirected(AddPartitionsToTxnRequest request) {
     List<AddPartitionsToTxnTransaction> transactions =
         request.transactions().isEmpty() ? List.of(toBatchedForm(request)) : request.transactions();
     return !transactions.stream()

@@ -23,7 +23,7 @@ import dev.odradek.server.request.RequestContext;
 import java.util.concurrent.CompletableFuture;
 
 /** DescribeTransactions, v0. */
-public record DescribeTransactionsHandler(TransactionCoordinator transactions)
+record DescribeTransactionsHandler(TransactionCoordinator transactions)
     implements ApiHandler<DescribeTransactionsRequest> {
   @Override
   public CompletableFuture<DescribeTransactionsResponse> handle(

@@ -19,8 +19,7 @@ import java.util.concurrent.CompletableFuture;
  * EndTxn, v0-5. v2 supports PRODUCER_FENCED; v5 bumps the producer epoch with every transaction
  * (KIP-890).
  */
-public record EndTxnHandler(TransactionCoordinator transactions)
-    implements ApiHandler<EndTxnRequest> {
+record EndTxnHandler(TransactionCoordinator transactions) implements ApiHandler<EndTxnRequest> {
   @Override
   public CompletableFuture<EndTxnResponse> handle(RequestContext context, EndTxnRequest request) {
     if (!context.authorize(WRITE, TRANSACTIONAL_ID, request.transactionalId())) {

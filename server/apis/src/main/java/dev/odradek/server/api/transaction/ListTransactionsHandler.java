@@ -26,8 +26,7 @@ import java.util.stream.Stream;
  * ListTransactions, v0-2. v1 filters by duration; v2 by a regular expression, which is matched on a
  * worker.
  */
-public record ListTransactionsHandler(
-    TransactionCoordinator transactions, Clock clock, Executor workers)
+record ListTransactionsHandler(TransactionCoordinator transactions, Clock clock, Executor workers)
     implements ApiHandler<ListTransactionsRequest> {
   /**
    * The valid state filters. They include PrepareEpochFence, which Kafka has and no transaction

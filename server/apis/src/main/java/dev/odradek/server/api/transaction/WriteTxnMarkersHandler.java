@@ -27,7 +27,7 @@ import java.util.function.Function;
  * transaction. v2 adds the transaction version, which says whether the marker bumps the producer
  * epoch.
  */
-public record WriteTxnMarkersHandler(TxnMarkerWriter writer)
+record WriteTxnMarkersHandler(TxnMarkerWriter writer)
     implements ApiHandler<WriteTxnMarkersRequest> {
   /** The transaction version whose markers bump the producer epoch. */
   static final byte TRANSACTION_V2 = 2;

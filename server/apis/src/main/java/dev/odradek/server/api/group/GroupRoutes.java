@@ -1,0 +1,54 @@
+package dev.odradek.server.api.group;
+
+import static dev.odradek.server.config.BrokerConfigKeys.GROUP_CONSUMER_ASSIGNORS;
+import static dev.odradek.server.config.BrokerConfigKeys.OFFSET_METADATA_MAX_BYTES;
+
+import dev.odradek.coordinator.GroupCoordinator;
+import dev.odradek.metadata.Cluster;
+import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.server.api.HandlerDependencies;
+import dev.odradek.server.api.MetadataBarrier;
+import dev.odradek.server.api.topic.AutoTopicCreation;
+import dev.odradek.server.api.transaction.AddPartitionsToTxnVerifier;
+import dev.odradek.server.request.Route;
+import java.util.List;
+
+/** The routes of the APIs for consumer groups and their offsets, and of FindCoordinator. */
+public final class GroupRoutes {
+  private GroupRoutes() {}
+
+  public static List<Route<?>> of(
+      HandlerDependencies broker,
+      AutoTopicCreation autoTopicCreation,
+      AddPartitionsToTxnVerifier verifier) {
+    MetadataBarrier barrier = broker.barrier();
+    Cluster cluster = broker.cluster();
+    GroupCoordinator groups = broker.groups();
+    int maxMetadataLength = broker.config().get(OFFSET_METADATA_MAX_BYTES);
+    var join = new JoinGroupHandler(groups);
+    var heartbeat =
+        new ConsumerGroupHeartbeatHandler(
+            cluster, groups, broker.config().get(GROUP_CONSUMER_ASSIGNORS), broker.workers());
+    var commit = new OffsetCommitHandler(cluster, groups, maxMetadataLength, broker.clock());
+    var txnCommit =
+        new TxnOffsetCommitHandler(
+            broker.replicas(), groups, verifier, maxMetadataLength, broker.clock());
+    return List.of(
+        barrier.always(
+            ApiKey.FIND_COORDINATOR,
+            new FindCoordinatorHandler(cluster, broker.advertisedEndpoints(), autoTopicCreation)),
+        barrier.when(ApiKey.JOIN_GROUP, join::seemsMisdirected, join),
+        new Route<>(ApiKey.SYNC_GROUP, new SyncGroupHandler(groups)),
+        new Route<>(ApiKey.HEARTBEAT, new HeartbeatHandler(groups)),
+        new Route<>(ApiKey.LEAVE_GROUP, new LeaveGroupHandler(groups)),
+        barrier.when(ApiKey.CONSUMER_GROUP_HEARTBEAT, heartbeat::seemsMisdirected, heartbeat),
+        barrier.always(ApiKey.CONSUMER_GROUP_DESCRIBE, new ConsumerGroupDescribeHandler(groups)),
+        barrier.when(ApiKey.OFFSET_COMMIT, commit::seemsMisdirected, commit),
+        barrier.when(ApiKey.TXN_OFFSET_COMMIT, txnCommit::seemsMisdirected, txnCommit),
+        barrier.always(ApiKey.OFFSET_FETCH, new OffsetFetchHandler(groups)),
+        barrier.always(ApiKey.OFFSET_DELETE, new OffsetDeleteHandler(cluster, groups)),
+        barrier.always(ApiKey.LIST_GROUPS, new ListGroupsHandler(groups)),
+        barrier.always(ApiKey.DESCRIBE_GROUPS, new DescribeGroupsHandler(groups)),
+        barrier.always(ApiKey.DELETE_GROUPS, new DeleteGroupsHandler(groups)));
+  }
+}
