@@ -1,7 +1,6 @@
 package dev.odradek.codegen;
 
 import static java.util.Comparator.comparingInt;
-import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,18 +25,21 @@ public final class CodecGenerator {
     Path input = Path.of(arguments[0]);
     var loader = new SchemaLoader(input.resolve("dropped-fields.json"));
     Map<String, JavaSource> classes = new HashMap<>();
-    List<Schema> requests = new ArrayList<>();
-    for (String api : names(input.resolve("apis.txt"))) {
-      Schema request = loader.load(api + "Request");
-      requests.add(request);
-      classes.put(api + "Request", MessageClass.of(request));
-      classes.put(api + "Response", MessageClass.of(loader.load(api + "Response")));
+    List<ApiSchemas> apis = new ArrayList<>();
+    for (String name : names(input.resolve("apis.txt"))) {
+      var api = new ApiSchemas(name, loader.load(name + "Request"), loader.load(name + "Response"));
+      apis.add(api);
+      classes.put(name + "Request", MessageClass.of(api.request()));
+      classes.put(name + "Response", MessageClass.of(api.response()));
     }
     for (String record : names(input.resolve("records.txt"))) {
       classes.put(record, MessageClass.of(loader.load(record)));
     }
-    requests.sort(comparingInt(request -> requireNonNull(request.apiKey())));
-    classes.put("ApiKey", ApiKeyEnum.of(requests));
+    apis.sort(comparingInt(ApiSchemas::key));
+    classes.put("ApiKey", ApiKeyEnum.of(apis.stream().map(ApiSchemas::request).toList()));
+    classes.put(
+        "ErrorResponses",
+        ErrorResponsesClass.of(apis, SchemaLoader.readJson(input.resolve("error-responses.json"))));
     save(classes, Path.of(arguments[1], "dev", "odradek", "protocol", "message"));
   }
 

@@ -25,7 +25,12 @@ final class SchemaLoader {
   private final Map<String, Object> droppedFields;
 
   SchemaLoader(Path droppedFields) throws IOException {
-    this.droppedFields = PARSER.mapFrom(droppedFields.toFile());
+    this.droppedFields = readJson(droppedFields);
+  }
+
+  /** Reads a JSON object, which may have comments. */
+  static Map<String, Object> readJson(Path file) throws IOException {
+    return PARSER.mapFrom(file.toFile());
   }
 
   Schema load(String name) throws IOException {

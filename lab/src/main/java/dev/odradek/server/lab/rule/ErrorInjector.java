@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.Uuid;
+import dev.odradek.protocol.message.ErrorResponses;
 import dev.odradek.protocol.message.FetchRequest;
 import dev.odradek.protocol.message.FetchRequest.FetchTopic;
 import dev.odradek.protocol.message.FetchResponse;
@@ -20,7 +21,6 @@ import dev.odradek.protocol.message.ProduceRequest.TopicProduceData;
 import dev.odradek.protocol.message.ProduceResponse;
 import dev.odradek.protocol.message.ProduceResponse.TopicProduceResponse;
 import dev.odradek.protocol.wire.Message;
-import dev.odradek.server.lab.failure.Failures;
 import dev.odradek.server.request.RequestContext;
 import dev.odradek.server.request.Route;
 import java.util.ArrayList;
@@ -53,14 +53,14 @@ record ErrorInjector(
     if (request instanceof MetadataRequest metadata) {
       return fail(metadata);
     }
-    return completedFuture(Failures.of(route.key(), request, error));
+    return completedFuture(ErrorResponses.of(route.key(), request, error));
   }
 
   private CompletableFuture<ProduceResponse> fail(ProduceRequest request) {
     if (request.acks() == 0) {
       context.closeAfterResponse("a rule failed a write with acks=0");
     }
-    var failed = (ProduceResponse) Failures.of(route.key(), request, error);
+    var failed = (ProduceResponse) ErrorResponses.of(route.key(), request, error);
     for (TopicProduceData topic : request.topicData()) {
       topic.partitionData().removeIf(each -> covers(topic.name(), topic.topicId(), each.index()));
     }
@@ -87,7 +87,7 @@ record ErrorInjector(
   }
 
   private CompletableFuture<FetchResponse> fail(FetchRequest request) {
-    var failed = (FetchResponse) Failures.of(route.key(), request, error);
+    var failed = (FetchResponse) ErrorResponses.of(route.key(), request, error);
     for (FetchTopic topic : request.topics()) {
       topic.partitions().removeIf(each -> covers(topic.topic(), topic.topicId(), each.partition()));
     }
