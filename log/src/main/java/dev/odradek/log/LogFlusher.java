@@ -118,6 +118,10 @@ final class LogFlusher {
         LOG.error("Cannot sync {}: {}", log.dir().path(), e.toString());
       }
       outcome.completeExceptionally(e);
+    } catch (RuntimeException | Error e) {
+      // The thread's handler reports the fault, but the acknowledgements must not wait for ever.
+      outcome.completeExceptionally(new IOException(e));
+      throw e;
     }
   }
 

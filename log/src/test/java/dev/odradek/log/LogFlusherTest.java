@@ -5,6 +5,7 @@ import static dev.odradek.log.LogFixture.numbers;
 import static dev.odradek.log.LogFixture.sentBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -83,6 +84,19 @@ class LogFlusherTest extends LogTestBase {
     assertThat(first).isCompletedExceptionally();
     assertThat(second).isCompleted();
     assertThat(logEndOffsetAfterPowerLoss()).isEqualTo(1);
+  }
+
+  @Test
+  void aFlushThatThrowsAnUncheckedExceptionStillEndsTheWaitForIt() throws IOException {
+    flushEvery(1, Long.MAX_VALUE);
+    fixture.append(batch(1, "once"));
+    var flush = fixture.log.whenFlushed();
+    fixture.disk.onFsync(() -> Integer.parseInt("a bug"));
+
+    assertThatThrownBy(fixture::runBackground).isInstanceOf(NumberFormatException.class);
+
+    fixture.disk.onFsync(() -> {});
+    assertThat(flush).isCompletedExceptionally();
   }
 
   private void failAnFsync() {
