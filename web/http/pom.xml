@@ -30,6 +30,14 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.github.victools</groupId>
+      <artifactId>jsonschema-generator</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.odradek</groupId>
       <artifactId>odradek-platform</artifactId>
       <version>${project.version}</version>

@@ -1,6 +1,7 @@
 package dev.odradek.server.http;
 
-import dev.odradek.server.json.Binder;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.odradek.server.json.JsonBinder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,9 +42,9 @@ public record ApiOperation<I extends Record, O extends Record>(
    * Returns the values of the path's variables, or null if the segments do not match this
    * operation's path.
    */
-  @Nullable Map<String, Object> match(List<String> segments) {
+  @Nullable Map<String, String> match(List<String> segments) {
     String[] pattern = path().substring(1).split("/", -1);
-    Map<String, Object> variables = new HashMap<>();
+    Map<String, String> variables = new HashMap<>();
     for (int i = 0; i < pattern.length && pattern.length == segments.size(); i++) {
       if (pattern[i].startsWith("{")) {
         variables.put(pattern[i].substring(1, pattern[i].length() - 1), segments.get(i));
@@ -54,7 +55,7 @@ public record ApiOperation<I extends Record, O extends Record>(
     return pattern.length == segments.size() ? variables : null;
   }
 
-  O run(HttpPrincipal principal, Map<String, Object> fields) {
-    return action.run(principal, Binder.STRICT.bind(fields, input));
+  O run(HttpPrincipal principal, ObjectNode fields) {
+    return action.run(principal, JsonBinder.bindStrictly(fields, input));
   }
 }

@@ -5,11 +5,11 @@ import static dev.odradek.protocol.ErrorCode.RESOURCE_NOT_FOUND;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.odradek.server.json.JsonCodec;
 import io.netty.handler.codec.http.QueryStringDecoder;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -36,14 +36,15 @@ public record JsonApi(List<ApiOperation<?, ?>> operations) implements HttpHandle
         operations.stream().filter(each -> each.match(segments) != null).toList();
     for (ApiOperation<?, ?> operation : matching) {
       if (operation.method().equals(request.isReadOnly() ? "GET" : request.method())) {
-        Map<String, Object> fields = fieldsOf(request, url, operation);
+        ObjectNode fields = fieldsOf(request, url, operation);
         requireNonNull(operation.match(segments))
             .forEach(
                 (name, value) -> {
-                  if (fields.put(name, value) != null) {
+                  if (fields.hasNonNull(name)) {
                     throw HttpApiException.invalid(
                         "The path gives " + name + " already. Leave it out elsewhere.");
                   }
+                  fields.put(name, value);
                 });
         return WebResponse.json(200, operation.run(principal, fields));
       }
@@ -58,7 +59,7 @@ public record JsonApi(List<ApiOperation<?, ?>> operations) implements HttpHandle
         .withHeader("Allow", methods);
   }
 
-  private static Map<String, Object> fieldsOf(
+  private static ObjectNode fieldsOf(
       WebRequest request, QueryStringDecoder url, ApiOperation<?, ?> operation) {
     if (operation.hasBody() ? !url.parameters().isEmpty() : request.body().length > 0) {
       throw HttpApiException.invalid(
@@ -66,10 +67,19 @@ public record JsonApi(List<ApiOperation<?, ?>> operations) implements HttpHandle
               + " takes its fields in "
               + (operation.hasBody() ? "a JSON body." : "the URL."));
     }
-    Map<String, Object> fields =
-        new HashMap<>(request.body().length == 0 ? Map.of() : JsonCodec.parse(request.body()));
+    ObjectNode fields =
+        request.body().length == 0
+            ? JsonNodeFactory.instance.objectNode()
+            : JsonCodec.parse(request.body());
     url.parameters()
-        .forEach((name, values) -> fields.put(name, values.size() == 1 ? values.get(0) : values));
+        .forEach(
+            (name, values) -> {
+              if (values.size() == 1) {
+                fields.put(name, values.get(0));
+              } else {
+                values.forEach(fields.putArray(name)::add);
+              }
+            });
     return fields;
   }
 }

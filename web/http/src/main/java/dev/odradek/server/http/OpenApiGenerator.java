@@ -1,6 +1,8 @@
 package dev.odradek.server.http;
 
-import dev.odradek.server.json.JsonField;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.odradek.server.json.OpenApiSchemas;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -8,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** Generates the OpenAPI 3.1 description of the JSON API from its operations. */
 final class OpenApiGenerator {
@@ -16,12 +19,12 @@ final class OpenApiGenerator {
   private OpenApiGenerator() {}
 
   static Map<String, Object> generate(List<ApiOperation<?, ?>> operations) {
-    var writer = new OpenApiGenerator();
+    var generator = new OpenApiGenerator();
     Map<String, Map<String, Object>> paths = new LinkedHashMap<>();
     for (ApiOperation<?, ?> each : operations) {
       paths
           .computeIfAbsent(each.path(), path -> new LinkedHashMap<>())
-          .put(each.method().toLowerCase(Locale.ROOT), writer.describe(each));
+          .put(each.method().toLowerCase(Locale.ROOT), generator.describe(each));
     }
     return new TreeMap<>(
         Map.of(
@@ -40,7 +43,7 @@ final class OpenApiGenerator {
             "paths", paths,
             "components",
                 Map.of(
-                    "schemas", writer.schemas.named(),
+                    "schemas", generator.schemas.named(),
                     "securitySchemes",
                         Map.of(
                             "password",
@@ -51,30 +54,32 @@ final class OpenApiGenerator {
 
   private Map<String, Object> describe(ApiOperation<?, ?> operation) {
     List<Object> parameters = new ArrayList<>();
-    List<JsonField> body = new ArrayList<>();
-    for (JsonField part : JsonField.partsOf(operation.input())) {
-      boolean isInPath = operation.path().contains("{" + part.name() + "}");
+    ObjectNode body = schemas.ofInput(operation.input());
+    ObjectNode properties = body.withObjectProperty("properties");
+    ArrayNode required = body.withArrayProperty("required");
+    // The fields that come in the URL move from the body's schema to the parameters.
+    for (String name : properties.propertyStream().map(Map.Entry::getKey).toList()) {
+      boolean isInPath = operation.path().contains("{" + name + "}");
       if (isInPath || !operation.hasBody()) {
+        Predicate<JsonNode> isThisField = each -> each.asText().equals(name);
         parameters.add(
             Map.of(
                 "name",
-                part.name(),
+                name,
                 "in",
                 isInPath ? "path" : "query",
                 "required",
-                part.hasToBeGiven(),
+                required.valueStream().anyMatch(isThisField),
                 "schema",
-                schemas.of(part, true)));
-      } else {
-        body.add(part);
+                properties.remove(name)));
+        required.removeIf(isThisField);
       }
     }
     Map<String, Object> description = new LinkedHashMap<>();
     description.put("summary", operation.summary());
     description.put("parameters", parameters);
-    if (!body.isEmpty()) {
-      description.put(
-          "requestBody", Map.of("required", true, "content", asJson(schemas.objectOf(body, true))));
+    if (!properties.isEmpty()) {
+      description.put("requestBody", Map.of("required", true, "content", asJson(body)));
     }
     description.put(
         "responses",
@@ -87,14 +92,10 @@ final class OpenApiGenerator {
   }
 
   private Map<String, Object> response(String description, Class<?> record) {
-    return Map.of(
-        "description",
-        description,
-        "content",
-        asJson(schemas.of(new JsonField("", record, false), false)));
+    return Map.of("description", description, "content", asJson(schemas.ofOutput(record)));
   }
 
-  private static Map<String, Object> asJson(Map<String, Object> schema) {
+  private static Map<String, Object> asJson(JsonNode schema) {
     return Map.of("application/json", Map.of("schema", schema));
   }
 }

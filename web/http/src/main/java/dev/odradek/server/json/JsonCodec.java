@@ -2,69 +2,70 @@ package dev.odradek.server.json;
 
 import static dev.odradek.platform.Sanitizer.quote;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.jr.ob.JSON;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.ser.std.ToStringSerializerBase;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.reflect.Method;
-import java.lang.reflect.RecordComponent;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
-/** Between JSON's bytes, and trees of maps, lists and plain values. */
+/**
+ * Writes records as JSON, and parses JSON into a tree for {@link JsonBinder}. Jackson is loaded
+ * with this class, so a broker that gets no HTTP request and no query never loads it.
+ */
 public final class JsonCodec {
+  private static final ObjectWriter WRITER =
+      JsonMapper.builder()
+          .defaultPropertyInclusion(JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, null))
+          .disable(MapperFeature.AUTO_DETECT_IS_GETTERS) // Only a record's components are fields.
+          .addModule(new SimpleModule().addSerializer(Enum.class, new EnumSerializer()))
+          .build()
+          .writer();
+
+  private static final ObjectReader READER =
+      JsonMapper.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build().reader();
+
+  private static final class EnumSerializer extends ToStringSerializerBase {
+    EnumSerializer() {
+      super(Enum.class);
+    }
+
+    @Override
+    public String valueToString(Object constant) {
+      return JsonField.nameOf(constant);
+    }
+  }
+
   private JsonCodec() {}
 
-  /** Records become objects, without the components that are null. */
+  /** Returns the value as JSON. A record becomes an object without the components that are null. */
   public static byte[] write(Object value) {
     try {
-      return JSON.std.asBytes(tree(value));
+      return WRITER.writeValueAsBytes(value);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private static Object tree(Object value) {
-    if (value instanceof Record) {
-      Map<String, Object> object = new LinkedHashMap<>();
-      for (RecordComponent part : value.getClass().getRecordComponents()) {
-        Object inner = read(part, value);
-        if (inner != null) {
-          object.put(part.getName(), tree(inner));
-        }
+  /** Parses exactly one JSON object, or throws {@link IllegalArgumentException}. */
+  public static ObjectNode parse(byte[] json) {
+    try (JsonParser parser = READER.createParser(json)) {
+      JsonNode tree = READER.readTree(parser);
+      if (tree instanceof ObjectNode object && parser.nextToken() == null) {
+        return object;
       }
-      return object;
-    }
-    return value instanceof List<?> list
-        ? list.stream().map(JsonCodec::tree).toList()
-        : value instanceof Enum ? JsonField.spelling(value) : value;
-  }
-
-  private static @Nullable Object read(RecordComponent part, Object record) {
-    try {
-      Method accessor = part.getAccessor();
-      accessor.setAccessible(true);
-      return accessor.invoke(record);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError(part.toString(), e);
-    }
-  }
-
-  /** Throws {@link IllegalArgumentException} unless the bytes are one JSON object. */
-  public static Map<String, Object> parse(byte[] json) {
-    try (JsonParser parser = JSON.std.createParser(json)) {
-      parser.nextToken();
-      Map<String, Object> object = JSON.std.mapFrom(parser);
-      if (object == null || parser.nextToken() != null) {
-        throw new IllegalArgumentException("The body has to be one JSON object, and nothing else.");
-      }
-      return object;
+      throw new IllegalArgumentException("The body has to be one JSON object, and nothing else.");
     } catch (IOException e) {
       String cause = e instanceof JacksonException bad ? bad.getOriginalMessage() : e.getMessage();
-      // Some end in a location, which speaks only of the parser's own settings.
+      // Some messages end in a source location, which mentions only the parser's own options.
       throw new IllegalArgumentException(
           "The body is not a JSON object: "
               + quote(String.valueOf(cause).replaceFirst(" \\([^(]*\\[Source:.*", ""))

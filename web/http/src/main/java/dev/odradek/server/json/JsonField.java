@@ -1,6 +1,7 @@
 package dev.odradek.server.json;
 
 import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Locale;
@@ -9,46 +10,54 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One component of a record, as JSON has it. It is text, a whole number, a flag, an enum, a list, a
- * map of texts, or a record.
+ * A record component as a JSON field. Binding and the OpenAPI description both take from here
+ * whether a field may be left out, so they cannot disagree.
  *
- * @param isOptional whether it may be null, and so left out
+ * <p>The type has to be a string, an int, a long, a boolean, an enum, a record, or a list or map of
+ * those.
+ *
+ * @param isNullable true if the component is {@link Nullable}. A null is left out of the JSON.
  */
-public record JsonField(String name, Type type, boolean isOptional) {
-  public static List<JsonField> partsOf(Class<?> record) {
-    return Stream.of(record.getRecordComponents())
-        .map(
-            part ->
-                new JsonField(
-                    part.getName(),
-                    part.getGenericType(),
-                    part.getAnnotatedType().isAnnotationPresent(Nullable.class)))
-        .toList();
+record JsonField(String name, Type type, boolean isNullable) {
+  static List<JsonField> allOf(Class<?> record) {
+    return Stream.of(record.getRecordComponents()).map(JsonField::of).toList();
   }
 
-  /** An enum's constant in lower case, with hyphens. */
-  static String spelling(Object constant) {
+  static JsonField of(Class<?> record, String name) {
+    return allOf(record).stream().filter(field -> field.name.equals(name)).findAny().orElseThrow();
+  }
+
+  private static JsonField of(RecordComponent component) {
+    return new JsonField(
+        component.getName(),
+        component.getGenericType(),
+        component.getAnnotatedType().isAnnotationPresent(Nullable.class));
+  }
+
+  /** Returns an enum constant's name in JSON, which is in lower case and has hyphens. */
+  static String nameOf(Object constant) {
     return ((Enum<?>) constant).name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  Class<?> kind() {
+  static List<String> namesOf(Class<?> enumType) {
+    return Stream.of(enumType.getEnumConstants()).map(JsonField::nameOf).toList();
+  }
+
+  Class<?> rawType() {
     return (Class<?>) (type instanceof ParameterizedType generic ? generic.getRawType() : type);
   }
 
-  /** Of a list, or of a map's values. */
+  /** Returns the elements of this list, or the values of this map, as a field. */
   JsonField element() {
     Type[] arguments = ((ParameterizedType) type).getActualTypeArguments();
     return new JsonField(name + "[*]", arguments[arguments.length - 1], false);
   }
 
-  /** What a reader takes when it is left out. Null if there is nothing to take. */
-  @Nullable Object usualValue() {
-    return kind() == List.class
-        ? List.of()
-        : kind() == Map.class ? Map.of() : kind() == boolean.class ? false : null;
-  }
-
-  public boolean hasToBeGiven() {
-    return !isOptional && usualValue() == null;
+  /**
+   * Returns true if input must have this field. A missing list or map is empty, and a boolean
+   * false.
+   */
+  boolean isRequiredInInput() {
+    return !isNullable && !List.of(List.class, Map.class, boolean.class).contains(rawType());
   }
 }

@@ -1,9 +1,8 @@
 /**
- * Records as JSON: written, read, and described as schemas.
+ * Configures Jackson to write and bind records, and victools' generator to describe them in JSON
+ * Schema. A record's component names are its JSON field names.
  *
  * <p>Thread: any.
- *
- * <p>May import: platform, metadata.settings.
  */
 @NullMarked
 package dev.odradek.server.json;

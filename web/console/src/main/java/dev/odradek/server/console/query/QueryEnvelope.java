@@ -6,11 +6,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.odradek.protocol.message.EnvelopeRequest;
 import dev.odradek.protocol.message.EnvelopeResponse;
 import dev.odradek.server.http.HttpApiException;
 import dev.odradek.server.http.HttpPrincipal;
-import dev.odradek.server.json.Binder;
+import dev.odradek.server.json.JsonBinder;
 import dev.odradek.server.json.JsonCodec;
 import java.lang.reflect.ParameterizedType;
 import java.util.Map;
@@ -57,24 +58,24 @@ final class QueryEnvelope {
 
   static EnvelopeResponse answer(EnvelopeRequest request, ConsoleBackend desk) {
     try {
-      Map<String, Object> contents = JsonCodec.parse(request.requestData());
+      ObjectNode contents = JsonCodec.parse(request.requestData());
       Class<?> kind =
           WIRE_NAMES.entrySet().stream()
-              .filter(each -> each.getValue().equals(contents.get("kind")))
+              .filter(each -> each.getValue().equals(contents.path("kind").textValue()))
               .map(Map.Entry::getKey)
               .findAny()
               .orElse(null);
       if (kind == null
-          || !(contents.get("guest") instanceof Map<?, ?> principal)
-          || !(contents.get("question") instanceof Map<?, ?> fields)) {
+          || !(contents.get("guest") instanceof ObjectNode principal)
+          || !(contents.get("question") instanceof ObjectNode fields)) {
         throw HttpApiException.invalid(
             "This broker is of another release, and does not know the question.");
       }
-      var question = (BrokerQuery<?>) Binder.LENIENT.bind(fields, kind);
+      var question = (BrokerQuery<?>) JsonBinder.bindLeniently(fields, kind);
       return new EnvelopeResponse()
           .responseData(
               JsonCodec.write(
-                  question.answer(desk, Binder.LENIENT.bind(principal, HttpPrincipal.class))));
+                  question.answer(desk, JsonBinder.bindLeniently(principal, HttpPrincipal.class))));
     } catch (HttpApiException | IllegalArgumentException e) {
       return new EnvelopeResponse()
           .errorCode(e instanceof HttpApiException problem ? problem.error() : INVALID_REQUEST)
@@ -92,6 +93,6 @@ final class QueryEnvelope {
         (Class<A>)
             ((ParameterizedType) question.getClass().getGenericInterfaces()[0])
                 .getActualTypeArguments()[0];
-    return Binder.LENIENT.bind(JsonCodec.parse(data), type);
+    return JsonBinder.bindLeniently(JsonCodec.parse(data), type);
   }
 }
