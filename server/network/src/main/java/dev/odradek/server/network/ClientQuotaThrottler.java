@@ -1,10 +1,17 @@
 package dev.odradek.server.network;
 
+import static dev.odradek.metadata.security.QuotaType.CONSUMER_BYTE_RATE;
+import static dev.odradek.metadata.security.QuotaType.PRODUCER_BYTE_RATE;
+import static dev.odradek.metadata.security.QuotaType.REQUEST_PERCENTAGE;
+
 import dev.odradek.metadata.security.QuotaType;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.message.FetchResponse;
 import dev.odradek.protocol.wire.Message;
 import dev.odradek.server.quota.ClientQuotaManager;
+import dev.odradek.server.request.Request;
+import dev.odradek.server.request.RequestContext;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,15 +42,23 @@ final class ClientQuotaThrottler {
 
   private final ClientQuotaManager quotaManager;
   private final Clock clock;
-  private final Connection connection;
+  private final Executor eventLoop;
+  private final Runnable onThrottleEnd;
   private Clock.@Nullable Timer timer;
   private long throttledUntilMs;
   private long unrecordedNanos;
 
-  ClientQuotaThrottler(Connection.Shared shared, Connection connection) {
-    quotaManager = shared.services().quotaManager();
-    clock = shared.clock();
-    this.connection = connection;
+  /**
+   * Creates the throttler of one connection.
+   *
+   * @param onThrottleEnd runs on {@code eventLoop} when the connection may start requests again
+   */
+  ClientQuotaThrottler(
+      ClientQuotaManager quotaManager, Clock clock, Executor eventLoop, Runnable onThrottleEnd) {
+    this.quotaManager = quotaManager;
+    this.clock = clock;
+    this.eventLoop = eventLoop;
+    this.onThrottleEnd = onThrottleEnd;
   }
 
   boolean isThrottled() {
@@ -62,36 +77,38 @@ final class ClientQuotaThrottler {
     unrecordedNanos += startNanos == 0 ? 0 : clock.monotonicNanos() - startNanos;
   }
 
-  void recordUsage(InFlightRequest inFlightRequest, Message response) {
+  /** Forgets the time that has been measured, because the request is exempt from quotas. */
+  void discardUsage() {
+    unrecordedNanos = 0;
+  }
+
+  /**
+   * Records what a request has used. If that puts the client over a quota, this sets the response's
+   * throttle time and throttles the connection.
+   */
+  void recordUsage(String user, Request request, int requestBytes, Message response) {
     long nanos = unrecordedNanos;
     unrecordedNanos = 0;
-    if (!quotaManager.hasQuotas() || inFlightRequest.isExemptFromQuotas()) {
+    if (!quotaManager.hasQuotas()) {
       return;
     }
-    int throttleTimeMs =
-        recordUsage(
-            QuotaType.REQUEST_PERCENTAGE, inFlightRequest, nanos / NANOS_IN_PERCENT_OF_SECOND);
-    if (inFlightRequest.isProduce()) {
-      throttleTimeMs =
-          Math.max(
-              throttleTimeMs,
-              recordUsage(
-                  QuotaType.PRODUCER_BYTE_RATE, inFlightRequest, inFlightRequest.sizeBytes()));
+    int requestThrottleMs =
+        record(REQUEST_PERCENTAGE, user, request, nanos / NANOS_IN_PERCENT_OF_SECOND);
+    int bandwidthThrottleMs = 0;
+    if (request.isProduce()) {
+      bandwidthThrottleMs = record(PRODUCER_BYTE_RATE, user, request, requestBytes);
     } else if (response instanceof FetchResponse fetched) {
-      throttleTimeMs =
-          Math.max(
-              throttleTimeMs,
-              recordUsage(QuotaType.CONSUMER_BYTE_RATE, inFlightRequest, recordBytesIn(fetched)));
+      bandwidthThrottleMs = record(CONSUMER_BYTE_RATE, user, request, recordBytesIn(fetched));
     }
+    int throttleTimeMs = Math.max(requestThrottleMs, bandwidthThrottleMs);
     if (throttleTimeMs > 0) {
       response.setThrottleTimeMs(throttleTimeMs);
       throttle(throttleTimeMs);
     }
   }
 
-  private int recordUsage(QuotaType quota, InFlightRequest inFlightRequest, double amount) {
-    return quotaManager.recordAndGetThrottleTimeMs(
-        quota, connection.authenticator().principalName(), inFlightRequest.clientId(), amount);
+  private int record(QuotaType quota, String user, Request request, double amount) {
+    return quotaManager.recordAndGetThrottleTimeMs(quota, user, request.clientId(), amount);
   }
 
   private static double recordBytesIn(FetchResponse response) {
@@ -106,7 +123,7 @@ final class ClientQuotaThrottler {
     if (timer == null || untilMs > throttledUntilMs) {
       stop();
       throttledUntilMs = untilMs;
-      timer = clock.schedule(throttleTimeMs, () -> connection.execute(() -> endThrottle(untilMs)));
+      timer = clock.schedule(throttleTimeMs, () -> eventLoop.execute(() -> endThrottle(untilMs)));
     }
   }
 
@@ -114,7 +131,7 @@ final class ClientQuotaThrottler {
   private void endThrottle(long dueMs) {
     if (dueMs == throttledUntilMs) {
       timer = null;
-      connection.advanceSoon();
+      onThrottleEnd.run();
     }
   }
 

@@ -10,7 +10,6 @@ import dev.odradek.server.logging.Loggers;
 import dev.odradek.server.metrics.ConnectionStats;
 import dev.odradek.server.request.ConnectionInfo;
 import dev.odradek.server.request.DispatchTable;
-import dev.odradek.server.request.ProduceWindow;
 import dev.odradek.server.request.Request;
 import dev.odradek.server.security.ListenerSecurity;
 import dev.odradek.server.security.SaslServerAuthenticator;
@@ -20,8 +19,6 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.SocketChannel;
 import java.io.IOException;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
@@ -31,15 +28,23 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One client's requests, started and answered in the order they came.
+ * One accepted connection: the Netty handler that takes a request from the socket to its API's
+ * handler, and its response back. All of it runs on the connection's event loop.
  *
- * <p>A request starts when all before it have been answered; a Produce, as soon as those before it
- * have appended, while the {@link ProduceWindow} has room. One request is read ahead, to see
- * whether a waiting fetch is in its way. Beyond that, and while the client is not reading its
- * responses, nothing more is read. Nor is anything read past a step of a login, which decides what
- * the next frame is, or while a quota is being made up.
+ * <p>The {@link FrameAssembler} splits the bytes into frames. A frame is decoded into an {@link
+ * InFlightRequest}, if the {@link SaslServerAuthenticator} allows its API. The {@link
+ * RequestSequencer} decides when its handler starts and when its response is due. The {@link
+ * ClientQuotaThrottler} then records what it has used, and the {@link ResponseWriter} writes it.
+ * Responses are flushed together, after all that one event allows has been done.
+ *
+ * <p>There is no request queue. When the connection cannot take another request, it stops reading
+ * from the socket and TCP slows the client down. That is so while a decoded request waits for its
+ * turn, a SASL request is in flight, a frame waits for memory, or the client is throttled. A client
+ * that does not read its responses is stopped in the same way, because no request starts while the
+ * channel is not writable.
  */
-final class Connection extends ChannelInboundHandlerAdapter implements Executor {
+final class Connection extends ChannelInboundHandlerAdapter
+    implements Executor, RequestSequencer.Transport<InFlightRequest> {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
   private static final Logger REQUEST_LOG = LoggerFactory.getLogger(Loggers.REQUESTS);
 
@@ -68,10 +73,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
   private final IdleConnectionReaper idleReaper;
   private final ClientQuotaThrottler throttler;
   private final EventLoopMigrator migrator;
-  private final Deque<InFlightRequest> inFlight = new ArrayDeque<>(2);
+  private final RequestSequencer<InFlightRequest> sequencer;
   private @Nullable PreAuthHandler preAuthHandler;
-  private @Nullable InFlightRequest next;
-  private long inFlightBytes;
   private boolean isCheckingAdvertisedListener = true;
   private boolean isAdvancing;
   private boolean isClosed;
@@ -100,8 +103,11 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
             this::advanceAndFlush);
     responseWriter = new ResponseWriter(channel, listenerSecurity.sslFactory() != null);
     idleReaper = new IdleConnectionReaper(shared, this);
-    throttler = new ClientQuotaThrottler(shared, this);
+    throttler =
+        new ClientQuotaThrottler(
+            shared.services().quotaManager(), shared.clock(), this, this::advanceSoon);
     migrator = new EventLoopMigrator(channel, shared.eventLoops(), this::onMigrated);
+    sequencer = new RequestSequencer<>(this, shared.services().produceWindow());
   }
 
   /** Starts to serve a newly accepted channel, or closes it if it exceeds a connection quota. */
@@ -199,12 +205,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     authenticator.close();
     responseWriter.close();
     frames.close();
-    inFlight.forEach(InFlightRequest::abandon);
-    inFlight.clear();
-    if (next != null) {
-      next.abandon();
-      next = null;
-    }
+    sequencer.close();
   }
 
   @Override
@@ -260,6 +261,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
    * Has the connection look for responses to send and requests to start. Any thread may call it.
    */
   void advanceSoon() {
+    // A call from inside advance() needs no task, because its loop goes on to see the change.
     if (!channel.eventLoop().inEventLoop() || !isAdvancing) {
       execute(this::advanceAndFlush);
     }
@@ -277,23 +279,23 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     channel.flush();
   }
 
+  /** Does all that the sequencer allows, and then reads only if more input could be used. */
   private void advance() {
     isAdvancing = true;
     try {
-      while (!isClosed
-          && responseWriter.writeRemainder()
-          && (sendFirstResponse() || startNext())) {}
+      sequencer.advance();
       channel
           .config()
           .setAutoRead(
               !isClosed
-                  && next == null
+                  && sequencer.canDecode()
                   && !frames.isWaitingForMemory()
-                  && !isMuted()
+                  && !throttler.isThrottled()
                   && !frames.hasInput());
     } catch (CompletionException e) {
-      if (e.getCause() instanceof IOException dropped) {
-        connectionStats.recordCloseReason(String.valueOf(dropped.getMessage()));
+      // A handler has failed. An IOException is how it asks for the connection to be dropped.
+      if (e.getCause() instanceof IOException drop) {
+        connectionStats.recordCloseReason(String.valueOf(drop.getMessage()));
       }
       channel.pipeline().fireExceptionCaught(e.getCause());
     } catch (IOException e) {
@@ -305,74 +307,14 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     }
   }
 
-  private boolean sendFirstResponse() throws IOException {
-    if (!isFirstResponseReady()) {
-      return false;
-    }
-    InFlightRequest first = inFlight.remove();
-    inFlightBytes -= first.sizeBytes();
-    Message response = first.response().join();
-    first.recordIn(connectionStats, response);
-    throttler.recordUsage(first, response);
-    long startNanos = throttler.startTiming();
-    int responseBytes =
-        first.isResponseSuppressed() ? 0 : responseWriter.write(first.request(), response);
-    throttler.stopTiming(startNanos);
-    migrator.recordResponse(first.sizeBytes(), responseBytes);
-    String reason = first.closeReason();
-    if (reason != null) {
-      closeBecause(reason);
-    }
-    return true;
+  @Override
+  public boolean finishWriting() throws IOException {
+    return !isClosed && responseWriter.writeRemainder();
   }
 
-  private boolean isFirstResponseReady() {
-    return !inFlight.isEmpty() && inFlight.element().response().isDone();
-  }
-
-  private boolean startNext() {
-    InFlightRequest inFlightRequest = next == null ? decodeNext() : next;
-    next = inFlightRequest;
-    if (inFlightRequest == null) {
-      return false;
-    }
-    if (!mayStart(inFlightRequest)) {
-      if (!inFlightRequest.isLongPollFetch()) {
-        inFlight.forEach(InFlightRequest::completeEarly);
-      }
-      return isFirstResponseReady();
-    }
-    next = null;
-    if (REQUEST_LOG.isDebugEnabled()) {
-      Request request = inFlightRequest.request();
-      REQUEST_LOG.debug(
-          "{} v{} from {} at {}",
-          request.key().title(),
-          request.version(),
-          quote(request.clientId()),
-          connectionInfo.remote());
-    }
-    if (isCheckingAdvertisedListener) {
-      isCheckingAdvertisedListener =
-          shared
-              .services()
-              .advertisedListenerCheck()
-              .onRequest(connectionInfo, inFlightRequest.request(), channel::isActive);
-    }
-    inFlight.add(inFlightRequest);
-    inFlightBytes += inFlightRequest.sizeBytes();
-    long startNanos = throttler.startTiming();
-    inFlightRequest.start(connectionStats);
-    throttler.stopTiming(startNanos);
-    return true;
-  }
-
-  private boolean isMuted() {
-    return throttler.isThrottled() || (!inFlight.isEmpty() && inFlight.getLast().isSasl());
-  }
-
-  private @Nullable InFlightRequest decodeNext() {
-    if (isMuted()) {
+  @Override
+  public @Nullable InFlightRequest decodeNext() {
+    if (throttler.isThrottled()) {
       return null;
     }
     if (preAuthHandler != null && authenticator.isAuthenticated()) {
@@ -386,10 +328,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     }
     try {
       long startNanos = throttler.startTiming();
-      var inFlightRequest =
-          new InFlightRequest(this, shared.services(), decode(frame.bytes()), frame);
+      var inFlight = new InFlightRequest(this, shared.services(), decode(frame.bytes()), frame);
       throttler.stopTiming(startNanos);
-      return inFlightRequest;
+      return inFlight;
     } catch (RuntimeException | OutOfMemoryError e) {
       frame.release();
       throw e;
@@ -414,25 +355,67 @@ final class Connection extends ChannelInboundHandlerAdapter implements Executor 
     return table.decode(frame);
   }
 
+  @Override
+  public boolean canStartRequest() {
+    return channel.isWritable() && !throttler.isThrottled();
+  }
+
+  @Override
+  public void start(InFlightRequest inFlight) {
+    Request request = inFlight.request();
+    if (REQUEST_LOG.isDebugEnabled()) {
+      REQUEST_LOG.debug(
+          "{} v{} from {} at {}",
+          request.key().title(),
+          request.version(),
+          quote(request.clientId()),
+          connectionInfo.remote());
+    }
+    if (isCheckingAdvertisedListener) {
+      isCheckingAdvertisedListener =
+          shared
+              .services()
+              .advertisedListenerCheck()
+              .onRequest(connectionInfo, request, channel::isActive);
+    }
+    long startNanos = throttler.startTiming();
+    inFlight.start(connectionStats);
+    throttler.stopTiming(startNanos);
+  }
+
+  @Override
+  public void writeResponse(InFlightRequest inFlight) throws IOException {
+    Request request = inFlight.request();
+    Message response = inFlight.response().join();
+    inFlight.recordIn(connectionStats, response);
+    if (inFlight.isExemptFromQuotas()) {
+      throttler.discardUsage();
+    } else {
+      throttler.recordUsage(authenticator.principalName(), request, inFlight.sizeBytes(), response);
+    }
+    long startNanos = throttler.startTiming();
+    int responseBytes =
+        inFlight.isResponseSuppressed() ? 0 : responseWriter.write(request, response);
+    throttler.stopTiming(startNanos);
+    migrator.recordResponse(inFlight.sizeBytes(), responseBytes);
+    String reason = inFlight.closeReason();
+    if (reason != null) {
+      closeBecause(reason);
+    }
+  }
+
   /**
    * Returns the sequence number of the request that holds reserved memory and has not started, or
    * -1 if there is none.
    */
   long requestHoldingMemory() {
-    return next != null && next.holdsReservedMemory()
+    InFlightRequest waiting = sequencer.waiting();
+    return waiting != null && waiting.holdsReservedMemory()
         ? frames.framesFinished() - 1
         : frames.frameHoldingMemory();
   }
 
-  private boolean mayStart(InFlightRequest inFlightRequest) {
-    return channel.isWritable()
-        && !throttler.isThrottled()
-        && (inFlight.isEmpty()
-            || (inFlightRequest.isProduce()
-                && inFlight.getLast().isAppendedProduce()
-                && shared.services().produceWindow().hasRoom(inFlight.size(), inFlightBytes)));
-  }
-
+  /** Closes the connection, and logs the reason, which is a clause that can follow "because". */
   void closeBecause(String reason) {
     if (!isClosed) {
       connectionStats.recordCloseReason(reason);

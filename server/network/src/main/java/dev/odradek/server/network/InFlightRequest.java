@@ -2,8 +2,6 @@ package dev.odradek.server.network;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.odradek.protocol.message.ApiKey;
-import dev.odradek.protocol.message.FetchRequest;
 import dev.odradek.protocol.wire.Message;
 import dev.odradek.server.authorizer.Permissions;
 import dev.odradek.server.metrics.ConnectionStats;
@@ -21,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * that the request's handler sees. The connection calls it on its event loop, and the handler may
  * call it from any thread.
  */
-final class InFlightRequest implements RequestContext {
+final class InFlightRequest implements RequestContext, RequestSequencer.Entry {
   private final Connection connection;
   private final Request request;
   private final RequestServices services;
@@ -58,53 +56,38 @@ final class InFlightRequest implements RequestContext {
                 principalName,
                 connection.connectionInfo().remote().getAddress(),
                 request.key().title());
-    if (!isProduce() && !isSasl()) {
+    if (!request.isProduce() && !request.isSasl()) {
       releaseFrame();
     }
   }
 
-  int sizeBytes() {
+  @Override
+  public Request request() {
+    return request;
+  }
+
+  @Override
+  public int sizeBytes() {
     return sizeBytes;
   }
 
-  boolean isSasl() {
-    return request.key() == ApiKey.SASL_HANDSHAKE || request.key() == ApiKey.SASL_AUTHENTICATE;
+  @Override
+  public boolean hasAppended() {
+    return frame.get() == null && !response().isCompletedExceptionally();
+  }
+
+  @Override
+  public boolean isResponseReady() {
+    return response().isDone();
   }
 
   boolean isExemptFromQuotas() {
     return isMarkedExempt || !connection.authenticator().isAuthenticated();
   }
 
-  Request request() {
-    return request;
-  }
-
-  boolean isProduce() {
-    return request.key() == ApiKey.PRODUCE;
-  }
-
   boolean holdsReservedMemory() {
     RequestFrame held = frame.get();
     return held != null && held.reservedBytes() > 0;
-  }
-
-  /**
-   * Returns true for a Produce that has appended all that it will, and whose handler has not
-   * failed.
-   */
-  boolean isAppendedProduce() {
-    return isProduce() && frame.get() == null && !response().isCompletedExceptionally();
-  }
-
-  /**
-   * Returns true for a Fetch that is itself willing to wait, and so has no reason to cut short the
-   * Fetch before it. A consumer that closes its fetch session is shutting down, and is not willing
-   * to wait whatever its {@code maxWaitMs} says.
-   */
-  boolean isLongPollFetch() {
-    return request.body() instanceof FetchRequest fetch
-        && fetch.maxWaitMs() > 0
-        && !(fetch.sessionId() != 0 && fetch.sessionEpoch() < 0);
   }
 
   /** Calls the request's handler, and wakes the connection when its response is ready. */
@@ -135,8 +118,8 @@ final class InFlightRequest implements RequestContext {
         request.key(), request.version(), request.body(), message, startNanos);
   }
 
-  /** Asks a delayed Fetch to respond with what it has. Other handlers ignore this. */
-  void completeEarly() {
+  @Override
+  public void completeEarly() {
     isAskedToCompleteEarly = true;
     if (completeNow != null) {
       completeNow.run();
@@ -147,8 +130,9 @@ final class InFlightRequest implements RequestContext {
    * Releases the frame and the response's records, at once or when the handler completes, because
    * the connection has closed.
    */
-  void abandon() {
-    if (response == null || isSasl()) {
+  @Override
+  public void abandon() {
+    if (response == null || request.isSasl()) {
       releaseFrame();
     } else {
       completeEarly();

@@ -21,6 +21,14 @@ public record Request(
     return route.key();
   }
 
+  public boolean isProduce() {
+    return key() == ApiKey.PRODUCE;
+  }
+
+  public boolean isSasl() {
+    return key() == ApiKey.SASL_HANDSHAKE || key() == ApiKey.SASL_AUTHENTICATE;
+  }
+
   /** Writes the response's header and body, without the size prefix. */
   public void writeResponse(WireWriter out, Message response) {
     if (version == RAW_SASL_VERSION) {

@@ -5,33 +5,125 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.odradek.platform.ManualClock;
 import dev.odradek.server.config.BrokerConfig;
 import dev.odradek.server.request.ConnectionInfo;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
+/** The broker has 160 file descriptors for connections, and INSIDE is its inter-broker listener. */
 class ConnectionQuotasTest {
-  private final ConnectionQuotas connectionQuotas =
-      new ConnectionQuotas(
-          new BrokerConfig(
-              Map.of(
-                  "listeners", "INSIDE://localhost:1,OUTSIDE://localhost:2",
-                  "listener.security.protocol.map", "INSIDE:PLAINTEXT,OUTSIDE:PLAINTEXT",
-                  "inter.broker.listener.name", "INSIDE")),
-          160,
-          new ManualClock());
+  private static final int FILE_DESCRIPTORS = 160;
 
-  private long admittedOutOfAThousand(String listener) {
-    var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 1);
-    return IntStream.range(0, 1000)
-        .filter(i -> connectionQuotas.tryAdmit(new ConnectionInfo(listener, address, address)))
-        .count();
+  @ParameterizedTest(name = "[{0}]")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          ''                                                        | 150 | 10
+          max.connections=20                                        | 20  | 140
+          max.connections=1000                                      | 150 | 10
+          listener.name.outside.max.connections=5                   | 5   | 155
+          max.connections=3 listener.name.outside.max.connections=5 | 3   | 157
+          max.connections=20 listener.name.inside.max.connections=7 | 20  | 7
+          max.connections.per.ip=4                                  | 4   | 0
+          """)
+  void clientsCannotUseUpTheConnectionsOfTheInterBrokerListener(
+      String overrides, int outside, int inside) {
+    ConnectionQuotas quotas = quotasWith(overrides);
+
+    assertThat(admitAll(quotas, "OUTSIDE", "127.0.0.1")).isEqualTo(outside);
+    assertThat(admitAll(quotas, "INSIDE", "127.0.0.1")).isEqualTo(inside);
+  }
+
+  @ParameterizedTest(name = "[{0}]")
+  @CsvSource({"'', 160", "max.connections=20, 20"})
+  void aBrokersOnlyListenerHasNoReserveAndNoExemption(String overrides, int admitted) {
+    ConnectionQuotas quotas = quotasWith("listeners=INSIDE://localhost:1 " + overrides);
+
+    assertThat(admitAll(quotas, "INSIDE", "127.0.0.1")).isEqualTo(admitted);
+  }
+
+  @ParameterizedTest(name = "[{0}]")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          max.connections.per.ip=4                                              | 4 | 4
+          max.connections.per.ip=4 max.connections.per.ip.overrides=127.0.0.2:9 | 4 | 9
+          max.connections.per.ip=0 max.connections.per.ip.overrides=127.0.0.2:9 | 0 | 9
+          max.connections.per.ip.overrides=127.0.0.1:0                          | 0 | 150
+          max.connections.per.ip.overrides=127.0.0.1:2,127.0.0.2:3              | 2 | 3
+          max.connections=6 max.connections.per.ip=4                            | 4 | 2
+          """)
+  void eachAddressHasItsOwnLimit(String overrides, int fromFirst, int fromSecond) {
+    ConnectionQuotas quotas = quotasWith(overrides);
+
+    assertThat(admitAll(quotas, "OUTSIDE", "127.0.0.1")).isEqualTo(fromFirst);
+    assertThat(admitAll(quotas, "OUTSIDE", "127.0.0.2")).isEqualTo(fromSecond);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "max.connections=4",
+        "max.connections.per.ip=4",
+        "listener.name.outside.max.connections=4"
+      })
+  void aClosedConnectionMakesRoomForExactlyOne(String overrides) {
+    ConnectionQuotas quotas = quotasWith(overrides);
+    admitAll(quotas, "OUTSIDE", "127.0.0.1");
+
+    quotas.release(connection("OUTSIDE", "127.0.0.1"));
+
+    assertThat(admitAll(quotas, "OUTSIDE", "127.0.0.1")).isOne();
   }
 
   @Test
-  void aSixteenthOfTheFileDescriptorsIsReservedForTheInterBrokerListener() {
-    assertThat(admittedOutOfAThousand("OUTSIDE")).isEqualTo(150);
-    assertThat(admittedOutOfAThousand("INSIDE")).isEqualTo(10);
+  void aChangedLimitCountsTheConnectionsThatAreAlreadyOpen() {
+    ConnectionQuotas quotas = quotasWith("max.connections=4");
+    admitAll(quotas, "OUTSIDE", "127.0.0.1");
+
+    quotas.reconfigure(configWith("max.connections=6"));
+    assertThat(admitAll(quotas, "OUTSIDE", "127.0.0.1")).isEqualTo(2);
+
+    quotas.reconfigure(configWith("max.connections=5"));
+    quotas.release(connection("OUTSIDE", "127.0.0.1"));
+    assertThat(admitAll(quotas, "OUTSIDE", "127.0.0.1")).isZero();
+  }
+
+  private static ConnectionQuotas quotasWith(String overrides) {
+    return new ConnectionQuotas(configWith(overrides), FILE_DESCRIPTORS, new ManualClock());
+  }
+
+  private static BrokerConfig configWith(String overrides) {
+    Map<String, String> config =
+        new HashMap<>(
+            Map.of(
+                "listeners", "INSIDE://localhost:1,OUTSIDE://localhost:2",
+                "listener.security.protocol.map", "INSIDE:PLAINTEXT,OUTSIDE:PLAINTEXT",
+                "inter.broker.listener.name", "INSIDE"));
+    for (String override : overrides.split(" ", -1)) {
+      if (!override.isEmpty()) {
+        String[] pair = override.split("=", 2);
+        config.put(pair[0], pair[1]);
+      }
+    }
+    return new BrokerConfig(config);
+  }
+
+  /** Offers more connections than any limit allows, and returns how many were admitted. */
+  private static long admitAll(ConnectionQuotas quotas, String listener, String clientIp) {
+    ConnectionInfo connection = connection(listener, clientIp);
+    return IntStream.range(0, 1000).filter(i -> quotas.tryAdmit(connection)).count();
+  }
+
+  private static ConnectionInfo connection(String listener, String clientIp) {
+    var address = new InetSocketAddress(clientIp, 1);
+    return new ConnectionInfo(listener, address, address);
   }
 }

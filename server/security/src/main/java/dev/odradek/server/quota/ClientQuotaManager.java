@@ -38,8 +38,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ClientQuotaManager {
   /** The most buckets that are kept, which is fewer on a heap under about 500 MiB. */
-  private static final long MAX_BUCKETS =
-      Math.min(100_000, Runtime.getRuntime().maxMemory() / 5120);
+  static final long MAX_BUCKETS = Math.min(100_000, Runtime.getRuntime().maxMemory() / 5120);
 
   private static final int MAX_CLIENT_ID_LENGTH = 255;
 
@@ -51,15 +50,21 @@ public final class ClientQuotaManager {
 
   private record TokenBucket(double tokens, long updatedMs) {}
 
-  private final Supplier<SecuritySnapshot> access;
+  private final Supplier<SecuritySnapshot> securitySnapshot;
   private final Clock clock;
   private final double burstSeconds;
 
-  /** The buckets, with the least recently used first. */
+  /**
+   * The buckets, with the least recently used first. Evicting a bucket forgives its debt, so the
+   * order has to be exact: a bucket goes only after all the others have been used since. Caffeine
+   * evicts by frequency, and could drop the bucket of a client that is silent only because it is
+   * throttled.
+   */
   private final Map<BucketKey, TokenBucket> buckets = new LinkedHashMap<>();
 
-  public ClientQuotaManager(Config config, Supplier<SecuritySnapshot> access, Clock clock) {
-    this.access = access;
+  public ClientQuotaManager(
+      Config config, Supplier<SecuritySnapshot> securitySnapshot, Clock clock) {
+    this.securitySnapshot = securitySnapshot;
     this.clock = clock;
     burstSeconds =
         (double) Math.max(1, config.get(QUOTA_WINDOW_NUM) - 1)
@@ -68,7 +73,7 @@ public final class ClientQuotaManager {
 
   /** Returns true if any entity has a quota. If none has, callers need not measure anything. */
   public boolean hasQuotas() {
-    return !access.get().quotas().isEmpty();
+    return !securitySnapshot.get().quotas().isEmpty();
   }
 
   /**
@@ -117,7 +122,7 @@ public final class ClientQuotaManager {
   }
 
   private double rateOf(ClientEntity entity, QuotaType quota) {
-    return access.get().quotas().getOrDefault(entity, Map.of()).getOrDefault(quota, 0.0);
+    return securitySnapshot.get().quotas().getOrDefault(entity, Map.of()).getOrDefault(quota, 0.0);
   }
 
   /**
