@@ -71,7 +71,7 @@ public final class CdsTrainingRun {
     try (var clock = new SystemClock();
         var client =
             new NettyInterBrokerClient(
-                1, () -> new InterBrokerCredentials(null, "", () -> reply -> null), clock)) {
+                1, () -> new InterBrokerCredentials(null, "", () -> challenge -> null), clock)) {
       // The second run loads the classes that open existing data.
       for (int run = 0; run < 2; run++) {
         String[] commandLine = {

@@ -135,10 +135,10 @@ public final class Main {
           "--port is for a broker, and process.roles makes this node only a controller.");
     }
     Endpoint first = parsed.listeners().get(0).bound();
-    for (ConfigKey<List<String>> setting : List.of(LISTENERS, ADVERTISED_LISTENERS)) {
+    for (ConfigKey<List<String>> key : List.of(LISTENERS, ADVERTISED_LISTENERS)) {
       config.put(
-          setting.name(),
-          parsed.get(setting).stream()
+          key.name(),
+          parsed.get(key).stream()
               .map(Endpoint::parse)
               .map(
                   each ->

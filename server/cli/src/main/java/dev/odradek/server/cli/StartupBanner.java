@@ -48,7 +48,7 @@ record StartupBanner(ServerProcess serverProcess, @Nullable Path clientConfigFil
                 .flatMap(each -> each.logDirs().stream())
                 .map(Path::toString)
                 .collect(joining(", "))
-            + serverProcess.consoleUri().map(link -> "\nWeb:  " + link).orElse(""),
+            + serverProcess.consoleUri().map(uri -> "\nWeb:  " + uri).orElse(""),
         "Try:  "
             + script("kafka-console-producer.sh")
             + " --bootstrap-server "

@@ -81,11 +81,11 @@ public final class StorageTool {
   }
 
   private void format() {
-    ConfigKey<?> form = BrokerConfigKeys.CLUSTER_ID;
-    if (clusterId == null || form.type().parser().parse(clusterId) == null) {
+    ConfigKey<?> clusterIdKey = BrokerConfigKeys.CLUSTER_ID;
+    if (clusterId == null || clusterIdKey.type().parser().parse(clusterId) == null) {
       throw new UsageException(
           "format needs --cluster-id with "
-              + form.type().description()
+              + clusterIdKey.type().description()
               + ", such as random-uuid gives.");
     }
     List<Path> formatted =

@@ -132,8 +132,8 @@ public final class ContainerEnvironment {
   }
 
   private void resolveSecretFile(String key, File secrets) {
-    Matcher form = SECRET_FILE.matcher(key);
-    if (!form.matches()) {
+    Matcher matcher = SECRET_FILE.matcher(key);
+    if (!matcher.matches()) {
       return;
     }
     String variable = requireNonNull(variableByKey.remove(key));
@@ -142,13 +142,13 @@ public final class ContainerEnvironment {
     if (name.isEmpty()) {
       return;
     }
-    if (form.group(2).equals("filename")) {
-      put(form.group(1) + ".location", file.getPath(), variable);
+    if (matcher.group(2).equals("filename")) {
+      put(matcher.group(1) + ".location", file.getPath(), variable);
       return;
     }
     try (InputStream in = new FileInputStream(file)) {
       put(
-          form.group(1) + ".password",
+          matcher.group(1) + ".password",
           new String(in.readNBytes(MAX_PASSWORD_BYTES), UTF_8),
           variable);
     } catch (IOException e) {

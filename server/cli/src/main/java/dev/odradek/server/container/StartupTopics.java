@@ -50,17 +50,17 @@ public record StartupTopics(List<TopicSpec> specs) {
   }
 
   private static TopicSpec parse(String entry) {
-    Matcher form = ENTRY.matcher(entry);
-    if (!form.matches()) {
+    Matcher matcher = ENTRY.matcher(entry);
+    if (!matcher.matches()) {
       throw new StartupException(
           "Invalid value %s in %s: it must be name:partitions:replicas, and perhaps :compact or :delete."
               .formatted(quote(entry), VARIABLE));
     }
-    String policy = requireNonNullElse(form.group(4), "");
+    String policy = requireNonNullElse(matcher.group(4), "");
     return new TopicSpec(
-        form.group(1),
-        Integer.parseInt(form.group(2)),
-        Integer.parseInt(form.group(3)),
+        matcher.group(1),
+        Integer.parseInt(matcher.group(2)),
+        Integer.parseInt(matcher.group(3)),
         Map.of(),
         policy.isBlank() ? Map.of() : Map.of(TopicConfigKeys.CLEANUP_POLICY.name(), policy));
   }

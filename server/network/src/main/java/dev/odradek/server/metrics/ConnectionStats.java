@@ -96,15 +96,15 @@ public final class ConnectionStats {
     }
     long nowNanos = requestMetrics.nowNanos();
     long count = requestCount.get();
-    int alike = 0;
+    int equalCount = 0;
     for (int i = 0; i < unflushed.size(); i++) {
       RequestLogEntry logEntry = unflushed.get(i);
       logEntry.end(nowNanos);
       latest.setRelease((int) (count++ % MAX_LATEST_REQUESTS), logEntry);
-      alike++;
+      equalCount++;
       if (i + 1 == unflushed.size() || !logEntry.hasSameMetricsAs(unflushed.get(i + 1))) {
-        requestMetrics.apiMetricsOf(logEntry.api()).record(logEntry, alike);
-        alike = 0;
+        requestMetrics.apiMetricsOf(logEntry.api()).record(logEntry, equalCount);
+        equalCount = 0;
       }
       recordIfFailed(logEntry);
     }

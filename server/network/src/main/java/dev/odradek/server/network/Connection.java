@@ -293,7 +293,8 @@ final class Connection extends ChannelInboundHandlerAdapter
                   && !throttler.isThrottled()
                   && !frames.hasInput());
     } catch (CompletionException e) {
-      // A handler has failed. An IOException is how it asks for the connection to be dropped.
+      // A handler has failed. An IOException drops the connection without a log line, as when a
+      // test control cuts it.
       if (e.getCause() instanceof IOException drop) {
         connectionStats.recordCloseReason(String.valueOf(drop.getMessage()));
       }

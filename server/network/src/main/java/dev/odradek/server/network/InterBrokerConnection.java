@@ -215,8 +215,8 @@ final class InterBrokerConnection extends SimpleChannelInboundHandler<ByteBuf>
     end(InterBrokerClient.CloseReason.OTHER);
   }
 
-  private void end(InterBrokerClient.CloseReason ending) {
-    if (ended.complete(ending) && channel != null) {
+  private void end(InterBrokerClient.CloseReason reason) {
+    if (ended.complete(reason) && channel != null) {
       channel.close();
     }
     for (Queue<PendingRequest<?>> queue : List.of(inFlight, unsent)) {

@@ -21,7 +21,7 @@ import java.util.stream.StreamSupport;
  * running. A broker that is embedded in a test must not leak threads.
  */
 public final class JoinableEventLoopGroup extends MultiThreadIoEventLoopGroup {
-  private final TrackingThreadFactory crew;
+  private final TrackingThreadFactory threadFactory;
 
   public JoinableEventLoopGroup(String threadName, int threads) {
     this(
@@ -29,9 +29,9 @@ public final class JoinableEventLoopGroup extends MultiThreadIoEventLoopGroup {
         threads);
   }
 
-  private JoinableEventLoopGroup(TrackingThreadFactory crew, int threads) {
-    super(threads, crew, NioIoHandler.newFactory());
-    this.crew = crew;
+  private JoinableEventLoopGroup(TrackingThreadFactory threadFactory, int threads) {
+    super(threads, threadFactory, NioIoHandler.newFactory());
+    this.threadFactory = threadFactory;
   }
 
   @Override
@@ -55,6 +55,6 @@ public final class JoinableEventLoopGroup extends MultiThreadIoEventLoopGroup {
   /** Closes every channel, and returns when the threads have ended. */
   public void shutdownAndJoin() {
     shutdownGracefully(0, 10, SECONDS);
-    crew.join();
+    threadFactory.join();
   }
 }

@@ -50,7 +50,7 @@ public final class ListenerSecurityRegistry implements AutoCloseable {
   /**
    * Sets up the security of every listener.
    *
-   * @throws ConfigException if that of some listener is invalid. Nothing is left open then
+   * @throws ConfigException if a listener's config is invalid, in which case nothing is left open
    */
   public ListenerSecurityRegistry(BrokerConfig config, Clock clock) {
     this.config = config;
@@ -114,6 +114,7 @@ public final class ListenerSecurityRegistry implements AutoCloseable {
     validateReconfiguration(config);
   }
 
+  /** Applies the latest SCRAM credentials and, if the config has changed, its key stores. */
   @SuppressWarnings("ReferenceEquality") // An unchanged config is the same object.
   public void reconfigure(BrokerConfig current, SecuritySnapshot security) {
     credentialProvider.update(security);

@@ -53,7 +53,8 @@ final class ScramCredentialProvider {
   void storeBootstrapUsers(MetadataStore store, BootstrapPasswords passwords, BrokerConfig config) {
     var users = new BootstrapScramUsers(store);
     decoySecret = users.clusterSecret();
-    users.reconcile(passwords, config.nodeId(), /* speaksForAll= */ config.ensemble() == null);
+    users.reconcile(
+        passwords, config.nodeId(), /* isSharedByAllBrokers= */ config.ensemble() == null);
   }
 
   void update(SecuritySnapshot next) {
@@ -64,8 +65,8 @@ final class ScramCredentialProvider {
    * Records a listener's SCRAM mechanisms. PLAIN on a listener without SCRAM uses those of the
    * other listeners.
    */
-  void addEnabledMechanisms(Set<ScramMechanism> scrams) {
-    enabledOnAnyListener.addAll(scrams);
+  void addEnabledMechanisms(Set<ScramMechanism> mechanisms) {
+    enabledOnAnyListener.addAll(mechanisms);
   }
 
   /**

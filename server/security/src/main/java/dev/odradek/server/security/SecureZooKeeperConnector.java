@@ -136,8 +136,8 @@ public final class SecureZooKeeperConnector {
         "zookeeper.ssl.hostnameVerification",
         String.valueOf(!config.get(ZOOKEEPER_SSL_ENDPOINT_IDENTIFICATION_ALGORITHM).isEmpty()));
     CLIENT_PROPERTY_NAMES.forEach(
-        (setting, name) ->
-            properties.compute("zookeeper.ssl." + name, (key, none) -> config.text(setting)));
+        (configKey, name) ->
+            properties.compute("zookeeper.ssl." + name, (key, none) -> config.text(configKey)));
     return properties;
   }
 }

@@ -159,8 +159,8 @@ public final class OAuthBearerSaslServer implements SaslServerMechanism {
     }
   }
 
-  static URL url(Config config, ConfigKey<String> setting) {
-    String text = requireNonNullElse(config.find(setting), "");
+  static URL url(Config config, ConfigKey<String> key) {
+    String text = requireNonNullElse(config.find(key), "");
     try {
       if (text.matches("(?i)(https?://|file:).+")) {
         return URI.create(text).toURL();
@@ -169,7 +169,7 @@ public final class OAuthBearerSaslServer implements SaslServerMechanism {
       // A malformed URL gets the same error as a missing one.
     }
     throw config.invalid(
-        setting,
+        key,
         "has to be an https, http or file URL for OAUTHBEARER. Unsigned tokens are never used.");
   }
 

@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An unknown user is challenged with a decoy credential, whose salt is the same at every
  * attempt, and fails at the proof just as a wrong password does. So the exchange does not reveal
- * which users exist.
+ * which users exist, as long as they have the default iteration count, as the decoy has.
  */
 public final class ScramSaslServer implements SaslServerMechanism {
   private static final int MAX_MESSAGE_LENGTH = 4096;
