@@ -342,7 +342,8 @@
             <systemPropertyVariables>
               <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
               <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
-              <fork.number>${surefire.forkNumber}</fork.number>
+              <!-- Maven would make the value empty if the placeholder stood alone. -->
+              <fork.number>0${surefire.forkNumber}</fork.number>
               <seeds>${seeds}</seeds>
               <odradek.root>${maven.multiModuleProjectDirectory}</odradek.root>
             </systemPropertyVariables>
