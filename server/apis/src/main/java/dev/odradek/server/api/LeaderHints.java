@@ -52,17 +52,17 @@ public final class LeaderHints {
       return null;
     }
     Topic topic = topicId.equals(Uuid.ZERO) ? snapshot.topic(topicName) : snapshot.topic(topicId);
-    PartitionRegistration partitionRegistration = topic == null ? null : topic.partition(partition);
+    PartitionRegistration registration = topic == null ? null : topic.partition(partition);
     Endpoint endpoint =
-        partitionRegistration == null
+        registration == null
             ? null
             : advertisedEndpoints.endpointOf(
-                snapshot, partitionRegistration.leaderAndIsr().leader(), client);
-    if (partitionRegistration == null || endpoint == null) {
+                snapshot, registration.leaderAndIsr().leader(), client);
+    if (registration == null || endpoint == null) {
       return null;
     }
-    leaderEndpoints.put(partitionRegistration.leaderAndIsr().leader(), endpoint);
-    return partitionRegistration.leaderAndIsr();
+    leaderEndpoints.put(registration.leaderAndIsr().leader(), endpoint);
+    return registration.leaderAndIsr();
   }
 
   /** Returns the endpoints of the leaders that {@link #currentLeader} has returned. */

@@ -25,8 +25,9 @@ import java.util.function.Predicate;
  * request arrived. Requests that arrive together share one sync.
  *
  * <p>A sync costs a round trip to ZooKeeper, so a route chooses when to pay for it. Metadata and
- * admin requests wait {@link #always}. Frequent requests such as Produce and Fetch wait only {@link
- * #when} they look as if they had come to the wrong broker, and so would fail anyway.
+ * most admin requests wait {@link #always}. Frequent requests such as Produce and Fetch wait only
+ * {@link #when} they look as if they had come to the wrong broker, and so would fail anyway. Each
+ * such handler decides that in its {@code seemsMisdirected} method.
  *
  * <p>The barrier is best effort. After 200 ms, or if the store is unreachable, the handler runs on
  * the snapshot that there is, so that a ZooKeeper outage does not stop requests. Nothing may rely

@@ -98,7 +98,7 @@ record ApiRoutes(
     List<Route<?>> routes = new ArrayList<>();
     routes.addAll(ClusterRoutes.of(broker));
     routes.addAll(ConfigRoutes.of(broker, liveConfig, security));
-    routes.addAll(FetchRoutes.of(broker, networkComponents.topicMeters()));
+    routes.addAll(FetchRoutes.of(broker, networkComponents.topicMetrics()));
     routes.addAll(GroupRoutes.of(broker, autoTopicCreation, coordinators.verifier));
     routes.addAll(ProduceRoutes.of(broker, coordinators.producerIds, coordinators.verifier));
     routes.addAll(SecurityRoutes.of(broker, authorizer, security.bootstrapPasswords()));

@@ -136,7 +136,7 @@ public final class Broker implements AutoCloseable, HttpBackend {
     }
     HttpConfig httpConfig = config.http();
     http = httpConfig == null ? null : teardown.register(new HttpListener(httpConfig, this, clock));
-    var peers =
+    var interBrokerClient =
         teardown.register(
             new NettyInterBrokerClient(
                 networkConfig.threads(), () -> requireNonNull(credentials), clock));
@@ -145,7 +145,8 @@ public final class Broker implements AutoCloseable, HttpBackend {
             ? teardown.register(new ReservingDisk(hooks.disk(), config.logDirs(), clock))
             : hooks.disk();
     BrokerEnvironment environment =
-        BrokerEnvironment.withThreads(hooks, disk, peers, new FaultHandler(config.nodeId()));
+        BrokerEnvironment.withThreads(
+            hooks, disk, interBrokerClient, new FaultHandler(config.nodeId()));
     membership = ClusterMembership.open(config, environment, sharedStore, teardown);
     securityRegistry.storeBootstrapUsers(membership.store());
     unavailableReason = "It is opening its logs.";
@@ -165,12 +166,10 @@ public final class Broker implements AutoCloseable, HttpBackend {
             teardown);
     // These are added a second time so that they close first: requests and responses must end
     // before the components that serve them.
-    teardown.add(peers);
+    teardown.add(interBrokerClient);
     teardown.add(socketServer);
-    teardown.add(
-        // The session ends before the ports close, or other brokers would take the stop for a
-        // crash.
-        membership.store());
+    // The session ends before the ports close, or other brokers would take the stop for a crash.
+    teardown.add(membership.store());
     teardown.add(core::stopFollowingMetadata);
     unavailableReason = "It is joining its cluster.";
     core.register();
@@ -183,10 +182,10 @@ public final class Broker implements AutoCloseable, HttpBackend {
     return start(new BrokerConfig(config));
   }
 
-  static Broker start(BrokerConfig checked) {
+  static Broker start(BrokerConfig config) {
     var teardown = new Teardown();
     var hooks = BrokerHooks.production(teardown.register(new SystemClock()), 1);
-    return register(checked, hooks, null, teardown).serve();
+    return register(config, hooks, null, teardown).serve();
   }
 
   public static Broker start(Map<String, String> config, Disk disk, Clock clock) {
@@ -322,7 +321,7 @@ public final class Broker implements AutoCloseable, HttpBackend {
   }
 
   public ConsoleBackend desk() {
-    return core.desk();
+    return core.consoleBackend();
   }
 
   public BrokerComponents components() {

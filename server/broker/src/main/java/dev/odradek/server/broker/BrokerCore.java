@@ -68,7 +68,7 @@ final class BrokerCore {
   private final StateChangeLogger stateChangeLogger;
   private final InterBrokerConnectionPool consoleConnections;
   private final ExecutorService consoleThreads;
-  private final CompletableFuture<ConsoleBackend> desk = new CompletableFuture<>();
+  private final CompletableFuture<ConsoleBackend> consoleBackend = new CompletableFuture<>();
   private final FaultHandler faults;
 
   /**
@@ -107,10 +107,8 @@ final class BrokerCore {
     teardown.add(liveConfig::close);
     ExecutorService maintenance =
         environment.threadPools().open("upkeep", BrokerEnvironment.ELASTIC);
-    teardown.add(
-        () ->
-            // This runs after the logs have closed, which is what ends a maintenance task.
-            Threads.shutdownAndAwait(maintenance));
+    // This runs after the logs have closed, which is what ends a maintenance task.
+    teardown.add(() -> Threads.shutdownAndAwait(maintenance));
     ExecutorService background =
         environment.threadPools().open("background", Math.max(2, CORES / 2));
     var logManager =
@@ -270,15 +268,15 @@ final class BrokerCore {
     }
     RequestServices services =
         apiRoutes.requestServices(
-            new Route<>(ApiKey.ENVELOPE, new EnvelopeHandler(desk, consoleThreads)));
-    desk.complete(
+            new Route<>(ApiKey.ENVELOPE, new EnvelopeHandler(consoleBackend, consoleThreads)));
+    consoleBackend.complete(
         new ConsoleBackend(
             config,
             cluster,
             replicas,
             apiRoutes.coordinators().groups,
             services,
-            apiRoutes.networkComponents().topicMeters(),
+            apiRoutes.networkComponents().topicMetrics(),
             stateChangeLogger,
             consoleConnections,
             consoleThreads,
@@ -287,8 +285,8 @@ final class BrokerCore {
   }
 
   /** Blocks until {@link #start} has completed. */
-  ConsoleBackend desk() {
-    return desk.join();
+  ConsoleBackend consoleBackend() {
+    return consoleBackend.join();
   }
 
   /** See {@link Broker#whenFailed}. */

@@ -19,11 +19,11 @@ record NetworkComponents(
     ListenerSecurityRegistry securityRegistry,
     ConnectionQuotas connectionQuotas,
     RequestMetrics requestMetrics,
-    BrokerTopicMetrics topicMeters,
+    BrokerTopicMetrics topicMetrics,
     ApiOverrides apiOverrides) {
   void update(BrokerConfig config, ClusterSnapshot snapshot) {
     securityRegistry.reconfigure(config, snapshot.security());
     connectionQuotas.reconfigure(config);
-    topicMeters.onChange(snapshot);
+    topicMetrics.onChange(snapshot);
   }
 }

@@ -30,7 +30,7 @@ final class ScheduledTasks implements ClusterListener, Closeable {
       DynamicBrokerConfig liveConfig,
       ReplicaManager replicas,
       Coordinators coordinators,
-      Runnable restorePreferredLeaders,
+      Runnable electPreferredLeaders,
       Clock clock,
       Executor threads) {
     this.liveConfig = liveConfig;
@@ -38,7 +38,7 @@ final class ScheduledTasks implements ClusterListener, Closeable {
     logTaskScheduler = new LogTaskScheduler(replicas, this::schedule, clock, threads);
     offsetExpiry = new PeriodicTask(clock, threads, coordinators.groups::expireOffsets);
     transactionalIdExpiry = new PeriodicTask(clock, threads, this::expireTransactionalIds);
-    leaderRebalance = new PeriodicTask(clock, threads, restorePreferredLeaders);
+    leaderRebalance = new PeriodicTask(clock, threads, electPreferredLeaders);
   }
 
   private void expireTransactionalIds() {

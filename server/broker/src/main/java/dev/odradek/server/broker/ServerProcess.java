@@ -172,20 +172,21 @@ public final class ServerProcess implements AutoCloseable {
     }
     QuorumSecurity security = QuorumSecurity.of(quorum);
     if (quorum.isVoter()) {
-      EmbeddedZooKeeperServer.Config place = quorum.place(security.tls(), security.login());
-      Path logDir = QuorumConfig.dir(config);
-      teardown.register(LockedLogDir.lock(disk, logDir));
+      EmbeddedZooKeeperServer.Config voterConfig = quorum.place(security.tls(), security.login());
+      Path metadataDir = QuorumConfig.dir(config);
+      teardown.register(LockedLogDir.lock(disk, metadataDir));
       EmbeddedZooKeeperServer server =
-          teardown.register(new EmbeddedZooKeeperServer(place, disk, logDir));
+          teardown.register(new EmbeddedZooKeeperServer(voterConfig, disk, metadataDir));
       server.whenFailed().thenAccept(failed::complete);
       server.awaitMetadata(quorum.ensemble().connectTimeoutMs());
-      voterEndpoint = place.bound();
+      voterEndpoint = voterConfig.bound();
     }
     if (!quorum.isVoter() || quorum.voters().size() > 1) {
       LOG.info("Waiting for a majority of the voters at {}", quorum.ensemble().servers());
     }
   }
 
+  /** A controller-only node is ready once the quorum answers and the cluster has an id. */
   private void awaitCluster() {
     try (var clock = new SystemClock();
         MetadataStore store = SecureZooKeeperConnector.connect(config, clock)) {

@@ -50,30 +50,29 @@ record AlterConfigOp(String name, OpType type, String value) {
    * @param inherited the list to append to or subtract from, if {@code config} has no value for the
    *     key
    */
-  void applyTo(Map<String, String> config, ConfigKey<?> setting, @Nullable String inherited) {
+  void applyTo(Map<String, String> config, ConfigKey<?> key, @Nullable String inherited) {
     if (isDelete()) {
       config.remove(name);
       return;
     }
     String text =
-        setting.normalize(
+        key.normalize(
             type == OpType.SET
                 ? value
-                : appendOrSubtract(setting, config.getOrDefault(name, inherited)));
+                : appendOrSubtract(key, config.getOrDefault(name, inherited)));
     if (text.getBytes(UTF_8).length > Short.MAX_VALUE) {
       throw new ConfigException(name + " would be longer than 32767 bytes. Shorten it.");
     }
     config.put(name, text);
   }
 
-  private String appendOrSubtract(ConfigKey<?> setting, @Nullable String current) {
-    if (setting.type().id() != ConfigType.Id.LIST) {
+  private String appendOrSubtract(ConfigKey<?> key, @Nullable String current) {
+    if (key.type().id() != ConfigType.Id.LIST) {
       throw new ConfigException(
           "Cannot " + type + " with " + name + ", which is not a list. Use SET.");
     }
-    Set<Object> items =
-        new LinkedHashSet<>((List<?>) setting.parse(requireNonNullElse(current, "")));
-    List<?> operands = (List<?>) setting.parse(value);
+    Set<Object> items = new LinkedHashSet<>((List<?>) key.parse(requireNonNullElse(current, "")));
+    List<?> operands = (List<?>) key.parse(value);
     operands.forEach(type == OpType.APPEND ? items::add : items::remove);
     return items.stream().map(String::valueOf).collect(joining(","));
   }

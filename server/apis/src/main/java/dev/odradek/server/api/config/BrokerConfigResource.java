@@ -46,18 +46,18 @@ record BrokerConfigResource(
                               each.getKey(), each.getValue(), ConfigOrigin.Source.DYNAMIC_DEFAULT)),
                       false));
     }
-    BrokerConfigLayers values = config.layers();
-    return Stream.of(BrokerConfig.KEYS, values.atStart(), values.clusterWide(), values.own())
+    BrokerConfigLayers layers = config.layers();
+    return Stream.of(BrokerConfig.KEYS, layers.atStart(), layers.clusterWide(), layers.own())
         .flatMap(each -> each.keySet().stream())
         .distinct()
         .map(name -> requireNonNull(BrokerConfig.keyOf(name)))
         .map(
-            setting ->
+            key ->
                 new ConfigEntry(
-                    setting,
-                    config.text(setting),
-                    values.origins(setting),
-                    !BrokerConfig.isDynamic(setting.name())));
+                    key,
+                    config.text(key),
+                    layers.origins(key),
+                    !BrokerConfig.isDynamic(key.name())));
   }
 
   @Override
@@ -68,18 +68,18 @@ record BrokerConfigResource(
     try {
       for (AlterConfigOp op : ops) {
         if (!op.isDelete() || BrokerConfig.keyOf(op.name()) != null) {
-          ConfigKey<?> setting = BrokerConfig.dynamicKeyOf(op.name());
+          ConfigKey<?> key = BrokerConfig.dynamicKeyOf(op.name());
           if (!op.isDelete()) {
             checkListenerPrefix(op.name());
           }
-          op.applyTo(updated, setting, config.text(setting));
+          op.applyTo(updated, key, config.text(key));
         }
       }
-      BrokerConfigLayers values = config.layers();
+      BrokerConfigLayers layers = config.layers();
       BrokerConfig proposed =
           config.overriddenBy(
-              isClusterDefault() ? values.own() : updated,
-              isClusterDefault() ? updated : values.clusterWide());
+              isClusterDefault() ? layers.own() : updated,
+              isClusterDefault() ? updated : layers.clusterWide());
       proposed.topicDefaults().checkConsistent();
       validator.accept(proposed);
     } catch (ConfigException e) {

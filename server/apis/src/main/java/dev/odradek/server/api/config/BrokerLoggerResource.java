@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 
 /** The levels of this broker's loggers, with each logger's name as a config key. */
 record BrokerLoggerResource(ConfigResource id) implements ConfigurableResource {
-  private static ConfigKey<?> setting(String logger) {
+  private static ConfigKey<?> keyOf(String logger) {
     return new ConfigKey<>(
         logger,
         ConfigType.oneOf(Stream.of(LogLevel.values()).map(LogLevel::name).toArray(String[]::new)),
@@ -44,7 +44,7 @@ record BrokerLoggerResource(ConfigResource id) implements ConfigurableResource {
             name -> {
               String level = Loggers.levelOf(name).name();
               return new ConfigEntry(
-                  setting(name),
+                  keyOf(name),
                   level,
                   List.of(new ConfigOrigin(name, level, ConfigOrigin.Source.LOGGER)),
                   false);
@@ -71,7 +71,7 @@ record BrokerLoggerResource(ConfigResource id) implements ConfigurableResource {
             INVALID_REQUEST, "Cannot " + op.type() + " the level of " + op.name() + ". Use SET.");
       }
       try {
-        op.applyTo(updated, setting(op.name()), null);
+        op.applyTo(updated, keyOf(op.name()), null);
       } catch (ConfigException e) {
         throw new ApiException(INVALID_CONFIG, requireNonNull(e.getMessage()));
       }

@@ -17,10 +17,7 @@ interface ConfigurableResource {
    * @param synonyms every source that gives the key a value, the one that wins first
    */
   record ConfigEntry(
-      ConfigKey<?> setting,
-      @Nullable String value,
-      List<ConfigOrigin> synonyms,
-      boolean isReadOnly) {}
+      ConfigKey<?> key, @Nullable String value, List<ConfigOrigin> synonyms, boolean isReadOnly) {}
 
   ConfigResource id() throws ApiException;
 

@@ -55,7 +55,7 @@ record DescribeConfigsHandler(ConfigResources resources)
       return result
           .errorMessage(null)
           .configs(
-              all.filter(entry -> keys.isEmpty() || keys.contains(entry.setting().name()))
+              all.filter(entry -> keys.isEmpty() || keys.contains(entry.key().name()))
                   .map(entry -> describe(entry, request))
                   .toList());
     } catch (ApiException rejection) {
@@ -66,21 +66,21 @@ record DescribeConfigsHandler(ConfigResources resources)
   @SuppressWarnings("EnumOrdinal") // The types are declared in the order of their ids on the wire.
   private static DescribeConfigsResourceResult describe(
       ConfigurableResource.ConfigEntry entry, DescribeConfigsRequest request) {
-    ConfigKey<?> setting = entry.setting();
+    ConfigKey<?> key = entry.key();
     ConfigOrigin.Source source = ConfigOrigin.sourceOf(entry.synonyms());
     List<ConfigOrigin> synonyms = request.includeSynonyms() ? entry.synonyms() : List.of();
     String documentation =
-        setting.documentation().isEmpty()
+        key.documentation().isEmpty()
             ? "Stored and shown, but has no effect."
-            : setting.documentation();
+            : key.documentation();
     return new DescribeConfigsResourceResult()
-        .name(setting.name())
-        .value(setting.isSensitive() ? null : entry.value())
-        .isSensitive(setting.isSensitive())
+        .name(key.name())
+        .value(key.isSensitive() ? null : entry.value())
+        .isSensitive(key.isSensitive())
         .readOnly(entry.isReadOnly())
         .isDefault(source == ConfigOrigin.Source.DEFAULT)
         .configSource(source.id())
-        .configType((byte) setting.type().id().ordinal())
+        .configType((byte) key.type().id().ordinal())
         .documentation(request.includeDocumentation() ? documentation : null)
         .synonyms(
             synonyms.stream()
@@ -88,7 +88,7 @@ record DescribeConfigsHandler(ConfigResources resources)
                     origin ->
                         new DescribeConfigsSynonym()
                             .name(origin.name())
-                            .value(setting.isSensitive() ? null : origin.text())
+                            .value(key.isSensitive() ? null : origin.text())
                             .source(origin.source().id()))
                 .toList());
   }

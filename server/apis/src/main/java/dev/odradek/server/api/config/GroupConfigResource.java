@@ -42,8 +42,8 @@ record GroupConfigResource(String groupId, Cluster cluster, BrokerConfig brokerC
   /** The broker config keys that hold the default and the bounds of a group config key. */
   private record BrokerKeys(
       ConfigKey<Integer> fallback, ConfigKey<Integer> min, ConfigKey<Integer> max) {
-    static BrokerKeys of(ConfigKey<Integer> setting) {
-      return setting.equals(GroupConfigKeys.SESSION_TIMEOUT_MS)
+    static BrokerKeys of(ConfigKey<Integer> key) {
+      return key.equals(GroupConfigKeys.SESSION_TIMEOUT_MS)
           ? new BrokerKeys(
               GROUP_CONSUMER_SESSION_TIMEOUT_MS,
               GROUP_CONSUMER_MIN_SESSION_TIMEOUT_MS,
@@ -83,9 +83,8 @@ record GroupConfigResource(String groupId, Cluster cluster, BrokerConfig brokerC
             });
   }
 
-  private int valueOf(ConfigKey<Integer> setting, Map<String, String> overrides) {
-    return GroupConfigKeys.valueOf(
-        setting, overrides, brokerConfig.get(BrokerKeys.of(setting).fallback()));
+  private int valueOf(ConfigKey<Integer> key, Map<String, String> overrides) {
+    return GroupConfigKeys.valueOf(key, overrides, brokerConfig.get(BrokerKeys.of(key).fallback()));
   }
 
   @Override
@@ -97,9 +96,9 @@ record GroupConfigResource(String groupId, Cluster cluster, BrokerConfig brokerC
         if (op.isDelete()) {
           updated.remove(op.name());
         } else {
-          ConfigKey<Integer> setting = GroupConfigKeys.named(op.name());
-          op.applyTo(updated, setting, null);
-          checkBounds(setting, valueOf(setting, updated));
+          ConfigKey<Integer> key = GroupConfigKeys.named(op.name());
+          op.applyTo(updated, key, null);
+          checkBounds(key, valueOf(key, updated));
         }
       }
     } catch (ConfigException e) {
@@ -120,13 +119,13 @@ record GroupConfigResource(String groupId, Cluster cluster, BrokerConfig brokerC
     return updated;
   }
 
-  private void checkBounds(ConfigKey<Integer> setting, int value) {
-    BrokerKeys brokerKeys = BrokerKeys.of(setting);
+  private void checkBounds(ConfigKey<Integer> key, int value) {
+    BrokerKeys brokerKeys = BrokerKeys.of(key);
     if (value < brokerConfig.get(brokerKeys.min()) || value > brokerConfig.get(brokerKeys.max())) {
       throw new ConfigException(
           "%s has to be from %d to %d, which are the broker's %s and %s."
               .formatted(
-                  setting.name(),
+                  key.name(),
                   brokerConfig.get(brokerKeys.min()),
                   brokerConfig.get(brokerKeys.max()),
                   brokerKeys.min().name(),

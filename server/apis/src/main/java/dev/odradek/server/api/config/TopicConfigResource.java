@@ -44,8 +44,8 @@ record TopicConfigResource(String name, Cluster cluster, TopicConfig defaults)
     try {
       for (AlterConfigOp op : ops) {
         if (!op.isDelete() || updated.containsKey(op.name())) {
-          ConfigKey<?> setting = TopicConfigKeys.named(op.name());
-          op.applyTo(updated, setting, defaults.text(setting));
+          ConfigKey<?> key = TopicConfigKeys.named(op.name());
+          op.applyTo(updated, key, defaults.text(key));
         }
       }
       defaults.overriddenBy(updated).checkFor(name);

@@ -79,6 +79,7 @@ final class FetchSessionCache {
     this.clock = clock;
   }
 
+  /** Opens, continues or closes a session, as the request's epoch says. */
   FetchContext newContext(FetchRequest request, boolean hasTopicIds) {
     if (request.sessionEpoch() != INITIAL_EPOCH && request.sessionEpoch() != FINAL_EPOCH) {
       return incrementalContext(request, hasTopicIds);

@@ -53,8 +53,7 @@ public record AutoTopicCreation(TopicAdmin admin, Map<String, InternalTopic> int
             .toList();
     return admin
         .create(specs, false, LEADER_WAIT_MS)
-        // Another broker may have just created the same topics, and their leaders need waiting for
-        // too.
+        // If another broker has just created these topics, the request waits for them too.
         .thenCompose(
             results ->
                 admin

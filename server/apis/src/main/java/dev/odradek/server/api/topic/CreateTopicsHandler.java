@@ -119,11 +119,11 @@ record CreateTopicsHandler(TopicAdmin admin) implements ApiHandler<CreateTopicsR
         .configs(
             TopicConfigKeys.ALL.stream()
                 .map(
-                    setting ->
+                    key ->
                         new CreatableTopicConfigs()
-                            .name(setting.name())
-                            .value(config.text(setting))
-                            .configSource(ConfigOrigin.sourceOf(config.origins(setting)).id()))
+                            .name(key.name())
+                            .value(config.text(key))
+                            .configSource(ConfigOrigin.sourceOf(config.origins(key)).id()))
                 .toList());
   }
 }

@@ -40,10 +40,9 @@ public record InternalTopic(
     if (minIsr != null) {
       config.put(TopicConfigKeys.MIN_INSYNC_REPLICAS.name(), String.valueOf(minIsr));
     }
-    if (name.equals(
-        // An unclean election could lose a commit or an abort, and the transaction could then be
-        // decided the other way.
-        Topic.TRANSACTION_STATE)) {
+    if (name.equals(Topic.TRANSACTION_STATE)) {
+      // An unclean election could lose a commit or an abort, and the transaction could then be
+      // decided the other way.
       config.put(TopicConfigKeys.UNCLEAN_LEADER_ELECTION_ENABLE.name(), "false");
     }
     return new TopicSpec(
