@@ -149,7 +149,7 @@ enum ApiMix {
       WRITE_TXN_MARKERS,
       PRODUCE,
       FETCH),
-  SETTINGS(
+  CONFIGS(
       DESCRIBE_CONFIGS,
       DESCRIBE_CONFIGS,
       ALTER_CONFIGS,

@@ -38,11 +38,11 @@ class SpringTest extends SharedBrokerTestBase {
     final KafkaTemplate<String, String> template;
     private final DefaultKafkaProducerFactory<String, String> producers;
     private final Environment environment;
-    private final Map<String, Object> settings;
+    private final Map<String, Object> config;
 
     Shop(Environment environment) {
       this.environment = environment;
-      settings =
+      config =
           SecuredMode.clientConfig(
               Map.of(
                   "bootstrap.servers",
@@ -52,14 +52,13 @@ class SpringTest extends SharedBrokerTestBase {
                   "auto.offset.reset",
                   "earliest"));
       producers =
-          new DefaultKafkaProducerFactory<>(
-              settings, new StringSerializer(), new StringSerializer());
+          new DefaultKafkaProducerFactory<>(config, new StringSerializer(), new StringSerializer());
       template = new KafkaTemplate<>(producers);
     }
 
     @Bean
     KafkaAdmin admin() {
-      return new KafkaAdmin(settings);
+      return new KafkaAdmin(config);
     }
 
     @Bean
@@ -79,7 +78,7 @@ class SpringTest extends SharedBrokerTestBase {
       var factory = new ConcurrentKafkaListenerContainerFactory<String, String>();
       factory.setConsumerFactory(
           new DefaultKafkaConsumerFactory<>(
-              settings, new StringDeserializer(), new StringDeserializer()));
+              config, new StringDeserializer(), new StringDeserializer()));
       factory.setCommonErrorHandler(
           new DefaultErrorHandler(
               new DeadLetterPublishingRecoverer(template), new FixedBackOff(0, 2)));
