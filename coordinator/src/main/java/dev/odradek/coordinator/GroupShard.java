@@ -76,7 +76,8 @@ final class GroupShard implements CoordinatorShard {
     timer =
         new CoordinatorTimer(
             clock,
-            groupId -> run(groupId, (group, operation) -> group.protocols().expire(operation)));
+            groupId ->
+                run(groupId, (group, operation) -> group.protocols().checkTimeouts(operation)));
   }
 
   /**

@@ -22,9 +22,9 @@ import java.util.List;
  * Serves JoinGroup in a classic group. A join is rejected, is given a member id to join again with,
  * gets the current generation, or waits in a {@link ClassicRebalance}.
  */
-record ClassicJoin(
+public record ClassicJoin(
     ClassicMembers members, ClassicRebalance rebalance, GroupCoordinatorConfig config) {
-  void join(
+  public void join(
       JoinGroupRequest request,
       JoinContext joinContext,
       PendingResponse<JoinGroupResponse> pending,

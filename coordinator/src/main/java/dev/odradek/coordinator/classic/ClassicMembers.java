@@ -3,11 +3,14 @@ package dev.odradek.coordinator.classic;
 import static dev.odradek.protocol.ErrorCode.FENCED_INSTANCE_ID;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
+import static java.util.Objects.requireNonNull;
 
 import dev.odradek.coordinator.membership.GroupOperation;
 import dev.odradek.coordinator.membership.HeapSizes;
 import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.message.DescribeGroupsResponse.DescribedGroupMember;
 import dev.odradek.protocol.message.JoinGroupRequest;
+import dev.odradek.protocol.wire.WireReader;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -18,10 +21,10 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The members of a classic group in the order in which they joined, and its pending members. */
-final class ClassicMembers {
+public final class ClassicMembers {
   private static final int PENDING_MEMBER_BYTES = 100;
 
-  private final Map<String, ClassicGroupMember> all = new LinkedHashMap<>();
+  private final Map<String, ClassicGroupMember> byId = new LinkedHashMap<>();
   private final Map<String, ClassicGroupMember> byInstanceId = new HashMap<>();
   private final Map<String, Integer> supportCountByProtocol = new HashMap<>();
 
@@ -33,24 +36,28 @@ final class ClassicMembers {
 
   private long sizeBytes;
 
-  long sizeBytes() {
+  public long sizeBytes() {
     return sizeBytes;
   }
 
   Collection<ClassicGroupMember> all() {
-    return all.values();
+    return byId.values();
   }
 
   int size() {
-    return all.size();
+    return byId.size();
   }
 
-  boolean isEmpty() {
-    return all.isEmpty();
+  public boolean isEmpty() {
+    return byId.isEmpty();
   }
 
   @Nullable ClassicGroupMember find(String memberId) {
-    return all.get(memberId);
+    return byId.get(memberId);
+  }
+
+  ClassicGroupMember get(String memberId) {
+    return requireNonNull(find(memberId));
   }
 
   @Nullable ClassicGroupMember findStatic(@Nullable String instanceId) {
@@ -61,7 +68,7 @@ final class ClassicMembers {
    * Returns {@code NONE} for a current member, {@code FENCED_INSTANCE_ID} if another member has its
    * instance id, and otherwise {@code UNKNOWN_MEMBER_ID}.
    */
-  ErrorCode validate(String memberId, @Nullable String instanceId) {
+  public ErrorCode validate(String memberId, @Nullable String instanceId) {
     ClassicGroupMember member = instanceId == null ? find(memberId) : findStatic(instanceId);
     if (member == null) {
       return UNKNOWN_MEMBER_ID;
@@ -70,7 +77,7 @@ final class ClassicMembers {
   }
 
   void add(ClassicGroupMember member) {
-    all.put(member.id, member);
+    byId.put(member.id, member);
     if (member.instanceId != null) {
       byInstanceId.put(member.instanceId, member);
     }
@@ -78,7 +85,7 @@ final class ClassicMembers {
   }
 
   void remove(ClassicGroupMember member) {
-    all.remove(member.id);
+    byId.remove(member.id);
     byInstanceId.remove(member.instanceId);
     updateCounts(member, -1);
   }
@@ -103,15 +110,28 @@ final class ClassicMembers {
     }
   }
 
+  public void renewSession(String memberId, GroupOperation operation) {
+    get(memberId).renewSession(operation);
+  }
+
+  public void clearAssignments() {
+    all().forEach(member -> member.assignment = WireReader.NO_BYTES);
+  }
+
+  /** Describes the members, with their subscriptions under the protocol if there is one. */
+  public List<DescribedGroupMember> describe(@Nullable String protocol) {
+    return all().stream().map(member -> member.describe(protocol)).toList();
+  }
+
   boolean allSupport(String protocol) {
-    return supportCountByProtocol.getOrDefault(protocol, 0) == all.size();
+    return supportCountByProtocol.getOrDefault(protocol, 0) == byId.size();
   }
 
   /**
    * Selects the protocol by vote. Each member votes for the first of its protocols that all members
    * support.
    */
-  String selectProtocol() {
+  public String selectProtocol() {
     Map<String, Integer> votes = new LinkedHashMap<>();
     for (ClassicGroupMember member : all()) {
       String preferred =
@@ -146,11 +166,11 @@ final class ClassicMembers {
     return wasPending;
   }
 
-  void clearPending() {
+  public void clearPending() {
     List.copyOf(pendingMembers.keySet()).forEach(this::removePending);
   }
 
-  boolean hasPending() {
+  public boolean hasPending() {
     return !pendingMembers.isEmpty();
   }
 

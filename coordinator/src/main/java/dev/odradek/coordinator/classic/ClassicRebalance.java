@@ -15,7 +15,6 @@ import dev.odradek.protocol.message.GroupMetadataValue;
 import dev.odradek.protocol.message.JoinGroupResponse;
 import dev.odradek.protocol.message.SyncGroupRequest;
 import dev.odradek.protocol.message.SyncGroupResponse;
-import dev.odradek.protocol.wire.WireReader;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +49,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The first rebalance of an empty group also waits until no member has joined for {@code
  * group.initial.rebalance.delay.ms}, so that consumers that start together share one generation.
  */
-final class ClassicRebalance {
+public final class ClassicRebalance {
   private final String groupId;
   private final ClassicMembers members;
   private final int initialDelayMs;
@@ -73,25 +72,25 @@ final class ClassicRebalance {
    */
   private boolean isInitialRebalance;
 
-  ClassicRebalance(String groupId, ClassicMembers members, int initialDelayMs) {
+  public ClassicRebalance(String groupId, ClassicMembers members, int initialDelayMs) {
     this.groupId = groupId;
     this.members = members;
     this.initialDelayMs = initialDelayMs;
   }
 
-  ClassicGroupState state() {
+  public ClassicGroupState state() {
     return state;
   }
 
-  int generation() {
+  public int generation() {
     return generation;
   }
 
-  String protocolType() {
+  public String protocolType() {
     return protocolType;
   }
 
-  @Nullable String protocol() {
+  public @Nullable String protocol() {
     return protocol;
   }
 
@@ -125,6 +124,10 @@ final class ClassicRebalance {
     members.remove(member);
   }
 
+  public void removeAll(ErrorCode errorIfWaiting, GroupOperation operation) {
+    List.copyOf(members.all()).forEach(member -> remove(member, errorIfWaiting, operation));
+  }
+
   /**
    * Holds the member's JoinGroup until the next generation starts, and begins a rebalance if none
    * is under way.
@@ -142,7 +145,7 @@ final class ClassicRebalance {
   /**
    * Begins the join phase unless it is under way, and completes it if nobody is left to wait for.
    */
-  void prepareRebalance(String cause, GroupOperation operation) {
+  public void prepareRebalance(String cause, GroupOperation operation) {
     if (state != ClassicGroupState.PREPARING_REBALANCE) {
       operation.recordRebalance(cause);
       isInitialRebalance = state == ClassicGroupState.EMPTY;
@@ -173,6 +176,7 @@ final class ClassicRebalance {
     if (members.isEmpty()) {
       becomeEmpty(operation);
     } else if (joined.isEmpty()) {
+      // Only absent static members are left, so there is no leader yet, and the join phase goes on.
       deadlineMs =
           operation.scheduleTimeoutCheck(
               operation.nowMs() + Math.max(members.rebalanceTimeoutMs(), 1000));
@@ -221,11 +225,11 @@ final class ClassicRebalance {
    * Responds to a SyncGroup at once if the group is stable, and otherwise when the leader's
    * arrives.
    */
-  void sync(
-      ClassicGroupMember member,
+  public void sync(
       SyncGroupRequest request,
       PendingResponse<SyncGroupResponse> pending,
       GroupOperation operation) {
+    ClassicGroupMember member = members.get(request.memberId());
     member.failSync(REBALANCE_IN_PROGRESS, operation);
     member.awaitingSync = pending;
     member.isSyncPending = false;
@@ -234,7 +238,7 @@ final class ClassicRebalance {
     } else if (isLeader(member)) {
       // The old assignments are kept until here, because cooperative members keep consuming their
       // partitions throughout a rebalance.
-      members.all().forEach(each -> each.assignment = WireReader.NO_BYTES);
+      members.clearAssignments();
       for (var assignment : request.assignments()) {
         ClassicGroupMember assignee = members.find(assignment.memberId());
         if (assignee != null) {
@@ -261,7 +265,7 @@ final class ClassicRebalance {
   }
 
   /** Acts on every deadline that has passed, and schedules a check for the next. */
-  void checkTimeouts(GroupOperation operation) {
+  public void checkTimeouts(GroupOperation operation) {
     members.expirePending(operation);
     boolean hasSyncTimedOut =
         state != ClassicGroupState.PREPARING_REBALANCE && operation.nowMs() >= deadlineMs;
@@ -298,7 +302,7 @@ final class ClassicRebalance {
             groupId, toGroupMetadata(protocol).currentStateTimestamp(operation.wallMs())));
   }
 
-  GroupMetadataValue toGroupMetadata(@Nullable String inProtocol) {
+  public GroupMetadataValue toGroupMetadata(@Nullable String inProtocol) {
     return new GroupMetadataValue()
         .protocolType(protocolType)
         .generation(generation)
@@ -308,7 +312,7 @@ final class ClassicRebalance {
   }
 
   /** Resumes a stored generation. Sessions are not stored, so each member gets a full timeout. */
-  void restore(GroupMetadataValue metadata, GroupOperation operation) {
+  public void restore(GroupMetadataValue metadata, GroupOperation operation) {
     protocolType = metadata.protocolType();
     generation = metadata.generation();
     protocol = metadata.protocol();

@@ -9,7 +9,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the subscribed topics from the protocol metadata of a classic group's members. */
-final class ClassicSubscriptions {
+public final class ClassicSubscriptions {
   private static final String CONSUMER = "consumer";
 
   private ClassicSubscriptions() {}
@@ -18,7 +18,7 @@ final class ClassicSubscriptions {
    * Returns a test for the subscribed topics, or null if the members are not consumers. If any
    * metadata cannot be read, every topic counts as subscribed.
    */
-  static @Nullable Predicate<String> of(ClassicMembers members, String protocolType) {
+  public static @Nullable Predicate<String> of(ClassicMembers members, String protocolType) {
     if (!members.isEmpty() && !protocolType.equals(CONSUMER)) {
       return null;
     }

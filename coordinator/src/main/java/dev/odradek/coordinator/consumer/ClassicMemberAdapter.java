@@ -39,9 +39,9 @@ import org.jspecify.annotations.Nullable;
  *   <li>SyncGroup fetches the member's current assignment.
  * </ul>
  */
-record ClassicMemberAdapter(
+public record ClassicMemberAdapter(
     ConsumerGroupStore store, TargetAssignmentBuilder targetBuilder, GroupContext groupContext) {
-  void join(
+  public void join(
       JoinGroupRequest request,
       JoinContext joinContext,
       PendingResponse<JoinGroupResponse> pending,
@@ -105,7 +105,7 @@ record ClassicMemberAdapter(
    * Returns true if every classic member supports the protocol. They need one in common for a
    * downgrade.
    */
-  boolean allClassicMembersSupport(String protocol) {
+  private boolean allClassicMembersSupport(String protocol) {
     return store.members().stream()
         .allMatch(member -> !member.isClassic() || member.metadata.protocol(protocol) != null);
   }
@@ -155,7 +155,7 @@ record ClassicMemberAdapter(
             .protocolName(member.metadata.protocols().get(0).name()));
   }
 
-  void sync(
+  public void sync(
       SyncGroupRequest request,
       PendingResponse<SyncGroupResponse> pending,
       GroupOperation operation) {
@@ -188,7 +188,7 @@ record ClassicMemberAdapter(
             .assignment(consumerProtocol().writeAssignment(member)));
   }
 
-  ErrorCode heartbeat(MemberIdAndEpoch sender, GroupOperation operation) {
+  public ErrorCode heartbeat(MemberIdAndEpoch sender, GroupOperation operation) {
     ErrorCode error = validateMember(sender);
     if (error != NONE) {
       return error;
@@ -222,5 +222,17 @@ record ClassicMemberAdapter(
 
   private ConsumerProtocol consumerProtocol() {
     return new ConsumerProtocol(groupContext.cluster().get());
+  }
+
+  /**
+   * Returns the first member's most preferred protocol that all support. All members must be
+   * classic.
+   */
+  public String commonProtocol() {
+    return store.members().iterator().next().metadata.protocols().stream()
+        .map(ClassicProtocol::name)
+        .filter(this::allClassicMembersSupport)
+        .findFirst()
+        .orElseThrow();
   }
 }

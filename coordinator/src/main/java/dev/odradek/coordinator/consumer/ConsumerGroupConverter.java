@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Converts a classic group's state to a consumer group's, and back. Every member keeps its
  * partitions.
  */
-record ConsumerGroupConverter(ConsumerGroupStore store, ConsumerProtocol consumerProtocol) {
+public record ConsumerGroupConverter(ConsumerGroupStore store, ConsumerProtocol consumerProtocol) {
   private record ParsedMember(
       MemberMetadata stored,
       ConsumerProtocolSubscription subscription,
@@ -34,7 +34,7 @@ record ConsumerGroupConverter(ConsumerGroupStore store, ConsumerProtocol consume
    * Appends the records of an equivalent consumer group. Returns false, and appends nothing, if the
    * members are not consumers or their assignments carry user data.
    */
-  boolean fromClassic(GroupMetadataValue classic, GroupOperation operation) {
+  public boolean fromClassic(GroupMetadataValue classic, GroupOperation operation) {
     List<ParsedMember> parsedMembers = read(classic);
     if (parsedMembers == null) {
       return false;
@@ -102,7 +102,7 @@ record ConsumerGroupConverter(ConsumerGroupStore store, ConsumerProtocol consume
   }
 
   /** Returns the equivalent classic group. All members must be classic and support the protocol. */
-  GroupMetadataValue toClassic(String protocol) {
+  public GroupMetadataValue toClassic(String protocol) {
     List<MemberMetadata> members =
         store.members().stream().map(member -> toClassic(member, protocol)).toList();
     return new GroupMetadataValue()

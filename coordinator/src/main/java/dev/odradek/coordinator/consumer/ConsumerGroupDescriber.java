@@ -12,7 +12,7 @@ import java.util.stream.Stream;
  * Builds a consumer group's entries in ListGroups and ConsumerGroupDescribe. The group's state is
  * not stored, but derived from its epochs.
  */
-record ConsumerGroupDescriber(ConsumerGroupStore store, ClusterSnapshot cluster) {
+public record ConsumerGroupDescriber(ConsumerGroupStore store, ClusterSnapshot cluster) {
   private static final byte CLASSIC_MEMBER = 0;
   private static final byte CONSUMER_MEMBER = 1;
 
@@ -32,7 +32,7 @@ record ConsumerGroupDescriber(ConsumerGroupStore store, ClusterSnapshot cluster)
         : "Reconciling";
   }
 
-  ListedGroup asListedGroup() {
+  public ListedGroup asListedGroup() {
     return new ListedGroup()
         .groupId(store.groupId)
         .protocolType(ConsumerProtocol.PROTOCOL_TYPE)
@@ -40,7 +40,7 @@ record ConsumerGroupDescriber(ConsumerGroupStore store, ClusterSnapshot cluster)
         .groupType("consumer");
   }
 
-  ConsumerGroupDescribeResponse.DescribedGroup asDescribedGroup(String assignor) {
+  public ConsumerGroupDescribeResponse.DescribedGroup asDescribedGroup(String assignor) {
     return new ConsumerGroupDescribeResponse.DescribedGroup()
         .groupId(store.groupId)
         .groupState(state())

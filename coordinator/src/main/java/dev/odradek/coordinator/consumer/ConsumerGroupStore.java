@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * add records to an operation. The state changes when the shard passes those to {@link #apply}, as
  * it does during a load.
  */
-final class ConsumerGroupStore {
+public final class ConsumerGroupStore {
   /** A member joins with epoch 0, so a group's epochs start above that. */
   static final int FIRST_EPOCH = 1;
 
@@ -40,7 +40,7 @@ final class ConsumerGroupStore {
   private @Nullable ConsumerGroupTargetAssignmentMetadataValue targets;
   private long sizeBytes;
 
-  ConsumerGroupStore(String groupId) {
+  public ConsumerGroupStore(String groupId) {
     this.groupId = groupId;
   }
 
@@ -48,7 +48,7 @@ final class ConsumerGroupStore {
    * Applies a record. After compaction a member's records can come in any order, and a partition's
    * new owner can come before the record that releases it.
    */
-  void apply(ConsumerGroupRecord record) {
+  public void apply(ConsumerGroupRecord record) {
     if (record instanceof ConsumerGroupRecord.GroupEpoch epoch) {
       group = epoch.state();
     } else if (record instanceof ConsumerGroupRecord.AssignmentEpoch targetEpoch) {
@@ -115,8 +115,16 @@ final class ConsumerGroupStore {
     member.assignment = assignment;
   }
 
-  boolean exists() {
+  public boolean exists() {
     return group != null;
+  }
+
+  public boolean hasMembers() {
+    return !members.isEmpty();
+  }
+
+  public boolean hasOnlyClassicMembers() {
+    return hasMembers() && members().stream().allMatch(ConsumerGroupMember::isClassic);
   }
 
   int groupEpoch() {
@@ -132,7 +140,7 @@ final class ConsumerGroupStore {
     return targets == null ? FIRST_EPOCH : targets.assignmentEpoch();
   }
 
-  long assignmentTimestampMs() {
+  public long assignmentTimestampMs() {
     return targets == null ? 0 : targets.assignmentTimestamp();
   }
 
@@ -140,11 +148,11 @@ final class ConsumerGroupStore {
     return assignmentEpoch() < groupEpoch();
   }
 
-  boolean isBlank() {
+  public boolean isBlank() {
     return group == null && targets == null && members.isEmpty();
   }
 
-  long sizeBytes() {
+  public long sizeBytes() {
     return sizeBytes + lostPartitions.sizeBytes();
   }
 
@@ -227,15 +235,14 @@ final class ConsumerGroupStore {
     operation.recordRebalance(
         Rebalance.describeMember(leaving.iterator().next().id) + " " + action);
     appendGroupEpoch(groupEpoch() + 1, topicsHash(), operation);
-    leaving.forEach(identity -> appendMemberTombstones(identity, operation));
+    leaving.forEach(member -> appendMemberTombstones(member, operation));
     if (leaving.size() == members.size()) {
-      appendAssignmentEpoch(
-          // This record's timestamp starts the retention of the empty group's offsets.
-          groupEpoch() + 1, operation);
+      // This record's timestamp starts the retention of the empty group's offsets.
+      appendAssignmentEpoch(groupEpoch() + 1, operation);
     }
   }
 
-  void appendTombstones(GroupOperation operation) {
+  public void appendTombstones(GroupOperation operation) {
     members().forEach(member -> appendMemberTombstones(member, operation));
     operation.append(new ConsumerGroupRecord.AssignmentEpoch(groupId, null));
     operation.append(new ConsumerGroupRecord.GroupEpoch(groupId, null));

@@ -10,15 +10,31 @@ import dev.odradek.coordinator.assign.PartitionId;
 import dev.odradek.coordinator.membership.GroupContext;
 import dev.odradek.coordinator.membership.GroupOperation;
 import dev.odradek.coordinator.membership.PendingResponse;
+import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.ConsumerGroupHeartbeatRequest;
 import dev.odradek.protocol.message.ConsumerGroupHeartbeatResponse;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Serves the one request with which a member joins, stays, reports what it has, and leaves. */
-record ConsumerHeartbeatProcessor(
+/**
+ * Serves ConsumerGroupHeartbeat, the one request with which a member joins, stays alive, reports
+ * what it owns, learns its assignment and leaves.
+ *
+ * <p>A heartbeat goes through four steps, and each sees the records of those before it:
+ *
+ * <ol>
+ *   <li>The member's id and epoch are validated.
+ *   <li>Changes to its metadata are stored. A new member or subscription bumps the group epoch.
+ *   <li>The {@link TargetAssignmentBuilder} brings the target assignment up to date.
+ *   <li>The member takes one step towards its target, as {@link
+ *       dev.odradek.coordinator.assign.AssignmentReconciler} explains. The response carries its
+ *       member epoch and, if that is news, its assignment.
+ * </ol>
+ */
+public record ConsumerHeartbeatProcessor(
     ConsumerGroupStore store, TargetAssignmentBuilder targetBuilder, GroupContext groupContext) {
   /**
    * The heartbeat interval while a change is likely. A member learns of one only from a response,
@@ -26,7 +42,7 @@ record ConsumerHeartbeatProcessor(
    */
   private static final int SHORT_INTERVAL_MS = 250;
 
-  void process(
+  public void process(
       ConsumerHeartbeat heartbeat,
       PendingResponse<ConsumerGroupHeartbeatResponse> pending,
       GroupOperation operation) {
@@ -108,11 +124,7 @@ record ConsumerHeartbeatProcessor(
   private void addOrUpdateMember(ConsumerHeartbeat heartbeat, GroupOperation operation) {
     ConsumerGroupHeartbeatRequest request = heartbeat.request();
     ConsumerGroupMember existing = store.find(request.memberId(), request.instanceId());
-    ConsumerMemberMetadata metadata =
-        heartbeat.updateMetadata(
-            existing == null || heartbeat.isJoin()
-                ? ConsumerMemberMetadata.BLANK
-                : existing.metadata);
+    ConsumerMemberMetadata metadata = metadataAfter(heartbeat, existing);
     if (heartbeat.pattern() != null) {
       targetBuilder.addPattern(metadata.pattern(), heartbeat.pattern());
     }
@@ -166,5 +178,34 @@ record ConsumerHeartbeatProcessor(
                               .partitions(indexes))));
     }
     operation.respond(pending, response);
+  }
+
+  /** Returns about how many bytes processing the heartbeat would add. */
+  public long growthBy(ConsumerHeartbeat heartbeat) {
+    ConsumerGroupMember existing =
+        store.find(heartbeat.request().memberId(), heartbeat.request().instanceId());
+    if (existing == null && !heartbeat.isJoin()) {
+      return 0;
+    }
+    ConsumerMemberMetadata metadata = metadataAfter(heartbeat, existing);
+    long memberBytes = store.growthBy(heartbeat.request().memberId(), metadata, existing);
+    if (store.hasMembers()) {
+      // The target builder checks the budget before it assigns more partitions.
+      return memberBytes;
+    }
+    ClusterSnapshot cluster = groupContext.cluster().get();
+    return memberBytes
+        + TargetAssignmentBuilder.sizeOfPartitions(
+            metadata.topics().stream()
+                .map(cluster::topic)
+                .filter(Objects::nonNull)
+                .mapToLong(topic -> topic.partitions().size())
+                .sum());
+  }
+
+  private static ConsumerMemberMetadata metadataAfter(
+      ConsumerHeartbeat heartbeat, @Nullable ConsumerGroupMember existing) {
+    return heartbeat.updateMetadata(
+        existing == null || heartbeat.isJoin() ? ConsumerMemberMetadata.BLANK : existing.metadata);
   }
 }

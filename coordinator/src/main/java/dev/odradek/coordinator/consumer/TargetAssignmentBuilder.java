@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * are appended, and the assignment epoch becomes the group epoch. That moves no partition yet: each
  * member reconciles with its target in its own heartbeats.
  */
-final class TargetAssignmentBuilder {
+public final class TargetAssignmentBuilder {
   /**
    * A larger group waits {@code MIN_INTERVAL_MS} between runs of the assignor. Otherwise n joins
    * would cost n runs over n members.
@@ -63,12 +63,12 @@ final class TargetAssignmentBuilder {
   private long throttledUntilMs = Long.MIN_VALUE;
   private long expectChangeUntilMs = Long.MIN_VALUE;
 
-  TargetAssignmentBuilder(ConsumerGroupStore store, GroupContext groupContext) {
+  public TargetAssignmentBuilder(ConsumerGroupStore store, GroupContext groupContext) {
     this.store = store;
     this.groupContext = groupContext;
   }
 
-  long patternBytes() {
+  public long patternBytes() {
     return (long) patterns.size()
         * groupContext.cluster().get().topics().size()
         * PATTERN_BYTES_PER_TOPIC;
@@ -91,7 +91,7 @@ final class TargetAssignmentBuilder {
   }
 
   /** Frees the patterns and the snapshot if the group is empty, which it may stay for days. */
-  void clearIfEmpty() {
+  public void clearIfEmpty() {
     if (store.members().isEmpty()) {
       patterns.clear();
       computedFor = null;
@@ -126,8 +126,7 @@ final class TargetAssignmentBuilder {
         wanted.stream().mapToLong(AssignableTopic::partitions).sum()
             - members.stream().mapToLong(member -> member.target.size()).sum();
     boolean hasRoom =
-        morePartitions <= 0
-            || operation.growthLimit().allows(0, ConsumerGroup.sizeOfPartitions(morePartitions));
+        morePartitions <= 0 || operation.growthLimit().allows(0, sizeOfPartitions(morePartitions));
     List<AssignableTopic> topics = hasRoom ? wanted : limitToCurrentTargets(wanted);
     long hash = hashOf(topics);
     if (store.isTargetAssignmentStale() || hash != store.topicsHash()) {
@@ -220,7 +219,7 @@ final class TargetAssignmentBuilder {
    * Returns a test for the subscribed topics. While a pattern has not been matched, every topic
    * counts.
    */
-  Predicate<String> subscribedTopics() {
+  public Predicate<String> subscribedTopics() {
     if (store.members().stream().anyMatch(member -> !member.metadata.pattern().isEmpty())
         && computedFor == null) {
       return topic -> true;
@@ -257,7 +256,7 @@ final class TargetAssignmentBuilder {
    * Returns the assignor that most members ask for. A tie goes to the one that the broker's config
    * lists first.
    */
-  String assignorName() {
+  public String assignorName() {
     return Collections.max(
         groupContext.config().consumer().assignors(),
         Comparator.comparingLong(
@@ -265,5 +264,10 @@ final class TargetAssignmentBuilder {
                 store.members().stream()
                     .filter(member -> name.equals(member.metadata.assignor()))
                     .count()));
+  }
+
+  /** Returns the heap that so many partitions take in the target and the current assignments. */
+  public static long sizeOfPartitions(long count) {
+    return 2 * count * ConsumerGroupMember.PARTITION_BYTES;
   }
 }

@@ -7,7 +7,6 @@ import static dev.odradek.protocol.ErrorCode.POLICY_VIOLATION;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
 
 import dev.odradek.coordinator.membership.GroupContext;
-import dev.odradek.coordinator.membership.GroupMembership;
 import dev.odradek.coordinator.membership.GroupOperation;
 import dev.odradek.coordinator.membership.HeapSizes;
 import dev.odradek.coordinator.membership.MemberIdAndEpoch;

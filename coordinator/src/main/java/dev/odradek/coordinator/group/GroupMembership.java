@@ -1,5 +1,10 @@
-package dev.odradek.coordinator.membership;
+package dev.odradek.coordinator.group;
 
+import dev.odradek.coordinator.membership.GroupOperation;
+import dev.odradek.coordinator.membership.JoinContext;
+import dev.odradek.coordinator.membership.MemberIdAndEpoch;
+import dev.odradek.coordinator.membership.PendingResponse;
+import dev.odradek.coordinator.record.GroupRecord;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.JoinGroupRequest;
@@ -13,30 +18,47 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A group's members under one protocol. Both protocols serve the requests of classic members. */
-public interface GroupMembership {
+/**
+ * A group's type, and its members under that type's protocol. Offsets, expiry, listing and the
+ * shard use a group only through this interface.
+ *
+ * <p>A new type needs a class that is permitted here, its records in {@link GroupRecord}, and its
+ * place and its own requests in {@link GroupProtocols}.
+ */
+public sealed interface GroupMembership permits ClassicGroup, ConsumerGroup {
+  /** Applies the record if it belongs to this type, and ignores it otherwise. */
+  void apply(GroupRecord record);
+
   /** Starts what is not stored, such as session timeouts, once all records have been applied. */
   void onLoaded(GroupOperation operation);
 
-  /** Returns true if the group has any state of this type. */
+  /** Returns true if the group is of this type. */
   boolean exists();
+
+  /**
+   * Returns true if there is no state of this type at all, not even part of a group being loaded.
+   */
+  boolean isBlank();
 
   boolean hasMembers();
 
   /** Returns an estimate of the heap that the members take. */
   long sizeBytes();
 
+  /** JoinGroup. A consumer group serves the classic requests too, for its classic members. */
   void join(
       JoinGroupRequest request,
       JoinContext joinContext,
       PendingResponse<JoinGroupResponse> pending,
       GroupOperation operation);
 
+  /** SyncGroup. */
   void sync(
       SyncGroupRequest request,
       PendingResponse<SyncGroupResponse> pending,
       GroupOperation operation);
 
+  /** The classic Heartbeat. */
   ErrorCode heartbeat(MemberIdAndEpoch sender, GroupOperation operation);
 
   /** LeaveGroup: removes the members, and returns an error code for each. */
@@ -79,6 +101,9 @@ public interface GroupMembership {
 
   /** Appends a tombstone for each record of this type that the group has. */
   void appendTombstones(GroupOperation operation);
+
+  /** Fails the requests that are held in the group, which cannot be used afterwards. */
+  default void failWaitingRequests(ErrorCode error, GroupOperation operation) {}
 
   ListedGroup asListedGroup();
 }

@@ -1,22 +1,24 @@
-package dev.odradek.coordinator.classic;
+package dev.odradek.coordinator.group;
 
 import static dev.odradek.protocol.ErrorCode.GROUP_MAX_SIZE_REACHED;
 import static dev.odradek.protocol.ErrorCode.ILLEGAL_GENERATION;
 import static dev.odradek.protocol.ErrorCode.INCONSISTENT_GROUP_PROTOCOL;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.REBALANCE_IN_PROGRESS;
-import static dev.odradek.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.odradek.coordinator.classic.ClassicGroupState;
+import dev.odradek.coordinator.classic.ClassicJoin;
+import dev.odradek.coordinator.classic.ClassicLeave;
+import dev.odradek.coordinator.classic.ClassicMembers;
+import dev.odradek.coordinator.classic.ClassicRebalance;
+import dev.odradek.coordinator.classic.ClassicSubscriptions;
 import dev.odradek.coordinator.membership.GroupCoordinatorConfig;
-import dev.odradek.coordinator.membership.GroupMembership;
 import dev.odradek.coordinator.membership.GroupOperation;
 import dev.odradek.coordinator.membership.HeapSizes;
 import dev.odradek.coordinator.membership.JoinContext;
 import dev.odradek.coordinator.membership.MemberIdAndEpoch;
 import dev.odradek.coordinator.membership.PendingResponse;
-import dev.odradek.coordinator.membership.Rebalance;
 import dev.odradek.coordinator.record.GroupRecord;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
@@ -29,7 +31,6 @@ import dev.odradek.protocol.message.LeaveGroupRequest.MemberIdentity;
 import dev.odradek.protocol.message.ListGroupsResponse.ListedGroup;
 import dev.odradek.protocol.message.SyncGroupRequest;
 import dev.odradek.protocol.message.SyncGroupResponse;
-import dev.odradek.protocol.wire.WireReader;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -39,24 +40,31 @@ import org.jspecify.annotations.Nullable;
  * A group that uses the classic protocol: JoinGroup, SyncGroup, Heartbeat and LeaveGroup. This
  * class validates the requests, and {@link ClassicRebalance} explains the protocol.
  */
-public final class ClassicGroup implements GroupMembership {
+final class ClassicGroup implements GroupMembership {
   private static final int STORED_MEMBER_BYTES = 100;
 
   private final String id;
-  private final ClassicMembers members = new ClassicMembers();
-  private final ClassicRebalance rebalance;
-  private final ClassicJoin classicJoin;
+  private final GroupCoordinatorConfig config;
+  private ClassicMembers members = new ClassicMembers();
+  private ClassicRebalance rebalance;
+
+  /** The last generation that was stored. The members and the rebalance may be ahead of it. */
   private @Nullable GroupMetadataValue stored;
+
   private long storedBytes;
   private long assignmentBytes;
 
-  public ClassicGroup(String id, GroupCoordinatorConfig config) {
+  ClassicGroup(String id, GroupCoordinatorConfig config) {
     this.id = id;
     rebalance = new ClassicRebalance(id, members, config.initialRebalanceDelayMs());
-    classicJoin = new ClassicJoin(members, rebalance, config);
+    this.config = config;
   }
 
-  public void apply(GroupRecord.ClassicGeneration generation) {
+  @Override
+  public void apply(GroupRecord record) {
+    if (!(record instanceof GroupRecord.ClassicGeneration generation)) {
+      return;
+    }
     stored = generation.state();
     List<MemberMetadata> storedMembers = stored == null ? List.of() : stored.members();
     assignmentBytes = storedMembers.stream().mapToLong(member -> member.assignment().length).sum();
@@ -79,6 +87,11 @@ public final class ClassicGroup implements GroupMembership {
   }
 
   @Override
+  public boolean isBlank() {
+    return !exists();
+  }
+
+  @Override
   public boolean hasMembers() {
     return !members.isEmpty();
   }
@@ -91,7 +104,7 @@ public final class ClassicGroup implements GroupMembership {
   }
 
   /** Returns the size of the assignments in the generation that was last stored. */
-  public long assignmentBytes() {
+  long assignmentBytes() {
     return assignmentBytes;
   }
 
@@ -101,7 +114,7 @@ public final class ClassicGroup implements GroupMembership {
       JoinContext joinContext,
       PendingResponse<JoinGroupResponse> pending,
       GroupOperation operation) {
-    classicJoin.join(request, joinContext, pending, operation);
+    new ClassicJoin(members, rebalance, config).join(request, joinContext, pending, operation);
   }
 
   @Override
@@ -124,7 +137,7 @@ public final class ClassicGroup implements GroupMembership {
         && !operation.growthLimit().allows(0, growthBy(request))) {
       operation.reject(pending, GROUP_MAX_SIZE_REACHED);
     } else {
-      rebalance.sync(member(request.memberId()), request, pending, operation);
+      rebalance.sync(request, pending, operation);
     }
   }
 
@@ -143,7 +156,7 @@ public final class ClassicGroup implements GroupMembership {
     if (error != NONE) {
       return error;
     }
-    member(sender.memberId()).renewSession(operation);
+    members.renewSession(sender.memberId(), operation);
     return rebalance.state() == ClassicGroupState.PREPARING_REBALANCE
         ? REBALANCE_IN_PROGRESS
         : NONE;
@@ -151,34 +164,7 @@ public final class ClassicGroup implements GroupMembership {
 
   @Override
   public List<ErrorCode> leave(List<MemberIdentity> leaving, GroupOperation operation) {
-    int sizeBefore = members.size();
-    List<ErrorCode> errors = leaving.stream().map(identity -> remove(identity, operation)).toList();
-    if (members.size() < sizeBefore) {
-      MemberIdentity first = leaving.get(errors.indexOf(NONE));
-      String id =
-          first.memberId().isEmpty() ? String.valueOf(first.groupInstanceId()) : first.memberId();
-      rebalance.prepareRebalance(
-          Rebalance.describeMember(id) + " left" + Rebalance.describeReason(first.reason()),
-          operation);
-    } else {
-      rebalance.maybeCompleteJoinPhase(operation);
-    }
-    return errors;
-  }
-
-  private ErrorCode remove(MemberIdentity identity, GroupOperation operation) {
-    if (members.removePending(identity.memberId())) {
-      return NONE;
-    }
-    // An admin client removes a static member by its instance id alone.
-    ClassicGroupMember named =
-        identity.memberId().isEmpty() ? members.findStatic(identity.groupInstanceId()) : null;
-    String memberId = named == null ? identity.memberId() : named.id;
-    ErrorCode error = members.validate(memberId, identity.groupInstanceId());
-    if (error == NONE) {
-      rebalance.remove(member(memberId), UNKNOWN_MEMBER_ID, operation);
-    }
-    return error;
+    return new ClassicLeave(members, rebalance).leave(leaving, operation);
   }
 
   @Override
@@ -188,7 +174,7 @@ public final class ClassicGroup implements GroupMembership {
     if (error != NONE || operation.txnProducer() != null) {
       return error;
     }
-    member(sender.memberId()).renewSession(operation);
+    members.renewSession(sender.memberId(), operation);
     // Commits are accepted during the join phase, because members commit the partitions that they
     // are about to give up.
     return rebalance.state() == ClassicGroupState.COMPLETING_REBALANCE
@@ -206,10 +192,6 @@ public final class ClassicGroup implements GroupMembership {
     return error == NONE && sender.generationOrEpoch() != rebalance.generation()
         ? ILLEGAL_GENERATION
         : error;
-  }
-
-  private ClassicGroupMember member(String memberId) {
-    return requireNonNull(members.find(memberId));
   }
 
   @Override
@@ -242,7 +224,7 @@ public final class ClassicGroup implements GroupMembership {
   }
 
   /** Starts a rebalance, in which every member has to join again. */
-  public void rebalance(String cause, GroupOperation operation) {
+  void rebalance(String cause, GroupOperation operation) {
     rebalance.prepareRebalance(cause, operation);
   }
 
@@ -250,23 +232,33 @@ public final class ClassicGroup implements GroupMembership {
    * Drops the assignments and rebalances. Members must not work with assignments that the next
    * coordinator would not know.
    */
-  public void onGenerationAppendFailed(GroupOperation operation) {
+  void onGenerationAppendFailed(GroupOperation operation) {
     if (hasMembers()) {
-      members.all().forEach(member -> member.assignment = WireReader.NO_BYTES);
+      members.clearAssignments();
       rebalance("its assignments could not be stored", operation);
     }
   }
 
-  /** Removes all members from memory, and fails their waiting requests with the error. */
+  /**
+   * Forgets the members and the generation once the group has another type. Waiting requests are
+   * told to join again.
+   */
+  void reset(GroupOperation operation) {
+    failWaitingRequests(REBALANCE_IN_PROGRESS, operation);
+    members = new ClassicMembers();
+    rebalance = new ClassicRebalance(id, members, config.initialRebalanceDelayMs());
+  }
+
+  @Override
   public void failWaitingRequests(ErrorCode error, GroupOperation operation) {
-    List.copyOf(members.all()).forEach(member -> rebalance.remove(member, error, operation));
+    rebalance.removeAll(error, operation);
   }
 
   /**
    * Returns the current state, under a protocol that all members support. The group must have
    * members.
    */
-  public GroupMetadataValue toGroupMetadata() {
+  GroupMetadataValue toGroupMetadata() {
     return rebalance.toGroupMetadata(members.selectProtocol());
   }
 
@@ -279,13 +271,13 @@ public final class ClassicGroup implements GroupMembership {
         .groupType("classic");
   }
 
-  public DescribeGroupsResponse.DescribedGroup describe() {
+  DescribeGroupsResponse.DescribedGroup describe() {
     String protocol = rebalance.state() == ClassicGroupState.STABLE ? rebalance.protocol() : null;
     return new DescribeGroupsResponse.DescribedGroup()
         .groupId(id)
         .groupState(rebalance.state().wireName())
         .protocolType(rebalance.protocolType())
         .protocolData(requireNonNullElse(protocol, ""))
-        .members(members.all().stream().map(member -> member.describe(protocol)).toList());
+        .members(members.describe(protocol));
   }
 }
