@@ -10,6 +10,7 @@ import static dev.odradek.protocol.ErrorCode.REBALANCE_IN_PROGRESS;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.odradek.coordinator.assign.CurrentAssignment;
 import dev.odradek.coordinator.assign.PartitionId;
 import dev.odradek.coordinator.membership.GroupContext;
 import dev.odradek.coordinator.membership.GroupOperation;
@@ -140,7 +141,7 @@ public record ClassicMemberAdapter(
       Set<PartitionId> owned,
       PendingResponse<JoinGroupResponse> pending,
       GroupOperation operation) {
-    CurrentAssignment next = store.nextAssignment(member, owned);
+    CurrentAssignment<PartitionId> next = store.nextAssignment(member, owned);
     if (!next.equals(member.assignment)) {
       store.appendAssignment(member.id, next, operation);
       member.cancelRebalanceTimeout();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toCollection;
 
+import dev.odradek.coordinator.assign.CurrentAssignment;
 import dev.odradek.coordinator.assign.PartitionId;
 import dev.odradek.coordinator.membership.GroupOperation;
 import dev.odradek.protocol.message.ConsumerGroupMemberMetadataValue.ClassicMemberMetadata;

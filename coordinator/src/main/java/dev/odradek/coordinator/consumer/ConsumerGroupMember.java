@@ -1,9 +1,11 @@
 package dev.odradek.coordinator.consumer;
 
+import dev.odradek.coordinator.assign.CurrentAssignment;
 import dev.odradek.coordinator.assign.PartitionId;
 import dev.odradek.coordinator.membership.GroupOperation;
 import dev.odradek.coordinator.membership.HeapSizes;
 import dev.odradek.protocol.message.ConsumerGroupMemberMetadataValue.ClassicMemberMetadata;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -15,11 +17,15 @@ final class ConsumerGroupMember {
   /** The heap of one partition in the target assignment, or in the current assignment. */
   static final int PARTITION_BYTES = 100;
 
+  /** The assignment of a member that has no record of one. */
+  static final CurrentAssignment<PartitionId> NO_ASSIGNMENT =
+      new CurrentAssignment<>(0, -1, Map.of(), Map.of(), false);
+
   private static final int BASE_BYTES = 700;
 
   final String id;
   ConsumerMemberMetadata metadata = ConsumerMemberMetadata.BLANK;
-  CurrentAssignment assignment = CurrentAssignment.NOTHING;
+  CurrentAssignment<PartitionId> assignment = NO_ASSIGNMENT;
   Set<PartitionId> target = Set.of();
 
   /**

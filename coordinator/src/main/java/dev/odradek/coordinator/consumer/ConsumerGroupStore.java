@@ -5,6 +5,8 @@ import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
 import static java.util.Objects.requireNonNull;
 
+import dev.odradek.coordinator.assign.AssignmentReconciler;
+import dev.odradek.coordinator.assign.CurrentAssignment;
 import dev.odradek.coordinator.assign.PartitionId;
 import dev.odradek.coordinator.membership.GroupOperation;
 import dev.odradek.coordinator.membership.HeapSizes;
@@ -35,7 +37,7 @@ public final class ConsumerGroupStore {
   private final Map<String, ConsumerGroupMember> members = new LinkedHashMap<>();
   private final Map<String, ConsumerGroupMember> byInstanceId = new HashMap<>();
   final LostPartitions lostPartitions = new LostPartitions();
-  private Map<PartitionId, ConsumerGroupMember> owners = new HashMap<>();
+  private final AssignmentReconciler<PartitionId> reconciler = new AssignmentReconciler<>();
   private @Nullable ConsumerGroupMetadataValue group;
   private @Nullable ConsumerGroupTargetAssignmentMetadataValue targets;
   private long sizeBytes;
@@ -44,10 +46,7 @@ public final class ConsumerGroupStore {
     this.groupId = groupId;
   }
 
-  /**
-   * Applies a record. After compaction a member's records can come in any order, and a partition's
-   * new owner can come before the record that releases it.
-   */
+  /** Applies a record. After compaction a member's records can come in any order. */
   public void apply(ConsumerGroupRecord record) {
     if (record instanceof ConsumerGroupRecord.GroupEpoch epoch) {
       group = epoch.state();
@@ -67,7 +66,10 @@ public final class ConsumerGroupStore {
           current.memberId(),
           each ->
               setAssignment(
-                  each, state == null ? CurrentAssignment.NOTHING : CurrentAssignment.of(state)));
+                  each,
+                  state == null
+                      ? ConsumerGroupMember.NO_ASSIGNMENT
+                      : CurrentAssignmentCodec.decode(state)));
     } else if (record instanceof ConsumerGroupRecord.MemberTarget target) {
       var state = target.state();
       updateMember(
@@ -89,14 +91,14 @@ public final class ConsumerGroupStore {
     ConsumerGroupMember member = members.computeIfAbsent(memberId, ConsumerGroupMember::new);
     update.accept(member);
     if (member.metadata == ConsumerMemberMetadata.BLANK
-        && member.assignment == CurrentAssignment.NOTHING
+        && member.assignment == ConsumerGroupMember.NO_ASSIGNMENT
         && member.target.isEmpty()) {
       members.remove(memberId);
     } else {
       sizeBytes += member.sizeBytes();
     }
     if (members.isEmpty()) {
-      owners = new HashMap<>(); // A HashMap never shrinks its table.
+      reconciler.clear();
     }
   }
 
@@ -109,9 +111,9 @@ public final class ConsumerGroupStore {
     member.metadata = metadata;
   }
 
-  private void setAssignment(ConsumerGroupMember member, CurrentAssignment assignment) {
-    member.assignment.all().forEach(partition -> owners.remove(partition, member));
-    assignment.all().forEach(partition -> owners.put(partition, member));
+  private void setAssignment(
+      ConsumerGroupMember member, CurrentAssignment<PartitionId> assignment) {
+    reconciler.onAssignmentChange(member.id, member.assignment, assignment);
     member.assignment = assignment;
   }
 
@@ -192,12 +194,10 @@ public final class ConsumerGroupStore {
   }
 
   /** Returns the member's assignment after one step of reconciliation, without storing it. */
-  CurrentAssignment nextAssignment(ConsumerGroupMember member, @Nullable Set<PartitionId> owned) {
-    return member.assignment.reconcile(
-        member.target,
-        assignmentEpoch(),
-        owned,
-        partition -> owners.getOrDefault(partition, member).equals(member));
+  CurrentAssignment<PartitionId> nextAssignment(
+      ConsumerGroupMember member, @Nullable Set<PartitionId> owned) {
+    return reconciler.reconcile(
+        member.id, member.assignment, member.target, assignmentEpoch(), owned);
   }
 
   /**
@@ -258,9 +258,11 @@ public final class ConsumerGroupStore {
     operation.append(new ConsumerGroupRecord.Member(groupId, memberId, metadata.toStored()));
   }
 
-  void appendAssignment(String memberId, CurrentAssignment assignment, GroupOperation operation) {
+  void appendAssignment(
+      String memberId, CurrentAssignment<PartitionId> assignment, GroupOperation operation) {
     operation.append(
-        new ConsumerGroupRecord.MemberAssignment(groupId, memberId, assignment.toStored()));
+        new ConsumerGroupRecord.MemberAssignment(
+            groupId, memberId, CurrentAssignmentCodec.encode(assignment)));
   }
 
   void appendTarget(String memberId, Set<PartitionId> target, GroupOperation operation) {

@@ -6,6 +6,7 @@ import static dev.odradek.protocol.ErrorCode.GROUP_MAX_SIZE_REACHED;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.UNRELEASED_INSTANCE_ID;
 
+import dev.odradek.coordinator.assign.CurrentAssignment;
 import dev.odradek.coordinator.assign.PartitionId;
 import dev.odradek.coordinator.membership.GroupContext;
 import dev.odradek.coordinator.membership.GroupOperation;
@@ -141,7 +142,7 @@ public record ConsumerHeartbeatProcessor(
       PendingResponse<ConsumerGroupHeartbeatResponse> pending,
       GroupOperation operation) {
     ConsumerGroupMember member = store.member(heartbeat.request().memberId());
-    CurrentAssignment next = store.nextAssignment(member, owned);
+    CurrentAssignment<PartitionId> next = store.nextAssignment(member, owned);
     if (!next.equals(member.assignment)) {
       store.lostPartitions.add(
           member,
