@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
  * still grow. A load is counted but never rejected, and may exceed the limit. Active state may then
  * still take an eighth of the limit, so that consumers and producers keep working.
  */
-final class CoordinatorBudget {
+public final class CoordinatorBudget {
   private static final Logger LOG = LoggerFactory.getLogger(CoordinatorBudget.class);
 
   /**
@@ -37,7 +37,7 @@ final class CoordinatorBudget {
   private volatile long limitBytes;
 
   /** Creates a budget. {@code stateDescription} and {@code advice} are phrases for its warning. */
-  CoordinatorBudget(long maxBytes, String stateDescription, String advice, Clock clock) {
+  public CoordinatorBudget(long maxBytes, String stateDescription, String advice, Clock clock) {
     this.maxBytes = maxBytes;
     this.stateDescription = stateDescription;
     this.advice = advice;
@@ -54,11 +54,11 @@ final class CoordinatorBudget {
     limitBytes = (long) (maxBytes * Math.max(MIN_SHARE, share));
   }
 
-  long limitBytes() {
+  public long limitBytes() {
     return limitBytes;
   }
 
-  long activeBytes() {
+  public long activeBytes() {
     return activeBytes.get();
   }
 
@@ -67,7 +67,7 @@ final class CoordinatorBudget {
    *
    * @param isNew whether the group or the id does not exist yet
    */
-  boolean fits(boolean isNew, long moreRetainedBytes, long moreActiveBytes) {
+  public boolean fits(boolean isNew, long moreRetainedBytes, long moreActiveBytes) {
     if (moreRetainedBytes <= 0 && moreActiveBytes <= 0) {
       return true;
     }
@@ -80,7 +80,7 @@ final class CoordinatorBudget {
   }
 
   /** Returns what {@link #fits} does, and logs a rate-limited warning if that is false. */
-  boolean fitsOrWarn(boolean isNew, long moreRetainedBytes, long moreActiveBytes) {
+  public boolean fitsOrWarn(boolean isNew, long moreRetainedBytes, long moreActiveBytes) {
     boolean fits = fits(isNew, moreRetainedBytes, moreActiveBytes);
     if (!fits && warnings.tryAcquire()) {
       LOG.warn(
@@ -95,13 +95,13 @@ final class CoordinatorBudget {
   }
 
   /** The bytes that one shard has been charged, so that all can be released when it unloads. */
-  final class Account {
+  public final class Account {
     private long ownRetainedBytes;
     private long ownActiveBytes;
     private boolean isClosed;
 
     /** Adds to the shard's charge. A negative amount releases bytes. */
-    synchronized void charge(long moreRetainedBytes, long moreActiveBytes) {
+    public synchronized void charge(long moreRetainedBytes, long moreActiveBytes) {
       if (!isClosed) {
         ownRetainedBytes += moreRetainedBytes;
         ownActiveBytes += moreActiveBytes;

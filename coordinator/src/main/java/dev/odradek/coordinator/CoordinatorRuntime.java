@@ -7,6 +7,7 @@ import static dev.odradek.protocol.ErrorCode.NOT_COORDINATOR;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.odradek.coordinator.record.CoordinatorRecord;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
@@ -20,7 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,71 +29,133 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The shards of one internal topic that this broker leads, as leaderships come and go.
+ * The runtime under every coordinator. It keeps a loaded {@link CoordinatorShard} for each
+ * partition of the coordinator's internal topic that this broker leads.
  *
- * <p>A shard that fails, in its load or later, may no longer match its log. It is closed, and a new
- * one is loaded in its place.
+ * <p>A coordinator serves requests from memory, but its state has to survive a failover. So the
+ * state is a function of the partition's log, and the log's replication does the rest. A key, such
+ * as a group id, hashes to a partition, and that partition's leader is the key's coordinator.
+ *
+ * <ol>
+ *   <li><b>Load.</b> When this broker becomes the leader, it replays the log into a new shard on a
+ *       background thread. Requests wait up to {@link #MAX_WAIT_MS} for that, and then get {@code
+ *       COORDINATOR_LOAD_IN_PROGRESS}.
+ *   <li><b>Append and apply.</b> An operation runs under the shard's lock, in its {@link
+ *       ShardRuntime}. Its records are appended to the log and then applied, by the code that a
+ *       load uses. The next operation sees them at once, so operations do not wait for each other's
+ *       replication.
+ *   <li><b>Hold the response.</b> Memory is therefore ahead of the high watermark, and a failover
+ *       may lose the difference. A response, even to a read, is held until all that was appended
+ *       before it is committed.
+ *   <li><b>Unload.</b> A new leader epoch discards the shard, even if this broker is still the
+ *       leader, because the log may have been truncated in between. Waiting requests get {@code
+ *       NOT_COORDINATOR}.
+ *   <li><b>Reload after a fault.</b> An operation that throws may have left memory different from
+ *       the log. Its shard is discarded, as is one whose load fails. Requests get {@code
+ *       COORDINATOR_NOT_AVAILABLE} until a new one is loaded, and other shards are not affected.
+ * </ol>
+ *
+ * <p>The invariant is that a client is never told of stored state that the next coordinator could
+ * lack. Kafka's class of this name rolls memory back when a write fails. Here a record is applied
+ * only once it is in the local log, so there is nothing to roll back.
+ *
+ * @param <R> the records of the topic
+ * @param <S> the shard
  */
-final class CoordinatorRuntime<S extends CoordinatorShard> {
-  /** Waiting this long is quicker for a client than an error and its back-off. */
-  static final long MAX_WAIT_MS = 500;
+public final class CoordinatorRuntime<R extends CoordinatorRecord, S extends CoordinatorShard<R>> {
+  /**
+   * How long a request waits in place of a retriable error, whose back-off would cost the client
+   * more.
+   */
+  public static final long MAX_WAIT_MS = 500;
 
   private static final long RELOAD_AFTER_FAILED_LOAD_MS = 10_000;
-  private static final long RELOAD_AFTER_FAILED_STEP_MS = 1000;
+  private static final long RELOAD_AFTER_FAILED_OPERATION_MS = 1000;
   private static final Logger LOG = LoggerFactory.getLogger(CoordinatorRuntime.class);
 
-  /** Makes a shard, which calls {@code onFailure}, with no lock held, if a step of it throws. */
-  interface Maker<S> {
-    S make(CoordinatorLog log, int leaderEpoch, Consumer<Throwable> onFailure);
-  }
-
-  /** One leadership of a partition. A topic that is made again counts its epochs from 0. */
-  private record Term(
+  /**
+   * This broker's leadership of a partition. The topic id counts, as a recreated topic's epochs
+   * start again at 0.
+   */
+  private record Leadership(
       TopicPartition partition, Uuid topicId, int leaderEpoch, CoordinatorLog log) {}
 
-  /** Its future gives NONE once the shard can be used. */
-  private record Held<S>(S shard, Term term, CompletableFuture<ErrorCode> loaded) {}
+  /** One attempt to load a shard and to run it. */
+  private final class Attempt {
+    final Leadership leadership;
+    final ShardRuntime<R, S> shardRuntime;
+
+    /**
+     * Completes with {@code NONE} once the shard is in use, or with the error for those who waited.
+     */
+    final CompletableFuture<ErrorCode> loaded = new CompletableFuture<>();
+
+    final AtomicBoolean hasFailed = new AtomicBoolean();
+
+    Attempt(Leadership leadership) {
+      this.leadership = leadership;
+      shardRuntime =
+          new ShardRuntime<>(
+              leadership.log(),
+              leadership.leaderEpoch(),
+              context,
+              budget,
+              cause -> takeOffline(this, cause));
+    }
+
+    CompletableFuture<ErrorCode> whenLoaded() {
+      return hasFailed.get()
+          ? completedFuture(COORDINATOR_NOT_AVAILABLE)
+          : Futures.within(MAX_WAIT_MS, context.clock(), loaded, COORDINATOR_LOAD_IN_PROGRESS);
+    }
+  }
 
   private final String topicName;
   private final CoordinatorContext context;
   private final CoordinatorBudget budget;
-  private final Maker<S> maker;
-  private final Map<Integer, Held<S>> byPartition = new ConcurrentHashMap<>();
-  private final CoordinatorTimer reloads;
+  private final Function<ShardRuntime<R, S>, S> newShard;
+  private final Map<Integer, Attempt> byPartition = new ConcurrentHashMap<>();
+  private final CoordinatorTimer reloadTimer;
   private volatile @Nullable Topic topic;
 
-  CoordinatorRuntime(
-      String topicName, CoordinatorContext context, CoordinatorBudget budget, Maker<S> maker) {
-    this.budget = budget;
+  /**
+   * Creates a runtime, which loads nothing before {@link #onChange}.
+   *
+   * @param newShard creates an empty shard, for each load
+   */
+  public CoordinatorRuntime(
+      String topicName,
+      CoordinatorContext context,
+      CoordinatorBudget budget,
+      Function<ShardRuntime<R, S>, S> newShard) {
     this.topicName = topicName;
     this.context = context;
-    this.maker = maker;
-    reloads = new CoordinatorTimer(context.clock(), index -> reload(Integer.parseInt(index)));
+    this.budget = budget;
+    this.newShard = newShard;
+    reloadTimer = new CoordinatorTimer(context.clock(), index -> reload(Integer.parseInt(index)));
   }
 
-  void onChange(ClusterSnapshot snapshot) {
-    Topic now = snapshot.topic(topicName);
-    topic = now;
+  /** Unloads the shards whose leadership has ended, and starts to load those of new leaderships. */
+  public void onChange(ClusterSnapshot snapshot) {
+    Topic current = snapshot.topic(topicName);
+    topic = current;
     Map.copyOf(byPartition)
         .forEach(
-            (index, held) -> {
-              PartitionRegistration partitionRegistration = snapshot.partition(topicName, index);
-              if (partitionRegistration == null
-                  || partitionRegistration.leaderAndIsr().leaderEpoch() != held.term().leaderEpoch()
-                  || !snapshot.topicId(topicName).equals(held.term().topicId())) {
-                giveUp(index);
+            (index, attempt) -> {
+              PartitionRegistration partition = snapshot.partition(topicName, index);
+              if (partition == null
+                  || partition.leaderAndIsr().leaderEpoch() != attempt.leadership.leaderEpoch()
+                  || !snapshot.topicId(topicName).equals(attempt.leadership.topicId())) {
+                onResignation(index);
               }
             });
-    List<PartitionRegistration> partitions = now == null ? List.of() : now.partitions();
+    List<PartitionRegistration> partitions = current == null ? List.of() : current.partitions();
     budget.setShare(
-        partitions.stream()
-            .filter(each -> each.leaderAndIsr().leader() == context.brokerId())
-            .count(),
+        partitions.stream().filter(this::isLedHere).count(),
         partitions.stream().filter(each -> each.replicas().contains(context.brokerId())).count());
     for (PartitionRegistration each : partitions) {
-      if (each.leaderAndIsr().leader() == context.brokerId()
-          && !byPartition.containsKey(each.index())) {
-        takeOver(
+      if (isLedHere(each) && !byPartition.containsKey(each.index())) {
+        onElection(
             new TopicPartition(topicName, each.index()),
             snapshot.topicId(topicName),
             each.leaderAndIsr().leaderEpoch());
@@ -100,123 +163,130 @@ final class CoordinatorRuntime<S extends CoordinatorShard> {
     }
   }
 
-  private void takeOver(TopicPartition partition, Uuid topicId, int leaderEpoch) {
+  private boolean isLedHere(PartitionRegistration partition) {
+    return partition.leaderAndIsr().leader() == context.brokerId();
+  }
+
+  private void onElection(TopicPartition partition, Uuid topicId, int leaderEpoch) {
     CoordinatorLog log = context.logs().open(partition, leaderEpoch);
     if (log != null) {
-      Held<S> held = newShard(new Term(partition, topicId, leaderEpoch, log));
-      byPartition.put(partition.partition(), held);
-      load(held);
+      var attempt = new Attempt(new Leadership(partition, topicId, leaderEpoch, log));
+      byPartition.put(partition.partition(), attempt);
+      load(attempt);
     }
   }
 
-  private Held<S> newShard(Term term) {
-    var loaded = new CompletableFuture<ErrorCode>();
-    return new Held<>(
-        maker.make(term.log(), term.leaderEpoch(), cause -> takeOffline(term, loaded, cause)),
-        term,
-        loaded);
+  private void onResignation(int partition) {
+    Attempt attempt = byPartition.remove(partition);
+    reloadTimer.cancel(String.valueOf(partition));
+    if (attempt != null) {
+      attempt.shardRuntime.close();
+      attempt.loaded.complete(NOT_COORDINATOR);
+    }
   }
 
-  private void load(Held<S> held) {
-    held.term()
+  private void load(Attempt attempt) {
+    attempt
+        .leadership
         .log()
         .whenReadable()
-        .thenComposeAsync(readable -> read(held.shard()), context.background())
+        .thenComposeAsync(
+            readable -> attempt.shardRuntime.load(newShard.apply(attempt.shardRuntime)),
+            context.background())
         .whenComplete(
             (done, failure) -> {
               if (failure == null) {
-                held.loaded().complete(NONE);
+                attempt.loaded.complete(NONE);
               } else {
-                takeOffline(
-                    held.term(), held.loaded(), requireNonNullElse(failure.getCause(), failure));
+                takeOffline(attempt, requireNonNullElse(failure.getCause(), failure));
               }
             });
   }
 
-  private static CompletableFuture<Void> read(CoordinatorShard shard) {
-    try {
-      return shard.load();
-    } catch (IOException e) {
-      return CompletableFuture.failedFuture(e);
-    }
-  }
-
-  /** The future of its load tells the shard from its successors, which this leaves alone. */
-  @SuppressWarnings("ReferenceEquality") // Each shard has a future of its own.
-  private void takeOffline(Term term, CompletableFuture<ErrorCode> loaded, Throwable cause) {
-    int index = term.partition().partition();
-    Held<S> held = byPartition.get(index);
-    if (held == null
-        || held.loaded() != loaded
-        || !byPartition.replace(
-            index,
-            held,
-            new Held<>(held.shard(), term, completedFuture(COORDINATOR_NOT_AVAILABLE)))) {
+  /**
+   * Discards a shard that has failed, and schedules its reload. One that was already replaced is
+   * ignored.
+   */
+  private void takeOffline(Attempt attempt, Throwable cause) {
+    TopicPartition partition = attempt.leadership.partition();
+    if (!attempt.equals(byPartition.get(partition.partition()))
+        || attempt.hasFailed.getAndSet(true)) {
       return;
     }
-    boolean wasLoading = loaded.complete(COORDINATOR_NOT_AVAILABLE);
-    reloads.scheduleNoLaterThan(
-        String.valueOf(index),
+    boolean wasLoading = attempt.loaded.complete(COORDINATOR_NOT_AVAILABLE);
+    reloadTimer.scheduleNoLaterThan(
+        String.valueOf(partition.partition()),
         context.clock().monotonicMs()
-            + (wasLoading ? RELOAD_AFTER_FAILED_LOAD_MS : RELOAD_AFTER_FAILED_STEP_MS));
-    held.shard().close();
+            + (wasLoading ? RELOAD_AFTER_FAILED_LOAD_MS : RELOAD_AFTER_FAILED_OPERATION_MS));
+    attempt.shardRuntime.close();
     if (cause instanceof IOException || cause instanceof MalformedException) {
-      LOG.error(
-          "What {} holds is offline until it can be read: {}", term.partition(), cause.toString());
+      LOG.error("What {} holds is offline until it can be read: {}", partition, cause.toString());
     } else {
       LOG.error(
           "The coordinator of {} failed in leader epoch {}. What it holds is offline until it has been loaded again",
-          term.partition(),
-          term.leaderEpoch(),
+          partition,
+          attempt.leadership.leaderEpoch(),
           cause);
     }
   }
 
-  /** The cause may pass, as a lack of file handles does. */
-  private void reload(int index) {
-    Held<S> failed = byPartition.get(index);
-    if (failed != null && failed.loaded().getNow(NONE) == COORDINATOR_NOT_AVAILABLE) {
-      Held<S> held = newShard(failed.term());
-      if (byPartition.replace(index, failed, held)) {
-        load(held);
+  /** Loads a failed shard again. The cause may be temporary, as a lack of file descriptors is. */
+  private void reload(int partition) {
+    Attempt failed = byPartition.get(partition);
+    if (failed != null && failed.hasFailed.get()) {
+      var attempt = new Attempt(failed.leadership);
+      if (byPartition.replace(partition, failed, attempt)) {
+        load(attempt);
       }
     }
   }
 
-  /** The partition that holds the key, or -1 if the topic has yet to be made. */
-  int partitionFor(String key) {
-    Topic now = topic;
-    return now == null ? -1 : now.partitionFor(key).index();
+  /** Returns the partition that holds the key, or -1 if the topic does not exist yet. */
+  public int partitionFor(String key) {
+    Topic current = topic;
+    return current == null ? -1 : current.partitionFor(key).index();
   }
 
-  boolean coordinates(String key) {
+  /** Returns true if this broker is the key's coordinator, whether or not its shard is loaded. */
+  public boolean coordinates(String key) {
     return byPartition.containsKey(partitionFor(key));
   }
 
-  /** Those that are loading too. */
-  Stream<S> all() {
-    return byPartition.values().stream().map(Held::shard);
+  public Stream<S> loadedShards() {
+    return byPartition.values().stream()
+        .flatMap(attempt -> Stream.ofNullable(attempt.shardRuntime.shard()));
   }
 
-  /** Gives the action its shard, waiting briefly for a load. */
-  <R> CompletableFuture<R> withShard(
+  /**
+   * Passes the partition's shard to the action, after a short wait if it is loading.
+   *
+   * @param errorResponse builds the result if there is no shard to use
+   */
+  public <T> CompletableFuture<T> withShard(
       int partition,
-      Function<ErrorCode, R> errorResponse,
-      Function<S, CompletableFuture<R>> action) {
-    Held<S> held = byPartition.get(partition);
-    return held == null
-        ? completedFuture(errorResponse.apply(NOT_COORDINATOR))
-        : whenLoaded(held)
-            .thenCompose(
-                error ->
-                    error == NONE
-                        ? action.apply(held.shard())
-                        : completedFuture(errorResponse.apply(error)));
+      Function<ErrorCode, T> errorResponse,
+      Function<S, CompletableFuture<T>> action) {
+    Attempt attempt = byPartition.get(partition);
+    if (attempt == null) {
+      return completedFuture(errorResponse.apply(NOT_COORDINATOR));
+    }
+    return attempt
+        .whenLoaded()
+        .thenCompose(
+            error -> {
+              S shard = attempt.shardRuntime.shard();
+              return error == NONE && shard != null
+                  ? action.apply(shard)
+                  : completedFuture(errorResponse.apply(error == NONE ? NOT_COORDINATOR : error));
+            });
   }
 
-  /** Waits briefly until none is loading, and gives NONE if it comes to that. */
-  CompletableFuture<ErrorCode> whenAllLoaded() {
-    return Futures.all(byPartition.values().stream().map(this::whenLoaded).toList())
+  /**
+   * Waits briefly for shards that are loading. The result is {@code NONE}, or {@code
+   * COORDINATOR_LOAD_IN_PROGRESS} if one has not finished.
+   */
+  public CompletableFuture<ErrorCode> whenAllLoaded() {
+    return Futures.all(byPartition.values().stream().map(Attempt::whenLoaded).toList())
         .thenApply(
             errors ->
                 errors.contains(COORDINATOR_LOAD_IN_PROGRESS)
@@ -224,21 +294,7 @@ final class CoordinatorRuntime<S extends CoordinatorShard> {
                     : NONE);
   }
 
-  private CompletableFuture<ErrorCode> whenLoaded(Held<S> held) {
-    return Futures.within(
-        MAX_WAIT_MS, context.clock(), held.loaded(), COORDINATOR_LOAD_IN_PROGRESS);
-  }
-
-  private void giveUp(int partition) {
-    Held<S> held = byPartition.remove(partition);
-    reloads.cancel(String.valueOf(partition));
-    if (held != null) {
-      held.shard().close();
-      held.loaded().complete(NOT_COORDINATOR);
-    }
-  }
-
-  void close() {
-    List.copyOf(byPartition.keySet()).forEach(this::giveUp);
+  public void close() {
+    List.copyOf(byPartition.keySet()).forEach(this::onResignation);
   }
 }

@@ -11,7 +11,7 @@ import java.util.function.Consumer;
  * deadline, as every heartbeat does, therefore costs nothing. In return a timer may fire early, so
  * its callback has to check the real deadlines and schedule the next one.
  */
-final class CoordinatorTimer {
+public final class CoordinatorTimer {
   private record Scheduled(long dueMs, Clock.Timer timer) {}
 
   private final Clock clock;
@@ -23,7 +23,7 @@ final class CoordinatorTimer {
     this.onExpiry = onExpiry;
   }
 
-  synchronized void scheduleNoLaterThan(String key, long dueMs) {
+  public synchronized void scheduleNoLaterThan(String key, long dueMs) {
     Scheduled existing = byKey.get(key);
     if (dueMs < (existing == null ? Long.MAX_VALUE : existing.dueMs())) {
       cancel(key);
@@ -37,7 +37,7 @@ final class CoordinatorTimer {
     onExpiry.accept(key);
   }
 
-  synchronized void cancel(String key) {
+  public synchronized void cancel(String key) {
     Scheduled existing = byKey.remove(key);
     if (existing != null) {
       existing.timer().cancel();

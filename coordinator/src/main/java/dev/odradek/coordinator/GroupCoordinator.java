@@ -8,6 +8,7 @@ import dev.odradek.coordinator.membership.GroupContext;
 import dev.odradek.coordinator.membership.GroupCoordinatorConfig;
 import dev.odradek.coordinator.membership.GroupOperation;
 import dev.odradek.coordinator.membership.PendingResponse;
+import dev.odradek.coordinator.record.GroupRecord;
 import dev.odradek.metadata.ClusterListener;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;
@@ -35,7 +36,7 @@ public final class GroupCoordinator implements ClusterListener {
   }
 
   private final CoordinatorBudget budget;
-  private final CoordinatorRuntime<GroupShard> runtime;
+  private final CoordinatorRuntime<GroupRecord, GroupShard> runtime;
   private volatile ClusterSnapshot cluster = ClusterSnapshot.empty("");
 
   public GroupCoordinator(
@@ -52,8 +53,7 @@ public final class GroupCoordinator implements ClusterListener {
             Topic.CONSUMER_OFFSETS,
             context,
             budget,
-            (log, epoch, onFailure) ->
-                new GroupShard(log, groupContext, context, budget, onFailure));
+            shardRuntime -> new GroupShard(shardRuntime, groupContext, budget));
   }
 
   @Override
@@ -62,7 +62,7 @@ public final class GroupCoordinator implements ClusterListener {
     cluster = snapshot;
     runtime.onChange(snapshot);
     if (wereTopicsDeleted) {
-      runtime.all().forEach(GroupShard::deleteOffsetsOfDeletedTopics);
+      runtime.loadedShards().forEach(GroupShard::deleteOffsetsOfDeletedTopics);
     }
   }
 
@@ -75,7 +75,7 @@ public final class GroupCoordinator implements ClusterListener {
   }
 
   public void expireOffsets() {
-    runtime.all().forEach(shard -> shard.runOnAll(Group::expireOffsets));
+    runtime.loadedShards().forEach(shard -> shard.runOnAll(Group::expireOffsets));
   }
 
   /**
@@ -151,7 +151,10 @@ public final class GroupCoordinator implements ClusterListener {
                     .errorCode(error)
                     .groups(
                         error == NONE
-                            ? runtime.all().flatMap(shard -> shard.list().stream()).toList()
+                            ? runtime
+                                .loadedShards()
+                                .flatMap(shard -> shard.list().stream())
+                                .toList()
                             : List.of()));
   }
 

@@ -110,4 +110,9 @@ final class GroupTable {
   Stream<Group> all() {
     return entries.values().stream().map(entry -> entry.group);
   }
+
+  void clear() {
+    entries.clear();
+    awaitingMarker.clear();
+  }
 }

@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.transaction.ProducerIdAndEpoch;
 import dev.odradek.coordinator.transaction.TransactionMetadata;
+import dev.odradek.coordinator.transaction.TransactionRecord;
 import dev.odradek.coordinator.transaction.TransactionStateMachine;
 import dev.odradek.coordinator.transaction.TxnTransition;
 import dev.odradek.metadata.ClusterListener;
@@ -29,7 +30,7 @@ import java.util.function.Function;
  * instead, and is then run again.
  */
 public final class TransactionCoordinator implements ClusterListener {
-  private final CoordinatorRuntime<TransactionShard> runtime;
+  private final CoordinatorRuntime<TransactionRecord, TransactionShard> runtime;
   private final Clock clock;
 
   public TransactionCoordinator(CoordinatorContext context, TransactionContext txnContext) {
@@ -45,8 +46,7 @@ public final class TransactionCoordinator implements ClusterListener {
             Topic.TRANSACTION_STATE,
             context,
             budget,
-            (log, epoch, onFailure) ->
-                new TransactionShard(log, epoch, txnContext, context.clock(), budget, onFailure));
+            shardRuntime -> new TransactionShard(shardRuntime, txnContext, budget));
   }
 
   @Override
@@ -135,13 +135,13 @@ public final class TransactionCoordinator implements ClusterListener {
 
   public SortedMap<String, TransactionMetadata> all() {
     SortedMap<String, TransactionMetadata> all = new TreeMap<>();
-    runtime.all().forEach(shard -> all.putAll(shard.all()));
+    runtime.loadedShards().forEach(shard -> all.putAll(shard.all()));
     return all;
   }
 
   public void expireIdsIdleFor(long idleMs) {
     runtime
-        .all()
+        .loadedShards()
         .forEach(
             shard ->
                 shard

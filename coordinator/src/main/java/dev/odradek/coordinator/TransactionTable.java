@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 
 /** The transactional ids of one shard, and the bytes that they are charged in the budget. */
 final class TransactionTable {
@@ -30,9 +31,9 @@ final class TransactionTable {
   /** Ordered by last update, so the id that has been idle longest comes first. */
   private final Map<String, TransactionMetadata> byId = new LinkedHashMap<>();
 
-  TransactionTable(CoordinatorBudget budget) {
+  TransactionTable(CoordinatorBudget budget, CoordinatorBudget.Account account) {
     this.budget = budget;
-    account = budget.new Account();
+    this.account = account;
   }
 
   TransactionMetadata get(String id) {
@@ -104,8 +105,11 @@ final class TransactionTable {
     return new HashMap<>(byId);
   }
 
-  void close() {
+  void forEach(BiConsumer<String, TransactionMetadata> action) {
+    byId.forEach(action);
+  }
+
+  void clear() {
     byId.clear();
-    account.close();
   }
 }

@@ -28,9 +28,8 @@ final class TxnCompletion {
   private static final long WARN_AFTER_MS = 30_000;
 
   private final TxnMarker marker;
-  private final CoordinatorLog log;
+  private final ShardRuntime<?, ?> runtime;
   private final TransactionContext txnContext;
-  private final Clock clock;
   private final BooleanSupplier appendCompleteState;
   private final CompletableFuture<Boolean> completed = new CompletableFuture<>();
   private final Backoff backoff = new Backoff(WARN_AFTER_MS);
@@ -43,23 +42,24 @@ final class TxnCompletion {
    */
   TxnCompletion(
       TxnMarker marker,
-      CoordinatorLog log,
+      ShardRuntime<?, ?> runtime,
       TransactionContext txnContext,
-      Clock clock,
       BooleanSupplier appendCompleteState) {
     this.marker = marker;
-    this.log = log;
+    this.runtime = runtime;
     this.txnContext = txnContext;
-    this.clock = clock;
     this.appendCompleteState = appendCompleteState;
   }
 
+  /**
+   * Completes with true once the COMPLETE record is appended, or with false if this is cancelled.
+   */
   CompletableFuture<Boolean> whenCompleted() {
     return completed;
   }
 
   void sendMarkers(Set<TopicPartition> partitions) {
-    Futures.resumedOn(txnContext.executor(), log.whenCommitted())
+    Futures.resumedOn(txnContext.executor(), runtime.whenCommitted(false))
         .thenCompose(
             error ->
                 error == NONE
@@ -89,8 +89,9 @@ final class TxnCompletion {
           remaining.isEmpty() ? Topic.TRANSACTION_STATE : remaining.iterator().next());
     }
     retryTimer =
-        clock.schedule(
-            backoffMs, () -> txnContext.executor().execute(() -> sendMarkers(remaining)));
+        runtime
+            .clock()
+            .schedule(backoffMs, () -> txnContext.executor().execute(() -> sendMarkers(remaining)));
   }
 
   /** Stops retrying. The next coordinator finds the PREPARE record and sends the markers again. */

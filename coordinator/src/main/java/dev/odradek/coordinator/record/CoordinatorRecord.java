@@ -23,6 +23,11 @@ public interface CoordinatorRecord {
     return false;
   }
 
+  /** Returns true if it is safe to store this record without those after it in the same append. */
+  default boolean allowsBatchSplit() {
+    return false;
+  }
+
   /**
    * Encodes a message after a 16-bit prefix, which is the record's type in a key and the version in
    * a value.

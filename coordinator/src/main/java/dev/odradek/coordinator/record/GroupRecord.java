@@ -22,7 +22,10 @@ public sealed interface GroupRecord extends CoordinatorRecord
   /** Returns the value, or null for a tombstone. */
   @Nullable Message state();
 
-  /** Whether it is safe for it to be stored without the records that come after it in its step. */
+  /**
+   * Tombstones, targets and epochs leave the group in a valid state if later records are missing.
+   */
+  @Override
   default boolean allowsBatchSplit() {
     return state() == null
         || this instanceof ConsumerGroupRecord.MemberTarget
