@@ -19,6 +19,7 @@ final class InMemoryCoordinatorLog implements CoordinatorLog {
   ErrorCode appendError = NONE;
   CompletableFuture<ErrorCode> replication = completedFuture(NONE);
   CompletableFuture<Void> truncation = completedFuture(null);
+  int maxBatchRecords = Integer.MAX_VALUE;
   boolean isUnreadable;
   boolean isDeposed;
   Runnable afterReplay = () -> {};
@@ -50,6 +51,9 @@ final class InMemoryCoordinatorLog implements CoordinatorLog {
 
   @Override
   public ErrorCode append(List<? extends CoordinatorRecord> records, TxnProducer txnProducer) {
+    if (records.size() > maxBatchRecords) {
+      return ErrorCode.RECORD_LIST_TOO_LARGE;
+    }
     stored.addAll(appendError == NONE ? records : List.of());
     afterAppend.run();
     return appendError;
