@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>odradek-coordinator</artifactId>
-  <description>Consumer groups and their offsets</description>
+  <description>The group and transaction coordinators, and the runtime under them</description>
 
   <dependencies>
     <dependency>

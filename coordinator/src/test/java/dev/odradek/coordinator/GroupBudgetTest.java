@@ -57,7 +57,7 @@ class GroupBudgetTest extends GroupCoordinatorFixture {
         return count;
       }
     }
-    throw new AssertionError("Nothing was refused");
+    throw new AssertionError("Nothing was rejected");
   }
 
   private ErrorCode commit(

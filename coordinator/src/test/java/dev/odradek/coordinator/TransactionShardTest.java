@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Tests the life of a transactional id, with the responses that Kafka defines for it. */
+/** Tests the lifecycle of a transactional id, with the responses that Kafka defines for it. */
 class TransactionShardTest {
   private static final int TIMEOUT_MS = 60_000;
   private static final Set<TopicPartition> PARTITIONS =
