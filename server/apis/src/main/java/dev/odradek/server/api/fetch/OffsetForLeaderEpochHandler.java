@@ -8,6 +8,7 @@ import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.log.state.LeaderEpochCache;
+import dev.odradek.platform.Futures;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.OffsetForLeaderEpochRequest;
@@ -18,6 +19,7 @@ import dev.odradek.protocol.message.OffsetForLeaderEpochResponse.EpochEndOffset;
 import dev.odradek.protocol.message.OffsetForLeaderEpochResponse.OffsetForLeaderTopicResult;
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.ReplicaManager;
+import dev.odradek.replica.read.OffsetResetGuard;
 import dev.odradek.server.request.ApiHandler;
 import dev.odradek.server.request.RequestContext;
 import java.util.concurrent.CompletableFuture;
@@ -32,40 +34,46 @@ record OffsetForLeaderEpochHandler(ReplicaManager replicas)
   @Override
   public CompletableFuture<OffsetForLeaderEpochResponse> handle(
       RequestContext context, OffsetForLeaderEpochRequest request) {
-    return completedFuture(
-        new OffsetForLeaderEpochResponse()
-            .topics(request.topics().stream().map(topic -> lookUp(context, topic)).toList()));
+    return Futures.all(request.topics().stream().map(topic -> lookUp(context, topic)).toList())
+        .thenApply(topics -> new OffsetForLeaderEpochResponse().topics(topics));
   }
 
-  private OffsetForLeaderTopicResult lookUp(RequestContext context, OffsetForLeaderTopic topic) {
+  private CompletableFuture<OffsetForLeaderTopicResult> lookUp(
+      RequestContext context, OffsetForLeaderTopic topic) {
     boolean isAuthorized =
         context.isPermittedOnCluster(CLUSTER_ACTION)
             || context.authorize(DESCRIBE, TOPIC, topic.topic());
-    return new OffsetForLeaderTopicResult()
-        .topic(topic.topic())
-        .partitions(
+    return Futures.all(
             topic.partitions().stream()
                 .map(requested -> lookUp(topic.topic(), requested, isAuthorized))
-                .toList());
+                .toList())
+        .thenApply(
+            partitions ->
+                new OffsetForLeaderTopicResult().topic(topic.topic()).partitions(partitions));
   }
 
-  private EpochEndOffset lookUp(
+  private CompletableFuture<EpochEndOffset> lookUp(
       String topic, OffsetForLeaderPartition requested, boolean isAuthorized) {
     var result = new EpochEndOffset().partition(requested.partition());
     if (!isAuthorized) {
-      return result.errorCode(TOPIC_AUTHORIZATION_FAILED);
+      return completedFuture(result.errorCode(TOPIC_AUTHORIZATION_FAILED));
     }
     var name = new TopicPartition(topic, requested.partition());
     Partition partition = replicas.find(name);
     if (partition == null) {
-      return result.errorCode(replicas.errorForMissing(name));
+      return completedFuture(result.errorCode(replicas.errorForMissing(name)));
     }
+    int leaderEpoch = partition.leaderEpoch();
     ErrorCode error = partition.checkLeader(requested.currentLeaderEpoch());
     if (error != NONE) {
-      return result.errorCode(error);
+      return completedFuture(result.errorCode(error));
+    }
+    if (requested.leaderEpoch() > leaderEpoch) {
+      // The result keeps its defaults, which say that the epoch is unknown.
+      return OffsetResetGuard.confirmLeader(partition, leaderEpoch).thenApply(result::errorCode);
     }
     LeaderEpochCache.EpochEndOffset end =
         partition.log().endOffsetForEpoch(requested.leaderEpoch());
-    return result.leaderEpoch(end.epoch()).endOffset(end.endOffset());
+    return completedFuture(result.leaderEpoch(end.epoch()).endOffset(end.endOffset()));
   }
 }
