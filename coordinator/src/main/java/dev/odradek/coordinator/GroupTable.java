@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.odradek.coordinator.group.Group;
 import dev.odradek.coordinator.membership.GroupContext;
 import dev.odradek.coordinator.record.GroupRecord;
+import dev.odradek.coordinator.runtime.CoordinatorBudget;
 import dev.odradek.protocol.record.TxnMarker;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -4,6 +4,9 @@ import static dev.odradek.protocol.ErrorCode.CONCURRENT_TRANSACTIONS;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.odradek.coordinator.runtime.CoordinatorBudget;
+import dev.odradek.coordinator.runtime.CoordinatorContext;
+import dev.odradek.coordinator.runtime.CoordinatorRuntime;
 import dev.odradek.coordinator.transaction.ProducerIdAndEpoch;
 import dev.odradek.coordinator.transaction.TransactionMetadata;
 import dev.odradek.coordinator.transaction.TransactionRecord;

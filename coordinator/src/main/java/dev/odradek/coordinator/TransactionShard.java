@@ -4,6 +4,9 @@ import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.POLICY_VIOLATION;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.odradek.coordinator.runtime.CoordinatorBudget;
+import dev.odradek.coordinator.runtime.CoordinatorShard;
+import dev.odradek.coordinator.runtime.ShardRuntime;
 import dev.odradek.coordinator.transaction.TransactionMetadata;
 import dev.odradek.coordinator.transaction.TransactionRecord;
 import dev.odradek.coordinator.transaction.TransactionState;

@@ -1,6 +1,7 @@
 package dev.odradek.coordinator;
 
 import dev.odradek.coordinator.membership.HeapSizes;
+import dev.odradek.coordinator.runtime.CoordinatorBudget;
 import dev.odradek.coordinator.transaction.TransactionMetadata;
 import dev.odradek.coordinator.transaction.TransactionState;
 import java.util.ArrayList;

@@ -3,6 +3,7 @@ package dev.odradek.coordinator;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.odradek.coordinator.runtime.ShardRuntime;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.platform.Backoff;
 import dev.odradek.platform.Clock;

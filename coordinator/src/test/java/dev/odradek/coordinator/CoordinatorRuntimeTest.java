@@ -8,7 +8,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.coordinator.record.CoordinatorRecord;
+import dev.odradek.coordinator.runtime.CoordinatorBudget;
+import dev.odradek.coordinator.runtime.CoordinatorContext;
+import dev.odradek.coordinator.runtime.CoordinatorRecord;
+import dev.odradek.coordinator.runtime.CoordinatorRuntime;
+import dev.odradek.coordinator.runtime.CoordinatorShard;
+import dev.odradek.coordinator.runtime.CoordinatorTimer;
+import dev.odradek.coordinator.runtime.ShardRuntime;
 import dev.odradek.platform.ManualClock;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.Uuid;

@@ -6,6 +6,7 @@ import dev.odradek.coordinator.membership.ConsumerGroupConfig;
 import dev.odradek.coordinator.membership.GroupCoordinatorConfig;
 import dev.odradek.coordinator.membership.JoinContext;
 import dev.odradek.coordinator.membership.MemberIdAndEpoch;
+import dev.odradek.coordinator.runtime.CoordinatorContext;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.LeaderAndIsr;
 import dev.odradek.metadata.cluster.PartitionRegistration;

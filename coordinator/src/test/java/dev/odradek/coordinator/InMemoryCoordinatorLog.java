@@ -3,8 +3,9 @@ package dev.odradek.coordinator;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.odradek.coordinator.membership.TxnProducer;
-import dev.odradek.coordinator.record.CoordinatorRecord;
+import dev.odradek.coordinator.runtime.CoordinatorLog;
+import dev.odradek.coordinator.runtime.CoordinatorRecord;
+import dev.odradek.coordinator.runtime.TxnProducer;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.record.TxnMarker;
 import java.io.IOException;

@@ -7,6 +7,7 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_SERVER_ERROR;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.odradek.coordinator.runtime.CoordinatorContext;
 import dev.odradek.coordinator.transaction.ProducerIdAndEpoch;
 import dev.odradek.coordinator.transaction.TxnTransition;
 import dev.odradek.metadata.cluster.Topic;

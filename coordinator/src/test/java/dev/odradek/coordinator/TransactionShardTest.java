@@ -5,6 +5,8 @@ import static dev.odradek.protocol.ErrorCode.NOT_ENOUGH_REPLICAS;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.odradek.coordinator.runtime.CoordinatorContext;
+import dev.odradek.coordinator.runtime.CoordinatorRuntime;
 import dev.odradek.coordinator.transaction.ProducerIdAndEpoch;
 import dev.odradek.coordinator.transaction.TransactionMetadata;
 import dev.odradek.coordinator.transaction.TransactionState;

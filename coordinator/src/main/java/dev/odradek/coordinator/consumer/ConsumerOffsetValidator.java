@@ -10,7 +10,7 @@ import dev.odradek.coordinator.assign.PartitionId;
 import dev.odradek.coordinator.membership.GroupContext;
 import dev.odradek.coordinator.membership.GroupOperation;
 import dev.odradek.coordinator.membership.MemberIdAndEpoch;
-import dev.odradek.coordinator.membership.TxnProducer;
+import dev.odradek.coordinator.runtime.TxnProducer;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.ErrorCode;

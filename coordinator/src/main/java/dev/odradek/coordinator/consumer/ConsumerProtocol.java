@@ -3,7 +3,7 @@ package dev.odradek.coordinator.consumer;
 import static java.util.Objects.requireNonNull;
 
 import dev.odradek.coordinator.assign.PartitionId;
-import dev.odradek.coordinator.record.CoordinatorRecord;
+import dev.odradek.coordinator.runtime.CoordinatorRecord;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.protocol.message.ConsumerProtocolAssignment;
 import dev.odradek.protocol.message.ConsumerProtocolSubscription;

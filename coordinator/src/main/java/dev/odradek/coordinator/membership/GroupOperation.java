@@ -3,6 +3,7 @@ package dev.odradek.coordinator.membership;
 import static dev.odradek.protocol.ErrorCode.NONE;
 
 import dev.odradek.coordinator.record.GroupRecord;
+import dev.odradek.coordinator.runtime.TxnProducer;
 import dev.odradek.protocol.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;

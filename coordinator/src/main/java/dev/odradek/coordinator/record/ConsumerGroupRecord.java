@@ -1,5 +1,6 @@
 package dev.odradek.coordinator.record;
 
+import dev.odradek.coordinator.runtime.CoordinatorRecord;
 import dev.odradek.protocol.message.ConsumerGroupCurrentMemberAssignmentKey;
 import dev.odradek.protocol.message.ConsumerGroupCurrentMemberAssignmentValue;
 import dev.odradek.protocol.message.ConsumerGroupMemberMetadataKey;

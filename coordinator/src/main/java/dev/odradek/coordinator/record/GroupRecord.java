@@ -1,5 +1,6 @@
 package dev.odradek.coordinator.record;
 
+import dev.odradek.coordinator.runtime.CoordinatorRecord;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.GroupMetadataKey;
 import dev.odradek.protocol.message.GroupMetadataValue;

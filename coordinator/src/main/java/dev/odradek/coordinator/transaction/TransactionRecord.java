@@ -2,7 +2,7 @@ package dev.odradek.coordinator.transaction;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.odradek.coordinator.record.CoordinatorRecord;
+import dev.odradek.coordinator.runtime.CoordinatorRecord;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.TransactionLogKey;
 import dev.odradek.protocol.message.TransactionLogValue;

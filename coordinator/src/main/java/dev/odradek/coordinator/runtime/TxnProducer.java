@@ -1,4 +1,4 @@
-package dev.odradek.coordinator.membership;
+package dev.odradek.coordinator.runtime;
 
 import dev.odradek.protocol.record.VerificationGuard;
 

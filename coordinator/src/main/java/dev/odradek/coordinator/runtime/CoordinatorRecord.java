@@ -1,4 +1,4 @@
-package dev.odradek.coordinator.record;
+package dev.odradek.coordinator.runtime;
 
 import dev.odradek.protocol.wire.Message;
 import dev.odradek.protocol.wire.WireWriter;

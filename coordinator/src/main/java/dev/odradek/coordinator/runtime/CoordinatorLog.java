@@ -1,7 +1,5 @@
-package dev.odradek.coordinator;
+package dev.odradek.coordinator.runtime;
 
-import dev.odradek.coordinator.membership.TxnProducer;
-import dev.odradek.coordinator.record.CoordinatorRecord;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.record.TxnMarker;

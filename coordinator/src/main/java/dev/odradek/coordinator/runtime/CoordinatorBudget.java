@@ -1,4 +1,4 @@
-package dev.odradek.coordinator;
+package dev.odradek.coordinator.runtime;
 
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.LogRateLimiter;

@@ -1,6 +1,5 @@
-package dev.odradek.coordinator;
+package dev.odradek.coordinator.runtime;
 
-import dev.odradek.coordinator.record.CoordinatorRecord;
 import dev.odradek.protocol.record.TxnMarker;
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,4 @@
-package dev.odradek.coordinator;
+package dev.odradek.coordinator.runtime;
 
 import static dev.odradek.protocol.ErrorCode.COORDINATOR_LOAD_IN_PROGRESS;
 import static dev.odradek.protocol.ErrorCode.COORDINATOR_NOT_AVAILABLE;
@@ -7,7 +7,6 @@ import static dev.odradek.protocol.ErrorCode.NOT_COORDINATOR;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.odradek.coordinator.record.CoordinatorRecord;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;

@@ -1,4 +1,4 @@
-package dev.odradek.coordinator;
+package dev.odradek.coordinator.runtime;
 
 import static dev.odradek.protocol.ErrorCode.COORDINATOR_NOT_AVAILABLE;
 import static dev.odradek.protocol.ErrorCode.KAFKA_STORAGE_ERROR;
@@ -10,8 +10,6 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_SERVER_ERROR;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.odradek.coordinator.membership.TxnProducer;
-import dev.odradek.coordinator.record.CoordinatorRecord;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.record.TxnMarker;
