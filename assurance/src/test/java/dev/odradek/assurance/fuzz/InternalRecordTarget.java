@@ -2,8 +2,8 @@ package dev.odradek.assurance.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.coordinator.record.CoordinatorRecord;
 import dev.odradek.coordinator.record.GroupRecord;
+import dev.odradek.coordinator.runtime.CoordinatorRecord;
 import dev.odradek.coordinator.transaction.TransactionRecord;
 import dev.odradek.protocol.record.BatchView;
 import dev.odradek.protocol.record.RecordReader;

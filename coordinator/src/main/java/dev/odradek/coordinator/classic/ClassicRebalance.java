@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * The classic rebalance, which takes a group from one generation to the next. {@link
  * ClassicGroupState} lists the transitions.
  *
- * <p>Members have to agree on who owns what, but the coordinator cannot read their subscriptions or
- * assignments. So it acts as a barrier, and lets one member decide:
+ * <p>Members have to agree on who owns what, but their subscriptions and assignments are opaque to
+ * the coordinator. So it acts as a barrier, and lets one member decide:
  *
  * <ol>
  *   <li><b>Join phase</b> (PREPARING_REBALANCE). A member joins, leaves, expires or changes its

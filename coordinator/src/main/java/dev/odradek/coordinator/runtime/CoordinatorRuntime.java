@@ -45,7 +45,7 @@ import org.slf4j.LoggerFactory;
  *       replication.
  *   <li><b>Hold the response.</b> Memory is therefore ahead of the high watermark, and a failover
  *       may lose the difference. A response, even to a read, is held until all that was appended
- *       before it is committed.
+ *       before it is committed. Only listings and the console skip that wait.
  *   <li><b>Unload.</b> A new leader epoch discards the shard, even if this broker is still the
  *       leader, because the log may have been truncated in between. Waiting requests get {@code
  *       NOT_COORDINATOR}.
@@ -54,9 +54,9 @@ import org.slf4j.LoggerFactory;
  *       COORDINATOR_NOT_AVAILABLE} until a new one is loaded, and other shards are not affected.
  * </ol>
  *
- * <p>The invariant is that a client is never told of stored state that the next coordinator could
- * lack. Kafka's class of this name rolls memory back when a write fails. Here a record is applied
- * only once it is in the local log, so there is nothing to roll back.
+ * <p>The invariant is that a member or a producer is never told of stored state that the next
+ * coordinator could lack. Kafka's class of this name rolls memory back when a write fails. Here a
+ * record is applied only once it is in the local log, so there is nothing to roll back.
  *
  * @param <R> the records of the topic
  * @param <S> the shard

@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  * lock, its appends, its timers and its account in the budget. {@link CoordinatorRuntime} explains
  * the design.
  *
- * <p>An operation calls {@link #execute}, inside that {@link #append}, and after it {@link
- * #whenCommitted} before it responds.
+ * <p>A shard passes each operation to {@link #execute}, in which it may call {@link #append}. It
+ * then waits for {@link #whenCommitted} before it responds.
  *
  * @param <R> the records of the topic
  * @param <S> the shard

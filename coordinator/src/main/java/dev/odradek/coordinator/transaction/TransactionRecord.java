@@ -31,7 +31,6 @@ public record TransactionRecord(String transactionalId, TransactionMetadata tran
   }
 
   @Override
-  @SuppressWarnings("EnumOrdinal") // The states are declared in the order of their ids.
   public byte @Nullable [] value() {
     if (transaction.state() == TransactionState.DEAD) {
       return null;

@@ -1,9 +1,9 @@
 package dev.odradek.server.broker;
 
-import dev.odradek.coordinator.CoordinatorContext;
 import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.coordinator.TransactionContext;
 import dev.odradek.coordinator.TransactionCoordinator;
+import dev.odradek.coordinator.runtime.CoordinatorContext;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.ClusterListener;
 import dev.odradek.metadata.admin.ProducerIdManager;

@@ -5,9 +5,9 @@ import static dev.odradek.protocol.ErrorCode.RECORD_LIST_TOO_LARGE;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.odradek.coordinator.CoordinatorLog;
-import dev.odradek.coordinator.membership.TxnProducer;
-import dev.odradek.coordinator.record.CoordinatorRecord;
+import dev.odradek.coordinator.runtime.CoordinatorLog;
+import dev.odradek.coordinator.runtime.CoordinatorRecord;
+import dev.odradek.coordinator.runtime.TxnProducer;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.compression.Compression;

@@ -13,7 +13,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.coordinator.membership.MemberIdAndEpoch;
-import dev.odradek.coordinator.membership.TxnProducer;
+import dev.odradek.coordinator.runtime.TxnProducer;
 import dev.odradek.coordinator.transaction.ProducerIdAndEpoch;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;
