@@ -10,7 +10,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.odradek.metadata.security.ResourceType;
 import dev.odradek.platform.StartupException;
 import dev.odradek.protocol.TopicPartition;
-import dev.odradek.server.console.query.ConsoleBackend;
+import dev.odradek.server.console.ConsoleBackend;
 import dev.odradek.server.http.ApiOperation;
 import dev.odradek.server.http.HttpApiException;
 import dev.odradek.server.json.SchemaName;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * Offers the testkit's faults, waits and clock as operations of the JSON API. Each needs the Alter
  * permission on the cluster.
  */
-record TestControlOperations(TestCluster cluster, Supplier<ConsoleBackend> desk) {
+record TestControlOperations(TestCluster cluster, Supplier<ConsoleBackend> console) {
   private static final long DEFAULT_WAIT_MS = 30_000;
   private static final long MAX_WAIT_MS = 300_000;
 
@@ -168,7 +168,7 @@ record TestControlOperations(TestCluster cluster, Supplier<ConsoleBackend> desk)
         input,
         output,
         (principal, arguments) -> {
-          desk.get().require(principal, ALTER, CLUSTER, ResourceType.CLUSTER_NAME);
+          console.get().authorizer().require(principal, ALTER, CLUSTER, ResourceType.CLUSTER_NAME);
           try {
             return action.apply(arguments);
           } catch (IllegalStateException | StartupException e) {

@@ -10,8 +10,8 @@ import dev.odradek.server.broker.Broker;
 import dev.odradek.server.broker.ServerProcess;
 import dev.odradek.server.config.BrokerConfig;
 import dev.odradek.server.config.HttpConfig;
+import dev.odradek.server.console.ConsoleBackend;
 import dev.odradek.server.console.ConsoleMounts;
-import dev.odradek.server.console.query.ConsoleBackend;
 import dev.odradek.server.http.HttpBackend;
 import dev.odradek.server.http.HttpListener;
 import dev.odradek.server.http.HttpMount;
@@ -111,13 +111,13 @@ public final class TestControlServer implements HttpBackend {
     return responsiveBroker().listenerSecurity(listener);
   }
 
-  private ConsoleBackend desk() {
+  private ConsoleBackend console() {
     return responsiveBroker().desk();
   }
 
   @Override
   public List<HttpMount> mounts() {
     return ConsoleMounts.of(
-        this::desk, new TestControlOperations(cluster, this::desk).operations());
+        this::console, new TestControlOperations(cluster, this::console).operations());
   }
 }

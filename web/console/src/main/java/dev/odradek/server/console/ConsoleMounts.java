@@ -3,7 +3,6 @@ package dev.odradek.server.console;
 import static dev.odradek.protocol.ErrorCode.RESOURCE_NOT_FOUND;
 
 import dev.odradek.server.console.metrics.PrometheusExporter;
-import dev.odradek.server.console.query.ConsoleBackend;
 import dev.odradek.server.http.ApiOperation;
 import dev.odradek.server.http.HttpApiException;
 import dev.odradek.server.http.HttpHandler;
@@ -20,19 +19,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Mounts the JSON API, the Prometheus metrics and the console's pages on an HTTP listener. */
 public final class ConsoleMounts {
-  private final Supplier<ConsoleBackend> desk;
-  private @Nullable PrometheusExporter metrics;
+  private final Supplier<ConsoleBackend> backend;
+  private @Nullable PrometheusExporter exporter;
 
-  private ConsoleMounts(Supplier<ConsoleBackend> desk) {
-    this.desk = desk;
+  private ConsoleMounts(Supplier<ConsoleBackend> backend) {
+    this.backend = backend;
   }
 
-  /** Test controls are also served while no broker does, as they are what starts one again. */
+  /**
+   * Returns the mounts. Test controls are served even while every broker is down, because they are
+   * how a test restarts one.
+   */
   public static List<HttpMount> of(
-      Supplier<ConsoleBackend> desk, List<ApiOperation<?, ?>> testControls) {
+      Supplier<ConsoleBackend> backend, List<ApiOperation<?, ?>> testControls) {
     var api =
         new JsonApi(
-            Stream.concat(ConsoleOperations.on(desk).stream(), testControls.stream()).toList());
+            Stream.concat(ConsoleOperations.on(backend).stream(), testControls.stream()).toList());
     HttpHandler controlsAreOff =
         (request, url, principal) -> {
           throw new HttpApiException(
@@ -43,7 +45,7 @@ public final class ConsoleMounts {
             ? new HttpMount(JsonApi.ROOT + "/test/", true, controlsAreOff)
             : new HttpMount(JsonApi.ROOT + "/test/", false, api),
         new HttpMount(JsonApi.ROOT + "/", true, api),
-        new HttpMount("", true, new ConsoleMounts(desk)::pageOrMetrics));
+        new HttpMount("", true, new ConsoleMounts(backend)::pageOrMetrics));
   }
 
   private WebResponse pageOrMetrics(
@@ -53,13 +55,15 @@ public final class ConsoleMounts {
           .withHeader("Allow", "GET, HEAD");
     }
     return url.rawPath().equals("/metrics")
-        ? WebResponse.of(PrometheusExporter.CONTENT_TYPE, metrics().scrape(desk.get(), principal))
+        ? WebResponse.of(
+            PrometheusExporter.CONTENT_TYPE,
+            exporter().scrape(backend.get().brokerMetrics(principal)))
         : ConsoleFiles.at(url.rawPath());
   }
 
   /** The Prometheus library is loaded at the first scrape. */
-  private synchronized PrometheusExporter metrics() {
-    metrics = metrics == null ? new PrometheusExporter() : metrics;
-    return metrics;
+  private synchronized PrometheusExporter exporter() {
+    exporter = exporter == null ? new PrometheusExporter() : exporter;
+    return exporter;
   }
 }

@@ -1,7 +1,6 @@
 package dev.odradek.server.console;
 
 import dev.odradek.server.console.query.ConnectionsQuery;
-import dev.odradek.server.console.query.ConsoleBackend;
 import dev.odradek.server.console.query.FailedRequestsQuery;
 import dev.odradek.server.console.query.OffsetsForTimeQuery;
 import dev.odradek.server.console.query.PartitionOffset;
@@ -25,103 +24,103 @@ import java.util.function.Supplier;
 final class ConsoleOperations {
   private ConsoleOperations() {}
 
-  static List<ApiOperation<?, ?>> on(Supplier<ConsoleBackend> desk) {
+  static List<ApiOperation<?, ?>> on(Supplier<ConsoleBackend> backend) {
     return List.of(
         new ApiOperation<>(
             "GET /cluster",
             "The brokers, their counts since they started, and all that is unhealthy.",
             ApiOperation.NoInput.class,
             ClusterView.Overview.class,
-            (principal, input) -> new ClusterView(desk.get(), principal).overview()),
+            (principal, input) -> backend.get().clusterView(principal).overview()),
         new ApiOperation<>(
             "GET /topics",
             "Topics by name. A page has 50 by default, and at most 1,000.",
             TopicView.Search.class,
             TopicView.TopicList.class,
-            (principal, search) -> new TopicView(desk.get(), principal).list(search)),
+            (principal, search) -> backend.get().topicView(principal).list(search)),
         new ApiOperation<>(
             "POST /topics",
             "Creates a topic.",
             TopicOperations.NewTopicSpec.class,
             TopicOperations.NamedTopic.class,
-            (principal, input) -> new TopicOperations(desk.get(), principal).create(input)),
+            (principal, input) -> backend.get().topicOperations(principal).create(input)),
         new ApiOperation<>(
             "GET /topics/{topic}",
             "A page of a topic's partitions, with each replica's end offset.",
             TopicView.PartitionPage.class,
             TopicView.TopicDetail.class,
-            (principal, input) -> new TopicView(desk.get(), principal).describe(input)),
+            (principal, input) -> backend.get().topicView(principal).describe(input)),
         new ApiOperation<>(
             "DELETE /topics/{topic}",
             "Deletes a topic and its records.",
             TopicOperations.NamedTopic.class,
             TopicOperations.NamedTopic.class,
-            (principal, name) -> new TopicOperations(desk.get(), principal).delete(name)),
+            (principal, name) -> backend.get().topicOperations(principal).delete(name)),
         new ApiOperation<>(
             "GET /topics/{topic}/settings",
             "A topic's settings. One with no meaning has no effect.",
             TopicOperations.NamedTopic.class,
             TopicOperations.ConfigList.class,
-            (principal, name) -> new TopicOperations(desk.get(), principal).describeConfigs(name)),
+            (principal, name) -> backend.get().topicOperations(principal).describeConfigs(name)),
         new ApiOperation<>(
             "PATCH /topics/{topic}/settings",
             "Sets some settings, and resets others to their defaults.",
             TopicOperations.ConfigChanges.class,
             TopicOperations.NamedTopic.class,
-            (principal, input) -> new TopicOperations(desk.get(), principal).alterConfigs(input)),
+            (principal, input) -> backend.get().topicOperations(principal).alterConfigs(input)),
         new ApiOperation<>(
             "GET /topics/{topic}/records",
             "Up to 500 records, from the start, an offset or a time in ms, or the latest. Keys and values are cut at 1 KiB. A search looks at keys, values and headers, in any case. Pass the cursor to go on, until isAtEnd.",
             RecordView.Search.class,
             RecordView.RecordPage.class,
-            (principal, search) -> new RecordView(desk.get(), principal).page(search)),
+            (principal, search) -> backend.get().recordView(principal).page(search)),
         new ApiOperation<>(
             "POST /topics/{topic}/records",
             "Writes a record with acks=all. With no partition, its key chooses one as in the Java producer.",
             RecordWriter.NewRecord.class,
             PartitionOffset.class,
-            (principal, input) -> new RecordWriter(desk.get(), principal).write(input)),
+            (principal, input) -> backend.get().recordWriter(principal).write(input)),
         new ApiOperation<>(
             "GET /topics/{topic}/records/{partition}/{offset}",
             "One record, with up to 2 MiB of its key and of its value.",
             RecordView.RecordId.class,
             RecordDetail.class,
-            (principal, input) -> new RecordView(desk.get(), principal).describe(input)),
+            (principal, input) -> backend.get().recordView(principal).describe(input)),
         new ApiOperation<>(
             "GET /groups",
             "Consumer groups by id, with their lag.",
             GroupView.Search.class,
             GroupView.GroupList.class,
-            (principal, search) -> new GroupView(desk.get(), principal).list(search)),
+            (principal, search) -> backend.get().groupView(principal).list(search)),
         new ApiOperation<>(
             "GET /groups/{group}",
             "A group's members, their partitions, its lag, and why it last rebalanced.",
             GroupView.Id.class,
             GroupView.GroupDetail.class,
-            (principal, id) -> new GroupView(desk.get(), principal).describe(id)),
+            (principal, id) -> backend.get().groupView(principal).describe(id)),
         new ApiOperation<>(
             "POST /groups/{group}/offsets",
             "Resets the offsets of a group with no members, in one topic. The value is the offset, or the time in ms.",
             OffsetReset.ResetSpec.class,
             OffsetsForTimeQuery.PartitionOffsets.class,
-            (principal, input) -> new OffsetReset(desk.get(), principal).reset(input)),
+            (principal, input) -> backend.get().offsetReset(principal).reset(input)),
         new ApiOperation<>(
             "GET /clients",
             "Open connections, and each broker's last 100 closed ones.",
             ClientView.Search.class,
             ConnectionsQuery.Connections.class,
-            (principal, search) -> new ClientView(desk.get(), principal).list(search)),
+            (principal, search) -> backend.get().clientView(principal).list(search)),
         new ApiOperation<>(
             "GET /clients/{broker}/{connection}",
             "A connection's last 16 requests.",
             ClientView.Id.class,
             ConnectionsQuery.ClientConnection.class,
-            (principal, id) -> new ClientView(desk.get(), principal).describe(id)),
+            (principal, id) -> backend.get().clientView(principal).describe(id)),
         new ApiOperation<>(
             "GET /refusals",
             "The last 100 requests that were answered with an error.",
             ApiOperation.NoInput.class,
             FailedRequestsQuery.FailedRequests.class,
-            (principal, input) -> new ClientView(desk.get(), principal).failedRequests()));
+            (principal, input) -> backend.get().clientView(principal).failedRequests()));
   }
 }

@@ -1,11 +1,5 @@
 package dev.odradek.server.console.metrics;
 
-import static dev.odradek.metadata.security.AclOperation.DESCRIBE;
-import static dev.odradek.metadata.security.ResourceType.CLUSTER;
-
-import dev.odradek.metadata.security.ResourceType;
-import dev.odradek.server.console.query.ConsoleBackend;
-import dev.odradek.server.http.HttpPrincipal;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.instrumentation.jvm.JvmBufferPoolMetrics;
 import io.prometheus.metrics.instrumentation.jvm.JvmGarbageCollectorMetrics;
@@ -13,13 +7,9 @@ import io.prometheus.metrics.instrumentation.jvm.JvmMemoryMetrics;
 import io.prometheus.metrics.instrumentation.jvm.JvmThreadsMetrics;
 import io.prometheus.metrics.instrumentation.jvm.ProcessMetrics;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
-import io.prometheus.metrics.model.snapshots.MetricSnapshot;
-import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
-import java.util.List;
 
 /**
  * Writes the {@code /metrics} page: the broker's metrics and the JVM's, in Prometheus's text
@@ -38,13 +28,12 @@ public final class PrometheusExporter {
     ProcessMetrics.builder().register(jvm);
   }
 
-  public byte[] scrape(ConsoleBackend desk, HttpPrincipal principal) {
-    desk.require(principal, DESCRIBE, CLUSTER, ResourceType.CLUSTER_NAME);
-    List<MetricSnapshot> all = new ArrayList<>(new BrokerMetrics(desk, principal).collect());
+  public byte[] scrape(BrokerMetrics broker) {
+    MetricList all = broker.collect();
     jvm.scrape().forEach(all::add);
     var text = new ByteArrayOutputStream();
     try {
-      PrometheusTextFormatWriter.create().write(text, new MetricSnapshots(all));
+      PrometheusTextFormatWriter.create().write(text, all.toSnapshots());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -1,12 +1,16 @@
 package dev.odradek.server.console.query;
 
-import dev.odradek.server.http.HttpPrincipal;
-
 /**
- * Something that only one broker can answer. It is a record, as is its answer, and both travel as
- * JSON.
+ * A question that only one particular broker can answer, or a command that only it can carry out.
+ * It is plain data, and a {@link QueryHandler} on that broker has the logic.
+ *
+ * <p>A query and its result are records that travel as JSON, also between brokers of different
+ * releases during a rolling upgrade. So their components must keep their names, and a new component
+ * has to be one that may be missing.
+ *
+ * @param <R> the type of the result
  */
-public sealed interface BrokerQuery<A extends Record>
+public sealed interface BrokerQuery<R extends Record>
     permits BrokerHealthQuery,
         LogOffsetsQuery,
         OffsetsForTimeQuery,
@@ -17,6 +21,5 @@ public sealed interface BrokerQuery<A extends Record>
         CommitOffsetsCommand,
         ConnectionsQuery,
         FailedRequestsQuery {
-  /** Throws {@link HttpApiException}. */
-  A answer(ConsoleBackend desk, HttpPrincipal principal);
+  Class<R> resultType();
 }

@@ -13,7 +13,12 @@ import java.util.concurrent.Executor;
  * The context of a Kafka request that the console makes inside the broker, on behalf of an HTTP
  * principal. That principal's ACLs apply. There is no connection and no quota.
  */
-record InternalRequestContext(ConsoleBackend desk, HttpPrincipal httpPrincipal, int version)
+record InternalRequestContext(
+    HttpPrincipal httpPrincipal,
+    int version,
+    ConsoleAuthorizer authorizer,
+    String listenerName,
+    Executor executor)
     implements RequestContext {
   @Override
   public String clientId() {
@@ -23,19 +28,19 @@ record InternalRequestContext(ConsoleBackend desk, HttpPrincipal httpPrincipal, 
   @Override
   public ConnectionInfo connectionInfo() {
     return new ConnectionInfo(
-        desk.settings().interBrokerListener(),
+        listenerName,
         new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
         new InetSocketAddress(httpPrincipal.host(), 0));
   }
 
   @Override
   public SaslServerAuthenticator authenticator() {
-    throw new IllegalStateException("A guest has logged in over HTTP");
+    throw new IllegalStateException("An HTTP principal has no SASL session");
   }
 
   @Override
   public Permissions permissions() {
-    return desk.rightsOf(httpPrincipal);
+    return authorizer.permissionsOf(httpPrincipal);
   }
 
   @Override
@@ -45,7 +50,7 @@ record InternalRequestContext(ConsoleBackend desk, HttpPrincipal httpPrincipal, 
 
   @Override
   public Executor eventLoop() {
-    return desk.threads();
+    return executor;
   }
 
   @Override
@@ -55,7 +60,7 @@ record InternalRequestContext(ConsoleBackend desk, HttpPrincipal httpPrincipal, 
   public void finishAppending() {}
 
   @Override
-  public void onCompleteEarly(Runnable answerNow) {}
+  public void onCompleteEarly(Runnable completeNow) {}
 
   @Override
   public void sendNoResponse() {}

@@ -8,15 +8,21 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.metadata.security.ResourceType;
 import dev.odradek.server.console.query.ConnectionsQuery;
-import dev.odradek.server.console.query.ConsoleBackend;
+import dev.odradek.server.console.query.ConsoleAuthorizer;
 import dev.odradek.server.console.query.FailedRequestsQuery;
+import dev.odradek.server.console.query.MetadataReader;
+import dev.odradek.server.console.query.QueryClient;
 import dev.odradek.server.http.HttpApiException;
 import dev.odradek.server.http.HttpPrincipal;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
 /** The client connections of all brokers, and their latest failed requests. */
-public record ClientView(ConsoleBackend desk, HttpPrincipal principal) {
+public record ClientView(
+    ConsoleAuthorizer authorizer,
+    MetadataReader metadata,
+    QueryClient queries,
+    HttpPrincipal principal) {
   private static final int MAX_FAILED_REQUESTS = 100;
 
   public record Search(
@@ -27,7 +33,8 @@ public record ClientView(ConsoleBackend desk, HttpPrincipal principal) {
   public ConnectionsQuery.Connections list(Search input) {
     Paging paging = Paging.of(input.offset, input.limit);
     Collection<ConnectionsQuery.Connections> results =
-        desk.askAll(
+        queries
+            .broadcast(
                 principal,
                 new ConnectionsQuery(
                     null,
@@ -44,12 +51,12 @@ public record ClientView(ConsoleBackend desk, HttpPrincipal principal) {
   }
 
   public ConnectionsQuery.ClientConnection describe(Id input) {
-    desk.require(principal, DESCRIBE, CLUSTER, ResourceType.CLUSTER_NAME);
-    if (!desk.latest().brokers().containsKey(input.broker)) {
+    authorizer.require(principal, DESCRIBE, CLUSTER, ResourceType.CLUSTER_NAME);
+    if (!metadata.latest().brokers().containsKey(input.broker)) {
       throw new HttpApiException(RESOURCE_NOT_FOUND, "No broker " + input.broker + " is running.");
     }
-    return desk
-        .ask(input.broker, principal, new ConnectionsQuery(input.connection, "", 1))
+    return queries
+        .send(input.broker, principal, new ConnectionsQuery(input.connection, "", 1))
         .clients()
         .stream()
         .findAny()
@@ -61,7 +68,7 @@ public record ClientView(ConsoleBackend desk, HttpPrincipal principal) {
 
   public FailedRequestsQuery.FailedRequests failedRequests() {
     return new FailedRequestsQuery.FailedRequests(
-        desk.askAll(principal, new FailedRequestsQuery()).values().stream()
+        queries.broadcast(principal, new FailedRequestsQuery()).values().stream()
             .flatMap(result -> result.refusals().stream())
             .sorted(comparingLong(failed -> -failed.request().timestamp()))
             .limit(MAX_FAILED_REQUESTS)

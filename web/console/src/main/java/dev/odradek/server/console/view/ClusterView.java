@@ -11,9 +11,12 @@ import dev.odradek.metadata.cluster.Endpoint;
 import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.security.ResourceType;
+import dev.odradek.platform.Clock;
 import dev.odradek.server.authorizer.Permissions;
 import dev.odradek.server.console.query.BrokerHealthQuery;
-import dev.odradek.server.console.query.ConsoleBackend;
+import dev.odradek.server.console.query.ConsoleAuthorizer;
+import dev.odradek.server.console.query.MetadataReader;
+import dev.odradek.server.console.query.QueryClient;
 import dev.odradek.server.http.HttpPrincipal;
 import dev.odradek.server.json.SchemaName;
 import java.util.ArrayList;
@@ -26,7 +29,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The cluster's overview: its brokers, and everything that is unhealthy. */
-public record ClusterView(ConsoleBackend desk, HttpPrincipal principal) {
+public record ClusterView(
+    int brokerId,
+    ConsoleAuthorizer authorizer,
+    MetadataReader metadata,
+    QueryClient queries,
+    Clock clock,
+    HttpPrincipal principal) {
   private static final int MAX_ISSUES = 50;
 
   /**
@@ -71,8 +80,8 @@ public record ClusterView(ConsoleBackend desk, HttpPrincipal principal) {
   public record HealthIssue(String message, @Nullable String topic) {}
 
   public Overview overview() {
-    ClusterSnapshot cluster = desk.latest();
-    Permissions permissions = desk.rightsOf(principal);
+    ClusterSnapshot cluster = metadata.latest();
+    Permissions permissions = authorizer.permissionsOf(principal);
     List<Topic> topics =
         cluster.topics().values().stream()
             .filter(topic -> permissions.permits(DESCRIBE, TOPIC, topic.name()))
@@ -99,9 +108,9 @@ public record ClusterView(ConsoleBackend desk, HttpPrincipal principal) {
     return new Overview(
         cluster.clusterId(),
         principal.user(),
-        desk.brokerId(),
+        brokerId,
         cluster.controllerId() == ClusterSnapshot.NO_CONTROLLER ? null : cluster.controllerId(),
-        desk.clock().wallMs(),
+        clock.wallMs(),
         userTopics.size(),
         userPartitions.size(),
         (int) userPartitions.stream().filter(PartitionRegistration::isUnderReplicated).count(),
@@ -120,7 +129,7 @@ public record ClusterView(ConsoleBackend desk, HttpPrincipal principal) {
   private List<BrokerState> brokers(
       ClusterSnapshot cluster, List<PartitionRegistration> partitions, boolean includesHealth) {
     Map<Integer, BrokerHealthQuery.BrokerHealth> vitals =
-        includesHealth ? desk.askAll(principal, new BrokerHealthQuery()) : Map.of();
+        includesHealth ? queries.broadcast(principal, new BrokerHealthQuery()) : Map.of();
     Map<Integer, Integer> replicas = new TreeMap<>();
     Map<Integer, Integer> leaders = new HashMap<>();
     cluster.brokers().keySet().forEach(id -> replicas.put(id, 0));

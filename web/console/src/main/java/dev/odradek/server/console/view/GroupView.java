@@ -13,10 +13,12 @@ import static java.util.stream.Collectors.toList;
 
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.TopicPartition;
-import dev.odradek.server.console.query.ConsoleBackend;
+import dev.odradek.server.console.query.ConsoleAuthorizer;
 import dev.odradek.server.console.query.DescribeGroupsQuery;
 import dev.odradek.server.console.query.ListGroupsQuery;
 import dev.odradek.server.console.query.LogOffsetsQuery;
+import dev.odradek.server.console.query.MetadataReader;
+import dev.odradek.server.console.query.QueryClient;
 import dev.odradek.server.http.HttpApiException;
 import dev.odradek.server.http.HttpPrincipal;
 import dev.odradek.server.json.SchemaName;
@@ -31,7 +33,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Consumer groups, with their members and their lag. */
-public record GroupView(ConsoleBackend desk, HttpPrincipal principal) {
+public record GroupView(
+    int brokerId,
+    ConsoleAuthorizer authorizer,
+    MetadataReader metadata,
+    QueryClient queries,
+    HttpPrincipal principal) {
   public record Search(
       @Nullable String search, @Nullable Integer offset, @Nullable Integer limit) {}
 
@@ -74,8 +81,9 @@ public record GroupView(ConsoleBackend desk, HttpPrincipal principal) {
       @Nullable Long lag) {}
 
   public GroupList list(Search input) {
-    int brokers = desk.latest().brokers().size();
-    Map<Integer, ListGroupsQuery.GroupIds> results = desk.askAll(principal, new ListGroupsQuery());
+    int brokers = metadata.latest().brokers().size();
+    Map<Integer, ListGroupsQuery.GroupIds> results =
+        queries.broadcast(principal, new ListGroupsQuery());
     Predicate<String> matchesSearch = Paging.containing(input.search);
     SortedMap<String, Integer> coordinators = new TreeMap<>();
     results.forEach(
@@ -83,7 +91,7 @@ public record GroupView(ConsoleBackend desk, HttpPrincipal principal) {
             result.ids().stream()
                 .filter(matchesSearch)
                 .forEach(id -> coordinators.put(id, broker)));
-    Map<Integer, DescribeGroupsQuery> queries =
+    Map<Integer, DescribeGroupsQuery> queryByBroker =
         Paging.of(input.offset, input.limit).slice(List.copyOf(coordinators.entrySet())).stream()
             .collect(
                 groupingBy(
@@ -91,7 +99,7 @@ public record GroupView(ConsoleBackend desk, HttpPrincipal principal) {
                     mapping(
                         Map.Entry::getKey, collectingAndThen(toList(), DescribeGroupsQuery::new))));
     List<GroupSummary> page =
-        withLag(desk.askEach(principal, queries)).stream()
+        withLag(queries.sendEach(principal, queryByBroker)).stream()
             .map(GroupDetail::summary)
             .sorted(comparing(GroupSummary::id))
             .toList();
@@ -99,12 +107,13 @@ public record GroupView(ConsoleBackend desk, HttpPrincipal principal) {
   }
 
   public GroupDetail describe(Id input) {
-    desk.require(principal, DESCRIBE, GROUP, input.group);
+    authorizer.require(principal, DESCRIBE, GROUP, input.group);
     int coordinator = coordinatorOf(input.group);
     return withLag(
             Map.of(
                 coordinator,
-                desk.ask(coordinator, principal, new DescribeGroupsQuery(List.of(input.group)))))
+                queries.send(
+                    coordinator, principal, new DescribeGroupsQuery(List.of(input.group)))))
         .stream()
         .findAny()
         .orElseThrow(() -> groupNotFound(input.group));
@@ -112,11 +121,12 @@ public record GroupView(ConsoleBackend desk, HttpPrincipal principal) {
 
   /** Describes groups that this broker coordinates. */
   public List<GroupDetail> describeLocal(List<String> ids) {
-    return withLag(Map.of(desk.brokerId(), new DescribeGroupsQuery(ids).answer(desk, principal)));
+    return withLag(
+        Map.of(brokerId, queries.send(brokerId, principal, new DescribeGroupsQuery(ids))));
   }
 
   int coordinatorOf(String group) {
-    Topic offsets = desk.latest().topic(Topic.CONSUMER_OFFSETS);
+    Topic offsets = metadata.latest().topic(Topic.CONSUMER_OFFSETS);
     if (offsets == null) {
       throw groupNotFound(group);
     }
@@ -138,7 +148,7 @@ public record GroupView(ConsoleBackend desk, HttpPrincipal principal) {
             .distinct()
             .toList();
     Map<TopicPartition, LogOffsetsQuery.ReplicaLog> logs =
-        new LogOffsetsQuery(topics).ofLeaders(desk, principal);
+        LeaderLogs.of(topics, queries, principal);
     List<GroupDetail> groups = new ArrayList<>();
     byCoordinator.forEach(
         (broker, result) ->

@@ -12,9 +12,10 @@ import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.replica.read.OffsetLookup;
 import dev.odradek.server.console.query.CommitOffsetsCommand;
-import dev.odradek.server.console.query.ConsoleBackend;
+import dev.odradek.server.console.query.ConsoleAuthorizer;
 import dev.odradek.server.console.query.OffsetsForTimeQuery;
 import dev.odradek.server.console.query.PartitionOffset;
+import dev.odradek.server.console.query.QueryClient;
 import dev.odradek.server.http.HttpApiException;
 import dev.odradek.server.http.HttpPrincipal;
 import java.util.ArrayList;
@@ -27,7 +28,12 @@ import org.jspecify.annotations.Nullable;
  * Resets the committed offsets of a group that has no members, like {@code kafka-consumer-groups.sh
  * --reset-offsets}.
  */
-public record OffsetReset(ConsoleBackend desk, HttpPrincipal principal) {
+public record OffsetReset(
+    ConsoleAuthorizer authorizer,
+    QueryClient queries,
+    TopicView topics,
+    GroupView groups,
+    HttpPrincipal principal) {
   public enum Target {
     EARLIEST,
     LATEST,
@@ -48,10 +54,9 @@ public record OffsetReset(ConsoleBackend desk, HttpPrincipal principal) {
       throw HttpApiException.invalid(
           "Give a value of 0 or more for an offset or a timestamp, and none for earliest or latest.");
     }
-    desk.require(principal, READ, GROUP, input.group);
-    var groups = new GroupView(desk, principal);
+    authorizer.require(principal, READ, GROUP, input.group);
     int coordinator = groups.describe(new GroupView.Id(input.group)).summary().coordinator();
-    Topic topic = new TopicView(desk, principal).find(input.topic);
+    Topic topic = topics.find(input.topic);
     List<PartitionOffset> positions = new ArrayList<>();
     TopicView.partitionsOf(topic, input.partition).stream()
         .collect(
@@ -64,13 +69,14 @@ public record OffsetReset(ConsoleBackend desk, HttpPrincipal principal) {
                     targetOffsets(
                         input,
                         time ->
-                            desk.ask(
+                            queries
+                                .send(
                                     leader,
                                     principal,
                                     new OffsetsForTimeQuery(input.topic, indexes, time))
                                 .positions())));
     positions.sort(comparingInt(PartitionOffset::partition));
-    return desk.ask(
+    return queries.send(
         coordinator, principal, new CommitOffsetsCommand(input.group, input.topic, positions));
   }
 

@@ -8,8 +8,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
-import dev.odradek.server.console.query.ConsoleBackend;
+import dev.odradek.server.console.query.ConsoleAuthorizer;
 import dev.odradek.server.console.query.PartitionOffset;
+import dev.odradek.server.console.query.QueryClient;
 import dev.odradek.server.console.query.RecordDetail;
 import dev.odradek.server.console.query.RecordSearchResult;
 import dev.odradek.server.console.query.RecordsQuery;
@@ -33,7 +34,8 @@ import org.jspecify.annotations.Nullable;
  * Pages through a topic's records, in all of its partitions at once. The broker keeps no state
  * between pages: the cursor holds the next offset of each partition.
  */
-public record RecordView(ConsoleBackend desk, HttpPrincipal principal) {
+public record RecordView(
+    ConsoleAuthorizer authorizer, QueryClient queries, TopicView topics, HttpPrincipal principal) {
   private static final int DEFAULT_LIMIT = 50;
 
   /** The cursor names every partition, and has to fit in a URL. */
@@ -67,8 +69,8 @@ public record RecordView(ConsoleBackend desk, HttpPrincipal principal) {
       List<Integer> unavailable) {}
 
   public RecordPage page(Search input) {
-    Topic topic = new TopicView(desk, principal).find(input.topic);
-    desk.require(principal, READ, TOPIC, input.topic);
+    Topic topic = topics.find(input.topic);
+    authorizer.require(principal, READ, TOPIC, input.topic);
     List<PartitionRegistration> partitions = TopicView.partitionsOf(topic, input.partition);
     validate(input, partitions.size());
     Map<Integer, Long> positions = new TreeMap<>();
@@ -85,10 +87,10 @@ public record RecordView(ConsoleBackend desk, HttpPrincipal principal) {
           .add(from);
     }
     int limit = requireNonNullElse(input.limit, DEFAULT_LIMIT);
-    Map<Integer, RecordsQuery> queries = new HashMap<>();
+    Map<Integer, RecordsQuery> queryByBroker = new HashMap<>();
     byLeader.forEach(
         (leader, from) ->
-            queries.put(
+            queryByBroker.put(
                 leader,
                 new RecordsQuery(
                     input.topic,
@@ -100,7 +102,7 @@ public record RecordView(ConsoleBackend desk, HttpPrincipal principal) {
                     RecordsQuery.PREVIEW_BYTES)));
     RecordSearchResult found =
         RecordSearchResult.merge(
-            List.copyOf(desk.askEach(principal, queries).values()), limit, input.latest);
+            List.copyOf(queries.sendEach(principal, queryByBroker).values()), limit, input.latest);
     Set<Integer> unavailable = new TreeSet<>(positions.keySet());
     for (PartitionOffset next : found.next()) {
       positions.put(next.partition(), next.offset());
@@ -145,7 +147,7 @@ public record RecordView(ConsoleBackend desk, HttpPrincipal principal) {
   }
 
   public RecordDetail describe(RecordId input) {
-    Topic topic = new TopicView(desk, principal).find(input.topic);
+    Topic topic = topics.find(input.topic);
     int leader = TopicView.leaderOf(topic, TopicView.partitionsOf(topic, input.partition).get(0));
     var query =
         new RecordsQuery(
@@ -156,7 +158,7 @@ public record RecordView(ConsoleBackend desk, HttpPrincipal principal) {
             "",
             1,
             RecordsQuery.MAX_SINGLE_RECORD_BYTES);
-    return desk.ask(leader, principal, query).records().stream()
+    return queries.send(leader, principal, query).records().stream()
         .filter(record -> record.offset() == input.offset)
         .findAny()
         .orElseThrow(

@@ -5,12 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
+import dev.odradek.platform.Clock;
 import dev.odradek.protocol.compression.Compression;
 import dev.odradek.protocol.record.BatchBuilder;
 import dev.odradek.protocol.record.BatchView;
-import dev.odradek.server.console.query.ConsoleBackend;
 import dev.odradek.server.console.query.PartitionOffset;
 import dev.odradek.server.console.query.ProduceCommand;
+import dev.odradek.server.console.query.QueryClient;
 import dev.odradek.server.http.HttpApiException;
 import dev.odradek.server.http.HttpPrincipal;
 import dev.odradek.server.json.SchemaName;
@@ -24,7 +25,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** Produces one record, through the leader of its partition. */
-public record RecordWriter(ConsoleBackend desk, HttpPrincipal principal) {
+public record RecordWriter(
+    QueryClient queries, TopicView topics, Clock clock, HttpPrincipal principal) {
   public enum Encoding {
     TEXT,
     BASE64,
@@ -63,7 +65,7 @@ public record RecordWriter(ConsoleBackend desk, HttpPrincipal principal) {
   }
 
   public PartitionOffset write(NewRecord input) {
-    Topic topic = new TopicView(desk, principal).find(input.topic);
+    Topic topic = topics.find(input.topic);
     byte[] key = input.decode(input.key, "key");
     List<PartitionRegistration> candidates = TopicView.partitionsOf(topic, input.partition);
     int choice = key == null ? ThreadLocalRandom.current().nextInt() : Murmur2.hash(key);
@@ -77,9 +79,9 @@ public record RecordWriter(ConsoleBackend desk, HttpPrincipal principal) {
     }
     BatchView batch =
         new BatchBuilder(Compression.NONE)
-            .add(desk.clock().wallMs(), key, input.decode(input.value, "value"), headers)
+            .add(clock.wallMs(), key, input.decode(input.value, "value"), headers)
             .build();
-    return desk.ask(
+    return queries.send(
         TopicView.leaderOf(topic, partition),
         principal,
         new ProduceCommand(

@@ -21,7 +21,7 @@ import dev.odradek.protocol.message.IncrementalAlterConfigsRequest;
 import dev.odradek.protocol.message.IncrementalAlterConfigsRequest.AlterableConfig;
 import dev.odradek.protocol.message.IncrementalAlterConfigsResponse;
 import dev.odradek.protocol.wire.Message;
-import dev.odradek.server.console.query.ConsoleBackend;
+import dev.odradek.server.console.query.InternalRequestSender;
 import dev.odradek.server.console.query.ProtocolDescriptions;
 import dev.odradek.server.http.HttpApiException;
 import dev.odradek.server.http.HttpPrincipal;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Creates, configures and deletes topics, through the handlers that serve Kafka's admin clients.
  */
-public record TopicOperations(ConsoleBackend desk, HttpPrincipal principal) {
+public record TopicOperations(InternalRequestSender requests, HttpPrincipal principal) {
   private static final byte TOPIC_RESOURCE = 2;
   private static final byte SET = 0;
   private static final byte DELETE = 1;
@@ -81,7 +81,7 @@ public record TopicOperations(ConsoleBackend desk, HttpPrincipal principal) {
                 ApiKey.CREATE_TOPICS,
                 new CreateTopicsRequest()
                     .topics(List.of(topic))
-                    .timeoutMs(ConsoleBackend.WRITE_TIMEOUT_MS),
+                    .timeoutMs(InternalRequestSender.WRITE_TIMEOUT_MS),
                 CreateTopicsResponse.class)
             .topics()
             .get(0);
@@ -166,6 +166,6 @@ public record TopicOperations(ConsoleBackend desk, HttpPrincipal principal) {
   }
 
   private <R> R send(ApiKey api, Message request, Class<R> response) {
-    return desk.send(principal, api, api.highestVersion(), request, response);
+    return requests.send(principal, api, api.highestVersion(), request, response);
   }
 }

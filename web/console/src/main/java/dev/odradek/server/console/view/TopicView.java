@@ -14,8 +14,10 @@ import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.security.ResourceType;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.server.authorizer.Permissions;
-import dev.odradek.server.console.query.ConsoleBackend;
+import dev.odradek.server.console.query.ConsoleAuthorizer;
 import dev.odradek.server.console.query.LogOffsetsQuery;
+import dev.odradek.server.console.query.MetadataReader;
+import dev.odradek.server.console.query.QueryClient;
 import dev.odradek.server.http.HttpApiException;
 import dev.odradek.server.http.HttpPrincipal;
 import dev.odradek.server.json.SchemaName;
@@ -29,7 +31,11 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Lists topics, and describes their partitions and replicas. */
-public record TopicView(ConsoleBackend desk, HttpPrincipal principal) {
+public record TopicView(
+    ConsoleAuthorizer authorizer,
+    MetadataReader metadata,
+    QueryClient queries,
+    HttpPrincipal principal) {
   public record Search(
       @Nullable String search,
       boolean internal,
@@ -77,8 +83,8 @@ public record TopicView(ConsoleBackend desk, HttpPrincipal principal) {
    * not describe it.
    */
   Topic find(String name) {
-    desk.require(principal, DESCRIBE, TOPIC, name);
-    Topic topic = desk.latest().topic(name);
+    authorizer.require(principal, DESCRIBE, TOPIC, name);
+    Topic topic = metadata.latest().topic(name);
     if (topic == null) {
       throw new HttpApiException(
           UNKNOWN_TOPIC_OR_PARTITION,
@@ -111,10 +117,10 @@ public record TopicView(ConsoleBackend desk, HttpPrincipal principal) {
   }
 
   public TopicList list(Search input) {
-    Permissions permissions = desk.rightsOf(principal);
+    Permissions permissions = authorizer.permissionsOf(principal);
     Predicate<String> matchesSearch = Paging.containing(input.search);
     List<Topic> all =
-        desk.latest().topics().values().stream()
+        metadata.latest().topics().values().stream()
             .filter(
                 topic ->
                     (input.internal || !Topic.isInternal(topic.name()))
@@ -124,7 +130,7 @@ public record TopicView(ConsoleBackend desk, HttpPrincipal principal) {
             .toList();
     List<Topic> page = Paging.of(input.offset, input.limit).slice(all);
     Map<TopicPartition, LogOffsetsQuery.ReplicaLog> logs =
-        new LogOffsetsQuery(page.stream().map(Topic::name).toList()).ofLeaders(desk, principal);
+        LeaderLogs.of(page.stream().map(Topic::name).toList(), queries, principal);
     return new TopicList(
         all.size(), page.stream().map(topic -> summarize(topic, logs::get)).toList());
   }
@@ -140,7 +146,9 @@ public record TopicView(ConsoleBackend desk, HttpPrincipal principal) {
     // Kafka's DescribeLogDirs also shows sizes only to those who may describe the cluster.
     boolean showsSize =
         areAllKnown
-            && desk.rightsOf(principal).permits(DESCRIBE, CLUSTER, ResourceType.CLUSTER_NAME);
+            && authorizer
+                .permissionsOf(principal)
+                .permits(DESCRIBE, CLUSTER, ResourceType.CLUSTER_NAME);
     return new TopicSummary(
         topic.name(),
         Topic.isInternal(topic.name()),
@@ -157,7 +165,8 @@ public record TopicView(ConsoleBackend desk, HttpPrincipal principal) {
   public TopicDetail describe(PartitionPage input) {
     Topic topic = find(input.topic);
     Map<Integer, Map<Integer, LogOffsetsQuery.ReplicaLog>> byPartition = new HashMap<>();
-    desk.askAll(principal, new LogOffsetsQuery(List.of(topic.name())))
+    queries
+        .broadcast(principal, new LogOffsetsQuery(List.of(topic.name())))
         .forEach(
             (broker, result) ->
                 result

@@ -1,4 +1,4 @@
-package dev.odradek.server.console.query;
+package dev.odradek.server.console;
 
 import static dev.odradek.metadata.security.AclOperation.CLUSTER_ACTION;
 import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
@@ -7,6 +7,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.protocol.message.EnvelopeRequest;
 import dev.odradek.protocol.message.EnvelopeResponse;
+import dev.odradek.server.console.query.QueryEnvelope;
 import dev.odradek.server.request.ApiHandler;
 import dev.odradek.server.request.RequestContext;
 import java.util.concurrent.CompletableFuture;
@@ -16,7 +17,7 @@ import java.util.concurrent.Executor;
  * Envelope, v0, which is not advertised. Kafka forwards admin requests to its controller in it.
  * Here it carries the console's queries between brokers.
  */
-public record EnvelopeHandler(CompletableFuture<ConsoleBackend> desk, Executor threads)
+public record EnvelopeHandler(CompletableFuture<ConsoleBackend> backend, Executor executor)
     implements ApiHandler<EnvelopeRequest> {
   private static final int MAX_QUERY_BYTES = 8 << 20;
 
@@ -30,6 +31,7 @@ public record EnvelopeHandler(CompletableFuture<ConsoleBackend> desk, Executor t
       return completedFuture(new EnvelopeResponse().errorCode(MESSAGE_TOO_LARGE));
     }
     context.exemptFromQuotas();
-    return desk.thenApplyAsync(ready -> QueryEnvelope.answer(request, ready), threads);
+    return backend.thenApplyAsync(
+        ready -> QueryEnvelope.serve(request, ready.queryDispatcher()), executor);
   }
 }
