@@ -94,9 +94,8 @@ final class BrokerIncarnation {
               return resumeSignal.join();
             });
     int epoch = blocked.join();
-    environment.resignController(
-        // A paused controller could not react to any other fault until the pause ended.
-        broker.id());
+    // A paused controller could not react to any other fault until the pause ended.
+    environment.resignController(broker.id());
     sessionExpiry =
         environment.clock.schedule(
             config.get(ZOOKEEPER_SESSION_TIMEOUT_MS),

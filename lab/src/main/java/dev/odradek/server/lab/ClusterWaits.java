@@ -110,10 +110,10 @@ public final class ClusterWaits {
     return found.isEmpty() ? null : String.join("; ", found) + ".";
   }
 
-  private static void requireCount(int count, String things) {
+  private static void requireCount(int count, String noun) {
     if (count < 0) {
       throw new IllegalArgumentException(
-          "Cannot wait for %d %s. Give 0 or more.".formatted(count, things));
+          "Cannot wait for %d %s. Give 0 or more.".formatted(count, noun));
     }
   }
 }

@@ -136,20 +136,21 @@ final class TestClusterEnvironment implements AutoCloseable {
   }
 
   BrokerConfig configOf(int id) {
-    var own = new BrokerConfig(propertiesOf(id));
+    var brokerConfig = new BrokerConfig(propertiesOf(id));
     if (ports.isEmpty()) {
-      return own;
+      return brokerConfig;
     }
     List<Endpoint> endpoints =
-        new ArrayList<>(own.listeners().stream().map(ListenerConfig::bound).toList());
+        new ArrayList<>(brokerConfig.listeners().stream().map(ListenerConfig::bound).toList());
     endpoints.set(0, endpoints.get(0).withPort(ports.get(id - 1)));
     return configOf(id, endpoints);
   }
 
   BrokerConfig configOf(int id, List<Endpoint> endpoints) {
-    Map<String, String> own = propertiesOf(id);
-    own.put(LISTENERS.name(), endpoints.stream().map(Endpoint::toString).collect(joining(",")));
-    return new BrokerConfig(own);
+    Map<String, String> properties = propertiesOf(id);
+    properties.put(
+        LISTENERS.name(), endpoints.stream().map(Endpoint::toString).collect(joining(",")));
+    return new BrokerConfig(properties);
   }
 
   private Map<String, String> propertiesOf(int id) {

@@ -158,8 +158,7 @@ record TestControlOperations(TestCluster cluster, Supplier<ConsoleBackend> conso
         });
   }
 
-  @SuppressWarnings(
-      "AssertionFailureIgnored") // The test cluster reports a timeout as an AssertionError.
+  @SuppressWarnings("AssertionFailureIgnored") // A wait times out with an AssertionError.
   private <I extends Record, O extends Record> ApiOperation<I, O> operation(
       String route, String summary, Class<I> input, Class<O> output, Function<I, O> action) {
     return new ApiOperation<>(
@@ -180,15 +179,15 @@ record TestControlOperations(TestCluster cluster, Supplier<ConsoleBackend> conso
   }
 
   private void injectFault(BrokerFault input) {
-    TestBroker node = cluster.brokers().get(input.broker);
+    TestBroker broker = cluster.brokers().get(input.broker);
     switch (input.fault) {
-      case KILL, KILL_AND_LOSE_UNSYNCED -> node.kill(input.fault != Fault.KILL);
-      case STOP -> node.stop();
-      case RESTART -> node.restart();
-      case PAUSE -> node.pause();
-      case STALL -> node.stall();
-      case RESUME -> node.resume();
-      case FILL_DISK, FREE_DISK -> node.setDiskFull(input.fault == Fault.FILL_DISK);
+      case KILL, KILL_AND_LOSE_UNSYNCED -> broker.kill(input.fault != Fault.KILL);
+      case STOP -> broker.stop();
+      case RESTART -> broker.restart();
+      case PAUSE -> broker.pause();
+      case STALL -> broker.stall();
+      case RESUME -> broker.resume();
+      case FILL_DISK, FREE_DISK -> broker.setDiskFull(input.fault == Fault.FILL_DISK);
     }
   }
 

@@ -74,7 +74,13 @@ class StaticStateTest {
         .containsExactlyInAnyOrder(
             // The scans of all brokers in a JVM share its heap and its cores, so they share one
             // limit.
-            "RecordsQuery.SCAN_PERMITS",
+            "RecordsQueryHandler.SCAN_PERMITS",
+            // Jackson's readers and writers have a fixed configuration, and cache only what they
+            // have learned about classes.
+            "JsonCodec.READER",
+            "JsonCodec.WRITER",
+            "JsonBinder.LENIENT",
+            "JsonBinder.STRICT",
             // These are filled while their class is initialized, and are only read afterwards.
             "BrokerConfigKeys.DEF",
             "SecurityConfigKeys.DEF",

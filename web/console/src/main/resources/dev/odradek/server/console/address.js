@@ -1,4 +1,4 @@
-// Every view has its address, after the # of the URL.
+// The current page and its query are kept after the # of the URL, so every view can be linked to.
 import { queryOf } from './api.js';
 
 export function currentAddress() {
@@ -6,14 +6,14 @@ export function currentAddress() {
   return { where, query: Object.fromEntries(new URLSearchParams(query)) };
 }
 
-/** A link to this view with some of its fields changed. */
+/** Returns a link to the current page with some query fields changed. */
 export function linkWith(changes) {
   const { where, query } = currentAddress();
   return `#${where}${queryOf({ ...query, ...changes })}`;
 }
 
-/** Changes them without a step in the history, as typing would leave one for each letter. */
+/** Changes query fields without a new history entry, which typing would otherwise add for each letter. */
 export const refine = changes => location.replace(linkWith(changes));
 
-/** Has the page load its data again now. */
+/** Makes the current page reload its data at once. */
 export const reload = () => dispatchEvent(new Event('reload'));

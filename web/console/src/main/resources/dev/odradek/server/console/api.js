@@ -1,9 +1,9 @@
-// The only way from the console to the broker.
+// Calls the broker's JSON API. All of the console's API requests go through here.
 
-/** A tag for paths: path`/topics/${name}` keeps the name one step, whatever it holds. */
+/** A template tag that escapes values: in path`/topics/${name}`, any name stays one path segment. */
 export const path = (parts, ...names) => String.raw(parts, ...names.map(encodeURIComponent));
 
-/** Leaves out the fields that are empty. */
+/** Returns a query string of the fields that are not empty. */
 export function queryOf(fields) {
   const given = Object.entries(fields).filter(([, value]) => ![undefined, null, '', false].includes(value));
   return given.length ? `?${new URLSearchParams(given)}` : '';
@@ -12,7 +12,7 @@ export function queryOf(fields) {
 export async function send(method, where, body) {
   let response;
   try {
-    // Without a login that the address bar may have, which fetch refuses.
+    // The page's URL may contain credentials, which fetch rejects, so the base is rebuilt without them.
     const url = new URL(`api/v1${where}`, location.origin + location.pathname);
     response = await fetch(url, { method, body: body && JSON.stringify(body), signal: AbortSignal.timeout(30_000) });
   } catch {

@@ -37,7 +37,7 @@ function pageAt(where) {
   for (const [route, page] of Object.entries(ROUTES)) {
     const match = where.match(`^${route.replaceAll('*', '([^/]*)')}$`);
     if (match) {
-      // Unlike decodeURIComponent, it takes any escape.
+      // Unlike decodeURIComponent, URLSearchParams does not throw on a malformed escape.
       return page(...match.slice(1).map(step => new URLSearchParams(`=${step.replace(/[+&]/g, encodeURIComponent)}`).get('')));
     }
   }
@@ -71,7 +71,7 @@ async function refresh() {
   if (ownRound !== round) {
     return;
   }
-  // While the broker is away, what was last seen stays, under a warning.
+  // While the broker is unreachable, the last data stays on the page under a warning.
   const { failure } = outcome;
   shown.data = failure?.status === 404 || failure?.status === 403 ? undefined : (outcome.data ?? shown.data);
   render(

@@ -1,4 +1,4 @@
-// Keys, values and headers, as text, JSON or hex.
+// Renders keys, values and headers as text, JSON or hex.
 import { html } from './lib/lit-html.js';
 import { faint } from './parts.js';
 
@@ -17,7 +17,7 @@ function hexDump(raw) {
   }).join('\n');
 }
 
-/** Null if it is not JSON. It moves only the spaces, as printing what was parsed would round large numbers. */
+/** Returns JSON text indented, or null if it is not JSON. Only whitespace changes, because parsing and printing would round large numbers. */
 function indented(text) {
   try {
     JSON.parse(text);
@@ -34,8 +34,8 @@ function indented(text) {
 const isHex = (bytes, format) => format === 'hex' || (!format && bytes.text === undefined);
 const absent = bytes => (!bytes ? faint('null') : bytes.sizeBytes === 0 && faint('empty'));
 
-/** Its beginning, for a cell. */
-export const glimpse = (bytes, format) => absent(bytes) || html`<code class=${format === 'json' ? 'spread' : 'line'}>${
+/** Renders the beginning of a key or a value, for a table cell. */
+export const preview = (bytes, format) => absent(bytes) || html`<code class=${format === 'json' ? 'spread' : 'line'}>${
   isHex(bytes, format) ? hexOf(rawOf(bytes).subarray(0, 100)) : (format === 'json' && indented(textOf(bytes))) || textOf(bytes)}${
   bytes.isCut ? '…' : ''}</code>`;
 

@@ -1,4 +1,4 @@
-// A line chart of the last minutes. The samples are taken here, while a page is open.
+// A line chart of the last minutes. The browser takes the samples while a page is open, because the broker keeps no history.
 import { html } from './lib/lit-html.js';
 import uPlot from './lib/uPlot.esm.js';
 
@@ -8,7 +8,7 @@ const HEIGHT = 180;
 const darkness = matchMedia('(prefers-color-scheme: dark)');
 const colour = name => () => getComputedStyle(document.documentElement).getPropertyValue(name);
 
-/** Each sample is a time in seconds, and a value for each line. */
+/** Appends a sample and drops the old ones. A sample is a time in seconds, then a value for each line. */
 export const withSample = (samples, ms, ...values) =>
   [...samples.filter(([seconds]) => seconds > ms / 1000 - KEPT_SECONDS && seconds < ms / 1000), [ms / 1000, ...values]];
 

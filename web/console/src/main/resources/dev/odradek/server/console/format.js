@@ -1,4 +1,4 @@
-// Numbers and times, as people read them. What is not known is a dash.
+// Formats numbers and times for display. An unknown value is shown as a dash.
 const UNKNOWN = '–';
 const exact = new Intl.NumberFormat('en');
 const brief = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
@@ -17,7 +17,7 @@ export function size(bytes) {
 
 export const duration = micros => (micros < 1e6 ? `${Number((micros / 1000).toPrecision(2))} ms` : `${(micros / 1e6).toFixed(1)} s`);
 
-/** In the reader's zone. A record's time may be any number. */
+/** Formats a timestamp in the browser's time zone. A producer can set any number, so an invalid one is shown as it is. */
 export function time(ms) {
   const local = new Date(ms - new Date(ms).getTimezoneOffset() * 60_000);
   return ms < 0 || Number.isNaN(local.getTime()) ? String(ms) : local.toISOString().replace('T', ' ').replace('Z', '');

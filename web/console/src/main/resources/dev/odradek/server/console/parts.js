@@ -1,4 +1,4 @@
-// The pieces that several pages are made of. lit-html writes every value as text.
+// Components that several pages share. lit-html inserts every value as text, never as HTML.
 import { html, nothing } from './lib/lit-html.js';
 import { linkWith, refine } from './address.js';
 import { path } from './api.js';
@@ -26,7 +26,7 @@ export const tabs = (current, links) => html`
 export const figures = pairs => html`
   <dl class="figures">${Object.entries(pairs).map(([name, value]) => html`<div><dt>${name}</dt><dd>${value}</dd></div>`)}</dl>`;
 
-/** Each column is its title, a function from a row to its cell, and perhaps a class. */
+/** Renders a table. Each column is [title, function from a row to its cell, optional CSS class]. */
 export const table = (label, rows, columns) => html`
   <div class="scroller" role="region" aria-label=${label} tabindex="0">
     <table>
@@ -48,13 +48,13 @@ export function pager(total, query) {
 
 let typing;
 
-/** The others are the fields that a new search resets. */
+/** Renders a search box. A new search also sets the query fields in `others`. */
 export function searchBox(label, query, others = { offset: '' }) {
   const onInput = ({ target }) => {
     clearTimeout(typing);
     typing = setTimeout(() => target.isConnected && refine({ ...others, search: target.value }), 200);
   };
-  // As an attribute, the value never writes over what is being typed.
+  // The value is bound as an attribute, not a property, so a refresh never overwrites what is being typed.
   return html`<input type="search" aria-label=${label} placeholder=${label} maxlength="200" value=${query.search ?? ''} @input=${onInput}>`;
 }
 
@@ -65,7 +65,7 @@ export const choice = (name, options, current, onChange = nothing) => html`
 
 export const field = (label, input, hint = nothing) => html`<label><span>${label}</span>${input}<small>${hint}</small></label>`;
 
-/** A button that opens a form. It stays open, with the reason, if its action fails. */
+/** Renders a button that opens a form. If the action fails, the form stays open and shows the error. */
 export function formButton({ opener, title, fields, submit, action, mood = '' }) {
   const open = ({ currentTarget }) => {
     const dialog = currentTarget.nextElementSibling;

@@ -127,9 +127,8 @@ final class HttpAuthFilter {
         new HttpAuthenticator(
             listenerSecurity(),
             request.tlsSession() == null && !request.remoteAddress().isLoopbackAddress());
-    if (authenticator
-        // The response has no challenge, so a browser does not prompt for the password.
-        .needsTls()) {
+    if (authenticator.needsTls()) {
+      // The response has no challenge, so a browser does not prompt for the password.
       throw WebResponse.error(
               403,
               "TLS_REQUIRED",

@@ -63,10 +63,8 @@ final class HttpChannelInitializer {
                 @Override
                 protected SslHandler newSslHandler(ChannelHandlerContext context, SslContext ssl) {
                   SslHandler handler = super.newSslHandler(context, ssl);
-                  handler.setHandshakeTimeoutMillis(
-                      // HttpConnectionHandler has a deadline of its own, which is longer than
-                      // Netty's.
-                      0);
+                  // HttpConnectionHandler has its own, longer deadline.
+                  handler.setHandshakeTimeoutMillis(0);
                   return handler;
                 }
               });

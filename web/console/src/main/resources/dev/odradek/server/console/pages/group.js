@@ -8,7 +8,7 @@ import { stateOf } from './groups.js';
 
 const TARGETS = [['earliest', 'The oldest record'], ['latest', 'The end'], ['offset', 'An offset'], ['timestamp', 'A time']];
 
-/** Each group's lag, from when its page was first opened. */
+/** The samples of each group's lag, since its page was first opened. */
 const histories = new Map();
 
 const resetting = group => formButton({

@@ -7,14 +7,14 @@ import { badge, empty, faint, figures, heading, table } from '../parts.js';
 const MOODS = { up: 'good', stopping: 'warn', silent: 'bad', down: 'bad' };
 const SHOWN_AILMENTS = 6;
 
-// They outlast the page, so that coming back finds the charts as they were.
+// The samples outlive the page, so that the charts keep their history when the user comes back.
 let last;
 let bytes = [];
 let records = [];
 
 function sample(cluster) {
   const seconds = (cluster.timestamp - last?.timestamp) / 1000;
-  // A broker that has just come, or has restarted, adds nothing.
+  // A broker that has just joined or restarted has no comparable counter, and adds nothing to the rate.
   const rate = name => cluster.brokers.reduce((sum, { id, vitals }) =>
     sum + Math.max(0, vitals?.[name] - last.brokers.find(each => each.id === id)?.vitals?.[name] || 0), 0) / seconds;
   if (seconds < 1) {

@@ -1,21 +1,21 @@
 import { html, nothing } from '../lib/lit-html.js';
 import { linkWith, refine, reload } from '../address.js';
 import { get, path } from '../api.js';
-import { FORMATS, glimpse } from '../bytes.js';
+import { FORMATS, preview } from '../bytes.js';
 import { count, counted, size, time } from '../format.js';
 import { PAGE_SIZE, badge, choice, empty, searchBox, table } from '../parts.js';
 import { topicFrame } from './topic.js';
 
 const STARTS = [['latest', 'Newest'], ['earliest', 'Oldest'], ['offset', 'From an offset'], ['time', 'From a time']];
-const FATES = { aborted: 'bad', undecided: 'warn' };
+const TRANSACTION_MOODS = { aborted: 'bad', undecided: 'warn' };
 const TAIL_LENGTH = 200;
 
-/** A search goes on by itself for so many requests, and then waits to be asked. */
+/** A search continues by itself for this many requests, and then waits for the user. */
 const SEARCH_ROUNDS = 20;
 
-export const fateOf = record => (record.transaction in FATES ? badge(record.transaction, FATES[record.transaction]) : nothing);
+export const transactionBadge = record => (record.transaction in TRANSACTION_MOODS ? badge(record.transaction, TRANSACTION_MOODS[record.transaction]) : nothing);
 
-/** A search that says no more begins with the oldest. */
+/** Returns where to start reading. By default, a search starts at the oldest record and browsing at the newest. */
 const startOf = query => (query.live ? 'latest' : (query.from ?? (query.search ? 'earliest' : 'latest')));
 
 function requestFor(query) {
@@ -51,9 +51,9 @@ const list = (topic, records, format) => table('Records', records, [
   ['Time', record => time(record.timestamp), 'tight faint'],
   ['Partition', record => record.partition, 'number'],
   ['Offset', record => html`<a href=${path`#/topics/${topic}/records/${record.partition}/${record.offset}`}>${record.offset}</a>`, 'number'],
-  ['Key', record => glimpse(record.key, format), 'key'],
-  ['Value', record => html`<div class="value ${record.transaction}">${fateOf(record)} ${
-    record.isIncomplete && !record.headers.length ? 'Too large to show' : glimpse(record.value, format)}</div>`, 'rest'],
+  ['Key', record => preview(record.key, format), 'key'],
+  ['Value', record => html`<div class="value ${record.transaction}">${transactionBadge(record)} ${
+    record.isIncomplete && !record.headers.length ? 'Too large to show' : preview(record.value, format)}</div>`, 'rest'],
   ['Headers', record => record.headers.length || '', 'number'],
   ['Size', record => size(record.sizeBytes), 'number'],
 ]);
@@ -72,14 +72,14 @@ function nothingFound(topic, query, found) {
     : empty('No records here', 'Choose an earlier start, or another partition.');
 }
 
-/** Asks again about the records whose transactions were undecided, a partition at a time. */
-async function withFates(topic, records) {
+/** Fetches the records of undecided transactions again, for one partition in each call. */
+async function refreshUndecided(topic, records) {
   const first = records.find(record => record.transaction === 'undecided');
   const again = first && (await get(path`/topics/${topic}/records`, { partition: first.partition, offset: first.offset, limit: TAIL_LENGTH }));
   return records.map(record => again?.records.find(each => each.partition === record.partition && each.offset === record.offset) ?? record);
 }
 
-/** By time, but each list in its own order, as a partition's times may go back. */
+/** Merges two lists by timestamp. Sorting would break a partition's offset order, because its timestamps can decrease. */
 function interleave(ones, others) {
   const rest = [...others];
   const before = one => rest.splice(0, rest.concat(one).findIndex(other => other.partition === one.partition || other.timestamp >= one.timestamp));
@@ -90,7 +90,7 @@ async function readOn(topic, earlier, query) {
   const isLatest = startOf(query) === 'latest';
   const limit = isLatest ? PAGE_SIZE : PAGE_SIZE - earlier.records.length;
   const page = await get(path`/topics/${topic}/records`, { ...requestFor(query), cursor: earlier.cursor, limit });
-  const known = await withFates(topic, earlier.records);
+  const known = await refreshUndecided(topic, earlier.records);
   const records = (isLatest && earlier.goesOn ? interleave(known, page.records) : [...known, ...page.records]).slice(query.live ? -TAIL_LENGTH : -PAGE_SIZE);
   const rounds = earlier.rounds + 1;
   const goesOn = !page.isAtEnd && !page.unavailable.length && (isLatest || records.length < PAGE_SIZE) && rounds < SEARCH_ROUNDS;

@@ -1,4 +1,4 @@
-// What a topic's three views have in common.
+// The heading, tabs and actions that a topic's three pages share.
 import { html } from '../lib/lit-html.js';
 import { path, send } from '../api.js';
 import { count, size } from '../format.js';
