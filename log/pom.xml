@@ -13,6 +13,10 @@
   <artifactId>odradek-log</artifactId>
   <description>One partition's files: segments, indexes, epochs, producer state and recovery</description>
 
+  <properties>
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.odradek</groupId>

@@ -13,6 +13,10 @@
   <artifactId>odradek-metadata</artifactId>
   <description>The metadata store, the cluster snapshot, the controller and topic settings</description>
 
+  <properties>
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.odradek</groupId>

@@ -14,6 +14,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -64,6 +65,7 @@ class LeakTest extends ClusterTestBase {
   }
 
   @Test
+  @Tag("slow")
   void fiveHundredClustersInARowLeaveNothing() {
     assertNothingIsLeftBy(
         () -> IntStream.range(0, 500).forEach(i -> useCluster(i % 50 == 0 ? 3 : 1, any -> {})));
