@@ -366,7 +366,7 @@ public final class Partition {
   }
 
   /** Returns the waits for what was appended in leader epoch {@code epoch}. */
-  public ReplicationWait assurance(int epoch, long timeoutMs) {
+  public ReplicationWait replicationWait(int epoch, long timeoutMs) {
     return new ReplicationWait(this, epoch, timeoutMs);
   }
 

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A topic's config, in the forms that a partition and its log need. */
 public record PartitionConfig(
-    BatchValidationConfig batchRules,
+    BatchValidationConfig batchValidation,
     LogConfig log,
     CleanupPolicy cleanup,
     boolean hasRetention,

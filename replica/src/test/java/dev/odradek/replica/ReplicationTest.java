@@ -122,7 +122,9 @@ class ReplicationTest {
     AppendResult appended =
         partition.append(batch, VerificationGuard.UNVERIFIED, partition.leaderEpoch(), true);
     return appended.error() == NONE
-        ? partition.assurance(partition.leaderEpoch(), 1000).whenCommitted(appended.nextOffset())
+        ? partition
+            .replicationWait(partition.leaderEpoch(), 1000)
+            .whenCommitted(appended.nextOffset())
         : completedFuture(appended.error());
   }
 

@@ -162,7 +162,7 @@ public final class TestLeaders {
                       .toList();
               ahead.forEach(
                   each ->
-                      each.assurance(each.leaderEpoch(), PROPAGATION_TIMEOUT.toMillis())
+                      each.replicationWait(each.leaderEpoch(), PROPAGATION_TIMEOUT.toMillis())
                           .whenLeadershipConfirmed());
               return !ahead.isEmpty();
             });

@@ -20,7 +20,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Creates topics, adds partitions and deletes topics. Results are in the order of the request. */
-public record TopicAdmin(Cluster cluster, TopicCreationConfig policy) {
+public record TopicAdmin(Cluster cluster, TopicCreationConfig creationConfig) {
   private static final Logger LOG = LoggerFactory.getLogger(TopicAdmin.class);
   private static final long REMOVAL_WAIT_MS = 500;
 
@@ -39,7 +39,10 @@ public record TopicAdmin(Cluster cluster, TopicCreationConfig policy) {
             }
             warnOfIneffectiveConfigs(
                 "Topic " + topic.name(),
-                policy.currentDefaults().overriddenBy(topic.configs()).overridesWithoutEffect());
+                creationConfig
+                    .currentDefaults()
+                    .overriddenBy(topic.configs())
+                    .overridesWithoutEffect());
           }
           return topic;
         });
@@ -81,7 +84,8 @@ public record TopicAdmin(Cluster cluster, TopicCreationConfig policy) {
         .change(
             (store, snapshot) -> {
               var planner =
-                  new TopicPlanner(snapshot, policy, () -> BrokerZNodes.everRegistered(store));
+                  new TopicPlanner(
+                      snapshot, creationConfig, () -> BrokerZNodes.everRegistered(store));
               List<TopicResult> results = new ArrayList<>();
               for (T item : items) {
                 try {

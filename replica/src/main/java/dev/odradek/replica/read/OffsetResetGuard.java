@@ -29,7 +29,7 @@ public final class OffsetResetGuard {
    */
   public static CompletableFuture<ErrorCode> confirmLeader(Partition partition, int leaderEpoch) {
     return partition
-        .assurance(leaderEpoch, ROUND_TIMEOUT_MS)
+        .replicationWait(leaderEpoch, ROUND_TIMEOUT_MS)
         .whenLeadershipConfirmed()
         .thenApply(error -> error == NONE ? NONE : NOT_LEADER_OR_FOLLOWER);
   }

@@ -112,7 +112,7 @@ public final class TestControlServer implements HttpBackend {
   }
 
   private ConsoleBackend console() {
-    return responsiveBroker().desk();
+    return responsiveBroker().consoleBackend();
   }
 
   @Override

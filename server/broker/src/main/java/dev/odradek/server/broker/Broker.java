@@ -317,10 +317,10 @@ public final class Broker implements AutoCloseable, HttpBackend {
 
   @Override
   public List<HttpMount> mounts() {
-    return ConsoleMounts.of(this::desk, List.of());
+    return ConsoleMounts.of(this::consoleBackend, List.of());
   }
 
-  public ConsoleBackend desk() {
+  public ConsoleBackend consoleBackend() {
     return core.consoleBackend();
   }
 

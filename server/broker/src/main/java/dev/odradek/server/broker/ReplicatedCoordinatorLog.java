@@ -83,7 +83,7 @@ record ReplicatedCoordinatorLog(
   public ErrorCode append(
       List<? extends CoordinatorRecord> records, @Nullable TxnProducer txnProducer) {
     var batch = new BatchBuilder(Compression.NONE);
-    long remainingBytes = partition.config().batchRules().maxBatchBytes();
+    long remainingBytes = partition.config().batchValidation().maxBatchBytes();
     long nowMs = clock.wallMs();
     for (CoordinatorRecord record : records) {
       byte[] key = record.key();
@@ -113,7 +113,7 @@ record ReplicatedCoordinatorLog(
   @Override
   public CompletableFuture<ErrorCode> whenCommitted() {
     return partition
-        .assurance(leaderEpoch, commitTimeoutMs)
+        .replicationWait(leaderEpoch, commitTimeoutMs)
         .whenCommitted(partition.log().view().logEndOffset());
   }
 
@@ -123,7 +123,9 @@ record ReplicatedCoordinatorLog(
         .thenCompose(
             error ->
                 error == NONE
-                    ? partition.assurance(leaderEpoch, commitTimeoutMs).whenLeadershipConfirmed()
+                    ? partition
+                        .replicationWait(leaderEpoch, commitTimeoutMs)
+                        .whenLeadershipConfirmed()
                     : completedFuture(error));
   }
 }

@@ -206,7 +206,7 @@ final class PartitionWrite {
       return appendValidated(partition, validatedBatch, true);
     }
     ValidationResult validation =
-        new LogValidator(partition.config().batchRules(), version, nowMs)
+        new LogValidator(partition.config().batchValidation(), version, nowMs)
             .validateAndConvert(bytes(), budgetBytes);
     if (validation instanceof Accepted accepted) {
       costBytes = BATCH_COST_BYTES + accepted.decompressedBytes();
@@ -295,14 +295,14 @@ final class PartitionWrite {
     // only missed what the new leader appended.
     if (outOfOrderPartition != null) {
       return outOfOrderPartition
-          .assurance(leaderEpoch, timeoutMs)
+          .replicationWait(leaderEpoch, timeoutMs)
           .whenLeadershipConfirmed()
           .thenApply(this::setErrorIfAny);
     }
     if (partition == null) {
       return completedFuture(response.errorCode());
     }
-    ReplicationWait replicationWait = partition.assurance(leaderEpoch, timeoutMs);
+    ReplicationWait replicationWait = partition.replicationWait(leaderEpoch, timeoutMs);
     return (isAcksAll ? replicationWait.whenCommitted(nextOffset) : replicationWait.whenFlushed())
         .thenApply(this::setErrorIfAny);
   }

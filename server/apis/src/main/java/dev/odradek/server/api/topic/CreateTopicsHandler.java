@@ -112,7 +112,7 @@ record CreateTopicsHandler(TopicAdmin admin) implements ApiHandler<CreateTopicsR
     if (!context.permissions().permits(DESCRIBE_CONFIGS, TOPIC, name)) {
       return response.topicConfigErrorCode(TOPIC_AUTHORIZATION_FAILED);
     }
-    TopicConfig config = admin.policy().currentDefaults().overriddenBy(topic.configs());
+    TopicConfig config = admin.creationConfig().currentDefaults().overriddenBy(topic.configs());
     return response
         .numPartitions(topic.partitions().size())
         .replicationFactor((short) topic.partitions().get(0).replicas().size())

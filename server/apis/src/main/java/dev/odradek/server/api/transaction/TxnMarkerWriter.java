@@ -42,7 +42,7 @@ public record TxnMarkerWriter(ReplicaManager replicas, GroupCoordinator groups) 
     return appended.error() != NONE
         ? completedFuture(appended.error())
         : partition
-            .assurance(leaderEpoch, REPLICATION_TIMEOUT_MS)
+            .replicationWait(leaderEpoch, REPLICATION_TIMEOUT_MS)
             .whenCommitted(appended.nextOffset());
   }
 }
