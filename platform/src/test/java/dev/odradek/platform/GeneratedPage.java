@@ -7,7 +7,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** A page of the docs whose last part comes from the code. -Dupdate.docs rewrites that part. */
+/**
+ * Checks that the generated end of a docs page is up to date. With -Dupdate.docs, it rewrites that
+ * end.
+ */
 public final class GeneratedPage {
   private static final String MARK = "<!-- The rest is generated: mvn verify -Dupdate.docs -->\n";
 

@@ -21,7 +21,7 @@ public final class GroupConfigKeys {
           "consumer.heartbeat.interval.ms",
           int32(1),
           null,
-          "How often a member of a settled group reports.");
+          "How often a member of a stable group sends a heartbeat.");
 
   public static final List<ConfigKey<Integer>> ALL =
       List.of(SESSION_TIMEOUT_MS, HEARTBEAT_INTERVAL_MS);

@@ -91,7 +91,7 @@ public final class TopicConfigKeys {
           "leader.replication.throttled.replicas",
           THROTTLED_REPLICAS,
           "",
-          "The replicas that serve those who catch up no faster than leader.replication.throttled.rate.");
+          "The replicas that, as leaders, send to followers outside the ISR no faster than leader.replication.throttled.rate.");
   public static final ConfigKey<Long> LOCAL_RETENTION_BYTES =
       DEF.define("local.retention.bytes", int64(-2), -2, "");
   public static final ConfigKey<Long> LOCAL_RETENTION_MS =

@@ -55,7 +55,7 @@ public final class BrokerConfigKeys {
           "listeners",
           LIST,
           "PLAINTEXT://localhost:9092",
-          "Where to listen, each as NAME://host:port. No host means every interface, and port 0 any free port.");
+          "The addresses to listen on, each as NAME://host:port. No host means every interface, and port 0 means any free port.");
   public static final ConfigKey<List<String>> ADVERTISED_LISTENERS =
       DEF.define(
           "advertised.listeners",
@@ -72,19 +72,19 @@ public final class BrokerConfigKeys {
           "advertised.host.name",
           STRING,
           null,
-          "The host that clients are told, if advertised.listeners is not set.");
+          "The host that is advertised to clients, if advertised.listeners is not set.");
   public static final ConfigKey<Integer> ADVERTISED_PORT =
       DEF.define(
           "advertised.port",
           int32(1, 0xffff),
           null,
-          "The port that clients are told, if advertised.listeners is not set.");
+          "The port that is advertised to clients, if advertised.listeners is not set.");
   public static final ConfigKey<List<String>> ADVERTISED_LOCALHOST_TO =
       DEF.define(
           "advertised.localhost.to",
           LIST,
           null,
-          "Clients from these IP addresses are told localhost by a listener that advertises no host. Kafka has no such setting.");
+          "A listener that advertises no host advertises localhost to clients from these IP addresses. Kafka has no such setting.");
   public static final ConfigKey<String> INTER_BROKER_LISTENER_NAME =
       DEF.define(
           "inter.broker.listener.name",
@@ -102,13 +102,13 @@ public final class BrokerConfigKeys {
           "process.roles",
           someOf("broker", "controller"),
           null,
-          "What this node is. A controller is a voter of the quorum.");
+          "This node's roles. A controller is a voter of the quorum.");
   public static final ConfigKey<List<String>> CONTROLLER_LISTENER_NAMES =
       DEF.define(
           "controller.listener.names",
           LIST,
           null,
-          "The first is where a voter listens. A broker that runs alone leaves them closed.");
+          "The controller listeners. A voter listens on the first, and a broker that runs alone opens none.");
   public static final ConfigKey<List<String>> CONTROLLER_QUORUM_VOTERS =
       DEF.define(
           "controller.quorum.voters",
@@ -116,13 +116,17 @@ public final class BrokerConfigKeys {
           null,
           "The nodes that keep a cluster's metadata in place of a ZooKeeper, each as id@host:port.");
   public static final ConfigKey<List<String>> CONTROLLER_QUORUM_BOOTSTRAP_SERVERS =
-      DEF.define("controller.quorum.bootstrap.servers", LIST, null, "The same, each as host:port.");
+      DEF.define(
+          "controller.quorum.bootstrap.servers",
+          LIST,
+          null,
+          "The voters as host:port, in place of controller.quorum.voters.");
   public static final ConfigKey<Boolean> CONTROLLER_QUORUM_SHARED =
       DEF.define(
           "controller.quorum.shared",
           BOOLEAN,
           null,
-          "Whether others will join a sole voter that is also a broker. By default they will if a replication factor is above 1 at its first start. Kafka has no such setting.");
+          "Whether other brokers will join a sole voter that is also a broker. By default it is true if a replication factor is above 1 at the voter's first start. Kafka has no such setting.");
   public static final ConfigKey<String> CONTROLLER_QUORUM_SECRET =
       DEF.define(
           "controller.quorum.secret",
@@ -134,7 +138,7 @@ public final class BrokerConfigKeys {
           "controller.quorum.login.required",
           BOOLEAN,
           true,
-          "If it is false, the voters also let in whoever has no login, for as long as it takes to give a running cluster one. Kafka has no such setting.");
+          "If it is false, the voters also accept nodes that do not log in. It is for adding logins to a running cluster. Kafka has no such setting.");
   public static final ConfigKey<String> SASL_MECHANISM_CONTROLLER_PROTOCOL =
       DEF.define(
           "sasl.mechanism.controller.protocol",
@@ -158,13 +162,13 @@ public final class BrokerConfigKeys {
           "http.allowed.hosts",
           LIST,
           null,
-          "Further names by which that listener may be asked for, such as a proxy's.");
+          "Further host names under which the HTTP listener may be reached, such as a proxy's.");
   public static final ConfigKey<String> HTTP_SECURITY_LISTENER_NAME =
       DEF.define(
           "http.security.listener.name",
           STRING,
           null,
-          "The listener whose TLS and logins it has. By default, the best guarded.");
+          "The listener whose TLS and authentication HTTP uses. By default, one that authenticates its clients, and then one with TLS.");
   public static final ConfigKey<Boolean> METRICS_ENABLE =
       DEF.define(
           "metrics.enable",
@@ -182,7 +186,7 @@ public final class BrokerConfigKeys {
           "zookeeper.session.timeout.ms",
           int32(1),
           6000,
-          "How long a broker may be silent before it is taken for dead.");
+          "How long a broker may be silent before its ZooKeeper session expires.");
   public static final ConfigKey<Integer> ZOOKEEPER_CONNECTION_TIMEOUT_MS =
       DEF.define(
           "zookeeper.connection.timeout.ms",
@@ -194,15 +198,19 @@ public final class BrokerConfigKeys {
           "controlled.shutdown.enable",
           BOOLEAN,
           true,
-          "Whether a broker hands its partitions over before it stops.");
+          "Whether a broker moves its partitions' leadership to other brokers before it stops.");
   public static final ConfigKey<Boolean> AUTO_LEADER_REBALANCE_ENABLE =
       DEF.define(
           "auto.leader.rebalance.enable",
           BOOLEAN,
           true,
-          "Whether partitions go back to their first replica by themselves.");
+          "Whether leadership returns to each partition's preferred replica by itself.");
   public static final ConfigKey<Long> LEADER_IMBALANCE_CHECK_INTERVAL_SECONDS =
-      DEF.define("leader.imbalance.check.interval.seconds", int64(1), 300, "How often they do.");
+      DEF.define(
+          "leader.imbalance.check.interval.seconds",
+          int64(1),
+          300,
+          "How often leadership is returned to the preferred replicas.");
   public static final ConfigKey<Long> REPLICA_LAG_TIME_MAX_MS =
       DEF.define(
           "replica.lag.time.max.ms",
@@ -216,37 +224,38 @@ public final class BrokerConfigKeys {
           500,
           "How long a follower's fetch waits for records.");
   public static final ConfigKey<Integer> REPLICA_FETCH_MIN_BYTES =
-      DEF.define("replica.fetch.min.bytes", int32(1), 1, "How much it waits for.");
+      DEF.define(
+          "replica.fetch.min.bytes", int32(1), 1, "The bytes that a follower's fetch waits for.");
   public static final ConfigKey<Integer> REPLICA_FETCH_MAX_BYTES =
       DEF.define(
           "replica.fetch.max.bytes",
           int32(0),
           1 << 20,
-          "The most that it takes of one partition, unless the first batch is larger.");
+          "The most that a follower fetches of one partition, unless the first batch is larger.");
   public static final ConfigKey<Integer> REPLICA_FETCH_RESPONSE_MAX_BYTES =
       DEF.define(
           "replica.fetch.response.max.bytes",
           int32(0),
           10 << 20,
-          "The most that it takes in all, unless the first batch is larger.");
+          "The most that a follower fetches in one request, unless the first batch is larger.");
   public static final ConfigKey<Integer> REPLICA_SOCKET_TIMEOUT_MS =
       DEF.define(
           "replica.socket.timeout.ms",
           int32(1),
           30_000,
-          "How late its answer may be before the follower connects again.");
+          "How late a fetch's response may be before the follower connects again.");
   public static final ConfigKey<Long> LEADER_REPLICATION_THROTTLED_RATE =
       DEF.define(
           "leader.replication.throttled.rate",
           int64(1),
           Long.MAX_VALUE,
-          "Bytes a second that throttled replicas send to those who catch up.");
+          "Bytes a second that throttled leaders send to followers outside the ISR.");
   public static final ConfigKey<Long> FOLLOWER_REPLICATION_THROTTLED_RATE =
       DEF.define(
           "follower.replication.throttled.rate",
           int64(1),
           Long.MAX_VALUE,
-          "Bytes a second that throttled replicas take while they catch up.");
+          "Bytes a second that throttled followers fetch while they are outside the ISR.");
   public static final ConfigKey<Long> LOG_RETENTION_CHECK_INTERVAL_MS =
       DEF.define(
           "log.retention.check.interval.ms",
@@ -254,13 +263,13 @@ public final class BrokerConfigKeys {
           300_000,
           "How often retention looks for segments to delete.");
   public static final ConfigKey<Boolean> LOG_CLEANER_ENABLE =
-      DEF.define("log.cleaner.enable", BOOLEAN, true, "Whether anything is compacted.");
+      DEF.define("log.cleaner.enable", BOOLEAN, true, "Whether the log cleaner compacts topics.");
   public static final ConfigKey<Long> LOG_CLEANER_BACKOFF_MS =
       DEF.define(
           "log.cleaner.backoff.ms",
           int64(0),
           15_000,
-          "How often compaction looks for work. With 0 it never rests.");
+          "How often the log cleaner looks for work. With 0 it never waits.");
   public static final ConfigKey<Integer> LOG_CLEANER_THREADS =
       DEF.define("log.cleaner.threads", int32(0, 64), 1, "Partitions that are compacted at once.");
   public static final ConfigKey<Integer> PRODUCER_ID_EXPIRATION_MS =
@@ -274,13 +283,13 @@ public final class BrokerConfigKeys {
           "producer.id.expiration.check.interval.ms",
           int32(1),
           600_000,
-          "How often such producers are looked for.");
+          "How often partitions look for expired producers.");
   public static final ConfigKey<Integer> NUM_NETWORK_THREADS =
       DEF.define(
           "num.network.threads",
           int32(1, 1024),
           null,
-          "Threads that serve connections. By default, one for each core, up to 8.");
+          "Event loops that serve clients. Bulk and inter-broker connections each get as many again. By default, the number of cores, up to 8.");
   public static final ConfigKey<Integer> SOCKET_REQUEST_MAX_BYTES =
       DEF.define(
           "socket.request.max.bytes",
@@ -387,37 +396,37 @@ public final class BrokerConfigKeys {
           "group.consumer.min.session.timeout.ms",
           int32(1),
           45_000,
-          "The least that a group may set instead.");
+          "The lowest consumer.session.timeout.ms that a group may set.");
   public static final ConfigKey<Integer> GROUP_CONSUMER_MAX_SESSION_TIMEOUT_MS =
       DEF.define(
           "group.consumer.max.session.timeout.ms",
           int32(1),
           60_000,
-          "The most that a group may set instead.");
+          "The highest consumer.session.timeout.ms that a group may set.");
   public static final ConfigKey<Integer> GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS =
       DEF.define(
           "group.consumer.heartbeat.interval.ms",
           int32(1),
           5000,
-          "How often such a member reports while its group is settled.");
+          "How often a member with group.protocol=consumer sends a heartbeat while its group is stable.");
   public static final ConfigKey<Integer> GROUP_CONSUMER_MIN_HEARTBEAT_INTERVAL_MS =
       DEF.define(
           "group.consumer.min.heartbeat.interval.ms",
           int32(1),
           5000,
-          "The least that a group may set instead.");
+          "The lowest consumer.heartbeat.interval.ms that a group may set.");
   public static final ConfigKey<Integer> GROUP_CONSUMER_MAX_HEARTBEAT_INTERVAL_MS =
       DEF.define(
           "group.consumer.max.heartbeat.interval.ms",
           int32(1),
           15_000,
-          "The most that a group may set instead.");
+          "The highest consumer.heartbeat.interval.ms that a group may set.");
   public static final ConfigKey<Integer> GROUP_CONSUMER_MAX_SIZE =
       DEF.define(
           "group.consumer.max.size",
           int32(1),
           Integer.MAX_VALUE,
-          "The most members of one such group.");
+          "The most members of one group with group.protocol=consumer.");
   public static final ConfigKey<List<String>> GROUP_CONSUMER_ASSIGNORS =
       DEF.define(
           "group.consumer.assignors",
@@ -432,7 +441,10 @@ public final class BrokerConfigKeys {
           "Which ways a group with members may change its protocol.");
   public static final ConfigKey<Integer> OFFSET_METADATA_MAX_BYTES =
       DEF.define(
-          "offset.metadata.max.bytes", int32(0), 4096, "The longest text that a commit may carry.");
+          "offset.metadata.max.bytes",
+          int32(0),
+          4096,
+          "The longest metadata that an offset commit may carry.");
   public static final ConfigKey<Integer> OFFSETS_COMMIT_TIMEOUT_MS =
       DEF.define(
           "offsets.commit.timeout.ms",
@@ -450,7 +462,7 @@ public final class BrokerConfigKeys {
           "offsets.retention.check.interval.ms",
           int64(1),
           600_000,
-          "How often such offsets, and groups that have none, are removed.");
+          "How often expired offsets, and empty groups that have no offsets, are removed.");
   public static final ConfigKey<Integer> OFFSETS_TOPIC_NUM_PARTITIONS =
       DEF.define(
           "offsets.topic.num.partitions",
@@ -487,7 +499,7 @@ public final class BrokerConfigKeys {
               "transaction.remove.expired.transaction.cleanup.interval.ms",
               int32(1),
               3_600_000,
-              "How often such ids are removed.");
+              "How often expired transactional ids are removed.");
   public static final ConfigKey<Integer> TRANSACTION_STATE_LOG_NUM_PARTITIONS =
       DEF.define(
           "transaction.state.log.num.partitions",

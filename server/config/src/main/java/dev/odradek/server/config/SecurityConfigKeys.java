@@ -34,21 +34,24 @@ public final class SecurityConfigKeys {
           "ssl.keystore.type",
           oneOf("JKS", "PKCS12", "PEM"),
           "JKS",
-          "The form of the broker's key and certificate.");
+          "The format of the keystore, which holds the broker's key and certificate.");
   public static final ConfigKey<String> SSL_KEYSTORE_LOCATION =
       DEF.define(
           "ssl.keystore.location",
           STRING,
           null,
-          "The file that has them. It is read again when it changes.");
+          "The keystore file. It is read again when it changes.");
   public static final ConfigKey<String> SSL_KEYSTORE_PASSWORD =
-      DEF.define("ssl.keystore.password", PASSWORD, null, "That file's password.");
+      DEF.define("ssl.keystore.password", PASSWORD, null, "The keystore's password.");
   public static final ConfigKey<String> SSL_KEYSTORE_KEY =
       DEF.define(
           "ssl.keystore.key", PASSWORD, null, "In place of a file, the key as PKCS #8 in PEM.");
   public static final ConfigKey<String> SSL_KEYSTORE_CERTIFICATE_CHAIN =
       DEF.define(
-          "ssl.keystore.certificate.chain", PASSWORD, null, "That key's certificates, in PEM.");
+          "ssl.keystore.certificate.chain",
+          PASSWORD,
+          null,
+          "The certificates of ssl.keystore.key, in PEM.");
   public static final ConfigKey<String> SSL_KEY_PASSWORD =
       DEF.define("ssl.key.password", PASSWORD, null, "The key's own password, if it has one.");
   public static final ConfigKey<String> SSL_TRUSTSTORE_TYPE =
@@ -56,36 +59,36 @@ public final class SecurityConfigKeys {
           "ssl.truststore.type",
           oneOf("JKS", "PKCS12", "PEM"),
           "JKS",
-          "The form of the certificates that vouch for clients and other brokers.");
+          "The format of the truststore, against which clients and other brokers are verified.");
   public static final ConfigKey<String> SSL_TRUSTSTORE_LOCATION =
       DEF.define(
           "ssl.truststore.location",
           STRING,
           null,
-          "The file that has them. It is read again when it changes.");
+          "The truststore file. It is read again when it changes.");
   public static final ConfigKey<String> SSL_TRUSTSTORE_PASSWORD =
-      DEF.define("ssl.truststore.password", PASSWORD, null, "That file's password.");
+      DEF.define("ssl.truststore.password", PASSWORD, null, "The truststore's password.");
   public static final ConfigKey<String> SSL_TRUSTSTORE_CERTIFICATES =
       DEF.define(
           "ssl.truststore.certificates",
           PASSWORD,
           null,
-          "In place of a file, the certificates in PEM.");
+          "In place of a file, the trusted certificates in PEM.");
   public static final ConfigKey<String> SSL_CLIENT_AUTH =
       DEF.define(
           "ssl.client.auth",
           oneOf("none", "requested", "required"),
           "none",
-          "Whether clients show a certificate. On SASL_SSL it counts only with the listener's prefix.");
+          "Whether clients have to show a certificate. On SASL_SSL it counts only with the listener's prefix.");
   public static final ConfigKey<String> SSL_PRINCIPAL_MAPPING_RULES =
       DEF.define(
           "ssl.principal.mapping.rules",
           STRING,
           "DEFAULT",
-          "How a certificate's subject becomes a user's name.");
+          "The rules that turn a certificate's subject into a principal's name.");
   public static final ConfigKey<List<String>> SSL_ENABLED_PROTOCOLS =
       DEF.define(
-          "ssl.enabled.protocols", LIST, "TLSv1.2,TLSv1.3", "The versions of TLS that are spoken.");
+          "ssl.enabled.protocols", LIST, "TLSv1.2,TLSv1.3", "The TLS versions that are enabled.");
   public static final ConfigKey<List<String>> SSL_CIPHER_SUITES =
       DEF.define("ssl.cipher.suites", LIST, null, "The ciphers, if not the JVM's own choice.");
   public static final ConfigKey<String> SSL_ENDPOINT_IDENTIFICATION_ALGORITHM =
@@ -95,10 +98,10 @@ public final class SecurityConfigKeys {
           "https",
           "If it is empty, other brokers' certificates need not name their hosts.");
   public static final ConfigKey<String> SSL_KEYMANAGER_ALGORITHM =
-      DEF.define("ssl.keymanager.algorithm", STRING, "SunX509", "The JVM's way to choose a key.");
+      DEF.define("ssl.keymanager.algorithm", STRING, "SunX509", "The JVM's key manager algorithm.");
   public static final ConfigKey<String> SSL_TRUSTMANAGER_ALGORITHM =
       DEF.define(
-          "ssl.trustmanager.algorithm", STRING, "PKIX", "The JVM's way to check a certificate.");
+          "ssl.trustmanager.algorithm", STRING, "PKIX", "The JVM's trust manager algorithm.");
   public static final ConfigKey<String> SSL_SECURE_RANDOM_IMPLEMENTATION =
       DEF.define(
           "ssl.secure.random.implementation",
@@ -110,7 +113,7 @@ public final class SecurityConfigKeys {
           "sasl.enabled.mechanisms",
           someOf("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER", "GSSAPI"),
           null,
-          "How clients may log in. GSSAPI stops the start.");
+          "The SASL mechanisms that clients may use. GSSAPI stops the start.");
   public static final ConfigKey<String> SASL_MECHANISM_INTER_BROKER_PROTOCOL =
       DEF.define(
           "sasl.mechanism.inter.broker.protocol",
@@ -134,7 +137,7 @@ public final class SecurityConfigKeys {
           "sasl.server.max.receive.size",
           int32(1024, 16 << 20),
           524_288,
-          "The largest request before a login.");
+          "The largest request that a connection may send before it has authenticated.");
   public static final ConfigKey<String> SASL_OAUTHBEARER_JWKS_ENDPOINT_URL =
       DEF.define(
           "sasl.oauthbearer.jwks.endpoint.url",
@@ -146,31 +149,31 @@ public final class SecurityConfigKeys {
           "sasl.oauthbearer.jwks.endpoint.refresh.ms",
           int64(1000),
           3_600_000,
-          "How long those keys are kept. While the URL is down, an hour more.");
+          "How long the signing keys are cached. While their URL is down, they are kept an hour more.");
   public static final ConfigKey<List<String>> SASL_OAUTHBEARER_EXPECTED_AUDIENCE =
       DEF.define(
           "sasl.oauthbearer.expected.audience",
           LIST,
           null,
-          "A token has to be for one of these. With none, it may name no audience.");
+          "A token has to name one of these audiences. If none is set, a token must name none.");
   public static final ConfigKey<String> SASL_OAUTHBEARER_EXPECTED_ISSUER =
       DEF.define(
           "sasl.oauthbearer.expected.issuer",
           STRING,
           null,
-          "Who has to have issued a token. OAUTHBEARER needs it.");
+          "The issuer that a token has to name. OAUTHBEARER needs it.");
   public static final ConfigKey<Boolean> SASL_OAUTHBEARER_ALLOW_UNVERIFIED_AUDIENCE =
       DEF.define(
           "sasl.oauthbearer.allow.unverified.audience",
           BOOLEAN,
           false,
-          "Whether, with no audience expected, a token may name any.");
+          "Whether a token may name any audience when none is expected.");
   public static final ConfigKey<Boolean> SASL_OAUTHBEARER_ALLOW_UNVERIFIED_ISSUER =
       DEF.define(
           "sasl.oauthbearer.allow.unverified.issuer",
           BOOLEAN,
           false,
-          "Whether the broker starts with no issuer expected, and takes any.");
+          "Whether the broker starts with no expected issuer, and accepts any.");
   public static final ConfigKey<String> SASL_OAUTHBEARER_SUB_CLAIM_NAME =
       DEF.define(
           "sasl.oauthbearer.sub.claim.name", STRING, "sub", "The claim that names the user.");
@@ -191,25 +194,25 @@ public final class SecurityConfigKeys {
           "sasl.oauthbearer.client.credentials.client.id",
           STRING,
           null,
-          "Its id there, if the JAAS entry has no clientId.");
+          "The broker's client id at the token endpoint, if the JAAS entry has no clientId.");
   public static final ConfigKey<String> SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_SECRET =
       DEF.define(
           "sasl.oauthbearer.client.credentials.client.secret",
           PASSWORD,
           null,
-          "Its secret there, if the JAAS entry has no clientSecret.");
+          "The broker's secret at the token endpoint, if the JAAS entry has no clientSecret.");
   public static final ConfigKey<String> SASL_OAUTHBEARER_SCOPE =
       DEF.define(
           "sasl.oauthbearer.scope",
           STRING,
           null,
-          "The scope that it asks for, if the JAAS entry has none.");
+          "The scope of the broker's own token, if the JAAS entry has none.");
   public static final ConfigKey<Long> CONNECTIONS_MAX_REAUTH_MS =
       DEF.define(
           "connections.max.reauth.ms",
           int64(0),
           0,
-          "How long a login lasts. 0 means for ever, or until its token expires.");
+          "How long a connection may go without authenticating again. 0 means for ever, or until its token expires.");
   public static final ConfigKey<Long> CONNECTIONS_MAX_LOGIN_MS =
       DEF.define(
           "connections.max.login.ms",
@@ -221,7 +224,7 @@ public final class SecurityConfigKeys {
           "connection.failed.authentication.delay.ms",
           int32(0),
           100,
-          "How long a refused login waits for its answer.");
+          "How long the response to a failed authentication is delayed.");
   public static final ConfigKey<Boolean> HTTP_ALLOW_PLAINTEXT_PASSWORDS =
       DEF.define(
           "http.allow.plaintext.passwords",
@@ -235,9 +238,13 @@ public final class SecurityConfigKeys {
               "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
               "kafka.security.authorizer.AclAuthorizer"),
           null,
-          "Either name turns ACLs on.");
+          "Either class name turns ACLs on.");
   public static final ConfigKey<String> SUPER_USERS =
-      DEF.define("super.users", STRING, null, "Who may do anything, as User:name with semicolons.");
+      DEF.define(
+          "super.users",
+          STRING,
+          null,
+          "The principals that may do anything, as User:name with semicolons.");
   public static final ConfigKey<Boolean> ALLOW_EVERYONE_IF_NO_ACL_FOUND =
       DEF.define(
           "allow.everyone.if.no.acl.found",
@@ -252,27 +259,30 @@ public final class SecurityConfigKeys {
           "The most connections to the broker or, with its prefix, to one listener.");
   public static final ConfigKey<Integer> MAX_CONNECTIONS_PER_IP =
       DEF.define(
-          "max.connections.per.ip", int32(0), Integer.MAX_VALUE, "The most from one address.");
+          "max.connections.per.ip",
+          int32(0),
+          Integer.MAX_VALUE,
+          "The most connections from one IP address.");
   public static final ConfigKey<String> MAX_CONNECTIONS_PER_IP_OVERRIDES =
       DEF.define(
           "max.connections.per.ip.overrides",
           matching("a list of host:count", SecurityConfigKeys::isListOfHostCounts),
           null,
-          "Other limits for some hosts.");
+          "Other values of max.connections.per.ip for some hosts.");
   public static final ConfigKey<Integer> QUOTA_WINDOW_NUM =
       DEF.define(
           "quota.window.num",
           int32(1),
           11,
-          "A client may use at once the quota of all of these windows but one.");
+          "A client may use in one burst the quota of this many windows, less one.");
   public static final ConfigKey<Integer> QUOTA_WINDOW_SIZE_SECONDS =
-      DEF.define("quota.window.size.seconds", int32(1), 1, "The length of a window.");
+      DEF.define("quota.window.size.seconds", int32(1), 1, "The length of a quota window.");
   public static final ConfigKey<Boolean> ZOOKEEPER_SET_ACL =
       DEF.define(
           "zookeeper.set.acl",
           BOOLEAN,
           false,
-          "Whether the nodes are closed to all but this broker's login.");
+          "Whether the znodes get ACLs that close them to all but this broker's login.");
   public static final ConfigKey<Boolean> ZOOKEEPER_SSL_CLIENT_ENABLE =
       DEF.define(
           "zookeeper.ssl.client.enable", BOOLEAN, false, "Whether ZooKeeper is reached over TLS.");
@@ -283,32 +293,43 @@ public final class SecurityConfigKeys {
           null,
           "The key and certificate to show to ZooKeeper.");
   public static final ConfigKey<String> ZOOKEEPER_SSL_KEYSTORE_PASSWORD =
-      DEF.define("zookeeper.ssl.keystore.password", PASSWORD, null, "That file's password.");
+      DEF.define(
+          "zookeeper.ssl.keystore.password",
+          PASSWORD,
+          null,
+          "The password of the keystore for ZooKeeper.");
   public static final ConfigKey<String> ZOOKEEPER_SSL_KEYSTORE_TYPE =
       DEF.define(
           "zookeeper.ssl.keystore.type",
           oneOf("JKS", "PKCS12", "PEM"),
           null,
-          "Its form, if its name does not tell.");
+          "The format of the keystore for ZooKeeper, if its file name does not tell.");
   public static final ConfigKey<String> ZOOKEEPER_SSL_TRUSTSTORE_LOCATION =
       DEF.define(
           "zookeeper.ssl.truststore.location",
           STRING,
           null,
-          "The certificates that vouch for ZooKeeper.");
+          "The truststore against which ZooKeeper is verified.");
   public static final ConfigKey<String> ZOOKEEPER_SSL_TRUSTSTORE_PASSWORD =
-      DEF.define("zookeeper.ssl.truststore.password", PASSWORD, null, "That file's password.");
+      DEF.define(
+          "zookeeper.ssl.truststore.password",
+          PASSWORD,
+          null,
+          "The password of the truststore for ZooKeeper.");
   public static final ConfigKey<String> ZOOKEEPER_SSL_TRUSTSTORE_TYPE =
       DEF.define(
           "zookeeper.ssl.truststore.type",
           oneOf("JKS", "PKCS12", "PEM"),
           null,
-          "Its form, if its name does not tell.");
+          "The format of the truststore for ZooKeeper, if its file name does not tell.");
   public static final ConfigKey<String> ZOOKEEPER_SSL_PROTOCOL =
       DEF.define("zookeeper.ssl.protocol", STRING, null, "The version of TLS towards ZooKeeper.");
   public static final ConfigKey<List<String>> ZOOKEEPER_SSL_ENABLED_PROTOCOLS =
       DEF.define(
-          "zookeeper.ssl.enabled.protocols", LIST, null, "The versions, if there are several.");
+          "zookeeper.ssl.enabled.protocols",
+          LIST,
+          null,
+          "The TLS versions that are enabled towards ZooKeeper.");
   public static final ConfigKey<List<String>> ZOOKEEPER_SSL_CIPHER_SUITES =
       DEF.define("zookeeper.ssl.cipher.suites", LIST, null, "The ciphers towards ZooKeeper.");
   public static final ConfigKey<String> ZOOKEEPER_SSL_ENDPOINT_IDENTIFICATION_ALGORITHM =
@@ -322,10 +343,13 @@ public final class SecurityConfigKeys {
           "zookeeper.ssl.crl.enable",
           BOOLEAN,
           null,
-          "Whether that certificate is looked up in revocation lists.");
+          "Whether ZooKeeper's certificate is looked up in revocation lists.");
   public static final ConfigKey<Boolean> ZOOKEEPER_SSL_OCSP_ENABLE =
       DEF.define(
-          "zookeeper.ssl.ocsp.enable", BOOLEAN, null, "Whether its issuer is asked about it.");
+          "zookeeper.ssl.ocsp.enable",
+          BOOLEAN,
+          null,
+          "Whether ZooKeeper's certificate is checked by OCSP.");
 
   public static final List<ConfigKey<?>> ALL = DEF.keys();
 

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,10 @@ public record KafkaRelease(String name, Map<ApiKey, Short> highestVersions) {
                       ApiKey::highestVersion,
                       (one, same) -> one,
                       () -> new EnumMap<>(ApiKey.class))));
+
+  public KafkaRelease {
+    highestVersions = Collections.unmodifiableMap(highestVersions);
+  }
 
   /**
    * Returns the release with a name such as "2.8" or "2.8.2".

@@ -34,7 +34,6 @@ import dev.odradek.server.api.transaction.AddPartitionsToTxnVerifier;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
-import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -65,7 +64,7 @@ final class PartitionWrite {
    * flight. See {@link RejectedBatches}.
    */
   private static final Set<ErrorCode> RETRIABLE_ERRORS =
-      EnumSet.of(
+      Set.of(
           UNKNOWN_TOPIC_OR_PARTITION,
           NOT_LEADER_OR_FOLLOWER,
           NOT_ENOUGH_REPLICAS,

@@ -4,7 +4,7 @@ import static dev.odradek.metadata.security.ResourceType.TRANSACTIONAL_ID;
 import static dev.odradek.protocol.ErrorCode.INVALID_REGULAR_EXPRESSION;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.toUnmodifiableSet;
 
 import dev.odradek.coordinator.TransactionCoordinator;
 import dev.odradek.coordinator.pattern.ClientPattern;
@@ -36,7 +36,7 @@ record ListTransactionsHandler(TransactionCoordinator transactions, Clock clock,
       Stream.concat(
               Stream.of(TransactionState.values()).map(TransactionState::wireName),
               Stream.of("PrepareEpochFence"))
-          .collect(toSet());
+          .collect(toUnmodifiableSet());
 
   @Override
   public CompletableFuture<ListTransactionsResponse> handle(
