@@ -8,18 +8,20 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
  * Provides the broker that {@code -Dbootstrap.servers} names, or else starts one Odradek cluster
- * for the whole test run. With {@code -Dbrokers=3} the tests talk to its last broker, which is not
- * the controller.
+ * for each JUnit run. With several JVMs, Surefire makes a run of each test class. With {@code
+ * -Dbrokers=3} the tests talk to its last broker, which is not the controller.
  */
 public final class SharedBrokerExtension implements BeforeAllCallback {
   private static final int BROKERS = Integer.getInteger("brokers", 1);
 
-  private String address = System.getProperty("bootstrap.servers");
+  private static final String GIVEN_ADDRESS = System.getProperty("bootstrap.servers");
+
+  private String address = GIVEN_ADDRESS;
 
   @Override
   public void beforeAll(ExtensionContext context) throws IOException {
-    if (address == null) {
-      address =
+    if (GIVEN_ADDRESS == null) {
+      String started =
           context
               .getRoot()
               .getStore(ExtensionContext.Namespace.GLOBAL)
@@ -27,8 +29,9 @@ public final class SharedBrokerExtension implements BeforeAllCallback {
               .broker(BROKERS)
               .address();
       if (SecuredMode.IS_ON) {
-        SecuredMode.authorizeUser(address);
+        SecuredMode.authorizeUser(started);
       }
+      address = started;
     }
   }
 
