@@ -30,7 +30,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -247,6 +249,39 @@ class ResourceLimitsTest extends OwnBrokerTestBase {
         .extracting(each -> each.errorCode())
         .containsExactly(INVALID_RECORD, INVALID_RECORD, NONE);
     assertThat(loopsThatAppended).singleElement().asString().contains("worker");
+  }
+
+  /**
+   * Otherwise connections would queue for the busy loop without limit, each holding a descriptor.
+   */
+  @Test
+  void aConnectionPastALimitIsClosedWhileAnEventLoopIsBusy() throws InterruptedException {
+    config.putAll(
+        Map.of(
+            "listeners",
+            "PLAINTEXT://127.0.0.1:0",
+            "num.network.threads",
+            "2",
+            "max.connections",
+            "1"));
+    // The listening socket has the first event loop, so the first connection gets the second.
+    WireTopic orders = newTopic(1).append("a");
+    var isBusy = new Semaphore(0);
+    var mayGoOn = new CompletableFuture<Void>();
+    disk.onWrite(
+        () -> {
+          isBusy.release();
+          mayGoOn.join();
+        });
+    orders.wire().send(orders.produceRequest(TestBatch.of("b")));
+    isBusy.acquire();
+
+    try {
+      assertThat(List.of(connect(), connect())).allMatch(WireClient::isClosedByBroker);
+    } finally {
+      mayGoOn.complete(null);
+    }
+    assertThat(orders.produced().get(0).errorCode()).isEqualTo(NONE);
   }
 
   @Test

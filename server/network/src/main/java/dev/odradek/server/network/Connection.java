@@ -110,16 +110,11 @@ final class Connection extends ChannelInboundHandlerAdapter
     sequencer = new RequestSequencer<>(this, shared.services().produceWindow());
   }
 
-  /** Starts to serve a newly accepted channel, or closes it if it exceeds a connection quota. */
+  /** Starts to serve a channel that {@link ConnectionAcceptor} has admitted. */
   static void open(SocketChannel channel, ListenerSecurity listenerSecurity, Shared shared) {
     var connectionInfo =
         new ConnectionInfo(
             listenerSecurity.listener(), channel.localAddress(), channel.remoteAddress());
-    if (!shared.connectionQuotas().tryAdmit(connectionInfo)) {
-      channel.close();
-      return;
-    }
-    channel.closeFuture().addListener(closed -> shared.connectionQuotas().release(connectionInfo));
     var connection = new Connection(channel, connectionInfo, listenerSecurity, shared);
     SslFactory sslFactory = listenerSecurity.sslFactory();
     if (sslFactory != null) {

@@ -9,8 +9,6 @@ import dev.odradek.server.security.ListenerSecurityRegistry;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.SocketChannel;
@@ -96,7 +94,8 @@ public final class SocketServer implements AutoCloseable {
             .childOption(ChannelOption.TCP_NODELAY, true)
             .childOption(ChannelOption.SO_KEEPALIVE, true)
             .childOption(ChannelOption.MESSAGE_SIZE_ESTIMATOR, RecordsFileRegion.SIZE_ESTIMATOR)
-            .handler(new AcceptFailureLogger())
+            .handler(
+                new ConnectionAcceptor(listener, () -> requireNonNull(shared).connectionQuotas()))
             .childHandler(
                 new ChannelInitializer<SocketChannel>() {
                   @Override
@@ -118,29 +117,6 @@ public final class SocketServer implements AutoCloseable {
     }
     sockets.add(bound.channel());
     return ((InetSocketAddress) bound.channel().localAddress()).getPort();
-  }
-
-  /** Logs once why connections cannot be accepted. Netty tries again every second. */
-  private static final class AcceptFailureLogger extends ChannelInboundHandlerAdapter {
-    private boolean isFailing;
-
-    @Override
-    public void channelRead(ChannelHandlerContext context, Object accepted) {
-      isFailing = false;
-      context.fireChannelRead(accepted);
-    }
-
-    @Override
-    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-      if (!isFailing) {
-        isFailing = true;
-        LOG.warn(
-            "New connections to {} have to wait: {}. If the process is out of open files, raise ulimit -n.",
-            context.channel().localAddress(),
-            cause.getMessage());
-      }
-      context.fireExceptionCaught(cause);
-    }
   }
 
   /** Starts to accept connections on all bound sockets. */
