@@ -265,20 +265,8 @@ class ReplicationTest {
     produce();
 
     assertThat(fetch(-1, 1, 0).join().error()).isEqualTo(NONE);
+    assertThat(fetch(-1, 2, 0).join().error()).isEqualTo(OFFSET_OUT_OF_RANGE);
     fetch(2, 1, 0);
-  }
-
-  @Test
-  void aConsumerBeyondTheEndIsOutOfRangeOnlyIfTheFollowerConfirmsTheLeader() {
-    var confirmed = fetch(-1, 2, 0);
-    assertThat(confirmed).isNotDone();
-    fetch(2, 0, 0);
-    fetch(2, 0, 0);
-    var unconfirmed = fetch(-1, 2, 0);
-    clock.advance(Duration.ofSeconds(1));
-
-    assertThat(confirmed.getNow(null).error()).isEqualTo(OFFSET_OUT_OF_RANGE);
-    assertThat(unconfirmed.getNow(null).error()).isEqualTo(NOT_LEADER_OR_FOLLOWER);
   }
 
   @Test

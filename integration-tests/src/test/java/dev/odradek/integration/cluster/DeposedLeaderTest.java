@@ -39,6 +39,18 @@ class DeposedLeaderTest extends ZooKeeperTestBase {
     proxies.get(1).restoreTraffic();
   }
 
+  @Test
+  void aLeaderWhoseFollowersAreDownStillSaysThatAnOffsetIsOutOfRange() {
+    config.put("min.insync.replicas", "2");
+    startBrokers(2);
+    WireTopic orders = newTopicOn(List.of(1, 2)).append("a");
+    stop(2);
+    awaitIsr(1);
+
+    assertThat(errorAtOffset(orders, 9)).isEqualTo(OFFSET_OUT_OF_RANGE);
+    assertThat(errorForEpoch(orders, 9)).isEqualTo(NONE);
+  }
+
   private static ErrorCode errorAtOffset(WireTopic topic, long offset) {
     return topic.fetch(WireTopic.position(0, offset)).get(0).errorCode();
   }

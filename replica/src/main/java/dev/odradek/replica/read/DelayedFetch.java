@@ -1,13 +1,9 @@
 package dev.odradek.replica.read;
 
 import static dev.odradek.protocol.ErrorCode.INCONSISTENT_TOPIC_ID;
-import static dev.odradek.protocol.ErrorCode.NONE;
-import static dev.odradek.protocol.ErrorCode.OFFSET_OUT_OF_RANGE;
 import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
-import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.platform.Clock;
-import dev.odradek.platform.Futures;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.ReplicaManager;
@@ -16,7 +12,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,9 +29,6 @@ public final class DelayedFetch {
   private final AtomicBoolean isRetryQueued = new AtomicBoolean();
   private final Runnable listener = this::onPartitionChanged;
   private Clock.@Nullable Timer timer;
-
-  /** The last read is over, though its results may still wait for a leadership check. */
-  private boolean hasRead;
 
   /**
    * A follower's position is recorded only when its fetch arrives. By a later attempt, it may be
@@ -64,7 +56,7 @@ public final class DelayedFetch {
   /** Starts to read. The future completes on the event loop, with one result for each target. */
   public CompletableFuture<List<LogReadResult>> start(Clock clock) {
     tryComplete(params.maxWaitMs() <= 0);
-    if (!hasRead) {
+    if (!result.isDone()) {
       for (FetchTarget target : targets) {
         Partition partition = replicas.find(target.name());
         if (partition != null) {
@@ -94,7 +86,7 @@ public final class DelayedFetch {
   }
 
   private void tryComplete(boolean isLast) {
-    if (hasRead) {
+    if (result.isDone()) {
       return;
     }
     List<LogReadResult> all = new ArrayList<>(targets.size());
@@ -126,52 +118,10 @@ public final class DelayedFetch {
       if (timer != null) {
         timer.cancel();
       }
-      hasRead = true;
-      completeWith(all);
+      result.complete(all);
     } else {
       all.forEach(fetched -> fetched.records().release());
     }
-  }
-
-  private void completeWith(List<LogReadResult> all) {
-    if (params.isFromFollower() || !hasOffsetOutOfRange(all)) {
-      result.complete(all);
-      return;
-    }
-    CompletableFuture<List<LogReadResult>> confirmed =
-        Futures.all(
-            IntStream.range(0, all.size())
-                .mapToObj(i -> confirm(targets.get(i), all.get(i)))
-                .toList());
-    if (confirmed.isDone()) {
-      result.complete(confirmed.join());
-    } else {
-      confirmed.thenAcceptAsync(result::complete, loop);
-    }
-  }
-
-  private static boolean hasOffsetOutOfRange(List<LogReadResult> all) {
-    for (LogReadResult each : all) {
-      if (each.error() == OFFSET_OUT_OF_RANGE) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  /**
-   * An offset below the log's start is out of range at every later leader too, so it needs no
-   * check.
-   */
-  private CompletableFuture<LogReadResult> confirm(FetchTarget target, LogReadResult fetched) {
-    Partition partition = replicas.find(target.name());
-    if (fetched.error() != OFFSET_OUT_OF_RANGE
-        || partition == null
-        || target.fetchOffset() < partition.log().view().logStartOffset()) {
-      return completedFuture(fetched);
-    }
-    return OffsetResetGuard.confirmLeader(partition, partition.leaderEpoch())
-        .thenApply(error -> error == NONE ? fetched : LogReadResult.failed(error));
   }
 
   private LogReadResult read(FetchTarget target, int remainingBytes, boolean minOneBatch) {

@@ -54,6 +54,7 @@ record FetchHandler(
     ReplicaManager replicas,
     AdvertisedEndpoints advertisedEndpoints,
     FetchSessionCache sessions,
+    OffsetResetGuard resetGuard,
     OldClientFetches oldClients,
     BrokerTopicMetrics topicMetrics,
     int maxBytes,
@@ -103,6 +104,11 @@ record FetchHandler(
     var fetch = new DelayedFetch(replicas, targets, params, context.eventLoop());
     context.onCompleteEarly(fetch::forceComplete);
     CompletableFuture<List<LogReadResult>> pendingResults = fetch.start(clock);
+    if (!isFollower) {
+      pendingResults =
+          pendingResults.thenCompose(
+              results -> resetGuard.check(targets, results, context.eventLoop()));
+    }
     if (DownConverter.mayBeNeeded(context.version())) {
       pendingResults =
           pendingResults.thenCompose(

@@ -22,12 +22,14 @@ public final class FetchRoutes {
     var sessions =
         new FetchSessionCache(
             broker.config().get(MAX_INCREMENTAL_FETCH_SESSION_CACHE_SLOTS), broker.clock());
+    var resetGuard = new OffsetResetGuard(broker.cluster(), replicas, broker.clock());
     var fetch =
         new FetchHandler(
             broker.cluster(),
             replicas,
             broker.advertisedEndpoints(),
             sessions,
+            resetGuard,
             new OldClientFetches(new DownConverter(replicas), broker.clock(), broker.workers()),
             topicMetrics,
             broker.config().get(FETCH_MAX_BYTES),
@@ -36,6 +38,7 @@ public final class FetchRoutes {
     return List.of(
         barrier.when(ApiKey.FETCH, fetch::seemsMisdirected, fetch),
         barrier.when(ApiKey.LIST_OFFSETS, listOffsets::seemsMisdirected, listOffsets),
-        barrier.always(ApiKey.OFFSET_FOR_LEADER_EPOCH, new OffsetForLeaderEpochHandler(replicas)));
+        barrier.always(
+            ApiKey.OFFSET_FOR_LEADER_EPOCH, new OffsetForLeaderEpochHandler(replicas, resetGuard)));
   }
 }

@@ -19,7 +19,6 @@ import dev.odradek.protocol.message.OffsetForLeaderEpochResponse.EpochEndOffset;
 import dev.odradek.protocol.message.OffsetForLeaderEpochResponse.OffsetForLeaderTopicResult;
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.ReplicaManager;
-import dev.odradek.replica.read.OffsetResetGuard;
 import dev.odradek.server.request.ApiHandler;
 import dev.odradek.server.request.RequestContext;
 import java.util.concurrent.CompletableFuture;
@@ -29,7 +28,7 @@ import java.util.concurrent.CompletableFuture;
  * follower can detect truncation. v1 also returns the epoch that was found; v2 checks the current
  * leader epoch.
  */
-record OffsetForLeaderEpochHandler(ReplicaManager replicas)
+record OffsetForLeaderEpochHandler(ReplicaManager replicas, OffsetResetGuard resetGuard)
     implements ApiHandler<OffsetForLeaderEpochRequest> {
   @Override
   public CompletableFuture<OffsetForLeaderEpochResponse> handle(
@@ -70,7 +69,7 @@ record OffsetForLeaderEpochHandler(ReplicaManager replicas)
     }
     if (requested.leaderEpoch() > leaderEpoch) {
       // The result keeps its defaults, which say that the epoch is unknown.
-      return OffsetResetGuard.confirmLeader(partition, leaderEpoch).thenApply(result::errorCode);
+      return resetGuard.confirmLeader(partition, leaderEpoch).thenApply(result::errorCode);
     }
     LeaderEpochCache.EpochEndOffset end =
         partition.log().endOffsetForEpoch(requested.leaderEpoch());
