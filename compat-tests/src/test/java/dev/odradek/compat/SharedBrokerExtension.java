@@ -1,7 +1,7 @@
 package dev.odradek.compat;
 
 import dev.odradek.testkit.EmbeddedCluster;
-import dev.odradek.testkit.engine.LabBuilder;
+import dev.odradek.testkit.engine.EmbeddedClusterBuilder;
 import java.io.IOException;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -39,7 +39,7 @@ public final class SharedBrokerExtension implements BeforeAllCallback {
     // The broker runs outside the testkit's class loader, because Netty's leak reports from in
     // there would not fail the test.
     EmbeddedCluster.Builder builder =
-        new LabBuilder().brokers(BROKERS).setting("offsets.topic.num.partitions", "50");
+        new EmbeddedClusterBuilder().brokers(BROKERS).setting("offsets.topic.num.partitions", "50");
     if (SecuredMode.IS_ON) {
       SecuredMode.brokerConfig().forEach(builder::setting);
     }

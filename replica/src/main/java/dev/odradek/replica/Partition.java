@@ -79,8 +79,8 @@ public final class Partition {
   private volatile PartitionConfig config;
   private volatile PartitionRegistration registration;
   private volatile @Nullable LeaderState leaderState;
-  private volatile CompletableFuture<Void> logRepair = completedFuture(null);
-  private volatile CompletableFuture<Void> resumed = logRepair;
+  private volatile CompletableFuture<Void> pendingTruncation = completedFuture(null);
+  private volatile CompletableFuture<Void> resumed = pendingTruncation;
   private volatile long leadingSinceMs;
   private boolean isStopped;
   private long appendedRecords;
@@ -152,7 +152,9 @@ public final class Partition {
 
   private void updateRole() {
     LeaderState next = leaderState;
-    if (leaderAndIsr().leader() != shared.config().brokerId() || isStopped || !logRepair.isDone()) {
+    if (leaderAndIsr().leader() != shared.config().brokerId()
+        || isStopped
+        || !pendingTruncation.isDone()) {
       leaderState = null;
       return;
     }
@@ -432,7 +434,7 @@ public final class Partition {
    */
   public synchronized boolean whileFollowing(int epoch, LogMaintenance.Task change)
       throws IOException {
-    boolean isFollowing = !isStopped && leaderEpoch() == epoch && logRepair.isDone();
+    boolean isFollowing = !isStopped && leaderEpoch() == epoch && pendingTruncation.isDone();
     if (isFollowing) {
       change.run();
     }
@@ -444,7 +446,7 @@ public final class Partition {
    * Call it within {@link #whileFollowing}.
    */
   public synchronized void pauseFor(CompletableFuture<Void> work) {
-    logRepair = work;
+    pendingTruncation = work;
     resumed =
         work.whenComplete(
             (done, failure) -> {

@@ -18,7 +18,7 @@ final class IsolatingClassLoader extends URLClassLoader {
   static final Duration DEFAULT_WAIT = Duration.ofSeconds(30);
 
   private static final String EMBEDDED_DIR = "META-INF/odradek/";
-  private static final String BUILDER_CLASS = "dev.odradek.testkit.engine.LabBuilder";
+  private static final String BUILDER_CLASS = "dev.odradek.testkit.engine.EmbeddedClusterBuilder";
   private static final ClassLoader USER_LOADER = IsolatingClassLoader.class.getClassLoader();
 
   static {

@@ -2,7 +2,7 @@ package dev.odradek.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.odradek.testkit.engine.LabBuilder;
+import dev.odradek.testkit.engine.EmbeddedClusterBuilder;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -38,7 +38,7 @@ abstract class ClusterTestBase {
    * loader, so that the brokers use the test's Netty and its leak detection.
    */
   static EmbeddedCluster.Builder cluster(int brokers) {
-    return new LabBuilder().brokers(brokers).topic("orders", 1);
+    return new EmbeddedClusterBuilder().brokers(brokers).topic("orders", 1);
   }
 
   void start(EmbeddedCluster.Builder builder) {

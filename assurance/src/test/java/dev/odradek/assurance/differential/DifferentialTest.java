@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.compat.ApacheBroker;
 import dev.odradek.testkit.EmbeddedCluster;
-import dev.odradek.testkit.engine.LabBuilder;
+import dev.odradek.testkit.engine.EmbeddedClusterBuilder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -82,7 +82,7 @@ class DifferentialTest {
   }
 
   private static EmbeddedCluster startOdradek() {
-    EmbeddedCluster.Builder builder = new LabBuilder();
+    EmbeddedCluster.Builder builder = new EmbeddedClusterBuilder();
     CONFIG.forEach(builder::setting);
     return builder.start();
   }

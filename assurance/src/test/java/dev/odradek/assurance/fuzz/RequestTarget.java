@@ -4,7 +4,7 @@ import dev.odradek.assurance.differential.SampleRequests;
 import dev.odradek.compat.WireClient;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.testkit.EmbeddedCluster;
-import dev.odradek.testkit.engine.LabBuilder;
+import dev.odradek.testkit.engine.EmbeddedClusterBuilder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
@@ -68,7 +68,7 @@ final class RequestTarget extends Handler implements FuzzTarget {
       broker.close();
     }
     broker =
-        new LabBuilder()
+        new EmbeddedClusterBuilder()
             .topic(SampleRequests.topics().get(0), 2)
             .topic(SampleRequests.topics().get(1), 2)
             .setting("authorizer.class.name", "kafka.security.authorizer.AclAuthorizer")

@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * A group that uses the classic protocol: JoinGroup, SyncGroup, Heartbeat and LeaveGroup. This
  * class validates the requests, and {@link ClassicRebalance} explains the protocol.
  */
-final class ClassicGroup implements GroupMembership {
+final class ClassicGroup implements GroupType {
   private static final int STORED_MEMBER_BYTES = 100;
 
   private final String id;

@@ -49,7 +49,7 @@ import org.jspecify.annotations.Nullable;
  *       reconciliation, and {@link ConsumerHeartbeatProcessor} drives it.
  * </ol>
  */
-final class ConsumerGroup implements GroupMembership {
+final class ConsumerGroup implements GroupType {
   private final GroupContext groupContext;
   private final ConsumerGroupStore store;
   private final TargetAssignmentBuilder targetBuilder;

@@ -101,7 +101,7 @@ public final class Group {
     return protocols;
   }
 
-  public GroupMembership members() {
+  public GroupType members() {
     return protocols.active();
   }
 

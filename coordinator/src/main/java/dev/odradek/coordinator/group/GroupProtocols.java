@@ -24,14 +24,14 @@ import org.jspecify.annotations.Nullable;
  * Knows which type a group has, and routes the requests that can change the type or that only one
  * type serves.
  *
- * <p>It keeps a {@link GroupMembership} for every type, of which at most one exists between
- * operations. Several can hold state while records are applied, because a {@link GroupMigration}
- * writes one type's records beside the other's tombstones.
+ * <p>It keeps a {@link GroupType} for every type, of which at most one exists between operations.
+ * Several can hold state while records are applied, because a {@link GroupMigration} writes one
+ * type's records beside the other's tombstones.
  */
 public final class GroupProtocols {
   private final ClassicGroup classic;
   private final ConsumerGroup consumer;
-  private final List<GroupMembership> types;
+  private final List<GroupType> types;
   private final GroupMigration migration;
 
   GroupProtocols(String groupId, GroupContext groupContext) {
@@ -48,8 +48,8 @@ public final class GroupProtocols {
   /**
    * Returns the type that the group has. One that has only offsets, or is blank, counts as classic.
    */
-  GroupMembership active() {
-    for (GroupMembership type : types) {
+  GroupType active() {
+    for (GroupType type : types) {
       if (type.exists()) {
         return type;
       }
@@ -58,7 +58,7 @@ public final class GroupProtocols {
   }
 
   boolean isBlank() {
-    for (GroupMembership type : types) {
+    for (GroupType type : types) {
       if (!type.isBlank()) {
         return false;
       }

@@ -10,7 +10,7 @@ import dev.odradek.protocol.wire.Message;
 import dev.odradek.server.request.KafkaRelease;
 import dev.odradek.testkit.EmbeddedCluster;
 import dev.odradek.testkit.RequestRule;
-import dev.odradek.testkit.engine.LabBuilder;
+import dev.odradek.testkit.engine.EmbeddedClusterBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +43,7 @@ class ErrorInjectionTest {
   @Test
   void aRuleCanFailEveryVersionOfEveryApi() throws Exception {
     List<String> unharmed = new ArrayList<>();
-    try (EmbeddedCluster kafka = new LabBuilder().start();
+    try (EmbeddedCluster kafka = new EmbeddedClusterBuilder().start();
         var wire = new WireClient(kafka.bootstrapServers(), null)) {
       for (ApiKey key : new TreeSet<>(KafkaRelease.NEWEST.highestVersions().keySet())) {
         RequestRule rule = kafka.requests(key.title()).failWith("POLICY_VIOLATION");

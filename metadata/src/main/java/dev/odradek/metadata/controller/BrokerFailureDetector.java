@@ -134,12 +134,12 @@ public final class BrokerFailureDetector implements ClusterListener, AutoCloseab
       }
     }
 
-    private void onDisconnect(InterBrokerClient.CloseReason ending) {
+    private void onDisconnect(InterBrokerClient.CloseReason reason) {
       synchronized (BrokerFailureDetector.this) {
         if (isClosed) {
           return;
         }
-        if (hasResponded && ending == InterBrokerClient.CloseReason.REFUSED) {
+        if (hasResponded && reason == InterBrokerClient.CloseReason.REFUSED) {
           cluster.change((store, snapshot) -> fence(store));
         }
         timer = clock.schedule(backoffMs, this::probe);

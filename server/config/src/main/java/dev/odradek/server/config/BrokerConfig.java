@@ -320,7 +320,7 @@ public final class BrokerConfig extends Config {
     }
     try {
       return get(source).stream()
-          .map(folder -> Path.of(folder).toAbsolutePath().normalize())
+          .map(dir -> Path.of(dir).toAbsolutePath().normalize())
           .distinct()
           .toList();
     } catch (InvalidPathException e) {

@@ -107,8 +107,8 @@ final class ClientQuotaThrottler {
     }
   }
 
-  private int record(QuotaType quota, String user, Request request, double amount) {
-    return quotaManager.recordAndGetThrottleTimeMs(quota, user, request.clientId(), amount);
+  private int record(QuotaType quotaType, String user, Request request, double amount) {
+    return quotaManager.recordAndGetThrottleTimeMs(quotaType, user, request.clientId(), amount);
   }
 
   private static double recordBytesIn(FetchResponse response) {

@@ -46,7 +46,7 @@ public final class ClientQuotaManager {
    * Identifies a bucket. The user or client id is null if the quota's entity does not have that
    * part, so that all users or all client ids share the bucket.
    */
-  private record BucketKey(QuotaType quota, @Nullable String user, @Nullable String clientId) {}
+  private record BucketKey(QuotaType quotaType, @Nullable String user, @Nullable String clientId) {}
 
   private record TokenBucket(double tokens, long updatedMs) {}
 
@@ -82,15 +82,15 @@ public final class ClientQuotaManager {
    * @param amount bytes or, for {@code request_percentage}, time in percent of a second
    */
   public int recordAndGetThrottleTimeMs(
-      QuotaType quota, String user, String clientId, double amount) {
-    ClientEntity entity = entityFor(quota, user, clientId);
-    double rate = entity == null ? 0 : rateOf(entity, quota);
+      QuotaType quotaType, String user, String clientId, double amount) {
+    ClientEntity entity = entityFor(quotaType, user, clientId);
+    double rate = entity == null ? 0 : rateOf(entity, quotaType);
     if (entity == null || rate == 0) {
       return 0;
     }
     var key =
         new BucketKey(
-            quota,
+            quotaType,
             entity.user() == null ? null : user,
             entity.clientId() == null
                 ? null
@@ -114,15 +114,19 @@ public final class ClientQuotaManager {
         : (int) Math.ceil(rateOf(entity, QuotaType.CONSUMER_BYTE_RATE) * burstSeconds);
   }
 
-  private @Nullable ClientEntity entityFor(QuotaType quota, String user, String clientId) {
+  private @Nullable ClientEntity entityFor(QuotaType quotaType, String user, String clientId) {
     return ClientEntity.quotaEntitiesFor(user, clientId).stream()
-        .filter(each -> rateOf(each, quota) > 0)
+        .filter(each -> rateOf(each, quotaType) > 0)
         .findFirst()
         .orElse(null);
   }
 
-  private double rateOf(ClientEntity entity, QuotaType quota) {
-    return securitySnapshot.get().quotas().getOrDefault(entity, Map.of()).getOrDefault(quota, 0.0);
+  private double rateOf(ClientEntity entity, QuotaType quotaType) {
+    return securitySnapshot
+        .get()
+        .quotas()
+        .getOrDefault(entity, Map.of())
+        .getOrDefault(quotaType, 0.0);
   }
 
   /**

@@ -96,7 +96,7 @@ record AlterClientQuotasHandler(ClientEntityAdmin admin)
   private static void check(List<OpData> changes) throws ApiException {
     Set<String> seen = new HashSet<>();
     for (OpData change : changes) {
-      QuotaType quota =
+      QuotaType quotaType =
           QuotaType.named(change.key())
               .orElseThrow(
                   () ->
@@ -105,10 +105,10 @@ record AlterClientQuotasHandler(ClientEntityAdmin admin)
                           "The quota "
                               + quote(change.key())
                               + " is not enforced here. There are producer_byte_rate, consumer_byte_rate and request_percentage."));
-      if (!seen.add(change.key()) || !(change.remove() || quota.isValid(change.value()))) {
+      if (!seen.add(change.key()) || !(change.remove() || quotaType.isValid(change.value()))) {
         throw new ApiException(
             INVALID_REQUEST,
-            "Give " + quota.key() + " one value above 0. A rate of bytes is a whole number.");
+            "Give " + quotaType.key() + " one value above 0. A rate of bytes is a whole number.");
       }
     }
   }

@@ -128,7 +128,7 @@ public record ClusterView(
 
   private List<BrokerState> brokers(
       ClusterSnapshot cluster, List<PartitionRegistration> partitions, boolean includesHealth) {
-    Map<Integer, BrokerHealthQuery.BrokerHealth> vitals =
+    Map<Integer, BrokerHealthQuery.BrokerHealth> health =
         includesHealth ? queries.broadcast(principal, new BrokerHealthQuery()) : Map.of();
     Map<Integer, Integer> replicas = new TreeMap<>();
     Map<Integer, Integer> leaders = new HashMap<>();
@@ -146,7 +146,7 @@ public record ClusterView(
                   ? Status.DOWN
                   : registration.isShuttingDown()
                       ? Status.STOPPING
-                      : includesHealth && !vitals.containsKey(id) ? Status.SILENT : Status.UP;
+                      : includesHealth && !health.containsKey(id) ? Status.SILENT : Status.UP;
           brokers.add(
               new BrokerState(
                   id,
@@ -157,22 +157,22 @@ public record ClusterView(
                   registration == null ? null : registration.rack(),
                   count,
                   leaders.getOrDefault(id, 0),
-                  vitals.get(id)));
+                  health.get(id)));
         });
     return brokers;
   }
 
   private static Stream<HealthIssue> brokerIssues(BrokerState broker) {
-    BrokerHealthQuery.BrokerHealth vitals = broker.vitals;
+    BrokerHealthQuery.BrokerHealth health = broker.vitals;
     Stream<String> messages =
         switch (broker.status) {
           case DOWN -> Stream.of(" is down. Start it, or move its replicas to other brokers.");
           case SILENT ->
               Stream.of(" does not answer. Check its log, and the network between the brokers.");
           case UP, STOPPING ->
-              vitals == null
+              health == null
                   ? Stream.empty()
-                  : vitals.troubles().stream().map(trouble -> ": " + trouble + ".");
+                  : health.troubles().stream().map(trouble -> ": " + trouble + ".");
         };
     return messages.map(message -> new HealthIssue("Broker " + broker.id + message, null));
   }

@@ -11,9 +11,9 @@ import dev.odradek.testkit.Requests;
 import java.time.Duration;
 
 /** Implements {@link Requests} on the fault rules of a {@link TestCluster}. */
-record LabRequests(TestCluster cluster, RequestSelector selector, long maxHits)
+record RequestsImpl(TestCluster cluster, RequestSelector selector, long maxHits)
     implements Requests {
-  private record LabRule(FaultRule rule) implements RequestRule {
+  private record RequestRuleImpl(FaultRule rule) implements RequestRule {
     @Override
     public long hits() {
       return rule.hits();
@@ -31,7 +31,7 @@ record LabRequests(TestCluster cluster, RequestSelector selector, long maxHits)
   }
 
   private Requests with(RequestSelector narrower) {
-    return new LabRequests(cluster, narrower, maxHits);
+    return new RequestsImpl(cluster, narrower, maxHits);
   }
 
   @Override
@@ -64,7 +64,7 @@ record LabRequests(TestCluster cluster, RequestSelector selector, long maxHits)
     if (count < 1) {
       throw new IllegalArgumentException("A rule applies at least once, not " + count + " times.");
     }
-    return new LabRequests(cluster, selector, count);
+    return new RequestsImpl(cluster, selector, count);
   }
 
   @Override
@@ -88,7 +88,7 @@ record LabRequests(TestCluster cluster, RequestSelector selector, long maxHits)
   }
 
   private RequestRule addRule(FaultEffect effect) {
-    return new LabRule(cluster.addRule(new FaultRule(selector, effect, maxHits)));
+    return new RequestRuleImpl(cluster.addRule(new FaultRule(selector, effect, maxHits)));
   }
 
   @Override

@@ -4,7 +4,7 @@ import dev.odradek.server.lab.TestBroker;
 import dev.odradek.testkit.EmbeddedBroker;
 
 /** Implements {@link EmbeddedBroker} on a {@link TestBroker}. */
-record LabBroker(TestBroker broker) implements EmbeddedBroker {
+record EmbeddedBrokerImpl(TestBroker broker) implements EmbeddedBroker {
   @Override
   public int id() {
     return broker.id();

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Implements {@link EmbeddedCluster} on a {@link TestCluster}. */
-record LabCluster(TestCluster cluster) implements EmbeddedCluster {
+record EmbeddedClusterImpl(TestCluster cluster) implements EmbeddedCluster {
   @Override
   public String bootstrapServers() {
     return cluster.bootstrapServers();
@@ -28,7 +28,7 @@ record LabCluster(TestCluster cluster) implements EmbeddedCluster {
 
   @Override
   public EmbeddedBroker broker(int id) {
-    return new LabBroker(cluster.brokers().get(id));
+    return new EmbeddedBrokerImpl(cluster.brokers().get(id));
   }
 
   @Override
@@ -52,7 +52,7 @@ record LabCluster(TestCluster cluster) implements EmbeddedCluster {
   }
 
   private EmbeddedBroker leaderOf(TopicPartition partition) {
-    return new LabBroker(cluster.leaders().leaderOf(partition));
+    return new EmbeddedBrokerImpl(cluster.leaders().leaderOf(partition));
   }
 
   @Override
@@ -102,7 +102,7 @@ record LabCluster(TestCluster cluster) implements EmbeddedCluster {
 
   private Requests requests(RequestSelector selector) {
     cluster.brokers().requireOpen();
-    return new LabRequests(cluster, selector, Long.MAX_VALUE);
+    return new RequestsImpl(cluster, selector, Long.MAX_VALUE);
   }
 
   @Override

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A new type needs a class that is permitted here, its records in {@link GroupRecord}, and its
  * place and its own requests in {@link GroupProtocols}.
  */
-public sealed interface GroupMembership permits ClassicGroup, ConsumerGroup {
+public sealed interface GroupType permits ClassicGroup, ConsumerGroup {
   /** Applies the record if it belongs to this type, and ignores it otherwise. */
   void apply(GroupRecord record);
 

@@ -13,59 +13,59 @@ import java.util.stream.IntStream;
  * Implements the builder. It is the entry point into the isolated class loader, which finds it by
  * name.
  */
-public final class LabBuilder implements EmbeddedCluster.Builder {
+public final class EmbeddedClusterBuilder implements EmbeddedCluster.Builder {
   private final TestClusterConfig config = new TestClusterConfig();
 
   @Override
-  public LabBuilder brokers(int count) {
+  public EmbeddedClusterBuilder brokers(int count) {
     config.brokers(count);
     return this;
   }
 
   @Override
-  public LabBuilder topic(String name, int partitions, Map<String, String> settings) {
+  public EmbeddedClusterBuilder topic(String name, int partitions, Map<String, String> settings) {
     config.topic(name, partitions, settings);
     return this;
   }
 
   @Override
-  public LabBuilder setting(String name, String value) {
+  public EmbeddedClusterBuilder setting(String name, String value) {
     config.brokerConfig(name, requireNonNull(value, name));
     return this;
   }
 
   @Override
-  public LabBuilder ports(int... ports) {
+  public EmbeddedClusterBuilder ports(int... ports) {
     config.ports(IntStream.of(ports).boxed().toList());
     return this;
   }
 
   @Override
-  public LabBuilder dataFolder(Path folder) {
+  public EmbeddedClusterBuilder dataFolder(Path folder) {
     config.logDir(folder);
     return this;
   }
 
   @Override
-  public LabBuilder user(String name, String password) {
+  public EmbeddedClusterBuilder user(String name, String password) {
     config.user(name, password);
     return this;
   }
 
   @Override
-  public LabBuilder tls() {
+  public EmbeddedClusterBuilder tls() {
     config.tls();
     return this;
   }
 
   @Override
-  public LabBuilder poseAs(String kafkaRelease) {
+  public EmbeddedClusterBuilder poseAs(String kafkaRelease) {
     config.emulateRelease(kafkaRelease);
     return this;
   }
 
   @Override
   public EmbeddedCluster start() {
-    return new LabCluster(TestCluster.start(config));
+    return new EmbeddedClusterImpl(TestCluster.start(config));
   }
 }
