@@ -1,11 +1,11 @@
-# What the scripts in this folder share: finding Java, building when needed, and the JVM's flags.
+# What the scripts in this directory share: finding Java, building when needed, and the JVM's flags.
 # shellcheck shell=sh
 
 home=$(dirname "$(dirname "$(readlink -f "$0")")")
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 classes=
 
-# In the C locale Java cannot name a file that is not ASCII, and would use some other folder.
+# In the C locale Java cannot name a file that is not ASCII, and would use some other directory.
 case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in
   C | POSIX) export LC_ALL=C.UTF-8 ;;
 esac
@@ -176,7 +176,7 @@ run_daemon() {
   script=$home/bin/$3
   shift 3
   { mkdir -p "$log_dir" && touch "$log"; } 2>/dev/null ||
-    fail "Cannot write a log in $log_dir. Point LOG_DIR at a writable folder."
+    fail "Cannot write a log in $log_dir. Point LOG_DIR at a writable directory."
   nohup sh "$script" "$@" </dev/null >"$log" 2>&1 &
   daemon=$!
   until grep -q "$ready" "$log"; do
@@ -189,7 +189,7 @@ run_daemon() {
   done
 }
 
-# processes MODULE CLASS: the ids of those that run from this folder, with a class that starts so.
+# processes MODULE CLASS: the ids of those that run from this directory, with a class that starts so.
 processes() {
   jar_of "$1"
   ps -A -ww -o pid= -o args= | while read -r pid command; do

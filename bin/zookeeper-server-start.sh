@@ -11,7 +11,7 @@ if [ "${1-}" = -daemon ]; then
 fi
 
 [ $# -eq 1 ] && [ -f "$1" ] || fail "Usage: zookeeper-server-start.sh [-daemon] FILE
-Name a settings file that exists, such as config/zookeeper.properties."
+Name a config file that exists, such as config/zookeeper.properties."
 run_java tools "
   -Dzookeeper.admin.enableServer=false
   -Dzookeeper.jmx.log4j.disable=true

@@ -26,7 +26,7 @@ public final class SetAsideDir {
     Path name = source.path().getFileName();
     Path parent = newSubdirectoryFor(source);
     source.disk().rename(source.path(), parent.resolve(name));
-    LOG.warn("The folder {} {}. It is now in {}, for you to delete.", name, reason, parent);
+    LOG.warn("The directory {} {}. It is now in {}, for you to delete.", name, reason, parent);
   }
 
   /** Durably copies the batches that hold or follow {@code offset}, and returns their directory. */

@@ -24,8 +24,8 @@ import java.util.Set;
  *   <li>The writer stores the ISR, on condition that neither the partition's state version nor the
  *       follower's broker epoch has changed. A follower that has restarted since its fetch may have
  *       lost what it reported, and so cannot join.
- *   <li>A snapshot shows a new state version. Every proposal for the old version has then either
- *       been applied or can never be, so no follower is pending any more.
+ *   <li>A cluster snapshot shows a new state version. Every proposal for the old version has then
+ *       either been applied or can never be, so no follower is pending any more.
  * </ol>
  *
  * <p>If a pending follower did not count, the leader could commit a record without it just after

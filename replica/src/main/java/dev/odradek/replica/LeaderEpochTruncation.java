@@ -41,7 +41,8 @@ public final class LeaderEpochTruncation {
 
   /** On the follower: returns the leader epoch of the last record in {@code view}. */
   public static int lastFetchedEpoch(PartitionLog log, LogView view) {
-    // An empty log cannot diverge, and a power cut may have lost the epochs of its deleted records.
+    // An empty log cannot diverge, so it sends no epoch. The epoch of its deleted records could be
+    // wrong, since a power cut may have lost it.
     return view.logEndOffset() == view.logStartOffset()
         ? LeaderEpochCache.NO_EPOCH
         : log.epochForOffset(view.logEndOffset() - 1);

@@ -199,7 +199,7 @@ public final class ReplicaManager implements ClusterListener, BrokerLifecycle.Lo
     }
     fullyApplied = snapshot;
     if (failure != null) {
-      throw new MetadataStoreException("Cannot make a partition's folder: " + failure, failure);
+      throw new MetadataStoreException("Cannot make a partition's directory: " + failure, failure);
     }
   }
 
@@ -246,7 +246,7 @@ public final class ReplicaManager implements ClusterListener, BrokerLifecycle.Lo
     try {
       logs.delete(name);
     } catch (IOException e) {
-      LOG.error("Could not delete the folder {}: {}", name.partition(), e.toString());
+      LOG.error("Could not delete the directory {}: {}", name.partition(), e.toString());
     }
   }
 

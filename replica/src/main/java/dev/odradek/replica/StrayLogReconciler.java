@@ -109,7 +109,7 @@ final class StrayLogReconciler {
         logs.setAside(name, "is of no partition that the cluster has on this broker");
       } catch (IOException e) {
         LOG.error(
-            "Could not move the stray folder {} out of the way: {}",
+            "Could not move the stray directory {} out of the way: {}",
             name.partition(),
             e.toString());
       }

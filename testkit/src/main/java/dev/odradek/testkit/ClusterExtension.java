@@ -147,7 +147,7 @@ final class ClusterExtension
     Stream.of(annotation.topics()).forEach(topic -> builder.topic(topic, annotation.partitions()));
     for (String config : annotation.settings()) {
       String[] parts = config.split("=", 2);
-      rejectIf(parts.length < 2, "The setting '" + config + "' has no value. Write name=value.");
+      rejectIf(parts.length < 2, "The config '" + config + "' has no value. Write name=value.");
       builder.setting(parts[0], parts[1].strip());
     }
     return builder.start();

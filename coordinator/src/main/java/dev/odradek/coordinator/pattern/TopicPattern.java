@@ -33,7 +33,7 @@ public final class TopicPattern {
 
   /**
    * Returns true if the last result is for exactly these topics. Otherwise it starts matching them
-   * on a worker, unless one is at it.
+   * on a worker, unless a worker is already matching.
    */
   public boolean refresh(Set<String> topics, Executor workers) {
     MatchResult last = result;

@@ -151,6 +151,6 @@ class LogDirsTest extends OwnBrokerTestBase {
 
     assertThatThrownBy(this::broker)
         .isInstanceOf(StartupException.class)
-        .hasMessageContaining("add the folder that has it");
+        .hasMessageContaining("add the directory that has it");
   }
 }

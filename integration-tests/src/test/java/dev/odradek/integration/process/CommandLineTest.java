@@ -84,7 +84,7 @@ class CommandLineTest extends ProcessTestBase {
         .contains("Another broker is using", "--data-dir");
     assertThat(startupError("odradek --port 0 --data-dir", file))
         .hasLineCount(1)
-        .contains("is not a folder");
+        .contains("is not a directory");
     assertThat(startupError("odradek --set num.partitions=many"))
         .hasLineCount(1)
         .contains("'many' for num.partitions", "whole number");
@@ -93,7 +93,7 @@ class CommandLineTest extends ProcessTestBase {
         .contains("absent.properties");
     assertThat(startupError("odradek --prot 1")).contains("Unknown argument '--prot'", "Usage:");
     assertThat(startupError("odradek --port")).contains("--port needs a value");
-    assertThat(startupError("kafka-server-start.sh")).contains("Name a settings file");
+    assertThat(startupError("kafka-server-start.sh")).contains("Name a config file");
 
     assertThat(dir.resolve("other")).doesNotExist();
   }
@@ -168,14 +168,14 @@ class CommandLineTest extends ProcessTestBase {
   @Test
   void aDaemonStartsAndStopsThroughALinkAndUnderAPathWithSpaces() throws IOException {
     Path home = installUnder("my [odd] apps");
-    Files.writeString(dir.resolve("my settings"), "listeners=PLAINTEXT://localhost:0");
+    Files.writeString(dir.resolve("my configs"), "listeners=PLAINTEXT://localhost:0");
     Path link =
         Files.createSymbolicLink(dir.resolve("start"), home.resolve("bin/kafka-server-start.sh"));
     var stop =
         new ProcessBuilder("sh", "kafka-server-stop.sh").directory(home.resolve("bin").toFile());
 
     try {
-      serve(new ProcessBuilder(link.toString(), "-daemon", "my settings").directory(dir.toFile()))
+      serve(new ProcessBuilder(link.toString(), "-daemon", "my configs").directory(dir.toFile()))
           .succeed();
       assertThat(connect().metadata().brokers()).hasSize(1);
     } finally {
@@ -185,7 +185,7 @@ class CommandLineTest extends ProcessTestBase {
     assertThatThrownBy(this::connect).hasCauseInstanceOf(ConnectException.class);
     assertThat(start(stop).exitCode()).isNotZero();
     assertThat(startupError(link + " -daemon absent.properties"))
-        .contains("Cannot read the settings: absent.properties");
+        .contains("Cannot read the configs: absent.properties");
   }
 
   @Test

@@ -389,7 +389,7 @@ class SaslAuthenticationTest extends SecuredTestBase {
 
     broker();
 
-    assertThat(log.linesWith("The setting ")).hasSize(4);
+    assertThat(log.linesWith("The config ")).hasSize(4);
   }
 
   @Test

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  */
 @Tag("slow")
 class ClassPathTest {
-  private static final String WARNING = "The setting 'num.io.threads' has no effect";
+  private static final String WARNING = "The config 'num.io.threads' has no effect";
 
   private static String locationOf(Class<?> type) {
     URL location = type.getProtectionDomain().getCodeSource().getLocation();

@@ -64,7 +64,7 @@ public final class TestClusterConfig {
     String path = directory.toAbsolutePath().toString();
     require(
         !path.contains(","),
-        "The data folder "
+        "The log directory "
             + quote(path)
             + " has a comma in its path, which log.dirs cannot. Choose another.");
     brokerProperties.put(LOG_DIRS.name(), path);

@@ -97,9 +97,9 @@ final class TestClusterEnvironment implements AutoCloseable {
         temporaryDir = LocalDisk.newTemporaryDirectory();
       } catch (IOException e) {
         throw new StartupException(
-            "Could not make a temporary folder ("
+            "Could not make a temporary directory ("
                 + e
-                + "). Check java.io.tmpdir, or give a data folder.",
+                + "). Check java.io.tmpdir, or give a log directory.",
             e);
       }
       brokerProperties.put(LOG_DIRS.name(), temporaryDir.toString());
@@ -125,7 +125,7 @@ final class TestClusterEnvironment implements AutoCloseable {
         ? LocalClusterDir.belongsToLocalCluster(new LocalDisk(), logDir)
         : LocalClusterDir.belongsToSingleBroker(new LocalDisk(), logDir)) {
       throw new StartupException(
-          "The data folder %s is that of %s. Nothing was changed. Start as many brokers as it had, or choose another folder."
+          "The log directory %s is that of %s. Nothing was changed. Start as many brokers as it had, or choose another directory."
               .formatted(logDir, brokers == 1 ? "several brokers" : "a single broker"));
     }
   }

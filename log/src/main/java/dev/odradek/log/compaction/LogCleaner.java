@@ -43,7 +43,10 @@ import java.util.List;
  */
 public record LogCleaner(
     PartitionLog log, CleanupPolicy policy, LogConfig config, long heldByAllOffset) {
-  /** Does nothing if other maintenance is running on the log, since the next round comes soon. */
+  /**
+   * Does nothing if other maintenance is running on the log, since {@code LogTaskScheduler} calls
+   * again after {@code log.cleaner.backoff.ms}.
+   */
   public void cleanIfNeeded() throws IOException {
     log.maintenance().runUnlessBusy(this::clean);
   }
@@ -73,8 +76,8 @@ public record LogCleaner(
       stagingDir.create();
       CleanerScan scan = CleanerScan.of(log, view, segments, nowMs, heldByAllOffset);
       long untilOffset = view.untilOffsetOf(scan.scannedSegments().size() - 1);
-      // The first swap can leave a gap between segments, and recovery has to expect that. This mark
-      // also shows that the pass has begun, until the first dirty offset catches up with it.
+      // The first swap can leave a gap between segments, and recovery has to expect that. While
+      // this offset is above the first dirty offset, it also shows that a pass is unfinished.
       maintenance.updateMarks(marks -> marks.withGapsUntil(untilOffset));
       long deleteHorizonMs = nowMs + Math.min(policy.deleteRetentionMs(), LogMarks.NEVER - nowMs);
       new SegmentCleaner(this, view, scan, deleteHorizonMs).run();
@@ -121,8 +124,8 @@ public record LogCleaner(
     LogMarks marks = log.maintenance().marks();
     boolean wasInterrupted = marks.gapsUntilOffset() > marks.firstDirtyOffset();
     boolean isDirtyEnough = dirtyBytes >= policy.minCleanableDirtyRatio() * (double) totalBytes;
-    // While a replica lags, a pass could remove no tombstone, and would be due again in every
-    // round.
+    // While a replica lags, a pass could remove no tombstone, and would be due again at every
+    // check.
     boolean hasRemovableTombstones =
         !segments.isEmpty()
             && nowMs >= marks.nextDeleteHorizonMs()

@@ -63,7 +63,7 @@ public final class LockedLogDir implements Closeable {
     }
     if (stored.containsKey("version") && !stored.containsKey("odradek.format")) {
       throw new StartupException(
-          "The data folder %s was set up by Apache Kafka. Nothing was changed. Choose an empty folder or a new volume, and copy the topics over with MirrorMaker, as docs/moving-in.md shows."
+          "The log directory %s was set up by Apache Kafka. Nothing was changed. Choose an empty directory or a new volume, and copy the topics over with MirrorMaker, as docs/moving-in.md shows."
               .formatted(path));
     }
     String format = stored.getProperty("odradek.format", "").strip();
@@ -79,7 +79,7 @@ public final class LockedLogDir implements Closeable {
     Closeable lock = disk.tryLock(path.resolve(".lock"));
     if (lock == null) {
       throw new StartupException(
-          "Another broker is using the data folder %s. Stop it, or choose another folder with --data-dir or log.dirs."
+          "Another broker is using the log directory %s. Stop it, or choose another directory with --data-dir or log.dirs."
               .formatted(path));
     }
     return lock;
@@ -105,12 +105,12 @@ public final class LockedLogDir implements Closeable {
         cause instanceof AccessDeniedException
             ? "permission is denied for " + cause.getMessage()
             : cause instanceof FileAlreadyExistsException
-                ? cause.getMessage() + " is not a folder"
+                ? cause.getMessage() + " is not a directory"
                 : cause instanceof NoSuchFileException
                     ? cause.getMessage() + " cannot be created"
                     : cause.getMessage();
     return new StartupException(
-        "Cannot use the data folder %s: %s. Make it a writable folder with free space, or choose another with --data-dir or log.dirs."
+        "Cannot use the log directory %s: %s. Make it a writable directory with free space, or choose another with --data-dir or log.dirs."
             .formatted(path, reason),
         cause);
   }
@@ -136,7 +136,7 @@ public final class LockedLogDir implements Closeable {
         throw startupError(
             path,
             "belongs to broker " + owner + ", but node.id is " + nodeId,
-            "Set node.id=" + owner + ", or choose an empty folder");
+            "Set node.id=" + owner + ", or choose an empty directory");
       }
       directoryId = Uuid.parse(required(stored, "directory.id"));
       clusterId = required(stored, "cluster.id");
@@ -156,7 +156,7 @@ public final class LockedLogDir implements Closeable {
 
   private static StartupException startupError(Path path, String cause, String cure) {
     return new StartupException(
-        "The data folder " + path + " " + cause + ". Nothing was changed. " + cure + ".");
+        "The log directory " + path + " " + cause + ". Nothing was changed. " + cure + ".");
   }
 
   public Path path() {
@@ -194,7 +194,7 @@ public final class LockedLogDir implements Closeable {
       throw startupError(
           path,
           "holds data of cluster " + clusterId + ", but the metadata is of cluster " + id,
-          "Check zookeeper.connect and its chroot, or restore the metadata that belongs to it. To join as a new broker, choose an empty folder");
+          "Check zookeeper.connect and its chroot, or restore the metadata that belongs to it. To join as a new broker, choose an empty directory");
     }
   }
 

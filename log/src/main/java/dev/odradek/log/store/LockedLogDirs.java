@@ -52,7 +52,7 @@ public final class LockedLogDirs implements Closeable {
             .toList();
     if (holders.size() > 1) {
       throw new StartupException(
-          "The data folders %s and %s each hold a broker's metadata. Nothing was changed. Keep one of them in log.dirs."
+          "The log directories %s and %s each hold a broker's metadata. Nothing was changed. Keep one of them in log.dirs."
               .formatted(holders.get(0), holders.get(1)));
     }
     hasMetadata = !holders.isEmpty();
@@ -80,7 +80,7 @@ public final class LockedLogDirs implements Closeable {
     for (Path path : paths) {
       if (!path.equals(paths.get(0)) && !used.contains(path) && listed.contains(path.toString())) {
         LOG.error(
-            "The data folder {} has been in use, but is now missing or empty, so its partitions are offline. Mount it, and restart. If its records are lost for good, delete {} and restart.",
+            "The log directory {} has been in use, but is now missing or empty, so its partitions are offline. Mount it, and restart. If its records are lost for good, delete {} and restart.",
             path,
             logDirList);
       } else {

@@ -102,7 +102,7 @@ final class LogLoader {
       opened.put(name, isOtherLonger ? other : log);
       shorter.closeWithoutFlush();
       SetAsideDir.move(
-          shorter.dir(), "is also in another data folder, where it reaches at least as far");
+          shorter.dir(), "is also in another log directory, where it reaches at least as far");
     }
   }
 }

@@ -140,7 +140,7 @@ public final class LogManager {
     if (partitionDir == null) {
       LogDir dir = logDirSelector.get();
       if (dir.isOffline()) {
-        throw new IOException("every data folder has failed");
+        throw new IOException("every log directory has failed");
       }
       partitionDir = dir.newPartitionDir(name.partition());
       partitionDir.create(name.topicId());
@@ -204,7 +204,7 @@ public final class LogManager {
 
   private synchronized List<TopicIdPartition> markOffline(LogDir dir, String reason) {
     LOG.error(
-        "The data folder {} has failed: {}. Its partitions are offline until it is mended and the broker restarts.",
+        "The log directory {} has failed: {}. Its partitions are offline until it is mended and the broker restarts.",
         dir.path(),
         reason);
     dir.markOffline();

@@ -108,7 +108,7 @@ public record TopicAdmin(Cluster cluster, TopicCreationConfig creationConfig) {
   public static void warnOfIneffectiveConfigs(String owner, List<String> names) {
     if (!names.isEmpty()) {
       LOG.warn(
-          "{} has settings that are stored, but have no effect here: {}",
+          "{} has configs that are stored, but have no effect here: {}",
           owner,
           String.join(", ", names));
     }

@@ -36,7 +36,7 @@ public final class GroupConfigKeys {
         .orElseThrow(
             () ->
                 new ConfigException(
-                    "A group has no setting %s. It has %s and %s."
+                    "A group has no config %s. It has %s and %s."
                         .formatted(
                             quote(name), SESSION_TIMEOUT_MS.name(), HEARTBEAT_INTERVAL_MS.name())));
   }

@@ -143,7 +143,7 @@ public final class BrokerLifecycle implements Cluster.SnapshotValidator {
     if (!isHeldByOther(BrokerZNodeState.read(store, id), directoryId)) {
       return;
     }
-    LOG.info("Broker {} is registered with another data folder. Waiting for that to expire", id);
+    LOG.info("Broker {} is registered with another log directory. Waiting for that to expire", id);
     var changes = new Semaphore(0);
     store.watch(path -> changes.release());
     long deadlineMs = clock.monotonicMs() + timeoutMs;
@@ -184,7 +184,7 @@ public final class BrokerLifecycle implements Cluster.SnapshotValidator {
     } while (!store.write(previous.fence(incarnationId)));
     if (isAnyLogDirNew && previous.epoch() >= 0) {
       LOG.warn(
-          "Broker {} has run before, but has a new data folder. What it lacks is copied from other replicas, and a partition that has none starts again empty. If that is a mistake, stop it and check log.dirs.",
+          "Broker {} has run before, but has a new log directory. What it lacks is copied from other replicas, and a partition that has none starts again empty. If that is a mistake, stop it and check log.dirs.",
           self.id());
     }
     boolean wasClean = localLogs.cleanShutdownEpoch().equals(OptionalLong.of(previous.epoch()));
@@ -249,7 +249,7 @@ public final class BrokerLifecycle implements Cluster.SnapshotValidator {
   private BrokerZNodeState requireOwnId(BrokerZNodeState state) {
     if (!state.incarnationId().equals(incarnationId)) {
       String reason =
-          "Another broker has taken the id %d. Give each broker its own broker.id and its own data folder"
+          "Another broker has taken the id %d. Give each broker its own broker.id and its own log directory"
               .formatted(self.id());
       if (epoch < 0) {
         throw new StartupException(reason + ".");

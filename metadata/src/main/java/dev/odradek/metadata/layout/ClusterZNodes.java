@@ -47,7 +47,7 @@ public final class ClusterZNodes {
     String id = clusterIdIn(znodes);
     if (id == null) {
       throw new StartupException(
-          "The node /cluster/id is missing or malformed. Nothing was changed. Restore it with the cluster.id in a data folder's meta.properties.");
+          "The node /cluster/id is missing or malformed. Nothing was changed. Restore it with the cluster.id in a log directory's meta.properties.");
     }
     return id;
   }
@@ -101,7 +101,7 @@ public final class ClusterZNodes {
     }
     if (existingId != null && mark == null) {
       throw new StartupException(
-          "This ZooKeeper already holds this cluster. Nothing was changed. If the broker has not run alone since it was moved there, delete its metadata folder; if it has, use a new chroot.");
+          "This ZooKeeper already holds this cluster. Nothing was changed. If the broker has not run alone since it was moved there, delete its metadata directory; if it has, use a new chroot.");
     }
     boolean isMarked =
         mark != null || target.write(List.of(new ZNodeOp.Create(ZNodePaths.IMPORT, clusterId)));

@@ -52,7 +52,7 @@ public record SnapshotReader(MetadataStore store) {
     List<String> ignored = parser.ignoredConfigs(topic);
     if (!ignored.isEmpty()) {
       LOG.warn(
-          "Topic {} ignores stored settings that are unknown or out of range: {}",
+          "Topic {} ignores stored configs that are unknown or out of range: {}",
           topic.name(),
           quote(String.join(", ", ignored)));
     }

@@ -92,11 +92,11 @@ final class NewClusterCheck implements Runnable {
     String start =
         missing.isEmpty()
             ? ""
-            : "It got no answer from %s: start them, with the same controller.quorum.* settings and login. "
+            : "It got no answer from %s: start them, with the same controller.quorum.* configs and login. "
                 .formatted(String.join(", ", missing));
     return start
         + (hasSeenMetadata
-            ? "It has no vote until a majority of voters that kept their folders has a leader. If most folders are lost for good, see docs/cluster.md."
+            ? "It has no vote until a majority of voters that kept their directories has a leader. If most directories are lost for good, see docs/cluster.md."
             : "If no cluster has existed yet and not all voters can be started, make the file %s on a majority of them."
                 .formatted(directory.newClusterFile()));
   }

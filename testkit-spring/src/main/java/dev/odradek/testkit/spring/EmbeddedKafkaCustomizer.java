@@ -62,7 +62,7 @@ record EmbeddedKafkaCustomizer(EmbeddedKafka annotation) implements ContextCusto
           new StringReader(
               placeholders.resolvePlaceholders(String.join("\n", annotation.brokerProperties()))));
     } catch (IOException e) {
-      throw new UncheckedIOException("Could not read the broker's settings at " + location, e);
+      throw new UncheckedIOException("Could not read the broker's configs at " + location, e);
     }
     return properties.stringPropertyNames().stream()
         .collect(

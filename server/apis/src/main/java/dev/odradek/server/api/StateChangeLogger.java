@@ -138,7 +138,7 @@ public final class StateChangeLogger implements ClusterListener {
       LOG.info("Topic {} now has {} partitions", topic.name(), topic.partitions().size());
     } else if (!earlier.configs().equals(topic.configs())) {
       LOG.info(
-          "Topic {} now has the settings {}",
+          "Topic {} now has the configs {}",
           topic.name(),
           quote(new TreeMap<>(topic.configs()).toString()));
     }

@@ -106,7 +106,7 @@ final class BrokerCore {
     liveConfig = new DynamicBrokerConfig(config);
     teardown.add(liveConfig::close);
     ExecutorService maintenance =
-        environment.threadPools().open("upkeep", BrokerEnvironment.ELASTIC);
+        environment.threadPools().open("log-maintenance", BrokerEnvironment.ELASTIC);
     // This runs after the logs have closed, which is what ends a maintenance task.
     teardown.add(() -> Threads.shutdownAndAwait(maintenance));
     ExecutorService background =
@@ -131,7 +131,7 @@ final class BrokerCore {
     Coordinators coordinators =
         teardown.register(
             new Coordinators(config, environment, cluster, replicas, background, workers));
-    consoleThreads = environment.threadPools().open("desk", BrokerEnvironment.ELASTIC);
+    consoleThreads = environment.threadPools().open("console", BrokerEnvironment.ELASTIC);
     teardown.add(() -> Threads.shutdownAndAwait(consoleThreads));
     consoleConnections =
         teardown.register(

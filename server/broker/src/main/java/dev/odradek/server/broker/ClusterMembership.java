@@ -37,7 +37,7 @@ record ClusterMembership(
     Path firstLogDir = config.logDirs().get(0);
     if (LocalClusterDir.belongsToLocalCluster(environment.disk(), firstLogDir)) {
       throw new StartupException(
-          "The data folder %s is that of several brokers. Nothing was changed. Add --brokers, or choose another folder with --data-dir."
+          "The log directory %s is that of several brokers. Nothing was changed. Add --brokers, or choose another directory with --data-dir."
               .formatted(firstLogDir));
     }
     LockedLogDirs logDirs =
@@ -46,7 +46,7 @@ record ClusterMembership(
     ZkConnectConfig ensemble = config.ensemble();
     if (ensemble != null && logDirs.hasMetadata()) {
       throw new StartupException(
-          "The data folder %s holds the metadata of a broker that ran alone. Nothing was changed. Add --move-metadata to a bin/odradek command with these settings, once, or remove %s."
+          "The log directory %s holds the metadata of a broker that ran alone. Nothing was changed. Add --move-metadata to a bin/odradek command with these configs, once, or remove %s."
               .formatted(logDirs.first().path(), ensemble.configKey()));
     }
     MetadataStore store =
@@ -85,9 +85,9 @@ record ClusterMembership(
   private static void rejectEmptyStore(LockedLogDir used, @Nullable ZkConnectConfig ensemble) {
     throw new StartupException(
         ensemble == null
-            ? "The data folder %s has lost its metadata/journal, which lists its topics. Nothing was changed. Restore that file, add the folder that has it to log.dirs, or choose an empty folder. If it is a cluster's, set zookeeper.connect or controller.quorum.voters."
+            ? "The log directory %s has lost its metadata/journal, which lists its topics. Nothing was changed. Restore that file, add the directory that has it to log.dirs, or choose an empty directory. If it is a cluster's, set zookeeper.connect or controller.quorum.voters."
                 .formatted(used.path())
-            : "%s is empty, but the data folder %s holds data of cluster %s. Nothing was changed. Check %s and any chroot, or restore the data that was there. To start a new cluster, choose an empty folder."
+            : "%s is empty, but the log directory %s holds data of cluster %s. Nothing was changed. Check %s and any chroot, or restore the data that was there. To start a new cluster, choose an empty directory."
                 .formatted(ensemble, used.path(), used.clusterId(), ensemble.configKey()));
   }
 }

@@ -56,7 +56,7 @@ public final class LocalClusterDir implements AutoCloseable {
     rejectIfForeign(disk, config.logDirs());
     if (belongsToSingleBroker(disk, root)) {
       throw new StartupException(
-          "The data folder %s is that of a single broker. Nothing was changed. Leave out --brokers, or choose another folder with --data-dir."
+          "The log directory %s is that of a single broker. Nothing was changed. Leave out --brokers, or choose another directory with --data-dir."
               .formatted(root));
     }
     try {

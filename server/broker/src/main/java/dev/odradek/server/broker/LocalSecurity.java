@@ -60,7 +60,7 @@ public record LocalSecurity(boolean hasTls, List<String> users) {
     var parsed = new BrokerConfig(properties);
     if (parsed.ensemble() != null) {
       throw new StartupException(
-          "--tls and --user are for the brokers of one process. Secure a cluster of several with the settings in docs/security.md.");
+          "--tls and --user are for the brokers of one process. Secure a cluster of several with the configs in docs/security.md.");
     }
     LocalClusterDir.rejectIfForeign(new LocalDisk(), parsed.logDirs());
     Map<String, String> config = new HashMap<>(properties);

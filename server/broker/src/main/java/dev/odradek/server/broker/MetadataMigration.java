@@ -36,12 +36,12 @@ final class MetadataMigration {
         var clock = new SystemClock()) {
       if (LocalClusterDir.belongsToLocalCluster(disk, logDirs.paths().get(0))) {
         throw new StartupException(
-            "The data folder %s is that of several brokers in one process. Only a single broker's metadata can be moved."
+            "The log directory %s is that of several brokers in one process. Only a single broker's metadata can be moved."
                 .formatted(logDirs.paths().get(0)));
       }
       if (!logDirs.hasMetadata()) {
         throw new StartupException(
-            "The data folder %s holds no metadata/journal, so there is nothing to move. Name the broker's folder with --data-dir or log.dirs."
+            "The log directory %s holds no metadata/journal, so there is nothing to move. Name the broker's directory with --data-dir or log.dirs."
                 .formatted(logDirs.paths().get(0)));
       }
       logDirs.open(config.nodeId());

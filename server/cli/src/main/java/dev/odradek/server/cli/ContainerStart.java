@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class ContainerStart {
   private static final String USAGE =
-      "The image takes its settings from the environment. See docs/docker.md.";
+      "The image takes its configs from the environment. See docs/docker.md.";
 
   private static final File SECRETS_DIR = new File("/etc/kafka/secrets");
 

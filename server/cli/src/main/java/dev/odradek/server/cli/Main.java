@@ -34,16 +34,16 @@ public final class Main {
         --port N          Listen on this port (default 9092; 0 takes any free one)
         --data-dir DIR    Keep the data here (default ./odradek-data)
         --brokers N       Run a cluster of N brokers, on that port and the next ones
-        --tls             Speak TLS, with certificates that are made in the data folder
+        --tls             Speak TLS, with certificates that are made in the log directory
         --user name:pw    Ask for a login, and let this user in; may be repeated
         --test-controls   Let HTTP requests break the brokers and move their clock
-        --config FILE     Read settings from a Kafka server.properties file
-        --set key=value   Set one setting, over the file; may be repeated
+        --config FILE     Read configs from a Kafka server.properties file
+        --set key=value   Set one config, over the file; may be repeated
         --move-metadata   Move the metadata into the ZooKeeper of zookeeper.connect, and end
         --version         Print the version
         --help            Print this
 
-      Settings have Kafka's names, and are listed in docs/configuration.md.""";
+      Configs have Kafka's names, and are listed in docs/configuration.md.""";
 
   private Main() {}
 
@@ -116,7 +116,7 @@ public final class Main {
   private static String parseLogDir(String path) {
     if (path.contains(",")) {
       throw new UsageException(
-          "--data-dir cannot have a comma, which separates folders in log.dirs.");
+          "--data-dir cannot have a comma, which separates directories in log.dirs.");
     }
     return path;
   }

@@ -22,7 +22,7 @@ public final class ServerStart {
 
   static Launcher.@Nullable Options parse(Arguments arguments) {
     if (!arguments.hasNext()) {
-      throw new UsageException("Name a settings file, such as config/server.properties.");
+      throw new UsageException("Name a config file, such as config/server.properties.");
     }
     String file = arguments.next();
     if (file.equals("--help") || file.equals("--version")) {
@@ -30,7 +30,7 @@ public final class ServerStart {
       return null;
     }
     if (file.startsWith("-")) {
-      throw new UsageException("The settings file must come before " + quote(file) + ".");
+      throw new UsageException("The config file must come before " + quote(file) + ".");
     }
     Map<String, String> config = ConfigFile.read(new File(file));
     while (arguments.hasNext()) {

@@ -75,7 +75,7 @@ public final class StorageTool {
 
   private List<Path> logDirs() {
     if (config == null) {
-      throw new UsageException("Name the broker's settings file with --config.");
+      throw new UsageException("Name the broker's config file with --config.");
     }
     return config.allDirs();
   }
@@ -92,7 +92,7 @@ public final class StorageTool {
         logDirs().stream().filter(logDir -> clusterIdIn(logDir) != null).toList();
     if (!formatted.isEmpty() && !skipsFormatted) {
       throw new StartupException(
-          "The data folder %s is already formatted. Nothing was changed. Add --ignore-formatted to leave it as it is."
+          "The log directory %s is already formatted. Nothing was changed. Add --ignore-formatted to leave it as it is."
               .formatted(formatted.get(0)));
     }
     for (Path logDir : logDirs()) {

@@ -125,7 +125,7 @@ public final class BrokerConfig extends Config {
                     each.bound().listener().equals(interBrokerListener())
                         && !each.protocol().name().equals(protocol))) {
       throw new StartupException(
-          "security.inter.broker.protocol is %s, but the listener %s speaks another. Remove the setting."
+          "security.inter.broker.protocol is %s, but the listener %s speaks another. Remove the config."
               .formatted(protocol, interBrokerListener()));
     }
   }
@@ -316,7 +316,7 @@ public final class BrokerConfig extends Config {
   List<Path> dirs(ConfigKey<List<String>> source) {
     if (get(source).isEmpty()) {
       throw new StartupException(
-          source.name() + " is empty. Name a folder, or leave the setting out.");
+          source.name() + " is empty. Name a directory, or leave the config out.");
     }
     try {
       return get(source).stream()
@@ -325,7 +325,7 @@ public final class BrokerConfig extends Config {
           .toList();
     } catch (InvalidPathException e) {
       throw new StartupException(
-          "Invalid value %s for %s: %s. Name another folder."
+          "Invalid value %s for %s: %s. Name another directory."
               .formatted(quote(e.getInput()), source.name(), e.getReason()),
           e);
     }

@@ -47,9 +47,9 @@ public final class BrokerConfigKeys {
           "log.dirs",
           LIST,
           null,
-          "The data folders. A new partition goes to the one that has the fewest.");
+          "The log directories. A new partition goes to the one that has the fewest.");
   public static final ConfigKey<List<String>> LOG_DIR =
-      DEF.define("log.dir", LIST, "odradek-data", "The data folder, if log.dirs is not set.");
+      DEF.define("log.dir", LIST, "odradek-data", "The log directory, if log.dirs is not set.");
   public static final ConfigKey<List<String>> LISTENERS =
       DEF.define(
           "listeners",
@@ -84,7 +84,7 @@ public final class BrokerConfigKeys {
           "advertised.localhost.to",
           LIST,
           null,
-          "A listener that advertises no host advertises localhost to clients from these IP addresses. Kafka has no such setting.");
+          "A listener that advertises no host advertises localhost to clients from these IP addresses. Kafka has no such config.");
   public static final ConfigKey<String> INTER_BROKER_LISTENER_NAME =
       DEF.define(
           "inter.broker.listener.name",
@@ -126,19 +126,19 @@ public final class BrokerConfigKeys {
           "controller.quorum.shared",
           BOOLEAN,
           null,
-          "Whether other brokers will join a sole voter that is also a broker. By default it is true if a replication factor is above 1 at the voter's first start. Kafka has no such setting.");
+          "Whether other brokers will join a sole voter that is also a broker. By default it is true if a replication factor is above 1 at the voter's first start. Kafka has no such config.");
   public static final ConfigKey<String> CONTROLLER_QUORUM_SECRET =
       DEF.define(
           "controller.quorum.secret",
           PASSWORD,
           null,
-          "The password with which nodes log in to the voters, in place of a listener's. Of several, with commas, the first is sent and all are accepted. Kafka has no such setting.");
+          "The password with which nodes log in to the voters, in place of a listener's. Of several, with commas, the first is sent and all are accepted. Kafka has no such config.");
   public static final ConfigKey<Boolean> CONTROLLER_QUORUM_LOGIN_REQUIRED =
       DEF.define(
           "controller.quorum.login.required",
           BOOLEAN,
           true,
-          "If it is false, the voters also accept nodes that do not log in. It is for adding logins to a running cluster. Kafka has no such setting.");
+          "If it is false, the voters also accept nodes that do not log in. It is for adding logins to a running cluster. Kafka has no such config.");
   public static final ConfigKey<String> SASL_MECHANISM_CONTROLLER_PROTOCOL =
       DEF.define(
           "sasl.mechanism.controller.protocol",
@@ -150,7 +150,7 @@ public final class BrokerConfigKeys {
           "metadata.log.dir",
           LIST,
           null,
-          "Where a voter keeps the metadata, if not in the first data folder.");
+          "Where a voter keeps the metadata, if not in the first log directory.");
   public static final ConfigKey<String> HTTP_LISTENER =
       DEF.define(
           "http.listener",

@@ -28,7 +28,7 @@ public final class ConfigFile {
       properties.load(new StringReader(text(file)));
     } catch (IOException e) {
       throw new StartupException(
-          "Cannot read the settings: %s. Name a properties file that can be read."
+          "Cannot read the configs: %s. Name a properties file that can be read."
               .formatted(e.getMessage()),
           e);
     } catch (IllegalArgumentException e) {
@@ -56,7 +56,7 @@ public final class ConfigFile {
       String text = new String(bytes, UTF_8);
       if (bytes.length > MAX_SIZE_BYTES || text.contains("\0")) {
         throw new StartupException(
-            "%s is not UTF-8 text of at most 1 MiB. Save the settings as UTF-8.".formatted(file));
+            "%s is not UTF-8 text of at most 1 MiB. Save the configs as UTF-8.".formatted(file));
       }
       return text.replace("\uFEFF", "");
     }

@@ -42,8 +42,8 @@ final class ConfigWarnings {
     for (String key : withoutEffect) {
       warnings.add(
           isAmong(key, known)
-              ? "The setting %s has no effect in Odradek.".formatted(quote(key))
-              : "The setting %s is unknown, and is ignored. The nearest is %s."
+              ? "The config %s has no effect in Odradek.".formatted(quote(key))
+              : "The config %s is unknown, and is ignored. The nearest is %s."
                   .formatted(quote(key), nearest(key, known)));
     }
 
@@ -55,12 +55,12 @@ final class ConfigWarnings {
                     .ifPresent(
                         reason ->
                             warnings.add(
-                                "The setting %s has no effect, as %s."
+                                "The config %s has no effect, as %s."
                                     .formatted(quote(key), reason))));
     QuorumConfig quorum = config.quorum();
     if (quorum != null && !config.get(BrokerConfigKeys.CONTROLLER_QUORUM_LOGIN_REQUIRED)) {
       warnings.add(
-          "controller.quorum.login.required is false, so the voters ask nobody for a login. Remove the setting once every node has one.");
+          "controller.quorum.login.required is false, so the voters ask nobody for a login. Remove the config once every node has one.");
     }
     for (ConfigKey<Integer> factor :
         List.of(
@@ -87,7 +87,7 @@ final class ConfigWarnings {
     Set<String> known = kafkaNames();
     if (!hasEffect(key) && !isAmong(key, known)) {
       throw new ConfigException(
-          "The setting %s is unknown. The nearest is %s."
+          "The config %s is unknown. The nearest is %s."
               .formatted(quote(key), nearest(key, known)));
     }
   }

@@ -58,7 +58,7 @@ public final class DynamicBrokerConfig implements ClusterListener {
             usable.put(name, text);
           } catch (ConfigException e) {
             if (reported.add(name + "=" + text)) {
-              LOG.warn("A stored broker setting is ignored. {}", e.getMessage());
+              LOG.warn("A stored broker config is ignored. {}", e.getMessage());
             }
           }
         });

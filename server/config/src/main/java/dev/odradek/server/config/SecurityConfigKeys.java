@@ -131,7 +131,7 @@ public final class SecurityConfigKeys {
           "sasl.scram.users",
           PASSWORD,
           null,
-          "Users to store, as name:password with commas. Kafka has no such setting.");
+          "Users to store, as name:password with commas. Kafka has no such config.");
   public static final ConfigKey<Integer> SASL_SERVER_MAX_RECEIVE_SIZE =
       DEF.define(
           "sasl.server.max.receive.size",
@@ -218,7 +218,7 @@ public final class SecurityConfigKeys {
           "connections.max.login.ms",
           int64(1),
           60_000,
-          "How long a client may take over TLS and the login. Kafka has no such setting.");
+          "How long a client may take over TLS and the login. Kafka has no such config.");
   public static final ConfigKey<Integer> CONNECTION_FAILED_AUTHENTICATION_DELAY_MS =
       DEF.define(
           "connection.failed.authentication.delay.ms",
@@ -230,7 +230,7 @@ public final class SecurityConfigKeys {
           "http.allow.plaintext.passwords",
           BOOLEAN,
           false,
-          "Whether HTTP without TLS takes stored users' passwords from other machines. Kafka has no such setting.");
+          "Whether HTTP without TLS takes stored users' passwords from other machines. Kafka has no such config.");
   public static final ConfigKey<String> AUTHORIZER_CLASS_NAME =
       DEF.define(
           "authorizer.class.name",

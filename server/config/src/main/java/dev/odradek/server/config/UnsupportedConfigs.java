@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 
 /**
  * Stops the start for configs that it would be dangerous to ignore, because their author counts on
- * them to keep someone out.
+ * them to restrict access.
  */
 final class UnsupportedConfigs {
   private static final String COMMON = "org.apache.kafka.common.security.";
@@ -105,7 +105,7 @@ final class UnsupportedConfigs {
             // The warnings about unknown names would otherwise print the lines of a private key.
             key -> key.startsWith("-----"))) {
       throw new StartupException(
-          "The lines of a PEM stand in the settings by themselves. End each but the last with a backslash.");
+          "The lines of a PEM stand in the configs by themselves. End each but the last with a backslash.");
     }
     for (String key : List.of("delegation.token.secret.key", "delegation.token.master.key")) {
       if (!given.getOrDefault(key, "").isBlank()) {
@@ -129,7 +129,7 @@ final class UnsupportedConfigs {
     Set<String> served = PLUG_INS.get(withoutPrefix(key));
     if (served != null && !value.isBlank() && !served.contains(value.strip())) {
       throw new StartupException(
-          "%s is %s, but Odradek loads no plug-ins, and would not do what that one does. Remove the setting if docs/security.md has what you need."
+          "%s is %s, but Odradek loads no plug-ins, and would not do what that one does. Remove the config if docs/security.md has what you need."
               .formatted(key, quote(value.strip())));
     }
   }
@@ -163,7 +163,7 @@ final class UnsupportedConfigs {
           }
           if (SecurityConfigKeys.setBy(key).isEmpty() && !isPlugIn(key)) {
             throw new StartupException(
-                "The setting %s cannot be honoured, and it is not safe to ignore. Remove it, or mend its name: the nearest is %s."
+                "The config %s cannot be honoured, and it is not safe to ignore. Remove it, or mend its name: the nearest is %s."
                     .formatted(
                         quote(key), NameSuggester.nearest(name, BrokerConfig.KEYS.keySet())));
           }
@@ -171,7 +171,7 @@ final class UnsupportedConfigs {
           if (prefixed.matches()
               && !listeners.contains(prefixed.group(1).toUpperCase(Locale.ROOT))) {
             throw new StartupException(
-                "The setting %s is for a listener that does not exist. Use one of %s."
+                "The config %s is for a listener that does not exist. Use one of %s."
                     .formatted(quote(key), String.join(", ", listeners)));
           }
         });

@@ -21,14 +21,14 @@ class ConfigurationPageTest {
   private static String tables() {
     return """
 
-        ## Broker settings
+        ## Broker configs
 
         Those marked † can be changed while the broker runs.
 
         | Name | Default | Values | Meaning |
         |---|---|---|---|
         %s
-        ## Security settings
+        ## Security configs
 
         [Security](security.md) explains them. Those from `ssl.`, `sasl.` and `connection`, and
         `max.connections`, may have a listener's prefix: `listener.name.<name>.`.
@@ -36,17 +36,17 @@ class ConfigurationPageTest {
         | Name | Default | Values | Meaning |
         |---|---|---|---|
         %s
-        ## Topic settings
+        ## Topic configs
 
-        The broker setting beside each changes the default for all topics. Where there are several, the
+        The broker config beside each changes the default for all topics. Where there are several, the
         first that is set wins, and only the first can be changed while the broker runs. Only a topic can have a retention of 0.
 
-        | Name | Default | Values | Meaning | Broker setting |
+        | Name | Default | Values | Meaning | Broker config |
         |---|---|---|---|---|
         %s
         ### Stored and shown, with no effect
 
-        | Name | Default | Values | Broker setting |
+        | Name | Default | Values | Broker config |
         |---|---|---|---|
         %s"""
         .formatted(

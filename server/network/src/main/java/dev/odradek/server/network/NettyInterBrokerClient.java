@@ -55,7 +55,7 @@ public final class NettyInterBrokerClient implements InterBrokerClient, AutoClos
   @Override
   public synchronized BrokerConnection connect(String host, int port) {
     if (loops == null) {
-      loops = new JoinableEventLoopGroup("peers", threads);
+      loops = new JoinableEventLoopGroup("inter-broker", threads);
     }
     EventLoop loop = loops.next();
     SslFactory sslFactory = credentials.get().sslFactory();
@@ -66,7 +66,7 @@ public final class NettyInterBrokerClient implements InterBrokerClient, AutoClos
             () -> {
               if (connection.authenticationFailure() != null && errorLogLimiter.tryAcquire()) {
                 LOG.error(
-                    "Cannot get in at the broker on {}:{}, as {}. Check the settings of the listener between brokers.",
+                    "Cannot get in at the broker on {}:{}, as {}. Check the configs of the listener between brokers.",
                     host,
                     port,
                     connection.authenticationFailure());

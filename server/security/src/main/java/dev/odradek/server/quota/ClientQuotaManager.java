@@ -21,9 +21,10 @@ import org.jspecify.annotations.Nullable;
  * time. Quotas apply to each broker separately. Any thread may call it.
  *
  * <p><b>Which quota applies.</b> For each kind of quota, the most specific entity that has one
- * wins, in Kafka's order: user and client id, then user, then the default user, then client id
- * alone. The entity also decides who shares the quota. A quota on a user is shared by all of that
- * user's client ids and connections, while a default gives each user or client id the full rate.
+ * wins, in Kafka's order: a named user before the default user, and both before a client id alone.
+ * {@link ClientEntity#quotaEntitiesFor} lists all eight levels. The entity also decides who shares
+ * the quota. A quota on a user is shared by all of that user's client ids and connections, while a
+ * default gives each user or client id the full rate.
  *
  * <p><b>How usage is measured.</b> Kafka averages over sampled windows. Here each sharing group has
  * a token bucket, which refills at the quota's rate and holds at most {@code quota.window.num} - 1

@@ -58,13 +58,13 @@ final class ConsoleOperations {
             (principal, name) -> backend.get().topicOperations(principal).delete(name)),
         new ApiOperation<>(
             "GET /topics/{topic}/settings",
-            "A topic's settings. One with no meaning has no effect.",
+            "A topic's configs. One with no meaning has no effect.",
             TopicOperations.NamedTopic.class,
             TopicOperations.ConfigList.class,
             (principal, name) -> backend.get().topicOperations(principal).describeConfigs(name)),
         new ApiOperation<>(
             "PATCH /topics/{topic}/settings",
-            "Sets some settings, and resets others to their defaults.",
+            "Sets some configs, and resets others to their defaults.",
             TopicOperations.ConfigChanges.class,
             TopicOperations.NamedTopic.class,
             (principal, input) -> backend.get().topicOperations(principal).alterConfigs(input)),

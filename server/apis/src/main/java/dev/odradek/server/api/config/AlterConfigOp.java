@@ -29,13 +29,13 @@ record AlterConfigOp(String name, OpType type, String value) {
   static AlterConfigOp of(String name, int typeId, @Nullable String value) throws ApiException {
     if (typeId < 0 || typeId >= OpType.values().length) {
       throw new ApiException(
-          INVALID_REQUEST, "No operation on settings has the number " + typeId + ".");
+          INVALID_REQUEST, "No operation on configs has the number " + typeId + ".");
     }
     OpType type = OpType.values()[typeId];
     if (value == null && type != OpType.DELETE) {
       throw new ApiException(
           INVALID_REQUEST,
-          "The setting " + quote(name) + " is null. Give it a value, or delete it.");
+          "The config " + quote(name) + " is null. Give it a value, or delete it.");
     }
     return new AlterConfigOp(name, type, requireNonNullElse(value, ""));
   }

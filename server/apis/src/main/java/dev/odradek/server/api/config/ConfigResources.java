@@ -83,7 +83,7 @@ record ConfigResources(
       case GROUP -> new GroupConfigResource(name, cluster, liveConfig.current());
       default ->
           throw new ApiException(
-              INVALID_REQUEST, "Only topics, groups, brokers and loggers have settings here.");
+              INVALID_REQUEST, "Only topics, groups, brokers and loggers have configs here.");
     };
   }
 
@@ -133,7 +133,7 @@ record ConfigResources(
           || ops.stream().map(AlterConfigOp::name).distinct().count() < ops.size()) {
         throw new ApiException(
             INVALID_REQUEST,
-            "The request names this resource, or one of its settings, more than once.");
+            "The request names this resource, or one of its configs, more than once.");
       }
       if (replacesAll && change.type() == BROKER_LOGGER) {
         throw new ApiException(

@@ -60,7 +60,7 @@ record GroupConfigResource(String groupId, Cluster cluster, BrokerConfig brokerC
     if (groupId.isEmpty() || groupId.getBytes(UTF_8).length > MAX_ID_BYTES) {
       throw new ApiException(
           INVALID_REQUEST,
-          "To have settings, a group needs an id of 1 to " + MAX_ID_BYTES + " bytes.");
+          "To have configs, a group needs an id of 1 to " + MAX_ID_BYTES + " bytes.");
     }
     return ConfigResource.group(groupId);
   }
@@ -114,7 +114,7 @@ record GroupConfigResource(String groupId, Cluster cluster, BrokerConfig brokerC
         && !updated.isEmpty()
         && cluster.snapshot().groupsWithConfigs().count() >= MAX_GROUPS) {
       throw new ApiException(
-          POLICY_VIOLATION, MAX_GROUPS + " groups already have settings. Delete those of another.");
+          POLICY_VIOLATION, MAX_GROUPS + " groups already have configs. Delete those of another.");
     }
     return updated;
   }

@@ -69,7 +69,10 @@ final class FetchSessionCache {
   private final int maxSlots;
   private final Clock clock;
 
-  /** The sessions by id, the least recently used first. */
+  /**
+   * The sessions by id, the least recently used first. A cache library cannot hold them, because a
+   * new session has to be turned away, and not admitted at the cost of one that is in use.
+   */
   private final Map<Integer, Slot> slots = new LinkedHashMap<>();
 
   private int cachedPartitionCount;

@@ -16,8 +16,8 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * What fetches from old clients need besides: down-conversion of their records on a worker, and a
- * fair order of their partitions.
+ * The extra steps for a fetch from an old client: down-conversion of their records on a worker, and
+ * a fair order of their partitions.
  */
 record OldClientFetches(DownConverter converter, Clock clock, Executor workers) {
   /**

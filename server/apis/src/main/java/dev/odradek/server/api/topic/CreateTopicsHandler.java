@@ -89,7 +89,7 @@ record CreateTopicsHandler(TopicAdmin admin) implements ApiHandler<CreateTopicsR
       if (value == null) {
         throw new ApiException(
             INVALID_CONFIG,
-            "The setting " + quote(each.name()) + " is null. Give it a value, or leave it out.");
+            "The config " + quote(each.name()) + " is null. Give it a value, or leave it out.");
       }
       config.put(each.name(), value);
     }

@@ -30,7 +30,7 @@ public record PartitionCollector(
         cluster.staleReason() == null ? 0 : 1);
     metrics.gauge(
         "failed_data_folders",
-        "Data folders that cannot be used.",
+        "Log directories that cannot be used.",
         replicas.logDirs().stream().filter(LogDir::isOffline).count());
     metrics.gauge("replicas", "Replicas on this broker.", replicas.all().size());
     metrics.gauge("led_partitions", "Partitions that this broker leads.", led.size());

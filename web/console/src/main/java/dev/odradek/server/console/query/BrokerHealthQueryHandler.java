@@ -40,7 +40,7 @@ public record BrokerHealthQueryHandler(
                 Stream.ofNullable(cluster.staleReason()),
                 replicas.logDirs().stream()
                     .filter(LogDir::isOffline)
-                    .map(dir -> "The data folder " + dir.path() + " has failed"))
+                    .map(dir -> "The log directory " + dir.path() + " has failed"))
             .toList());
   }
 }

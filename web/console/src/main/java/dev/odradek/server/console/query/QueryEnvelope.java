@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * unknown wire name is an ordinary error.
  */
 public final class QueryEnvelope {
+  /** The components' names are JSON fields that released brokers expect. */
   private record Contents(HttpPrincipal guest, String kind, BrokerQuery<?> question) {}
 
   /** Released brokers send and expect these names, so they stay whatever the classes are called. */
