@@ -169,10 +169,12 @@ public final class LogMaintenance {
 
   /**
    * Checkpoints the closed segments, so that their producer state and leader epochs outlive their
-   * records. A failure is only logged, because on a full disk retention has to go on to make room.
+   * records. Only a failed fsync is thrown, as it ends the log. Any other failure is logged,
+   * because on a full disk retention has to go on to make room.
    */
-  public void checkpointClosedSegments() {
+  public void checkpointClosedSegments() throws IOException {
     log.checkpoints.writeForClosedSegments();
+    log.fsyncGuard.checkNotFailed();
   }
 
   /**
