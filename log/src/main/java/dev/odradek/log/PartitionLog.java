@@ -332,6 +332,17 @@ public final class PartitionLog {
     return producers.evicted();
   }
 
+  /**
+   * Returns true if the batch's producer has already written its first sequence number in this
+   * epoch.
+   */
+  synchronized boolean isBehindItsProducer(BatchView batch) {
+    ProducerStateEntry producer = producers.find(batch.producerId());
+    // Sequence numbers wrap at 31 bits, and the shift gives their difference its sign.
+    return producer.epoch() == batch.producerEpoch()
+        && (batch.baseSequence() - producer.lastBatch().lastSequence()) << 1 <= 0;
+  }
+
   public synchronized boolean hasOpenTransaction(long producerId, short producerEpoch) {
     ProducerStateEntry producer = producers.find(producerId);
     return producer.isInTransaction() && producer.epoch() == producerEpoch;

@@ -60,8 +60,8 @@ class ProducerBudgetTest extends LogTestBase {
     if (result.error() != UNKNOWN_PRODUCER_ID) {
       return result.baseOffset();
     }
-    var search = new DuplicateBatchSearch(fixture.log, batch);
-    assertThat(search.isNeeded()).isTrue();
+    var search = DuplicateBatchSearch.amongEvictedProducers(fixture.log, batch);
+    assertThat(search).isNotNull();
     return search.run().map(AppendResult::baseOffset).orElse(-1L);
   }
 
@@ -126,10 +126,14 @@ class ProducerBudgetTest extends LogTestBase {
     restartWithSmallBudget();
     writeOnceEach(fixture, 0, 200);
 
-    assertThat(new DuplicateBatchSearch(fixture.log, sentBy(7, 0, 1, batch(5000, "x"))).isNeeded())
-        .isFalse();
-    assertThat(new DuplicateBatchSearch(fixture.log, sentBy(900, 0, 0, batch(0, "x"))).isNeeded())
-        .isFalse();
+    assertThat(
+            DuplicateBatchSearch.amongEvictedProducers(
+                fixture.log, sentBy(7, 0, 1, batch(5000, "x"))))
+        .isNull();
+    assertThat(
+            DuplicateBatchSearch.amongEvictedProducers(
+                fixture.log, sentBy(900, 0, 0, batch(0, "x"))))
+        .isNull();
   }
 
   @Test

@@ -34,7 +34,6 @@ import dev.odradek.server.api.transaction.AddPartitionsToTxnVerifier;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -221,22 +220,37 @@ final class PartitionWrite {
   private boolean appendValidated(Partition target, BatchView batch, boolean maySearch) {
     AppendResult appended =
         target.append(batch, verificationGuard.reportingUnknownProducer(), leaderEpoch, isAcksAll);
-    if (appended.error() == UNKNOWN_PRODUCER_ID) {
-      var search = new DuplicateBatchSearch(target.log(), batch);
-      boolean isNeeded = search.isNeeded();
-      if (isNeeded && !maySearch) {
+    DuplicateBatchSearch search = searchAfter(appended.error(), target, batch);
+    if (search != null) {
+      if (!maySearch) {
         validatedBatch = batch;
         return false;
       }
       try {
-        Optional<AppendResult> original = isNeeded ? search.run() : Optional.empty();
-        appended = original.orElseGet(() -> appendForUnknownProducer(target, batch));
+        appended = search.run().orElse(appended);
       } catch (IOException e) {
         appended = AppendResult.rejected(target.storageError(e));
       }
     }
+    if (appended.error() == UNKNOWN_PRODUCER_ID) {
+      appended = appendForUnknownProducer(target, batch);
+    }
     recordResult(target, batch, appended);
     return true;
+  }
+
+  /**
+   * Returns the search that could show a rejected batch to be a duplicate, or null if there is
+   * none.
+   */
+  private @Nullable DuplicateBatchSearch searchAfter(
+      ErrorCode error, Partition target, BatchView batch) {
+    if (error == OUT_OF_ORDER_SEQUENCE_NUMBER && target.isNewLeader()) {
+      return DuplicateBatchSearch.inEarlierEpochs(target.log(), batch, leaderEpoch);
+    }
+    return error == UNKNOWN_PRODUCER_ID
+        ? DuplicateBatchSearch.amongEvictedProducers(target.log(), batch)
+        : null;
   }
 
   /**
