@@ -23,7 +23,7 @@ public final class DiskReserve {
   /** Room for the partly used blocks of a write, and for those of its directory. */
   private static final int MARGIN_BYTES = 32 << 10;
 
-  private static final int CHUNK_BYTES = 64 << 10;
+  private static final int CHUNK_BYTES = 128 << 10;
 
   private final Disk disk;
   private final Path directory;
@@ -63,11 +63,13 @@ public final class DiskReserve {
       if (space.usableBytes() < fullSizeBytes - sizeBytes + fullSizeBytes / 2) {
         return;
       }
-      var random = new SplittableRandom(); // Zeros would take no space on a disk that compresses.
+      // Zeros would take no space on a disk that compresses. Such disks compress at most 128 KiB at
+      // a
+      // time, so random bytes that repeat no sooner take their full size.
       var chunk = new byte[CHUNK_BYTES];
+      new SplittableRandom().nextBytes(chunk);
       try (DiskFile file = disk.openOrCreate(path)) {
         for (; sizeBytes < fullSizeBytes; sizeBytes += CHUNK_BYTES) {
-          random.nextBytes(chunk);
           int count = (int) Math.min(CHUNK_BYTES, fullSizeBytes - sizeBytes);
           file.write(ByteBuffer.wrap(chunk, 0, count), sizeBytes);
         }

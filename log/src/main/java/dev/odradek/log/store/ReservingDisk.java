@@ -113,7 +113,9 @@ public final class ReservingDisk implements Disk, AutoCloseable {
 
   private DiskFile guarded(Path path, DiskFile file) {
     LogDirSpace space = spaceOf(path);
-    return space == null ? file : new GuardedFile(file, space, String.valueOf(path.getFileName()));
+    return space == null
+        ? file
+        : new GuardedFile(file, space, FileKind.of(String.valueOf(path.getFileName())));
   }
 
   @Override
@@ -187,12 +189,26 @@ public final class ReservingDisk implements Disk, AutoCloseable {
     Threads.shutdownAndAwait(thread);
   }
 
-  private record GuardedFile(DiskFile file, LogDirSpace space, String name) implements DiskFile {
-    @Override
-    public void write(ByteBuffer source, long position) throws IOException {
+  /** How much of a nearly full disk a file may take. */
+  private enum FileKind {
+    RECORDS,
+    ESSENTIAL,
+    OTHER;
+
+    static FileKind of(String name) {
       // A new partition is treated like records: it is of no use without room for them, and its
       // creation is retried.
       if (name.endsWith(".log") || name.equals("partition.metadata")) {
+        return RECORDS;
+      }
+      return ESSENTIAL_FILES.contains(name.replace(".tmp", "")) ? ESSENTIAL : OTHER;
+    }
+  }
+
+  private record GuardedFile(DiskFile file, LogDirSpace space, FileKind kind) implements DiskFile {
+    @Override
+    public void write(ByteBuffer source, long position) throws IOException {
+      if (kind == FileKind.RECORDS) {
         long end = position + source.remaining();
         long blocks = blocksIn(end) - blocksIn(position);
         if (blocks > 0 && !space.tryReserveForRecords(blocks * BLOCK_BYTES) && end > sizeBytes()) {
@@ -200,7 +216,7 @@ public final class ReservingDisk implements Disk, AutoCloseable {
               "No space left in %s but what is kept for metadata. Delete topics or records, or shorten their retention"
                   .formatted(space.logDir));
         }
-      } else if (ESSENTIAL_FILES.contains(name.replace(".tmp", ""))) {
+      } else if (kind == FileKind.ESSENTIAL) {
         space.reserve.makeRoom(source.remaining());
       } else {
         space.reserve.makeRoomKeepingHalf(source.remaining());
