@@ -9,10 +9,12 @@ import dev.odradek.log.state.LeaderEpochCache;
 import dev.odradek.log.state.ProducerSnapshot;
 import dev.odradek.log.state.ProducerStateManager;
 import dev.odradek.protocol.record.BatchView;
+import dev.odradek.protocol.wire.MalformedException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens a partition's log, and recovers it after a crash. Kafka's {@code LogLoader} does this job.
@@ -98,7 +100,7 @@ record LogRecovery(LogResources resources, PartitionDir dir) {
           BatchView batch = cursor.header().isControl() ? cursor.load() : cursor.header();
           epochs.state().assign(batch.leaderEpoch(), batch.baseOffset());
           if (batch.baseOffset() >= producers.offset()) {
-            AbortedTxn abortedTxn = producers.state().txnAbortedBy(batch);
+            AbortedTxn abortedTxn = txnAbortedBy(batch, producers.state());
             if (abortedTxn != null) {
               view.segmentsFrom(abortedTxn.markerOffset()).get(0).recoverAbortedTxn(abortedTxn);
             }
@@ -109,6 +111,22 @@ record LogRecovery(LogResources resources, PartitionDir dir) {
           }
           return true;
         });
+  }
+
+  /**
+   * A marker's checksum can be right while its record is not one, as in a file that a tool has
+   * written.
+   */
+  private static @Nullable AbortedTxn txnAbortedBy(BatchView batch, ProducerStateManager producers)
+      throws IOException {
+    try {
+      return producers.txnAbortedBy(batch);
+    } catch (MalformedException e) {
+      throw new IOException(
+          "The transaction marker at offset %d is damaged, as %s. Restore its segment from a copy."
+              .formatted(batch.baseOffset(), e.getMessage()),
+          e);
+    }
   }
 
   private Restored<LeaderEpochCache> restoreEpochs(long recoveryPoint) throws IOException {

@@ -5,6 +5,7 @@ import dev.odradek.log.segment.BatchCursor;
 import dev.odradek.log.segment.LogSegment;
 import dev.odradek.log.segment.LogSlice;
 import dev.odradek.log.segment.SegmentBounds;
+import dev.odradek.protocol.wire.MalformedException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -126,14 +127,26 @@ public record LogView(
    */
   public @Nullable OffsetAndTimestamp offsetForTimestamp(long timestamp, long untilOffset)
       throws IOException {
-    return new TimestampSearch(this).offsetForTimestamp(timestamp, untilOffset);
+    try {
+      return new TimestampSearch(this).offsetForTimestamp(timestamp, untilOffset);
+    } catch (MalformedException e) {
+      throw damagedBatch(e);
+    }
   }
 
   /**
    * Returns the first record that has the largest timestamp below {@code untilOffset} (KIP-734).
    */
   public @Nullable OffsetAndTimestamp offsetOfMaxTimestamp(long untilOffset) throws IOException {
-    return new TimestampSearch(this).offsetOfMaxTimestamp(untilOffset);
+    try {
+      return new TimestampSearch(this).offsetOfMaxTimestamp(untilOffset);
+    } catch (MalformedException e) {
+      throw damagedBatch(e);
+    }
+  }
+
+  private static IOException damagedBatch(MalformedException cause) {
+    return new IOException("a stored batch is damaged, as " + cause.getMessage(), cause);
   }
 
   /** Returns the segment whose range holds {@code offset}, and those after it. */

@@ -1,8 +1,7 @@
 package dev.odradek.protocol.record;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.odradek.protocol.compression.Compression;
+import dev.odradek.protocol.wire.MalformedException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,17 +22,25 @@ public record TxnMarker(
   private static final short VERSION = 0;
   private static final short ABORT = 0;
   private static final short COMMIT = 1;
+  private static final int KEY_BYTES = 4;
+  private static final int VALUE_BYTES = 6;
 
   /**
    * Borrows a whole control batch, and returns its marker, or null if the cleaner has emptied it.
+   * Throws {@link MalformedException} if the batch holds anything else.
    */
   public static @Nullable TxnMarker fromBatch(BatchView batch) {
     try (var records = new RecordReader(batch)) {
       if (!records.next()) {
         return null;
       }
-      short type = ByteBuffer.wrap(requireNonNull(records.key())).getShort(Short.BYTES);
-      int coordinatorEpoch = ByteBuffer.wrap(requireNonNull(records.value())).getInt(Short.BYTES);
+      byte[] key = records.key();
+      byte[] value = records.value();
+      if (key == null || key.length < KEY_BYTES || value == null || value.length < VALUE_BYTES) {
+        throw new MalformedException("it is too short for a transaction marker");
+      }
+      short type = ByteBuffer.wrap(key).getShort(Short.BYTES);
+      int coordinatorEpoch = ByteBuffer.wrap(value).getInt(Short.BYTES);
       return new TxnMarker(
           batch.producerId(), batch.producerEpoch(), type == COMMIT, coordinatorEpoch, false);
     }
@@ -41,8 +48,12 @@ public record TxnMarker(
 
   public BatchView toBatch(long nowMs) {
     byte[] key =
-        ByteBuffer.allocate(4).putShort(VERSION).putShort(isCommit ? COMMIT : ABORT).array();
-    byte[] value = ByteBuffer.allocate(6).putShort(VERSION).putInt(coordinatorEpoch).array();
+        ByteBuffer.allocate(KEY_BYTES)
+            .putShort(VERSION)
+            .putShort(isCommit ? COMMIT : ABORT)
+            .array();
+    byte[] value =
+        ByteBuffer.allocate(VALUE_BYTES).putShort(VERSION).putInt(coordinatorEpoch).array();
     return new BatchBuilder(Compression.NONE)
         .add(nowMs, key, value)
         .build(BatchView.TRANSACTIONAL_BIT | BatchView.CONTROL_BIT, producerId, producerEpoch);
