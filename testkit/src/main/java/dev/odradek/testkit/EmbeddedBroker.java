@@ -5,7 +5,7 @@ package dev.odradek.testkit;
  * after {@link #kill}, this broker's partitions have their new leaders.
  */
 public interface EmbeddedBroker {
-  /** Returns the broker's id. Ids start at 1. */
+  /** Returns the broker's id. Ids start at 1, unless the cluster has a {@code broker.id}. */
   int id();
 
   /** Returns the broker's address as {@code host:port}. It stays the same through restarts. */

@@ -49,8 +49,9 @@ public interface EmbeddedCluster extends AutoCloseable {
 
     /**
      * Sets a config on every broker, as a line of Kafka's {@code server.properties} would. A name
-     * that Kafka does not have is rejected, as are {@code zookeeper.connect} and broker ids other
-     * than 1. Several brokers take their racks in turn from a {@code broker.rack} such as "a,b,c".
+     * that Kafka does not have is rejected, as is {@code zookeeper.connect}. The brokers' ids count
+     * from {@code broker.id}. Several brokers take their racks in turn from a {@code broker.rack}
+     * such as "a,b,c".
      */
     Builder setting(String name, String value);
 

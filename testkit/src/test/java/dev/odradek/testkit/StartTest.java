@@ -13,12 +13,15 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.common.Node;
 import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class StartTest extends ClusterTestBase {
@@ -105,6 +108,21 @@ class StartTest extends ClusterTestBase {
         .isInstanceOf(UnsupportedVersionException.class);
   }
 
+  @ParameterizedTest
+  @CsvSource({"broker.id, 0, 1", "broker.id, 0, 3", "node.id, 10, 2"})
+  void theIdsCountFromTheBrokerId(String config, int first, int brokers) throws Exception {
+    start(cluster(brokers).setting(config, String.valueOf(first)));
+    kafka.broker(first).restart();
+    kafka.moveLeader("orders", 0, first);
+    write(producer(), "tea");
+
+    assertThat(admin().describeCluster().nodes().get())
+        .extracting(Node::id)
+        .containsExactlyInAnyOrderElementsOf(
+            IntStream.range(first, first + brokers).boxed().toList());
+    assertThat(describeFirstPartition("orders").leader().id()).isEqualTo(first);
+  }
+
   @Test
   void aBadBuilderArgumentIsRejectedAtOnce() {
     var builder = EmbeddedCluster.builder();
@@ -112,7 +130,7 @@ class StartTest extends ClusterTestBase {
     badCalls.put("nearest is num.partitions", () -> builder.setting("num.partition", "3"));
     badCalls.put("num.partitions", () -> builder.setting("num.partitions", "many"));
     badCalls.put("no ZooKeeper", () -> builder.setting("zookeeper.connect", "localhost:2181"));
-    badCalls.put("ids from 1", () -> builder.setting("broker.id", "0"));
+
     badCalls.put("1 to 32 brokers", () -> builder.brokers(0));
     badCalls.put("a/b", () -> builder.topic("a/b", 1));
     badCalls.put("at least 1 partition", () -> builder.topic("a", 0));

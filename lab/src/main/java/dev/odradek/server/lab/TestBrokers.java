@@ -25,7 +25,9 @@ public final class TestBrokers {
   }
 
   void start(TestClusterEnvironment environment, int count) {
-    IntStream.rangeClosed(1, count).forEach(id -> all.add(new TestBroker(id, environment, this)));
+    IntStream.range(0, count)
+        .forEach(
+            index -> all.add(new TestBroker(environment.firstBrokerId + index, environment, this)));
     // All brokers register before any serves. Otherwise the first would find the partitions of the
     // others offline.
     all.forEach(TestBroker::join);
@@ -58,12 +60,14 @@ public final class TestBrokers {
 
   public TestBroker get(int id) {
     requireOpen();
-    if (id < 1 || id > all.size()) {
-      throw new IllegalArgumentException(
-          "There is no broker %d. The ids are %s."
-              .formatted(id, all.stream().map(TestBroker::id).toList()));
-    }
-    return all.get(id - 1);
+    return all.stream()
+        .filter(broker -> broker.id() == id)
+        .findAny()
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "There is no broker %d. The ids are %s."
+                        .formatted(id, all.stream().map(TestBroker::id).toList())));
   }
 
   List<BrokerIncarnation> responsive() {

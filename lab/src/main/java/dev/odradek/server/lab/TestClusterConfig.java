@@ -1,9 +1,7 @@
 package dev.odradek.server.lab;
 
 import static dev.odradek.platform.Sanitizer.quote;
-import static dev.odradek.server.config.BrokerConfigKeys.BROKER_ID;
 import static dev.odradek.server.config.BrokerConfigKeys.LOG_DIRS;
-import static dev.odradek.server.config.BrokerConfigKeys.NODE_ID;
 import static dev.odradek.server.config.BrokerConfigKeys.ZOOKEEPER_CONNECT;
 
 import dev.odradek.metadata.admin.TopicSpec;
@@ -49,9 +47,6 @@ public final class TestClusterConfig {
     require(
         !key.equals(ZOOKEEPER_CONNECT.name()),
         "An embedded cluster needs no ZooKeeper. Remove zookeeper.connect.");
-    require(
-        !List.of(NODE_ID.name(), BROKER_ID.name()).contains(key) || text.strip().equals("1"),
-        "The brokers of an embedded cluster have the ids from 1. Remove " + key + ".");
     try {
       BrokerConfig.requireValid(key, text);
     } catch (ConfigException e) {

@@ -1,11 +1,13 @@
 package dev.odradek.server.lab;
 
 import static dev.odradek.server.config.BrokerConfigKeys.ADVERTISED_HOST_NAME;
+import static dev.odradek.server.config.BrokerConfigKeys.BROKER_ID;
 import static dev.odradek.server.config.BrokerConfigKeys.CONTROLLER_QUORUM_SHARED;
 import static dev.odradek.server.config.BrokerConfigKeys.HOST_NAME;
 import static dev.odradek.server.config.BrokerConfigKeys.LISTENERS;
 import static dev.odradek.server.config.BrokerConfigKeys.LOG_DIR;
 import static dev.odradek.server.config.BrokerConfigKeys.LOG_DIRS;
+import static dev.odradek.server.config.BrokerConfigKeys.NODE_ID;
 import static dev.odradek.server.config.BrokerConfigKeys.OFFSETS_TOPIC_NUM_PARTITIONS;
 import static dev.odradek.server.config.BrokerConfigKeys.PORT;
 import static dev.odradek.server.config.BrokerConfigKeys.TRANSACTION_ABORT_TIMED_OUT_TRANSACTION_CLEANUP_INTERVAL_MS;
@@ -53,6 +55,7 @@ final class TestClusterEnvironment implements AutoCloseable {
   final RecentErrors failedRequests = new RecentErrors();
   final KafkaRelease release;
   final BrokerLimits limits;
+  final int firstBrokerId;
 
   /** True if the data outlives the cluster. Otherwise fsync is skipped. */
   final boolean isDurable;
@@ -69,6 +72,8 @@ final class TestClusterEnvironment implements AutoCloseable {
     ports = config.ports;
     isDurable = config.hasAny(LOG_DIRS, LOG_DIR);
     brokerProperties = new HashMap<>(config.brokerProperties);
+    firstBrokerId =
+        config.hasAny(NODE_ID, BROKER_ID) ? new BrokerConfig(brokerProperties).nodeId() : 1;
     if (!config.hasAny(PORT, HOST_NAME, ADVERTISED_HOST_NAME)) {
       brokerProperties.putIfAbsent(LISTENERS.name(), "PLAINTEXT://localhost:0");
     }
@@ -146,7 +151,7 @@ final class TestClusterEnvironment implements AutoCloseable {
     }
     List<Endpoint> endpoints =
         new ArrayList<>(brokerConfig.listeners().stream().map(ListenerConfig::bound).toList());
-    endpoints.set(0, endpoints.get(0).withPort(ports.get(id - 1)));
+    endpoints.set(0, endpoints.get(0).withPort(ports.get(id - firstBrokerId)));
     return configOf(id, endpoints);
   }
 

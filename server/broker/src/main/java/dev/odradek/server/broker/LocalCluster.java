@@ -24,6 +24,10 @@ public final class LocalCluster implements AutoCloseable {
   private final SortedMap<Integer, Broker> running = new TreeMap<>();
 
   private LocalCluster(Map<String, String> config, int brokerCount) {
+    if (new BrokerConfig(config).nodeId() != 1) {
+      throw new StartupException(
+          "The brokers of --brokers have the ids from 1. Remove node.id, or --brokers.");
+    }
     clusterDir = teardown.register(new LocalClusterDir(config, brokerCount, new LocalDisk()));
     hooks = BrokerHooks.production(teardown.register(new SystemClock()), brokerCount);
     teardown.add(this::stopAll);

@@ -31,7 +31,7 @@ import java.util.stream.Stream;
  * The directory of the brokers of one process, with the metadata store that they share. Each broker
  * has a log directory {@code broker-<id>} under every entry of {@code log.dirs}, and listens one
  * port above the broker before it. The brokers take their racks in turn from {@code broker.rack},
- * which is a list here.
+ * which is a list here. Their ids count from {@code node.id}.
  */
 public final class LocalClusterDir implements AutoCloseable {
   private static final String METADATA_DIR = "cluster-metadata";
@@ -51,9 +51,9 @@ public final class LocalClusterDir implements AutoCloseable {
     this.brokerCount = brokerCount;
     config = new BrokerConfig(properties);
     Path root = config.logDirs().get(0);
-    if (config.ensemble() != null || config.nodeId() != 1) {
+    if (config.ensemble() != null) {
       throw new StartupException(
-          "The brokers of one process have the ids from 1, and need no ZooKeeper. Remove node.id, zookeeper.connect and controller.quorum.*, or --brokers.");
+          "The brokers of one process need no ZooKeeper. Remove zookeeper.connect and controller.quorum.*, or --brokers.");
     }
     rejectIfForeign(disk, config.logDirs());
     if (belongsToSingleBroker(disk, root)) {
@@ -77,7 +77,7 @@ public final class LocalClusterDir implements AutoCloseable {
   static void rejectIfForeign(Disk disk, List<Path> roots) {
     for (Path root : roots) {
       LockedLogDir.rejectIfForeign(disk, root);
-      for (int id = 1; id <= LocalCluster.MAX_BROKERS; id++) {
+      for (int id = 0; id <= LocalCluster.MAX_BROKERS; id++) {
         LockedLogDir.rejectIfForeign(disk, logDirOf(id, root));
       }
     }
@@ -104,6 +104,7 @@ public final class LocalClusterDir implements AutoCloseable {
   }
 
   public Map<String, String> propertiesOf(int id) {
+    int index = id - config.nodeId();
     Map<String, String> brokerProperties = new HashMap<>(properties);
     brokerProperties.remove(BROKER_ID.name());
     brokerProperties.put(NODE_ID.name(), String.valueOf(id));
@@ -116,20 +117,20 @@ public final class LocalClusterDir implements AutoCloseable {
             .collect(joining(",")));
     brokerProperties.put(
         LISTENERS.name(),
-        withPortOffset(config.listeners().stream().map(ListenerConfig::bound), id - 1));
+        withPortOffset(config.listeners().stream().map(ListenerConfig::bound), index));
     brokerProperties.put(
         ADVERTISED_LISTENERS.name(),
         withPortOffset(
             config.listeners().stream().map(ListenerConfig::advertised).filter(Objects::nonNull),
-            id - 1));
+            index));
     String racks = config.find(BROKER_RACK);
     if (racks != null) {
       String[] each = racks.split(",", -1);
-      brokerProperties.put(BROKER_RACK.name(), each[(id - 1) % each.length].strip());
+      brokerProperties.put(BROKER_RACK.name(), each[index % each.length].strip());
     }
     HttpConfig http = config.http();
     if (http != null) {
-      brokerProperties.put(HTTP_LISTENER.name(), http.shiftedBy(id - 1));
+      brokerProperties.put(HTTP_LISTENER.name(), http.shiftedBy(index));
     }
     return brokerProperties;
   }
