@@ -8,6 +8,8 @@ import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
 
 /**
  * Loads the broker and its libraries from a directory inside the testkit's jar, which is on no
@@ -38,8 +40,25 @@ final class IsolatingClassLoader extends URLClassLoader {
   private final boolean userHasSlf4j =
       USER_LOADER.getResource("org/slf4j/LoggerFactory.class") != null;
 
+  /**
+   * The parent is never asked for these, because the platform class loader also returns the classes
+   * of every module on the module path, such as the user's Netty.
+   */
+  private final Set<String> modulePathPackages = modulePathPackages();
+
   private IsolatingClassLoader() {
     super("odradek", new URL[] {embeddedDirUrl()}, getPlatformClassLoader());
+  }
+
+  private static Set<String> modulePathPackages() {
+    Set<String> packages = new HashSet<>();
+    for (Module module : ModuleLayer.boot().modules()) {
+      ClassLoader loader = module.getClassLoader();
+      if (loader != null && loader != getPlatformClassLoader()) {
+        packages.addAll(module.getPackages());
+      }
+    }
+    return packages;
   }
 
   private static URL embeddedDirUrl() {
@@ -71,10 +90,17 @@ final class IsolatingClassLoader extends URLClassLoader {
 
   @Override
   protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-    boolean isShared =
-        name.substring(0, Math.max(0, name.lastIndexOf('.')))
-                .equals(IsolatingClassLoader.class.getPackageName())
-            || (userHasSlf4j && name.startsWith("org.slf4j."));
-    return isShared ? USER_LOADER.loadClass(name) : super.loadClass(name, resolve);
+    String packageName = name.substring(0, Math.max(0, name.lastIndexOf('.')));
+    if (packageName.equals(IsolatingClassLoader.class.getPackageName())
+        || (userHasSlf4j && name.startsWith("org.slf4j."))) {
+      return USER_LOADER.loadClass(name);
+    }
+    if (!modulePathPackages.contains(packageName)) {
+      return super.loadClass(name, resolve);
+    }
+    synchronized (getClassLoadingLock(name)) {
+      Class<?> loaded = findLoadedClass(name);
+      return loaded != null ? loaded : findClass(name);
+    }
   }
 }

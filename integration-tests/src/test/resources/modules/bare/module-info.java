@@ -1,0 +1,3 @@
+module bare {
+  requires dev.odradek.testkit;
+}

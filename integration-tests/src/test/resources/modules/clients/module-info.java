@@ -1,0 +1,4 @@
+module clients {
+  requires dev.odradek.testkit;
+  requires kafka.clients;
+}
