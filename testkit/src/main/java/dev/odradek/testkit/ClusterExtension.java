@@ -2,7 +2,6 @@ package dev.odradek.testkit;
 
 import java.lang.reflect.Field;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.extension.AfterAllCallback;
@@ -144,7 +143,7 @@ final class ClusterExtension
 
   private static EmbeddedCluster start(WithCluster annotation) {
     EmbeddedCluster.Builder builder = EmbeddedCluster.builder().brokers(annotation.brokers());
-    Stream.of(annotation.topics()).forEach(topic -> builder.topic(topic, annotation.partitions()));
+    DeclaredData.addTo(builder, annotation);
     for (String config : annotation.settings()) {
       String[] parts = config.split("=", 2);
       rejectIf(parts.length < 2, "The config '" + config + "' has no value. Write name=value.");

@@ -48,6 +48,20 @@ public interface EmbeddedCluster extends AutoCloseable {
     Builder topic(String name, int partitions, Map<String, String> settings);
 
     /**
+     * Declares a topic as {@code name[:partitions[:replicas]][:config=value]...}, such as {@code
+     * "prices:3:cleanup.policy=compact"}. The partitions default to {@code num.partitions}.
+     */
+    Builder topic(String declaration);
+
+    /**
+     * Adds a JSON Lines file of records, or a folder of such files, that {@link #start} writes. A
+     * line is such as <code>{"topic": "orders", "key": "alice", "value": {"tea": 2}}</code>. A
+     * topic that is not declared is created, and one that has records in the {@link #dataFolder} is
+     * left as it is.
+     */
+    Builder seed(Path fileOrFolder);
+
+    /**
      * Sets a config on every broker, as a line of Kafka's {@code server.properties} would. A name
      * that Kafka does not have is rejected, as is {@code zookeeper.connect}. The brokers' ids count
      * from {@code broker.id}. Several brokers take their racks in turn from a {@code broker.rack}

@@ -31,11 +31,17 @@ public @interface WithCluster {
   /** The number of brokers. */
   int brokers() default 1;
 
-  /** The topics to create. */
+  /** The topics to create, each as {@code name[:partitions[:replicas]][:config=value]...}. */
   String[] topics() default {};
 
-  /** The number of partitions of each of the {@link #topics}. */
+  /** The number of partitions of each of the {@link #topics} that gives none. */
   int partitions() default 1;
+
+  /**
+   * Files or folders for {@link EmbeddedCluster.Builder#seed}. Each is a path or, if nothing is
+   * there, the name of a class path resource that is not in a jar.
+   */
+  String[] seeds() default {};
 
   /** Broker configs, each as {@code name=value}. */
   String[] settings() default {};

@@ -4,9 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import dev.odradek.server.broker.Broker;
 import dev.odradek.server.lab.rule.FaultRule;
+import dev.odradek.server.seed.LocalBrokers;
+import dev.odradek.server.seed.Seeding;
+import dev.odradek.server.seed.StartupData;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A cluster of brokers in this process, which a test can break and inspect. The testkit and {@code
@@ -23,6 +27,7 @@ public final class TestCluster implements AutoCloseable {
   private final TestLeaders leaders;
   private final TestTopics topics;
   private final TestGroups groups;
+  private @Nullable Seeding seeding;
 
   private TestCluster(TestClusterConfig config) {
     environment = new TestClusterEnvironment(config);
@@ -49,13 +54,34 @@ public final class TestCluster implements AutoCloseable {
   }
 
   private void open(TestClusterConfig config) {
+    StartupData data = config.startupData();
+    seeding = data.isEmpty() ? null : new Seeding(data);
     environment.open(config);
     brokers.start(environment, config.brokers);
-    topics.createMissing(config.topics.values());
+    // The declared topics come first, so that their replicas are placed as on an empty cluster.
+    createDeclaredTopics();
+    topics.createInternal();
+    responsiveBrokers().forEach(Broker::admitClients);
     for (BrokerIncarnation incarnation : brokers.responsive()) {
       incarnation.components.groups().list().join();
       incarnation.components.transactions().whenAllLoaded().join();
     }
+  }
+
+  /**
+   * Creates the declared and seeded topics that are missing, and returns once every replica in
+   * their ISRs has the seeds that were read at the start. It sends no request as a client would.
+   */
+  void createDeclaredTopics() {
+    brokers.change(
+        () -> {
+          if (seeding != null) {
+            seeding.applyTo(
+                new LocalBrokers(
+                    responsiveBrokers().stream().map(Broker::asSeedingMember).toList(), true),
+                environment.realClock);
+          }
+        });
   }
 
   public TestBrokers brokers() {
@@ -134,7 +160,8 @@ public final class TestCluster implements AutoCloseable {
   public void close() {
     clusterExecutor.shutdownAfter(
         () -> {
-          try (environment) {
+          try (environment;
+              Seeding closed = seeding) {
             brokers.close();
           }
         });

@@ -4,7 +4,6 @@ import static dev.odradek.platform.Sanitizer.quote;
 import static dev.odradek.server.config.BrokerConfigKeys.LOG_DIRS;
 import static dev.odradek.server.config.BrokerConfigKeys.ZOOKEEPER_CONNECT;
 
-import dev.odradek.metadata.admin.TopicSpec;
 import dev.odradek.metadata.config.ConfigException;
 import dev.odradek.metadata.config.ConfigKey;
 import dev.odradek.server.broker.LocalCluster;
@@ -12,7 +11,11 @@ import dev.odradek.server.broker.LocalSecurity;
 import dev.odradek.server.config.BrokerConfig;
 import dev.odradek.server.config.ConfigFile;
 import dev.odradek.server.request.KafkaRelease;
+import dev.odradek.server.seed.DeclaredTopic;
+import dev.odradek.server.seed.StartupData;
+import java.nio.file.FileSystems;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -28,7 +31,9 @@ public final class TestClusterConfig {
   private static final int MAX_PORT = 65_535;
 
   final Map<String, String> brokerProperties = new HashMap<>();
-  final Map<String, TopicSpec> topics = new LinkedHashMap<>();
+  private final List<DeclaredTopic> topics = new ArrayList<>();
+  private final List<Path> seeds = new ArrayList<>();
+  private StartupData commandLineData = StartupData.NONE;
   final Map<String, String> users = new LinkedHashMap<>();
   int brokers = 1;
   List<Integer> ports = List.of();
@@ -66,9 +71,36 @@ public final class TestClusterConfig {
   }
 
   public void topic(String name, int partitions, Map<String, String> topicConfigs) {
+    new DeclaredTopic(DeclaredTopic.spec(name, partitions, null, topicConfigs), null).addTo(topics);
+  }
+
+  public void topic(String declaration) {
+    DeclaredTopic.parse(declaration).addTo(topics);
+  }
+
+  public void seed(Path fileOrFolder) {
     require(
-        topics.putIfAbsent(name, TestTopics.spec(name, partitions, topicConfigs)) == null,
-        "The topic " + name + " is declared twice. Remove one.");
+        fileOrFolder.getFileSystem().equals(FileSystems.getDefault()),
+        "The seed "
+            + quote(fileOrFolder.toUri().toString())
+            + " is not on a disk. Copy it to a file.");
+    seeds.add(fileOrFolder);
+  }
+
+  /**
+   * Adds what {@code bin/odradek} is asked for, whose topics take the brokers' default replicas.
+   */
+  public void commandLineData(StartupData data) {
+    commandLineData = data;
+  }
+
+  StartupData startupData() {
+    Stream<DeclaredTopic> replicated =
+        topics.stream()
+            .map(topic -> new DeclaredTopic(TestTopics.replicatedOn(brokers, topic.spec()), null));
+    return new StartupData(
+        Stream.concat(replicated, commandLineData.topics().stream()).toList(),
+        Stream.concat(seeds.stream(), commandLineData.seeds().stream()).toList());
   }
 
   public void ports(List<Integer> requested) {

@@ -3,21 +3,18 @@ package dev.odradek.server.lab;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.odradek.metadata.admin.ApiException;
 import dev.odradek.metadata.admin.TopicResult;
 import dev.odradek.metadata.admin.TopicSpec;
 import dev.odradek.metadata.cluster.Topic;
-import dev.odradek.metadata.config.ConfigException;
-import dev.odradek.metadata.config.TopicConfigKeys;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.record.RecordReader;
 import dev.odradek.replica.Partition;
 import dev.odradek.replica.maintenance.LogTaskScheduler;
+import dev.odradek.server.seed.DeclaredTopic;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -52,57 +49,34 @@ public final class TestTopics {
     this.poller = poller;
   }
 
-  /** Builds a topic's specification, and validates all that can be validated without a cluster. */
-  static TopicSpec spec(String name, int partitions, Map<String, String> configs) {
-    try {
-      ApiException.requireLegalTopicName(name);
-      configs.forEach((key, text) -> TopicConfigKeys.named(key).parse(text));
-    } catch (ApiException | ConfigException e) {
-      throw new IllegalArgumentException(e.getMessage(), e);
-    }
-    if (partitions < 1) {
-      throw new IllegalArgumentException(
-          "The topic %s needs at least 1 partition, not %d.".formatted(name, partitions));
-    }
-    return new TopicSpec(name, partitions, TopicSpec.DEFAULT, Map.of(), Map.copyOf(configs));
+  /** Gives a topic that names no replication factor a replica on each broker, up to three. */
+  static TopicSpec replicatedOn(int brokerCount, TopicSpec spec) {
+    int replicas = Math.min(brokerCount, DEFAULT_REPLICATION_FACTOR);
+    return spec.replicationFactor() == TopicSpec.DEFAULT
+        ? new TopicSpec(spec.name(), spec.partitions(), replicas, Map.of(), spec.configs())
+        : spec;
   }
 
   public void create(String name, int partitions, Map<String, String> configs) {
-    create(List.of(spec(name, partitions, configs)));
-  }
-
-  private void create(List<TopicSpec> requested) {
+    TopicSpec requested = DeclaredTopic.spec(name, partitions, null, configs);
     brokers.change(
         () -> {
-          int replicas =
-              Math.min(brokers.snapshot().activeBrokers().size(), DEFAULT_REPLICATION_FACTOR);
-          List<TopicSpec> specs =
-              requested.stream()
-                  .map(
-                      each ->
-                          new TopicSpec(
-                              each.name(), each.partitions(), replicas, Map.of(), each.configs()))
-                  .toList();
+          TopicSpec spec = replicatedOn(brokers.snapshot().activeBrokers().size(), requested);
           requireCreated(
               brokers
                   .anyResponsive()
                   .components
                   .autoTopicCreation()
                   .admin()
-                  .create(specs, false, CREATE_TIMEOUT_MS)
+                  .create(List.of(spec), false, CREATE_TIMEOUT_MS)
                   .join());
         });
   }
 
-  /**
-   * Creates the declared topics and the coordinators' internal topics, except those that a reused
-   * log directory already has.
-   */
-  void createMissing(Collection<TopicSpec> declared) {
+  /** Creates the coordinators' internal topics, unless a reused log directory has them. */
+  void createInternal() {
     List<String> internal =
         Stream.of(Topic.CONSUMER_OFFSETS, Topic.TRANSACTION_STATE).filter(this::isMissing).toList();
-    // The declared topics come first, so that their replicas are placed as on an empty cluster.
-    create(declared.stream().filter(each -> isMissing(each.name())).toList());
     brokers.change(
         () ->
             requireCreated(

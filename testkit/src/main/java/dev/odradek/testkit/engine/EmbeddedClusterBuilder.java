@@ -29,6 +29,18 @@ public final class EmbeddedClusterBuilder implements EmbeddedCluster.Builder {
   }
 
   @Override
+  public EmbeddedClusterBuilder topic(String declaration) {
+    config.topic(declaration);
+    return this;
+  }
+
+  @Override
+  public EmbeddedClusterBuilder seed(Path fileOrFolder) {
+    config.seed(fileOrFolder);
+    return this;
+  }
+
+  @Override
   public EmbeddedClusterBuilder setting(String name, String value) {
     config.brokerConfig(name, requireNonNull(value, name));
     return this;

@@ -18,6 +18,7 @@ import dev.odradek.server.http.HttpMount;
 import dev.odradek.server.lab.TestCluster;
 import dev.odradek.server.lab.TestClusterConfig;
 import dev.odradek.server.security.ListenerSecurity;
+import dev.odradek.server.seed.StartupData;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -41,14 +42,20 @@ public final class TestControlServer implements HttpBackend {
    * Starts the cluster and the listener, or throws {@link StartupException} with nothing left open.
    */
   public static ServerProcess open(Map<String, String> properties, int brokers) {
+    return open(properties, brokers, StartupData.NONE);
+  }
+
+  /** Also creates the topics and writes the seeds, before the listener opens. */
+  public static ServerProcess open(Map<String, String> properties, int brokers, StartupData data) {
     var brokerConfig = new BrokerConfig(properties);
     HttpConfig http = brokerConfig.http();
     if (http == null) {
       throw new StartupException(
           "--test-controls are used over HTTP, which is off. Set http.listener.");
     }
-    var server =
-        new TestControlServer(TestCluster.start(clusterConfig(properties, brokerConfig, brokers)));
+    TestClusterConfig clusterConfig = clusterConfig(properties, brokerConfig, brokers);
+    clusterConfig.commandLineData(data);
+    var server = new TestControlServer(startCluster(clusterConfig));
     var clock = new SystemClock();
     try {
       var listener = new HttpListener(http, server, clock);
@@ -67,6 +74,15 @@ public final class TestControlServer implements HttpBackend {
       server.cluster.close();
       clock.close();
       throw e;
+    }
+  }
+
+  /** A test cluster wraps the reason why it cannot start, and the command line shows only that. */
+  private static TestCluster startCluster(TestClusterConfig config) {
+    try {
+      return TestCluster.start(config);
+    } catch (IllegalStateException e) {
+      throw e.getCause() instanceof StartupException reason ? reason : e;
     }
   }
 

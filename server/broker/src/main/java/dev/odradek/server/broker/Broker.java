@@ -30,8 +30,11 @@ import dev.odradek.server.network.NettyInterBrokerClient;
 import dev.odradek.server.network.NetworkConfig;
 import dev.odradek.server.network.RequestServices;
 import dev.odradek.server.network.SocketServer;
+import dev.odradek.server.request.ApiOverrides;
+import dev.odradek.server.request.Route;
 import dev.odradek.server.security.ListenerSecurity;
 import dev.odradek.server.security.ListenerSecurityRegistry;
+import dev.odradek.server.seed.LocalBrokers;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -112,6 +115,8 @@ public final class Broker implements AutoCloseable, HttpBackend {
   /** Why the broker is not serving, or null while it is. */
   private volatile @Nullable String unavailableReason = "It is waiting for its metadata.";
 
+  private volatile @Nullable ClientHold clientHold;
+
   private Broker(
       BrokerConfig config,
       BrokerHooks givenHooks,
@@ -174,7 +179,9 @@ public final class Broker implements AutoCloseable, HttpBackend {
                 connectionQuotas,
                 new RequestMetrics(hasMetrics, clock),
                 new BrokerTopicMetrics(hasMetrics || beans != null),
-                hooks.apiOverrides()),
+                new ApiOverrides(
+                    hooks.apiOverrides().release(),
+                    route -> held(hooks.apiOverrides().routeWrapper().apply(route)))),
             teardown);
     // These are added a second time so that they close first: requests and responses must end
     // before the components that serve them.
@@ -191,13 +198,13 @@ public final class Broker implements AutoCloseable, HttpBackend {
    * Returns once the broker is serving, or throws {@link StartupException} with nothing left open.
    */
   public static Broker start(Map<String, String> config) {
-    return start(new BrokerConfig(config));
+    return register(new BrokerConfig(config)).serve();
   }
 
-  static Broker start(BrokerConfig config) {
+  static Broker register(BrokerConfig config) {
     var teardown = new Teardown();
     var hooks = BrokerHooks.production(teardown.register(new SystemClock()), 1);
-    return register(config, hooks, null, teardown).serve();
+    return register(config, hooks, null, teardown);
   }
 
   public static Broker start(Map<String, String> config, Disk disk, Clock clock) {
@@ -229,6 +236,32 @@ public final class Broker implements AutoCloseable, HttpBackend {
       teardown.run();
       throw explainStartupFailure(e, config);
     }
+  }
+
+  /**
+   * Has clients wait, and {@code /health} say so, until {@link #admitClients}. Call it before
+   * {@link #serve}.
+   */
+  public void holdClients() {
+    clientHold = teardown.register(new ClientHold());
+  }
+
+  private Route<?> held(Route<?> route) {
+    ClientHold hold = clientHold;
+    return hold == null ? route : hold.wrap(route);
+  }
+
+  /** Ends {@link #holdClients}, if that was called. */
+  public void admitClients() {
+    ClientHold hold = clientHold;
+    if (hold != null) {
+      hold.admit();
+    }
+  }
+
+  /** Returns the parts of this broker that seeding uses. */
+  public LocalBrokers.Member asSeedingMember() {
+    return new LocalBrokers.Member(components().autoTopicCreation().admin(), core.replicas());
   }
 
   /**
@@ -281,7 +314,7 @@ public final class Broker implements AutoCloseable, HttpBackend {
   }
 
   private BrokerState state() {
-    String reason = unavailableReason;
+    String reason = unavailableReason();
     return reason == null
         ? BrokerState.RUNNING
         : reason.equals(STOPPING) ? BrokerState.SHUTTING_DOWN : BrokerState.STARTING;
@@ -335,7 +368,11 @@ public final class Broker implements AutoCloseable, HttpBackend {
 
   @Override
   public @Nullable String unavailableReason() {
-    return unavailableReason;
+    String reason = unavailableReason;
+    ClientHold hold = clientHold;
+    return reason == null && hold != null && hold.isActive()
+        ? "It is creating its topics and writing their seeds."
+        : reason;
   }
 
   @Override

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /**
  * Several brokers in one process. They replicate over sockets, and share the metadata store in a
@@ -38,6 +39,10 @@ public final class LocalCluster implements AutoCloseable {
    * open.
    */
   public static LocalCluster start(Map<String, String> config, int brokerCount) {
+    return start(config, brokerCount, Broker::serve);
+  }
+
+  static LocalCluster start(Map<String, String> config, int brokerCount, Consumer<Broker> serve) {
     var cluster = new LocalCluster(config, brokerCount);
     try {
       // All brokers register before any serves, or the first would become controller and find the
@@ -45,7 +50,7 @@ public final class LocalCluster implements AutoCloseable {
       for (int id = 1; id <= brokerCount; id++) {
         cluster.running.put(id, cluster.register(id));
       }
-      cluster.running.values().forEach(Broker::serve);
+      cluster.running.values().forEach(serve);
       return cluster;
     } catch (RuntimeException e) {
       cluster.close();

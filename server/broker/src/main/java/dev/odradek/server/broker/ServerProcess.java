@@ -21,6 +21,9 @@ import dev.odradek.server.config.BrokerConfigKeys;
 import dev.odradek.server.config.QuorumConfig;
 import dev.odradek.server.security.QuorumSecurity;
 import dev.odradek.server.security.SecureZooKeeperConnector;
+import dev.odradek.server.seed.LocalBrokers;
+import dev.odradek.server.seed.Seeding;
+import dev.odradek.server.seed.StartupData;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -48,6 +51,7 @@ public final class ServerProcess implements AutoCloseable {
   private final CompletableFuture<String> failed = new CompletableFuture<>();
 
   private final BrokerConfig config;
+  private boolean holdsClients;
   private List<Broker> brokers = List.of();
   private @Nullable Endpoint voterEndpoint;
   private @Nullable URI consoleUri;
@@ -68,12 +72,42 @@ public final class ServerProcess implements AutoCloseable {
    * Returns once the process is serving, or throws {@link StartupException} with nothing left open.
    */
   public static ServerProcess start(Map<String, String> config, int brokers) {
+    return start(config, brokers, StartupData.NONE);
+  }
+
+  /** Also creates the topics and writes the seeds, before any client is served. */
+  public static ServerProcess start(Map<String, String> config, int brokers, StartupData data) {
     var serverProcess = new ServerProcess(config);
-    return serverProcess.runOrTearDown(
+    Callable<ServerProcess> start =
         () ->
             brokers > 1
                 ? serverProcess.startLocalCluster(config, brokers)
-                : serverProcess.startNode());
+                : serverProcess.startNode();
+    return serverProcess.runOrTearDown(
+        data.isEmpty() || !serverProcess.config.isBroker()
+            ? start
+            : () -> serverProcess.startWith(data, start));
+  }
+
+  private ServerProcess startWith(StartupData data, Callable<?> start) throws Exception {
+    try (var seeding = new Seeding(data);
+        var clock = new SystemClock()) {
+      holdsClients = true;
+      start.call();
+      seeding.applyTo(
+          new LocalBrokers(
+              brokers.stream().map(Broker::asSeedingMember).toList(), config.ensemble() == null),
+          clock);
+    }
+    brokers.forEach(Broker::admitClients);
+    return this;
+  }
+
+  private Broker serve(Broker broker) {
+    if (holdsClients) {
+      broker.holdClients();
+    }
+    return broker.serve();
   }
 
   /** Wraps brokers that are already running. Closing the result closes {@code owner}. */
@@ -129,7 +163,8 @@ public final class ServerProcess implements AutoCloseable {
   }
 
   private ServerProcess startLocalCluster(Map<String, String> properties, int brokerCount) {
-    return adopt(teardown.register(LocalCluster.start(properties, brokerCount)).brokers());
+    return adopt(
+        teardown.register(LocalCluster.start(properties, brokerCount, this::serve)).brokers());
   }
 
   private ServerProcess startNode() throws IOException {
@@ -152,7 +187,7 @@ public final class ServerProcess implements AutoCloseable {
       MetadataMigration.run(config);
       LOG.info("The metadata is now in the controller quorum, so other brokers can join");
     }
-    return adopt(List.of(teardown.register(Broker.start(config))));
+    return adopt(List.of(teardown.register(serve(Broker.register(config)))));
   }
 
   private ServerProcess adopt(List<Broker> started) {

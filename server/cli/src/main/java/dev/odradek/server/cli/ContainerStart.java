@@ -13,7 +13,8 @@ import dev.odradek.server.container.ContainerEnvironment;
 import dev.odradek.server.container.GeneratedConfigFile;
 import dev.odradek.server.container.MemoryLimits;
 import dev.odradek.server.container.ReadyReport;
-import dev.odradek.server.container.StartupTopics;
+import dev.odradek.server.container.SeedVariables;
+import dev.odradek.server.seed.StartupData;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -117,20 +118,10 @@ public final class ContainerStart {
   private static void serve(Map<String, String> given, UnaryOperator<String> explain) {
     Map<String, String> config = MemoryLimits.forHeap(Runtime.getRuntime().maxMemory());
     config.putAll(given);
-    StartupTopics topics = StartupTopics.fromEnvironment(System.getenv());
+    StartupData data = SeedVariables.read(System.getenv());
     try {
       Launcher.serve(
-          new Launcher.Options(BrokerIdGenerator.withId(config)),
-          serverProcess -> {
-            serverProcess
-                .brokers()
-                .forEach(
-                    broker ->
-                        topics.create(
-                            broker.components().autoTopicCreation().admin(),
-                            serverProcess.config().ensemble() == null));
-            ReadyReport.publish(serverProcess);
-          });
+          new Launcher.Options(BrokerIdGenerator.withId(config), data), ReadyReport::publish);
     } catch (StartupException e) {
       String advice =
           e.getCause() instanceof AccessDeniedException

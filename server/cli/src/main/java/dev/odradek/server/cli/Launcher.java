@@ -7,6 +7,7 @@ import dev.odradek.server.broker.LocalSecurity;
 import dev.odradek.server.broker.ServerProcess;
 import dev.odradek.server.lab.control.TestControlServer;
 import dev.odradek.server.logging.ConsoleLog;
+import dev.odradek.server.seed.StartupData;
 import java.security.Security;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -27,9 +28,14 @@ final class Launcher {
       Map<String, String> config,
       int brokerCount,
       LocalSecurity security,
-      boolean hasTestControls) {
+      boolean hasTestControls,
+      StartupData data) {
     Options(Map<String, String> config) {
-      this(config, 1, LocalSecurity.NONE, false);
+      this(config, StartupData.NONE);
+    }
+
+    Options(Map<String, String> config, StartupData data) {
+      this(config, 1, LocalSecurity.NONE, false, data);
     }
   }
 
@@ -80,8 +86,8 @@ final class Launcher {
         options.security().applyTo(options.config(), options.brokerCount());
     ServerProcess serverProcess =
         options.hasTestControls()
-            ? TestControlServer.open(config, options.brokerCount())
-            : ServerProcess.start(config, options.brokerCount());
+            ? TestControlServer.open(config, options.brokerCount(), options.data())
+            : ServerProcess.start(config, options.brokerCount(), options.data());
     Runtime.getRuntime()
         .addShutdownHook(
             new Thread(

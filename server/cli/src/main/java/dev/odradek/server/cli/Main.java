@@ -15,7 +15,11 @@ import dev.odradek.server.broker.LocalSecurity;
 import dev.odradek.server.broker.ServerProcess;
 import dev.odradek.server.config.BrokerConfig;
 import dev.odradek.server.config.ConfigFile;
+import dev.odradek.server.container.StartupTopics;
+import dev.odradek.server.seed.DeclaredTopic;
+import dev.odradek.server.seed.StartupData;
 import java.io.File;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** The entry point of {@code bin/odradek}. */
 public final class Main {
   private static final String USAGE =
-      "Usage: odradek [--port N] [--data-dir DIR] [--brokers N] [--tls] [--user name:password]... [--test-controls] [--config FILE] [--set key=value]...";
+      "Usage: odradek [--port N] [--data-dir DIR] [--brokers N] [--topic name:partitions]... [--seed PATH]... [--tls] [--user name:password]... [--test-controls] [--config FILE] [--set key=value]...";
   private static final String HELP =
       """
 
@@ -35,6 +39,9 @@ public final class Main {
         --data-dir DIR    Keep the data here (default ./odradek-data)
         --brokers N       Run a cluster of N brokers, on that port and the next ones.
                           With --set broker.rack=a,b,c each gets a rack
+        --topic TOPIC     Create name[:partitions[:replicas]][:config=value]...; may be repeated
+        --seed PATH       Write the records of a JSON Lines file, or of a folder of them, before
+                          serving clients and only once; may be repeated. See docs/seeding.md
         --tls             Speak TLS, with certificates that are made in the log directory
         --user name:pw    Ask for a login, and let this user in; may be repeated
         --test-controls   Let HTTP requests break the brokers and move their clock
@@ -61,12 +68,16 @@ public final class Main {
     boolean hasTls = false;
     boolean hasTestControls = false;
     List<String> users = new ArrayList<>();
+    List<DeclaredTopic> topics = new ArrayList<>();
+    List<Path> seeds = new ArrayList<>();
     while (arguments.hasNext()) {
       switch (arguments.next()) {
         case "--port" -> port = arguments.value().strip();
         case "--data-dir" -> overrides.put(LOG_DIRS.name(), parseLogDir(arguments.value()));
         case "--config" -> config.putAll(ConfigFile.read(new File(arguments.value())));
         case "--brokers" -> brokers = parseBrokerCount(arguments.value().strip());
+        case "--topic" -> addTopic(arguments.value(), topics);
+        case "--seed" -> seeds.add(Path.of(arguments.value()));
         case "--tls" -> hasTls = arguments.booleanFlag();
         case "--test-controls" -> hasTestControls = arguments.booleanFlag();
         case "--user" -> users.add(parseUser(arguments.value()));
@@ -94,7 +105,21 @@ public final class Main {
     if (!config.getOrDefault(PROCESS_ROLES.name(), "").equalsIgnoreCase("controller")) {
       config.putIfAbsent(HTTP_LISTENER.name(), "localhost:8092+");
     }
-    return new Launcher.Options(config, brokers, new LocalSecurity(hasTls, users), hasTestControls);
+    topics.addAll(StartupTopics.ofKafkaVariable(System.getenv()).declare());
+    return new Launcher.Options(
+        config,
+        brokers,
+        new LocalSecurity(hasTls, users),
+        hasTestControls,
+        new StartupData(topics, seeds));
+  }
+
+  private static void addTopic(String declaration, List<DeclaredTopic> topics) {
+    try {
+      DeclaredTopic.parse(declaration).addTo(topics);
+    } catch (IllegalArgumentException e) {
+      throw new UsageException("--topic: " + e.getMessage());
+    }
   }
 
   private static String parseUser(String text) {

@@ -64,13 +64,15 @@ public final class JsonCodec {
       }
       throw new IllegalArgumentException("The body has to be one JSON object, and nothing else.");
     } catch (IOException e) {
-      String cause = e instanceof JacksonException bad ? bad.getOriginalMessage() : e.getMessage();
-      // Some messages end in a source location, which mentions only the parser's own options.
-      throw new IllegalArgumentException(
-          "The body is not a JSON object: "
-              + quote(String.valueOf(cause).replaceFirst(" \\([^(]*\\[Source:.*", ""))
-              + ".",
-          e);
+      throw new IllegalArgumentException("The body is not a JSON object: " + causeOf(e) + ".", e);
     }
+  }
+
+  /** Returns, in quotes, what the parser has found wrong. */
+  public static String causeOf(IOException failure) {
+    String cause =
+        failure instanceof JacksonException bad ? bad.getOriginalMessage() : failure.getMessage();
+    // Some messages end in a source location, which mentions only the parser's own options.
+    return quote(String.valueOf(cause).replaceFirst(" \\([^(]*\\[Source:.*", ""));
   }
 }

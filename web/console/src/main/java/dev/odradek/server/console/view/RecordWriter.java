@@ -15,6 +15,8 @@ import dev.odradek.server.console.query.QueryClient;
 import dev.odradek.server.http.HttpApiException;
 import dev.odradek.server.http.HttpPrincipal;
 import dev.odradek.server.json.SchemaName;
+import dev.odradek.server.jsonl.Partitioner;
+import dev.odradek.server.jsonl.RecordLine;
 import io.netty.buffer.ByteBufUtil;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -68,7 +70,12 @@ public record RecordWriter(
     Topic topic = topics.find(input.topic);
     byte[] key = input.decode(input.key, "key");
     List<PartitionRegistration> candidates = TopicView.partitionsOf(topic, input.partition);
-    int choice = key == null ? ThreadLocalRandom.current().nextInt() : Murmur2.hash(key);
+    int choice =
+        new Partitioner(
+                topic.name(),
+                candidates.size(),
+                ThreadLocalRandom.current().nextInt(candidates.size()))
+            .partitionOf(new RecordLine(null, null, null, key, null, List.of()));
     PartitionRegistration partition =
         candidates.get((choice & Integer.MAX_VALUE) % candidates.size());
     List<BatchBuilder.Header> headers = new ArrayList<>();

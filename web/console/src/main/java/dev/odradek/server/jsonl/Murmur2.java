@@ -1,4 +1,4 @@
-package dev.odradek.server.console.view;
+package dev.odradek.server.jsonl;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
