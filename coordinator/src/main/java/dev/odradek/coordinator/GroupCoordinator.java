@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -91,7 +92,11 @@ public final class GroupCoordinator implements ClusterListener {
   }
 
   public void expireOffsets() {
-    runtime.loadedShards().forEach(shard -> shard.runOnAll(Group::expireOffsets));
+    runOnAll(Group::expireOffsets);
+  }
+
+  public void runOnAll(BiConsumer<Group, GroupOperation> action) {
+    runtime.loadedShards().forEach(shard -> shard.runOnAll(action));
   }
 
   /**

@@ -183,12 +183,26 @@ public final class LogMaintenance {
     }
   }
 
+  /** Returns when the segment's first record was made, by the broker's clock. */
+  public long firstTimeMs(LogSegment segment) throws IOException {
+    return resources
+        .recordTimes()
+        .brokerTimeMs(log.dir(), segment.baseOffset(), segment.firstTimeMs());
+  }
+
+  /** Returns when the segment's newest record was made, by the broker's clock. */
+  public long latestTimeMs(LogSegment segment) throws IOException {
+    return resources
+        .recordTimes()
+        .brokerTimeMs(log.dir(), segment.bounds().nextOffset() - 1, segment.latestTimeMs());
+  }
+
   /**
    * Returns the age of the active segment's first record. Without timestamps the file's time tells
    * only of the last record, so the time since the roll counts too.
    */
   public long activeSegmentAgeMs(LogSegment active) throws IOException {
-    long ageMs = resources().clock().wallMs() - active.firstTimeMs();
+    long ageMs = resources().clock().wallMs() - firstTimeMs(active);
     synchronized (log) {
       return active.bounds().firstTimestamp() < 0
           ? Math.max(ageMs, log.rollPolicy.activeForMs())

@@ -12,7 +12,16 @@ import java.util.concurrent.Executor;
  * @param background runs fsyncs, checkpoints and deletions
  */
 public record LogResources(
-    OpenFileCache files, Clock clock, Executor background, ProducerBudget producerBudget) {
+    OpenFileCache files,
+    Clock clock,
+    Executor background,
+    ProducerBudget producerBudget,
+    RecordTimes recordTimes) {
+  public LogResources(
+      OpenFileCache files, Clock clock, Executor background, ProducerBudget producerBudget) {
+    this(files, clock, background, producerBudget, RecordTimes.UNCHANGED);
+  }
+
   /** Creates resources with no limit on producer state. */
   public LogResources(OpenFileCache files, Clock clock, Executor background) {
     this(files, clock, background, new ProducerBudget(Long.MAX_VALUE));

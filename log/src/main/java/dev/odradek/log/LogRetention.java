@@ -47,6 +47,6 @@ public record LogRetention(PartitionLog log, CleanupPolicy policy) {
         || (policy.retentionBytes() >= 0 && bytesAfter >= policy.retentionBytes())
         || (policy.retentionMs() >= 0
             && (segment.bounds().sizeBytes() == 0
-                || nowMs - segment.latestTimeMs() > policy.retentionMs()));
+                || nowMs - log.maintenance().latestTimeMs(segment) > policy.retentionMs()));
   }
 }

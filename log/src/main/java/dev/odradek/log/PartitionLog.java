@@ -72,7 +72,7 @@ public final class PartitionLog {
     checkpoints = new CheckpointWriter(this, resources.background());
     flusher = new LogFlusher(this, resources, view);
     maintenance = new LogMaintenance(this, resources, recovered.marks());
-    rollPolicy = new RollPolicy(resources.clock());
+    rollPolicy = new RollPolicy(resources);
   }
 
   private LogView withFirstUnstableOffset(LogView bounds) {
@@ -171,6 +171,7 @@ public final class PartitionLog {
       throws IOException {
     long offset = view.logEndOffset();
     batch.assignOffsetAndEpoch(offset, leaderEpoch);
+    resources.recordTimes().onAppend(dir, offset);
     write(batch, config);
     return new AppendResult(NONE, offset, view.logEndOffset(), batch.maxTimestamp(), false);
   }
@@ -191,7 +192,7 @@ public final class PartitionLog {
     if (overflowsOffsetIndex(batch)
         || (active == null && batch.baseOffset() < view.logEndOffset())) {
       active = roll(batch.baseOffset());
-    } else if (active == null || rollPolicy.shouldRoll(active, batch, config)) {
+    } else if (active == null || rollPolicy.shouldRoll(dir, active, batch, config)) {
       active = roll(view.logEndOffset());
     }
     active.append(batch, producers.txnAbortedBy(batch), config.indexIntervalBytes());

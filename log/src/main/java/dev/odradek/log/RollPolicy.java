@@ -12,11 +12,13 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 final class RollPolicy {
   private final Clock clock;
+  private final RecordTimes times;
   private long activeSinceMs;
   private double jitterFraction;
 
-  RollPolicy(Clock clock) {
-    this.clock = clock;
+  RollPolicy(LogResources resources) {
+    clock = resources.clock();
+    times = resources.recordTimes();
     onRoll();
   }
 
@@ -33,12 +35,13 @@ final class RollPolicy {
     return clock.monotonicMs() - activeSinceMs;
   }
 
-  boolean shouldRoll(LogSegment active, BatchView batch, LogConfig config) {
+  boolean shouldRoll(PartitionDir dir, LogSegment active, BatchView batch, LogConfig config) {
     SegmentBounds bounds = active.bounds();
     long ageMs =
         bounds.firstTimestamp() < 0
             ? activeForMs()
-            : batch.maxTimestamp() - bounds.firstTimestamp();
+            : times.brokerTimeMs(dir, batch.baseOffset(), batch.maxTimestamp())
+                - times.brokerTimeMs(dir, active.baseOffset(), bounds.firstTimestamp());
     long jitterMs =
         (long) (jitterFraction * Math.min(config.segmentJitterMs(), config.segmentMs()));
     return bounds.sizeBytes() > 0

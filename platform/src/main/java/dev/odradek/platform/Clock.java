@@ -10,6 +10,16 @@ public interface Clock {
    */
   long wallMs();
 
+  /** Returns how far a test has moved the wall clock ahead of the clients' clocks. */
+  default long aheadOfClientsMs() {
+    return 0;
+  }
+
+  /** Returns the wall clock as clients have it, which is for judging the times that they send. */
+  default long clientWallMs() {
+    return wallMs() - aheadOfClientsMs();
+  }
+
   /**
    * Returns the milliseconds since an arbitrary moment. This time never goes back, so deadlines use
    * it.

@@ -71,6 +71,18 @@ final class ClusterExtension
         ClusterFields.set(field, instance, cluster);
       }
     }
+    WithCluster annotation = annotationOf(context);
+    rejectIf(
+        isShared
+            && isParallel(context)
+            && (annotation.resetBeforeEach() || annotation.chaosSeed() >= 0),
+        "Tests that share a cluster would disturb each other with resetBeforeEach or chaosSeed. Add @Execution(SAME_THREAD), or remove perClass.");
+    if (isShared && annotation.resetBeforeEach()) {
+      cluster.reset();
+    }
+    if (annotation.chaosSeed() >= 0) {
+      cluster.startChaos(annotation.chaosSeed());
+    }
   }
 
   @Override
@@ -86,6 +98,10 @@ final class ClusterExtension
   @Override
   public void afterEach(ExtensionContext context) {
     finish(context);
+    EmbeddedCluster shared = find(ownerOf(context));
+    if (shared != null && annotationOf(context).chaosSeed() >= 0) {
+      shared.stopChaos();
+    }
   }
 
   @Override

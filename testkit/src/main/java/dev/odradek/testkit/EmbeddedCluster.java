@@ -220,9 +220,32 @@ public interface EmbeddedCluster extends AutoCloseable {
    * groups' offsets and the sessions of paused brokers.
    *
    * <p>Clients keep their own clocks. So live members lose their sessions too, and rejoin. A record
-   * that a producer timestamps afterwards looks as old as the clock is ahead.
+   * that is written afterwards keeps its producer's timestamp, and is as young as any new record.
    */
   void advanceClock(Duration step);
+
+  /**
+   * Stages faults until {@link #stopChaos}, a reset or the close: moves of leaders and
+   * coordinators, restarts, lost replies, dropped connections, delays and rebalances. Any Kafka
+   * cluster may show them, and no committed record is lost.
+   *
+   * <p>The same seed and number of brokers give the same schedule. Both are in {@link #describe},
+   * and in the error of a wait that runs out of time.
+   */
+  void startChaos(long seed);
+
+  /** Ends the chaos, if there is any. Every broker that it has stopped is running again. */
+  void stopChaos();
+
+  /**
+   * Puts the cluster back to how it started: the declared topics with their seeds, and no other
+   * topic, group, transaction, rule or fault. Users, ACLs, quotas and configs are those of the
+   * start, and the clock shows the real time.
+   *
+   * <p>The addresses stay, and open clients carry on. A consumer keeps its partitions, and starts
+   * again as its {@code auto.offset.reset} says: at the first record, or after the seeds.
+   */
+  void reset();
 
   /**
    * Compacts all of the topic's committed records, however recent they are. The topic's {@code
@@ -232,8 +255,8 @@ public interface EmbeddedCluster extends AutoCloseable {
   void compact(String topic);
 
   /**
-   * Returns a readable report on brokers, topics, groups, lag, rules and the latest failed
-   * requests. Its format may change.
+   * Returns a readable report on brokers, topics, groups, lag, rules, the latest failed requests,
+   * the clock and chaos. Its format may change.
    */
   String describe();
 

@@ -51,4 +51,16 @@ public @interface WithCluster {
    * {@code @BeforeAll} methods have it.
    */
   boolean perClass() default false;
+
+  /**
+   * Whether a cluster that is shared by {@link #perClass} is {@linkplain EmbeddedCluster#reset
+   * reset} before each test. Such tests cannot run in parallel.
+   */
+  boolean resetBeforeEach() default false;
+
+  /**
+   * If it is not negative, each test runs under {@linkplain EmbeddedCluster#startChaos chaos} with
+   * this seed, from before its {@code @BeforeEach} methods.
+   */
+  long chaosSeed() default -1;
 }

@@ -3,18 +3,25 @@ package dev.odradek.testkit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.InstanceOfAssertFactories.LONG;
 
+import dev.odradek.testkit.engine.EmbeddedClusterBuilder;
 import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ClockTest extends ClusterTestBase {
+  private static final String UNSECURED_LOGIN =
+      "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule required unsecuredLoginStringClaim_sub=\"alice\";";
+
   @Test
   void expiredAndCompactedRecordsAreGoneFromEveryReplica() {
     start(cluster(3).topic("prices", 1, Map.of("cleanup.policy", "compact")));
@@ -137,5 +144,93 @@ class ClockTest extends ClusterTestBase {
     assertThatIllegalStateException()
         .isThrownBy(() -> kafka.compact("orders"))
         .withMessageContaining("cleanup.policy=compact");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void aRecordWrittenAfterAnAdvanceIsAsYoungAsAnyNewRecord(int brokers) {
+    start(new EmbeddedClusterBuilder().brokers(brokers));
+    kafka.advanceClock(Duration.ofDays(8));
+    kafka.createTopic("orders", 1);
+    long beforeMs = System.currentTimeMillis();
+    write(producer(), "tea");
+    kafka.brokers().forEach(EmbeddedBroker::restart);
+
+    kafka.advanceClock(Duration.ofSeconds(1));
+    kafka.advanceClock(Duration.ofDays(6));
+    assertThat(kafka.records("orders"))
+        .singleElement()
+        .extracting(TopicRecord::timestamp, LONG)
+        .isBetween(beforeMs, System.currentTimeMillis());
+    assertThat(kafka.describe()).contains("Clock\n  14d 1s ahead");
+
+    kafka.advanceClock(Duration.ofDays(1));
+    assertThat(storedValues()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "CreateTime, -48, 5",
+    "CreateTime, 0, 7",
+    "CreateTime, 192, 7",
+    "LogAppendTime, 0, 7"
+  })
+  void aRecordKeepsTheAgeThatItsTimestampGivesIt(String type, int hoursFromNow, int daysLeft)
+      throws Exception {
+    start(cluster(1).setting("log.message.timestamp.type", type));
+    kafka.advanceClock(Duration.ofDays(8));
+    long timestamp = System.currentTimeMillis() + Duration.ofHours(hoursFromNow).toMillis();
+    producer().send(new ProducerRecord<>("orders", 0, timestamp, "key", "tea")).get();
+
+    kafka.advanceClock(Duration.ofDays(daysLeft).minusHours(1));
+    assertThat(storedValues()).containsExactly("tea");
+    kafka.advanceClock(Duration.ofHours(2));
+    assertThat(storedValues()).isEmpty();
+  }
+
+  @Test
+  void anAdvancePastTheSegmentTimeLetsOlderRecordsExpireBeforeNewerOnes() {
+    start(cluster(1).setting("log.roll.hours", "24"));
+    var producer = producer();
+    write(producer, "tea");
+    kafka.advanceClock(Duration.ofDays(4));
+    write(producer, "milk");
+
+    kafka.advanceClock(Duration.ofDays(4));
+
+    assertThat(storedValues()).containsExactly("milk");
+  }
+
+  @Test
+  void aNewRecordIsNotRejectedAsTooOldAfterAnAdvance() {
+    start(cluster(1).setting("log.message.timestamp.before.max.ms", "60000"));
+    kafka.advanceClock(Duration.ofDays(1));
+    var producer = producer();
+
+    write(producer, "tea");
+
+    long hourAgoMs = System.currentTimeMillis() - Duration.ofHours(1).toMillis();
+    assertThatThrownBy(
+            producer.send(new ProducerRecord<>("orders", 0, hourAgoMs, "key", "old"))::get)
+        .hasCauseInstanceOf(InvalidTimestampException.class);
+  }
+
+  @Test
+  void aNewTokenHasNotExpiredAfterAnAdvance() {
+    start(
+        cluster(1)
+            .setting("listeners", "SASL_PLAINTEXT://localhost:0")
+            .setting("sasl.enabled.mechanisms", "OAUTHBEARER")
+            .setting("listener.name.sasl_plaintext.oauthbearer.sasl.jaas.config", UNSECURED_LOGIN));
+    kafka.advanceClock(Duration.ofDays(1));
+
+    write(
+        producer(
+            "security.protocol=SASL_PLAINTEXT",
+            "sasl.mechanism=OAUTHBEARER",
+            "sasl.jaas.config=" + UNSECURED_LOGIN),
+        "tea");
+
+    assertThat(storedValues()).containsExactly("tea");
   }
 }

@@ -81,6 +81,10 @@ final class ClassicGroupMember {
             .allMatch(name -> Arrays.equals(offered.get(name), protocols.get(name)));
   }
 
+  void expireSession(GroupOperation operation) {
+    sessionDeadlineMs = operation.scheduleTimeoutCheck(operation.nowMs());
+  }
+
   void renewSession(GroupOperation operation) {
     sessionDeadlineMs = operation.scheduleTimeoutCheck(operation.nowMs() + sessionTimeoutMs);
   }

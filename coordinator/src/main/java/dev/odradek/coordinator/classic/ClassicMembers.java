@@ -115,6 +115,12 @@ public final class ClassicMembers {
     get(memberId).renewSession(operation);
   }
 
+  public void expireSession(int index, GroupOperation operation) {
+    if (!isEmpty()) {
+      List.copyOf(all()).get(index % size()).expireSession(operation);
+    }
+  }
+
   public void clearAssignments() {
     all().forEach(member -> member.assignment = WireReader.NO_BYTES);
   }

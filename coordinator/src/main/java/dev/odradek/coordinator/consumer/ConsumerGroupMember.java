@@ -62,6 +62,10 @@ final class ConsumerGroupMember {
             operation.nowMs() + (classic == null ? groupTimeoutMs : classic.sessionTimeoutMs()));
   }
 
+  void expireSession(GroupOperation operation) {
+    sessionDeadlineMs = operation.scheduleTimeoutCheck(operation.nowMs());
+  }
+
   /** Starts the rebalance timeout. If it is already running, its deadline stays. */
   void startRebalanceTimeout(GroupOperation operation) {
     rebalanceDeadlineMs =

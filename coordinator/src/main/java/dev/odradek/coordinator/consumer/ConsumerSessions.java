@@ -55,6 +55,12 @@ public record ConsumerSessions(
     return errors;
   }
 
+  public void expire(int index, GroupOperation operation) {
+    if (store.hasMembers()) {
+      List.copyOf(store.members()).get(index % store.members().size()).expireSession(operation);
+    }
+  }
+
   /** Removes the members whose session or rebalance timeout has passed. */
   public void checkTimeouts(GroupOperation operation) {
     List<ConsumerGroupMember> expired = new ArrayList<>();

@@ -243,6 +243,18 @@ final class ClassicGroup implements GroupType {
   }
 
   @Override
+  public void expireSession(int index, GroupOperation operation) {
+    members.expireSession(index, operation);
+  }
+
+  @Override
+  public void forceRebalance(GroupOperation operation) {
+    if (hasMembers()) {
+      rebalance("a test forced it to", operation);
+    }
+  }
+
+  @Override
   public void appendTombstones(GroupOperation operation) {
     if (stored != null) {
       operation.append(new GroupRecord.ClassicGeneration(id, null));

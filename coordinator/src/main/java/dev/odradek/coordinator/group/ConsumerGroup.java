@@ -178,6 +178,11 @@ final class ConsumerGroup implements GroupType {
   }
 
   @Override
+  public void expireSession(int index, GroupOperation operation) {
+    sessions().expire(index, operation);
+  }
+
+  @Override
   public void appendTombstones(GroupOperation operation) {
     store.appendTombstones(operation);
     operation.afterAppend(targetBuilder::clearIfEmpty);

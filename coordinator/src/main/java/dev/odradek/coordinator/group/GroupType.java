@@ -101,6 +101,16 @@ public sealed interface GroupType permits ClassicGroup, ConsumerGroup {
   /** Acts on every deadline that has passed, and schedules a check for the next. */
   void checkTimeouts(GroupOperation operation);
 
+  /**
+   * Ends a member's session at once, for a test's chaos.
+   *
+   * @param index counts round the members, in the order in which they joined
+   */
+  void expireSession(int index, GroupOperation operation);
+
+  /** Has every member join again, if the protocol has such a step, for a test's chaos. */
+  default void forceRebalance(GroupOperation operation) {}
+
   /** Appends a tombstone for each record of this type that the group has. */
   void appendTombstones(GroupOperation operation);
 

@@ -73,6 +73,20 @@ public record TransactionMetadata(
         nowMs);
   }
 
+  /** Returns the same state with other partitions, for a test cluster that restores it. */
+  public TransactionMetadata withOnly(Set<TopicPartition> others) {
+    return new TransactionMetadata(
+        producer,
+        previousProducer,
+        nextProducerId,
+        hasBumpedEpoch,
+        state,
+        others,
+        timeoutMs,
+        startedMs,
+        updatedMs);
+  }
+
   TransactionMetadata prepared(boolean isCommit, long nowMs) {
     return new TransactionMetadata(
         producer,

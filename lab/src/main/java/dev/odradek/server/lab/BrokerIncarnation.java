@@ -15,8 +15,12 @@ import dev.odradek.server.lab.fault.FaultyInterBrokerClient;
 import dev.odradek.server.lab.fault.PauseGate;
 import dev.odradek.server.lab.rule.FaultInterceptor;
 import dev.odradek.server.request.ApiOverrides;
+import dev.odradek.server.request.Route;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** One run of a {@link TestBroker}, from its start until it is stopped or killed. */
 final class BrokerIncarnation {
@@ -33,7 +37,8 @@ final class BrokerIncarnation {
       TestClusterEnvironment environment,
       BrokerConfig config,
       Disk disk,
-      FaultyInterBrokerClient.Reachability reachability) {
+      FaultyInterBrokerClient.Reachability reachability,
+      Supplier<Stream<BrokerComponents>> allBrokers) {
     this.environment = environment;
     this.config = config;
     pauseGate = new PauseGate(environment.realClock);
@@ -44,6 +49,12 @@ final class BrokerIncarnation {
             environment.failedRequests,
             pauseGate,
             this::snapshot);
+    UnaryOperator<Route<?>> routeWrapper =
+        route ->
+            environment.clientGate.wrap(
+                interceptor.wrap(
+                    environment.rewinder.wrap(
+                        environment.dormantClients.wrap(route, allBrokers), this::snapshot)));
     var hooks =
         new BrokerHooks(
             disk,
@@ -51,15 +62,23 @@ final class BrokerIncarnation {
             pauseGate.pausable(environment.clock),
             interBrokerClient ->
                 new FaultyInterBrokerClient(interBrokerClient, pauseGate, reachability),
-            new ApiOverrides(environment.release, interceptor::wrap),
+            new ApiOverrides(environment.release, routeWrapper),
             environment.limits,
-            environment.isDurable);
+            environment.isDurable,
+            environment.recordTimes,
+            () -> environment.rewinder.baseline().firstLeaderEpoch());
     broker = Broker.register(config, hooks, environment.sessions());
     components = broker.components();
   }
 
   ClusterSnapshot snapshot() {
     return components.cluster().snapshot();
+  }
+
+  /** Waits briefly for the coordinators that are loading. */
+  void awaitCoordinators() {
+    components.groups().list().join();
+    components.transactions().whenAllLoaded().join();
   }
 
   /**

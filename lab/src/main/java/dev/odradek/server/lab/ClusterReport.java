@@ -10,17 +10,20 @@ import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.server.lab.rule.FaultRule;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Describes the state of a test cluster as text, to help find out why a test failed. */
 record ClusterReport(
     TestClusterEnvironment environment,
     TestBrokers brokers,
     TestLeaders leaders,
-    TestGroups groups) {
+    TestGroups groups,
+    @Nullable ChaosRun chaos) {
   static final int MAX_LINES = 50;
 
   String text() {
@@ -28,7 +31,27 @@ record ClusterReport(
         + section("Topics", this::partitions)
         + section("Groups", () -> groups.ids().stream().map(id -> orElse("", () -> group(id))))
         + section("Rules", () -> environment.rules.latest().stream().map(FaultRule::toString))
-        + section("Last refused requests", () -> environment.failedRequests.lines().stream());
+        + section("Last refused requests", () -> environment.failedRequests.lines().stream())
+        + section("Clock", () -> Stream.of(clock()))
+        + chaosSection(chaos);
+  }
+
+  static String chaosSection(@Nullable ChaosRun chaos) {
+    return chaos == null ? "" : "Chaos\n" + chaos.toString().indent(2);
+  }
+
+  private String clock() {
+    var ahead = Duration.ofMillis(environment.clock.aheadOfClientsMs());
+    return ahead.isZero()
+        ? "the real time"
+        : Stream.of(
+                ahead.toDays() + "d",
+                ahead.toHoursPart() + "h",
+                ahead.toMinutesPart() + "min",
+                ahead.toSecondsPart() + "s",
+                ahead.toMillisPart() + "ms")
+            .filter(part -> !part.startsWith("0"))
+            .collect(joining(" ", "", " ahead"));
   }
 
   private static String section(String title, Supplier<Stream<String>> lines) {

@@ -9,11 +9,19 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Polls a condition until it holds or the timeout passes. */
-record Poller(Clock clock, Duration timeout) {
+/**
+ * Polls a condition until it holds or the timeout passes.
+ *
+ * @param failureNote supplies further lines for the error of a timeout
+ */
+record Poller(Clock clock, Duration timeout, Supplier<String> failureNote) {
   static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
   private static final Duration MAX_TIMEOUT = Duration.ofDays(365);
   private static final long POLL_INTERVAL_NANOS = 1_000_000;
+
+  Poller(Clock clock, Duration timeout) {
+    this(clock, timeout, () -> "");
+  }
 
   Poller {
     if (timeout.isNegative()) {
@@ -42,7 +50,10 @@ record Poller(Clock clock, Duration timeout) {
         throw new AssertionError("Interrupted while waiting for %s. %s".formatted(goal, reason));
       }
       if (clock.monotonicMs() >= deadlineMs) {
-        throw new AssertionError("Waited %d ms for %s. %s".formatted(timeoutMs, goal, reason));
+        throw new AssertionError(
+            "Waited %d ms for %s. %s\n%s"
+                .formatted(timeoutMs, goal, reason, failureNote.get())
+                .strip());
       }
       // Sleep for at least as long as the poll took, so that polling leaves CPU time for the work
       // that is awaited.

@@ -72,7 +72,9 @@ public final class TestBroker {
             ? environment.configOf(id)
             : environment.configOf(id, boundEndpoints);
     reservedPorts.close();
-    var next = new BrokerIncarnation(environment, config, disk, this::canReach);
+    var next =
+        new BrokerIncarnation(
+            environment, config, disk, this::canReach, brokers::responsiveComponents);
     List<Endpoint> endpoints = next.broker.endpoints();
     boundEndpoints = endpoints;
     advertisedEndpoints =
@@ -217,6 +219,23 @@ public final class TestBroker {
       unreachable.add(other);
     } else if (unreachable.remove(other) && isRunning()) {
       running().pauseGate.recheck();
+    }
+  }
+
+  boolean isHealthy() {
+    return responsive() != null && !isStalled && !disk.isFull() && unreachable.isEmpty();
+  }
+
+  /** Ends every fault, and starts the broker if it is down. */
+  void endFaults() {
+    disk.setFull(false);
+    unreachable.clear();
+    isStalled = false;
+    if (isRunning()) {
+      running().resume();
+    } else {
+      join();
+      serve();
     }
   }
 

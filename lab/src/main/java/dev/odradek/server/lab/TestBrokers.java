@@ -1,11 +1,16 @@
 package dev.odradek.server.lab;
 
 import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.server.broker.BrokerComponents;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The brokers of a test cluster. Every change to them goes through {@link #change}, which returns
@@ -14,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 public final class TestBrokers {
   /** One broker's reaction to the metadata can trigger another's, but such chains are short. */
   private static final int MAX_PROPAGATION_ROUNDS = 10;
+
+  private static final Logger LOG = LoggerFactory.getLogger(TestBrokers.class);
 
   private final List<TestBroker> all = new ArrayList<>();
   private final ClusterExecutor clusterExecutor;
@@ -74,6 +81,14 @@ public final class TestBrokers {
     return all().stream().map(TestBroker::responsive).filter(Objects::nonNull).toList();
   }
 
+  /** Unlike the other methods, this one never throws, so the brokers' own threads may call it. */
+  Stream<BrokerComponents> responsiveComponents() {
+    return all.stream()
+        .map(TestBroker::responsive)
+        .filter(Objects::nonNull)
+        .map(each -> each.components);
+  }
+
   BrokerIncarnation anyResponsive() {
     return responsive().stream()
         .findFirst()
@@ -96,9 +111,33 @@ public final class TestBrokers {
         });
   }
 
+  /** Queues a change that nobody waits for. If it throws, the test's next call does. */
+  void changeLater(Runnable action) {
+    clusterExecutor.runLater(
+        () -> {
+          try {
+            change(action);
+          } catch (RuntimeException e) {
+            if (!isClosed && fatalError == null) {
+              LOG.error("A change of the test cluster failed", e);
+              fatalError = "A change of the test cluster failed: " + e;
+            }
+          }
+        });
+  }
+
   /** Runs an action while no broker starts, stops or pauses. */
   void read(Runnable reading) {
     clusterExecutor.run(reading);
+  }
+
+  /**
+   * Like {@link #read(Runnable)}, so that chaos cannot take a broker away halfway through a query.
+   */
+  public <T> T query(Supplier<T> query) {
+    List<T> result = new ArrayList<>(1);
+    read(() -> result.add(query.get()));
+    return result.get(0);
   }
 
   private void awaitMetadataPropagation() {

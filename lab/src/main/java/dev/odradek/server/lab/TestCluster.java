@@ -1,5 +1,6 @@
 package dev.odradek.server.lab;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.odradek.server.broker.Broker;
@@ -11,6 +12,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A cluster of brokers in this process, which a test can break and inspect. The testkit and {@code
@@ -18,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * IllegalStateException}.
  */
 public final class TestCluster implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(TestCluster.class);
   private static final Duration MAX_CLOCK_STEP = Duration.ofDays(36_500);
   private static final Duration MARKER_TIMEOUT = Duration.ofSeconds(2);
 
@@ -28,6 +32,8 @@ public final class TestCluster implements AutoCloseable {
   private final TestTopics topics;
   private final TestGroups groups;
   private @Nullable Seeding seeding;
+  private @Nullable ClusterReset clusterReset;
+  private volatile @Nullable ChaosRun chaos;
 
   private TestCluster(TestClusterConfig config) {
     environment = new TestClusterEnvironment(config);
@@ -58,21 +64,17 @@ public final class TestCluster implements AutoCloseable {
     seeding = data.isEmpty() ? null : new Seeding(data);
     environment.open(config);
     brokers.start(environment, config.brokers);
-    // The declared topics come first, so that their replicas are placed as on an empty cluster.
-    createDeclaredTopics();
-    topics.createInternal();
+    createTopics();
     responsiveBrokers().forEach(Broker::admitClients);
-    for (BrokerIncarnation incarnation : brokers.responsive()) {
-      incarnation.components.groups().list().join();
-      incarnation.components.transactions().whenAllLoaded().join();
-    }
+    clusterReset = new ClusterReset(environment, brokers, leaders);
   }
 
   /**
-   * Creates the declared and seeded topics that are missing, and returns once every replica in
-   * their ISRs has the seeds that were read at the start. It sends no request as a client would.
+   * Creates the declared, seeded and internal topics that are missing, and returns once every
+   * replica in their ISRs has the seeds and the coordinators have loaded.
    */
-  void createDeclaredTopics() {
+  private void createTopics() {
+    // The declared topics come first, so that their replicas are placed as on an empty cluster.
     brokers.change(
         () -> {
           if (seeding != null) {
@@ -82,6 +84,49 @@ public final class TestCluster implements AutoCloseable {
                 environment.realClock);
           }
         });
+    topics.createInternal();
+    brokers.responsive().forEach(BrokerIncarnation::awaitCoordinators);
+  }
+
+  /** Puts the cluster back to how it started. */
+  public void reset() {
+    brokers.change(
+        () -> {
+          stopChaos();
+          chaos = null;
+          requireNonNull(clusterReset).run(this::createTopics);
+        });
+  }
+
+  /** Starts to stage the faults that the seed stands for, in place of any chaos that is running. */
+  public ChaosRun startChaos(long seed) {
+    return brokers.query(
+        () -> {
+          stopChaos();
+          var run = new ChaosRun(seed, environment, brokers, leaders);
+          LOG.info("Chaos starts, with the seed {}", seed);
+          chaos = run;
+          run.scheduleNext();
+          return run;
+        });
+  }
+
+  public void stopChaos() {
+    brokers.read(
+        () -> {
+          ChaosRun run = chaos;
+          if (run != null) {
+            run.stop();
+          }
+        });
+  }
+
+  /**
+   * Returns the chaos that was started last, running or not, or null if there was none since a
+   * reset.
+   */
+  public @Nullable ChaosRun chaos() {
+    return chaos;
   }
 
   public TestBrokers brokers() {
@@ -102,7 +147,11 @@ public final class TestCluster implements AutoCloseable {
   }
 
   public ClusterWaits waits(Duration timeout) {
-    return new ClusterWaits(leaders, topics, groups, new Poller(environment.realClock, timeout));
+    return new ClusterWaits(
+        leaders,
+        topics,
+        groups,
+        new Poller(environment.realClock, timeout, () -> ClusterReport.chaosSection(chaos)));
   }
 
   public String bootstrapServers() {
@@ -153,7 +202,7 @@ public final class TestCluster implements AutoCloseable {
   }
 
   public String report() {
-    return new ClusterReport(environment, brokers, leaders, groups).text();
+    return new ClusterReport(environment, brokers, leaders, groups, chaos).text();
   }
 
   @Override

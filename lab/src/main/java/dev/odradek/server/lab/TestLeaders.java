@@ -12,7 +12,9 @@ import dev.odradek.protocol.TopicPartition;
 import dev.odradek.replica.Partition;
 import dev.odradek.server.broker.BrokerComponents;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -142,6 +144,39 @@ public final class TestLeaders {
               ? ClusterReport.line(name, current) + "."
               : null;
         });
+  }
+
+  /**
+   * Moves the leaderships that one broker has of some topics, each to another member of its ISR. A
+   * partition that has no other stays.
+   */
+  void moveAll(Predicate<String> topics, int from, int preferred) {
+    List<PartitionAdmin.Reassignment> moves = new ArrayList<>();
+    for (Topic topic : brokers.snapshot().topics().values()) {
+      for (PartitionRegistration each : topic.partitions()) {
+        List<Integer> isr = each.leaderAndIsr().isr();
+        if (topics.test(topic.name())
+            && each.leaderAndIsr().leader() == from
+            && isr.size() > 1
+            && !each.isReassigning()) {
+          Stream<Integer> target =
+              Stream.concat(Stream.of(preferred), isr.stream())
+                  .filter(id -> id != from && isr.contains(id))
+                  .limit(1);
+          moves.add(
+              new PartitionAdmin.Reassignment(
+                  new TopicPartition(topic.name(), each.index()),
+                  Stream.concat(target, each.replicas().stream()).distinct().toList()));
+        }
+      }
+    }
+    brokers.change(() -> admin().reassign(moves, false).join());
+    brokers.change(
+        () ->
+            admin()
+                .electLeaders(
+                    moves.stream().map(PartitionAdmin.Reassignment::partition).toList(), false)
+                .join());
   }
 
   /**

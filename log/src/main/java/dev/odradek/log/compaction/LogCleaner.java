@@ -112,7 +112,7 @@ public record LogCleaner(
       boolean isTooYoung =
           policy.minCompactionLagMs() > 0
               && isDirty(segment)
-              && nowMs - segment.latestTimeMs() < policy.minCompactionLagMs();
+              && nowMs - log.maintenance().latestTimeMs(segment) < policy.minCompactionLagMs();
       if (isTooYoung || view.untilOffsetOf(i) > view.lastStableOffset()) {
         return closed.subList(0, i);
       }
@@ -125,7 +125,7 @@ public record LogCleaner(
     long totalBytes = 0;
     for (LogSegment segment : segments) {
       if (isSubjectToMaxLag(segment)
-          && nowMs - segment.firstTimeMs() > policy.maxCompactionLagMs()) {
+          && nowMs - log.maintenance().firstTimeMs(segment) > policy.maxCompactionLagMs()) {
         return true;
       }
       totalBytes += segment.bounds().sizeBytes();

@@ -122,7 +122,8 @@ final class SegmentCleaner {
     boolean outlivesRetention =
         policy.retentionMs() >= 0
             && merged.bounds().sizeBytes() > 0
-            && next.latestTimeMs() - firstTimeMs(merged) > policy.retentionMs() / 2;
+            && log.maintenance().latestTimeMs(next) - firstTimeMs(merged)
+                > policy.retentionMs() / 2;
     return !outlivesRetention
         && merged.hasRoomFor(
             next.bounds().sizeBytes(),
@@ -136,9 +137,11 @@ final class SegmentCleaner {
    * time of its last source segment, so the first source is asked.
    */
   private long firstTimeMs(LogSegment merged) throws IOException {
-    return merged.bounds().firstTimestamp() >= 0
-        ? merged.firstTimeMs()
-        : view.segmentsFrom(merged.baseOffset()).get(0).firstTimeMs();
+    return log.maintenance()
+        .firstTimeMs(
+            merged.bounds().firstTimestamp() >= 0
+                ? merged
+                : view.segmentsFrom(merged.baseOffset()).get(0));
   }
 
   private void copy(CleanerScan.ScannedSegment scanned, LogSegment merged) throws IOException {

@@ -29,6 +29,10 @@ public record LeaderAndIsr(
     return leader != NO_LEADER;
   }
 
+  public LeaderAndIsr inEpoch(int epoch) {
+    return new LeaderAndIsr(leader, epoch, isr, elr, lastKnownElr);
+  }
+
   public boolean differsFrom(LeaderAndIsr other) {
     return leaderEpoch != other.leaderEpoch
         || !isr.equals(other.isr)

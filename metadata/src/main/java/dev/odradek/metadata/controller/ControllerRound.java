@@ -140,6 +140,9 @@ final class ControllerRound {
     LeaderAndIsr clean =
         LeaderElection.elect(
             activeBrokers, partition, topicConfig.get(TopicConfigKeys.MIN_INSYNC_REPLICAS));
+    if (clean.isInitialized() && !partition.leaderAndIsr().isInitialized()) {
+      return clean.inEpoch(config.firstLeaderEpoch().getAsInt());
+    }
     LeaderAndIsr next =
         topicConfig.allowsUncleanElection()
             ? LeaderElection.electUnclean(activeBrokers, partition, clean)

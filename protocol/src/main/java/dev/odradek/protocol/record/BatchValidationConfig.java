@@ -19,6 +19,20 @@ public record BatchValidationConfig(
     long maxTimestampAfterMs,
     @Nullable CompressionCodec codec) {
 
+  /** Returns the config for a broker whose clock is that far ahead of its producers' clocks. */
+  public BatchValidationConfig forClockAheadBy(long aheadMs) {
+    return aheadMs == 0
+        ? this
+        : new BatchValidationConfig(
+            maxBatchBytes,
+            maxRecordBytes,
+            requiresKeys,
+            logAppendTime,
+            maxTimestampBeforeMs + Math.min(aheadMs, Long.MAX_VALUE - maxTimestampBeforeMs),
+            maxTimestampAfterMs,
+            codec);
+  }
+
   boolean allowsTimestamp(long timestamp, long nowMs) {
     if (logAppendTime || timestamp == BatchView.NO_TIMESTAMP) {
       return true;

@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** Implements {@link EmbeddedCluster} on a {@link TestCluster}. */
 record EmbeddedClusterImpl(TestCluster cluster) implements EmbeddedCluster {
@@ -43,26 +44,28 @@ record EmbeddedClusterImpl(TestCluster cluster) implements EmbeddedCluster {
 
   @Override
   public List<TopicRecord> records(String topic) {
-    return Collections.unmodifiableList(cluster.topics().read(topic, CopiedRecord::new));
+    return Collections.unmodifiableList(
+        cluster.brokers().query(() -> cluster.topics().read(topic, CopiedRecord::new)));
   }
 
   @Override
   public EmbeddedBroker leaderOf(String topic, int partition) {
-    return leaderOf(new TopicPartition(topic, partition));
+    return leaderOf(() -> new TopicPartition(topic, partition));
   }
 
-  private EmbeddedBroker leaderOf(TopicPartition partition) {
-    return new EmbeddedBrokerImpl(cluster.leaders().leaderOf(partition));
+  private EmbeddedBroker leaderOf(Supplier<TopicPartition> partition) {
+    return new EmbeddedBrokerImpl(
+        cluster.brokers().query(() -> cluster.leaders().leaderOf(partition.get())));
   }
 
   @Override
   public EmbeddedBroker coordinatorOf(String groupId) {
-    return leaderOf(cluster.leaders().partitionForGroup(groupId));
+    return leaderOf(() -> cluster.leaders().partitionForGroup(groupId));
   }
 
   @Override
   public EmbeddedBroker transactionCoordinatorOf(String transactionalId) {
-    return leaderOf(cluster.leaders().partitionForTransaction(transactionalId));
+    return leaderOf(() -> cluster.leaders().partitionForTransaction(transactionalId));
   }
 
   @Override
@@ -129,6 +132,21 @@ record EmbeddedClusterImpl(TestCluster cluster) implements EmbeddedCluster {
   @Override
   public void advanceClock(Duration step) {
     cluster.advanceClock(step);
+  }
+
+  @Override
+  public void startChaos(long seed) {
+    cluster.startChaos(seed);
+  }
+
+  @Override
+  public void stopChaos() {
+    cluster.stopChaos();
+  }
+
+  @Override
+  public void reset() {
+    cluster.reset();
   }
 
   @Override

@@ -11,6 +11,7 @@ import dev.odradek.server.lab.rule.FaultRules;
 import dev.odradek.server.lab.rule.RequestSelector;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +42,10 @@ final class RuleOperations {
   record Id(long rule) {}
 
   @SchemaName("RuleState")
-  record RuleState(long rule, long hits, String description) {}
+  record RuleState(long rule, long hits, boolean isActive, String description) {}
+
+  @SchemaName("RuleList")
+  record RuleList(List<RuleState> rules) {}
 
   private final TestCluster cluster;
   private final Map<Long, FaultRule> rulesById = new LinkedHashMap<>();
@@ -99,12 +103,24 @@ final class RuleOperations {
 
   synchronized RuleState describe(Id id) {
     FaultRule rule = find(id);
-    return new RuleState(id.rule, rule.hits(), rule.toString());
+    return new RuleState(id.rule, rule.hits(), rule.isActive(), rule.toString());
   }
 
   synchronized RuleState remove(Id id) {
     find(id).remove();
     return describe(id);
+  }
+
+  synchronized RuleList list() {
+    return new RuleList(rulesById.keySet().stream().map(id -> describe(new Id(id))).toList());
+  }
+
+  /** Ends and forgets every rule, and returns them as they were last. */
+  synchronized RuleList clear() {
+    rulesById.values().forEach(FaultRule::remove);
+    RuleList ended = list();
+    rulesById.clear();
+    return ended;
   }
 
   private FaultRule find(Id id) {

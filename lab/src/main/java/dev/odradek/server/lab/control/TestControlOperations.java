@@ -6,6 +6,7 @@ import static dev.odradek.protocol.ErrorCode.OPERATION_NOT_ATTEMPTED;
 import static dev.odradek.protocol.ErrorCode.REQUEST_TIMED_OUT;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.odradek.metadata.security.ResourceType;
 import dev.odradek.platform.StartupException;
@@ -14,6 +15,7 @@ import dev.odradek.server.console.ConsoleBackend;
 import dev.odradek.server.http.ApiOperation;
 import dev.odradek.server.http.HttpApiException;
 import dev.odradek.server.json.SchemaName;
+import dev.odradek.server.lab.ChaosRun;
 import dev.odradek.server.lab.ClusterWaits;
 import dev.odradek.server.lab.TestBroker;
 import dev.odradek.server.lab.TestCluster;
@@ -21,6 +23,7 @@ import dev.odradek.server.lab.TestLeaders;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -28,8 +31,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Offers the testkit's faults, waits and clock as operations of the JSON API. Each needs the Alter
- * permission on the cluster.
+ * Offers the testkit's faults, waits, clock, chaos and reset as operations of the JSON API. Each
+ * needs the Alter permission on the cluster.
  */
 record TestControlOperations(TestCluster cluster, Supplier<ConsoleBackend> console) {
   private static final long DEFAULT_WAIT_MS = 30_000;
@@ -76,6 +79,17 @@ record TestControlOperations(TestCluster cluster, Supplier<ConsoleBackend> conso
 
   record TopicToCompact(String topic) {}
 
+  record ChaosSeed(@Nullable Long seed) {}
+
+  @SchemaName("Chaos")
+  record ChaosState(@Nullable Long seed, boolean isRunning, List<String> steps) {
+    static ChaosState of(@Nullable ChaosRun run) {
+      return run == null
+          ? new ChaosState(null, false, List.of())
+          : new ChaosState(run.seed(), run.isRunning(), run.steps());
+    }
+  }
+
   @SchemaName("Report")
   record ReportText(String text) {}
 
@@ -117,6 +131,18 @@ record TestControlOperations(TestCluster cluster, Supplier<ConsoleBackend> conso
             RuleOperations.RuleState.class,
             rules::add),
         operation(
+            "GET /test/rules",
+            "The rules with their hits, oldest first, also those that have ended.",
+            ApiOperation.NoInput.class,
+            RuleOperations.RuleList.class,
+            input -> rules.list()),
+        operation(
+            "DELETE /test/rules",
+            "Ends and forgets every rule.",
+            ApiOperation.NoInput.class,
+            RuleOperations.RuleList.class,
+            input -> rules.clear()),
+        operation(
             "GET /test/rules/{rule}",
             "A rule's hits.",
             RuleOperations.Id.class,
@@ -138,6 +164,40 @@ record TestControlOperations(TestCluster cluster, Supplier<ConsoleBackend> conso
             "Moves the clock on. It returns once what has run out of time is gone.",
             ClockAdvance.class,
             input -> cluster.advanceClock(Duration.ofMillis(input.advanceMs))),
+        command(
+            "POST /test/reset",
+            "Puts the cluster back to how it started. It deletes every record but the seeds, and every topic that was not declared.",
+            ApiOperation.NoInput.class,
+            input -> {
+              cluster.reset();
+              rules.clear();
+            }),
+        operation(
+            "POST /test/chaos",
+            "Stages the faults that the seed stands for, until it is stopped. Without a seed, it takes a random one.",
+            ChaosSeed.class,
+            ChaosState.class,
+            input ->
+                ChaosState.of(
+                    cluster.startChaos(
+                        requireNonNullElseGet(
+                            input.seed,
+                            () -> (long) ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE))))),
+        operation(
+            "GET /test/chaos",
+            "The last chaos since the start or a reset: its seed, and the steps so far.",
+            ApiOperation.NoInput.class,
+            ChaosState.class,
+            input -> ChaosState.of(cluster.chaos())),
+        operation(
+            "DELETE /test/chaos",
+            "Stops the chaos.",
+            ApiOperation.NoInput.class,
+            ChaosState.class,
+            input -> {
+              cluster.stopChaos();
+              return ChaosState.of(cluster.chaos());
+            }),
         command(
             "POST /test/topics/{topic}/compact",
             "Compacts a topic now.",

@@ -23,6 +23,7 @@ public final class AdvanceableClock implements Clock {
   private final Clock realClock;
   private final Set<ScheduledTask> scheduled = new LinkedHashSet<>();
   private volatile long offsetMs;
+  private volatile long wallOffsetMs;
 
   public AdvanceableClock(Clock realClock) {
     this.realClock = realClock;
@@ -30,7 +31,17 @@ public final class AdvanceableClock implements Clock {
 
   @Override
   public long wallMs() {
-    return realClock.wallMs() + offsetMs;
+    return realClock.wallMs() + wallOffsetMs;
+  }
+
+  @Override
+  public long aheadOfClientsMs() {
+    return wallOffsetMs;
+  }
+
+  /** Puts the wall clock back to the real time. The monotonic time cannot go back, and stays. */
+  public synchronized void resetWallClock() {
+    wallOffsetMs = 0;
   }
 
   @Override
@@ -72,6 +83,7 @@ public final class AdvanceableClock implements Clock {
     List<ScheduledTask> due;
     synchronized (this) {
       offsetMs += stepMs;
+      wallOffsetMs += stepMs;
       long nowMs = monotonicMs();
       due =
           scheduled.stream()
@@ -93,6 +105,11 @@ public final class AdvanceableClock implements Clock {
       @Override
       public long wallMs() {
         return AdvanceableClock.this.wallMs();
+      }
+
+      @Override
+      public long aheadOfClientsMs() {
+        return wallOffsetMs;
       }
 
       @Override

@@ -104,16 +104,23 @@ public final class PauseGate {
                         isAlive -> isAlive ? completedFuture(response) : dropResponse(response)));
   }
 
+  /** Runs a request's handler after the delay, or at a recheck that finds it cut short. */
   public CompletableFuture<Message> serveAfter(
-      long delayMs, Executor loop, Supplier<CompletableFuture<? extends Message>> handler) {
+      long delayMs,
+      BooleanSupplier isCutShort,
+      Executor loop,
+      Supplier<CompletableFuture<? extends Message>> handler) {
     var isDue = new AtomicBoolean();
-    realClock.schedule(
-        delayMs,
-        () -> {
-          isDue.set(true);
-          recheck();
-        });
-    return after(until(isDue::get), loop, handler);
+    Clock.Timer timer =
+        realClock.schedule(
+            delayMs,
+            () -> {
+              isDue.set(true);
+              recheck();
+            });
+    CompletableFuture<Boolean> waiter = until(() -> isDue.get() || isCutShort.getAsBoolean());
+    waiter.thenRun(timer::cancel);
+    return after(waiter, loop, handler);
   }
 
   private static CompletableFuture<Message> after(
@@ -142,6 +149,11 @@ public final class PauseGate {
       @Override
       public long wallMs() {
         return clock.wallMs();
+      }
+
+      @Override
+      public long aheadOfClientsMs() {
+        return clock.aheadOfClientsMs();
       }
 
       @Override

@@ -111,8 +111,12 @@ public record FaultInterceptor(
           .fail(request);
     }
     if (rule.effect instanceof FaultEffect.Delay delay) {
+      long clearings = rules.clearings();
       return pauseGate.serveAfter(
-          delay.delayMs(), context.eventLoop(), () -> route.handle(context, request));
+          delay.delayMs(),
+          () -> rules.clearings() != clearings,
+          context.eventLoop(),
+          () -> route.handle(context, request));
     }
     return ((FaultEffect.Disconnect) rule.effect).isHandledFirst()
         ? route.handle(context, request).thenCompose(PauseGate::dropResponse)

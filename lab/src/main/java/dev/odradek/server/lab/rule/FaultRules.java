@@ -12,18 +12,40 @@ public final class FaultRules {
 
   private final Deque<FaultRule> latest = new ArrayDeque<>();
   private volatile List<FaultRule> inForce = List.of();
+  private volatile long clearings;
 
   public synchronized FaultRule add(FaultRule rule) {
     if (active().size() >= MAX_ACTIVE_RULES) {
       throw new IllegalStateException(
           "There are " + MAX_ACTIVE_RULES + " rules already. Remove some.");
     }
-    inForce = Stream.concat(active().stream(), Stream.of(rule)).toList();
-    latest.add(rule);
+    latest.add(addUnlisted(rule));
     if (latest.size() > MAX_LATEST_RULES) {
       latest.remove();
     }
     return rule;
+  }
+
+  /** Adds a rule that {@link #latest} leaves out, as the report lists the steps of chaos apart. */
+  public synchronized FaultRule addUnlisted(FaultRule rule) {
+    inForce = Stream.concat(active().stream(), Stream.of(rule)).toList();
+    return rule;
+  }
+
+  /**
+   * Ends and forgets every rule. The requests that they are delaying go on at the next recheck of
+   * their gate.
+   */
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Only readers are outside the lock.
+  public synchronized void clear() {
+    inForce.forEach(FaultRule::remove);
+    inForce = List.of();
+    latest.clear();
+    clearings++;
+  }
+
+  long clearings() {
+    return clearings;
   }
 
   List<FaultRule> active() {

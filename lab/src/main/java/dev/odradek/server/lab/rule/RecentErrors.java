@@ -29,4 +29,8 @@ public final class RecentErrors {
             each -> each.getKey() + (each.getValue() == 1 ? "" : ", " + each.getValue() + " times"))
         .toList();
   }
+
+  public synchronized void clear() {
+    counts.clear();
+  }
 }

@@ -120,7 +120,8 @@ final class BrokerCore {
                 OpenFileCache.within(environment.disk(), environment.limits().maxOpenFiles()),
                 clock,
                 background,
-                new ProducerBudget(environment.limits().producerStateBytes())),
+                new ProducerBudget(environment.limits().producerStateBytes()),
+                environment.recordTimes()),
             membership.logDirs().joinCluster(membership.clusterId()));
     teardown.add(() -> closeLogs(logManager, environment));
     teardown.add(() -> Threads.shutdownAndAwait(background));
@@ -170,7 +171,10 @@ final class BrokerCore {
     faults.whenFailed().thenRun(replicas::stopAll);
     var controller =
         new Controller(
-            config.nodeId(), membership.store(), ComponentConfigs.controller(liveConfig), clock);
+            config.nodeId(),
+            membership.store(),
+            ComponentConfigs.controller(liveConfig, environment.firstLeaderEpoch()),
+            clock);
     listeners.addAll(
         List.of(
             liveConfig,

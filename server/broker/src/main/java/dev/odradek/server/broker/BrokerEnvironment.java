@@ -1,10 +1,12 @@
 package dev.odradek.server.broker;
 
+import dev.odradek.log.RecordTimes;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Disk;
 import dev.odradek.platform.Threads;
 import dev.odradek.protocol.interbroker.InterBrokerClient;
 import java.util.concurrent.ExecutorService;
+import java.util.function.IntSupplier;
 
 /**
  * All that a {@link BrokerCore} uses of the outside world, so that the simulation can replace it.
@@ -16,7 +18,9 @@ record BrokerEnvironment(
     InterBrokerClient interBrokerClient,
     ThreadPools threadPools,
     BrokerLimits limits,
-    FaultHandler faults) {
+    FaultHandler faults,
+    RecordTimes recordTimes,
+    IntSupplier firstLeaderEpoch) {
   /** The number of threads that stands for a pool with one thread for each running task. */
   static final int ELASTIC = 0;
 
@@ -36,6 +40,8 @@ record BrokerEnvironment(
                 ? Threads.elastic(threadName, faults)
                 : Threads.pool(threadName, threads, faults),
         hooks.limits(),
-        faults);
+        faults,
+        hooks.recordTimes(),
+        hooks.firstLeaderEpoch());
   }
 }

@@ -1,11 +1,14 @@
 package dev.odradek.server.broker;
 
+import dev.odradek.log.RecordTimes;
+import dev.odradek.metadata.controller.ControllerConfig;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Disk;
 import dev.odradek.platform.LocalDisk;
 import dev.odradek.protocol.interbroker.InterBrokerClient;
 import dev.odradek.server.jmx.BrokerBeans;
 import dev.odradek.server.request.ApiOverrides;
+import java.util.function.IntSupplier;
 import java.util.function.UnaryOperator;
 
 /**
@@ -15,6 +18,7 @@ import java.util.function.UnaryOperator;
  * @param interBrokerWrapper wraps the client with which the broker reaches other brokers
  * @param reservesDiskSpace whether to keep a reserve of disk space, which is of no use for data
  *     that a test throws away
+ * @param firstLeaderEpoch see {@link ControllerConfig}
  */
 public record BrokerHooks(
     Disk disk,
@@ -23,7 +27,9 @@ public record BrokerHooks(
     UnaryOperator<InterBrokerClient> interBrokerWrapper,
     ApiOverrides apiOverrides,
     BrokerLimits limits,
-    boolean reservesDiskSpace) {
+    boolean reservesDiskSpace,
+    RecordTimes recordTimes,
+    IntSupplier firstLeaderEpoch) {
   /** Returns hooks that replace nothing, for each of that many brokers in this process. */
   static BrokerHooks production(Clock clock, int brokerCount) {
     return new BrokerHooks(
@@ -33,7 +39,9 @@ public record BrokerHooks(
         interBrokerClient -> interBrokerClient,
         ApiOverrides.NONE,
         BrokerLimits.shareOfProcess(brokerCount),
-        true);
+        true,
+        RecordTimes.UNCHANGED,
+        ControllerConfig.FROM_ZERO);
   }
 
   static BrokerHooks withDiskAndClock(Disk disk, Clock clock) {
@@ -44,7 +52,9 @@ public record BrokerHooks(
         interBrokerClient -> interBrokerClient,
         ApiOverrides.NONE,
         BrokerLimits.shareOfProcess(1),
-        false);
+        false,
+        RecordTimes.UNCHANGED,
+        ControllerConfig.FROM_ZERO);
   }
 
   /** Returns these hooks with the wrappers that count for the JMX beans. */
@@ -58,6 +68,8 @@ public record BrokerHooks(
             apiOverrides.release(),
             route -> beans.observing(apiOverrides.routeWrapper().apply(route))),
         limits,
-        reservesDiskSpace);
+        reservesDiskSpace,
+        recordTimes,
+        firstLeaderEpoch);
   }
 }

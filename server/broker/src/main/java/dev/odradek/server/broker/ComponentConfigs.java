@@ -46,6 +46,7 @@ import dev.odradek.server.config.DynamicBrokerConfig;
 import dev.odradek.server.network.NetworkConfig;
 import dev.odradek.server.request.ProduceWindow;
 import java.util.Map;
+import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 
 /**
@@ -116,12 +117,13 @@ final class ComponentConfigs {
             config.get(REPLICA_FETCH_MAX_BYTES), config.get(REPLICA_FETCH_RESPONSE_MAX_BYTES)));
   }
 
-  static ControllerConfig controller(DynamicBrokerConfig liveConfig) {
+  static ControllerConfig controller(DynamicBrokerConfig liveConfig, IntSupplier firstLeaderEpoch) {
     Map<String, InternalTopic> internal = internalTopics(liveConfig.current());
     return new ControllerConfig(
         liveConfig::topicDefaults,
         liveConfig.current().get(DELETE_TOPIC_ENABLE),
-        name -> internal.containsKey(name) ? internal.get(name).targetReplicationFactor() : 0);
+        name -> internal.containsKey(name) ? internal.get(name).targetReplicationFactor() : 0,
+        firstLeaderEpoch);
   }
 
   static Map<String, InternalTopic> internalTopics(BrokerConfig config) {

@@ -1,5 +1,7 @@
 package dev.odradek.server.broker;
 
+import dev.odradek.log.RecordTimes;
+import dev.odradek.metadata.controller.ControllerConfig;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Disk;
@@ -42,7 +44,9 @@ public final class SimulatedBroker {
             interBrokerClient,
             (job, threads) -> pools.apply(job),
             BrokerLimits.shareOfProcess(1),
-            new FaultHandler(config.nodeId()));
+            new FaultHandler(config.nodeId()),
+            RecordTimes.UNCHANGED,
+            ControllerConfig.FROM_ZERO);
     ClusterMembership membership =
         ClusterMembership.open(config, environment, () -> store, teardown);
     var networkComponents =

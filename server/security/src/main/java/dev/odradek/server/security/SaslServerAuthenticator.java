@@ -257,7 +257,7 @@ public final class SaslServerAuthenticator {
               mechanism.sessionLifetimeMs() == 0 ? NEVER : mechanism.sessionLifetimeMs(),
               step.expiryMs() == NEVER
                   ? NEVER
-                  : Math.max(1, step.expiryMs() - listenerSecurity.clock.wallMs()));
+                  : Math.max(1, step.expiryMs() - listenerSecurity.clock.clientWallMs()));
       boolean neverExpires = lifetimeMs > NEVER / 2;
       sessionExpiryMs = neverExpires ? NEVER : listenerSecurity.clock.monotonicMs() + lifetimeMs;
       saslServer = null;

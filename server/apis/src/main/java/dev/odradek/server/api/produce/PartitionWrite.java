@@ -268,8 +268,10 @@ final class PartitionWrite {
     if (validatedBatch != null) {
       return appendValidated(partition, validatedBatch, true);
     }
+    long aheadMs = partition.log().maintenance().resources().clock().aheadOfClientsMs();
     ValidationResult validation =
-        new LogValidator(partition.config().batchValidation(), version, nowMs)
+        new LogValidator(
+                partition.config().batchValidation().forClockAheadBy(aheadMs), version, nowMs)
             .validateAndConvert(bytes(), budgetBytes);
     if (validation instanceof Accepted accepted) {
       costBytes = BATCH_COST_BYTES + accepted.decompressedBytes();

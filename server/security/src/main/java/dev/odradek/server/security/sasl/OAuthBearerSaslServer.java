@@ -103,7 +103,7 @@ public final class OAuthBearerSaslServer implements SaslServerMechanism {
           @Override
           @SuppressWarnings("JavaUtilDate") // The library requires a Date.
           protected Date currentTime() {
-            return new Date(clock.wallMs());
+            return new Date(clock.clientWallMs());
           }
         };
     claims.setMaxClockSkew(skewSeconds);
@@ -150,7 +150,7 @@ public final class OAuthBearerSaslServer implements SaslServerMechanism {
     public JWKSet getJWKSet(
         JWKSetCacheRefreshEvaluator refresh, long systemMs, SecurityContext context)
         throws KeySourceException {
-      return source.getJWKSet(refresh, clock.wallMs(), context);
+      return source.getJWKSet(refresh, clock.clientWallMs(), context);
     }
 
     @Override

@@ -82,7 +82,7 @@ public record UnsecuredOAuthBearer(Map<String, String> options, Clock clock)
       }
       Date expiry = claims.getExpirationTime();
       long skewMs = Long.parseLong(options.getOrDefault(SKEW_MS, "0"));
-      if (expiry == null || expiry.getTime() + skewMs <= clock.wallMs()) {
+      if (expiry == null || expiry.getTime() + skewMs <= clock.clientWallMs()) {
         throw new AuthenticationException("its token has expired, or never expires");
       }
       Object scope =
@@ -100,7 +100,8 @@ public record UnsecuredOAuthBearer(Map<String, String> options, Clock clock)
 
   /** Returns the side that logs in to another broker, with the claims of the JAAS entry. */
   public SaslClientMechanism saslClient() {
-    var claims = new JWTClaimsSet.Builder().expirationTime(new Date(clock.wallMs() + LIFETIME_MS));
+    var claims =
+        new JWTClaimsSet.Builder().expirationTime(new Date(clock.clientWallMs() + LIFETIME_MS));
     options.forEach(
         (name, value) -> {
           if (name.startsWith(STRING_CLAIM)) {
