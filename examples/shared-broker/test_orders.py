@@ -9,6 +9,6 @@ def test_each_test_sees_the_seed_and_only_its_own_order(
     producer.produce("orders", key="alice", value=order)
     assert producer.flush(30) == 0
 
-    records = consumer.consume(3, timeout=30)
+    records = [consumer.poll(30) for _ in range(3)]
 
     assert {record.value() for record in records} == {b"tea", b"coffee", order}
