@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.testkit.EmbeddedCluster;
 import dev.odradek.testkit.spring.EmbeddedKafka;
+import dev.odradek.testkit.spring.OdradekKafkaBroker;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -31,7 +32,8 @@ import org.springframework.test.context.junit.jupiter.SpringJUnitConfig;
 
 @SpringJUnitConfig
 @DirtiesContext
-@TestPropertySource(properties = {"topic=orders", "hours=5"})
+@TestPropertySource(
+    properties = {"topic=orders", "hours=5", "spring.embedded.kafka.brokers=localhost:1"})
 @EmbeddedKafka(
     count = 3,
     topics = "${topic}",
@@ -84,15 +86,16 @@ class InContextTest {
   }
 
   @Test
-  void theAddressesArePublishedUnderBothNames(
+  void theAddressesArePublishedBelowATestsOwnProperties(
       @Value("${spring.embedded.kafka.brokers}") String servers) {
-    assertThat(servers).isEqualTo(application.servers).isEqualTo(broker.getBrokersAsString());
-    assertThat(servers.split(",")).hasSize(3);
+    assertThat(servers).isEqualTo("localhost:1");
+    assertThat(application.servers).isEqualTo(broker.getBrokersAsString());
+    assertThat(application.servers.split(",")).hasSize(3);
   }
 
   @Test
   void settingsComeFromTheFileAndThenFromTheAnnotation() throws Exception {
-    var first = new ConfigResource(ConfigResource.Type.BROKER, "1");
+    var first = new ConfigResource(ConfigResource.Type.BROKER, "0");
     try (Admin admin = Admin.create(kafka.clientSettings())) {
       var settings = admin.describeConfigs(List.of(first)).all().get().get(first);
 
@@ -103,14 +106,14 @@ class InContextTest {
                       "num.partitions",
                       "controlled.shutdown.enable")
                   .map(name -> settings.get(name).value()))
-          .containsExactly("3000", "5", "2", "false");
+          .containsExactly("3000", "5", "2", "true");
     }
   }
 
   @Nested
   class ANestedClass {
     @Test
-    void hasTheSameBroker(@Autowired EmbeddedKafkaBroker own) {
+    void hasTheSameBroker(@Autowired OdradekKafkaBroker own) {
       assertThat(own).isSameAs(broker);
     }
   }

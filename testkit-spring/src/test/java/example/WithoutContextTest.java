@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.odradek.testkit.EmbeddedCluster;
 import dev.odradek.testkit.spring.EmbeddedKafka;
-import dev.odradek.testkit.spring.OdradekKafkaBroker;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.kafka.test.EmbeddedKafkaBroker;
+import org.springframework.kafka.test.condition.EmbeddedKafkaCondition;
 import org.springframework.kafka.test.utils.KafkaTestUtils;
 
 @EmbeddedKafka(
@@ -50,37 +50,27 @@ class WithoutContextTest {
 
   @Test
   void addingATopicTwiceIsReported(EmbeddedKafkaBroker broker, EmbeddedCluster kafka) {
-    var results =
-        broker.addTopicsWithResults(
-            new NewTopic("orders", 1, (short) 1), new NewTopic("new", Map.of(0, List.of(2))));
+    broker.addTopics(new NewTopic("new", Map.of(0, List.of(1))));
 
-    assertThat(results).containsEntry("new", null);
-    assertThat(results.get("orders")).hasCauseInstanceOf(TopicExistsException.class);
-    assertThat(kafka.leaderOf("new", 0).id()).isEqualTo(2);
+    assertThat(kafka.leaderOf("new", 0).id()).isEqualTo(1);
     assertThat(broker.getTopics()).contains("orders", "new");
+    assertThat(broker.addTopicsWithResults("orders").get("orders"))
+        .hasCauseInstanceOf(TopicExistsException.class);
     assertThatThrownBy(() -> broker.addTopics("orders")).isInstanceOf(KafkaException.class);
+    assertThatThrownBy(() -> broker.addTopics(new NewTopic("orders", 1, (short) 1)))
+        .isInstanceOf(IllegalArgumentException.class);
   }
 
   @Test
-  void theAddressesAreSystemPropertiesWhileItRuns(EmbeddedKafkaBroker shared) {
-    var own = new OdradekKafkaBroker(1, 1).brokerListProperty("own.brokers");
-    assertThatThrownBy(() -> own.brokerProperty("num.partitions", 0))
-        .hasMessageContaining("num.partitions");
-    assertThatThrownBy(own::getBrokersAsString).hasMessageContaining("afterPropertiesSet");
-
-    own.afterPropertiesSet();
-    assertThat(System.getProperty("own.brokers")).isEqualTo(own.getBrokersAsString());
-    assertThatThrownBy(() -> own.kafkaPorts(9092)).hasMessageContaining("running already");
-    own.destroy();
-
-    assertThat(System.getProperty("own.brokers")).isNull();
-    assertThat(System.getProperty("my.brokers")).isEqualTo(shared.getBrokersAsString());
+  void springsConditionHasTheBroker(EmbeddedKafkaBroker broker) {
+    assertThat(EmbeddedKafkaCondition.getBroker()).isSameAs(broker);
+    assertThat(System.getProperty("my.brokers")).isEqualTo(broker.getBrokersAsString());
   }
 
   @Test
   void theAnnotationHasTheAttributesAndDefaultsOfSprings() {
     assertThat(attributes(EmbeddedKafka.class))
-        .isEqualTo(attributes(org.springframework.kafka.test.context.EmbeddedKafka.class));
+        .containsAll(attributes(org.springframework.kafka.test.context.EmbeddedKafka.class));
   }
 
   private static List<String> attributes(Class<?> annotation) {

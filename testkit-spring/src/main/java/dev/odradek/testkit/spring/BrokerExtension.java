@@ -3,73 +3,72 @@ package dev.odradek.testkit.spring;
 import static java.util.Objects.requireNonNull;
 
 import dev.odradek.testkit.EmbeddedCluster;
-import java.util.List;
-import org.junit.jupiter.api.extension.AfterAllCallback;
-import org.junit.jupiter.api.extension.BeforeAllCallback;
+import dev.odradek.testkit.spring.version.SpringKafkaVersion;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.ConditionEvaluationResult;
+import org.junit.jupiter.api.extension.ExecutionCondition;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ExtensionContext.Namespace;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 import org.junit.platform.commons.support.AnnotationSupport;
-import org.springframework.core.env.StandardEnvironment;
+import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.kafka.test.EmbeddedKafkaBroker;
 import org.springframework.test.context.junit.jupiter.SpringExtension;
 
 /**
  * The JUnit extension behind {@link EmbeddedKafka}, for a test class that has no Spring context.
+ * Like Spring's, it starts the broker as a condition, which is before any other extension's {@code
+ * beforeAll}, and gives nested classes the broker of the class around them.
  */
-final class BrokerExtension implements BeforeAllCallback, ParameterResolver, AfterAllCallback {
+final class BrokerExtension implements ExecutionCondition, ParameterResolver {
   private static final Namespace NAMESPACE = Namespace.create(BrokerExtension.class);
 
   @Override
-  public void beforeAll(ExtensionContext context) {
+  public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
     if (!hasSpring(context)) {
       brokerOf(context);
     }
+    return ConditionEvaluationResult.enabled("@EmbeddedKafka disables no test");
   }
 
   @Override
   public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
-    return List.of(EmbeddedKafkaBroker.class, OdradekKafkaBroker.class, EmbeddedCluster.class)
-            .contains(parameter.getParameter().getType())
+    Class<?> type = parameter.getParameter().getType();
+    return (type == EmbeddedCluster.class || EmbeddedKafkaBroker.class.isAssignableFrom(type))
         && !hasSpring(context);
   }
 
   @Override
   public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
-    OdradekKafkaBroker broker = brokerOf(context);
-    return parameter.getParameter().getType() == EmbeddedCluster.class ? broker.cluster() : broker;
-  }
-
-  @Override
-  public void afterAll(ExtensionContext context) {
-    OdradekKafkaBroker broker =
-        context.getStore(NAMESPACE).remove(context.getUniqueId(), OdradekKafkaBroker.class);
-    if (broker != null) {
-      broker.destroy();
-    }
+    return brokerOf(context).as(parameter.getParameter().getType());
   }
 
   private static boolean hasSpring(ExtensionContext context) {
     return AnnotationSupport.findRepeatableAnnotations(context.getTestClass(), ExtendWith.class)
             .stream()
-            .anyMatch(each -> List.of(each.value()).contains(SpringExtension.class))
+            .flatMap(each -> Stream.of(each.value()))
+            .anyMatch(SpringExtension.class::isAssignableFrom)
         || context.getParent().filter(BrokerExtension::hasSpring).isPresent();
   }
 
-  private static OdradekKafkaBroker brokerOf(ExtensionContext context) {
-    if (!AnnotationSupport.isAnnotated(context.getElement(), EmbeddedKafka.class)) {
+  private static TestClassBroker brokerOf(ExtensionContext context) {
+    // A store also has the values of the contexts around it.
+    TestClassBroker broker = context.getStore(NAMESPACE).get(NAMESPACE, TestClassBroker.class);
+    if (broker != null) {
+      return broker;
+    }
+    if (context.getTestMethod().isPresent()) {
       return brokerOf(context.getParent().orElseThrow());
     }
-    OdradekKafkaBroker broker =
-        context.getStore(NAMESPACE).get(context.getUniqueId(), OdradekKafkaBroker.class);
-    if (broker == null) {
-      broker =
-          requireNonNull(EmbeddedKafkaCustomizer.of(context.getRequiredTestClass()))
-              .start(new StandardEnvironment());
-      context.getStore(NAMESPACE).put(context.getUniqueId(), broker);
-    }
+    SpringKafkaVersion.requireSupported();
+    broker =
+        new TestClassBroker(
+            requireNonNull(
+                AnnotatedElementUtils.findMergedAnnotation(
+                    context.getRequiredTestClass(), EmbeddedKafka.class)));
+    context.getStore(NAMESPACE).put(NAMESPACE, broker);
     return broker;
   }
 }

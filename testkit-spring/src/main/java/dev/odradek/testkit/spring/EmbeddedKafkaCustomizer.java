@@ -1,91 +1,57 @@
 package dev.odradek.testkit.spring;
 
-import static java.util.stream.Collectors.toMap;
+import static org.springframework.core.env.StandardEnvironment.SYSTEM_PROPERTIES_PROPERTY_SOURCE_NAME;
+import static org.springframework.kafka.test.EmbeddedKafkaBroker.BEAN_NAME;
 
-import java.io.IOException;
-import java.io.StringReader;
-import java.io.UncheckedIOException;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Properties;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectFactory;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
+import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.MapPropertySource;
-import org.springframework.core.env.PropertyResolver;
-import org.springframework.core.io.DefaultResourceLoader;
-import org.springframework.core.io.support.PropertiesLoaderUtils;
+import org.springframework.core.env.MutablePropertySources;
 import org.springframework.kafka.test.EmbeddedKafkaBroker;
 import org.springframework.test.context.ContextCustomizer;
 import org.springframework.test.context.MergedContextConfiguration;
-import org.springframework.test.context.TestContextAnnotationUtils;
 
 /**
  * Starts the broker that an {@link EmbeddedKafka} annotation describes, and adds it to a Spring
  * context. It is a record, because Spring lets test classes with equal customizers share a context.
  */
 record EmbeddedKafkaCustomizer(EmbeddedKafka annotation) implements ContextCustomizer {
-  static @Nullable EmbeddedKafkaCustomizer of(Class<?> testClass) {
-    EmbeddedKafka found =
-        TestContextAnnotationUtils.findMergedAnnotation(testClass, EmbeddedKafka.class);
-    return found == null ? null : new EmbeddedKafkaCustomizer(found);
-  }
-
-  OdradekKafkaBroker start(PropertyResolver placeholders) {
-    String[] topics =
-        Stream.of(annotation.topics())
-            .map(placeholders::resolveRequiredPlaceholders)
-            .toArray(String[]::new);
-    var broker =
-        new OdradekKafkaBroker(annotation.count(), annotation.partitions(), topics)
-            .kafkaPorts(annotation.ports())
-            .adminTimeout(annotation.adminTimeout())
-            .brokerListProperty(annotation.bootstrapServersProperty())
-            .brokerProperties(brokerProperties(placeholders));
-    broker.afterPropertiesSet();
-    return broker;
-  }
-
-  private Map<String, String> brokerProperties(PropertyResolver placeholders) {
-    var properties = new Properties();
-    properties.setProperty(
-        "controlled.shutdown.enable", String.valueOf(annotation.controlledShutdown()));
-    String location =
-        placeholders.resolveRequiredPlaceholders(annotation.brokerPropertiesLocation());
-    try {
-      if (!location.isBlank()) {
-        PropertiesLoaderUtils.fillProperties(
-            properties, new DefaultResourceLoader().getResource(location));
-      }
-      properties.load(
-          new StringReader(
-              placeholders.resolvePlaceholders(String.join("\n", annotation.brokerProperties()))));
-    } catch (IOException e) {
-      throw new UncheckedIOException("Could not read the broker's configs at " + location, e);
-    }
-    return properties.stringPropertyNames().stream()
-        .collect(
-            toMap(
-                name -> name,
-                name -> placeholders.resolveRequiredPlaceholders(properties.getProperty(name))));
-  }
-
   @Override
   public void customizeContext(
       ConfigurableApplicationContext context, MergedContextConfiguration configuration) {
-    OdradekKafkaBroker broker = start(context.getEnvironment());
-    // These take precedence over the system properties, which concurrent contexts overwrite.
-    context
-        .getEnvironment()
-        .getPropertySources()
-        .addFirst(
-            new MapPropertySource(
-                EmbeddedKafkaBroker.BEAN_NAME, new HashMap<>(broker.addressProperties())));
-    var beans = (DefaultListableBeanFactory) context.getBeanFactory();
-    beans.registerSingleton(EmbeddedKafkaBroker.BEAN_NAME, broker);
-    beans.registerSingleton("embeddedCluster", broker.cluster());
+    AnnotatedBroker started =
+        AnnotatedBroker.start(annotation, context.getEnvironment()::resolvePlaceholders, context);
+    // Other contexts overwrite the system properties, so each context has a copy of its own. The
+    // copy
+    // has their rank, below a test's own properties.
+    MutablePropertySources sources = context.getEnvironment().getPropertySources();
+    if (sources.contains(SYSTEM_PROPERTIES_PROPERTY_SOURCE_NAME)) {
+      sources.addBefore(
+          SYSTEM_PROPERTIES_PROPERTY_SOURCE_NAME,
+          new MapPropertySource(BEAN_NAME, started.broker().addressProperties()));
+    }
+    register(started, (DefaultListableBeanFactory) context.getBeanFactory());
+  }
+
+  private static void register(AnnotatedBroker started, DefaultListableBeanFactory beans) {
+    OdradekKafkaBroker broker = started.broker();
+    var definition = new RootBeanDefinition(EmbeddedKafkaBroker.class, started::view);
+    definition.setTargetType(started.view().getClass());
+    beans.registerBeanDefinition(BEAN_NAME, definition);
     // The broker is registered first, so it is destroyed last, even if the context fails to start.
-    beans.registerDisposableBean(EmbeddedKafkaBroker.BEAN_NAME, broker);
+    beans.registerDisposableBean(BEAN_NAME, broker);
+    beans.registerSingleton("embeddedCluster", broker.cluster());
+    // The broker's other types can be injected, but are not beans: a context has only one broker.
+    if (!broker.equals(started.view())) {
+      beans.registerResolvableDependency(OdradekKafkaBroker.class, broker);
+    }
+    for (Class<?> type : SpringBrokerProxy.TYPES) {
+      if (!type.isInstance(started.view())) {
+        beans.registerResolvableDependency(
+            type, (ObjectFactory<?>) () -> SpringBrokerProxy.of(type, broker));
+      }
+    }
   }
 }

@@ -1,7 +1,5 @@
 package dev.odradek.testkit.spring;
 
-import static java.util.stream.Collectors.toMap;
-
 import dev.odradek.testkit.EmbeddedCluster;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -10,42 +8,41 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
-import java.util.concurrent.ExecutionException;
-import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import java.util.function.Function;
+import org.apache.kafka.clients.admin.AdminClient;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.KafkaFuture;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.log.LogAccessor;
 import org.springframework.kafka.test.EmbeddedKafkaBroker;
+import org.springframework.util.Assert;
+import org.springframework.util.StringUtils;
 
 /**
  * Replaces spring-kafka-test's {@code EmbeddedKafkaKraftBroker}. Configure it, start it with {@link
- * #afterPropertiesSet} and stop it with {@link #destroy}, as Spring does with a bean. While it
- * runs, it publishes its addresses in the same system properties as that class.
+ * #afterPropertiesSet} and stop it with {@link #destroy}, as Spring does with a bean. It publishes
+ * its addresses in the same system properties as that class, and throws the same exceptions.
  */
 public final class OdradekKafkaBroker implements EmbeddedKafkaBroker {
   static final String BOOT_PROPERTY = "spring.kafka.bootstrap-servers";
-  private static final int DEFAULT_REPLICATION_FACTOR = 3;
+  private static final LogAccessor LOG = new LogAccessor(OdradekKafkaBroker.class);
 
-  private final EmbeddedCluster.Builder builder = EmbeddedCluster.builder();
-  private final int count;
-  private final int partitions;
+  private final ClusterSpec spec;
+  private final TopicCreator creator;
   private final Set<String> topics = new CopyOnWriteArraySet<>();
-  private String listProperty = System.getProperty(BROKER_LIST_PROPERTY, BOOT_PROPERTY);
-  private int adminTimeoutSeconds = DEFAULT_ADMIN_TIMEOUT;
+  private final Map<String, String> addressProperties = new HashMap<>();
+  private @Nullable String listProperty = BOOT_PROPERTY;
   private volatile @Nullable EmbeddedCluster cluster;
-  private Map<String, String> addressProperties = Map.of();
 
   /** Describes a cluster of {@code count} brokers, whose topics each have that many partitions. */
-  public OdradekKafkaBroker(int count, int partitions, String... topics) {
-    this.count = count;
-    this.partitions = partitions;
-    this.topics.addAll(List.of(topics));
-    builder.brokers(count).setting("num.partitions", String.valueOf(partitions));
-    this.topics.forEach(topic -> builder.topic(topic, partitions));
+  public OdradekKafkaBroker(int count, int partitions, String @Nullable ... topics) {
+    this(new ClusterSpec(count, partitions, true), topics == null ? List.of() : List.of(topics));
+  }
+
+  OdradekKafkaBroker(ClusterSpec spec, List<String> topics) {
+    this.spec = spec;
+    this.topics.addAll(topics);
+    creator = new TopicCreator(spec, this::newAdmin);
   }
 
   /** Returns the running cluster, for faults, rules and waits. */
@@ -58,23 +55,28 @@ public final class OdradekKafkaBroker implements EmbeddedKafkaBroker {
     return running;
   }
 
-  private EmbeddedCluster.Builder builderBeforeStart() {
+  private void requireRunning() {
+    Assert.notNull(cluster, BROKER_NEEDED);
+  }
+
+  private void warnIfRunning(String method) {
     if (cluster != null) {
-      throw new IllegalStateException(
-          "The broker is running already. Describe it before afterPropertiesSet().");
+      LOG.warn(
+          method + "() has no effect on a running broker. Call it before afterPropertiesSet().");
     }
-    return builder;
   }
 
   @Override
   public OdradekKafkaBroker kafkaPorts(int... ports) {
-    builderBeforeStart().ports(Arrays.equals(ports, new int[] {0}) ? new int[0] : ports);
+    warnIfRunning("kafkaPorts");
+    spec.ports(Arrays.equals(ports, new int[] {0}) ? new int[spec.count] : ports);
     return this;
   }
 
   @Override
   public OdradekKafkaBroker brokerProperties(Map<String, String> properties) {
-    properties.forEach(builderBeforeStart()::setting);
+    warnIfRunning("brokerProperties");
+    spec.properties.putAll(properties);
     return this;
   }
 
@@ -84,48 +86,87 @@ public final class OdradekKafkaBroker implements EmbeddedKafkaBroker {
   }
 
   @Override
-  public OdradekKafkaBroker brokerListProperty(String name) {
-    builderBeforeStart();
-    listProperty = name;
+  public OdradekKafkaBroker brokerListProperty(@Nullable String name) {
+    warnIfRunning("brokerListProperty");
+    listProperty = name == null ? System.getProperty(BROKER_LIST_PROPERTY) : name;
     return this;
   }
 
   @Override
   public OdradekKafkaBroker adminTimeout(int seconds) {
-    adminTimeoutSeconds = seconds;
+    creator.timeoutSeconds = seconds;
     return this;
+  }
+
+  /** The same as {@link #adminTimeout}, as a bean property. */
+  public void setAdminTimeout(int seconds) {
+    adminTimeout(seconds);
   }
 
   @Override
   public synchronized void afterPropertiesSet() {
-    if (cluster == null) {
-      cluster = builder.start();
-      addressProperties =
-          Stream.of(SPRING_EMBEDDED_KAFKA_BROKERS, listProperty)
-              .filter(name -> !name.isBlank())
-              .distinct()
-              .collect(toMap(name -> name, name -> getBrokersAsString()));
-      addressProperties.forEach(System::setProperty);
+    if (cluster != null) {
+      return;
     }
+    cluster = spec.start(spec.canDeclareTopics() ? topics : Set.of());
+    if (!spec.canDeclareTopics()) {
+      try {
+        addTopics(topics.toArray(String[]::new));
+      } catch (RuntimeException e) {
+        destroy();
+        throw e;
+      }
+    }
+    addressProperties.put(SPRING_EMBEDDED_KAFKA_BROKERS, getBrokersAsString());
+    if (StringUtils.hasText(listProperty)) {
+      addressProperties.put(listProperty, getBrokersAsString());
+    }
+    addressProperties.forEach(System::setProperty);
   }
 
   /** Returns the properties that hold the brokers' addresses. */
-  synchronized Map<String, String> addressProperties() {
-    return addressProperties;
+  synchronized Map<String, Object> addressProperties() {
+    return new HashMap<>(addressProperties);
   }
 
   @Override
   public synchronized void destroy() {
-    if (cluster != null) {
-      addressProperties.forEach(System.getProperties()::remove);
-      cluster().close();
+    EmbeddedCluster running = cluster;
+    if (running != null) {
       cluster = null;
+      // Spring's KRaft broker leaves the properties, and later contexts may have placeholders for
+      // them.
+      if (!spec.isKraft) {
+        addressProperties.forEach(System.getProperties()::remove);
+      }
+      running.close();
     }
   }
 
   @Override
   public String getBrokersAsString() {
-    return cluster().bootstrapServers();
+    requireRunning();
+    String servers = cluster().bootstrapServers();
+    return spec.isKraft ? servers : servers.replace("localhost:", LOOPBACK + ":");
+  }
+
+  /** Runs the callback with an admin client, which is closed afterwards. */
+  public void doWithAdmin(java.util.function.Consumer<AdminClient> callback) {
+    try (AdminClient admin = newAdmin()) {
+      callback.accept(admin);
+    }
+  }
+
+  /** Returns the result of the callback, whose admin client is closed afterwards. */
+  public <T> T doWithAdminFunction(Function<AdminClient, T> callback) {
+    try (AdminClient admin = newAdmin()) {
+      return callback.apply(admin);
+    }
+  }
+
+  private AdminClient newAdmin() {
+    requireRunning();
+    return AdminClient.create(cluster().clientSettings());
   }
 
   @Override
@@ -135,62 +176,35 @@ public final class OdradekKafkaBroker implements EmbeddedKafkaBroker {
 
   @Override
   public int getPartitionsPerTopic() {
-    return partitions;
+    return spec.partitions;
   }
 
   @Override
   public void addTopics(String... names) {
-    addTopics(withDefaults(names));
+    TopicCreator.requireCreated(creator.create(names));
+    topics.addAll(List.of(names));
   }
 
   @Override
   public void addTopics(NewTopic... wanted) {
-    addTopicsWithResults(wanted)
-        .forEach(
-            (name, failure) -> {
-              if (failure != null) {
-                throw new KafkaException("Could not add the topic " + name, failure);
-              }
-            });
+    TopicCreator.requireCreated(addTopicsWithResults(wanted));
   }
 
   @Override
   public Map<String, @Nullable Exception> addTopicsWithResults(String... names) {
-    return addTopicsWithResults(withDefaults(names));
+    requireRunning();
+    topics.addAll(List.of(names));
+    return creator.create(names);
   }
 
   @Override
   public Map<String, @Nullable Exception> addTopicsWithResults(NewTopic... wanted) {
-    Map<String, @Nullable Exception> failures = new HashMap<>();
-    try (Admin admin = Admin.create(cluster().clientSettings())) {
-      var options = new CreateTopicsOptions().timeoutMs(adminTimeoutSeconds * 1000);
-      admin
-          .createTopics(List.of(wanted), options)
-          .values()
-          .forEach((name, creation) -> failures.put(name, failureOf(creation)));
+    requireRunning();
+    for (NewTopic topic : wanted) {
+      Assert.isTrue(topics.add(topic.name()), () -> "The topic already exists: " + topic.name());
+      creator.requireEnoughBrokers(topic);
     }
-    topics.addAll(failures.keySet());
-    return failures;
-  }
-
-  private NewTopic[] withDefaults(String... names) {
-    return Stream.of(names)
-        .map(
-            name ->
-                new NewTopic(name, partitions, (short) Math.min(count, DEFAULT_REPLICATION_FACTOR)))
-        .toArray(NewTopic[]::new);
-  }
-
-  private static @Nullable Exception failureOf(KafkaFuture<Void> creation) {
-    try {
-      creation.get();
-      return null;
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return e;
-    } catch (ExecutionException e) {
-      return e;
-    }
+    return creator.create(List.of(wanted));
   }
 
   @Override
@@ -223,7 +237,7 @@ public final class OdradekKafkaBroker implements EmbeddedKafkaBroker {
       Consumer<?, ?> consumer, boolean seekToEnd, String... wanted) {
     if (!topics.containsAll(List.of(wanted))) {
       throw new IllegalStateException(
-          "Not all of %s are among the broker's topics, %s. Declare or add them first."
+          "Some of %s are not in embedded topic list %s. Declare or add them first."
               .formatted(List.of(wanted), topics));
     }
     new ConsumerPositioner(consumer, seekToEnd).subscribeAndSeek(List.of(wanted));

@@ -1,0 +1,4 @@
+package example;
+
+/** Inherits the annotation and the tests. */
+class BootTest extends BootTests {}
