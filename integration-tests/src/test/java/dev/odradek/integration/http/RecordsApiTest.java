@@ -1,5 +1,6 @@
 package dev.odradek.integration.http;
 
+import static dev.odradek.compat.BrokerTestBase.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -201,10 +202,13 @@ class RecordsApiTest extends HttpTestBase {
         "404 | GET /topics/@/records?partition=1 | Choose from 0 to 0",
         "404 | GET /topics/other/records | no topic 'other'",
         "400 | POST /topics/@/records {'value':'z','encoding':'hex'} | is not hex",
-        "400 | POST /topics/@/records {'value':{'a':1}} | Send JSON as a string",
+        "400 | POST /topics/@/records {'topic':'other'} | names the topic 'other'",
         "400 | DELETE /topics/__consumer_offsets | kafka-topics.sh",
         "400 | POST /topics/@/records {'value':'a'} x | not a JSON object",
-        "400 | POST /topics/@/records [] | JSON object",
+        "400 | POST /topics/@/records [{},1] | Record 2 is bad",
+ "404 | POST /topics/@/records [{},{'partition':1}] | Record 2 is bad",
+ "400 | POST /topics/@/records {} {} {'timestamp':99999999999999} | Record 3 is bad",
+ "404 | GET /topics/@/export?partition=1 | Choose from 0 to 0",
         "400 | POST /topics/@/records {'headers':[null]} | headers[*] has to be an object",
         "400 | POST /topics/@/records { | close marker for Object'.",
         "404 | GET /clients/9/1 | No broker 9",

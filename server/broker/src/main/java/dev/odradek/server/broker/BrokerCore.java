@@ -287,7 +287,7 @@ final class BrokerCore {
             new Route<>(ApiKey.ENVELOPE, new EnvelopeHandler(consoleBackend, consoleThreads)));
     consoleBackend.complete(
         new ConsoleBackend(
-            config,
+            config, liveConfig::topicDefaults,
             cluster,
             replicas,
             apiRoutes.coordinators().groups,

@@ -1,5 +1,10 @@
 package dev.odradek.server.console;
 
+import dev.odradek.metadata.config.TopicConfig;
+import dev.odradek.server.console.query.ExportQuery;
+import dev.odradek.server.console.query.ExportQueryHandler;
+import dev.odradek.server.console.view.TopicExport;
+import java.util.function.Supplier;
 import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.platform.Clock;
@@ -63,7 +68,8 @@ import java.util.concurrent.Executor;
  */
 public final class ConsoleBackend {
   private final BrokerConfig config;
-  private final Cluster cluster;
+  private final Supplier<TopicConfig> topicDefaults;
+ private final Cluster cluster;
   private final ReplicaManager replicas;
   private final GroupCoordinator groups;
   private final RequestServices services;
@@ -74,8 +80,7 @@ public final class ConsoleBackend {
   private final Clock clock;
 
   public ConsoleBackend(
-      BrokerConfig config,
-      Cluster cluster,
+      BrokerConfig config, Supplier<TopicConfig> topicDefaults, Cluster cluster,
       ReplicaManager replicas,
       GroupCoordinator groups,
       RequestServices services,
@@ -85,6 +90,7 @@ public final class ConsoleBackend {
       Executor executor,
       Clock clock) {
     this.config = config;
+ this.topicDefaults = topicDefaults;
     this.cluster = cluster;
     this.replicas = replicas;
     this.groups = groups;
@@ -119,7 +125,8 @@ public final class ConsoleBackend {
         .register(LogOffsetsQuery.class, new LogOffsetsQueryHandler(authorizer, replicas))
         .register(OffsetsForTimeQuery.class, new OffsetsForTimeQueryHandler(authorizer, leaders))
         .register(RecordsQuery.class, new RecordsQueryHandler(authorizer, leaders, clock))
-        .register(ListGroupsQuery.class, new ListGroupsQueryHandler(authorizer, groups))
+        .register(ExportQuery.class, new ExportQueryHandler(authorizer, leaders))
+ .register(ListGroupsQuery.class, new ListGroupsQueryHandler(authorizer, groups))
         .register(DescribeGroupsQuery.class, new DescribeGroupsQueryHandler(authorizer, groups))
         .register(ProduceCommand.class, new ProduceCommandHandler(requestSender()))
         .register(CommitOffsetsCommand.class, new CommitOffsetsCommandHandler(requestSender()));
@@ -147,8 +154,12 @@ public final class ConsoleBackend {
   }
 
   RecordWriter recordWriter(HttpPrincipal principal) {
-    return new RecordWriter(queryClient(), topicView(principal), clock, principal);
-  }
+    return new RecordWriter(queryClient(), topicView(principal), topicDefaults.get(), clock, principal);
+ }
+
+ TopicExport topicExport(HttpPrincipal principal, TopicExport.Selection selection) {
+ return new TopicExport(queryClient(), topicView(principal), principal, selection);
+ }
 
   GroupView groupView(HttpPrincipal principal) {
     return new GroupView(config.nodeId(), authorizer(), metadata(), queryClient(), principal);

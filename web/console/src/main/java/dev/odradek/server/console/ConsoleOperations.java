@@ -1,5 +1,6 @@
 package dev.odradek.server.console;
 
+import dev.odradek.server.console.view.TopicExport;
 import dev.odradek.server.console.query.ConnectionsQuery;
 import dev.odradek.server.console.query.FailedRequestsQuery;
 import dev.odradek.server.console.query.OffsetsForTimeQuery;
@@ -74,12 +75,16 @@ final class ConsoleOperations {
             RecordView.Search.class,
             RecordView.RecordPage.class,
             (principal, search) -> backend.get().recordView(principal).page(search)),
-        new ApiOperation<>(
-            "POST /topics/{topic}/records",
-            "Writes a record with acks=all. With no partition, its key chooses one as in the Java producer.",
-            RecordWriter.NewRecord.class,
-            PartitionOffset.class,
-            (principal, input) -> backend.get().recordWriter(principal).write(input)),
+        ApiOperation.takingLines(
+ "POST /topics/{topic}/records",
+ "Writes a record, an array of records or JSON Lines with acks=all, once all are checked. With no partition, a key chooses one as in the Java producer.",
+ TopicOperations.NamedTopic.class, RecordWriter.NewRecord.class, RecordWriter.Written.class,
+ (principal, name, body) -> backend.get().recordWriter(principal).write(name.topic(), body)),
+ ApiOperation.givingLines(
+ "GET /topics/{topic}/export",
+ "The committed records of a topic or of one partition, as a seed file.",
+ TopicExport.Selection.class,
+ (principal, selection) -> backend.get().topicExport(principal, selection)),
         new ApiOperation<>(
             "GET /topics/{topic}/records/{partition}/{offset}",
             "One record, with up to 2 MiB of its key and of its value.",

@@ -14,7 +14,39 @@ import org.jspecify.annotations.Nullable;
  * @param route the method and the path, such as {@code GET /topics/{topic}}
  */
 public record ApiOperation<I extends Record, O extends Record>(
-    String route, String summary, Class<I> input, Class<O> output, Action<I, O> action) {
+    String route, String summary, Class<I> input, Class<O> output, Form form, Responder responder) {
+  /** Which of an operation's two bodies, if any, is a series of its records. */
+  enum Form { OBJECTS, LINES_IN, LINES_OUT }
+
+  /** Serves a request. Under {@link Form#LINES_IN}, the fields are only the path's. */
+  interface Responder {
+    WebResponse respond(HttpPrincipal principal, ObjectNode fields, byte[] body);
+  }
+
+  /** Carries out an operation whose body is one input record, an array of them, or JSON Lines. */
+  public interface LinesAction<P, O> {
+    O run(HttpPrincipal principal, P path, byte[] body);
+  }
+
+  public ApiOperation(String route, String summary, Class<I> input, Class<O> output, Action<I, O> action) {
+    this(route, summary, input, output, Form.OBJECTS,
+        (principal, fields, body) -> WebResponse.json(200, action.run(principal, JsonBinder.bindStrictly(fields, input))));
+  }
+
+  /** Returns an operation that parses its body by itself. Its path's variables fill {@code path}. */
+  public static <P extends Record, I extends Record, O extends Record> ApiOperation<I, O> takingLines(
+      String route, String summary, Class<P> path, Class<I> input, Class<O> output, LinesAction<P, O> action) {
+    return new ApiOperation<>(route, summary, input, output, Form.LINES_IN,
+        (principal, fields, body) -> WebResponse.json(200, action.run(principal, JsonBinder.bindStrictly(fields, path), body)));
+  }
+
+  /** Returns an operation whose response is JSON Lines of any length. */
+  public static <I extends Record> ApiOperation<I, NoInput> givingLines(
+      String route, String summary, Class<I> input, Action<I, BodyParts> action) {
+    return new ApiOperation<>(route, summary, input, NoInput.class, Form.LINES_OUT,
+        (principal, fields, body) -> WebResponse.jsonLines(action.run(principal, JsonBinder.bindStrictly(fields, input))));
+  }
+
   /** The input of an operation that takes no fields. */
   public record NoInput() {}
 
@@ -55,7 +87,5 @@ public record ApiOperation<I extends Record, O extends Record>(
     return pattern.length == segments.size() ? variables : null;
   }
 
-  O run(HttpPrincipal principal, ObjectNode fields) {
-    return action.run(principal, JsonBinder.bindStrictly(fields, input));
-  }
+  
 }

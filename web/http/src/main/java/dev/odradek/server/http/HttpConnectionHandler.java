@@ -1,5 +1,6 @@
 package dev.odradek.server.http;
 
+import io.netty.handler.codec.http.HttpVersion;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.buffer.ByteBufUtil;
@@ -9,6 +10,7 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.ssl.SslHandler;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -72,7 +74,8 @@ final class HttpConnectionHandler extends SimpleChannelInboundHandler<FullHttpRe
             channel.remoteAddress().getAddress(),
             tls == null ? null : tls.engine().getSession());
     boolean keepAlive = HttpUtil.isKeepAlive(request);
-    int permits = webRequest.isHealthCheck() ? 0 : 1;
+    boolean readsChunks = !request.protocolVersion().equals(HttpVersion.HTTP_1_0);
+ int permits = webRequest.isHealthCheck() ? 0 : 1;
     if (!requestPermits.tryAcquire(permits)) {
       send(WebResponse.busy("requests are being served"), false);
       return;
@@ -82,13 +85,32 @@ final class HttpConnectionHandler extends SimpleChannelInboundHandler<FullHttpRe
     CompletableFuture.supplyAsync(() -> router.handle(webRequest), executor)
         .whenCompleteAsync(
             (webResponse, failure) -> {
-              requestPermits.release(permits);
+              BodyParts rest = failure == null ? webResponse.rest() : null;
+ if (rest != null) {
+ stream(webResponse, webRequest.method().equals("HEAD") ? () -> null : rest, readsChunks, keepAlive && readsChunks);
+ return;
+ }
+ requestPermits.release(permits);
               send(failure == null ? webResponse : HttpRouter.internalError(failure), keepAlive);
             },
             channel.eventLoop());
   }
 
-  private void send(WebResponse webResponse, boolean keepAlive) {
+  /** Sends a body in parts. Its request counts as being served, and keeps its permit, until the end. */
+ private void stream(WebResponse webResponse, BodyParts rest, boolean isChunked, boolean keepAlive) {
+ HttpResponse head = webResponse.toNettyHead();
+ HttpUtil.setTransferEncodingChunked(head, isChunked);
+ HttpUtil.setKeepAlive(head, keepAlive);
+ channel.write(head);
+ new BodyStreamer(channel, executor, rest, IO_TIMEOUT_SECONDS).write(webResponse.body(), isWhole -> {
+ requestPermits.release();
+ isServing = false;
+ deadline = channel.eventLoop().schedule(this::close, IO_TIMEOUT_SECONDS, SECONDS);
+ readNextOrClose(keepAlive && isWhole && channel.isActive());
+ });
+ }
+
+ private void send(WebResponse webResponse, boolean keepAlive) {
     isServing = false;
     if (!channel.isActive()) {
       close();
@@ -100,15 +122,12 @@ final class HttpConnectionHandler extends SimpleChannelInboundHandler<FullHttpRe
     HttpUtil.setKeepAlive(response, keepAlive);
     channel
         .writeAndFlush(response)
-        .addListener(
-            written -> {
-              if (keepAlive && written.isSuccess()) {
-                channel.config().setAutoRead(true);
-              } else {
-                close();
-              }
-            });
-  }
+        .addListener(written -> readNextOrClose(keepAlive && written.isSuccess()));
+ }
+
+ private void readNextOrClose(boolean staysOpen) {
+ if (staysOpen) { channel.config().setAutoRead(true); } else { close(); }
+ }
 
   /**
    * Closes the connection. While its request is still being served, it keeps counting towards the

@@ -46,7 +46,7 @@ public record JsonApi(List<ApiOperation<?, ?>> operations) implements HttpHandle
                   }
                   fields.put(name, value);
                 });
-        return WebResponse.json(200, operation.run(principal, fields));
+        return operation.responder().respond(principal, fields, request.body());
       }
     }
     if (matching.isEmpty()) {
@@ -68,8 +68,7 @@ public record JsonApi(List<ApiOperation<?, ?>> operations) implements HttpHandle
               + (operation.hasBody() ? "a JSON body." : "the URL."));
     }
     ObjectNode fields =
-        request.body().length == 0
-            ? JsonNodeFactory.instance.objectNode()
+        request.body().length == 0 || operation.form() == ApiOperation.Form.LINES_IN ? JsonNodeFactory.instance.objectNode()
             : JsonCodec.parse(request.body());
     url.parameters()
         .forEach(

@@ -14,7 +14,7 @@ public sealed interface BrokerQuery<R extends Record>
     permits BrokerHealthQuery,
         LogOffsetsQuery,
         OffsetsForTimeQuery,
-        RecordsQuery,
+        RecordsQuery, ExportQuery,
         ProduceCommand,
         ListGroupsQuery,
         DescribeGroupsQuery,
