@@ -17,7 +17,8 @@ interface FuzzTarget extends AutoCloseable {
           "znodes",
           "internal-records",
           "sasl",
-          "settings", "seed-files");
+          "settings",
+          "seed-files");
 
   /** Creates the target with this name, which may keep files in the directory. */
   static FuzzTarget named(String name, Path dir) throws Exception {
@@ -30,7 +31,7 @@ interface FuzzTarget extends AutoCloseable {
       case "internal-records" -> new InternalRecordTarget(dir);
       case "sasl" -> new SaslTarget(dir);
       case "settings" -> new ConfigTarget(dir);
- case "seed-files" -> new SeedFileTarget(dir);
+      case "seed-files" -> new SeedFileTarget(dir);
       default -> throw new IllegalArgumentException(name + " is none of " + NAMES);
     };
   }

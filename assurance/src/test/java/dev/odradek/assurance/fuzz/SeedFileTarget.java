@@ -1,5 +1,8 @@
 package dev.odradek.assurance.fuzz;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.odradek.platform.StartupException;
 import dev.odradek.server.seed.Seeding;
 import dev.odradek.server.seed.StartupData;
@@ -8,8 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Fuzzes the reader of seed files, whose parser also reads the records of an HTTP request. */
 record SeedFileTarget(Path dir) implements FuzzTarget {
@@ -30,7 +31,9 @@ record SeedFileTarget(Path dir) implements FuzzTarget {
     try {
       new Seeding(new StartupData(List.of(), List.of(file))).close();
     } catch (StartupException rejected) {
-      assertThat(rejected).message().matches("Line \\d+ of the seed .* is bad, so nothing was written\\. .+");
+      assertThat(rejected)
+          .message()
+          .matches("Line \\d+ of the seed .* is bad, so nothing was written\\. .+");
     }
   }
 }

@@ -66,7 +66,8 @@ class ClusterApiTest extends BrokerTestBase {
     web.call("DELETE /topics/orders");
 
     assertThat(web.call("GET /topics").get("total").asInt()).isZero();
-    assertThat(web.untriedOperations()).isEmpty();
+    assertThat(web.untriedOperations())
+        .containsExactly("GET /topics/{topic}/export"); // Its response is no JSON document.
   }
 
   private void makeAndFillATopic() {

@@ -162,6 +162,8 @@ class HttpAccessTest extends BrokerTestBase {
             "GET /topics/secret",
             "GET /topics/absent",
             "GET /topics/open/records",
+            "GET /topics/open/export",
+            "POST /topics/open/records []",
             "GET /topics/open/records/0/0",
             "GET /topics/open/records/1/0",
             "POST /topics/open/records {'partition':0}",
@@ -181,6 +183,7 @@ class HttpAccessTest extends BrokerTestBase {
     AclRules.add(
         admin, "alice", "Read Topic open", "Describe Group team", "Describe Cluster kafka-cluster");
     assertThat(alice.call("GET /topics/open/records").get("records")).hasSize(2);
+    assertThat(alice.page("/api/v1/topics/open/export")).hasLineCount(2);
     assertThat(
             Stream.of(
                 alice.call("GET /groups/team").toString(),

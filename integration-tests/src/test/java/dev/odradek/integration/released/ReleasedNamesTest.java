@@ -143,7 +143,7 @@ class ReleasedNamesTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "odradek --port 0 --data-dir data --config file --brokers 3 --tls --test-controls --user a:b --move-metadata --set a=b --version",
+        "odradek --port 0 --data-dir data --config file --brokers 3 --tls --test-controls --topic a:1 --seed file --user a:b --move-metadata --set a=b --version",
         "odradek -h",
         "kafka-storage.sh format --cluster-id id --config file --ignore-formatted --add-scram SCRAM-SHA-256=[name=a,password=b] --standalone --no-initial-controllers --initial-controllers x --release-version 4.4 --feature x=1",
         "kafka-storage.sh format -t id -c file -g -S SCRAM-SHA-256=[name=a,password=b] -s -N -I x -r 4.4 -f x=1"

@@ -63,10 +63,13 @@ public final class TestCluster implements AutoCloseable {
     StartupData data = config.startupData();
     seeding = data.isEmpty() ? null : new Seeding(data);
     environment.open(config);
+    // A client that is already waiting at a fixed port must not get ahead of the seeds.
+    environment.clientGate.close();
     brokers.start(environment, config.brokers);
     createTopics();
-    responsiveBrokers().forEach(Broker::admitClients);
+
     clusterReset = new ClusterReset(environment, brokers, leaders);
+    environment.clientGate.open();
   }
 
   /**

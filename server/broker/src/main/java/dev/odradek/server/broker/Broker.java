@@ -242,7 +242,7 @@ public final class Broker implements AutoCloseable, HttpBackend {
    * Has clients wait, and {@code /health} say so, until {@link #admitClients}. Call it before
    * {@link #serve}.
    */
-  public void holdClients() {
+  void holdClients() {
     clientHold = teardown.register(new ClientHold());
   }
 
@@ -251,12 +251,8 @@ public final class Broker implements AutoCloseable, HttpBackend {
     return hold == null ? route : hold.wrap(route);
   }
 
-  /** Ends {@link #holdClients}, if that was called. */
-  public void admitClients() {
-    ClientHold hold = clientHold;
-    if (hold != null) {
-      hold.admit();
-    }
+  void admitClients() {
+    requireNonNull(clientHold).admit();
   }
 
   /** Returns the parts of this broker that seeding uses. */

@@ -287,7 +287,8 @@ final class BrokerCore {
             new Route<>(ApiKey.ENVELOPE, new EnvelopeHandler(consoleBackend, consoleThreads)));
     consoleBackend.complete(
         new ConsoleBackend(
-            config, liveConfig::topicDefaults,
+            config,
+            liveConfig::topicDefaults,
             cluster,
             replicas,
             apiRoutes.coordinators().groups,

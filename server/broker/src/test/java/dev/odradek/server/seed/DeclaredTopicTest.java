@@ -1,11 +1,12 @@
 package dev.odradek.server.seed;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.odradek.metadata.admin.TopicSpec;
 import java.util.TreeMap;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class DeclaredTopicTest {
   @ParameterizedTest
@@ -24,7 +25,11 @@ class DeclaredTopicTest {
 
     assertThat(
             "%s %d %d %s"
-                .formatted(spec.name(), spec.partitions(), spec.replicationFactor(), new TreeMap<>(spec.configs())))
+                .formatted(
+                    spec.name(),
+                    spec.partitions(),
+                    spec.replicationFactor(),
+                    new TreeMap<>(spec.configs())))
         .isEqualTo(expected);
   }
 

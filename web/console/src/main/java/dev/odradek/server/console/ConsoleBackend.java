@@ -1,12 +1,8 @@
 package dev.odradek.server.console;
 
-import dev.odradek.metadata.config.TopicConfig;
-import dev.odradek.server.console.query.ExportQuery;
-import dev.odradek.server.console.query.ExportQueryHandler;
-import dev.odradek.server.console.view.TopicExport;
-import java.util.function.Supplier;
 import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.config.TopicConfig;
 import dev.odradek.platform.Clock;
 import dev.odradek.replica.ReplicaManager;
 import dev.odradek.server.api.BrokerTopicMetrics;
@@ -26,6 +22,8 @@ import dev.odradek.server.console.query.ConnectionsQueryHandler;
 import dev.odradek.server.console.query.ConsoleAuthorizer;
 import dev.odradek.server.console.query.DescribeGroupsQuery;
 import dev.odradek.server.console.query.DescribeGroupsQueryHandler;
+import dev.odradek.server.console.query.ExportQuery;
+import dev.odradek.server.console.query.ExportQueryHandler;
 import dev.odradek.server.console.query.FailedRequestsQuery;
 import dev.odradek.server.console.query.FailedRequestsQueryHandler;
 import dev.odradek.server.console.query.InternalRequestSender;
@@ -50,6 +48,7 @@ import dev.odradek.server.console.view.GroupView;
 import dev.odradek.server.console.view.OffsetReset;
 import dev.odradek.server.console.view.RecordView;
 import dev.odradek.server.console.view.RecordWriter;
+import dev.odradek.server.console.view.TopicExport;
 import dev.odradek.server.console.view.TopicOperations;
 import dev.odradek.server.console.view.TopicView;
 import dev.odradek.server.http.HttpPrincipal;
@@ -58,6 +57,7 @@ import dev.odradek.server.network.RequestServices;
 import dev.odradek.server.request.InterBrokerConnectionPool;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 
 /**
  * Wires the console to one serving broker. It is the only console class that is given all the
@@ -69,7 +69,7 @@ import java.util.concurrent.Executor;
 public final class ConsoleBackend {
   private final BrokerConfig config;
   private final Supplier<TopicConfig> topicDefaults;
- private final Cluster cluster;
+  private final Cluster cluster;
   private final ReplicaManager replicas;
   private final GroupCoordinator groups;
   private final RequestServices services;
@@ -80,7 +80,9 @@ public final class ConsoleBackend {
   private final Clock clock;
 
   public ConsoleBackend(
-      BrokerConfig config, Supplier<TopicConfig> topicDefaults, Cluster cluster,
+      BrokerConfig config,
+      Supplier<TopicConfig> topicDefaults,
+      Cluster cluster,
       ReplicaManager replicas,
       GroupCoordinator groups,
       RequestServices services,
@@ -90,7 +92,7 @@ public final class ConsoleBackend {
       Executor executor,
       Clock clock) {
     this.config = config;
- this.topicDefaults = topicDefaults;
+    this.topicDefaults = topicDefaults;
     this.cluster = cluster;
     this.replicas = replicas;
     this.groups = groups;
@@ -126,7 +128,7 @@ public final class ConsoleBackend {
         .register(OffsetsForTimeQuery.class, new OffsetsForTimeQueryHandler(authorizer, leaders))
         .register(RecordsQuery.class, new RecordsQueryHandler(authorizer, leaders, clock))
         .register(ExportQuery.class, new ExportQueryHandler(authorizer, leaders))
- .register(ListGroupsQuery.class, new ListGroupsQueryHandler(authorizer, groups))
+        .register(ListGroupsQuery.class, new ListGroupsQueryHandler(authorizer, groups))
         .register(DescribeGroupsQuery.class, new DescribeGroupsQueryHandler(authorizer, groups))
         .register(ProduceCommand.class, new ProduceCommandHandler(requestSender()))
         .register(CommitOffsetsCommand.class, new CommitOffsetsCommandHandler(requestSender()));
@@ -154,12 +156,13 @@ public final class ConsoleBackend {
   }
 
   RecordWriter recordWriter(HttpPrincipal principal) {
-    return new RecordWriter(queryClient(), topicView(principal), topicDefaults.get(), clock, principal);
- }
+    return new RecordWriter(
+        queryClient(), topicView(principal), topicDefaults.get(), clock, principal);
+  }
 
- TopicExport topicExport(HttpPrincipal principal, TopicExport.Selection selection) {
- return new TopicExport(queryClient(), topicView(principal), principal, selection);
- }
+  TopicExport topicExport(HttpPrincipal principal, TopicExport.Selection selection) {
+    return new TopicExport(queryClient(), topicView(principal), principal, selection);
+  }
 
   GroupView groupView(HttpPrincipal principal) {
     return new GroupView(config.nodeId(), authorizer(), metadata(), queryClient(), principal);

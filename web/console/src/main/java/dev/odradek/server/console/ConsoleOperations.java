@@ -1,10 +1,8 @@
 package dev.odradek.server.console;
 
-import dev.odradek.server.console.view.TopicExport;
 import dev.odradek.server.console.query.ConnectionsQuery;
 import dev.odradek.server.console.query.FailedRequestsQuery;
 import dev.odradek.server.console.query.OffsetsForTimeQuery;
-import dev.odradek.server.console.query.PartitionOffset;
 import dev.odradek.server.console.query.RecordDetail;
 import dev.odradek.server.console.view.ClientView;
 import dev.odradek.server.console.view.ClusterView;
@@ -12,6 +10,7 @@ import dev.odradek.server.console.view.GroupView;
 import dev.odradek.server.console.view.OffsetReset;
 import dev.odradek.server.console.view.RecordView;
 import dev.odradek.server.console.view.RecordWriter;
+import dev.odradek.server.console.view.TopicExport;
 import dev.odradek.server.console.view.TopicOperations;
 import dev.odradek.server.console.view.TopicView;
 import dev.odradek.server.http.ApiOperation;
@@ -76,15 +75,18 @@ final class ConsoleOperations {
             RecordView.RecordPage.class,
             (principal, search) -> backend.get().recordView(principal).page(search)),
         ApiOperation.takingLines(
- "POST /topics/{topic}/records",
- "Writes a record, an array of records or JSON Lines with acks=all, once all are checked. With no partition, a key chooses one as in the Java producer.",
- TopicOperations.NamedTopic.class, RecordWriter.NewRecord.class, RecordWriter.Written.class,
- (principal, name, body) -> backend.get().recordWriter(principal).write(name.topic(), body)),
- ApiOperation.givingLines(
- "GET /topics/{topic}/export",
- "The committed records of a topic or of one partition, as a seed file.",
- TopicExport.Selection.class,
- (principal, selection) -> backend.get().topicExport(principal, selection)),
+            "POST /topics/{topic}/records",
+            "Writes a record, an array of records or JSON Lines with acks=all, once all are checked. With no partition, a key chooses one as in the Java producer.",
+            TopicOperations.NamedTopic.class,
+            RecordWriter.NewRecord.class,
+            RecordWriter.Written.class,
+            (principal, name, body) ->
+                backend.get().recordWriter(principal).write(name.topic(), body)),
+        ApiOperation.givingLines(
+            "GET /topics/{topic}/export",
+            "The committed records of a topic or of one partition, as a seed file.",
+            TopicExport.Selection.class,
+            (principal, selection) -> backend.get().topicExport(principal, selection)),
         new ApiOperation<>(
             "GET /topics/{topic}/records/{partition}/{offset}",
             "One record, with up to 2 MiB of its key and of its value.",

@@ -1,17 +1,17 @@
 package dev.odradek.server.jsonl;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import java.nio.charset.Charset;
 
 /** In the JSON here, single quotes stand for double ones. */
 class RecordLineParserTest {
@@ -43,7 +43,8 @@ class RecordLineParserTest {
         "\uFEFF[{'payload':'tea'}] | tea"
       })
   void aValueBecomesItsBytes(String json, String expected) {
-    assertThat(parse(json, UTF_8).get(0).value()).isEqualTo(expected.replace('\'', '"').getBytes(UTF_8));
+    assertThat(parse(json, UTF_8).get(0).value())
+        .isEqualTo(expected.replace('\'', '"').getBytes(UTF_8));
   }
 
   @ParameterizedTest

@@ -16,7 +16,11 @@ import org.jspecify.annotations.Nullable;
 public record ApiOperation<I extends Record, O extends Record>(
     String route, String summary, Class<I> input, Class<O> output, Form form, Responder responder) {
   /** Which of an operation's two bodies, if any, is a series of its records. */
-  enum Form { OBJECTS, LINES_IN, LINES_OUT }
+  enum Form {
+    OBJECTS,
+    LINES_IN,
+    LINES_OUT
+  }
 
   /** Serves a request. Under {@link Form#LINES_IN}, the fields are only the path's. */
   interface Responder {
@@ -28,23 +32,51 @@ public record ApiOperation<I extends Record, O extends Record>(
     O run(HttpPrincipal principal, P path, byte[] body);
   }
 
-  public ApiOperation(String route, String summary, Class<I> input, Class<O> output, Action<I, O> action) {
-    this(route, summary, input, output, Form.OBJECTS,
-        (principal, fields, body) -> WebResponse.json(200, action.run(principal, JsonBinder.bindStrictly(fields, input))));
+  public ApiOperation(
+      String route, String summary, Class<I> input, Class<O> output, Action<I, O> action) {
+    this(
+        route,
+        summary,
+        input,
+        output,
+        Form.OBJECTS,
+        (principal, fields, body) ->
+            WebResponse.json(200, action.run(principal, JsonBinder.bindStrictly(fields, input))));
   }
 
-  /** Returns an operation that parses its body by itself. Its path's variables fill {@code path}. */
-  public static <P extends Record, I extends Record, O extends Record> ApiOperation<I, O> takingLines(
-      String route, String summary, Class<P> path, Class<I> input, Class<O> output, LinesAction<P, O> action) {
-    return new ApiOperation<>(route, summary, input, output, Form.LINES_IN,
-        (principal, fields, body) -> WebResponse.json(200, action.run(principal, JsonBinder.bindStrictly(fields, path), body)));
+  /**
+   * Returns an operation that parses its body by itself. Its path's variables fill {@code path}.
+   */
+  public static <P extends Record, I extends Record, O extends Record>
+      ApiOperation<I, O> takingLines(
+          String route,
+          String summary,
+          Class<P> path,
+          Class<I> input,
+          Class<O> output,
+          LinesAction<P, O> action) {
+    return new ApiOperation<>(
+        route,
+        summary,
+        input,
+        output,
+        Form.LINES_IN,
+        (principal, fields, body) ->
+            WebResponse.json(
+                200, action.run(principal, JsonBinder.bindStrictly(fields, path), body)));
   }
 
   /** Returns an operation whose response is JSON Lines of any length. */
   public static <I extends Record> ApiOperation<I, NoInput> givingLines(
       String route, String summary, Class<I> input, Action<I, BodyParts> action) {
-    return new ApiOperation<>(route, summary, input, NoInput.class, Form.LINES_OUT,
-        (principal, fields, body) -> WebResponse.jsonLines(action.run(principal, JsonBinder.bindStrictly(fields, input))));
+    return new ApiOperation<>(
+        route,
+        summary,
+        input,
+        NoInput.class,
+        Form.LINES_OUT,
+        (principal, fields, body) ->
+            WebResponse.jsonLines(action.run(principal, JsonBinder.bindStrictly(fields, input))));
   }
 
   /** The input of an operation that takes no fields. */
@@ -86,6 +118,4 @@ public record ApiOperation<I extends Record, O extends Record>(
     }
     return pattern.length == segments.size() ? variables : null;
   }
-
-  
 }

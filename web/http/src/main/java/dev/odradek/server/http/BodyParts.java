@@ -1,4 +1,5 @@
 package dev.odradek.server.http;
+
 import org.jspecify.annotations.Nullable;
 
 /** A response's body that is too large to hold, and so is made as the client reads it. */

@@ -1,18 +1,19 @@
 package dev.odradek.server.http;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.handler.codec.http.DefaultHttpContent;
+import io.netty.handler.codec.http.LastHttpContent;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static java.util.concurrent.TimeUnit.SECONDS;
-import java.util.concurrent.Future;
-import io.netty.handler.codec.http.DefaultHttpContent;
-import io.netty.handler.codec.http.LastHttpContent;
-import io.netty.channel.Channel;
 
 /**
  * Writes {@link BodyParts} to a channel. It asks for a part only when the previous one has been
@@ -24,9 +25,9 @@ record BodyStreamer(Channel channel, Executor executor, BodyParts parts, long wr
   private static final Logger LOG = LoggerFactory.getLogger(BodyStreamer.class);
 
   /**
-   * Writes the first part and all that follow, and tells {@code whenEnded} on the event loop whether
-   * the body is whole. If it is not, the caller has to close the channel, which is the only way to
-   * tell the client once the status has been sent.
+   * Writes the first part and all that follow, and tells {@code whenEnded} on the event loop
+   * whether the body is whole. If it is not, the caller has to close the channel, which is the only
+   * way to tell the client once the status has been sent.
    */
   void write(byte @Nullable [] part, Consumer<Boolean> whenEnded) {
     Runnable close = channel::close;

@@ -1,6 +1,5 @@
 package dev.odradek.server.http;
 
-import io.netty.handler.codec.http.HttpVersion;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.buffer.ByteBufUtil;
@@ -9,8 +8,9 @@ import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.FullHttpResponse;
-import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.ssl.SslHandler;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -75,7 +75,7 @@ final class HttpConnectionHandler extends SimpleChannelInboundHandler<FullHttpRe
             tls == null ? null : tls.engine().getSession());
     boolean keepAlive = HttpUtil.isKeepAlive(request);
     boolean readsChunks = !request.protocolVersion().equals(HttpVersion.HTTP_1_0);
- int permits = webRequest.isHealthCheck() ? 0 : 1;
+    int permits = webRequest.isHealthCheck() ? 0 : 1;
     if (!requestPermits.tryAcquire(permits)) {
       send(WebResponse.busy("requests are being served"), false);
       return;
@@ -86,31 +86,41 @@ final class HttpConnectionHandler extends SimpleChannelInboundHandler<FullHttpRe
         .whenCompleteAsync(
             (webResponse, failure) -> {
               BodyParts rest = failure == null ? webResponse.rest() : null;
- if (rest != null) {
- stream(webResponse, webRequest.method().equals("HEAD") ? () -> null : rest, readsChunks, keepAlive && readsChunks);
- return;
- }
- requestPermits.release(permits);
+              if (rest != null) {
+                stream(
+                    webResponse,
+                    webRequest.method().equals("HEAD") ? () -> null : rest,
+                    readsChunks,
+                    keepAlive && readsChunks);
+                return;
+              }
+              requestPermits.release(permits);
               send(failure == null ? webResponse : HttpRouter.internalError(failure), keepAlive);
             },
             channel.eventLoop());
   }
 
-  /** Sends a body in parts. Its request counts as being served, and keeps its permit, until the end. */
- private void stream(WebResponse webResponse, BodyParts rest, boolean isChunked, boolean keepAlive) {
- HttpResponse head = webResponse.toNettyHead();
- HttpUtil.setTransferEncodingChunked(head, isChunked);
- HttpUtil.setKeepAlive(head, keepAlive);
- channel.write(head);
- new BodyStreamer(channel, executor, rest, IO_TIMEOUT_SECONDS).write(webResponse.body(), isWhole -> {
- requestPermits.release();
- isServing = false;
- deadline = channel.eventLoop().schedule(this::close, IO_TIMEOUT_SECONDS, SECONDS);
- readNextOrClose(keepAlive && isWhole && channel.isActive());
- });
- }
+  /**
+   * Sends a body in parts. Its request counts as being served, and keeps its permit, until the end.
+   */
+  private void stream(
+      WebResponse webResponse, BodyParts rest, boolean isChunked, boolean keepAlive) {
+    HttpResponse head = webResponse.toNettyHead();
+    HttpUtil.setTransferEncodingChunked(head, isChunked);
+    HttpUtil.setKeepAlive(head, keepAlive);
+    channel.write(head);
+    new BodyStreamer(channel, executor, rest, IO_TIMEOUT_SECONDS)
+        .write(
+            webResponse.body(),
+            isWhole -> {
+              requestPermits.release();
+              isServing = false;
+              deadline = channel.eventLoop().schedule(this::close, IO_TIMEOUT_SECONDS, SECONDS);
+              readNextOrClose(keepAlive && isWhole && channel.isActive());
+            });
+  }
 
- private void send(WebResponse webResponse, boolean keepAlive) {
+  private void send(WebResponse webResponse, boolean keepAlive) {
     isServing = false;
     if (!channel.isActive()) {
       close();
@@ -123,11 +133,15 @@ final class HttpConnectionHandler extends SimpleChannelInboundHandler<FullHttpRe
     channel
         .writeAndFlush(response)
         .addListener(written -> readNextOrClose(keepAlive && written.isSuccess()));
- }
+  }
 
- private void readNextOrClose(boolean staysOpen) {
- if (staysOpen) { channel.config().setAutoRead(true); } else { close(); }
- }
+  private void readNextOrClose(boolean staysOpen) {
+    if (staysOpen) {
+      channel.config().setAutoRead(true);
+    } else {
+      close();
+    }
+  }
 
   /**
    * Closes the connection. While its request is still being served, it keeps counting towards the

@@ -68,7 +68,8 @@ public record JsonApi(List<ApiOperation<?, ?>> operations) implements HttpHandle
               + (operation.hasBody() ? "a JSON body." : "the URL."));
     }
     ObjectNode fields =
-        request.body().length == 0 || operation.form() == ApiOperation.Form.LINES_IN ? JsonNodeFactory.instance.objectNode()
+        request.body().length == 0 || operation.form() == ApiOperation.Form.LINES_IN
+            ? JsonNodeFactory.instance.objectNode()
             : JsonCodec.parse(request.body());
     url.parameters()
         .forEach(

@@ -79,13 +79,25 @@ final class OpenApiGenerator {
     description.put("summary", operation.summary());
     description.put("parameters", parameters);
     if (!properties.isEmpty()) {
-      description.put("requestBody", Map.of("required", true, "content", operation.form() == ApiOperation.Form.LINES_IN ? oneOrMany(body) : asJson(body)));
+      description.put(
+          "requestBody",
+          Map.of(
+              "required",
+              true,
+              "content",
+              operation.form() == ApiOperation.Form.LINES_IN ? oneOrMany(body) : asJson(body)));
     }
     description.put(
         "responses",
         Map.of(
             "200",
-            operation.form() == ApiOperation.Form.LINES_OUT ? Map.of("description", "One JSON object on each line.", "content", Map.of(WebResponse.JSON_LINES, Map.of())) : response("It is done.", operation.output()),
+            operation.form() == ApiOperation.Form.LINES_OUT
+                ? Map.of(
+                    "description",
+                    "One JSON object on each line.",
+                    "content",
+                    Map.of(WebResponse.JSON_LINES, Map.of()))
+                : response("It is done.", operation.output()),
             "default",
             response("It has failed.", WebResponse.ErrorBody.class)));
     return description;
@@ -96,11 +108,16 @@ final class OpenApiGenerator {
   }
 
   private static Map<String, Object> oneOrMany(JsonNode schema) {
- Object oneOrArray = Map.of("anyOf", List.of(schema, Map.of("type", "array", "items", schema)));
- return new TreeMap<>(Map.of("application/json", Map.of("schema", oneOrArray), WebResponse.JSON_LINES, Map.of("schema", schema)));
- }
+    Object oneOrArray = Map.of("anyOf", List.of(schema, Map.of("type", "array", "items", schema)));
+    return new TreeMap<>(
+        Map.of(
+            "application/json",
+            Map.of("schema", oneOrArray),
+            WebResponse.JSON_LINES,
+            Map.of("schema", schema)));
+  }
 
- private static Map<String, Object> asJson(JsonNode schema) {
+  private static Map<String, Object> asJson(JsonNode schema) {
     return Map.of("application/json", Map.of("schema", schema));
   }
 }

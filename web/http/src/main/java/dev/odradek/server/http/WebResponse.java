@@ -1,18 +1,19 @@
 package dev.odradek.server.http;
 
-import io.netty.handler.codec.http.HttpUtil;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNullElse;
+
 import dev.odradek.server.json.JsonCodec;
 import dev.odradek.server.json.SchemaName;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.DefaultHttpResponse;
 import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import java.util.Map;
-import io.netty.handler.codec.http.DefaultHttpResponse;
-import io.netty.handler.codec.http.HttpResponse;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An HTTP response, independent of Netty's buffers. Every response carries security headers, so
@@ -23,8 +24,12 @@ import io.netty.handler.codec.http.HttpResponse;
  */
 @SuppressWarnings("ArrayRecordComponent") // The record is never compared or hashed.
 public record WebResponse(
-    int status, String contentType, byte[] body, Map<String, String> headers, @Nullable BodyParts rest) {
- static final String JSON_LINES = "application/x-ndjson";
+    int status,
+    String contentType,
+    byte[] body,
+    Map<String, String> headers,
+    @Nullable BodyParts rest) {
+  static final String JSON_LINES = "application/x-ndjson";
   private static final String CONTENT_SECURITY_POLICY =
       "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none';"
           + " frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types lit-html";
@@ -52,7 +57,8 @@ public record WebResponse(
 
   /** Asks for the first part at once, so that an error in it can still be the response. */
   static WebResponse jsonLines(BodyParts parts) {
-    return new WebResponse(200, JSON_LINES, requireNonNullElse(parts.next(), new byte[0]), Map.of(), parts);
+    return new WebResponse(
+        200, JSON_LINES, requireNonNullElse(parts.next(), new byte[0]), Map.of(), parts);
   }
 
   public static WebResponse json(int status, Object document) {
@@ -91,11 +97,14 @@ public record WebResponse(
 
   /** Returns the status and the headers, for a body whose length is not known. */
   HttpResponse toNettyHead() {
-    return withHeaders(new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(status)));
+    return withHeaders(
+        new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(status)));
   }
 
   private <R extends HttpResponse> R withHeaders(R response) {
-    response.headers().set("Content-Type", contentType)
+    response
+        .headers()
+        .set("Content-Type", contentType)
         .set("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         .set("X-Content-Type-Options", "nosniff")
         .set("Cross-Origin-Resource-Policy", "same-origin")

@@ -1,4 +1,5 @@
 package dev.odradek.server.console.query;
+
 import dev.odradek.log.LogView;
 import dev.odradek.log.segment.AbortedTxn;
 import dev.odradek.log.segment.BatchCursor;
@@ -37,7 +38,8 @@ public final class CommittedRecords {
         });
   }
 
-  private static boolean visitRecords(BatchView batch, long firstOffset, Predicate<RecordReader> visitor) {
+  private static boolean visitRecords(
+      BatchView batch, long firstOffset, Predicate<RecordReader> visitor) {
     try (var records = new RecordReader(batch)) {
       boolean wantsMore = true;
       while (wantsMore && records.next()) {

@@ -1,4 +1,5 @@
 package dev.odradek.server.console.query;
+
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,5 +1,15 @@
 package dev.odradek.server.console.query;
 
+import static dev.odradek.metadata.security.AclOperation.READ;
+import static dev.odradek.metadata.security.ResourceType.TOPIC;
+import static dev.odradek.protocol.ErrorCode.MESSAGE_TOO_LARGE;
+import static dev.odradek.protocol.ErrorCode.NONE;
+import static dev.odradek.protocol.ErrorCode.OFFSET_NOT_AVAILABLE;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.odradek.log.LogView;
 import dev.odradek.protocol.record.RecordReader;
 import dev.odradek.replica.Partition;
@@ -14,15 +24,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
-import static dev.odradek.metadata.security.AclOperation.READ;
-import static dev.odradek.metadata.security.ResourceType.TOPIC;
-import static dev.odradek.protocol.ErrorCode.MESSAGE_TOO_LARGE;
-import static dev.odradek.protocol.ErrorCode.NONE;
-import static dev.odradek.protocol.ErrorCode.OFFSET_NOT_AVAILABLE;
-import static dev.odradek.protocol.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-import com.fasterxml.jackson.annotation.JsonInclude;
 
 /** Turns a part of a partition into lines of a seed file. */
 public record ExportQueryHandler(ConsoleAuthorizer authorizer, LocalLeaders leaders)
@@ -69,7 +70,8 @@ public record ExportQueryHandler(ConsoleAuthorizer authorizer, LocalLeaders lead
       return partition.log().read(view -> read(view, query));
     } catch (IOException e) {
       throw new HttpApiException(
-          partition.storageError(e), partition.name() + " cannot be read. The broker's log says why.");
+          partition.storageError(e),
+          partition.name() + " cannot be read. The broker's log says why.");
     }
   }
 

@@ -35,7 +35,7 @@ public final class QueryEnvelope {
           Map.entry(LogOffsetsQuery.class, "AskLogs"),
           Map.entry(OffsetsForTimeQuery.class, "AskOffsetsAt"),
           Map.entry(RecordsQuery.class, "AskRecords"),
- Map.entry(ExportQuery.class, "Export"),
+          Map.entry(ExportQuery.class, "Export"),
           Map.entry(ProduceCommand.class, "AskToAppend"),
           Map.entry(ListGroupsQuery.class, "AskGroupIds"),
           Map.entry(DescribeGroupsQuery.class, "AskGroups"),

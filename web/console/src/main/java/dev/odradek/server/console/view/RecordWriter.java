@@ -1,5 +1,10 @@
 package dev.odradek.server.console.view;
 
+import static dev.odradek.metadata.security.AclOperation.WRITE;
+import static dev.odradek.metadata.security.ResourceType.TOPIC;
+import static dev.odradek.platform.Sanitizer.quote;
+import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
+
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.config.TopicConfig;
 import dev.odradek.platform.Clock;
@@ -28,23 +33,22 @@ import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
-import static dev.odradek.platform.Sanitizer.quote;
-import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
-import static dev.odradek.metadata.security.AclOperation.WRITE;
-import static dev.odradek.metadata.security.ResourceType.TOPIC;
 
 /**
  * Produces the records of one request, through the leaders of their partitions. It checks all of
  * them first, and then writes one batch at a time, so that a failure can say what was written.
  */
 public record RecordWriter(
-    QueryClient queries, TopicView topics, TopicConfig topicDefaults, Clock clock, HttpPrincipal principal) {
-  
+    QueryClient queries,
+    TopicView topics,
+    TopicConfig topicDefaults,
+    Clock clock,
+    HttpPrincipal principal) {
 
   @SchemaName("NewHeader")
- public record NewHeader(String name, @Nullable String value, @Nullable Encoding encoding) {}
+  public record NewHeader(String name, @Nullable String value, @Nullable Encoding encoding) {}
 
- /** Describes a record for OpenAPI. {@link RecordLineParser} is what reads one. */
+  /** Describes a record for OpenAPI. {@link RecordLineParser} is what reads one. */
   public record NewRecord(
       String topic,
       @Nullable Integer partition,
@@ -59,7 +63,10 @@ public record RecordWriter(
   /** {@code partition} and {@code offset} are there if exactly one record was written. */
   @SchemaName("Written")
   public record Written(
-      @Nullable Integer partition, @Nullable Long offset, int records, List<WrittenPartition> partitions) {}
+      @Nullable Integer partition,
+      @Nullable Long offset,
+      int records,
+      List<WrittenPartition> partitions) {}
 
   /** How many records a partition has got, and the offset of the first. */
   @SchemaName("WrittenPartition")
@@ -70,7 +77,8 @@ public record RecordWriter(
     topics.authorizer().require(principal, WRITE, TOPIC, topicName);
     SortedMap<Integer, List<BatchView>> batches = checkedBatches(topic, body);
     batches.keySet().forEach(index -> leaderOf(topic, index));
-    int total = batches.values().stream().flatMap(List::stream).mapToInt(BatchView::recordCount).sum();
+    int total =
+        batches.values().stream().flatMap(List::stream).mapToInt(BatchView::recordCount).sum();
     List<WrittenPartition> written = new ArrayList<>();
     batches.forEach((index, each) -> written.add(write(topic, index, each, written, total)));
     return total == 1
@@ -87,7 +95,9 @@ public record RecordWriter(
     SortedMap<Integer, List<BatchView>> batches = new TreeMap<>();
     var batcher =
         new RecordBatcher<Integer>(
-            nowMs, (index, batch) -> batches.computeIfAbsent(index, first -> new ArrayList<>()).add(batch));
+            nowMs,
+            (index, batch) ->
+                batches.computeIfAbsent(index, first -> new ArrayList<>()).add(batch));
     var number = new AtomicInteger(1);
     try {
       new RecordLineParser()
@@ -107,7 +117,8 @@ public record RecordWriter(
     return batches;
   }
 
-  private static void requireAcceptable(RecordLine line, Topic topic, RecordCheck check, long nowMs) {
+  private static void requireAcceptable(
+      RecordLine line, Topic topic, RecordCheck check, long nowMs) {
     if (line.topic() != null && !line.topic().equals(topic.name())) {
       throw HttpApiException.invalid(
           "It names the topic %s, and the path another. Leave the field topic out."
@@ -125,14 +136,21 @@ public record RecordWriter(
   }
 
   private WrittenPartition write(
-      Topic topic, int partition, List<BatchView> batches, List<WrittenPartition> earlier, int total) {
+      Topic topic,
+      int partition,
+      List<BatchView> batches,
+      List<WrittenPartition> earlier,
+      int total) {
     long firstOffset = -1;
     int records = 0;
     for (BatchView batch : batches) {
       String bytes = Base64.getEncoder().encodeToString(ByteBufUtil.getBytes(batch.buffer()));
       try {
         PartitionOffset stored =
-            queries.send(leaderOf(topic, partition), principal, new ProduceCommand(topic.name(), partition, bytes));
+            queries.send(
+                leaderOf(topic, partition),
+                principal,
+                new ProduceCommand(topic.name(), partition, bytes));
         firstOffset = records == 0 ? stored.offset() : firstOffset;
         records += batch.recordCount();
       } catch (HttpApiException e) {
@@ -158,7 +176,13 @@ public record RecordWriter(
 
   private static boolean comesBeforeAppend(ErrorCode error) {
     return switch (error) {
-      case NOT_ENOUGH_REPLICAS, TOPIC_AUTHORIZATION_FAILED, INVALID_TOPIC_EXCEPTION, MESSAGE_TOO_LARGE, INVALID_RECORD, INVALID_TIMESTAMP -> true;
+      case NOT_ENOUGH_REPLICAS,
+          TOPIC_AUTHORIZATION_FAILED,
+          INVALID_TOPIC_EXCEPTION,
+          MESSAGE_TOO_LARGE,
+          INVALID_RECORD,
+          INVALID_TIMESTAMP ->
+          true;
       default -> false;
     };
   }

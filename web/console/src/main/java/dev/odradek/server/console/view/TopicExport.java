@@ -1,4 +1,7 @@
 package dev.odradek.server.console.view;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.server.console.query.ExportQuery;
@@ -9,7 +12,6 @@ import dev.odradek.server.http.HttpPrincipal;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * Streams a topic as a seed file, partition by partition. Each partition ends where its last stable
@@ -27,7 +29,8 @@ public final class TopicExport implements BodyParts {
   private @Nullable Long untilOffset;
 
   /** Throws {@link HttpApiException} if a partition is offline, while a status can still say so. */
-  public TopicExport(QueryClient queries, TopicView topics, HttpPrincipal principal, Selection selection) {
+  public TopicExport(
+      QueryClient queries, TopicView topics, HttpPrincipal principal, Selection selection) {
     this.queries = queries;
     this.topics = topics;
     this.principal = principal;
@@ -49,7 +52,8 @@ public final class TopicExport implements BodyParts {
         queries.send(
             TopicView.leaderOf(current, TopicView.partitionsOf(current, partition).get(0)),
             principal,
-            new ExportQuery(topic.name(), topic.id().toString(), partition, nextOffset, untilOffset));
+            new ExportQuery(
+                topic.name(), topic.id().toString(), partition, nextOffset, untilOffset));
     nextOffset = lines.nextOffset();
     untilOffset = lines.untilOffset();
     if (nextOffset >= lines.untilOffset()) {

@@ -79,6 +79,12 @@ class QueryEnvelopeTest {
             'highWatermark':3,'endOffset':4,'sizeBytes':5}]}
             """),
         new Case<>(
+            "Export",
+            new ExportQuery("t", "id", 1, 2, 3L),
+            "{'topic':'t','topicId':'id','partition':1,'fromOffset':2,'untilOffset':3}",
+            new ExportQuery.Lines("x", 1, 2),
+            "{'text':'x','nextOffset':1,'untilOffset':2}"),
+        new Case<>(
             "AskOffsetsAt",
             new OffsetsForTimeQuery("t", List.of(1), 2),
             "{'topic':'t','partitions':[1],'timestamp':2}",
