@@ -5,11 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.odradek.compat.ChildProcess;
 import dev.odradek.integration.HttpApiClient;
 import java.io.IOException;
+import java.io.Writer;
 import java.net.URI;
 import java.nio.file.Files;
 import java.time.Duration;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,11 +56,11 @@ class SeedFlagsTest extends ProcessTestBase {
 
   @Test
   void aMillionRecordsNeedLittleHeapAndAreThereOnceAfterAKill() throws Exception {
-    Stream<String> lines =
-        IntStream.range(0, 1_000_000)
-            .mapToObj(
-                n -> "{\"topic\":\"a\",\"key\":" + n + ",\"value\":\"" + "x".repeat(100) + "\"}");
-    Files.write(dir.resolve("seed"), (Iterable<String>) lines::iterator);
+    try (Writer seed = Files.newBufferedWriter(dir.resolve("seed"))) {
+      for (int key = 0; key < 1_000_000; key++) {
+        seed.write("{\"topic\":\"a\",\"key\":" + key + ",\"value\":\"" + "x".repeat(100) + "\"}\n");
+      }
+    }
     ProcessBuilder command = command(ODRADEK + "--brokers 3 --topic a:6 --seed seed");
     command.environment().put("KAFKA_HEAP_OPTS", "-Xmx96m");
     ChildProcess killed = start(command);

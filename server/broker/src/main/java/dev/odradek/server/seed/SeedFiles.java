@@ -13,6 +13,7 @@ import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +40,11 @@ public final class SeedFiles {
       try {
         for (Path file : filesOf(seed)) {
           try (InputStream in = new FileInputStream(file.toString())) {
-            read(file.toString(), in, target);
+            var isEmpty = new AtomicBoolean(true);
+            read(file.toString(), in, target.andThen(each -> isEmpty.set(false)));
+            if (isEmpty.get()) {
+              LOG.warn("The seed {} has no records", quote(file.toString()));
+            }
           }
         }
       } catch (IOException e) {

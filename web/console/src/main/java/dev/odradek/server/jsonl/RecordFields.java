@@ -12,6 +12,7 @@ import dev.odradek.protocol.record.BatchBuilder;
 import dev.odradek.protocol.record.BatchView;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
@@ -25,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * lose repeated headers and respell the numbers in a value.
  */
 final class RecordFields {
+  private static final int MAX_NUMBER_LENGTH = 100;
+
   /** A key or a value before it is decoded, since the field with its encoding may follow it. */
   private record Content(@Nullable String text, boolean isString) {
     static final Content NULL = new Content(null, false);
@@ -190,12 +193,17 @@ final class RecordFields {
       return null;
     }
     try {
-      long number = Long.parseLong(text.strip());
+      // Data frames write whole numbers with a point. Parsing a very long number would take
+      // minutes.
+      long number =
+          text.length() > MAX_NUMBER_LENGTH
+              ? min - 1
+              : new BigDecimal(text.strip()).longValueExact();
       if (number >= min && number <= max) {
         return number;
       }
-    } catch (NumberFormatException e) {
-      // The message below fits this mistake too.
+    } catch (NumberFormatException | ArithmeticException e) {
+      // The message below fits these mistakes too.
     }
     throw new IllegalArgumentException(
         "The field %s has to be %s, not %s.".formatted(field, expected, quote(text)));

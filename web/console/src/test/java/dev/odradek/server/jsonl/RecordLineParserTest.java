@@ -91,6 +91,7 @@ class RecordLineParserTest {
         "{'value':1,'payload':2} | mean the same",
         "{'partition':-1} | whole number from 0",
         "{'partition':1.5} | not '1.5'",
+        "{'timestamp':1e999999999} | whole number",
         "{'timestamp':'2024-01-01'} | milliseconds since 1970",
         "{'topic':['a']} | plain value",
         "{'headers':'a'} | an object or a list",
@@ -107,6 +108,12 @@ class RecordLineParserTest {
     assertThatThrownBy(() -> parse(json, UTF_8))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining(cause);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1700", "'1700'", "1700.0", "1.7e3"})
+  void aWholeNumberMayBeQuotedOrHaveAPoint(String number) {
+    assertThat(parse("{'timestamp':" + number + "}", UTF_8).get(0).timestamp()).isEqualTo(1700);
   }
 
   @Test
