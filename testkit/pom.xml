@@ -170,7 +170,8 @@
           <argLine>${test.jvm.options} "-Djava.io.tmpdir=${project.build.directory}"</argLine>
           <systemPropertyVariables>
             <java.util.logging.config.file>src/test/resources/logging.properties</java.util.logging.config.file>
-
+            <!-- try-examples runs the examples on all of their seeds. -->
+            <chaos.seeds>2</chaos.seeds>
           </systemPropertyVariables>
         </configuration>
       </plugin>

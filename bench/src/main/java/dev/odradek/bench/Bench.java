@@ -48,15 +48,26 @@ public final class Bench {
   private static final Map<String, Study> STUDIES =
       new TreeMap<>(
           Map.of(
-              "big-logs", Study.ofBoth(BigLogsStudy::of),
-              "container", Study.ofBoth(ContainerStudy::of),
-              "failover", Study.ofBoth(FailoverStudy::of),
-              "groups", Study.ofBoth(LargeGroupStudy::of),
-              "growth", new Study(List.of("Ten times", "Usual"), GrowthStudy::of),
-              "metrics", new Study(List.of("With metrics", "Without"), MetricsCostStudy::of),
-              "neighbours", new Study(List.of("Beside it", "Alone"), NeighboursStudy::of),
-              "testkit", Study.ofBoth(TestkitStudy::of),
-              "tls", Study.ofBoth(TlsStudy::of)));
+              "big-logs",
+              Study.ofBoth(BigLogsStudy::of),
+              "container",
+              Study.ofBoth(ContainerStudy::of),
+              "failover",
+              Study.ofBoth(FailoverStudy::of),
+              "groups",
+              Study.ofBoth(LargeGroupStudy::of),
+              "growth",
+              new Study(List.of("Ten times", "Usual"), GrowthStudy::of),
+              "metrics",
+              new Study(List.of("With metrics", "Without"), MetricsCostStudy::of),
+              "neighbours",
+              new Study(List.of("Beside it", "Alone"), NeighboursStudy::of),
+              "reset",
+              new Study(List.of("Three brokers", "One broker"), ResetStudy::of),
+              "testkit",
+              Study.ofBoth(TestkitStudy::of),
+              "tls",
+              Study.ofBoth(TlsStudy::of)));
 
   private Bench() {}
 

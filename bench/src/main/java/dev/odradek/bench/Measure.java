@@ -44,6 +44,8 @@ enum Measure {
   FIRST_IN_JVM("First start in a JVM, up to a consumed record, ms", 0),
   CLIENTS_ALONE("The clients' part of that, against a running broker, ms", 0),
   WARM_IN_JVM("A later start and close, ms", 1),
+  FIRST_RESETS("A reset of 10 topics, the median of a JVM's first 10, ms", 1),
+  LATER_RESETS("The same, of the next 200", 1),
   DOCKER_RUN("`docker run` to a consumed record, ms", 0),
   KILL_LEADER("Longest wait after a leader's `kill -9`, ms", 0),
   KILL_CONTROLLER("The same, when it is also the controller", 0),

@@ -1,6 +1,8 @@
 package dev.odradek.testkit;
 
 import com.sun.management.UnixOperatingSystemMXBean;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.ByteBufAllocatorMetricProvider;
 import java.io.File;
 import java.lang.management.ManagementFactory;
 import java.util.List;
@@ -25,5 +27,12 @@ record LeakSnapshot(List<String> threads, List<String> directories) {
   static long openFiles() {
     return ((UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean())
         .getOpenFileDescriptorCount();
+  }
+
+  /** Returns the heap that is in use after a collection, and the direct memory of Netty. */
+  static long memoryBytes() {
+    System.gc();
+    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed()
+        + ((ByteBufAllocatorMetricProvider) ByteBufAllocator.DEFAULT).metric().usedDirectMemory();
   }
 }

@@ -2,9 +2,6 @@ package dev.odradek.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.netty.buffer.ByteBufAllocator;
-import io.netty.buffer.ByteBufAllocatorMetricProvider;
-import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -43,17 +40,11 @@ class LeakTest extends ClusterTestBase {
     return config;
   }
 
-  private static long memoryBytes() {
-    System.gc();
-    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed()
-        + ((ByteBufAllocatorMetricProvider) ByteBufAllocator.DEFAULT).metric().usedDirectMemory();
-  }
-
   private static void assertNothingIsLeftBy(Runnable work) {
     useCluster(3, any -> {});
     LeakSnapshot before = LeakSnapshot.take();
     long files = LeakSnapshot.openFiles();
-    long memoryBytes = memoryBytes();
+    long memoryBytes = LeakSnapshot.memoryBytes();
 
     work.run();
 
@@ -61,7 +52,8 @@ class LeakTest extends ClusterTestBase {
     assertThat(before.threads()).isEmpty();
     assertThat(LeakSnapshot.openFiles()).isLessThanOrEqualTo(files);
     eventually()
-        .untilAsserted(() -> assertThat(memoryBytes()).isLessThan(memoryBytes + SLACK_BYTES));
+        .untilAsserted(
+            () -> assertThat(LeakSnapshot.memoryBytes()).isLessThan(memoryBytes + SLACK_BYTES));
   }
 
   @Test

@@ -9,6 +9,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
@@ -145,6 +146,8 @@ class WithClusterTest {
               Produce: fail with NOT_ENOUGH_REPLICAS, 2 hits, ended
             Last refused requests
               Produce v13 from 'till' at broker 1 for 'orders-0': NOT_ENOUGH_REPLICAS, 2 times
+            Clock
+              the real time
             """);
   }
 
@@ -170,8 +173,58 @@ class WithClusterTest {
   @WithCluster(settings = "num.partitions")
   static class HasConfigWithoutValue extends OneTest {}
 
+  @WithCluster(perClass = true, resetBeforeEach = true)
+  @Execution(ExecutionMode.CONCURRENT)
+  static class ResetsUnderOthers extends OneTest {}
+
+  @WithCluster(perClass = true, resetBeforeEach = true, topics = "orders")
+  @Execution(ExecutionMode.SAME_THREAD)
+  static class IsResetEachTime {
+    @BeforeEach
+    void setUp(EmbeddedCluster kafka) {
+      kafka.createTopic("own", 1);
+    }
+
+    @RepeatedTest(3)
+    void often(EmbeddedCluster kafka) {
+      assertThat(kafka.records("own")).isEmpty();
+      SEEN.add(kafka);
+    }
+  }
+
+  @Test
+  void aSharedClusterIsResetBeforeTheSetUpOfEachTest() {
+    assertThat(failuresOf(IsResetEachTime.class)).isEmpty();
+    assertThat(SEEN).hasSize(3).containsOnly(SEEN.element());
+  }
+
+  @WithCluster(perClass = true, chaosSeed = 7)
+  @Execution(ExecutionMode.SAME_THREAD)
+  static class FailsUnderChaos {
+    @Test
+    void fails(EmbeddedCluster kafka) {
+      ClusterTestBase.eventually().until(() -> kafka.describe().contains("2. after"));
+      throw new AssertionError("The application has a bug");
+    }
+
+    @AfterAll
+    static void tearDown(EmbeddedCluster kafka) {
+      assertThat(kafka.describe()).contains("seed 7, stopped");
+    }
+  }
+
+  @Test
+  void aFailureUnderChaosReportsTheSeedAndTheSchedule() {
+    assertThat(failuresOf(FailsUnderChaos.class))
+        .singleElement()
+        .extracting(failure -> failure.getSuppressed()[0].getMessage())
+        .asString()
+        .contains("Chaos\n  seed 7\n  1. after 1 ms, ", "2. after");
+  }
+
   @Test
   void aMisusedAnnotationNamesTheCure() {
+    assertThat(failuresOf(ResetsUnderOthers.class).get(0)).hasMessageContaining("SAME_THREAD");
     assertThat(failuresOf(WantsItTooEarly.class).get(0)).hasMessageContaining("perClass = true");
     assertThat(failuresOf(SharesAField.class).get(0)).hasMessageContaining("as a parameter");
     assertThat(failuresOf(HasConfigWithoutValue.class).get(0)).hasMessageContaining("name=value");

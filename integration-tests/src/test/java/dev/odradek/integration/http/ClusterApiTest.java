@@ -66,8 +66,33 @@ class ClusterApiTest extends BrokerTestBase {
     web.call("DELETE /topics/orders");
 
     assertThat(web.call("GET /topics").get("total").asInt()).isZero();
+    resetAfterChaos();
     assertThat(web.untriedOperations())
         .containsExactly("GET /topics/{topic}/export"); // Its response is no JSON document.
+  }
+
+  private void resetAfterChaos() {
+    web.call("POST /topics {'topic':'scratch','partitions':1}");
+    web.call("POST /test/rules {'effect':'disconnect','api':'fetch'}");
+    assertThat(HttpApiClient.each(web.call("GET /test/rules").get("rules"), "/isActive"))
+        .containsExactly("false", "true");
+    assertThat(HttpApiClient.each(web.call("DELETE /test/rules").get("rules"), "/isActive"))
+        .containsExactly("false", "false");
+    assertThat(web.call("GET /test/rules").get("rules")).isEmpty();
+
+    assertThat(web.call("POST /test/chaos {'seed':7}").get("isRunning").asBoolean()).isTrue();
+    eventually().until(() -> !web.call("GET /test/chaos").get("steps").isEmpty());
+    JsonNode stopped = web.call("DELETE /test/chaos");
+    assertThat(stopped.get("seed").asInt()).isEqualTo(7);
+    assertThat(stopped.get("isRunning").asBoolean()).isFalse();
+    assertThat(web.call("POST /test/chaos").get("seed").isNumber()).isTrue();
+
+    web.call("POST /test/rules {'effect':'disconnect','api':'fetch'}");
+    web.call("POST /test/reset");
+    assertThat(web.call("GET /topics").get("total").asInt()).isZero();
+    assertThat(web.call("GET /groups").get("groups")).isEmpty();
+    assertThat(web.call("GET /test/rules").get("rules")).isEmpty();
+    assertThat(web.call("GET /test/chaos").get("isRunning").asBoolean()).isFalse();
   }
 
   private void makeAndFillATopic() {
