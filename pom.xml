@@ -362,7 +362,7 @@
             <java>
               <includes>
                 <include>src/*/java/**/*.java</include>
-                <include>examples/src/**/*.java</include>
+                <include>examples/**/src/**/*.java</include>
               </includes>
               <googleJavaFormat>
                 <version>${formatter.version}</version>

@@ -13,9 +13,12 @@ import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
 
 @WithCluster(topics = "orders")
 public final class Main {
+  private EmbeddedCluster field;
+
   @Test
   void theTopicIsThere(EmbeddedCluster kafka) {
     assertEquals(List.of(), kafka.records("orders"));
+    assertEquals(kafka, field);
   }
 
   public static void main(String[] arguments) {

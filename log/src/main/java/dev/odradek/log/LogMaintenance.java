@@ -147,6 +147,11 @@ public final class LogMaintenance {
     lock.unlock();
   }
 
+  /** Returns true if no task is running. If the log is closed, none can start. */
+  public boolean isIdle() {
+    return !lock.isLocked();
+  }
+
   /**
    * Changes the log marks, and makes the change durable before it is visible. The caller does not
    * need the maintenance lock.

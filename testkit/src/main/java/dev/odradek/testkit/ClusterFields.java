@@ -23,7 +23,9 @@ final class ClusterFields {
 
   static void set(Field field, @Nullable Object instance, EmbeddedCluster cluster) {
     try {
-      field.setAccessible(true);
+      // On the module path a test's package is open only to JUnit, whose read makes the field
+      // accessible.
+      ReflectionSupport.tryToReadFieldValue(field, instance);
       field.set(instance, cluster);
     } catch (IllegalAccessException e) {
       throw new IllegalStateException("Cannot set " + field, e);

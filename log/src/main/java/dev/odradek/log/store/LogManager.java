@@ -42,6 +42,8 @@ public final class LogManager {
   private final Map<TopicIdPartition, PartitionDir> unopened;
   private final Map<TopicPartition, CompletableFuture<?>> deletions = new ConcurrentHashMap<>();
 
+  private long deletedCount;
+
   /** Opens every log, and recovers those that need it. The first directory has to work. */
   public LogManager(LogResources resources, List<LogDir> dirs) throws IOException {
     this.resources = resources;
@@ -167,10 +169,32 @@ public final class LogManager {
     PartitionDir partitionDir = closeAndRemove(name);
     if (partitionDir != null) {
       partitionDir.markForDeletion();
+      PartitionDir moved =
+          log == null || log.maintenance().isIdle() ? moveOutOfTheWay(name, partitionDir) : null;
+      if (moved != null) {
+        resources.background().execute(() -> deleteFiles(null, moved));
+        return;
+      }
       var deletion =
           CompletableFuture.runAsync(() -> deleteFiles(log, partitionDir), resources.background());
       deletions.put(name.partition(), deletion);
       deletion.thenRun(() -> deletions.remove(name.partition(), deletion));
+    }
+  }
+
+  /**
+   * Renames a directory that is marked for deletion, so that a new topic of the same name need not
+   * wait until its files are gone. Returns null if it cannot, as when the name would be too long.
+   */
+  private @Nullable PartitionDir moveOutOfTheWay(TopicIdPartition name, PartitionDir partitionDir) {
+    // The leading zero keeps the name apart from those that LogDir gives to topics which differ in
+    // case.
+    Path target = partitionDir.path().resolveSibling(name.partition() + "~0" + ++deletedCount);
+    try {
+      resources.disk().rename(partitionDir.path(), target);
+      return new PartitionDir(resources.disk(), target);
+    } catch (IOException e) {
+      return null;
     }
   }
 

@@ -13,10 +13,14 @@ import dev.odradek.metadata.layout.TopicZNodes;
 import dev.odradek.metadata.layout.ZNodePaths;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.store.MetadataStoreException;
+import dev.odradek.metadata.store.WriteBatcher;
+import dev.odradek.metadata.store.ZNodeOp;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,22 +45,62 @@ public record TopicAdmin(Cluster cluster, TopicCreationConfig creationConfig, Mu
         specs,
         timeoutMs,
         planner -> planner.checkTotalOfNewTopics(specs),
-        (store, planner, spec) -> {
-          Topic topic = planner.planTopic(spec);
-          if (!validateOnly) {
-            if (!store.write(TopicZNodes.create(store, topic))) {
-              throw new ApiException(
-                  TOPIC_ALREADY_EXISTS, "Topic '" + topic.name() + "' already exists.");
-            }
-            warnOfIneffectiveConfigs(
-                "Topic " + topic.name(),
-                creationConfig
-                    .currentDefaults()
-                    .overriddenBy(topic.configs())
-                    .overridesWithoutEffect());
-          }
-          return topic;
-        });
+        (store, planner, spec) -> planner.planTopic(spec),
+        (store, planned) -> validateOnly ? planned : store(store, planned));
+  }
+
+  /**
+   * Stores the planned topics. It tries a single write first, because each write costs an fsync,
+   * and a new snapshot on every broker.
+   */
+  private List<TopicResult> store(MetadataStore store, List<TopicResult> planned) {
+    List<Topic> topics = planned.stream().map(TopicResult::topic).filter(Objects::nonNull).toList();
+    boolean areAllStored;
+    try {
+      List<ZNodeOp> writes =
+          topics.size() < 2
+              ? List.of()
+              : topics.stream()
+                  .flatMap(topic -> TopicZNodes.create(store, topic).stream())
+                  .toList();
+      areAllStored =
+          !writes.isEmpty()
+              && ZNodeOp.sizeBytes(writes) <= WriteBatcher.MAX_BYTES
+              && store.write(writes);
+    } catch (MetadataStoreException e) {
+      return planned.stream()
+          .map(result -> result.topic() == null ? result : TopicResult.rejected(ApiException.of(e)))
+          .toList();
+    }
+    List<TopicResult> results = new ArrayList<>();
+    for (TopicResult result : planned) {
+      Topic topic = result.topic();
+      results.add(topic == null || areAllStored ? result : store(store, topic));
+    }
+    for (TopicResult result : results) {
+      Topic topic = result.topic();
+      if (topic != null) {
+        warnOfIneffectiveConfigs(
+            "Topic " + topic.name(),
+            creationConfig
+                .currentDefaults()
+                .overriddenBy(topic.configs())
+                .overridesWithoutEffect());
+      }
+    }
+    return results;
+  }
+
+  private static TopicResult store(MetadataStore store, Topic topic) {
+    try {
+      return store.write(TopicZNodes.create(store, topic))
+          ? TopicResult.succeeded(topic)
+          : TopicResult.rejected(
+              new ApiException(
+                  TOPIC_ALREADY_EXISTS, "Topic '" + topic.name() + "' already exists."));
+    } catch (MetadataStoreException e) {
+      return TopicResult.rejected(ApiException.of(e));
+    }
   }
 
   /** Adds partitions. Completes once they have leaders, or at the timeout. */
@@ -83,7 +127,8 @@ public record TopicAdmin(Cluster cluster, TopicCreationConfig creationConfig, Mu
               return expanded;
             }
           }
-        });
+        },
+        (store, results) -> results);
   }
 
   /** A check of a whole request, which fails all of its topics. */
@@ -96,7 +141,11 @@ public record TopicAdmin(Cluster cluster, TopicCreationConfig creationConfig, Mu
   }
 
   private <T> CompletableFuture<List<TopicResult>> applyToAll(
-      List<T> items, long timeoutMs, RequestCheck check, TopicChange<T> change) {
+      List<T> items,
+      long timeoutMs,
+      RequestCheck check,
+      TopicChange<T> change,
+      BiFunction<MetadataStore, List<TopicResult>, List<TopicResult>> finish) {
     return cluster
         .change(
             (store, snapshot) -> {
@@ -118,7 +167,7 @@ public record TopicAdmin(Cluster cluster, TopicCreationConfig creationConfig, Mu
                   results.add(TopicResult.rejected(ApiException.of(e)));
                 }
               }
-              return results;
+              return finish.apply(store, results);
             })
         .thenCompose(
             results ->

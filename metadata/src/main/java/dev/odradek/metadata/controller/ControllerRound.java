@@ -187,8 +187,24 @@ final class ControllerRound {
                 write(List.of(TopicZNodes.assignTopicId(store, name)));
               }
             });
-    cluster.deletions().keySet().forEach(this::delete);
+    if (!removeAllAtOnce()) {
+      cluster.deletions().keySet().forEach(this::delete);
+    }
     return isWritten;
+  }
+
+  /**
+   * Removes several deleted topics in as few writes as possible, because every broker reads a new
+   * snapshot after each. Returns false if they need to be taken one by one.
+   */
+  private boolean removeAllAtOnce() {
+    Set<String> names = cluster.deletions().keySet();
+    return names.size() > 1
+        && names.stream().allMatch(cluster::isDeleting)
+        && write(
+            names.stream()
+                .flatMap(name -> whileMarked(name, TopicZNodes.remove(store, name, activeBrokers)))
+                .toList());
   }
 
   private void delete(String name) {
@@ -211,11 +227,13 @@ final class ControllerRound {
    * applied late, and the name may belong to a new topic by now.
    */
   private boolean writeWhileMarked(String name, List<List<ZNodeOp>> groups) {
+    return write(whileMarked(name, groups).toList());
+  }
+
+  private static Stream<List<ZNodeOp>> whileMarked(String name, List<List<ZNodeOp>> groups) {
     var isMarked = new ZNodeOp.Check(ZNodePaths.deletion(name), ZNodeOp.ANY_VERSION);
-    return write(
-        groups.stream()
-            .map(group -> Stream.concat(Stream.of(isMarked), group.stream()).toList())
-            .toList());
+    return groups.stream()
+        .map(group -> Stream.concat(Stream.of(isMarked), group.stream()).toList());
   }
 
   private boolean write(List<List<ZNodeOp>> groups) {

@@ -11,7 +11,7 @@ import java.util.Set;
  */
 public final class WriteBatcher {
   /** Half the size at which ZooKeeper drops the connection. */
-  static final int MAX_BYTES = 512 << 10;
+  public static final int MAX_BYTES = 512 << 10;
 
   private final MetadataStore store;
   private final ZNodeOp.Check condition;

@@ -8,7 +8,8 @@ import java.nio.channels.WritableByteChannel;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.NavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -17,7 +18,8 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 public final class FaultInjectingDisk extends LocalDisk {
   private final boolean isDurable;
-  private final Map<Path, AtomicLong> flushedBytesBySegment = new ConcurrentHashMap<>();
+  private final NavigableMap<Path, AtomicLong> flushedBytesBySegment =
+      new ConcurrentSkipListMap<>();
   private volatile boolean isFull;
 
   /** Creates a disk. If it is not durable, a flush is only recorded and no fsync is made. */
@@ -67,12 +69,20 @@ public final class FaultInjectingDisk extends LocalDisk {
   public void rename(Path from, Path to) throws IOException {
     super.rename(from, to);
     flushedBytesBySegment.remove(to);
-    for (Path moved : List.copyOf(flushedBytesBySegment.keySet())) {
-      AtomicLong flushedBytes = moved.startsWith(from) ? flushedBytesBySegment.remove(moved) : null;
+    for (Path moved :
+        flushedBytesBySegment.containsKey(from) ? List.of(from) : segmentsBelow(from)) {
+      AtomicLong flushedBytes = flushedBytesBySegment.remove(moved);
       if (flushedBytes != null) {
         flushedBytesBySegment.put(to.resolve(from.relativize(moved)), flushedBytes);
       }
     }
+  }
+
+  /** The paths below a directory sort right after its own name and a separator. */
+  private List<Path> segmentsBelow(Path directory) {
+    return flushedBytesBySegment.tailMap(directory.resolve("!")).keySet().stream()
+        .takeWhile(path -> path.startsWith(directory))
+        .toList();
   }
 
   @Override
