@@ -2,6 +2,8 @@ package dev.odradek.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -36,6 +38,7 @@ import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -134,6 +137,26 @@ class ResetTest extends ClusterTestBase {
 
   private static List<AlterConfigOp> set(String name, String value) {
     return List.of(new AlterConfigOp(new ConfigEntry(name, value), AlterConfigOp.OpType.SET));
+  }
+
+  @Test
+  void aSeedWithAnOldTimestampOutlivesTheDefaultRetentionButNotAChosenOne(@TempDir Path dir)
+      throws Exception {
+    Path seeds =
+        Files.write(
+            dir.resolve("old.jsonl"),
+            Stream.of("orders", "brief")
+                .map(
+                    "{\"topic\": \"%s\", \"value\": \"tea\", \"timestamp\": 1700000000000}"
+                        ::formatted)
+                .toList());
+    start(cluster(1).topic("brief:1:retention.ms=60000").seed(seeds));
+    kafka.reset();
+
+    kafka.advanceClock(Duration.ofSeconds(1));
+
+    assertThat(storedValues()).containsExactly("tea");
+    assertThat(kafka.records("brief")).isEmpty();
   }
 
   @Test

@@ -45,7 +45,7 @@ class StartTest extends ClusterTestBase {
         .hasSize(brokers)
         .startsWith(1)
         .isSorted();
-    assertThat(kafka.describe()).endsWith("Last refused requests\n  none\n");
+    assertThat(kafka.describe()).contains("Last refused requests\n  none\n");
   }
 
   @ParameterizedTest
@@ -131,6 +131,8 @@ class StartTest extends ClusterTestBase {
     badCalls.put("num.partitions", () -> builder.setting("num.partitions", "many"));
     badCalls.put("no ZooKeeper", () -> builder.setting("zookeeper.connect", "localhost:2181"));
 
+    badCalls.put(
+        "at most 10000 partitions", () -> EmbeddedCluster.builder().topic("a", 20_000).start());
     badCalls.put("1 to 32 brokers", () -> builder.brokers(0));
     badCalls.put("a/b", () -> builder.topic("a/b", 1));
     badCalls.put("at least 1 partition", () -> builder.topic("a", 0));

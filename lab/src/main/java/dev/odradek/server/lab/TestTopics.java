@@ -3,6 +3,7 @@ package dev.odradek.server.lab;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.odradek.metadata.admin.ApiException;
 import dev.odradek.metadata.admin.TopicResult;
 import dev.odradek.metadata.admin.TopicSpec;
 import dev.odradek.metadata.cluster.Topic;
@@ -85,6 +86,15 @@ public final class TestTopics {
 
   private boolean isMissing(String name) {
     return brokers.snapshot().topic(name) == null;
+  }
+
+  /** Returns true if a start has failed because of what the caller declared. */
+  public static boolean isCausedByArgument(Throwable failure) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        .anyMatch(
+            each ->
+                each instanceof ApiException rejection
+                    && INVALID_ARGUMENT_ERRORS.contains(rejection.error()));
   }
 
   private static void requireCreated(List<TopicResult> results) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.odradek.server.lab.TestCluster;
 import dev.odradek.server.lab.TestClusterConfig;
+import dev.odradek.server.lab.TestTopics;
 import dev.odradek.testkit.EmbeddedCluster;
 import java.nio.file.Path;
 import java.util.Map;
@@ -78,6 +79,10 @@ public final class EmbeddedClusterBuilder implements EmbeddedCluster.Builder {
 
   @Override
   public EmbeddedCluster start() {
-    return new EmbeddedClusterImpl(TestCluster.start(config));
+    try {
+      return new EmbeddedClusterImpl(TestCluster.start(config));
+    } catch (IllegalStateException e) {
+      throw TestTopics.isCausedByArgument(e) ? new IllegalArgumentException(e.getMessage(), e) : e;
+    }
   }
 }

@@ -7,7 +7,6 @@ import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.wire.Message;
 import dev.odradek.server.request.RequestContext;
 import dev.odradek.server.request.Route;
-import java.util.EnumSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -18,7 +17,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class ClientGate {
   /** These wait for as long as a client likes, and what they return after a reset does no harm. */
   private static final Set<ApiKey> LONG_WAITS =
-      EnumSet.of(ApiKey.FETCH, ApiKey.JOIN_GROUP, ApiKey.SYNC_GROUP);
+      Set.of(ApiKey.FETCH, ApiKey.JOIN_GROUP, ApiKey.SYNC_GROUP);
 
   private final AtomicInteger inFlight = new AtomicInteger();
   private volatile CompletableFuture<Void> opened = completedFuture(null);

@@ -57,7 +57,9 @@ public final class Seeding implements AutoCloseable {
    * committed. It may be called again after topics have been deleted.
    */
   public void applyTo(LocalBrokers brokers, Clock clock) {
-    var creation = new TopicCreation(brokers, declared, spool == null ? Map.of() : spool.topics());
+    var creation =
+        new TopicCreation(
+            brokers, declared, spool == null ? Map.of() : spool.topics(), clock.wallMs());
     Map<String, Topic> planned = creation.plan();
     if (spool == null) {
       creation.create();

@@ -1,13 +1,16 @@
 package dev.odradek.server.seed;
 
+import static dev.odradek.metadata.config.TopicConfigKeys.RETENTION_MS;
 import static dev.odradek.platform.Sanitizer.quote;
 import static dev.odradek.protocol.ErrorCode.TOPIC_ALREADY_EXISTS;
 
+import dev.odradek.metadata.admin.ApiException;
 import dev.odradek.metadata.admin.TopicResult;
 import dev.odradek.metadata.admin.TopicSpec;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.platform.StartupException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,6 +23,7 @@ import org.slf4j.LoggerFactory;
 final class TopicCreation {
   private static final Logger LOG = LoggerFactory.getLogger(TopicCreation.class);
   private static final long TIMEOUT_MS = 30_000;
+  private static final long DEFAULT_RETENTION_MS = Duration.ofDays(7).toMillis();
 
   /** The start fails without a required topic, so its brokers get longer to join. */
   private static final long REQUIRED_BROKERS_TIMEOUT_MS = 120_000;
@@ -33,14 +37,22 @@ final class TopicCreation {
    * @param seeded the topics that have seeds
    */
   TopicCreation(
-      LocalBrokers brokers, List<DeclaredTopic> declared, Map<String, SeedSpool.Summary> seeded) {
+      LocalBrokers brokers,
+      List<DeclaredTopic> declared,
+      Map<String, SeedSpool.Summary> seeded,
+      long nowMs) {
     this.brokers = brokers;
     declared.forEach(topic -> missing.putIfAbsent(topic.spec().name(), topic));
     seeded.forEach(
         (name, summary) -> {
           DeclaredTopic topic = missing.get(name);
           TopicSpec spec = topic == null ? TopicSpec.withDefaults(name) : topic.spec();
-          missing.put(name, new DeclaredTopic(withRoomFor(summary.highestPartition, spec), null));
+          missing.put(
+              name,
+              new DeclaredTopic(
+                  keeping(
+                      nowMs - summary.oldestTimestamp, withRoomFor(summary.highestPartition, spec)),
+                  null));
         });
     ClusterSnapshot snapshot =
         brokers
@@ -56,6 +68,21 @@ final class TopicCreation {
         ? new TopicSpec(
             spec.name(), partition + 1, spec.replicationFactor(), Map.of(), spec.configs())
         : spec;
+  }
+
+  /**
+   * Turns retention off for a topic whose seeds it would soon delete, unless the user has chosen
+   * one.
+   */
+  private TopicSpec keeping(long oldestAgeMs, TopicSpec spec) {
+    long retentionMs = brokers.admin().creationConfig().currentDefaults().get(RETENTION_MS);
+    if (retentionMs != DEFAULT_RETENTION_MS || oldestAgeMs <= retentionMs) {
+      return spec;
+    }
+    Map<String, String> configs = new HashMap<>(spec.configs());
+    configs.putIfAbsent(RETENTION_MS.name(), "-1");
+    return new TopicSpec(
+        spec.name(), spec.partitions(), spec.replicationFactor(), Map.of(), configs);
   }
 
   /** Returns the missing topics as they would be created, by name. It writes nothing. */
@@ -115,7 +142,8 @@ final class TopicCreation {
         LOG.warn("Cannot create the topic {} of {}. {}", quote(name), variable, result.message());
       } else {
         throw new StartupException(
-            "Cannot create the topic %s. %s".formatted(quote(name), result.message()));
+            "Cannot create the topic %s. %s".formatted(quote(name), result.message()),
+            new ApiException(result.error(), String.valueOf(result.message())));
       }
     }
     return created;
