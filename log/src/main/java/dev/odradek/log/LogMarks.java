@@ -19,11 +19,12 @@ import java.nio.ByteBuffer;
 public record LogMarks(
     long logStartOffset, long gapsUntilOffset, long firstDirtyOffset, long nextDeleteHorizonMs) {
   public static final long NEVER = Long.MAX_VALUE;
+  static final LogMarks NONE = new LogMarks(0, 0, 0, NEVER);
   private static final short VERSION = 1;
 
   static LogMarks read(PartitionDir dir) throws IOException {
     if (!dir.disk().exists(dir.marksFile())) {
-      return new LogMarks(0, 0, 0, NEVER);
+      return NONE;
     }
     LogMarks marks =
         ChecksummedFile.read(

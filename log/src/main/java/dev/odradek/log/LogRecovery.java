@@ -47,6 +47,15 @@ record LogRecovery(LogResources resources, PartitionDir dir) {
   /** State that reflects the batches below {@code offset}. The rest have to be replayed into it. */
   private record Restored<T>(T state, long offset) {}
 
+  /** Returns the state of a directory that has just been created, without looking at it. */
+  Recovered empty() {
+    return new Recovered(
+        new LogView(0, 0, 0, List.of()),
+        LogMarks.NONE,
+        new LeaderEpochCache(),
+        new ProducerStateManager().chargeTo(resources.producerBudget()));
+  }
+
   Recovered recover() throws IOException {
     LogMarks marks = LogMarks.read(dir);
     dir.stagingDir().recover();
@@ -91,7 +100,7 @@ record LogRecovery(LogResources resources, PartitionDir dir) {
     }
   }
 
-  private static void replay(
+  private void replay(
       LogView view, Restored<LeaderEpochCache> epochs, Restored<ProducerStateManager> producers)
       throws IOException {
     view.scan(
@@ -104,7 +113,13 @@ record LogRecovery(LogResources resources, PartitionDir dir) {
             if (abortedTxn != null) {
               view.segmentsFrom(abortedTxn.markerOffset()).get(0).recoverAbortedTxn(abortedTxn);
             }
-            producers.state().update(batch, batch.maxTimestamp());
+            producers
+                .state()
+                .update(
+                    batch,
+                    resources
+                        .recordTimes()
+                        .brokerTimeMs(dir, batch.baseOffset(), batch.maxTimestamp()));
             // Completed transactions are dropped, as they are in a snapshot, so that the replay
             // does not collect them all.
             producers.state().advanceFirstUnstableOffset(batch.baseOffset());

@@ -12,6 +12,7 @@ import dev.odradek.log.state.ProducerSnapshot;
 import dev.odradek.log.state.ProducerStateEntry;
 import dev.odradek.log.state.ProducerStateManager;
 import dev.odradek.protocol.ErrorCode;
+import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.record.BatchView;
 import dev.odradek.protocol.record.TxnMarker;
 import dev.odradek.protocol.record.VerificationGuard;
@@ -62,9 +63,19 @@ public final class PartitionLog {
 
   /** Opens the log in an existing directory, recovering it if need be. */
   public PartitionLog(LogResources resources, PartitionDir dir) throws IOException {
+    this(resources, dir, new LogRecovery(resources, dir).recover());
+  }
+
+  /** Creates the directory, and an empty log in it. */
+  public static PartitionLog create(LogResources resources, PartitionDir dir, Uuid topicId)
+      throws IOException {
+    dir.create(topicId);
+    return new PartitionLog(resources, dir, new LogRecovery(resources, dir).empty());
+  }
+
+  private PartitionLog(LogResources resources, PartitionDir dir, LogRecovery.Recovered recovered) {
     this.resources = resources;
     this.dir = dir;
-    LogRecovery.Recovered recovered = new LogRecovery(resources, dir).recover();
     epochs = recovered.epochs();
     producers = recovered.producers();
     view = withFirstUnstableOffset(recovered.view());

@@ -24,6 +24,13 @@ import org.slf4j.LoggerFactory;
  */
 final class LogLoader {
   private static final Logger LOG = LoggerFactory.getLogger(LogLoader.class);
+
+  /**
+   * A number follows it. The leading zero keeps it apart from the names of topics that differ in
+   * case.
+   */
+  static final String DELETED_INFIX = "~0";
+
   private static final Pattern PARTITION_DIR_NAME =
       Pattern.compile("([\\w.-]+)-(0|[1-9]\\d{0,8})(~\\d+)?");
   private static final long PROGRESS_INTERVAL_MS = 5000;
@@ -76,7 +83,8 @@ final class LogLoader {
 
   private void load(TopicPartition partition, PartitionDir partitionDir) throws IOException {
     Uuid topicId = partitionDir.topicId();
-    if (partitionDir.isMarkedForDeletion()) {
+    if (partitionDir.isMarkedForDeletion()
+        || String.valueOf(partitionDir.path().getFileName()).contains(DELETED_INFIX)) {
       partitionDir.deleteFiles();
     } else if (topicId != null) {
       open(new TopicIdPartition(partition, topicId), partitionDir);

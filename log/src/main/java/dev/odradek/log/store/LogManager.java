@@ -153,11 +153,10 @@ public final class LogManager {
       if (dir.isOffline()) {
         throw new IOException("every log directory has failed");
       }
-      partitionDir = dir.newPartitionDir(name.partition());
-      partitionDir.create(name.topicId());
-      unopened.put(name, partitionDir);
+      log = PartitionLog.create(resources, dir.newPartitionDir(name.partition()), name.topicId());
+    } else {
+      log = new PartitionLog(resources, partitionDir);
     }
-    log = new PartitionLog(resources, partitionDir);
     unopened.remove(name);
     logs.put(name, log);
     return log;
@@ -168,13 +167,14 @@ public final class LogManager {
     PartitionLog log = logs.get(name);
     PartitionDir partitionDir = closeAndRemove(name);
     if (partitionDir != null) {
-      partitionDir.markForDeletion();
+
       PartitionDir moved =
           log == null || log.maintenance().isIdle() ? moveOutOfTheWay(name, partitionDir) : null;
       if (moved != null) {
         resources.background().execute(() -> deleteFiles(null, moved));
         return;
       }
+      partitionDir.markForDeletion();
       var deletion =
           CompletableFuture.runAsync(() -> deleteFiles(log, partitionDir), resources.background());
       deletions.put(name.partition(), deletion);
@@ -183,13 +183,14 @@ public final class LogManager {
   }
 
   /**
-   * Renames a directory that is marked for deletion, so that a new topic of the same name need not
-   * wait until its files are gone. Returns null if it cannot, as when the name would be too long.
+   * Gives a directory the name of a deleted one, so that a new topic of the same name need not wait
+   * until its files are gone. Returns null if it cannot, as when the name would be too long.
    */
   private @Nullable PartitionDir moveOutOfTheWay(TopicIdPartition name, PartitionDir partitionDir) {
-    // The leading zero keeps the name apart from those that LogDir gives to topics which differ in
-    // case.
-    Path target = partitionDir.path().resolveSibling(name.partition() + "~0" + ++deletedCount);
+    Path target =
+        partitionDir
+            .path()
+            .resolveSibling(name.partition() + LogLoader.DELETED_INFIX + ++deletedCount);
     try {
       resources.disk().rename(partitionDir.path(), target);
       return new PartitionDir(resources.disk(), target);
