@@ -24,13 +24,15 @@ import org.springframework.kafka.test.context.EmbeddedKafka;
 import org.springframework.kafka.test.utils.KafkaTestUtils;
 
 @EmbeddedKafka(
-    value = 2,
+    value = 2, // Only in 3.x. Spring's own cluster of two can fail to shut down in 4.x.
     partitions = 1,
     topics = {"orders", "payments"},
     adminTimeout = 60,
     bootstrapServersProperty = "my.brokers",
     brokerProperties = "offsets.topic.num.partitions=1")
 class NoContextTest {
+  private static final int COUNT = NoContextTest.class.getAnnotation(EmbeddedKafka.class).value();
+
   private static EmbeddedKafkaBroker broker;
 
   @BeforeAll
@@ -49,8 +51,8 @@ class NoContextTest {
   void idsStartAtZeroAndTopicsAreOnEveryBroker() {
     var brokers = new Brokers(broker.getBrokersAsString());
 
-    assertThat(brokers.ids()).containsExactly(0, 1);
-    assertThat(brokers.replicas("payments")).containsExactly(2);
+    assertThat(brokers.ids()).isEqualTo(List.of(0, 1).subList(0, COUNT));
+    assertThat(brokers.replicas("payments")).containsExactly(COUNT);
     assertThat(brokers.config("default.replication.factor"))
         .isEqualTo(broker.getClass().getName().contains("ZKBroker") ? "2" : "1");
   }
