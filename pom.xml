@@ -363,6 +363,7 @@
               <includes>
                 <include>src/*/java/**/*.java</include>
                 <include>examples/**/src/**/*.java</include>
+                <include>comparison/src/**/*.java</include>
               </includes>
               <googleJavaFormat>
                 <version>${formatter.version}</version>
