@@ -78,6 +78,7 @@ class SeedTest {
       quoteCharacter = '`',
       value = {
         "a:2 | {'topic':'a','partition':2} | no partition 2",
+        "a | {'topic':'a','partition':50000} | at most 10000 partitions",
         "a:max.message.bytes=70 | {'topic':'a','value':'twelve bytes'} | max.message.bytes is 70",
         "a:cleanup.policy=compact | {'topic':'a'} | needs a key",
         "a | {'topic':'a','timestamp':99999999999999} | message.timestamp.after.max.ms",
@@ -110,7 +111,10 @@ class SeedTest {
   void aRestartWritesNoSeedAgainAlsoOnceRetentionHasRemovedThem() throws IOException {
     Path seed = file("a", "{'topic':'old','value':1,'timestamp':1}", "{'topic':'new','value':2}");
     EmbeddedCluster.Builder builder =
-        EmbeddedCluster.builder().dataFolder(dir.resolve("data")).seed(seed);
+        EmbeddedCluster.builder()
+            .dataFolder(dir.resolve("data"))
+            .topic("old:retention.ms=3600000")
+            .seed(seed);
     try (EmbeddedCluster kafka = builder.start()) {
       assertThat(values(kafka, "old")).containsExactly("0:1");
       kafka.advanceClock(Duration.ofSeconds(1));

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.Writer;
 import java.net.URI;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -52,6 +53,21 @@ class SeedFlagsTest extends ProcessTestBase {
         .contains("Line 2 of the seed 'seed'", "'vaule'")
         .doesNotContain("\tat ");
     assertThat(dir.resolve("odradek-data")).doesNotExist();
+  }
+
+  @Test
+  void aStartWithoutTopicsOrSeedsLoadsNothingButTheEmptyRequestForThem() throws IOException {
+    Path loaded = dir.resolve("classes.txt");
+    ProcessBuilder command = command(ODRADEK.strip());
+    command
+        .environment()
+        .put("KAFKA_OPTS", "-XX:TieredStopAtLevel=1 -Xlog:class+load:file=" + loaded + ":none");
+    webOf(serve(command));
+
+    assertThat(Files.readAllLines(loaded))
+        .map(line -> line.split(" ", 2)[0])
+        .filteredOn(name -> name.matches("dev.odradek.server.(seed|jsonl|container)\\..*"))
+        .containsExactly("dev.odradek.server.seed.StartupData");
   }
 
   @Test

@@ -2,7 +2,6 @@ package dev.odradek.server.seed;
 
 import static dev.odradek.platform.Sanitizer.quote;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.odradek.metadata.admin.ApiException;
 import dev.odradek.metadata.cluster.Topic;
@@ -40,6 +39,8 @@ final class SeedSpool implements AutoCloseable {
   static final class Summary {
     final CRC32C checksum = new CRC32C();
     int highestPartition = -1;
+    String highestPartitionFile = "";
+    long highestPartitionLine;
     long oldestTimestamp = Long.MAX_VALUE;
   }
 
@@ -70,8 +71,12 @@ final class SeedSpool implements AutoCloseable {
     Summary summary = topics.computeIfAbsent(seed.topic(), name -> firstOfTopic(seed));
     int recordAt = codec.write(seed, lastChunk);
     summary.checksum.update(lastChunk.nioBuffer(recordAt, lastChunk.writerIndex() - recordAt));
-    summary.highestPartition =
-        Math.max(summary.highestPartition, requireNonNullElse(seed.line().partition(), -1));
+    Integer partition = seed.line().partition();
+    if (partition != null && partition > summary.highestPartition) {
+      summary.highestPartition = partition;
+      summary.highestPartitionFile = seed.file();
+      summary.highestPartitionLine = seed.lineNumber();
+    }
     Long timestamp = seed.line().timestamp();
     if (timestamp != null && timestamp != BatchView.NO_TIMESTAMP) {
       summary.oldestTimestamp = Math.min(summary.oldestTimestamp, timestamp);

@@ -31,6 +31,9 @@ final class TopicCreation {
   private final LocalBrokers brokers;
   private final Map<String, DeclaredTopic> missing = new LinkedHashMap<>();
 
+  /** The topics whose partition count a seed's line has raised. */
+  private final Map<String, SeedSpool.Summary> enlarged = new HashMap<>();
+
   /**
    * Takes the declared topics, and those that only seeds name.
    *
@@ -47,12 +50,12 @@ final class TopicCreation {
         (name, summary) -> {
           DeclaredTopic topic = missing.get(name);
           TopicSpec spec = topic == null ? TopicSpec.withDefaults(name) : topic.spec();
+          TopicSpec withRoom = withRoomFor(summary.highestPartition, spec);
+          if (withRoom.partitions() != spec.partitions()) {
+            enlarged.put(name, summary);
+          }
           missing.put(
-              name,
-              new DeclaredTopic(
-                  keeping(
-                      nowMs - summary.oldestTimestamp, withRoomFor(summary.highestPartition, spec)),
-                  null));
+              name, new DeclaredTopic(keeping(nowMs - summary.oldestTimestamp, withRoom), null));
         });
     ClusterSnapshot snapshot =
         brokers
@@ -142,10 +145,22 @@ final class TopicCreation {
         LOG.warn("Cannot create the topic {} of {}. {}", quote(name), variable, result.message());
       } else {
         throw new StartupException(
-            "Cannot create the topic %s. %s".formatted(quote(name), result.message()),
+            "Cannot create the topic %s. %s%s"
+                .formatted(quote(name), result.message(), originOfPartitions(name)),
             new ApiException(result.error(), String.valueOf(result.message())));
       }
     }
     return created;
+  }
+
+  private String originOfPartitions(String topic) {
+    SeedSpool.Summary summary = enlarged.get(topic);
+    return summary == null
+        ? ""
+        : " Line %d of the seed %s names its partition %d."
+            .formatted(
+                summary.highestPartitionLine,
+                quote(summary.highestPartitionFile),
+                summary.highestPartition);
   }
 }

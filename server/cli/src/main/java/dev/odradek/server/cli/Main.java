@@ -105,7 +105,10 @@ public final class Main {
     if (!config.getOrDefault(PROCESS_ROLES.name(), "").equalsIgnoreCase("controller")) {
       config.putIfAbsent(HTTP_LISTENER.name(), "localhost:8092+");
     }
-    topics.addAll(StartupTopics.ofKafkaVariable(System.getenv()).declare());
+    // The check keeps a start without the variable from loading the classes that read it.
+    if (System.getenv("KAFKA_CREATE_TOPICS") != null) {
+      topics.addAll(StartupTopics.ofKafkaVariable(System.getenv()).declare());
+    }
     return new Launcher.Options(
         config,
         brokers,
