@@ -1,6 +1,7 @@
 package dev.odradek.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.odradek.server.lab.chaos.ChaosFault;
@@ -23,7 +24,8 @@ class ChaosTest extends ClusterTestBase {
               seed ->
                   new ChaosSchedule(seed, List.of(1, 2)).next().fault()
                           instanceof ChaosFault.Restart restart
-                      && restart.broker() == 1)
+                      && restart.broker() == 1
+                      && restart.downMs() > 250)
           .findFirst()
           .orElseThrow();
 
@@ -94,5 +96,14 @@ class ChaosTest extends ClusterTestBase {
     eventually().until(() -> !steps().isEmpty());
     assertThat(steps().get(0)).contains("broker 1, and start it", "skipped");
     assertThat(kafka.broker(2).isRunning()).isFalse();
+  }
+
+  @Test
+  void aTestsOwnMoveWaitsForABrokerThatChaosIsRestarting() {
+    start(cluster(2));
+    kafka.startChaos(SEED_THAT_RESTARTS_FIRST);
+    eventually().until(() -> !kafka.broker(1).isRunning());
+
+    assertThatNoException().isThrownBy(() -> kafka.moveLeader("orders", 0, 1));
   }
 }

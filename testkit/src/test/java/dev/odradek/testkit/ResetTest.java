@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -342,5 +343,33 @@ class ResetTest extends ClusterTestBase {
 
     assertThat(delayed).succeedsWithin(Duration.ofSeconds(30));
     assertThat(storedValues()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 2})
+  void aConsumerThatReadsFromAFollowerStartsAgainAfterTheSeeds(int readBefore, @TempDir Path dir)
+      throws Exception {
+    Path seeds = Files.writeString(dir.resolve("seed.jsonl"), "{\"topic\": \"orders\"}");
+    start(
+        cluster(2)
+            .seed(seeds)
+            .setting("broker.rack", "a,b")
+            .setting(
+                "replica.selector.class",
+                "org.apache.kafka.common.replica.RackAwareReplicaSelector"));
+    String followersRack = kafka.leaderOf("orders", 0).id() == 1 ? "b" : "a";
+    var consumer = consumer("auto.offset.reset=latest", "client.rack=" + followersRack);
+    consumer.assign(List.of(ORDERS));
+    RequestRule fetches =
+        kafka.requests("Fetch").atBroker(followers().get(0).id()).delay(Duration.ofMillis(1));
+    eventually().until(() -> consumer.poll(Duration.ofMillis(10)).isEmpty() && fetches.hits() > 1);
+    var producer = producer();
+    write(producer, Collections.nCopies(readBefore, "old").toArray(String[]::new));
+    read(consumer, readBefore);
+
+    kafka.reset();
+    write(producer, "a", "b", "c");
+
+    assertThat(read(consumer, 3)).containsExactly("a", "b", "c");
   }
 }

@@ -54,7 +54,9 @@ final class BrokerIncarnation {
             environment.clientGate.wrap(
                 interceptor.wrap(
                     environment.rewinder.wrap(
-                        environment.dormantClients.wrap(route, allBrokers), this::snapshot)));
+                        environment.dormantClients.wrap(route, allBrokers),
+                        config.nodeId(),
+                        this::snapshot)));
     var hooks =
         new BrokerHooks(
             disk,

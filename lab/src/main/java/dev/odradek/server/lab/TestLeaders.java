@@ -41,7 +41,7 @@ public final class TestLeaders {
   }
 
   private TopicPartition partitionFor(String topic, String key) {
-    return new TopicPartition(topic, topic(topic).partitionFor(key).index());
+    return new TopicPartition(topic, brokers.query(() -> topic(topic)).partitionFor(key).index());
   }
 
   Topic topic(String name) {
@@ -113,6 +113,18 @@ public final class TestLeaders {
    * replica, it replaces the last one in the assignment.
    */
   public void move(TopicPartition name, int brokerId) {
+    brokers.change(() -> prefer(name, brokerId));
+    poller.await(
+        "broker " + brokerId + " to lead " + name,
+        () -> {
+          PartitionRegistration current = brokers.query(() -> elect(name, brokerId));
+          return current.isReassigning() || current.leaderAndIsr().leader() != brokerId
+              ? ClusterReport.line(name, current) + "."
+              : null;
+        });
+  }
+
+  private void prefer(TopicPartition name, int brokerId) {
     TestBroker target = brokers.get(brokerId);
     if (target.responsive() == null) {
       throw new IllegalStateException("Cannot move %s to %s.".formatted(name, target));
@@ -123,27 +135,25 @@ public final class TestLeaders {
             .distinct()
             .limit(before.size())
             .toList();
-    brokers.change(
-        () ->
-            admin()
-                .reassign(List.of(new PartitionAdmin.Reassignment(name, after)), false)
-                .join()
-                .values()
-                .forEach(
-                    error ->
-                        error.ifPresent(
-                            reason -> {
-                              throw new IllegalStateException(reason.getMessage(), reason);
-                            })));
-    poller.await(
-        "broker " + brokerId + " to lead " + name,
-        () -> {
-          brokers.change(() -> admin().electLeaders(List.of(name), false).join());
-          PartitionRegistration current = registration(name);
-          return current.isReassigning() || current.leaderAndIsr().leader() != brokerId
-              ? ClusterReport.line(name, current) + "."
-              : null;
-        });
+    admin()
+        .reassign(List.of(new PartitionAdmin.Reassignment(name, after)), false)
+        .join()
+        .values()
+        .forEach(
+            error ->
+                error.ifPresent(
+                    reason -> {
+                      throw new IllegalStateException(reason.getMessage(), reason);
+                    }));
+  }
+
+  private PartitionRegistration elect(TopicPartition name, int brokerId) {
+    // Chaos may have made another replica the preferred one since the last try.
+    if (registration(name).targetReplicas().get(0) != brokerId) {
+      brokers.change(() -> prefer(name, brokerId));
+    }
+    brokers.change(() -> admin().electLeaders(List.of(name), false).join());
+    return registration(name);
   }
 
   /**

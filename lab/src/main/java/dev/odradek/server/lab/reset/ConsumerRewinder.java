@@ -6,6 +6,8 @@ import static dev.odradek.protocol.ErrorCode.OFFSET_OUT_OF_RANGE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.PartitionRegistration;
+import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.interbroker.InterBrokerClient;
@@ -61,11 +63,12 @@ public final class ConsumerRewinder {
     fetchers.forgetClosed();
   }
 
-  public Route<?> wrap(Route<?> route, Supplier<ClusterSnapshot> cluster) {
+  public Route<?> wrap(Route<?> route, int brokerId, Supplier<ClusterSnapshot> cluster) {
     ApiHandler<Message> handler =
         switch (route.key()) {
           case FETCH ->
-              (context, request) -> fetch(route, context, (FetchRequest) request, cluster);
+              (context, request) ->
+                  fetch(route, context, (FetchRequest) request, brokerId, cluster);
           case LIST_OFFSETS ->
               (context, request) ->
                   route
@@ -108,6 +111,7 @@ public final class ConsumerRewinder {
       Route<?> route,
       RequestContext context,
       FetchRequest request,
+      int brokerId,
       Supplier<ClusterSnapshot> cluster) {
     Baseline before = baseline;
     Fetcher fetcher = fetchers.getOrCreate(context, before);
@@ -121,7 +125,12 @@ public final class ConsumerRewinder {
       for (FetchPartition each : topic.partitions()) {
         var partition = new TopicPartition(name, each.partition());
         if (!name.isEmpty()
-            && !fetcher.onFetch(partition, topic.topicId(), each.fetchOffset(), before)) {
+            && !fetcher.onFetch(
+                partition,
+                topic.topicId(),
+                each.fetchOffset(),
+                before,
+                leads(brokerId, partition, cluster.get()))) {
           stale.add(partition);
         }
       }
@@ -148,7 +157,6 @@ public final class ConsumerRewinder {
                                 return withoutRecords(each, NONE);
                               }
                               if (stale.contains(partition)) {
-
                                 return withoutRecords(each, OFFSET_OUT_OF_RANGE);
                               }
                               fetcher.onFetched(partition, each.highWatermark());
@@ -158,6 +166,12 @@ public final class ConsumerRewinder {
               }
               return response;
             });
+  }
+
+  private static boolean leads(int brokerId, TopicPartition name, ClusterSnapshot cluster) {
+    Topic topic = cluster.topic(name.topic());
+    PartitionRegistration partition = topic == null ? null : topic.partition(name.partition());
+    return partition == null || partition.leaderAndIsr().leader() == brokerId;
   }
 
   private static PartitionData withoutRecords(PartitionData served, ErrorCode error) {

@@ -53,15 +53,24 @@ final class Fetcher {
     return isFirst;
   }
 
-  /** Notes a fetch. Returns false if it is at the position from before the last reset. */
+  /**
+   * Notes a fetch. Returns false if it is at the position from before the last reset. On a follower
+   * that holds only once: the consumer starts again at the leader, and may be sent back here with
+   * the same offset.
+   */
   synchronized boolean onFetch(
-      TopicPartition partition, Uuid topicId, long offset, Baseline baseline) {
-    if (isStaleAt(partition, offset, baseline)) {
+      TopicPartition partition, Uuid topicId, long offset, Baseline baseline, boolean isAtLeader) {
+    if (isStaleAt(partition, offset, baseline) && (isAtLeader || !isRewinding(partition))) {
       startRewinding(partition);
       return false;
     }
     positions.put(partition, new Position(baseline.number(), topicId, offset, offset, false));
     return true;
+  }
+
+  private boolean isRewinding(TopicPartition partition) {
+    Position last = positions.get(partition);
+    return last != null && last.isRewinding();
   }
 
   synchronized void onFetched(TopicPartition partition, long highWatermark) {
@@ -85,8 +94,7 @@ final class Fetcher {
 
   /** Notes that the consumer has looked up an offset. Returns true if that was to start again. */
   synchronized boolean finishRewinding(TopicPartition partition) {
-    Position last = positions.get(partition);
-    return last != null && last.isRewinding() && positions.remove(partition, last);
+    return isRewinding(partition) && positions.remove(partition) != null;
   }
 
   /** Notes that the consumer was given this offset, so that a fetch at it may follow a seek. */
