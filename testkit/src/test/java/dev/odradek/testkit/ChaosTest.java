@@ -106,4 +106,13 @@ class ChaosTest extends ClusterTestBase {
 
     assertThatNoException().isThrownBy(() -> kafka.moveLeader("orders", 0, 1));
   }
+
+  @Test
+  void theReportWaitsForABrokerThatChaosIsRestarting() {
+    start(cluster(2));
+    kafka.startChaos(SEED_THAT_RESTARTS_FIRST);
+    eventually().until(() -> !kafka.broker(1).isRunning());
+
+    assertThat(kafka.describe()).doesNotContain(": down");
+  }
 }

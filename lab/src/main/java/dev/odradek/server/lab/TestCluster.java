@@ -205,7 +205,8 @@ public final class TestCluster implements AutoCloseable {
   }
 
   public String report() {
-    return new ClusterReport(environment, brokers, leaders, groups, chaos).text();
+    return brokers.query(
+        () -> new ClusterReport(environment, brokers, leaders, groups, chaos).text());
   }
 
   @Override
