@@ -17,6 +17,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.BooleanSupplier;
 
 /**
  * Stages the faults of one {@link ChaosSchedule}, until it is stopped. Each step runs to its end on
@@ -24,6 +25,7 @@ import java.util.concurrent.ConcurrentLinkedDeque;
  */
 public final class ChaosRun {
   private static final int MAX_REPORTED_STEPS = 500;
+  private static final Duration CATCH_UP_TIMEOUT = Duration.ofSeconds(2);
 
   private final long seed;
   private final ChaosSchedule schedule;
@@ -80,11 +82,13 @@ public final class ChaosRun {
     // records.
     boolean isSkipped =
         (step.fault() instanceof Restart || step.fault() instanceof Move)
-            && !brokers.all().stream().allMatch(TestBroker::isHealthy);
+            && !(brokers.all().stream().allMatch(TestBroker::isHealthy) && awaitFullIsrs());
     steps.add(
         "%d. %s%s"
             .formatted(
-                ++stepCount, step, isSkipped ? " (skipped, as the test has broken a broker)" : ""));
+                ++stepCount,
+                step,
+                isSkipped ? " (skipped, as a broker is broken or out of sync)" : ""));
     if (stepCount > MAX_REPORTED_STEPS) {
       steps.remove();
     }
@@ -92,6 +96,20 @@ public final class ChaosRun {
       stage(step.fault());
     }
     scheduleNext();
+  }
+
+  /**
+   * A broker that has just restarted may still lack records, and an unclean election could choose
+   * it.
+   */
+  private boolean awaitFullIsrs() {
+    BooleanSupplier isAnyIncomplete =
+        () ->
+            brokers.snapshot().topics().values().stream()
+                .flatMap(topic -> topic.partitions().stream())
+                .anyMatch(each -> each.leaderAndIsr().isr().size() < each.replicas().size());
+    new Poller(environment.realClock, CATCH_UP_TIMEOUT).waitWhile(isAnyIncomplete);
+    return !isAnyIncomplete.getAsBoolean();
   }
 
   private void stage(ChaosFault fault) {
