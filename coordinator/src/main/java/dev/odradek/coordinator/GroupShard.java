@@ -88,7 +88,12 @@ final class GroupShard implements CoordinatorShard<GroupRecord> {
   @Override
   public boolean needsLatestMetadata() {
     ClusterSnapshot cluster = groupContext.cluster().get();
-    return !groups.all().allMatch(group -> group.offsets().areAllTopicsKnown(cluster));
+    return !groups
+        .all()
+        .allMatch(
+            group ->
+                group.offsets().areAllTopicsKnown(cluster)
+                    && group.members().areAllTopicsKnown(cluster));
   }
 
   @Override
@@ -211,8 +216,11 @@ final class GroupShard implements CoordinatorShard<GroupRecord> {
 
   void deleteOffsetsOfDeletedTopics() {
     runOnAll(
-        (group, operation) ->
-            group.offsets().deleteOffsetsOfDeletedTopics(groupContext.cluster().get(), operation));
+        (group, operation) -> {
+          ClusterSnapshot cluster = groupContext.cluster().get();
+          group.offsets().deleteOffsetsOfDeletedTopics(cluster, operation);
+          group.members().forgetDeletedTopics(cluster, operation);
+        });
   }
 
   CompletableFuture<ErrorCode> writeMarker(TxnMarker marker) {

@@ -6,8 +6,10 @@ import dev.odradek.coordinator.membership.ConsumerGroupConfig;
 import dev.odradek.coordinator.membership.GroupCoordinatorConfig;
 import dev.odradek.coordinator.membership.JoinContext;
 import dev.odradek.coordinator.membership.MemberIdAndEpoch;
+import dev.odradek.coordinator.membership.ShareMembershipConfig;
 import dev.odradek.coordinator.runtime.CoordinatorContext;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.FeatureLevels;
 import dev.odradek.metadata.cluster.LeaderAndIsr;
 import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
@@ -58,7 +60,8 @@ abstract class GroupCoordinatorFixture {
               0,
               10,
               60_000,
-              new ConsumerGroupConfig(45_000, 5000, 10, List.of("uniform"), true, true)),
+              new ConsumerGroupConfig(45_000, 5000, 10, List.of("uniform"), true, true),
+              () -> new ShareMembershipConfig(45_000, 5000, 3)),
           Runnable::run);
 
   /** The topics in the broker's snapshot, besides the offsets topic. */
@@ -88,7 +91,8 @@ abstract class GroupCoordinatorFixture {
         Map.of(),
         Map.of(),
         Map.of(),
-        SecuritySnapshot.EMPTY);
+        SecuritySnapshot.EMPTY,
+        FeatureLevels.NONE);
   }
 
   private CompletableFuture<Void> catchUp() {

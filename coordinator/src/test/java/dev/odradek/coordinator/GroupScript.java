@@ -14,6 +14,7 @@ import dev.odradek.coordinator.membership.GroupCoordinatorConfig;
 import dev.odradek.coordinator.membership.GroupOperation;
 import dev.odradek.coordinator.membership.JoinContext;
 import dev.odradek.coordinator.membership.MemberIdAndEpoch;
+import dev.odradek.coordinator.membership.ShareMembershipConfig;
 import dev.odradek.coordinator.runtime.CoordinatorContext;
 import dev.odradek.coordinator.runtime.CoordinatorRecord;
 import dev.odradek.coordinator.runtime.TxnProducer;
@@ -84,7 +85,8 @@ public final class GroupScript {
                 initialDelayMs,
                 3,
                 60_000,
-                new ConsumerGroupConfig(45_000, 5000, 3, List.of("range"), mayMigrate, mayMigrate)),
+                new ConsumerGroupConfig(45_000, 5000, 3, List.of("range"), mayMigrate, mayMigrate),
+                () -> new ShareMembershipConfig(45_000, 5000, 3)),
             Runnable::run);
     publishMetadata();
   }

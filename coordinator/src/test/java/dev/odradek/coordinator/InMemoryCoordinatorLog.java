@@ -23,6 +23,7 @@ final class InMemoryCoordinatorLog implements CoordinatorLog {
   int maxBatchRecords = Integer.MAX_VALUE;
   boolean isUnreadable;
   boolean isDeposed;
+  long logStartOffset;
   Runnable afterReplay = () -> {};
   Runnable afterAppend = () -> {};
 
@@ -63,6 +64,17 @@ final class InMemoryCoordinatorLog implements CoordinatorLog {
   @Override
   public CompletableFuture<ErrorCode> whenCommitted() {
     return replication;
+  }
+
+  @Override
+  public long logEndOffset() {
+    return logStartOffset + stored.size();
+  }
+
+  @Override
+  public void deleteRecordsBefore(long offset) {
+    stored.subList(0, (int) (offset - logStartOffset)).clear();
+    logStartOffset = offset;
   }
 
   static Runnable throwing(boolean isError) {

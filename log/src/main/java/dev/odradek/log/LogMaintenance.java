@@ -176,6 +176,23 @@ public final class LogMaintenance {
     log.advanceLogStartOffset(offset);
   }
 
+  /**
+   * Does what {@link #deleteRecordsBefore} does, for a log in which later records stand in for the
+   * deleted ones. Those are fsynced first, or a power loss could leave neither.
+   */
+  public void deleteSupersededRecordsBefore(long offset) throws IOException {
+    run(
+        () ->
+            log.fsyncGuard.run(
+                () -> {
+                  for (LogSegment segment : log.view().segmentsFrom(offset)) {
+                    segment.fsyncLogFile();
+                  }
+                  log.dir().fsyncTopicIdAndDirectory();
+                }));
+    deleteRecordsBefore(offset);
+  }
+
   /** Rolls a new segment, unless {@code active} has already been rolled. */
   public void roll(LogSegment active) throws IOException {
     synchronized (log.fsyncGuard) {

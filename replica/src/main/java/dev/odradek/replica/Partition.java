@@ -18,6 +18,7 @@ import dev.odradek.log.store.TopicIdPartition;
 import dev.odradek.metadata.cluster.BrokerRegistration;
 import dev.odradek.metadata.cluster.LeaderAndIsr;
 import dev.odradek.metadata.cluster.PartitionRegistration;
+import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.platform.ChangeListeners;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.LogRateLimiter;
@@ -420,12 +421,21 @@ public final class Partition {
       return completedFuture(error);
     }
     try {
-      log.maintenance().deleteRecordsBefore(offset);
+      deleteFromLog(offset);
     } catch (IOException e) {
       return completedFuture(storageError(e));
     }
     changeListeners.notifyListeners();
     return await(epoch, timeoutMs, leader -> leader.hasIsrReachedLogStart(offset) ? NONE : null);
+  }
+
+  /** Durably advances this replica's own log start offset. It blocks on the disk. */
+  public void deleteFromLog(long offset) throws IOException {
+    if (name().topic().equals(Topic.SHARE_GROUP_STATE)) {
+      log.maintenance().deleteSupersededRecordsBefore(offset);
+    } else {
+      log.maintenance().deleteRecordsBefore(offset);
+    }
   }
 
   /**

@@ -14,6 +14,7 @@ import dev.odradek.log.store.LogManager;
 import dev.odradek.metadata.cluster.BrokerRegistration;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.Endpoint;
+import dev.odradek.metadata.cluster.FeatureLevels;
 import dev.odradek.metadata.cluster.LeaderAndIsr;
 import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
@@ -158,7 +159,8 @@ class ReplicaFetcherTest {
             Map.of(),
             Map.of(),
             Map.of(),
-            SecuritySnapshot.EMPTY);
+            SecuritySnapshot.EMPTY,
+            FeatureLevels.NONE);
     replicas.onChange(snapshot);
     fetchers.onChange(snapshot);
   }

@@ -19,6 +19,7 @@ import dev.odradek.log.store.LogDir;
 import dev.odradek.log.store.LogManager;
 import dev.odradek.metadata.cluster.BrokerRegistration;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.FeatureLevels;
 import dev.odradek.metadata.cluster.LeaderAndIsr;
 import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
@@ -115,7 +116,8 @@ class ReplicationTest {
             Map.of(),
             Map.of(),
             Map.of(),
-            SecuritySnapshot.EMPTY));
+            SecuritySnapshot.EMPTY,
+            FeatureLevels.NONE));
   }
 
   /** Produces the first batch of producer 7, so every call after the first is a retry. */

@@ -110,6 +110,13 @@ public final class Group {
     return protocols;
   }
 
+  /**
+   * Returns the group as a share group, which may not exist yet, or null if it has another type.
+   */
+  public @Nullable ShareGroup asShareGroup() {
+    return members() instanceof ShareGroup share ? share : exists() ? null : protocols.share();
+  }
+
   public GroupType members() {
     return protocols.active();
   }
@@ -134,6 +141,9 @@ public final class Group {
 
   private ErrorCode validateOffsetCommit(
       MemberIdAndEpoch sender, Set<TopicPartition> partitions, GroupOperation operation) {
+    if (!members().takesOffsets()) {
+      return GROUP_ID_NOT_FOUND;
+    }
     // A commit without a generation is accepted if the group is empty. In a transaction it
     // needs no member at all, because a producer from before KIP-447 cannot name one.
     if (sender.generationOrEpoch() < 0
@@ -166,7 +176,7 @@ public final class Group {
    */
   public ErrorCode deleteOffsets(
       Set<TopicPartition> partitions, Set<TopicPartition> kept, GroupOperation operation) {
-    if (!exists()) {
+    if (!exists() || !members().takesOffsets()) {
       return GROUP_ID_NOT_FOUND;
     }
     Predicate<String> isSubscribed = members().subscribedTopics();

@@ -13,6 +13,7 @@ import dev.odradek.coordinator.membership.GroupOperation;
 import dev.odradek.coordinator.membership.JoinContext;
 import dev.odradek.coordinator.membership.PendingResponse;
 import dev.odradek.coordinator.record.GroupRecord;
+import dev.odradek.coordinator.record.ShareGroupRecord;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.ConsumerGroupDescribeResponse;
 import dev.odradek.protocol.message.ConsumerGroupHeartbeatResponse;
@@ -21,6 +22,7 @@ import dev.odradek.protocol.message.JoinGroupRequest;
 import dev.odradek.protocol.message.JoinGroupResponse;
 import dev.odradek.protocol.message.LeaveGroupRequest.MemberIdentity;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,11 +36,16 @@ import org.jspecify.annotations.Nullable;
 public final class GroupProtocols {
   private final ClassicGroup classic;
   private final ConsumerGroup consumer;
-  private final List<GroupType> types;
+  private List<GroupType> types;
+  private @Nullable ShareGroup share;
+  private final String groupId;
+  private final GroupContext groupContext;
   private final GroupMigration migration;
   private final GroupCoordinatorConfig config;
 
   GroupProtocols(String groupId, GroupContext groupContext) {
+    this.groupId = groupId;
+    this.groupContext = groupContext;
     config = groupContext.config();
     classic = new ClassicGroup(groupId, groupContext);
     consumer = new ConsumerGroup(groupId, groupContext);
@@ -46,7 +53,19 @@ public final class GroupProtocols {
     migration = new GroupMigration(groupId, classic, consumer, config);
   }
 
+  /** Most groups never need this type, so it is made on first use. */
+  ShareGroup share() {
+    if (share == null) {
+      share = new ShareGroup(groupId, groupContext);
+      types = Stream.concat(Stream.of(share), types.stream()).toList();
+    }
+    return share;
+  }
+
   void apply(GroupRecord record) {
+    if (record instanceof ShareGroupRecord) {
+      share();
+    }
     types.forEach(type -> type.apply(record));
   }
 
@@ -64,7 +83,7 @@ public final class GroupProtocols {
 
   /** Makes the group exist, as a classic one unless it has another type. */
   void create() {
-    if (!consumer.exists()) {
+    if (active().equals(classic)) {
       classic.create();
     }
   }
@@ -85,6 +104,8 @@ public final class GroupProtocols {
       GroupOperation operation) {
     if (!config.allowsSessionTimeout(request.sessionTimeoutMs())) {
       operation.rejectJoin(pending, INVALID_SESSION_TIMEOUT, request.memberId());
+    } else if (!active().takesOffsets()) {
+      active().join(request, joinContext, pending, operation);
     } else if (!request.memberId().isEmpty() && !classic.exists() && consumer.isEmpty()) {
       operation.rejectJoin(pending, UNKNOWN_MEMBER_ID, request.memberId());
     } else {
@@ -98,6 +119,15 @@ public final class GroupProtocols {
       ConsumerHeartbeat heartbeat,
       PendingResponse<ConsumerGroupHeartbeatResponse> pending,
       GroupOperation operation) {
+    if (!active().takesOffsets()) {
+      operation.respond(
+          pending,
+          pending
+              .errorResponse()
+              .apply(GROUP_ID_NOT_FOUND)
+              .errorMessage("This is a share group. Give consumers another group.id."));
+      return;
+    }
     if (!hasRoomFor(heartbeat, operation)) {
       operation.respond(
           pending,

@@ -1,10 +1,14 @@
 package dev.odradek.coordinator.group;
 
+import static dev.odradek.protocol.ErrorCode.INCONSISTENT_GROUP_PROTOCOL;
+import static dev.odradek.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
+
 import dev.odradek.coordinator.membership.GroupOperation;
 import dev.odradek.coordinator.membership.JoinContext;
 import dev.odradek.coordinator.membership.MemberIdAndEpoch;
 import dev.odradek.coordinator.membership.PendingResponse;
 import dev.odradek.coordinator.record.GroupRecord;
+import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.JoinGroupRequest;
@@ -13,6 +17,7 @@ import dev.odradek.protocol.message.LeaveGroupRequest.MemberIdentity;
 import dev.odradek.protocol.message.ListGroupsResponse.ListedGroup;
 import dev.odradek.protocol.message.SyncGroupRequest;
 import dev.odradek.protocol.message.SyncGroupResponse;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -25,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A new type needs a class that is permitted here, its records in {@link GroupRecord}, and its
  * place and its own requests in {@link GroupProtocols}.
  */
-public sealed interface GroupType permits ClassicGroup, ConsumerGroup {
+public sealed interface GroupType permits ClassicGroup, ConsumerGroup, ShareGroup {
   /** Applies the record if it belongs to this type, and ignores it otherwise. */
   void apply(GroupRecord record);
 
@@ -46,24 +51,47 @@ public sealed interface GroupType permits ClassicGroup, ConsumerGroup {
   /** Returns an estimate of the heap that the members take. */
   long sizeBytes();
 
-  /** JoinGroup. A consumer group serves the classic requests too, for its classic members. */
-  void join(
+  /**
+   * JoinGroup. A consumer group serves the classic requests too, and the other types reject them.
+   */
+  default void join(
       JoinGroupRequest request,
       JoinContext joinContext,
       PendingResponse<JoinGroupResponse> pending,
-      GroupOperation operation);
+      GroupOperation operation) {
+    operation.rejectJoin(pending, INCONSISTENT_GROUP_PROTOCOL, request.memberId());
+  }
 
   /** SyncGroup. */
-  void sync(
+  default void sync(
       SyncGroupRequest request,
       PendingResponse<SyncGroupResponse> pending,
-      GroupOperation operation);
+      GroupOperation operation) {
+    operation.reject(pending, UNKNOWN_MEMBER_ID);
+  }
 
   /** The classic Heartbeat. */
-  ErrorCode heartbeat(MemberIdAndEpoch sender, GroupOperation operation);
+  default ErrorCode heartbeat(MemberIdAndEpoch sender, GroupOperation operation) {
+    return UNKNOWN_MEMBER_ID;
+  }
 
   /** LeaveGroup: removes the members, and returns an error code for each. */
-  List<ErrorCode> leave(List<MemberIdentity> leaving, GroupOperation operation);
+  default List<ErrorCode> leave(List<MemberIdentity> leaving, GroupOperation operation) {
+    return Collections.nCopies(leaving.size(), UNKNOWN_MEMBER_ID);
+  }
+
+  /** Returns false for a type that has no committed offsets. */
+  default boolean takesOffsets() {
+    return true;
+  }
+
+  /** Returns false if {@link #forgetDeletedTopics} would forget a topic. */
+  default boolean areAllTopicsKnown(ClusterSnapshot cluster) {
+    return true;
+  }
+
+  /** Drops what is stored about topics that the snapshot lacks. The snapshot has to be current. */
+  default void forgetDeletedTopics(ClusterSnapshot cluster, GroupOperation operation) {}
 
   ErrorCode validateOffsetCommit(
       MemberIdAndEpoch sender, Set<TopicPartition> partitions, GroupOperation operation);

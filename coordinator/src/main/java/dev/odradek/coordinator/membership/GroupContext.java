@@ -31,7 +31,7 @@ public record GroupContext(
         config.consumer().heartbeatIntervalMs());
   }
 
-  private Map<String, String> groupConfig(String groupId) {
+  public Map<String, String> groupConfig(String groupId) {
     return cluster.get().configOf(ConfigResource.group(groupId));
   }
 }

@@ -1,8 +1,12 @@
 package dev.odradek.coordinator.membership;
 
+import java.util.function.Supplier;
+
 /**
  * The broker's config for groups. The timeouts, the delay and the size are those of the classic
  * protocol.
+ *
+ * @param share is asked only once there is a share group
  */
 public record GroupCoordinatorConfig(
     int minSessionTimeoutMs,
@@ -10,7 +14,8 @@ public record GroupCoordinatorConfig(
     int initialRebalanceDelayMs,
     int maxSize,
     long offsetRetentionMs,
-    ConsumerGroupConfig consumer) {
+    ConsumerGroupConfig consumer,
+    Supplier<ShareMembershipConfig> share) {
   public boolean allowsSessionTimeout(int timeoutMs) {
     return timeoutMs >= minSessionTimeoutMs && timeoutMs <= maxSessionTimeoutMs;
   }

@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
  * version.
  */
 public sealed interface GroupRecord extends CoordinatorRecord
-    permits GroupRecord.Offset, GroupRecord.ClassicGeneration, ConsumerGroupRecord {
+    permits GroupRecord.Offset,
+        GroupRecord.ClassicGeneration,
+        ConsumerGroupRecord,
+        ShareGroupRecord {
   String groupId();
 
   /** Returns the value, or null for a tombstone. */
@@ -103,6 +106,9 @@ public sealed interface GroupRecord extends CoordinatorRecord
       return new ClassicGeneration(
           GroupMetadataKey.read(keyIn, 0).group(),
           valueIn == null ? null : GroupMetadataValue.read(valueIn, valueIn.int16()));
+    }
+    if (type >= ShareGroupRecord.FIRST_TYPE && type <= ShareGroupRecord.LAST_TYPE) {
+      return ShareGroupRecord.decode(type, keyIn, valueIn);
     }
     return ConsumerGroupRecord.decode(type, keyIn, valueIn);
   }

@@ -48,6 +48,11 @@ public interface CoordinatorLog {
 
   ErrorCode append(TxnMarker marker);
 
+  long logEndOffset();
+
+  /** Deletes the records below a committed offset, if this broker still leads. It may block. */
+  void deleteRecordsBefore(long offset);
+
   /**
    * Completes with {@code NONE} once everything appended so far is committed, or with the error
    * that prevents it.

@@ -257,6 +257,25 @@ public final class ShardRuntime<R extends CoordinatorRecord, S extends Coordinat
     return mustConfirmLeadership ? log.whenCommittedAndStillLeader() : log.whenCommitted();
   }
 
+  public long logEndOffset() {
+    return log.logEndOffset();
+  }
+
+  /**
+   * Deletes the records below the offset, once all that has been appended in their place is
+   * committed.
+   */
+  public void deleteRecordsOnceCommitted(long offset) {
+    log.whenCommitted()
+        .thenAcceptAsync(
+            error -> {
+              if (error == NONE) {
+                log.deleteRecordsBefore(offset);
+              }
+            },
+            context.background());
+  }
+
   /**
    * Translates an error of the log into one that a coordinator's client expects. Clients treat any
    * other as fatal.

@@ -7,6 +7,7 @@ import dev.odradek.compat.WireClient;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.ApiVersionsRequest;
 import dev.odradek.protocol.message.ApiVersionsResponse;
+import dev.odradek.server.request.KafkaRelease;
 import dev.odradek.testkit.EmbeddedCluster;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -27,7 +28,10 @@ class PoseAsReleaseTest {
       throws Exception {
     Map<Short, Short> known = highestVersions(release);
     // The client knows Envelope, but no broker offers it to clients.
-    known.keySet().removeIf(id -> ApiKey.of(id) == null || id == ApiKey.ENVELOPE.id());
+    known
+        .keySet()
+        .removeIf(
+            id -> ApiKey.of(id) == null || KafkaRelease.INTER_BROKER_APIS.contains(ApiKey.of(id)));
 
     try (EmbeddedCluster kafka = EmbeddedCluster.builder().poseAs(release).start();
         var wire = new WireClient(kafka.bootstrapServers(), null)) {

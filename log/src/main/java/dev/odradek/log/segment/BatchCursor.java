@@ -122,7 +122,7 @@ public final class BatchCursor implements AutoCloseable {
    * Returns a range of whole batches, which stays readable after the cursor is closed, until it is
    * released.
    */
-  Records slice(int start, int sizeBytes) {
+  public Records slice(int start, int sizeBytes) {
     return new SegmentFileRecords(pin.retain(), start, sizeBytes);
   }
 

@@ -338,6 +338,14 @@ public final class LogSegment {
     return cursor(positionBefore(offset), bounds, BatchCursor.SCAN_WINDOW_BYTES);
   }
 
+  /**
+   * Is like {@link #scanFrom}, for a reader of headers, which has no use for the bytes between
+   * them.
+   */
+  public BatchCursor headersFrom(long offset) throws IOException {
+    return cursor(positionBefore(offset), bounds, BatchCursor.LOOKUP_WINDOW_BYTES);
+  }
+
   BatchCursor cursor(int position, SegmentBounds readableBounds, int windowBytes)
       throws IOException {
     return new BatchCursor(log, position, readableBounds.sizeBytes(), baseOffset, windowBytes);

@@ -5,6 +5,7 @@ import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
 
 import dev.odradek.metadata.layout.BrokerZNodeState;
 import dev.odradek.metadata.layout.BrokerZNodes;
+import dev.odradek.metadata.layout.FeatureZNodes;
 import dev.odradek.metadata.layout.ZNodePaths;
 import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.metadata.store.MetadataStoreException;
@@ -39,8 +40,11 @@ public record NodeAdmin(MetadataStore store) {
                 INVALID_REQUEST,
                 "Broker " + id + " is running, and would register again. Stop it first."));
       }
-      return new ConditionalZNodeUpdate(store, ZNodePaths.unregisteredBroker(id))
-          .apply(notice -> state.incarnationId());
+      Optional<ApiException> rejection =
+          new ConditionalZNodeUpdate(store, ZNodePaths.unregisteredBroker(id))
+              .apply(notice -> state.incarnationId());
+      FeatureZNodes.raise(store);
+      return rejection;
     } catch (MetadataStoreException e) {
       return Optional.of(ApiException.of(e));
     }

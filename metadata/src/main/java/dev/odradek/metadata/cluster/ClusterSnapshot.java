@@ -31,7 +31,8 @@ public record ClusterSnapshot(
     Map<String, TopicMetadataError> metadataErrors,
     Map<String, Deletion> deletions,
     Map<ConfigResource, Map<String, String>> dynamicConfigs,
-    SecuritySnapshot security) {
+    SecuritySnapshot security,
+    FeatureLevels features) {
   public static final int NO_CONTROLLER = -1;
 
   /** How far a topic's deletion has progressed. */
@@ -55,7 +56,8 @@ public record ClusterSnapshot(
         Map.of(),
         Map.of(),
         Map.of(),
-        SecuritySnapshot.EMPTY);
+        SecuritySnapshot.EMPTY,
+        FeatureLevels.NONE);
   }
 
   public Map<String, String> configOf(ConfigResource resource) {
@@ -100,6 +102,12 @@ public record ClusterSnapshot(
   public @Nullable PartitionRegistration partition(String topicName, int index) {
     Topic topic = topics.get(topicName);
     return topic == null ? null : topic.partition(index);
+  }
+
+  /** Returns true if a topic has the id, even one whose metadata cannot be used at present. */
+  public boolean hasTopicId(Uuid id) {
+    return topicsById.containsKey(id)
+        || metadataErrors.values().stream().anyMatch(each -> each.topicId().equals(id));
   }
 
   public boolean isDeleting(String topicName) {

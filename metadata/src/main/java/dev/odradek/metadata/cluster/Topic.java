@@ -19,6 +19,7 @@ public record Topic(
     int version) {
   public static final String CONSUMER_OFFSETS = "__consumer_offsets";
   public static final String TRANSACTION_STATE = "__transaction_state";
+  public static final String SHARE_GROUP_STATE = "__share_group_state";
 
   /** The name by which Kafka's clients refer to the metadata. No topic can be created with it. */
   public static final String CLUSTER_METADATA = "__cluster_metadata";
@@ -27,7 +28,15 @@ public record Topic(
   public static boolean isInternal(String name) {
     return name.equals(CONSUMER_OFFSETS)
         || name.equals(TRANSACTION_STATE)
-        || name.equals("__share_group_state");
+        || name.equals(SHARE_GROUP_STATE);
+  }
+
+  /**
+   * Returns true for the internal topics whose records must never be lost. A transaction could be
+   * decided again the other way, and an accepted record be delivered again.
+   */
+  public static boolean holdsDecisions(String name) {
+    return name.equals(TRANSACTION_STATE) || name.equals(SHARE_GROUP_STATE);
   }
 
   public @Nullable PartitionRegistration partition(int index) {

@@ -67,7 +67,11 @@ public final class TopicConfigKeys {
           86_400_000,
           "How long a tombstone stays after compaction first meets it.");
   public static final ConfigKey<Boolean> ERRORS_DEADLETTERQUEUE_GROUP_ENABLE =
-      DEF.define("errors.deadletterqueue.group.enable", BOOLEAN, false, "");
+      DEF.define(
+          "errors.deadletterqueue.group.enable",
+          BOOLEAN,
+          false,
+          "Whether share groups may use the topic as their dead-letter topic.");
   public static final ConfigKey<Long> FILE_DELETE_DELAY_MS =
       DEF.define("file.delete.delay.ms", int64(0), 60_000, "");
   public static final ConfigKey<Long> FLUSH_MESSAGES =

@@ -12,6 +12,7 @@ import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.layout.BrokerZNodeState;
 import dev.odradek.metadata.layout.BrokerZNodes;
+import dev.odradek.metadata.layout.FeatureZNodes;
 import dev.odradek.metadata.layout.PartitionStateZNodes;
 import dev.odradek.metadata.layout.SnapshotReader;
 import dev.odradek.metadata.layout.ZNodePaths;
@@ -178,6 +179,7 @@ public final class BrokerLifecycle implements Cluster.SnapshotValidator {
 
   /** Fences the broker's previous incarnation, resigns its partitions, and registers it. */
   public void join(String clusterId, boolean isAnyLogDirNew) {
+    FeatureZNodes.requireSupported(store);
     hasNewLogDir = isAnyLogDirNew;
     BrokerZNodeState previous;
     do {
@@ -229,12 +231,15 @@ public final class BrokerLifecycle implements Cluster.SnapshotValidator {
       writes.add(
           new ZNodeOp.Create(
               ZNodePaths.broker(self.id()), BrokerZNodes.serialize(self, clock.wallMs()), true));
+      writes.addAll(FeatureZNodes.register(store, self.id(), incarnationId));
       if (store.write(writes)) {
         epoch = state.epoch() + 1;
         sessionId = store.sessionId();
         break;
       }
     }
+    // The last two brokers of an upgrade may have registered at once, and each missed the other.
+    FeatureZNodes.raise(store);
     List<Uuid> deleted = ZNodePaths.leftoversOf(self.id(), store.children(ZNodePaths.LEFTOVERS));
     localLogs.onRegistered(Set.copyOf(deleted));
     var writes =

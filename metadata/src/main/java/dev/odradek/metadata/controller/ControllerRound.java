@@ -106,16 +106,16 @@ final class ControllerRound {
           broker -> reassignmentWrites.add(TopicZNodes.markLeftover(store, broker, topic.id())));
       writes.add(reassignmentWrites);
     }
-    if (topic.name().equals(Topic.TRANSACTION_STATE) && minIsr < TRANSACTION_LOG_MIN_ISR) {
+    if (Topic.holdsDecisions(topic.name()) && minIsr < TRANSACTION_LOG_MIN_ISR) {
       raiseMinIsr(topic);
     }
     processedTopics.add(topic);
   }
 
   /**
-   * Raises the transaction log's {@code min.insync.replicas}, unless the topic sets its own. If the
-   * outcome of a transaction were lost, it could be decided again the other way. The controller
-   * does this because the topic may have been created with fewer replicas.
+   * Raises the {@code min.insync.replicas} of a topic that {@linkplain Topic#holdsDecisions holds
+   * decisions}, unless it sets its own. The controller does this because the topic may have been
+   * created with fewer replicas.
    */
   private void raiseMinIsr(Topic topic) {
     String key = TopicConfigKeys.MIN_INSYNC_REPLICAS.name();

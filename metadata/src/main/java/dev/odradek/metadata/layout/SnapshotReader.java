@@ -100,7 +100,8 @@ public record SnapshotReader(MetadataStore store) {
     // Brokers are read after the topics, so that a broker that has just become a leader does not
     // look as if it were down.
     SortedMap<Integer, BrokerRegistration> brokers = BrokerZNodes.readAll(store);
-    Map<String, ZNode> root = store.read(List.of(ZNodePaths.CONTROLLER, ZNodePaths.CLUSTER_ID));
+    Map<String, ZNode> root =
+        store.read(List.of(ZNodePaths.CONTROLLER, ZNodePaths.CLUSTER_ID, ZNodePaths.FEATURES));
     if (!last.clusterId().equals(ClusterZNodes.clusterIdIn(root))) {
       throw new MetadataStoreException(
           "The metadata is no longer that of cluster %s, and is ignored. Restore ZooKeeper's data"
@@ -116,6 +117,7 @@ public record SnapshotReader(MetadataStore store) {
         Collections.unmodifiableMap(metadataErrors),
         Collections.unmodifiableMap(deletions),
         config,
-        security);
+        security,
+        FeatureZNodes.parse(root.get(ZNodePaths.FEATURES)));
   }
 }

@@ -31,6 +31,8 @@ public final class ZNodePaths {
   static final String CLIENT_METRICS_CONFIGS = "/config/client-metrics";
   static final String BROKER_EPOCHS = "/brokers/epochs";
   static final String UNREGISTERED_BROKERS = "/brokers/unregistered";
+  static final String FEATURES = "/cluster/features";
+  static final String BROKER_FEATURES = "/brokers/features";
   static final String VOTERS = "/cluster/voters";
   static final String TOPIC_IDS = "/topic_ids";
   public static final String LEFTOVERS = "/brokers/leftovers";
@@ -68,6 +70,10 @@ public final class ZNodePaths {
   /** Returns the path of the znode whose version is the broker's epoch. */
   public static String brokerEpoch(int id) {
     return BROKER_EPOCHS + "/" + id;
+  }
+
+  static String brokerFeatures(int id) {
+    return BROKER_FEATURES + "/" + id;
   }
 
   /** Returns the path of the znode that names the incarnation of a broker that was unregistered. */
@@ -176,7 +182,7 @@ public final class ZNodePaths {
         || path.startsWith(CONTROLLER)
         || isNonTopicConfig(path)
         || SecuritySnapshotReader.isSecurityPath(path)
-        || Stream.of(BROKERS, BROKER_EPOCHS, CLUSTER_ID).anyMatch(path::startsWith);
+        || Stream.of(BROKERS, BROKER_EPOCHS, CLUSTER_ID, FEATURES).anyMatch(path::startsWith);
   }
 
   /**

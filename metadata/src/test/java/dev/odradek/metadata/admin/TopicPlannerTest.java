@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.odradek.metadata.cluster.BrokerRegistration;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.FeatureLevels;
 import dev.odradek.metadata.cluster.LeaderAndIsr;
 import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
@@ -67,7 +68,8 @@ class TopicPlannerTest {
             Map.of(),
             Map.of(),
             Map.of(),
-            SecuritySnapshot.EMPTY),
+            SecuritySnapshot.EMPTY,
+            FeatureLevels.NONE),
         new TopicCreationConfig(
             1, 1, maxReplicas, () -> new TopicConfig(BrokerConfigLayers.atStart(Map.of()))),
         List::of,

@@ -34,7 +34,8 @@ class ReplicaPlacerTest {
             Map.of(),
             Map.of(),
             Map.of(),
-            SecuritySnapshot.EMPTY));
+            SecuritySnapshot.EMPTY,
+            FeatureLevels.NONE));
   }
 
   private static Collection<Long> counts(Stream<Integer> brokers) {

@@ -243,7 +243,7 @@ final class PartitionFetchState {
   private void advanceLogStartTo(long offset) {
     runOffLoop(
         () -> {
-          log.maintenance().deleteRecordsBefore(offset);
+          partition.deleteFromLog(offset);
           partition.changeListeners().notifyListeners();
           pauseUntil(log.whenFlushed());
         },

@@ -17,7 +17,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class ClientGate {
   /** These wait for as long as a client likes, and what they return after a reset does no harm. */
   private static final Set<ApiKey> LONG_WAITS =
-      Set.of(ApiKey.FETCH, ApiKey.JOIN_GROUP, ApiKey.SYNC_GROUP);
+      Set.of(ApiKey.FETCH, ApiKey.SHARE_FETCH, ApiKey.JOIN_GROUP, ApiKey.SYNC_GROUP);
 
   private final AtomicInteger inFlight = new AtomicInteger();
   private volatile CompletableFuture<Void> opened = completedFuture(null);

@@ -1,11 +1,6 @@
 package dev.odradek.server.broker;
 
-import static dev.odradek.server.config.BrokerConfigKeys.DEFAULT_REPLICATION_FACTOR;
-import static dev.odradek.server.config.BrokerConfigKeys.NUM_PARTITIONS;
-
 import dev.odradek.metadata.Cluster;
-import dev.odradek.metadata.admin.TopicAdmin;
-import dev.odradek.metadata.admin.TopicCreationConfig;
 import dev.odradek.metadata.config.Config;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.interbroker.InterBrokerClient;
@@ -19,6 +14,7 @@ import dev.odradek.server.api.fetch.FetchRoutes;
 import dev.odradek.server.api.group.GroupRoutes;
 import dev.odradek.server.api.produce.ProduceRoutes;
 import dev.odradek.server.api.security.SecurityRoutes;
+import dev.odradek.server.api.share.ShareRoutes;
 import dev.odradek.server.api.storage.StorageRoutes;
 import dev.odradek.server.api.topic.AutoTopicCreation;
 import dev.odradek.server.api.topic.TopicRoutes;
@@ -99,9 +95,14 @@ record ApiRoutes(
     routes.addAll(ClusterRoutes.of(broker, interBrokerClient, quorumThreads));
     routes.addAll(ConfigRoutes.of(broker, liveConfig, security));
     routes.addAll(FetchRoutes.of(broker, networkComponents.topicMetrics()));
-    routes.addAll(GroupRoutes.of(broker, autoTopicCreation, coordinators.verifier));
+    routes.addAll(
+        GroupRoutes.of(broker, autoTopicCreation, coordinators.verifier, coordinators.shares));
     routes.addAll(ProduceRoutes.of(broker, coordinators.producerIds, coordinators.verifier));
     routes.addAll(SecurityRoutes.of(broker, authorizer, security.bootstrapPasswords()));
+    routes.addAll(
+        new ShareRoutes(
+                coordinators.shares, broker.advertisedEndpoints(), networkComponents.topicMetrics())
+            .all(broker.barrier()));
     routes.addAll(StorageRoutes.of(broker, alterLogDirs));
     routes.addAll(TopicRoutes.of(broker, autoTopicCreation));
     routes.addAll(
@@ -109,18 +110,10 @@ record ApiRoutes(
             broker, autoTopicCreation, coordinators.partitionAdder, coordinators.markerWriter));
     routes.add(envelopeRoute);
     return new DispatchTable(
-        cluster.snapshot().clusterId(), config.nodeId(), routes, networkComponents.apiOverrides());
+        cluster::snapshot, config.nodeId(), routes, networkComponents.apiOverrides());
   }
 
   AutoTopicCreation autoTopicCreation() {
-    BrokerConfig config = liveConfig.current();
-    var creationConfig =
-        new TopicCreationConfig(
-            config.get(NUM_PARTITIONS),
-            config.get(DEFAULT_REPLICATION_FACTOR),
-            limits.maxReplicas(),
-            liveConfig::topicDefaults);
-    return new AutoTopicCreation(
-        new TopicAdmin(cluster, creationConfig), ComponentConfigs.internalTopics(config));
+    return ComponentConfigs.autoTopicCreation(liveConfig, cluster, limits);
   }
 }

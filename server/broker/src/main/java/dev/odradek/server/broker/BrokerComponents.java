@@ -5,6 +5,7 @@ import dev.odradek.coordinator.TransactionCoordinator;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.admin.ProducerIdManager;
 import dev.odradek.replica.ReplicaManager;
+import dev.odradek.server.api.share.ShareService;
 import dev.odradek.server.api.topic.AutoTopicCreation;
 
 /**
@@ -19,6 +20,7 @@ public record BrokerComponents(
     ReplicaManager replicas,
     GroupCoordinator groups,
     TransactionCoordinator transactions,
+    ShareService shares,
     ProducerIdManager producerIds,
     AutoTopicCreation autoTopicCreation,
     Runnable expireNow) {}

@@ -367,6 +367,7 @@ final class BrokerCore {
         replicas,
         coordinators.groups,
         coordinators.transactions,
+        coordinators.shares,
         coordinators.producerIds,
         apiRoutes.autoTopicCreation(),
         scheduledTasks::expireNow);

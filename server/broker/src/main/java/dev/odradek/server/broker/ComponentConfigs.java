@@ -1,6 +1,7 @@
 package dev.odradek.server.broker;
 
 import static dev.odradek.server.config.BrokerConfigKeys.CONNECTIONS_MAX_IDLE_MS;
+import static dev.odradek.server.config.BrokerConfigKeys.DEFAULT_REPLICATION_FACTOR;
 import static dev.odradek.server.config.BrokerConfigKeys.DELETE_TOPIC_ENABLE;
 import static dev.odradek.server.config.BrokerConfigKeys.FOLLOWER_REPLICATION_THROTTLED_RATE;
 import static dev.odradek.server.config.BrokerConfigKeys.GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS;
@@ -12,6 +13,7 @@ import static dev.odradek.server.config.BrokerConfigKeys.GROUP_MAX_SESSION_TIMEO
 import static dev.odradek.server.config.BrokerConfigKeys.GROUP_MAX_SIZE;
 import static dev.odradek.server.config.BrokerConfigKeys.GROUP_MIN_SESSION_TIMEOUT_MS;
 import static dev.odradek.server.config.BrokerConfigKeys.LEADER_REPLICATION_THROTTLED_RATE;
+import static dev.odradek.server.config.BrokerConfigKeys.NUM_PARTITIONS;
 import static dev.odradek.server.config.BrokerConfigKeys.OFFSETS_RETENTION_MINUTES;
 import static dev.odradek.server.config.BrokerConfigKeys.OFFSETS_TOPIC_NUM_PARTITIONS;
 import static dev.odradek.server.config.BrokerConfigKeys.OFFSETS_TOPIC_REPLICATION_FACTOR;
@@ -36,13 +38,19 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 
 import dev.odradek.coordinator.membership.ConsumerGroupConfig;
 import dev.odradek.coordinator.membership.GroupCoordinatorConfig;
+import dev.odradek.coordinator.membership.ShareMembershipConfig;
+import dev.odradek.metadata.Cluster;
+import dev.odradek.metadata.admin.TopicAdmin;
+import dev.odradek.metadata.admin.TopicCreationConfig;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.controller.ControllerConfig;
 import dev.odradek.replica.ReplicaConfig;
 import dev.odradek.replica.fetcher.ReplicaFetcherConfig;
+import dev.odradek.server.api.topic.AutoTopicCreation;
 import dev.odradek.server.api.topic.InternalTopic;
 import dev.odradek.server.config.BrokerConfig;
 import dev.odradek.server.config.DynamicBrokerConfig;
+import dev.odradek.server.config.ShareConfigKeys;
 import dev.odradek.server.network.NetworkConfig;
 import dev.odradek.server.request.ProduceWindow;
 import java.util.Map;
@@ -75,7 +83,12 @@ final class ComponentConfigs {
         config.get(GROUP_INITIAL_REBALANCE_DELAY_MS),
         config.get(GROUP_MAX_SIZE),
         MINUTES.toMillis(config.get(OFFSETS_RETENTION_MINUTES)),
-        consumerGroups(config));
+        consumerGroups(config),
+        () ->
+            new ShareMembershipConfig(
+                config.get(ShareConfigKeys.SESSION_TIMEOUT_MS),
+                config.get(ShareConfigKeys.HEARTBEAT_INTERVAL_MS),
+                config.get(ShareConfigKeys.MAX_SIZE)));
   }
 
   private static ConsumerGroupConfig consumerGroups(BrokerConfig config) {
@@ -141,7 +154,26 @@ final class ComponentConfigs {
             config.get(TRANSACTION_STATE_LOG_NUM_PARTITIONS),
             config.find(TRANSACTION_STATE_LOG_REPLICATION_FACTOR),
             config.get(TRANSACTION_STATE_LOG_SEGMENT_BYTES),
-            config.find(TRANSACTION_STATE_LOG_MIN_ISR)));
+            config.find(TRANSACTION_STATE_LOG_MIN_ISR)),
+        Topic.SHARE_GROUP_STATE,
+        new InternalTopic(
+            Topic.SHARE_GROUP_STATE,
+            config.get(ShareConfigKeys.STATE_TOPIC_NUM_PARTITIONS),
+            config.find(ShareConfigKeys.STATE_TOPIC_REPLICATION_FACTOR),
+            config.get(ShareConfigKeys.STATE_TOPIC_SEGMENT_BYTES),
+            config.find(ShareConfigKeys.STATE_TOPIC_MIN_ISR)));
+  }
+
+  static AutoTopicCreation autoTopicCreation(
+      DynamicBrokerConfig liveConfig, Cluster cluster, BrokerLimits limits) {
+    BrokerConfig config = liveConfig.current();
+    var creationConfig =
+        new TopicCreationConfig(
+            config.get(NUM_PARTITIONS),
+            config.get(DEFAULT_REPLICATION_FACTOR),
+            limits.maxReplicas(),
+            liveConfig::topicDefaults);
+    return new AutoTopicCreation(new TopicAdmin(cluster, creationConfig), internalTopics(config));
   }
 
   static LongSupplier alterLogDirsRate(DynamicBrokerConfig liveConfig) {

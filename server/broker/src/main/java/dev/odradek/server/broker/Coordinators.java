@@ -13,6 +13,8 @@ import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.platform.Clock;
 import dev.odradek.platform.Threads;
 import dev.odradek.replica.ReplicaManager;
+import dev.odradek.server.api.share.ShareDependencies;
+import dev.odradek.server.api.share.ShareService;
 import dev.odradek.server.api.transaction.AddPartitionsToTxnVerifier;
 import dev.odradek.server.api.transaction.TxnMarkerChannel;
 import dev.odradek.server.api.transaction.TxnMarkerWriter;
@@ -25,12 +27,13 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 
 /**
- * A broker's group and transaction coordinators, wired to the partitions that hold their state and
- * to the other brokers.
+ * A broker's group, transaction and share coordinators, wired to the partitions that hold their
+ * state and to the other brokers.
  */
 final class Coordinators implements ClusterListener, AutoCloseable {
   final GroupCoordinator groups;
   final TransactionCoordinator transactions;
+  final ShareService shares;
   final ProducerIdManager producerIds;
   final TxnMarkerWriter markerWriter;
   final TxnPartitionAdder partitionAdder;
@@ -68,6 +71,18 @@ final class Coordinators implements ClusterListener, AutoCloseable {
     transactionThreads = environment.threadPools().open("transactions", 2);
     producerIds = new ProducerIdManager(cluster, config.nodeId(), clock);
     groups = new GroupCoordinator(context, ComponentConfigs.groups(config), workers);
+    shares =
+        new ShareService(
+            new ShareDependencies(
+                liveConfig::current,
+                cluster,
+                replicas,
+                groups,
+                context,
+                () -> ComponentConfigs.autoTopicCreation(liveConfig, cluster, environment.limits()),
+                () -> newConnectionPool(config, environment, replicas),
+                clock,
+                workers));
     markerWriter = new TxnMarkerWriter(replicas, groups);
     transactions =
         new TransactionCoordinator(
@@ -105,6 +120,7 @@ final class Coordinators implements ClusterListener, AutoCloseable {
     verificationConnections.onChange(snapshot);
     groups.onChange(snapshot);
     transactions.onChange(snapshot);
+    shares.onChange(snapshot);
   }
 
   /**
@@ -113,6 +129,7 @@ final class Coordinators implements ClusterListener, AutoCloseable {
    */
   @Override
   public void close() {
+    shares.close();
     transactions.close();
     groups.close();
     markerConnections.close();

@@ -111,6 +111,16 @@ record ReplicatedCoordinatorLog(
   }
 
   @Override
+  public long logEndOffset() {
+    return partition.log().view().logEndOffset();
+  }
+
+  @Override
+  public void deleteRecordsBefore(long offset) {
+    partition.deleteRecordsBefore(offset, commitTimeoutMs);
+  }
+
+  @Override
   public CompletableFuture<ErrorCode> whenCommitted() {
     return partition
         .replicationWait(leaderEpoch, commitTimeoutMs)

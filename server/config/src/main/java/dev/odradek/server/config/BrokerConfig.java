@@ -59,6 +59,7 @@ public final class BrokerConfig extends Config {
               SecurityConfigKeys.ALL.stream()
                   .filter(SecurityConfigKeys::isDynamic)
                   .map(ConfigKey::name),
+              ShareConfigKeys.ALL.stream().filter(ShareConfigKeys::isDynamic).map(ConfigKey::name),
               TopicConfigKeys.ALL.stream()
                   .flatMap(name -> TopicConfigKeys.synonymsOf(name).stream().limit(1))
                   .map(synonym -> synonym.key().name()))
@@ -184,6 +185,10 @@ public final class BrokerConfig extends Config {
   }
 
   private void checkGroups() {
+    if (get(ShareConfigKeys.HEARTBEAT_INTERVAL_MS) >= get(ShareConfigKeys.SESSION_TIMEOUT_MS)) {
+      throw new StartupException(
+          "group.share.heartbeat.interval.ms is not below group.share.session.timeout.ms, so members would time out. Lower the one or raise the other.");
+    }
     if (get(GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS) >= get(GROUP_CONSUMER_SESSION_TIMEOUT_MS)) {
       throw new StartupException(
           "group.consumer.heartbeat.interval.ms is not below group.consumer.session.timeout.ms, so members would time out. Lower the one or raise the other.");
@@ -260,6 +265,7 @@ public final class BrokerConfig extends Config {
   private static Map<String, ConfigKey<?>> declare() {
     Map<String, ConfigKey<?>> all = new LinkedHashMap<>();
     BrokerConfigKeys.ALL.forEach(name -> all.put(name.name(), name));
+    ShareConfigKeys.ALL.forEach(name -> all.put(name.name(), name));
     SecurityConfigKeys.ALL.forEach(name -> all.put(name.name(), name));
     for (ConfigKey<?> topicKey : TopicConfigKeys.ALL) {
       TopicConfigKeys.synonymsOf(topicKey).forEach(each -> all.put(each.key().name(), each.key()));

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.odradek.metadata.config.ConfigKey;
 import dev.odradek.metadata.config.ConfigType;
 import dev.odradek.metadata.config.GroupConfigKeys;
+import dev.odradek.metadata.config.ShareGroupConfigKeys;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -141,9 +142,9 @@ public final class KafkaConfigs {
   /** Returns the key of a group config, or null if there is none. */
   public static @Nullable ConfigKey<?> groupKey(String name) {
     Entry entry = GROUP.get(name);
-    return GroupConfigKeys.ALL.stream()
+    return Stream.<ConfigKey<?>>concat(
+            GroupConfigKeys.ALL.stream(), ShareGroupConfigKeys.ALL.stream())
         .filter(key -> key.name().equals(name))
-        .<ConfigKey<?>>map(key -> key)
         .findAny()
         .orElse(entry == null ? null : entry.key());
   }

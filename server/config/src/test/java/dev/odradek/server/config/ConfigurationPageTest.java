@@ -7,6 +7,7 @@ import dev.odradek.metadata.config.ConfigKey;
 import dev.odradek.metadata.config.TopicConfigKeys;
 import dev.odradek.platform.GeneratedPage;
 import java.io.IOException;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -51,7 +52,8 @@ class ConfigurationPageTest {
         |---|---|---|---|
         %s"""
         .formatted(
-            BrokerConfigKeys.ALL.stream()
+            Stream.of(BrokerConfigKeys.ALL, ShareConfigKeys.ALL)
+                .flatMap(List::stream)
                 .map(
                     each ->
                         row(

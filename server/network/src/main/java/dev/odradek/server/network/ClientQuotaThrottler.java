@@ -6,7 +6,9 @@ import static dev.odradek.metadata.security.QuotaType.REQUEST_PERCENTAGE;
 
 import dev.odradek.metadata.security.QuotaType;
 import dev.odradek.platform.Clock;
+import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.FetchResponse;
+import dev.odradek.protocol.message.ShareFetchResponse;
 import dev.odradek.protocol.wire.Message;
 import dev.odradek.server.quota.ClientQuotaManager;
 import dev.odradek.server.request.Request;
@@ -26,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code request_percentage}: the time spent on the event loop in decoding, in the handler,
  *       and in writing the previous response. TLS and work on other threads are not counted.
  *   <li>{@code producer_byte_rate}: the size of a Produce request.
- *   <li>{@code consumer_byte_rate}: the size of the records in a Fetch response.
+ *   <li>{@code consumer_byte_rate}: the size of the records in a Fetch or ShareFetch response.
  * </ul>
  *
  * <p>Throttling follows KIP-219. The response is sent at once with the longest of the throttle
@@ -102,6 +104,9 @@ final class ClientQuotaThrottler {
       bandwidthThrottleMs = record(PRODUCER_BYTE_RATE, user, request, requestBytes);
     } else if (response instanceof FetchResponse fetched) {
       bandwidthThrottleMs = record(CONSUMER_BYTE_RATE, user, request, recordBytesIn(fetched));
+    } else if (request.key() == ApiKey.SHARE_FETCH) {
+      bandwidthThrottleMs =
+          record(CONSUMER_BYTE_RATE, user, request, recordBytesIn((ShareFetchResponse) response));
     }
     int throttleTimeMs =
         Math.max(minThrottleTimeMs, Math.max(requestThrottleMs, bandwidthThrottleMs));
@@ -116,6 +121,13 @@ final class ClientQuotaThrottler {
   }
 
   private static double recordBytesIn(FetchResponse response) {
+    return response.responses().stream()
+        .flatMap(topic -> topic.partitions().stream())
+        .mapToDouble(partition -> partition.records() == null ? 0 : partition.records().sizeBytes())
+        .sum();
+  }
+
+  private static double recordBytesIn(ShareFetchResponse response) {
     return response.responses().stream()
         .flatMap(topic -> topic.partitions().stream())
         .mapToDouble(partition -> partition.records() == null ? 0 : partition.records().sizeBytes())

@@ -15,6 +15,7 @@ import dev.odradek.server.security.ListenerSecurity;
 import dev.odradek.server.security.SaslServerAuthenticator;
 import dev.odradek.server.security.tls.SslFactory;
 import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.SocketChannel;
@@ -147,6 +148,12 @@ final class Connection extends ChannelInboundHandlerAdapter
 
   boolean isOpen() {
     return channel.isOpen();
+  }
+
+  Runnable whenClosed(Runnable action) {
+    ChannelFutureListener listener = closed -> action.run();
+    channel.closeFuture().addListener(listener);
+    return () -> channel.closeFuture().removeListener(listener);
   }
 
   SaslServerAuthenticator authenticator() {

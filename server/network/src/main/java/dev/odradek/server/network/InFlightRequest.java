@@ -180,6 +180,11 @@ final class InFlightRequest implements RequestContext, RequestSequencer.Entry {
   }
 
   @Override
+  public Runnable whenClosed(Runnable action) {
+    return connection.whenClosed(action);
+  }
+
+  @Override
   public SaslServerAuthenticator authenticator() {
     return connection.authenticator();
   }

@@ -6,6 +6,7 @@ import static dev.odradek.protocol.ErrorCode.REBOOTSTRAP_REQUIRED;
 import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_VERSION;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.ApiVersionsRequest;
@@ -14,6 +15,7 @@ import dev.odradek.protocol.message.ApiVersionsResponse.ApiVersion;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /**
@@ -21,7 +23,10 @@ import java.util.regex.Pattern;
  * cluster and the broker that the client intends to reach.
  */
 record ApiVersionsHandler(
-    String clusterId, int brokerId, Collection<ApiKey> served, KafkaRelease release)
+    Supplier<ClusterSnapshot> cluster,
+    int brokerId,
+    Collection<ApiKey> served,
+    KafkaRelease release)
     implements ApiHandler<ApiVersionsRequest> {
   /** Letters and digits, with dots and hyphens only between them (KIP-511). */
   private static final Pattern SOFTWARE_LABEL =
@@ -42,7 +47,9 @@ record ApiVersionsHandler(
     response.apiKeys(
         served.stream().map(this::versionRange).filter(each -> each.maxVersion() >= 0).toList());
     return completedFuture(
-        release.supportsFeatures() ? Feature.addAll(response, context.version()) : response);
+        release.supportsFeatures()
+            ? Feature.addAll(response, context.version(), cluster.get().features())
+            : response);
   }
 
   private ErrorCode checkIntendedBroker(ApiVersionsRequest request) {
@@ -51,7 +58,7 @@ record ApiVersionsHandler(
       return INVALID_REQUEST;
     }
     return intendedClusterId == null
-            || (intendedClusterId.equals(clusterId) && request.nodeId() == brokerId)
+            || (intendedClusterId.equals(cluster.get().clusterId()) && request.nodeId() == brokerId)
         ? NONE
         : REBOOTSTRAP_REQUIRED;
   }
@@ -67,6 +74,9 @@ record ApiVersionsHandler(
   }
 
   private ApiVersion versionRange(ApiKey key) {
-    return new ApiVersion().apiKey(key.id()).maxVersion(release.highestVersion(key));
+    return new ApiVersion()
+        .apiKey(key.id())
+        .minVersion(Route.lowestVersion(key))
+        .maxVersion(release.highestVersion(key));
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.protocol.interbroker.InterBrokerClient;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.ApiVersionsRequest;
@@ -15,6 +16,7 @@ import io.netty.buffer.ByteBufUtil;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -27,9 +29,12 @@ public final class DispatchTable {
   private final KafkaRelease release;
 
   public DispatchTable(
-      String clusterId, int brokerId, List<Route<?>> served, ApiOverrides apiOverrides) {
+      Supplier<ClusterSnapshot> cluster,
+      int brokerId,
+      List<Route<?>> served,
+      ApiOverrides apiOverrides) {
     release = apiOverrides.release();
-    apiVersionsHandler = new ApiVersionsHandler(clusterId, brokerId, routes.keySet(), release);
+    apiVersionsHandler = new ApiVersionsHandler(cluster, brokerId, routes.keySet(), release);
     Stream.concat(served.stream(), Stream.of(new Route<>(ApiKey.API_VERSIONS, apiVersionsHandler)))
         .forEach(route -> routes.put(route.key(), apiOverrides.routeWrapper().apply(route)));
   }

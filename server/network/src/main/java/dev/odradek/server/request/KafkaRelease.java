@@ -14,20 +14,27 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The APIs of one release of Apache Kafka, each with its highest version. */
 public record KafkaRelease(String name, Map<ApiKey, Short> highestVersions) {
-  /**
-   * The release whose schemas the codec is generated from. Envelope is used only between brokers,
-   * so no release advertises it.
-   */
+  /** These APIs are served only for other brokers, so no release advertises them. */
+  public static final Set<ApiKey> INTER_BROKER_APIS =
+      Set.of(
+          ApiKey.ENVELOPE,
+          ApiKey.INITIALIZE_SHARE_GROUP_STATE,
+          ApiKey.READ_SHARE_GROUP_STATE,
+          ApiKey.WRITE_SHARE_GROUP_STATE,
+          ApiKey.DELETE_SHARE_GROUP_STATE);
+
+  /** The release whose schemas the codec is generated from. */
   public static final KafkaRelease NEWEST =
       new KafkaRelease(
           "4.4",
           Stream.of(ApiKey.values())
-              .filter(key -> key != ApiKey.ENVELOPE)
+              .filter(key -> !INTER_BROKER_APIS.contains(key))
               .collect(
                   toMap(
                       key -> key,

@@ -31,6 +31,14 @@ public interface RequestContext {
     return () -> false;
   }
 
+  /**
+   * Has the action run once the connection has closed, on any thread. Returns what cancels that.
+   * Nothing runs for a request that did not come over a socket.
+   */
+  default Runnable whenClosed(Runnable action) {
+    return () -> {};
+  }
+
   SaslServerAuthenticator authenticator();
 
   Permissions permissions();

@@ -28,6 +28,6 @@ public final class ClusterRoutes {
             ApiKey.DESCRIBE_QUORUM,
             new DescribeQuorumHandler(broker, interBrokerClient, quorumThreads)),
         new Route<>(ApiKey.UNREGISTER_BROKER, new UnregisterBrokerHandler(broker.cluster())),
-        new Route<>(ApiKey.UPDATE_FEATURES, new UpdateFeaturesHandler()));
+        new Route<>(ApiKey.UPDATE_FEATURES, new UpdateFeaturesHandler(broker.cluster())));
   }
 }

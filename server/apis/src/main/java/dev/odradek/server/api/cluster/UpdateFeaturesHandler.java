@@ -7,6 +7,7 @@ import static dev.odradek.platform.Sanitizer.quote;
 import static dev.odradek.protocol.ErrorCode.INVALID_UPDATE_VERSION;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.admin.ApiException;
 import dev.odradek.protocol.message.UpdateFeaturesRequest;
 import dev.odradek.protocol.message.UpdateFeaturesRequest.FeatureUpdateKey;
@@ -23,10 +24,11 @@ import java.util.stream.Stream;
 /**
  * UpdateFeatures, v0-2. v1 adds the upgrade type; v2 drops the results by feature.
  *
- * <p>Each {@link Feature} supports one level, so an update either names that level and has nothing
- * to do, or is rejected. As in Kafka, one rejected update fails the whole request.
+ * <p>Levels rise by themselves and never fall, so an update either names a level that the cluster
+ * has reached and has nothing to do, or is rejected. As in Kafka, one rejected update fails the
+ * whole request.
  */
-record UpdateFeaturesHandler() implements ApiHandler<UpdateFeaturesRequest> {
+record UpdateFeaturesHandler(Cluster cluster) implements ApiHandler<UpdateFeaturesRequest> {
   private static final byte UPGRADE = 1;
   private static final byte UNSAFE_DOWNGRADE = 3;
 
@@ -51,7 +53,7 @@ record UpdateFeaturesHandler() implements ApiHandler<UpdateFeaturesRequest> {
     return completedFuture(response);
   }
 
-  private static void check(FeatureUpdateKey update) throws ApiException {
+  private void check(FeatureUpdateKey update) throws ApiException {
     if (update.upgradeType() < UPGRADE || update.upgradeType() > UNSAFE_DOWNGRADE) {
       throw invalid(update, "The upgrade type " + update.upgradeType() + " is unknown.");
     }
@@ -61,8 +63,17 @@ record UpdateFeaturesHandler() implements ApiHandler<UpdateFeaturesRequest> {
           update,
           "The features are " + Stream.of(Feature.values()).map(Feature::key).toList() + ".");
     }
-    if (update.maxVersionLevel() != feature.level()) {
-      throw invalid(update, "This cluster supports only level " + feature.level() + ".");
+    int wanted = update.maxVersionLevel();
+    int current = feature.levelIn(cluster.snapshot().features());
+    // Scripts for Kafka 4.1 turn share groups on by an upgrade to level 1.
+    boolean isPassed =
+        update.upgradeType() == UPGRADE && wanted > feature.minLevel() && wanted < current;
+    if (wanted != current && !isPassed) {
+      throw invalid(
+          update,
+          wanted > current && wanted <= feature.maxLevel()
+              ? "It rises by itself once every broker that the cluster knows has been upgraded."
+              : "This cluster supports only level " + current + ".");
     }
   }
 

@@ -163,7 +163,11 @@ record BrokerConfigEntries(BrokerConfig config, ClusterSnapshot cluster) {
           String.valueOf(replicationFactorOf(Topic.CONSUMER_OFFSETS));
       case "transaction.state.log.replication.factor" ->
           String.valueOf(replicationFactorOf(Topic.TRANSACTION_STATE));
-      case "transaction.state.log.min.isr" -> String.valueOf(transactionLogMinIsr());
+      case "transaction.state.log.min.isr" -> String.valueOf(minIsrOf(Topic.TRANSACTION_STATE));
+      case "share.coordinator.state.topic.replication.factor" ->
+          String.valueOf(replicationFactorOf(Topic.SHARE_GROUP_STATE));
+      case "share.coordinator.state.topic.min.isr" ->
+          String.valueOf(minIsrOf(Topic.SHARE_GROUP_STATE));
       default -> null;
     };
   }
@@ -188,15 +192,14 @@ record BrokerConfigEntries(BrokerConfig config, ClusterSnapshot cluster) {
         : Math.max(1, Math.min(cluster.brokers().size(), INTERNAL_REPLICATION_FACTOR));
   }
 
-  private int transactionLogMinIsr() {
-    Topic topic = cluster.topic(Topic.TRANSACTION_STATE);
+  private int minIsrOf(String internalTopic) {
+    Topic topic = cluster.topic(internalTopic);
     int minIsr =
         config
             .topicDefaults()
             .overriddenBy(topic == null ? Map.of() : topic.configs())
             .get(TopicConfigKeys.MIN_INSYNC_REPLICAS);
-    return topic == null
-            && replicationFactorOf(Topic.TRANSACTION_STATE) == INTERNAL_REPLICATION_FACTOR
+    return topic == null && replicationFactorOf(internalTopic) == INTERNAL_REPLICATION_FACTOR
         ? Math.max(2, minIsr)
         : minIsr;
   }

@@ -1,5 +1,6 @@
 package dev.odradek.server.api.fetch;
 
+import static dev.odradek.metadata.security.AclOperation.CLUSTER_ACTION;
 import static dev.odradek.metadata.security.AclOperation.DESCRIBE;
 import static dev.odradek.metadata.security.ResourceType.TOPIC;
 import static dev.odradek.protocol.ErrorCode.INVALID_REQUEST;
@@ -11,6 +12,7 @@ import static dev.odradek.protocol.ErrorCode.UNSUPPORTED_VERSION;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.interbroker.InterBrokerClient;
 import dev.odradek.protocol.message.ListOffsetsRequest;
 import dev.odradek.protocol.message.ListOffsetsRequest.ListOffsetsPartition;
 import dev.odradek.protocol.message.ListOffsetsRequest.ListOffsetsTopic;
@@ -76,7 +78,11 @@ record ListOffsetsHandler(ReplicaManager replicas, Executor workers)
     List<ListOffsetsTopicResponse> topics = new ArrayList<>();
     Map<String, Map<Integer, ListOffsetsPartitionResponse>> byTopic = new LinkedHashMap<>();
     for (ListOffsetsTopic topic : request.topics()) {
-      boolean mayDescribe = context.authorize(DESCRIBE, TOPIC, topic.name());
+      // A group's coordinator asks for the offsets from which it works out a share group's lag.
+      boolean mayDescribe =
+          (context.clientId().equals(InterBrokerClient.CLIENT_ID)
+                  && context.isPermittedOnCluster(CLUSTER_ACTION))
+              || context.authorize(DESCRIBE, TOPIC, topic.name());
       Function<ListOffsetsPartition, ListOffsetsPartitionResponse> answer =
           requested ->
               describe(

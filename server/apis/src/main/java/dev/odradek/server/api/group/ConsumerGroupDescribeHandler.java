@@ -51,7 +51,11 @@ record ConsumerGroupDescribeHandler(GroupCoordinator groups)
     if (found == null) {
       return errorResponse(groupId, GROUP_ID_NOT_FOUND)
           .errorMessage(
-              "Group " + quote(groupId) + (group.exists() ? " is classic." : " does not exist."));
+              "Group "
+                  + quote(groupId)
+                  + (group.exists()
+                      ? " is of the type " + group.members().asListedGroup().groupType() + "."
+                      : " does not exist."));
     }
     return topicsOf(found).allMatch(topic -> context.authorize(DESCRIBE, TOPIC, topic))
         ? found.authorizedOperations(operations)

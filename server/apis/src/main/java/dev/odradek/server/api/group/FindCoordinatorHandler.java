@@ -62,7 +62,7 @@ record FindCoordinatorHandler(
               key ->
                   errorResult(
                       INVALID_REQUEST,
-                      "This broker coordinates consumer groups and transactions, but not share groups.")));
+                      "The key is a group's id or a transactional id. Only brokers talk to a share coordinator.")));
     }
     String topic = TOPIC_BY_KEY_TYPE.get(request.keyType());
     ResourceType type = request.keyType() == 0 ? GROUP : TRANSACTIONAL_ID;

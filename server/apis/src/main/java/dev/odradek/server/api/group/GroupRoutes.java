@@ -6,8 +6,10 @@ import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.platform.LogRateLimiter;
 import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.protocol.message.ShareGroupDescribeRequest;
 import dev.odradek.server.api.HandlerDependencies;
 import dev.odradek.server.api.MetadataBarrier;
+import dev.odradek.server.api.share.ShareService;
 import dev.odradek.server.api.topic.AutoTopicCreation;
 import dev.odradek.server.api.transaction.AddPartitionsToTxnVerifier;
 import dev.odradek.server.request.Route;
@@ -20,7 +22,8 @@ public final class GroupRoutes {
   public static List<Route<?>> of(
       HandlerDependencies broker,
       AutoTopicCreation autoTopicCreation,
-      AddPartitionsToTxnVerifier verifier) {
+      AddPartitionsToTxnVerifier verifier,
+      ShareService shares) {
     MetadataBarrier barrier = broker.barrier();
     Cluster cluster = broker.cluster();
     GroupCoordinator groups = broker.groups();
@@ -47,12 +50,15 @@ public final class GroupRoutes {
         new Route<>(ApiKey.LEAVE_GROUP, new LeaveGroupHandler(groups)),
         barrier.when(ApiKey.CONSUMER_GROUP_HEARTBEAT, heartbeat::seemsMisdirected, heartbeat),
         barrier.always(ApiKey.CONSUMER_GROUP_DESCRIBE, new ConsumerGroupDescribeHandler(groups)),
+        barrier.<ShareGroupDescribeRequest>always(
+            ApiKey.SHARE_GROUP_DESCRIBE,
+            (context, request) -> new ShareGroupDescribeHandler(groups).handle(context, request)),
         barrier.when(ApiKey.OFFSET_COMMIT, commit::seemsMisdirected, commit),
         barrier.when(ApiKey.TXN_OFFSET_COMMIT, txnCommit::seemsMisdirected, txnCommit),
         barrier.always(ApiKey.OFFSET_FETCH, new OffsetFetchHandler(groups)),
         barrier.always(ApiKey.OFFSET_DELETE, new OffsetDeleteHandler(groups)),
         barrier.always(ApiKey.LIST_GROUPS, new ListGroupsHandler(groups)),
         barrier.always(ApiKey.DESCRIBE_GROUPS, new DescribeGroupsHandler(groups)),
-        barrier.always(ApiKey.DELETE_GROUPS, new DeleteGroupsHandler(groups)));
+        barrier.always(ApiKey.DELETE_GROUPS, new DeleteGroupsHandler(groups, shares)));
   }
 }

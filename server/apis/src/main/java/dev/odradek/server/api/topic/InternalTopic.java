@@ -40,9 +40,13 @@ public record InternalTopic(
     if (minIsr != null) {
       config.put(TopicConfigKeys.MIN_INSYNC_REPLICAS.name(), String.valueOf(minIsr));
     }
-    if (name.equals(Topic.TRANSACTION_STATE)) {
-      // An unclean election could lose a commit or an abort, and the transaction could then be
-      // decided the other way.
+    if (name.equals(Topic.SHARE_GROUP_STATE)) {
+      // Its coordinator cuts it from the front. Compaction would drop updates, which share a key.
+      config.put(TopicConfigKeys.CLEANUP_POLICY.name(), "delete");
+      config.put(TopicConfigKeys.RETENTION_MS.name(), "-1");
+      config.put(TopicConfigKeys.RETENTION_BYTES.name(), "-1");
+    }
+    if (Topic.holdsDecisions(name)) {
       config.put(TopicConfigKeys.UNCLEAN_LEADER_ELECTION_ENABLE.name(), "false");
     }
     return new TopicSpec(

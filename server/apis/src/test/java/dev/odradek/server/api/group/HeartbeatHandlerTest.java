@@ -7,10 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.coordinator.membership.ConsumerGroupConfig;
 import dev.odradek.coordinator.membership.GroupCoordinatorConfig;
+import dev.odradek.coordinator.membership.ShareMembershipConfig;
 import dev.odradek.coordinator.runtime.CoordinatorContext;
 import dev.odradek.coordinator.runtime.CoordinatorLog;
 import dev.odradek.coordinator.runtime.CoordinatorRuntime;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.FeatureLevels;
 import dev.odradek.metadata.cluster.LeaderAndIsr;
 import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
@@ -54,7 +56,8 @@ class HeartbeatHandlerTest {
                 0,
                 10,
                 60_000,
-                new ConsumerGroupConfig(45_000, 5000, 10, List.of("uniform"), true, true)),
+                new ConsumerGroupConfig(45_000, 5000, 10, List.of("uniform"), true, true),
+                () -> new ShareMembershipConfig(45_000, 5000, 3)),
             Runnable::run);
     var partition =
         new PartitionRegistration(
@@ -71,7 +74,8 @@ class HeartbeatHandlerTest {
             Map.of(),
             Map.of(),
             Map.of(),
-            SecuritySnapshot.EMPTY));
+            SecuritySnapshot.EMPTY,
+            FeatureLevels.NONE));
     RequestContext authorized = returning(RequestContext.class, true);
 
     var response =

@@ -1,12 +1,11 @@
 package dev.odradek.server.console.query;
 
+import dev.odradek.log.AbortedBatches;
 import dev.odradek.log.LogView;
-import dev.odradek.log.segment.AbortedTxn;
 import dev.odradek.log.segment.BatchCursor;
 import dev.odradek.protocol.record.BatchView;
 import dev.odradek.protocol.record.RecordReader;
 import java.io.IOException;
-import java.util.List;
 import java.util.function.Predicate;
 
 /** Reads a log as a {@code read_committed} consumer would. */
@@ -23,7 +22,7 @@ public final class CommittedRecords {
     view.scan(
         firstOffset,
         new LogView.BatchVisitor() {
-          private final AbortedWindow aborted = new AbortedWindow(view);
+          private final AbortedBatches aborted = new AbortedBatches(view);
 
           @Override
           public boolean visit(BatchCursor cursor) throws IOException {
@@ -46,37 +45,6 @@ public final class CommittedRecords {
         wantsMore = records.offset() < firstOffset || visitor.test(records);
       }
       return wantsMore;
-    }
-  }
-
-  /** The aborted transactions near a scan's position, since a log may have millions of them. */
-  private static final class AbortedWindow {
-    private static final long OFFSETS = 2000;
-
-    private final LogView view;
-    private List<AbortedTxn> aborted = List.of();
-    private long untilOffset;
-
-    AbortedWindow(LogView view) {
-      this.view = view;
-    }
-
-    boolean contains(BatchView batch) throws IOException {
-      if (!batch.isTransactional()) {
-        return false;
-      }
-      long offset = batch.baseOffset();
-      long producerId = batch.producerId();
-      if (offset >= untilOffset) {
-        untilOffset = offset + OFFSETS;
-        aborted = view.abortedTxnsBetween(offset, untilOffset);
-      }
-      return aborted.stream()
-          .anyMatch(
-              each ->
-                  each.producerId() == producerId
-                      && each.firstOffset() <= offset
-                      && offset < each.markerOffset());
     }
   }
 }
