@@ -5,6 +5,8 @@ import static dev.odradek.metadata.config.TopicConfigKeys.MAX_COMPACTION_LAG_MS;
 import static dev.odradek.metadata.config.TopicConfigKeys.MESSAGE_TIMESTAMP_TYPE;
 import static dev.odradek.metadata.config.TopicConfigKeys.MIN_COMPACTION_LAG_MS;
 import static dev.odradek.metadata.config.TopicConfigKeys.REMOTE_STORAGE_ENABLE;
+import static dev.odradek.metadata.config.TopicConfigKeys.RETENTION_BYTES;
+import static dev.odradek.metadata.config.TopicConfigKeys.RETENTION_MS;
 import static dev.odradek.metadata.config.TopicConfigKeys.UNCLEAN_LEADER_ELECTION_ENABLE;
 
 import dev.odradek.metadata.cluster.Topic;
@@ -109,6 +111,17 @@ public final class TopicConfig extends Config {
    */
   public void checkFor(String topicName) {
     checkConsistent();
+    if (topicName.equals(Topic.SHARE_GROUP_STATE)) {
+      if (isCompacted()
+          || !setsNoLimit(RETENTION_MS)
+          || !setsNoLimit(RETENTION_BYTES)
+          || !overrides.containsKey(CLEANUP_POLICY.name())) {
+        throw new ConfigException(
+            topicName
+                + " would lose what is still in use. Give it cleanup.policy=delete, retention.ms=-1 and retention.bytes=-1.");
+      }
+      return;
+    }
     boolean isOnlyCompacted =
         overrides.containsKey(CLEANUP_POLICY.name()) && isCompacted() && !hasRetention();
     if (Topic.isInternal(topicName) && !isOnlyCompacted) {
@@ -116,6 +129,10 @@ public final class TopicConfig extends Config {
           topicName
               + " would lose what is still in use, or grow for ever. Give it cleanup.policy=compact.");
     }
+  }
+
+  private boolean setsNoLimit(ConfigKey<Long> key) {
+    return overrides.containsKey(key.name()) && get(key) < 0;
   }
 
   /** Returns the names that the topic sets, but that have no effect. */
