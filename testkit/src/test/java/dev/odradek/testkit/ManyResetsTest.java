@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -18,8 +19,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -124,6 +127,9 @@ class ManyResetsTest extends ClusterTestBase {
     assertThat(read(consumer, 1)).containsExactly("tea " + round);
     consumer.commitSync();
     kafka.createTopic("scratch-" + round, 1);
+    var offsets = Map.of(new TopicPartition("orders", 0), new OffsetAndMetadata(1));
+    assertThat(admin.alterConsumerGroupOffsets("audit", offsets).all())
+        .succeedsWithin(Duration.ofSeconds(30));
 
     kafka.reset();
 
@@ -135,7 +141,12 @@ class ManyResetsTest extends ClusterTestBase {
     assertThat(admin.listTopics().names())
         .succeedsWithin(Duration.ofSeconds(30))
         .isEqualTo(Set.of("orders", "busy"));
-    assertThat(kafka.describe()).doesNotContain("'billing'");
+    // The open member of billing brings its group back with any heartbeat, but not its offsets.
+    assertThat(kafka.describe()).doesNotContain("'audit'");
+    assertThat(admin.listConsumerGroupOffsets("billing").partitionsToOffsetAndMetadata())
+        .succeedsWithin(Duration.ofSeconds(30))
+        .isEqualTo(Map.of());
+
     assertThat(read(consumer, SEEDS.size())).as("round " + round).isEqualTo(SEEDS);
   }
 
