@@ -34,6 +34,7 @@ public final class DeliveryWindow {
   private long startOffset;
   private long endOffset;
   private long sentStartOffset;
+  private long storedStartOffset;
   private long lastWriteId;
 
   /** Creates the window that a new leader starts with. */
@@ -41,6 +42,7 @@ public final class DeliveryWindow {
     this.startOffset = startOffset;
     endOffset = startOffset;
     sentStartOffset = startOffset;
+    storedStartOffset = startOffset;
     for (StateBatch batch : stored) {
       if (batch.last() >= startOffset) {
         put(
@@ -130,7 +132,11 @@ public final class DeliveryWindow {
   public @Nullable StateWrite acknowledge(
       List<Acknowledgement> acknowledgements, DeliveryLimits limits, long nowMs) {
     List<StateBatch> changes = new ArrayList<>();
+    boolean needsStartOffset = false;
     for (Acknowledgement each : acknowledgements) {
+      // What is below the start offset counts as acknowledged, so no later leader may deliver it.
+      needsStartOffset |=
+          Math.max(each.first(), storedStartOffset) < Math.min(each.last() + 1, startOffset);
       for (Range<Delivery> range : ranges.between(each.first(), each.last())) {
         int count = range.value().count();
         DeliveryState next =
@@ -151,7 +157,9 @@ public final class DeliveryWindow {
         }
       }
     }
-    return beginWrite(changes);
+    return changes.isEmpty() && needsStartOffset
+        ? newWrite(++lastWriteId, changes)
+        : beginWrite(changes);
   }
 
   /** Ends the locks of a member whose session has ended. Call {@link #expireLocks} next. */
@@ -219,6 +227,11 @@ public final class DeliveryWindow {
    * or, if their locks have run out meanwhile, are released without that being stored.
    */
   public void onWriteDone(StateWrite write, boolean isStored, DeliveryLimits limits, long nowMs) {
+    if (isStored) {
+      storedStartOffset = Math.max(storedStartOffset, write.startOffset());
+    } else {
+      sentStartOffset = storedStartOffset;
+    }
     for (StateBatch batch : write.batches()) {
       ranges.update(
           batch.first(),
@@ -239,7 +252,8 @@ public final class DeliveryWindow {
   }
 
   /**
-   * Returns a write for a start offset that has moved without one, as over markers, or else null.
+   * Returns a write for a start offset that has moved without one, as over markers, or whose write
+   * has failed. Otherwise returns null.
    */
   public @Nullable StateWrite startOffsetWrite() {
     return startOffset > sentStartOffset ? newWrite(++lastWriteId, List.of()) : null;

@@ -77,8 +77,7 @@ final class Acknowledgements {
     if (isEmpty()) {
       return completedFuture(Map.of());
     }
-    ShareSession.Id id = access.session().id;
-    ShareGroupSettings settings = ShareGroupSettings.of(id.groupId(), broker);
+    ShareGroupSettings settings = ShareGroupSettings.of(access.session().id.groupId(), broker);
     Map<PartitionId, CompletableFuture<AcknowledgeResult>> pending = new LinkedHashMap<>();
     byPartition.forEach(
         (partition, acknowledgements) -> {
@@ -96,7 +95,7 @@ final class Acknowledgements {
                   ? completedFuture(rejection)
                   : target == null
                       ? completedFuture(AcknowledgeResult.of(INVALID_RECORD_STATE))
-                      : target.acknowledge(id.memberId(), acknowledgements, settings));
+                      : target.acknowledge(access.session().holder, acknowledgements, settings));
         });
     return Futures.resumedOn(context.eventLoop(), Futures.all(List.copyOf(pending.values())))
         .thenApply(

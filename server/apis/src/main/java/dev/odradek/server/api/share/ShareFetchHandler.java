@@ -142,7 +142,7 @@ record ShareFetchHandler(
     }
     var acquisition =
         new Acquisition.Request(
-            access.session().id.memberId(),
+            access.session().holder,
             request.maxRecords(),
             request.shareAcquireMode() == RECORD_LIMIT_MODE,
             request.batchSize());

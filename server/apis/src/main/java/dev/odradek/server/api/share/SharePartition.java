@@ -49,7 +49,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class SharePartition {
   private static final Logger LOG = LoggerFactory.getLogger(SharePartition.class);
-  private static final long RELOAD_BACKOFF_MS = 100;
+  private static final long RETRY_BACKOFF_MS = 100;
   private static final int RANGE_BYTES = 150;
 
   /** What all of a broker's share partitions use. */
@@ -84,7 +84,6 @@ public final class SharePartition {
   private boolean needsLoad = true;
   private boolean isLoading;
   private boolean isWritingDeadLetters;
-  private long nextLoadMs = Long.MIN_VALUE;
   private long endAtFirstFetch = -1;
   private int chargedRanges;
   private Clock.Timer lockTimer = () -> {};
@@ -161,7 +160,7 @@ public final class SharePartition {
       if (current() != null && !needsLoad && !isLoading) {
         return true;
       }
-      if (isClosed || isLoading || shared.broker().clock().monotonicMs() < nextLoadMs) {
+      if (isClosed || isLoading) {
         return false;
       }
       // A group that starts at the latest offset must not skip what is written while its state is
@@ -181,11 +180,9 @@ public final class SharePartition {
 
   private void onLoaded(Partition replica, int leaderEpoch, ShareStateResult stored) {
     synchronized (this) {
-      isLoading = false;
       Leadership loaded = current();
       if (stored.error() != NONE) {
         needsLoad = true;
-        nextLoadMs = shared.broker().clock().monotonicMs() + RELOAD_BACKOFF_MS;
       } else if (!isClosed && (loaded == null || loaded.stateEpoch() != stored.stateEpoch())) {
         setLeadership(
             new Leadership(
@@ -201,6 +198,17 @@ public final class SharePartition {
           "The share group {} gets no records of {}, because its share coordinator's heap has no room for it",
           quote(key.groupId()),
           replica.name());
+    }
+    if (stored.error() == NONE) {
+      finishLoad();
+    } else {
+      shared.broker().clock().schedule(RETRY_BACKOFF_MS, this::finishLoad);
+    }
+  }
+
+  private void finishLoad() {
+    synchronized (this) {
+      isLoading = false;
     }
     finishTask();
   }
@@ -402,6 +410,10 @@ public final class SharePartition {
             .onWriteDone(write, error == NONE, settings().limits(), lockClock().monotonicMs());
         if (error != NONE) {
           scheduleExpiry(loaded.window().nextLockDeadlineMs());
+          // The start offset is written only while there is no task, so this delays its next
+          // attempt.
+          tasks++;
+          shared.broker().clock().schedule(RETRY_BACKOFF_MS, this::finishTask);
         }
       }
     }
@@ -409,7 +421,10 @@ public final class SharePartition {
     return error == NONE ? NONE : isFenced ? NOT_LEADER_OR_FOLLOWER : COORDINATOR_NOT_AVAILABLE;
   }
 
-  /** Ends a load, a write or a round of dead letters, and starts what it has made necessary. */
+  /**
+   * Ends a load, a write, a backoff or a round of dead letters, and starts what it has made
+   * necessary.
+   */
   private void finishTask() {
     Leadership loaded;
     StateWrite write = null;

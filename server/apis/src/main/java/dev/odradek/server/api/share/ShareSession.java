@@ -2,7 +2,7 @@ package dev.odradek.server.api.share;
 
 import dev.odradek.coordinator.assign.PartitionId;
 import dev.odradek.server.request.ConnectionInfo;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
@@ -15,18 +15,25 @@ final class ShareSession {
   final ConnectionInfo connection;
 
   /**
+   * The name under which the session holds records. It differs from that of the member's earlier
+   * session, which another thread may still be ending.
+   */
+  final String holder;
+
+  /**
    * Has every partition that the member fetches, and each that it has forgotten while it still
    * holds records there.
    */
-  final Map<PartitionId, SharePartition> used = new HashMap<>();
+  final Map<PartitionId, SharePartition> used = new LinkedHashMap<>();
 
   final Set<PartitionId> fetched = new LinkedHashSet<>();
   int nextEpoch = 1;
   Runnable cancelCloseAction = () -> {};
   long chargedBytes;
 
-  ShareSession(Id id, ConnectionInfo connection) {
+  ShareSession(Id id, ConnectionInfo connection, long number) {
     this.id = id;
+    holder = id.memberId() + "/" + number;
     this.connection = connection;
   }
 }

@@ -48,6 +48,7 @@ public final class ShareSessions {
   private final ShareMemory memory;
   private final int maxSessions;
   private final Map<ShareSession.Id, ShareSession> byId = new HashMap<>();
+  private long sessionsOpened;
 
   ShareSessions(SharePartitions partitions, ShareMemory memory, int maxSessions) {
     this.partitions = partitions;
@@ -110,7 +111,8 @@ public final class ShareSessions {
       throws ApiException {
     ShareSession existing = byId.get(id);
     validate(existing, epoch);
-    ShareSession session = existing != null ? existing : new ShareSession(id, connection);
+    ShareSession session =
+        existing != null ? existing : new ShareSession(id, connection, sessionsOpened++);
     long newPartitions = added.stream().filter(each -> !session.used.containsKey(each)).count();
     if ((existing == null || newPartitions > 0)
         && !memory.hasRoomForSession(
@@ -175,7 +177,7 @@ public final class ShareSessions {
                 boolean isUnneeded =
                     !session.fetched.contains(each.getKey())
                         && !named.contains(each.getKey())
-                        && !each.getValue().isAnyHeldBy(session.id.memberId());
+                        && !each.getValue().isAnyHeldBy(session.holder);
                 if (isUnneeded) {
                   partitions.release(each.getValue());
                 }
@@ -213,7 +215,7 @@ public final class ShareSessions {
       used = List.copyOf(session.used.values());
     }
     List<CompletableFuture<ErrorCode>> releases =
-        used.stream().map(partition -> partition.releaseAll(session.id.memberId())).toList();
+        used.stream().map(partition -> partition.releaseAll(session.holder)).toList();
     used.forEach(partitions::release);
     return Futures.all(releases);
   }
