@@ -56,6 +56,12 @@ final class PartitionClients {
     return sequence;
   }
 
+  DeliveryChecker.Duty dutyAt(long offset) {
+    return offset < deletedBeforeOffset
+        ? DeliveryChecker.Duty.EITHER
+        : DeliveryChecker.Duty.DELIVER;
+  }
+
   private int anyLeader() {
     return cluster.anyLeaderOf(checker.name);
   }

@@ -14,6 +14,8 @@ import dev.odradek.metadata.store.MetadataStore;
 import dev.odradek.platform.Clock;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.protocol.message.CreateTopicsRequest;
+import dev.odradek.protocol.message.MetadataRequest;
 import dev.odradek.protocol.wire.Message;
 import dev.odradek.replica.Partition;
 import dev.odradek.server.broker.simulation.EventScheduler.Incarnation;
@@ -25,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -33,6 +36,7 @@ final class SimulatedCluster {
   static final String TOPIC = "orders";
   static final int PARTITIONS = 2;
   static final int REPLICAS = 3;
+  private static final int RECOVERY_MS = 30_000;
   private static final Path JOURNAL = Path.of("/metadata/journal");
 
   final EventScheduler scheduler;
@@ -87,10 +91,66 @@ final class SimulatedCluster {
         Map.entry("transaction.state.log.num.partitions", "1"),
         Map.entry("transaction.abort.timed.out.transaction.cleanup.interval.ms", "1"),
         Map.entry("group.consumer.session.timeout.ms", "1000000"),
+        Map.entry("group.share.session.timeout.ms", "2000"),
+        Map.entry("group.share.min.session.timeout.ms", "2000"),
+        Map.entry("group.share.heartbeat.interval.ms", "500"),
+        Map.entry("group.share.min.heartbeat.interval.ms", "500"),
+        Map.entry("group.share.min.record.lock.duration.ms", "1"),
+        Map.entry("share.coordinator.write.timeout.ms", "400"),
+        // A share partition's place depends on its topic's id, which the seed does not decide.
+        Map.entry("share.coordinator.state.topic.num.partitions", "1"),
         Map.entry("log.cleaner.backoff.ms", "1500"),
         Map.entry("log.roll.ms", "1500"),
         Map.entry("log.index.interval.bytes", "200"),
         Map.entry("log.retention.check.interval.ms", "1000"));
+  }
+
+  /** Starts every broker, and creates {@link #TOPIC}. */
+  void start() {
+    hosts.forEach(SimulatedHost::start);
+    await("the start", () -> hosts.stream().allMatch(SimulatedHost::isServing));
+    create(TOPIC);
+  }
+
+  void create(String name, CreateTopicsRequest.CreatableTopicConfig... configs) {
+    var topic =
+        new CreateTopicsRequest.CreatableTopic()
+            .name(name)
+            .configs(List.of(configs))
+            .numPartitions(PARTITIONS)
+            .replicationFactor((short) REPLICAS);
+    request(
+        1,
+        ApiKey.CREATE_TOPICS,
+        new CreateTopicsRequest().topics(List.of(topic)),
+        Message.class,
+        response -> {});
+    await(name, () -> areAllReplicasCreated(name));
+  }
+
+  void createInternal(String name) {
+    var request =
+        new MetadataRequest()
+            .topics(List.of(new MetadataRequest.MetadataRequestTopic().name(name)));
+    request(1, ApiKey.METADATA, request, Message.class, response -> {});
+    await(name, () -> areAllReplicasCreated(name));
+  }
+
+  /** Runs the simulation until the condition holds, and fails if that takes too long. */
+  void await(Object what, BooleanSupplier condition) {
+    for (long untilMs = scheduler.nowMs() + RECOVERY_MS;
+        !condition.getAsBoolean();
+        scheduler.runFor(50)) {
+      if (scheduler.nowMs() > untilMs) {
+        throw new AssertionError(
+            "No end to the wait for %s, with controller %d of %s and %s"
+                .formatted(
+                    what,
+                    storedMetadata().controllerId(),
+                    storedMetadata().brokers().keySet(),
+                    partitions()));
+      }
+    }
   }
 
   byte[] copyMetadata() throws IOException {

@@ -1,5 +1,7 @@
 package dev.odradek.server.broker.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.odradek.protocol.interbroker.InterBrokerClient;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.wire.Message;
@@ -19,6 +21,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -32,9 +35,8 @@ import java.util.function.Function;
  * respond.
  */
 final class SimulatedConnection implements InterBrokerClient.BrokerConnection {
-  private static final ConnectionInfo CONNECTION_INFO =
-      new ConnectionInfo("PLAINTEXT", new InetSocketAddress(0), new InetSocketAddress(0));
-
+  private final ConnectionInfo connectionInfo;
+  private final byte[] clientId;
   private final EventScheduler scheduler;
   private final SimulatedHost target;
   private final BooleanSupplier isBlocked;
@@ -48,6 +50,10 @@ final class SimulatedConnection implements InterBrokerClient.BrokerConnection {
   /** Whether something was lost, after which nothing else arrives either. */
   private boolean isBroken;
 
+  private final List<Runnable> closeActions = new ArrayList<>(0);
+  private Consumer<Message> onHandled = response -> {};
+  private boolean isClosed;
+  private int unhandledRequests;
   private RequestServices services;
 
   SimulatedConnection(
@@ -58,6 +64,10 @@ final class SimulatedConnection implements InterBrokerClient.BrokerConnection {
     this.scheduler = scheduler;
     this.target = target;
     this.isBlocked = isBlocked;
+    connectionInfo =
+        new ConnectionInfo(
+            "PLAINTEXT", new InetSocketAddress(0), new InetSocketAddress(target.nextClientPort()));
+    clientId = (client.equals(scheduler.world) ? "" : InterBrokerClient.CLIENT_ID).getBytes(UTF_8);
     server = target.incarnation();
     toServer = scheduler.new OrderedExecutor(server);
     toClient = scheduler.new OrderedExecutor(client);
@@ -65,6 +75,23 @@ final class SimulatedConnection implements InterBrokerClient.BrokerConnection {
       end(InterBrokerClient.CloseReason.REFUSED);
     }
     target.onExit(this::reset);
+  }
+
+  /** Returns true until either side has begun to close the connection. */
+  boolean isOpen() {
+    return !isClosed && !server.hasEnded;
+  }
+
+  /**
+   * Returns true if a request may yet have an effect, which it can after the connection has closed.
+   */
+  boolean isServing() {
+    return unhandledRequests > 0 && !server.hasEnded;
+  }
+
+  /** Shows the observer each response as its handler completes, even one that is then lost. */
+  void onHandled(Consumer<Message> observer) {
+    onHandled = observer;
   }
 
   private boolean isLost() {
@@ -93,9 +120,11 @@ final class SimulatedConnection implements InterBrokerClient.BrokerConnection {
               .writeShort(key.id())
               .writeShort(key.highestVersion())
               .writeInt(0)
-              .writeShort(0)
+              .writeShort(clientId.length)
+              .writeBytes(clientId)
               .writeByte(0);
       ByteBuf frame = encode(header, request, key);
+      unhandledRequests++;
       toServer.execute(
           () ->
               arrive(
@@ -171,6 +200,10 @@ final class SimulatedConnection implements InterBrokerClient.BrokerConnection {
   }
 
   private void end(InterBrokerClient.CloseReason ending) {
+    isClosed = true;
+    if (!closeActions.isEmpty()) {
+      toServer.execute(this::runCloseActions);
+    }
     toClient.execute(
         () -> {
           ended.complete(ending);
@@ -178,6 +211,13 @@ final class SimulatedConnection implements InterBrokerClient.BrokerConnection {
           pending.clear();
           failed.forEach(result -> result.completeExceptionally(new IOException("closed")));
         });
+  }
+
+  private void runCloseActions() {
+    while (!closeActions.isEmpty()) {
+      closeActions.remove(0).run();
+    }
+    List.copyOf(arrived).forEach(SimulatedRequest::stopWaiting);
   }
 
   private final class SimulatedRequest implements RequestContext {
@@ -206,7 +246,12 @@ final class SimulatedConnection implements InterBrokerClient.BrokerConnection {
                 return request.route().handle(this, request.body());
               },
               toServer)
-          .whenComplete((response, failure) -> toServer.execute(() -> finish(response, failure)));
+          .whenComplete(
+              (response, failure) -> {
+                unhandledRequests--;
+                scheduler.verify(server, () -> onHandled.accept(response));
+                toServer.execute(() -> finish(response, failure));
+              });
     }
 
     private void finish(Message result, Throwable failure) {
@@ -250,7 +295,16 @@ final class SimulatedConnection implements InterBrokerClient.BrokerConnection {
 
     @Override
     public ConnectionInfo connectionInfo() {
-      return CONNECTION_INFO;
+      return connectionInfo;
+    }
+
+    @Override
+    public Runnable whenClosed(Runnable action) {
+      closeActions.add(action);
+      if (isClosed) {
+        toServer.execute(SimulatedConnection.this::runCloseActions);
+      }
+      return () -> closeActions.remove(action);
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.odradek.server.broker.simulation;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.store.MetadataStoreException;
 import dev.odradek.protocol.TopicPartition;
 import dev.odradek.replica.Partition;
@@ -34,6 +35,7 @@ final class SimulatedHost {
   private boolean isStopping;
   private int fsyncsUntilFailure;
   private boolean hasFailedFsync;
+  private int connections;
 
   SimulatedHost(int id, SimulatedCluster cluster) {
     this.id = id;
@@ -66,6 +68,16 @@ final class SimulatedHost {
   /** Returns the replica, or null unless a broker runs here and hosts it. */
   Partition replicaOf(TopicPartition name) {
     return incarnation.hasEnded || broker == null ? null : broker.replicas().find(name);
+  }
+
+  /** Returns the metadata as the running broker has it. */
+  ClusterSnapshot snapshot() {
+    return broker.replicas().snapshot();
+  }
+
+  /** A broker tells connections apart by their addresses. */
+  int nextClientPort() {
+    return connections++ & 0xffff;
   }
 
   void onExit(Runnable action) {

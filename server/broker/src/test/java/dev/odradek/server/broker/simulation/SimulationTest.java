@@ -4,14 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.ErrorCode;
-import dev.odradek.protocol.message.ApiKey;
-import dev.odradek.protocol.message.CreateTopicsRequest;
-import dev.odradek.protocol.message.MetadataRequest;
-import dev.odradek.protocol.wire.Message;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BooleanSupplier;
 import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
@@ -32,7 +27,6 @@ class SimulationTest {
   private static final long FIRST_SEED = Long.getLong("seed", 1);
   private static final int SEEDS = Integer.getInteger("seeds", 100);
   private static final int FAULTS_MS = 8000;
-  private static final int RECOVERY_MS = 30_000;
 
   private final Logger log = Logger.getLogger("dev.odradek");
   private final Handler errors = new ErrorCatcher();
@@ -94,7 +88,7 @@ class SimulationTest {
 
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("fewerSeeds")
-  void transactionsStayWholeAndNoPartitionHasTwoOwners(long seed) throws IOException {
+  void transactionsStayWholeAndGroupsKeepTheirPromises(long seed) throws IOException {
     runAndReport(seed, true);
   }
 
@@ -120,10 +114,7 @@ class SimulationTest {
   private String run(long seed, boolean withCoordinators) throws IOException {
     scheduler = new EventScheduler(seed);
     cluster = new SimulatedCluster(scheduler);
-    cluster.hosts.forEach(SimulatedHost::start);
-    await("the start", cluster, () -> cluster.hosts.stream().allMatch(SimulatedHost::isServing));
-    create(SimulatedCluster.TOPIC, cluster);
-    List<Workload> workloads = withCoordinators ? startCoordinators(cluster) : List.of();
+    cluster.start();
     List<CommittedLogChecker> checkers =
         IntStream.range(0, SimulatedCluster.PARTITIONS)
             .mapToObj(index -> new CommittedLogChecker(cluster, index))
@@ -131,6 +122,7 @@ class SimulationTest {
     List<PartitionClients> clients =
         checkers.stream().map(checker -> new PartitionClients(cluster, checker)).toList();
     scheduler.afterEachStep(() -> checkers.forEach(CommittedLogChecker::audit));
+    List<Workload> workloads = withCoordinators ? startCoordinators(clients) : List.of();
 
     if (seed % 4 == 1 && !withCoordinators) {
       pipelineWithoutFaults(clients.get(0));
@@ -143,29 +135,27 @@ class SimulationTest {
 
     for (PartitionClients each : clients) {
       int before = each.acknowledged();
-      await("another write", cluster, () -> each.acknowledged() > before + 3);
+      cluster.await("another write", () -> each.acknowledged() > before + 3);
     }
     for (Workload each : workloads) {
       int before = each.progress();
-      await(each, cluster, () -> each.progress() > before + 1);
+      cluster.await(each, () -> each.progress() > before + 1);
       each.windDown();
-      await(each, cluster, each::isSettled);
+      cluster.await(each, each::isSettled);
     }
     if (seed % 4 == 2 && !withCoordinators) {
       restoreMetadata(clients.get(0), checkers);
     }
     clients.forEach(each -> each.areWriting = false);
-    await(
-        "equal replicas",
-        cluster,
-        () -> checkers.stream().allMatch(CommittedLogChecker::isSettled));
+    cluster.await(
+        "equal replicas", () -> checkers.stream().allMatch(CommittedLogChecker::isSettled));
     checkers.forEach(CommittedLogChecker::auditFromStart);
     return scheduler.steps() + " " + cluster.partitions();
   }
 
   private void pipelineWithoutFaults(PartitionClients producer) {
     scheduler.hasNoLongDelays = true;
-    await("whole ISRs", cluster, this::areAllInSync);
+    cluster.await("whole ISRs", this::areAllInSync);
     scheduler.runFor(300);
     producer.pipeline(900, error -> assertThat(error).isEqualTo(ErrorCode.NONE));
     for (int ms = 0; ms < 900; ms += 10) {
@@ -189,7 +179,7 @@ class SimulationTest {
       throws IOException {
     scheduler.hasNoLongDelays = true;
     scheduler.runFor(2500); // The last faults end meanwhile.
-    await("whole ISRs", cluster, this::areAllInSync);
+    cluster.await("whole ISRs", this::areAllInSync);
     byte[] copy = cluster.copyMetadata();
     writeAsNewProducers(producers);
 
@@ -204,52 +194,20 @@ class SimulationTest {
   private void writeAsNewProducers(PartitionClients producers) {
     var left = new AtomicInteger(cluster.hosts.size());
     cluster.hosts.forEach(host -> producers.writeAsNewProducer(host.id, left::decrementAndGet));
-    await("new producers", cluster, () -> left.get() == 0);
+    cluster.await("new producers", () -> left.get() == 0);
   }
 
-  private void create(String name, SimulatedCluster cluster) {
-    var topic =
-        new CreateTopicsRequest.CreatableTopic()
-            .name(name)
-            .numPartitions(SimulatedCluster.PARTITIONS)
-            .replicationFactor((short) SimulatedCluster.REPLICAS);
-    cluster.request(
-        1,
-        ApiKey.CREATE_TOPICS,
-        new CreateTopicsRequest().topics(List.of(topic)),
-        Message.class,
-        response -> {});
-    await(name, cluster, () -> cluster.areAllReplicasCreated(name));
-  }
-
-  private List<Workload> startCoordinators(SimulatedCluster cluster) {
-    create(TransactionWorkload.TOPIC, cluster);
-    for (String name : List.of(Topic.CONSUMER_OFFSETS, Topic.TRANSACTION_STATE)) {
-      var request =
-          new MetadataRequest()
-              .topics(List.of(new MetadataRequest.MetadataRequestTopic().name(name)));
-      cluster.request(1, ApiKey.METADATA, request, Message.class, response -> {});
-      await(name, cluster, () -> cluster.areAllReplicasCreated(name));
+  private List<Workload> startCoordinators(List<PartitionClients> clients) {
+    cluster.create(TransactionWorkload.TOPIC);
+    for (String name :
+        List.of(Topic.CONSUMER_OFFSETS, Topic.TRANSACTION_STATE, Topic.SHARE_GROUP_STATE)) {
+      cluster.createInternal(name);
     }
+    var transactions = new TransactionWorkload(cluster);
     return List.of(
-        new TransactionWorkload(cluster),
+        transactions,
+        new ShareGroupWorkload(cluster, clients, transactions),
         new ConsumerGroupWorkload(cluster),
         new NewTopicOffsetsWorkload(cluster));
-  }
-
-  private void await(Object what, SimulatedCluster cluster, BooleanSupplier condition) {
-    for (long untilMs = scheduler.nowMs() + RECOVERY_MS;
-        !condition.getAsBoolean();
-        scheduler.runFor(50)) {
-      if (scheduler.nowMs() > untilMs) {
-        throw new AssertionError(
-            "No end to the wait for %s, with controller %d of %s and %s"
-                .formatted(
-                    what,
-                    cluster.storedMetadata().controllerId(),
-                    cluster.storedMetadata().brokers().keySet(),
-                    cluster.partitions()));
-      }
-    }
   }
 }

@@ -34,8 +34,10 @@ import dev.odradek.protocol.record.RecordReader;
 import dev.odradek.protocol.wire.BufferedRecords;
 import dev.odradek.protocol.wire.Message;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -208,6 +210,7 @@ final class TransactionWorkload implements Workload {
   private final class Reader {
     private final int partition;
     private final List<Long> seen = new ArrayList<>();
+    private final Map<Long, Boolean> isCommittedByOffset = new HashMap<>();
     private long offset;
 
     Reader(int partition) {
@@ -235,9 +238,14 @@ final class TransactionWorkload implements Workload {
     private void take(PartitionData data) {
       for (BatchView batch : BatchView.all(((BufferedRecords) data.records()).buffer())) {
         offset = batch.lastOffset() + 1;
-        if (!batch.isControl()
-            && data.abortedTransactions().stream()
-                .noneMatch(abort -> abort.firstOffset() == batch.baseOffset())) {
+        if (batch.isControl()) {
+          continue;
+        }
+        boolean isCommitted =
+            data.abortedTransactions().stream()
+                .noneMatch(abort -> abort.firstOffset() == batch.baseOffset());
+        isCommittedByOffset.put(batch.baseOffset(), isCommitted);
+        if (isCommitted) {
           try (var records = new RecordReader(batch)) {
             records.next();
             Long number = Long.valueOf(new String(records.value(), UTF_8));
@@ -254,6 +262,18 @@ final class TransactionWorkload implements Workload {
           .replicasOf(new TopicPartition(TOPIC, partition))
           .allMatch(replica -> replica.log().view().logEndOffset() == offset);
     }
+  }
+
+  /** Returns what a share group owes an offset, going by what this workload's consumer has read. */
+  DeliveryChecker.Duty dutyAt(int partition, long offset, boolean readsCommitted) {
+    Reader reader = readers.get(partition);
+    if (offset >= reader.offset) {
+      return DeliveryChecker.Duty.NOT_KNOWN_YET;
+    }
+    Boolean isCommitted = reader.isCommittedByOffset.get(offset);
+    return isCommitted != null && (isCommitted || !readsCommitted)
+        ? DeliveryChecker.Duty.DELIVER
+        : DeliveryChecker.Duty.WITHHOLD;
   }
 
   private void watchGroup() {
