@@ -7,6 +7,7 @@ import dev.odradek.coordinator.membership.GroupCoordinatorConfig;
 import dev.odradek.coordinator.membership.JoinContext;
 import dev.odradek.coordinator.membership.MemberIdAndEpoch;
 import dev.odradek.coordinator.membership.ShareMembershipConfig;
+import dev.odradek.coordinator.membership.StreamsGroupConfig;
 import dev.odradek.coordinator.runtime.CoordinatorContext;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
 import dev.odradek.metadata.cluster.FeatureLevels;
@@ -61,7 +62,8 @@ abstract class GroupCoordinatorFixture {
               10,
               60_000,
               new ConsumerGroupConfig(45_000, 5000, 10, List.of("uniform"), true, true),
-              () -> new ShareMembershipConfig(45_000, 5000, 3)),
+              () -> new ShareMembershipConfig(45_000, 5000, 3),
+              () -> new StreamsGroupConfig(45_000, 5000, 10, 0, 0, 60_000, 10_000, List.of())),
           Runnable::run);
 
   /** The topics in the broker's snapshot, besides the offsets topic. */

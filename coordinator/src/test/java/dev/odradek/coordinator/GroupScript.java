@@ -15,6 +15,7 @@ import dev.odradek.coordinator.membership.GroupOperation;
 import dev.odradek.coordinator.membership.JoinContext;
 import dev.odradek.coordinator.membership.MemberIdAndEpoch;
 import dev.odradek.coordinator.membership.ShareMembershipConfig;
+import dev.odradek.coordinator.membership.StreamsGroupConfig;
 import dev.odradek.coordinator.runtime.CoordinatorContext;
 import dev.odradek.coordinator.runtime.CoordinatorRecord;
 import dev.odradek.coordinator.runtime.TxnProducer;
@@ -86,7 +87,8 @@ public final class GroupScript {
                 3,
                 60_000,
                 new ConsumerGroupConfig(45_000, 5000, 3, List.of("range"), mayMigrate, mayMigrate),
-                () -> new ShareMembershipConfig(45_000, 5000, 3)),
+                () -> new ShareMembershipConfig(45_000, 5000, 3),
+                () -> new StreamsGroupConfig(45_000, 5000, 10, 0, 0, 60_000, 10_000, List.of())),
             Runnable::run);
     publishMetadata();
   }

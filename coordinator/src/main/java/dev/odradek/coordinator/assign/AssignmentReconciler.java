@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,9 +79,27 @@ public final class AssignmentReconciler<P> {
       Set<P> target,
       int targetEpoch,
       @Nullable Set<P> owned) {
-    boolean isAtTargetEpoch = current.epoch() == targetEpoch;
+    return step(
+        current,
+        target,
+        targetEpoch,
+        owned,
+        partition -> owners.getOrDefault(partition, memberId).equals(memberId));
+  }
+
+  /**
+   * Like {@link #reconcile}, for a group that keeps its own record of the owners.
+   *
+   * @param isFree whether the member may acquire a part of its target now
+   */
+  public static <P> CurrentAssignment<P> step(
+      CurrentAssignment<P> current,
+      Set<P> target,
+      int targetEpoch,
+      @Nullable Set<P> owned,
+      Predicate<P> isFree) {
     if (mayStillOwnAny(current.pendingRevocation(), owned)
-        || (isAtTargetEpoch && current.isStable() && current.assigned().keySet().equals(target))) {
+        || (current.isStableAt(targetEpoch) && current.assigned().keySet().equals(target))) {
       return current;
     }
     Map<P, Integer> assigned = new LinkedHashMap<>();
@@ -94,14 +113,14 @@ public final class AssignmentReconciler<P> {
       return new CurrentAssignment<>(current.epoch(), current.epoch(), assigned, toRevoke, false);
     }
     target.stream()
-        .filter(partition -> owners.getOrDefault(partition, memberId).equals(memberId))
+        .filter(isFree)
         .forEach(partition -> assigned.putIfAbsent(partition, targetEpoch));
     return new CurrentAssignment<>(
         targetEpoch, current.epoch(), assigned, Map.of(), assigned.size() < target.size());
   }
 
   /** A member that does not say what it owns has confirmed no revocation. */
-  private boolean mayStillOwnAny(Map<P, Integer> partitions, @Nullable Set<P> owned) {
+  private static <P> boolean mayStillOwnAny(Map<P, Integer> partitions, @Nullable Set<P> owned) {
     return !partitions.isEmpty()
         && (owned == null || owned.stream().anyMatch(partitions::containsKey));
   }

@@ -35,6 +35,16 @@ public record CurrentAssignment<P>(
     return pendingRevocation.isEmpty() && !hasUnreleased;
   }
 
+  /** Returns true if the member has reached the target of this assignment epoch. */
+  public boolean isStableAt(int assignmentEpoch) {
+    return isStable() && epoch == assignmentEpoch;
+  }
+
+  /** Returns true if the partition is assigned, or pending revocation. */
+  public boolean owns(P partition) {
+    return assigned.containsKey(partition) || pendingRevocation.containsKey(partition);
+  }
+
   /** Returns this assignment with these partitions pending revocation as well. */
   public CurrentAssignment<P> revoking(Predicate<P> isRevoked) {
     Map<P, Integer> kept = new LinkedHashMap<>();

@@ -24,10 +24,7 @@ public record ConsumerGroupDescriber(ConsumerGroupStore store, ClusterSnapshot c
       return "Assigning";
     }
     return store.members().stream()
-            .allMatch(
-                member ->
-                    member.assignment.isStable()
-                        && member.assignment.epoch() == store.assignmentEpoch())
+            .allMatch(member -> member.assignment.isStableAt(store.assignmentEpoch()))
         ? "Stable"
         : "Reconciling";
   }

@@ -4,6 +4,7 @@ import dev.odradek.coordinator.assign.CurrentAssignment;
 import dev.odradek.coordinator.assign.PartitionId;
 import dev.odradek.coordinator.membership.GroupOperation;
 import dev.odradek.coordinator.membership.HeapSizes;
+import dev.odradek.coordinator.membership.MemberDeadlines;
 import dev.odradek.protocol.message.ConsumerGroupMemberMetadataValue.ClassicMemberMetadata;
 import java.util.Map;
 import java.util.Set;
@@ -34,10 +35,8 @@ final class ConsumerGroupMember {
    */
   @Nullable Predicate<String> mayDescribe;
 
-  private long sessionDeadlineMs = GroupOperation.NEVER;
-
-  /** By when the member has to revoke partitions or, if it is classic, to join or to sync. */
-  private long rebalanceDeadlineMs = GroupOperation.NEVER;
+  /** The rebalance timeout is for revoking partitions or, if it is classic, to join or to sync. */
+  final MemberDeadlines deadlines = new MemberDeadlines();
 
   ConsumerGroupMember(String id) {
     this.id = id;
@@ -57,27 +56,20 @@ final class ConsumerGroupMember {
   /** Restarts the session. A classic member has its own timeout in place of the group's. */
   void renewSession(int groupTimeoutMs, GroupOperation operation) {
     ClassicMemberMetadata classic = metadata.classic();
-    sessionDeadlineMs =
-        operation.scheduleTimeoutCheck(
-            operation.nowMs() + (classic == null ? groupTimeoutMs : classic.sessionTimeoutMs()));
+    deadlines.renewSession(
+        classic == null ? groupTimeoutMs : classic.sessionTimeoutMs(), operation);
   }
 
   void expireSession(GroupOperation operation) {
-    sessionDeadlineMs = operation.scheduleTimeoutCheck(operation.nowMs());
+    deadlines.renewSession(0, operation);
   }
 
   /** Starts the rebalance timeout. If it is already running, its deadline stays. */
   void startRebalanceTimeout(GroupOperation operation) {
-    rebalanceDeadlineMs =
-        operation.scheduleTimeoutCheck(
-            Math.min(rebalanceDeadlineMs, operation.nowMs() + metadata.rebalanceTimeoutMs()));
+    deadlines.startRebalanceTimeout(metadata.rebalanceTimeoutMs(), operation);
   }
 
   void cancelRebalanceTimeout() {
-    rebalanceDeadlineMs = GroupOperation.NEVER;
-  }
-
-  long deadlineMs() {
-    return Math.min(sessionDeadlineMs, rebalanceDeadlineMs);
+    deadlines.cancelRebalanceTimeout();
   }
 }

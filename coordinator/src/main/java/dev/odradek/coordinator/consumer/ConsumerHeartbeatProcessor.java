@@ -36,11 +36,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record ConsumerHeartbeatProcessor(
     ConsumerGroupStore store, TargetAssignmentBuilder targetBuilder, GroupContext groupContext) {
-  /**
-   * The heartbeat interval while a change is likely. A member learns of one only from a response,
-   * so each step of a reconciliation could otherwise take a full interval.
-   */
-  private static final int SHORT_INTERVAL_MS = 250;
 
   public void process(
       ConsumerHeartbeat heartbeat,
@@ -183,7 +178,7 @@ public record ConsumerHeartbeatProcessor(
             .memberEpoch(next.epoch())
             .heartbeatIntervalMs(
                 next.hasUnreleased() || targetBuilder.expectsChange(operation)
-                    ? Math.min(intervalMs, SHORT_INTERVAL_MS)
+                    ? Math.min(intervalMs, GroupContext.SHORT_HEARTBEAT_INTERVAL_MS)
                     : intervalMs);
     if (heartbeat.isFullRequest()
         || !next.assigned().keySet().equals(member.assignment.assigned().keySet())) {

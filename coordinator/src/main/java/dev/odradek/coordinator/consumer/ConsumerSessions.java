@@ -19,7 +19,6 @@ import java.util.Set;
  */
 public record ConsumerSessions(
     ConsumerGroupStore store, TargetAssignmentBuilder targetBuilder, GroupContext groupContext) {
-  private static final int RETRY_MS = 1000;
 
   /**
    * Gives every member a full session, and a full rebalance timeout if it has partitions to revoke.
@@ -63,16 +62,10 @@ public record ConsumerSessions(
 
   /** Removes the members whose session or rebalance timeout has passed. */
   public void checkTimeouts(GroupOperation operation) {
-    List<ConsumerGroupMember> expired = new ArrayList<>();
-    for (ConsumerGroupMember member : store.members()) {
-      if (member.deadlineMs() <= operation.nowMs()) {
-        expired.add(member);
-        // The removal is retried if its append fails.
-        operation.scheduleTimeoutCheck(operation.nowMs() + RETRY_MS);
-      } else {
-        operation.scheduleTimeoutCheck(member.deadlineMs());
-      }
-    }
+    List<ConsumerGroupMember> expired =
+        store.members().stream()
+            .filter(member -> member.deadlines.checkExpired(operation))
+            .toList();
     store.lostPartitions.expire(operation);
     for (ConsumerGroupMember member : expired) {
       store.lostPartitions.add(member, member.assignment.all().toList(), operation);

@@ -80,7 +80,7 @@ public final class Group {
 
   /** Returns an estimate of the heap that the group keeps until it expires or is deleted. */
   public long retainedBytes() {
-    return BASE_BYTES + HeapSizes.of(id) + offsets.committedBytes();
+    return BASE_BYTES + HeapSizes.of(id) + offsets.committedBytes() + members().retainedBytes();
   }
 
   /** Returns an estimate of the heap that its members and pending offsets take. */

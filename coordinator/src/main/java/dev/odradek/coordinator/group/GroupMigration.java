@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Converts a classic group to a consumer group and back, without stopping its members (KIP-848). A
  * group is upgraded when a member of the consumer protocol joins. It is downgraded when only
- * classic members are left, or when a classic member joins it while it is empty.
+ * classic members are left, or when a classic member joins it while it is empty. A classic group
+ * becomes a streams group, and back, only while it is empty.
  *
  * <p>The new type's records and the old type's tombstones are one batch, so the next coordinator
  * finds the group wholly in one type or in the other.
@@ -68,14 +69,22 @@ record GroupMigration(
     }
   }
 
-  /** Makes an empty consumer group a classic one, whatever the migration policy is. */
-  void downgradeIfEmpty(GroupOperation operation) {
-    if (consumer.exists() && consumer.isEmpty()) {
+  /** Makes an empty consumer or streams group a classic one, whatever the migration policy is. */
+  void downgradeIfEmpty(GroupType current, GroupOperation operation) {
+    if (!current.equals(classic) && current.isEmpty()) {
       // The record keeps the time from which the offsets' retention counts, in case the join fails.
       operation.append(
           new GroupRecord.ClassicGeneration(
-              groupId, new GroupMetadataValue().currentStateTimestamp(consumer.emptySinceMs())));
-      consumer.appendTombstones(operation);
+              groupId, new GroupMetadataValue().currentStateTimestamp(current.emptySinceMs())));
+      current.appendTombstones(operation);
+    }
+  }
+
+  /** Removes an empty classic group, whose offsets pass to the type that is being created. */
+  void removeEmptyClassic(GroupOperation operation) {
+    if (classic.exists()) {
+      classic.appendTombstones(operation);
+      operation.afterAppend(() -> classic.reset(operation));
     }
   }
 }

@@ -14,6 +14,8 @@ import dev.odradek.coordinator.membership.JoinContext;
 import dev.odradek.coordinator.membership.PendingResponse;
 import dev.odradek.coordinator.record.GroupRecord;
 import dev.odradek.coordinator.record.ShareGroupRecord;
+import dev.odradek.coordinator.record.StreamsGroupRecord;
+import dev.odradek.coordinator.streams.StreamsHeartbeat;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.ConsumerGroupDescribeResponse;
 import dev.odradek.protocol.message.ConsumerGroupHeartbeatResponse;
@@ -21,6 +23,8 @@ import dev.odradek.protocol.message.DescribeGroupsResponse;
 import dev.odradek.protocol.message.JoinGroupRequest;
 import dev.odradek.protocol.message.JoinGroupResponse;
 import dev.odradek.protocol.message.LeaveGroupRequest.MemberIdentity;
+import dev.odradek.protocol.message.StreamsGroupDescribeResponse;
+import dev.odradek.protocol.message.StreamsGroupHeartbeatResponse;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +42,7 @@ public final class GroupProtocols {
   private final ConsumerGroup consumer;
   private List<GroupType> types;
   private @Nullable ShareGroup share;
+  private @Nullable StreamsGroup streams;
   private final String groupId;
   private final GroupContext groupContext;
   private final GroupMigration migration;
@@ -62,9 +67,23 @@ public final class GroupProtocols {
     return share;
   }
 
+  private StreamsGroup streams() {
+    if (streams == null) {
+      streams = new StreamsGroup(groupId, groupContext);
+      types = Stream.concat(Stream.of(streams), types.stream()).toList();
+    }
+    return streams;
+  }
+
+  private boolean isStreamsGroup() {
+    return streams != null && streams.exists();
+  }
+
   void apply(GroupRecord record) {
     if (record instanceof ShareGroupRecord) {
       share();
+    } else if (record instanceof StreamsGroupRecord) {
+      streams();
     }
     types.forEach(type -> type.apply(record));
   }
@@ -104,12 +123,12 @@ public final class GroupProtocols {
       GroupOperation operation) {
     if (!config.allowsSessionTimeout(request.sessionTimeoutMs())) {
       operation.rejectJoin(pending, INVALID_SESSION_TIMEOUT, request.memberId());
-    } else if (!active().takesOffsets()) {
+    } else if (!active().takesOffsets() || (isStreamsGroup() && !active().isEmpty())) {
       active().join(request, joinContext, pending, operation);
     } else if (!request.memberId().isEmpty() && !classic.exists() && consumer.isEmpty()) {
       operation.rejectJoin(pending, UNKNOWN_MEMBER_ID, request.memberId());
     } else {
-      migration.downgradeIfEmpty(operation);
+      migration.downgradeIfEmpty(active(), operation);
       operation.afterAppend(pending, () -> active().join(request, joinContext, pending, operation));
       operation.afterAppend(() -> migration.maybeDowngrade(operation));
     }
@@ -119,13 +138,15 @@ public final class GroupProtocols {
       ConsumerHeartbeat heartbeat,
       PendingResponse<ConsumerGroupHeartbeatResponse> pending,
       GroupOperation operation) {
-    if (!active().takesOffsets()) {
+    if (!active().takesOffsets() || isStreamsGroup()) {
       operation.respond(
           pending,
           pending
               .errorResponse()
               .apply(GROUP_ID_NOT_FOUND)
-              .errorMessage("This is a share group. Give consumers another group.id."));
+              .errorMessage(
+                  "This is a %s group. Give consumers another group.id."
+                      .formatted(active().asListedGroup().groupType())));
       return;
     }
     if (!hasRoomFor(heartbeat, operation)) {
@@ -146,6 +167,26 @@ public final class GroupProtocols {
     }
     operation.afterAppend(pending, () -> consumer.heartbeat(heartbeat, pending, operation));
     operation.afterAppend(() -> migration.maybeDowngrade(operation));
+  }
+
+  public void heartbeat(
+      StreamsHeartbeat heartbeat,
+      PendingResponse<StreamsGroupHeartbeatResponse> pending,
+      GroupOperation operation) {
+    if (isStreamsGroup() || (heartbeat.isJoin() && active().equals(classic) && classic.isEmpty())) {
+      streams()
+          .heartbeat(heartbeat, () -> migration.removeEmptyClassic(operation), pending, operation);
+    } else {
+      operation.respond(
+          pending,
+          pending
+              .errorResponse()
+              .apply(GROUP_ID_NOT_FOUND)
+              .errorMessage(
+                  heartbeat.isJoin()
+                      ? "The group has another type, and only an empty classic group can become a streams group. Stop its members, or use another application.id."
+                      : "There is no such streams group."));
+    }
   }
 
   private boolean hasRoomFor(ConsumerHeartbeat heartbeat, GroupOperation operation) {
@@ -187,5 +228,10 @@ public final class GroupProtocols {
   /** Describes the group, or returns null if it is of another type. */
   public ConsumerGroupDescribeResponse.@Nullable DescribedGroup describeConsumer() {
     return active() instanceof ConsumerGroup group ? group.describe() : null;
+  }
+
+  /** Describes the group, or returns null if it is of another type. */
+  public StreamsGroupDescribeResponse.@Nullable DescribedGroup describeStreams() {
+    return isStreamsGroup() ? streams().describe() : null;
   }
 }

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A new type needs a class that is permitted here, its records in {@link GroupRecord}, and its
  * place and its own requests in {@link GroupProtocols}.
  */
-public sealed interface GroupType permits ClassicGroup, ConsumerGroup, ShareGroup {
+public sealed interface GroupType permits ClassicGroup, ConsumerGroup, ShareGroup, StreamsGroup {
   /** Applies the record if it belongs to this type, and ignores it otherwise. */
   void apply(GroupRecord record);
 
@@ -50,6 +50,11 @@ public sealed interface GroupType permits ClassicGroup, ConsumerGroup, ShareGrou
 
   /** Returns an estimate of the heap that the members take. */
   long sizeBytes();
+
+  /** Returns an estimate of the heap that stays when the last member has left. */
+  default long retainedBytes() {
+    return 0;
+  }
 
   /**
    * JoinGroup. A consumer group serves the classic requests too, and the other types reject them.

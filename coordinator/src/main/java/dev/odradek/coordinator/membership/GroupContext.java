@@ -17,6 +17,12 @@ public record GroupContext(
     Supplier<ClusterSnapshot> cluster,
     Executor workers,
     CoordinatorLookups lookups) {
+  /**
+   * The heartbeat interval while a change is likely. A member learns of one only from a response,
+   * so each step of a reconciliation could otherwise take a full interval.
+   */
+  public static final int SHORT_HEARTBEAT_INTERVAL_MS = 250;
+
   public int sessionTimeoutMs(String groupId) {
     return GroupConfigKeys.valueOf(
         GroupConfigKeys.SESSION_TIMEOUT_MS,
@@ -29,6 +35,10 @@ public record GroupContext(
         GroupConfigKeys.HEARTBEAT_INTERVAL_MS,
         groupConfig(groupId),
         config.consumer().heartbeatIntervalMs());
+  }
+
+  public StreamsGroupConfig streamsConfig(String groupId) {
+    return config.streams().get().overriddenBy(groupConfig(groupId));
   }
 
   public Map<String, String> groupConfig(String groupId) {

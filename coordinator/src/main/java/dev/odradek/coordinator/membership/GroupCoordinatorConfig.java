@@ -7,6 +7,7 @@ import java.util.function.Supplier;
  * protocol.
  *
  * @param share is asked only once there is a share group
+ * @param streams is asked only once there is a streams group
  */
 public record GroupCoordinatorConfig(
     int minSessionTimeoutMs,
@@ -15,7 +16,8 @@ public record GroupCoordinatorConfig(
     int maxSize,
     long offsetRetentionMs,
     ConsumerGroupConfig consumer,
-    Supplier<ShareMembershipConfig> share) {
+    Supplier<ShareMembershipConfig> share,
+    Supplier<StreamsGroupConfig> streams) {
   public boolean allowsSessionTimeout(int timeoutMs) {
     return timeoutMs >= minSessionTimeoutMs && timeoutMs <= maxSessionTimeoutMs;
   }

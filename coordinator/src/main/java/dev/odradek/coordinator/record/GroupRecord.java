@@ -20,7 +20,8 @@ public sealed interface GroupRecord extends CoordinatorRecord
     permits GroupRecord.Offset,
         GroupRecord.ClassicGeneration,
         ConsumerGroupRecord,
-        ShareGroupRecord {
+        ShareGroupRecord,
+        StreamsGroupRecord {
   String groupId();
 
   /** Returns the value, or null for a tombstone. */
@@ -109,6 +110,9 @@ public sealed interface GroupRecord extends CoordinatorRecord
     }
     if (type >= ShareGroupRecord.FIRST_TYPE && type <= ShareGroupRecord.LAST_TYPE) {
       return ShareGroupRecord.decode(type, keyIn, valueIn);
+    }
+    if (type >= StreamsGroupRecord.FIRST_TYPE && type <= StreamsGroupRecord.LAST_TYPE) {
+      return StreamsGroupRecord.decode(type, keyIn, valueIn);
     }
     return ConsumerGroupRecord.decode(type, keyIn, valueIn);
   }

@@ -13,7 +13,7 @@ public record FeatureLevels(Map<String, Integer> levels, int epoch) {
   public static final String STREAMS = "streams.version";
 
   /** The highest levels of this release. Level 2 of share groups adds dead-letter topics. */
-  public static final Map<String, Integer> SUPPORTED = Map.of(SHARE, 2);
+  public static final Map<String, Integer> SUPPORTED = Map.of(SHARE, 2, STREAMS, 1);
 
   public static final FeatureLevels NONE = new FeatureLevels(Map.of(), 0);
 

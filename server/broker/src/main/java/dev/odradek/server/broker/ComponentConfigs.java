@@ -39,6 +39,7 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import dev.odradek.coordinator.membership.ConsumerGroupConfig;
 import dev.odradek.coordinator.membership.GroupCoordinatorConfig;
 import dev.odradek.coordinator.membership.ShareMembershipConfig;
+import dev.odradek.coordinator.membership.StreamsGroupConfig;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.admin.TopicAdmin;
 import dev.odradek.metadata.admin.TopicCreationConfig;
@@ -51,6 +52,7 @@ import dev.odradek.server.api.topic.InternalTopic;
 import dev.odradek.server.config.BrokerConfig;
 import dev.odradek.server.config.DynamicBrokerConfig;
 import dev.odradek.server.config.ShareConfigKeys;
+import dev.odradek.server.config.StreamsConfigKeys;
 import dev.odradek.server.network.NetworkConfig;
 import dev.odradek.server.request.ProduceWindow;
 import java.util.Map;
@@ -88,7 +90,20 @@ final class ComponentConfigs {
             new ShareMembershipConfig(
                 config.get(ShareConfigKeys.SESSION_TIMEOUT_MS),
                 config.get(ShareConfigKeys.HEARTBEAT_INTERVAL_MS),
-                config.get(ShareConfigKeys.MAX_SIZE)));
+                config.get(ShareConfigKeys.MAX_SIZE)),
+        () -> streamsGroups(config));
+  }
+
+  private static StreamsGroupConfig streamsGroups(BrokerConfig config) {
+    return new StreamsGroupConfig(
+        config.get(StreamsConfigKeys.SESSION_TIMEOUT_MS),
+        config.get(StreamsConfigKeys.HEARTBEAT_INTERVAL_MS),
+        config.get(StreamsConfigKeys.MAX_SIZE),
+        config.get(StreamsConfigKeys.NUM_STANDBY_REPLICAS),
+        config.get(StreamsConfigKeys.INITIAL_REBALANCE_DELAY_MS),
+        config.get(StreamsConfigKeys.TASK_OFFSET_INTERVAL_MS),
+        config.get(StreamsConfigKeys.ACCEPTABLE_RECOVERY_LAG),
+        config.get(StreamsConfigKeys.RACK_AWARE_ASSIGNMENT_TAGS));
   }
 
   private static ConsumerGroupConfig consumerGroups(BrokerConfig config) {

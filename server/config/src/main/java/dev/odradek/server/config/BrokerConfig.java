@@ -184,15 +184,18 @@ public final class BrokerConfig extends Config {
     return hasTls() || hasSasl() || isSet(AUTHORIZER_CLASS_NAME);
   }
 
+  private void checkHeartbeat(ConfigKey<Integer> interval, ConfigKey<Integer> sessionTimeout) {
+    if (get(interval) >= get(sessionTimeout)) {
+      throw new StartupException(
+          "%s is not below %s, so members would time out. Lower the one or raise the other."
+              .formatted(interval.name(), sessionTimeout.name()));
+    }
+  }
+
   private void checkGroups() {
-    if (get(ShareConfigKeys.HEARTBEAT_INTERVAL_MS) >= get(ShareConfigKeys.SESSION_TIMEOUT_MS)) {
-      throw new StartupException(
-          "group.share.heartbeat.interval.ms is not below group.share.session.timeout.ms, so members would time out. Lower the one or raise the other.");
-    }
-    if (get(GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS) >= get(GROUP_CONSUMER_SESSION_TIMEOUT_MS)) {
-      throw new StartupException(
-          "group.consumer.heartbeat.interval.ms is not below group.consumer.session.timeout.ms, so members would time out. Lower the one or raise the other.");
-    }
+    checkHeartbeat(ShareConfigKeys.HEARTBEAT_INTERVAL_MS, ShareConfigKeys.SESSION_TIMEOUT_MS);
+    checkHeartbeat(StreamsConfigKeys.HEARTBEAT_INTERVAL_MS, StreamsConfigKeys.SESSION_TIMEOUT_MS);
+    checkHeartbeat(GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS, GROUP_CONSUMER_SESSION_TIMEOUT_MS);
     if (get(GROUP_MIN_SESSION_TIMEOUT_MS) > get(GROUP_MAX_SESSION_TIMEOUT_MS)) {
       throw new StartupException(
           "group.min.session.timeout.ms is above group.max.session.timeout.ms, so no consumer could join a group. Lower the one or raise the other.");
@@ -266,6 +269,7 @@ public final class BrokerConfig extends Config {
     Map<String, ConfigKey<?>> all = new LinkedHashMap<>();
     BrokerConfigKeys.ALL.forEach(name -> all.put(name.name(), name));
     ShareConfigKeys.ALL.forEach(name -> all.put(name.name(), name));
+    StreamsConfigKeys.ALL.forEach(name -> all.put(name.name(), name));
     SecurityConfigKeys.ALL.forEach(name -> all.put(name.name(), name));
     for (ConfigKey<?> topicKey : TopicConfigKeys.ALL) {
       TopicConfigKeys.synonymsOf(topicKey).forEach(each -> all.put(each.key().name(), each.key()));

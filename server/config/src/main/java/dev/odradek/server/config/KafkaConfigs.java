@@ -7,6 +7,7 @@ import dev.odradek.metadata.config.ConfigKey;
 import dev.odradek.metadata.config.ConfigType;
 import dev.odradek.metadata.config.GroupConfigKeys;
 import dev.odradek.metadata.config.ShareGroupConfigKeys;
+import dev.odradek.metadata.config.StreamsGroupConfigKeys;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -142,8 +143,8 @@ public final class KafkaConfigs {
   /** Returns the key of a group config, or null if there is none. */
   public static @Nullable ConfigKey<?> groupKey(String name) {
     Entry entry = GROUP.get(name);
-    return Stream.<ConfigKey<?>>concat(
-            GroupConfigKeys.ALL.stream(), ShareGroupConfigKeys.ALL.stream())
+    return Stream.of(GroupConfigKeys.ALL, ShareGroupConfigKeys.ALL, StreamsGroupConfigKeys.ALL)
+        .<ConfigKey<?>>flatMap(List::stream)
         .filter(key -> key.name().equals(name))
         .findAny()
         .orElse(entry == null ? null : entry.key());

@@ -99,8 +99,11 @@ record GroupConfigResource(String groupId, Cluster cluster, BrokerConfig brokerC
   }
 
   private static @Nullable ConfigKey<?> brokerKeyOf(String name) {
-    return KafkaConfigs.kafkasBrokerKey(
-        name.equals(STREAMS_ASSIGNOR) ? "group.streams.assignors" : "group." + name);
+    String brokerName = name.equals(STREAMS_ASSIGNOR) ? "group.streams.assignors" : "group." + name;
+    // The broker's own declaration has the default that is in effect, which may not be Kafka's.
+    return KafkaConfigs.kafkasBrokerKey(brokerName) == null
+        ? null
+        : KafkaConfigs.brokerKey(brokerName);
   }
 
   private String valueOf(ConfigKey<?> key, Map<String, String> own) {

@@ -7,6 +7,8 @@ import dev.odradek.metadata.Cluster;
 import dev.odradek.platform.LogRateLimiter;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.ShareGroupDescribeRequest;
+import dev.odradek.protocol.message.StreamsGroupDescribeRequest;
+import dev.odradek.protocol.message.StreamsGroupHeartbeatRequest;
 import dev.odradek.server.api.HandlerDependencies;
 import dev.odradek.server.api.MetadataBarrier;
 import dev.odradek.server.api.share.ShareService;
@@ -53,6 +55,15 @@ public final class GroupRoutes {
         barrier.<ShareGroupDescribeRequest>always(
             ApiKey.SHARE_GROUP_DESCRIBE,
             (context, request) -> new ShareGroupDescribeHandler(groups).handle(context, request)),
+        barrier.<StreamsGroupHeartbeatRequest>when(
+            ApiKey.STREAMS_GROUP_HEARTBEAT,
+            request -> request.topology() != null || !groups.coordinates(request.groupId()),
+            (context, request) ->
+                new StreamsGroupHeartbeatHandler(cluster, groups, autoTopicCreation)
+                    .handle(context, request)),
+        barrier.<StreamsGroupDescribeRequest>always(
+            ApiKey.STREAMS_GROUP_DESCRIBE,
+            (context, request) -> new StreamsGroupDescribeHandler(groups).handle(context, request)),
         barrier.when(ApiKey.OFFSET_COMMIT, commit::seemsMisdirected, commit),
         barrier.when(ApiKey.TXN_OFFSET_COMMIT, txnCommit::seemsMisdirected, txnCommit),
         barrier.always(ApiKey.OFFSET_FETCH, new OffsetFetchHandler(groups)),

@@ -35,7 +35,7 @@ public record AutoTopicCreation(TopicAdmin admin, Map<String, InternalTopic> int
         && (internalTopics.containsKey(name) || !Topic.isInternal(name));
   }
 
-  AutoTopicCreation withQuota(MutationQuota quota) {
+  public AutoTopicCreation withQuota(MutationQuota quota) {
     return new AutoTopicCreation(admin.withQuota(quota), internalTopics);
   }
 
@@ -58,6 +58,11 @@ public record AutoTopicCreation(TopicAdmin admin, Map<String, InternalTopic> int
                         ? internalTopics.get(name).spec(brokerCount)
                         : TopicSpec.withDefaults(name))
             .toList();
+    return createAll(specs);
+  }
+
+  /** Creates the topics, and waits a short while for their leaders. */
+  public CompletableFuture<List<TopicResult>> createAll(List<TopicSpec> specs) {
     return admin
         .create(specs, false, LEADER_WAIT_MS)
         // If another broker has just created these topics, the request waits for them too.
@@ -67,7 +72,8 @@ public record AutoTopicCreation(TopicAdmin admin, Map<String, InternalTopic> int
                     .cluster()
                     .await(
                         snapshot ->
-                            names.stream().allMatch(name -> isAbsentOrStarted(name, snapshot)),
+                            specs.stream()
+                                .allMatch(spec -> isAbsentOrStarted(spec.name(), snapshot)),
                         LEADER_WAIT_MS)
                     .thenApply(snapshot -> results));
   }

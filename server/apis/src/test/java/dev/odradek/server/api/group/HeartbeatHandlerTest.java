@@ -8,6 +8,7 @@ import dev.odradek.coordinator.GroupCoordinator;
 import dev.odradek.coordinator.membership.ConsumerGroupConfig;
 import dev.odradek.coordinator.membership.GroupCoordinatorConfig;
 import dev.odradek.coordinator.membership.ShareMembershipConfig;
+import dev.odradek.coordinator.membership.StreamsGroupConfig;
 import dev.odradek.coordinator.runtime.CoordinatorContext;
 import dev.odradek.coordinator.runtime.CoordinatorLog;
 import dev.odradek.coordinator.runtime.CoordinatorRuntime;
@@ -57,7 +58,8 @@ class HeartbeatHandlerTest {
                 10,
                 60_000,
                 new ConsumerGroupConfig(45_000, 5000, 10, List.of("uniform"), true, true),
-                () -> new ShareMembershipConfig(45_000, 5000, 3)),
+                () -> new ShareMembershipConfig(45_000, 5000, 3),
+                () -> new StreamsGroupConfig(45_000, 5000, 10, 0, 0, 60_000, 10_000, List.of())),
             Runnable::run);
     var partition =
         new PartitionRegistration(
