@@ -20,7 +20,7 @@ import java.util.stream.DoubleStream;
  * machine's speed affects all of them.
  */
 public final class Bench {
-  private static final Path WORK_DIR = Path.of("bench/target/work").toAbsolutePath();
+  static final Path WORK_DIR = Path.of("bench/target/work").toAbsolutePath();
   private static final List<String> PRODUCTS = List.of("Odradek", "Apache Kafka");
 
   /** One round, run in an empty directory. It returns the figures of each column. */

@@ -28,6 +28,10 @@ enum Measure {
   LZ4_CPU("Full batches in lz4, CPU s per GB", 2, 1.5),
   ZSTD_CPU("Full batches in zstd, CPU s per GB", 2, 1.5),
   TAILING_CPU("100 consumers tailing, CPU s per GB", 2, 1.5),
+  SHARE_CONSUMERS("Eight share consumers, records a second", 0, 1.5),
+  SHARE_CPU("Eight share consumers, CPU s per GB", 2, 2),
+  SHARE_FIRST_RECORD("A new share consumer's first record, ms", 0, 5),
+  STREAMS_FIRST_OUTPUT("A new Streams application's first output, ms", 0, 2),
 
   COMPACT_SMALL("Compacting 1 million keys, s", 2),
   COMPACT_LARGE("Compacting 10 million keys, s", 2),

@@ -34,6 +34,8 @@ final class Suite {
           new Workload("latency", false, StockClientWorkloads::latency),
           new Workload("transactions", false, StockClientWorkloads::transactions),
           new Workload("cycle", false, StockClientWorkloads::cycle),
+          new Workload("share", false, ShareWorkloads::run),
+          new Workload("streams", false, StreamsWorkload::run),
           new Workload("partitions", false, StockClientWorkloads::manyPartitions));
 
   static final List<String> NAMES =
@@ -75,6 +77,10 @@ final class Suite {
     if (target == BenchTarget.APACHE_KAFKA) {
       target.setConfig(command, "offsets.topic.num.partitions=1");
       target.setConfig(command, "transaction.state.log.num.partitions=1");
+      target.setConfig(command, "share.coordinator.state.topic.num.partitions=1");
+      target.setConfig(command, "share.coordinator.state.topic.replication.factor=1");
+      target.setConfig(command, "share.coordinator.state.topic.min.isr=1");
+      target.setConfig(command, "group.streams.initial.rebalance.delay.ms=0");
     }
     Map<Measure, Double> results = new EnumMap<>(Measure.class);
     if (begins(who, LAUNCH)) {

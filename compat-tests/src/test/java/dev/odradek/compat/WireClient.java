@@ -49,6 +49,7 @@ public final class WireClient implements AutoCloseable {
   private final Socket socket;
   private final Queue<Sent> inFlight = new ArrayDeque<>();
   private int correlationId;
+  private String clientId = CLIENT_ID;
 
   /** Connects, with TLS and SASL if {@link SecuredMode} is on. */
   public static WireClient to(String address) {
@@ -79,6 +80,11 @@ public final class WireClient implements AutoCloseable {
     } catch (SocketException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  public WireClient withClientId(String id) {
+    clientId = id;
+    return this;
   }
 
   /** Authenticates with SASL/PLAIN. */
@@ -122,7 +128,7 @@ public final class WireClient implements AutoCloseable {
             .writeShort(key.id())
             .writeShort(version)
             .writeInt(correlationId);
-    new WireWriter(frame).string(CLIENT_ID);
+    new WireWriter(frame).string(clientId);
     frame.writeZero(key.isFlexible(version) ? 1 : 0).writeBytes(body);
     return ByteBufUtil.getBytes(frame.setInt(0, frame.readableBytes() - Integer.BYTES));
   }

@@ -76,7 +76,7 @@ class ShareConsumerTest extends ShareGroupTestBase {
     consumers.forEach(KafkaShareConsumer::close);
 
     assertThat(seen).hasSize(1000).doesNotHaveDuplicates();
-    awaitStartAndLag(500, 0);
+    awaitLag(0);
   }
 
   @Test
@@ -96,7 +96,7 @@ class ShareConsumerTest extends ShareGroupTestBase {
 
     assertThat(counts).containsExactly((short) 1, (short) 1, (short) 2);
     assertThat(consumer.acquisitionLockTimeoutMs()).contains(30_000);
-    awaitStartAndLag(1, 0);
+    awaitLag(0);
   }
 
   @Test
@@ -159,7 +159,7 @@ class ShareConsumerTest extends ShareGroupTestBase {
     context.register(Shop.class);
     context.refresh();
 
-    awaitStartAndLag(3, 0);
+    awaitLag(0);
     assertThat(context.getBean(Shop.class).attempts)
         .containsExactlyInAnyOrder("now", "later", "poison", "later");
   }

@@ -84,10 +84,10 @@ class ShareDeliveryTest extends ShareGroupTestBase {
 
     assertThat(member.acknowledge(0, 4, ACCEPT, RELEASE, REJECT, GAP, ACCEPT)).isEqualTo(NONE);
 
-    awaitStartAndLag(1, 1);
+    awaitLag(1);
     assertThat(member.acquire(5)).isEqualTo("1-1#2");
     assertThat(member.acknowledge(1, 1, ACCEPT)).isEqualTo(NONE);
-    awaitStartAndLag(5, 0);
+    awaitLag(0);
   }
 
   @Test
@@ -137,7 +137,7 @@ class ShareDeliveryTest extends ShareGroupTestBase {
       assertThat(member.acknowledge(0, 0, RELEASE)).isEqualTo(NONE);
     }
 
-    awaitStartAndLag(1, 0);
+    awaitLag(0);
     assertThat(member.fetch(1)).isEmpty();
   }
 

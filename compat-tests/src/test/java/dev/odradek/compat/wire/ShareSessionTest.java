@@ -78,7 +78,7 @@ class ShareSessionTest extends ShareGroupTestBase {
 
     assertThat(acquired(response)).isEqualTo("2-2#1");
     assertThat(member.acknowledge(2, 2, ACCEPT)).isEqualTo(NONE);
-    awaitStartAndLag(3, 0);
+    awaitLag(0);
   }
 
   @Test

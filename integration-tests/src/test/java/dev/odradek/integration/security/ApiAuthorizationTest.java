@@ -4,6 +4,7 @@ import static dev.odradek.protocol.ErrorCode.BROKER_ID_NOT_REGISTERED;
 import static dev.odradek.protocol.ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.ELECTION_NOT_NEEDED;
 import static dev.odradek.protocol.ErrorCode.GROUP_AUTHORIZATION_FAILED;
+import static dev.odradek.protocol.ErrorCode.INVALID_RECORD_STATE;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.TOPIC_AUTHORIZATION_FAILED;
 import static dev.odradek.protocol.ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
@@ -14,11 +15,13 @@ import dev.odradek.compat.AclRules;
 import dev.odradek.compat.TestBatch;
 import dev.odradek.compat.WireClassicMember;
 import dev.odradek.compat.WireConsumerMember;
+import dev.odradek.compat.WireShareMember;
 import dev.odradek.compat.WireTopic;
 import dev.odradek.compat.WireTxnProducer;
 import dev.odradek.integration.MessageReflection;
 import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.Uuid;
+import dev.odradek.protocol.interbroker.InterBrokerClient;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.ApiVersionsRequest;
 import dev.odradek.protocol.message.ApiVersionsResponse;
@@ -26,6 +29,7 @@ import dev.odradek.protocol.message.ListGroupsRequest;
 import dev.odradek.protocol.message.ListGroupsResponse;
 import dev.odradek.protocol.wire.BufferedRecords;
 import dev.odradek.protocol.wire.Message;
+import dev.odradek.server.request.Route;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,6 +41,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
@@ -99,7 +104,7 @@ class ApiAuthorizationTest extends SecuredTestBase {
         key,
         needs.isEmpty() ? List.of() : List.of(needs.split(", ")),
         values,
-        0,
+        Route.lowestVersion(key),
         key.highestVersion());
   }
 
@@ -205,6 +210,54 @@ class ApiAuthorizationTest extends SecuredTestBase {
             "Describe Group, Describe Topic",
             "groupIds",
             "team-modern"),
+        row(
+            ApiKey.SHARE_GROUP_HEARTBEAT,
+            "Read Group, Describe Topic",
+            "groupId",
+            "team-new",
+            "memberId",
+            "m",
+            "subscribedTopicNames",
+            "orders"),
+        row(
+            ApiKey.SHARE_GROUP_DESCRIBE,
+            "Describe Group, Describe Topic",
+            "groupIds",
+            "team-share"),
+        row(
+            ApiKey.SHARE_FETCH,
+            "Read Group, Read Topic",
+            "groupId",
+            "team-share",
+            "memberId",
+            "m",
+            "maxRecords",
+            1,
+            "acknowledgementBatches",
+            List.of(),
+            "forgottenTopicsData",
+            List.of()),
+        row(
+            ApiKey.DESCRIBE_SHARE_GROUP_OFFSETS,
+            "Describe Group, Describe Topic",
+            "groupId",
+            "team-share-idle",
+            "topicName",
+            "orders"),
+        row(
+            ApiKey.ALTER_SHARE_GROUP_OFFSETS,
+            "Read Group, Read Topic",
+            "groupId",
+            "team-share-idle",
+            "topicName",
+            "orders"),
+        row(
+            ApiKey.DELETE_SHARE_GROUP_OFFSETS,
+            "Delete Group, Read Topic",
+            "groupId",
+            "team-share-idle",
+            "topicName",
+            "orders"),
         row(ApiKey.OFFSET_COMMIT, "Read Group, Read Topic"),
         row(ApiKey.OFFSET_FETCH, "Describe Group, Describe Topic", "memberId", NULL),
         row(ApiKey.OFFSET_DELETE, "Delete Group, Read Topic", "groupId", "team-idle"),
@@ -337,7 +390,8 @@ class ApiAuthorizationTest extends SecuredTestBase {
     assertThat(
             served.stream()
                 .map(each -> ApiKey.of(each.apiKey()))
-                .filter(key -> !BEFORE_AUTHENTICATION.contains(key)))
+                .filter(
+                    key -> !BEFORE_AUTHENTICATION.contains(key) && key != ApiKey.SHARE_ACKNOWLEDGE))
         .hasSameElementsAs(rows().stream().map(Row::key).toList());
   }
 
@@ -377,6 +431,36 @@ class ApiAuthorizationTest extends SecuredTestBase {
         .containsAll(Stream.ofNullable(LISTED.get(row.key())).toList());
   }
 
+  /** The request needs a session, so it has no row. */
+  @Test
+  void shareAcknowledgeNeedsReadOnTheGroupAndTheTopic() {
+    WireTopic orders = WireTopic.create(connect(), "orders", 1);
+    var member = new WireShareMember(orders.over(as("bob")), "team");
+    assertThat(member.acknowledge(0, 0, WireShareMember.ACCEPT))
+        .isEqualTo(GROUP_AUTHORIZATION_FAILED);
+    grant("bob", "Read Group team");
+    member.send(member.fetchRequest(0));
+
+    assertThat(member.acknowledge(0, 0, WireShareMember.ACCEPT))
+        .isEqualTo(TOPIC_AUTHORIZATION_FAILED);
+    grant("bob", "Read Topic orders");
+    assertThat(member.acknowledge(0, 0, WireShareMember.ACCEPT)).isEqualTo(INVALID_RECORD_STATE);
+  }
+
+  @ParameterizedTest
+  @EnumSource(mode = EnumSource.Mode.MATCH_ALL, names = ".*_SHARE_GROUP_STATE")
+  void onlyBrokersReachAShareCoordinator(ApiKey key) throws Exception {
+    grant("bob", "All Group *", "All Topic *");
+
+    Message response =
+        as("bob")
+            .withClientId(InterBrokerClient.CLIENT_ID)
+            .send(MessageReflection.request(key, Map.of("groupId", "team")))
+            .receive(Message.class);
+
+    assertThat(MessageReflection.errorsIn(response)).containsExactly(CLUSTER_AUTHORIZATION_FAILED);
+  }
+
   private void grantAllBut(String missing, String user, Row row) {
     grant(
         user,
@@ -401,8 +485,8 @@ class ApiAuthorizationTest extends SecuredTestBase {
   }
 
   /**
-   * Creates a topic, an open transaction and three groups, and returns the field values that refer
-   * to them.
+   * Creates a topic, an open transaction and groups of each kind, and returns the field values that
+   * refer to them.
    */
   private Map<String, Object> createResources() {
     WireTopic orders = WireTopic.create(connect(), "orders", 1).append("first");
@@ -413,6 +497,8 @@ class ApiAuthorizationTest extends SecuredTestBase {
     new WireConsumerMember(
             new WireClassicMember(connect(), "team-modern").findCoordinator(), orders)
         .join();
+    new WireShareMember(orders, "team-share").join();
+    new WireShareMember(orders, "team-share-idle").join().leave();
     WireTxnProducer producer =
         reconnect(new WireTxnProducer("till", true)).start().write(orders, "second");
     Map<String, Object> values = new HashMap<>();
