@@ -46,6 +46,7 @@ case $class in
       ConfigCommand) script=kafka-configs.sh ;;
       ConsoleConsumer) script=kafka-console-consumer.sh ;;
       ConsoleProducer) script=kafka-console-producer.sh ;;
+      ConsoleShareConsumer) script=kafka-console-share-consumer.sh ;;
       ConsumerGroupCommand) script=kafka-consumer-groups.sh ;;
       ConsumerPerformance) script=kafka-consumer-perf-test.sh ;;
       DeleteRecordsCommand) script=kafka-delete-records.sh ;;
@@ -62,12 +63,16 @@ case $class in
       ProducerPerformance) script=kafka-producer-perf-test.sh ;;
       ReassignPartitionsCommand) script=kafka-reassign-partitions.sh ;;
       ReplicaVerificationTool) script=kafka-replica-verification.sh ;;
+      ShareConsumerPerformance) script=kafka-share-consumer-perf-test.sh ;;
+      ShareGroupCommand) script=kafka-share-groups.sh ;;
       StorageTool) script=kafka-storage.sh ;;
+      StreamsGroupCommand) script=kafka-streams-groups.sh ;;
       StreamsResetter) script=kafka-streams-application-reset.sh ;;
       TopicCommand) script=kafka-topics.sh ;;
       TransactionsCommand) script=kafka-transactions.sh ;;
       VerifiableConsumer) script=kafka-verifiable-consumer.sh ;;
       VerifiableProducer) script=kafka-verifiable-producer.sh ;;
+      VerifiableShareConsumer) script=kafka-verifiable-share-consumer.sh ;;
     esac
     ;;
 esac

@@ -191,7 +191,8 @@ public interface EmbeddedCluster extends AutoCloseable {
 
   /**
    * Waits until the group has committed offsets past every record of the topic, and no transaction
-   * is open in it.
+   * is open in it. A share group has to have finished every record: accepted it, rejected it, or
+   * reached its delivery limit.
    */
   void awaitCaughtUp(String groupId, String topic, Duration timeout);
 
@@ -216,8 +217,8 @@ public interface EmbeddedCluster extends AutoCloseable {
 
   /**
    * Moves the brokers' clock forward, and returns once everything that expires in that time is
-   * gone: records past their retention, members' sessions, transactions past their timeout, idle
-   * groups' offsets and the sessions of paused brokers.
+   * gone: records past their retention, members' sessions, share consumers' locks, transactions
+   * past their timeout, idle groups' offsets and the sessions of paused brokers.
    *
    * <p>Clients keep their own clocks. So live members lose their sessions too, and rejoin. A record
    * that is written afterwards keeps its producer's timestamp, and is as young as any new record.

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.KafkaShareConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -111,6 +112,17 @@ abstract class ClusterTestBase {
                     Stream.of("group.id=" + group, "enable.auto.commit=false"),
                     Stream.of(overrides))
                 .toArray(String[]::new));
+    consumer.subscribe(List.of("orders"));
+    return consumer;
+  }
+
+  KafkaShareConsumer<String, String> shareConsumer(String group, String... overrides) {
+    Map<String, Object> config = clientConfig(overrides);
+    config.remove("auto.offset.reset");
+    config.put("group.id", group);
+    var consumer =
+        new KafkaShareConsumer<>(config, new StringDeserializer(), new StringDeserializer());
+    cleanups.push(() -> consumer.close(Duration.ZERO));
     consumer.subscribe(List.of("orders"));
     return consumer;
   }

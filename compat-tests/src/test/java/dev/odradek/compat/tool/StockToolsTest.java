@@ -91,7 +91,8 @@ class StockToolsTest extends SharedBrokerTestBase {
     assertThat(run("kafka-cluster.sh cluster-id")).contains(connect().metadata().clusterId());
     assertThat(start("kafka-features.sh --bootstrap-server BROKER describe").succeed())
         .containsPattern("metadata.version .* FinalizedVersionLevel: 4.4-IV2")
-        .contains("transaction.version");
+        .contains("transaction.version")
+        .containsPattern("share.version .* FinalizedVersionLevel: 2");
   }
 
   @Test
@@ -155,6 +156,30 @@ class StockToolsTest extends SharedBrokerTestBase {
     observer.commit(orders, 1);
     assertThat(run("kafka-consumer-groups.sh --delete --group GROUP")).contains("successful");
     assertThat(observer.describe(5).groupState()).isEqualTo("Dead");
+  }
+
+  @Test
+  void theShareToolsConsumeDescribeResetAndDelete() {
+    newTopic(1).append("tea", "milk");
+    run("kafka-configs.sh --alter --group GROUP --add-config share.auto.offset.reset=earliest");
+    String tool = "kafka-share-groups.sh --group GROUP ";
+
+    assertThat(run("kafka-console-share-consumer.sh --topic TOPIC --group GROUP --max-messages 2"))
+        .contains("tea\nmilk\n");
+    assertThat(run("kafka-groups.sh --list")).containsPattern(group + " +Share +share");
+    assertThat(run("kafka-share-groups.sh --list --state")).containsPattern(group + " +Empty");
+    assertThat(run(tool + "--describe")).containsPattern(topic + " +0 +2 +0");
+    run(tool + "--reset-offsets --topic TOPIC --to-earliest --execute");
+    assertThat(run(tool + "--describe")).containsPattern(topic + " +0 +0 +2");
+    assertThat(run("kafka-share-consumer-perf-test.sh --topic TOPIC --group GROUP --num-records 2"))
+        .containsPattern(", 2, \\d+");
+    assertThat(run(tool + "--delete-offsets --topic TOPIC")).contains("Successful");
+    assertThat(
+            run(
+                "kafka-verifiable-share-consumer.sh --topic TOPIC --group-id GROUP --max-messages 2"))
+        .contains("records_consumed");
+    assertThat(run(tool + "--delete")).contains("successful");
+    assertThat(run("kafka-share-groups.sh --list")).doesNotContain(group);
   }
 
   @Test

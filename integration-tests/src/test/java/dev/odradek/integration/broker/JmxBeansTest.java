@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.odradek.compat.TestBatch;
 import dev.odradek.compat.WireClient;
+import dev.odradek.compat.WireShareMember;
 import dev.odradek.compat.WireTopic;
 import dev.odradek.integration.Beans;
 import dev.odradek.protocol.ErrorCode;
@@ -169,6 +170,28 @@ class JmxBeansTest extends OwnBrokerTestBase {
     assertThat(beans.get(metrics, "offset-commit-count")).isEqualTo(1.0);
     eventually()
         .until(() -> beans.sum(TOPICS + "MessagesInPerSec,topic=__consumer_offsets", "Count") >= 2);
+  }
+
+  @Test
+  void shareGroupsHaveBeansOnlyOnceTheyAreUsed() {
+    WireTopic orders = newTopic(1);
+    assertThat(beans.names("kafka.server:type=Share*,*")).isEmpty();
+    var member = new WireShareMember(orders, group).join();
+    member.send(member.fetchRequest(1).maxWaitMs(0));
+    orders.append("a", "b");
+    assertThat(member.acquire(2)).isEqualTo("0-1#1");
+    member.acknowledge(0, 0, WireShareMember.REJECT);
+    clock.advance(Duration.ofSeconds(30));
+
+    String records = "kafka.server:type=ShareGroupMetrics,name=";
+    beans.await(records + "RecordDeliveriesPerSec", "Count", 2L);
+    beans.await(records + "RecordAcknowledgementsPerSec,ackType=Reject", "Count", 1L);
+    beans.await(
+        "kafka.server:type=SharePartitionMetrics,name=AcquisitionLockTimeoutPerSec", "Count", 1L);
+    beans.await("kafka.server:type=ShareSessionCache,name=ShareSessionsCount", "Value", 1);
+    beans.await("kafka.server:type=group-coordinator-metrics,protocol=share", "group-count", 1L);
+    beans.await(
+        "kafka.server:type=group-coordinator-metrics,state=Stable", "share-group-count", 1L);
   }
 
   @Test

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.odradek.compat.BrokerTestBase;
 import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireClient;
+import dev.odradek.compat.WireShareMember;
 import dev.odradek.compat.WireTopic;
 import dev.odradek.integration.HttpApiClient;
 import dev.odradek.protocol.Uuid;
@@ -66,6 +68,8 @@ class ClusterApiTest extends BrokerTestBase {
     web.call("DELETE /topics/orders");
 
     assertThat(web.call("GET /topics").get("total").asInt()).isZero();
+    web.call("DELETE /groups/team%2Fa");
+    web.call(404, "GET /groups/team%2Fa");
     resetAfterChaos();
     assertThat(web.untriedOperations())
         .containsExactly("GET /topics/{topic}/export"); // Its response is no JSON document.
@@ -216,6 +220,56 @@ class ClusterApiTest extends BrokerTestBase {
     web.call("POST /test/brokers/1/restart");
     web.call("POST /test/waits {'until':'in-sync','topic':'orders'}");
     assertThat(web.page("/metrics")).contains("odradek_offline_partitions 0.0");
+  }
+
+  @Test
+  void aShareGroupIsDescribedResetAndDeletedThroughAnotherBroker() {
+    web.call("POST /topics {'topic':'orders','partitions':1}");
+    web.call("POST /test/leaders {'topic':'orders','partition':0,'broker':2}");
+    web.call("POST /test/leaders {'group':'jobs','broker':2}");
+    WireClient wire = connect(2);
+    var id =
+        wire.send(
+                new MetadataRequest()
+                    .topics(List.of(new MetadataRequest.MetadataRequestTopic().name("orders"))))
+            .receive(MetadataResponse.class)
+            .topics()
+            .get(0)
+            .topicId();
+    var member = new WireShareMember(new WireTopic(wire, "orders", id), "jobs").join();
+    eventually()
+        .until(
+            () ->
+                member.fetch(1).isEmpty()
+                    && web.call("GET /groups/jobs").at("/partitions/0").has("startOffset"));
+    member.topic.append("a", "b", "c");
+    assertThat(member.acquire(3)).isEqualTo("0-2#1");
+    member.acknowledge(
+        0, 2, WireShareMember.ACCEPT, WireShareMember.RELEASE, WireShareMember.ACCEPT);
+    web.call("POST /test/leaders {'group':'jobs','broker':3}");
+
+    JsonNode jobs =
+        eventually()
+            .until(() -> web.call("GET /groups/jobs"), each -> each.get("summary").has("lag"));
+    assertThat(jobs.get("summary").toString())
+        .isEqualTo(
+            "{'id':'jobs','coordinator':3,'state':'Stable','protocol':'share','members':1,'topics':['orders'],'lag':1}"
+                .replace('\'', '"'));
+    assertThat(jobs.at("/members/0/assignment/0/topic").asText()).isEqualTo("orders");
+    assertThat(jobs.at("/partitions/0").toString())
+        .isEqualTo(
+            "{'topic':'orders','partition':0,'startOffset':1,'highWatermark':3,'lag':1}"
+                .replace('\'', '"'));
+    String reset = "POST /groups/jobs/offsets {'topic':'orders','to':'earliest'}";
+    assertThat(List.of(reset, "DELETE /groups/jobs"))
+        .allSatisfy(line -> assertThat(web.errorMessage(409, line)).contains("Stop them first"));
+
+    web.call("POST /test/clock {'advanceMs':60000}");
+    web.call(reset);
+    assertThat(web.call("GET /groups").at("/groups/0/lag").asInt()).isEqualTo(3);
+    web.call("DELETE /groups/jobs");
+    assertThat(web.call("GET /groups").get("groups")).isEmpty();
+    web.call(404, "DELETE /groups/jobs");
   }
 
   @Test

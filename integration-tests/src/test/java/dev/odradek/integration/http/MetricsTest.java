@@ -1,9 +1,11 @@
 package dev.odradek.integration.http;
 
+import static dev.odradek.compat.BrokerTestBase.eventually;
 import static dev.odradek.protocol.ErrorCode.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireShareMember;
 import dev.odradek.compat.WireTopic;
 import dev.odradek.integration.LogCapture;
 import dev.odradek.protocol.Uuid;
@@ -42,6 +44,40 @@ class MetricsTest extends HttpTestBase {
                 .formatted(topic))
         .anyMatch(line -> line.startsWith("jvm_memory_used_bytes"))
         .noneMatch(line -> line.startsWith("forged"));
+  }
+
+  @Test
+  void shareGroupsHaveSeriesOnlyOnceTheyAreUsed() {
+    WireTopic orders = newTopic(1);
+    assertThat(lines()).noneMatch(line -> line.contains("odradek_share"));
+    var member = new WireShareMember(orders, group).join();
+    eventually()
+        .until(
+            () -> {
+              member.send(member.fetchRequest(1).maxWaitMs(0));
+              return lines().stream().anyMatch(line -> line.startsWith("odradek_group_lag"));
+            });
+    orders.append("a", "b", "c", "d");
+    assertThat(member.acquire(4)).isEqualTo("0-3#1");
+    member.acknowledge(
+        0, 2, WireShareMember.ACCEPT, WireShareMember.RELEASE, WireShareMember.REJECT);
+    clock.advance(Duration.ofSeconds(30));
+
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThat(lines())
+                    .contains(
+                        "odradek_groups{state=\"Stable\",type=\"share\"} 1.0",
+                        "odradek_share_sessions 1.0",
+                        "odradek_share_records_total{event=\"delivered\"} 4.0",
+                        "odradek_share_records_total{event=\"accepted\"} 1.0",
+                        "odradek_share_records_total{event=\"released\"} 1.0",
+                        "odradek_share_records_total{event=\"rejected\"} 1.0",
+                        "odradek_share_records_total{event=\"expired\"} 1.0",
+                        "odradek_share_records_total{event=\"dead_lettered\"} 0.0",
+                        "odradek_group_lag{group=\"%s\",partition=\"0\",topic=\"%s\"} 2.0"
+                            .formatted(group, topic)));
   }
 
   @Test

@@ -6,12 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.odradek.compat.WireClient;
 import dev.odradek.integration.MessageReflection;
 import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.protocol.message.ApiVersionsRequest;
+import dev.odradek.protocol.message.ApiVersionsResponse;
 import dev.odradek.protocol.wire.Message;
 import dev.odradek.server.request.KafkaRelease;
 import dev.odradek.testkit.EmbeddedCluster;
 import dev.odradek.testkit.RequestRule;
 import dev.odradek.testkit.engine.EmbeddedClusterBuilder;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
@@ -45,16 +48,22 @@ class ErrorInjectionTest {
     List<String> unharmed = new ArrayList<>();
     try (EmbeddedCluster kafka = new EmbeddedClusterBuilder().start();
         var wire = new WireClient(kafka.bootstrapServers(), null)) {
+      Map<ApiKey, Integer> lowest = new HashMap<>();
+      wire.send(new ApiVersionsRequest(), 0)
+          .receive(ApiVersionsResponse.class)
+          .apiKeys()
+          .forEach(api -> lowest.put(ApiKey.of(api.apiKey()), (int) api.minVersion()));
       for (ApiKey key : new TreeSet<>(KafkaRelease.NEWEST.highestVersions().keySet())) {
+        int lowestVersion = lowest.getOrDefault(key, 0);
         RequestRule rule = kafka.requests(key.title()).failWith("POLICY_VIOLATION");
-        for (int version = 0; version <= key.highestVersion(); version++) {
+        for (int version = lowestVersion; version <= key.highestVersion(); version++) {
           Message response =
               wire.send(MessageReflection.request(key, VALUES), version).receive(Message.class);
           if (!MessageReflection.errorsIn(response).contains(POLICY_VIOLATION)) {
             unharmed.add(key.title() + " v" + version);
           }
         }
-        assertThat(rule.hits()).isEqualTo(key.highestVersion() + 1);
+        assertThat(rule.hits()).isEqualTo(key.highestVersion() + 1 - lowestVersion);
       }
     }
 

@@ -14,6 +14,7 @@ import dev.odradek.server.config.BrokerConfig;
 import dev.odradek.server.lab.fault.FaultyInterBrokerClient;
 import dev.odradek.server.lab.fault.PauseGate;
 import dev.odradek.server.lab.rule.FaultInterceptor;
+import dev.odradek.server.lab.rule.ShareSessionPartitions;
 import dev.odradek.server.request.ApiOverrides;
 import dev.odradek.server.request.Route;
 import java.util.List;
@@ -48,13 +49,15 @@ final class BrokerIncarnation {
             environment.rules,
             environment.failedRequests,
             pauseGate,
+            new ShareSessionPartitions(),
             this::snapshot);
     UnaryOperator<Route<?>> routeWrapper =
         route ->
             environment.clientGate.wrap(
                 interceptor.wrap(
                     environment.rewinder.wrap(
-                        environment.dormantClients.wrap(route, allBrokers),
+                        environment.dormantClients.wrap(
+                            environment.shareRewinder.wrap(route, allBrokers), allBrokers),
                         config.nodeId(),
                         this::snapshot)));
     var hooks =

@@ -9,6 +9,7 @@ import dev.odradek.server.lab.chaos.ChaosFault.Move;
 import dev.odradek.server.lab.chaos.ChaosFault.NextRequest;
 import dev.odradek.server.lab.chaos.ChaosFault.Restart;
 import dev.odradek.server.lab.chaos.ChaosSchedule;
+import dev.odradek.server.lab.rule.FaultEffect;
 import dev.odradek.server.lab.rule.FaultRule;
 import dev.odradek.server.lab.rule.RequestSelector;
 import java.time.Duration;
@@ -26,6 +27,19 @@ import java.util.function.BooleanSupplier;
 public final class ChaosRun {
   private static final int MAX_REPORTED_STEPS = 500;
   private static final Duration CATCH_UP_TIMEOUT = Duration.ofSeconds(2);
+
+  /**
+   * A fault in a consumer's request also meets the request that does the same in another type of
+   * group.
+   */
+  private static final Map<ApiKey, List<ApiKey>> COUNTERPARTS =
+      Map.of(
+          ApiKey.FETCH,
+          List.of(ApiKey.SHARE_FETCH),
+          ApiKey.OFFSET_COMMIT,
+          List.of(ApiKey.SHARE_ACKNOWLEDGE),
+          ApiKey.CONSUMER_GROUP_HEARTBEAT,
+          List.of(ApiKey.SHARE_GROUP_HEARTBEAT));
 
   private final long seed;
   private final ChaosSchedule schedule;
@@ -118,16 +132,8 @@ public final class ChaosRun {
     } else if (fault instanceof Restart restart) {
       restart(brokers.get(restart.broker()), restart);
     } else if (fault instanceof NextRequest next) {
-      // A rule that still waits for its request makes way, or an idle application would meet many
-      // at once.
-      FaultRule earlier =
-          waitingRules.put(
-              next.api(),
-              environment.rules.addUnlisted(
-                  new FaultRule(RequestSelector.of(next.api().title()), next.effect(), 1)));
-      if (earlier != null) {
-        earlier.remove();
-      }
+      addRule(next.api(), next.effect());
+      COUNTERPARTS.getOrDefault(next.api(), List.of()).forEach(api -> addRule(api, next.effect()));
     } else {
       brokers
           .responsive()
@@ -145,6 +151,19 @@ public final class ChaosRun {
                               group.members().forceRebalance(operation);
                             }
                           }));
+    }
+  }
+
+  private void addRule(ApiKey api, FaultEffect effect) {
+    // A rule that still waits for its request makes way, or an idle application would meet many
+    // at once.
+    FaultRule earlier =
+        waitingRules.put(
+            api,
+            environment.rules.addUnlisted(
+                new FaultRule(RequestSelector.of(api.title()), effect, 1)));
+    if (earlier != null) {
+      earlier.remove();
     }
   }
 

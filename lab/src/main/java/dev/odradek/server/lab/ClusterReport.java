@@ -4,6 +4,7 @@ import static dev.odradek.platform.Sanitizer.quote;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
 
+import dev.odradek.coordinator.delivery.ShareStateResult;
 import dev.odradek.log.LogView;
 import dev.odradek.metadata.cluster.LeaderAndIsr;
 import dev.odradek.metadata.cluster.PartitionRegistration;
@@ -111,9 +112,38 @@ record ClusterReport(
                 : "");
   }
 
+  static String progress(ShareStateResult stored, LogView log) {
+    return stored.startOffset() < 0
+        ? "no start offset yet"
+        : "start offset %d, lag %d"
+            .formatted(
+                Math.max(stored.startOffset(), log.logStartOffset()),
+                stored.lag(log.logStartOffset(), log.highWatermark()));
+  }
+
   private String group(String id) {
     TestGroups.GroupStatus group = groups.status(id);
-    return "%s: %s, %d members".formatted(quote(id), group.state(), group.members())
+    String headline = "%s: %s, %d members".formatted(quote(id), group.state(), group.members());
+    if (group.isShareGroup()) {
+      return headline
+          + ", a share group"
+          + groups.sharePartitions(id).stream()
+              .limit(MAX_LINES)
+              .map(
+                  name ->
+                      "\n  "
+                          + name
+                          + ": "
+                          + orElse(
+                              "",
+                              () ->
+                                  progress(
+                                      groups.shareState(id, name),
+                                      leaders.leaderReplica(name).log().view())))
+              .collect(joining());
+    }
+    return headline
+        + (group.type().equals("streams") ? ", a streams group" : "")
         + group.offsets().entrySet().stream()
             .map(
                 each ->

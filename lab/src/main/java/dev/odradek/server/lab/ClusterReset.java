@@ -9,12 +9,17 @@ import dev.odradek.coordinator.record.GroupRecord;
 import dev.odradek.coordinator.transaction.TransactionMetadata;
 import dev.odradek.metadata.Cluster;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.ConfigResource;
+import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.metadata.layout.SettingsBackup;
 import dev.odradek.metadata.layout.TopicZNodes;
 import dev.odradek.metadata.layout.ZNodePaths;
+import dev.odradek.metadata.store.MetadataStore;
+import dev.odradek.metadata.store.ReadBatcher;
 import dev.odradek.metadata.store.WriteBatcher;
 import dev.odradek.metadata.store.ZNodeOp;
 import dev.odradek.protocol.TopicPartition;
+import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.record.RecordReader;
 import dev.odradek.server.lab.reset.Baseline;
 import dev.odradek.server.lab.reset.GroupMembership;
@@ -22,8 +27,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 
 /**
  * Puts a running test cluster back to how it started. It deletes every topic, the coordinators' own
@@ -41,13 +50,19 @@ final class ClusterReset {
   private final TestClusterEnvironment environment;
   private final TestBrokers brokers;
   private final TestLeaders leaders;
+  private final TestTopics topics;
   private final SettingsBackup settingsAtStart;
 
   /** Call it on the cluster's thread, once the cluster has started. */
-  ClusterReset(TestClusterEnvironment environment, TestBrokers brokers, TestLeaders leaders) {
+  ClusterReset(
+      TestClusterEnvironment environment,
+      TestBrokers brokers,
+      TestLeaders leaders,
+      TestTopics topics) {
     this.environment = environment;
     this.brokers = brokers;
     this.leaders = leaders;
+    this.topics = topics;
     settingsAtStart = cluster().change((store, snapshot) -> SettingsBackup.read(store)).join();
   }
 
@@ -71,10 +86,15 @@ final class ClusterReset {
               Math.max(last.firstLeaderEpoch(), highestLeaderEpoch()) + 1,
               Map.of());
       environment.rewinder.startFrom(next);
-      brokers.change(this::deleteTopicsAndRestoreSettings);
+      Map<String, Set<String>> shareMembers = environment.dormantClients.shareMembers();
+      brokers.change(() -> deleteTopicsAndRestoreSettings(shareMembers.keySet()));
       environment.clock.resetWallClock();
       environment.recordTimes.clear();
       createDeclaredTopics.run();
+      if (!shareMembers.isEmpty()) {
+        topics.createInternal(List.of(Topic.SHARE_GROUP_STATE));
+      }
+      environment.shareRewinder.startFor(shareMembers);
       environment.rewinder.startFrom(
           new Baseline(next.number(), next.firstLeaderEpoch(), seededEnds()));
       environment.failedRequests.clear();
@@ -145,7 +165,8 @@ final class ClusterReset {
     }
   }
 
-  private void deleteTopicsAndRestoreSettings() {
+  private void deleteTopicsAndRestoreSettings(Set<String> openShareGroups) {
+    Set<Uuid> deleted = ConcurrentHashMap.newKeySet();
     cluster()
         .change(
             (store, snapshot) -> {
@@ -155,22 +176,42 @@ final class ClusterReset {
               snapshot
                   .topics()
                   .values()
-                  .forEach(topic -> writes.add(TopicZNodes.markForDeletion(store, topic)));
-              writes.add(settingsAtStart.restore(store, LISTENER_CONFIGS));
+                  .forEach(
+                      topic -> {
+                        deleted.add(topic.id());
+                        writes.add(TopicZNodes.markForDeletion(store, topic));
+                      });
+              writes.add(settingsKeeping(openShareGroups, store).restore(store, LISTENER_CONFIGS));
               return writes.flush();
             })
         .join();
-    ClusterSnapshot after =
-        cluster().await(ClusterReset::hasNoTopics, Poller.DEFAULT_TIMEOUT.toMillis()).join();
-    if (!hasNoTopics(after)) {
+    // A write of delivery state that is still being retried creates its topic anew.
+    Predicate<ClusterSnapshot> areAllGone =
+        snapshot ->
+            snapshot.deletions().isEmpty()
+                && deleted.stream().noneMatch(id -> snapshot.topic(id) != null);
+    ClusterSnapshot after = cluster().await(areAllGone, Poller.DEFAULT_TIMEOUT.toMillis()).join();
+    if (!areAllGone.test(after)) {
       throw new IllegalStateException(
           "The reset could not delete the topics %s and %s."
               .formatted(after.topics().keySet(), after.deletions().keySet()));
     }
   }
 
-  private static boolean hasNoTopics(ClusterSnapshot snapshot) {
-    return snapshot.topics().isEmpty() && snapshot.deletions().isEmpty();
+  /**
+   * A share group's configs say where its consumers start and how they read, as other consumers'
+   * own configs do.
+   */
+  private SettingsBackup settingsKeeping(Set<String> groups, MetadataStore store) {
+    if (groups.isEmpty()) {
+      return settingsAtStart;
+    }
+    Set<String> keptPaths = new HashSet<>(Set.of(ZNodePaths.GROUP_CONFIGS));
+    groups.forEach(group -> keptPaths.add(ZNodePaths.config(ConfigResource.group(group))));
+    Map<String, String> wanted = new HashMap<>(settingsAtStart.dataByPath());
+    ReadBatcher.readEach(store, List.copyOf(keptPaths))
+        .forEach((path, znode) -> wanted.put(path, znode.data()));
+    return new SettingsBackup(wanted);
   }
 
   private Map<TopicPartition, Long> seededEnds() {

@@ -3,6 +3,8 @@ package dev.odradek.server.lab;
 import static dev.odradek.platform.Sanitizer.quote;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.odradek.coordinator.delivery.ShareStateResult;
+import dev.odradek.coordinator.delivery.StateBatch;
 import dev.odradek.log.LogView;
 import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.protocol.TopicPartition;
@@ -57,6 +59,9 @@ public final class ClusterWaits {
                   return "%s ends at %d, but is committed only up to %d"
                       .formatted(name, log.logEndOffset(), log.lastStableOffset());
                 }
+                if (group.isShareGroup()) {
+                  return unfinished(groupId, name, log);
+                }
                 // Comparing offsets is not enough, because only markers and aborted records may
                 // follow the committed offset.
                 return topics.count(name, requireNonNullElse(offset, 0L), 1) == 0
@@ -65,6 +70,21 @@ public final class ClusterWaits {
                         .formatted(name, log.logEndOffset(), offset == null ? "nothing" : offset);
               });
         });
+  }
+
+  private @Nullable String unfinished(String groupId, TopicPartition name, LogView log) {
+    ShareStateResult stored = groups.shareState(groupId, name);
+    List<StateBatch> finished =
+        stored.batches().stream().filter(batch -> batch.state().isFinished()).toList();
+    return topics.hasRecord(
+            name,
+            Math.max(0, stored.startOffset()),
+            offset ->
+                finished.stream()
+                    .noneMatch(batch -> batch.first() <= offset && offset <= batch.last()))
+        ? "%s ends at %d, and the group has %s"
+            .formatted(name, log.logEndOffset(), ClusterReport.progress(stored, log))
+        : null;
   }
 
   public void untilRecords(String topic, int count) {

@@ -68,7 +68,7 @@ public final class TestCluster implements AutoCloseable {
     brokers.start(environment, config.brokers);
     createTopics();
 
-    clusterReset = new ClusterReset(environment, brokers, leaders);
+    clusterReset = new ClusterReset(environment, brokers, leaders, topics);
     environment.clientGate.open();
   }
 

@@ -28,12 +28,14 @@ import dev.odradek.server.broker.LocalSecurity;
 import dev.odradek.server.config.BrokerConfig;
 import dev.odradek.server.config.ListenerConfig;
 import dev.odradek.server.config.SecurityConfigKeys;
+import dev.odradek.server.config.ShareConfigKeys;
 import dev.odradek.server.lab.fault.AdvanceableClock;
 import dev.odradek.server.lab.fault.AdvancedRecordTimes;
 import dev.odradek.server.lab.fault.FaultInjectingDisk;
 import dev.odradek.server.lab.reset.ClientGate;
 import dev.odradek.server.lab.reset.ConsumerRewinder;
 import dev.odradek.server.lab.reset.DormantClients;
+import dev.odradek.server.lab.reset.ShareRewinder;
 import dev.odradek.server.lab.rule.FaultRules;
 import dev.odradek.server.lab.rule.RecentErrors;
 import dev.odradek.server.request.KafkaRelease;
@@ -59,6 +61,7 @@ final class TestClusterEnvironment implements AutoCloseable {
   final ClientGate clientGate = new ClientGate();
   final ConsumerRewinder rewinder = new ConsumerRewinder();
   final DormantClients dormantClients = new DormantClients();
+  final ShareRewinder shareRewinder = new ShareRewinder(rewinder::baseline);
   final FaultRules rules = new FaultRules();
   final RecentErrors failedRequests = new RecentErrors();
   final KafkaRelease release;
@@ -89,6 +92,8 @@ final class TestClusterEnvironment implements AutoCloseable {
         OFFSETS_TOPIC_NUM_PARTITIONS.name(), String.valueOf(config.brokers));
     brokerProperties.putIfAbsent(
         TRANSACTION_STATE_LOG_NUM_PARTITIONS.name(), String.valueOf(config.brokers));
+    brokerProperties.putIfAbsent(
+        ShareConfigKeys.STATE_TOPIC_NUM_PARTITIONS.name(), String.valueOf(config.brokers));
     // A test that advances the clock just past a short transaction timeout expects the abort.
     brokerProperties.putIfAbsent(
         TRANSACTION_ABORT_TIMED_OUT_TRANSACTION_CLEANUP_INTERVAL_MS.name(), "1");

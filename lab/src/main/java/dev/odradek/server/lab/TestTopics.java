@@ -20,8 +20,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
+import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 
 /** Creates, reads and compacts a test cluster's topics, without a Kafka client. */
@@ -76,8 +78,11 @@ public final class TestTopics {
 
   /** Creates the coordinators' internal topics, unless a reused log directory has them. */
   void createInternal() {
-    List<String> internal =
-        Stream.of(Topic.CONSUMER_OFFSETS, Topic.TRANSACTION_STATE).filter(this::isMissing).toList();
+    createInternal(List.of(Topic.CONSUMER_OFFSETS, Topic.TRANSACTION_STATE));
+  }
+
+  void createInternal(List<String> names) {
+    List<String> internal = names.stream().filter(this::isMissing).toList();
     brokers.change(
         () ->
             requireCreated(
@@ -132,6 +137,19 @@ public final class TestTopics {
     var count = new AtomicLong();
     visit(name, fromOffset, record -> count.incrementAndGet() < limit);
     return count.get();
+  }
+
+  /** Returns true if a committed record from an offset on has an offset that passes the test. */
+  boolean hasRecord(TopicPartition name, long fromOffset, LongPredicate test) {
+    var isFound = new AtomicBoolean();
+    visit(
+        name,
+        fromOffset,
+        record -> {
+          isFound.set(test.test(record.offset()));
+          return !isFound.get();
+        });
+    return isFound.get();
   }
 
   private void visit(TopicPartition name, long fromOffset, RecordVisitor visitor) {

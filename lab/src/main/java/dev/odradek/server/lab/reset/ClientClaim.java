@@ -11,6 +11,8 @@ import dev.odradek.protocol.message.LeaveGroupRequest;
 import dev.odradek.protocol.message.OffsetCommitRequest;
 import dev.odradek.protocol.message.OffsetFetchRequest;
 import dev.odradek.protocol.message.ProduceRequest;
+import dev.odradek.protocol.message.ShareFetchRequest;
+import dev.odradek.protocol.message.ShareGroupHeartbeatRequest;
 import dev.odradek.protocol.message.TxnOffsetCommitRequest;
 import dev.odradek.protocol.wire.Message;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,12 @@ record ClientClaim(String id, boolean carriesOn) {
     }
     if (message instanceof ConsumerGroupHeartbeatRequest request) {
       return new ClientClaim(request.groupId(), request.memberEpoch() > 0);
+    }
+    if (message instanceof ShareGroupHeartbeatRequest request) {
+      return new ClientClaim(request.groupId(), request.memberEpoch() > 0);
+    }
+    if (message instanceof ShareFetchRequest request && request.shareSessionEpoch() >= 0) {
+      return of(request.groupId(), true);
     }
     if (message instanceof OffsetCommitRequest request && !request.memberId().isEmpty()) {
       return new ClientClaim(request.groupId(), true);

@@ -18,6 +18,7 @@ import dev.odradek.protocol.wire.Message;
 import dev.odradek.server.broker.BrokerComponents;
 import dev.odradek.server.request.Route;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -48,6 +49,14 @@ public final class DormantClients {
     addTo(groups, removedGroups);
     addTo(transactions, removedIds);
     wasReset = true;
+  }
+
+  /** Returns the ids of the dormant share groups, each with the ids of its members. */
+  public Map<String, Set<String>> shareMembers() {
+    Map<String, Set<String>> found = new HashMap<>();
+    groups.forEach((id, members) -> found.put(id, members.shareMembers()));
+    found.values().removeIf(Set::isEmpty);
+    return found;
   }
 
   private static <T> void addTo(Map<String, T> dormant, Map<String, T> added) {
@@ -97,8 +106,7 @@ public final class DormantClients {
                         error -> error,
                         (group, pending, operation) -> {
                           if (!group.exists()) {
-                            members.recordsFor(coordinator.snapshot()).forEach(operation::append);
-                            operation.afterAppend(() -> group.onLoaded(operation));
+                            members.restore(group, coordinator.snapshot(), operation);
                           }
                           operation.respond(pending, NONE);
                         })

@@ -20,6 +20,8 @@ import dev.odradek.protocol.message.ProduceRequest;
 import dev.odradek.protocol.message.ProduceRequest.TopicProduceData;
 import dev.odradek.protocol.message.ProduceResponse;
 import dev.odradek.protocol.message.ProduceResponse.TopicProduceResponse;
+import dev.odradek.protocol.message.ShareAcknowledgeRequest;
+import dev.odradek.protocol.message.ShareFetchRequest;
 import dev.odradek.protocol.wire.Message;
 import dev.odradek.server.request.RequestContext;
 import dev.odradek.server.request.Route;
@@ -52,6 +54,13 @@ record ErrorInjector(
     }
     if (request instanceof MetadataRequest metadata) {
       return fail(metadata);
+    }
+    if (request instanceof ShareFetchRequest fetch && !ShareErrorInjector.isOfWholeRequest(error)) {
+      return new ShareErrorInjector(this).fail(fetch);
+    }
+    if (request instanceof ShareAcknowledgeRequest acknowledge
+        && !ShareErrorInjector.isOfWholeRequest(error)) {
+      return new ShareErrorInjector(this).fail(acknowledge);
     }
     return completedFuture(ErrorResponses.of(route.key(), request, error));
   }
@@ -158,7 +167,7 @@ record ErrorInjector(
             });
   }
 
-  private boolean covers(@Nullable String topic, Uuid topicId, int partition) {
+  boolean covers(@Nullable String topic, Uuid topicId, int partition) {
     return selector.covers(nameOf(topic, topicId), partition);
   }
 

@@ -11,6 +11,7 @@ import dev.odradek.protocol.interbroker.InterBrokerClient;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.FetchRequest;
 import dev.odradek.protocol.message.FetchResponse;
+import dev.odradek.protocol.message.ShareFetchRequest;
 import dev.odradek.protocol.wire.Message;
 import dev.odradek.protocol.wire.Records;
 import dev.odradek.server.lab.fault.PauseGate;
@@ -32,6 +33,7 @@ public record FaultInterceptor(
     FaultRules rules,
     RecentErrors recentErrors,
     PauseGate pauseGate,
+    ShareSessionPartitions shareSessions,
     Supplier<ClusterSnapshot> cluster) {
   private static final int NO_SESSION_EPOCH = -1;
 
@@ -55,6 +57,9 @@ public record FaultInterceptor(
         return completedFuture(sessionNotFound());
       }
       fetch.sessionEpoch(NO_SESSION_EPOCH);
+    }
+    if (request instanceof ShareFetchRequest fetch) {
+      shareSessions.follow(context, fetch, !candidates.isEmpty());
     }
     return apply(candidates, route, context, request)
         .thenApply(

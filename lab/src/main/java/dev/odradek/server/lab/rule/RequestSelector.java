@@ -22,7 +22,8 @@ public record RequestSelector(
 
   public RequestSelector {
     if (api != null) {
-      requireNamed(api, "topic", topic == null || api.namesTopics());
+      // The requests of share consumers name their partitions' topics only by id.
+      requireNamed(api, "topic", topic == null || api.namesTopics() || api.namesPartitions());
       requireNamed(api, "partition", partition == null || api.namesPartitions());
       requireNamed(
           api, "group", group == null || api.namesGroups() || api == ApiKey.FIND_COORDINATOR);

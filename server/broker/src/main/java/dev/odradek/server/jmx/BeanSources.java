@@ -5,6 +5,7 @@ import dev.odradek.replica.ReplicaManager;
 import dev.odradek.replica.maintenance.LogTaskScheduler;
 import dev.odradek.server.api.BrokerTopicMetrics;
 import dev.odradek.server.api.StateChangeLogger;
+import dev.odradek.server.api.share.ShareService;
 import dev.odradek.server.config.BrokerConfig;
 import dev.odradek.server.network.SocketServer;
 import dev.odradek.server.quota.ClientQuotaManager;
@@ -16,6 +17,7 @@ public record BeanSources(
     BrokerTopicMetrics topicMetrics,
     StateChangeLogger stateChangeLogger,
     GroupCoordinator groups,
+    ShareService shares,
     LogTaskScheduler logTasks,
     ClientQuotaManager quotas,
     SocketServer socketServer,

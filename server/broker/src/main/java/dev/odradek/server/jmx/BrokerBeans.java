@@ -11,6 +11,7 @@ import dev.odradek.platform.PeriodicTask;
 import dev.odradek.platform.Threads;
 import dev.odradek.protocol.interbroker.InterBrokerClient;
 import dev.odradek.replica.Partition;
+import dev.odradek.server.api.share.ShareService;
 import dev.odradek.server.request.Route;
 import java.lang.management.ManagementFactory;
 import java.util.Comparator;
@@ -53,6 +54,7 @@ public final class BrokerBeans implements ClusterListener, AutoCloseable {
   private volatile ClusterSnapshot snapshot = ClusterSnapshot.empty("");
   private volatile @Nullable BeanSources sources;
   private boolean hasWarnedOfLimit;
+  private boolean hasShareBeans;
 
   /**
    * Registers the beans that need no component, such as the broker's state.
@@ -136,6 +138,16 @@ public final class BrokerBeans implements ClusterListener, AutoCloseable {
       fetchers.setPartitions(
           hosted, shown, serving.replicas().snapshot(), serving.config().interBrokerListener());
       partitions.setMembers(shown);
+      addShareBeans(serving.shares());
+    }
+  }
+
+  /** The first use of share groups creates their state topic, and so brings a snapshot. */
+  private void addShareBeans(ShareService shares) {
+    ShareService.Components used = shares.componentsIfUsed();
+    if (used != null && !hasShareBeans) {
+      hasShareBeans = true;
+      new ShareBeans(used).register(root);
     }
   }
 

@@ -31,14 +31,24 @@ final class GroupBeans implements RequestObserver {
   private static final BeanName METRICS = BeanName.of("server", "group-coordinator-metrics");
   private static final String CLASSIC = "classic";
   private static final String CONSUMER = "consumer";
+  private static final String SHARE = "share";
+  private static final String STREAMS = "streams";
   private static final Map<String, List<String>> TYPES_BY_STATE =
       Map.of(
-          "Empty", List.of(CLASSIC, CONSUMER),
-          "Stable", List.of(CLASSIC, CONSUMER),
-          "PreparingRebalance", List.of(CLASSIC),
-          "CompletingRebalance", List.of(CLASSIC),
-          "Assigning", List.of(CONSUMER),
-          "Reconciling", List.of(CONSUMER));
+          "Empty",
+          List.of(CLASSIC, CONSUMER, SHARE, STREAMS),
+          "Stable",
+          List.of(CLASSIC, CONSUMER, SHARE, STREAMS),
+          "PreparingRebalance",
+          List.of(CLASSIC),
+          "CompletingRebalance",
+          List.of(CLASSIC),
+          "NotReady",
+          List.of(STREAMS),
+          "Assigning",
+          List.of(CONSUMER, STREAMS),
+          "Reconciling",
+          List.of(CONSUMER, STREAMS));
 
   /** The numbers of groups and offsets at one moment. */
   private static final class GroupCounts {
@@ -82,7 +92,7 @@ final class GroupBeans implements RequestObserver {
             "offset-commit-rate", () -> commitRate.lastMinute(SECONDS)));
     beans.gauge(MANAGER.named("NumOffsets"), () -> counts.get().offsets);
     beans.gauge(MANAGER.named("NumGroups"), () -> counts.get().of(CLASSIC));
-    for (String type : List.of(CLASSIC, CONSUMER)) {
+    for (String type : List.of(CLASSIC, CONSUMER, SHARE, STREAMS)) {
       beans.add(METRICS.with("protocol", type), Map.of("group-count", () -> counts.get().of(type)));
     }
     TYPES_BY_STATE.forEach(

@@ -7,12 +7,16 @@ import dev.odradek.platform.Clock;
 import dev.odradek.replica.ReplicaManager;
 import dev.odradek.server.api.BrokerTopicMetrics;
 import dev.odradek.server.api.StateChangeLogger;
+import dev.odradek.server.api.share.ShareService;
 import dev.odradek.server.config.BrokerConfig;
 import dev.odradek.server.console.metrics.BrokerMetrics;
+import dev.odradek.server.console.metrics.GroupCollector;
 import dev.odradek.server.console.metrics.GroupLagCollector;
 import dev.odradek.server.console.metrics.PartitionCollector;
 import dev.odradek.server.console.metrics.RequestCollector;
 import dev.odradek.server.console.metrics.TopicCollector;
+import dev.odradek.server.console.query.AlterShareOffsetsCommand;
+import dev.odradek.server.console.query.AlterShareOffsetsCommandHandler;
 import dev.odradek.server.console.query.BrokerHealthQuery;
 import dev.odradek.server.console.query.BrokerHealthQueryHandler;
 import dev.odradek.server.console.query.CommitOffsetsCommand;
@@ -20,6 +24,8 @@ import dev.odradek.server.console.query.CommitOffsetsCommandHandler;
 import dev.odradek.server.console.query.ConnectionsQuery;
 import dev.odradek.server.console.query.ConnectionsQueryHandler;
 import dev.odradek.server.console.query.ConsoleAuthorizer;
+import dev.odradek.server.console.query.DeleteGroupCommand;
+import dev.odradek.server.console.query.DeleteGroupCommandHandler;
 import dev.odradek.server.console.query.DescribeGroupsQuery;
 import dev.odradek.server.console.query.DescribeGroupsQueryHandler;
 import dev.odradek.server.console.query.ExportQuery;
@@ -72,6 +78,7 @@ public final class ConsoleBackend {
   private final Cluster cluster;
   private final ReplicaManager replicas;
   private final GroupCoordinator groups;
+  private final ShareService shares;
   private final RequestServices services;
   private final BrokerTopicMetrics topicMetrics;
   private final StateChangeLogger stateChangeLogger;
@@ -85,6 +92,7 @@ public final class ConsoleBackend {
       Cluster cluster,
       ReplicaManager replicas,
       GroupCoordinator groups,
+      ShareService shares,
       RequestServices services,
       BrokerTopicMetrics topicMetrics,
       StateChangeLogger stateChangeLogger,
@@ -96,6 +104,7 @@ public final class ConsoleBackend {
     this.cluster = cluster;
     this.replicas = replicas;
     this.groups = groups;
+    this.shares = shares;
     this.services = services;
     this.topicMetrics = topicMetrics;
     this.stateChangeLogger = stateChangeLogger;
@@ -129,9 +138,14 @@ public final class ConsoleBackend {
         .register(RecordsQuery.class, new RecordsQueryHandler(authorizer, leaders, clock))
         .register(ExportQuery.class, new ExportQueryHandler(authorizer, leaders))
         .register(ListGroupsQuery.class, new ListGroupsQueryHandler(authorizer, groups))
-        .register(DescribeGroupsQuery.class, new DescribeGroupsQueryHandler(authorizer, groups))
+        .register(
+            DescribeGroupsQuery.class,
+            new DescribeGroupsQueryHandler(authorizer, groups, shares, clock))
         .register(ProduceCommand.class, new ProduceCommandHandler(requestSender()))
-        .register(CommitOffsetsCommand.class, new CommitOffsetsCommandHandler(requestSender()));
+        .register(CommitOffsetsCommand.class, new CommitOffsetsCommandHandler(requestSender()))
+        .register(
+            AlterShareOffsetsCommand.class, new AlterShareOffsetsCommandHandler(requestSender()))
+        .register(DeleteGroupCommand.class, new DeleteGroupCommandHandler(requestSender()));
   }
 
   ClusterView clusterView(HttpPrincipal principal) {
@@ -181,6 +195,7 @@ public final class ConsoleBackend {
         new RequestCollector(services.requestMetrics(), listeners),
         new PartitionCollector(config.nodeId(), cluster, replicas, stateChangeLogger),
         new TopicCollector(replicas, topicMetrics),
+        new GroupCollector(groups, shares),
         new GroupLagCollector(config.nodeId(), queryClient(), groupView(principal)),
         principal);
   }

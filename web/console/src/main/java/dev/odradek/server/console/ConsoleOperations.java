@@ -1,6 +1,7 @@
 package dev.odradek.server.console;
 
 import dev.odradek.server.console.query.ConnectionsQuery;
+import dev.odradek.server.console.query.DeleteGroupCommand;
 import dev.odradek.server.console.query.FailedRequestsQuery;
 import dev.odradek.server.console.query.OffsetsForTimeQuery;
 import dev.odradek.server.console.query.RecordDetail;
@@ -95,16 +96,22 @@ final class ConsoleOperations {
             (principal, input) -> backend.get().recordView(principal).describe(input)),
         new ApiOperation<>(
             "GET /groups",
-            "Consumer groups by id, with their lag.",
+            "Groups by id, with their lag. The protocol is classic, consumer, share or streams.",
             GroupView.Search.class,
             GroupView.GroupList.class,
             (principal, search) -> backend.get().groupView(principal).list(search)),
         new ApiOperation<>(
             "GET /groups/{group}",
-            "A group's members, their partitions, its lag, and why it last rebalanced.",
+            "A group's members, their partitions or tasks, its lag, and why it last rebalanced.",
             GroupView.Id.class,
             GroupView.GroupDetail.class,
             (principal, id) -> backend.get().groupView(principal).describe(id)),
+        new ApiOperation<>(
+            "DELETE /groups/{group}",
+            "Deletes a group with no members, and its offsets or its delivery state.",
+            GroupView.Id.class,
+            DeleteGroupCommand.DeletedGroup.class,
+            (principal, id) -> backend.get().groupView(principal).delete(id)),
         new ApiOperation<>(
             "POST /groups/{group}/offsets",
             "Resets the offsets of a group with no members, in one topic. The value is the offset, or the time in ms.",

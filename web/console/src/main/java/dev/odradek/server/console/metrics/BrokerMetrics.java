@@ -18,6 +18,7 @@ public record BrokerMetrics(
     RequestCollector requests,
     PartitionCollector partitions,
     TopicCollector topics,
+    GroupCollector groups,
     GroupLagCollector groupLags,
     HttpPrincipal principal) {
   MetricList collect() {
@@ -25,6 +26,7 @@ public record BrokerMetrics(
     var metrics = new MetricList();
     requests.collect(metrics);
     partitions.collect(metrics);
+    groups.collect(metrics);
     long omittedTopics = topics.collect(metrics, authorizer.permissionsOf(principal));
     long omittedGroups = groupLags.collect(metrics, principal);
     metrics.gauge(

@@ -34,7 +34,7 @@ public record GroupLagCollector(int brokerId, QueryClient queries, GroupView gro
       // If only some of a group's partitions were reported, its total lag would seem to fall.
       boolean isPartial =
           group.summary().lag() == null
-              && group.partitions().stream().anyMatch(each -> each.committedOffset() != null);
+              && group.partitions().stream().anyMatch(GroupView.PartitionLag::hasOffset);
       if (isPartial || lags.size() + group.partitions().size() > MAX_LAG_SERIES) {
         omitted++;
         continue;
@@ -51,7 +51,10 @@ public record GroupLagCollector(int brokerId, QueryClient queries, GroupView gro
             (labels, none) -> each.lag());
       }
     }
-    metrics.gauge("group_lag", "Offsets between a group's commit and the high watermark.", lags);
+    metrics.gauge(
+        "group_lag",
+        "Offsets between a group's commit and the high watermark, or those that a share group has not finished.",
+        lags);
     return omitted;
   }
 }

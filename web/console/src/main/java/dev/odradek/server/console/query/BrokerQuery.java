@@ -20,6 +20,8 @@ public sealed interface BrokerQuery<R extends Record>
         ListGroupsQuery,
         DescribeGroupsQuery,
         CommitOffsetsCommand,
+        AlterShareOffsetsCommand,
+        DeleteGroupCommand,
         ConnectionsQuery,
         FailedRequestsQuery {
   Class<R> resultType();

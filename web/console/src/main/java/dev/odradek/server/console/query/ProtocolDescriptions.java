@@ -17,14 +17,15 @@ public final class ProtocolDescriptions {
   static String describe(ApiKey api) {
     return switch (api) {
       case PRODUCE -> "Write records";
-      case FETCH -> "Read records";
+      case FETCH, SHARE_FETCH -> "Read records";
       case LIST_OFFSETS -> "Look up an offset";
       case METADATA -> "Ask for brokers and topics";
       case API_VERSIONS -> "Ask what the broker speaks";
       case FIND_COORDINATOR -> "Find its coordinator";
       case JOIN_GROUP -> "Join";
       case SYNC_GROUP -> "Get its assignment";
-      case HEARTBEAT, CONSUMER_GROUP_HEARTBEAT -> "Send a heartbeat";
+      case SHARE_ACKNOWLEDGE -> "Acknowledge records";
+      case HEARTBEAT, CONSUMER_GROUP_HEARTBEAT, SHARE_GROUP_HEARTBEAT -> "Send a heartbeat";
       case LEAVE_GROUP -> "Leave";
       case OFFSET_COMMIT -> "Commit offsets";
       case OFFSET_FETCH -> "Read committed offsets";
@@ -36,7 +37,7 @@ public final class ProtocolDescriptions {
       case END_TXN -> "End its transaction";
       case SASL_HANDSHAKE -> "Choose a way to log in";
       case SASL_AUTHENTICATE -> "Log in";
-      case CONSUMER_GROUP_DESCRIBE -> "Describe groups";
+      case CONSUMER_GROUP_DESCRIBE, SHARE_GROUP_DESCRIBE -> "Describe groups";
       case INCREMENTAL_ALTER_CONFIGS -> "Alter configs";
       default -> sentence(api.name());
     };
@@ -86,7 +87,7 @@ public final class ProtocolDescriptions {
           "The member shares no partition.assignment.strategy with the others in its group.";
       case INVALID_SESSION_TIMEOUT ->
           "Its session.timeout.ms lies outside the broker's group.min.session.timeout.ms and group.max.session.timeout.ms.";
-      case GROUP_ID_NOT_FOUND -> "There is no such group, or it speaks the other protocol.";
+      case GROUP_ID_NOT_FOUND -> "There is no such group, or it is of another type.";
       case NON_EMPTY_GROUP, GROUP_SUBSCRIBED_TO_TOPIC ->
           "The group still has members. Stop them first.";
       case UNSTABLE_OFFSET_COMMIT ->
@@ -99,7 +100,14 @@ public final class ProtocolDescriptions {
           "Its last transaction is still ending. Clients try again by themselves.";
       case INVALID_TRANSACTION_TIMEOUT ->
           "Its transaction.timeout.ms is above the broker's transaction.max.timeout.ms.";
-      case FETCH_SESSION_ID_NOT_FOUND, INVALID_FETCH_SESSION_EPOCH ->
+      case INVALID_RECORD_STATE ->
+          "The member does not hold the record. If its lock ran out, acknowledge sooner, renew it, or raise the group's share.record.lock.duration.ms.";
+      case SHARE_SESSION_LIMIT_REACHED ->
+          "The broker has no room for another share consumer. Raise group.share.max.share.sessions.";
+      case FETCH_SESSION_ID_NOT_FOUND,
+          INVALID_FETCH_SESSION_EPOCH,
+          SHARE_SESSION_NOT_FOUND,
+          INVALID_SHARE_SESSION_EPOCH ->
           "The broker has forgotten what it was reading. Clients say it again by themselves.";
       case UNSUPPORTED_VERSION ->
           "The request's version does not allow that. Clients often ask again in another.";

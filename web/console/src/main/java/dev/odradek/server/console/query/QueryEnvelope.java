@@ -40,6 +40,8 @@ public final class QueryEnvelope {
           Map.entry(ListGroupsQuery.class, "AskGroupIds"),
           Map.entry(DescribeGroupsQuery.class, "AskGroups"),
           Map.entry(CommitOffsetsCommand.class, "AskToCommit"),
+          Map.entry(AlterShareOffsetsCommand.class, "AlterShareOffsets"),
+          Map.entry(DeleteGroupCommand.class, "DeleteGroup"),
           Map.entry(ConnectionsQuery.class, "AskClients"),
           Map.entry(FailedRequestsQuery.class, "AskRefusals"));
 

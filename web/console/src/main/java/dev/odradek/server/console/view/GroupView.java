@@ -5,34 +5,31 @@ import static dev.odradek.metadata.security.ResourceType.GROUP;
 import static dev.odradek.platform.Sanitizer.quote;
 import static dev.odradek.protocol.ErrorCode.GROUP_ID_NOT_FOUND;
 import static java.util.Comparator.comparing;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.collectingAndThen;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
 import dev.odradek.metadata.cluster.Topic;
-import dev.odradek.protocol.TopicPartition;
+import dev.odradek.metadata.security.AclOperation;
 import dev.odradek.server.console.query.ConsoleAuthorizer;
+import dev.odradek.server.console.query.DeleteGroupCommand;
 import dev.odradek.server.console.query.DescribeGroupsQuery;
 import dev.odradek.server.console.query.ListGroupsQuery;
-import dev.odradek.server.console.query.LogOffsetsQuery;
 import dev.odradek.server.console.query.MetadataReader;
 import dev.odradek.server.console.query.QueryClient;
 import dev.odradek.server.http.HttpApiException;
 import dev.odradek.server.http.HttpPrincipal;
 import dev.odradek.server.json.SchemaName;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Consumer groups, with their members and their lag. */
+/** Groups of every type, with their members and their lag. */
 public record GroupView(
     int brokerId,
     ConsoleAuthorizer authorizer,
@@ -49,8 +46,8 @@ public record GroupView(
   public record GroupList(int total, boolean isPartial, List<GroupSummary> groups) {}
 
   /**
-   * {@code lag} is the sum over the partitions with a committed offset. It is absent if there are
-   * none, or the leader of one did not respond.
+   * {@code lag} is the sum over the partitions with an offset. It is absent if there are none, or
+   * the leader of one did not respond.
    */
   @SchemaName("GroupSummary")
   public record GroupSummary(
@@ -70,15 +67,23 @@ public record GroupView(
       List<DescribeGroupsQuery.Member> members,
       List<PartitionLag> partitions) {}
 
-  /** {@code lag} is the distance from the committed offset to the high watermark. */
+  /**
+   * {@code lag} is the distance from the committed offset to the high watermark. A share group has
+   * a start offset instead, and no single member. Its lag leaves out the records that are finished.
+   */
   @SchemaName("Progress")
   public record PartitionLag(
       String topic,
       int partition,
       @Nullable String member,
       @Nullable Long committedOffset,
+      @Nullable Long startOffset,
       @Nullable Long highWatermark,
-      @Nullable Long lag) {}
+      @Nullable Long lag) {
+    public boolean hasOffset() {
+      return committedOffset != null || startOffset != null;
+    }
+  }
 
   public GroupList list(Search input) {
     int brokers = metadata.latest().brokers().size();
@@ -119,6 +124,11 @@ public record GroupView(
         .orElseThrow(() -> groupNotFound(input.group));
   }
 
+  public DeleteGroupCommand.DeletedGroup delete(Id input) {
+    authorizer.require(principal, AclOperation.DELETE, GROUP, input.group);
+    return queries.send(coordinatorOf(input.group), principal, new DeleteGroupCommand(input.group));
+  }
+
   /** Describes groups that this broker coordinates. */
   public List<GroupDetail> describeLocal(List<String> ids) {
     return withLag(
@@ -144,90 +154,14 @@ public record GroupView(
     List<String> topics =
         byCoordinator.values().stream()
             .flatMap(result -> result.groups().stream())
-            .flatMap(GroupView::topicsOf)
+            .flatMap(GroupLag::topicsOf)
             .distinct()
             .toList();
-    Map<TopicPartition, LogOffsetsQuery.ReplicaLog> logs =
-        LeaderLogs.of(topics, queries, principal);
+    var lag = new GroupLag(LeaderLogs.of(topics, queries, principal));
     List<GroupDetail> groups = new ArrayList<>();
     byCoordinator.forEach(
         (broker, result) ->
-            result.groups().forEach(group -> groups.add(withLag(group, broker, logs))));
+            result.groups().forEach(group -> groups.add(lag.detailOf(group, broker))));
     return groups;
-  }
-
-  private static Stream<String> topicsOf(DescribeGroupsQuery.GroupDescription group) {
-    return Stream.concat(
-            group.commits().stream().map(DescribeGroupsQuery.PartitionCommit::topic),
-            group.members().stream()
-                .flatMap(member -> member.assignment().stream())
-                .map(DescribeGroupsQuery.TopicAssignment::topic))
-        .distinct()
-        .sorted();
-  }
-
-  private static GroupDetail withLag(
-      DescribeGroupsQuery.GroupDescription group,
-      int coordinator,
-      Map<TopicPartition, LogOffsetsQuery.ReplicaLog> logs) {
-    Map<TopicPartition, String> owners = new HashMap<>();
-    for (DescribeGroupsQuery.Member member : group.members()) {
-      member
-          .assignment()
-          .forEach(
-              assignment ->
-                  assignment
-                      .partitions()
-                      .forEach(
-                          index ->
-                              owners.put(
-                                  new TopicPartition(assignment.topic(), index), member.id())));
-    }
-    Map<TopicPartition, Long> commits = new HashMap<>();
-    group.commits().stream()
-        .filter(commit -> commit.offset() >= 0)
-        .forEach(
-            commit ->
-                commits.put(
-                    new TopicPartition(commit.topic(), commit.partition()), commit.offset()));
-    List<PartitionLag> partitions =
-        Stream.concat(owners.keySet().stream(), commits.keySet().stream())
-            .distinct()
-            .sorted(comparing(TopicPartition::topic).thenComparing(TopicPartition::partition))
-            .map(name -> partitionLag(name, owners.get(name), commits.get(name), logs.get(name)))
-            .toList();
-    List<PartitionLag> committed =
-        partitions.stream().filter(each -> each.committedOffset != null).toList();
-    Long lag =
-        committed.isEmpty() || committed.stream().anyMatch(each -> each.lag == null)
-            ? null
-            : committed.stream().mapToLong(each -> requireNonNull(each.lag)).sum();
-    return new GroupDetail(
-        new GroupSummary(
-            group.id(),
-            coordinator,
-            group.state(),
-            group.protocol(),
-            group.members().size(),
-            topicsOf(group).toList(),
-            lag),
-        group.assignor(),
-        group.lastRebalance(),
-        group.members(),
-        partitions);
-  }
-
-  private static PartitionLag partitionLag(
-      TopicPartition name,
-      @Nullable String owner,
-      @Nullable Long committed,
-      LogOffsetsQuery.@Nullable ReplicaLog log) {
-    return new PartitionLag(
-        name.topic(),
-        name.partition(),
-        owner,
-        committed,
-        log == null ? null : log.highWatermark(),
-        log == null || committed == null ? null : Math.max(0, log.highWatermark() - committed));
   }
 }

@@ -11,8 +11,10 @@ import static java.util.stream.Collectors.toList;
 import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.replica.read.OffsetLookup;
+import dev.odradek.server.console.query.AlterShareOffsetsCommand;
 import dev.odradek.server.console.query.CommitOffsetsCommand;
 import dev.odradek.server.console.query.ConsoleAuthorizer;
+import dev.odradek.server.console.query.DescribeGroupsQuery;
 import dev.odradek.server.console.query.OffsetsForTimeQuery;
 import dev.odradek.server.console.query.PartitionOffset;
 import dev.odradek.server.console.query.QueryClient;
@@ -25,8 +27,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Resets the committed offsets of a group that has no members, like {@code kafka-consumer-groups.sh
- * --reset-offsets}.
+ * Resets the committed offsets, or the start offsets, of a group that has no members, like {@code
+ * kafka-consumer-groups.sh --reset-offsets}.
  */
 public record OffsetReset(
     ConsoleAuthorizer authorizer,
@@ -55,7 +57,7 @@ public record OffsetReset(
           "Give a value of 0 or more for an offset or a timestamp, and none for earliest or latest.");
     }
     authorizer.require(principal, READ, GROUP, input.group);
-    int coordinator = groups.describe(new GroupView.Id(input.group)).summary().coordinator();
+    GroupView.GroupSummary group = groups.describe(new GroupView.Id(input.group)).summary();
     Topic topic = topics.find(input.topic);
     List<PartitionOffset> positions = new ArrayList<>();
     TopicView.partitionsOf(topic, input.partition).stream()
@@ -77,7 +79,11 @@ public record OffsetReset(
                                 .positions())));
     positions.sort(comparingInt(PartitionOffset::partition));
     return queries.send(
-        coordinator, principal, new CommitOffsetsCommand(input.group, input.topic, positions));
+        group.coordinator(),
+        principal,
+        group.protocol().equals(DescribeGroupsQuery.SHARE)
+            ? new AlterShareOffsetsCommand(input.group, input.topic, positions)
+            : new CommitOffsetsCommand(input.group, input.topic, positions));
   }
 
   private static List<PartitionOffset> targetOffsets(

@@ -31,11 +31,35 @@ const resetting = group => formButton({
   },
 });
 
-const partitionTable = (rows, clients) => table('Partitions', rows, [
+const deletion = group => formButton({
+  opener: 'Delete',
+  title: 'Delete this group?',
+  submit: 'Delete it',
+  mood: 'danger',
+  fields: html`
+    ${group.members ? html`<p class="banner warn">Stop the group's members first.</p>` : nothing}
+    <p><strong>${group.id}</strong> forgets which records it has read.</p>`,
+  async action() {
+    await send('DELETE', path`/groups/${group.id}`);
+    location.hash = '#/groups';
+  },
+});
+
+/** Several members of a share group may read one partition. */
+function readersOf({ topic, partition }, members) {
+  const readers = members.filter(({ assignment }) => assignment.some(each => each.topic === topic && each.partitions.includes(partition)));
+  return readers.length ? readers.map(each => html`<div title=${each.id}>${each.clientId || each.id}</div>`) : faint('nobody');
+}
+
+const listed = partitions => partitions.toSorted((one, other) => one - other).join(', ');
+
+const tasksOf = ({ tasks = [] }) => tasks.map(each => html`<div>${faint(`${each.role} tasks of subtopology ${each.subtopology}:`)} ${listed(each.partitions)}</div>`);
+
+const partitionTable = (rows, members, { protocol }) => table('Partitions', rows, [
   ['Topic', each => topicLink(each.topic), 'name'],
   ['Partition', each => each.partition, 'number'],
-  ['Read by', each => (each.member ? html`<span title=${each.member}>${clients.get(each.member) || each.member}</span>` : faint('nobody')), 'name'],
-  ['Committed', each => count(each.committedOffset), 'number'],
+  ['Read by', each => readersOf(each, members), 'name'],
+  [protocol === 'share' ? 'Start offset' : 'Committed', each => count(each.startOffset ?? each.committedOffset), 'number'],
   ['High watermark', each => count(each.highWatermark), 'number'],
   ['Lag', each => html`<strong>${count(each.lag)}</strong>`, 'number'],
 ]);
@@ -44,18 +68,18 @@ const memberTable = rows => table('Members', rows, [
   ['Client', each => html`<a href="#/clients?${new URLSearchParams({ search: each.clientId.slice(0, 200) })}">${each.clientId || '(no id)'}</a>`, 'name'],
   ['Member', each => html`<code>${each.id}</code> ${each.instanceId && faint(`static, as ${each.instanceId}`)}`, 'name'],
   ['Host', each => each.host.replace(/^\//, ''), 'tight'],
-  ['Assignment', each => (each.assignment.length
-    ? each.assignment.map(share => html`<div>${topicLink(share.topic)} ${share.partitions.toSorted((one, other) => one - other).join(', ')}</div>`)
+  ['Assignment', each => (each.assignment.length || each.tasks?.length
+    ? [each.assignment.map(share => html`<div>${topicLink(share.topic)} ${listed(share.partitions)}</div>`), tasksOf(each)]
     : faint('nothing')), 'name'],
 ]);
 
-function rowsOf({ members, partitions }, query) {
+function rowsOf({ summary, members, partitions }, query) {
   const all = query.show === 'members' ? members : partitions;
   const page = all.slice(Number(query.offset ?? 0)).slice(0, PAGE_SIZE);
   if (all.length === 0) {
     return all === members ? empty('No members', 'Its offsets are kept, and can be reset.') : empty('No offsets yet', 'They appear once a member has partitions.');
   }
-  return html`${all === members ? memberTable(page) : partitionTable(page, new Map(members.map(each => [each.id, each.clientId])))} ${pager(all.length, query)}`;
+  return html`${all === members ? memberTable(page) : partitionTable(page, members, summary)} ${pager(all.length, query)}`;
 }
 
 export const groupPage = id => ({
@@ -66,7 +90,7 @@ export const groupPage = id => ({
     return group;
   },
   view: (group, query) => html`
-    ${heading(id, [['Groups', '#/groups']], group.summary.topics.length ? resetting(group.summary) : nothing)}
+    ${heading(id, [['Groups', '#/groups']], html`${deletion(group.summary)} ${group.summary.topics.length ? resetting(group.summary) : nothing}`)}
     ${figures({
       Lag: count(group.summary.lag),
       Members: count(group.summary.members),

@@ -24,7 +24,7 @@ export const groupsPage = () => ({
   title: 'Groups',
   load: ({ search, offset }) => get('/groups', { search, offset }),
   view: ({ total, groups, isPartial }, query) => html`
-    ${heading('Consumer groups')}
+    ${heading('Groups')}
     ${isPartial ? html`<p class="banner warn">A broker does not answer, so some groups may be missing.</p>` : nothing}
     <div class="toolbar">${searchBox('Find a group', query)}</div>
     ${total ? list(groups)

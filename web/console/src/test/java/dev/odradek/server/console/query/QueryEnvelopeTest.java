@@ -145,9 +145,15 @@ class QueryEnvelopeTest {
                         "range",
                         List.of(
                             new Member(
-                                "m", "i", "c", "h", List.of(new TopicAssignment("t", List.of(1))))),
+                                "m",
+                                "i",
+                                "c",
+                                "h",
+                                List.of(new TopicAssignment("t", List.of(1))),
+                                null)),
                         List.of(new PartitionCommit("t", 1, 2, 3)),
-                        new LastRebalance(4, "why")))),
+                        new LastRebalance(4, "why"),
+                        null))),
             """
             {'groups':[{'id':'g','state':'Stable','protocol':'classic','assignor':'range',
             'members':[{'id':'m','instanceId':'i','clientId':'c','host':'h',
@@ -161,6 +167,39 @@ class QueryEnvelopeTest {
             "{'group':'g','topic':'t','positions':[{'partition':1,'offset':2}]}",
             new PartitionOffsets(OFFSETS),
             "{'positions':[{'partition':1,'offset':2}]}"),
+        new Case<>(
+            "AskGroups",
+            new DescribeGroupsQuery(List.of("g")),
+            "{'ids':['g']}",
+            new GroupDescriptions(
+                List.of(
+                    new GroupDescription(
+                        "g",
+                        "Empty",
+                        "share",
+                        "simple",
+                        List.of(),
+                        List.of(),
+                        null,
+                        new DescribeGroupsQuery.ShareStarts(
+                            List.of(new DescribeGroupsQuery.PartitionStart("t", 1, 2, 3L)),
+                            true)))),
+            """
+            {'groups':[{'id':'g','state':'Empty','protocol':'share','assignor':'simple','members':[],'commits':[],
+            'starts':{'partitions':[{'topic':'t','partition':1,'offset':2,'lag':3}],'isPartial':true}}]}
+            """),
+        new Case<>(
+            "AlterShareOffsets",
+            new AlterShareOffsetsCommand("g", "t", OFFSETS),
+            "{'group':'g','topic':'t','positions':[{'partition':1,'offset':2}]}",
+            new PartitionOffsets(OFFSETS),
+            "{'positions':[{'partition':1,'offset':2}]}"),
+        new Case<>(
+            "DeleteGroup",
+            new DeleteGroupCommand("g"),
+            "{'group':'g'}",
+            new DeleteGroupCommand.DeletedGroup("g"),
+            "{'group':'g'}"),
         new Case<>(
             "AskClients",
             new ConnectionsQuery(1L, "s", 2),
@@ -206,7 +245,7 @@ class QueryEnvelopeTest {
 
   @Test
   void everyQueryIsPinned() {
-    assertThat(cases().stream().<Class<?>>map(each -> each.query.getClass()))
+    assertThat(cases().stream().<Class<?>>map(each -> each.query.getClass()).distinct())
         .containsExactlyInAnyOrder(BrokerQuery.class.getPermittedSubclasses());
   }
 

@@ -1,0 +1,3 @@
+#!/bin/sh
+. "$(dirname "$(readlink -f "$0")")/tool-launcher.sh"
+run_client ShareConsumerPerformance "$@"
