@@ -39,7 +39,7 @@ public final class ChaosRun {
           ApiKey.OFFSET_COMMIT,
           List.of(ApiKey.SHARE_ACKNOWLEDGE),
           ApiKey.CONSUMER_GROUP_HEARTBEAT,
-          List.of(ApiKey.SHARE_GROUP_HEARTBEAT));
+          List.of(ApiKey.SHARE_GROUP_HEARTBEAT, ApiKey.STREAMS_GROUP_HEARTBEAT));
 
   private final long seed;
   private final ChaosSchedule schedule;

@@ -57,7 +57,10 @@ record TestGroups(TestBrokers brokers, TestLeaders leaders) {
       if (classic != null) {
         return classic.members().size();
       }
-      return ((ShareGroup) group.members()).describe().members().size();
+      var streams = group.protocols().describeStreams();
+      return streams != null
+          ? streams.members().size()
+          : ((ShareGroup) group.members()).describe().members().size();
     }
 
     boolean isShareGroup() {

@@ -13,6 +13,7 @@ import dev.odradek.protocol.message.OffsetFetchRequest;
 import dev.odradek.protocol.message.ProduceRequest;
 import dev.odradek.protocol.message.ShareFetchRequest;
 import dev.odradek.protocol.message.ShareGroupHeartbeatRequest;
+import dev.odradek.protocol.message.StreamsGroupHeartbeatRequest;
 import dev.odradek.protocol.message.TxnOffsetCommitRequest;
 import dev.odradek.protocol.wire.Message;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,9 @@ record ClientClaim(String id, boolean carriesOn) {
       return new ClientClaim(request.groupId(), request.memberEpoch() > 0);
     }
     if (message instanceof ShareGroupHeartbeatRequest request) {
+      return new ClientClaim(request.groupId(), request.memberEpoch() > 0);
+    }
+    if (message instanceof StreamsGroupHeartbeatRequest request) {
       return new ClientClaim(request.groupId(), request.memberEpoch() > 0);
     }
     if (message instanceof ShareFetchRequest request && request.shareSessionEpoch() >= 0) {

@@ -51,8 +51,7 @@ public record DescribeGroupsQuery(List<String> ids)
 
   public enum TaskRole {
     ACTIVE,
-    STANDBY,
-    WARMUP
+    STANDBY
   }
 
   @SchemaName("Tasks")

@@ -25,7 +25,7 @@ public record DescribeGroupsQueryHandler(
   public GroupDescriptions handle(HttpPrincipal principal, DescribeGroupsQuery query) {
     Permissions permissions = authorizer.permissionsOf(principal);
     Predicate<String> isVisible = topic -> permissions.permits(DESCRIBE, TOPIC, topic);
-    var describer = new GroupDescriber(groups.snapshot(), isVisible);
+    var describer = new GroupDescriber(isVisible);
     List<GroupDescription> found =
         query.ids().stream()
             .filter(id -> permissions.permits(DESCRIBE, GROUP, id))

@@ -25,7 +25,8 @@ public final class ProtocolDescriptions {
       case JOIN_GROUP -> "Join";
       case SYNC_GROUP -> "Get its assignment";
       case SHARE_ACKNOWLEDGE -> "Acknowledge records";
-      case HEARTBEAT, CONSUMER_GROUP_HEARTBEAT, SHARE_GROUP_HEARTBEAT -> "Send a heartbeat";
+      case HEARTBEAT, CONSUMER_GROUP_HEARTBEAT, SHARE_GROUP_HEARTBEAT, STREAMS_GROUP_HEARTBEAT ->
+          "Send a heartbeat";
       case LEAVE_GROUP -> "Leave";
       case OFFSET_COMMIT -> "Commit offsets";
       case OFFSET_FETCH -> "Read committed offsets";
@@ -37,7 +38,8 @@ public final class ProtocolDescriptions {
       case END_TXN -> "End its transaction";
       case SASL_HANDSHAKE -> "Choose a way to log in";
       case SASL_AUTHENTICATE -> "Log in";
-      case CONSUMER_GROUP_DESCRIBE, SHARE_GROUP_DESCRIBE -> "Describe groups";
+      case CONSUMER_GROUP_DESCRIBE, SHARE_GROUP_DESCRIBE, STREAMS_GROUP_DESCRIBE ->
+          "Describe groups";
       case INCREMENTAL_ALTER_CONFIGS -> "Alter configs";
       default -> sentence(api.name());
     };
