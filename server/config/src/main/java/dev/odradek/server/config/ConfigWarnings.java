@@ -52,7 +52,8 @@ final class ConfigWarnings {
         List.of(
             DEFAULT_REPLICATION_FACTOR,
             OFFSETS_TOPIC_REPLICATION_FACTOR,
-            BrokerConfigKeys.TRANSACTION_STATE_LOG_REPLICATION_FACTOR)) {
+            BrokerConfigKeys.TRANSACTION_STATE_LOG_REPLICATION_FACTOR,
+            ShareConfigKeys.STATE_TOPIC_REPLICATION_FACTOR)) {
       if (isAlone && config.isSet(factor) && config.get(factor) > 1) {
         warnings.add(
             "%s is %d, but there is one broker, so %s will fail. Set it to 1."
@@ -63,7 +64,9 @@ final class ConfigWarnings {
                         ? "making a topic with the defaults"
                         : factor.equals(OFFSETS_TOPIC_REPLICATION_FACTOR)
                             ? "consumer groups"
-                            : "transactions"));
+                            : factor.equals(ShareConfigKeys.STATE_TOPIC_REPLICATION_FACTOR)
+                                ? "share groups"
+                                : "transactions"));
       }
     }
     return warnings;
