@@ -73,7 +73,7 @@ class ShareConsumerTest extends ShareGroupTestBase {
                           .forEach(record -> seen.add(record.partition() + "@" + record.offset())));
               return seen.size() >= 1000;
             });
-    consumers.forEach(KafkaShareConsumer::close);
+    consumers.forEach(KafkaShareConsumer::commitSync);
 
     assertThat(seen).hasSize(1000).doesNotHaveDuplicates();
     awaitLag(0);

@@ -50,7 +50,7 @@ class ShareDeliveryTest extends ShareGroupTestBase {
     WireTopic orders = newTopic(1);
     var member = join(orders);
     orders.append("before");
-    eventually().until(() -> member.fetch(10).isEmpty() && !startAndLag().isEmpty());
+    assertThat(acquired(member.send(member.fetchRequest(10).maxWaitMs(300)))).isEmpty();
 
     orders.append("after");
 
@@ -246,8 +246,7 @@ class ShareDeliveryTest extends ShareGroupTestBase {
     assertThat(producer.write(orders, "aborted").end(false)).isEqualTo(NONE);
     producer.write(orders, "open");
     var member = join(orders);
-    eventually().until(() -> member.fetch(10).isEmpty() && !startAndLag().isEmpty());
-    assertThat(member.fetch(10)).isEmpty();
+    assertThat(acquired(member.send(member.fetchRequest(10).maxWaitMs(300)))).isEmpty();
 
     assertThat(producer.end(true)).isEqualTo(NONE);
 

@@ -19,6 +19,7 @@ import dev.odradek.compat.WireShareMember;
 import dev.odradek.compat.WireTopic;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.JoinGroupResponse;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -57,6 +58,15 @@ class ShareGroupTest extends ShareGroupTestBase {
     member.acquire(3);
     assertThat(member.acknowledge(0, 2, ACCEPT, RELEASE, ACCEPT)).isEqualTo(NONE);
     return member;
+  }
+
+  /**
+   * Apache Kafka's leader keeps a group's state in memory until the last member's connection has
+   * closed.
+   */
+  private static void stop(WireShareMember member) throws IOException {
+    member.leave();
+    member.topic.wire().finish();
   }
 
   private KafkaFuture<Void> deleteOffsets() {
@@ -122,7 +132,7 @@ class ShareGroupTest extends ShareGroupTestBase {
   void lagLeavesOutFinishedRecordsAndIsKnownAtOnceAfterAReset() throws Exception {
     var member = partlyDone();
     awaitLag(3);
-    member.leave();
+    stop(member);
 
     admin().alterShareGroupOffsets(group, Map.of(first, 0L)).all().get();
 
@@ -148,7 +158,7 @@ class ShareGroupTest extends ShareGroupTestBase {
   @ValueSource(booleans = {true, false})
   void afterItsOffsetsOrItselfWereDeletedAGroupStartsAgain(boolean isWholeGroup) throws Exception {
     var member = partlyDone();
-    member.leave();
+    stop(member);
 
     (isWholeGroup ? admin().deleteShareGroups(List.of(group)).all() : deleteOffsets()).get();
 
