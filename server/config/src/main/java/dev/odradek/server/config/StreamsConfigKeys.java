@@ -51,7 +51,7 @@ public final class StreamsConfigKeys {
       DEF.define(
           "group.streams.rack.aware.assignment.tags",
           ConfigType.LIST,
-          List.of(),
+          "",
           "The client tags in which the instances that have copies of a task should differ.");
   public static final ConfigKey<Integer> MAX_SIZE =
       DEF.define(
