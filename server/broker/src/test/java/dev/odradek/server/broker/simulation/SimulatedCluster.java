@@ -96,6 +96,13 @@ final class SimulatedCluster {
         Map.entry("group.share.heartbeat.interval.ms", "500"),
         Map.entry("group.share.min.heartbeat.interval.ms", "500"),
         Map.entry("group.share.min.record.lock.duration.ms", "1"),
+        Map.entry(
+            "group.streams.session.timeout.ms",
+            String.valueOf(StreamsGroupWorkload.SESSION_TIMEOUT_MS)),
+        Map.entry("group.streams.min.session.timeout.ms", "1000"),
+        Map.entry("group.streams.heartbeat.interval.ms", "300"),
+        Map.entry("group.streams.min.heartbeat.interval.ms", "300"),
+        Map.entry("group.streams.num.standby.replicas", "1"),
         Map.entry("share.coordinator.write.timeout.ms", "400"),
         // A share partition's place depends on its topic's id, which the seed does not decide.
         Map.entry("share.coordinator.state.topic.num.partitions", "1"),

@@ -208,6 +208,7 @@ class SimulationTest {
         transactions,
         new ShareGroupWorkload(cluster, clients, transactions),
         new ConsumerGroupWorkload(cluster),
+        new StreamsGroupWorkload(cluster),
         new NewTopicOffsetsWorkload(cluster));
   }
 }
