@@ -250,6 +250,23 @@ final class SimulatedCluster {
   }
 
   /**
+   * Gives a partition a new leader, while the old one is cut off from the store and does not hear
+   * of it.
+   */
+  void depose(String name, int index) {
+    Topic topic = storedMetadata().topic(name);
+    LeaderAndIsr from = topic.partition(index).leaderAndIsr();
+    host(from.leader()).store().disconnectFor(10_000);
+    List<Integer> others = from.isr().stream().filter(id -> id != from.leader()).toList();
+    writePartitionState(
+        topic,
+        topic.partition(index),
+        new LeaderAndIsr(
+            others.get(0), from.leaderEpoch() + 1, others, from.elr(), from.lastKnownElr()));
+    scheduler.runFor(200);
+  }
+
+  /**
    * Returns true once every replica has its directory. Until then, a crash of the last in-sync
    * replica looks like the loss of its log.
    */

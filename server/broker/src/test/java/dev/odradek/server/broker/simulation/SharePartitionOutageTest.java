@@ -22,8 +22,11 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** A partition's leader cannot reach the share coordinator for a while. It has one record. */
-class ShareCoordinatorOutageTest {
+/**
+ * A partition's leader cannot reach the share coordinator or the store for a while. It has one
+ * record.
+ */
+class SharePartitionOutageTest {
   private static final int LOCK_MS = 500;
 
   private final EventScheduler scheduler = new EventScheduler(1);
@@ -87,7 +90,12 @@ class ShareCoordinatorOutageTest {
                     new ShareFetchRequest.FetchTopic()
                         .topicId(topicId)
                         .partitions(List.of(named)))),
-        response -> ((ShareFetchResponse) response).responses().get(0).partitions().get(0));
+        response ->
+            ((ShareFetchResponse) response)
+                .responses().stream()
+                    .flatMap(topic -> topic.partitions().stream())
+                    .findAny()
+                    .orElseGet(ShareFetchResponse.PartitionData::new));
   }
 
   private ErrorCode accept() {
@@ -103,6 +111,15 @@ class ShareCoordinatorOutageTest {
     assertThat(await(fetch(5000)).acquiredRecords().get(0).deliveryCount()).isEqualTo((short) 2);
     cluster.blockedPairs.add(leaderAndCoordinator);
     scheduler.runFor(LOCK_MS + 2000);
+  }
+
+  @Test
+  void aDeposedLeaderDeliversNothing() {
+    assertThat(await(fetch(5000)).acquiredRecords()).hasSize(1);
+
+    cluster.depose(SimulatedCluster.TOPIC, partition);
+
+    assertThat(await(fetch(3 * LOCK_MS)).acquiredRecords()).isEmpty();
   }
 
   @Test
