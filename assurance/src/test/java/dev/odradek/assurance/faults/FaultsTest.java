@@ -21,9 +21,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /**
- * Injects faults into broker processes under a {@link VerifiedLoad} of stock clients. Each test
- * takes half of {@code -Dminutes}, and {@code -Dfaults} is a pattern for the faults' names. Logs
- * and data stay in {@code target/faults}.
+ * Injects faults into broker processes under a {@link VerifiedLoad} and a {@link ShareWorkload}.
+ * Each test takes half of {@code -Dminutes}, and {@code -Dfaults} is a pattern for the faults'
+ * names. Logs and data stay in {@code target/faults}.
  */
 @Timeout(value = 1, unit = TimeUnit.DAYS)
 class FaultsTest {
@@ -51,7 +51,7 @@ class FaultsTest {
     }
   }
 
-  private static Path emptyDir(String name) throws IOException {
+  static Path emptyDir(String name) throws IOException {
     Path dir = Path.of("target/faults", name).toAbsolutePath();
     new LocalDisk().deleteTree(dir);
     return Files.createDirectories(dir);
@@ -60,11 +60,14 @@ class FaultsTest {
   private void run(ProcessCluster cluster, Function<FaultCatalog, Map<String, Fault>> choice)
       throws Exception {
     cluster.start(ProcessCluster.BROKERS);
-    try (var load = new VerifiedLoad(cluster, random)) {
+    try (var load = new VerifiedLoad(cluster, random);
+        var queue =
+            new ShareWorkload(cluster.addresses(), "queue").configureAt(cluster.address(1))) {
       Map<String, Fault> faults = choice.apply(new FaultCatalog(cluster, load, random));
       faults.keySet().removeIf(name -> !name.matches(CHOSEN_FAULTS));
       assertThat(faults).as("the faults that match -Dfaults").isNotEmpty();
       load.start();
+      queue.startStockConsumers();
       Map<String, Integer> counts = new TreeMap<>();
       List<String> deck = new ArrayList<>();
       do {
@@ -81,10 +84,13 @@ class FaultsTest {
         faults.get(name).inject(victims);
         load.transfers().restoreWorkers();
         load.assertProgress();
+        queue.assertProgress();
         counts.merge(name, 1, Integer::sum);
       } while (Instant.now().isBefore(end));
-      System.out.printf(
-          "%,d records were acknowledged and audited, through %s%n", load.finish(), counts);
+      long records = load.finish();
+      queue.finish(records);
+      assertThat(queue.rejections()).isZero();
+      System.out.printf("%,d records were acknowledged and audited, through %s%n", records, counts);
     }
   }
 }

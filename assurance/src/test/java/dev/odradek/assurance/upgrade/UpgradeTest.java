@@ -73,7 +73,8 @@ class UpgradeTest {
     cluster.start(BROKERS);
     assertAllRunFrom(release, cluster);
     try (var load = new VerifiedLoad(cluster, random);
-        var idle = new IdleClients(cluster.addresses())) {
+        var idle = new IdleClients(cluster.addresses());
+        var shares = new ShareGroupCheck(cluster)) {
       load.start();
       idle.begin();
       var console = new ConsoleCheck(cluster);
@@ -81,20 +82,27 @@ class UpgradeTest {
 
       cluster.nodes().useCheckout(ChildProcess.ROOT, interimConfigs);
       for (int id : restartOrder()) {
-        restart(id, cluster, load);
+        stop(id, cluster, load);
+        shares.assertOffWithout(id);
+        start(id, cluster, load);
+        shares.onUpgraded(id);
         console.assertCompleteOnEveryBroker();
       }
+      shares.assertOn();
       if (interimConfigs.length > 0) {
         cluster.nodes().useCheckout(ChildProcess.ROOT);
         for (int id : restartOrder()) {
-          restart(id, cluster, load);
+          stop(id, cluster, load);
+          start(id, cluster, load);
         }
       }
 
       assertAllRunFrom(ChildProcess.ROOT, cluster);
       assertThat(cluster.nodes().failedStarts()).as("failed starts").isZero();
       idle.resumeAndCheck();
-      System.out.printf("%,d records were acknowledged and audited%n", load.finish());
+      long records = load.finish();
+      shares.finish(records);
+      System.out.printf("%,d records were acknowledged and audited%n", records);
     }
   }
 
@@ -105,11 +113,14 @@ class UpgradeTest {
     return order;
   }
 
-  private static void restart(int id, ProcessCluster cluster, VerifiedLoad load) throws Exception {
+  private static void stop(int id, ProcessCluster cluster, VerifiedLoad load) throws Exception {
     System.out.printf("%s seed %d: restarting broker %d%n", Instant.now(), SEED, id);
     load.awaitFullIsrs();
     cluster.signal(id, "TERM");
     load.awaitWritesToEveryPartition();
+  }
+
+  private static void start(int id, ProcessCluster cluster, VerifiedLoad load) throws Exception {
     cluster.start(List.of(id));
     load.assertProgress();
   }
