@@ -6,6 +6,7 @@ import static dev.odradek.protocol.message.ApiKey.ALTER_CLIENT_QUOTAS;
 import static dev.odradek.protocol.message.ApiKey.ALTER_CONFIGS;
 import static dev.odradek.protocol.message.ApiKey.ALTER_PARTITION_REASSIGNMENTS;
 import static dev.odradek.protocol.message.ApiKey.ALTER_REPLICA_LOG_DIRS;
+import static dev.odradek.protocol.message.ApiKey.ALTER_SHARE_GROUP_OFFSETS;
 import static dev.odradek.protocol.message.ApiKey.ALTER_USER_SCRAM_CREDENTIALS;
 import static dev.odradek.protocol.message.ApiKey.API_VERSIONS;
 import static dev.odradek.protocol.message.ApiKey.CONSUMER_GROUP_DESCRIBE;
@@ -16,6 +17,7 @@ import static dev.odradek.protocol.message.ApiKey.CREATE_TOPICS;
 import static dev.odradek.protocol.message.ApiKey.DELETE_ACLS;
 import static dev.odradek.protocol.message.ApiKey.DELETE_GROUPS;
 import static dev.odradek.protocol.message.ApiKey.DELETE_RECORDS;
+import static dev.odradek.protocol.message.ApiKey.DELETE_SHARE_GROUP_OFFSETS;
 import static dev.odradek.protocol.message.ApiKey.DELETE_TOPICS;
 import static dev.odradek.protocol.message.ApiKey.DESCRIBE_ACLS;
 import static dev.odradek.protocol.message.ApiKey.DESCRIBE_CLIENT_QUOTAS;
@@ -25,6 +27,7 @@ import static dev.odradek.protocol.message.ApiKey.DESCRIBE_GROUPS;
 import static dev.odradek.protocol.message.ApiKey.DESCRIBE_LOG_DIRS;
 import static dev.odradek.protocol.message.ApiKey.DESCRIBE_PRODUCERS;
 import static dev.odradek.protocol.message.ApiKey.DESCRIBE_QUORUM;
+import static dev.odradek.protocol.message.ApiKey.DESCRIBE_SHARE_GROUP_OFFSETS;
 import static dev.odradek.protocol.message.ApiKey.DESCRIBE_TOPIC_PARTITIONS;
 import static dev.odradek.protocol.message.ApiKey.DESCRIBE_TRANSACTIONS;
 import static dev.odradek.protocol.message.ApiKey.DESCRIBE_USER_SCRAM_CREDENTIALS;
@@ -50,6 +53,12 @@ import static dev.odradek.protocol.message.ApiKey.OFFSET_FOR_LEADER_EPOCH;
 import static dev.odradek.protocol.message.ApiKey.PRODUCE;
 import static dev.odradek.protocol.message.ApiKey.SASL_AUTHENTICATE;
 import static dev.odradek.protocol.message.ApiKey.SASL_HANDSHAKE;
+import static dev.odradek.protocol.message.ApiKey.SHARE_ACKNOWLEDGE;
+import static dev.odradek.protocol.message.ApiKey.SHARE_FETCH;
+import static dev.odradek.protocol.message.ApiKey.SHARE_GROUP_DESCRIBE;
+import static dev.odradek.protocol.message.ApiKey.SHARE_GROUP_HEARTBEAT;
+import static dev.odradek.protocol.message.ApiKey.STREAMS_GROUP_DESCRIBE;
+import static dev.odradek.protocol.message.ApiKey.STREAMS_GROUP_HEARTBEAT;
 import static dev.odradek.protocol.message.ApiKey.SYNC_GROUP;
 import static dev.odradek.protocol.message.ApiKey.TXN_OFFSET_COMMIT;
 import static dev.odradek.protocol.message.ApiKey.UNREGISTER_BROKER;
@@ -169,7 +178,54 @@ enum ApiMix {
       ALTER_USER_SCRAM_CREDENTIALS,
       DESCRIBE_USER_SCRAM_CREDENTIALS,
       SASL_HANDSHAKE,
-      SASL_AUTHENTICATE);
+      SASL_AUTHENTICATE),
+  SHARE_GROUPS(
+      SHARE_GROUP_HEARTBEAT,
+      SHARE_GROUP_HEARTBEAT,
+      SHARE_GROUP_HEARTBEAT,
+      SHARE_GROUP_HEARTBEAT,
+      SHARE_GROUP_HEARTBEAT,
+      SHARE_GROUP_HEARTBEAT,
+      SHARE_GROUP_DESCRIBE,
+      SHARE_GROUP_DESCRIBE,
+      DESCRIBE_SHARE_GROUP_OFFSETS,
+      ALTER_SHARE_GROUP_OFFSETS,
+      DELETE_SHARE_GROUP_OFFSETS,
+      OFFSET_COMMIT,
+      OFFSET_FETCH,
+      DESCRIBE_GROUPS,
+      CONSUMER_GROUP_DESCRIBE,
+      LIST_GROUPS,
+      DELETE_GROUPS),
+  SHARE_SESSIONS(
+      PRODUCE,
+      PRODUCE,
+      PRODUCE,
+      PRODUCE,
+      SHARE_FETCH,
+      SHARE_FETCH,
+      SHARE_FETCH,
+      SHARE_FETCH,
+      SHARE_ACKNOWLEDGE,
+      SHARE_ACKNOWLEDGE,
+      DESCRIBE_SHARE_GROUP_OFFSETS),
+  STREAMS_GROUPS(
+      STREAMS_GROUP_HEARTBEAT,
+      STREAMS_GROUP_HEARTBEAT,
+      STREAMS_GROUP_HEARTBEAT,
+      STREAMS_GROUP_HEARTBEAT,
+      STREAMS_GROUP_HEARTBEAT,
+      STREAMS_GROUP_HEARTBEAT,
+      STREAMS_GROUP_HEARTBEAT,
+      STREAMS_GROUP_HEARTBEAT,
+      STREAMS_GROUP_DESCRIBE,
+      STREAMS_GROUP_DESCRIBE,
+      OFFSET_COMMIT,
+      OFFSET_FETCH,
+      OFFSET_DELETE,
+      DESCRIBE_GROUPS,
+      LIST_GROUPS,
+      DELETE_GROUPS);
 
   @SuppressWarnings("ImmutableEnumChecker") // List.of cannot be changed.
   final List<ApiKey> apis;

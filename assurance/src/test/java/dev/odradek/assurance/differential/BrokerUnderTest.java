@@ -10,6 +10,7 @@ import dev.odradek.compat.WireTopic;
 import dev.odradek.integration.MessageReflection;
 import dev.odradek.protocol.message.AlterClientQuotasRequest;
 import dev.odradek.protocol.message.AlterConfigsRequest;
+import dev.odradek.protocol.message.AlterShareGroupOffsetsRequest;
 import dev.odradek.protocol.message.ApiKey;
 import dev.odradek.protocol.message.ApiVersionsRequest;
 import dev.odradek.protocol.message.ApiVersionsResponse;
@@ -106,7 +107,7 @@ final class BrokerUnderTest implements AutoCloseable {
     }
   }
 
-  /** Connects, and returns once the group and transaction coordinators are ready. */
+  /** Connects, and returns once the coordinators are ready. */
   BrokerUnderTest(String address) {
     this.address = address;
     control = WireClient.to(address);
@@ -125,7 +126,24 @@ final class BrokerUnderTest implements AutoCloseable {
     eventually()
         .until(
             () -> control.send(first, 0).receive(InitProducerIdResponse.class).errorCode() == NONE);
+    if (!versions(ApiKey.ALTER_SHARE_GROUP_OFFSETS, false).isEmpty()) {
+      awaitShareCoordinator();
+    }
     clear();
+  }
+
+  private void awaitShareCoordinator() {
+    var topic =
+        new AlterShareGroupOffsetsRequest.AlterShareGroupOffsetsRequestTopic()
+            .topicName(BARRIER_NAME)
+            .partitions(
+                List.of(
+                    new AlterShareGroupOffsetsRequest.AlterShareGroupOffsetsRequestPartition()));
+    var first =
+        new AlterShareGroupOffsetsRequest().groupId(BARRIER_NAME + "-share").topics(List.of(topic));
+    eventually()
+        .until(
+            () -> MessageReflection.errorsIn(control.send(first).receive(Message.class)).isEmpty());
   }
 
   /**

@@ -56,6 +56,10 @@ class DifferentialTest {
           Map.entry("transaction.state.log.num.partitions", "1"),
           Map.entry("transaction.state.log.replication.factor", "1"),
           Map.entry("transaction.state.log.min.isr", "1"),
+          Map.entry("share.coordinator.state.topic.num.partitions", "1"),
+          Map.entry("share.coordinator.state.topic.replication.factor", "1"),
+          Map.entry("share.coordinator.state.topic.min.isr", "1"),
+          Map.entry("share.coordinator.append.linger.ms", "0"),
           Map.entry("transaction.abort.timed.out.transaction.cleanup.interval.ms", "10000"),
           Map.entry("max.incremental.fetch.session.cache.slots", "100000"),
           Map.entry("log.retention.check.interval.ms", "86400000"));
@@ -91,7 +95,17 @@ class DifferentialTest {
           "group.consumer.assignment.interval.ms",
           "0",
           "group.consumer.assignor.offload.enable",
-          "false");
+          "false",
+          "group.share.assignment.interval.ms",
+          "0",
+          "group.share.assignor.offload.enable",
+          "false",
+          "group.streams.assignment.interval.ms",
+          "0",
+          "group.streams.assignor.offload.enable",
+          "false",
+          "group.streams.initial.rebalance.delay.ms",
+          "0");
 
   @TempDir Path dir;
 

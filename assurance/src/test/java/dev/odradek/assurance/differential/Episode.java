@@ -105,6 +105,13 @@ final class Episode {
   /** Runs the episode. It ends early once the two brokers' states may have diverged. */
   void run() throws IOException, InterruptedException {
     exchange(CREATE_TOPICS, 7, false, RequestGenerator::createFirstTopics);
+    if (mix.apis.contains(ApiKey.DESCRIBE_SHARE_GROUP_OFFSETS)
+        && scope.isCompared(ApiKey.SHARE_FETCH, 2)) {
+      exchange(ApiKey.ALTER_SHARE_GROUP_OFFSETS, 0, false, RequestGenerator::startShareGroup);
+      if (mix == ApiMix.SHARE_SESSIONS) {
+        exchange(ApiKey.SHARE_FETCH, 2, false, RequestGenerator::loadSharePartitions);
+      }
+    }
     for (int sent = 0; sent < REQUESTS && !haveDiverged; sent++) {
       ApiKey key =
           mix == ApiMix.TRANSACTIONS && sent < 2

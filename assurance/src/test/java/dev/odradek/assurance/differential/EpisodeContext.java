@@ -66,6 +66,10 @@ final class EpisodeContext {
     return List.of(prefix + "a", prefix + "b", prefix + "c");
   }
 
+  List<String> firstTopics() {
+    return topics().subList(0, 2);
+  }
+
   String topic() {
     return topics().get(any(0, 0, 0, 0, 0, 0, 1, 1, 1, 2));
   }
@@ -82,7 +86,11 @@ final class EpisodeContext {
     return oneIn(3) ? List.of(0, 1) : List.of(partition());
   }
 
+  String mainGroup() {
+    return prefix + "group";
+  }
+
   String group() {
-    return prefix + (oneIn(15) ? "other" : "group");
+    return oneIn(15) ? prefix + "other" : mainGroup();
   }
 }

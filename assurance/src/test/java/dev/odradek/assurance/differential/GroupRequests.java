@@ -7,6 +7,7 @@ import static dev.odradek.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.odradek.compat.WireClient;
+import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.message.ConsumerGroupHeartbeatRequest;
 import dev.odradek.protocol.message.ConsumerGroupHeartbeatResponse;
 import dev.odradek.protocol.message.ConsumerProtocolSubscription;
@@ -22,7 +23,7 @@ import java.util.List;
 /** Generates the requests of two members of a group, in either protocol. A member may be static. */
 final class GroupRequests {
   /** Longer than any episode, so that no session or rebalance times out. */
-  private static final int TIMEOUT_MS = 1_800_000;
+  static final int TIMEOUT_MS = 1_800_000;
 
   static final class Member {
     final String name;
@@ -34,6 +35,15 @@ final class GroupRequests {
     Member(String name, boolean isStatic) {
       this.name = name;
       instanceId = isStatic ? name : null;
+    }
+
+    /** Learns from the response to a heartbeat of any protocol but the classic one. */
+    void onHeartbeat(ErrorCode error, int memberEpoch) {
+      if (error == NONE) {
+        generation = memberEpoch;
+      } else if (error == UNKNOWN_MEMBER_ID || error == FENCED_MEMBER_EPOCH) {
+        forget();
+      }
     }
 
     void forget() {
@@ -161,11 +171,8 @@ final class GroupRequests {
         response -> {
           if (response.errorCode() == NONE) {
             member.id = response.memberId();
-            member.generation = response.memberEpoch();
-          } else if (response.errorCode() == UNKNOWN_MEMBER_ID
-              || response.errorCode() == FENCED_MEMBER_EPOCH) {
-            member.forget();
           }
+          member.onHeartbeat(response.errorCode(), response.memberEpoch());
           if (response.assignment() != null) {
             member.assignment =
                 context.topics().stream()

@@ -4,6 +4,10 @@ import dev.odradek.integration.MessageReflection;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.DescribeQuorumResponse;
 import dev.odradek.protocol.message.FetchResponse;
+import dev.odradek.protocol.message.ShareFetchResponse;
+import dev.odradek.protocol.message.StreamsGroupDescribeResponse;
+import dev.odradek.protocol.message.StreamsGroupHeartbeatRequest;
+import dev.odradek.protocol.message.StreamsGroupHeartbeatResponse;
 import dev.odradek.protocol.wire.BufferedRecords;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
@@ -41,6 +45,17 @@ record MessageNormalizer(EpisodeContext context) {
 
   private static final Set<String> QUORUM_HISTORY_AND_LISTENER =
       Set.of("leaderEpoch", "highWatermark", "logEndOffset", "name");
+
+  /**
+   * An assignor is free in which of a subtopology's tasks a member gets, so they are only counted.
+   */
+  private static final Set<Class<?>> TASK_LISTS =
+      Set.of(
+          StreamsGroupHeartbeatRequest.TaskIds.class,
+          StreamsGroupHeartbeatResponse.TaskIds.class,
+          StreamsGroupHeartbeatResponse.TopicPartition.class,
+          StreamsGroupDescribeResponse.TaskIds.class);
+
   static final String MASK = "<some>";
 
   Object of(Object part) {
@@ -64,7 +79,32 @@ record MessageNormalizer(EpisodeContext context) {
           "records",
           batchesIn(records, context.fetchOffsets.getOrDefault(data.partitionIndex(), 0L)));
     }
+    if (TASK_LISTS.contains(part.getClass())) {
+      fields.put("partitions", of(((List<?>) fields.get("partitions")).size()));
+    }
+    if (part instanceof ShareFetchResponse.PartitionData data) {
+      fields.put("records", acquiredIn(data));
+    }
     return fields;
+  }
+
+  /** Returns the acquired records. A response may hold others too, which a consumer skips. */
+  private List<Map<String, Object>> acquiredIn(ShareFetchResponse.PartitionData data) {
+    if (!(data.records() instanceof BufferedRecords records)) {
+      return List.of();
+    }
+    return StreamSupport.stream(
+            MemoryRecords.readableRecords(records.buffer().nioBuffer()).records().spliterator(),
+            false)
+        .filter(
+            record ->
+                data.acquiredRecords().stream()
+                    .anyMatch(
+                        range ->
+                            range.firstOffset() <= record.offset()
+                                && record.offset() <= range.lastOffset()))
+        .map(this::recordOf)
+        .toList();
   }
 
   private static boolean isMasked(Field field) {

@@ -7,9 +7,10 @@ import dev.odradek.protocol.message.OffsetFetchRequest.OffsetFetchRequestGroup;
 import dev.odradek.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopic;
 import dev.odradek.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Generates requests about a group's offsets, from its members and from non-members. */
-record OffsetRequests(EpisodeContext context, GroupRequests members) {
+record OffsetRequests(EpisodeContext context, Supplier<GroupRequests.Member> members) {
   GeneratedRequest commit() {
     String topic = context.topic();
     var offsets =
@@ -32,7 +33,7 @@ record OffsetRequests(EpisodeContext context, GroupRequests members) {
                         .name(topic)
                         .topicId(context.idOf(topic))
                         .partitions(offsets)));
-    GroupRequests.Member member = members.member();
+    GroupRequests.Member member = members.get();
     return GeneratedRequest.of(
         context.oneIn(4)
             ? request
@@ -45,7 +46,7 @@ record OffsetRequests(EpisodeContext context, GroupRequests members) {
   GeneratedRequest fetch() {
     String topic = context.topic();
     List<Integer> partitions = context.partitions();
-    GroupRequests.Member member = members.member();
+    GroupRequests.Member member = members.get();
     var group =
         new OffsetFetchRequestGroup()
             .groupId(context.group())

@@ -12,6 +12,8 @@ import dev.odradek.protocol.message.FindCoordinatorRequest;
 import dev.odradek.protocol.message.ListGroupsRequest;
 import dev.odradek.protocol.message.SaslAuthenticateRequest;
 import dev.odradek.protocol.message.SaslHandshakeRequest;
+import dev.odradek.protocol.message.ShareGroupDescribeRequest;
+import dev.odradek.protocol.message.StreamsGroupDescribeRequest;
 import dev.odradek.protocol.wire.Message;
 import java.util.List;
 
@@ -30,22 +32,38 @@ final class RequestGenerator {
   private final TransactionRequests transactions;
   private final ConfigRequests config;
   private final SecurityRequests security;
+  private final StreamsGroupRequests streamsGroups;
+  private final ShareGroupRequests shareGroups;
+  private final ShareSessionRequests shareSessions;
 
   RequestGenerator(EpisodeContext context, ApiMix mix) {
     this.context = context;
     topics = new TopicRequests(context);
     cluster = new ClusterRequests(context);
     members = new GroupRequests(context);
-    offsets = new OffsetRequests(context, members);
+    streamsGroups = new StreamsGroupRequests(context);
+    offsets =
+        new OffsetRequests(
+            context, mix == ApiMix.STREAMS_GROUPS ? streamsGroups::member : members::member);
     transactions = new TransactionRequests(context, mix == ApiMix.TRANSACTIONS);
     writes = new WriteRequests(context, transactions);
     reads = new ReadRequests(context);
     config = new ConfigRequests(context);
     security = new SecurityRequests(context);
+    shareGroups = new ShareGroupRequests(context);
+    shareSessions = new ShareSessionRequests(context);
   }
 
   GeneratedRequest createFirstTopics() {
     return topics.createFirst();
+  }
+
+  GeneratedRequest startShareGroup() {
+    return shareGroups.startAtZero();
+  }
+
+  GeneratedRequest loadSharePartitions() {
+    return shareSessions.load();
   }
 
   GeneratedRequest next(ApiKey key, int version) {
@@ -74,6 +92,13 @@ final class RequestGenerator {
       case HEARTBEAT -> members.heartbeat();
       case LEAVE_GROUP -> members.leave();
       case CONSUMER_GROUP_HEARTBEAT -> members.consumerHeartbeat();
+      case SHARE_GROUP_HEARTBEAT -> shareGroups.heartbeat();
+      case DESCRIBE_SHARE_GROUP_OFFSETS -> shareGroups.describeOffsets();
+      case ALTER_SHARE_GROUP_OFFSETS -> shareGroups.alterOffsets();
+      case DELETE_SHARE_GROUP_OFFSETS -> shareGroups.deleteOffsets();
+      case SHARE_FETCH -> shareSessions.fetch(version);
+      case SHARE_ACKNOWLEDGE -> shareSessions.acknowledge(version);
+      case STREAMS_GROUP_HEARTBEAT -> streamsGroups.heartbeat();
       case OFFSET_COMMIT -> offsets.commit();
       case OFFSET_FETCH -> offsets.fetch();
       case OFFSET_DELETE -> offsets.delete();
@@ -121,6 +146,15 @@ final class RequestGenerator {
           new ConsumerGroupDescribeRequest()
               .groupIds(context.some(context::group))
               .includeAuthorizedOperations(context.oneIn(2));
+      case SHARE_GROUP_DESCRIBE ->
+          new ShareGroupDescribeRequest()
+              .groupIds(context.some(context::group))
+              .includeAuthorizedOperations(context.oneIn(2));
+      case STREAMS_GROUP_DESCRIBE ->
+          new StreamsGroupDescribeRequest()
+              .groupIds(context.some(context::group))
+              .includeAuthorizedOperations(context.oneIn(2))
+              .includeTopologyDescription(context.oneIn(4));
       case DELETE_GROUPS -> new DeleteGroupsRequest().groupsNames(context.some(context::group));
       case LIST_GROUPS ->
           new ListGroupsRequest()
@@ -139,7 +173,8 @@ final class RequestGenerator {
               .typesFilter(
                   context.oneIn(2)
                       ? List.of()
-                      : context.some(() -> context.any("classic", "Consumer", "share", "none")));
+                      : context.some(
+                          () -> context.any("classic", "Consumer", "share", "streams", "none")));
       case SASL_HANDSHAKE -> new SaslHandshakeRequest().mechanism("PLAIN");
       case SASL_AUTHENTICATE -> new SaslAuthenticateRequest().authBytes("\0a\0b".getBytes(UTF_8));
       default -> throw new IllegalArgumentException("Nothing makes up " + key);

@@ -4,6 +4,8 @@ import dev.odradek.compat.WireClient;
 import dev.odradek.integration.MessageReflection;
 import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.ConsumerGroupHeartbeatRequest;
+import dev.odradek.protocol.message.ShareGroupHeartbeatRequest;
+import dev.odradek.protocol.message.StreamsGroupHeartbeatRequest;
 import dev.odradek.protocol.wire.Message;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
@@ -86,18 +88,19 @@ final class RequestMutator {
     }
     return MessageReflection.fieldsOf(part.getClass()).stream()
         .filter(field -> !TIMING_FIELDS.contains(field.getName()))
-        // With an empty member id the broker would generate a random one, and the assignment
-        // depends on the id.
-        .filter(
-            field ->
-                !(part instanceof ConsumerGroupHeartbeatRequest join
-                    && join.memberEpoch() == 0
-                    && field.getName().equals("memberId")))
+        .filter(field -> !(isJoin(part) && field.getName().equals("memberId")))
         .map(field -> new Slot(path + "." + field.getName(), part, field))
         .flatMap(
             slot ->
                 Stream.concat(
                     Stream.of(slot), slotsIn(slot.path, MessageReflection.read(slot.field, part))));
+  }
+
+  /** A join under another id would add a member, with which several assignments are correct. */
+  private static boolean isJoin(Object part) {
+    return (part instanceof ConsumerGroupHeartbeatRequest consumer && consumer.memberEpoch() == 0)
+        || (part instanceof ShareGroupHeartbeatRequest share && share.memberEpoch() == 0)
+        || (part instanceof StreamsGroupHeartbeatRequest streams && streams.memberEpoch() == 0);
   }
 
   private List<Object> edgeValuesOf(Field field, Object value) {

@@ -38,7 +38,9 @@ final class ResponseComparison {
           "entityType",
           "apiKey",
           "memberId",
-          "topicId");
+          "topicId",
+          "subtopologyId",
+          "statusCode");
 
   /**
    * A field that differs, with Apache Kafka's value ({@code theirs}) and Odradek's ({@code ours}).

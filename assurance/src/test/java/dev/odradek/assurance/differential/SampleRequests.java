@@ -1,6 +1,7 @@
 package dev.odradek.assurance.differential;
 
 import dev.odradek.compat.WireClient;
+import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.ApiKey;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -13,6 +14,9 @@ import java.util.List;
  * seeds.
  */
 public final class SampleRequests {
+  /** The id that the requests have for every topic. */
+  public static final Uuid TOPIC_ID = EpisodeContext.UNKNOWN_ID;
+
   private SampleRequests() {}
 
   public static List<String> topics() {

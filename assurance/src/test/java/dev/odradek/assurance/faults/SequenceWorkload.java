@@ -18,6 +18,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -49,7 +51,7 @@ final class SequenceWorkload implements AutoCloseable {
   private long rounds;
   private volatile boolean isClosed;
 
-  SequenceWorkload(String addresses) {
+  private SequenceWorkload(String addresses) {
     this.addresses = addresses;
     producer =
         new KafkaProducer<>(
@@ -66,6 +68,11 @@ final class SequenceWorkload implements AutoCloseable {
             new StringSerializer());
     writing = threads.scheduleWithFixedDelay(this::writeRound, 0, 10, MILLISECONDS);
     reading = List.of(threads.submit(this::consumeInGroup), threads.submit(this::consumeInGroup));
+  }
+
+  static SequenceWorkload onNewTopic(Admin admin, String addresses, int replicas) throws Exception {
+    admin.createTopics(List.of(new NewTopic(TOPIC, PARTITIONS, (short) replicas))).all().get();
+    return new SequenceWorkload(addresses);
   }
 
   private synchronized void writeRound() {

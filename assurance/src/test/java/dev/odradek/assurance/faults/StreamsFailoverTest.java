@@ -39,4 +39,26 @@ class StreamsFailoverTest {
       }
     }
   }
+
+  @Test
+  @Timeout(value = 10, unit = TimeUnit.MINUTES)
+  void aStreamsGroupCountsEachRecordOnceThroughTheSameDeaths(@TempDir Path dir) throws Exception {
+    try (var cluster = new ZooKeeperProcessCluster(dir)) {
+      cluster.startZooKeeper();
+      cluster.start(ProcessCluster.BROKERS);
+      try (Admin admin = Admin.create(Map.of("bootstrap.servers", cluster.addresses()));
+          var sequences = SequenceWorkload.onNewTopic(admin, cluster.addresses(), 3);
+          var counter = new CountingWorkload(cluster.addresses(), 3, dir.resolve("state"))) {
+        counter.assertProgress();
+        for (int id : ProcessCluster.BROKERS) {
+          ZooKeeperProcessCluster.awaitFullIsrs(admin);
+          cluster.kill(id);
+          sequences.awaitWritesToEveryPartition();
+          counter.assertProgress();
+          cluster.start(id);
+        }
+        counter.finish(sequences.finish());
+      }
+    }
+  }
 }

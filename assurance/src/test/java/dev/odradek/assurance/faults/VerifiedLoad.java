@@ -40,12 +40,10 @@ public final class VerifiedLoad implements AutoCloseable {
   public void start() throws Exception {
     admin
         .createTopics(
-            List.of(
-                new NewTopic(SequenceWorkload.TOPIC, SequenceWorkload.PARTITIONS, (short) 3),
-                new NewTopic(TransferWorker.LEDGER, SequenceWorkload.PARTITIONS, (short) 3)))
+            List.of(new NewTopic(TransferWorker.LEDGER, SequenceWorkload.PARTITIONS, (short) 3)))
         .all()
         .get();
-    sequences = new SequenceWorkload(cluster.addresses());
+    sequences = SequenceWorkload.onNewTopic(admin, cluster.addresses(), 3);
     transfers = new TransferWorkload(cluster.addresses(), random, cluster.nodes().dir());
   }
 

@@ -1,13 +1,18 @@
 package dev.odradek.assurance.fuzz;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.odradek.assurance.differential.SampleRequests;
 import dev.odradek.compat.WireClient;
+import dev.odradek.protocol.Uuid;
 import dev.odradek.protocol.message.ApiKey;
+import dev.odradek.protocol.message.MetadataRequest;
+import dev.odradek.protocol.message.MetadataResponse;
 import dev.odradek.testkit.EmbeddedCluster;
 import dev.odradek.testkit.engine.EmbeddedClusterBuilder;
+import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -31,6 +36,7 @@ final class RequestTarget extends Handler implements FuzzTarget {
   private final Logger logger = Logger.getLogger("");
   private final Queue<Throwable> faults = new ConcurrentLinkedQueue<>();
   private EmbeddedCluster broker;
+  private String topicId;
   private int sent;
 
   RequestTarget() {
@@ -51,8 +57,7 @@ final class RequestTarget extends Handler implements FuzzTarget {
     if (key != null) {
       var wire = new WireClient(broker.bootstrapServers(), null);
       try {
-        wire.sendBytes(wire.frame(key, input[1], Arrays.copyOfRange(input, 2, input.length)))
-            .finish();
+        wire.sendBytes(wire.frame(key, input[1], withRealTopicId(input))).finish();
       } catch (UncheckedIOException lockedOut) { // A request may lower max.connections.
         wire.close();
       }
@@ -63,7 +68,7 @@ final class RequestTarget extends Handler implements FuzzTarget {
     }
   }
 
-  private void restart() {
+  private void restart() throws IOException {
     if (broker != null) {
       broker.close();
     }
@@ -74,6 +79,27 @@ final class RequestTarget extends Handler implements FuzzTarget {
             .setting("authorizer.class.name", "kafka.security.authorizer.AclAuthorizer")
             .setting("super.users", "User:ANONYMOUS")
             .start();
+    try (var wire = new WireClient(broker.bootstrapServers(), null)) {
+      var request =
+          new MetadataRequest()
+              .topics(
+                  List.of(
+                      new MetadataRequest.MetadataRequestTopic()
+                          .name(SampleRequests.topics().get(0))));
+      topicId =
+          bytesOf(wire.send(request).receive(MetadataResponse.class).topics().get(0).topicId());
+    }
+  }
+
+  /** Returns the request's body. The seeds cannot know a topic's id, so they have a stand-in. */
+  private byte[] withRealTopicId(byte[] input) {
+    return new String(input, 2, input.length - 2, ISO_8859_1)
+        .replace(bytesOf(SampleRequests.TOPIC_ID), topicId)
+        .getBytes(ISO_8859_1);
+  }
+
+  private static String bytesOf(Uuid id) {
+    return Unpooled.copyLong(id.highBits(), id.lowBits()).toString(ISO_8859_1);
   }
 
   @Override
