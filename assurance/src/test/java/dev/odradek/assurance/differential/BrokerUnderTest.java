@@ -20,6 +20,7 @@ import dev.odradek.protocol.message.DeleteTopicsRequest;
 import dev.odradek.protocol.message.DescribeClientQuotasRequest;
 import dev.odradek.protocol.message.DescribeClientQuotasResponse;
 import dev.odradek.protocol.message.DescribeConfigsRequest;
+import dev.odradek.protocol.message.DescribeShareGroupOffsetsRequest;
 import dev.odradek.protocol.message.FindCoordinatorRequest;
 import dev.odradek.protocol.message.FindCoordinatorResponse;
 import dev.odradek.protocol.message.InitProducerIdRequest;
@@ -30,6 +31,8 @@ import dev.odradek.protocol.message.MetadataRequest;
 import dev.odradek.protocol.message.MetadataResponse;
 import dev.odradek.protocol.message.OffsetCommitRequest;
 import dev.odradek.protocol.message.ProduceRequest;
+import dev.odradek.protocol.message.ShareAcknowledgeRequest;
+import dev.odradek.protocol.message.ShareFetchRequest;
 import dev.odradek.protocol.wire.Message;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -37,7 +40,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.awaitility.core.ConditionFactory;
 
 /**
@@ -55,17 +60,24 @@ final class BrokerUnderTest implements AutoCloseable {
 
   private final String address;
   private final WireClient control;
-  private WireClient idle;
+
+  /** The connections without a request in flight, by their {@link #ownerOf owner}. */
+  private final Map<String, WireClient> idle = new HashMap<>();
+
   private long signals;
 
   /** A request in flight, on a connection of its own. */
   final class PendingRequest {
-    private final WireClient wire =
-        idle == null ? WireClient.to(address).withTimeout(RESPONSE_TIMEOUT) : idle;
+    private final String owner;
+    private final WireClient wire;
     private final boolean expectsNoResponse;
 
     private PendingRequest(Message request, int version) {
-      idle = null;
+      owner = ownerOf(request);
+      wire =
+          idle.containsKey(owner)
+              ? idle.remove(owner)
+              : WireClient.to(address).withTimeout(RESPONSE_TIMEOUT);
       expectsNoResponse = request instanceof ProduceRequest produce && produce.acks() == 0;
       byte[] frame = wire.frame(request, version);
       // With acks=0 the only visible outcome is a closed connection, which a second request
@@ -91,10 +103,10 @@ final class BrokerUnderTest implements AutoCloseable {
     Object awaitOutcome() throws IOException {
       try {
         Message response = wire.receive(Message.class);
-        if (idle != null) {
-          idle.close();
+        WireClient spare = idle.put(owner, wire.withTimeout(RESPONSE_TIMEOUT));
+        if (spare != null) {
+          spare.close();
         }
-        idle = wire.withTimeout(RESPONSE_TIMEOUT);
         return expectsNoResponse ? "<silence>" : response;
       } catch (UncheckedIOException e) {
         abandon();
@@ -107,8 +119,20 @@ final class BrokerUnderTest implements AutoCloseable {
     }
   }
 
+  /**
+   * A share session ends with its connection, so each member has one of its own, as a client does.
+   */
+  private static String ownerOf(Message request) {
+    if (request instanceof ShareFetchRequest fetch) {
+      return fetch.groupId() + " " + fetch.memberId();
+    }
+    return request instanceof ShareAcknowledgeRequest acknowledge
+        ? acknowledge.groupId() + " " + acknowledge.memberId()
+        : "";
+  }
+
   /** Connects, and returns once the coordinators are ready. */
-  BrokerUnderTest(String address) {
+  BrokerUnderTest(String address) throws IOException {
     this.address = address;
     control = WireClient.to(address);
     control.send(WireTopic.createRequest(BARRIER_NAME, 1), 7).receive(Message.class);
@@ -144,6 +168,14 @@ final class BrokerUnderTest implements AutoCloseable {
     eventually()
         .until(
             () -> MessageReflection.errorsIn(control.send(first).receive(Message.class)).isEmpty());
+    // Apache Kafka takes seconds for the first lag that it computes.
+    var group =
+        new DescribeShareGroupOffsetsRequest.DescribeShareGroupOffsetsRequestGroup()
+            .groupId(first.groupId())
+            .topics(null);
+    control
+        .send(new DescribeShareGroupOffsetsRequest().groups(List.of(group)))
+        .receive(Message.class);
   }
 
   /**
@@ -238,7 +270,8 @@ final class BrokerUnderTest implements AutoCloseable {
   }
 
   /** Deletes what an episode has left, so that the next one neither sees it nor is slowed by it. */
-  void clear() {
+  void clear() throws IOException {
+    closeIdle();
     List<String> topics =
         control
             .send(new MetadataRequest().topics(null), 4)
@@ -302,8 +335,13 @@ final class BrokerUnderTest implements AutoCloseable {
   @Override
   public void close() throws IOException {
     control.close();
-    if (idle != null) {
-      idle.close();
+    closeIdle();
+  }
+
+  private void closeIdle() throws IOException {
+    for (WireClient wire : idle.values()) {
+      wire.close();
     }
+    idle.clear();
   }
 }

@@ -21,6 +21,7 @@ class KnownDifferenceTest {
     String docs =
         Files.readString(ChildProcess.ROOT.resolve("docs/compatibility.md"))
             + Files.readString(ChildProcess.ROOT.resolve("docs/groups.md"))
+            + Files.readString(ChildProcess.ROOT.resolve("docs/queues.md"))
             + Files.readString(ChildProcess.ROOT.resolve("docs/transactions.md"));
 
     assertThat(KnownDifference.ALL)
@@ -46,6 +47,10 @@ class KnownDifferenceTest {
         "OffsetDelete v0 () .topics['a'].errorCode is NONE and not GROUP_SUBSCRIBED_TO_TOPIC",
         "DeleteGroups v2 () .results['g'].errorCode is GROUP_ID_NOT_FOUND and not NONE",
         "ConsumerGroupHeartbeat v0 () .errorCode is NONE and not UNRELEASED_INSTANCE_ID",
+        "ApiVersions v3 () .apiKeys[78] is <absent> and not {apiKey=78}",
+        "ShareFetch v2 () .responses['a'].partitions[0].acquiredRecords[3] is {lastOffset=3} and not <absent>",
+        "DescribeShareGroupOffsets v1 () .groups['g'].topics['a'].partitions[0].startOffset is 2 and not 0",
+        "StreamsGroupHeartbeat v1 () .status[6] is {statusCode=6} and not <absent>",
         "AlterClientQuotas v1 () .entries[].errorCode is INVALID_REQUEST and not NONE"
       })
   void aDifferenceWithoutItsListedCauseIsAFault(String difference) {

@@ -73,6 +73,7 @@ record MessageNormalizer(EpisodeContext context) {
       Object value = MessageReflection.read(field, part);
       fields.put(field.getName(), isMasked(field) ? masked(value) : of(value));
     }
+    fields.remove("endpointInformationEpoch"); // A member only repeats it.
     if (part instanceof FetchResponse.PartitionData data
         && data.records() instanceof BufferedRecords records) {
       fields.put(

@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a valid request nearly valid, by setting one of its fields to an edge value. */
 final class RequestMutator {
-  /** These fields are never mutated, because the response would then depend on timing. */
+  /**
+   * These fields are never mutated, because the response would then depend on timing, or on how a
+   * broker numbers its changes.
+   */
   private static final Set<String> TIMING_FIELDS =
       Set.of(
           "timeoutMs",
@@ -27,6 +30,7 @@ final class RequestMutator {
           "retentionTimeMs",
           "commitTimestamp",
           "durationFilter",
+          "endpointInformationEpoch",
           "subscribedTopicRegex");
 
   private static final int ATTEMPTS = 10;

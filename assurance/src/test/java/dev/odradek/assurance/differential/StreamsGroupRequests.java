@@ -1,5 +1,7 @@
 package dev.odradek.assurance.differential;
 
+import static dev.odradek.protocol.ErrorCode.NONE;
+
 import dev.odradek.protocol.message.StreamsGroupHeartbeatRequest;
 import dev.odradek.protocol.message.StreamsGroupHeartbeatRequest.CopartitionGroup;
 import dev.odradek.protocol.message.StreamsGroupHeartbeatRequest.Endpoint;
@@ -10,6 +12,7 @@ import dev.odradek.protocol.message.StreamsGroupHeartbeatRequest.Topology;
 import dev.odradek.protocol.message.StreamsGroupHeartbeatResponse;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
@@ -28,10 +31,20 @@ final class StreamsGroupRequests {
   private static final class Instance {
     final GroupRequests.Member member;
     List<TaskIds> tasks = List.of();
+    List<StreamsGroupHeartbeatResponse.EndpointToPartitions> endpoints = List.of();
     int endpointEpoch;
 
     Instance(String name, boolean isStatic) {
       member = new GroupRequests.Member(name, isStatic);
+    }
+
+    /**
+     * A broker may leave out a list that the member has, so what the member then knows is compared.
+     */
+    void learnEndpoints(StreamsGroupHeartbeatResponse response) {
+      endpointEpoch = response.endpointInformationEpoch();
+      endpoints = Objects.requireNonNullElse(response.partitionsByUserEndpoint(), endpoints);
+      response.partitionsByUserEndpoint(endpoints);
     }
   }
 
@@ -79,7 +92,9 @@ final class StreamsGroupRequests {
         response -> {
           member.id = member.name;
           member.onHeartbeat(response.errorCode(), response.memberEpoch());
-          instance.endpointEpoch = response.endpointInformationEpoch();
+          if (response.errorCode() == NONE && response.memberEpoch() > 0) {
+            instance.learnEndpoints(response);
+          }
           if (response.activeTasks() != null) {
             instance.tasks =
                 response.activeTasks().stream()
