@@ -239,6 +239,7 @@ class ShareDeliveryTest extends ShareGroupTestBase {
   }
 
   @Test
+  @DiffersFromKafka
   void readCommittedPassesOverAbortedRecordsAndWaitsForOpenTransactions() {
     configure(EARLIEST, "share.isolation.level=read_committed");
     WireTopic orders = newTopic(1);
