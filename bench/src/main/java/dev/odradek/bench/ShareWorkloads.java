@@ -132,6 +132,7 @@ final class ShareWorkloads {
           Thread.sleep(JOINING_PAUSE_MS);
         }
       }
+      consumer.commitSync(); // A close would release the last records, for another to count again.
     }
     return null;
   }
