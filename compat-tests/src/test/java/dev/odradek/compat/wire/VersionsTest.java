@@ -141,7 +141,9 @@ class VersionsTest extends SharedBrokerTestBase {
         .containsExactly(2L);
     assertThat(orders.offset(new ListOffsetsPartition().timestamp(-2), 0).oldStyleOffsets())
         .containsExactly(0L);
+    // Version 0 of the share APIs was only in an early access.
     assertThat(KafkaRelease.NEWEST.highestVersions().keySet())
+        .filteredOn(key -> !key.title().startsWith("Share"))
         .allSatisfy(key -> assertThat(versions(key)).contains(0));
   }
 

@@ -81,6 +81,11 @@ class ApiAuthorizationTest extends SecuredTestBase {
   private static final Set<ApiKey> BEFORE_AUTHENTICATION =
       Set.of(ApiKey.API_VERSIONS, ApiKey.SASL_HANDSHAKE, ApiKey.SASL_AUTHENTICATE);
 
+  /** These need a session or a topology. The streams APIs are in {@link StreamsAclTest}. */
+  private static final Set<ApiKey> TESTED_APART =
+      Set.of(
+          ApiKey.SHARE_ACKNOWLEDGE, ApiKey.STREAMS_GROUP_HEARTBEAT, ApiKey.STREAMS_GROUP_DESCRIBE);
+
   /**
    * An API, the permissions that it needs, and the field values with which its request succeeds.
    */
@@ -390,8 +395,7 @@ class ApiAuthorizationTest extends SecuredTestBase {
     assertThat(
             served.stream()
                 .map(each -> ApiKey.of(each.apiKey()))
-                .filter(
-                    key -> !BEFORE_AUTHENTICATION.contains(key) && key != ApiKey.SHARE_ACKNOWLEDGE))
+                .filter(key -> !BEFORE_AUTHENTICATION.contains(key) && !TESTED_APART.contains(key)))
         .hasSameElementsAs(rows().stream().map(Row::key).toList());
   }
 
@@ -431,7 +435,6 @@ class ApiAuthorizationTest extends SecuredTestBase {
         .containsAll(Stream.ofNullable(LISTED.get(row.key())).toList());
   }
 
-  /** The request needs a session, so it has no row. */
   @Test
   void shareAcknowledgeNeedsReadOnTheGroupAndTheTopic() {
     WireTopic orders = WireTopic.create(connect(), "orders", 1);

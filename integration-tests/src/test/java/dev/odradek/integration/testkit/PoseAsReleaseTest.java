@@ -33,6 +33,9 @@ class PoseAsReleaseTest {
         .removeIf(
             id -> ApiKey.of(id) == null || KafkaRelease.INTER_BROKER_APIS.contains(ApiKey.of(id)));
 
+    // Before Kafka 4.1 it knows only an early access of the share APIs, which no broker offers by
+    // default.
+    known.keySet().removeIf(id -> ApiKey.of(id).title().startsWith("Share"));
     try (EmbeddedCluster kafka = EmbeddedCluster.builder().poseAs(release).start();
         var wire = new WireClient(kafka.bootstrapServers(), null)) {
       var offered =

@@ -112,7 +112,9 @@ class CodecTest {
     for (ApiKey api : ApiKey.values()) {
       for (String kind : List.of("Request", "Response")) {
         String name = api.title() + kind;
-        for (int version : IntStream.rangeClosed(0, api.highestVersion()).toArray()) {
+        // Version 0 of the share APIs was only in an early access, and is not served.
+        int lowest = name.startsWith("Share") ? 1 : 0;
+        for (int version : IntStream.rangeClosed(lowest, api.highestVersion()).toArray()) {
           ReferenceCodec kafka = current.schema(name, version) == null ? older : current;
           tests.add(
               dynamicTest(

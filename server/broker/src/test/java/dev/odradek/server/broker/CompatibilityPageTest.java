@@ -26,7 +26,9 @@ class CompatibilityPageTest {
               .formatted(
                   ApiKey.of(api.apiKey()).title(),
                   api.apiKey(),
-                  api.maxVersion() == 0 ? "0" : api.minVersion() + "-" + api.maxVersion()));
+                  api.maxVersion() == api.minVersion()
+                      ? String.valueOf(api.minVersion())
+                      : api.minVersion() + "-" + api.maxVersion()));
     }
 
     GeneratedPage.assertEndsWith("compatibility.md", table.toString());

@@ -86,6 +86,11 @@ class StaticStateTest {
             "SecurityConfigKeys.DEF",
             "TopicConfigKeys.DEF",
             "GroupConfigKeys.DEF",
+            "ShareConfigKeys.DEF",
+            "ShareGroupConfigKeys.DEF",
+            "StreamsConfigKeys.DEF",
+            "StreamsGroupConfigKeys.DEF",
+            "StreamsTopology.EMPTY",
             "SecuritySnapshot.EMPTY",
             "ApiMetrics.BOUNDS_NANOS",
             "VoterClientAuthenticator.ACCEPTED");

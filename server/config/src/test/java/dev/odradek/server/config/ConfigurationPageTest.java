@@ -52,7 +52,7 @@ class ConfigurationPageTest {
         |---|---|---|---|
         %s"""
         .formatted(
-            Stream.of(BrokerConfigKeys.ALL, ShareConfigKeys.ALL)
+            Stream.of(BrokerConfigKeys.ALL, ShareConfigKeys.ALL, StreamsConfigKeys.ALL)
                 .flatMap(List::stream)
                 .map(
                     each ->
