@@ -78,6 +78,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+      <version>${kafka.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <!-- kafka-clients needs it for OAuth, but does not bring it. -->
       <groupId>org.bitbucket.b_c</groupId>
       <artifactId>jose4j</artifactId>
