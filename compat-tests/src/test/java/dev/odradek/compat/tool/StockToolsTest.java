@@ -7,6 +7,7 @@ import dev.odradek.compat.ChildProcess;
 import dev.odradek.compat.SecuredMode;
 import dev.odradek.compat.SharedBrokerTestBase;
 import dev.odradek.compat.WireClassicMember;
+import dev.odradek.compat.WireStreamsMember;
 import dev.odradek.compat.WireTopic;
 import dev.odradek.compat.WireTxnProducer;
 import dev.odradek.protocol.message.MetadataRequest;
@@ -92,7 +93,8 @@ class StockToolsTest extends SharedBrokerTestBase {
     assertThat(start("kafka-features.sh --bootstrap-server BROKER describe").succeed())
         .containsPattern("metadata.version .* FinalizedVersionLevel: 4.4-IV2")
         .contains("transaction.version")
-        .containsPattern("share.version .* FinalizedVersionLevel: 2");
+        .containsPattern("share.version .* FinalizedVersionLevel: 2")
+        .containsPattern("streams.version .* FinalizedVersionLevel: 1");
   }
 
   @Test
@@ -180,6 +182,27 @@ class StockToolsTest extends SharedBrokerTestBase {
         .contains("records_consumed");
     assertThat(run(tool + "--delete")).contains("successful");
     assertThat(run("kafka-share-groups.sh --list")).doesNotContain(group);
+  }
+
+  @Test
+  void theStreamsGroupToolDescribesResetsAndDeletes() {
+    WireTopic orders = newTopic(1).append("tea", "milk");
+    var member = new WireStreamsMember(newMember(), WireStreamsMember.reading("0", topic));
+    member.member.findCoordinator();
+    String tool = "kafka-streams-groups.sh --group GROUP ";
+    WireStreamsMember.settle(member.join().awaitActive(1));
+
+    assertThat(run("kafka-groups.sh --list")).containsPattern(group + " +Streams +streams");
+    assertThat(run("kafka-streams-groups.sh --list --state")).containsPattern(group + " +Stable");
+    assertThat(run(tool + "--describe --members")).contains(member.processId, "ACTIVE: 0:[0]");
+    member.member.commit(orders, 2);
+    assertThat(run(tool + "--describe --verbose")).containsPattern(topic + " +0 +2 .* 2 +0");
+    member.leave();
+    assertThat(run(tool + "--reset-offsets --input-topic TOPIC --to-offset 1 --execute"))
+        .containsPattern(topic + " +0 +1");
+    assertThat(newMember().committed(orders).committedOffset()).isEqualTo(1);
+    assertThat(run(tool + "--delete")).contains("successful");
+    assertThat(run("kafka-streams-groups.sh --list")).doesNotContain(group);
   }
 
   @Test

@@ -4,6 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.odradek.compat.ChildProcess;
+import dev.odradek.compat.WireClassicMember;
+import dev.odradek.compat.WireShareMember;
+import dev.odradek.compat.WireStreamsMember;
+import dev.odradek.compat.WireTopic;
+import dev.odradek.integration.HttpApiClient;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -110,6 +115,39 @@ class ConsoleTest extends BrowserTestBase {
         .click("Reset offsets")
         .click("Reset")
         .awaitText("Lag 30 Members");
+  }
+
+  @Test
+  void shareAndStreamsGroupsAreShownResetAndDeleted() {
+    web.call("POST /test/leaders {'group':'jobs','broker':1}");
+    web.call("POST /test/leaders {'group':'app','broker':1}");
+    WireTopic orders = newTopic(1);
+    web.call("POST /test/leaders {'topic':'" + topic + "','partition':0,'broker':1}");
+    var worker = new WireShareMember(orders.append("a", "b"), "jobs").join();
+    eventually()
+        .until(
+            () ->
+                worker.fetch(1).isEmpty()
+                    && web.call("GET /groups/jobs").get("summary").has("lag"));
+    worker.leave();
+    var thread =
+        new WireStreamsMember(
+            new WireClassicMember(connect(), "app"), WireStreamsMember.reading("0", topic));
+    WireStreamsMember.settle(thread.join().awaitActive(1));
+
+    browser
+        .open("/groups/app?show=members")
+        .awaitText("streams sticky", "active tasks of subtopology 0: 0");
+    browser
+        .open("/groups")
+        .click("jobs")
+        .awaitText("Lag 0 Members 0", "share simple", "Start offset")
+        .click("Reset offsets")
+        .click("Reset")
+        .awaitText("Lag 2 Members");
+    browser.click("Delete").click("Delete it").awaitText("streams");
+    assertThat(HttpApiClient.each(web.call("GET /groups").get("groups"), "/id"))
+        .containsExactly("app");
   }
 
   @Test

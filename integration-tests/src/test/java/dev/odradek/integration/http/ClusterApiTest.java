@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.odradek.compat.BrokerTestBase;
 import dev.odradek.compat.TestBatch;
+import dev.odradek.compat.WireClassicMember;
 import dev.odradek.compat.WireClient;
 import dev.odradek.compat.WireShareMember;
+import dev.odradek.compat.WireStreamsMember;
 import dev.odradek.compat.WireTopic;
 import dev.odradek.integration.HttpApiClient;
 import dev.odradek.protocol.Uuid;
@@ -270,6 +272,41 @@ class ClusterApiTest extends BrokerTestBase {
     web.call("DELETE /groups/jobs");
     assertThat(web.call("GET /groups").get("groups")).isEmpty();
     web.call(404, "DELETE /groups/jobs");
+  }
+
+  @Test
+  void aStreamsGroupIsDescribedResetAndDeletedThroughAnotherBroker() {
+    web.call("POST /topics {'topic':'orders','partitions':1}");
+    web.call("POST /topics/orders/records {'value':'tea'}");
+    web.call("POST /test/leaders {'group':'app','broker':3}");
+    var member =
+        new WireStreamsMember(
+            new WireClassicMember(connect(3), "app"), WireStreamsMember.reading("0", "orders"));
+    member.member.findCoordinator();
+    WireStreamsMember.settle(member.join().awaitActive(1));
+
+    JsonNode app = web.call("GET /groups/app");
+    assertThat(app.at("/summary/protocol").asText()).isEqualTo("streams");
+    assertThat(app.at("/summary/state").asText()).isEqualTo("Stable");
+    assertThat(app.at("/members/0/tasks").toString())
+        .isEqualTo("[{'role':'active','subtopology':'0','partitions':[0]}]".replace('\'', '"'));
+    assertThat(app.at("/partitions/0/member").asText()).isEqualTo(member.member.id);
+    String reset = "POST /groups/app/offsets {'topic':'orders','to':'earliest'}";
+    assertThat(List.of(reset, "DELETE /groups/app"))
+        .allSatisfy(line -> assertThat(web.errorMessage(409, line)).contains("Stop them first"));
+
+    member.leave();
+    web.call(reset);
+    assertThat(web.call("GET /groups").at("/groups/0/lag").asInt()).isEqualTo(1);
+    web.call("POST /test/leaders {'group':'app','broker':1}");
+    eventually()
+        .until(
+            () ->
+                web.page("/metrics")
+                    .contains("odradek_groups{state=\"Empty\",type=\"streams\"} 1.0"));
+    web.call("POST /test/leaders {'group':'app','broker':2}");
+    web.call("DELETE /groups/app");
+    assertThat(web.call("GET /groups").get("groups")).isEmpty();
   }
 
   @Test

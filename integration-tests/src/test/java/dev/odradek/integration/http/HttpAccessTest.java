@@ -174,6 +174,7 @@ class HttpAccessTest extends BrokerTestBase {
             "POST /topics {'topic':'new'}",
             "GET /groups/team",
             "POST /groups/team/offsets {'topic':'open','to':'latest'}",
+            "DELETE /groups/team",
             "GET /clients",
             "GET /clients/2/1",
             "GET /refusals")) {

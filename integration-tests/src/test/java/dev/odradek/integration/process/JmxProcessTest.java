@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.odradek.compat.ChildProcess;
 import dev.odradek.compat.WireTopic;
 import dev.odradek.integration.Beans;
+import dev.odradek.integration.HttpApiClient;
 import java.io.IOException;
 import java.net.ServerSocket;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.management.MBeanAttributeInfo;
 import javax.management.ObjectName;
@@ -94,6 +98,38 @@ class JmxProcessTest extends ProcessTestBase {
 
     assertThat(beans.names("kafka.log:type=Log,name=Size,*")).hasSizeLessThanOrEqualTo(512);
     assertThat(beans.value("kafka.server:type=ReplicaManager,name=PartitionCount")).isEqualTo(600);
+  }
+
+  @Test
+  void metricsLoadNothingOfShareGroupsThatAreNotUsed() throws Exception {
+    Path loaded = dir.resolve("classes.txt");
+    ProcessBuilder command = withJmx(command("odradek --port 0 --set http.listener=localhost:0"));
+    command
+        .environment()
+        .put("KAFKA_OPTS", "-XX:TieredStopAtLevel=1 -Xlog:class+load:file=" + loaded);
+    ChildProcess process = serve(command);
+    newMember().commit(newTopic(1), 0);
+    String url =
+        eventually()
+            .until(
+                () ->
+                    Pattern.compile("http://\\S+/").matcher(process.output()).results().findFirst(),
+                Optional::isPresent)
+            .orElseThrow()
+            .group();
+
+    assertThat(new HttpApiClient(URI.create(url)).page("/metrics"))
+        .contains("odradek_groups{", "odradek_group_lag{");
+    connectToJmx()
+        .await("kafka.server:type=group-coordinator-metrics,protocol=share", "group-count", 0L);
+
+    assertThat(Files.readAllLines(loaded))
+        .anyMatch(line -> line.contains("GroupCollector"))
+        .filteredOn(
+            line ->
+                line.matches(
+                    ".*\\.(ShareBeans|ShareCounters|ShareCoordinator|SharePartitions?|ShareSessions|ShareStartReader) .*"))
+        .isEmpty();
   }
 
   @Test
