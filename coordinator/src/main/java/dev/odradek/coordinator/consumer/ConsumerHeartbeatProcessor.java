@@ -17,6 +17,7 @@ import dev.odradek.protocol.message.ConsumerGroupHeartbeatRequest;
 import dev.odradek.protocol.message.ConsumerGroupHeartbeatResponse;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -170,6 +171,14 @@ public record ConsumerHeartbeatProcessor(
               member.startRebalanceTimeout(operation);
             }
           });
+    }
+    // No record shows that this is still the coordinator, and its successor may have moved these
+    // partitions.
+    Set<PartitionId> reported = heartbeat.owned();
+    if (next.equals(member.assignment)
+        && reported != null
+        && !reported.containsAll(next.assigned().keySet())) {
+      operation.confirmLeadership();
     }
     int intervalMs = groupContext.heartbeatIntervalMs(store.groupId);
     var response =

@@ -144,6 +144,11 @@ public record StreamsHeartbeatProcessor(
     if (hasChanged) {
       targetBuilder.onChange(operation);
     }
+    // No record shows that this is still the coordinator, and its successor may have moved these
+    // tasks.
+    if (!hasChanged && owned != null && !owned.containsAll(assigned)) {
+      operation.confirmLeadership();
+    }
     // A member that reports other tasks than it is assigned may have missed a response.
     if (heartbeat.isJoin() || hasChanged || (owned != null && !owned.equals(assigned))) {
       BiFunction<String, List<Integer>, TaskIds> toIds =
