@@ -1,6 +1,8 @@
 package dev.odradek.coordinator;
 
+import static dev.odradek.protocol.ErrorCode.FENCED_LEADER_EPOCH;
 import static dev.odradek.protocol.ErrorCode.NONE;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.delivery.SharePartitionKey;
 import dev.odradek.coordinator.delivery.ShareStateRecord;
@@ -13,12 +15,14 @@ import dev.odradek.coordinator.runtime.CoordinatorContext;
 import dev.odradek.coordinator.runtime.CoordinatorRuntime;
 import dev.odradek.metadata.ClusterListener;
 import dev.odradek.metadata.cluster.ClusterSnapshot;
+import dev.odradek.metadata.cluster.PartitionRegistration;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.platform.Clock;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * Stores what share groups have been delivered. It finds the partition of {@code
@@ -28,13 +32,20 @@ import java.util.function.Function;
 public final class ShareCoordinator implements ClusterListener {
   private final CoordinatorRuntime<ShareStateRecord, ShareStateShard> runtime;
   private final Clock clock;
+  private final Supplier<CompletableFuture<ClusterSnapshot>> latestSnapshot;
+  private final Executor executor;
   private volatile ClusterSnapshot cluster = ClusterSnapshot.empty("");
 
   /**
    * Creates a coordinator whose results complete on the executor, and so never under a shard's
    * lock.
    */
-  public ShareCoordinator(CoordinatorContext context, Executor executor) {
+  public ShareCoordinator(
+      CoordinatorContext context,
+      Supplier<CompletableFuture<ClusterSnapshot>> latestSnapshot,
+      Executor executor) {
+    this.latestSnapshot = latestSnapshot;
+    this.executor = executor;
     clock = context.clock();
     var budget =
         new CoordinatorBudget(
@@ -66,12 +77,40 @@ public final class ShareCoordinator implements ClusterListener {
    */
   public CompletableFuture<ShareStateResult> read(SharePartitionKey key, int leaderEpoch) {
     return run(
-        key,
-        true,
-        table ->
-            leaderEpoch < 0
-                ? new Outcome(NONE, List.of())
-                : table.readAsLeader(key, leaderEpoch, clock.wallMs()));
+            key,
+            true,
+            table ->
+                leaderEpoch < 0
+                    ? new Outcome(NONE, List.of())
+                    : table.readAsLeader(key, leaderEpoch, clock.wallMs()))
+        .thenCompose(
+            result ->
+                result.error() == FENCED_LEADER_EPOCH
+                    ? readIfStillLeader(key, leaderEpoch)
+                    : completedFuture(result));
+  }
+
+  /**
+   * If the latest metadata lacks the epoch that has fenced a leader, it was restored from a backup,
+   * and that leader is the only one.
+   */
+  private CompletableFuture<ShareStateResult> readIfStillLeader(
+      SharePartitionKey key, int leaderEpoch) {
+    ShareStateResult fenced = ShareStateResult.of(FENCED_LEADER_EPOCH);
+    return latestSnapshot
+        .get()
+        .thenComposeAsync(
+            snapshot -> {
+              Topic topic = snapshot.topic(key.topicId());
+              PartitionRegistration partition =
+                  topic == null ? null : topic.partition(key.partition());
+              return partition != null && partition.leaderAndIsr().leaderEpoch() == leaderEpoch
+                  ? run(
+                      key, true, table -> table.lowerLeaderEpoch(key, leaderEpoch, clock.wallMs()))
+                  : completedFuture(fenced);
+            },
+            executor)
+        .exceptionally(failure -> fenced);
   }
 
   public CompletableFuture<ShareStateResult> write(

@@ -109,6 +109,19 @@ public final class ShareStateTable {
         : write(key, state.stateEpoch, leaderEpoch, -1, List.of());
   }
 
+  /**
+   * Lets a leader take over a state whose leader epoch is above its own. The new state epoch fences
+   * all other leaders.
+   */
+  public Outcome lowerLeaderEpoch(SharePartitionKey key, int leaderEpoch, long nowMs) {
+    StoredShareState state = states.get(key);
+    return state == null || state.leaderEpoch <= leaderEpoch
+        ? readAsLeader(key, leaderEpoch, nowMs)
+        : Outcome.of(
+            key,
+            state.toSnapshot(nowMs).stateEpoch(highestStateEpoch + 1).leaderEpoch(leaderEpoch));
+  }
+
   public Outcome write(
       SharePartitionKey key,
       int stateEpoch,

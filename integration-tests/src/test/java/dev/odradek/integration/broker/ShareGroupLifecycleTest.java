@@ -21,9 +21,12 @@ import dev.odradek.compat.WireTopic;
 import dev.odradek.integration.MessageReflection;
 import dev.odradek.metadata.cluster.Topic;
 import dev.odradek.protocol.Uuid;
+import dev.odradek.protocol.interbroker.InterBrokerClient;
+import dev.odradek.protocol.message.ReadShareGroupStateRequest;
 import dev.odradek.protocol.message.ShareAcknowledgeRequest;
 import dev.odradek.protocol.message.ShareAcknowledgeResponse;
 import dev.odradek.protocol.message.ShareGroupHeartbeatResponse;
+import dev.odradek.protocol.wire.Message;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -112,6 +115,37 @@ class ShareGroupLifecycleTest extends OwnBrokerTestBase {
                 .receive(ShareGroupHeartbeatResponse.class)
                 .errorCode())
         .isEqualTo(NONE);
+  }
+
+  /**
+   * Metadata that was restored from a backup may lack the leader epochs in which a group last read.
+   */
+  @Test
+  void aStateWithALeaderEpochThatTheMetadataLacksIsTakenOver() {
+    var member = start();
+    assertThat(member.acknowledge(0, 1, RELEASE, ACCEPT)).isEqualTo(NONE);
+    var read =
+        new ReadShareGroupStateRequest()
+            .groupId(group)
+            .topics(
+                List.of(
+                    new ReadShareGroupStateRequest.ReadStateData()
+                        .topicId(orders.id())
+                        .partitions(
+                            List.of(
+                                new ReadShareGroupStateRequest.PartitionData().leaderEpoch(99)))));
+    assertThat(
+            MessageReflection.errorsIn(
+                connect()
+                    .withClientId(InterBrokerClient.CLIENT_ID)
+                    .send(read)
+                    .receive(Message.class)))
+        .isEmpty();
+
+    stop();
+
+    var next = join();
+    assertThat(List.of(acquire(next, 5), acquire(next, 5))).containsExactly("0-0#2", "2-3#1");
   }
 
   @Test

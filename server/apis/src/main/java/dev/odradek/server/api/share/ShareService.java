@@ -21,7 +21,9 @@ public final class ShareService implements ClusterListener, AutoCloseable {
       SharePartitions partitions,
       ShareSessions sessions) {
     static Components of(ShareDependencies broker) {
-      var coordinator = new ShareCoordinator(broker.coordinatorContext(), broker.workers());
+      var coordinator =
+          new ShareCoordinator(
+              broker.coordinatorContext(), broker.cluster()::latestSnapshot, broker.workers());
       InterBrokerConnectionPool connections = broker.connections().get();
       var state = new ShareStateClient(broker, coordinator, connections);
       var memory = new ShareMemory(broker.coordinatorContext().heapBytes() / 16);
