@@ -103,6 +103,48 @@ class StreamsTopologyTest extends StreamsProtocolTestBase {
     assertThat(partitionsOf(repartition)).isEqualTo(2);
   }
 
+  /** This is a foreign-key join and then a grouping, for which Kafka creates the narrower topic. */
+  @Test
+  void aRepartitionTopicAfterAForeignKeyJoinKeepsTheCountThatItHas() {
+    newTopic(2);
+    WireTopic.create(connect(), other, 3);
+    WireTopic.create(connect(), repartition, 2);
+    String subscriptions = topic + "-subscriptions";
+    String responses = topic + "-responses";
+    var joined =
+        new CopartitionGroup().sourceTopics(List.of(FIRST)).repartitionSourceTopics(List.of(FIRST));
+
+    WireStreamsMember member =
+        newStreamsMember(
+                reading("0", topic)
+                    .repartitionSourceTopics(internal(responses))
+                    .repartitionSinkTopics(List.of(subscriptions, repartition))
+                    .copartitionGroups(List.of(joined)),
+                reading("1", other)
+                    .repartitionSourceTopics(internal(subscriptions))
+                    .repartitionSinkTopics(List.of(responses))
+                    .copartitionGroups(List.of(joined)),
+                reading("2").repartitionSourceTopics(internal(repartition)))
+            .join();
+
+    assertThat(member.statuses()).doesNotContainKey(INCORRECTLY_PARTITIONED);
+    assertThat(member.awaitActive(7).activeTasks()).endsWith("1_2", "2_0", "2_1");
+  }
+
+  @Test
+  void aRepartitionTopicThatItsSourceHasOutgrownIsIncorrectlyPartitioned() {
+    newTopic(3);
+    WireTopic.create(connect(), repartition, 2);
+
+    WireStreamsMember member =
+        newStreamsMember(
+                reading("0", topic).repartitionSinkTopics(List.of(repartition)),
+                reading("1").repartitionSourceTopics(internal(repartition)))
+            .join();
+
+    assertThat(member.awaitStatus(INCORRECTLY_PARTITIONED)).contains(repartition);
+  }
+
   @Test
   void anInternalTopicIsCreatedWithItsConfigs() {
     newTopic(1);

@@ -58,6 +58,26 @@ final class PartitionCounts {
   }
 
   /**
+   * Lets a repartition topic that names no count keep the one that it has, if a source topic has or
+   * a repartition topic names that count. A foreign-key join is a cycle of subtopologies, after
+   * which the classic client and Kafka's broker each derive a count that depends on their order.
+   *
+   * @param countOf returns 0 for a topic that does not exist
+   */
+  static void keepExisting(
+      StreamsTopology topology, ToIntFunction<String> countOf, Map<String, Integer> counts) {
+    Set<Integer> derivable = Set.copyOf(counts.values());
+    for (Subtopology subtopology : topology.subtopologies()) {
+      for (InternalTopic topic : subtopology.repartitionSources()) {
+        int existing = countOf.applyAsInt(topic.name());
+        if (topic.partitions() == 0 && derivable.contains(existing)) {
+          counts.put(topic.name(), existing);
+        }
+      }
+    }
+  }
+
+  /**
    * Gives the repartition topics of each copartition group one count: that of its source topics and
    * of those that name one, or else the highest. Returns why that is impossible, or null.
    */

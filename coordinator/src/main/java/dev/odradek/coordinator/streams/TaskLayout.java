@@ -11,6 +11,7 @@ import dev.odradek.protocol.message.StreamsGroupHeartbeatResponse.Status;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,9 +48,13 @@ record TaskLayout(
           "These source topics do not exist: " + StreamsStatus.listOf(missingSources) + ".",
           List.of());
     }
-    Map<String, Integer> counts =
-        PartitionCounts.propagate(
-            topology, name -> requireNonNull(cluster.topic(name)).partitions().size());
+    ToIntFunction<String> countOf =
+        name -> {
+          Topic topic = cluster.topic(name);
+          return topic == null ? 0 : topic.partitions().size();
+        };
+    Map<String, Integer> counts = PartitionCounts.propagate(topology, countOf);
+    PartitionCounts.keepExisting(topology, countOf, counts);
     for (Subtopology subtopology : topology.subtopologies()) {
       String conflict = PartitionCounts.copartition(subtopology, counts);
       if (conflict != null) {
