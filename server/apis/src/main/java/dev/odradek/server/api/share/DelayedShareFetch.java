@@ -86,6 +86,13 @@ final class DelayedShareFetch {
 
   /** Starts to fetch. The receiver of the result releases its records. */
   CompletableFuture<List<Target>> start() {
+    // A load fixes where a new partition starts, so it cannot wait until no other partition fills
+    // the response. What was written meanwhile would be skipped.
+    for (Target target : targets) {
+      if (target.replica != null) {
+        target.partition.ensureLoaded(target.replica, target.leaderEpoch);
+      }
+    }
     tryComplete();
     if (!result.isDone()) {
       isWatching = true;

@@ -28,6 +28,13 @@ final class ShareSession {
 
   final Set<PartitionId> fetched = new LinkedHashSet<>();
   int nextEpoch = 1;
+
+  /**
+   * Decides which partition is read first. The epoch would not do, because acknowledgements raise
+   * it too, and some partitions would then never have their turn.
+   */
+  int fetchCount;
+
   Runnable cancelCloseAction = () -> {};
   long chargedBytes;
 

@@ -78,14 +78,7 @@ public final class ShareSessions {
       // The member has lost its old connection, and with it what was being delivered there.
       find(id).filter(old -> !old.connection.equals(context.connectionInfo())).ifPresent(this::end);
     }
-    Access access =
-        update(
-            id,
-            epoch,
-            context.connectionInfo(),
-            named,
-            isFetch && epoch != CLOSE_EPOCH ? named : Set.of(),
-            forgotten);
+    Access access = update(id, epoch, context.connectionInfo(), named, isFetch, forgotten);
     if (epoch == OPEN_EPOCH) {
       ShareSession session = access.session();
       Runnable cancel = context.whenClosed(() -> end(session));
@@ -106,11 +99,12 @@ public final class ShareSessions {
       int epoch,
       ConnectionInfo connection,
       Set<PartitionId> named,
-      Set<PartitionId> added,
+      boolean isFetch,
       Set<PartitionId> forgotten)
       throws ApiException {
     ShareSession existing = byId.get(id);
     validate(existing, epoch);
+    Set<PartitionId> added = isFetch && epoch != CLOSE_EPOCH ? named : Set.of();
     ShareSession session =
         existing != null ? existing : new ShareSession(id, connection, sessionsOpened++);
     long newPartitions = added.stream().filter(each -> !session.used.containsKey(each)).count();
@@ -143,7 +137,8 @@ public final class ShareSessions {
     releaseUnneeded(session, named);
     List<SharePartition> toFetch = new ArrayList<>(session.fetched.size());
     session.fetched.forEach(each -> toFetch.add(requireNonNull(session.used.get(each))));
-    Collections.rotate(toFetch, -Math.max(0, epoch));
+    Collections.rotate(toFetch, -session.fetchCount);
+    session.fetchCount += isFetch ? 1 : 0;
     return new Access(session, usable, toFetch);
   }
 
