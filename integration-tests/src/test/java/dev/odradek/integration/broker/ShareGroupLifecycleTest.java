@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.quota.ClientQuotaAlteration;
 import org.apache.kafka.common.quota.ClientQuotaEntity;
@@ -146,6 +147,19 @@ class ShareGroupLifecycleTest extends OwnBrokerTestBase {
 
     var next = join();
     assertThat(List.of(acquire(next, 5), acquire(next, 5))).containsExactly("0-0#2", "2-3#1");
+  }
+
+  /** A reset stands in for a log that has lost its last records. */
+  @Test
+  void aGroupThatIsPastTheEndOfTheLogGetsTheNextRecord() throws Exception {
+    start().leave();
+    admin().alterShareGroupOffsets(group, Map.of(new TopicPartition(topic, 0), 100L)).all().get();
+    var member = join();
+    assertThat(acquired(member.send(member.fetchRequest(5).maxWaitMs(0)))).isEmpty();
+
+    orders.append("next");
+
+    assertThat(acquire(member, 5)).isEqualTo("4-4#1");
   }
 
   @Test

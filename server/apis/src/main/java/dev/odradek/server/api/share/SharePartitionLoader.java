@@ -1,5 +1,6 @@
 package dev.odradek.server.api.share;
 
+import static dev.odradek.platform.Sanitizer.quote;
 import static dev.odradek.protocol.ErrorCode.COORDINATOR_NOT_AVAILABLE;
 import static dev.odradek.protocol.ErrorCode.FENCED_STATE_EPOCH;
 import static dev.odradek.protocol.ErrorCode.NONE;
@@ -15,12 +16,17 @@ import dev.odradek.replica.read.OffsetLookup;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Reads a share partition's stored state for its leader, and fixes the start offset of a new one.
  */
 record SharePartitionLoader(
     SharePartitionKey key, Partition replica, int leaderEpoch, SharePartition.Shared shared) {
+  private static final Logger LOG = LoggerFactory.getLogger(SharePartitionLoader.class);
+  private static final int CONFIRMATION_TIMEOUT_MS = 5000;
+
   /**
    * Completes with a state that has a start offset, or with an error.
    *
@@ -32,11 +38,51 @@ record SharePartitionLoader(
         .read(key, leaderEpoch)
         .thenComposeAsync(
             stored ->
-                stored.error() != NONE || stored.startOffset() >= 0
+                stored.error() != NONE
                     ? completedFuture(stored)
-                    : start(stored, latestOffset),
+                    : stored.startOffset() < 0
+                        ? start(stored, latestOffset)
+                        : endOf(stored) > replica.log().view().logEndOffset()
+                            ? moveBack(Math.min(stored.startOffset(), latestOffset))
+                            : completedFuture(stored),
             shared.broker().workers())
         .exceptionally(stopping -> ShareStateResult.of(COORDINATOR_NOT_AVAILABLE));
+  }
+
+  private static long endOf(ShareStateResult stored) {
+    return stored.batches().stream()
+        .mapToLong(batch -> batch.last() + 1)
+        .reduce(stored.startOffset(), Math::max);
+  }
+
+  /**
+   * Starts a group again whose state reaches past the log, or it would pass over the next records.
+   * A deposed leader's log is short too, so only the real one does this.
+   */
+  private CompletableFuture<ShareStateResult> moveBack(long offset) {
+    return replica
+        .replicationWait(leaderEpoch, CONFIRMATION_TIMEOUT_MS)
+        .whenLeadershipConfirmed()
+        .thenComposeAsync(
+            error -> {
+              if (error != NONE) {
+                return completedFuture(ShareStateResult.of(error));
+              }
+              LOG.warn(
+                  "The share group {} is past the end of {}, which has lost records or was reset too far. It goes on at offset {}",
+                  quote(key.groupId()),
+                  replica.name(),
+                  offset);
+              return shared
+                  .state()
+                  .initialize(key, offset, true)
+                  .thenCompose(
+                      reset ->
+                          reset.error() == NONE
+                              ? shared.state().read(key, leaderEpoch)
+                              : completedFuture(reset));
+            },
+            shared.broker().workers());
   }
 
   private CompletableFuture<ShareStateResult> start(ShareStateResult stored, long latestOffset) {
