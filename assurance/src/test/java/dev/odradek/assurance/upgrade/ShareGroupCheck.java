@@ -43,6 +43,10 @@ final class ShareGroupCheck implements AutoCloseable {
   ShareGroupCheck(ProcessCluster cluster) {
     this.cluster = cluster;
     consumers = new ShareWorkload(cluster.addresses(), GROUP);
+  }
+
+  /** Starts the consumers. Their topic has to exist, or they would have it created. */
+  void begin() {
     consumers.startStockConsumers();
   }
 

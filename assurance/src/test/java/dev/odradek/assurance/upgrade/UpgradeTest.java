@@ -77,6 +77,7 @@ class UpgradeTest {
         var shares = new ShareGroupCheck(cluster)) {
       load.start();
       idle.begin();
+      shares.begin();
       var console = new ConsoleCheck(cluster);
       load.assertProgress();
 
