@@ -93,6 +93,9 @@ final class StreamsGroupRequests {
           member.id = member.name;
           member.onHeartbeat(response.errorCode(), response.memberEpoch());
           if (response.errorCode() == NONE && response.memberEpoch() > 0) {
+            if (request.memberEpoch() == 0) {
+              instance.endpoints = List.of();
+            }
             instance.learnEndpoints(response);
           }
           if (response.activeTasks() != null) {
