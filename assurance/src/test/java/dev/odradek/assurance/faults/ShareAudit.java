@@ -125,8 +125,8 @@ final class ShareAudit {
   }
 
   /**
-   * Waits until the group's start offsets have passed every record, and checks that each of them
-   * was accepted.
+   * Waits until the group has no lag, and checks that each record was accepted. The start offsets
+   * would not do, because Apache Kafka shows them one acknowledgement behind.
    */
   void finish(Admin admin, long perPartition) {
     BrokerTestBase.eventually()
@@ -139,10 +139,10 @@ final class ShareAudit {
                             .partitionsToOffsetInfo(group)
                             .get()
                             .values())
-                    .as("the start offsets and lags of %s", group)
-                    .extracting(each -> List.of(each.startOffset(), each.lag().orElse(-1L)))
+                    .as("the lags of %s", group)
+                    .extracting(each -> each.lag().orElse(-1L))
                     .hasSize(SequenceWorkload.PARTITIONS)
-                    .containsOnly(List.of(perPartition, 0L)));
+                    .containsOnly(0L));
     synchronized (this) {
       assertThat((long) accepted.size())
           .as("the records that %s has accepted", group)
