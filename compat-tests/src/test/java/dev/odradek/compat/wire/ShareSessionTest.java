@@ -21,6 +21,7 @@ import dev.odradek.protocol.message.ShareAcknowledgeResponse;
 import dev.odradek.protocol.message.ShareFetchResponse;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -121,6 +122,19 @@ class ShareSessionTest extends ShareGroupTestBase {
     member.sessionEpoch++;
     wire.send(member.fetchRequest(5).shareAcquireMode((byte) 0).maxWaitMs(30_000), 1);
     assertThat(acquired(member.fetched())).isEqualTo("0-1#2");
+  }
+
+  @Test
+  void anEntryThatIsRepeatedCountsOnce() {
+    var request = member.acknowledgeRequest(0, 1, ACCEPT);
+
+    var response = member.send(request.topics(Collections.nCopies(2, request.topics().get(0))));
+
+    assertThat(response.responses())
+        .flatExtracting(each -> each.partitions())
+        .extracting(each -> each.errorCode())
+        .containsExactly(NONE);
+    awaitLag(0);
   }
 
   @Test

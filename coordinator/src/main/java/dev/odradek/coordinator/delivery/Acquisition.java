@@ -71,10 +71,7 @@ public final class Acquisition {
       }
     }
     nextOffset = lastOffset + 1;
-    // A response holds every batch between its first and its last, so it stops before one that is
-    // of no use.
-    return acquiredCount < request.maxRecords()
-        && (acquiredCount > countBefore || acquired.isEmpty());
+    return acquiredCount < request.maxRecords();
   }
 
   private List<StateBatch> availableUntil(long lastOffset) {

@@ -28,7 +28,8 @@ public record ShareGroupDescriber(ShareGroupStore store, ClusterSnapshot cluster
         .groupId(store.groupId)
         .groupState(state())
         .groupEpoch(store.groupEpoch())
-        .assignmentEpoch(store.assignmentEpoch())
+        // A group without members has nothing left to assign.
+        .assignmentEpoch(store.hasMembers() ? store.assignmentEpoch() : store.groupEpoch())
         .assignorName("simple")
         .members(store.members().stream().map(this::describe).toList());
   }

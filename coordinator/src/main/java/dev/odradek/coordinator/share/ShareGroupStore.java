@@ -165,7 +165,11 @@ public final class ShareGroupStore {
    */
   public void addTopics(Collection<Topic> topics, GroupOperation operation) {
     if (!exists()) {
-      appendNextEpoch(0, operation);
+      append(
+          ShareGroupRecord.Type.GROUP_EPOCH,
+          "",
+          new ShareGroupMetadataValue().epoch(FIRST_EPOCH),
+          operation);
     }
     appendIfChanged(partitions().with(topics), operation);
   }

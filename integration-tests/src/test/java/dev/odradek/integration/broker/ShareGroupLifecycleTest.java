@@ -108,8 +108,7 @@ class ShareGroupLifecycleTest extends OwnBrokerTestBase {
 
     stop();
 
-    var next = join();
-    assertThat(List.of(acquire(next, 5), acquire(next, 5))).containsExactly("0-0#2", "2-3#1");
+    assertThat(acquire(join(), 5)).isEqualTo("0-0#2 2-3#1");
     assertThat(
             connect()
                 .send(member.heartbeatRequest())
@@ -145,8 +144,7 @@ class ShareGroupLifecycleTest extends OwnBrokerTestBase {
 
     stop();
 
-    var next = join();
-    assertThat(List.of(acquire(next, 5), acquire(next, 5))).containsExactly("0-0#2", "2-3#1");
+    assertThat(acquire(join(), 5)).isEqualTo("0-0#2 2-3#1");
   }
 
   /** A reset stands in for a log that has lost its last records. */

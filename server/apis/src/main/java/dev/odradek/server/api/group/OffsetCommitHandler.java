@@ -91,11 +91,14 @@ record OffsetCommitHandler(OffsetCommitter committer) implements ApiHandler<Offs
             request.groupId(),
             GroupClients.of(context),
             error -> error,
-            (group, pending, operation) ->
-                operation.respond(pending, group.commitOffsets(sender, commits, operation)))
-        .thenApply(
-            error ->
-                error == GROUP_ID_NOT_FOUND && predatesMemberEpochs ? ILLEGAL_GENERATION : error);
+            (group, pending, operation) -> {
+              ErrorCode error = group.commitOffsets(sender, commits, operation);
+              // Old clients are told of a missing group as of a stale generation, but not of a
+              // share group.
+              boolean isMissing = error == GROUP_ID_NOT_FOUND && group.members().takesOffsets();
+              operation.respond(
+                  pending, isMissing && predatesMemberEpochs ? ILLEGAL_GENERATION : error);
+            });
   }
 
   private static OffsetCommitResponseTopic toResponse(RequestedTopic<ErrorCode> topic) {

@@ -13,9 +13,11 @@ import dev.odradek.protocol.ErrorCode;
 import dev.odradek.server.request.RequestContext;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +27,9 @@ final class Acknowledgements {
 
   private final boolean isRenewal;
   private final Map<PartitionId, List<Acknowledgement>> byPartition = new LinkedHashMap<>();
+  private final Map<PartitionId, List<Batch>> lastEntries = new HashMap<>();
   private final Map<PartitionId, String> mistakes = new HashMap<>(0);
+  private final Set<PartitionId> withOffsetTwice = new HashSet<>(0);
 
   /** Creates the list. Only a request that says it is a renewal may renew. */
   Acknowledgements(boolean isRenewal) {
@@ -36,14 +40,26 @@ final class Acknowledgements {
     return byPartition.isEmpty();
   }
 
-  /** Adds a batch, which has one type for all of its offsets, or one for each. */
-  void add(PartitionId partition, long first, long last, List<Byte> types) {
+  /** A batch has one type for all of its offsets, or one for each. */
+  record Batch(long first, long last, List<Byte> types) {}
+
+  /** Adds one of the request's entries, unless it only repeats the partition's last. */
+  void addAll(PartitionId partition, List<Batch> batches) {
+    if (!batches.equals(lastEntries.put(partition, batches))) {
+      batches.forEach(batch -> add(partition, batch.first(), batch.last(), batch.types()));
+    }
+  }
+
+  private void add(PartitionId partition, long first, long last, List<Byte> types) {
     List<Acknowledgement> added = byPartition.computeIfAbsent(partition, key -> new ArrayList<>(1));
-    String mistake =
-        mistakeIn(first, last, types, added.isEmpty() ? -1 : added.get(added.size() - 1).last());
+    long previousLast = added.isEmpty() ? -1 : added.get(added.size() - 1).last();
+    String mistake = mistakeIn(first, last, types, previousLast);
     if (mistake != null) {
       mistakes.putIfAbsent(partition, mistake);
       return;
+    }
+    if (first == previousLast) {
+      withOffsetTwice.add(partition);
     }
     int runStart = 0;
     for (int i = 1; i <= types.size(); i++) {
@@ -59,7 +75,7 @@ final class Acknowledgements {
   }
 
   private @Nullable String mistakeIn(long first, long last, List<Byte> types, long previousLast) {
-    if (first <= previousLast || last < first) {
+    if (first < previousLast || last < first) {
       return "The batches of acknowledgements have to be in order, and must not overlap.";
     }
     if (types.isEmpty() || (types.size() > 1 && last - first != types.size() - 1)) {
@@ -117,6 +133,9 @@ final class Acknowledgements {
     }
     if (accessError != NONE) {
       return AcknowledgeResult.of(accessError);
+    }
+    if (withOffsetTwice.contains(partition)) {
+      return AcknowledgeResult.of(INVALID_RECORD_STATE);
     }
     return isRenewal
             && !settings.allowsRenewal()

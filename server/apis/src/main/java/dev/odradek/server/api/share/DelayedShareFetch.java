@@ -138,6 +138,7 @@ final class DelayedShareFetch {
     }
     boolean mustRespond = !isSessionOpen.getAsBoolean();
     boolean isPreparing = false;
+    boolean hasError = false;
     int remainingRecords = mustRespond ? 0 : params.acquisition().maxRecords();
     int totalBytes = 0;
     for (Target target : targets) {
@@ -158,9 +159,11 @@ final class DelayedShareFetch {
                     target.acquired.batches().stream().mapToLong(StateBatch::size).sum());
         totalBytes += target.acquired.records().sizeBytes();
       }
-      mustRespond |= target.error != NONE;
+      hasError |= target.error != NONE;
     }
-    if (mustRespond || totalBytes > 0 || (isWaitOver && !isPreparing)) {
+    // An error waits for the partitions that are being prepared, or it would starve them at every
+    // fetch.
+    if (mustRespond || totalBytes > 0 || ((isWaitOver || hasError) && !isPreparing)) {
       complete();
     }
   }

@@ -23,7 +23,11 @@ import dev.odradek.protocol.message.DescribeShareGroupOffsetsResponse.DescribeSh
 import dev.odradek.server.request.ApiHandler;
 import dev.odradek.server.request.Feature;
 import dev.odradek.server.request.RequestContext;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** DescribeShareGroupOffsets, v0-1. v1 adds the lag. */
@@ -49,15 +53,21 @@ record DescribeShareGroupOffsetsHandler(Cluster cluster, ShareGroupOffsets offse
     }
     List<DescribeShareGroupOffsetsRequestTopic> named = requested.topics();
     if (named != null) {
+      Map<String, Set<Integer>> byName = new LinkedHashMap<>();
+      named.forEach(
+          topic ->
+              byName
+                  .computeIfAbsent(topic.topicName(), name -> new LinkedHashSet<>())
+                  .addAll(topic.partitions()));
       return Futures.all(
-              named.stream()
+              byName.entrySet().stream()
                   .map(
                       topic ->
                           describe(
                               groupId,
-                              topic.topicName(),
-                              topic.partitions().stream().distinct().toList(),
-                              context.authorize(DESCRIBE, TOPIC, topic.topicName())))
+                              topic.getKey(),
+                              List.copyOf(topic.getValue()),
+                              context.authorize(DESCRIBE, TOPIC, topic.getKey())))
                   .toList())
           .thenApply(group::topics);
     }

@@ -1,8 +1,8 @@
 package dev.odradek.server.api.share;
 
 import static dev.odradek.protocol.ErrorCode.INVALID_SHARE_SESSION_EPOCH;
-import static dev.odradek.protocol.ErrorCode.NONE;
 import static dev.odradek.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.odradek.coordinator.assign.PartitionId;
@@ -33,12 +33,14 @@ record ShareAcknowledgeHandler(
       for (ShareAcknowledgeRequest.AcknowledgePartition partition : topic.partitions()) {
         var id = new PartitionId(topic.topicId(), partition.partitionIndex());
         named.add(id);
-        partition
-            .acknowledgementBatches()
-            .forEach(
-                batch ->
-                    acknowledgements.add(
-                        id, batch.firstOffset(), batch.lastOffset(), batch.acknowledgeTypes()));
+        acknowledgements.addAll(
+            id,
+            partition.acknowledgementBatches().stream()
+                .map(
+                    batch ->
+                        new Acknowledgements.Batch(
+                            batch.firstOffset(), batch.lastOffset(), batch.acknowledgeTypes()))
+                .toList());
       }
     }
     ShareSessions.Access access;
@@ -67,18 +69,17 @@ record ShareAcknowledgeHandler(
                     ? sessions.end(access.session()).thenApply(released -> results)
                     : completedFuture(results))
         .thenApply(
-            results ->
-                buildResponse(context, named, results).acquisitionLockTimeoutMs(lockDurationMs));
+            results -> buildResponse(context, results).acquisitionLockTimeoutMs(lockDurationMs));
   }
 
   private ShareAcknowledgeResponse buildResponse(
-      RequestContext context, Set<PartitionId> named, Map<PartitionId, AcknowledgeResult> results) {
+      RequestContext context, Map<PartitionId, AcknowledgeResult> results) {
     var hints =
         new LeaderHints(
             advertisedEndpoints, broker.replicas().snapshot(), context.connectionInfo());
     Map<PartitionId, ShareAcknowledgeResponse.PartitionData> partitions = new LinkedHashMap<>();
-    for (PartitionId id : named) {
-      AcknowledgeResult result = results.getOrDefault(id, AcknowledgeResult.of(NONE));
+    for (PartitionId id : results.keySet()) {
+      AcknowledgeResult result = requireNonNull(results.get(id));
       var partition =
           new ShareAcknowledgeResponse.PartitionData()
               .partitionIndex(id.index())

@@ -52,12 +52,14 @@ record ShareFetchHandler(
       for (ShareFetchRequest.FetchPartition partition : topic.partitions()) {
         var id = new PartitionId(topic.topicId(), partition.partitionIndex());
         named.add(id);
-        partition
-            .acknowledgementBatches()
-            .forEach(
-                batch ->
-                    acknowledgements.add(
-                        id, batch.firstOffset(), batch.lastOffset(), batch.acknowledgeTypes()));
+        acknowledgements.addAll(
+            id,
+            partition.acknowledgementBatches().stream()
+                .map(
+                    batch ->
+                        new Acknowledgements.Batch(
+                            batch.firstOffset(), batch.lastOffset(), batch.acknowledgeTypes()))
+                .toList());
       }
     }
     ShareSessions.Access access;
@@ -127,7 +129,7 @@ record ShareFetchHandler(
             Math.min(
                 broker.config().get().get(BrokerConfigKeys.FETCH_MAX_BYTES),
                 context.maxFetchBytesByQuota()));
-    if (maxBytes <= 0 || request.maxRecords() <= 0 || access.toFetch().isEmpty()) {
+    if (request.isRenewAck() || access.toFetch().isEmpty()) {
       return completedFuture(List.of());
     }
     List<DelayedShareFetch.Target> targets = new ArrayList<>(access.toFetch().size());
@@ -139,6 +141,9 @@ record ShareFetchHandler(
               partition,
               SharePartitionAccess.of(key.topicId(), key.partition(), context, broker),
               stored == null ? AcknowledgeResult.NO_EPOCH : stored.confirmedEpoch()));
+    }
+    if (maxBytes <= 0 || request.maxRecords() <= 0) {
+      return completedFuture(targets);
     }
     var acquisition =
         new Acquisition.Request(

@@ -113,7 +113,7 @@ public record ShareGroupOffsets(
                         "The broker's heap has no room for another group.",
                         List.of()));
               } else {
-                if (added != null) {
+                if (added != null && !added.isEmpty()) {
                   share.store().addTopics(added, operation);
                 }
                 operation.afterAppend(pending, () -> operation.respond(pending, topicsOf(share)));
