@@ -81,7 +81,8 @@ class ErrorResponsesTest {
     for (ApiKey api : ApiKey.values()) {
       String name = api.title() + "Request";
       // Before v3, a DescribeLogDirs response has no place for an error of the whole request.
-      int firstVersion = api == ApiKey.DESCRIBE_LOG_DIRS ? 3 : 0;
+      // Version 0 of the share APIs is not served.
+      int firstVersion = api == ApiKey.DESCRIBE_LOG_DIRS ? 3 : name.startsWith("Share") ? 1 : 0;
       for (int version : IntStream.rangeClosed(firstVersion, api.highestVersion()).toArray()) {
         Object schema =
             (current.schema(name, version) == null ? older : current).schema(name, version);
