@@ -84,7 +84,7 @@ class ClassPathTest {
     try (var jar = new JarFile(System.getProperty("testkit.jar"))) {
       assertThat(jar.stream().filter(entry -> !entry.isDirectory()).map(JarEntry::getName))
           .noneMatch(name -> name.startsWith("META-INF/services/"))
-          .filteredOn(name -> !name.startsWith("META-INF/"))
+          .filteredOn(name -> !name.startsWith("META-INF/") && !name.equals("module-info.class"))
           .allMatch(name -> name.startsWith("dev/odradek/testkit/"));
     }
   }
