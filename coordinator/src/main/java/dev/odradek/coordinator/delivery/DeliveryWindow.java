@@ -110,7 +110,12 @@ public final class DeliveryWindow {
    * all of their records.
    */
   public ErrorCode validate(String member, List<Acknowledgement> acknowledgements) {
+    long previousLast = NO_OFFSET;
     for (Acknowledgement each : acknowledgements) {
+      if (each.first() == previousLast && previousLast >= startOffset) {
+        return INVALID_RECORD_STATE;
+      }
+      previousLast = each.last();
       // As in Kafka, what is below the start offset is passed over. Retention may have taken it.
       if (each.last() >= endOffset) {
         return each.first() >= endOffset || ranges.size() == 0

@@ -8,6 +8,7 @@ import dev.odradek.protocol.ErrorCode;
 import dev.odradek.protocol.Uuid;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -159,6 +160,16 @@ a dead letter holds the start | dead letters; a takes 2; a REJECT 0 0; a ACCEPT 
                 new StateBatch(7, 8, DeliveryState.ARCHIVED, 1)));
 
     follows("", "start > 4; a takes 4 > 4-5#1 6-6#2 9-9#1");
+  }
+
+  @Test
+  void anOffsetCannotBeAcknowledgedTwiceInOneRequestUnlessItIsFinished() {
+    var twice = Collections.nCopies(2, new Acknowledgement(0, 0, Acknowledgement.Type.ACCEPT));
+    follows("", "a takes 2");
+    assertThat(window.validate("a", twice)).isEqualTo(ErrorCode.INVALID_RECORD_STATE);
+
+    follows("", "a ACCEPT 0 0");
+    assertThat(window.validate("a", twice)).isEqualTo(NONE);
   }
 
   @Test

@@ -13,11 +13,9 @@ import dev.odradek.protocol.ErrorCode;
 import dev.odradek.server.request.RequestContext;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +27,6 @@ final class Acknowledgements {
   private final Map<PartitionId, List<Acknowledgement>> byPartition = new LinkedHashMap<>();
   private final Map<PartitionId, List<Batch>> lastEntries = new HashMap<>();
   private final Map<PartitionId, String> mistakes = new HashMap<>(0);
-  private final Set<PartitionId> withOffsetTwice = new HashSet<>(0);
 
   /** Creates the list. Only a request that says it is a renewal may renew. */
   Acknowledgements(boolean isRenewal) {
@@ -58,9 +55,7 @@ final class Acknowledgements {
       mistakes.putIfAbsent(partition, mistake);
       return;
     }
-    if (first == previousLast) {
-      withOffsetTwice.add(partition);
-    }
+
     int runStart = 0;
     for (int i = 1; i <= types.size(); i++) {
       if (i == types.size() || !types.get(i).equals(types.get(runStart))) {
@@ -134,9 +129,7 @@ final class Acknowledgements {
     if (accessError != NONE) {
       return AcknowledgeResult.of(accessError);
     }
-    if (withOffsetTwice.contains(partition)) {
-      return AcknowledgeResult.of(INVALID_RECORD_STATE);
-    }
+
     return isRenewal
             && !settings.allowsRenewal()
             && acknowledgements.stream().anyMatch(each -> each.type() == Acknowledgement.Type.RENEW)
